@@ -1,0 +1,1 @@
+//! Generates Rust bindings from an API's IR.

@@ -1,0 +1,1 @@
+//! The hand-written Rust that goes into generated crates.
