@@ -1,3 +1,38 @@
 //! The maintainer's commands.
 
-fn main() {}
+use anyhow::Result;
+use clap::Parser;
+use khronogen::terminal::{self, Outcome};
+use khronogen_registry::Diagnostic;
+use std::process::ExitCode;
+use xtask::workspace::Workspace;
+
+/// The maintainer's commands.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Get the pinned specs and the older ones that tests read, and print their paths
+    Specs,
+}
+
+fn main() -> ExitCode {
+    terminal::finish(run(Task::parse()).map_err(|error| {
+        error.downcast().unwrap_or_else(|error| Diagnostic::error(format!("{error:#}")))
+    }))
+}
+
+fn run(task: Task) -> Result<Outcome> {
+    let workspace = Workspace::find()?;
+    match task {
+        Task::Specs => print_specs(&workspace),
+    }
+}
+
+fn print_specs(workspace: &Workspace) -> Result<Outcome> {
+    for pin in workspace.pins()? {
+        for revision in pin.releases.keys() {
+            terminal::print(&format!("{}\n", pin.fetch(workspace, revision)?.display()))?;
+        }
+    }
+    Ok(Outcome::Done)
+}

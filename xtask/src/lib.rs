@@ -1,0 +1,6 @@
+//! What the maintainer's commands are made of.
+
+pub mod origin;
+pub mod pin;
+pub mod process;
+pub mod workspace;
