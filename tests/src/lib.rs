@@ -1,1 +1,21 @@
-//! What the tests share.
+//! What the tests share. docs/testing.md says how to use it.
+
+pub mod compile;
+pub mod golden;
+mod harness;
+mod need;
+pub mod paths;
+pub mod process;
+
+pub use fastrand::Rng;
+pub use harness::{Test, run, running_on};
+pub use need::{Need, Origin};
+
+/// A random number generator that gives the same numbers in every run.
+///
+/// `KHRONOGEN_SEED` chooses others.
+pub fn rng() -> Rng {
+    let seed = std::env::var("KHRONOGEN_SEED")
+        .map_or(1, |seed| seed.parse().expect("KHRONOGEN_SEED is a number"));
+    Rng::with_seed(seed)
+}

@@ -1,0 +1,232 @@
+//! What a test may need from outside the repository: how to tell that it is there, and where it
+//! comes from.
+
+use crate::paths;
+use libloading::Library;
+use std::{
+    ffi::{c_int, c_uint},
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+const POCL_ICD: &str = "/etc/OpenCL/vendors/pocl.icd";
+const OCLGRIND_ICD: &str = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
+const MESA_VENDOR: &str = "/usr/share/glvnd/egl_vendor.d/50_mesa.json";
+const NVIDIA_ICD: &str = "libnvidia-opencl.so.1";
+
+/// Something outside the repository without which a test is skipped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// The Khronos registries of [`paths::spec`].
+    Specs,
+    /// The tables of [`paths::facts`].
+    Facts,
+    /// NVIDIA's headers of [`paths::spec`].
+    CudaHeaders,
+    /// The system's `CL/opencl.h`.
+    OpenClHeaders,
+    /// The system's GL, GLES and EGL headers.
+    GlHeaders,
+    /// `gcc`.
+    Gcc,
+    /// `gcc -m32`.
+    Gcc32,
+    /// mingw-w64's gcc, for both widths.
+    Mingw,
+    /// `valgrind`.
+    Valgrind,
+    /// `git`.
+    Git,
+    /// `actionlint`, in [`Need::prefix`].
+    Actionlint,
+    /// The oldest Rust that the project supports, in [`Need::prefix`].
+    OldestRust,
+    /// A Rust with its source and other targets' standard libraries, in [`Need::prefix`].
+    CrossRust,
+    /// The system's PoCL, as the only OpenCL platform.
+    Pocl,
+    /// PoCL 7, as the only OpenCL platform.
+    Pocl7,
+    /// Oclgrind, as the only OpenCL platform.
+    Oclgrind,
+    /// Mesa's llvmpipe, as the only EGL driver.
+    Mesa,
+    /// An NVIDIA GPU with its CUDA driver.
+    Gpu,
+    /// An NVIDIA GPU, as the only OpenCL platform.
+    GpuOpenCl,
+    /// An NVIDIA GPU with its EGL driver.
+    GpuGl,
+}
+
+/// Where a [`Need`] comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// Files with a checksum.
+    Download,
+    /// These Debian packages.
+    System(&'static [&'static str]),
+    /// These conda-forge packages, installed in [`Need::prefix`].
+    Conda(&'static [&'static str]),
+    /// Nothing installs it.
+    Provided,
+}
+
+impl Need {
+    /// Every need.
+    pub const ALL: &[Self] = &[
+        Self::Specs,
+        Self::Facts,
+        Self::CudaHeaders,
+        Self::OpenClHeaders,
+        Self::GlHeaders,
+        Self::Gcc,
+        Self::Gcc32,
+        Self::Mingw,
+        Self::Valgrind,
+        Self::Git,
+        Self::Actionlint,
+        Self::OldestRust,
+        Self::CrossRust,
+        Self::Pocl,
+        Self::Pocl7,
+        Self::Oclgrind,
+        Self::Mesa,
+        Self::Gpu,
+        Self::GpuOpenCl,
+        Self::GpuGl,
+    ];
+
+    /// Its name in the names of tests and in the docs' code blocks.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// Whether it takes hardware, so that even CI may skip.
+    pub fn is_gpu(self) -> bool {
+        matches!(self, Self::Gpu | Self::GpuOpenCl | Self::GpuGl)
+    }
+
+    /// Where it comes from.
+    pub fn origin(self) -> Origin {
+        use Origin::{Conda, System};
+        match self {
+            Self::Specs | Self::CudaHeaders => Origin::Download,
+            Self::Facts | Self::Gpu | Self::GpuOpenCl | Self::GpuGl => Origin::Provided,
+            Self::OpenClHeaders => System(&["opencl-headers"]),
+            Self::GlHeaders => System(&["libegl-dev", "libgl-dev", "libgles-dev"]),
+            Self::Gcc => System(&["gcc", "libc6-dev"]),
+            Self::Gcc32 => System(&["gcc-multilib"]),
+            Self::Mingw => System(&["gcc-mingw-w64-x86-64-win32", "gcc-mingw-w64-i686-win32"]),
+            Self::Valgrind => System(&["valgrind"]),
+            Self::Git => System(&["git"]),
+            Self::Actionlint => Conda(&["actionlint"]),
+            Self::Pocl => System(&["pocl-opencl-icd", "ocl-icd-libopencl1", "clinfo"]),
+            Self::Oclgrind => System(&["oclgrind", "ocl-icd-libopencl1"]),
+            Self::Mesa => System(&["libegl1", "libegl-mesa0", "libgl1-mesa-dri", "libopengl0"]),
+            Self::Pocl7 => Conda(&["pocl-cpu=7.1"]),
+            Self::OldestRust => Conda(&[concat!("rust=", env!("CARGO_PKG_RUST_VERSION"))]),
+            Self::CrossRust => Conda(&[
+                "rust=1.90.0",
+                "rust-src=1.90.0",
+                "rust-std-aarch64-apple-darwin=1.90.0",
+                "rust-std-aarch64-unknown-linux-gnu=1.90.0",
+                "rust-std-x86_64-pc-windows-msvc=1.90.0",
+            ]),
+        }
+    }
+
+    /// The folder that holds `bin` and `lib` of a need from conda-forge.
+    pub fn prefix(self) -> PathBuf {
+        paths::target().join("tools").join(self.name())
+    }
+
+    /// Whether this machine has it.
+    pub fn is_met(self) -> bool {
+        let exists = |path: &str| Path::new(path).exists();
+        let has_opencl_loader = || load("libOpenCL.so.1").is_some();
+        let has_egl_loader = || load("libEGL.so.1").is_some();
+        match self {
+            Self::Specs => ["opencl", "gl", "egl"].into_iter().all(has_specs),
+            Self::Facts => paths::facts("").exists(),
+            Self::CudaHeaders => has_specs("cuda"),
+            Self::OpenClHeaders => exists("/usr/include/CL/opencl.h"),
+            Self::GlHeaders => ["GL/glcorearb.h", "GLES3/gl32.h", "EGL/eglext.h"]
+                .iter()
+                .all(|header| Path::new("/usr/include").join(header).exists()),
+            Self::Gcc => runs("gcc"),
+            Self::Gcc32 => runs("gcc") && exists("/usr/lib32/crt1.o") && exists("/usr/include/asm"),
+            Self::Mingw => runs("x86_64-w64-mingw32-gcc") && runs("i686-w64-mingw32-gcc"),
+            Self::Valgrind => runs("valgrind"),
+            Self::OldestRust | Self::CrossRust => self.prefix().join("bin/cargo").exists(),
+            Self::Git => runs("git"),
+            Self::Actionlint => self.prefix().join("bin/actionlint").exists(),
+            Self::Pocl => exists(POCL_ICD) && has_opencl_loader(),
+            Self::Pocl7 => self.pocl_icd().exists() && has_opencl_loader(),
+            Self::Oclgrind => exists(OCLGRIND_ICD) && has_opencl_loader(),
+            Self::Mesa => exists(MESA_VENDOR) && has_egl_loader(),
+            Self::Gpu => has_cuda_device(),
+            Self::GpuOpenCl => {
+                has_cuda_device() && load(NVIDIA_ICD).is_some() && has_opencl_loader()
+            }
+            Self::GpuGl => {
+                has_cuda_device() && load("libEGL_nvidia.so.0").is_some() && has_egl_loader()
+            }
+        }
+    }
+
+    /// Whether it is a driver, so that a test of it gets a process of its own.
+    pub(crate) fn is_driver(self) -> bool {
+        self.is_gpu() || !self.environment().is_empty()
+    }
+
+    /// The variables that make a process use this driver and no other.
+    pub fn environment(self) -> Vec<(&'static str, PathBuf)> {
+        const VENDORS: &str = "OCL_ICD_VENDORS";
+        match self {
+            Self::Pocl => vec![(VENDORS, POCL_ICD.into())],
+            Self::Pocl7 => vec![(VENDORS, self.pocl_icd())],
+            Self::Oclgrind => vec![(VENDORS, OCLGRIND_ICD.into())],
+            // ocl-icd takes a library in the first variable, Khronos's loader in the second.
+            Self::GpuOpenCl => {
+                vec![(VENDORS, NVIDIA_ICD.into()), ("OCL_ICD_FILENAMES", NVIDIA_ICD.into())]
+            }
+            Self::Mesa => vec![
+                ("__EGL_VENDOR_LIBRARY_FILENAMES", MESA_VENDOR.into()),
+                ("LIBGL_ALWAYS_SOFTWARE", "1".into()),
+            ],
+            _ => Vec::new(),
+        }
+    }
+
+    fn pocl_icd(self) -> PathBuf {
+        self.prefix().join("etc/OpenCL/vendors/pocl.icd")
+    }
+}
+
+fn has_specs(api: &str) -> bool {
+    let revisions = paths::revisions(api);
+    !revisions.is_empty() && revisions.iter().all(|revision| paths::spec(api, revision).is_file())
+}
+
+fn runs(program: &str) -> bool {
+    Command::new(program).arg("--version").output().is_ok_and(|output| output.status.success())
+}
+
+/// Opens a library for good: drivers don't survive being unloaded.
+fn load(name: &str) -> Option<&'static Library> {
+    // SAFETY: these are the system's drivers and loaders, which any program may open.
+    let library = unsafe { Library::new(name) }.ok()?;
+    Some(Box::leak(Box::new(library)))
+}
+
+/// Asks the driver directly, so that a fault in the bindings can't turn a failure into a skip.
+fn has_cuda_device() -> bool {
+    load(if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" }).is_some_and(|driver| {
+        // SAFETY: this is the signature of `cuInit`, which may be called at any time.
+        unsafe {
+            let init = driver.get::<unsafe extern "system" fn(c_uint) -> c_int>("cuInit");
+            init.is_ok_and(|init| init(0) == 0)
+        }
+    })
+}
