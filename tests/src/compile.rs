@@ -2,6 +2,7 @@
 
 use crate::{Need, paths, process};
 use std::{
+    collections::BTreeMap,
     env, fs,
     path::{Path, PathBuf},
     process::Command,
@@ -48,16 +49,9 @@ pub fn program(name: &str, source: &str, out: &Path) -> Result<Command, String> 
 
 /// rustc, set to compile `root` into `out` with libloading at hand. It is much quicker than cargo.
 pub fn rustc(root: &Path, features: &[&str], out: &Path) -> Command {
-    static LIBLOADING: LazyLock<PathBuf> = LazyLock::new(|| {
-        let mut cargo = cargo(paths::workspace());
-        artifact(cargo.args(["build", "--package=libloading"]), "libloading")
-    });
-    let dependencies = LIBLOADING.with_file_name("deps");
-
-    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-    rustc.arg(root).arg("--edition=2024").arg("--out-dir").arg(out);
-    rustc.arg(format!("--extern=libloading={}", LIBLOADING.display()));
-    rustc.arg(format!("-Ldependency={}", dependencies.display()));
+    static BUILT: LazyLock<Artifacts> =
+        LazyLock::new(|| artifacts(cargo(paths::workspace()).args(["build", "-p", "libloading"])));
+    let mut rustc = rustc_with(root, out, &BUILT, &["libloading"]);
     rustc.args(features.iter().map(|feature| format!("--cfg=feature=\"{feature}\"")));
     rustc
 }
@@ -84,35 +78,52 @@ pub fn cargo_of(toolchain: Need, folder: &Path) -> Command {
 
 /// The `khronogen` program, built first if need be.
 pub fn khronogen() -> Command {
-    static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| build("--bin", "khronogen"));
-    Command::new(&*PROGRAM)
+    static BUILT: LazyLock<Artifacts> = LazyLock::new(|| build(&["--bin=khronogen"]));
+    Command::new(&BUILT["khronogen"])
 }
 
 /// The `xtask` program, built first if need be.
 pub fn xtask() -> Command {
-    static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| build("--bin", "xtask"));
-    Command::new(&*PROGRAM)
+    static BUILT: LazyLock<Artifacts> = LazyLock::new(|| build(&["--bin=xtask"]));
+    Command::new(&BUILT["xtask"])
 }
 
 /// An example of gpu-bindings, built first if need be.
 pub fn example(name: &str) -> Command {
-    Command::new(build("--example", name))
+    Command::new(&build(&["--example", name])[name])
+}
+
+/// rustc, set to compile `root` into `out` with the workspace's libraries at hand.
+pub fn rustc_with_workspace(root: &Path, out: &Path) -> Command {
+    static LIBRARIES: LazyLock<Artifacts> = LazyLock::new(|| build(&["--lib"]));
+    let names = ["gpu_bindings", "khronogen", "khronogen_registry", "khronogen_tests"];
+    rustc_with(root, out, &LIBRARIES, &names)
+}
+
+/// The files that a build made, by the name of their target.
+type Artifacts = BTreeMap<String, PathBuf>;
+
+fn rustc_with(root: &Path, out: &Path, built: &Artifacts, libraries: &[&str]) -> Command {
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    rustc.arg(root).arg("--edition=2024").arg("--out-dir").arg(out);
+    rustc.args(libraries.iter().map(|&name| format!("--extern={name}={}", built[name].display())));
+    rustc.arg(format!("-Ldependency={}", built[libraries[0]].with_file_name("deps").display()));
+    rustc
 }
 
 /// Builds with the features that `cargo xtask test` uses, so that its work is reused.
-fn build(kind: &str, name: &str) -> PathBuf {
+fn build(targets: &[&str]) -> Artifacts {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(paths::workspace());
-    artifact(cargo.args(["build", "--workspace", "--all-features", kind, name]), name)
+    artifacts(cargo.args(["build", "--workspace", "--all-features"]).args(targets))
 }
 
-/// Runs a build, and returns the file made for the last target called `name`.
-fn artifact(cargo: &mut Command, name: &str) -> PathBuf {
+/// Runs a build. A program is built after the library of the same name, and takes its place.
+fn artifacts(cargo: &mut Command) -> Artifacts {
     let messages = process::succeed(cargo.arg("--message-format=json-render-diagnostics"));
-    let file = |line: &str| {
+    let artifact = |line: &str| {
         let message: serde_json::Value = serde_json::from_str(line).ok()?;
-        let file = message["filenames"][0].as_str()?;
-        (message["target"]["name"] == name).then(|| PathBuf::from(file))
+        Some((message["target"]["name"].as_str()?.into(), message["filenames"][0].as_str()?.into()))
     };
-    messages.lines().rev().find_map(file).unwrap_or_else(|| panic!("cargo built no `{name}`"))
+    messages.lines().filter_map(artifact).collect()
 }

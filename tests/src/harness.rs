@@ -11,8 +11,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-/// In a child process, the name of the test to run.
-const CHILD_VARIABLE: &str = "KHRONOGEN_TEST_CHILD";
+/// A child's first argument. The second is the name of the test to run.
+const CHILD_FLAG: &str = "--child";
 
 /// What a child prints last. Its exit status is no proof, since a driver may call `exit(0)`.
 const RETURNED: &str = "the test's body has returned";
@@ -137,7 +137,7 @@ impl Test {
             child = Command::new("valgrind");
             child.args(["--quiet", "--error-exitcode=99"]).arg(program);
         }
-        child.env(CHILD_VARIABLE, &self.name);
+        child.args([CHILD_FLAG, &self.name]);
         child.envs(self.needs.iter().flat_map(|need| need.environment()));
         child.envs(self.environment.iter().cloned());
 
@@ -174,7 +174,7 @@ pub fn run(tests: impl IntoIterator<Item = Test>) -> ExitCode {
         panic!("two tests are named `{}`", twins[0].name);
     }
 
-    if let Ok(name) = env::var(CHILD_VARIABLE) {
+    if let Some(name) = env::args().skip_while(|argument| argument != CHILD_FLAG).nth(1) {
         let test = tests.iter().find(|test| test.name == name).expect("the parent has this test");
         NEEDS_OF_CHILD.get_or_init(|| test.needs.clone());
         (test.body)();

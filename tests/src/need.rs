@@ -37,6 +37,8 @@ pub enum Need {
     Valgrind,
     /// `git`.
     Git,
+    /// pip, which downloads the CUDA headers.
+    Pip,
     /// `actionlint`, in [`Need::prefix`].
     Actionlint,
     /// The oldest Rust that the project supports, in [`Need::prefix`].
@@ -85,6 +87,7 @@ impl Need {
         Self::Mingw,
         Self::Valgrind,
         Self::Git,
+        Self::Pip,
         Self::Actionlint,
         Self::OldestRust,
         Self::CrossRust,
@@ -119,6 +122,7 @@ impl Need {
             Self::Gcc32 => System(&["gcc-multilib"]),
             Self::Mingw => System(&["gcc-mingw-w64-x86-64-win32", "gcc-mingw-w64-i686-win32"]),
             Self::Valgrind => System(&["valgrind"]),
+            Self::Pip => System(&["python3-pip"]),
             Self::Git => System(&["git"]),
             Self::Actionlint => Conda(&["actionlint"]),
             Self::Pocl => System(&["pocl-opencl-icd", "ocl-icd-libopencl1", "clinfo"]),
@@ -136,6 +140,15 @@ impl Need {
         }
     }
 
+    /// The APIs whose specs it stands for.
+    pub fn apis(self) -> &'static [&'static str] {
+        match self {
+            Self::Specs => &["opencl", "gl", "egl"],
+            Self::CudaHeaders => &["cuda"],
+            _ => &[],
+        }
+    }
+
     /// The folder that holds `bin` and `lib` of a need from conda-forge.
     pub fn prefix(self) -> PathBuf {
         paths::target().join("tools").join(self.name())
@@ -147,9 +160,8 @@ impl Need {
         let has_opencl_loader = || load("libOpenCL.so.1").is_some();
         let has_egl_loader = || load("libEGL.so.1").is_some();
         match self {
-            Self::Specs => ["opencl", "gl", "egl"].into_iter().all(has_specs),
+            Self::Specs | Self::CudaHeaders => self.apis().iter().all(|api| has_specs(api)),
             Self::Facts => paths::facts("").exists(),
-            Self::CudaHeaders => has_specs("cuda"),
             Self::OpenClHeaders => exists("/usr/include/CL/opencl.h"),
             Self::GlHeaders => ["GL/glcorearb.h", "GLES3/gl32.h", "EGL/eglext.h"]
                 .iter()
@@ -159,6 +171,7 @@ impl Need {
             Self::Mingw => runs("x86_64-w64-mingw32-gcc") && runs("i686-w64-mingw32-gcc"),
             Self::Valgrind => runs("valgrind"),
             Self::OldestRust | Self::CrossRust => self.prefix().join("bin/cargo").exists(),
+            Self::Pip => runs("pip3"),
             Self::Git => runs("git"),
             Self::Actionlint => self.prefix().join("bin/actionlint").exists(),
             Self::Pocl => exists(POCL_ICD) && has_opencl_loader(),

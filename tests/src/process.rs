@@ -50,7 +50,10 @@ pub fn succeed(command: &mut Command) -> String {
 
 /// How a program ended, with all that it printed.
 pub fn describe(output: &Output) -> String {
-    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|out| String::from_utf8_lossy(out));
+    // Indented, so that a child's test results are not taken for the parent's.
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| {
+        String::from_utf8_lossy(bytes).lines().map(|line| format!("  {line}\n")).collect::<String>()
+    });
     format!("{}\n--- stdout\n{stdout}--- stderr\n{stderr}", output.status)
 }
 

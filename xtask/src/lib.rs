@@ -3,4 +3,5 @@
 pub mod origin;
 pub mod pin;
 pub mod process;
+pub mod test;
 pub mod workspace;

@@ -13,6 +13,8 @@ use xtask::workspace::Workspace;
 enum Task {
     /// Get the pinned specs and the older ones that tests read, and print their paths
     Specs,
+    /// Get what the tests need, and run them
+    Test(xtask::test::Options),
 }
 
 fn main() -> ExitCode {
@@ -24,6 +26,7 @@ fn main() -> ExitCode {
 fn run(task: Task) -> Result<Outcome> {
     let workspace = Workspace::find()?;
     match task {
+        Task::Test(options) => xtask::test::run(&workspace, &options),
         Task::Specs => print_specs(&workspace),
     }
 }
