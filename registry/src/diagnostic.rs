@@ -23,7 +23,16 @@ impl Source {
 
     /// The place of the bytes `span` of this text.
     pub fn place(self: &Arc<Self>, span: Range<usize>) -> Place {
-        Place { source: Arc::clone(self), span }
+        let boundary = |at: usize| {
+            (0..=at.min(self.text.len()))
+                .rev()
+                .find(|&at| self.text.is_char_boundary(at))
+                .unwrap_or(0)
+        };
+        Place {
+            source: Arc::clone(self),
+            span: boundary(span.start)..boundary(span.end.max(span.start)),
+        }
     }
 }
 

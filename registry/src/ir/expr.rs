@@ -36,3 +36,15 @@ pub enum BinaryOp {
     Or,
     Xor,
 }
+
+impl Expr {
+    /// Whether `test` holds for every name in the expression.
+    pub(crate) fn names_all(&self, test: &impl Fn(&str) -> bool) -> bool {
+        match self {
+            Self::Int(_) => true,
+            Self::Name(name) => test(name),
+            Self::Unary(_, inner) => inner.names_all(test),
+            Self::Binary(left, _, right) => left.names_all(test) && right.names_all(test),
+        }
+    }
+}

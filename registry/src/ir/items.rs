@@ -136,3 +136,41 @@ pub struct Skipped {
     /// Why, in the reader's words.
     pub reason: String,
 }
+
+impl TypeDef {
+    /// A type that holds everywhere, with nothing else said of it.
+    pub fn new(name: impl Into<String>, kind: TypeKind) -> Self {
+        Self { name: name.into(), kind, align: None, condition: None, deprecated: None }
+    }
+}
+
+impl Constant {
+    /// A constant that holds everywhere, with nothing else said of it.
+    pub fn new(name: impl Into<String>, value: Value, ty: Type) -> Self {
+        Self {
+            name: name.into(),
+            value,
+            ty,
+            groups: Vec::new(),
+            block: None,
+            api: None,
+            condition: None,
+            deprecated: None,
+        }
+    }
+}
+
+impl Command {
+    /// A command that exists everywhere, with nothing else said of it.
+    pub fn new(name: impl Into<String>, signature: Signature) -> Self {
+        Self {
+            name: name.into(),
+            symbol: None,
+            fallbacks: Vec::new(),
+            since: None,
+            signature,
+            condition: None,
+            deprecated: None,
+        }
+    }
+}

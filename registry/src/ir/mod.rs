@@ -5,6 +5,7 @@
 
 mod expr;
 mod items;
+mod lookup;
 mod provider;
 mod types;
 
@@ -12,6 +13,7 @@ pub use expr::{BinaryOp, Expr, UnaryOp};
 pub use items::{
     Block, Command, Condition, Constant, Deprecation, Macro, Skipped, TypeDef, TypeKind, Value,
 };
+pub(crate) use lookup::{Named, entries, find, position};
 pub use provider::{Extension, Provider, ProviderKind, Section, Version};
 pub use types::{Field, Param, Primitive, Record, Signature, Type};
 

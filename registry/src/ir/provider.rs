@@ -14,6 +14,30 @@ pub struct Provider {
     pub sections: Vec<Section>,
 }
 
+impl Provider {
+    /// What a header is called whose file is called `file_name`: safe in paths and in prose.
+    pub(crate) fn header_name(file_name: &str) -> String {
+        let is_safe = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '-');
+        let name: String = file_name.chars().map(|c| if is_safe(c) { c } else { '_' }).collect();
+        if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("h{name}") }
+    }
+
+    /// Puts `sections` and their names in order, without repeats or empty sections.
+    pub(crate) fn sorted(name: String, kind: ProviderKind, mut sections: Vec<Section>) -> Self {
+        sections.retain_mut(|section| {
+            let mut lists = [&mut section.types, &mut section.constants, &mut section.commands];
+            for names in &mut lists {
+                names.sort_unstable();
+                names.dedup();
+            }
+            lists.iter().any(|names| !names.is_empty())
+        });
+        sections
+            .sort_by(|a, b| (b.removes, &a.api, &a.profile).cmp(&(a.removes, &b.api, &b.profile)));
+        Self { name, kind, sections }
+    }
+}
+
 /// What a [`Provider`] is.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum ProviderKind {

@@ -107,3 +107,22 @@ pub struct Field {
     /// The width, if this is a bit-field.
     pub bits: Option<u32>,
 }
+
+impl Type {
+    /// Whether a struct or union without a name stands anywhere in this type.
+    pub(crate) fn has_record(&self) -> bool {
+        match self {
+            Self::Primitive(_) | Self::Named(_) => false,
+            Self::Pointer { to: inner, .. } | Self::Array(inner, _) => inner.has_record(),
+            Self::Function(signature) => signature.types().any(Self::has_record),
+            Self::Record(_) => true,
+        }
+    }
+}
+
+impl Signature {
+    /// The type of the result, then those of the parameters.
+    pub(crate) fn types(&self) -> impl Iterator<Item = &Type> {
+        std::iter::once(&self.returns).chain(self.params.iter().map(|param| &param.ty))
+    }
+}

@@ -1,0 +1,103 @@
+//! Declarations at file scope.
+
+use super::declarator::{Declarator, Shape};
+use super::specifiers::standard_type;
+use super::{Declared, Error, Kind, Parser, Result, Token};
+use crate::ir::{Command, Type, TypeDef, TypeKind};
+
+impl<'a> Parser<'_, 'a> {
+    /// Adds all the declarations to the scope.
+    pub fn declarations(&mut self) -> Result<()> {
+        while self.peek(0).is_some() {
+            if matches!(self.text(0), "_Static_assert" | "static_assert") {
+                self.advance();
+                self.skip_group("(", ")")?;
+            } else if !self.eat(";") {
+                self.declaration()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn declaration(&mut self) -> Result<()> {
+        let specifiers = self.specifiers()?;
+        while self.text(0) != ";" {
+            let declarator = self.declarator(specifiers.clone())?;
+            let name = declarator.name.ok_or_else(|| self.expected("a name"))?;
+            if specifiers.is_typedef {
+                self.typedef(name, declarator)?;
+            } else if let Shape::Function(signature) = declarator.shape {
+                let has_body = self.skip_group("{", "}")?;
+                let is_variadic = self.ellipsis.take().is_some();
+                if has_body || specifiers.is_static {
+                    self.scope.skip(name.text, "a function with a body, not a symbol", name.span);
+                } else if is_variadic {
+                    self.scope.skip(name.text, "a function with variable arguments", name.span);
+                } else {
+                    let deprecated = declarator.attributes.deprecation();
+                    let item = Command { deprecated, ..Command::new(name.text, *signature) };
+                    self.scope.items.commands.push(Declared { item, span: name.span });
+                }
+                if has_body {
+                    return Ok(());
+                }
+            } else {
+                self.variable(name)?;
+            }
+            if !self.eat(",") {
+                break;
+            }
+        }
+        self.refuse_ellipsis()?;
+        self.expect(";")
+    }
+
+    fn typedef(&mut self, name: Token<'a>, declarator: Declarator<'a>) -> Result<()> {
+        if standard_type(name.text).is_some() {
+            return Ok(());
+        }
+        let attributes = declarator.attributes;
+        let kind = match declarator.shape {
+            Shape::Function(signature) => {
+                let reason = "a function type; pointers to it are written out";
+                self.scope.skip(name.text, reason, name.span);
+                self.scope.function_types.insert(name.text, *signature);
+                return Ok(());
+            }
+            shape => match shape.into_object(name.span)? {
+                Type::Record(record) => TypeKind::Record(*record),
+                ty if ty.has_record() => {
+                    let message = format!("`{}` is made from a struct without a name", name.text);
+                    return Err(Error::new(name.span, message).help("give the struct a tag"));
+                }
+                Type::Named(same) if same == name.text => match self.scope.type_def(&same) {
+                    Some(known) if known.kind != TypeKind::Foreign => {
+                        self.scope.annotate(name.text, attributes);
+                        return Ok(());
+                    }
+                    _ => TypeKind::Alias(Type::Named(same)),
+                },
+                ty => TypeKind::Alias(ty),
+            },
+        };
+        let (align, deprecated) = (attributes.align, attributes.deprecation());
+        let definition = TypeDef { align, deprecated, ..TypeDef::new(name.text, kind) };
+        self.scope.define(name.text, definition, name.span)
+    }
+
+    fn variable(&mut self, name: Token<'a>) -> Result<()> {
+        self.scope.skip(name.text, "a variable", name.span);
+        self.ellipsis = None;
+        if self.eat("=") {
+            while !matches!(self.text(0), "" | "," | ";") {
+                if !self.skip_group("{", "}")? && !self.skip_group("(", ")")? {
+                    self.advance();
+                }
+            }
+        } else if self.peek(0).is_some_and(|next| next.kind == Kind::Word) {
+            let help = "if a word of this declaration is a macro, define it with `-D`";
+            return Err(self.expected("`;`").help(help));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,186 @@
+//! The grammar of constant expressions.
+
+use super::{Error, Kind, Parser, Result, Span, Target, Token, literal};
+use crate::ir::{BinaryOp, Expr, Type, UnaryOp, Value};
+use crate::limits;
+use std::cmp::Ordering;
+
+pub struct Node<'a> {
+    pub span: Span,
+    pub form: Form<'a>,
+}
+
+pub enum Form<'a> {
+    /// A number, a character or a name.
+    Atom(Token<'a>),
+    Text(String),
+    Prefix(Prefix, Box<Node<'a>>),
+    Infix(Box<Node<'a>>, Infix, Box<Node<'a>>),
+    Choice(Box<[Node<'a>; 3]>),
+    Cast(Type, Box<Node<'a>>),
+    SizeOf(Type),
+    AlignOf(Type),
+}
+
+#[derive(Clone, Copy)]
+pub enum Prefix {
+    Arithmetic(UnaryOp),
+    Plus,
+    Not,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Infix {
+    Arithmetic(BinaryOp),
+    /// True for these orders of the operands, where `None` is that of a NaN.
+    Compare(&'static [Option<Ordering>]),
+    And,
+    Or,
+}
+
+/// The operator that `text` spells, and how tightly it binds.
+fn infix(text: &str) -> Option<(Infix, u8)> {
+    use {BinaryOp::*, Infix::Arithmetic, Infix::Compare, Ordering::*};
+    Some(match text {
+        "||" => (Infix::Or, 1),
+        "&&" => (Infix::And, 2),
+        "|" => (Arithmetic(Or), 3),
+        "^" => (Arithmetic(Xor), 4),
+        "&" => (Arithmetic(And), 5),
+        "==" => (Compare(&[Some(Equal)]), 6),
+        "!=" => (Compare(&[Some(Less), Some(Greater), None]), 6),
+        "<" => (Compare(&[Some(Less)]), 7),
+        ">" => (Compare(&[Some(Greater)]), 7),
+        "<=" => (Compare(&[Some(Less), Some(Equal)]), 7),
+        ">=" => (Compare(&[Some(Greater), Some(Equal)]), 7),
+        "<<" => (Arithmetic(ShiftLeft), 8),
+        ">>" => (Arithmetic(ShiftRight), 8),
+        "+" => (Arithmetic(Add), 9),
+        "-" => (Arithmetic(Subtract), 9),
+        "*" => (Arithmetic(Multiply), 10),
+        "/" => (Arithmetic(Divide), 10),
+        "%" => (Arithmetic(Remainder), 10),
+        _ => return None,
+    })
+}
+
+/// How tightly the operator that `text` spells binds.
+pub(super) fn precedence(text: &str) -> u8 {
+    infix(text).map_or(0, |(_, precedence)| precedence)
+}
+
+impl<'a> Parser<'_, 'a> {
+    pub(super) fn expression(&mut self) -> Result<Node<'a>> {
+        let outer = self.operands;
+        let node = self.choice();
+        self.operands = outer;
+        node
+    }
+
+    /// The body of a function-like macro, if it is integer arithmetic over names.
+    pub(super) fn formula(&mut self) -> Result<Expr> {
+        self.expression()?.to_formula()
+    }
+
+    fn choice(&mut self) -> Result<Node<'a>> {
+        let condition = self.operation(0)?;
+        let span = self.span();
+        if !self.eat("?") {
+            return Ok(condition);
+        }
+        let yes = self.nested(Self::choice)?;
+        self.expect(":")?;
+        let no = self.nested(Self::choice)?;
+        Ok(Node { span, form: Form::Choice(Box::new([condition, yes, no])) })
+    }
+
+    /// Operands joined by operators that bind tighter than `floor`.
+    fn operation(&mut self, floor: u8) -> Result<Node<'a>> {
+        let mut left = self.nested(Self::operand)?;
+        while let Some((op, precedence)) = infix(self.text(0)).filter(|op| op.1 > floor) {
+            let span = self.span();
+            self.advance();
+            let right = self.operation(precedence)?;
+            left = Node { span, form: Form::Infix(Box::new(left), op, Box::new(right)) };
+        }
+        Ok(left)
+    }
+
+    fn operand(&mut self) -> Result<Node<'a>> {
+        let span = self.span();
+        self.operands += 1;
+        if self.operands > limits::OPERANDS {
+            let message = format!("this expression has more than {} operands", limits::OPERANDS);
+            return Err(Error::new(span, message));
+        }
+        let token = self.peek(0).ok_or_else(|| self.expected("a value"))?;
+        let form = match (token.kind, token.text) {
+            (_, "-") => self.prefixed(Prefix::Arithmetic(UnaryOp::Negate))?,
+            (_, "~") => self.prefixed(Prefix::Arithmetic(UnaryOp::Complement))?,
+            (_, "+") => self.prefixed(Prefix::Plus)?,
+            (_, "!") => self.prefixed(Prefix::Not)?,
+            (_, "(") if self.starts_type(1) => {
+                Form::Cast(self.type_in_parentheses()?, Box::new(self.nested(Self::operand)?))
+            }
+            (_, "(") => {
+                self.advance();
+                let inner = self.choice()?;
+                self.expect(")")?;
+                return Ok(inner);
+            }
+            (_, "sizeof" | "_Alignof" | "alignof" | "__alignof__" | "__alignof") => {
+                self.advance();
+                let ty = self.type_in_parentheses()?;
+                if token.text == "sizeof" { Form::SizeOf(ty) } else { Form::AlignOf(ty) }
+            }
+            (Kind::String, _) => {
+                let mut text = String::new();
+                while let Some(piece) = self.eat_kind(Kind::String) {
+                    text += &literal::unquote(piece)?;
+                }
+                Form::Text(text)
+            }
+            (Kind::Punctuation, _) => return Err(self.expected("a value")),
+            _ => {
+                self.advance();
+                Form::Atom(*token)
+            }
+        };
+        Ok(Node { span, form })
+    }
+
+    fn prefixed(&mut self, op: Prefix) -> Result<Form<'a>> {
+        self.advance();
+        Ok(Form::Prefix(op, Box::new(self.nested(Self::operand)?)))
+    }
+
+    fn type_in_parentheses(&mut self) -> Result<Type> {
+        self.expect("(")?;
+        let ty = self.type_name()?;
+        self.expect(")")?;
+        Ok(ty)
+    }
+}
+
+impl Node<'_> {
+    fn to_formula(&self) -> Result<Expr> {
+        let other = || Error::mismatch(self.span, "not integer arithmetic");
+        Ok(match &self.form {
+            Form::Atom(token) if token.kind == Kind::Word => Expr::Name(token.text.into()),
+            Form::Atom(token) if token.kind == Kind::Number => {
+                match literal::number(token, Target::Linux64)?.value {
+                    Value::Int(value) => Expr::Int(value as u64),
+                    _ => return Err(other()),
+                }
+            }
+            Form::Prefix(Prefix::Plus, inner) => inner.to_formula()?,
+            Form::Prefix(Prefix::Arithmetic(op), inner) => {
+                Expr::Unary(*op, Box::new(inner.to_formula()?))
+            }
+            Form::Infix(left, Infix::Arithmetic(op), right) => {
+                Expr::Binary(Box::new(left.to_formula()?), *op, Box::new(right.to_formula()?))
+            }
+            _ => return Err(other()),
+        })
+    }
+}

@@ -1,0 +1,379 @@
+//! From lines to a registry. A snapshot may have been edited or merged, so nothing is trusted.
+
+use super::line::{CONDITIONS, Head, Line, Text, VERSION};
+use crate::c::{self, Target};
+use crate::ir::{
+    Block, Command, Condition, Constant, Deprecation, Expr, Extension, Macro, Primitive, Provider,
+    ProviderKind, Registry, Section, Signature, Skipped, Type, TypeDef, TypeKind, Value, Version,
+};
+use crate::validate::is_plain_text;
+use crate::{Diagnostic, Map, Source, ir, limits};
+use serde::Deserialize;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+const REMEDY: &str = "a snapshot is never edited: restore it, or read its spec again";
+
+/// The cause of a fault in one line.
+type Result<T> = std::result::Result<T, String>;
+
+pub fn read(source: &Arc<Source>) -> crate::Result<Registry> {
+    let fault = |line: &str, message: String| {
+        let start = line.as_ptr().addr() - source.text.as_ptr().addr();
+        Diagnostic::error(message).at(source.place(start..start + 1)).help(REMEDY)
+    };
+    let mut lines = source.text.lines().filter(|line| !line.trim_ascii().is_empty());
+    let mut last = lines.next().unwrap_or(&source.text);
+    let head: Head =
+        parse(last).map_err(|(at, cause)| fault(at, format!("this is not a snapshot: {cause}")))?;
+    if head.khronogen_snapshot != VERSION {
+        let found = head.khronogen_snapshot;
+        let message =
+            format!("this snapshot has format {found}, and khronogen reads format {VERSION}");
+        return Err(fault(last, message).help("read its spec again with this khronogen"));
+    }
+    let mut reader = Reader::default();
+    reader.registry.api = identifier(head.api).map_err(|cause| fault(last, cause))?;
+    while let Some(line) = lines.next() {
+        match parse(line).map_err(|(at, cause)| fault(at, cause))? {
+            Line::End {} => {
+                return match lines.next() {
+                    Some(extra) => Err(fault(extra, "this line stands after the end".into())),
+                    None => Ok(reader.finish()),
+                };
+            }
+            parsed => reader.add(parsed).map_err(|cause| fault(line, cause))?,
+        }
+        last = line;
+    }
+    Err(fault(last, "the snapshot is cut short after this line".into()))
+}
+
+/// An error has the rest of the line from where it was found.
+fn parse<'a, T: Deserialize<'a>>(line: &'a str) -> std::result::Result<T, (&'a str, String)> {
+    serde_json::from_str(line).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        (line.get(error.column().saturating_sub(1)..).unwrap_or(line), cause.into())
+    })
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    registry: Registry,
+    /// The places of each section that has been named: among the providers, and in its provider.
+    sections: Map<Cow<'a, str>, (usize, usize)>,
+}
+
+impl<'a> Reader<'a> {
+    fn add(&mut self, line: Line<'a>) -> Result<()> {
+        match line {
+            Line::Version { name, api, number } => {
+                let kind =
+                    ProviderKind::Version { api: identifier(api)?, number: version(number)? };
+                self.add_provider(identifier(name)?, kind)
+            }
+            Line::Extension {
+                name,
+                supported,
+                revision,
+                experimental,
+                depends,
+                promoted_to,
+                obsoleted_by,
+            } => {
+                let extension = Extension {
+                    supported: identifiers(supported)?,
+                    revision: revision.map(version).transpose()?,
+                    experimental,
+                    depends: depends.into_iter().map(identifiers).collect::<Result<_>>()?,
+                    promoted_to: promoted_to.map(identifier).transpose()?,
+                    obsoleted_by: obsoleted_by.map(identifier).transpose()?,
+                };
+                self.add_provider(identifier(name)?, ProviderKind::Extension(extension))
+            }
+            Line::Header { name } => {
+                let is_name = |name: &str| Provider::header_name(name) == name;
+                self.add_provider(checked(name, is_name, "a header's name")?, ProviderKind::Header)
+            }
+            Line::Type { name, is, align, on, deprecated, by } => {
+                if align.is_some_and(|align| !align.is_power_of_two()) {
+                    return Err("an alignment must be a power of two".into());
+                }
+                let name = checked(name, c::can_name_type, "a type's name")?;
+                let (condition, deprecated) = (condition(on)?, deprecation(deprecated)?);
+                let item = TypeDef { name, kind: type_kind(&is.0)?, align, condition, deprecated };
+                self.list(&item.name, by, |section| &mut section.types)?;
+                append(&mut self.registry.types, item, |item| (None, item.condition))
+            }
+            Line::Constant { name, value, ty, groups, block, bitmask, api, on, deprecated, by } => {
+                let ty = ty.map_or(Ok(Type::Primitive(Primitive::Int)), |ty| ty.0.parse())?;
+                let condition = condition(on)?;
+                let item = Constant {
+                    name: identifier(name)?,
+                    value: self.value(&value.0, &ty, condition)?,
+                    ty,
+                    groups: identifiers(groups)?,
+                    block: block
+                        .map(plain)
+                        .transpose()?
+                        .map(|name| Block { name, is_bitmask: bitmask }),
+                    api: api.map(identifier).transpose()?,
+                    condition,
+                    deprecated: deprecation(deprecated)?,
+                };
+                self.list(&item.name, by, |section| &mut section.constants)?;
+                append(&mut self.registry.constants, item, |item| {
+                    (item.api.as_deref(), item.condition)
+                })
+            }
+            Line::Macro { name, params, body, by } => {
+                let item =
+                    self.macro_def(identifier(name)?, identifiers(params)?, body.0.parse()?)?;
+                self.list(&item.name, by, |section| &mut section.types)?;
+                append(&mut self.registry.macros, item, |_| (None, None))
+            }
+            Line::Command {
+                name,
+                is,
+                groups,
+                lens,
+                symbol,
+                fallbacks,
+                since,
+                on,
+                deprecated,
+                by,
+            } => {
+                let item = Command {
+                    name: identifier(name)?,
+                    symbol: symbol.map(identifier).transpose()?,
+                    fallbacks: identifiers(fallbacks)?,
+                    since: since.map(version).transpose()?,
+                    signature: signature(&is.0, groups, lens)?,
+                    condition: condition(on)?,
+                    deprecated: deprecation(deprecated)?,
+                };
+                self.list(&item.name, by, |section| &mut section.commands)?;
+                append(&mut self.registry.commands, item, |item| (None, item.condition))
+            }
+            Line::Skipped { name, reason } => {
+                let item = Skipped { name: identifier(name)?, reason: plain(reason)? };
+                append(&mut self.registry.skipped, item, |_| (None, None))
+            }
+            Line::End {} => Ok(()),
+        }
+    }
+
+    fn add_provider(&mut self, name: String, kind: ProviderKind) -> Result<()> {
+        let item = Provider { name, kind, sections: Vec::new() };
+        append(&mut self.registry.providers, item, |_| (None, None))
+    }
+
+    /// Adds `name` to one list of each of the sections `by`.
+    fn list(
+        &mut self,
+        name: &str,
+        by: Vec<Text<'a>>,
+        list: fn(&mut Section) -> &mut Vec<String>,
+    ) -> Result<()> {
+        for Text(key) in by {
+            let (provider, section) = match self.sections.get(&key) {
+                Some(&places) => places,
+                None => {
+                    let places = self.add_section(&key)?;
+                    *self.sections.entry(key).or_insert(places)
+                }
+            };
+            list(&mut self.registry.providers[provider].sections[section]).push(name.into());
+        }
+        Ok(())
+    }
+
+    fn add_section(&mut self, key: &str) -> Result<(usize, usize)> {
+        let unknown = || format!("`{}` names no version, extension or header", key.escape_debug());
+        let mut words = key.split(' ').peekable();
+        let provider = words.next().and_then(|name| ir::position(&self.registry.providers, name));
+        let provider = provider.ok_or_else(unknown)?;
+        let removes = words.next_if_eq(&"removes").is_some();
+        let [api, profile] = ["api=", "profile="].map(|label| {
+            let word = words.next_if(|word| word.strip_prefix(label).is_some_and(c::is_identifier));
+            word.map(|word| word[label.len()..].into())
+        });
+        if words.next().is_some() {
+            return Err(unknown());
+        }
+        let sections = &mut self.registry.providers[provider].sections;
+        sections.push(Section { removes, api, profile, ..Section::default() });
+        Ok((provider, sections.len() - 1))
+    }
+
+    fn value(&self, text: &str, ty: &Type, condition: Option<Condition>) -> Result<Value> {
+        let value =
+            if let Some(string) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+                Some(Value::Text(string.into()))
+            } else if let Some(digits) = text.strip_prefix("0x") {
+                u64::from_str_radix(digits, 16).ok().map(|value| Value::Int(value.into()))
+            } else {
+                let float = || text.parse().ok().map(|value: f64| Value::Float(value.to_bits()));
+                text.parse().ok().map(|value: i64| Value::Int(value.into())).or_else(float)
+            };
+        let value = value.ok_or_else(|| format!("`{}` is not a value", text.escape_debug()))?;
+        let target =
+            if condition == Some(Condition::Pointer32) { Target::Linux32 } else { Target::Linux64 };
+        let mut underlying = ty;
+        for _ in 0..limits::NESTING {
+            let fits = match (underlying, &value) {
+                (Type::Named(name), _) => match self.registry.type_def(name) {
+                    Some(TypeDef { kind: TypeKind::Alias(next), condition: None, .. }) => {
+                        underlying = next;
+                        continue;
+                    }
+                    Some(TypeDef { kind: TypeKind::Enum(ty), condition: None, .. }) => {
+                        matches!(value, Value::Int(value) if target.class_of(*ty).holds(value))
+                    }
+                    Some(TypeDef { kind: TypeKind::Record(_), condition: None, .. }) => false,
+                    _ => !matches!(value, Value::Text(_)),
+                },
+                (Type::Primitive(Primitive::Float | Primitive::Double), Value::Float(_)) => true,
+                (Type::Primitive(ty), &Value::Int(value)) => target.class_of(*ty).holds(value),
+                (Type::Pointer { .. } | Type::Function(_), Value::Int(0..)) => true,
+                (Type::Pointer { to, .. }, Value::Text(_)) => {
+                    **to == Type::Primitive(Primitive::Char)
+                }
+                _ => false,
+            };
+            if !fits {
+                return Err(format!("`{}` does not fit `{ty}`", text.escape_debug()));
+            }
+            break;
+        }
+        Ok(value)
+    }
+
+    fn macro_def(&self, name: String, params: Vec<String>, body: Expr) -> Result<Macro> {
+        let is_known = |used: &str| {
+            params.iter().any(|param| param == used)
+                || matches!(
+                    self.registry.constant(used),
+                    Some(Constant { value: Value::Int(_), .. })
+                )
+        };
+        if params.len() > limits::PARAMETERS || !body.names_all(&is_known) {
+            return Err(format!("`{name}` is not arithmetic over its parameters and constants"));
+        }
+        Ok(Macro { name, params, body })
+    }
+
+    fn finish(mut self) -> Registry {
+        let providers = self.registry.providers.into_iter();
+        let sorted = providers
+            .map(|Provider { name, kind, sections }| Provider::sorted(name, kind, sections));
+        self.registry.providers = sorted.collect();
+        self.registry
+    }
+}
+
+/// Appends `item`, which must come after the last in order of name and then of `variant`.
+fn append<T: ir::Named>(
+    items: &mut Vec<T>,
+    item: T,
+    variant: fn(&T) -> (Option<&str>, Option<Condition>),
+) -> Result<()> {
+    if let Some(last) = items.last() {
+        let (old, new) = (variant(last), variant(&item));
+        let has_both = |target: &Target| old.1.into_iter().chain(new.1).all(|on| target.meets(on));
+        if (last.name(), old.0) == (item.name(), new.0) && Target::ALL.iter().any(has_both) {
+            return Err(format!("`{}` is defined twice", item.name()));
+        }
+        if (last.name(), old) > (item.name(), new) {
+            return Err(format!("`{}` is out of order", item.name()));
+        }
+    }
+    items.push(item);
+    Ok(())
+}
+
+fn checked(Text(text): Text, test: impl Fn(&str) -> bool, what: &str) -> Result<String> {
+    if test(&text) {
+        Ok(text.into_owned())
+    } else {
+        Err(format!("`{}` is not {what}", text.escape_debug()))
+    }
+}
+
+fn identifier(text: Text) -> Result<String> {
+    checked(text, c::is_identifier, "a C identifier")
+}
+
+fn identifiers(texts: Vec<Text>) -> Result<Vec<String>> {
+    texts.into_iter().map(identifier).collect()
+}
+
+fn plain(text: Text) -> Result<String> {
+    checked(text, is_plain_text, "plain text")
+}
+
+fn version(text: Text) -> Result<Version> {
+    text.0.parse()
+}
+
+fn condition(text: Option<Text>) -> Result<Option<Condition>> {
+    let Some(Text(text)) = text else { return Ok(None) };
+    match CONDITIONS.iter().find(|(_, name)| *name == text) {
+        Some(&(condition, _)) => Ok(Some(condition)),
+        None => Err(format!("`{}` is not a kind of target", text.escape_debug())),
+    }
+}
+
+fn deprecation(text: Option<Text>) -> Result<Option<Deprecation>> {
+    let Some(text) = text else { return Ok(None) };
+    let since = (text.0 != "yes").then(|| version(text)).transpose()?;
+    Ok(Some(Deprecation { since }))
+}
+
+fn type_kind(text: &str) -> Result<TypeKind> {
+    let invalid = || Err(format!("`{}` is not a kind of type", text.escape_debug()));
+    match text.split_once(' ').unwrap_or((text, "")) {
+        ("opaque", "") => Ok(TypeKind::Opaque),
+        ("foreign", "") => Ok(TypeKind::Foreign),
+        ("typedef", ty) => ty.parse().map(TypeKind::Alias),
+        ("enum", ty) => match ty.parse()? {
+            Type::Primitive(ty) if Target::Linux64.class_of(ty).range().is_some() => {
+                Ok(TypeKind::Enum(ty))
+            }
+            _ => invalid(),
+        },
+        _ => match text.parse()? {
+            Type::Record(record) => Ok(TypeKind::Record(*record)),
+            _ => invalid(),
+        },
+    }
+}
+
+fn signature(
+    text: &str,
+    groups: BTreeMap<Text, Text>,
+    lens: BTreeMap<Text, Text>,
+) -> Result<Signature> {
+    let mut signature = c::signature(text)?;
+    let position = |signature: &Signature, Text(name)| {
+        let position = signature.params.iter().position(|param| param.name == name);
+        position.ok_or_else(|| format!("there is no parameter `{}`", name.escape_debug()))
+    };
+    for (name, group) in groups {
+        let group = Some(identifier(group)?);
+        if name.0 == "return" {
+            signature.returns_group = group;
+        } else {
+            let index = position(&signature, name)?;
+            signature.params[index].group = group;
+        }
+    }
+    for (name, len) in lens {
+        let index = position(&signature, name)?;
+        signature.params[index].len = Some(plain(len)?);
+    }
+    Ok(signature)
+}

@@ -1,0 +1,134 @@
+//! An input of any kind, read into the IR.
+
+use crate::ir::Registry;
+use crate::{Diagnostic, Place, Result, Source, c, header, snapshot, validate::validate, xml};
+use memchr::memmem;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A registry, a header with what it includes, or a snapshot.
+#[derive(Debug, Clone)]
+pub struct Spec {
+    /// What it declares.
+    pub registry: Registry,
+    /// What was left out or looks wrong.
+    pub warnings: Vec<Diagnostic>,
+    /// All the files that were read.
+    pub files: Vec<PathBuf>,
+    format: Format,
+    sources: Vec<Arc<Source>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Xml,
+    Header,
+    Snapshot,
+}
+
+impl Spec {
+    /// Reads the file at `path`, whose content tells its kind. Each of `defines` is `NAME` or
+    /// `NAME=VALUE`, as for a C compiler's `-D`; only headers take notice of them.
+    pub fn read(path: &Path, defines: &[String]) -> Result<Self> {
+        Self::of(&Source::read(path)?, Some(path), defines)
+    }
+
+    /// Reads text that is in no file. A header can then include only the system's.
+    pub fn parse(source: &Arc<Source>) -> Result<Self> {
+        Self::of(source, None, &[])
+    }
+
+    fn of(source: &Arc<Source>, path: Option<&Path>, defines: &[String]) -> Result<Self> {
+        let format = Format::of(source)?;
+        let mut spec = Self {
+            registry: Registry::default(),
+            warnings: Vec::new(),
+            files: path.map(Path::to_owned).into_iter().collect(),
+            format,
+            sources: vec![Arc::clone(source)],
+        };
+        match format {
+            Format::Xml => (spec.registry, spec.warnings) = xml::read(source)?,
+            Format::Snapshot => spec.registry = snapshot::read(source)?,
+            Format::Header => {
+                let header = header::read(source, path, defines)?;
+                (spec.registry, spec.files, spec.sources) =
+                    (header.registry, header.paths, header.sources);
+            }
+        }
+        if let Err(flaw) = validate(&spec.registry) {
+            let error = Diagnostic::error(format!("`{}` {}", flaw.name, flaw.message));
+            return Err(error.at(spec.place_of(flaw.name)));
+        }
+        let Registry { types, constants, commands, macros, .. } = &spec.registry;
+        if types.is_empty() && constants.is_empty() && commands.is_empty() && macros.is_empty() {
+            return Err(Diagnostic::error(format!("{} declares nothing", source.name)));
+        }
+        Ok(spec)
+    }
+
+    /// Where `c_name` is defined, or else first named. It searches the text, so it is for errors.
+    pub fn place_of(&self, c_name: &str) -> Option<Place> {
+        let lead_ins: &[&str] = match self.format {
+            Format::Xml => &["<name>", "name=\"", "name='", ""],
+            Format::Snapshot => &["\"name\":\"", ""],
+            Format::Header => {
+                return self.sources.iter().find_map(|source| first_token(source, c_name));
+            }
+        };
+        let source = &self.sources[0];
+        let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let mentions = source.text.match_indices(c_name).filter_map(|(start, _)| {
+            let (before, after) = (&source.text[..start], &source.text[start + c_name.len()..]);
+            let rank =
+                lead_ins.iter().position(|lead_in| before.trim_ascii_end().ends_with(lead_in));
+            (!before.ends_with(is_word) && !after.starts_with(is_word)).then_some((rank, start))
+        });
+        mentions.min().map(|(_, start)| source.place(start..start + c_name.len()))
+    }
+}
+
+fn first_token(source: &Arc<Source>, text: &str) -> Option<Place> {
+    let mut tokens = Vec::new();
+    c::lex(&source.text, 0, &mut tokens).ok()?;
+    tokens.iter().find(|token| token.text == text).map(|token| source.place(token.span.range()))
+}
+
+impl Format {
+    fn of(source: &Arc<Source>) -> Result<Self> {
+        refuse_conflict_markers(source)?;
+        let text = source.text.trim_ascii_start();
+        let start = source.text.len() - text.len();
+        let starts_with = |mark: &str| {
+            text.get(..mark.len()).is_some_and(|found| found.eq_ignore_ascii_case(mark))
+        };
+        if text.is_empty() {
+            Err(Diagnostic::error(format!("{} is empty", source.name)))
+        } else if starts_with("<!doctype html") || starts_with("<html") {
+            Err(Diagnostic::error("this is a web page, not a spec")
+                .at(source.place(start..start + 1))
+                .help("download the raw file, not the page that shows it"))
+        } else if text.bytes().take(1024).any(|byte| byte == 0) {
+            Err(Diagnostic::error(format!("{} is not text", source.name))
+                .help("if it is an archive, unpack it; if it is UTF-16, give it a byte-order mark"))
+        } else if starts_with("<") {
+            Ok(Self::Xml)
+        } else if starts_with("{") {
+            Ok(Self::Snapshot)
+        } else {
+            Ok(Self::Header)
+        }
+    }
+}
+
+/// Inside a comment or a tag, the two sides of a conflict could otherwise both be read.
+pub(crate) fn refuse_conflict_markers(source: &Arc<Source>) -> Result<()> {
+    const MARKER: &str = "<<<<<<< ";
+    let mut found = memmem::find_iter(source.text.as_bytes(), MARKER);
+    match found.find(|&at| at == 0 || source.text[..at].ends_with('\n')) {
+        Some(at) => Err(Diagnostic::error("this file has an unresolved merge conflict")
+            .at(source.place(at..at + MARKER.len() - 1))
+            .help("keep one side, and remove the markers")),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,323 @@
+//! A registry's elements as they stand in the file, before any of their C is read.
+
+use super::cursor::{Cursor, Element, Text};
+use crate::c::{Error, Result, Span};
+use crate::limits;
+
+#[derive(Default)]
+pub struct Document<'a> {
+    /// The C of each `<type>` that has some.
+    pub definitions: Vec<Span>,
+    /// Each `<type>` that is only a name.
+    pub foreign: Vec<Text<'a>>,
+    pub blocks: Vec<Block<'a>>,
+    pub enumerants: Vec<Enumerant<'a>>,
+    /// Each group of `<groups>`, as older registries have it, with one of its members.
+    pub memberships: Vec<(Text<'a>, Text<'a>)>,
+    pub commands: Vec<Command<'a>>,
+    pub providers: Vec<Provider<'a>>,
+}
+
+pub struct Block<'a> {
+    pub name: Text<'a>,
+    pub is_bitmask: bool,
+}
+
+pub struct Enumerant<'a> {
+    pub name: Text<'a>,
+    pub value: Value<'a>,
+    /// `u` or `ull`.
+    pub suffix: Option<Text<'a>>,
+    pub groups: Option<Text<'a>>,
+    pub api: Option<Text<'a>>,
+    /// Its place in [`Document::blocks`].
+    pub block: Option<usize>,
+}
+
+pub enum Value<'a> {
+    /// A bare number, whose type no target changes.
+    Literal(Text<'a>),
+    Bit(Text<'a>),
+    Expression(Span),
+}
+
+pub struct Command<'a> {
+    pub proto: Part<'a>,
+    pub params: Vec<Part<'a>>,
+    pub alias: Option<Text<'a>>,
+    /// The macros that stand around its declaration in C, which tell of deprecation.
+    pub affixes: [Option<Text<'a>>; 2],
+}
+
+/// A `<proto>` or a `<param>`.
+pub struct Part<'a> {
+    pub code: Span,
+    pub group: Option<&'a str>,
+    pub len: Option<&'a str>,
+}
+
+pub struct Provider<'a> {
+    /// A `<feature>` or an `<extension>`, for its attributes.
+    pub element: Element<'a>,
+    pub lists: Vec<List<'a>>,
+}
+
+/// A `<require>` or a `<remove>`.
+pub struct List<'a> {
+    pub removes: bool,
+    pub api: Option<&'a str>,
+    pub profile: Option<&'a str>,
+    pub comment: &'a str,
+    pub names: Vec<(NameKind, Text<'a>)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NameKind {
+    Type,
+    Enum,
+    Command,
+}
+
+pub fn parse<'a>(cursor: &mut Cursor<'a>) -> Result<Document<'a>> {
+    let empty = || Error::new(Span::default(), "this XML has no elements");
+    let root = cursor.top_level()?.ok_or_else(empty)?;
+    if root.name != "registry" {
+        let message = format!("this is not a Khronos registry: its root is `<{}>`", root.name);
+        return Err(Error::new(root.span, message));
+    }
+    let mut parser = Parser { cursor, document: Document::default() };
+    parser.registry(&root)?;
+    match parser.cursor.top_level()? {
+        Some(extra) => Err(Error::new(extra.span, "this element stands after `</registry>`")),
+        None => Ok(parser.document),
+    }
+}
+
+fn other_schema(span: Span) -> Error {
+    Error::new(span, "this registry has Vulkan's schema, which khronogen does not read")
+        .help("it reads registries in the manner of cl.xml, gl.xml and egl.xml")
+}
+
+struct Parser<'c, 'a> {
+    cursor: &'c mut Cursor<'a>,
+    document: Document<'a>,
+}
+
+impl<'a> Parser<'_, 'a> {
+    fn registry(&mut self, root: &Element<'a>) -> Result<()> {
+        while let Some(child) = self.cursor.child(root)? {
+            match child.name {
+                "types" => self.each(&child, "type", Self::type_definition)?,
+                "groups" => self.each(&child, "group", Self::group)?,
+                "enums" => self.enums(&child)?,
+                "commands" => self.each(&child, "command", Self::command)?,
+                "feature" => self.provider(&child)?,
+                "extensions" => self.each(&child, "extension", Self::provider)?,
+                "kinds" => self.cursor.skip(&child)?,
+                "platforms" | "tags" | "vendorids" => return Err(other_schema(child.span)),
+                other => {
+                    let message = format!("`<{other}>` is not understood, and is left out");
+                    let known = ["types", "enums", "commands", "feature", "extensions"];
+                    let warning = Error::warning(child.span, message).suggest(other, known);
+                    self.cursor.warnings.push(warning);
+                    self.cursor.skip(&child)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the children of `parent`, which must all be called `name`.
+    fn each(
+        &mut self,
+        parent: &Element<'a>,
+        name: &'static str,
+        mut read: impl FnMut(&mut Self, &Element<'a>) -> Result<()>,
+    ) -> Result<()> {
+        while let Some(child) = self.cursor.child(parent)? {
+            if child.name != name {
+                return Err(child.misplaced(parent, &[name]));
+            }
+            read(self, &child)?;
+        }
+        Ok(())
+    }
+
+    fn type_definition(&mut self, element: &Element<'a>) -> Result<()> {
+        let [name, category] = self.cursor.attributes(element, ["name", "category"])?;
+        let mut start = self.cursor.code.start(element.span);
+        match category {
+            Some(Text { text: "handle" | "bitmask" | "enum" | "funcpointer", span }) => {
+                return Err(other_schema(span));
+            }
+            Some(keyword @ Text { text: "struct" | "union", .. }) if name.is_some() => {
+                let name = element.require(name, "name")?;
+                name.identifier()?;
+                self.cursor.code.push(&format!("typedef {} {{", keyword.text), element.span);
+                let body = self.cursor.code.start(element.span);
+                if self.cursor.gather(element, 0)? {
+                    self.cursor.code.push("}", element.span);
+                    self.cursor.code.push(name.text, name.span);
+                    self.cursor.code.push(";", element.span);
+                } else {
+                    start = body;
+                }
+            }
+            _ => drop(self.cursor.gather(element, 0)?),
+        }
+        let code = self.cursor.code.since(start);
+        if self.cursor.code.get(code).trim_ascii().is_empty() {
+            self.document.foreign.push(element.require(name, "name")?);
+        } else {
+            self.document.definitions.push(code);
+        }
+        Ok(())
+    }
+
+    fn group(&mut self, element: &Element<'a>) -> Result<()> {
+        let group = self.name_of(element)?;
+        self.each(element, "enum", |parser, member| {
+            let name = parser.name_of(member)?;
+            parser.document.memberships.push((group, name));
+            parser.cursor.skip(member)
+        })
+    }
+
+    fn name_of(&self, element: &Element<'a>) -> Result<Text<'a>> {
+        let [name] = self.cursor.attributes(element, ["name"])?;
+        element.require(name, "name")
+    }
+
+    fn enums(&mut self, element: &Element<'a>) -> Result<()> {
+        let [name, group, ty] = self.cursor.attributes(element, ["name", "group", "type"])?;
+        let block = name.or(group).map(|name| {
+            let is_bitmask = ty.is_some_and(|ty| ty.text == "bitmask");
+            self.document.blocks.push(Block { name, is_bitmask });
+            self.document.blocks.len() - 1
+        });
+        while let Some(child) = self.cursor.child(element)? {
+            match child.name {
+                "enum" => {
+                    let (name, is_defined) = self.enumerant(&child, block)?;
+                    if !is_defined {
+                        let message = format!("`{}` has no `value` and no `bitpos`", name.text);
+                        return Err(Error::new(name.span, message));
+                    }
+                }
+                "unused" => {}
+                _ => return Err(child.misplaced(element, &["enum", "unused"])),
+            }
+            self.cursor.skip(&child)?;
+        }
+        Ok(())
+    }
+
+    /// Reads an `<enum>`, and returns its name and whether it gives that a value.
+    fn enumerant(
+        &mut self,
+        element: &Element<'a>,
+        block: Option<usize>,
+    ) -> Result<(Text<'a>, bool)> {
+        let keys = ["name", "value", "group", "bitpos", "alias", "type", "api"];
+        let [name, value, groups, bitpos, alias, suffix, api] =
+            self.cursor.attributes(element, keys)?;
+        let name = element.require(name, "name")?;
+        let value = match (value, bitpos, alias) {
+            (Some(_), Some(bitpos), _) => {
+                return Err(Error::new(bitpos.span, "`bitpos` cannot stand beside `value`"));
+            }
+            (None, Some(bitpos), _) => Value::Bit(bitpos),
+            (Some(value), ..) if is_literal(value.text) => Value::Literal(value),
+            (Some(value), ..) | (.., Some(value)) => {
+                let start = self.cursor.code.start(value.span);
+                self.cursor.code.push(value.text, value.span);
+                Value::Expression(self.cursor.code.since(start))
+            }
+            (None, None, None) => return Ok((name, false)),
+        };
+        name.identifier()?;
+        self.document.enumerants.push(Enumerant { name, value, suffix, groups, api, block });
+        Ok((name, true))
+    }
+
+    fn command(&mut self, element: &Element<'a>) -> Result<()> {
+        let affixes = self.cursor.attributes(element, ["suffix", "prefix"])?;
+        let (mut proto, mut params, mut alias) = (None, Vec::new(), None);
+        while let Some(child) = self.cursor.child(element)? {
+            match child.name {
+                "proto" if proto.is_none() => proto = Some(self.part(&child)?),
+                "param" => params.push(self.part(&child)?),
+                "alias" => {
+                    alias = Some(self.name_of(&child)?);
+                    self.cursor.skip(&child)?;
+                }
+                "glx" | "vecequiv" => self.cursor.skip(&child)?,
+                "proto" => return Err(Error::new(child.span, "this command has two `<proto>`s")),
+                _ => return Err(child.misplaced(element, &["proto", "param", "alias"])),
+            }
+        }
+        let proto =
+            proto.ok_or_else(|| Error::new(element.span, "this command has no `<proto>`"))?;
+        self.document.commands.push(Command { proto, params, alias, affixes });
+        Ok(())
+    }
+
+    fn part(&mut self, element: &Element<'a>) -> Result<Part<'a>> {
+        let [group, len] = self.cursor.attributes(element, ["group", "len"])?;
+        let group =
+            group.filter(|group| !group.text.is_empty()).map(Text::identifier).transpose()?;
+        let len = len.map(|len| len.plain("a length")).transpose()?;
+        Ok(Part { code: self.cursor.snippet(element)?, group, len })
+    }
+
+    fn provider(&mut self, element: &Element<'a>) -> Result<()> {
+        let mut lists = Vec::new();
+        while let Some(child) = self.cursor.child(element)? {
+            match child.name {
+                "require" | "remove" => self.list(&child, [None; 2], &mut lists, 0)?,
+                _ => return Err(child.misplaced(element, &["require", "remove"])),
+            }
+        }
+        self.document.providers.push(Provider { element: *element, lists });
+        Ok(())
+    }
+
+    /// Adds `element` to `lists`. One that is nested inherits the API and profile in `outer`.
+    fn list(
+        &mut self,
+        element: &Element<'a>,
+        outer: [Option<&'a str>; 2],
+        lists: &mut Vec<List<'a>>,
+        depth: usize,
+    ) -> Result<()> {
+        if depth >= limits::NESTING {
+            return Err(Error::too_deep(element.span, "elements"));
+        }
+        let [api, profile, comment] =
+            self.cursor.attributes(element, ["api", "profile", "comment"])?;
+        let api = api.map(Text::identifier).transpose()?.or(outer[0]);
+        let profile = profile.map(Text::identifier).transpose()?.or(outer[1]);
+        let mut names = Vec::new();
+        while let Some(child) = self.cursor.child(element)? {
+            names.push(match child.name {
+                "type" => (NameKind::Type, self.name_of(&child)?),
+                "enum" => (NameKind::Enum, self.enumerant(&child, None)?.0),
+                "command" => (NameKind::Command, self.name_of(&child)?),
+                name if name == element.name => {
+                    self.list(&child, [api, profile], lists, depth + 1)?;
+                    continue;
+                }
+                _ => return Err(child.misplaced(element, &["type", "enum", "command"])),
+            });
+            self.cursor.skip(&child)?;
+        }
+        let comment = comment.map_or("", |comment| comment.text);
+        lists.push(List { removes: element.name == "remove", api, profile, comment, names });
+        Ok(())
+    }
+}
+
+fn is_literal(text: &str) -> bool {
+    let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
+    !digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix))
+}

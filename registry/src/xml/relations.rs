@@ -1,0 +1,109 @@
+//! What a registry says of its items beyond their C: blocks, groups, aliases and deprecation.
+
+use super::cursor::Text;
+use super::document::Document;
+use crate::c::{Error, Result};
+use crate::equivalence::same_signature;
+use crate::ir::{self, Block, Deprecation, ProviderKind, Registry, Version};
+use crate::{Map, limits};
+
+pub fn add_blocks_and_groups(registry: &mut Registry, document: &Document) -> Result<()> {
+    let constants = &mut registry.constants;
+    for enumerant in &document.enumerants {
+        let places = ir::entries(constants, enumerant.name.text);
+        let api = enumerant.api.map(|api| api.text);
+        for constant in constants[places].iter_mut().filter(|found| found.api.as_deref() == api) {
+            if let Some(block) = enumerant.block.filter(|_| constant.block.is_none()) {
+                let block = &document.blocks[block];
+                let name = block.name.plain("a name for a block")?.into();
+                constant.block = Some(Block { name, is_bitmask: block.is_bitmask });
+            }
+            for group in enumerant.groups.iter().flat_map(|groups| groups.split(',')) {
+                constant.groups.push(group.identifier()?.into());
+            }
+        }
+    }
+    for (group, member) in &document.memberships {
+        let places = ir::entries(constants, member.text);
+        for constant in &mut constants[places] {
+            constant.groups.push(group.identifier()?.into());
+        }
+    }
+    Ok(())
+}
+
+/// Dates the deprecations that only a macro such as `CL_API_SUFFIX__VERSION_1_1_DEPRECATED` tells
+/// of. It names the last version that did not deprecate the command.
+pub fn date_deprecations(registry: &mut Registry, document: &Document, names: &[String]) {
+    let mut versions: Vec<Version> = (registry.providers.iter())
+        .filter_map(|provider| match provider.kind {
+            ProviderKind::Version { number, .. } => Some(number),
+            _ => None,
+        })
+        .collect();
+    versions.sort();
+    for (command, name) in document.commands.iter().zip(names) {
+        let last_good = command.affixes.iter().flatten().find_map(|affix| {
+            let (_, number) = affix.text.strip_suffix("_DEPRECATED")?.split_once("VERSION_")?;
+            number.replace('_', ".").parse::<Version>().ok()
+        });
+        if let Some(last_good) = last_good
+            && let Some(index) = ir::position(&registry.commands, name)
+            && let Some(Deprecation { since: since @ None }) =
+                &mut registry.commands[index].deprecated
+        {
+            *since = versions.get(versions.partition_point(|&known| known <= last_good)).copied();
+        }
+    }
+}
+
+/// Makes each command fall back on the others of its family of aliases that it can be called as.
+pub fn add_fallbacks(registry: &mut Registry, document: &Document, names: &[String]) -> Result<()> {
+    let aliases = || {
+        names
+            .iter()
+            .zip(&document.commands)
+            .filter_map(|(name, command)| Some((name.as_str(), command.alias?)))
+    };
+    let targets: Map<&str, Text> = aliases().collect();
+    let mut families: Map<&str, Vec<&str>> = Map::default();
+    for (name, alias) in aliases() {
+        if registry.command(alias.text).is_none() {
+            let known = registry.commands.iter().map(|command| command.name.as_str());
+            return Err(alias.is_not("a command of this registry").suggest(alias.text, known));
+        }
+        let chain = std::iter::successors(Some(alias), |link| targets.get(link.text).copied());
+        let root = chain.take(limits::ALIASES).last().unwrap_or(alias).text;
+        if targets.contains_key(root) {
+            return Err(Error::new(alias.span, format!("the aliases of `{name}` form a cycle")));
+        }
+        let family = families.entry(root).or_insert_with(|| vec![root]);
+        family.push(name);
+        if family.len() > limits::ALIASES {
+            let message = format!("`{root}` has more than {} aliases", limits::ALIASES);
+            return Err(Error::new(alias.span, message));
+        }
+    }
+    for mut family in families.into_values() {
+        family[1..].sort_by_key(|&name| (standing(name), name));
+        family.dedup();
+        let places: Vec<_> =
+            family.iter().filter_map(|name| ir::position(&registry.commands, name)).collect();
+        for &own in &places {
+            let commands = &registry.commands;
+            let others =
+                places.iter().filter(|&&other| other != own).map(|&other| &commands[other]);
+            let alike = others.filter(|other| {
+                same_signature(registry, &commands[own].signature, &other.signature)
+            });
+            registry.commands[own].fallbacks = alike.map(|other| other.name.clone()).collect();
+        }
+    }
+    Ok(())
+}
+
+/// Khronos's own extensions come before those of several vendors, and those before the rest.
+fn standing(name: &str) -> usize {
+    let suffixes = ["ARB", "KHR", "OES", "EXT"];
+    suffixes.iter().position(|suffix| name.ends_with(suffix)).unwrap_or(suffixes.len())
+}
