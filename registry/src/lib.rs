@@ -16,6 +16,7 @@ mod xml;
 
 pub use built_in::{BUILT_IN, BuiltIn};
 pub use diagnostic::{Diagnostic, Place, Result, Source, nearest};
+pub use equivalence::same_type;
 pub use spec::Spec;
 
 use foldhash::{HashMap as Map, HashSet as Set};

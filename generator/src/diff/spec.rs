@@ -1,0 +1,194 @@
+//! Pairs the names of two registries.
+
+use super::{Change, Detail, Diff, Event, Impact, Kind};
+use khronogen_registry::{
+    Diagnostic, Result,
+    ir::{Command, Condition, ProviderKind, Registry},
+};
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+/// The two registries, and what is worked out once about both.
+pub(super) struct Sides<'a> {
+    pub old: &'a Registry,
+    pub new: &'a Registry,
+    /// The groups that something takes, on both sides. Other words are only a spec's comments.
+    pub groups: HashSet<&'a str>,
+}
+
+/// Where one of a name's definitions holds: on which targets, and in which API of the registry.
+pub(super) type Scope<'a> = (Option<Condition>, Option<&'a str>);
+
+/// An entry of one of a registry's lists.
+pub(super) trait Item: PartialEq {
+    fn name(&self) -> &str;
+    fn kind(&self) -> Kind;
+    /// What it is, on one line.
+    fn definition(&self) -> String;
+    fn differences(&self, new: &Self, sides: &Sides) -> Vec<Detail>;
+    fn scope(&self) -> Scope<'_> {
+        (None, None)
+    }
+}
+
+impl Diff {
+    /// What changed from `old` to `new`, which must describe the same API.
+    pub fn between(old: &Registry, new: &Registry) -> Result<Self> {
+        if old.api != new.api {
+            let (old, new) = (&old.api, &new.api);
+            return Err(Diagnostic::error(format!("can't compare two APIs: {old} and {new}")));
+        }
+        let sides = Sides { old, new, groups: &groups(old) & &groups(new) };
+        let mut changes = sides.compare(&old.providers, &new.providers);
+        changes.extend(sides.compare(&old.commands, &new.commands));
+        changes.extend(sides.compare(&old.types, &new.types));
+        changes.extend(sides.compare(&old.macros, &new.macros));
+        changes.extend(sides.compare(&old.constants, &new.constants));
+
+        let mut providers = providers(old);
+        providers.extend(self::providers(new));
+        for change in &mut changes {
+            change.provider = providers.get(change.name.as_str()).map(|&name| name.to_owned());
+        }
+        Ok(changes.into_iter().collect())
+    }
+}
+
+impl Sides<'_> {
+    fn compare<T: Item>(&self, old: &[T], new: &[T]) -> Vec<Change> {
+        let mut names = BTreeMap::<_, [Vec<&T>; 2]>::new();
+        for (side, items) in [old, new].into_iter().enumerate() {
+            for item in items {
+                names.entry((item.kind(), item.name())).or_default()[side].push(item);
+            }
+        }
+        let changes = names.into_iter().filter_map(|((kind, name), [old, new])| {
+            let event = self.event(&old, &new)?;
+            Some(Change {
+                api: self.new.api.clone(),
+                kind,
+                name: name.into(),
+                provider: None,
+                event,
+            })
+        });
+        changes.collect()
+    }
+
+    fn event<T: Item>(&self, old: &[&T], new: &[&T]) -> Option<Event> {
+        if old == new {
+            return None;
+        }
+        if old.is_empty() {
+            return Some(Event::Added(definitions(new)));
+        }
+        if new.is_empty() {
+            return Some(Event::Removed(definitions(old)));
+        }
+        let mut details = Vec::new();
+        for old in old {
+            for new in new.iter().filter(|new| overlap(old.scope(), new.scope())) {
+                for detail in old.differences(new, self) {
+                    if !details.contains(&detail) {
+                        details.push(detail);
+                    }
+                }
+            }
+        }
+        let narrower = !old.iter().all(|old| is_covered(old.scope(), new));
+        let impact = Impact::breaking_if(narrower);
+        details.extend(Detail::between("scope", &scopes(old), &scopes(new), impact));
+        if details.is_empty() {
+            return None;
+        }
+
+        let (mut old, mut new) = (definitions(old), definitions(new));
+        if old == new {
+            // The difference is in something that a definition doesn't show.
+            old = listed(details.iter().map(|detail| (&detail.part, &detail.old)));
+            new = listed(details.iter().map(|detail| (&detail.part, &detail.new)));
+        }
+        Some(Event::Changed { old, new, details })
+    }
+}
+
+fn listed<'a>(parts: impl Iterator<Item = (&'a String, &'a Option<String>)>) -> String {
+    let parts = parts.map(|(part, text)| format!("{part}: {}", text.as_deref().unwrap_or("none")));
+    parts.collect::<Vec<_>>().join("; ")
+}
+
+fn definitions<T: Item>(items: &[&T]) -> String {
+    let definitions = items.iter().map(|item| match item.scope() {
+        (None, None) => item.definition(),
+        scope => format!("{} ({})", item.definition(), scope_name(scope)),
+    });
+    definitions.collect::<Vec<_>>().join("; ")
+}
+
+fn scopes<T: Item>(items: &[&T]) -> String {
+    items.iter().map(|item| scope_name(item.scope())).collect::<Vec<_>>().join(", ")
+}
+
+fn scope_name((condition, api): Scope) -> String {
+    let targets = condition.map(|condition| match condition {
+        Condition::Windows => "Windows",
+        Condition::NotWindows => "not Windows",
+        Condition::Apple => "Apple",
+        Condition::NotApple => "not Apple",
+        Condition::Pointer32 => "32-bit",
+        Condition::Pointer64 => "64-bit",
+    });
+    match (targets, api) {
+        (Some(targets), Some(api)) => format!("{api} on {targets}"),
+        _ => targets.or(api).unwrap_or("everywhere").to_owned(),
+    }
+}
+
+fn opposite(condition: Condition) -> Condition {
+    match condition {
+        Condition::Windows => Condition::NotWindows,
+        Condition::NotWindows => Condition::Windows,
+        Condition::Apple => Condition::NotApple,
+        Condition::NotApple => Condition::Apple,
+        Condition::Pointer32 => Condition::Pointer64,
+        Condition::Pointer64 => Condition::Pointer32,
+    }
+}
+
+/// Whether some user gets the one definition before and the other after.
+fn overlap(a: Scope, b: Scope) -> bool {
+    a.0.zip(b.0).is_none_or(|(a, b)| a != opposite(b)) && a.1.zip(b.1).is_none_or(|(a, b)| a == b)
+}
+
+/// Whether all who had a definition in `scope` have one of `items`.
+fn is_covered<T: Item>(scope: Scope, items: &[&T]) -> bool {
+    let conditions: Vec<_> = (items.iter().map(|item| item.scope()))
+        .filter(|(_, api)| api.is_none() || *api == scope.1)
+        .map(|(condition, _)| condition)
+        .collect();
+    conditions.iter().any(|&condition| {
+        condition.is_none() || condition == scope.0 || conditions.contains(&condition.map(opposite))
+    })
+}
+
+fn groups(registry: &Registry) -> HashSet<&str> {
+    let taken = registry.commands.iter().flat_map(|Command { signature, .. }| {
+        signature.params.iter().map(|param| &param.group).chain([&signature.returns_group])
+    });
+    taken.flatten().chain(registry.types.iter().map(|ty| &ty.name)).map(String::as_str).collect()
+}
+
+/// Who provides each name: a version before an extension, and of those the first by name. A
+/// provider provides itself.
+fn providers(registry: &Registry) -> HashMap<&str, &str> {
+    let mut ranked: Vec<_> = registry.providers.iter().collect();
+    ranked.sort_by_key(|provider| !matches!(provider.kind, ProviderKind::Version { .. }));
+    let mut providers = HashMap::new();
+    for provider in ranked {
+        let sections = provider.sections.iter().filter(|section| !section.removes);
+        let names = sections.flat_map(|s| s.types.iter().chain(&s.constants).chain(&s.commands));
+        for name in names.chain([&provider.name]) {
+            providers.entry(name.as_str()).or_insert(provider.name.as_str());
+        }
+    }
+    providers
+}
