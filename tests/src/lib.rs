@@ -1,5 +1,6 @@
 //! What the tests share. docs/testing.md says how to use it.
 
+pub mod checkout;
 pub mod compile;
 pub mod golden;
 mod harness;

@@ -1,7 +1,7 @@
 //! Running one sample.
 
 use crate::page::{Goal, Language, Sample};
-use khronogen_tests::{Need, compile, paths, process};
+use khronogen_tests::{Need, checkout, compile, paths, process};
 use std::{fs, path::Path, process::Command};
 
 /// Gives scripts the programs that are built already.
@@ -60,7 +60,7 @@ fn script(sample: &Sample, folder: &Path) -> Command {
         script += &step.code;
     }
     let checkout = folder.join("home/khronogen");
-    copy_checkout(&checkout);
+    checkout::copy(&checkout);
     copy_specs(&sample.needs, &checkout);
 
     let mut bash = Command::new("bash");
@@ -69,19 +69,6 @@ fn script(sample: &Sample, folder: &Path) -> Command {
     bash.env("XTASK", compile::xtask().get_program());
     bash.env_remove("CARGO_TARGET_DIR").env_remove("KHRONOGEN_SPECS");
     bash
-}
-
-/// A clone, with the changes that aren't committed yet.
-fn copy_checkout(to: &Path) {
-    let git = |folder: &Path, arguments: &[&str]| {
-        process::succeed(Command::new("git").current_dir(folder).args(arguments))
-    };
-    let from = paths::workspace();
-    git(from, &["clone", "--shared", "--no-checkout", ".", to.to_str().unwrap()]);
-    let files = git(from, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-    let read = |file| Some((file, fs::read(from.join(file)).ok()?));
-    compile::write_files(to, files.split('\0').filter_map(read));
-    git(to, &["reset"]);
 }
 
 fn copy_specs(needs: &[Need], checkout: &Path) {
