@@ -1,6 +1,6 @@
 //! Whether two functions can be called in the same way.
 
-use crate::ir::{Registry, Signature, Type, TypeDef, TypeKind};
+use crate::ir::{Registry, Signature, Type};
 
 /// Typedefs of function pointers can describe a type of exponential size.
 const STEPS: usize = 4096;
@@ -20,7 +20,7 @@ pub fn same_type(a: (&Registry, &Type), b: (&Registry, &Type)) -> bool {
 fn all_same<'t>(registries: [&'t Registry; 2], mut pairs: Vec<(&'t Type, &'t Type)>) -> bool {
     for _ in 0..STEPS {
         let Some(pair) = pairs.pop() else { return true };
-        match (pair, expand(registries[0], pair.0), expand(registries[1], pair.1)) {
+        match (pair, registries[0].alias_of(pair.0), registries[1].alias_of(pair.1)) {
             ((a, b), ..) if a == b => {}
             ((_, b), Some(a), _) | ((a, _), _, Some(b)) => pairs.push((a, b)),
             ((Type::Pointer { to: a, .. }, Type::Pointer { to: b, .. }), ..) => pairs.push((a, b)),
@@ -35,12 +35,4 @@ fn all_same<'t>(registries: [&'t Registry; 2], mut pairs: Vec<(&'t Type, &'t Typ
 fn pair_up<'t>(a: &'t Signature, b: &'t Signature, pairs: &mut Vec<(&'t Type, &'t Type)>) -> bool {
     pairs.extend(a.types().zip(b.types()));
     a.params.len() == b.params.len()
-}
-
-fn expand<'r>(registry: &'r Registry, ty: &Type) -> Option<&'r Type> {
-    let Type::Named(name) = ty else { return None };
-    match registry.type_def(name)? {
-        TypeDef { kind: TypeKind::Alias(inner), condition: None, .. } => Some(inner),
-        _ => None,
-    }
 }

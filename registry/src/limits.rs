@@ -7,12 +7,12 @@ pub const NESTING: usize = 64;
 /// Operands in one expression.
 pub const OPERANDS: usize = 512;
 /// Tokens of C in an input, and again those that includes and macros produce from them.
-pub const TOKENS: usize = 4_000_000;
+pub const TOKENS: usize = 1_000_000;
 /// Bytes in one name or number.
 pub const NAME_BYTES: usize = 255;
 /// Parameters of one function or macro.
 pub const PARAMETERS: usize = 127;
-/// Commands that are aliases of one another, or versions of one function.
+/// Commands that are aliases of one another, versions of one function, or values of one name.
 pub const ALIASES: usize = 32;
 /// Alternatives in an extension's `depends`, and names in each.
 pub const DEPENDENCIES: usize = 64;

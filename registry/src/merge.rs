@@ -2,6 +2,7 @@
 
 use crate::c::{Declared, Error, Items, Result, Target};
 use crate::ir::{Command, Condition, Constant, Macro, Named, Registry, Skipped, TypeDef};
+use crate::limits;
 
 /// A set of targets, by their places in the list that was read for.
 type Targets = u32;
@@ -111,6 +112,11 @@ fn join<T: Item>(targets: &[Target], entries: Vec<(Targets, Declared<T>)>) -> Re
                 };
                 let condition = condition_of(targets, on).ok_or_else(inexpressible)?;
                 item.restrict(condition);
+            }
+            let earlier = joined.len().checked_sub(limits::ALIASES).map(|index| &joined[index]);
+            if earlier.is_some_and(|earlier: &T| earlier.name() == item.name()) {
+                let message = format!("`{}` has more than {} values", item.name(), limits::ALIASES);
+                return Err(Error::new(span, message));
             }
             joined.push(item);
         }

@@ -1,7 +1,7 @@
 //! Declarations at file scope.
 
 use super::declarator::{Declarator, Shape};
-use super::specifiers::standard_type;
+use super::specifiers::{standard_type, taken_name};
 use super::{Declared, Error, Kind, Parser, Result, Token};
 use crate::ir::{Command, Type, TypeDef, TypeKind};
 
@@ -47,14 +47,19 @@ impl<'a> Parser<'_, 'a> {
             if !self.eat(",") {
                 break;
             }
+            self.scope.count_copy(specifiers.base.weight(), name.span)?;
         }
         self.refuse_ellipsis()?;
         self.expect(";")
     }
 
     fn typedef(&mut self, name: Token<'a>, declarator: Declarator<'a>) -> Result<()> {
-        if standard_type(name.text).is_some() {
-            return Ok(());
+        if let Some(standard) = standard_type(name.text) {
+            // Headers stand in for a missing <stdint.h> in this way.
+            let class = self.scope.target.class_of(standard);
+            let agrees =
+                matches!(&declarator.shape, Shape::Object(ty) if self.scope.class_of(ty) == class);
+            return if agrees { Ok(()) } else { Err(taken_name(&name)) };
         }
         let attributes = declarator.attributes;
         let kind = match declarator.shape {
@@ -66,10 +71,6 @@ impl<'a> Parser<'_, 'a> {
             }
             shape => match shape.into_object(name.span)? {
                 Type::Record(record) => TypeKind::Record(*record),
-                ty if ty.has_record() => {
-                    let message = format!("`{}` is made from a struct without a name", name.text);
-                    return Err(Error::new(name.span, message).help("give the struct a tag"));
-                }
                 Type::Named(same) if same == name.text => match self.scope.type_def(&same) {
                     Some(known) if known.kind != TypeKind::Foreign => {
                         self.scope.annotate(name.text, attributes);
@@ -80,6 +81,10 @@ impl<'a> Parser<'_, 'a> {
                 ty => TypeKind::Alias(ty),
             },
         };
+        if self.scope.type_def(name.text).is_some_and(|known| known.kind == TypeKind::Opaque) {
+            let message = format!("`{}` is both a tag and a typedef of another type", name.text);
+            return Err(Error::new(name.span, message).help("rename the tag"));
+        }
         let (align, deprecated) = (attributes.align, attributes.deprecation());
         let definition = TypeDef { align, deprecated, ..TypeDef::new(name.text, kind) };
         self.scope.define(name.text, definition, name.span)

@@ -16,6 +16,21 @@ pub enum Shape {
 }
 
 impl Shape {
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Object(ty) | Self::OpenArray(ty) => ty.weight(),
+            Self::Function(signature) => signature.types().map(Type::weight).sum(),
+        }
+    }
+
+    fn depth(&self) -> usize {
+        match self {
+            Self::Object(ty) => ty.depth(),
+            Self::OpenArray(element) => 1 + element.depth(),
+            Self::Function(signature) => 1 + signature.types().map(Type::depth).max().unwrap_or(0),
+        }
+    }
+
     pub fn into_object(self, span: Span) -> Result<Type> {
         match self {
             Self::Object(ty) => Ok(ty),
@@ -71,7 +86,11 @@ impl<'a> Parser<'_, 'a> {
             Shape::Function(signature) => Type::Function(signature),
             Shape::OpenArray(element) => Type::Pointer { to: Box::new(element), is_const },
             Shape::Object(ty) => match self.scope.underlying(&ty) {
-                Type::Array(element, _) => Type::Pointer { to: element.clone(), is_const },
+                Type::Array(element, _) => {
+                    let to = element.clone();
+                    self.scope.count_copy(to.weight(), self.span())?;
+                    Type::Pointer { to, is_const }
+                }
                 _ => ty,
             },
         };
@@ -91,7 +110,7 @@ impl<'a> Parser<'_, 'a> {
         let mut steps = Vec::new();
         let name = self.steps(&mut steps, &mut attributes)?;
         if steps.len() > limits::NESTING {
-            return Err(Error::too_deep(start, "pointers and arrays"));
+            return Err(Error::too_deep(start, "types"));
         }
         for step in steps {
             shape = match (step, shape) {
@@ -113,6 +132,9 @@ impl<'a> Parser<'_, 'a> {
                     Shape::Function(Box::new(Signature { returns, returns_group: None, params }))
                 }
             };
+        }
+        if shape.depth() > limits::NESTING {
+            return Err(Error::too_deep(start, "types"));
         }
         Ok(Declarator { name, shape, is_const, attributes })
     }

@@ -1,7 +1,9 @@
 //! Turns the macros that are left at the end of an input into constants, types and formulas.
 
 use super::expansion::Placement;
-use super::{Declared, Definition, Kind, Macros, Operand, Parser, Result, Scope, Span, Token};
+use super::{
+    Cause, Declared, Definition, Kind, Macros, Operand, Parser, Result, Scope, Span, Token,
+};
 use crate::Set;
 use crate::ir::{Constant, Expr, Macro, Type, TypeDef, TypeKind, Value};
 
@@ -39,7 +41,8 @@ pub fn declare_macros<'a>(
     let integers: Set<String> = integers.map(|constant| constant.name.clone()).collect();
     for definition in &definitions {
         let Definition { name, params: Some(params), body, .. } = &**definition else { continue };
-        let formula = Parser::new(body, name.span, scope).whole(Parser::formula);
+        let mut apart = Scope::detached(scope.target);
+        let formula = Parser::new(body, name.span, &mut apart).whole(Parser::formula);
         let is_known = |used: &str| {
             params.contains(&used) || integers.contains(used) || scope.has_shared_integer(used)
         };
@@ -49,7 +52,7 @@ pub fn declare_macros<'a>(
                 let item = Macro { name: name.text.into(), params, body };
                 scope.items.macros.push(Declared { item, span: name.span });
             }
-            Err(error) if !error.is_mismatch => return Err(error),
+            Err(error) if error.cause != Cause::Mismatch => return Err(error),
             _ => scope.skip(name.text, "a macro that is not integer arithmetic", name.span),
         }
     }
@@ -68,6 +71,11 @@ fn declare_object<'a>(
     }
     let meaning = expand(&[name], macros).and_then(|tokens| meaning(&tokens, name.span, scope));
     match meaning {
+        Ok(Meaning::Value(Operand { value, .. }))
+            if scope.enumerators.get(name.text).is_some_and(|known| known.value == value) => {}
+        Ok(Meaning::Type(_)) if !super::can_name_type(name.text) => {
+            scope.skip(name.text, "a macro that replaces a word of C", name.span);
+        }
         Ok(Meaning::Value(Operand { value, ty, .. })) => {
             let item = Constant::new(name.text, value, ty);
             scope.items.constants.push(Declared { item, span: name.span });
@@ -75,7 +83,7 @@ fn declare_object<'a>(
         Ok(Meaning::Type(ty)) => {
             scope.define(name.text, TypeDef::new(name.text, TypeKind::Alias(ty)), name.span)?;
         }
-        Err(error) if !error.is_mismatch => return Err(error),
+        Err(error) if error.cause != Cause::Mismatch => return Err(error),
         Err(_) => match &definition.body[..] {
             [Token { kind: Kind::Word, text, .. }] if !text.starts_with("__") => {
                 scope.skip(name.text, format!("a macro that stands for {text}"), name.span);
@@ -111,7 +119,7 @@ pub fn renames<'a>(macros: &mut Macros<'a>) -> Result<Vec<(&'a str, &'a str)>> {
                     renames.push((definition.name.text, text));
                 }
             }
-            Err(error) if error.is_mismatch => {}
+            Err(error) if error.cause == Cause::Mismatch => {}
             Err(error) => return Err(error),
         }
     }

@@ -23,12 +23,32 @@ impl Span {
     }
 }
 
+/// The faults that a reader may get over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    /// The text may be good C that merely is not what was looked for. A macro with such a body is
+    /// left out, while one with a bad number in it is an error.
+    Mismatch,
+    Redefinition,
+    Other,
+}
+
+/// Keeps no more than a person would read.
+#[derive(Default)]
+pub struct Warnings(pub Vec<Error>);
+
+impl Warnings {
+    pub fn add(&mut self, span: Span, message: impl Into<String>) {
+        if self.0.len() < limits::WARNINGS {
+            self.0.push(Error::wrap(span, Diagnostic::warning(message)));
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Error {
     pub span: Span,
-    /// Whether the text may be good C that merely is not what was looked for. A macro with such
-    /// a body is left out, while one with a bad number in it is an error.
-    pub is_mismatch: bool,
+    pub cause: Cause,
     diagnostic: Diagnostic,
 }
 
@@ -37,17 +57,13 @@ impl Error {
         Self::wrap(span, Diagnostic::error(message))
     }
 
-    pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        Self::wrap(span, Diagnostic::warning(message))
-    }
-
     /// Places `diagnostic` at `span`, unless it has a place already.
     pub fn wrap(span: Span, diagnostic: Diagnostic) -> Self {
-        Self { span, is_mismatch: false, diagnostic }
+        Self { span, cause: Cause::Other, diagnostic }
     }
 
     pub fn mismatch(span: Span, message: impl Into<String>) -> Self {
-        Self { is_mismatch: true, ..Self::new(span, message) }
+        Self { cause: Cause::Mismatch, ..Self::new(span, message) }
     }
 
     pub fn too_deep(span: Span, what: &str) -> Self {
@@ -55,8 +71,15 @@ impl Error {
     }
 
     pub fn defined_twice(span: Span, name: &str) -> Self {
-        Self::new(span, format!("`{name}` is defined twice, in different ways"))
-            .help("remove or rename one of the definitions")
+        let error = Self::new(span, format!("`{name}` is defined twice, in different ways"));
+        Self { cause: Cause::Redefinition, ..error.help("remove or rename one of the definitions") }
+    }
+
+    pub fn too_many_tokens(span: Span) -> Self {
+        Self::new(
+            span,
+            format!("the input has, or expands to, more than {} tokens", limits::TOKENS),
+        )
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {

@@ -124,8 +124,7 @@ impl<'a> Macros<'a> {
     pub(super) fn spend(&mut self, tokens: usize, span: Span) -> Result<()> {
         self.produced += tokens;
         if self.produced > limits::TOKENS {
-            let message = format!("macros and includes make more than {} tokens", limits::TOKENS);
-            return Err(Error::new(span, message));
+            return Err(Error::too_many_tokens(span));
         }
         Ok(())
     }
@@ -250,18 +249,19 @@ impl<'a> Macros<'a> {
                 }
                 _ => out.push(Token { span, ..*token }),
             }
-            self.spend(1 + out.len() - start, call)?;
+            self.spend(1 + out[start..].iter().map(Token::weight).sum::<usize>(), call)?;
             if left_start.is_some_and(|left| left < start) && start < out.len() {
                 let right = out.remove(start);
                 out[start - 1] = self.paste(&out[start - 1], &right, span)?;
+                self.spend(out[start - 1].weight(), call)?;
             }
             left_start = pastes_next.then(|| left_start.unwrap_or(start));
         }
         Ok(out)
     }
 
-    fn paste(&mut self, left: &Token, right: &Token, span: Span) -> Result<Token<'a>> {
-        let text = self.keep(&[left.text, right.text].concat(), span)?;
+    fn paste(&self, left: &Token, right: &Token, span: Span) -> Result<Token<'a>> {
+        let text = &*self.arena.alloc_str(&[left.text, right.text].concat());
         match token_at(text) {
             (kind, length) if length == text.len() && length <= limits::NAME_BYTES => {
                 Ok(Token { follows_space: left.follows_space, ..Token::new(kind, text, span) })
@@ -280,12 +280,7 @@ impl<'a> Macros<'a> {
             text += &token.text.replace('\\', r"\\").replace('"', r#"\""#);
         }
         text.push('"');
-        Ok(Token::new(Kind::String, self.keep(&text, span)?, span))
-    }
-
-    fn keep(&mut self, text: &str, span: Span) -> Result<&'a str> {
-        self.spend(text.len().div_ceil(size_of::<Token>()), span)?;
-        Ok(self.arena.alloc_str(text))
+        Ok(Token::new(Kind::String, self.arena.alloc_str(&text), span))
     }
 
     /// Forgets an expansion that an error cut short.

@@ -156,6 +156,9 @@ impl<'a> Parser<'_, 'a> {
 
     fn type_in_parentheses(&mut self) -> Result<Type> {
         self.expect("(")?;
+        if !self.starts_type(0) {
+            return Err(self.expected("a type"));
+        }
         let ty = self.type_name()?;
         self.expect(")")?;
         Ok(ty)

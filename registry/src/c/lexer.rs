@@ -30,6 +30,11 @@ impl<'a> Token<'a> {
         Self { text, span, kind, starts_line: false, follows_space: false, is_recursive: false }
     }
 
+    /// How much it counts against the limit on tokens: long ones count as several.
+    pub fn weight(&self) -> usize {
+        1 + self.text.len() / 32
+    }
+
     pub fn starts_directive(&self) -> bool {
         self.starts_line && self.text == "#"
     }
@@ -83,8 +88,7 @@ pub fn lex<'a>(text: &'a str, base: usize, tokens: &mut Vec<Token<'a>>) -> Resul
             return Err(Error::new(span(at, 1), message));
         }
         if tokens.len() >= limits::TOKENS {
-            let message = format!("the input has more than {} tokens", limits::TOKENS);
-            return Err(Error::new(span(at, length), message));
+            return Err(Error::too_many_tokens(span(at, length)));
         }
         let token = Token::new(kind, &text[at..at + length], span(at, length));
         tokens.push(Token { starts_line, follows_space, ..token });

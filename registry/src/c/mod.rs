@@ -22,7 +22,7 @@ mod text;
 
 pub use arithmetic::{Class, Operand};
 pub use defines::{declare_macros, evaluate_value, renames};
-pub use error::{Error, Result, Span};
+pub use error::{Cause, Error, Result, Span, Warnings};
 pub use expansion::{Definition, Macros};
 pub use lexer::{Kind, Token, is_identifier, lex};
 pub use literal::{integer, number};

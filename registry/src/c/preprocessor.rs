@@ -2,7 +2,7 @@
 
 use super::{Arena, Definition, Error, Kind, Macros, Parser, Result, Scope, Span, Target, Token};
 use crate::limits;
-use std::rc::Rc;
+use std::{collections::BTreeSet, rc::Rc};
 
 /// Finds the files that `#include` names.
 pub trait Includes<'a> {
@@ -23,7 +23,7 @@ pub struct Preprocessor<'a> {
     /// The `#include` lines that are being carried out, outermost first.
     including: Vec<Span>,
     /// The `#pragma once` lines that have been passed.
-    passed_once: Vec<Span>,
+    passed_once: BTreeSet<Span>,
 }
 
 /// An `#if` whose `#endif` has not come yet.
@@ -38,7 +38,7 @@ struct Conditional {
 impl<'a> Preprocessor<'a> {
     pub fn new(target: Target, arena: &'a Arena) -> Self {
         let macros = Macros::new(arena);
-        let mut new = Self { macros, target, including: Vec::new(), passed_once: Vec::new() };
+        let mut new = Self { macros, target, including: Vec::new(), passed_once: BTreeSet::new() };
         for (name, value) in target.predefined() {
             new.define_object(name, vec![Token::new(Kind::Number, value, Span::default())]);
         }
@@ -90,10 +90,9 @@ impl<'a> Preprocessor<'a> {
                     return Err(Error::new(keyword.span, message));
                 }
                 ("pragma", [Token { text: "once", span, .. }]) => {
-                    if self.passed_once.contains(span) {
+                    if !self.passed_once.insert(*span) {
                         return Ok(());
                     }
-                    self.passed_once.push(*span);
                 }
                 ("pragma", [Token { text: text @ ("pack" | "push_macro"), span, .. }, ..]) => {
                     return Err(Error::new(*span, format!("`#pragma {text}` is not supported")));
@@ -208,7 +207,7 @@ impl<'a> Preprocessor<'a> {
             return Err(Error::too_deep(span, "includes"));
         }
         if let Some(tokens) = includes.open(name, span)? {
-            self.macros.spend(1 + tokens.len(), span)?;
+            self.macros.spend(1 + tokens.iter().map(Token::weight).sum::<usize>(), span)?;
             self.including.push(span);
             self.run(&tokens, includes, out)?;
             self.including.pop();

@@ -47,6 +47,8 @@ pub struct Scope<'a> {
     pub(super) function_types: Map<&'a str, Signature>,
     pub(super) enumerators: Map<&'a str, Operand>,
     notes_mentions: bool,
+    /// The weight of the types that have been copied so far.
+    copied: usize,
 }
 
 impl<'a> Scope<'a> {
@@ -59,6 +61,7 @@ impl<'a> Scope<'a> {
             function_types: Map::default(),
             enumerators: Map::default(),
             notes_mentions: true,
+            copied: 0,
         }
     }
 
@@ -123,6 +126,12 @@ impl<'a> Scope<'a> {
             item.deprecated = item.deprecated.or(attributes.deprecation());
             self.insert(name, item, span);
         }
+    }
+
+    /// Counts a copy of a type against the limit, since copies of copies grow without bound.
+    pub(super) fn count_copy(&mut self, weight: usize, span: Span) -> Result<()> {
+        self.copied += weight;
+        if self.copied > limits::TOKENS { Err(Error::too_many_tokens(span)) } else { Ok(()) }
     }
 
     pub fn skip(&mut self, name: &str, reason: impl Into<String>, span: Span) {

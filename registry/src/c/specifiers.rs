@@ -50,6 +50,8 @@ pub(super) enum Keyword {
     Basic,
     Tag,
     Attribute,
+    /// A keyword that no declaration has.
+    Statement,
 }
 
 pub(super) fn keyword(word: &str) -> Option<Keyword> {
@@ -66,6 +68,8 @@ pub(super) fn keyword(word: &str) -> Option<Keyword> {
         "void" | "char" | "int" | "float" | "double" | "_Bool" | "__int8" | "__int16"
         | "__int32" | "__int64" => Keyword::Basic,
         "struct" | "union" | "enum" => Keyword::Tag,
+        "break" | "case" | "continue" | "default" | "do" | "else" | "for" | "goto" | "if"
+        | "return" | "sizeof" | "switch" | "while" => Keyword::Statement,
         _ if starts_attribute(word) => Keyword::Attribute,
         _ => return None,
     })
@@ -74,6 +78,10 @@ pub(super) fn keyword(word: &str) -> Option<Keyword> {
 /// Whether `name` is an identifier that C gives no meaning of its own.
 pub fn can_name_type(name: &str) -> bool {
     super::is_identifier(name) && keyword(name).is_none() && standard_type(name).is_none()
+}
+
+pub(super) fn taken_name(name: &Token) -> Error {
+    Error::new(name.span, format!("`{}` already has another meaning in C", name.text))
 }
 
 /// The keywords of an arithmetic type, which C takes in any order.
@@ -113,7 +121,7 @@ impl<'p, 'a> Parser<'p, 'a> {
     /// Whether a type starts at a coming token, where an expression might too.
     pub(super) fn starts_type(&self, ahead: usize) -> bool {
         let word = self.text(ahead);
-        keyword(word).is_some()
+        keyword(word).is_some_and(|keyword| keyword != Keyword::Statement)
             || standard_type(word).is_some()
             || self.scope.type_def(word).is_some()
             || self.scope.function_types.contains_key(word)
@@ -139,7 +147,7 @@ impl<'p, 'a> Parser<'p, 'a> {
                 Some(Keyword::Typedef) => is_typedef = true,
                 Some(Keyword::Static) => is_static = true,
                 Some(Keyword::Qualifier | Keyword::Storage) => {}
-                None if !has_type => base = Some(self.named(token)),
+                None if !has_type => base = Some(self.named(token)?),
                 _ if base.is_some() => break,
                 Some(Keyword::Long) => spelling.longs += 1,
                 Some(Keyword::Short) => spelling.shorts += 1,
@@ -161,15 +169,16 @@ impl<'p, 'a> Parser<'p, 'a> {
         Ok(Specifiers { base, is_const, is_typedef, is_static, attributes })
     }
 
-    fn named(&mut self, name: &Token<'a>) -> Shape {
+    fn named(&mut self, name: &Token<'a>) -> Result<Shape> {
         if let Some(primitive) = standard_type(name.text) {
-            return Shape::Object(Type::Primitive(primitive));
+            return Ok(Shape::Object(Type::Primitive(primitive)));
         }
         if let Some(signature) = self.scope.function_types.get(name.text) {
-            return Shape::Function(Box::new(signature.clone()));
+            let copy = Shape::Function(Box::new(signature.clone()));
+            return self.scope.count_copy(copy.weight(), name.span).map(|()| copy);
         }
         self.scope.mention(name.text, TypeKind::Foreign, name.span);
-        Shape::Object(Type::Named(name.text.into()))
+        Ok(Shape::Object(Type::Named(name.text.into())))
     }
 
     /// A name of the input's own choosing, if one comes next.

@@ -2,7 +2,7 @@
 
 use super::attributes::Attributes;
 use super::declarator::Shape;
-use super::specifiers::Specifiers;
+use super::specifiers::{Specifiers, can_name_type, taken_name};
 use super::{Declared, Error, Kind, Parser, Result, Span, Token, literal};
 use crate::ir::{Constant, Field, Primitive, Record, Type, TypeDef, TypeKind, Value};
 
@@ -13,7 +13,7 @@ impl<'a> Parser<'_, 'a> {
         self.advance();
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
-        let tag = self.name();
+        let tag = self.name().map(own_name).transpose()?;
         if self.text(0) != "{" {
             let tag = tag.ok_or_else(|| self.expected("a tag or `{`"))?;
             let kind = if keyword == "enum" { TypeKind::Foreign } else { TypeKind::Opaque };
@@ -37,7 +37,8 @@ impl<'a> Parser<'_, 'a> {
         }
         // `typedef struct tag { … } name;` is known by `name`.
         let names_body = is_typedef && matches!(self.text(1), ";" | ",");
-        let name = self.peek(0).filter(|name| names_body && name.kind == Kind::Word).or(tag);
+        let name = self.peek(0).filter(|name| names_body && name.kind == Kind::Word);
+        let name = name.map(own_name).transpose()?.or(tag);
         let ty = match (name, kind) {
             (Some(name), kind) => {
                 let deprecated = attributes.deprecation();
@@ -76,22 +77,12 @@ impl<'a> Parser<'_, 'a> {
                 if self.text(0) != "," {
                     break;
                 }
-                self.refuse_shared_body(&specifiers, start)?;
+                self.scope.count_copy(specifiers.base.weight(), start)?;
                 self.advance();
             }
             self.expect(";")?;
         }
         Ok(Record { is_union, fields, align: None })
-    }
-
-    /// Each declarator gets a copy of its type, so nested lists of them would grow without bound.
-    fn refuse_shared_body(&self, specifiers: &Specifiers, start: Span) -> Result<()> {
-        let Shape::Object(Type::Record(record)) = &specifiers.base else { return Ok(()) };
-        if record.fields.iter().any(|field| field.ty.has_record()) {
-            let message = "several fields share this struct, which nests another without a name";
-            return Err(Error::mismatch(start, message).help("give the struct a tag"));
-        }
-        Ok(())
     }
 
     fn field(&mut self, specifiers: Specifiers) -> Result<Field> {
@@ -147,6 +138,10 @@ impl<'a> Parser<'_, 'a> {
             self.scope.items.constants.push(Declared { item, span: name.span });
         }
     }
+}
+
+fn own_name<'t, 'a>(name: &'t Token<'a>) -> Result<&'t Token<'a>> {
+    if can_name_type(name.text) { Ok(name) } else { Err(taken_name(name)) }
 }
 
 struct Member<'a> {

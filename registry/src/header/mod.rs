@@ -97,10 +97,24 @@ fn declare<'a>(
 ) -> c::Result<Items> {
     let mut scope = Scope::new(target, &[]);
     Parser::new(tokens, Span::default(), &mut scope).whole(Parser::declarations)?;
+    drop_redeclarations(&mut scope.items.commands);
     let bound = name_commands(&mut scope.items.commands, macros, files)?;
     c::declare_macros(macros, &mut scope, |name| bound.contains(name))?;
     resolve_system_types(&mut scope.items)?;
     Ok(scope.items)
+}
+
+/// C lets a function be declared again, with other names for its parameters.
+fn drop_redeclarations(commands: &mut Vec<Declared<Command>>) {
+    commands.sort_by(|a, b| a.item.name.cmp(&b.item.name));
+    commands.dedup_by(|Declared { item: again, .. }, Declared { item: first, .. }| {
+        let is_repeat =
+            again.name == first.name && again.signature.types().eq(first.signature.types());
+        if is_repeat && again.deprecated.is_some() {
+            first.deprecated = again.deprecated.take();
+        }
+        is_repeat
+    });
 }
 
 /// Gives each function the name that C programs call it by, where a macro turns that name into

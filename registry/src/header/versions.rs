@@ -89,7 +89,8 @@ fn history(
     // If the symbol's own typedef disagrees with its declaration, the numbering is not as assumed.
     let (_, mut since) = alike.next().filter(|&(number, _)| number == own)?;
     let mut fallbacks = Vec::new();
-    for (number, version) in alike {
+    // A generation that programs must ask for by its number differs in meaning from the others.
+    for (number, version) in alike.filter(|_| name == command.name) {
         let generation = if number == 1 { String::new() } else { format!("_v{number}") };
         fallbacks.push(format!("{name}{generation}{flavour}"));
         since = version;

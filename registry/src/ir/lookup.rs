@@ -1,6 +1,6 @@
 //! Finding items by name.
 
-use super::{Command, Constant, Macro, Provider, Registry, Skipped, TypeDef};
+use super::{Command, Constant, Macro, Provider, Registry, Skipped, Type, TypeDef, TypeKind};
 use std::ops::Range;
 
 /// An entry of one of a registry's lists.
@@ -60,6 +60,15 @@ impl Registry {
     /// The version, extension or header called `name`.
     pub fn provider(&self, name: &str) -> Option<&Provider> {
         find(&self.providers, name)
+    }
+
+    /// What `ty` stands for on all targets, if it names a typedef.
+    pub(crate) fn alias_of(&self, ty: &Type) -> Option<&Type> {
+        let Type::Named(name) = ty else { return None };
+        match self.type_def(name)? {
+            TypeDef { kind: TypeKind::Alias(inner), condition: None, .. } => Some(inner),
+            _ => None,
+        }
     }
 
     /// Whether a type, constant, macro or command is called `name`.

@@ -109,14 +109,25 @@ pub struct Field {
 }
 
 impl Type {
-    /// Whether a struct or union without a name stands anywhere in this type.
-    pub(crate) fn has_record(&self) -> bool {
-        match self {
-            Self::Primitive(_) | Self::Named(_) => false,
-            Self::Pointer { to: inner, .. } | Self::Array(inner, _) => inner.has_record(),
-            Self::Function(signature) => signature.types().any(Self::has_record),
-            Self::Record(_) => true,
-        }
+    /// The types that this one is directly made from.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Type> {
+        let (first, params, fields): (_, &[Param], &[Field]) = match self {
+            Self::Primitive(_) | Self::Named(_) => (None, &[], &[]),
+            Self::Pointer { to: inner, .. } | Self::Array(inner, _) => (Some(&**inner), &[], &[]),
+            Self::Function(signature) => (Some(&signature.returns), &signature.params, &[]),
+            Self::Record(record) => (None, &[], &record.fields),
+        };
+        let params = params.iter().map(|param| &param.ty);
+        first.into_iter().chain(params).chain(fields.iter().map(|field| &field.ty))
+    }
+
+    pub(crate) fn depth(&self) -> usize {
+        1 + self.parts().map(Self::depth).max().unwrap_or(0)
+    }
+
+    /// How many types are written in this one, itself included.
+    pub(crate) fn weight(&self) -> usize {
+        1 + self.parts().map(Self::weight).sum::<usize>()
     }
 }
 

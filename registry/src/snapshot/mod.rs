@@ -1,5 +1,6 @@
 //! The IR as text: JSON, one item a line, in a stable order, with types written as C.
 
+mod field;
 mod line;
 mod read;
 mod write;

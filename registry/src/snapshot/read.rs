@@ -1,22 +1,20 @@
 //! From lines to a registry. A snapshot may have been edited or merged, so nothing is trusted.
 
-use super::line::{CONDITIONS, Head, Line, Text, VERSION};
+use super::field::{
+    self, Result, checked, condition, deprecation, identifier, identifiers, plain, signature,
+    type_kind, version,
+};
+use super::line::{Head, Line, Text, VERSION};
 use crate::c::{self, Target};
 use crate::ir::{
-    Block, Command, Condition, Constant, Deprecation, Expr, Extension, Macro, Primitive, Provider,
-    ProviderKind, Registry, Section, Signature, Skipped, Type, TypeDef, TypeKind, Value, Version,
+    Block, Command, Condition, Constant, Expr, Extension, Macro, Primitive, Provider, ProviderKind,
+    Registry, Section, Skipped, Type, TypeDef, Value,
 };
-use crate::validate::is_plain_text;
 use crate::{Diagnostic, Map, Source, ir, limits};
 use serde::Deserialize;
-use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 const REMEDY: &str = "a snapshot is never edited: restore it, or read its spec again";
-
-/// The cause of a fault in one line.
-type Result<T> = std::result::Result<T, String>;
 
 pub fn read(source: &Arc<Source>) -> crate::Result<Registry> {
     let fault = |line: &str, message: String| {
@@ -109,10 +107,9 @@ impl<'a> Reader<'a> {
             }
             Line::Constant { name, value, ty, groups, block, bitmask, api, on, deprecated, by } => {
                 let ty = ty.map_or(Ok(Type::Primitive(Primitive::Int)), |ty| ty.0.parse())?;
-                let condition = condition(on)?;
                 let item = Constant {
                     name: identifier(name)?,
-                    value: self.value(&value.0, &ty, condition)?,
+                    value: field::value(&value.0)?,
                     ty,
                     groups: identifiers(groups)?,
                     block: block
@@ -120,7 +117,7 @@ impl<'a> Reader<'a> {
                         .transpose()?
                         .map(|name| Block { name, is_bitmask: bitmask }),
                     api: api.map(identifier).transpose()?,
-                    condition,
+                    condition: condition(on)?,
                     deprecated: deprecation(deprecated)?,
                 };
                 self.list(&item.name, by, |section| &mut section.constants)?;
@@ -209,49 +206,6 @@ impl<'a> Reader<'a> {
         Ok((provider, sections.len() - 1))
     }
 
-    fn value(&self, text: &str, ty: &Type, condition: Option<Condition>) -> Result<Value> {
-        let value =
-            if let Some(string) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-                Some(Value::Text(string.into()))
-            } else if let Some(digits) = text.strip_prefix("0x") {
-                u64::from_str_radix(digits, 16).ok().map(|value| Value::Int(value.into()))
-            } else {
-                let float = || text.parse().ok().map(|value: f64| Value::Float(value.to_bits()));
-                text.parse().ok().map(|value: i64| Value::Int(value.into())).or_else(float)
-            };
-        let value = value.ok_or_else(|| format!("`{}` is not a value", text.escape_debug()))?;
-        let target =
-            if condition == Some(Condition::Pointer32) { Target::Linux32 } else { Target::Linux64 };
-        let mut underlying = ty;
-        for _ in 0..limits::NESTING {
-            let fits = match (underlying, &value) {
-                (Type::Named(name), _) => match self.registry.type_def(name) {
-                    Some(TypeDef { kind: TypeKind::Alias(next), condition: None, .. }) => {
-                        underlying = next;
-                        continue;
-                    }
-                    Some(TypeDef { kind: TypeKind::Enum(ty), condition: None, .. }) => {
-                        matches!(value, Value::Int(value) if target.class_of(*ty).holds(value))
-                    }
-                    Some(TypeDef { kind: TypeKind::Record(_), condition: None, .. }) => false,
-                    _ => !matches!(value, Value::Text(_)),
-                },
-                (Type::Primitive(Primitive::Float | Primitive::Double), Value::Float(_)) => true,
-                (Type::Primitive(ty), &Value::Int(value)) => target.class_of(*ty).holds(value),
-                (Type::Pointer { .. } | Type::Function(_), Value::Int(0..)) => true,
-                (Type::Pointer { to, .. }, Value::Text(_)) => {
-                    **to == Type::Primitive(Primitive::Char)
-                }
-                _ => false,
-            };
-            if !fits {
-                return Err(format!("`{}` does not fit `{ty}`", text.escape_debug()));
-            }
-            break;
-        }
-        Ok(value)
-    }
-
     fn macro_def(&self, name: String, params: Vec<String>, body: Expr) -> Result<Macro> {
         let is_known = |used: &str| {
             params.iter().any(|param| param == used)
@@ -293,87 +247,4 @@ fn append<T: ir::Named>(
     }
     items.push(item);
     Ok(())
-}
-
-fn checked(Text(text): Text, test: impl Fn(&str) -> bool, what: &str) -> Result<String> {
-    if test(&text) {
-        Ok(text.into_owned())
-    } else {
-        Err(format!("`{}` is not {what}", text.escape_debug()))
-    }
-}
-
-fn identifier(text: Text) -> Result<String> {
-    checked(text, c::is_identifier, "a C identifier")
-}
-
-fn identifiers(texts: Vec<Text>) -> Result<Vec<String>> {
-    texts.into_iter().map(identifier).collect()
-}
-
-fn plain(text: Text) -> Result<String> {
-    checked(text, is_plain_text, "plain text")
-}
-
-fn version(text: Text) -> Result<Version> {
-    text.0.parse()
-}
-
-fn condition(text: Option<Text>) -> Result<Option<Condition>> {
-    let Some(Text(text)) = text else { return Ok(None) };
-    match CONDITIONS.iter().find(|(_, name)| *name == text) {
-        Some(&(condition, _)) => Ok(Some(condition)),
-        None => Err(format!("`{}` is not a kind of target", text.escape_debug())),
-    }
-}
-
-fn deprecation(text: Option<Text>) -> Result<Option<Deprecation>> {
-    let Some(text) = text else { return Ok(None) };
-    let since = (text.0 != "yes").then(|| version(text)).transpose()?;
-    Ok(Some(Deprecation { since }))
-}
-
-fn type_kind(text: &str) -> Result<TypeKind> {
-    let invalid = || Err(format!("`{}` is not a kind of type", text.escape_debug()));
-    match text.split_once(' ').unwrap_or((text, "")) {
-        ("opaque", "") => Ok(TypeKind::Opaque),
-        ("foreign", "") => Ok(TypeKind::Foreign),
-        ("typedef", ty) => ty.parse().map(TypeKind::Alias),
-        ("enum", ty) => match ty.parse()? {
-            Type::Primitive(ty) if Target::Linux64.class_of(ty).range().is_some() => {
-                Ok(TypeKind::Enum(ty))
-            }
-            _ => invalid(),
-        },
-        _ => match text.parse()? {
-            Type::Record(record) => Ok(TypeKind::Record(*record)),
-            _ => invalid(),
-        },
-    }
-}
-
-fn signature(
-    text: &str,
-    groups: BTreeMap<Text, Text>,
-    lens: BTreeMap<Text, Text>,
-) -> Result<Signature> {
-    let mut signature = c::signature(text)?;
-    let position = |signature: &Signature, Text(name)| {
-        let position = signature.params.iter().position(|param| param.name == name);
-        position.ok_or_else(|| format!("there is no parameter `{}`", name.escape_debug()))
-    };
-    for (name, group) in groups {
-        let group = Some(identifier(group)?);
-        if name.0 == "return" {
-            signature.returns_group = group;
-        } else {
-            let index = position(&signature, name)?;
-            signature.params[index].group = group;
-        }
-    }
-    for (name, len) in lens {
-        let index = position(&signature, name)?;
-        signature.params[index].len = Some(plain(len)?);
-    }
-    Ok(signature)
 }

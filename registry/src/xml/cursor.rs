@@ -1,6 +1,6 @@
 //! Walks the elements of a registry, and gathers the C that is spread over their text.
 
-use crate::c::{Arena, Error, Result, Span, is_identifier};
+use crate::c::{Arena, Error, Result, Span, Warnings, is_identifier};
 use crate::{limits, validate::is_plain_text};
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesRef, Event, attributes::Attributes};
@@ -40,7 +40,7 @@ pub struct Cursor<'a> {
     reader: Reader<&'a [u8]>,
     arena: &'a Arena,
     pub code: Code,
-    pub warnings: Vec<Error>,
+    pub warnings: Warnings,
 }
 
 enum Content<'a> {
@@ -53,7 +53,7 @@ enum Content<'a> {
 impl<'a> Cursor<'a> {
     pub fn new(file: &'a str, arena: &'a Arena) -> Self {
         let code = Code { base: file.len() + 1, text: String::new(), pieces: Vec::new() };
-        Self { file, reader: Reader::from_str(file), arena, code, warnings: Vec::new() }
+        Self { file, reader: Reader::from_str(file), arena, code, warnings: Warnings::default() }
     }
 
     /// The next element that has no parent.
@@ -238,7 +238,7 @@ impl<'a> Cursor<'a> {
         if words.contains("/>") {
             return Err(Error::new(span, "this element has lost its start").help("add the `<`"));
         }
-        self.warnings.push(Error::warning(span, "this text between elements is ignored"));
+        self.warnings.add(span, "this text between elements is ignored");
         Ok(())
     }
 }

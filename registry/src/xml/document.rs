@@ -4,10 +4,15 @@ use super::cursor::{Cursor, Element, Text};
 use crate::c::{Error, Result, Span};
 use crate::limits;
 
+/// OpenCL 2.2-11 has this where it means `cl_uchar`, and the right definition too.
+const MISPRINT: [&str; 3] = ["typedef", "uint8_t", "cl_half"];
+
 #[derive(Default)]
 pub struct Document<'a> {
     /// The C of each `<type>` that has some.
     pub definitions: Vec<Span>,
+    /// The same for those that hold in one API alone, as older registries have them.
+    pub api_definitions: Vec<Span>,
     /// Each `<type>` that is only a name.
     pub foreign: Vec<Text<'a>>,
     pub blocks: Vec<Block<'a>>,
@@ -117,9 +122,7 @@ impl<'a> Parser<'_, 'a> {
                 "platforms" | "tags" | "vendorids" => return Err(other_schema(child.span)),
                 other => {
                     let message = format!("`<{other}>` is not understood, and is left out");
-                    let known = ["types", "enums", "commands", "feature", "extensions"];
-                    let warning = Error::warning(child.span, message).suggest(other, known);
-                    self.cursor.warnings.push(warning);
+                    self.cursor.warnings.add(child.span, message);
                     self.cursor.skip(&child)?;
                 }
             }
@@ -144,7 +147,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn type_definition(&mut self, element: &Element<'a>) -> Result<()> {
-        let [name, category] = self.cursor.attributes(element, ["name", "category"])?;
+        let [name, category, api] = self.cursor.attributes(element, ["name", "category", "api"])?;
         let mut start = self.cursor.code.start(element.span);
         match category {
             Some(Text { text: "handle" | "bitmask" | "enum" | "funcpointer", span }) => {
@@ -166,8 +169,14 @@ impl<'a> Parser<'_, 'a> {
             _ => drop(self.cursor.gather(element, 0)?),
         }
         let code = self.cursor.code.since(start);
-        if self.cursor.code.get(code).trim_ascii().is_empty() {
+        let words = self.cursor.code.get(code).split_ascii_whitespace();
+        if words.clone().next().is_none() {
             self.document.foreign.push(element.require(name, "name")?);
+        } else if words.take(MISPRINT.len()).eq(MISPRINT) {
+            let message = "this is a misprint, since `cl_half` has 16 bits, and is left out";
+            self.cursor.warnings.add(element.span, message);
+        } else if api.is_some() {
+            self.document.api_definitions.push(code);
         } else {
             self.document.definitions.push(code);
         }
@@ -235,6 +244,11 @@ impl<'a> Parser<'_, 'a> {
             }
             (None, None, None) => return Ok((name, false)),
         };
+        if name.text.starts_with("Reserved ") {
+            let message = "this is a note that stands in place of a name, and is left out";
+            self.cursor.warnings.add(name.span, message);
+            return Ok((name, true));
+        }
         name.identifier()?;
         self.document.enumerants.push(Enumerant { name, value, suffix, groups, api, block });
         Ok((name, true))

@@ -4,12 +4,13 @@ mod cursor;
 mod declarations;
 mod depends;
 mod document;
+mod enumerants;
 mod providers;
 mod relations;
 
-use crate::c::{self, Arena, Error};
+use crate::c::{self, Arena, Error, Warnings};
 use crate::ir::{ProviderKind, Registry};
-use crate::{Diagnostic, Result, Source, limits};
+use crate::{Diagnostic, Result, Source};
 use cursor::Cursor;
 use std::sync::Arc;
 
@@ -22,16 +23,15 @@ pub fn read(source: &Arc<Source>) -> Result<(Registry, Vec<Diagnostic>)> {
         |error: Error| error.locate(|span| Some(source.place(cursor.code.origin(span).range())));
     let registry =
         document.and_then(|document| lower(&document, &cursor, &mut warnings)).map_err(locate)?;
-    Ok((registry, warnings.into_iter().take(limits::WARNINGS).map(locate).collect()))
+    Ok((registry, warnings.0.into_iter().map(locate).collect()))
 }
 
 fn lower<'a>(
     document: &document::Document<'a>,
     cursor: &Cursor<'a>,
-    warnings: &mut Vec<Error>,
+    warnings: &mut Warnings,
 ) -> c::Result<Registry> {
-    let arena = Arena::new();
-    let (mut registry, names) = declarations::read(document, &cursor.code, &arena)?;
+    let (mut registry, names) = declarations::read(document, &cursor.code, warnings)?;
     relations::add_blocks_and_groups(&mut registry, document)?;
     providers::add(&mut registry, document, cursor, warnings)?;
     relations::date_deprecations(&mut registry, document, &names);

@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, Element, Text};
 use super::document::{Document, List, NameKind};
-use crate::c::{self, Error, Result};
+use crate::c::{self, Error, Result, Warnings};
 use crate::ir::{self, Deprecation, Extension, Provider, ProviderKind, Registry, Section, Version};
 use crate::limits;
 use std::collections::{BTreeMap, btree_map::Entry};
@@ -14,7 +14,7 @@ pub fn add<'a>(
     registry: &mut Registry,
     document: &Document<'a>,
     cursor: &Cursor<'a>,
-    warnings: &mut Vec<Error>,
+    warnings: &mut Warnings,
 ) -> Result<()> {
     let mut providers: BTreeMap<&str, (ProviderKind, Sections)> = BTreeMap::new();
     for provider in &document.providers {
@@ -84,7 +84,7 @@ fn add_names(
     registry: &mut Registry,
     list: &List,
     section: &mut Section,
-    warnings: &mut Vec<Error>,
+    warnings: &mut Warnings,
 ) -> Result<()> {
     let comment = if list.removes { "" } else { list.comment };
     let deprecation = deprecation_in(comment);
@@ -124,7 +124,7 @@ fn add_names(
             return Err(undefined("constant", name, &registry.constants));
         } else if c::can_name_type(name.text) {
             let message = format!("the type `{}` is not defined, and is left out", name.text);
-            warnings.push(Error::warning(name.span, message));
+            warnings.add(name.span, message);
         }
     }
     Ok(())

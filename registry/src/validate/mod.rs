@@ -1,7 +1,10 @@
 //! The checks that a registry passes whatever it was read from, so that its users can rely on it.
 
-use crate::ir::{self, Primitive, Record, Registry, Signature, Type, TypeKind};
-use crate::{Set, limits};
+mod cycles;
+
+use crate::c::{Class, Target};
+use crate::ir::{Constant, Primitive, Record, Registry, Signature, Type, TypeDef, TypeKind, Value};
+use crate::{Map, Set, limits};
 
 /// What is wrong with the item called `name`.
 pub struct Flaw<'r> {
@@ -18,8 +21,7 @@ pub fn is_plain_text(text: &str) -> bool {
 }
 
 pub fn validate(registry: &Registry) -> Result<(), Flaw<'_>> {
-    refuse_cycles(registry, Relation::Expands)?;
-    refuse_cycles(registry, Relation::Contains)?;
+    cycles::refuse(registry)?;
     let checker = Checker::new(registry);
     let flaw = |name| move |message| Flaw { name, message };
     for definition in &registry.types {
@@ -32,6 +34,12 @@ pub fn validate(registry: &Registry) -> Result<(), Flaw<'_>> {
     }
     for constant in &registry.constants {
         checker.value(&constant.ty, false).map_err(flaw(&constant.name))?;
+        if !fits(registry, constant) {
+            return Err(flaw(&constant.name)(format!(
+                "has a value that does not fit `{}`",
+                constant.ty
+            )));
+        }
     }
     for command in &registry.commands {
         checker.signature(&command.signature).map_err(flaw(&command.name))?;
@@ -40,6 +48,38 @@ pub fn validate(registry: &Registry) -> Result<(), Flaw<'_>> {
         refuse_repeats(definition.params.iter()).map_err(flaw(&definition.name))?;
     }
     Ok(())
+}
+
+/// `ty` with the typedefs at its top expanded, as far as they hold on all targets.
+fn underlying<'r>(registry: &'r Registry, mut ty: &'r Type) -> &'r Type {
+    while let Some(inner) = registry.alias_of(ty) {
+        ty = inner;
+    }
+    ty
+}
+
+fn fits(registry: &Registry, constant: &Constant) -> bool {
+    let holds = |ty: Primitive| {
+        let is_meant = |target: &&Target| constant.condition.is_none_or(|on| target.meets(on));
+        Target::ALL.iter().filter(is_meant).any(|target| {
+            match (target.class_of(ty), &constant.value) {
+                (Class::Float { .. }, Value::Float(_)) => true,
+                (class, &Value::Int(value)) => class.holds(value),
+                _ => false,
+            }
+        })
+    };
+    match (underlying(registry, &constant.ty), &constant.value) {
+        (Type::Primitive(ty), _) => holds(*ty),
+        (Type::Pointer { .. } | Type::Function(_), Value::Int(0..)) => true,
+        (Type::Pointer { to, .. }, Value::Text(_)) => **to == Type::Primitive(Primitive::Char),
+        (Type::Named(name), value) => match registry.type_def(name) {
+            Some(TypeDef { kind: TypeKind::Enum(ty), condition: None, .. }) => holds(*ty),
+            Some(TypeDef { kind: TypeKind::Record(_), condition: None, .. }) => false,
+            _ => !matches!(value, Value::Text(_)),
+        },
+        _ => false,
+    }
 }
 
 fn refuse_repeats<'n>(names: impl Iterator<Item = &'n String> + Clone) -> Result<(), String> {
@@ -55,7 +95,7 @@ fn refuse_repeats<'n>(names: impl Iterator<Item = &'n String> + Clone) -> Result
 
 struct Checker<'r> {
     /// Every type, and whether there can be a value of it.
-    has_size: crate::Map<&'r str, bool>,
+    has_size: Map<&'r str, bool>,
 }
 
 impl<'r> Checker<'r> {
@@ -133,85 +173,10 @@ impl<'r> Checker<'r> {
                 }
                 (_, ty) => self.value(ty, true)?,
             }
+            if field.bits.is_some() && !matches!(field.ty, Type::Primitive(_) | Type::Named(_)) {
+                return Err("has a bit-field that is not an integer".into());
+            }
         }
         Ok(())
     }
-}
-
-/// A way in which one named type needs another to be complete first.
-#[derive(Clone, Copy, PartialEq)]
-enum Relation {
-    /// A typedef stands for a type in which the other is named, even behind a pointer.
-    Expands,
-    /// A value of the one holds a value of the other.
-    Contains,
-}
-
-impl Relation {
-    fn of_kind<'r>(self, kind: &'r TypeKind, found: &mut Vec<&'r str>) {
-        match kind {
-            TypeKind::Alias(ty) => self.of_type(ty, found),
-            TypeKind::Record(record) if self == Self::Contains => self.of_record(record, found),
-            _ => {}
-        }
-    }
-
-    fn of_record<'r>(self, record: &'r Record, found: &mut Vec<&'r str>) {
-        record.fields.iter().for_each(|field| self.of_type(&field.ty, found));
-    }
-
-    fn of_type<'r>(self, ty: &'r Type, found: &mut Vec<&'r str>) {
-        match (ty, self) {
-            (Type::Named(name), _) => found.push(name),
-            (Type::Array(inner, _), _) | (Type::Pointer { to: inner, .. }, Self::Expands) => {
-                self.of_type(inner, found);
-            }
-            (Type::Function(signature), Self::Expands) => {
-                signature.types().for_each(|ty| self.of_type(ty, found));
-            }
-            (Type::Record(record), _) => self.of_record(record, found),
-            _ => {}
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Visit {
-    Never,
-    Open,
-    /// With the length of the longest chain that starts at the type.
-    Done(usize),
-}
-
-fn refuse_cycles(registry: &Registry, relation: Relation) -> Result<(), Flaw<'_>> {
-    let mut visits = vec![Visit::Never; registry.types.len()];
-    (0..visits.len())
-        .try_for_each(|index| visit(registry, relation, index, 0, &mut visits).map(drop))
-}
-
-fn visit<'r>(
-    registry: &'r Registry,
-    relation: Relation,
-    index: usize,
-    depth: usize,
-    visits: &mut [Visit],
-) -> Result<usize, Flaw<'r>> {
-    let definition = &registry.types[index];
-    let flaw = |message| Err(Flaw { name: &definition.name, message });
-    let mut height = if let Visit::Done(height) = visits[index] { height } else { 0 };
-    match visits[index] {
-        _ if depth + height > limits::NESTING => {
-            return flaw(format!("is in a chain of more than {} types", limits::NESTING));
-        }
-        Visit::Open => return flaw("is defined in terms of itself".into()),
-        Visit::Done(_) => return Ok(height),
-        Visit::Never => visits[index] = Visit::Open,
-    }
-    let mut needed = Vec::new();
-    relation.of_kind(&definition.kind, &mut needed);
-    for next in needed.into_iter().flat_map(|name| ir::entries(&registry.types, name)) {
-        height = height.max(1 + visit(registry, relation, next, depth + 1, visits)?);
-    }
-    visits[index] = Visit::Done(height);
-    Ok(height)
 }
