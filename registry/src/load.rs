@@ -3,7 +3,7 @@
 use crate::{Diagnostic, Result, Source, limits};
 use encoding_rs::{Encoding, UTF_8};
 use quick_xml::{Reader, events::Event};
-use std::{fs::File, io, io::Read, path::Path, sync::Arc};
+use std::{borrow::Cow, fs::File, io, io::Read, path::Path, sync::Arc};
 
 impl Source {
     /// Reads the file at `path`, in the encoding that its byte-order mark or its XML declaration
@@ -17,7 +17,13 @@ impl Source {
             io::ErrorKind::NotFound => Diagnostic::error(format!("{name} does not exist")),
             _ => Diagnostic::error(format!("cannot read {name}: {error}")),
         })?;
-        let (text, ..) = declared_encoding(&bytes).unwrap_or(UTF_8).decode(&bytes);
+        let text = match declared_encoding(&bytes).unwrap_or(UTF_8).decode(&bytes).0 {
+            // Text that needed no change is kept, not copied.
+            Cow::Borrowed(same) if same.len() == bytes.len() => {
+                String::from_utf8(bytes).expect("the bytes were borrowed as text")
+            }
+            decoded => decoded.into_owned(),
+        };
         Ok(Self::new(name, text))
     }
 }

@@ -72,20 +72,41 @@ pub fn merge(targets: &[Target], readings: Vec<Items>) -> Result<Registry> {
 }
 
 /// Sorts items that hold on every target, and drops the repeats among them.
-pub fn unique<T: Item>(items: Vec<Declared<T>>) -> Result<Vec<T>> {
-    join(&[Target::Linux64], items.into_iter().map(|entry| (1, entry)).collect())
+pub fn unique<T: Item>(mut entries: Vec<Declared<T>>) -> Result<Vec<T>> {
+    entries.sort_by_cached_key(|entry| owned_key(&entry.item));
+    let differ = |pair: &&[Declared<T>]| {
+        pair[0].item.key() == pair[1].item.key() && pair[0].item != pair[1].item
+    };
+    if let Some([_, later]) = entries.windows(2).find(differ) {
+        return Err(Error::defined_twice(later.span, later.item.name()));
+    }
+    entries.dedup_by(|a, b| a.item.key() == b.item.key());
+    refuse_crowds(&entries)?;
+    Ok(entries.into_iter().map(|entry| entry.item).collect())
 }
 
-fn join<T: Item>(targets: &[Target], entries: Vec<(Targets, Declared<T>)>) -> Result<Vec<T>> {
-    // Items are large, so their places are sorted and each of them is moved once.
-    let mut order: Vec<_> = entries.iter().map(|(_, entry)| entry.item.key()).zip(0..).collect();
-    order.sort_unstable();
-    let order: Vec<usize> = order.into_iter().map(|(_, index)| index).collect();
-    let mut entries: Vec<_> = entries.into_iter().map(Some).collect();
-    let mut sorted = order.into_iter().filter_map(|index| entries[index].take()).peekable();
+/// Items are large, and sorting by a cached key moves each of them only once.
+fn owned_key<T: Item>(item: &T) -> (Box<str>, Option<Box<str>>) {
+    let (name, api) = item.key();
+    (name.into(), api.map(Box::from))
+}
 
-    let (mut joined, mut variants) =
-        (Vec::with_capacity(sorted.size_hint().1.unwrap_or(0)), Vec::new());
+/// Whoever looks a name up walks all its entries, so there must be few.
+fn refuse_crowds<T: Item>(sorted: &[Declared<T>]) -> Result<()> {
+    let mut names = sorted.chunk_by(|a, b| a.item.name() == b.item.name());
+    match names.find_map(|entries| entries.get(limits::ALIASES)) {
+        Some(Declared { item, span }) => Err(Error::new(
+            *span,
+            format!("`{}` has more than {} values", item.name(), limits::ALIASES),
+        )),
+        None => Ok(()),
+    }
+}
+
+fn join<T: Item>(targets: &[Target], mut entries: Vec<(Targets, Declared<T>)>) -> Result<Vec<T>> {
+    entries.sort_by_cached_key(|(_, entry)| owned_key(&entry.item));
+    let mut sorted = entries.into_iter().peekable();
+    let (mut joined, mut variants) = (Vec::new(), Vec::new());
     while let Some(first) = sorted.next() {
         variants.push(first);
         while let Some((target, entry)) =
@@ -113,15 +134,11 @@ fn join<T: Item>(targets: &[Target], entries: Vec<(Targets, Declared<T>)>) -> Re
                 let condition = condition_of(targets, on).ok_or_else(inexpressible)?;
                 item.restrict(condition);
             }
-            let earlier = joined.len().checked_sub(limits::ALIASES).map(|index| &joined[index]);
-            if earlier.is_some_and(|earlier: &T| earlier.name() == item.name()) {
-                let message = format!("`{}` has more than {} values", item.name(), limits::ALIASES);
-                return Err(Error::new(span, message));
-            }
-            joined.push(item);
+            joined.push(Declared { item, span });
         }
     }
-    Ok(joined)
+    refuse_crowds(&joined)?;
+    Ok(joined.into_iter().map(|entry| entry.item).collect())
 }
 
 /// The condition that exactly the targets in `set` meet.

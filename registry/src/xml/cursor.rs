@@ -70,7 +70,11 @@ impl<'a> Cursor<'a> {
     /// The next child of `parent`, whose earlier children have been read to their ends.
     pub fn child(&mut self, parent: &Element) -> Result<Option<Element<'a>>> {
         loop {
-            match self.inside(parent)? {
+            // The reader is much quicker at passing over indentation than at reporting it.
+            self.reader.config_mut().trim_text_start = true;
+            let content = self.inside(parent);
+            self.reader.config_mut().trim_text_start = false;
+            match content? {
                 Some(Content::Element(comment)) if comment.name == "comment" => {
                     self.skip(&comment)?
                 }
@@ -161,6 +165,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// What comes next in `parent`, or `None` at its end.
+    #[inline]
     fn inside(&mut self, parent: &Element) -> Result<Option<Content<'a>>> {
         if parent.is_empty {
             return Ok(None);
@@ -175,20 +180,21 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    #[inline]
     fn content(&mut self) -> Result<Content<'a>> {
         loop {
             let event = self.reader.read_event().map_err(|error| self.malformed(&error))?;
-            let span = self.span_of(&event);
-            let text = || self.file.get(span.range()).unwrap_or_default();
             return Ok(match &event {
                 Event::Start(start) | Event::Empty(start) => {
-                    let (tag, name) = (text(), start.name());
-                    let name = &tag[..name.as_ref().len()];
+                    let tag = self.in_file(start).text;
+                    let name = &tag[..start.name().as_ref().len()];
                     let is_empty = matches!(event, Event::Empty(_));
                     Content::Element(Element { name, span: self.span_of(name), tag, is_empty })
                 }
-                Event::Text(_) | Event::CData(_) => Content::Text(Text { text: text(), span }),
+                Event::Text(text) => Content::Text(self.in_file(text)),
+                Event::CData(text) => Content::Text(self.in_file(text)),
                 Event::GeneralRef(reference) => {
+                    let span = self.span_of(reference);
                     Content::Text(Text { text: self.resolve(reference, span)?, span })
                 }
                 Event::End(_) => Content::End,
@@ -205,6 +211,11 @@ impl<'a> Cursor<'a> {
             Ok(None) => resolve_xml_entity(reference).ok_or_else(|| unknown_entity(span)),
             Err(_) => Err(unknown_entity(span)),
         }
+    }
+
+    fn in_file(&self, part: &str) -> Text<'a> {
+        let span = self.span_of(part);
+        Text { text: &self.file[span.range()], span }
     }
 
     /// Where `part`, which the reader has borrowed from the file, stands in it.
@@ -285,7 +296,8 @@ impl Code {
     /// Begins a snippet that belongs to what stands at `origin`.
     pub fn start(&mut self, origin: Span) -> usize {
         let start = self.base + self.text.len();
-        self.push(" ", origin);
+        self.mark(origin);
+        self.separate();
         start
     }
 
@@ -294,8 +306,15 @@ impl Code {
     }
 
     pub fn push(&mut self, text: &str, origin: Span) {
-        self.pieces.push((self.text.len() as u32, origin.start));
+        // No message points at blanks, so they need no piece.
+        if !text.trim_ascii_start().is_empty() {
+            self.mark(origin);
+        }
         self.text += text;
+    }
+
+    fn mark(&mut self, origin: Span) {
+        self.pieces.push((self.text.len() as u32, origin.start));
     }
 
     fn separate(&mut self) {

@@ -5,6 +5,7 @@ mod declarations;
 mod depends;
 mod document;
 mod enumerants;
+mod index;
 mod providers;
 mod relations;
 
@@ -32,10 +33,11 @@ fn lower<'a>(
     warnings: &mut Warnings,
 ) -> c::Result<Registry> {
     let (mut registry, names) = declarations::read(document, &cursor.code, warnings)?;
-    relations::add_blocks_and_groups(&mut registry, document)?;
-    providers::add(&mut registry, document, cursor, warnings)?;
+    let index = index::Index::of(&registry);
+    relations::add_blocks_and_groups(&mut registry, &index, document)?;
+    providers::add(&mut registry, &index, document, cursor, warnings)?;
     relations::date_deprecations(&mut registry, document, &names);
-    relations::add_fallbacks(&mut registry, document, &names)?;
+    relations::add_fallbacks(&mut registry, &index, document, &names)?;
     for constant in &mut registry.constants {
         constant.groups.sort_unstable();
         constant.groups.dedup();

@@ -2,6 +2,7 @@
 
 use super::cursor::{Cursor, Element, Text};
 use super::document::{Document, List, NameKind};
+use super::index::Index;
 use crate::c::{self, Error, Result, Warnings};
 use crate::ir::{self, Deprecation, Extension, Provider, ProviderKind, Registry, Section, Version};
 use crate::limits;
@@ -12,6 +13,7 @@ type Sections<'a> = BTreeMap<(bool, Option<&'a str>, Option<&'a str>), Section>;
 
 pub fn add<'a>(
     registry: &mut Registry,
+    index: &Index,
     document: &Document<'a>,
     cursor: &Cursor<'a>,
     warnings: &mut Warnings,
@@ -31,7 +33,7 @@ pub fn add<'a>(
                         (list.api.map(String::from), list.profile.map(String::from));
                     Section { removes: list.removes, api, profile, ..Section::default() }
                 });
-            add_names(registry, list, section, warnings)?;
+            add_names(registry, index, list, section, warnings)?;
         }
     }
     let providers = providers.into_iter().map(|(name, (kind, sections))| {
@@ -82,6 +84,7 @@ fn version(number: Text) -> Result<Version> {
 
 fn add_names(
     registry: &mut Registry,
+    index: &Index,
     list: &List,
     section: &mut Section,
     warnings: &mut Warnings,
@@ -98,15 +101,15 @@ fn add_names(
     };
     for &(kind, name) in &list.names {
         if kind == NameKind::Command {
-            let Some(index) = ir::position(&registry.commands, name.text) else {
+            let Some(place) = index.commands.first(name.text) else {
                 return Err(undefined("command", name, &registry.commands));
             };
-            deprecate(&mut registry.commands[index].deprecated);
+            deprecate(&mut registry.commands[place].deprecated);
             section.commands.push(name.text.into());
             continue;
         }
         // A `#define` among the types is required as a type or as an enum, whatever it became.
-        let constants = ir::entries(&registry.constants, name.text);
+        let constants = index.constants.all(name.text);
         let types =
             if constants.is_empty() { ir::entries(&registry.types, name.text) } else { 0..0 };
         if !constants.is_empty() {

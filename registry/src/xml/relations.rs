@@ -1,16 +1,20 @@
 //! What a registry says of its items beyond their C: blocks, groups, aliases and deprecation.
 
 use super::cursor::Text;
-use super::document::Document;
+use super::{document::Document, index::Index};
 use crate::c::{Error, Result};
 use crate::equivalence::same_signature;
 use crate::ir::{self, Block, Deprecation, ProviderKind, Registry, Version};
 use crate::{Map, limits};
 
-pub fn add_blocks_and_groups(registry: &mut Registry, document: &Document) -> Result<()> {
+pub fn add_blocks_and_groups(
+    registry: &mut Registry,
+    index: &Index,
+    document: &Document,
+) -> Result<()> {
     let constants = &mut registry.constants;
     for enumerant in &document.enumerants {
-        let places = ir::entries(constants, enumerant.name.text);
+        let places = index.constants.all(enumerant.name.text);
         let api = enumerant.api.map(|api| api.text);
         for constant in constants[places].iter_mut().filter(|found| found.api.as_deref() == api) {
             if let Some(block) = enumerant.block.filter(|_| constant.block.is_none()) {
@@ -24,7 +28,7 @@ pub fn add_blocks_and_groups(registry: &mut Registry, document: &Document) -> Re
         }
     }
     for (group, member) in &document.memberships {
-        let places = ir::entries(constants, member.text);
+        let places = index.constants.all(member.text);
         for constant in &mut constants[places] {
             constant.groups.push(group.identifier()?.into());
         }
@@ -58,7 +62,12 @@ pub fn date_deprecations(registry: &mut Registry, document: &Document, names: &[
 }
 
 /// Makes each command fall back on the others of its family of aliases that it can be called as.
-pub fn add_fallbacks(registry: &mut Registry, document: &Document, names: &[String]) -> Result<()> {
+pub fn add_fallbacks(
+    registry: &mut Registry,
+    index: &Index,
+    document: &Document,
+    names: &[String],
+) -> Result<()> {
     let aliases = || {
         names
             .iter()
@@ -68,7 +77,7 @@ pub fn add_fallbacks(registry: &mut Registry, document: &Document, names: &[Stri
     let targets: Map<&str, Text> = aliases().collect();
     let mut families: Map<&str, Vec<&str>> = Map::default();
     for (name, alias) in aliases() {
-        if registry.command(alias.text).is_none() {
+        if index.commands.first(alias.text).is_none() {
             let known = registry.commands.iter().map(|command| command.name.as_str());
             return Err(alias.is_not("a command of this registry").suggest(alias.text, known));
         }
@@ -87,8 +96,7 @@ pub fn add_fallbacks(registry: &mut Registry, document: &Document, names: &[Stri
     for mut family in families.into_values() {
         family[1..].sort_by_key(|&name| (standing(name), name));
         family.dedup();
-        let places: Vec<_> =
-            family.iter().filter_map(|name| ir::position(&registry.commands, name)).collect();
+        let places: Vec<_> = family.iter().filter_map(|name| index.commands.first(name)).collect();
         for &own in &places {
             let commands = &registry.commands;
             let others =
