@@ -10,6 +10,8 @@ pub const OPERANDS: usize = 512;
 pub const TOKENS: usize = 1_000_000;
 /// Bytes in one name or number.
 pub const NAME_BYTES: usize = 255;
+/// Bytes in one array, so that 32-bit targets can have it too.
+pub const ARRAY_BYTES: u64 = i32::MAX as u64;
 /// Parameters of one function or macro.
 pub const PARAMETERS: usize = 127;
 /// Commands that are aliases of one another, versions of one function, or values of one name.

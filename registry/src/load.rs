@@ -24,7 +24,8 @@ impl Source {
             }
             decoded => decoded.into_owned(),
         };
-        Ok(Self::new(name, text))
+        // Lines that end in a lone CR, which XML and C compilers both allow.
+        Ok(Self::new(name, if text.contains('\n') { text } else { text.replace('\r', "\n") }))
     }
 }
 

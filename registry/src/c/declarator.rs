@@ -125,7 +125,13 @@ impl<'a> Parser<'_, 'a> {
                 }
                 (Step::Array(None), shape) => Shape::OpenArray(shape.into_object(start)?),
                 (Step::Array(Some(length)), shape) => {
-                    Shape::Object(Type::Array(Box::new(shape.into_object(start)?), length))
+                    let element = shape.into_object(start)?;
+                    let size =
+                        self.scope.layout_of(&element).map_or(1, |layout| layout.size.max(1));
+                    if size.saturating_mul(length) > limits::ARRAY_BYTES {
+                        return Err(Error::new(start, "this array is larger than 2 GiB"));
+                    }
+                    Shape::Object(Type::Array(Box::new(element), length))
                 }
                 (Step::Function(params), shape) => {
                     let returns = shape.into_object(start)?;

@@ -80,6 +80,8 @@ pub struct Constant {
     pub groups: Vec<String>,
     /// The `<enums>` block that defines it.
     pub block: Option<Block>,
+    /// Whether an XML registry has it as a `#define` among its types, not as an `<enum>`.
+    pub listed_as_type: bool,
     /// The only API of the registry (`gl`, `gles2`, …) in which it has this value.
     pub api: Option<String>,
     /// Where it holds; `None` is everywhere.
@@ -153,6 +155,7 @@ impl Constant {
             ty,
             groups: Vec::new(),
             block: None,
+            listed_as_type: false,
             api: None,
             condition: None,
             deprecated: None,

@@ -87,6 +87,8 @@ pub enum Line<'a> {
         block: Option<Text<'a>>,
         #[serde(default, skip_serializing_if = "is_false")]
         bitmask: bool,
+        #[serde(default, skip_serializing_if = "is_false")]
+        listed_as_type: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         api: Option<Text<'a>>,
         #[serde(skip_serializing_if = "Option::is_none")]

@@ -105,7 +105,19 @@ impl<'a> Reader<'a> {
                 self.list(&item.name, by, |section| &mut section.types)?;
                 append(&mut self.registry.types, item, |item| (None, item.condition))
             }
-            Line::Constant { name, value, ty, groups, block, bitmask, api, on, deprecated, by } => {
+            Line::Constant {
+                name,
+                value,
+                ty,
+                groups,
+                block,
+                bitmask,
+                listed_as_type,
+                api,
+                on,
+                deprecated,
+                by,
+            } => {
                 let ty = ty.map_or(Ok(Type::Primitive(Primitive::Int)), |ty| ty.0.parse())?;
                 let item = Constant {
                     name: identifier(name)?,
@@ -116,6 +128,7 @@ impl<'a> Reader<'a> {
                         .map(plain)
                         .transpose()?
                         .map(|name| Block { name, is_bitmask: bitmask }),
+                    listed_as_type,
                     api: api.map(identifier).transpose()?,
                     condition: condition(on)?,
                     deprecated: deprecation(deprecated)?,

@@ -135,6 +135,7 @@ fn constant<'a>(item: &'a Constant, by: Vec<Text<'a>>) -> Line<'a> {
         groups: texts(&item.groups),
         block: item.block.as_ref().map(|block| text(&block.name)),
         bitmask: item.block.as_ref().is_some_and(|block| block.is_bitmask),
+        listed_as_type: item.listed_as_type,
         api: item.api.as_deref().map(text),
         on: condition(item.condition),
         deprecated: deprecation(&item.deprecated),

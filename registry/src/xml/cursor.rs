@@ -282,7 +282,8 @@ impl<'a> Text<'a> {
     }
 
     pub fn is_not(self, what: &str) -> Error {
-        Error::new(self.span, format!("`{}` is not {what}", self.text.escape_debug()))
+        let shown: String = self.text.escape_debug().take(limits::NAME_BYTES).collect();
+        Error::new(self.span, format!("`{shown}` is not {what}"))
     }
 
     /// The parts between `separator`s that are not empty.

@@ -176,7 +176,12 @@ impl<'a> Reading<'a> {
             let operand = c::evaluate_value(value, enumerant.name.span, macros, &mut self.scope)?;
             self.scope.items.constants.push(enumerants::constant(enumerant, operand)?);
         }
-        c::declare_macros(macros, &mut self.scope, |_| false)
+        let enumerants = self.scope.items.constants.len();
+        c::declare_macros(macros, &mut self.scope, |_| false)?;
+        for define in &mut self.scope.items.constants[enumerants..] {
+            define.item.listed_as_type = true;
+        }
+        Ok(())
     }
 
     fn command(

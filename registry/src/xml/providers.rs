@@ -134,8 +134,7 @@ fn add_names(
 }
 
 fn undefined<T: ir::Named>(what: &str, name: Text, known: &[T]) -> Error {
-    Error::new(name.span, format!("the {what} `{}` is not defined", name.text.escape_debug()))
-        .suggest(name.text, known.iter().map(T::name))
+    name.is_not(&format!("a {what} of this registry")).suggest(name.text, known.iter().map(T::name))
 }
 
 /// Reads "… that were deprecated in OpenCL 1.2" and "deprecated, use … instead".
