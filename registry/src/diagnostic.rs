@@ -48,7 +48,7 @@ pub struct Place {
 impl Place {
     /// The line on which the place starts, from 1.
     pub fn line(&self) -> usize {
-        self.source.text[..self.span.start].matches('\n').count() + 1
+        memchr::memchr_iter(b'\n', &self.source.text.as_bytes()[..self.span.start]).count() + 1
     }
 }
 
@@ -120,10 +120,15 @@ impl Diagnostic {
         let parts = &*self.0;
         let level = if parts.is_warning { Level::WARNING } else { Level::ERROR };
         let mut group = Group::with_title(level.primary_title(&parts.message));
-        if let Some(Place { source, span }) = &parts.place {
-            let mark = AnnotationKind::Primary.span(span.clone());
-            group =
-                group.element(Snippet::source(&source.text).path(&source.name).annotation(mark));
+        if let Some(place @ Place { source, span }) = &parts.place {
+            // The renderer works through all the text that it is given.
+            let start = source.text[..span.start].rfind('\n').map_or(0, |at| at + 1);
+            let end = source.text[span.end..]
+                .find('\n')
+                .map_or(source.text.len(), |at| span.end + at + 1);
+            let mark = AnnotationKind::Primary.span(span.start - start..span.end - start);
+            let lines = Snippet::source(&source.text[start..end]).line_start(place.line());
+            group = group.element(lines.path(&source.name).annotation(mark));
         }
         if let Some(help) = &parts.help {
             group = group.element(Level::HELP.message(help));

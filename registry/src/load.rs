@@ -1,7 +1,8 @@
 //! From a path to text.
 
 use crate::{Diagnostic, Result, Source, limits};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use quick_xml::encoding::{DetectedEncoding, detect_encoding};
 use quick_xml::{Reader, events::Event};
 use std::{borrow::Cow, fs::File, io, io::Read, path::Path, sync::Arc};
 
@@ -48,7 +49,15 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    let start = bytes.starts_with(b"<?xml").then_some(bytes)?;
-    let Ok(Event::Decl(declaration)) = Reader::from_reader(start).read_event() else { return None };
-    Encoding::for_label(declaration.encoding()?.ok()?.as_bytes()).map(Encoding::output_encoding)
+    match detect_encoding(bytes)? {
+        DetectedEncoding::Utf16LeLike => Some(UTF_16LE),
+        DetectedEncoding::Utf16BeLike => Some(UTF_16BE),
+        _ => {
+            let Ok(Event::Decl(declaration)) = Reader::from_reader(bytes).read_event() else {
+                return None;
+            };
+            Encoding::for_label(declaration.encoding()?.ok()?.as_bytes())
+                .map(Encoding::output_encoding)
+        }
+    }
 }

@@ -171,6 +171,7 @@ fn wrong_headers() {
         ("the size of an opaque type", "struct S { char pad[sizeof(struct T)]; };\n"),
         ("an opaque value", "struct S;\nvoid f(struct S s);\n"),
         ("a packed struct", "struct __attribute__((packed)) S { int a; };\n"),
+        ("an alignment past the size", "typedef __declspec(align(16)) struct { int a; } S;\n"),
         ("#pragma pack", "#pragma pack(1)\n"),
         ("long double", "long double f(void);\n"),
         ("a bool that is none", "typedef int bool;\nbool f(void);\n"),

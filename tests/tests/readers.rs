@@ -66,12 +66,15 @@ fn line_ends_marks_and_utf_16_change_nothing() {
 }
 
 #[test]
-fn latin_1_is_read_as_the_declaration_says() {
+fn xml_is_decoded_as_its_declaration_says() {
     let text = text_of("graphics.xml").replace("&quot;PX&quot;", "&quot;café&quot;");
     let latin1: Vec<u8> = text.replace("UTF-8", "ISO-8859-1").chars().map(|c| c as u8).collect();
     let registry = read_saved("px.xml", latin1);
     assert_eq!(registry.constant("PX_EXTENSION_NAME").unwrap().value, Value::Text("café".into()));
     assert_eq!(registry, parse(&text));
+    let unmarked: Vec<u8> =
+        text.replace("UTF-8", "UTF-16BE").encode_utf16().flat_map(u16::to_be_bytes).collect();
+    assert_eq!(read_saved("px.xml", unmarked), registry);
 }
 
 #[test]

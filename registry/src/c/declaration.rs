@@ -2,7 +2,7 @@
 
 use super::declarator::{Declarator, Shape};
 use super::specifiers::{standard_type, taken_name};
-use super::{Declared, Error, Kind, Parser, Result, Token};
+use super::{Declared, Error, Kind, Parser, Result, Span, Token};
 use crate::ir::{Command, Type, TypeDef, TypeKind};
 
 impl<'a> Parser<'_, 'a> {
@@ -20,7 +20,11 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn declaration(&mut self) -> Result<()> {
+        let start = self.span();
         let specifiers = self.specifiers()?;
+        if specifiers.attributes.align.is_some() && self.text(0) == ";" {
+            return Err(ambiguous_alignment(start));
+        }
         while self.text(0) != ";" {
             let declarator = self.declarator(specifiers.clone())?;
             let name = declarator.name.ok_or_else(|| self.expected("a name"))?;
@@ -62,6 +66,11 @@ impl<'a> Parser<'_, 'a> {
             return if agrees { Ok(()) } else { Err(taken_name(&name)) };
         }
         let attributes = declarator.attributes;
+        if let (Some(align), Shape::Object(ty)) = (attributes.align, &declarator.shape)
+            && self.scope.layout_of(ty).is_some_and(|layout| layout.size % u64::from(align) != 0)
+        {
+            return Err(ambiguous_alignment(name.span));
+        }
         let kind = match declarator.shape {
             Shape::Function(signature) => {
                 let reason = "a function type; pointers to it are written out";
@@ -105,4 +114,10 @@ impl<'a> Parser<'_, 'a> {
         }
         Ok(())
     }
+}
+
+/// Microsoft's compiler pads a struct to such an alignment, and gcc does not.
+fn ambiguous_alignment(span: Span) -> Error {
+    Error::new(span, "compilers disagree on the size that this alignment gives")
+        .help("put the alignment after `struct`, or on a field")
 }

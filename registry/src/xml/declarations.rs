@@ -157,6 +157,9 @@ impl<'a> Reading<'a> {
                 result => result?,
             }
         }
+        for Declared { item, span } in std::mem::take(&mut self.scope.items.commands) {
+            self.scope.skip(&item.name, "a function that is declared among the types", span);
+        }
         Ok(passed_over)
     }
 
