@@ -9,6 +9,7 @@ pub mod ir;
 mod limits;
 mod load;
 mod merge;
+pub mod overrides;
 pub mod snapshot;
 mod spec;
 mod validate;
@@ -17,6 +18,7 @@ mod xml;
 pub use built_in::{BUILT_IN, BuiltIn};
 pub use diagnostic::{Diagnostic, Place, Result, Source, nearest};
 pub use equivalence::same_type;
+pub use overrides::{Overrides, Unmatched};
 pub use spec::Spec;
 
 use foldhash::{HashMap as Map, HashSet as Set};

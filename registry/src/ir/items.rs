@@ -164,6 +164,13 @@ impl Constant {
 }
 
 impl Command {
+    /// The symbol that it binds to, then its fallbacks.
+    pub fn symbols(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.symbol.as_ref().unwrap_or(&self.name))
+            .chain(&self.fallbacks)
+            .map(String::as_str)
+    }
+
     /// A command that exists everywhere, with nothing else said of it.
     pub fn new(name: impl Into<String>, signature: Signature) -> Self {
         Self {

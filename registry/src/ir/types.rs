@@ -109,6 +109,19 @@ pub struct Field {
 }
 
 impl Type {
+    /// The innermost item of an array; any other type itself.
+    pub fn array_item(&self) -> &Self {
+        if let Self::Array(item, _) = self { item.array_item() } else { self }
+    }
+
+    /// Calls `visit` with each typedef name in this type.
+    pub fn visit_names<'a>(&'a self, visit: &mut impl FnMut(&'a str)) {
+        match self {
+            Self::Named(name) => visit(name),
+            _ => self.parts().for_each(|part| part.visit_names(visit)),
+        }
+    }
+
     /// The types that this one is directly made from.
     pub(crate) fn parts(&self) -> impl Iterator<Item = &Type> {
         let (first, params, fields): (_, &[Param], &[Field]) = match self {
@@ -133,7 +146,7 @@ impl Type {
 
 impl Signature {
     /// The type of the result, then those of the parameters.
-    pub(crate) fn types(&self) -> impl Iterator<Item = &Type> {
+    pub fn types(&self) -> impl Iterator<Item = &Type> {
         std::iter::once(&self.returns).chain(self.params.iter().map(|param| &param.ty))
     }
 }

@@ -1,0 +1,125 @@
+//! The facts that a spec leaves out. docs/overrides.md describes the file.
+
+mod facts;
+mod table;
+mod values;
+
+pub use facts::{
+    ApiFacts, CallbackFacts, CommandFacts, ForeignType, GroupFacts, GroupKind, HandleFacts,
+    ParamFacts, QueryFacts, Runs, TypedFacts,
+};
+pub use table::{Entry, Table, is_pattern, matches};
+pub use values::{CType, Count, DataType, Identifier, Len, Names, TypeName};
+
+use crate::{Diagnostic, Result, Source};
+use serde::Deserialize;
+use std::{collections::BTreeMap, sync::Arc};
+use toml::Spanned;
+
+/// The version of the file format that this release writes and reads.
+const FORMAT: u32 = 1;
+
+/// What to do about a fact that matches nothing in the spec.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unmatched {
+    /// List it as stale: the file was written for this very spec.
+    Report,
+    /// Say nothing: the file was written for another release of the spec.
+    Ignore,
+}
+
+macro_rules! sections {
+    ($($(#[$doc:meta])* $section:ident: $facts:ty,)*) => {
+        /// The contents of one or more overrides files.
+        #[derive(Debug, Clone, Default)]
+        pub struct Overrides {
+            /// What holds for the API as a whole.
+            pub api: Option<ApiFacts>,
+            /// How the API reports errors. Without it there is no typed layer.
+            pub typed: Option<TypedFacts>,
+            $($(#[$doc])* pub $section: Table<$facts>,)*
+        }
+
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct File {
+            format: Option<Spanned<u32>>,
+            api: Option<ApiFacts>,
+            typed: Option<TypedFacts>,
+            $(#[serde(default)] $section: BTreeMap<Spanned<String>, $facts>,)*
+        }
+
+        impl Overrides {
+            fn from_file(file: File, source: &Arc<Source>, unmatched: Unmatched) -> Self {
+                Self {
+                    api: file.api,
+                    typed: file.typed,
+                    $($section: Table::new(file.$section, source, unmatched),)*
+                }
+            }
+
+            /// Whether any line is to be reported if it matches nothing.
+            pub fn reports_unmatched(&self) -> bool {
+                [$(self.$section.entries().iter().any(|entry| entry.unmatched == Unmatched::Report)),*].contains(&true)
+            }
+
+            /// Adds the facts of `later`, which win where the two disagree.
+            pub fn extend(&mut self, later: Overrides) {
+                self.api = later.api.or(self.api.take());
+                self.typed = later.typed.or(self.typed.take());
+                $(self.$section.extend(later.$section);)*
+            }
+        }
+    };
+}
+
+sections! {
+    /// The definitions of types that the spec leaves to other headers.
+    types: ForeignType,
+    /// The C type of constants that belong to no group.
+    constants: CType,
+    /// The C type that a function-like macro takes and gives.
+    macros: CType,
+    /// Groups of constants.
+    groups: GroupFacts,
+    /// The groups that a constant belongs to, beside those that the spec gives.
+    members: Names,
+    /// Rust names, where the rule gives a poor one.
+    names: Identifier,
+    /// C types that the typed layer shows as `bool`, or as a type that a template defines.
+    wrappers: TypeName,
+    /// The Rust names of the structs that get a twin with typed fields.
+    structs: Identifier,
+    /// Who owns each kind of handle.
+    handles: HandleFacts,
+    /// What is known of a command as a whole.
+    commands: CommandFacts,
+    /// The commands that are safe, each with the parameters that it was judged on.
+    safe: String,
+    /// What is known of `command.parameter`, `command.return` or `Callback.parameter`.
+    params: ParamFacts,
+    /// The closure types.
+    callbacks: CallbackFacts,
+    /// The result type of each query.
+    queries: QueryFacts,
+    /// The type of the value that follows each key of a property list.
+    properties: DataType,
+}
+
+impl Overrides {
+    /// Reads one overrides file.
+    ///
+    /// # Errors
+    /// If it is not TOML, has an unknown key or a value of the wrong form, or is in a newer format.
+    pub fn parse(source: &Arc<Source>, unmatched: Unmatched) -> Result<Self> {
+        let file: File = toml::from_str(&source.text).map_err(|error| {
+            Diagnostic::error(error.message()).at(source.place(error.span().unwrap_or(0..0)))
+        })?;
+        if let Some(format) = file.format.as_ref().filter(|format| *format.get_ref() != FORMAT) {
+            let message = format!("this release reads overrides of format {FORMAT} only");
+            let error = Diagnostic::error(message).at(source.place(format.span()));
+            return Err(error.help("a newer khronogen may read it"));
+        }
+        Ok(Self::from_file(file, source, unmatched))
+    }
+}
