@@ -1,0 +1,98 @@
+//! Finding platforms and devices, and making the objects that every program starts with.
+
+use super::{CallError, CommandQueue, CommandQueueProperties, Context, Device, DeviceType, Error};
+use super::{ErrorKind, Platform, Result, Version, create_context, platforms, refusal, sys};
+use std::sync::OnceLock;
+
+/// `CL_PLATFORM_NOT_FOUND_KHR`, which a loader gives whatever extensions were selected here.
+const NO_PLATFORM: Error = Error::from_raw(-1001);
+
+/// The devices of this type on all platforms.
+///
+/// # Errors
+/// If there is no library, no platform or no such device.
+#[inline]
+pub fn devices(device_type: DeviceType) -> Result<Vec<Device>> {
+    let mut devices = Vec::new();
+    for platform in platforms()? {
+        match platform.devices(device_type) {
+            Ok(mut found) => devices.append(&mut found),
+            Err(error) if error.code() == Some(Error::DEVICE_NOT_FOUND) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    if devices.is_empty() {
+        let explanation = format!("no platform has a device of {device_type}");
+        return Err(CallError::new(
+            "clGetDeviceIDs",
+            ErrorKind::Driver,
+            Some(Error::DEVICE_NOT_FOUND),
+            explanation,
+        ));
+    }
+    Ok(devices)
+}
+
+#[inline]
+pub(super) fn explain_no_platform(error: CallError, (): ()) -> CallError {
+    if error.code() != Some(NO_PLATFORM) {
+        return error;
+    }
+    error.explained("no OpenCL driver is installed. Install your GPU's, or PoCL for the CPU")
+}
+
+/// What holds for all the platforms of the process.
+pub(super) struct Installed {
+    pub(super) count: usize,
+    pub(super) oldest: Version,
+}
+
+pub(super) fn installed() -> Result<&'static Installed> {
+    static INSTALLED: OnceLock<Installed> = OnceLock::new();
+    if let Some(installed) = INSTALLED.get() {
+        return Ok(installed);
+    }
+    let mut installed = Installed { count: 0, oldest: Version::from_raw(u32::MAX) };
+    for platform in platforms()? {
+        // One broken driver must not stop the use of the others.
+        installed.oldest =
+            installed.oldest.min(platform.api_version().unwrap_or(Version::new(1, 0, 0)));
+        installed.count += 1;
+    }
+    Ok(INSTALLED.get_or_init(|| installed))
+}
+
+impl Platform {
+    /// The version of OpenCL that the platform has: the numbers in its [`version`](Self::version).
+    #[inline]
+    pub fn api_version(&self) -> Result<Version> {
+        let text = self.version()?;
+        text.strip_prefix("OpenCL ").and_then(Version::at_start_of).ok_or_else(|| {
+            refusal(
+                sys::Command::clGetPlatformInfo,
+                ErrorKind::BadAnswer,
+                format!("`{text}` is not an OpenCL version"),
+            )
+        })
+    }
+}
+
+impl Context {
+    /// A context for one device. [`create_context`] takes several, and properties.
+    #[inline]
+    pub fn new(device: &Device) -> Result<Self> {
+        create_context(None, std::slice::from_ref(device))
+    }
+}
+
+impl CommandQueue {
+    /// A queue on `device`, on any version of OpenCL.
+    #[inline]
+    pub fn new(
+        context: &Context,
+        device: &Device,
+        properties: CommandQueueProperties,
+    ) -> Result<Self> {
+        context.create_command_queue(device, properties)
+    }
+}

@@ -1,0 +1,160 @@
+//! The kinds of memory object. Each is a [`Mem`], and dereferences to one.
+
+use super::sys::{self, Command};
+use super::{Element, Mem, MemFlags, Object, Result, Seen, invalid};
+use std::{fmt, marker::PhantomData};
+
+/// Device memory that holds elements of `T`. Lengths and offsets count those.
+#[repr(transparent)]
+pub struct Buffer<T>(Mem, PhantomData<T>);
+
+/// An image of one, two or three dimensions, or an array of them.
+#[repr(transparent)]
+pub struct Image(Mem, PhantomData<()>);
+
+/// A queue of packets that only kernels read and write.
+#[repr(transparent)]
+pub struct Pipe(Mem, PhantomData<()>);
+
+macro_rules! kinds {
+    ($([$($generics:tt)*] $kind:ty, $name:literal;)*) => {$(
+        impl<$($generics)*> $kind {
+            /// Takes a C handle over.
+            ///
+            /// # Safety
+            /// `raw` is a valid memory object of this kind, and the caller gives up a reference to
+            /// it. All of it is initialised before the host reads it.
+            #[inline]
+            pub const unsafe fn from_raw(raw: sys::cl_mem) -> Self {
+                // SAFETY: the caller's promise.
+                Self(unsafe { Mem::from_raw(raw) }, PhantomData)
+            }
+
+            /// The C handle, which the caller is now to release.
+            #[inline]
+            pub fn into_raw(self) -> sys::cl_mem {
+                self.0.into_raw()
+            }
+        }
+
+        impl<$($generics)*> std::ops::Deref for $kind {
+            type Target = Mem;
+
+            #[inline]
+            fn deref(&self) -> &Mem {
+                &self.0
+            }
+        }
+
+        impl<$($generics)*> Clone for $kind {
+            /// Another reference to the same memory.
+            #[inline]
+            fn clone(&self) -> Self {
+                Self(self.0.clone(), PhantomData)
+            }
+        }
+
+        impl<$($generics)*> From<$kind> for Mem {
+            #[inline]
+            fn from(kind: $kind) -> Mem {
+                kind.0
+            }
+        }
+
+        impl<$($generics)*> fmt::Debug for $kind {
+            #[inline]
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_tuple($name).field(&self.as_raw()).finish()
+            }
+        }
+
+        impl<$($generics)*> Object for $kind {
+            #[inline]
+            fn visit(&self, seen: &mut Seen) -> Result<()> {
+                self.0.visit(seen)
+            }
+        }
+    )*};
+}
+
+kinds! {
+    [T] Buffer<T>, "Buffer";
+    [] Image, "Image";
+    [] Pipe, "Pipe";
+}
+
+impl<T: Element> Buffer<T> {
+    /// How many elements it holds.
+    #[allow(clippy::len_without_is_empty)]
+    pub fn len(&self) -> Result<usize> {
+        Ok(self.size()?.checked_div(size_of::<T>()).unwrap_or(0))
+    }
+
+    /// The same memory, as elements of another type.
+    pub fn cast<U: Element>(self) -> Buffer<U> {
+        Buffer(self.0, PhantomData)
+    }
+}
+
+/// The flags for access and for where to allocate. Any other may make the driver keep a pointer.
+const PLAIN_FLAGS: u64 = sys::CL_MEM_READ_WRITE
+    | sys::CL_MEM_WRITE_ONLY
+    | sys::CL_MEM_READ_ONLY
+    | sys::CL_MEM_ALLOC_HOST_PTR
+    | sys::CL_MEM_COPY_HOST_PTR
+    | sys::CL_MEM_HOST_WRITE_ONLY
+    | sys::CL_MEM_HOST_READ_ONLY
+    | sys::CL_MEM_HOST_NO_ACCESS;
+
+#[inline]
+pub(super) fn plain_flags(command: Command, flags: MemFlags) -> Result<()> {
+    let others = flags - MemFlags::from_raw(PLAIN_FLAGS);
+    if others.is_empty() {
+        return Ok(());
+    }
+    Err(invalid(
+        command,
+        format!("{others} may let the driver keep a pointer, so it takes an `unsafe` call"),
+    ))
+}
+
+/// Drivers add origins to regions without a thought for overflow.
+#[inline]
+pub(super) fn addable(command: Command, coordinates: &[usize; 3]) -> Result<()> {
+    if coordinates.iter().all(|&coordinate| coordinate <= i32::MAX as usize) {
+        return Ok(());
+    }
+    Err(invalid(command, format!("{coordinates:?} is outside any image")))
+}
+
+/// The colour to fill an image with: four floats, or four integers for an integer format.
+#[derive(Debug, Clone, Copy)]
+pub struct FillColor([u32; 4]);
+
+impl FillColor {
+    #[inline]
+    pub(super) fn as_raw(&self) -> *const std::ffi::c_void {
+        self.0.as_ptr().cast()
+    }
+}
+
+impl From<[f32; 4]> for FillColor {
+    #[inline]
+    fn from(rgba: [f32; 4]) -> Self {
+        Self(rgba.map(f32::to_bits))
+    }
+}
+
+impl From<[i32; 4]> for FillColor {
+    #[inline]
+    fn from(rgba: [i32; 4]) -> Self {
+        Self(rgba.map(i32::cast_unsigned))
+    }
+}
+
+impl From<[u32; 4]> for FillColor {
+    #[inline]
+    fn from(rgba: [u32; 4]) -> Self {
+        Self(rgba)
+    }
+}

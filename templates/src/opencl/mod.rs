@@ -1,0 +1,44 @@
+//! The list of OpenCL's templates.
+
+use crate::{ApiTemplates, support, template};
+
+pub const TEMPLATES: ApiTemplates = ApiTemplates {
+    introduction: include_str!("introduction.md"),
+    sys: &[
+        template!("sys", vectors),
+        template!("sys", for_platform: clGetExtensionFunctionAddressForPlatform cl_platform_id),
+    ],
+    runtime: &[
+        template!(".", answer: CL_PROGRAM_BINARIES),
+        template!(".", discovery: clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clCreateContext clCreateCommandQueue),
+        template!(".", entry: clRetainDevice clReleaseDevice),
+        template!(".", event: clWaitForEvents clGetEventProfilingInfo),
+        template!(".", extension: clGetExtensionFunctionAddressForPlatform CL_DEVICE_EXTENSIONS_WITH_VERSION CL_PLATFORM_EXTENSIONS_WITH_VERSION),
+        template!(".", held),
+        template!(".", memory: CL_MEM_HOST_WRITE_ONLY CL_MEM_HOST_READ_ONLY CL_MEM_HOST_NO_ACCESS),
+        template!(".", objects: clGetDeviceInfo clGetContextInfo clGetCommandQueueInfo clGetMemObjectInfo clGetKernelInfo clGetEventInfo clGetSamplerInfo CL_EVENT_CONTEXT),
+        template!(".", program: clCreateProgramWithSource clCreateProgramWithBinary clBuildProgram clGetProgramInfo clGetProgramBuildInfo),
+        template!(".", vector_elements),
+        template!(".", version),
+    ],
+    extras: &[
+        template!(".", buffer: clCreateBuffer clEnqueueReadBuffer clEnqueueWriteBuffer),
+        template!(".", context_closure: clSetContextDestructorCallback),
+        template!(".", gl_sharing: clGetGLContextInfoKHR clGetGLObjectInfo clCreateFromGLTexture clFinish),
+        template!(".", image: clCreateImage clGetImageInfo clEnqueueReadImage clEnqueueWriteImage),
+        template!(".", kernel: clSetKernelArg),
+        template!(".", mapping: clEnqueueMapBuffer clEnqueueUnmapMemObject),
+        template!(".", native_kernel: clEnqueueNativeKernel),
+        template!(".", printf: CL_PRINTF_CALLBACK_ARM clSetContextDestructorCallback),
+        template!(".", rect: clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect),
+        template!(".", sub_buffer: clCreateSubBuffer),
+    ],
+    support: &[
+        support::CLOSURES,
+        support::CONVERT,
+        support::ELEMENT,
+        support::ERROR,
+        support::PROPERTIES,
+        support::TEXT_FIELD,
+    ],
+};

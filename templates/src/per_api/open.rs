@@ -1,0 +1,39 @@
+//! Filling a table from a library.
+
+use super::super::support::{LoadError, library::Library};
+use super::{Commands, INSTALL, LIBRARIES, TITLE};
+use std::path::Path;
+
+impl Commands {
+    /// Fills a table from the system's library, found by its usual names. It stays loaded.
+    ///
+    /// # Errors
+    /// If none opens; the error says what was tried, and what to install.
+    #[inline]
+    pub fn open() -> Result<Self, LoadError> {
+        let library = system_library()?;
+        // SAFETY: the system's library gives the API's names to the API's functions.
+        Ok(unsafe { Self::load_with(|symbol| library.address(symbol)) })
+    }
+
+    /// Fills a table from the library at `path`. It stays loaded.
+    ///
+    /// # Errors
+    /// If it does not open.
+    ///
+    /// # Safety
+    /// The library implements this API.
+    pub unsafe fn open_path(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let library = Library::open(TITLE, &[path.as_ref()], "Check the path.")?;
+            Ok(Self::load_with(|symbol| library.address(symbol)))
+        }
+    }
+}
+
+#[inline]
+pub(crate) fn system_library() -> Result<Library, LoadError> {
+    // SAFETY: a library that is installed under the API's name is trusted, as a linked one is.
+    unsafe { Library::open(TITLE, LIBRARIES, INSTALL) }
+}

@@ -1,0 +1,168 @@
+//! A set of bits.
+
+use super::group::{Group, ParseError, Raw, common_impls, name_of, parse};
+use std::{fmt, ops, str::FromStr};
+
+/// A set of the flags of the group `G`. Bits that these bindings have no name for are kept.
+///
+/// It prints as C names joined by ` | `, with unnamed bits last, in hex, and parses from the same.
+#[derive(PartialEq)]
+#[repr(transparent)]
+pub struct Flags<G: Group>(pub(crate) G::Raw);
+
+common_impls!(Flags);
+
+impl<G: Group> Flags<G> {
+    /// No flag.
+    #[inline]
+    pub fn empty() -> Self {
+        Self::default()
+    }
+
+    /// Whether no bit is set.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self == Self::empty()
+    }
+
+    /// Whether every flag of `other` is set. An alternative in a field must be the very same.
+    #[inline]
+    pub fn contains(self, other: Self) -> bool {
+        let fields = G::FIELDS.iter().map(|&mask| Self(mask));
+        let compared = fields.filter(|field| field.intersects(other)).fold(other, |a, b| a | b);
+        self & compared == other
+    }
+
+    /// Whether any bit of `other` is set.
+    #[inline]
+    pub fn intersects(self, other: Self) -> bool {
+        !(self & other).is_empty()
+    }
+
+    /// Sets the flags of `other` if `on`, and clears them otherwise.
+    #[inline]
+    pub fn set(&mut self, other: Self, on: bool) {
+        *self = if on { *self | other } else { *self - other };
+    }
+
+    /// Each flag that is set, named or not, from the lowest bit up.
+    #[inline]
+    pub fn iter(self) -> FlagsIter<G> {
+        FlagsIter(self)
+    }
+}
+
+/// The flags of a [`Flags`], one at a time.
+pub struct FlagsIter<G: Group>(Flags<G>);
+
+impl<G: Group> Iterator for FlagsIter<G> {
+    type Item = Flags<G>;
+
+    fn next(&mut self) -> Option<Flags<G>> {
+        take_flag(&mut self.0.0, G::FIELDS).map(Flags)
+    }
+}
+
+impl<G: Group> IntoIterator for Flags<G> {
+    type Item = Self;
+    type IntoIter = FlagsIter<G>;
+
+    fn into_iter(self) -> FlagsIter<G> {
+        self.iter()
+    }
+}
+
+impl<G: Group> FromIterator<Self> for Flags<G> {
+    fn from_iter<I: IntoIterator<Item = Self>>(flags: I) -> Self {
+        flags.into_iter().fold(Self::empty(), |all, flag| all | flag)
+    }
+}
+
+/// Takes the lowest flag out of `rest`: one bit, or all that is set in that bit's field.
+fn take_flag<R: Raw>(rest: &mut R, fields: &[R]) -> Option<R> {
+    let (none, bit) = (R::default(), rest.lowest_bit());
+    let flag = fields.iter().find(|&&mask| mask & bit != none).map_or(bit, |&mask| mask & *rest);
+    *rest = *rest ^ flag;
+    (flag != none).then_some(flag)
+}
+
+/// The printer of every flag type.
+fn print<R: Raw>(
+    mut rest: R,
+    members: &[(R, &'static str)],
+    fields: &[R],
+    out: &mut dyn fmt::Write,
+) -> fmt::Result {
+    let none = R::default();
+    if let Some(name) = name_of(members, rest).or((rest == none).then_some("0")) {
+        return out.write_str(name);
+    }
+    let (mut unnamed, mut separator) = (none, "");
+    while let Some(flag) = take_flag(&mut rest, fields) {
+        match name_of(members, flag) {
+            Some(name) => {
+                out.write_str(std::mem::replace(&mut separator, " | "))?;
+                out.write_str(name)?;
+            }
+            None => unnamed = unnamed | flag,
+        }
+    }
+    if unnamed == none { Ok(()) } else { write!(out, "{separator}{unnamed:#x}") }
+}
+
+impl<G: Group> fmt::Display for Flags<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if f.width().is_none() {
+            return print(self.0, G::MEMBERS, G::FIELDS, f);
+        }
+        let mut text = String::new();
+        print(self.0, G::MEMBERS, G::FIELDS, &mut text)?;
+        f.pad(&text)
+    }
+}
+
+impl<G: Group> FromStr for Flags<G> {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        text.split('|').map(|word| parse::<G>(word).map(Self)).collect()
+    }
+}
+
+macro_rules! operators {
+    ($($op:ident::$method:ident, $assign:ident::$assign_method:ident, |$a:ident, $b:ident| $bits:expr;)*) => {$(
+        impl<G: Group> ops::$op for Flags<G> {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                let ($a, $b) = (self.0, other.0);
+                Self($bits)
+            }
+        }
+
+        impl<G: Group> ops::$assign for Flags<G> {
+            #[inline]
+            fn $assign_method(&mut self, other: Self) {
+                *self = ops::$op::$method(*self, other);
+            }
+        }
+    )*};
+}
+
+operators! {
+    BitOr::bitor, BitOrAssign::bitor_assign, |a, b| a | b;
+    BitAnd::bitand, BitAndAssign::bitand_assign, |a, b| a & b;
+    BitXor::bitxor, BitXorAssign::bitxor_assign, |a, b| a ^ b;
+    Sub::sub, SubAssign::sub_assign, |a, b| a & !b;
+}
+
+impl<G: Group> ops::Not for Flags<G> {
+    type Output = Self;
+
+    /// Every other bit, named or not, so that `a & !b` keeps what `a` has beside `b`.
+    #[inline]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}

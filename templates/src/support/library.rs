@@ -1,0 +1,62 @@
+//! Opening a driver's library.
+
+use std::error::Error;
+use std::ffi::{CStr, OsStr, c_void};
+use std::{fmt, mem::ManuallyDrop};
+
+/// A library that stays loaded until the process ends, so that no address from it dangles.
+pub(crate) struct Library(ManuallyDrop<libloading::Library>);
+
+impl Library {
+    /// Opens the first of `names` that opens. `install` says how to get one.
+    ///
+    /// # Safety
+    /// The library's initialisers run, and must be sound.
+    pub(crate) unsafe fn open<N: AsRef<OsStr>>(
+        api: &str,
+        names: &[N],
+        install: &str,
+    ) -> Result<Self, LoadError> {
+        let mut message = format!("could not load {api}");
+        for name in names {
+            let name = name.as_ref();
+            // SAFETY: the caller vouches for the library.
+            match unsafe { libloading::Library::new(name) } {
+                Ok(library) => return Ok(Self(ManuallyDrop::new(library))),
+                Err(error) => {
+                    let cause = error.source().unwrap_or(&error);
+                    message += &format!("\n  tried {}: {cause}", name.display());
+                }
+            }
+        }
+        Err(LoadError(format!("{message}\n  {install}")))
+    }
+
+    /// The address of `symbol`, or null.
+    #[inline]
+    pub(crate) fn address(&self, symbol: &CStr) -> *const c_void {
+        // SAFETY: any symbol's address can be read as an untyped pointer.
+        unsafe { self.0.get::<*const c_void>(symbol) }.map_or(std::ptr::null(), |address| *address)
+    }
+}
+
+/// A driver's library could not be loaded. It prints what was tried, and what to install.
+#[derive(Clone, PartialEq, Eq)]
+pub struct LoadError(pub(crate) String);
+
+impl fmt::Display for LoadError {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+// `main` prints the error that it returns through `Debug`.
+impl fmt::Debug for LoadError {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Error for LoadError {}

@@ -1,0 +1,30 @@
+//! One of a set of alternatives.
+
+use super::group::{Group, ParseError, common_impls, name_of, parse};
+use std::{fmt, str::FromStr};
+
+/// One of the alternatives of the group `G`, or a value that these bindings have no name for.
+///
+/// It prints as its C name, or else as its number, and parses from either.
+#[derive(PartialEq)]
+#[repr(transparent)]
+pub struct Value<G: Group>(pub(crate) G::Raw);
+
+common_impls!(Value);
+
+impl<G: Group> fmt::Display for Value<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.name() {
+            Some(name) => f.pad(name),
+            None => fmt::Display::fmt(&self.0, f),
+        }
+    }
+}
+
+impl<G: Group> FromStr for Value<G> {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        parse::<G>(text).map(Self)
+    }
+}
