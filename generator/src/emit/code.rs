@@ -1,0 +1,105 @@
+//! Source text, put together an item at a time.
+
+use crate::resolve::names::is_keyword;
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::quote;
+
+const INDENT: &str = "    ";
+
+/// The text of a file. Every item in it was parsed by `syn` and printed by `prettyplease`.
+#[derive(Default)]
+pub(super) struct Code {
+    text: String,
+    in_block: bool,
+}
+
+impl Code {
+    /// Starts with `prelude`, which holds the file's `use` lines.
+    pub fn new(prelude: &str) -> Self {
+        Self { text: format!("\n{prelude}\n"), in_block: false }
+    }
+
+    /// Adds items under the lines of `docs`.
+    pub fn item(&mut self, docs: &str, tokens: TokenStream) {
+        self.parsed(docs, syn::parse2(tokens).expect("the emitters write valid Rust"));
+    }
+
+    /// As [`item`](Self::item), for what was built as syntax.
+    pub fn parsed(&mut self, docs: &str, file: syn::File) {
+        let indent = if self.in_block { INDENT } else { "" };
+        if !self.text.ends_with("{\n") {
+            self.text.push('\n');
+        }
+        for line in docs.lines() {
+            self.text.extend([indent, if line.is_empty() { "///" } else { "/// " }, line, "\n"]);
+        }
+        for line in prettyplease::unparse(&file).lines() {
+            self.text.extend([indent, line, "\n"]);
+        }
+    }
+
+    /// Adds `impl <header> { … }` around the items that `body` adds.
+    pub fn implement(&mut self, header: TokenStream, body: impl FnOnce(&mut Self)) {
+        self.item("", quote!(impl #header {}));
+        self.text.truncate(self.text.len() - "}\n".len());
+        self.text.push('\n');
+        self.in_block = true;
+        body(self);
+        self.in_block = false;
+        self.text += "}\n";
+    }
+
+    /// Adds a string constant with one of `lines` on each line of the file, so that it diffs well.
+    pub fn lines(&mut self, docs: &str, declaration: &str, lines: impl Iterator<Item = String>) {
+        self.text.push('\n');
+        docs.lines().for_each(|line| self.text.extend(["/// ", line, "\n"]));
+        self.text.extend([declaration, ": &str = \"\\\n"]);
+        // A checkout may change the file's line ends, so the text has its own.
+        lines.for_each(|line| self.text.extend([&line.escape_debug().to_string(), "\\n\\\n"]));
+        self.text += "\";\n";
+    }
+
+    pub fn finish(self) -> String {
+        self.text
+    }
+}
+
+/// `name` as an identifier, made raw or given an underscore if it is a keyword.
+pub(super) fn ident(name: &str) -> Ident {
+    match name {
+        "_" | "crate" | "self" | "Self" | "super" => {
+            Ident::new(&format!("{name}_"), Span::call_site())
+        }
+        _ if is_keyword(name) => Ident::new_raw(name, Span::call_site()),
+        _ => Ident::new(name, Span::call_site()),
+    }
+}
+
+/// The name of a type, which may have an argument: `Buffer<T>`.
+pub(super) fn type_name(name: &str) -> TokenStream {
+    if name.contains('<') {
+        return name.parse().expect("the overrides' reader checked it");
+    }
+    let name = ident(name);
+    quote!(#name)
+}
+
+/// An integer as a spec would write it: small ones in decimal, the others in hex.
+pub(super) fn integer(value: i128) -> Literal {
+    if value < 10 {
+        Literal::i128_unsuffixed(value)
+    } else {
+        format!("{value:#X}").parse().expect("a literal")
+    }
+}
+
+/// `#[doc(alias)]`, so that a search for the C name finds the item called `name`.
+pub(super) fn alias(c_name: &str, name: &str) -> Option<TokenStream> {
+    (c_name != name).then(|| quote!(#[doc(alias = #c_name)]))
+}
+
+/// A `// SAFETY:` comment, in the form that `prettyplease` prints as one.
+pub(super) fn safety(reason: &str) -> TokenStream {
+    let comment = format!(" SAFETY: {reason}");
+    quote!(#[comment = #comment])
+}

@@ -1,0 +1,136 @@
+//! The tree of modules that is generated, and the work of filling it on every core.
+
+use khronogen_templates::Template;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub(crate) struct Module {
+    pub name: String,
+    /// The lines before its declaration.
+    pub attributes: String,
+    pub exposure: Exposure,
+    /// Its documentation and its items.
+    pub text: String,
+    /// The job whose result follows `text`.
+    job: Option<JobId>,
+    pub children: Vec<Module>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Exposure {
+    Public,
+    /// Users see its items in its parent.
+    Flattened,
+    /// As `Flattened`, and other templates reach into it by its name.
+    Template,
+    /// It has only `impl` blocks.
+    Private,
+}
+
+impl Module {
+    fn new(name: &str, docs: &str, exposure: Exposure) -> Self {
+        let text =
+            docs.lines().map(|line| format!("//! {line}").trim_end().to_owned() + "\n").collect();
+        Self {
+            name: name.to_owned(),
+            attributes: String::new(),
+            exposure,
+            text,
+            job: None,
+            children: Vec::new(),
+        }
+    }
+
+    pub(super) fn public(name: &str, docs: &str) -> Self {
+        Self::new(name, docs, Exposure::Public)
+    }
+
+    pub(super) fn flattened(name: &str, docs: &str) -> Self {
+        Self::new(name, docs, Exposure::Flattened)
+    }
+
+    pub(super) fn private(name: &str, docs: &str) -> Self {
+        Self::new(name, docs, Exposure::Private)
+    }
+
+    pub(super) fn from_template(template: &Template) -> Self {
+        // The templates' own checkout may have either line end.
+        Self {
+            text: template.text.replace("\r\n", "\n"),
+            ..Self::new(template.name, "", Exposure::Template)
+        }
+    }
+
+    pub(super) fn with(self, job: JobId) -> Self {
+        Self { job: Some(job), ..self }
+    }
+
+    /// Adds a file for each topic that `items` have, holding what `emit` makes of its items.
+    pub(super) fn by_topic<'a, T: Send + Sync + 'a>(
+        mut self,
+        jobs: &mut Jobs<'a>,
+        items: impl IntoIterator<Item = (String, T)>,
+        emit: impl Fn(&[T]) -> String + Copy + Send + Sync + 'a,
+    ) -> Self {
+        let mut topics: BTreeMap<String, Vec<T>> = BTreeMap::new();
+        for (topic, item) in items {
+            topics.entry(topic).or_default().push(item);
+        }
+        for (topic, items) in topics {
+            let name = if crate::resolve::names::is_keyword(&topic) { topic + "_" } else { topic };
+            self.children
+                .push(Self::new(&name, "", self.exposure).with(jobs.add(move || emit(&items))));
+        }
+        self
+    }
+
+    pub(super) fn fill(&mut self, texts: &mut Texts) {
+        if let Some(job) = self.job.take() {
+            self.text += &texts.take(job);
+        }
+        self.children.iter_mut().for_each(|child| child.fill(texts));
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct JobId(usize);
+
+/// Texts that are still to be made.
+#[derive(Default)]
+pub(super) struct Jobs<'a>(Vec<Box<dyn Fn() -> String + Sync + 'a>>);
+
+pub(super) struct Texts(Vec<OnceLock<String>>);
+
+impl<'a> Jobs<'a> {
+    pub fn add(&mut self, job: impl Fn() -> String + Sync + 'a) -> JobId {
+        self.0.push(Box::new(job));
+        JobId(self.0.len() - 1)
+    }
+
+    pub fn run(self) -> Texts {
+        let texts: Vec<_> = self.0.iter().map(|_| OnceLock::new()).collect();
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let index = next.fetch_add(1, Ordering::Relaxed)
+                && let Some(job) = self.0.get(index)
+            {
+                texts[index].get_or_init(job);
+            }
+        };
+        std::thread::scope(|scope| {
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            for _ in 1..cores.min(self.0.len()) {
+                scope.spawn(work);
+            }
+            work();
+        });
+        Texts(texts)
+    }
+}
+
+impl Texts {
+    pub fn take(&mut self, job: JobId) -> String {
+        self.0[job.0].take().expect("each job has run, and is taken once")
+    }
+}

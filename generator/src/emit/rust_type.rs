@@ -1,0 +1,114 @@
+//! C's types and conditions in Rust's syntax.
+
+use super::code::ident;
+use crate::resolve::types::Types;
+use khronogen_registry::ir::{Condition, Primitive, Signature, Type};
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+/// The `use` line that brings in every type that [`primitive`] names.
+pub(super) const FFI_TYPES: &str =
+    "use std::ffi::{c_char, c_int, c_long, c_longlong, c_schar, c_short, c_void};
+use std::ffi::{c_uchar, c_uint, c_ulong, c_ulonglong, c_ushort};";
+
+/// Spells types for one layer.
+#[derive(Clone, Copy)]
+pub(super) struct Speller<'a> {
+    pub types: &'a Types<'a>,
+    /// Whether the code stands outside `sys`, where numbers go by their Rust names.
+    pub outside_sys: bool,
+}
+
+impl Speller<'_> {
+    pub fn spell(self, ty: &Type) -> TokenStream {
+        match ty {
+            Type::Primitive(primitive) => self.primitive(*primitive),
+            Type::Named(name) if self.outside_sys => self.number(ty).unwrap_or_else(|| {
+                let name = ident(name);
+                quote!(sys::#name)
+            }),
+            Type::Named(name) => {
+                let name = ident(name);
+                quote!(#name)
+            }
+            Type::Pointer { to, is_const } => {
+                let to = self.spell(to);
+                if *is_const { quote!(*const #to) } else { quote!(*mut #to) }
+            }
+            Type::Array(item, len) => {
+                let (item, len) = (self.spell(item), Literal::u64_unsuffixed(*len));
+                quote!([#item; #len])
+            }
+            Type::Function(signature) => {
+                let params = signature.params.iter().map(|param| self.spell(&param.ty));
+                let returns = self.returns(signature);
+                quote!(Option<unsafe extern "system" fn(#(#params),*) #returns>)
+            }
+            Type::Record(_) => unreachable!("a record without a name is given one, or left out"),
+        }
+    }
+
+    /// `-> T`, or nothing for `void`.
+    pub fn returns(self, signature: &Signature) -> Option<TokenStream> {
+        let returns = (!self.types.is(&signature.returns, Primitive::Void))
+            .then(|| self.spell(&signature.returns))?;
+        Some(quote!(-> #returns))
+    }
+
+    fn number(self, ty: &Type) -> Option<TokenStream> {
+        match self.types.bare(ty) {
+            crate::resolve::types::Bare::Primitive(primitive) => Some(self.primitive(primitive)),
+            _ => None,
+        }
+    }
+
+    fn primitive(self, primitive: Primitive) -> TokenStream {
+        let (in_sys, everywhere) = primitive_names(primitive);
+        let name = ident(if self.outside_sys { everywhere } else { in_sys });
+        quote!(#name)
+    }
+}
+
+/// The name that says what C says, and the plainest one that is right on every target with `std`.
+pub(super) fn primitive_names(primitive: Primitive) -> (&'static str, &'static str) {
+    let same = |name| (name, name);
+    match primitive {
+        Primitive::Void => same("c_void"),
+        Primitive::Bool => same("bool"),
+        Primitive::Char => same("c_char"),
+        Primitive::SChar => ("c_schar", "i8"),
+        Primitive::UChar => ("c_uchar", "u8"),
+        Primitive::Short => ("c_short", "i16"),
+        Primitive::UShort => ("c_ushort", "u16"),
+        Primitive::Int => ("c_int", "i32"),
+        Primitive::UInt => ("c_uint", "u32"),
+        Primitive::Long => same("c_long"),
+        Primitive::ULong => same("c_ulong"),
+        Primitive::LongLong => ("c_longlong", "i64"),
+        Primitive::ULongLong => ("c_ulonglong", "u64"),
+        Primitive::Float => same("f32"),
+        Primitive::Double => same("f64"),
+        Primitive::I8 => same("i8"),
+        Primitive::U8 => same("u8"),
+        Primitive::I16 => same("i16"),
+        Primitive::U16 => same("u16"),
+        Primitive::I32 => same("i32"),
+        Primitive::U32 => same("u32"),
+        Primitive::I64 => same("i64"),
+        Primitive::U64 => same("u64"),
+        Primitive::Size | Primitive::UIntPtr => same("usize"),
+        Primitive::PtrDiff | Primitive::IntPtr => same("isize"),
+    }
+}
+
+pub(super) fn cfg(condition: Option<Condition>) -> Option<TokenStream> {
+    let predicate = match condition? {
+        Condition::Windows => quote!(windows),
+        Condition::NotWindows => quote!(not(windows)),
+        Condition::Apple => quote!(target_vendor = "apple"),
+        Condition::NotApple => quote!(not(target_vendor = "apple")),
+        Condition::Pointer32 => quote!(target_pointer_width = "32"),
+        Condition::Pointer64 => quote!(target_pointer_width = "64"),
+    };
+    Some(quote!(#[cfg(#predicate)]))
+}

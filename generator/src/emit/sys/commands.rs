@@ -1,0 +1,41 @@
+//! A method of the table for each command.
+
+use super::Sys;
+use crate::emit::code::{Code, ident, safety};
+use crate::emit::rust_type::cfg;
+use khronogen_registry::ir::Command;
+use quote::{format_ident, quote};
+
+impl Sys<'_> {
+    pub(super) fn commands(self, commands: &[&Command]) -> String {
+        let mut code = Code::new("use super::super::{Command, Commands, types::*};");
+        code.implement(quote!(Commands), |code| {
+            commands.iter().for_each(|command| self.command(command, code))
+        });
+        code.finish()
+    }
+
+    fn command(self, command: &Command, code: &mut Code) {
+        let name = ident(&command.name);
+        let params = &command.signature.params;
+        let names: Vec<_> = params.iter().map(|param| ident(&param.name)).collect();
+        let types = params.iter().map(|param| self.speller.spell(&param.ty));
+        let returns = self.speller.returns(&command.signature);
+        let (cfg, deprecated) =
+            (cfg(command.condition), self.docs.deprecated(command.deprecated.as_ref()));
+        let call = format_ident!("call{}", params.len());
+        let safety = safety("this is its C signature.");
+        code.item(
+            &(self.docs.command(command) + "# Safety\nAs in C."),
+            quote! {
+                #cfg
+                #deprecated
+                #[inline]
+                pub unsafe fn #name(&self, #(#names: #types),*) #returns {
+                    #safety
+                    unsafe { self.#call(Command::#name, #(#names),*) }
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,107 @@
+//! Function-like macros, as `const fn`.
+
+use super::Sys;
+use crate::emit::code::{Code, ident, integer};
+use khronogen_registry::ir::{BinaryOp, Expr, Macro, Type, UnaryOp};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+impl Sys<'_> {
+    pub(super) fn macros(self) -> String {
+        let mut code = Code::new("use super::{constants, types::*};");
+        for &(item, ty) in &self.model.macros {
+            let (name, spelled) = (ident(&item.name), self.speller.spell(ty));
+            let params = item.params.iter().map(|param| ident(param));
+            let body = self.expression(&item.body, item, ty);
+            let docs = format!(
+                "`{}({})`\n\n{}",
+                item.name,
+                item.params.join(", "),
+                self.docs.origin(&item.name)
+            );
+            code.item(
+                &docs,
+                quote! {
+                    #[inline]
+                    #[allow(unused_variables)]
+                    pub const fn #name(#(#params: #spelled),*) -> #spelled { #body }
+                },
+            );
+        }
+        code.finish()
+    }
+
+    /// Arithmetic wraps, as it does on C's unsigned types.
+    fn expression(self, expr: &Expr, item: &Macro, ty: &Type) -> TokenStream {
+        let spelled = self.speller.spell(ty);
+        let is_operator = |expr: &Expr| {
+            matches!(expr, Expr::Binary(_, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, _))
+        };
+        let whole = |expr: &Expr| self.expression(expr, item, ty);
+        let operand = |expr: &Expr| {
+            let tokens = whole(expr);
+            if is_operator(expr) { quote!((#tokens)) } else { tokens }
+        };
+        match expr {
+            Expr::Int(value) => {
+                let value = integer(i128::from(*value));
+                quote!(#value)
+            }
+            Expr::Name(name) if item.params.contains(name) => {
+                let name = ident(name);
+                quote!(#name)
+            }
+            Expr::Name(name) => {
+                let types = &self.model.types;
+                let is_same = self
+                    .model
+                    .constant(name)
+                    .is_some_and(|constant| types.bare(&constant.ty) == types.bare(ty));
+                let name = ident(name);
+                if is_same {
+                    quote!(constants::#name)
+                } else {
+                    quote!((constants::#name as #spelled))
+                }
+            }
+            Expr::Unary(UnaryOp::Complement, inner) => {
+                let inner = operand(inner);
+                quote!(!#inner)
+            }
+            Expr::Unary(UnaryOp::Negate, inner) => {
+                let inner = whole(inner);
+                quote!(#spelled::wrapping_neg(#inner))
+            }
+            Expr::Binary(left, op, right) => {
+                let method = match op {
+                    BinaryOp::And | BinaryOp::Or | BinaryOp::Xor => {
+                        let (left, right) = (operand(left), operand(right));
+                        return match op {
+                            BinaryOp::And => quote!(#left & #right),
+                            BinaryOp::Or => quote!(#left | #right),
+                            _ => quote!(#left ^ #right),
+                        };
+                    }
+                    BinaryOp::Add => "add",
+                    BinaryOp::Subtract => "sub",
+                    BinaryOp::Multiply => "mul",
+                    BinaryOp::Divide => "div",
+                    BinaryOp::Remainder => "rem",
+                    BinaryOp::ShiftLeft => "shl",
+                    BinaryOp::ShiftRight => "shr",
+                };
+                let is_u32 = self.model.types.integer(ty).is_some_and(|integer| {
+                    !integer.signed && integer.bits == 32 && !integer.varies
+                });
+                let right = if method.starts_with("sh") && !is_u32 {
+                    let right = operand(right);
+                    quote!(#right as u32)
+                } else {
+                    whole(right)
+                };
+                let (method, left) = (format_ident!("wrapping_{method}"), whole(left));
+                quote!(#spelled::#method(#left, #right))
+            }
+        }
+    }
+}

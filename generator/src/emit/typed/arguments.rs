@@ -1,0 +1,309 @@
+//! What each parameter of a command adds to its typed function.
+
+use super::Layer;
+use super::convert::param_name;
+use crate::emit::code::ident;
+use crate::resolve::typed::{Function, Receiver, Role, Shape};
+use crate::resolve::types::Bare;
+use heck::ToSnakeCase;
+use khronogen_registry::ir::Type;
+use khronogen_registry::overrides::{ParamFacts, Runs};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+/// The pieces of one typed function.
+pub(super) struct Parts<'a> {
+    layer: Layer<'a>,
+    function: &'a Function<'a>,
+    /// Whether the closure is passed, where it may be left out.
+    with_closure: bool,
+    pub generics: Vec<TokenStream>,
+    pub receiver: Option<TokenStream>,
+    /// The parameters after `self`, each with its index in C.
+    pub params: Vec<(usize, Ident, TokenStream)>,
+    /// The handles that the call involves.
+    pub objects: Vec<TokenStream>,
+    /// The handles that what the call makes depends on.
+    pub parents: Vec<TokenStream>,
+    /// Statements before the call.
+    pub setup: Vec<TokenStream>,
+    /// The C arguments.
+    pub arguments: Vec<TokenStream>,
+    /// For each count, the slice that set it.
+    counted: Vec<Option<Ident>>,
+}
+
+impl<'a> Parts<'a> {
+    pub fn new(layer: Layer<'a>, function: &'a Function<'a>, with_closure: bool) -> Self {
+        let is_implicit = function.receiver == Receiver::Implicit;
+        let mut parts = Self {
+            layer,
+            function,
+            with_closure,
+            generics: Vec::new(),
+            receiver: is_implicit.then(|| quote!(&self)),
+            params: Vec::new(),
+            objects: Vec::new(),
+            parents: Vec::new(),
+            setup: Vec::new(),
+            arguments: vec![TokenStream::new(); function.roles.len()],
+            counted: vec![None; function.roles.len()],
+        };
+        if function.is_generic() && !function.owner.is_generic() {
+            parts.generics.push(quote!(T: Element));
+        }
+        if is_implicit && !function.owner.is_carrier() {
+            parts.objects.push(quote!(self));
+        }
+        // Where slices share a count, one that cannot be left out sets it.
+        let (optional, required): (Vec<_>, Vec<_>) =
+            function.params().partition(|(_, role, facts)| {
+                matches!(role, Role::Slice { .. }) && facts.nullable == Some(true)
+            });
+        for (index, role, facts) in required.into_iter().chain(optional) {
+            parts.add(index, role, facts);
+        }
+        parts.params.sort_by_key(|(index, ..)| *index);
+        parts
+    }
+
+    pub fn name(&self, index: usize) -> Ident {
+        let params = &self.function.command.ir.signature.params;
+        let name = param_name(&params[index].name);
+        // `Flags` and `flags` are two names in C.
+        let is_repeated = params[..index].iter().any(|other| {
+            other.name.len().abs_diff(params[index].name.len()) < 8
+                && param_name(&other.name) == name
+        });
+        if is_repeated { format_ident!("{name}_{index}") } else { name }
+    }
+
+    fn c_type(&self, index: usize) -> &'a Type {
+        &self.function.command.ir.signature.params[index].ty
+    }
+
+    fn add(&mut self, index: usize, role: &Role, facts: &ParamFacts) {
+        let layer = self.layer;
+        let name = self.name(index);
+        let nullable = facts.nullable == Some(true);
+        let writes = matches!(self.c_type(index), Type::Pointer { is_const: false, .. })
+            && facts.mutates != Some(false);
+        let mutable = writes.then(|| quote!(mut));
+        if let Some(check) = layer.hook(facts.check.as_deref()).filter(|_| role.input().is_some()) {
+            self.setup.push(quote!(#check(call.command, #name)?;));
+        }
+        let (ty, argument) = match role {
+            Role::Value(shape) => return self.value(index, shape, facts),
+            Role::Slice { .. } => return self.slice(index, role, nullable, writes),
+            Role::Closure(callback) => return self.closure(index, *callback),
+            Role::Text { count } => {
+                let nullable = nullable && layer.typed.is_fallible();
+                self.prepare(&name, if nullable { "optional_text" } else { "text" });
+                count.inspect(|&count| self.count(count, &name, quote!(#name.len())));
+                (optional(nullable, quote!(&str)), quote!(#name.as_ptr()))
+            }
+            Role::Texts { count } => {
+                self.prepare(&name, "texts");
+                self.count(*count, &name, quote!(#name.len()));
+                (quote!(&[&str]), quote!(#name.as_ptr()))
+            }
+            Role::Array { item, len } => {
+                let (item, len) = (layer.shape_type(item), Literal::usize_unsuffixed(*len));
+                (
+                    optional(nullable, quote!(&#mutable [#item; #len])),
+                    address(&name, nullable, writes),
+                )
+            }
+            Role::Reference { item, size } => {
+                let item = layer.shape_type(item);
+                size.inspect(|&size| self.arguments[size] = quote!(count(size_of::<#item>())));
+                (optional(nullable, quote!(&#mutable #item)), address(&name, nullable, writes))
+            }
+            Role::List(id) => {
+                let group = &layer.typed.groups[id.0];
+                if group
+                    .keys
+                    .iter()
+                    .any(|key| key.shape.handle().is_some() && !layer.is_lent(&key.shape))
+                {
+                    self.objects.push(if nullable { quote!(&#name) } else { quote!(#name) });
+                }
+                let list = group.list.as_deref().map(ident);
+                let words = if nullable {
+                    quote!(#name.map_or(&[], #list::as_raw))
+                } else {
+                    quote!(#name.as_raw())
+                };
+                (optional(nullable, quote!(&#list)), quote!(start(#words)))
+            }
+            Role::Request(request) => {
+                let (request, raw) = (ident(request), format_ident!("raw_{name}"));
+                self.generics.push(quote!(R: #request));
+                self.setup.push(quote!(let mut #raw = ptr::null_mut();));
+                (quote!(R), quote!(#name.target(&mut #raw)))
+            }
+            Role::Out(_) | Role::Status => {
+                let zero = self.zero(pointee(self.c_type(index)));
+                self.setup.push(quote!(let mut #name = #zero;));
+                return self.arguments[index] = quote!(&mut #name);
+            }
+            Role::Fill { room, total, .. } | Role::Answer { room, total, .. } => {
+                for index in [index, *room, *total] {
+                    let name = self.name(index);
+                    self.arguments[index] = quote!(#name);
+                }
+                return;
+            }
+            Role::Hidden => return self.arguments[index] = self.zero(self.c_type(index)),
+            Role::Derived => return,
+        };
+        self.params.push((index, name, ty));
+        self.arguments[index] = argument;
+    }
+
+    fn value(&mut self, index: usize, shape: &Shape, facts: &ParamFacts) {
+        let layer = self.layer;
+        let name = self.name(index);
+        let is_self = self.function.receiver == Receiver::Param(index);
+        let value = if is_self { quote!(self) } else { quote!(#name) };
+        let nullable = facts.nullable == Some(true) && shape.handle().is_some();
+        let mutable = (facts.mutates == Some(true) && layer.is_lent(shape)).then(|| quote!(mut));
+        if is_self {
+            self.receiver = Some(quote!(&#mutable self));
+        } else {
+            let ty = layer.shape_type(shape);
+            self.params.push((
+                index,
+                name.clone(),
+                optional(nullable, if layer.is_lent(shape) { quote!(&#mutable #ty) } else { ty }),
+            ));
+        }
+        if shape.handle().is_some() {
+            let object = if is_self || (layer.is_lent(shape) && !nullable) {
+                value.clone()
+            } else {
+                quote!(&#value)
+            };
+            if facts.parent == Some(true) {
+                self.parents.push(object.clone());
+            }
+            self.objects.insert(if is_self { 0 } else { self.objects.len() }, object);
+        }
+        if facts.blocks == Some(true) && *shape == Shape::Bool {
+            self.setup.push(quote!(if #name { call.may_block()?; }));
+        }
+        if facts.elements == Some(true) && self.function.is_generic() {
+            self.setup.push(quote!(let #name = call.bytes::<T>(#name)?;));
+        }
+        self.arguments[index] = if nullable {
+            quote!(#name.map_or(ptr::null_mut(), |handle| handle.as_raw()))
+        } else {
+            layer.lower(shape, &value, self.c_type(index))
+        };
+    }
+
+    fn slice(&mut self, index: usize, role: &Role, nullable: bool, writes: bool) {
+        let Role::Slice { item: shape, count, in_bytes, stride, of_references } = role else {
+            return;
+        };
+        let name = self.name(index);
+        let mut item = self.layer.shape_type(shape);
+        if let Some(stride) = stride.map(Literal::usize_unsuffixed) {
+            item = quote!([#item; #stride]);
+        }
+        if shape.handle().is_some() {
+            self.objects.push(quote!(&#name));
+        }
+        if *of_references {
+            item = quote!(&#item);
+            self.setup.push(
+                quote!(let #name: Vec<_> = #name.iter().map(|handle| handle.as_raw()).collect();),
+            );
+        }
+        // A slice with a count of its own is null when it is empty.
+        let nullable = nullable && !of_references && self.counted[*count].is_some();
+        let mutable = writes.then(|| quote!(mut));
+        self.params.push((index, name.clone(), optional(nullable, quote!(&#mutable [#item]))));
+
+        let len = if *in_bytes { quote!(size_of_val(#name)) } else { quote!(#name.len()) };
+        self.count(*count, &name, len);
+        if nullable && let Some(check) = self.setup.pop() {
+            self.setup.push(quote!(if let Some(#name) = &#name { #check }));
+        }
+        let items = match () {
+            _ if *of_references => quote!(&#name),
+            _ if nullable => quote!(#name.unwrap_or_default()),
+            _ => quote!(#name),
+        };
+        self.arguments[index] =
+            if writes { quote!(start_mut(#items)) } else { quote!(start(#items)) };
+    }
+
+    /// Sets the count at `index` to `len`, or checks `len` against what has set it.
+    fn count(&mut self, index: usize, of: &Ident, len: TokenStream) {
+        let name = self.name(index);
+        let Some(first) = &self.counted[index] else {
+            self.counted[index] = Some(of.clone());
+            self.setup.push(quote!(let #name = #len;));
+            return self.arguments[index] = quote!(count(#name));
+        };
+        let (of, message) = (of.to_string(), format!("`{of}` must be as long as `{first}`"));
+        self.setup.push(match self.layer.typed.is_fallible() {
+            true => quote!(call.same_len(#of, #len, #name)?;),
+            false => quote!(assert_eq!(#len, #name, #message);),
+        });
+    }
+
+    /// Replaces `name` by what the runtime's function `step` makes of it.
+    fn prepare(&mut self, name: &Ident, step: &str) {
+        let step = ident(step);
+        self.setup.push(match self.layer.typed.is_fallible() {
+            true => quote!(let #name = call.#step(#name)?;),
+            false => quote!(let #name = #step(#name);),
+        });
+    }
+
+    fn closure(&mut self, index: usize, callback: usize) {
+        let typed = self.layer.typed;
+        let user_data = typed
+            .user_data(&self.function.command.ir.signature.params, index)
+            .expect("a closure has one");
+        if !self.with_closure {
+            self.arguments[index] = quote!(None);
+            return self.arguments[user_data] = quote!(ptr::null_mut());
+        }
+        let callback = &typed.callbacks[callback];
+        let (bound, trampoline) = (ident(callback.name), ident(&callback.name.to_snake_case()));
+        let register =
+            if callback.facts.runs == Runs::Once { quote!(once) } else { quote!(repeating) };
+        self.generics.push(quote!(F: #bound));
+        // It goes last, where a closure reads best.
+        self.params.push((usize::MAX, ident("closure"), quote!(F)));
+        self.setup.push(quote!(let closure = CLOSURES.#register(closure);));
+        self.arguments[index] = quote!(Some(#trampoline::<F>));
+        self.arguments[user_data] = quote!(closure.token());
+    }
+
+    fn zero(&self, ty: &Type) -> TokenStream {
+        let types = &self.layer.model.types;
+        match types.bare(ty) {
+            Bare::Pointer { is_const: true, .. } => quote!(ptr::null()),
+            Bare::Pointer { .. } => quote!(ptr::null_mut()),
+            _ if types.integer(ty).is_some() => quote!(0),
+            _ => quote!(Default::default()),
+        }
+    }
+}
+
+pub(super) fn pointee(ty: &Type) -> &Type {
+    if let Type::Pointer { to, .. } = ty { to } else { ty }
+}
+
+fn optional(nullable: bool, ty: TokenStream) -> TokenStream {
+    if nullable { quote!(Option<#ty>) } else { ty }
+}
+
+fn address(name: &Ident, nullable: bool, writes: bool) -> TokenStream {
+    let item = if nullable { quote!(#name) } else { quote!(Some(#name)) };
+    if writes { quote!(address_mut(#item)) } else { quote!(address(#item)) }
+}

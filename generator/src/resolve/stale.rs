@@ -1,0 +1,183 @@
+//! Finds the lines of an overrides file that no longer say anything about the spec.
+
+use crate::{Todo, TodoKind};
+use khronogen_registry::ir::{Registry, Signature, Type, TypeKind};
+use khronogen_registry::overrides::{Entry, Len, ParamFacts, Table, is_pattern, matches};
+use khronogen_registry::{Overrides, Unmatched};
+use std::collections::BTreeSet;
+
+type Names<'a> = BTreeSet<&'a str>;
+
+/// Judged against the whole registry, so that a smaller selection makes no line stale.
+pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec<Todo> {
+    if !overrides.reports_unmatched() {
+        return Vec::new();
+    }
+    let constants: Names = registry.constants.iter().map(|item| &*item.name).collect();
+    let commands: Names = registry.commands.iter().map(|item| &*item.name).collect();
+    let types: Names = registry.types.iter().map(|item| &*item.name).collect();
+    let foreign: Names = registry
+        .types
+        .iter()
+        .filter(|item| item.kind == TypeKind::Foreign)
+        .map(|item| &*item.name)
+        .collect();
+    let macros: Names = registry.macros.iter().map(|item| &*item.name).collect();
+    let providers: Names = registry.providers.iter().map(|item| &*item.name).collect();
+    let blocks =
+        registry.constants.iter().filter_map(|item| item.block.as_ref()).map(|block| &block.name);
+    let hints: Names = registry
+        .constants
+        .iter()
+        .flat_map(|item| &item.groups)
+        .chain(blocks)
+        .map(String::as_str)
+        .collect();
+    let given: Names = overrides
+        .members
+        .entries()
+        .iter()
+        .flat_map(|entry| entry.facts.iter())
+        .map(|name| &**name)
+        .collect();
+    let defined: Names = overrides.groups.entries().iter().map(|entry| &*entry.key).collect();
+    let callbacks: Names = overrides
+        .params
+        .entries()
+        .iter()
+        .filter_map(|entry| entry.facts.callback.as_deref())
+        .collect();
+
+    let mut stale = Stale { api: &registry.api, found: Vec::new() };
+    stale.names("types", &overrides.types, &[&foreign]);
+    stale.names("constants", &overrides.constants, &[&constants]);
+    stale.names("macros", &overrides.macros, &[&macros]);
+    stale.names(
+        "names",
+        &overrides.names,
+        &[&types, &commands, &constants, &hints, &defined, &providers],
+    );
+    stale.names("wrappers", &overrides.wrappers, &[&types]);
+    stale.names("structs", &overrides.structs, &[&types]);
+    stale.names("commands", &overrides.commands, &[&commands]);
+    stale.names("safe", &overrides.safe, &[&commands]);
+    stale.names("queries", &overrides.queries, &[&constants]);
+    stale.names("properties", &overrides.properties, &[&constants]);
+    stale.section("groups", &overrides.groups, |entry| match &entry.facts.from {
+        Some(from) => from.iter().all(|pattern| finds(pattern, &[&hints])),
+        None => finds(&entry.key, &[&types, &hints, &given]),
+    });
+    stale.section("members", &overrides.members, |entry| {
+        finds(&entry.key, &[&constants])
+            && entry.facts.iter().all(|group| finds(group, &[&types, &hints, &defined]))
+    });
+    stale.section("handles", &overrides.handles, |entry| {
+        let mut used = entry.facts.retain.iter().chain(&entry.facts.release);
+        finds(&entry.key, &[&types]) && used.all(|command| finds(command, &[&commands]))
+    });
+    stale.section("callbacks", &overrides.callbacks, |entry| match &entry.facts.taken_by {
+        Some(taker) => finds(taker, &[&commands, &constants]),
+        None => finds(&entry.key, &[&callbacks]),
+    });
+    let signatures = signatures(registry, overrides);
+    stale.section("params", &overrides.params, |entry| {
+        signatures
+            .iter()
+            .any(|(name, signature)| matches(entry.subject(), name) && describes(entry, signature))
+    });
+    stale.found
+}
+
+struct Stale<'a> {
+    api: &'a str,
+    found: Vec<Todo>,
+}
+
+impl Stale<'_> {
+    fn names<T>(&mut self, section: &str, table: &Table<T>, among: &[&Names]) {
+        self.section(section, table, |entry| finds(&entry.key, among));
+    }
+
+    fn section<T>(&mut self, section: &str, table: &Table<T>, holds: impl Fn(&Entry<T>) -> bool) {
+        for entry in table
+            .entries()
+            .iter()
+            .filter(|entry| entry.unmatched == Unmatched::Report && !holds(entry))
+        {
+            self.found.push(Todo {
+                api: self.api.to_owned(),
+                kind: TodoKind::StaleOverride,
+                name: entry.key.clone(),
+                line: format!("[{section}] {}", entry.line()),
+                place: Some(entry.place.clone()),
+            });
+        }
+    }
+}
+
+fn finds(key: &str, among: &[&Names]) -> bool {
+    let is_in = |names: &&Names| {
+        if is_pattern(key) {
+            names.iter().any(|name| matches(key, name))
+        } else {
+            names.contains(key)
+        }
+    };
+    among.iter().any(is_in)
+}
+
+/// Every command and closure type, with its signature.
+fn signatures<'a>(
+    registry: &'a Registry,
+    overrides: &'a Overrides,
+) -> Vec<(&'a str, &'a Signature)> {
+    let function = |ty: &'a Type| {
+        let aliased = |ty: &&'a Type| match ty {
+            Type::Named(name) => match &registry.type_def(name)?.kind {
+                TypeKind::Alias(ty) => Some(ty),
+                _ => None,
+            },
+            _ => None,
+        };
+        match std::iter::successors(Some(ty), aliased).last()? {
+            Type::Function(signature) => Some(&**signature),
+            _ => None,
+        }
+    };
+    let mut all: Vec<_> =
+        registry.commands.iter().map(|command| (&*command.name, &command.signature)).collect();
+    for entry in overrides.callbacks.entries() {
+        all.extend(
+            entry
+                .facts
+                .ty
+                .as_ref()
+                .and_then(|ty| function(&ty.0))
+                .map(|signature| (&*entry.key, signature)),
+        );
+    }
+    for entry in overrides.params.entries() {
+        let Some(callback) = entry.facts.callback.as_deref() else { continue };
+        let commands =
+            registry.commands.iter().filter(|command| matches(entry.subject(), &command.name));
+        let params = commands
+            .flat_map(|command| &command.signature.params)
+            .filter(|param| matches(entry.part(), &param.name));
+        all.extend(
+            params.filter_map(|param| function(&param.ty)).map(|signature| (callback, signature)),
+        );
+    }
+    all
+}
+
+/// Whether `signature` has the parameter that the line is about, and each that the line names.
+fn describes(entry: &Entry<ParamFacts>, signature: &Signature) -> bool {
+    let has = |pattern: &str| signature.params.iter().any(|param| matches(pattern, &param.name));
+    let facts = &entry.facts;
+    let len = match &facts.len {
+        Some(Len::Param(name)) => Some(name),
+        _ => None,
+    };
+    let mut named = len.into_iter().chain(&facts.size).chain(&facts.total).chain(&facts.query);
+    (entry.part() == "return" || has(entry.part())) && named.all(|name| has(name))
+}

@@ -1,0 +1,117 @@
+//! Decides what the typed layer looks like. The emitters only write it down.
+
+mod callbacks;
+mod functions;
+mod queries;
+mod roles;
+mod shape;
+mod types;
+
+pub(crate) use callbacks::{Argument, Callback};
+pub(crate) use functions::{Function, Owner, Receiver, Returns, Safety};
+pub(crate) use queries::{Answer, Input, Query};
+pub(crate) use roles::Role;
+pub(crate) use shape::{HandleId, Shape};
+pub(crate) use types::{ExtensionValue, Handle, HandleKind, Key, Struct, TypedGroup};
+
+use super::Model;
+use super::names::Scope;
+use crate::{Todo, TodoKind};
+use foldhash::HashMap;
+use khronogen_registry::Result;
+use khronogen_registry::ir::Type;
+use khronogen_registry::overrides::TypedFacts;
+
+/// The typed layer of one API.
+pub(crate) struct Typed<'a> {
+    pub model: &'a Model<'a>,
+    pub facts: &'a TypedFacts,
+    /// In the order of the model's groups.
+    pub groups: Vec<TypedGroup>,
+    pub structs: Vec<Struct<'a>>,
+    pub handles: Vec<Handle<'a>>,
+    pub extensions: Vec<ExtensionValue<'a>>,
+    pub callbacks: Vec<Callback<'a>>,
+    pub functions: Vec<Function<'a>>,
+    pub todo: Vec<Todo>,
+    template_names: Vec<&'static str>,
+    type_names: Scope<'a>,
+    /// By the name of the type that has them; free functions by the empty name.
+    method_names: HashMap<String, Scope<'a>>,
+}
+
+impl<'a> Typed<'a> {
+    /// The flag and value types alone. They need no template of the API's own.
+    pub fn with_groups(
+        model: &'a Model<'a>,
+        facts: &'a TypedFacts,
+        template_names: Vec<&'static str>,
+    ) -> Result<Self> {
+        let mut typed = Self {
+            model,
+            facts,
+            groups: Vec::new(),
+            structs: Vec::new(),
+            handles: Vec::new(),
+            extensions: Vec::new(),
+            callbacks: Vec::new(),
+            functions: Vec::new(),
+            todo: Vec::new(),
+            type_names: Scope::reserving(
+                template_names.iter().chain(crate::emit::TAKEN_IN_TYPED).copied(),
+            ),
+            template_names,
+            method_names: HashMap::default(),
+        };
+        typed.resolve_groups()?;
+        Ok(typed)
+    }
+
+    /// Adds handles, commands and all that goes with them.
+    pub fn add_commands(&mut self) -> Result<()> {
+        self.resolve_handles()?;
+        self.resolve_structs()?;
+        self.resolve_lists()?;
+        self.resolve_extensions()?;
+        self.resolve_callbacks()?;
+        self.resolve_functions()?;
+        self.resolve_queries()
+    }
+
+    /// Whether calls return a `Result`.
+    pub fn is_fallible(&self) -> bool {
+        self.facts.status.is_some()
+    }
+
+    pub fn is_status(&self, ty: &Type) -> bool {
+        matches!(ty, Type::Named(name) if self.facts.status.as_deref() == Some(name))
+    }
+
+    fn claim_type(&mut self, c_name: &'a str, name: String) -> Result<String> {
+        self.type_names.claim(c_name, [name], self.model.spec)
+    }
+
+    fn claim_method(
+        &mut self,
+        owner: &str,
+        c_name: &'a str,
+        candidates: Vec<String>,
+    ) -> Result<String> {
+        let candidates = self.model.namer.chosen(c_name).map_or(candidates, |chosen| vec![chosen]);
+        let reserved = || {
+            Scope::reserving([
+                "new", "from_raw", "as_raw", "into_raw", "clone", "drop", "get", "set",
+            ])
+        };
+        self.method_names.entry(owner.to_owned()).or_insert_with(reserved).claim(
+            c_name,
+            candidates,
+            self.model.spec,
+        )
+    }
+
+    fn add_todo(&mut self, kind: TodoKind, name: &str, line: String) {
+        let api = self.model.spec.registry.api.clone();
+        self.todo.push(Todo { api, kind, name: name.to_owned(), line, place: None });
+    }
+}

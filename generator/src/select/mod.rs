@@ -1,0 +1,178 @@
+//! Cuts a registry down to the versions and extensions that were asked for.
+
+mod providers;
+
+pub(crate) use providers::vendor;
+
+use foldhash::{HashMap, HashSet};
+use khronogen_registry::ir::{self, Provider, Registry, Type, TypeKind, Version};
+use khronogen_registry::overrides::QueryFacts;
+use khronogen_registry::{Overrides, Result};
+use providers::Choice;
+
+/// Which part of a registry to generate. The default is all of its main API.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Selection {
+    /// One of the APIs that the registry describes, such as `gles2` in gl.xml.
+    pub api: Option<String>,
+    /// The newest version to include.
+    pub version: Option<Version>,
+    /// A profile, such as `core`. Without one, nothing is removed.
+    pub profile: Option<String>,
+    /// Names of extensions, or patterns with `*`. `None` is all of them.
+    pub extensions: Option<Vec<String>>,
+}
+
+/// The items of a registry that a [`Selection`] takes, in the registry's order.
+pub(crate) struct Selected<'a> {
+    /// The chosen providers: versions, oldest first, then extensions, most standard first.
+    pub providers: Vec<&'a Provider>,
+    pub types: Vec<&'a ir::TypeDef>,
+    pub constants: Vec<&'a ir::Constant>,
+    pub macros: Vec<&'a ir::Macro>,
+    pub commands: Vec<&'a ir::Command>,
+    /// For each name that a chosen provider gives, those that do, in the order of `providers`.
+    provided: HashMap<&'a str, Vec<&'a Provider>>,
+}
+
+impl<'a> Selected<'a> {
+    /// Applies `selection`. The names in `needed` come too, whoever provides them.
+    pub fn new(
+        registry: &'a Registry,
+        overrides: &'a Overrides,
+        selection: &Selection,
+        needed: &[&str],
+    ) -> Result<Self> {
+        let choice = Choice::new(registry, selection)?;
+        let provided = choice.provided();
+        let claimed = claimed_names(registry, &choice);
+        let takes = |name: &str| {
+            provided.contains_key(name)
+                || needed.contains(&name)
+                || claimed.as_ref().is_some_and(|claimed| !claimed.contains(name))
+        };
+
+        let macros: Vec<_> = registry.macros.iter().filter(|item| takes(&item.name)).collect();
+        let mut in_macros = HashSet::default();
+        macros.iter().for_each(|item| names_in_expr(&item.body, &mut in_macros));
+        let constants = registry.constants.iter().filter(|item| {
+            item.api.as_ref().is_none_or(|api| *api == choice.api)
+                && (takes(&item.name) || in_macros.contains(item.name.as_str()))
+        });
+        let mut selected = Self {
+            types: registry.types.iter().filter(|item| takes(&item.name)).collect(),
+            constants: constants.collect(),
+            macros,
+            commands: registry.commands.iter().filter(|item| takes(&item.name)).collect(),
+            providers: choice.providers,
+            provided,
+        };
+        selected.add_types_in_use(registry, overrides);
+        Ok(selected)
+    }
+
+    /// The chosen providers of `name`, the foremost first.
+    pub fn providers_of(&self, name: &str) -> &[&'a Provider] {
+        self.provided.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    fn add_types_in_use(&mut self, registry: &'a Registry, overrides: &'a Overrides) {
+        let mut used = TypesInUse::default();
+        self.types.iter().for_each(|def| used.name(&def.name));
+        self.commands.iter().for_each(|command| used.signature(&command.signature));
+        for constant in &self.constants {
+            used.ty(&constant.ty);
+            constant.groups.iter().for_each(|group| used.name(group));
+            for entry in overrides.members.matching(&constant.name) {
+                entry.facts.iter().for_each(|group| used.name(group));
+            }
+            if let Some(QueryFacts::Plain(answer) | QueryFacts::WithInput { answer, .. }) =
+                overrides.queries.get(&constant.name)
+            {
+                used.ty(&answer.item);
+            }
+            overrides
+                .properties
+                .get(&constant.name)
+                .into_iter()
+                .for_each(|value| used.ty(&value.item));
+            overrides.constants.get(&constant.name).into_iter().for_each(|ty| used.ty(&ty.0));
+        }
+        self.macros
+            .iter()
+            .filter_map(|item| overrides.macros.get(&item.name))
+            .for_each(|ty| used.ty(&ty.0));
+        overrides
+            .groups
+            .entries()
+            .iter()
+            .filter_map(|entry| entry.facts.ty.as_ref())
+            .for_each(|ty| used.ty(&ty.0));
+        if let Some(api) = &overrides.api {
+            api.constant_type.iter().chain(&api.flags_type).for_each(|name| used.name(name));
+        }
+
+        while let Some(name) = used.unvisited.pop() {
+            let first = registry.types.partition_point(|def| def.name.as_str() < name);
+            for def in registry.types[first..].iter().take_while(|def| def.name == name) {
+                match &def.kind {
+                    TypeKind::Alias(ty) => used.ty(ty),
+                    TypeKind::Record(record) => {
+                        record.fields.iter().for_each(|field| used.ty(&field.ty))
+                    }
+                    TypeKind::Foreign => {
+                        overrides
+                            .types
+                            .get(name)
+                            .into_iter()
+                            .flat_map(|ty| ty.all())
+                            .for_each(|ty| used.ty(ty));
+                    }
+                    TypeKind::Enum(_) | TypeKind::Opaque => {}
+                }
+            }
+        }
+        self.types =
+            registry.types.iter().filter(|def| used.names.contains(def.name.as_str())).collect();
+    }
+}
+
+/// Where everything is asked for, names that nobody provides come too. This gives the others.
+fn claimed_names<'a>(registry: &'a Registry, choice: &Choice<'a>) -> Option<HashSet<&'a str>> {
+    let sections = registry.providers.iter().flat_map(|provider| &provider.sections);
+    choice.is_everything.then(|| sections.flat_map(providers::names_in).collect())
+}
+
+fn names_in_expr<'a>(expr: &'a ir::Expr, names: &mut HashSet<&'a str>) {
+    match expr {
+        ir::Expr::Int(_) => {}
+        ir::Expr::Name(name) => _ = names.insert(name),
+        ir::Expr::Unary(_, operand) => names_in_expr(operand, names),
+        ir::Expr::Binary(left, _, right) => {
+            names_in_expr(left, names);
+            names_in_expr(right, names);
+        }
+    }
+}
+
+#[derive(Default)]
+struct TypesInUse<'a> {
+    names: HashSet<&'a str>,
+    unvisited: Vec<&'a str>,
+}
+
+impl<'a> TypesInUse<'a> {
+    fn name(&mut self, name: &'a str) {
+        if self.names.insert(name) {
+            self.unvisited.push(name);
+        }
+    }
+
+    fn ty(&mut self, ty: &'a Type) {
+        ty.visit_names(&mut |name| self.name(name));
+    }
+
+    fn signature(&mut self, signature: &'a ir::Signature) {
+        signature.types().for_each(|ty| self.ty(ty));
+    }
+}

@@ -1,0 +1,208 @@
+//! Which versions and extensions a selection means.
+
+use super::Selection;
+use foldhash::HashMap;
+use khronogen_registry::ir::{Extension, Provider, ProviderKind, Registry, Section, Version};
+use khronogen_registry::overrides::{is_pattern, matches};
+use khronogen_registry::{Diagnostic, Result};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Whose extensions are preferred as an item's home and for a value's name, in order.
+const STANDARD_VENDORS: [&str; 4] = ["khr", "arb", "oes", "ext"];
+
+/// A checked [`Selection`].
+pub(super) struct Choice<'a> {
+    pub api: String,
+    pub providers: Vec<&'a Provider>,
+    /// Whether nothing of the API was ruled out.
+    pub is_everything: bool,
+    profile: Option<String>,
+}
+
+impl<'a> Choice<'a> {
+    pub fn new(registry: &'a Registry, selection: &Selection) -> Result<Self> {
+        let api = choose_api(registry, selection.api.as_deref())?;
+        let mut choice = Self {
+            providers: choose_versions(registry, &api, selection.version)?,
+            is_everything: selection.version.is_none()
+                && selection.profile.is_none()
+                && selection.extensions.is_none(),
+            profile: selection.profile.clone(),
+            api,
+        };
+        choice.check_profile(registry)?;
+        let mut extensions = choice.choose_extensions(registry, selection.extensions.as_deref())?;
+        extensions.sort_by_key(|extension| {
+            let is_vendor =
+                |standard: &&str| standard.eq_ignore_ascii_case(vendor(&extension.name));
+            STANDARD_VENDORS.iter().position(is_vendor).unwrap_or(STANDARD_VENDORS.len())
+        });
+        choice.providers.extend(extensions);
+        choice.providers.extend(
+            registry.providers.iter().filter(|provider| provider.kind == ProviderKind::Header),
+        );
+        Ok(choice)
+    }
+
+    /// The names that the chosen providers give, each with those that give it.
+    pub fn provided(&self) -> HashMap<&'a str, Vec<&'a Provider>> {
+        let mut provided: HashMap<_, Vec<&Provider>> = HashMap::default();
+        for &provider in &self.providers {
+            for section in provider.sections.iter().filter(|section| self.applies(section)) {
+                for name in names_in(section) {
+                    if section.removes {
+                        provided.remove(name);
+                        continue;
+                    }
+                    let providers = provided.entry(name).or_default();
+                    if providers.last().is_none_or(|last| !std::ptr::eq(*last, provider)) {
+                        providers.push(provider);
+                    }
+                }
+            }
+        }
+        provided
+    }
+
+    fn applies(&self, section: &Section) -> bool {
+        let in_profile = match (&section.profile, &self.profile) {
+            (None, _) => true,
+            (Some(only), Some(chosen)) => only == chosen,
+            (Some(_), None) => !section.removes,
+        };
+        in_profile && section.api.as_ref().is_none_or(|api| *api == self.api)
+    }
+
+    fn check_profile(&self, registry: &Registry) -> Result<()> {
+        let Some(profile) = &self.profile else { return Ok(()) };
+        let sections = versions(registry)
+            .filter(|(api, ..)| *api == self.api)
+            .flat_map(|(.., provider)| &provider.sections);
+        let known = sections.filter_map(|section| section.profile.clone()).collect();
+        one_of(&format!("a profile of {}", self.api), profile, &known)
+    }
+
+    fn choose_extensions(
+        &self,
+        registry: &'a Registry,
+        wanted: Option<&[String]>,
+    ) -> Result<Vec<&'a Provider>> {
+        let supports =
+            |extension: &Extension, api: &str| extension.supported.iter().any(|name| name == api);
+        let available: BTreeMap<_, _> = extensions(registry)
+            .filter(|(_, extension)| {
+                extension.supported.is_empty() || supports(extension, &self.api)
+            })
+            .map(|(provider, extension)| (provider.name.as_str(), (provider, extension)))
+            .collect();
+        // A registry may say which extensions fit a profile, as gl.xml does with `glcore`.
+        let tag = self.profile.as_ref().map(|profile| format!("{}{profile}", self.api));
+        let tag =
+            tag.filter(|tag| available.values().any(|(_, extension)| supports(extension, tag)));
+        let fits = |extension: &Extension| tag.as_ref().is_none_or(|tag| supports(extension, tag));
+
+        let mut chosen = BTreeSet::new();
+        for pattern in wanted.unwrap_or(&["*".to_owned()]) {
+            let found = available.iter().filter(|(name, (_, extension))| {
+                if is_pattern(pattern) {
+                    fits(extension) && matches(pattern, name)
+                } else {
+                    *name == pattern
+                }
+            });
+            let found: Vec<_> = found.map(|(name, _)| *name).collect();
+            if found.is_empty() && wanted.is_some() {
+                let error =
+                    Diagnostic::error(format!("`{pattern}` matches no extension of {}", self.api));
+                return Err(error.suggest(pattern, available.keys().copied()));
+            }
+            chosen.extend(found);
+        }
+
+        let mut unvisited: Vec<_> = chosen.iter().copied().collect();
+        while let Some(name) = unvisited.pop() {
+            let has = |name: &String| {
+                chosen.contains(name.as_str())
+                    || self.providers.iter().any(|version| version.name == *name)
+            };
+            // Versions are never added: the newest one was the user's choice.
+            let cost = |needs: &&Vec<String>| -> (usize, usize) {
+                let missing = || needs.iter().filter(|name| !has(name));
+                (
+                    missing().filter(|name| !available.contains_key(name.as_str())).count(),
+                    missing().count(),
+                )
+            };
+            let cheapest = available[name].1.depends.iter().min_by_key(cost);
+            for needed in cheapest.into_iter().flatten() {
+                if available.contains_key(needed.as_str()) && chosen.insert(needed) {
+                    unvisited.push(needed);
+                }
+            }
+        }
+        Ok(chosen.into_iter().map(|name| available[name].0).collect())
+    }
+}
+
+fn choose_api(registry: &Registry, wanted: Option<&str>) -> Result<String> {
+    let mut known: BTreeSet<_> = versions(registry).map(|(api, ..)| api.to_owned()).collect();
+    if known.is_empty() {
+        known.insert(registry.api.clone());
+    }
+    match wanted {
+        Some(api) => one_of(&format!("an API of the {} registry", registry.api), api, &known)
+            .map(|()| api.to_owned()),
+        None => Ok(known.take(&registry.api).or(known.pop_first()).unwrap_or_default()),
+    }
+}
+
+fn choose_versions<'a>(
+    registry: &'a Registry,
+    api: &str,
+    newest: Option<Version>,
+) -> Result<Vec<&'a Provider>> {
+    let mut all: Vec<_> = versions(registry).filter(|(of, ..)| *of == api).collect();
+    all.sort_by_key(|&(_, number, _)| number);
+    if let Some(newest) = newest {
+        let known = all.iter().map(|(_, number, _)| number.to_string()).collect();
+        one_of(&format!("a version of {api}"), &newest.to_string(), &known)?;
+        all.retain(|&(_, number, _)| number <= newest);
+    }
+    Ok(all.into_iter().map(|(.., provider)| provider).collect())
+}
+
+fn one_of(what: &str, name: &str, known: &BTreeSet<String>) -> Result<()> {
+    if known.contains(name) {
+        return Ok(());
+    }
+    let known: Vec<_> = known.iter().map(String::as_str).collect();
+    let help = match khronogen_registry::nearest(name, known.iter().copied()) {
+        _ if known.is_empty() => "there is none to choose".to_owned(),
+        Some(nearest) => format!("did you mean `{nearest}`? The choices are {}", known.join(", ")),
+        None => format!("the choices are {}", known.join(", ")),
+    };
+    Err(Diagnostic::error(format!("`{name}` is not {what}")).help(help))
+}
+
+fn versions(registry: &Registry) -> impl Iterator<Item = (&str, Version, &Provider)> {
+    registry.providers.iter().filter_map(|provider| match &provider.kind {
+        ProviderKind::Version { api, number } => Some((api.as_str(), *number, provider)),
+        _ => None,
+    })
+}
+
+fn extensions(registry: &Registry) -> impl Iterator<Item = (&Provider, &Extension)> {
+    registry.providers.iter().filter_map(|provider| match &provider.kind {
+        ProviderKind::Extension(extension) => Some((provider, extension)),
+        _ => None,
+    })
+}
+
+pub(super) fn names_in(section: &Section) -> impl Iterator<Item = &str> {
+    section.types.iter().chain(&section.constants).chain(&section.commands).map(String::as_str)
+}
+
+/// The second word of an extension's name: `khr`, `ARB`.
+pub(crate) fn vendor(extension: &str) -> &str {
+    extension.split('_').nth(1).unwrap_or_default()
+}
