@@ -1,7 +1,8 @@
 //! The `khronogen` program.
 
-use clap::{CommandFactory, Parser};
+use clap::{Args, CommandFactory, Parser};
 use khronogen::{
+    Builder,
     diff::{Diff, ReportOptions},
     terminal::{self, Outcome},
 };
@@ -11,6 +12,13 @@ use std::{mem::ManuallyDrop, path::PathBuf, process::ExitCode};
 const ABOUT_SPECS: &str = "\
 A SPEC is a file (cl.xml, gl.xml, egl.xml, cuda.h, cudaGL.h or a snapshot), recognised by its
 content, or the name of a built-in snapshot: opencl, cuda, gl or egl.";
+
+const GENERATE_EXAMPLES: &str = concat!(
+    "  khronogen generate opencl --out bindings\n",
+    "  khronogen generate opencl --api-version 1.2 --extensions cl_khr_gl_sharing --out bindings\n",
+    "  khronogen generate gl egl --api gles2 --api-version 3.0 --extensions 'GL_KHR_*' --out gles\n",
+    "  khronogen generate include/cudaGL.h -D CUDA_API_PER_THREAD_DEFAULT_STREAM --out cuda-gl\n",
+);
 
 const DIFF_EXAMPLES: &str = concat!(
     "  khronogen diff opencl cl.xml\n",
@@ -24,8 +32,11 @@ fn epilogue(examples: &[&str]) -> String {
 }
 
 #[derive(Parser)]
-#[command(version, about, after_help = epilogue(&[DIFF_EXAMPLES]))]
+#[command(version, about, after_help = epilogue(&[GENERATE_EXAMPLES, DIFF_EXAMPLES]))]
 enum Command {
+    /// Write a crate of bindings
+    #[command(after_help = epilogue(&[GENERATE_EXAMPLES]))]
+    Generate(Generate),
     /// Show what changed between two versions of a spec
     #[command(after_help = epilogue(&[DIFF_EXAMPLES]))]
     Diff {
@@ -44,11 +55,64 @@ enum Command {
     },
 }
 
+#[derive(Args)]
+struct Generate {
+    /// What to bind; each API becomes a module and a feature
+    #[arg(value_name = "SPEC", required = true)]
+    specs: Vec<PathBuf>,
+    /// The crate's folder; only files that khronogen wrote are replaced or removed
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    out: PathBuf,
+    /// Leave the typed layer out
+    #[arg(long)]
+    raw: bool,
+    /// Facts of your own, added to the built-in ones
+    #[arg(long, value_name = "FILE")]
+    overrides: Vec<PathBuf>,
+    /// Define a macro for C headers
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// One of the APIs that a registry describes, such as gl or gles2
+    #[arg(long, value_name = "NAME", help_heading = "Selection")]
+    api: Option<String>,
+    /// The newest version to bind [default: the spec's newest]
+    #[arg(long, value_name = "V", help_heading = "Selection")]
+    api_version: Option<String>,
+    /// A profile, such as core or compatibility
+    #[arg(long, value_name = "P", help_heading = "Selection")]
+    profile: Option<String>,
+    /// Names with commas between them, in which * is any text; or `none` [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Selection")]
+    extensions: Option<Vec<String>>,
+}
+
 fn main() -> ExitCode {
     terminal::finish(match Command::parse() {
+        Command::Generate(arguments) => generate(arguments),
         Command::Diff { old, new, report } => diff([old, new], &report),
         Command::Completions { shell } => completions(shell),
     })
+}
+
+fn generate(arguments: Generate) -> Result<Outcome> {
+    let mut builder = arguments.specs.into_iter().fold(Builder::new(), Builder::spec);
+    builder = arguments.overrides.into_iter().fold(builder, Builder::overrides);
+    builder = arguments.defines.into_iter().fold(builder, Builder::define);
+    builder = arguments.api.into_iter().fold(builder, Builder::api);
+    builder = arguments.api_version.into_iter().fold(builder, Builder::api_version);
+    builder = arguments.profile.into_iter().fold(builder, Builder::profile);
+    builder = arguments.extensions.into_iter().fold(builder, Builder::extensions);
+    if arguments.raw {
+        builder = builder.raw();
+    }
+
+    // The process ends next, which frees it sooner.
+    let output = ManuallyDrop::new(builder.generate()?);
+    output.warnings().iter().for_each(terminal::report);
+    let summary = output.write_crate(&arguments.out)?;
+    let apis = output.apis().collect::<Vec<_>>().join(", ");
+    terminal::status(format_args!("Generated {apis} in {}: {summary}", arguments.out.display()));
+    Ok(Outcome::Done)
 }
 
 fn diff(specs: [PathBuf; 2], report: &ReportOptions) -> Result<Outcome> {

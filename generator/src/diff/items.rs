@@ -16,7 +16,7 @@ impl Item for Constant {
     }
 
     fn kind(&self) -> Kind {
-        Kind::Constant
+        if self.listed_as_type { Kind::Type } else { Kind::Constant }
     }
 
     fn definition(&self) -> String {

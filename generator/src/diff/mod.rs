@@ -34,7 +34,7 @@ pub struct Change {
     pub event: Event,
 }
 
-/// What a [`Change`] is about. A function-like macro is a type, as in Khronos's registries, and a
+/// What a [`Change`] is about. The macros that a registry lists among its types are types, and a
 /// header is an extension.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[allow(missing_docs)]

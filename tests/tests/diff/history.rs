@@ -27,6 +27,7 @@ fn opencl_3_0_19_to_3_1_1() {
     let entries = entries(spec("opencl", "v3.0.19"), spec("opencl", "v3.1.1"));
     assert!(entries.iter().all(|entry| entry.api == "opencl"));
     assert_eq!(names(&entries, "command", "added").len(), 7);
+    assert_eq!(names(&entries, "constant", "added").len(), 82);
     let removed = names(&entries, "constant", "removed");
     assert_eq!(removed.len(), 4);
     assert!(removed.contains(&"CL_COMMAND_BUFFER_STATE_PENDING_KHR"));

@@ -65,13 +65,13 @@ type Expected = (Kind, String, Impact);
 /// Each gives `None`, and changes nothing, if the item that it drew doesn't suit it.
 const EDITS: &[fn(&mut Registry, &mut Rng) -> Option<Expected>] = &[
     |registry, rng| {
-        let constant = draw(&mut registry.constants, rng)?;
+        let constant = draw(&mut registry.constants, rng).filter(|c| !c.listed_as_type)?;
         let Value::Int(value) = &mut constant.value else { return None };
         *value ^= 1;
         Some((Kind::Constant, constant.name.clone(), Impact::Abi))
     },
     |registry, rng| {
-        let name = draw(&mut registry.constants, rng)?.name.clone();
+        let name = draw(&mut registry.constants, rng).filter(|c| !c.listed_as_type)?.name.clone();
         registry.constants.retain(|constant| constant.name != name);
         Some((Kind::Constant, name, Impact::Breaking))
     },

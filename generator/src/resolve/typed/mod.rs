@@ -18,9 +18,9 @@ use super::Model;
 use super::names::Scope;
 use crate::{Todo, TodoKind};
 use foldhash::HashMap;
-use khronogen_registry::Result;
 use khronogen_registry::ir::Type;
 use khronogen_registry::overrides::TypedFacts;
+use khronogen_registry::{Result, Unmatched};
 
 /// The typed layer of one API.
 pub(crate) struct Typed<'a> {
@@ -112,6 +112,9 @@ impl<'a> Typed<'a> {
 
     fn add_todo(&mut self, kind: TodoKind, name: &str, line: String) {
         let api = self.model.spec.registry.api.clone();
-        self.todo.push(Todo { api, kind, name: name.to_owned(), line, place: None });
+        let judged = self.model.overrides.safe.matching(name).next_back();
+        let lapsed = judged.filter(|entry| entry.unmatched == Unmatched::Report);
+        let place = lapsed.map(|entry| entry.place.clone());
+        self.todo.push(Todo { api, kind, name: name.to_owned(), line, place });
     }
 }
