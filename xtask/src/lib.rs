@@ -1,7 +1,9 @@
 //! What the maintainer's commands are made of.
 
+pub mod diff;
 pub mod origin;
 pub mod pin;
 pub mod process;
+pub mod regen;
 pub mod test;
 pub mod workspace;

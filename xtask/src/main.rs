@@ -11,6 +11,10 @@ use xtask::workspace::Workspace;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Rebuild generated/src from the snapshots and overrides
+    Regen(xtask::regen::Options),
+    /// Show what the working tree changes for users of the generated crate
+    Diff(xtask::diff::Options),
     /// Get the pinned specs and the older ones that tests read, and print their paths
     Specs,
     /// Get what the tests need, and run them
@@ -26,6 +30,8 @@ fn main() -> ExitCode {
 fn run(task: Task) -> Result<Outcome> {
     let workspace = Workspace::find()?;
     match task {
+        Task::Regen(options) => xtask::regen::run(&workspace, &options),
+        Task::Diff(options) => xtask::diff::run(&workspace, &options),
         Task::Test(options) => xtask::test::run(&workspace, &options),
         Task::Specs => print_specs(&workspace),
     }

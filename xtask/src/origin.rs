@@ -3,6 +3,7 @@
 use crate::process;
 use anyhow::{Context, Result};
 use khronogen::terminal;
+use khronogen_registry::ir::Version;
 use serde::Deserialize;
 use std::{
     collections::BTreeMap,
@@ -33,17 +34,17 @@ pub enum Origin {
 #[serde(deny_unknown_fields)]
 pub struct Git {
     /// What git is asked for the newest revision.
-    pub repository: String,
+    repository: String,
     /// What counts as a release.
-    pub follow: Follow,
+    follow: Follow,
     /// A file's address, with `{revision}` and `{file}` to fill in.
-    pub download: String,
+    download: String,
 }
 
 /// What counts as a release of a repository.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Follow {
+enum Follow {
     /// Tags such as `v3.1.1`.
     Tags,
     /// Every commit of the default branch.
@@ -62,27 +63,60 @@ pub struct Wheel {
     package_by_major: BTreeMap<String, String>,
 }
 
+/// The files of one release, in a temporary folder.
+pub struct Download {
+    /// Which release it is.
+    pub revision: String,
+    /// Where the files are.
+    pub folder: TempDir,
+}
+
 impl Origin {
-    /// Downloads `files` of `revision` into a new temporary folder.
-    pub fn download(&self, revision: &str, files: &[&str]) -> Result<TempDir> {
+    /// Downloads `files` of `revision`, or of the newest release.
+    pub fn download(&self, revision: Option<&str>, files: &[&str]) -> Result<Download> {
         let folder = tempfile::tempdir()?;
-        match self {
+        let revision = match self {
             Self::Git(git) => git.download(revision, files, folder.path())?,
             Self::Wheel(wheel) => wheel.download(revision, files, folder.path())?,
-        }
-        Ok(folder)
+        };
+        Ok(Download { revision, folder })
+    }
+
+    /// Whether every commit counts as a release, so that none is worth remembering.
+    pub fn follows_head(&self) -> bool {
+        matches!(self, Self::Git(Git { follow: Follow::Head, .. }))
     }
 }
 
 impl Git {
-    fn download(&self, revision: &str, files: &[&str], folder: &Path) -> Result<()> {
+    fn download(&self, revision: Option<&str>, files: &[&str], folder: &Path) -> Result<String> {
+        let revision =
+            revision.map_or_else(|| self.newest(), |revision| Ok(revision.to_owned()))?;
         for file in files {
-            let url = self.download.replace("{revision}", revision).replace("{file}", file);
+            let url = self.download.replace("{revision}", &revision).replace("{file}", file);
             terminal::status(format_args!("Downloading {url}"));
             let bytes = get(&url).with_context(|| format!("can't download {url}"))?;
             fs::write(folder.join(file), bytes)?;
         }
-        Ok(())
+        Ok(revision)
+    }
+
+    fn newest(&self) -> Result<String> {
+        let repository = &self.repository;
+        terminal::status(format_args!("Asking {repository} for its newest release"));
+        let mut git = Command::new("git");
+        git.env("GIT_TERMINAL_PROMPT", "0").args(["ls-remote", "--", repository]);
+        let listing = process::output(git.args(["HEAD", "refs/tags/v*"]))?;
+        let mut refs = listing.lines().filter_map(|line| line.split_once('\t'));
+        let newest = match self.follow {
+            Follow::Head => refs.find(|&(_, name)| name == "HEAD").map(|(commit, _)| commit),
+            Follow::Tags => refs
+                .filter_map(|(_, name)| name.strip_prefix("refs/tags/"))
+                .filter_map(|tag| Some((tag.strip_prefix('v')?.parse::<Version>().ok()?, tag)))
+                .max()
+                .map(|(_, tag)| tag),
+        };
+        newest.map(str::to_owned).with_context(|| format!("{repository} has no release"))
     }
 }
 
@@ -94,10 +128,13 @@ fn get(url: &str) -> Result<Vec<u8>, ureq::Error> {
 }
 
 impl Wheel {
-    fn download(&self, version: &str, files: &[&str], folder: &Path) -> Result<()> {
+    fn requirement(&self, version: &str) -> String {
         let major = version.split('.').next().unwrap_or(version);
-        let package = self.package_by_major.get(major).unwrap_or(&self.package);
-        let requirement = format!("{package}=={version}");
+        format!("{}=={version}", self.package_by_major.get(major).unwrap_or(&self.package))
+    }
+
+    fn download(&self, version: Option<&str>, files: &[&str], folder: &Path) -> Result<String> {
+        let requirement = version.map_or(self.package.clone(), |version| self.requirement(version));
         terminal::status(format_args!("Downloading {requirement} with pip"));
         let python = if cfg!(windows) { "python" } else { "python3" };
         process::output(
@@ -119,6 +156,8 @@ impl Wheel {
                 .with_context(|| format!("{requirement} has no {file}"))?;
             std::io::copy(&mut archive.by_index(index)?, &mut File::create(folder.join(file))?)?;
         }
-        Ok(())
+        // A wheel's name is `package-version-tags.whl`.
+        let version = wheel.file_name().and_then(|name| name.to_str()?.split('-').nth(1));
+        Ok(version.context("the wheel's name has no version")?.to_owned())
     }
 }

@@ -1,7 +1,11 @@
 //! registry/\<api>/pin.toml: which release of a spec the snapshot was read from.
 
-use crate::{origin::Origin, workspace::Workspace};
-use anyhow::{Context, Result, bail};
+use crate::{
+    origin::{Download, Origin},
+    workspace::Workspace,
+};
+use anyhow::{Context, Error, Result, bail, ensure};
+use khronogen::Selection;
 use khronogen_registry::{Diagnostic, Source};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
@@ -10,6 +14,10 @@ use std::{
     env, fs,
     path::{Path, PathBuf},
 };
+use toml_edit::DocumentMut;
+
+/// The revision of a spec that came from a file, and is no release that the pin knows.
+const LOCAL: &str = "local";
 
 /// The sha256 of each file of a release, by file name.
 pub type Checksums = BTreeMap<String, String>;
@@ -21,13 +29,14 @@ pub struct Pin {
     /// The name of the API, and of the folder that the pin is in.
     #[serde(skip)]
     pub api: String,
+    #[serde(skip)]
+    text: String,
     /// The file to read. A release's other files lie beside it.
     pub spec: String,
     /// The revision that the snapshot was read from.
     pub pinned: String,
-    /// The part of the spec that goes into generated/.
     #[serde(default)]
-    pub selection: PinnedSelection,
+    selection: PinnedSelection,
     /// Where releases are downloaded from.
     pub origin: Origin,
     /// The pinned release and the older ones that tests read, by revision.
@@ -35,17 +44,13 @@ pub struct Pin {
 }
 
 /// The selection options of `khronogen generate`.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct PinnedSelection {
-    /// `--api`
-    pub api: Option<String>,
-    /// `--api-version`
-    pub version: Option<String>,
-    /// `--profile`
-    pub profile: Option<String>,
-    /// `--extensions`
-    pub extensions: Option<Vec<String>>,
+struct PinnedSelection {
+    api: Option<String>,
+    version: Option<String>,
+    profile: Option<String>,
+    extensions: Option<Vec<String>>,
 }
 
 impl Pin {
@@ -61,7 +66,7 @@ impl Pin {
         let pin: Self = toml_edit::de::from_str(&source.text).map_err(|error| {
             Diagnostic::error(error.message()).at(error.span().map(|span| source.place(span)))
         })?;
-        Ok(Self { api: api.to_owned(), ..pin })
+        Ok(Self { api: api.to_owned(), text: source.text.clone(), ..pin })
     }
 
     /// The path of the spec of `revision`, with the release's other files beside it.
@@ -70,32 +75,95 @@ impl Pin {
     /// match, and otherwise downloaded, once, into `target/specs/<api>/<revision>/`.
     pub fn fetch(&self, workspace: &Workspace, revision: &str) -> Result<PathBuf> {
         let api = &self.api;
-        let checksums = (self.releases.get(revision))
-            .with_context(|| format!("the pin of {api} has no release `{revision}`"))?;
-        let cache = workspace.target().join("specs").join(api).join(revision);
+        let checksums = self.checksums(revision)?;
         let given =
             env::var_os("KHRONOGEN_SPECS").map(|specs| workspace.root.join(specs).join(api));
-        let mut folders = given.into_iter().flat_map(|given| [given.join(revision), given]);
+        let given = given.into_iter().flat_map(|given| [given.join(revision), given]);
+        let mut folders = given.chain([self.cache(workspace, revision)]);
         if let Some(folder) = folders.find(|folder| verify(folder, checksums).is_ok()) {
             return Ok(folder.join(&self.spec));
         }
+        ensure!(
+            revision != LOCAL,
+            "{api} is pinned to a file that was given with --spec; put it in KHRONOGEN_SPECS/{api}/"
+        );
+        Ok(self.download(workspace, Some(revision))?.1)
+    }
 
-        if verify(&cache, checksums).is_err() {
-            let files: Vec<_> = checksums.keys().map(String::as_str).collect();
-            let download = self.origin.download(revision, &files)?;
-            verify(download.path(), checksums)
-                .with_context(|| format!("the download is not {api} {revision}"))?;
-            fs::create_dir_all(&cache)?;
-            for file in files {
-                fs::copy(download.path().join(file), cache.join(file))?;
-            }
+    /// Downloads `revision`, or the newest release, and gives its revision and its spec's path.
+    /// A release that the pin lists must have the checksums listed.
+    pub fn download(
+        &self,
+        workspace: &Workspace,
+        revision: Option<&str>,
+    ) -> Result<(String, PathBuf)> {
+        let checksums = self.checksums(revision.unwrap_or(&self.pinned))?;
+        let files: Vec<_> = checksums.keys().map(String::as_str).collect();
+        let Download { revision, folder } = self.origin.download(revision, &files)?;
+        if let Some(checksums) = self.releases.get(&revision) {
+            verify(folder.path(), checksums)
+                .with_context(|| format!("the download is not {} {revision}", self.api))?;
         }
-        Ok(cache.join(&self.spec))
+        let cache = self.cache(workspace, &revision);
+        fs::create_dir_all(&cache).with_context(|| format!("can't make {}", cache.display()))?;
+        for file in files {
+            fs::copy(folder.path().join(file), cache.join(file))?;
+        }
+        Ok((revision, cache.join(&self.spec)))
+    }
+
+    /// The text of this pin once it is moved to the spec at `path`, which is of `revision` if that
+    /// is known. Files that the pin lists already keep the revision that it has for them.
+    pub fn moved(&self, path: &Path, revision: Option<&str>) -> Result<String> {
+        let mut checksums = Checksums::new();
+        for file in self.checksums(&self.pinned)?.keys() {
+            let path = if *file == self.spec { path.to_owned() } else { path.with_file_name(file) };
+            checksums.insert(file.clone(), sha256(&path)?);
+        }
+        let is_listed = |revision: &&str| self.releases.get(*revision) == Some(&checksums);
+        let listed = self.releases.keys().map(String::as_str);
+        let listed = [self.pinned.as_str()].into_iter().chain(listed).find(is_listed);
+        let revision = listed.filter(|&listed| listed != LOCAL).or(revision).unwrap_or(LOCAL);
+
+        let mut document: DocumentMut = self.text.parse()?;
+        document["pinned"] = toml_edit::value(revision);
+        let releases = document["releases"].as_table_mut().context("`releases` is no table")?;
+        if revision != self.pinned && (self.pinned == LOCAL || self.origin.follows_head()) {
+            releases.remove(&self.pinned);
+        }
+        let release = releases.entry(revision).or_insert_with(toml_edit::table);
+        for (file, checksum) in checksums {
+            release[file] = toml_edit::value(checksum);
+        }
+        Ok(document.to_string())
+    }
+
+    /// Whether `path` is named like one of the files that lie beside the spec.
+    pub fn is_companion(&self, path: &Path) -> bool {
+        let mut files = self.releases.values().flat_map(Checksums::keys);
+        files.any(|file| *file != self.spec && path.ends_with(file))
+    }
+
+    /// The part of the spec that goes into generated/.
+    pub fn selection(&self) -> Result<Selection> {
+        let PinnedSelection { api, version, profile, extensions } = self.selection.clone();
+        let version = version.map(|version| version.parse()).transpose().map_err(Error::msg);
+        let version = version.with_context(|| format!("in the pin of {}", self.api))?;
+        Ok(Selection { api, version, profile, extensions })
+    }
+
+    fn checksums(&self, revision: &str) -> Result<&Checksums> {
+        let checksums = self.releases.get(revision);
+        checksums.with_context(|| format!("the pin of {} has no release `{revision}`", self.api))
+    }
+
+    fn cache(&self, workspace: &Workspace, revision: &str) -> PathBuf {
+        workspace.target().join("specs").join(&self.api).join(revision)
     }
 }
 
 /// The sha256 of the file at `path`, in hexadecimal.
-pub fn sha256(path: &Path) -> Result<String> {
+fn sha256(path: &Path) -> Result<String> {
     let bytes = fs::read(path).with_context(|| format!("can't read {}", path.display()))?;
     Ok(base16ct::lower::encode_string(&Sha256::digest(bytes)))
 }

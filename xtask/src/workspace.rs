@@ -2,7 +2,12 @@
 
 use crate::pin::Pin;
 use anyhow::{Context, Result};
-use std::{env, fs, path::PathBuf};
+use khronogen::Input;
+use khronogen_registry::{Overrides, Source, Spec, Unmatched};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
 
 /// A checkout of this project.
 #[derive(Debug, Clone)]
@@ -27,6 +32,33 @@ impl Workspace {
     /// The folder of one API's pin, snapshot and overrides.
     pub fn api_folder(&self, api: &str) -> PathBuf {
         self.root.join("registry").join(api)
+    }
+
+    /// The folder that `regen` writes.
+    pub fn generated(&self) -> PathBuf {
+        self.root.join("generated").join("src")
+    }
+
+    /// The path of an API's snapshot.
+    pub fn snapshot(&self, api: &str) -> PathBuf {
+        self.api_folder(api).join("snapshot.jsonl")
+    }
+
+    /// An API's snapshot, from disk: the copy built into this program may be older.
+    pub fn read_snapshot(&self, api: &str) -> Result<Spec> {
+        Ok(Spec::read(&self.snapshot(api), &[])?)
+    }
+
+    /// `spec`, with the overrides and the selection of its pin.
+    pub fn input(&self, pin: &Pin, spec: Spec) -> Result<Input> {
+        let overrides = Source::read(&self.api_folder(&pin.api).join("overrides.toml"))?;
+        let overrides = Overrides::parse(&overrides, Unmatched::Report)?;
+        Ok(Input { spec, overrides, selection: pin.selection()? })
+    }
+
+    /// `path` from the root, for messages.
+    pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
     }
 
     /// The pin of every API, by name.

@@ -1,0 +1,215 @@
+//! The public items of a generated Rust file.
+
+use khronogen::diff::Kind;
+use quote::{ToTokens, quote};
+use syn::{Attribute, FnArg, ImplItem, Item, LitStr, Signature, TraitItem, Visibility};
+
+/// A public item, without its documentation and its body.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PublicItem {
+    /// Its name, after its type's if it has one: `MemFlags::READ_ONLY`.
+    pub path: String,
+    /// Its `doc(alias)`, or else its own name. In `sys` that is the C name.
+    pub name: String,
+    pub has_alias: bool,
+    pub kind: Kind,
+    /// The tokens of a declaration that stands alone.
+    declaration: String,
+    /// All that a caller depends on, but for `unsafe`.
+    shape: String,
+    is_unsafe: bool,
+}
+
+impl PublicItem {
+    /// Whether code that uses `old` still compiles with this.
+    pub fn can_replace(&self, old: &Self) -> bool {
+        self.path == old.path && self.shape == old.shape && (old.is_unsafe || !self.is_unsafe)
+    }
+
+    /// The declaration on one line, with the item's path in place of its name.
+    pub fn text(&self, module: &str) -> String {
+        let printed = syn::parse_str(&self.declaration).map(|file| prettyplease::unparse(&file));
+        let printed = printed.as_ref().unwrap_or(&self.declaration);
+        let mut line = Vec::from_iter(printed.split_whitespace()).join(" ");
+        for (noise, rest) in
+            [("( ", "("), (", )", ")"), (", }", " }"), (" {}", ""), (" = _", ""), (";", "")]
+        {
+            line = line.replace(noise, rest);
+        }
+        let name = self.path.rsplit("::").next().unwrap_or_default();
+        line.replacen(&format!(" {name}"), &format!(" {module}{}", self.path), 1)
+    }
+}
+
+/// Every public item of `items`, those in `impl` blocks and inline modules included.
+pub fn public_items(items: &[Item]) -> Vec<PublicItem> {
+    let mut found = Found { items: Vec::new(), owner: None };
+    items.iter().for_each(|item| found.item(item));
+    found.items
+}
+
+struct Found {
+    items: Vec<PublicItem>,
+    /// The `impl` or trait that is being read: its type's name, and its header.
+    owner: Option<(String, String)>,
+}
+
+impl Found {
+    fn item(&mut self, item: &Item) {
+        match item {
+            Item::Mod(module) => {
+                module.content.iter().flat_map(|(_, items)| items).for_each(|item| self.item(item));
+            }
+            Item::Fn(f) if is_public(&f.vis) => self.function(&f.attrs, &f.sig),
+            Item::Const(c) if is_public(&c.vis) => self.constant(&c.attrs, &c.ident, &c.ty),
+            Item::Type(syn::ItemType { attrs, vis, ident, generics, ty, .. }) if is_public(vis) => {
+                self.add(Kind::Type, attrs, ident, quote!(type #ident #generics = #ty;));
+            }
+            Item::Struct(syn::ItemStruct { attrs, vis, ident, generics, fields, .. })
+                if is_public(vis) =>
+            {
+                self.add(Kind::Type, attrs, ident, quote!(struct #ident #generics {}));
+                self.fields(ident, fields);
+            }
+            Item::Union(syn::ItemUnion { attrs, vis, ident, fields, .. }) if is_public(vis) => {
+                self.add(Kind::Type, attrs, ident, quote!(union #ident {}));
+                self.fields(ident, &fields.named);
+            }
+            Item::Enum(syn::ItemEnum { attrs, vis, ident, generics, variants, .. })
+                if is_public(vis) =>
+            {
+                self.add(Kind::Type, attrs, ident, quote!(enum #ident #generics {}));
+                self.within(ident, ident, |found| {
+                    for syn::Variant { attrs, ident, fields, .. } in variants {
+                        found.add(Kind::Type, attrs, ident, quote!(variant #ident #fields));
+                    }
+                });
+            }
+            Item::Trait(t) if is_public(&t.vis) => {
+                let syn::ItemTrait { attrs, unsafety, ident, generics, supertraits, .. } = t;
+                self.add(
+                    Kind::Type,
+                    attrs,
+                    ident,
+                    quote!(#unsafety trait #ident #generics: #supertraits {}),
+                );
+                self.within(ident, ident, |found| {
+                    for item in &t.items {
+                        if let TraitItem::Fn(f) = item {
+                            found.function(&f.attrs, &f.sig);
+                        }
+                    }
+                });
+            }
+            Item::Impl(block) => self.implementation(block),
+            _ => {}
+        }
+    }
+
+    fn implementation(&mut self, block: &syn::ItemImpl) {
+        let syn::ItemImpl { attrs, generics, self_ty, items, .. } = block;
+        let syn::Type::Path(path) = &**self_ty else { return };
+        let Some(syn::PathSegment { ident, .. }) = path.path.segments.last() else { return };
+        if let Some((name, _)) = &block.trait_ {
+            let types = items.iter().filter(|item| matches!(item, ImplItem::Type(_)));
+            let declaration = quote!(impl #generics #name for #self_ty { #(#types)* });
+            return self.add(Kind::Type, attrs, ident, declaration);
+        }
+        self.within(ident, quote!(#generics #self_ty), |found| {
+            for item in items {
+                match item {
+                    ImplItem::Fn(f) if is_public(&f.vis) => found.function(&f.attrs, &f.sig),
+                    ImplItem::Const(c) if is_public(&c.vis) => {
+                        found.constant(&c.attrs, &c.ident, &c.ty)
+                    }
+                    _ => {}
+                }
+            }
+        });
+    }
+
+    fn within(&mut self, name: &syn::Ident, header: impl ToTokens, read: impl FnOnce(&mut Self)) {
+        self.owner = Some((name.to_string(), header.into_token_stream().to_string()));
+        read(self);
+        self.owner = None;
+    }
+
+    fn fields<'a>(&mut self, owner: &syn::Ident, fields: impl IntoIterator<Item = &'a syn::Field>) {
+        for (index, field) in fields.into_iter().enumerate().filter(|(_, f)| is_public(&f.vis)) {
+            let name = field.ident.clone().unwrap_or_else(|| quote::format_ident!("_{index}"));
+            let ty = &field.ty;
+            self.add(Kind::Type, &[], owner, quote!(struct #owner { #name: #ty }));
+        }
+    }
+
+    fn constant(&mut self, attrs: &[Attribute], name: &syn::Ident, ty: &syn::Type) {
+        self.add(Kind::Constant, attrs, name, quote!(const #name: #ty = _;));
+    }
+
+    fn function(&mut self, attrs: &[Attribute], signature: &Signature) {
+        let Signature { constness, ident, generics, inputs, output, .. } = signature;
+        let inputs = inputs.iter().map(|input| match input {
+            FnArg::Receiver(receiver) => receiver.to_token_stream(),
+            FnArg::Typed(param) => param.ty.to_token_stream(),
+        });
+        let bounds = &generics.where_clause;
+        let shape = quote!(#constness #generics (#(#inputs),*) #output #bounds);
+        let is_unsafe = matches!(signature.safety, syn::Safety::Unsafe(_));
+        self.push(Kind::Command, attrs, ident, quote!(#signature {}), shape, is_unsafe);
+    }
+
+    fn add(
+        &mut self,
+        kind: Kind,
+        attrs: &[Attribute],
+        name: &syn::Ident,
+        declaration: impl ToTokens,
+    ) {
+        self.push(kind, attrs, name, &declaration, &declaration, false);
+    }
+
+    fn push(
+        &mut self,
+        kind: Kind,
+        attrs: &[Attribute],
+        name: &syn::Ident,
+        declaration: impl ToTokens,
+        shape: impl ToTokens,
+        is_unsafe: bool,
+    ) {
+        let matters = |attr: &&Attribute| {
+            ["cfg", "derive", "repr"].iter().any(|name| attr.path().is_ident(name))
+        };
+        let kept: Vec<_> = attrs.iter().filter(matters).collect();
+        let (path, header) = match &self.owner {
+            Some((owner, header)) => (format!("{owner}::{name}"), header.as_str()),
+            None => (name.to_string(), ""),
+        };
+        let alias = attribute_value(attrs, "doc", "alias");
+        self.items.push(PublicItem {
+            path,
+            has_alias: alias.is_some(),
+            name: alias.unwrap_or_else(|| name.to_string()),
+            kind,
+            declaration: quote!(#(#kept)* #declaration).to_string(),
+            shape: format!("{header} {}", quote!(#(#kept)* #shape)),
+            is_unsafe,
+        });
+    }
+}
+
+/// The first value of `#[attribute(key = "value")]` or `#[attribute(key("value", …))]`.
+pub fn attribute_value(attrs: &[Attribute], attribute: &str, key: &str) -> Option<String> {
+    attrs.iter().filter(|attr| attr.path().is_ident(attribute)).find_map(|attr| {
+        match attr.parse_args::<syn::Meta>().ok().filter(|meta| meta.path().is_ident(key))? {
+            syn::Meta::NameValue(pair) => syn::parse2(pair.value.into_token_stream()).ok(),
+            syn::Meta::List(list) => syn::parse2(list.tokens.into_iter().take(1).collect()).ok(),
+            syn::Meta::Path(_) => None,
+        }
+        .map(|value: LitStr| value.value())
+    })
+}
+
+fn is_public(visibility: &Visibility) -> bool {
+    matches!(visibility, Visibility::Public(_))
+}

@@ -1,0 +1,137 @@
+//! `cargo xtask regen`: rebuilds generated/src, after reading newer specs if asked to.
+
+mod todo;
+mod update;
+
+use crate::{
+    diff::{self, Side},
+    pin::Pin,
+    workspace::Workspace,
+};
+use anyhow::Result;
+use khronogen::{
+    Input, Layers, Plan, Todo,
+    diff::ReportOptions,
+    terminal::{self, Outcome},
+};
+use khronogen_registry::{Diagnostic, snapshot};
+use std::{mem::ManuallyDrop, path::PathBuf};
+
+/// The arguments of `cargo xtask regen`.
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// Write nothing; exit with status 1 if a file or an override is stale
+    #[arg(long)]
+    check: bool,
+    /// First read this spec into its API's snapshot, and move the pin to it
+    #[arg(long, value_name = "FILE")]
+    spec: Vec<PathBuf>,
+    /// First download the newest release of this API, or of all, and move the pin to it
+    #[arg(long, value_name = "API", conflicts_with = "spec")]
+    update: Option<Option<String>>,
+}
+
+/// Regenerates. Nothing is written until all has been read and generated.
+pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
+    let pins = workspace.pins()?;
+    let mut updates = match &options.update {
+        Some(api) => update::download(workspace, &pins, api.as_deref())?,
+        None => update::read(&pins, &options.spec)?,
+    };
+    let updated: Vec<_> = pins.iter().filter(|pin| updates.contains_key(&pin.api)).collect();
+
+    let mut plan = Plan::default();
+    let mut inputs = ManuallyDrop::new(Vec::new());
+    for pin in &pins {
+        let spec = match updates.remove(&pin.api) {
+            Some(update) => {
+                update.spec.warnings.iter().for_each(terminal::report);
+                plan.data_file(workspace.api_folder(&pin.api).join(Pin::FILE), update.pin)?;
+                plan.data_file(
+                    workspace.snapshot(&pin.api),
+                    snapshot::write(&update.spec.registry),
+                )?;
+                update.spec
+            }
+            None => workspace.read_snapshot(&pin.api)?,
+        };
+        inputs.push(workspace.input(pin, spec)?);
+    }
+    let bindings = ManuallyDrop::new(khronogen::generate(&inputs, Layers::Typed)?);
+    bindings.warnings.iter().for_each(terminal::report);
+    let files = bindings.source_files();
+
+    // A snapshot that can't be read, as after a merge conflict, must not stop its own mending.
+    let before =
+        (!updated.is_empty()).then(|| Before::read(workspace, &updated)).and_then(|before| {
+            let warn = |_: &_| {
+                terminal::report(&Diagnostic::warning("no diff: the old snapshots can't be used"))
+            };
+            before.inspect_err(warn).ok()
+        });
+    let changes = before.as_ref().map(|before| diff::between(&before.side, &inputs, &files));
+    let changes = changes.transpose()?;
+
+    plan.generated_tree(&workspace.generated(), files)?;
+    let outcome = if options.check {
+        check(workspace, &plan, &bindings.todo)
+    } else {
+        terminal::status(format_args!("Regenerated generated/src: {}", plan.apply()?));
+        Outcome::Done
+    };
+
+    if let Some(changes) = &changes {
+        ReportOptions::default().print(changes)?;
+    }
+    let is_new = |todo: &Todo| before.as_ref().is_some_and(|before| before.lacks(todo));
+    let list = bindings.todo.iter().filter(|todo| todo::is_stale(todo) || is_new(todo));
+    terminal::print(&todo::render(workspace, list))?;
+    Ok(outcome)
+}
+
+/// How things stood before an update.
+struct Before {
+    side: Side,
+    apis: Vec<String>,
+    todo: Vec<Todo>,
+}
+
+impl Before {
+    fn read(workspace: &Workspace, updated: &[&Pin]) -> Result<Self> {
+        let input = |pin: &&Pin| workspace.input(pin, workspace.read_snapshot(&pin.api)?);
+        let inputs: Vec<Input> = updated.iter().map(input).collect::<Result<_>>()?;
+        Ok(Self {
+            side: Side::read(workspace)?,
+            apis: updated.iter().map(|pin| pin.api.clone()).collect(),
+            todo: khronogen::generate(&inputs, Layers::Typed)?.todo,
+        })
+    }
+
+    /// Whether the update brought `todo` about.
+    fn lacks(&self, todo: &Todo) -> bool {
+        let is_same =
+            |old: &Todo| (&old.api, old.kind, &old.name) == (&todo.api, todo.kind, &todo.name);
+        self.apis.contains(&todo.api) && !self.todo.iter().any(is_same)
+    }
+}
+
+fn check(workspace: &Workspace, plan: &Plan, todo: &[Todo]) -> Outcome {
+    let files = plan.stale();
+    for file in &files {
+        terminal::status(format_args!("stale: {}", workspace.relative(file).display()));
+    }
+    let facts = todo.iter().filter(|todo| todo::is_stale(todo)).count();
+    if !files.is_empty() {
+        terminal::report(
+            &Diagnostic::error("the checked-in files are stale").help("run `cargo xtask regen`"),
+        );
+    }
+    if facts > 0 {
+        terminal::report(&Diagnostic::error("some overrides no longer fit the spec"));
+    }
+    if files.is_empty() && facts == 0 {
+        terminal::status("generated/src is up to date");
+        return Outcome::Done;
+    }
+    Outcome::Differences
+}
