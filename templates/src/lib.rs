@@ -4,6 +4,8 @@
 //! each API's module, and each API's own folder into its module alone: those rest on generated
 //! code, so they are compiled and tested as part of `gpu-bindings`.
 
+mod egl;
+mod gl;
 mod opencl;
 #[cfg(test)]
 mod tests;
@@ -48,6 +50,8 @@ pub struct ApiTemplates {
 /// The templates of `api`; none for an API that this crate does not know.
 pub fn of_api(api: &str) -> &'static ApiTemplates {
     match api {
+        "egl" => &egl::TEMPLATES,
+        "gl" => &gl::TEMPLATES,
         "opencl" => &opencl::TEMPLATES,
         _ => &ApiTemplates { introduction: "", sys: &[], runtime: &[], extras: &[], support: &[] },
     }

@@ -2,7 +2,7 @@
 //! Who provides each command.
 
 /// A line for each command: after its name, the versions and extensions that have it, with `;`
-/// before those of each further symbol. A version of a related API is `api:number`.
+/// before those of each further symbol. `api:` before one says that it counts in that API alone.
 pub(super) const PROVIDERS: &str = "\
 clBuildProgram=1.0\n\
 clCancelCommandsIMG=cl_img_cancel_command\n\

@@ -2,7 +2,7 @@
 
 use super::types::{Bare, Integer};
 use super::{LeftOut, Model};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use khronogen_registry::ir::{self, Condition, Primitive, Type, Value};
 use khronogen_registry::overrides::{GroupFacts, GroupKind, matches};
 use khronogen_registry::{Diagnostic, Result};
@@ -52,11 +52,18 @@ impl<'a> std::ops::Index<GroupId> for Groups<'a> {
 
 impl<'a> Model<'a> {
     pub(super) fn resolve_constants(&mut self) -> Result<()> {
+        self.drop_groups_of_other_commands();
         // Flags that have no member yet are flags all the same.
         for def in self.selected.types.clone() {
             if self.is_flags_typedef(&def.name) {
                 self.group_named(&def.name);
             }
+        }
+        // So is a property list with no known key: it can still be built.
+        for entry in
+            self.overrides.groups.entries().iter().filter(|entry| entry.facts.list.is_some())
+        {
+            self.group_named(&entry.key);
         }
         let mut renamed = HashMap::default();
         for constant in self.selected.constants.clone() {
@@ -82,6 +89,21 @@ impl<'a> Model<'a> {
             self.constants.push(Constant { ir: constant, ty, groups });
         }
         Ok(())
+    }
+
+    /// A group that only commands outside the selection take is no use, whatever members it has.
+    fn drop_groups_of_other_commands(&mut self) {
+        let labels = |command: &'a ir::Command| {
+            let of_params =
+                command.signature.params.iter().filter_map(|param| param.group.as_deref());
+            of_params.chain(command.signature.returns_group.as_deref())
+        };
+        let taken: HashSet<_> = self.selected.commands.iter().copied().flat_map(labels).collect();
+        for label in self.spec.registry.commands.iter().flat_map(labels) {
+            if !taken.contains(label) && self.types.def(label).is_none() {
+                self.groups.by_name.insert(label, None);
+            }
+        }
     }
 
     /// The names under which `constant` may be in a group: the spec's, then the overrides'.

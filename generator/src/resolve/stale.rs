@@ -65,11 +65,13 @@ pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec
     stale.names("properties", &overrides.properties, &[&constants]);
     stale.section("groups", &overrides.groups, |entry| match &entry.facts.from {
         Some(from) => from.iter().all(|pattern| finds(pattern, &[&hints])),
-        None => finds(&entry.key, &[&types, &hints, &given]),
+        None => entry.facts.ty.is_some() || finds(&entry.key, &[&types, &hints, &given]),
     });
+    let takes_any_name = overrides.api.as_ref().is_some_and(|api| api.constant_type.is_some());
     stale.section("members", &overrides.members, |entry| {
         finds(&entry.key, &[&constants])
-            && entry.facts.iter().all(|group| finds(group, &[&types, &hints, &defined]))
+            && (takes_any_name
+                || entry.facts.iter().all(|group| finds(group, &[&types, &hints, &defined])))
     });
     stale.section("handles", &overrides.handles, |entry| {
         let mut used = entry.facts.retain.iter().chain(&entry.facts.release);

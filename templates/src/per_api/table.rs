@@ -60,7 +60,7 @@ impl Commands {
     pub(crate) unsafe fn fill(
         &self,
         command: Command,
-        symbols: impl Iterator<Item = &'static CStr>,
+        symbols: impl IntoIterator<Item = &'static CStr>,
         address: &mut dyn FnMut(&CStr) -> *const c_void,
     ) -> bool {
         for symbol in symbols {
@@ -143,6 +143,12 @@ impl Command {
     pub(crate) fn with_symbols() -> impl Iterator<Item = (Self, impl Iterator<Item = &'static CStr>)>
     {
         Self::all().zip(SYMBOLS.split('\n').map(Symbols::on))
+    }
+
+    /// What follows its name in the typed layer's `PROVIDERS`.
+    #[inline]
+    pub(crate) fn providers(self, lines: &'static str) -> &'static str {
+        self.line_in(lines).split_once('=').unwrap_or_default().1
     }
 
     /// Its line in a text that has one for each command.

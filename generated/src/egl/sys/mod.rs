@@ -14,3 +14,5 @@ pub(crate) mod open;
 pub use open::*;
 #[cfg(doc)]
 pub mod extensions;
+pub(crate) mod with_extensions;
+pub use with_extensions::*;

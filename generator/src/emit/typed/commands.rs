@@ -188,7 +188,10 @@ impl<'a> Layer<'a> {
                     steps.push(quote!(let result = #call));
                 }
                 steps.extend(status.map(|status| check(&quote!(#status))));
-                steps.extend(null_fails.then(|| quote!(call.check_not_null(result.is_null())?)));
+                let is_number = self.model.types.integer(&signature.returns).is_some();
+                let is_null =
+                    if is_number { quote!(result == 0) } else { quote!(result.is_null()) };
+                steps.extend(null_fails.then(|| quote!(call.check_not_null(#is_null)?)));
                 results.push(self.result(
                     shape,
                     &raw,

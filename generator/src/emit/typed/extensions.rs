@@ -54,19 +54,19 @@ impl Layer<'_> {
         let registry = &self.model.spec.registry;
         let mut by_command: HashMap<&str, BTreeSet<String>> = HashMap::default();
         for provider in &registry.providers {
-            let name = match &provider.kind {
-                ProviderKind::Version { api, number } if *api == registry.api => number.to_string(),
-                ProviderKind::Version { api, number } => format!("{api}:{number}"),
-                ProviderKind::Extension(_) => provider.name.clone(),
-                ProviderKind::Header => continue,
-            };
-            for command in provider
-                .sections
-                .iter()
-                .filter(|section| !section.removes)
-                .flat_map(|section| &section.commands)
-            {
-                by_command.entry(command).or_default().insert(name.clone());
+            for section in provider.sections.iter().filter(|section| !section.removes) {
+                let name = match (&provider.kind, &section.api) {
+                    (ProviderKind::Version { api, number }, _) if *api == registry.api => {
+                        number.to_string()
+                    }
+                    (ProviderKind::Version { api, number }, _) => format!("{api}:{number}"),
+                    (ProviderKind::Extension(_), Some(api)) => format!("{api}:{}", provider.name),
+                    (ProviderKind::Extension(_), None) => provider.name.clone(),
+                    (ProviderKind::Header, _) => continue,
+                };
+                for command in &section.commands {
+                    by_command.entry(command).or_default().insert(name.clone());
+                }
             }
         }
         let of_symbol = |symbol: &str| {
@@ -87,7 +87,7 @@ impl Layer<'_> {
             ),
         });
         let mut code = Code::default();
-        let docs = "A line for each command: after its name, the versions and extensions that have it, with `;`\nbefore those of each further symbol. A version of a related API is `api:number`.";
+        let docs = "A line for each command: after its name, the versions and extensions that have it, with `;`\nbefore those of each further symbol. `api:` before one says that it counts in that API alone.";
         code.lines(docs, "pub(super) const PROVIDERS", lines);
         code.finish()
     }

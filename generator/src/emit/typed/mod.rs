@@ -24,6 +24,7 @@ use khronogen_templates::{Template, per_api};
 pub(crate) const TAKEN_IN_TYPED: &[&str] = &[
     "CallError", "Command", "Element", "ErrorKind", "Flags", "Group", "Keys", "LoadError",
     "ManuallyDrop", "Option", "ParseError", "Properties", "Result", "String", "TextField", "Value", "Vec",
+    "Clone", "Copy", "Default", "Drop", "F", "Fn", "FnOnce", "None", "Ok", "R", "Send", "Some", "Sync", "T",
 ];
 
 const PRELUDE: &str = "use super::*;";

@@ -237,7 +237,9 @@ impl<'a> Typed<'a> {
         }
         let mut spellings =
             self.receiver_words(function).into_iter().map(|word| format!("_{word}_"));
-        if let Some(word) = spellings.find(|word| name.contains(word)) {
+        let is_extension_value =
+            function.owner.is_carrier() && function.receiver == Receiver::Implicit;
+        if let Some(word) = spellings.find(|word| name.contains(word) && !is_extension_value) {
             name = name.replacen(&word, "_", 1);
         }
         let with_get = name.trim_matches('_');

@@ -171,6 +171,7 @@ pub const EGL_DMA_BUF_PLANE3_OFFSET_EXT: EGLint = 0x3441;
 pub const EGL_DMA_BUF_PLANE3_PITCH_EXT: EGLint = 0x3442;
 
 /// From `EGL_EXT_device_persistent_id`.
+/// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_persistent_id.txt>.
 pub const EGL_DRIVER_NAME_EXT: EGLint = 0x335E;
 
@@ -187,6 +188,7 @@ pub const EGL_DRM_CONNECTOR_EXT: EGLint = 0x3236;
 pub const EGL_DRM_CRTC_EXT: EGLint = 0x3234;
 
 /// From `EGL_EXT_device_drm`.
+/// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_drm.txt>.
 pub const EGL_DRM_DEVICE_FILE_EXT: EGLint = 0x3233;
 
@@ -199,6 +201,7 @@ pub const EGL_DRM_MASTER_FD_EXT: EGLint = 0x333C;
 pub const EGL_DRM_PLANE_EXT: EGLint = 0x3235;
 
 /// From `EGL_EXT_device_drm_render_node`.
+/// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_drm_render_node.txt>.
 pub const EGL_DRM_RENDER_NODE_FILE_EXT: EGLint = 0x3377;
 
@@ -323,24 +326,28 @@ pub const EGL_OPENWF_PIPELINE_ID_EXT: EGLint = 0x3238;
 pub const EGL_OPENWF_PORT_ID_EXT: EGLint = 0x3239;
 
 /// From `EGL_EXT_platform_device`.
+/// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_platform_device.txt>.
-pub const EGL_PLATFORM_DEVICE_EXT: EGLint = 0x313F;
+pub const EGL_PLATFORM_DEVICE_EXT: EGLenum = 0x313F;
 
 /// From `EGL_EXT_platform_wayland`.
+/// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_platform_wayland.txt>.
-pub const EGL_PLATFORM_WAYLAND_EXT: EGLint = 0x31D8;
+pub const EGL_PLATFORM_WAYLAND_EXT: EGLenum = 0x31D8;
 
 /// From `EGL_EXT_platform_x11`.
+/// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_platform_x11.txt>.
-pub const EGL_PLATFORM_X11_EXT: EGLint = 0x31D5;
+pub const EGL_PLATFORM_X11_EXT: EGLenum = 0x31D5;
 
 /// From `EGL_EXT_platform_x11`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_platform_x11.txt>.
 pub const EGL_PLATFORM_X11_SCREEN_EXT: EGLint = 0x31D6;
 
 /// From `EGL_EXT_platform_xcb`.
+/// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_platform_xcb.txt>.
-pub const EGL_PLATFORM_XCB_EXT: EGLint = 0x31DC;
+pub const EGL_PLATFORM_XCB_EXT: EGLenum = 0x31DC;
 
 /// From `EGL_EXT_platform_xcb`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_platform_xcb.txt>.
@@ -359,6 +366,7 @@ pub const EGL_PRIMARY_COMPOSITOR_CONTEXT_EXT: EGLint = 0x3460;
 pub const EGL_PROTECTED_CONTENT_EXT: EGLint = 0x32C0;
 
 /// From `EGL_EXT_device_query_name`.
+/// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_query_name.txt>.
 pub const EGL_RENDERER_EXT: EGLint = 0x335F;
 

@@ -7,6 +7,7 @@ use super::super::types::*;
 pub const EGL_CONTEXT_PRIORITY_HIGH_IMG: EGLint = 0x3101;
 
 /// From `EGL_IMG_context_priority`.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/extensions/IMG/EGL_IMG_context_priority.txt>.
 pub const EGL_CONTEXT_PRIORITY_LEVEL_IMG: EGLint = 0x3100;
 

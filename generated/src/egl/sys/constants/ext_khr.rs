@@ -323,20 +323,24 @@ pub const EGL_OPENGL_ES3_BIT_KHR: EGLint = 0x40;
 pub const EGL_OPTIMAL_FORMAT_BIT_KHR: EGLint = 0x100;
 
 /// From `EGL_KHR_platform_android`.
+/// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_platform_android.txt>.
-pub const EGL_PLATFORM_ANDROID_KHR: EGLint = 0x3141;
+pub const EGL_PLATFORM_ANDROID_KHR: EGLenum = 0x3141;
 
 /// From `EGL_KHR_platform_gbm`.
+/// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_platform_gbm.txt>.
-pub const EGL_PLATFORM_GBM_KHR: EGLint = 0x31D7;
+pub const EGL_PLATFORM_GBM_KHR: EGLenum = 0x31D7;
 
 /// From `EGL_KHR_platform_wayland`.
+/// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_platform_wayland.txt>.
-pub const EGL_PLATFORM_WAYLAND_KHR: EGLint = 0x31D8;
+pub const EGL_PLATFORM_WAYLAND_KHR: EGLenum = 0x31D8;
 
 /// From `EGL_KHR_platform_x11`.
+/// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_platform_x11.txt>.
-pub const EGL_PLATFORM_X11_KHR: EGLint = 0x31D5;
+pub const EGL_PLATFORM_X11_KHR: EGLenum = 0x31D5;
 
 /// From `EGL_KHR_platform_x11`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_platform_x11.txt>.

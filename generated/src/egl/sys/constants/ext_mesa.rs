@@ -35,9 +35,11 @@ pub const EGL_DRM_BUFFER_USE_SCANOUT_MESA: EGLint = 1;
 pub const EGL_DRM_BUFFER_USE_SHARE_MESA: EGLint = 2;
 
 /// From `EGL_MESA_platform_gbm`.
+/// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/MESA/EGL_MESA_platform_gbm.txt>.
-pub const EGL_PLATFORM_GBM_MESA: EGLint = 0x31D7;
+pub const EGL_PLATFORM_GBM_MESA: EGLenum = 0x31D7;
 
 /// From `EGL_MESA_platform_surfaceless`.
+/// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/MESA/EGL_MESA_platform_surfaceless.txt>.
-pub const EGL_PLATFORM_SURFACELESS_MESA: EGLint = 0x31DD;
+pub const EGL_PLATFORM_SURFACELESS_MESA: EGLenum = 0x31DD;

@@ -3,6 +3,8 @@
 use super::super::types::*;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_ALPHA_SIZE: EGLint = 0x3021;
 
 /// From EGL 1.0.
@@ -42,63 +44,97 @@ pub const EGL_BAD_PARAMETER: EGLint = 0x300C;
 pub const EGL_BAD_SURFACE: EGLint = 0x300D;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_BLUE_SIZE: EGLint = 0x3022;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_BUFFER_SIZE: EGLint = 0x3020;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_CONFIG_CAVEAT: EGLint = 0x3027;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_CONFIG_ID: EGLint = 0x3028;
 
 /// From EGL 1.0.
 pub const EGL_CORE_NATIVE_ENGINE: EGLint = 0x305B;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_DEPTH_SIZE: EGLint = 0x3025;
 
 /// From EGL 1.0.
 pub const EGL_DONT_CARE: EGLint = -1;
 
 /// From EGL 1.0.
+/// Accepted in `readdraw` of `eglGetCurrentSurface`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetCurrentSurface.xhtml>.
 pub const EGL_DRAW: EGLint = 0x3059;
 
 /// From EGL 1.0.
+/// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglQueryString.xhtml>.
 pub const EGL_EXTENSIONS: EGLint = 0x3055;
 
 /// From EGL 1.0.
-pub const EGL_FALSE: EGLint = 0;
+pub const EGL_FALSE: EGLBoolean = 0;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_GREEN_SIZE: EGLint = 0x3023;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
 pub const EGL_HEIGHT: EGLint = 0x3056;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
 pub const EGL_LARGEST_PBUFFER: EGLint = 0x3058;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_LEVEL: EGLint = 0x3029;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_MAX_PBUFFER_HEIGHT: EGLint = 0x302A;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_MAX_PBUFFER_PIXELS: EGLint = 0x302B;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_MAX_PBUFFER_WIDTH: EGLint = 0x302C;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_NATIVE_RENDERABLE: EGLint = 0x302D;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_NATIVE_VISUAL_ID: EGLint = 0x302E;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_NATIVE_VISUAL_TYPE: EGLint = 0x302F;
 
 /// From EGL 1.0.
@@ -126,54 +162,80 @@ pub const EGL_PBUFFER_BIT: EGLint = 1;
 pub const EGL_PIXMAP_BIT: EGLint = 2;
 
 /// From EGL 1.0.
+/// Accepted in `readdraw` of `eglGetCurrentSurface`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetCurrentSurface.xhtml>.
 pub const EGL_READ: EGLint = 0x305A;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_RED_SIZE: EGLint = 0x3024;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_SAMPLES: EGLint = 0x3031;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_SAMPLE_BUFFERS: EGLint = 0x3032;
 
 /// From EGL 1.0.
 pub const EGL_SLOW_CONFIG: EGLint = 0x3050;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_STENCIL_SIZE: EGLint = 0x3026;
 
 /// From EGL 1.0.
 pub const EGL_SUCCESS: EGLint = 0x3000;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_SURFACE_TYPE: EGLint = 0x3033;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_TRANSPARENT_BLUE_VALUE: EGLint = 0x3035;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_TRANSPARENT_GREEN_VALUE: EGLint = 0x3036;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_TRANSPARENT_RED_VALUE: EGLint = 0x3037;
 
 /// From EGL 1.0.
 pub const EGL_TRANSPARENT_RGB: EGLint = 0x3052;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_TRANSPARENT_TYPE: EGLint = 0x3034;
 
 /// From EGL 1.0.
-pub const EGL_TRUE: EGLint = 1;
+pub const EGL_TRUE: EGLBoolean = 1;
 
 /// From EGL 1.0.
+/// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglQueryString.xhtml>.
 pub const EGL_VENDOR: EGLint = 0x3053;
 
 /// From EGL 1.0.
+/// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglQueryString.xhtml>.
 pub const EGL_VERSION: EGLint = 0x3054;
 
 /// From EGL 1.0.
+/// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
 pub const EGL_WIDTH: EGLint = 0x3057;
 
 /// From EGL 1.0.

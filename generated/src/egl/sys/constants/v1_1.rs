@@ -6,24 +6,36 @@ use super::super::types::*;
 pub const EGL_BACK_BUFFER: EGLint = 0x3084;
 
 /// From EGL 1.1.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_BIND_TO_TEXTURE_RGB: EGLint = 0x3039;
 
 /// From EGL 1.1.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_BIND_TO_TEXTURE_RGBA: EGLint = 0x303A;
 
 /// From EGL 1.1.
 pub const EGL_CONTEXT_LOST: EGLint = 0x300E;
 
 /// From EGL 1.1.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_MAX_SWAP_INTERVAL: EGLint = 0x303C;
 
 /// From EGL 1.1.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_MIN_SWAP_INTERVAL: EGLint = 0x303B;
 
 /// From EGL 1.1.
+/// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
 pub const EGL_MIPMAP_LEVEL: EGLint = 0x3083;
 
 /// From EGL 1.1.
+/// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
 pub const EGL_MIPMAP_TEXTURE: EGLint = 0x3082;
 
 /// From EGL 1.1.
@@ -33,6 +45,8 @@ pub const EGL_NO_TEXTURE: EGLint = 0x305C;
 pub const EGL_TEXTURE_2D: EGLint = 0x305F;
 
 /// From EGL 1.1.
+/// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
 pub const EGL_TEXTURE_FORMAT: EGLint = 0x3080;
 
 /// From EGL 1.1.
@@ -42,4 +56,6 @@ pub const EGL_TEXTURE_RGB: EGLint = 0x305D;
 pub const EGL_TEXTURE_RGBA: EGLint = 0x305E;
 
 /// From EGL 1.1.
+/// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
 pub const EGL_TEXTURE_TARGET: EGLint = 0x3081;

@@ -12,6 +12,8 @@ pub const EGL_ALPHA_FORMAT_NONPRE: EGLint = 0x308B;
 pub const EGL_ALPHA_FORMAT_PRE: EGLint = 0x308C;
 
 /// From EGL 1.2.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_ALPHA_MASK_SIZE: EGLint = 0x303E;
 
 /// From EGL 1.2.
@@ -21,6 +23,8 @@ pub const EGL_BUFFER_DESTROYED: EGLint = 0x3095;
 pub const EGL_BUFFER_PRESERVED: EGLint = 0x3094;
 
 /// From EGL 1.2.
+/// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglQueryString.xhtml>.
 pub const EGL_CLIENT_APIS: EGLint = 0x308D;
 
 /// From EGL 1.2.
@@ -33,9 +37,13 @@ pub const EGL_COLORSPACE_LINEAR: EGLint = 0x308A;
 pub const EGL_COLORSPACE_sRGB: EGLint = 0x3089;
 
 /// From EGL 1.2.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_COLOR_BUFFER_TYPE: EGLint = 0x303F;
 
 /// From EGL 1.2.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
 pub const EGL_CONTEXT_CLIENT_TYPE: EGLint = 0x3097;
 
 /// From EGL 1.2.
@@ -48,16 +56,22 @@ pub const EGL_HORIZONTAL_RESOLUTION: EGLint = 0x3090;
 pub const EGL_LUMINANCE_BUFFER: EGLint = 0x308F;
 
 /// From EGL 1.2.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_LUMINANCE_SIZE: EGLint = 0x303D;
 
 /// From EGL 1.2.
-pub const EGL_OPENGL_ES_API: EGLint = 0x30A0;
+/// Accepted in `api` of `eglBindAPI`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglBindAPI.xhtml>.
+pub const EGL_OPENGL_ES_API: EGLenum = 0x30A0;
 
 /// From EGL 1.2.
 pub const EGL_OPENGL_ES_BIT: EGLint = 1;
 
 /// From EGL 1.2.
-pub const EGL_OPENVG_API: EGLint = 0x30A1;
+/// Accepted in `api` of `eglBindAPI`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglBindAPI.xhtml>.
+pub const EGL_OPENVG_API: EGLenum = 0x30A1;
 
 /// From EGL 1.2.
 pub const EGL_OPENVG_BIT: EGLint = 2;
@@ -69,9 +83,14 @@ pub const EGL_OPENVG_IMAGE: EGLint = 0x3096;
 pub const EGL_PIXEL_ASPECT_RATIO: EGLint = 0x3092;
 
 /// From EGL 1.2.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_RENDERABLE_TYPE: EGLint = 0x3040;
 
 /// From EGL 1.2.
+/// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
 pub const EGL_RENDER_BUFFER: EGLint = 0x3086;
 
 /// From EGL 1.2.
@@ -81,6 +100,8 @@ pub const EGL_RGB_BUFFER: EGLint = 0x308E;
 pub const EGL_SINGLE_BUFFER: EGLint = 0x3085;
 
 /// From EGL 1.2.
+/// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
 pub const EGL_SWAP_BEHAVIOR: EGLint = 0x3093;
 
 /// From EGL 1.2.

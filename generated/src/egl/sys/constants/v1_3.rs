@@ -3,6 +3,8 @@
 use super::super::types::*;
 
 /// From EGL 1.3.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
 pub const EGL_CONFORMANT: EGLint = 0x3042;
 
 /// From EGL 1.3.

@@ -6,6 +6,8 @@ use super::super::types::*;
 pub const EGL_DEFAULT_DISPLAY: EGLNativeDisplayType = 0isize as EGLNativeDisplayType;
 
 /// From EGL 1.4.
+/// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
 pub const EGL_MULTISAMPLE_RESOLVE: EGLint = 0x3099;
 
 /// From EGL 1.4.
@@ -18,7 +20,9 @@ pub const EGL_MULTISAMPLE_RESOLVE_BOX_BIT: EGLint = 0x200;
 pub const EGL_MULTISAMPLE_RESOLVE_DEFAULT: EGLint = 0x309A;
 
 /// From EGL 1.4.
-pub const EGL_OPENGL_API: EGLint = 0x30A2;
+/// Accepted in `api` of `eglBindAPI`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglBindAPI.xhtml>.
+pub const EGL_OPENGL_API: EGLenum = 0x30A2;
 
 /// From EGL 1.4.
 pub const EGL_OPENGL_BIT: EGLint = 8;

@@ -9,9 +9,13 @@ pub const EGL_CL_EVENT_HANDLE: EGLint = 0x309C;
 pub const EGL_CONDITION_SATISFIED: EGLint = 0x30F6;
 
 /// From EGL 1.5.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
 pub const EGL_CONTEXT_MAJOR_VERSION: EGLint = 0x3098;
 
 /// From EGL 1.5.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
 pub const EGL_CONTEXT_MINOR_VERSION: EGLint = 0x30FB;
 
 /// From EGL 1.5.
@@ -21,24 +25,36 @@ pub const EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT: EGLint = 2;
 pub const EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT: EGLint = 1;
 
 /// From EGL 1.5.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
 pub const EGL_CONTEXT_OPENGL_DEBUG: EGLint = 0x31B0;
 
 /// From EGL 1.5.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
 pub const EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE: EGLint = 0x31B1;
 
 /// From EGL 1.5.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
 pub const EGL_CONTEXT_OPENGL_PROFILE_MASK: EGLint = 0x30FD;
 
 /// From EGL 1.5.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
 pub const EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY: EGLint = 0x31BD;
 
 /// From EGL 1.5.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
 pub const EGL_CONTEXT_OPENGL_ROBUST_ACCESS: EGLint = 0x31B2;
 
 /// From EGL 1.5.
 pub const EGL_FOREVER: c_ulonglong = 0xFFFFFFFFFFFFFFFF;
 
 /// From EGL 1.5 and `EGL_EXT_image_gl_colorspace`.
+/// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
 pub const EGL_GL_COLORSPACE: EGLint = 0x309D;
 
 /// From EGL 1.5.

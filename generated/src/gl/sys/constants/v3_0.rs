@@ -470,29 +470,29 @@ pub const GL_MAJOR_VERSION: GLenum = 0x821B;
 
 /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
-pub const GL_MAP_FLUSH_EXPLICIT_BIT: GLenum = 0x10;
+pub const GL_MAP_FLUSH_EXPLICIT_BIT: GLbitfield = 0x10;
 
 /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
-pub const GL_MAP_INVALIDATE_BUFFER_BIT: GLenum = 8;
+pub const GL_MAP_INVALIDATE_BUFFER_BIT: GLbitfield = 8;
 
 /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
-pub const GL_MAP_INVALIDATE_RANGE_BIT: GLenum = 4;
+pub const GL_MAP_INVALIDATE_RANGE_BIT: GLbitfield = 4;
 
 /// From OpenGL 3.0, `GL_ARB_buffer_storage` and `GL_ARB_map_buffer_range`.
 /// Accepted in `flags` of `glBufferStorage` and `glNamedBufferStorage`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
-pub const GL_MAP_READ_BIT: GLenum = 1;
+pub const GL_MAP_READ_BIT: GLbitfield = 1;
 
 /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
-pub const GL_MAP_UNSYNCHRONIZED_BIT: GLenum = 0x20;
+pub const GL_MAP_UNSYNCHRONIZED_BIT: GLbitfield = 0x20;
 
 /// From OpenGL 3.0, `GL_ARB_buffer_storage` and `GL_ARB_map_buffer_range`.
 /// Accepted in `flags` of `glBufferStorage` and `glNamedBufferStorage`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
-pub const GL_MAP_WRITE_BIT: GLenum = 2;
+pub const GL_MAP_WRITE_BIT: GLbitfield = 2;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.

@@ -175,7 +175,7 @@ pub const GL_SYNC_FLAGS: GLenum = 0x9115;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `flags` of `glClientWaitSync`.
-pub const GL_SYNC_FLUSH_COMMANDS_BIT: GLenum = 1;
+pub const GL_SYNC_FLUSH_COMMANDS_BIT: GLbitfield = 1;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `condition` of `glFenceSync`.

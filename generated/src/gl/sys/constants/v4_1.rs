@@ -8,7 +8,7 @@ pub const GL_ACTIVE_PROGRAM: GLenum = 0x8259;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `stages` of `glUseProgramStages`.
-pub const GL_ALL_SHADER_BITS: GLenum = 0xFFFFFFFF;
+pub const GL_ALL_SHADER_BITS: GLbitfield = 0xFFFFFFFF;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
@@ -17,11 +17,11 @@ pub const GL_FIXED: GLenum = 0x140C;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `stages` of `glUseProgramStages`.
-pub const GL_FRAGMENT_SHADER_BIT: GLenum = 2;
+pub const GL_FRAGMENT_SHADER_BIT: GLbitfield = 2;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `stages` of `glUseProgramStages`.
-pub const GL_GEOMETRY_SHADER_BIT: GLenum = 4;
+pub const GL_GEOMETRY_SHADER_BIT: GLbitfield = 4;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `precisiontype` of `glGetShaderPrecisionFormat`.
@@ -121,18 +121,18 @@ pub const GL_SHADER_COMPILER: GLenum = 0x8DFA;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `stages` of `glUseProgramStages`.
-pub const GL_TESS_CONTROL_SHADER_BIT: GLenum = 8;
+pub const GL_TESS_CONTROL_SHADER_BIT: GLbitfield = 8;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `stages` of `glUseProgramStages`.
-pub const GL_TESS_EVALUATION_SHADER_BIT: GLenum = 0x10;
+pub const GL_TESS_EVALUATION_SHADER_BIT: GLbitfield = 0x10;
 
 /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
 pub const GL_UNDEFINED_VERTEX: GLenum = 0x8260;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `stages` of `glUseProgramStages`.
-pub const GL_VERTEX_SHADER_BIT: GLenum = 1;
+pub const GL_VERTEX_SHADER_BIT: GLbitfield = 1;
 
 /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.

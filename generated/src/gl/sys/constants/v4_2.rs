@@ -8,11 +8,11 @@ pub const GL_ACTIVE_ATOMIC_COUNTER_BUFFERS: GLenum = 0x92D9;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_ALL_BARRIER_BITS: GLenum = 0xFFFFFFFF;
+pub const GL_ALL_BARRIER_BITS: GLbitfield = 0xFFFFFFFF;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_ATOMIC_COUNTER_BARRIER_BIT: GLenum = 0x1000;
+pub const GL_ATOMIC_COUNTER_BARRIER_BIT: GLbitfield = 0x1000;
 
 /// From OpenGL 4.2, `GL_ARB_program_interface_query` and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
@@ -64,11 +64,11 @@ pub const GL_ATOMIC_COUNTER_BUFFER_START: GLenum = 0x92C2;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_BUFFER_UPDATE_BARRIER_BIT: GLenum = 0x200;
+pub const GL_BUFFER_UPDATE_BARRIER_BIT: GLbitfield = 0x200;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_COMMAND_BARRIER_BIT: GLenum = 0x40;
+pub const GL_COMMAND_BARRIER_BIT: GLbitfield = 0x40;
 
 /// From OpenGL 4.2.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
@@ -98,11 +98,11 @@ pub const GL_COPY_WRITE_BUFFER_BINDING: GLenum = 0x8F37;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_ELEMENT_ARRAY_BARRIER_BIT: GLenum = 2;
+pub const GL_ELEMENT_ARRAY_BARRIER_BIT: GLbitfield = 2;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_FRAMEBUFFER_BARRIER_BIT: GLenum = 0x400;
+pub const GL_FRAMEBUFFER_BARRIER_BIT: GLbitfield = 0x400;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 pub const GL_IMAGE_1D: GLenum = 0x904C;
@@ -295,22 +295,22 @@ pub const GL_PACK_COMPRESSED_BLOCK_WIDTH: GLenum = 0x912B;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_PIXEL_BUFFER_BARRIER_BIT: GLenum = 0x80;
+pub const GL_PIXEL_BUFFER_BARRIER_BIT: GLbitfield = 0x80;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_SHADER_IMAGE_ACCESS_BARRIER_BIT: GLenum = 0x20;
+pub const GL_SHADER_IMAGE_ACCESS_BARRIER_BIT: GLbitfield = 0x20;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_TEXTURE_FETCH_BARRIER_BIT: GLenum = 8;
+pub const GL_TEXTURE_FETCH_BARRIER_BIT: GLbitfield = 8;
 
 /// From OpenGL 4.2 and `GL_ARB_texture_storage`.
 pub const GL_TEXTURE_IMMUTABLE_FORMAT: GLenum = 0x912F;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_TEXTURE_UPDATE_BARRIER_BIT: GLenum = 0x100;
+pub const GL_TEXTURE_UPDATE_BARRIER_BIT: GLbitfield = 0x100;
 
 /// From OpenGL 4.2.
 /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
@@ -318,7 +318,7 @@ pub const GL_TRANSFORM_FEEDBACK_ACTIVE: GLenum = 0x8E24;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_TRANSFORM_FEEDBACK_BARRIER_BIT: GLenum = 0x800;
+pub const GL_TRANSFORM_FEEDBACK_BARRIER_BIT: GLbitfield = 0x800;
 
 /// From OpenGL 4.2.
 /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
@@ -330,7 +330,7 @@ pub const GL_UNIFORM_ATOMIC_COUNTER_BUFFER_INDEX: GLenum = 0x92DA;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_UNIFORM_BARRIER_BIT: GLenum = 4;
+pub const GL_UNIFORM_BARRIER_BIT: GLbitfield = 4;
 
 /// From OpenGL 4.2 and `GL_ARB_compressed_texture_pixel_storage`.
 pub const GL_UNPACK_COMPRESSED_BLOCK_DEPTH: GLenum = 0x9129;
@@ -382,4 +382,4 @@ pub const GL_UNSIGNED_INT_IMAGE_CUBE_MAP_ARRAY: GLenum = 0x906A;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT: GLenum = 1;
+pub const GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT: GLbitfield = 1;

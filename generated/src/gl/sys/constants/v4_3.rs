@@ -129,7 +129,7 @@ pub const GL_COMPUTE_SHADER: GLenum = 0x91B9;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `stages` of `glUseProgramStages`.
-pub const GL_COMPUTE_SHADER_BIT: GLenum = 0x20;
+pub const GL_COMPUTE_SHADER_BIT: GLbitfield = 0x20;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
@@ -739,7 +739,7 @@ pub const GL_SHADER_IMAGE_STORE: GLenum = 0x82A5;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_SHADER_STORAGE_BARRIER_BIT: GLenum = 0x2000;
+pub const GL_SHADER_STORAGE_BARRIER_BIT: GLbitfield = 0x2000;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.

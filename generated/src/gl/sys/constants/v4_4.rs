@@ -16,7 +16,7 @@ pub const GL_CLEAR_TEXTURE: GLenum = 0x9365;
 
 /// From OpenGL 4.4 and `GL_ARB_buffer_storage`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT: GLenum = 0x4000;
+pub const GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT: GLbitfield = 0x4000;
 
 /// From OpenGL 4.4 and `GL_ARB_buffer_storage`.
 /// Accepted in `flags` of `glBufferStorage` and `glNamedBufferStorage`.
@@ -57,7 +57,7 @@ pub const GL_QUERY_BUFFER: GLenum = 0x9192;
 
 /// From OpenGL 4.4 and `GL_ARB_query_buffer_object`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
-pub const GL_QUERY_BUFFER_BARRIER_BIT: GLenum = 0x8000;
+pub const GL_QUERY_BUFFER_BARRIER_BIT: GLbitfield = 0x8000;
 
 /// From OpenGL 4.4 and `GL_ARB_query_buffer_object`.
 pub const GL_QUERY_BUFFER_BINDING: GLenum = 0x9193;

@@ -1,0 +1,233 @@
+//! The table of one context.
+
+use super::PROVIDERS;
+use super::support::closures::{Closures, Registration};
+use super::support::convert::{leading_version, text_at};
+use super::sys::{self, Command, Commands};
+use std::ffi::{CStr, c_void};
+use std::sync::{Mutex, PoisonError};
+use std::{cell::Cell, fmt, mem::ManuallyDrop, ptr};
+
+thread_local! {
+    static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
+}
+
+pub(super) static CLOSURES: Closures = Closures::new(&IN_CALLBACK);
+
+/// The commands of one OpenGL or OpenGL ES context, with its version and its extensions.
+///
+/// It has only the commands that those provide: a window system may give an address for any name.
+/// Calling another panics, by name; [`has`](Self::has) tells beforehand.
+pub struct Gl {
+    pub(super) table: Commands,
+    offer: Offer,
+    /// The driver may call the closure after this table is gone, so dropping leaves it registered.
+    debug_closure: Mutex<Option<ManuallyDrop<Registration>>>,
+}
+
+/// What a context says that it has.
+struct Offer {
+    /// The registry's name for its API.
+    api: &'static str,
+    version: (u32, u32),
+    /// Each with a space before and after it.
+    extensions: String,
+}
+
+impl Gl {
+    /// Fills a table for the current context from a `get_proc_address`, such as
+    /// `egl::proc_address`, glutin's or SDL's. A command that the driver has only under an alias is
+    /// found under that.
+    ///
+    /// # Errors
+    /// If no context is current.
+    ///
+    /// # Safety
+    /// `address` gives the current context's function for each name, or null.
+    pub unsafe fn load_with(
+        mut address: impl FnMut(&CStr) -> *const c_void,
+    ) -> Result<Self, NoContext> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            Self::load(&mut |name| match address(name) {
+                // WGL says "no" in these ways too.
+                found if matches!(found.addr(), 1..=3 | usize::MAX) => ptr::null(),
+                found => found,
+            })
+        }
+    }
+
+    /// # Safety
+    /// As for `load_with`.
+    #[inline]
+    unsafe fn load(address: &mut dyn FnMut(&CStr) -> *const c_void) -> Result<Self, NoContext> {
+        let first = Commands::empty();
+        for command in [Command::glGetString, Command::glGetStringi, Command::glGetIntegerv] {
+            // SAFETY: the caller's promise.
+            unsafe { first.fill(command, command.symbols(), address) };
+        }
+        // SAFETY: the table is the current context's.
+        let offer = unsafe { Offer::of(&first) }.ok_or(NoContext)?;
+
+        let table = Commands::empty();
+        let mut lines = PROVIDERS.split('\n');
+        for (command, symbols) in Command::with_symbols() {
+            let line = lines.next().unwrap_or_default();
+            let mut providers = line.split_once('=').unwrap_or_default().1.split(';');
+            for symbol in symbols {
+                // SAFETY: the caller's promise.
+                if offer.has_any(providers.next().unwrap_or_default())
+                    && unsafe { table.fill(command, [symbol], address) }
+                {
+                    break;
+                }
+            }
+        }
+        Ok(Self { table, offer, debug_closure: Mutex::new(None) })
+    }
+
+    /// The context's major and minor version.
+    #[inline]
+    pub fn version(&self) -> (u32, u32) {
+        self.offer.version
+    }
+
+    /// Whether the context is OpenGL ES or SC.
+    #[inline]
+    pub fn is_embedded(&self) -> bool {
+        self.offer.api != "gl"
+    }
+
+    /// The names of the context's extensions.
+    #[inline]
+    pub fn extensions(&self) -> impl Iterator<Item = &str> {
+        self.offer.extensions.split_ascii_whitespace()
+    }
+
+    /// Whether the context has the extension called `name`.
+    #[inline]
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.offer.has_extension(name)
+    }
+
+    /// Whether `command` may be called.
+    #[inline]
+    pub fn has(&self, command: Command) -> bool {
+        self.table.has(command)
+    }
+
+    /// The same table, for calls at the `sys` level.
+    #[inline]
+    pub fn commands(&self) -> &Commands {
+        &self.table
+    }
+
+    /// Drops the closure that the driver had before `closure`.
+    #[inline]
+    pub(super) fn replace_debug_closure(&self, closure: Option<Registration>) {
+        let mut held = self.debug_closure.lock().unwrap_or_else(PoisonError::into_inner);
+        let replaced = std::mem::replace(&mut *held, closure.map(ManuallyDrop::new));
+        drop(held);
+        drop(replaced.map(ManuallyDrop::into_inner));
+    }
+}
+
+#[inline]
+pub(super) fn hold_debug_closure(gl: &Gl, closure: Registration) {
+    gl.replace_debug_closure(Some(closure));
+}
+
+impl Offer {
+    /// # Safety
+    /// `table` is for the current context, if there is one.
+    #[inline]
+    unsafe fn of(table: &Commands) -> Option<Self> {
+        if !table.has(Command::glGetString) {
+            return None;
+        }
+        // SAFETY: the caller's promise. With no context, drivers give null.
+        let text = unsafe { text_at(table.glGetString(sys::GL_VERSION)) };
+        let digits = text.bytes().position(|byte| byte.is_ascii_digit())?;
+        let version = leading_version(&text[digits..])?;
+        let api = match &text[..digits] {
+            "" => "gl",
+            "OpenGL SC " => "glsc2",
+            _ if version.0 == 1 => "gles1",
+            _ => "gles2",
+        };
+
+        let mut extensions = String::from(" ");
+        // SAFETY: each version has the query that it is asked with.
+        unsafe {
+            if version.0 >= 3
+                && table.has(Command::glGetStringi)
+                && table.has(Command::glGetIntegerv)
+            {
+                let mut count = 0;
+                table.glGetIntegerv(sys::GL_NUM_EXTENSIONS, &mut count);
+                for index in 0..count.cast_unsigned() {
+                    extensions += &text_at(table.glGetStringi(sys::GL_EXTENSIONS, index));
+                    extensions.push(' ');
+                }
+            } else {
+                extensions += &text_at(table.glGetString(sys::GL_EXTENSIONS));
+                extensions.push(' ');
+            }
+        }
+        Some(Self { api, version, extensions })
+    }
+
+    /// Whether it has one of the versions and extensions in a part of a line of `PROVIDERS`.
+    #[inline]
+    fn has_any(&self, providers: &str) -> bool {
+        for provider in providers.split(' ') {
+            let (api, name) = provider.split_once(':').unwrap_or(("", provider));
+            let is_there = match leading_version(name) {
+                Some(version) => {
+                    self.api == if api.is_empty() { "gl" } else { api } && self.version >= version
+                }
+                None => (api.is_empty() || api == self.api) && self.has_extension(name),
+            };
+            if is_there {
+                return true;
+            }
+        }
+        false
+    }
+
+    #[inline]
+    fn has_extension(&self, name: &str) -> bool {
+        !name.is_empty()
+            && !name.contains(' ')
+            && self.extensions.contains(&[" ", name, " "].concat())
+    }
+}
+
+impl fmt::Debug for Gl {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Offer { api, version: (major, minor), .. } = self.offer;
+        write!(f, "Gl({api} {major}.{minor}, {:?})", self.table)
+    }
+}
+
+/// No OpenGL context was current.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct NoContext;
+
+impl fmt::Display for NoContext {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("glGetString gave no version: make an OpenGL context current first")
+    }
+}
+
+// `main` prints the error that it returns through `Debug`.
+impl fmt::Debug for NoContext {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for NoContext {}

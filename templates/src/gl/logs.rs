@@ -1,0 +1,68 @@
+//! Whether a shader compiled or a program linked, and if not, why.
+
+use super::Gl;
+use super::support::convert::text_in;
+use super::sys::{self, Commands, GLchar, GLenum, GLint, GLsizei, GLuint};
+
+type GetInteger = unsafe fn(&Commands, GLuint, GLenum, *mut GLint);
+type GetLog = unsafe fn(&Commands, GLuint, GLsizei, *mut GLsizei, *mut GLchar);
+
+impl Gl {
+    /// `Ok` if `shader` has compiled, and otherwise its info log.
+    ///
+    /// # Safety
+    /// This table's context is current.
+    #[inline]
+    pub unsafe fn compile_result(&self, shader: u32) -> Result<(), String> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.result_of(
+                shader,
+                sys::GL_COMPILE_STATUS,
+                Commands::glGetShaderiv,
+                Commands::glGetShaderInfoLog,
+            )
+        }
+    }
+
+    /// `Ok` if `program` has linked, and otherwise its info log.
+    ///
+    /// # Safety
+    /// This table's context is current.
+    #[inline]
+    pub unsafe fn link_result(&self, program: u32) -> Result<(), String> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.result_of(
+                program,
+                sys::GL_LINK_STATUS,
+                Commands::glGetProgramiv,
+                Commands::glGetProgramInfoLog,
+            )
+        }
+    }
+
+    /// # Safety
+    /// This table's context is current, and the commands are those for this kind of object.
+    #[inline]
+    unsafe fn result_of(
+        &self,
+        object: u32,
+        status: GLenum,
+        get_integer: GetInteger,
+        get_log: GetLog,
+    ) -> Result<(), String> {
+        let (mut succeeded, mut room) = (0, 0);
+        // SAFETY: each query writes one integer, and the log gets the room that it asked for.
+        unsafe {
+            get_integer(&self.table, object, status, &mut succeeded);
+            if succeeded != 0 {
+                return Ok(());
+            }
+            get_integer(&self.table, object, sys::GL_INFO_LOG_LENGTH, &mut room);
+            let mut log = vec![0u8; room.max(0).cast_unsigned() as usize];
+            get_log(&self.table, object, room, std::ptr::null_mut(), log.as_mut_ptr().cast());
+            Err(text_in(&log))
+        }
+    }
+}
