@@ -17,13 +17,13 @@ pub use element::*;
 pub(crate) mod error;
 #[cfg(any(feature = "egl", feature = "opencl"))]
 pub use error::*;
-#[cfg(any(feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
 pub(crate) mod flags;
-#[cfg(any(feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
 pub use flags::*;
-#[cfg(any(feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
 pub(crate) mod group;
-#[cfg(any(feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
 pub use group::*;
 #[cfg(any(feature = "cuda", feature = "egl", feature = "opencl"))]
 pub(crate) mod library;
@@ -37,7 +37,7 @@ pub use properties::*;
 pub(crate) mod text_field;
 #[cfg(feature = "opencl")]
 pub use text_field::*;
-#[cfg(any(feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
 pub(crate) mod value;
-#[cfg(any(feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
 pub use value::*;

@@ -3,37 +3,37 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
-pub const CUDA_ARRAY3D_2DARRAY: c_int = 1;
+pub const CUDA_ARRAY3D_2DARRAY: c_uint = 1;
 
 /// From `cuda.h`.
-pub const CUDA_ARRAY3D_COLOR_ATTACHMENT: c_int = 0x20;
+pub const CUDA_ARRAY3D_COLOR_ATTACHMENT: c_uint = 0x20;
 
 /// From `cuda.h`.
-pub const CUDA_ARRAY3D_CUBEMAP: c_int = 4;
+pub const CUDA_ARRAY3D_CUBEMAP: c_uint = 4;
 
 /// From `cuda.h`.
-pub const CUDA_ARRAY3D_DEFERRED_MAPPING: c_int = 0x80;
+pub const CUDA_ARRAY3D_DEFERRED_MAPPING: c_uint = 0x80;
 
 /// From `cuda.h`.
-pub const CUDA_ARRAY3D_DEPTH_TEXTURE: c_int = 0x10;
+pub const CUDA_ARRAY3D_DEPTH_TEXTURE: c_uint = 0x10;
 
 /// From `cuda.h`.
-pub const CUDA_ARRAY3D_LAYERED: c_int = 1;
+pub const CUDA_ARRAY3D_LAYERED: c_uint = 1;
 
 /// From `cuda.h`.
-pub const CUDA_ARRAY3D_SPARSE: c_int = 0x40;
+pub const CUDA_ARRAY3D_SPARSE: c_uint = 0x40;
 
 /// From `cuda.h`.
-pub const CUDA_ARRAY3D_SURFACE_LDST: c_int = 2;
+pub const CUDA_ARRAY3D_SURFACE_LDST: c_uint = 2;
 
 /// From `cuda.h`.
-pub const CUDA_ARRAY3D_TEXTURE_GATHER: c_int = 8;
+pub const CUDA_ARRAY3D_TEXTURE_GATHER: c_uint = 8;
 
 /// From `cuda.h`.
-pub const CUDA_ARRAY3D_VIDEO_ENCODE_DECODE: c_int = 0x100;
+pub const CUDA_ARRAY3D_VIDEO_ENCODE_DECODE: c_uint = 0x100;
 
 /// From `cuda.h`.
-pub const CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL: c_int = 1;
+pub const CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL: c_uint = 1;
 
 /// From `cuda.h`.
 pub const CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL: CUarraySparseSubresourceType = 1;

@@ -42,7 +42,7 @@ pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID: CUgraphChildGraphNodeOwnership
 pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE: CUgraphChildGraphNodeOwnership = 1;
 
 /// From `cuda.h`.
-pub const CU_GRAPH_COND_ASSIGN_DEFAULT: c_int = 1;
+pub const CU_GRAPH_COND_ASSIGN_DEFAULT: c_uint = 1;
 
 /// From `cuda.h`.
 pub const CU_GRAPH_COND_TYPE_IF: CUgraphConditionalNodeType = 0;
@@ -141,13 +141,13 @@ pub const CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE: CUgraphExecUpd
 pub const CU_GRAPH_EXEC_UPDATE_SUCCESS: CUgraphExecUpdateResult = 0;
 
 /// From `cuda.h`.
-pub const CU_GRAPH_KERNEL_NODE_PORT_DEFAULT: c_int = 0;
+pub const CU_GRAPH_KERNEL_NODE_PORT_DEFAULT: c_uchar = 0;
 
 /// From `cuda.h`.
-pub const CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER: c_int = 2;
+pub const CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER: c_uchar = 2;
 
 /// From `cuda.h`.
-pub const CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC: c_int = 1;
+pub const CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC: c_uchar = 1;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuDeviceGetGraphMemAttribute` and `cuDeviceSetGraphMemAttribute`.

@@ -75,7 +75,7 @@ pub const CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE: CUlaunchAttributeID = 0x12;
 pub const CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY: CUlaunchAttributeID = 3;
 
 /// From `cuda.h`.
-pub const CU_LAUNCH_KERNEL_REQUIRED_BLOCK_DIM: c_int = 1;
+pub const CU_LAUNCH_KERNEL_REQUIRED_BLOCK_DIM: c_uint = 1;
 
 /// From `cuda.h`.
 pub const CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT: CUlaunchMemSyncDomain = 0;
@@ -87,19 +87,19 @@ pub const CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE: CUlaunchMemSyncDomain = 1;
 pub const CU_LAUNCH_PARAM_BUFFER_POINTER: *mut c_void = 1isize as *mut c_void;
 
 /// From `cuda.h`.
-pub const CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT: c_int = 1;
+pub const CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT: usize = 1;
 
 /// From `cuda.h`.
 pub const CU_LAUNCH_PARAM_BUFFER_SIZE: *mut c_void = 2isize as *mut c_void;
 
 /// From `cuda.h`.
-pub const CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT: c_int = 2;
+pub const CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT: usize = 2;
 
 /// From `cuda.h`.
 pub const CU_LAUNCH_PARAM_END: *mut c_void = 0isize as *mut c_void;
 
 /// From `cuda.h`.
-pub const CU_LAUNCH_PARAM_END_AS_INT: c_int = 0;
+pub const CU_LAUNCH_PARAM_END_AS_INT: usize = 0;
 
 /// From `cuda.h`.
 pub const CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE: CUlaunchAttributePortableClusterMode = 2;

@@ -3,25 +3,25 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
-pub const CU_MEMHOSTALLOC_DEVICEMAP: c_int = 2;
+pub const CU_MEMHOSTALLOC_DEVICEMAP: c_uint = 2;
 
 /// From `cuda.h`.
-pub const CU_MEMHOSTALLOC_PORTABLE: c_int = 1;
+pub const CU_MEMHOSTALLOC_PORTABLE: c_uint = 1;
 
 /// From `cuda.h`.
-pub const CU_MEMHOSTALLOC_WRITECOMBINED: c_int = 4;
+pub const CU_MEMHOSTALLOC_WRITECOMBINED: c_uint = 4;
 
 /// From `cuda.h`.
-pub const CU_MEMHOSTREGISTER_DEVICEMAP: c_int = 2;
+pub const CU_MEMHOSTREGISTER_DEVICEMAP: c_uint = 2;
 
 /// From `cuda.h`.
-pub const CU_MEMHOSTREGISTER_IOMEMORY: c_int = 4;
+pub const CU_MEMHOSTREGISTER_IOMEMORY: c_uint = 4;
 
 /// From `cuda.h`.
-pub const CU_MEMHOSTREGISTER_PORTABLE: c_int = 1;
+pub const CU_MEMHOSTREGISTER_PORTABLE: c_uint = 1;
 
 /// From `cuda.h`.
-pub const CU_MEMHOSTREGISTER_READ_ONLY: c_int = 8;
+pub const CU_MEMHOSTREGISTER_READ_ONLY: c_uint = 8;
 
 /// From `cuda.h`.
 pub const CU_MEMORYTYPE_ARRAY: CUmemorytype = 3;
@@ -171,13 +171,13 @@ pub const CU_MEM_ATTACH_HOST: CUmemAttach_flags = 2;
 pub const CU_MEM_ATTACH_SINGLE: CUmemAttach_flags = 4;
 
 /// From `cuda.h`.
-pub const CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE: c_int = 4;
+pub const CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE: c_ushort = 4;
 
 /// From `cuda.h`.
-pub const CU_MEM_CREATE_USAGE_HW_DECOMPRESS: c_int = 2;
+pub const CU_MEM_CREATE_USAGE_HW_DECOMPRESS: c_ushort = 2;
 
 /// From `cuda.h`.
-pub const CU_MEM_CREATE_USAGE_TILE_POOL: c_int = 1;
+pub const CU_MEM_CREATE_USAGE_TILE_POOL: c_ushort = 1;
 
 /// From `cuda.h`.
 pub const CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE: CUmemDecompressAlgorithm = 1;
@@ -252,7 +252,7 @@ pub const CU_MEM_OPERATION_TYPE_MAP: CUmemOperationType = 1;
 pub const CU_MEM_OPERATION_TYPE_UNMAP: CUmemOperationType = 2;
 
 /// From `cuda.h`.
-pub const CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS: c_int = 2;
+pub const CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS: c_ushort = 2;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuMemRangeGetAttribute`.

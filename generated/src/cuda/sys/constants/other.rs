@@ -9,10 +9,10 @@ pub const CIG_DATA_TYPE_D3D12_COMMAND_QUEUE: CUcigDataType = 1;
 pub const CIG_DATA_TYPE_NV_BLOB: CUcigDataType = 2;
 
 /// From `cuda.h`.
-pub const CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC: c_int = 2;
+pub const CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC: c_uint = 2;
 
 /// From `cuda.h`.
-pub const CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC: c_int = 1;
+pub const CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC: c_uint = 1;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
@@ -435,13 +435,13 @@ pub const CUDA_ERROR_UNSUPPORTED_LIMIT: CUresult = 0xD7;
 pub const CUDA_ERROR_UNSUPPORTED_PTX_VERSION: CUresult = 0xDE;
 
 /// From `cuda.h`.
-pub const CUDA_EXTERNAL_MEMORY_DEDICATED: c_int = 1;
+pub const CUDA_EXTERNAL_MEMORY_DEDICATED: c_uint = 1;
 
 /// From `cuda.h`.
-pub const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC: c_int = 1;
+pub const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC: c_uint = 1;
 
 /// From `cuda.h`.
-pub const CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC: c_int = 2;
+pub const CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC: c_uint = 2;
 
 /// From `cuda.h`.
 pub const CUDA_NVSCISYNC_ATTR_SIGNAL: c_int = 1;
@@ -843,10 +843,10 @@ pub const CU_COMPUTEMODE_EXCLUSIVE_PROCESS: CUcomputemode = 3;
 pub const CU_COMPUTEMODE_PROHIBITED: CUcomputemode = 2;
 
 /// From `cuda.h`.
-pub const CU_COMPUTE_ACCELERATED_TARGET_BASE: c_int = 0x10000;
+pub const CU_COMPUTE_ACCELERATED_TARGET_BASE: c_uint = 0x10000;
 
 /// From `cuda.h`.
-pub const CU_COMPUTE_FAMILY_TARGET_BASE: c_int = 0x20000;
+pub const CU_COMPUTE_FAMILY_TARGET_BASE: c_uint = 0x20000;
 
 /// From `cuda.h`.
 pub const CU_COREDUMP_DEFAULT_FLAGS: CUCoredumpGenerationFlags = 0;
@@ -1106,7 +1106,7 @@ pub const CU_HOST_TASK_BLOCKING: CUhostTaskSyncMode = 0;
 pub const CU_HOST_TASK_SPINWAIT: CUhostTaskSyncMode = 1;
 
 /// From `cuda.h`.
-pub const CU_IPC_HANDLE_SIZE: c_int = 0x40;
+pub const CU_IPC_HANDLE_SIZE: usize = 0x40;
 
 /// From `cuda.h`.
 pub const CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS: CUipcMem_flags = 1;
@@ -1260,33 +1260,43 @@ pub const CU_JIT_THREADS_PER_BLOCK: CUjit_option = 1;
 pub const CU_JIT_WALL_TIME: CUjit_option = 2;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUlaunchAttributeID = 1;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION: CUlaunchAttributeID = 4;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: CUlaunchAttributeID = 5;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE: CUlaunchAttributeID = 2;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE: CUlaunchAttributeID = 0xD;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN: CUlaunchAttributeID = 0xA;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUlaunchAttributeID = 9;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: CUlaunchAttributeID = 0xB;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: CUlaunchAttributeID = 0xE;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_KERNEL_NODE_ATTRIBUTE_PRIORITY: CUlaunchAttributeID = 8;
 
 /// From `cuda.h`.
@@ -1910,7 +1920,7 @@ pub const CU_TENSOR_MAP_L2_PROMOTION_L2_64B: CUtensorMapL2promotion = 1;
 pub const CU_TENSOR_MAP_L2_PROMOTION_NONE: CUtensorMapL2promotion = 0;
 
 /// From `cuda.h`.
-pub const CU_TENSOR_MAP_NUM_QWORDS: c_int = 0x10;
+pub const CU_TENSOR_MAP_NUM_QWORDS: usize = 0x10;
 
 /// From `cuda.h`.
 /// Accepted in `swizzle` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
@@ -1941,22 +1951,22 @@ pub const CU_TENSOR_MAP_SWIZZLE_64B: CUtensorMapSwizzle = 2;
 pub const CU_TENSOR_MAP_SWIZZLE_NONE: CUtensorMapSwizzle = 0;
 
 /// From `cuda.h`.
-pub const CU_TRSA_OVERRIDE_FORMAT: c_int = 1;
+pub const CU_TRSA_OVERRIDE_FORMAT: c_uint = 1;
 
 /// From `cuda.h`.
-pub const CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION: c_int = 0x20;
+pub const CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION: c_uint = 0x20;
 
 /// From `cuda.h`.
-pub const CU_TRSF_NORMALIZED_COORDINATES: c_int = 2;
+pub const CU_TRSF_NORMALIZED_COORDINATES: c_uint = 2;
 
 /// From `cuda.h`.
-pub const CU_TRSF_READ_AS_INTEGER: c_int = 1;
+pub const CU_TRSF_READ_AS_INTEGER: c_uint = 1;
 
 /// From `cuda.h`.
-pub const CU_TRSF_SEAMLESS_CUBEMAP: c_int = 0x40;
+pub const CU_TRSF_SEAMLESS_CUBEMAP: c_uint = 0x40;
 
 /// From `cuda.h`.
-pub const CU_TRSF_SRGB: c_int = 0x10;
+pub const CU_TRSF_SRGB: c_uint = 0x10;
 
 /// From `cuda.h`.
 /// Accepted in `am` of `cuTexRefSetAddressMode`.

@@ -21,18 +21,23 @@ pub const CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32: CUstreamAtomicReductionDataTyp
 pub const CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64: CUstreamAtomicReductionDataType = 0x16;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUlaunchAttributeID = 1;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN: CUlaunchAttributeID = 0xA;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUlaunchAttributeID = 9;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_STREAM_ATTRIBUTE_PRIORITY: CUlaunchAttributeID = 8;
 
 /// From `cuda.h`.
+/// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
 pub const CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY: CUlaunchAttributeID = 3;
 
 /// From `cuda.h`.
