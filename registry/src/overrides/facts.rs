@@ -203,6 +203,8 @@ layered_facts! {
         /// Whether a handle that the driver gives is not the caller's to release, or the handles
         /// in a slice are references.
         borrowed: bool,
+        /// The command that gives this result up, where that is not its type's own.
+        release: Identifier,
         /// Whether the call changes the object, which it then takes by `&mut`.
         mutates: bool,
         /// Whether what the call makes must keep this object alive.

@@ -90,7 +90,9 @@ impl<'a> Parts<'a> {
             && facts.mutates != Some(false);
         let mutable = writes.then(|| quote!(mut));
         if let Some(check) = layer.hook(facts.check.as_deref()).filter(|_| role.input().is_some()) {
-            self.setup.push(quote!(#check(call.command, #name)?;));
+            let is_self = self.function.receiver == Receiver::Param(index);
+            let value = if is_self { quote!(self) } else { quote!(#name) };
+            self.setup.push(quote!(#check(call.command, #value)?;));
         }
         let (ty, argument) = match role {
             Role::Value(shape) => return self.value(index, shape, facts),

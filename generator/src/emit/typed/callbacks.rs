@@ -48,6 +48,10 @@ impl Layer<'_> {
                 let (item, count) = (self.shape_type(item), count(index));
                 (quote!(&[#item]), quote!(), quote!(slice_at(#name, #count)))
             }
+            Argument::Reference(item) => {
+                let item = self.speller.spell(item);
+                (quote!(Option<&#item>), quote!(), quote!(#name.as_ref()))
+            }
             // The handle is the driver's: it is lent, and never released here.
             Argument::Value { shape, nullable } if self.is_lent(shape) => {
                 let (ty, handle) =

@@ -86,12 +86,7 @@ impl Layer<'_> {
 
     /// `raw`, of the C type `ty`, in its shape. A handle takes the reference over. It may be `unsafe`.
     pub(super) fn lift(self, shape: &Shape, raw: &TokenStream, ty: &Type) -> TokenStream {
-        let path = match shape {
-            Shape::Wrapped(name) | Shape::Handle(_, name) => {
-                type_name(name.split_once('<').map_or(name, |(name, _)| name))
-            }
-            _ => self.shape_type(shape),
-        };
+        let path = self.path(shape);
         match shape {
             Shape::Plain(_) | Shape::Element => raw.clone(),
             Shape::ElementPointer { .. } => quote!(#raw.cast()),
@@ -101,10 +96,17 @@ impl Layer<'_> {
                 let cast = self.cast(*id, ty);
                 quote!(#path::from_raw(#raw #cast))
             }
-            _ if self.typed.handle_kind(shape) == Some(HandleKind::Held) => {
-                quote!(#path::from_raw(#raw, call.owner()))
-            }
             Shape::Wrapped(_) | Shape::Handle(..) => quote!(#path::from_raw(#raw)),
+        }
+    }
+
+    /// The shape's type, without its arguments.
+    fn path(self, shape: &Shape) -> TokenStream {
+        match shape {
+            Shape::Wrapped(name) | Shape::Handle(_, name) => {
+                type_name(name.split_once('<').map_or(name, |(name, _)| name))
+            }
+            _ => self.shape_type(shape),
         }
     }
 
@@ -122,10 +124,8 @@ impl Layer<'_> {
         match self.typed.handle_kind(shape) {
             Some(HandleKind::Counted) if is_borrowed => value = quote!(retained(#value)),
             Some(HandleKind::Held) => {
-                if is_borrowed {
-                    value = quote!(#value.disowned());
-                }
-                value = quote!(#value #(.keeping(#parents))*);
+                let (path, owner) = (self.path(shape), owner(facts, parents));
+                value = quote!(#path::from_raw(#raw, #owner));
             }
             _ => {}
         }
@@ -137,4 +137,12 @@ impl Layer<'_> {
         }
         (rust_type, value)
     }
+}
+
+/// The `Owner` of a held result: the call's, with what the facts add to it.
+fn owner(facts: &ParamFacts, parents: &[TokenStream]) -> TokenStream {
+    let mut steps: Vec<_> = parents.iter().map(|parent| quote!(.keeping(#parent))).collect();
+    steps.extend(facts.release.as_deref().map(ident).map(|by| quote!(.released_by(Command::#by))));
+    steps.extend((facts.borrowed == Some(true)).then(|| quote!(.lending())));
+    if steps.is_empty() { quote!(call.owner()) } else { quote!(&call.owner() #(#steps)*) }
 }

@@ -34,6 +34,8 @@ pub(crate) enum Argument {
         item: Shape,
         count: usize,
     },
+    /// One struct, unless the pointer is null.
+    Reference(Type),
     /// The `user_data`.
     Token,
     /// A count, or something that the closure must not get.
@@ -129,6 +131,9 @@ impl<'a> Typed<'a> {
             }
             (Type::Pointer { to, .. }, Some(count)) => {
                 Argument::Slice { item: unheld(self.shape_in_memory(to, None, None), to), count }
+            }
+            (Type::Pointer { to, .. }, None) if matches!(types.bare(to), Bare::Record(_)) => {
+                Argument::Reference((**to).clone())
             }
             (ty, _) => Argument::Value {
                 shape: unheld(self.shape(ty, facts.ty.as_deref(), None), ty),

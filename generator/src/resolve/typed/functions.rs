@@ -110,15 +110,19 @@ fn judged_form(signature: &Signature) -> String {
 
 impl<'a> Typed<'a> {
     pub(super) fn resolve_functions(&mut self) -> Result<()> {
+        // `Clone` and `Drop` are the typed form of these.
+        let params = self.model.commands.iter().flat_map(|command| &command.params);
+        let counting: Vec<_> = self
+            .handles
+            .iter()
+            .flat_map(|handle| [&handle.facts.retain, &handle.facts.release])
+            .chain(params.map(|facts| &facts.release))
+            .filter_map(Option::as_deref)
+            .collect();
         for command in &self.model.commands {
             let name = command.ir.name.as_str();
-            // `Clone` and `Drop` are the typed form of these.
-            if self
-                .handles
-                .iter()
-                .flat_map(|handle| handle.facts.retain.iter().chain(&handle.facts.release))
-                .any(|used| **used == *name)
-            {
+            let mut releases = command.params.iter().filter_map(|facts| facts.release.as_deref());
+            if counting.contains(&name) || releases.any(|by| self.model.command(by).is_none()) {
                 continue;
             }
             let signature = &command.ir.signature;
