@@ -3,7 +3,7 @@
 use crate::Todo;
 use crate::emit::{self, Api};
 use crate::resolve::typed::{Safety, Typed};
-use crate::resolve::{Model, stale_overrides};
+use crate::resolve::{Model, names::is_keyword, stale_overrides};
 use crate::select::{Selected, Selection};
 use khronogen_registry::{Diagnostic, Overrides, Result, Spec};
 use khronogen_templates::{ApiTemplates, Template};
@@ -78,9 +78,15 @@ impl Bindings {
         let model =
             Model::new(spec, overrides, Selected::new(registry, overrides, selection, &needed)?)?;
         let module = model.module();
-        if module == emit::SUPPORT
-            || self.apis.iter().any(|api| api.module.name == module || api.feature == registry.api)
+        if is_keyword(module)
+            || [emit::SUPPORT, "lib", "std", "core", "libloading", "bytemuck", "default"]
+                .contains(&module)
         {
+            let error =
+                Diagnostic::error(format!("this API cannot have a module called `{module}`"));
+            return Err(error.help("give it another in an overrides file: `[api] module = \"…\"`"));
+        }
+        if self.apis.iter().any(|api| api.module.name == module || api.feature == registry.api) {
             return Err(Diagnostic::error(format!(
                 "two specs would both become the module `{module}`"
             ))

@@ -5,7 +5,7 @@ use super::*;
 
 // SAFETY: it is the C handle and no more.
 #[allow(clippy::map_clone)]
-unsafe impl Item for Context {
+unsafe impl Item for CommandQueue {
     #[inline]
     fn admit(&self) -> Option<Self> {
         Some(self).filter(|handle| !handle.as_raw().is_null()).map(Self::clone)
@@ -14,7 +14,7 @@ unsafe impl Item for Context {
 
 // SAFETY: it is the C handle and no more.
 #[allow(clippy::map_clone)]
-unsafe impl Item for CommandQueue {
+unsafe impl Item for Context {
     #[inline]
     fn admit(&self) -> Option<Self> {
         Some(self).filter(|handle| !handle.as_raw().is_null()).map(Self::clone)
@@ -31,28 +31,13 @@ unsafe impl Item for Device {
 }
 
 // SAFETY: it is laid out as in C, and any bytes are a value of it.
-unsafe impl Data for NameVersion {}
-
-// SAFETY: it is laid out as in C, and any bytes are a value of it.
-unsafe impl Data for Version {}
+unsafe impl Data for DevicePciBusInfoKhr {}
 
 // SAFETY: it is laid out as in C, and any bytes are a value of it.
 unsafe impl Data for DotProductAcceleration {}
 
 // SAFETY: it is laid out as in C, and any bytes are a value of it.
-unsafe impl Data for DevicePciBusInfoKhr {}
-
-// SAFETY: it is the C handle and no more.
-#[allow(clippy::map_clone)]
-unsafe impl Item for Platform {
-    #[inline]
-    fn admit(&self) -> Option<Self> {
-        Some(self).filter(|handle| !handle.as_raw().is_null()).map(|handle| *handle)
-    }
-}
-
-// SAFETY: it is laid out as in C, and any bytes are a value of it.
-unsafe impl Data for QueueFamilyPropertiesIntel {}
+unsafe impl Data for ImageFormat {}
 
 // SAFETY: it is the C handle and no more.
 #[allow(clippy::map_clone)]
@@ -64,7 +49,16 @@ unsafe impl Item for Mem {
 }
 
 // SAFETY: it is laid out as in C, and any bytes are a value of it.
-unsafe impl Data for ImageFormat {}
+unsafe impl Data for NameVersion {}
+
+// SAFETY: it is the C handle and no more.
+#[allow(clippy::map_clone)]
+unsafe impl Item for Platform {
+    #[inline]
+    fn admit(&self) -> Option<Self> {
+        Some(self).filter(|handle| !handle.as_raw().is_null()).map(|handle| *handle)
+    }
+}
 
 // SAFETY: it is the C handle and no more.
 #[allow(clippy::map_clone)]
@@ -76,14 +70,10 @@ unsafe impl Item for Program {
 }
 
 // SAFETY: it is laid out as in C, and any bytes are a value of it.
-unsafe impl Data for sys::cl_kernel_allocation_info_intel {}
+unsafe impl Data for QueueFamilyPropertiesIntel {}
 
-impl std::fmt::Debug for sys::cl_kernel_allocation_info_intel {
-    #[inline]
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("cl_kernel_allocation_info_intel").finish_non_exhaustive()
-    }
-}
+// SAFETY: it is laid out as in C, and any bytes are a value of it.
+unsafe impl Data for Version {}
 
 // SAFETY: it is laid out as in C, and any bytes are a value of it.
 unsafe impl Data for sys::cl_dx9_surface_info_khr {}
@@ -92,5 +82,15 @@ impl std::fmt::Debug for sys::cl_dx9_surface_info_khr {
     #[inline]
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("cl_dx9_surface_info_khr").finish_non_exhaustive()
+    }
+}
+
+// SAFETY: it is laid out as in C, and any bytes are a value of it.
+unsafe impl Data for sys::cl_kernel_allocation_info_intel {}
+
+impl std::fmt::Debug for sys::cl_kernel_allocation_info_intel {
+    #[inline]
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("cl_kernel_allocation_info_intel").finish_non_exhaustive()
     }
 }

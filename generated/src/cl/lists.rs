@@ -4,6 +4,84 @@
 use super::support::{Keys, Properties};
 use super::*;
 
+/// A property list with the keys of [`CommandBufferPropertiesKhr`].
+///
+/// Accepted in `properties` of `clCreateCommandBufferKHR`.
+pub type CommandBufferPropertyListKhr = Properties<CommandBufferPropertiesKhrGroup>;
+
+impl Keys for CommandBufferPropertiesKhrGroup {
+    const END: Self::Raw = 0;
+}
+
+impl CommandBufferPropertyListKhr {
+    /// Sets `CL_COMMAND_BUFFER_FLAGS_KHR`. From `cl_khr_command_buffer` (experimental).
+    /// Accepted in `properties` of `clCreateCommandBufferKHR`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    #[doc(alias = "CL_COMMAND_BUFFER_FLAGS_KHR")]
+    #[inline]
+    #[must_use]
+    pub fn flags_khr(self, value: CommandBufferFlagsKhr) -> Self {
+        self.with(sys::CL_COMMAND_BUFFER_FLAGS_KHR as _, &[value.as_raw() as _])
+    }
+
+    /// Sets `CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR`. From `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// Accepted in `properties` of `clCreateCommandBufferKHR`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+    #[doc(alias = "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR")]
+    #[inline]
+    #[must_use]
+    pub fn mutable_dispatch_asserts_khr(self, value: MutableDispatchAssertsKhr) -> Self {
+        self.with(
+            sys::CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR as _,
+            &[value.as_raw() as _],
+        )
+    }
+}
+
+/// A property list with the keys of [`CommandPropertiesKhr`].
+///
+/// Accepted in `properties` of `clCommandBarrierWithWaitListKHR`,
+/// `clCommandCopyBufferKHR`,
+/// `clCommandCopyBufferRectKHR`,
+/// `clCommandCopyBufferToImageKHR`,
+/// `clCommandCopyImageKHR`,
+/// `clCommandCopyImageToBufferKHR`,
+/// `clCommandFillBufferKHR`,
+/// `clCommandFillImageKHR`,
+/// `clCommandNDRangeKernelKHR`,
+/// `clCommandSVMMemFillKHR` and
+/// `clCommandSVMMemcpyKHR`.
+pub type CommandPropertyListKhr = Properties<CommandPropertiesKhrGroup>;
+
+impl Keys for CommandPropertiesKhrGroup {
+    const END: Self::Raw = 0;
+}
+
+impl CommandPropertyListKhr {
+    /// Sets `CL_MUTABLE_DISPATCH_ASSERTS_KHR`. From `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// Accepted in `properties` of `clCommandBarrierWithWaitListKHR`, `clCommandCopyBufferKHR` and `clCommandCopyBufferRectKHR`, among others.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+    #[doc(alias = "CL_MUTABLE_DISPATCH_ASSERTS_KHR")]
+    #[inline]
+    #[must_use]
+    pub fn mutable_dispatch_asserts_khr(self, value: MutableDispatchAssertsKhr) -> Self {
+        self.with(sys::CL_MUTABLE_DISPATCH_ASSERTS_KHR as _, &[value.as_raw() as _])
+    }
+
+    /// Sets `CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR`. From `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// Accepted in `properties` of `clCommandBarrierWithWaitListKHR`, `clCommandCopyBufferKHR` and `clCommandCopyBufferRectKHR`, among others.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+    #[doc(alias = "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR")]
+    #[inline]
+    #[must_use]
+    pub fn mutable_dispatch_updatable_fields_khr(
+        self,
+        value: MutableDispatchFieldsKhr,
+    ) -> Self {
+        self.with(sys::CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR as _, &[value.as_raw() as _])
+    }
+}
+
 /// A property list with the keys of [`ContextProperties`].
 ///
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
@@ -145,6 +223,207 @@ impl ContextPropertyList {
     }
 }
 
+/// A property list with the keys of [`EglImagePropertiesKhr`].
+///
+/// Accepted in `properties` of `clCreateFromEGLImageKHR`.
+pub type EglImagePropertyListKhr = Properties<EglImagePropertiesKhrGroup>;
+
+impl Keys for EglImagePropertiesKhrGroup {
+    const END: Self::Raw = 0;
+}
+
+impl EglImagePropertyListKhr {
+    /// Sets `CL_EGL_YUV_PLANE_INTEL`. From `cl_intel_egl_image_yuv`.
+    /// Accepted in `properties` of `clCreateFromEGLImageKHR`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_EGL_YUV_PLANE_INTEL")]
+    #[inline]
+    #[must_use]
+    pub fn yuv_plane_intel(self, value: u32) -> Self {
+        self.with(sys::CL_EGL_YUV_PLANE_INTEL as _, &[value as _])
+    }
+}
+
+/// A property list with the keys of [`ImportPropertiesArm`].
+///
+/// Accepted in `properties` of `clImportMemoryARM`.
+pub type ImportPropertyListArm = Properties<ImportPropertiesArmGroup>;
+
+impl Keys for ImportPropertiesArmGroup {
+    const END: Self::Raw = 0;
+}
+
+impl ImportPropertyListArm {
+}
+
+/// A property list with the keys of [`MemProperties`].
+///
+/// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
+pub type MemPropertyList = Properties<MemPropertiesGroup>;
+
+impl Keys for MemPropertiesGroup {
+    const END: Self::Raw = 0;
+}
+
+impl MemPropertyList {
+    /// Sets `CL_MEM_ALLOC_FLAGS_IMG`. From `cl_img_mem_properties`.
+    /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_MEM_ALLOC_FLAGS_IMG")]
+    #[inline]
+    #[must_use]
+    pub fn alloc_flags_img(self, value: MemAllocFlagsImg) -> Self {
+        self.with(sys::CL_MEM_ALLOC_FLAGS_IMG as _, &[value.as_raw() as _])
+    }
+
+    /// Sets `CL_MEM_DEVICE_HANDLE_LIST_KHR`. From `cl_khr_external_memory`.
+    /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
+    /// # Safety
+    /// The value is valid, and stays so while the list or anything made with it uses it.
+    #[doc(alias = "CL_MEM_DEVICE_HANDLE_LIST_KHR")]
+    #[inline]
+    #[must_use]
+    pub unsafe fn device_handle_list_khr(self, values: &[&Device]) -> Self {
+        self.with_list(
+            sys::CL_MEM_DEVICE_HANDLE_LIST_KHR as _,
+            values.iter().map(|&value| value.as_raw() as _),
+        )
+    }
+
+    /// Sets `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`. From `cl_ext_buffer_device_address`.
+    /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT")]
+    #[inline]
+    #[must_use]
+    pub fn device_private_address_ext(self, value: bool) -> Self {
+        self.with(sys::CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT as _, &[value as _])
+    }
+}
+
+/// A property list with the keys of [`MemPropertiesIntel`].
+///
+/// Accepted in `properties` of `clCreateBufferWithPropertiesINTEL`,
+/// `clDeviceMemAllocINTEL`,
+/// `clHostMemAllocINTEL` and
+/// `clSharedMemAllocINTEL`.
+pub type MemPropertyListIntel = Properties<MemPropertiesIntelGroup>;
+
+impl Keys for MemPropertiesIntelGroup {
+    const END: Self::Raw = 0;
+}
+
+impl MemPropertyListIntel {
+    /// Sets `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`. From `cl_intel_mem_alloc_buffer_location`.
+    /// Accepted in `properties` of `clCreateBufferWithPropertiesINTEL`, `clDeviceMemAllocINTEL` and `clHostMemAllocINTEL`, among others.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL")]
+    #[inline]
+    #[must_use]
+    pub fn alloc_buffer_location_intel(self, value: u32) -> Self {
+        self.with(sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL as _, &[value as _])
+    }
+
+    /// Sets `CL_MEM_ALLOC_FLAGS_INTEL`. From `cl_intel_unified_shared_memory`.
+    /// Accepted in `properties` of `clCreateBufferWithPropertiesINTEL`, `clDeviceMemAllocINTEL` and `clHostMemAllocINTEL`, among others.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
+    #[inline]
+    #[must_use]
+    pub fn alloc_flags_intel(self, value: MemAllocFlagsIntel) -> Self {
+        self.with(sys::CL_MEM_ALLOC_FLAGS_INTEL as _, &[value.as_raw() as _])
+    }
+
+    /// Sets `CL_MEM_CHANNEL_INTEL`. From `cl_intel_mem_channel_property`.
+    /// Accepted in `properties` of `clCreateBufferWithPropertiesINTEL`, `clDeviceMemAllocINTEL` and `clHostMemAllocINTEL`, among others.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_MEM_CHANNEL_INTEL")]
+    #[inline]
+    #[must_use]
+    pub fn channel_intel(self, value: u32) -> Self {
+        self.with(sys::CL_MEM_CHANNEL_INTEL as _, &[value as _])
+    }
+}
+
+/// A property list with the keys of [`DevicePartitionProperty`].
+///
+/// Accepted in `properties` of `clCreateSubDevices`.
+pub type PartitionPropertyList = Properties<DevicePartitionPropertyGroup>;
+
+impl Keys for DevicePartitionPropertyGroup {
+    const END: Self::Raw = 0;
+}
+
+impl PartitionPropertyList {
+    /// Sets `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN`. From OpenCL 1.2.
+    /// Accepted in `properties` of `clCreateSubDevices`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
+    #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN")]
+    #[inline]
+    #[must_use]
+    pub fn by_affinity_domain(self, value: DeviceAffinityDomain) -> Self {
+        self.with(sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN as _, &[value.as_raw() as _])
+    }
+
+    /// Sets `CL_DEVICE_PARTITION_BY_COUNTS`. From OpenCL 1.2.
+    /// Accepted in `properties` of `clCreateSubDevices`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
+    #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS")]
+    #[inline]
+    #[must_use]
+    pub fn by_counts(self, values: &[u32]) -> Self {
+        self.with_list(
+            sys::CL_DEVICE_PARTITION_BY_COUNTS as _,
+            values.iter().map(|&value| value as _),
+        )
+    }
+
+    /// Sets `CL_DEVICE_PARTITION_EQUALLY`. From OpenCL 1.2.
+    /// Accepted in `properties` of `clCreateSubDevices`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
+    #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY")]
+    #[inline]
+    #[must_use]
+    pub fn equally(self, value: u32) -> Self {
+        self.with(sys::CL_DEVICE_PARTITION_EQUALLY as _, &[value as _])
+    }
+}
+
+/// A property list with the keys of [`DevicePartitionPropertyExt`].
+///
+/// Accepted in `properties` of `clCreateSubDevicesEXT`.
+pub type PartitionPropertyListExt = Properties<DevicePartitionPropertyExtGroup>;
+
+impl Keys for DevicePartitionPropertyExtGroup {
+    const END: Self::Raw = 0;
+}
+
+impl PartitionPropertyListExt {
+    /// Sets `CL_DEVICE_PARTITION_BY_COUNTS_EXT`. From `cl_ext_device_fission`.
+    /// Accepted in `properties` of `clCreateSubDevicesEXT`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS_EXT")]
+    #[inline]
+    #[must_use]
+    pub fn by_counts_ext(self, values: &[u32]) -> Self {
+        self.with_list(
+            sys::CL_DEVICE_PARTITION_BY_COUNTS_EXT as _,
+            values.iter().map(|&value| value as _),
+        )
+    }
+
+    /// Sets `CL_DEVICE_PARTITION_EQUALLY_EXT`. From `cl_ext_device_fission`.
+    /// Accepted in `properties` of `clCreateSubDevicesEXT`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY_EXT")]
+    #[inline]
+    #[must_use]
+    pub fn equally_ext(self, value: u32) -> Self {
+        self.with(sys::CL_DEVICE_PARTITION_EQUALLY_EXT as _, &[value as _])
+    }
+}
+
 /// A property list with the keys of [`QueueProperties`].
 ///
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
@@ -256,96 +535,6 @@ impl QueuePropertyList {
     }
 }
 
-/// A property list with the keys of [`MemProperties`].
-///
-/// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
-pub type MemPropertyList = Properties<MemPropertiesGroup>;
-
-impl Keys for MemPropertiesGroup {
-    const END: Self::Raw = 0;
-}
-
-impl MemPropertyList {
-    /// Sets `CL_MEM_ALLOC_FLAGS_IMG`. From `cl_img_mem_properties`.
-    /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_MEM_ALLOC_FLAGS_IMG")]
-    #[inline]
-    #[must_use]
-    pub fn alloc_flags_img(self, value: MemAllocFlagsImg) -> Self {
-        self.with(sys::CL_MEM_ALLOC_FLAGS_IMG as _, &[value.as_raw() as _])
-    }
-
-    /// Sets `CL_MEM_DEVICE_HANDLE_LIST_KHR`. From `cl_khr_external_memory`.
-    /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
-    /// # Safety
-    /// The value is valid, and stays so while the list or anything made with it uses it.
-    #[doc(alias = "CL_MEM_DEVICE_HANDLE_LIST_KHR")]
-    #[inline]
-    #[must_use]
-    pub unsafe fn device_handle_list_khr(self, values: &[&Device]) -> Self {
-        self.with_list(
-            sys::CL_MEM_DEVICE_HANDLE_LIST_KHR as _,
-            values.iter().map(|&value| value.as_raw() as _),
-        )
-    }
-
-    /// Sets `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`. From `cl_ext_buffer_device_address`.
-    /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT")]
-    #[inline]
-    #[must_use]
-    pub fn device_private_address_ext(self, value: bool) -> Self {
-        self.with(sys::CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT as _, &[value as _])
-    }
-}
-
-/// A property list with the keys of [`MemPropertiesIntel`].
-///
-/// Accepted in `properties` of `clCreateBufferWithPropertiesINTEL`,
-/// `clDeviceMemAllocINTEL`,
-/// `clHostMemAllocINTEL` and
-/// `clSharedMemAllocINTEL`.
-pub type MemPropertyListIntel = Properties<MemPropertiesIntelGroup>;
-
-impl Keys for MemPropertiesIntelGroup {
-    const END: Self::Raw = 0;
-}
-
-impl MemPropertyListIntel {
-    /// Sets `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`. From `cl_intel_mem_alloc_buffer_location`.
-    /// Accepted in `properties` of `clCreateBufferWithPropertiesINTEL`, `clDeviceMemAllocINTEL` and `clHostMemAllocINTEL`, among others.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL")]
-    #[inline]
-    #[must_use]
-    pub fn alloc_buffer_location_intel(self, value: u32) -> Self {
-        self.with(sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL as _, &[value as _])
-    }
-
-    /// Sets `CL_MEM_ALLOC_FLAGS_INTEL`. From `cl_intel_unified_shared_memory`.
-    /// Accepted in `properties` of `clCreateBufferWithPropertiesINTEL`, `clDeviceMemAllocINTEL` and `clHostMemAllocINTEL`, among others.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
-    #[inline]
-    #[must_use]
-    pub fn alloc_flags_intel(self, value: MemAllocFlagsIntel) -> Self {
-        self.with(sys::CL_MEM_ALLOC_FLAGS_INTEL as _, &[value.as_raw() as _])
-    }
-
-    /// Sets `CL_MEM_CHANNEL_INTEL`. From `cl_intel_mem_channel_property`.
-    /// Accepted in `properties` of `clCreateBufferWithPropertiesINTEL`, `clDeviceMemAllocINTEL` and `clHostMemAllocINTEL`, among others.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_MEM_CHANNEL_INTEL")]
-    #[inline]
-    #[must_use]
-    pub fn channel_intel(self, value: u32) -> Self {
-        self.with(sys::CL_MEM_CHANNEL_INTEL as _, &[value as _])
-    }
-}
-
 /// A property list with the keys of [`SamplerProperties`].
 ///
 /// Accepted in `sampler_properties` of `clCreateSamplerWithProperties`.
@@ -397,117 +586,6 @@ impl SamplerPropertyList {
     }
 }
 
-/// A property list with the keys of [`DevicePartitionProperty`].
-///
-/// Accepted in `properties` of `clCreateSubDevices`.
-pub type PartitionPropertyList = Properties<DevicePartitionPropertyGroup>;
-
-impl Keys for DevicePartitionPropertyGroup {
-    const END: Self::Raw = 0;
-}
-
-impl PartitionPropertyList {
-    /// Sets `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN`. From OpenCL 1.2.
-    /// Accepted in `properties` of `clCreateSubDevices`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
-    #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN")]
-    #[inline]
-    #[must_use]
-    pub fn by_affinity_domain(self, value: DeviceAffinityDomain) -> Self {
-        self.with(sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN as _, &[value.as_raw() as _])
-    }
-
-    /// Sets `CL_DEVICE_PARTITION_BY_COUNTS`. From OpenCL 1.2.
-    /// Accepted in `properties` of `clCreateSubDevices`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
-    #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS")]
-    #[inline]
-    #[must_use]
-    pub fn by_counts(self, values: &[u32]) -> Self {
-        self.with_list(
-            sys::CL_DEVICE_PARTITION_BY_COUNTS as _,
-            values.iter().map(|&value| value as _),
-        )
-    }
-
-    /// Sets `CL_DEVICE_PARTITION_EQUALLY`. From OpenCL 1.2.
-    /// Accepted in `properties` of `clCreateSubDevices`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
-    #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY")]
-    #[inline]
-    #[must_use]
-    pub fn equally(self, value: u32) -> Self {
-        self.with(sys::CL_DEVICE_PARTITION_EQUALLY as _, &[value as _])
-    }
-}
-
-/// A property list with the keys of [`DevicePartitionPropertyExt`].
-///
-/// Accepted in `properties` of `clCreateSubDevicesEXT`.
-pub type PartitionPropertyListExt = Properties<DevicePartitionPropertyExtGroup>;
-
-impl Keys for DevicePartitionPropertyExtGroup {
-    const END: Self::Raw = 0;
-}
-
-impl PartitionPropertyListExt {
-    /// Sets `CL_DEVICE_PARTITION_BY_COUNTS_EXT`. From `cl_ext_device_fission`.
-    /// Accepted in `properties` of `clCreateSubDevicesEXT`.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS_EXT")]
-    #[inline]
-    #[must_use]
-    pub fn by_counts_ext(self, values: &[u32]) -> Self {
-        self.with_list(
-            sys::CL_DEVICE_PARTITION_BY_COUNTS_EXT as _,
-            values.iter().map(|&value| value as _),
-        )
-    }
-
-    /// Sets `CL_DEVICE_PARTITION_EQUALLY_EXT`. From `cl_ext_device_fission`.
-    /// Accepted in `properties` of `clCreateSubDevicesEXT`.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY_EXT")]
-    #[inline]
-    #[must_use]
-    pub fn equally_ext(self, value: u32) -> Self {
-        self.with(sys::CL_DEVICE_PARTITION_EQUALLY_EXT as _, &[value as _])
-    }
-}
-
-/// A property list with the keys of [`EglImagePropertiesKhr`].
-///
-/// Accepted in `properties` of `clCreateFromEGLImageKHR`.
-pub type EglImagePropertyListKhr = Properties<EglImagePropertiesKhrGroup>;
-
-impl Keys for EglImagePropertiesKhrGroup {
-    const END: Self::Raw = 0;
-}
-
-impl EglImagePropertyListKhr {
-    /// Sets `CL_EGL_YUV_PLANE_INTEL`. From `cl_intel_egl_image_yuv`.
-    /// Accepted in `properties` of `clCreateFromEGLImageKHR`.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_EGL_YUV_PLANE_INTEL")]
-    #[inline]
-    #[must_use]
-    pub fn yuv_plane_intel(self, value: u32) -> Self {
-        self.with(sys::CL_EGL_YUV_PLANE_INTEL as _, &[value as _])
-    }
-}
-
-/// A property list with the keys of [`ImportPropertiesArm`].
-///
-/// Accepted in `properties` of `clImportMemoryARM`.
-pub type ImportPropertyListArm = Properties<ImportPropertiesArmGroup>;
-
-impl Keys for ImportPropertiesArmGroup {
-    const END: Self::Raw = 0;
-}
-
-impl ImportPropertyListArm {
-}
-
 /// A property list with the keys of [`SemaphorePropertiesKhr`].
 ///
 /// Accepted in `sema_props` of `clCreateSemaphoreWithPropertiesKHR`.
@@ -554,84 +632,6 @@ impl SemaphorePropertyListKhr {
     #[must_use]
     pub fn type_khr(self, value: SemaphoreTypeKhr) -> Self {
         self.with(sys::CL_SEMAPHORE_TYPE_KHR as _, &[value.as_raw() as _])
-    }
-}
-
-/// A property list with the keys of [`CommandBufferPropertiesKhr`].
-///
-/// Accepted in `properties` of `clCreateCommandBufferKHR`.
-pub type CommandBufferPropertyListKhr = Properties<CommandBufferPropertiesKhrGroup>;
-
-impl Keys for CommandBufferPropertiesKhrGroup {
-    const END: Self::Raw = 0;
-}
-
-impl CommandBufferPropertyListKhr {
-    /// Sets `CL_COMMAND_BUFFER_FLAGS_KHR`. From `cl_khr_command_buffer` (experimental).
-    /// Accepted in `properties` of `clCreateCommandBufferKHR`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
-    #[doc(alias = "CL_COMMAND_BUFFER_FLAGS_KHR")]
-    #[inline]
-    #[must_use]
-    pub fn flags_khr(self, value: CommandBufferFlagsKhr) -> Self {
-        self.with(sys::CL_COMMAND_BUFFER_FLAGS_KHR as _, &[value.as_raw() as _])
-    }
-
-    /// Sets `CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR`. From `cl_khr_command_buffer_mutable_dispatch` (experimental).
-    /// Accepted in `properties` of `clCreateCommandBufferKHR`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
-    #[doc(alias = "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR")]
-    #[inline]
-    #[must_use]
-    pub fn mutable_dispatch_asserts_khr(self, value: MutableDispatchAssertsKhr) -> Self {
-        self.with(
-            sys::CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR as _,
-            &[value.as_raw() as _],
-        )
-    }
-}
-
-/// A property list with the keys of [`CommandPropertiesKhr`].
-///
-/// Accepted in `properties` of `clCommandBarrierWithWaitListKHR`,
-/// `clCommandCopyBufferKHR`,
-/// `clCommandCopyBufferRectKHR`,
-/// `clCommandCopyBufferToImageKHR`,
-/// `clCommandCopyImageKHR`,
-/// `clCommandCopyImageToBufferKHR`,
-/// `clCommandFillBufferKHR`,
-/// `clCommandFillImageKHR`,
-/// `clCommandNDRangeKernelKHR`,
-/// `clCommandSVMMemFillKHR` and
-/// `clCommandSVMMemcpyKHR`.
-pub type CommandPropertyListKhr = Properties<CommandPropertiesKhrGroup>;
-
-impl Keys for CommandPropertiesKhrGroup {
-    const END: Self::Raw = 0;
-}
-
-impl CommandPropertyListKhr {
-    /// Sets `CL_MUTABLE_DISPATCH_ASSERTS_KHR`. From `cl_khr_command_buffer_mutable_dispatch` (experimental).
-    /// Accepted in `properties` of `clCommandBarrierWithWaitListKHR`, `clCommandCopyBufferKHR` and `clCommandCopyBufferRectKHR`, among others.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
-    #[doc(alias = "CL_MUTABLE_DISPATCH_ASSERTS_KHR")]
-    #[inline]
-    #[must_use]
-    pub fn mutable_dispatch_asserts_khr(self, value: MutableDispatchAssertsKhr) -> Self {
-        self.with(sys::CL_MUTABLE_DISPATCH_ASSERTS_KHR as _, &[value.as_raw() as _])
-    }
-
-    /// Sets `CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR`. From `cl_khr_command_buffer_mutable_dispatch` (experimental).
-    /// Accepted in `properties` of `clCommandBarrierWithWaitListKHR`, `clCommandCopyBufferKHR` and `clCommandCopyBufferRectKHR`, among others.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
-    #[doc(alias = "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR")]
-    #[inline]
-    #[must_use]
-    pub fn mutable_dispatch_updatable_fields_khr(
-        self,
-        value: MutableDispatchFieldsKhr,
-    ) -> Self {
-        self.with(sys::CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR as _, &[value.as_raw() as _])
     }
 }
 

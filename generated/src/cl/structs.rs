@@ -164,7 +164,7 @@ impl NameVersionKhr {
 /// From `cl_intel_command_queue_families`.
 #[doc(alias = "cl_queue_family_properties_intel")]
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[repr(C, align(8))]
+#[repr(C)]
 pub struct QueueFamilyPropertiesIntel {
     pub properties: CommandQueueProperties,
     pub capabilities: CommandQueueCapabilitiesIntel,

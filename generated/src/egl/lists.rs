@@ -4,6 +4,28 @@
 use super::support::{Keys, Properties};
 use super::*;
 
+/// A property list with the keys of [`Attribute`].
+///
+/// Accepted in `attrib_list` of `eglCreatePbufferFromClientBuffer`,
+/// `eglCreateSyncKHR`,
+/// `eglCreateImageKHR`,
+/// `eglLockSurfaceKHR`,
+/// `eglCreateStreamKHR`,
+/// `eglCreateStreamProducerSurfaceKHR`,
+/// `eglGetPlatformDisplayEXT`,
+/// `eglCreateNativeClientBufferANDROID`,
+/// `eglCreateDRMImageMESA`,
+/// `eglCreateStreamSyncNV` and
+/// `eglCreateFenceSyncNV`.
+pub type Attributes = Properties<AttributeGroup>;
+
+impl Keys for AttributeGroup {
+    const END: Self::Raw = sys::EGL_NONE as _;
+}
+
+impl Attributes {
+}
+
 /// A property list with the keys of [`ConfigAttribute`].
 ///
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
@@ -412,28 +434,6 @@ impl SurfaceAttributes {
     pub fn width(self, value: i32) -> Self {
         self.with(sys::EGL_WIDTH as _, &[value as _])
     }
-}
-
-/// A property list with the keys of [`Attribute`].
-///
-/// Accepted in `attrib_list` of `eglCreatePbufferFromClientBuffer`,
-/// `eglCreateSyncKHR`,
-/// `eglCreateImageKHR`,
-/// `eglLockSurfaceKHR`,
-/// `eglCreateStreamKHR`,
-/// `eglCreateStreamProducerSurfaceKHR`,
-/// `eglGetPlatformDisplayEXT`,
-/// `eglCreateNativeClientBufferANDROID`,
-/// `eglCreateDRMImageMESA`,
-/// `eglCreateStreamSyncNV` and
-/// `eglCreateFenceSyncNV`.
-pub type Attributes = Properties<AttributeGroup>;
-
-impl Keys for AttributeGroup {
-    const END: Self::Raw = sys::EGL_NONE as _;
-}
-
-impl Attributes {
 }
 
 /// A property list with the keys of [`WideAttribute`].

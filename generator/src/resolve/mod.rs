@@ -57,7 +57,7 @@ impl<'a> Model<'a> {
         let blocks = spec.registry.constants.iter().filter_map(|constant| constant.block.as_ref());
         let mut left_out = Vec::new();
         let mut model = Self {
-            types: Types::new(&selected.types, overrides, api.only_64_bit, &mut left_out)?,
+            types: Types::new(&selected.types, overrides, api, &mut left_out)?,
             namer: Namer { api, chosen: &overrides.names },
             bitmask_blocks: blocks
                 .filter(|block| block.is_bitmask)

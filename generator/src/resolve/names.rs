@@ -56,11 +56,14 @@ impl Namer<'_> {
     /// The names for a member of a group, best first. `CL_MEM_READ_ONLY` in `mem_flags` gives
     /// `READ_ONLY`, then `MEM_READ_ONLY`, then the whole.
     pub fn member_names(&self, c_name: &str, group: &str, prefix: Option<&str>) -> [String; 3] {
-        let long = self.without_prefix(c_name);
+        let (long, chosen) = (self.without_prefix(c_name), self.chosen.get(c_name));
         let short = prefix
             .and_then(|prefix| c_name.strip_prefix(prefix))
             .filter(|rest| starts_a_name(rest));
-        let short = short.unwrap_or_else(|| without_leading_words(long, group));
+        let short = chosen
+            .map(|name| &**name)
+            .or(short)
+            .unwrap_or_else(|| without_leading_words(long, group));
         [short, long, c_name]
             .map(|name| if starts_a_name(name) { name } else { c_name }.to_uppercase())
     }

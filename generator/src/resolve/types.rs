@@ -3,7 +3,7 @@
 use super::LeftOut;
 use foldhash::{HashMap, HashSet};
 use khronogen_registry::ir::{Field, Primitive, Record, Signature, Type, TypeDef, TypeKind};
-use khronogen_registry::overrides::ForeignType;
+use khronogen_registry::overrides::{ApiFacts, ForeignType};
 use khronogen_registry::{Diagnostic, Overrides, Result};
 use std::ops::RangeInclusive;
 
@@ -32,7 +32,7 @@ enum Meaning<'a> {
 
 pub(crate) struct Types<'a> {
     by_name: HashMap<&'a str, (&'a TypeDef, Meaning<'a>)>,
-    only_64_bit: bool,
+    api: &'a ApiFacts,
 }
 
 impl<'a> Types<'a> {
@@ -40,10 +40,10 @@ impl<'a> Types<'a> {
     pub fn new(
         defs: &[&'a TypeDef],
         overrides: &'a Overrides,
-        only_64_bit: bool,
+        api: &'a ApiFacts,
         left_out: &mut Vec<LeftOut<'a>>,
     ) -> Result<Self> {
-        let mut types = Self { by_name: HashMap::default(), only_64_bit };
+        let mut types = Self { by_name: HashMap::default(), api };
         for &def in defs {
             let meaning = match (&def.kind, overrides.types.get(&def.name)) {
                 _ if types.by_name.contains_key(def.name.as_str()) => Meaning::Is(Bare::Varying),
@@ -165,7 +165,7 @@ impl<'a> Types<'a> {
 
     pub fn integer(&self, ty: &Type) -> Option<Integer> {
         let Bare::Primitive(primitive) = self.bare(ty) else { return None };
-        Integer::of(primitive, self.only_64_bit)
+        Integer::of(primitive, self.api.only_64_bit)
     }
 
     /// Why a command with this signature cannot be bound.
@@ -232,14 +232,19 @@ impl<'a> Types<'a> {
     /// The alignment that C gives a field of this type, where Rust would give it less on some target.
     fn extra_alignment(&self, field: &Field) -> Option<u32> {
         let item = field.ty.array_item();
-        let align = self.names_of(item).filter_map(|def| def.align).chain(field.align).max()?;
+        let align = self
+            .names_of(item)
+            .filter_map(|def| def.align)
+            .filter(|_| !self.api.unaligned_typedefs)
+            .chain(field.align)
+            .max()?;
         let bytes = match self.bare(item) {
             Bare::Primitive(Primitive::Float) => 4,
             Bare::Primitive(Primitive::Double) => 8,
             _ => self.integer(item).map_or(1, |integer| integer.bits / 8),
         };
         // 32-bit x86 aligns nothing to more than four bytes by itself.
-        (align > if self.only_64_bit { bytes } else { bytes.min(4) }).then_some(align)
+        (align > if self.api.only_64_bit { bytes } else { bytes.min(4) }).then_some(align)
     }
 }
 

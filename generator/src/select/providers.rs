@@ -178,8 +178,11 @@ fn one_of(what: &str, name: &str, known: &BTreeSet<String>) -> Result<()> {
     let known: Vec<_> = known.iter().map(String::as_str).collect();
     let help = match khronogen_registry::nearest(name, known.iter().copied()) {
         _ if known.is_empty() => "there is none to choose".to_owned(),
-        Some(nearest) => format!("did you mean `{nearest}`? The choices are {}", known.join(", ")),
-        None => format!("the choices are {}", known.join(", ")),
+        // Any number is a slip of one digit from another.
+        Some(nearest) if !name.starts_with(|c: char| c.is_ascii_digit()) => {
+            format!("did you mean `{nearest}`? The choices are {}", known.join(", "))
+        }
+        _ => format!("the choices are {}", known.join(", ")),
     };
     Err(Diagnostic::error(format!("`{name}` is not {what}")).help(help))
 }

@@ -5,49 +5,69 @@ use crate::ir::Type;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
-/// `[api]`
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ApiFacts {
-    /// The API's name in prose.
-    pub title: Option<String>,
-    /// Its module in the generated crate.
-    pub module: Option<Identifier>,
-    /// What its C names begin with, longest first.
-    pub prefixes: Vec<String>,
-    /// Runs of letters that are one word, where case alone would split them wrongly.
-    pub words: Vec<String>,
-    /// The first words of names that get files of their own, where no provider gives a topic.
-    pub topics: Vec<Identifier>,
-    /// Whether the API exists on 64-bit targets only.
-    pub only_64_bit: bool,
-    /// The type of sets of flags: a typedef of it is a group of flags.
-    pub flags_type: Option<Identifier>,
-    /// The type of constants that have no other. With it, groups need not be typedefs.
-    pub constant_type: Option<Identifier>,
-    /// The address of a core command's reference page, with `{}` for its name.
-    pub command_page: Option<String>,
-    /// The address of an extension's page, by vendor, with `other` for the rest. `{}` stands for
-    /// its name, `{short}` for its name without the prefix, and `{vendor}` for its vendor.
-    pub extension_pages: BTreeMap<String, String>,
-    /// The address of the API's reference as a whole.
-    pub reference: Option<String>,
-    /// The names of the system's library, by `target_os`, with `other` for the rest.
-    pub libraries: BTreeMap<String, Vec<String>>,
-    /// What to install when there is no library.
-    pub install: String,
+/// Declares a section that a file has once. A later file replaces the keys that it gives.
+macro_rules! single_facts {
+    ($(#[$doc:meta])* pub struct $name:ident { $($(#[$key_doc:meta])* pub $key:ident: $ty:ty,)* }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Default, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name {
+            $($(#[$key_doc])* pub $key: $ty,)*
+        }
+
+        impl $name {
+            pub(super) fn extend(&mut self, later: Self) {
+                $(if later.$key != <$ty>::default() { self.$key = later.$key; })*
+            }
+        }
+    };
 }
 
-/// `[typed]`
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct TypedFacts {
-    /// The return type that tells success from failure. Without one, no call returns a `Result`.
-    pub status: Option<Identifier>,
-    /// Whether an extension's commands are methods of a value that proves the extension is there.
-    pub extension_values: bool,
-    /// Whether a pointer that is not `const`, in a command with no count, is to one result.
-    pub pointers_are_results: bool,
+single_facts! {
+    /// `[api]`
+    pub struct ApiFacts {
+        /// The API's name in prose.
+        pub title: Option<String>,
+        /// Its module in the generated crate.
+        pub module: Option<Identifier>,
+        /// What its C names begin with, longest first.
+        pub prefixes: Vec<String>,
+        /// Runs of letters that are one word, where case alone would split them wrongly.
+        pub words: Vec<String>,
+        /// The first words of names that get files of their own, where no provider gives a topic.
+        pub topics: Vec<Identifier>,
+        /// Whether the API exists on 64-bit targets only.
+        pub only_64_bit: bool,
+        /// Whether to disregard the alignments on the spec's typedefs, as its C headers have none.
+        pub unaligned_typedefs: bool,
+        /// The type of sets of flags: a typedef of it is a group of flags.
+        pub flags_type: Option<Identifier>,
+        /// The type of constants that have no other. With it, groups need not be typedefs.
+        pub constant_type: Option<Identifier>,
+        /// The address of a core command's reference page, with `{}` for its name.
+        pub command_page: Option<String>,
+        /// The address of an extension's page, by vendor, with `other` for the rest. `{}` stands for
+        /// its name, `{short}` for its name without the prefix, and `{vendor}` for its vendor.
+        pub extension_pages: BTreeMap<String, String>,
+        /// The address of the API's reference as a whole.
+        pub reference: Option<String>,
+        /// The names of the system's library, by `target_os`, with `other` for the rest.
+        pub libraries: BTreeMap<String, Vec<String>>,
+        /// What to install when there is no library.
+        pub install: String,
+    }
+}
+
+single_facts! {
+    /// `[typed]`
+    pub struct TypedFacts {
+        /// The return type that tells success from failure. Without one, no call returns a `Result`.
+        pub status: Option<Identifier>,
+        /// Whether an extension's commands are methods of a value that proves the extension is there.
+        pub extension_values: bool,
+        /// Whether a pointer that is not `const`, in a command with no count, is to one result.
+        pub pointers_are_results: bool,
+    }
 }
 
 /// `[types]`: a definition, and where some systems have another, theirs.

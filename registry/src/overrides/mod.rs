@@ -65,8 +65,12 @@ macro_rules! sections {
 
             /// Adds the facts of `later`, which win where the two disagree.
             pub fn extend(&mut self, later: Overrides) {
-                self.api = later.api.or(self.api.take());
-                self.typed = later.typed.or(self.typed.take());
+                if let Some(api) = later.api {
+                    self.api.get_or_insert_default().extend(api);
+                }
+                if let Some(typed) = later.typed {
+                    self.typed.get_or_insert_default().extend(typed);
+                }
                 $(self.$section.extend(later.$section);)*
             }
         }

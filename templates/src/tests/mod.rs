@@ -15,3 +15,8 @@ mod support {
     pub(crate) mod value;
     pub use {element::*, error::*, flags::*, group::*, properties::*, text_field::*, value::*};
 }
+
+mod closures;
+mod convert;
+mod groups;
+mod properties;

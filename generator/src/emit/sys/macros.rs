@@ -34,8 +34,17 @@ impl Sys<'_> {
     /// Arithmetic wraps, as it does on C's unsigned types.
     fn expression(self, expr: &Expr, item: &Macro, ty: &Type) -> TokenStream {
         let spelled = self.speller.spell(ty);
-        let is_operator = |expr: &Expr| {
-            matches!(expr, Expr::Binary(_, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, _))
+        let types = &self.model.types;
+        let needs_cast = |name: &String| {
+            !item.params.contains(name)
+                && self
+                    .model
+                    .constant(name)
+                    .is_some_and(|constant| types.bare(&constant.ty) != types.bare(ty))
+        };
+        let is_operator = |expr: &Expr| match expr {
+            Expr::Name(name) => needs_cast(name),
+            _ => matches!(expr, Expr::Binary(_, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, _)),
         };
         let whole = |expr: &Expr| self.expression(expr, item, ty);
         let operand = |expr: &Expr| {
@@ -52,17 +61,8 @@ impl Sys<'_> {
                 quote!(#name)
             }
             Expr::Name(name) => {
-                let types = &self.model.types;
-                let is_same = self
-                    .model
-                    .constant(name)
-                    .is_some_and(|constant| types.bare(&constant.ty) == types.bare(ty));
-                let name = ident(name);
-                if is_same {
-                    quote!(constants::#name)
-                } else {
-                    quote!((constants::#name as #spelled))
-                }
+                let (cast, name) = (needs_cast(name).then(|| quote!(as #spelled)), ident(name));
+                quote!(constants::#name #cast)
             }
             Expr::Unary(UnaryOp::Complement, inner) => {
                 let inner = operand(inner);

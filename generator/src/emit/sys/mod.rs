@@ -32,7 +32,7 @@ pub(crate) fn is_taken_in_sys(name: &str) -> bool {
         | "c_char" | "c_schar" | "c_uchar" | "c_short" | "c_ushort" | "c_int" | "c_uint"
         | "c_long" | "c_ulong" | "c_longlong" | "c_ulonglong" | "c_void"
         | "types" | "constants" | "commands" | "macros" | "names" | "table" | "open" | "extensions"
-        | "address" | "all" | "empty" | "fill" | "fill_all" | "function" | "has" | "line_in"
+        | "address" | "command" | "all" | "empty" | "fill" | "fill_all" | "function" | "has" | "line_in"
         | "load_with" | "name" | "open_path" | "providers" | "symbol" | "symbols" | "with_symbols");
 }
 

@@ -9,7 +9,9 @@ use quote::{format_ident, quote};
 impl Layer<'_> {
     pub(super) fn lists(self) -> String {
         let mut code = Code::new("use super::support::{Keys, Properties};\nuse super::*;");
-        for (index, typed) in self.typed.groups.iter().enumerate() {
+        let mut groups: Vec<_> = self.typed.groups.iter().enumerate().collect();
+        groups.sort_by_key(|(_, typed)| &typed.list);
+        for (index, typed) in groups {
             let Some(list) = &typed.list else { continue };
             let group = &self.model.groups[GroupId(index)];
             let (name, marker) = (ident(list), format_ident!("{}Group", typed.name));

@@ -204,14 +204,14 @@ impl<'a> Layer<'a> {
     /// Marks the generated types that an answer may be read into.
     pub(super) fn answers(self) -> String {
         let mut code = Code::new(PRELUDE);
-        let mut done = Vec::new();
+        let mut by_type = BTreeMap::new();
         for query in self.typed.functions.iter().flat_map(|function| &function.queries) {
-            let Answer::Items(shape, _) = &query.answer else { continue };
-            let ty = self.shape_type(shape);
-            if done.contains(&ty.to_string()) {
-                continue;
+            if let Answer::Items(shape, _) = &query.answer {
+                by_type.insert(self.shape_type(shape).to_string(), shape);
             }
-            done.push(ty.to_string());
+        }
+        for shape in by_type.into_values() {
+            let ty = self.shape_type(shape);
             let plain = safety("it is laid out as in C, and any bytes are a value of it.");
             match shape {
                 Shape::Handle(..) => {

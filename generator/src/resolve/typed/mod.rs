@@ -97,7 +97,11 @@ impl<'a> Typed<'a> {
         c_name: &'a str,
         candidates: Vec<String>,
     ) -> Result<String> {
-        let candidates = self.model.namer.chosen(c_name).map_or(candidates, |chosen| vec![chosen]);
+        let candidates = self
+            .model
+            .namer
+            .chosen(c_name)
+            .map_or(candidates, |chosen| vec![chosen.to_lowercase()]);
         let reserved = || {
             Scope::reserving([
                 "new", "from_raw", "as_raw", "into_raw", "clone", "drop", "get", "set",

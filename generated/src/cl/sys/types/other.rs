@@ -1016,7 +1016,7 @@ pub type cl_program_info = cl_uint;
 pub type cl_properties = cl_ulong;
 
 /// From `cl_intel_command_queue_families`.
-#[repr(C, align(8))]
+#[repr(C)]
 #[derive(Clone, Copy)]
 pub struct cl_queue_family_properties_intel {
     pub properties: cl_command_queue_properties,

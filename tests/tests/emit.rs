@@ -1,0 +1,165 @@
+//! What the emitters make of small invented specs, as golden files that also compile.
+
+use khronogen::{Bindings, Input, Layers, Selection, generate};
+use khronogen_registry::{BUILT_IN, Overrides, Source, Spec, Unmatched};
+use khronogen_tests::{compile, golden, paths};
+use std::collections::BTreeMap;
+
+fn spec(fixture: &str) -> Spec {
+    Spec::read(&paths::fixture(fixture), &[]).unwrap()
+}
+
+fn overrides(fixture: &str) -> Overrides {
+    Overrides::parse(&Source::read(&paths::fixture(fixture)).unwrap(), Unmatched::Report).unwrap()
+}
+
+fn bindings(spec: Spec, overrides: Overrides, selection: Selection) -> Bindings {
+    generate(&[Input { spec, overrides, selection }], Layers::Typed).unwrap()
+}
+
+/// As a crate, and as one file that is included below another crate's root.
+#[track_caller]
+fn assert_compiles(bindings: &Bindings, feature: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    compile::write_files(folder.path(), bindings.source_files());
+    let including = "pub mod nested { include!(\"all.rs\"); }".to_owned();
+    compile::write_files(
+        folder.path(),
+        [("all.rs", bindings.single_file()), ("including.rs", including)],
+    );
+    for root in ["lib.rs", "including.rs"] {
+        compile::check(&folder.path().join(root), &[feature])
+            .unwrap_or_else(|error| panic!("{error}"));
+    }
+}
+
+/// The files that the emitters wrote: all but the copies of templates.
+fn emitted(bindings: &Bindings) -> BTreeMap<String, String> {
+    let templates = golden::read_folder(&paths::workspace().join("templates/src"));
+    let mut files = bindings.source_files();
+    files.retain(|_, text| !templates.values().any(|template| text.ends_with(template)));
+    files
+}
+
+fn notes(bindings: &Bindings) -> String {
+    let warnings = bindings.warnings.iter().map(|warning| format!("{warning}\n"));
+    warnings
+        .chain(bindings.todo.iter().map(|todo| format!("{:?} {}\n", todo.kind, todo.line)))
+        .collect()
+}
+
+#[track_caller]
+fn assert_golden(name: &str, bindings: &Bindings, feature: &str) {
+    let files = emitted(bindings).into_iter().map(|(path, text)| format!("==> {path}\n{text}\n"));
+    golden::assert_file(
+        &format!("emit/{name}.txt"),
+        &(files.collect::<String>() + "==> notes\n" + &notes(bindings)),
+    );
+    assert_compiles(bindings, feature);
+}
+
+#[test]
+fn a_registry_like_cl_xml() {
+    let bindings =
+        bindings(spec("readers/compute.xml"), overrides("emit/compute.toml"), Selection::default());
+    assert_golden("compute", &bindings, "kx");
+}
+
+#[test]
+fn a_registry_like_gl_xml() {
+    let bindings = bindings(
+        spec("readers/graphics.xml"),
+        overrides("emit/graphics.toml"),
+        Selection::default(),
+    );
+    assert_golden("graphics", &bindings, "px");
+}
+
+#[test]
+fn headers_like_cuda_h() {
+    let spec = spec("readers/pumpGL.h");
+    let api = spec.registry.api.clone();
+    assert_golden("pump", &bindings(spec, overrides("emit/pump.toml"), Selection::default()), &api);
+}
+
+#[test]
+fn a_registry_with_no_overrides_gives_sys_and_reports_what_lacks_a_type() {
+    let bindings =
+        bindings(spec("readers/graphics.xml"), Overrides::default(), Selection::default());
+    let files = bindings.source_files();
+    assert!(
+        files["px/sys/types/other.rs"].contains("pub struct PXscreen"),
+        "opaque behind a pointer"
+    );
+    assert!(files["px/left-out.txt"].contains("  PX_DONT_CARE\n"));
+    assert!(notes(&bindings).contains("`PX_DONT_CARE` is left out"));
+    assert!(files.keys().all(|path| !path.contains("groups")));
+    assert_compiles(&bindings, "px");
+}
+
+#[test]
+fn a_profile_removes_and_an_api_has_its_own_values() {
+    let generated = |api: &str, profile: Option<&str>| {
+        let selection = Selection {
+            api: Some(api.into()),
+            profile: profile.map(Into::into),
+            ..Selection::default()
+        };
+        bindings(spec("readers/graphics.xml"), overrides("emit/graphics.toml"), selection)
+            .single_file()
+    };
+    let (whole, core, embedded) =
+        (generated("px", None), generated("px", Some("core")), generated("pxes", None));
+    for name in ["fn pxPick", "const PX_BRUSH", "fn pxShare"] {
+        assert!(whole.contains(name) && !core.contains(name), "{name}");
+    }
+    assert!(core.contains("const PX_FOREVER") && !embedded.contains("const PX_PEN:"));
+    assert!(
+        core.contains("PX_CURRENT: PXenum = 0x200;")
+            && embedded.contains("PX_CURRENT: PXenum = 0x201;")
+    );
+}
+
+/// OpenCL 1.0 with the invented extension, which uses OpenCL's types and templates.
+fn opencl_with_acme() -> Bindings {
+    let built_in = BUILT_IN.iter().find(|api| api.name == "opencl").unwrap();
+    let mut opencl = Spec::parse(&Source::new("opencl", built_in.snapshot)).unwrap();
+    let (registry, acme) = (&mut opencl.registry, spec("emit/acme.xml").registry);
+    macro_rules! add {
+        ($($list:ident)*) => {$(
+            registry.$list.extend(acme.$list.into_iter().filter(|item| item.name.to_lowercase().contains("acme")));
+            registry.$list.sort_by(|a, b| a.name.cmp(&b.name));
+        )*};
+    }
+    add!(types constants commands providers);
+    let mut facts =
+        Overrides::parse(&Source::new("opencl", built_in.overrides), Unmatched::Ignore).unwrap();
+    facts.extend(overrides("emit/acme.toml"));
+    let selection = Selection {
+        version: "1.0".parse().ok(),
+        extensions: Some(vec!["cl_acme_*".into()]),
+        ..Selection::default()
+    };
+    bindings(opencl, facts, selection)
+}
+
+#[test]
+fn the_typed_layer_of_an_extension() {
+    let bindings = opencl_with_acme();
+    let is_acme = |text: &&str| text.to_lowercase().contains("acme");
+    let mut golden = String::new();
+    for (path, text) in emitted(&bindings) {
+        if path.ends_with(".rs")
+            && !["/sys/", "mod.rs", "providers.rs"].iter().any(|part| path.contains(part))
+        {
+            let items: Vec<_> = text.split("\n\n").filter(is_acme).collect();
+            golden.extend(
+                (!items.is_empty()).then(|| format!("==> {path}\n{}\n\n", items.join("\n\n"))),
+            );
+        }
+    }
+    golden += "==> notes\n";
+    golden.extend(notes(&bindings).split_inclusive('\n').filter(is_acme));
+    golden::assert_file("emit/acme.txt", &golden);
+    assert_compiles(&bindings, "opencl");
+}
