@@ -11,13 +11,13 @@ pub use facts::{
 pub use table::{Entry, Table, is_pattern, matches};
 pub use values::{CType, Count, DataType, Identifier, Len, Names, TypeName};
 
-use crate::{Diagnostic, Result, Source};
+use crate::{Diagnostic, Result, Source, spec::refuse_conflict_markers};
 use serde::Deserialize;
 use std::{collections::BTreeMap, sync::Arc};
 use toml::Spanned;
 
 /// The version of the file format that this release writes and reads.
-const FORMAT: u32 = 1;
+const FORMAT: &str = "1";
 
 /// What to do about a fact that matches nothing in the spec.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,7 +43,8 @@ macro_rules! sections {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
         struct File {
-            format: Option<Spanned<u32>>,
+            #[serde(rename = "format")]
+            _format: Option<u32>,
             api: Option<ApiFacts>,
             typed: Option<TypedFacts>,
             $(#[serde(default)] $section: BTreeMap<Spanned<String>, $facts>,)*
@@ -116,14 +117,26 @@ impl Overrides {
     /// # Errors
     /// If it is not TOML, has an unknown key or a value of the wrong form, or is in a newer format.
     pub fn parse(source: &Arc<Source>, unmatched: Unmatched) -> Result<Self> {
-        let file: File = toml::from_str(&source.text).map_err(|error| {
-            Diagnostic::error(error.message()).at(source.place(error.span().unwrap_or(0..0)))
-        })?;
-        if let Some(format) = file.format.as_ref().filter(|format| *format.get_ref() != FORMAT) {
+        refuse_conflict_markers(source)?;
+        let explain = |error: toml::de::Error| {
+            let place = source.place(error.span().unwrap_or(0..0));
+            if source.text.trim_start().starts_with('<') {
+                return Diagnostic::error("this is a web page or XML, not an overrides file")
+                    .at(place)
+                    .help("overrides are TOML");
+            }
+            Diagnostic::error(error.message()).at(place)
+        };
+        let document = toml::de::DeTable::parse(&source.text).map_err(explain)?;
+        // Before any key is judged: a newer format may have others.
+        if let Some(format) = document.get_ref().get("format")
+            && format.get_ref().as_integer().is_none_or(|number| number.as_str() != FORMAT)
+        {
             let message = format!("this release reads overrides of format {FORMAT} only");
             let error = Diagnostic::error(message).at(source.place(format.span()));
             return Err(error.help("a newer khronogen may read it"));
         }
+        let file = File::deserialize(toml::de::Deserializer::from(document)).map_err(explain)?;
         Ok(Self::from_file(file, source, unmatched))
     }
 }
