@@ -103,6 +103,14 @@ fn wrong_registries() {
         ("bitpos past its type", registry(small_flags)),
         ("two values", two("value='1'", "name='A' value='2'")),
         ("two values, one computed", two("value='1'", "name='A' value='1 + 1'")),
+        ("two values, one for an API", two("value='1'", "name='A' value='2' api='kxes'")),
+        (
+            "a type that some targets lack",
+            registry(
+                &("<types><type>#ifdef _WIN32\ntypedef int T;\n#endif</type></types>\n".to_owned()
+                    + &command("f", "<param>T x</param>")),
+            ),
+        ),
         ("two types", types(&["typedef int T;", "typedef float T;"])),
         ("two prototypes", registry(&(command("f", "") + &command("f", "<param>int x</param>")))),
         ("two parameters", registry(&command("f", "<param>int x</param><param>int x</param>"))),
@@ -192,6 +200,7 @@ fn wrong_snapshots() {
     let cases = [
         ("other JSON", r#"{"name":"a package"}"#.into()),
         ("a later format", HEAD.replace('1', "99")),
+        ("an API in capitals", HEAD.replace("kx", "KX")),
         ("cut at a line", format!("{HEAD}\n{a}\n")),
         ("cut in a line", format!("{HEAD}\n{}", &a[..20])),
         ("twice", with(&[a, a])),

@@ -32,7 +32,9 @@ pub fn read(source: &Arc<Source>) -> crate::Result<Registry> {
         return Err(fault(last, message).help("read its spec again with this khronogen"));
     }
     let mut reader = Reader::default();
-    reader.registry.api = identifier(head.api).map_err(|cause| fault(last, cause))?;
+    let is_api = |api: &str| c::is_identifier(api) && api == api.to_ascii_lowercase();
+    reader.registry.api =
+        checked(head.api, is_api, "a name in lower case").map_err(|cause| fault(last, cause))?;
     while let Some(line) = lines.next() {
         match parse(line).map_err(|(at, cause)| fault(at, cause))? {
             Line::End {} => {

@@ -3,7 +3,9 @@
 mod cycles;
 
 use crate::c::{Class, Target};
-use crate::ir::{Constant, Primitive, Record, Registry, Signature, Type, TypeDef, TypeKind, Value};
+use crate::ir::{
+    Condition, Constant, Primitive, Record, Registry, Signature, Type, TypeDef, TypeKind, Value,
+};
 use crate::{Map, Set, limits};
 
 /// What is wrong with the item called `name`.
@@ -22,9 +24,11 @@ pub fn is_plain_text(text: &str) -> bool {
 
 pub fn validate(registry: &Registry) -> Result<(), Flaw<'_>> {
     cycles::refuse(registry)?;
-    let checker = Checker::new(registry);
+    let types = known_types(registry);
+    let checker = |condition| Checker { types: &types, targets: targets_of(condition) };
     let flaw = |name| move |message| Flaw { name, message };
     for definition in &registry.types {
+        let checker = checker(definition.condition);
         match &definition.kind {
             TypeKind::Alias(ty) => checker.mention(ty, false),
             TypeKind::Record(record) => checker.record(record, &mut Set::default()),
@@ -33,7 +37,7 @@ pub fn validate(registry: &Registry) -> Result<(), Flaw<'_>> {
         .map_err(flaw(&definition.name))?;
     }
     for constant in &registry.constants {
-        checker.value(&constant.ty, false).map_err(flaw(&constant.name))?;
+        checker(constant.condition).value(&constant.ty, false).map_err(flaw(&constant.name))?;
         if !fits(registry, constant) {
             return Err(flaw(&constant.name)(format!(
                 "has a value that does not fit `{}`",
@@ -41,8 +45,15 @@ pub fn validate(registry: &Registry) -> Result<(), Flaw<'_>> {
             )));
         }
     }
+    for pair in registry.constants.windows(2) {
+        if pair[0].name == pair[1].name && pair[0].api.is_none() && pair[1].api.is_some() {
+            return Err(flaw(&pair[0].name)(
+                "has a value for all APIs, and one for a single API".into(),
+            ));
+        }
+    }
     for command in &registry.commands {
-        checker.signature(&command.signature).map_err(flaw(&command.name))?;
+        checker(command.condition).signature(&command.signature).map_err(flaw(&command.name))?;
     }
     for definition in &registry.macros {
         refuse_repeats(definition.params.iter()).map_err(flaw(&definition.name))?;
@@ -93,31 +104,53 @@ fn refuse_repeats<'n>(names: impl Iterator<Item = &'n String> + Clone) -> Result
     }
 }
 
-struct Checker<'r> {
-    /// Every type, and whether there can be a value of it.
-    has_size: Map<&'r str, bool>,
+/// The targets that meet `condition`, one bit each.
+fn targets_of(condition: Option<Condition>) -> u8 {
+    let meets = |target: &Target| condition.is_none_or(|on| target.meets(on));
+    Target::ALL.iter().fold(0, |set, target| set << 1 | u8::from(meets(target)))
 }
 
-impl<'r> Checker<'r> {
-    fn new(registry: &'r Registry) -> Self {
-        let has_size = |mut kind: &'r TypeKind| loop {
-            match kind {
-                TypeKind::Opaque | TypeKind::Alias(Type::Primitive(Primitive::Void)) => {
-                    return false;
-                }
-                TypeKind::Alias(Type::Named(name)) => match registry.type_def(name) {
-                    Some(next) => kind = &next.kind,
-                    None => return true,
-                },
-                _ => return true,
-            }
+struct KnownType {
+    /// Where it is defined.
+    targets: u8,
+    /// Whether there can be a value of it, wherever it is defined.
+    has_size: bool,
+}
+
+fn known_types(registry: &Registry) -> Map<&str, KnownType> {
+    let is_opaque =
+        |name| matches!(registry.type_def(name), Some(TypeDef { kind: TypeKind::Opaque, .. }));
+    let mut known = Map::default();
+    for definition in &registry.types {
+        let entry = known
+            .entry(definition.name.as_str())
+            .or_insert(KnownType { targets: 0, has_size: true });
+        entry.targets |= targets_of(definition.condition);
+        entry.has_size &= match &definition.kind {
+            TypeKind::Opaque => false,
+            TypeKind::Alias(ty) => match underlying(registry, ty) {
+                Type::Named(name) => !is_opaque(name),
+                ty => *ty != Type::Primitive(Primitive::Void),
+            },
+            _ => true,
         };
-        Self {
-            has_size: registry
-                .types
-                .iter()
-                .map(|ty| (ty.name.as_str(), has_size(&ty.kind)))
-                .collect(),
+    }
+    known
+}
+
+/// Checks the types in one item.
+struct Checker<'c> {
+    types: &'c Map<&'c str, KnownType>,
+    /// Where the item holds.
+    targets: u8,
+}
+
+impl Checker<'_> {
+    fn named(&self, name: &str) -> Result<&KnownType, String> {
+        match self.types.get(name) {
+            Some(known) if self.targets & !known.targets == 0 => Ok(known),
+            Some(_) => Err(format!("uses the type `{name}` on targets that do not define it")),
+            None => Err(format!("uses the type `{name}`, which is not defined")),
         }
     }
 
@@ -125,8 +158,7 @@ impl<'r> Checker<'r> {
     fn mention(&self, ty: &Type, is_field: bool) -> Result<(), String> {
         match ty {
             Type::Primitive(_) => Ok(()),
-            Type::Named(name) if self.has_size.contains_key(name.as_str()) => Ok(()),
-            Type::Named(name) => Err(format!("uses the type `{name}`, which is not defined")),
+            Type::Named(name) => self.named(name).map(drop),
             Type::Pointer { to, .. } => self.mention(to, false),
             Type::Array(element, _) => self.value(element, is_field),
             Type::Function(signature) => self.signature(signature),
@@ -138,14 +170,11 @@ impl<'r> Checker<'r> {
     fn value(&self, ty: &Type, is_field: bool) -> Result<(), String> {
         let has_size = match ty {
             Type::Primitive(primitive) => *primitive != Primitive::Void,
-            Type::Named(name) => match self.has_size.get(name.as_str()) {
-                Some(true) => return Ok(()),
-                found => found.is_none(),
-            },
-            _ => true,
+            Type::Named(name) => self.named(name)?.has_size,
+            _ => return self.mention(ty, is_field),
         };
         if has_size {
-            self.mention(ty, is_field)
+            Ok(())
         } else {
             Err(format!("has a value of the type `{ty}`, which has no size"))
         }
