@@ -4,6 +4,7 @@
 //! each API's module, and each API's own folder into its module alone: those rest on generated
 //! code, so they are compiled and tested as part of `gpu-bindings`.
 
+mod cuda;
 mod egl;
 mod gl;
 mod opencl;
@@ -50,6 +51,7 @@ pub struct ApiTemplates {
 /// The templates of `api`; none for an API that this crate does not know.
 pub fn of_api(api: &str) -> &'static ApiTemplates {
     match api {
+        "cuda" => &cuda::TEMPLATES,
         "egl" => &egl::TEMPLATES,
         "gl" => &gl::TEMPLATES,
         "opencl" => &opencl::TEMPLATES,

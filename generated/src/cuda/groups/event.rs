@@ -6,24 +6,29 @@ use std::ffi::{c_char, c_long, c_ulong};
 /// Flags of `CUevent_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuEventCreate`.
 #[doc(alias = "CUevent_flags")]
 #[doc(alias = "CUevent_flags_enum")]
 pub type EventFlags = Flags<EventFlagsGroup>;
 
 impl EventFlags {
     /// `CU_EVENT_DEFAULT`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuEventCreate`.
     #[doc(alias = "CU_EVENT_DEFAULT")]
     pub const DEFAULT: Self = Self(0);
 
     /// `CU_EVENT_BLOCKING_SYNC`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuEventCreate`.
     #[doc(alias = "CU_EVENT_BLOCKING_SYNC")]
     pub const BLOCKING_SYNC: Self = Self(1);
 
     /// `CU_EVENT_DISABLE_TIMING`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuEventCreate`.
     #[doc(alias = "CU_EVENT_DISABLE_TIMING")]
     pub const DISABLE_TIMING: Self = Self(2);
 
     /// `CU_EVENT_INTERPROCESS`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuEventCreate`.
     #[doc(alias = "CU_EVENT_INTERPROCESS")]
     pub const INTERPROCESS: Self = Self(4);
 }
@@ -46,16 +51,19 @@ impl Group for EventFlagsGroup {
 /// Flags of `CUevent_record_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuEventRecordWithFlags`.
 #[doc(alias = "CUevent_record_flags")]
 #[doc(alias = "CUevent_record_flags_enum")]
 pub type EventRecordFlags = Flags<EventRecordFlagsGroup>;
 
 impl EventRecordFlags {
     /// `CU_EVENT_RECORD_DEFAULT`. From `cuda.h`.
+    /// Accepted in `flags` of `cuEventRecordWithFlags`.
     #[doc(alias = "CU_EVENT_RECORD_DEFAULT")]
     pub const DEFAULT: Self = Self(0);
 
     /// `CU_EVENT_RECORD_EXTERNAL`. From `cuda.h`.
+    /// Accepted in `flags` of `cuEventRecordWithFlags`.
     #[doc(alias = "CU_EVENT_RECORD_EXTERNAL")]
     pub const EXTERNAL: Self = Self(1);
 }
@@ -116,16 +124,19 @@ impl Group for EventSchedFlagsGroup {
 /// Flags of `CUevent_wait_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuStreamWaitEvent`.
 #[doc(alias = "CUevent_wait_flags")]
 #[doc(alias = "CUevent_wait_flags_enum")]
 pub type EventWaitFlags = Flags<EventWaitFlagsGroup>;
 
 impl EventWaitFlags {
     /// `CU_EVENT_WAIT_DEFAULT`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuStreamWaitEvent`.
     #[doc(alias = "CU_EVENT_WAIT_DEFAULT")]
     pub const DEFAULT: Self = Self(0);
 
     /// `CU_EVENT_WAIT_EXTERNAL`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuStreamWaitEvent`.
     #[doc(alias = "CU_EVENT_WAIT_EXTERNAL")]
     pub const EXTERNAL: Self = Self(1);
 }

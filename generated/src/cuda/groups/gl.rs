@@ -45,20 +45,24 @@ impl Group for GlDeviceListGroup {
 /// Flags of `CUGLmap_flags`.
 ///
 /// From `cudaGL.h`.
+/// Accepted in `Flags` of `cuGLSetBufferObjectMapFlags`.
 #[doc(alias = "CUGLmap_flags")]
 #[doc(alias = "CUGLmap_flags_enum")]
 pub type GlMapFlags = Flags<GlMapFlagsGroup>;
 
 impl GlMapFlags {
     /// `CU_GL_MAP_RESOURCE_FLAGS_NONE`. From `cudaGL.h`.
+    /// Accepted in `Flags` of `cuGLSetBufferObjectMapFlags`.
     #[doc(alias = "CU_GL_MAP_RESOURCE_FLAGS_NONE")]
     pub const NONE: Self = Self(0);
 
     /// `CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY`. From `cudaGL.h`.
+    /// Accepted in `Flags` of `cuGLSetBufferObjectMapFlags`.
     #[doc(alias = "CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY")]
     pub const READ_ONLY: Self = Self(1);
 
     /// `CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD`. From `cudaGL.h`.
+    /// Accepted in `Flags` of `cuGLSetBufferObjectMapFlags`.
     #[doc(alias = "CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD")]
     pub const WRITE_DISCARD: Self = Self(2);
 }

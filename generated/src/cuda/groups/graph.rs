@@ -40,10 +40,12 @@ impl Group for GraphChildGraphNodeOwnershipGroup {
 
 /// Flags that are `unsigned int` in C.
 ///
+/// Accepted in `flags` of `cuGraphConditionalHandleCreate`.
 pub type GraphConditionalFlags = Flags<GraphConditionalFlagsGroup>;
 
 impl GraphConditionalFlags {
     /// `CU_GRAPH_COND_ASSIGN_DEFAULT`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphConditionalHandleCreate`.
     #[doc(alias = "CU_GRAPH_COND_ASSIGN_DEFAULT")]
     pub const ASSIGN_DEFAULT: Self = Self(1);
 }
@@ -96,80 +98,99 @@ impl Group for GraphConditionalNodeTypeGroup {
 /// Flags of `CUgraphDebugDot_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 #[doc(alias = "CUgraphDebugDot_flags")]
 #[doc(alias = "CUgraphDebugDot_flags_enum")]
 pub type GraphDebugDotFlags = Flags<GraphDebugDotFlagsGroup>;
 
 impl GraphDebugDotFlags {
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE")]
     pub const VERBOSE: Self = Self(1);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES")]
     pub const RUNTIME_TYPES: Self = Self(2);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS")]
     pub const KERNEL_NODE_PARAMS: Self = Self(4);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS")]
     pub const MEMCPY_NODE_PARAMS: Self = Self(8);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS")]
     pub const MEMSET_NODE_PARAMS: Self = Self(0x10);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS")]
     pub const HOST_NODE_PARAMS: Self = Self(0x20);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS")]
     pub const EVENT_NODE_PARAMS: Self = Self(0x40);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS")]
     pub const EXT_SEMAS_SIGNAL_NODE_PARAMS: Self = Self(0x80);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS")]
     pub const EXT_SEMAS_WAIT_NODE_PARAMS: Self = Self(0x100);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES")]
     pub const KERNEL_NODE_ATTRIBUTES: Self = Self(0x200);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_HANDLES`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_HANDLES")]
     pub const HANDLES: Self = Self(0x400);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS")]
     pub const MEM_ALLOC_NODE_PARAMS: Self = Self(0x800);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS")]
     pub const MEM_FREE_NODE_PARAMS: Self = Self(0x1000);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS")]
     pub const BATCH_MEM_OP_NODE_PARAMS: Self = Self(0x2000);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO")]
     pub const EXTRA_TOPO_INFO: Self = Self(0x4000);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS")]
     pub const CONDITIONAL_NODE_PARAMS: Self = Self(0x8000);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS")]
     pub const MEMCPY_BATCH_NODE_PARAMS: Self = Self(0x10000);
 
     /// `CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphDebugDotPrint`.
     #[doc(alias = "CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS")]
     pub const FABRIC_CPY_BATCH_NODE_PARAMS: Self = Self(0x20000);
 }
@@ -301,24 +322,29 @@ impl Group for GraphExecUpdateResultGroup {
 /// Flags of `CUgraphInstantiate_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphInstantiate`.
 #[doc(alias = "CUgraphInstantiate_flags")]
 #[doc(alias = "CUgraphInstantiate_flags_enum")]
 pub type GraphInstantiateFlags = Flags<GraphInstantiateFlagsGroup>;
 
 impl GraphInstantiateFlags {
     /// `CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphInstantiate`.
     #[doc(alias = "CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH")]
     pub const AUTO_FREE_ON_LAUNCH: Self = Self(1);
 
     /// `CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphInstantiate`.
     #[doc(alias = "CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD")]
     pub const UPLOAD: Self = Self(2);
 
     /// `CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphInstantiate`.
     #[doc(alias = "CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH")]
     pub const DEVICE_LAUNCH: Self = Self(4);
 
     /// `CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphInstantiate`.
     #[doc(alias = "CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY")]
     pub const USE_NODE_PRIORITY: Self = Self(8);
 }

@@ -6,20 +6,24 @@ use std::ffi::{c_char, c_long, c_ulong};
 /// Values of `CUgraphicsMapResourceFlags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphicsResourceSetMapFlags`.
 #[doc(alias = "CUgraphicsMapResourceFlags")]
 #[doc(alias = "CUgraphicsMapResourceFlags_enum")]
 pub type GraphicsMapResourceFlags = Value<GraphicsMapResourceFlagsGroup>;
 
 impl GraphicsMapResourceFlags {
     /// `CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphicsResourceSetMapFlags`.
     #[doc(alias = "CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE")]
     pub const NONE: Self = Self(0);
 
     /// `CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphicsResourceSetMapFlags`.
     #[doc(alias = "CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY")]
     pub const READ_ONLY: Self = Self(1);
 
     /// `CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphicsResourceSetMapFlags`.
     #[doc(alias = "CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD")]
     pub const WRITE_DISCARD: Self = Self(2);
 }
@@ -41,28 +45,34 @@ impl Group for GraphicsMapResourceFlagsGroup {
 /// Flags of `CUgraphicsRegisterFlags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
 #[doc(alias = "CUgraphicsRegisterFlags")]
 #[doc(alias = "CUgraphicsRegisterFlags_enum")]
 pub type GraphicsRegisterFlags = Flags<GraphicsRegisterFlagsGroup>;
 
 impl GraphicsRegisterFlags {
     /// `CU_GRAPHICS_REGISTER_FLAGS_NONE`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
     #[doc(alias = "CU_GRAPHICS_REGISTER_FLAGS_NONE")]
     pub const NONE: Self = Self(0);
 
     /// `CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
     #[doc(alias = "CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY")]
     pub const READ_ONLY: Self = Self(1);
 
     /// `CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
     #[doc(alias = "CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD")]
     pub const WRITE_DISCARD: Self = Self(2);
 
     /// `CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
     #[doc(alias = "CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST")]
     pub const SURFACE_LDST: Self = Self(4);
 
     /// `CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
     #[doc(alias = "CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER")]
     pub const TEXTURE_GATHER: Self = Self(8);
 }

@@ -268,20 +268,24 @@ impl Group for MemAllocationTypeGroup {
 /// Values of `CUmemAttach_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuMemAllocManaged` and `cuStreamAttachMemAsync`.
 #[doc(alias = "CUmemAttach_flags")]
 #[doc(alias = "CUmemAttach_flags_enum")]
 pub type MemAttachFlags = Value<MemAttachFlagsGroup>;
 
 impl MemAttachFlags {
     /// `CU_MEM_ATTACH_GLOBAL`. From `cuda.h`.
+    /// Accepted in `flags` of `cuMemAllocManaged` and `cuStreamAttachMemAsync`.
     #[doc(alias = "CU_MEM_ATTACH_GLOBAL")]
     pub const GLOBAL: Self = Self(1);
 
     /// `CU_MEM_ATTACH_HOST`. From `cuda.h`.
+    /// Accepted in `flags` of `cuMemAllocManaged` and `cuStreamAttachMemAsync`.
     #[doc(alias = "CU_MEM_ATTACH_HOST")]
     pub const HOST: Self = Self(2);
 
     /// `CU_MEM_ATTACH_SINGLE`. From `cuda.h`.
+    /// Accepted in `flags` of `cuMemAllocManaged` and `cuStreamAttachMemAsync`.
     #[doc(alias = "CU_MEM_ATTACH_SINGLE")]
     pub const SINGLE: Self = Self(4);
 }
@@ -693,12 +697,14 @@ impl Group for MemRangeAttributeGroup {
 /// Flags of `CUmemRangeFlags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuMemGetHandleForAddressRange`.
 #[doc(alias = "CUmemRangeFlags")]
 #[doc(alias = "CUmemRangeFlags_enum")]
 pub type MemRangeFlags = Flags<MemRangeFlagsGroup>;
 
 impl MemRangeFlags {
     /// `CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE`. From `cuda.h`.
+    /// Accepted in `flags` of `cuMemGetHandleForAddressRange`.
     #[doc(alias = "CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE")]
     pub const DMA_BUF_MAPPING_TYPE_PCIE: Self = Self(1);
 }

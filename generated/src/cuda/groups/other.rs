@@ -494,56 +494,69 @@ impl Group for ComputeModeGroup {
 /// Flags of `CUctx_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`; in `Flags` of `cuGLCtxCreate`.
 #[doc(alias = "CUctx_flags")]
 #[doc(alias = "CUctx_flags_enum")]
 pub type ContextFlags = Flags<ContextFlagsGroup>;
 
 impl ContextFlags {
     /// `CU_CTX_SCHED_AUTO`. From `cuda.h`.
+    /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
     #[doc(alias = "CU_CTX_SCHED_AUTO")]
     pub const SCHED_AUTO: Self = Self(0);
 
     /// `CU_CTX_SCHED_SPIN`. From `cuda.h`.
+    /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
     #[doc(alias = "CU_CTX_SCHED_SPIN")]
     pub const SCHED_SPIN: Self = Self(1);
 
     /// `CU_CTX_SCHED_YIELD`. From `cuda.h`.
+    /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
     #[doc(alias = "CU_CTX_SCHED_YIELD")]
     pub const SCHED_YIELD: Self = Self(2);
 
     /// `CU_CTX_SCHED_BLOCKING_SYNC`. From `cuda.h`.
+    /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
     #[doc(alias = "CU_CTX_SCHED_BLOCKING_SYNC")]
     pub const SCHED_BLOCKING_SYNC: Self = Self(4);
 
     /// `CU_CTX_BLOCKING_SYNC`. From `cuda.h`.
+    /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
     #[doc(alias = "CU_CTX_BLOCKING_SYNC")]
     pub const BLOCKING_SYNC: Self = Self(4);
 
     /// `CU_CTX_SCHED_MASK`. From `cuda.h`.
+    /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
     #[doc(alias = "CU_CTX_SCHED_MASK")]
     pub const SCHED_MASK: Self = Self(7);
 
     /// `CU_CTX_MAP_HOST`. From `cuda.h`.
+    /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
     #[doc(alias = "CU_CTX_MAP_HOST")]
     pub const MAP_HOST: Self = Self(8);
 
     /// `CU_CTX_LMEM_RESIZE_TO_MAX`. From `cuda.h`.
+    /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
     #[doc(alias = "CU_CTX_LMEM_RESIZE_TO_MAX")]
     pub const LMEM_RESIZE_TO_MAX: Self = Self(0x10);
 
     /// `CU_CTX_COREDUMP_ENABLE`. From `cuda.h`.
+    /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
     #[doc(alias = "CU_CTX_COREDUMP_ENABLE")]
     pub const COREDUMP_ENABLE: Self = Self(0x20);
 
     /// `CU_CTX_USER_COREDUMP_ENABLE`. From `cuda.h`.
+    /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
     #[doc(alias = "CU_CTX_USER_COREDUMP_ENABLE")]
     pub const USER_COREDUMP_ENABLE: Self = Self(0x40);
 
     /// `CU_CTX_SYNC_MEMOPS`. From `cuda.h`.
+    /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
     #[doc(alias = "CU_CTX_SYNC_MEMOPS")]
     pub const SYNC_MEMOPS: Self = Self(0x80);
 
     /// `CU_CTX_FLAGS_MASK`. From `cuda.h`.
+    /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
     #[doc(alias = "CU_CTX_FLAGS_MASK")]
     pub const FLAGS_MASK: Self = Self(0xFF);
 }
@@ -817,15 +830,18 @@ impl Group for DevSmResourceGroupFlagsGroup {
 /// Flags of `CUdevSmResourceSplitByCount_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuDevSmResourceSplitByCount`.
 #[doc(alias = "CUdevSmResourceSplitByCount_flags")]
 pub type DevSmResourceSplitByCountFlags = Flags<DevSmResourceSplitByCountFlagsGroup>;
 
 impl DevSmResourceSplitByCountFlags {
     /// `CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING`. From `cuda.h`.
+    /// Accepted in `flags` of `cuDevSmResourceSplitByCount`.
     #[doc(alias = "CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING")]
     pub const IGNORE_SM_COSCHEDULING: Self = Self(1);
 
     /// `CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE`. From `cuda.h`.
+    /// Accepted in `flags` of `cuDevSmResourceSplitByCount`.
     #[doc(alias = "CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE")]
     pub const MAX_POTENTIAL_CLUSTER_SIZE: Self = Self(2);
 }
@@ -875,20 +891,24 @@ impl Group for DevWorkqueueConfigScopeGroup {
 /// Flags of `CUdriverProcAddress_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGetProcAddress`.
 #[doc(alias = "CUdriverProcAddress_flags")]
 #[doc(alias = "CUdriverProcAddress_flags_enum")]
 pub type DriverProcAddressFlags = Flags<DriverProcAddressFlagsGroup>;
 
 impl DriverProcAddressFlags {
     /// `CU_GET_PROC_ADDRESS_DEFAULT`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGetProcAddress`.
     #[doc(alias = "CU_GET_PROC_ADDRESS_DEFAULT")]
     pub const DEFAULT: Self = Self(0);
 
     /// `CU_GET_PROC_ADDRESS_LEGACY_STREAM`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGetProcAddress`.
     #[doc(alias = "CU_GET_PROC_ADDRESS_LEGACY_STREAM")]
     pub const LEGACY_STREAM: Self = Self(1);
 
     /// `CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGetProcAddress`.
     #[doc(alias = "CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM")]
     pub const PER_THREAD_DEFAULT_STREAM: Self = Self(2);
 }
@@ -2010,15 +2030,18 @@ impl Group for GpuDirectRdmaWritesOrderingGroup {
 /// Flags of `CUgreenCtxCreate_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGreenCtxCreate`.
 #[doc(alias = "CUgreenCtxCreate_flags")]
 pub type GreenContextFlags = Flags<GreenContextFlagsGroup>;
 
 impl GreenContextFlags {
     /// `CU_GREEN_CTX_NONE`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGreenCtxCreate`.
     #[doc(alias = "CU_GREEN_CTX_NONE")]
     pub const NONE: Self = Self(0);
 
     /// `CU_GREEN_CTX_DEFAULT_STREAM`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGreenCtxCreate`.
     #[doc(alias = "CU_GREEN_CTX_DEFAULT_STREAM")]
     pub const DEFAULT_STREAM: Self = Self(1);
 }
@@ -2038,18 +2061,22 @@ impl Group for GreenContextFlagsGroup {
 
 /// Flags that are `unsigned int` in C.
 ///
+/// Accepted in `Flags` of `cuMemHostAlloc`.
 pub type HostAllocFlags = Flags<HostAllocFlagsGroup>;
 
 impl HostAllocFlags {
     /// `CU_MEMHOSTALLOC_PORTABLE`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuMemHostAlloc`.
     #[doc(alias = "CU_MEMHOSTALLOC_PORTABLE")]
     pub const PORTABLE: Self = Self(1);
 
     /// `CU_MEMHOSTALLOC_DEVICEMAP`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuMemHostAlloc`.
     #[doc(alias = "CU_MEMHOSTALLOC_DEVICEMAP")]
     pub const DEVICEMAP: Self = Self(2);
 
     /// `CU_MEMHOSTALLOC_WRITECOMBINED`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuMemHostAlloc`.
     #[doc(alias = "CU_MEMHOSTALLOC_WRITECOMBINED")]
     pub const WRITECOMBINED: Self = Self(4);
 }
@@ -2070,22 +2097,27 @@ impl Group for HostAllocFlagsGroup {
 
 /// Flags that are `unsigned int` in C.
 ///
+/// Accepted in `Flags` of `cuMemHostRegister`.
 pub type HostRegisterFlags = Flags<HostRegisterFlagsGroup>;
 
 impl HostRegisterFlags {
     /// `CU_MEMHOSTREGISTER_PORTABLE`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuMemHostRegister`.
     #[doc(alias = "CU_MEMHOSTREGISTER_PORTABLE")]
     pub const PORTABLE: Self = Self(1);
 
     /// `CU_MEMHOSTREGISTER_DEVICEMAP`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuMemHostRegister`.
     #[doc(alias = "CU_MEMHOSTREGISTER_DEVICEMAP")]
     pub const DEVICEMAP: Self = Self(2);
 
     /// `CU_MEMHOSTREGISTER_IOMEMORY`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuMemHostRegister`.
     #[doc(alias = "CU_MEMHOSTREGISTER_IOMEMORY")]
     pub const IOMEMORY: Self = Self(4);
 
     /// `CU_MEMHOSTREGISTER_READ_ONLY`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuMemHostRegister`.
     #[doc(alias = "CU_MEMHOSTREGISTER_READ_ONLY")]
     pub const READ_ONLY: Self = Self(8);
 }
@@ -2108,16 +2140,19 @@ impl Group for HostRegisterFlagsGroup {
 /// Values of `CUhostTaskSyncMode`.
 ///
 /// From `cuda.h`.
+/// Accepted in `syncMode` of `cuLaunchHostFunc_v2`.
 #[doc(alias = "CUhostTaskSyncMode")]
 #[doc(alias = "CUhostTaskSyncMode_enum")]
 pub type HostTaskSyncMode = Value<HostTaskSyncModeGroup>;
 
 impl HostTaskSyncMode {
     /// `CU_HOST_TASK_BLOCKING`. From `cuda.h`.
+    /// Accepted in `syncMode` of `cuLaunchHostFunc_v2`.
     #[doc(alias = "CU_HOST_TASK_BLOCKING")]
     pub const BLOCKING: Self = Self(0);
 
     /// `CU_HOST_TASK_SPINWAIT`. From `cuda.h`.
+    /// Accepted in `syncMode` of `cuLaunchHostFunc_v2`.
     #[doc(alias = "CU_HOST_TASK_SPINWAIT")]
     pub const SPINWAIT: Self = Self(1);
 }
@@ -2138,12 +2173,14 @@ impl Group for HostTaskSyncModeGroup {
 /// Flags of `CUipcMem_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuIpcOpenMemHandle`.
 #[doc(alias = "CUipcMem_flags")]
 #[doc(alias = "CUipcMem_flags_enum")]
 pub type IpcMemFlags = Flags<IpcMemFlagsGroup>;
 
 impl IpcMemFlags {
     /// `CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuIpcOpenMemHandle`.
     #[doc(alias = "CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS")]
     pub const LAZY_ENABLE_PEER_ACCESS: Self = Self(1);
 }
@@ -2951,14 +2988,17 @@ impl Group for LogicalEndpointTypeGroup {
 
 /// Flags that are `unsigned int` in C.
 ///
+/// Accepted in `flags` of `cuLaunchCooperativeKernelMultiDevice`.
 pub type MultiDeviceLaunchFlags = Flags<MultiDeviceLaunchFlagsGroup>;
 
 impl MultiDeviceLaunchFlags {
     /// `CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC`. From `cuda.h`.
+    /// Accepted in `flags` of `cuLaunchCooperativeKernelMultiDevice`.
     #[doc(alias = "CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC")]
     pub const NO_PRE_LAUNCH_SYNC: Self = Self(1);
 
     /// `CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC`. From `cuda.h`.
+    /// Accepted in `flags` of `cuLaunchCooperativeKernelMultiDevice`.
     #[doc(alias = "CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC")]
     pub const NO_POST_LAUNCH_SYNC: Self = Self(2);
 }
@@ -3011,14 +3051,17 @@ impl Group for MulticastGranularityFlagsGroup {
 
 /// Flags that are `int` in C.
 ///
+/// Accepted in `flags` of `cuDeviceGetNvSciSyncAttributes`.
 pub type NvSciSyncFlags = Flags<NvSciSyncFlagsGroup>;
 
 impl NvSciSyncFlags {
     /// `CUDA_NVSCISYNC_ATTR_SIGNAL`. From `cuda.h`.
+    /// Accepted in `flags` of `cuDeviceGetNvSciSyncAttributes`.
     #[doc(alias = "CUDA_NVSCISYNC_ATTR_SIGNAL")]
     pub const SIGNAL: Self = Self(1);
 
     /// `CUDA_NVSCISYNC_ATTR_WAIT`. From `cuda.h`.
+    /// Accepted in `flags` of `cuDeviceGetNvSciSyncAttributes`.
     #[doc(alias = "CUDA_NVSCISYNC_ATTR_WAIT")]
     pub const WAIT: Self = Self(2);
 }
@@ -3039,16 +3082,19 @@ impl Group for NvSciSyncFlagsGroup {
 /// Flags of `CUoccupancy_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags` and `cuOccupancyMaxPotentialBlockSizeWithFlags`.
 #[doc(alias = "CUoccupancy_flags")]
 #[doc(alias = "CUoccupancy_flags_enum")]
 pub type OccupancyFlags = Flags<OccupancyFlagsGroup>;
 
 impl OccupancyFlags {
     /// `CU_OCCUPANCY_DEFAULT`. From `cuda.h`.
+    /// Accepted in `flags` of `cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags` and `cuOccupancyMaxPotentialBlockSizeWithFlags`.
     #[doc(alias = "CU_OCCUPANCY_DEFAULT")]
     pub const DEFAULT: Self = Self(0);
 
     /// `CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE`. From `cuda.h`.
+    /// Accepted in `flags` of `cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags` and `cuOccupancyMaxPotentialBlockSizeWithFlags`.
     #[doc(alias = "CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE")]
     pub const DISABLE_CACHING_OVERRIDE: Self = Self(1);
 }
@@ -4070,12 +4116,14 @@ impl Group for TensorMapSwizzleGroup {
 /// Flags of `CUuserObject_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuUserObjectCreate`.
 #[doc(alias = "CUuserObject_flags")]
 #[doc(alias = "CUuserObject_flags_enum")]
 pub type UserObjectFlags = Flags<UserObjectFlagsGroup>;
 
 impl UserObjectFlags {
     /// `CU_USER_OBJECT_NO_DESTRUCTOR_SYNC`. From `cuda.h`.
+    /// Accepted in `flags` of `cuUserObjectCreate`.
     #[doc(alias = "CU_USER_OBJECT_NO_DESTRUCTOR_SYNC")]
     pub const NO_DESTRUCTOR_SYNC: Self = Self(1);
 }
@@ -4093,12 +4141,14 @@ impl Group for UserObjectFlagsGroup {
 /// Flags of `CUuserObjectRetain_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphRetainUserObject`.
 #[doc(alias = "CUuserObjectRetain_flags")]
 #[doc(alias = "CUuserObjectRetain_flags_enum")]
 pub type UserObjectRetainFlags = Flags<UserObjectRetainFlagsGroup>;
 
 impl UserObjectRetainFlags {
     /// `CU_GRAPH_USER_OBJECT_MOVE`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGraphRetainUserObject`.
     #[doc(alias = "CU_GRAPH_USER_OBJECT_MOVE")]
     pub const MOVE: Self = Self(1);
 }

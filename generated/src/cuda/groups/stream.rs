@@ -230,16 +230,19 @@ impl Group for StreamCigDataTypeGroup {
 /// Flags of `CUstream_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGreenCtxStreamCreate` and `cuStreamCreateWithPriority`; in `Flags` of `cuStreamCreate`.
 #[doc(alias = "CUstream_flags")]
 #[doc(alias = "CUstream_flags_enum")]
 pub type StreamFlags = Flags<StreamFlagsGroup>;
 
 impl StreamFlags {
     /// `CU_STREAM_DEFAULT`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGreenCtxStreamCreate` and `cuStreamCreateWithPriority`; in `Flags` of `cuStreamCreate`.
     #[doc(alias = "CU_STREAM_DEFAULT")]
     pub const DEFAULT: Self = Self(0);
 
     /// `CU_STREAM_NON_BLOCKING`. From `cuda.h`.
+    /// Accepted in `flags` of `cuGreenCtxStreamCreate` and `cuStreamCreateWithPriority`; in `Flags` of `cuStreamCreate`.
     #[doc(alias = "CU_STREAM_NON_BLOCKING")]
     pub const NON_BLOCKING: Self = Self(1);
 }
@@ -290,6 +293,7 @@ impl Group for StreamMemoryBarrierFlagsGroup {
 /// Values of `CUstreamUpdateCaptureDependencies_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamUpdateCaptureDependencies`.
 #[doc(alias = "CUstreamUpdateCaptureDependencies_flags")]
 #[doc(alias = "CUstreamUpdateCaptureDependencies_flags_enum")]
 pub type StreamUpdateCaptureDependenciesFlags = Value<
@@ -298,10 +302,12 @@ pub type StreamUpdateCaptureDependenciesFlags = Value<
 
 impl StreamUpdateCaptureDependenciesFlags {
     /// `CU_STREAM_ADD_CAPTURE_DEPENDENCIES`. From `cuda.h`.
+    /// Accepted in `flags` of `cuStreamUpdateCaptureDependencies`.
     #[doc(alias = "CU_STREAM_ADD_CAPTURE_DEPENDENCIES")]
     pub const ADD_CAPTURE_DEPENDENCIES: Self = Self(0);
 
     /// `CU_STREAM_SET_CAPTURE_DEPENDENCIES`. From `cuda.h`.
+    /// Accepted in `flags` of `cuStreamUpdateCaptureDependencies`.
     #[doc(alias = "CU_STREAM_SET_CAPTURE_DEPENDENCIES")]
     pub const SET_CAPTURE_DEPENDENCIES: Self = Self(1);
 }
@@ -322,28 +328,34 @@ impl Group for StreamUpdateCaptureDependenciesFlagsGroup {
 /// Flags of `CUstreamWaitValue_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
 #[doc(alias = "CUstreamWaitValue_flags")]
 #[doc(alias = "CUstreamWaitValue_flags_enum")]
 pub type StreamWaitValueFlags = Flags<StreamWaitValueFlagsGroup>;
 
 impl StreamWaitValueFlags {
     /// `CU_STREAM_WAIT_VALUE_GEQ`. From `cuda.h`.
+    /// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
     #[doc(alias = "CU_STREAM_WAIT_VALUE_GEQ")]
     pub const GEQ: Self = Self(0);
 
     /// `CU_STREAM_WAIT_VALUE_EQ`. From `cuda.h`.
+    /// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
     #[doc(alias = "CU_STREAM_WAIT_VALUE_EQ")]
     pub const EQ: Self = Self(1);
 
     /// `CU_STREAM_WAIT_VALUE_AND`. From `cuda.h`.
+    /// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
     #[doc(alias = "CU_STREAM_WAIT_VALUE_AND")]
     pub const AND: Self = Self(2);
 
     /// `CU_STREAM_WAIT_VALUE_NOR`. From `cuda.h`.
+    /// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
     #[doc(alias = "CU_STREAM_WAIT_VALUE_NOR")]
     pub const NOR: Self = Self(3);
 
     /// `CU_STREAM_WAIT_VALUE_FLUSH`. From `cuda.h`.
+    /// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
     #[doc(alias = "CU_STREAM_WAIT_VALUE_FLUSH")]
     pub const FLUSH: Self = Self(0x40000000);
 }
@@ -368,16 +380,19 @@ impl Group for StreamWaitValueFlagsGroup {
 /// Flags of `CUstreamWriteValue_flags`.
 ///
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamWriteValue32` and `cuStreamWriteValue64`.
 #[doc(alias = "CUstreamWriteValue_flags")]
 #[doc(alias = "CUstreamWriteValue_flags_enum")]
 pub type StreamWriteValueFlags = Flags<StreamWriteValueFlagsGroup>;
 
 impl StreamWriteValueFlags {
     /// `CU_STREAM_WRITE_VALUE_DEFAULT`. From `cuda.h`.
+    /// Accepted in `flags` of `cuStreamWriteValue32` and `cuStreamWriteValue64`.
     #[doc(alias = "CU_STREAM_WRITE_VALUE_DEFAULT")]
     pub const DEFAULT: Self = Self(0);
 
     /// `CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER`. From `cuda.h`.
+    /// Accepted in `flags` of `cuStreamWriteValue32` and `cuStreamWriteValue64`.
     #[doc(alias = "CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER")]
     pub const NO_MEMORY_BARRIER: Self = Self(1);
 }

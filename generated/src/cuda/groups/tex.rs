@@ -5,10 +5,12 @@ use std::ffi::{c_char, c_long, c_ulong};
 
 /// Flags that are `unsigned int` in C.
 ///
+/// Accepted in `Flags` of `cuTexRefSetArray` and `cuTexRefSetMipmappedArray`.
 pub type TexRefArrayFlags = Flags<TexRefArrayFlagsGroup>;
 
 impl TexRefArrayFlags {
     /// `CU_TRSA_OVERRIDE_FORMAT`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuTexRefSetArray` and `cuTexRefSetMipmappedArray`.
     #[doc(alias = "CU_TRSA_OVERRIDE_FORMAT")]
     pub const OVERRIDE_FORMAT: Self = Self(1);
 }
@@ -25,26 +27,32 @@ impl Group for TexRefArrayFlagsGroup {
 
 /// Flags that are `unsigned int` in C.
 ///
+/// Accepted in `Flags` of `cuTexRefSetFlags`.
 pub type TextureFlags = Flags<TextureFlagsGroup>;
 
 impl TextureFlags {
     /// `CU_TRSF_READ_AS_INTEGER`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuTexRefSetFlags`.
     #[doc(alias = "CU_TRSF_READ_AS_INTEGER")]
     pub const READ_AS_INTEGER: Self = Self(1);
 
     /// `CU_TRSF_NORMALIZED_COORDINATES`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuTexRefSetFlags`.
     #[doc(alias = "CU_TRSF_NORMALIZED_COORDINATES")]
     pub const NORMALIZED_COORDINATES: Self = Self(2);
 
     /// `CU_TRSF_SRGB`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuTexRefSetFlags`.
     #[doc(alias = "CU_TRSF_SRGB")]
     pub const SRGB: Self = Self(0x10);
 
     /// `CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuTexRefSetFlags`.
     #[doc(alias = "CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION")]
     pub const DISABLE_TRILINEAR_OPTIMIZATION: Self = Self(0x20);
 
     /// `CU_TRSF_SEAMLESS_CUBEMAP`. From `cuda.h`.
+    /// Accepted in `Flags` of `cuTexRefSetFlags`.
     #[doc(alias = "CU_TRSF_SEAMLESS_CUBEMAP")]
     pub const SEAMLESS_CUBEMAP: Self = Self(0x40);
 }

@@ -3,21 +3,27 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuEventCreate`.
 pub const CU_EVENT_BLOCKING_SYNC: CUevent_flags = 1;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuEventCreate`.
 pub const CU_EVENT_DEFAULT: CUevent_flags = 0;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuEventCreate`.
 pub const CU_EVENT_DISABLE_TIMING: CUevent_flags = 2;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuEventCreate`.
 pub const CU_EVENT_INTERPROCESS: CUevent_flags = 4;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuEventRecordWithFlags`.
 pub const CU_EVENT_RECORD_DEFAULT: CUevent_record_flags = 0;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuEventRecordWithFlags`.
 pub const CU_EVENT_RECORD_EXTERNAL: CUevent_record_flags = 1;
 
 /// From `cuda.h`.
@@ -33,7 +39,9 @@ pub const CU_EVENT_SCHED_SPIN: CUevent_sched_flags = 1;
 pub const CU_EVENT_SCHED_YIELD: CUevent_sched_flags = 2;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuStreamWaitEvent`.
 pub const CU_EVENT_WAIT_DEFAULT: CUevent_wait_flags = 0;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuStreamWaitEvent`.
 pub const CU_EVENT_WAIT_EXTERNAL: CUevent_wait_flags = 1;

@@ -15,10 +15,13 @@ pub const CU_GL_DEVICE_LIST_CURRENT_FRAME: CUGLDeviceList = 2;
 pub const CU_GL_DEVICE_LIST_NEXT_FRAME: CUGLDeviceList = 3;
 
 /// From `cudaGL.h`.
+/// Accepted in `Flags` of `cuGLSetBufferObjectMapFlags`.
 pub const CU_GL_MAP_RESOURCE_FLAGS_NONE: CUGLmap_flags = 0;
 
 /// From `cudaGL.h`.
+/// Accepted in `Flags` of `cuGLSetBufferObjectMapFlags`.
 pub const CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY: CUGLmap_flags = 1;
 
 /// From `cudaGL.h`.
+/// Accepted in `Flags` of `cuGLSetBufferObjectMapFlags`.
 pub const CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD: CUGLmap_flags = 2;

@@ -9,15 +9,19 @@ pub const CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED: CUgraphInstantiateRe
 pub const CUDA_GRAPH_INSTANTIATE_ERROR: CUgraphInstantiateResult = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphInstantiate`.
 pub const CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH: CUgraphInstantiate_flags = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphInstantiate`.
 pub const CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH: CUgraphInstantiate_flags = 4;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphInstantiate`.
 pub const CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD: CUgraphInstantiate_flags = 2;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphInstantiate`.
 pub const CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY: CUgraphInstantiate_flags = 8;
 
 /// From `cuda.h`.
@@ -42,6 +46,7 @@ pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID: CUgraphChildGraphNodeOwnership
 pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE: CUgraphChildGraphNodeOwnership = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphConditionalHandleCreate`.
 pub const CU_GRAPH_COND_ASSIGN_DEFAULT: c_uint = 1;
 
 /// From `cuda.h`.
@@ -54,57 +59,75 @@ pub const CU_GRAPH_COND_TYPE_SWITCH: CUgraphConditionalNodeType = 2;
 pub const CU_GRAPH_COND_TYPE_WHILE: CUgraphConditionalNodeType = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS: CUgraphDebugDot_flags = 0x2000;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS: CUgraphDebugDot_flags = 0x8000;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS: CUgraphDebugDot_flags = 0x40;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO: CUgraphDebugDot_flags = 0x4000;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS: CUgraphDebugDot_flags = 0x80;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS: CUgraphDebugDot_flags = 0x100;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS: CUgraphDebugDot_flags = 0x20000;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_HANDLES: CUgraphDebugDot_flags = 0x400;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS: CUgraphDebugDot_flags = 0x20;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES: CUgraphDebugDot_flags = 0x200;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS: CUgraphDebugDot_flags = 4;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS: CUgraphDebugDot_flags = 0x10000;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS: CUgraphDebugDot_flags = 8;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS: CUgraphDebugDot_flags = 0x10;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS: CUgraphDebugDot_flags = 0x800;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS: CUgraphDebugDot_flags = 0x1000;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES: CUgraphDebugDot_flags = 2;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE: CUgraphDebugDot_flags = 1;
 
 /// From `cuda.h`.
@@ -229,4 +252,5 @@ pub const CU_GRAPH_RECAPTURE_ERROR: CUgraphRecaptureStatus = 2;
 pub const CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE: CUgraphRecaptureStatus = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphRetainUserObject`.
 pub const CU_GRAPH_USER_OBJECT_MOVE: CUuserObjectRetain_flags = 1;

@@ -3,25 +3,33 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphicsResourceSetMapFlags`.
 pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE: CUgraphicsMapResourceFlags = 0;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphicsResourceSetMapFlags`.
 pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY: CUgraphicsMapResourceFlags = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphicsResourceSetMapFlags`.
 pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD: CUgraphicsMapResourceFlags = 2;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
 pub const CU_GRAPHICS_REGISTER_FLAGS_NONE: CUgraphicsRegisterFlags = 0;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
 pub const CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY: CUgraphicsRegisterFlags = 1;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
 pub const CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST: CUgraphicsRegisterFlags = 4;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
 pub const CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER: CUgraphicsRegisterFlags = 8;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
 pub const CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD: CUgraphicsRegisterFlags = 2;

@@ -3,24 +3,31 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuMemHostAlloc`.
 pub const CU_MEMHOSTALLOC_DEVICEMAP: c_uint = 2;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuMemHostAlloc`.
 pub const CU_MEMHOSTALLOC_PORTABLE: c_uint = 1;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuMemHostAlloc`.
 pub const CU_MEMHOSTALLOC_WRITECOMBINED: c_uint = 4;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuMemHostRegister`.
 pub const CU_MEMHOSTREGISTER_DEVICEMAP: c_uint = 2;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuMemHostRegister`.
 pub const CU_MEMHOSTREGISTER_IOMEMORY: c_uint = 4;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuMemHostRegister`.
 pub const CU_MEMHOSTREGISTER_PORTABLE: c_uint = 1;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuMemHostRegister`.
 pub const CU_MEMHOSTREGISTER_READ_ONLY: c_uint = 8;
 
 /// From `cuda.h`.
@@ -162,12 +169,15 @@ pub const CU_MEM_ALLOC_GRANULARITY_MINIMUM: CUmemAllocationGranularity_flags = 0
 pub const CU_MEM_ALLOC_GRANULARITY_RECOMMENDED: CUmemAllocationGranularity_flags = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuMemAllocManaged` and `cuStreamAttachMemAsync`.
 pub const CU_MEM_ATTACH_GLOBAL: CUmemAttach_flags = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuMemAllocManaged` and `cuStreamAttachMemAsync`.
 pub const CU_MEM_ATTACH_HOST: CUmemAttach_flags = 2;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuMemAllocManaged` and `cuStreamAttachMemAsync`.
 pub const CU_MEM_ATTACH_SINGLE: CUmemAttach_flags = 4;
 
 /// From `cuda.h`.
@@ -287,6 +297,7 @@ pub const CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE: CUmem_range_attribute 
 pub const CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY: CUmem_range_attribute = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuMemGetHandleForAddressRange`.
 pub const CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE: CUmemRangeFlags = 1;
 
 /// From `cuda.h`.

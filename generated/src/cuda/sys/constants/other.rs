@@ -9,9 +9,11 @@ pub const CIG_DATA_TYPE_D3D12_COMMAND_QUEUE: CUcigDataType = 1;
 pub const CIG_DATA_TYPE_NV_BLOB: CUcigDataType = 2;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuLaunchCooperativeKernelMultiDevice`.
 pub const CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC: c_uint = 2;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuLaunchCooperativeKernelMultiDevice`.
 pub const CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC: c_uint = 1;
 
 /// From `cuda.h`.
@@ -444,9 +446,11 @@ pub const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC: c_uint = 1;
 pub const CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC: c_uint = 2;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuDeviceGetNvSciSyncAttributes`.
 pub const CUDA_NVSCISYNC_ATTR_SIGNAL: c_int = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuDeviceGetNvSciSyncAttributes`.
 pub const CUDA_NVSCISYNC_ATTR_WAIT: c_int = 2;
 
 /// From `cuda.h`.
@@ -969,9 +973,11 @@ pub const CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID_ANY: c_uint = 0xFFFFFFFF;
 pub const CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS: CUdevSmResourceGroup_flags = 4;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuDevSmResourceSplitByCount`.
 pub const CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING: CUdevSmResourceSplitByCount_flags = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuDevSmResourceSplitByCount`.
 pub const CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE: CUdevSmResourceSplitByCount_flags = 2;
 
 /// From `cuda.h`.
@@ -1067,12 +1073,15 @@ pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES: CUflushGPUDirectRDMAWr
 pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER: CUflushGPUDirectRDMAWritesScope = 0x64;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGetProcAddress`.
 pub const CU_GET_PROC_ADDRESS_DEFAULT: CUdriverProcAddress_flags = 0;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGetProcAddress`.
 pub const CU_GET_PROC_ADDRESS_LEGACY_STREAM: CUdriverProcAddress_flags = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGetProcAddress`.
 pub const CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM: CUdriverProcAddress_flags = 2;
 
 /// From `cuda.h`.
@@ -1094,21 +1103,26 @@ pub const CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE: CUGPUDirectRDMAWritesOrdering
 pub const CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER: CUGPUDirectRDMAWritesOrdering = 0x64;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGreenCtxCreate`.
 pub const CU_GREEN_CTX_DEFAULT_STREAM: CUgreenCtxCreate_flags = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGreenCtxCreate`.
 pub const CU_GREEN_CTX_NONE: CUgreenCtxCreate_flags = 0;
 
 /// From `cuda.h`.
+/// Accepted in `syncMode` of `cuLaunchHostFunc_v2`.
 pub const CU_HOST_TASK_BLOCKING: CUhostTaskSyncMode = 0;
 
 /// From `cuda.h`.
+/// Accepted in `syncMode` of `cuLaunchHostFunc_v2`.
 pub const CU_HOST_TASK_SPINWAIT: CUhostTaskSyncMode = 1;
 
 /// From `cuda.h`.
 pub const CU_IPC_HANDLE_SIZE: usize = 0x40;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuIpcOpenMemHandle`.
 pub const CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS: CUipcMem_flags = 1;
 
 /// From `cuda.h`.
@@ -1394,9 +1408,11 @@ pub const CU_MULTICAST_GRANULARITY_MINIMUM: CUmulticastGranularity_flags = 0;
 pub const CU_MULTICAST_GRANULARITY_RECOMMENDED: CUmulticastGranularity_flags = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags` and `cuOccupancyMaxPotentialBlockSizeWithFlags`.
 pub const CU_OCCUPANCY_DEFAULT: CUoccupancy_flags = 0;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags` and `cuOccupancyMaxPotentialBlockSizeWithFlags`.
 pub const CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE: CUoccupancy_flags = 1;
 
 /// From `cuda.h`.
@@ -1951,21 +1967,27 @@ pub const CU_TENSOR_MAP_SWIZZLE_64B: CUtensorMapSwizzle = 2;
 pub const CU_TENSOR_MAP_SWIZZLE_NONE: CUtensorMapSwizzle = 0;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuTexRefSetArray` and `cuTexRefSetMipmappedArray`.
 pub const CU_TRSA_OVERRIDE_FORMAT: c_uint = 1;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuTexRefSetFlags`.
 pub const CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION: c_uint = 0x20;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuTexRefSetFlags`.
 pub const CU_TRSF_NORMALIZED_COORDINATES: c_uint = 2;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuTexRefSetFlags`.
 pub const CU_TRSF_READ_AS_INTEGER: c_uint = 1;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuTexRefSetFlags`.
 pub const CU_TRSF_SEAMLESS_CUBEMAP: c_uint = 0x40;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuTexRefSetFlags`.
 pub const CU_TRSF_SRGB: c_uint = 0x10;
 
 /// From `cuda.h`.
@@ -1993,6 +2015,7 @@ pub const CU_TR_FILTER_MODE_LINEAR: CUfilter_mode = 1;
 pub const CU_TR_FILTER_MODE_POINT: CUfilter_mode = 0;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuUserObjectCreate`.
 pub const CU_USER_OBJECT_NO_DESTRUCTOR_SYNC: CUuserObject_flags = 1;
 
 /// From `cuda.h`.

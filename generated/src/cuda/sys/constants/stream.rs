@@ -3,6 +3,7 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamUpdateCaptureDependencies`.
 pub const CU_STREAM_ADD_CAPTURE_DEPENDENCIES: CUstreamUpdateCaptureDependencies_flags = 0;
 
 /// From `cuda.h`.
@@ -62,6 +63,7 @@ pub const CU_STREAM_CAPTURE_STATUS_INVALIDATED: CUstreamCaptureStatus = 2;
 pub const CU_STREAM_CAPTURE_STATUS_NONE: CUstreamCaptureStatus = 0;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGreenCtxStreamCreate` and `cuStreamCreateWithPriority`; in `Flags` of `cuStreamCreate`.
 pub const CU_STREAM_DEFAULT: CUstream_flags = 0;
 
 /// From `cuda.h`.
@@ -95,33 +97,42 @@ pub const CU_STREAM_MEM_OP_WRITE_VALUE_32: CUstreamBatchMemOpType = 2;
 pub const CU_STREAM_MEM_OP_WRITE_VALUE_64: CUstreamBatchMemOpType = 5;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGreenCtxStreamCreate` and `cuStreamCreateWithPriority`; in `Flags` of `cuStreamCreate`.
 pub const CU_STREAM_NON_BLOCKING: CUstream_flags = 1;
 
 /// From `cuda.h`.
 pub const CU_STREAM_PER_THREAD: CUstream = 2isize as CUstream;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamUpdateCaptureDependencies`.
 pub const CU_STREAM_SET_CAPTURE_DEPENDENCIES: CUstreamUpdateCaptureDependencies_flags = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
 pub const CU_STREAM_WAIT_VALUE_AND: CUstreamWaitValue_flags = 2;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
 pub const CU_STREAM_WAIT_VALUE_EQ: CUstreamWaitValue_flags = 1;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
 pub const CU_STREAM_WAIT_VALUE_FLUSH: CUstreamWaitValue_flags = 0x40000000;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
 pub const CU_STREAM_WAIT_VALUE_GEQ: CUstreamWaitValue_flags = 0;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
 pub const CU_STREAM_WAIT_VALUE_NOR: CUstreamWaitValue_flags = 3;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamWriteValue32` and `cuStreamWriteValue64`.
 pub const CU_STREAM_WRITE_VALUE_DEFAULT: CUstreamWriteValue_flags = 0;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamWriteValue32` and `cuStreamWriteValue64`.
 pub const CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER: CUstreamWriteValue_flags = 1;
 
 /// From `cuda.h`.

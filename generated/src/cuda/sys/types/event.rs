@@ -59,12 +59,14 @@ pub type CUDA_EVENT_WAIT_NODE_PARAMS_st = CUDA_EVENT_WAIT_NODE_PARAMS;
 pub type CUevent = *mut CUevent_st;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuEventCreate`.
 pub type CUevent_flags = c_uint;
 
 /// From `cuda.h`.
 pub type CUevent_flags_enum = CUevent_flags;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuEventRecordWithFlags`.
 pub type CUevent_record_flags = c_uint;
 
 /// From `cuda.h`.
@@ -85,6 +87,7 @@ pub struct CUevent_st {
 }
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuStreamWaitEvent`.
 pub type CUevent_wait_flags = c_uint;
 
 /// From `cuda.h`.

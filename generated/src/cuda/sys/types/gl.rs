@@ -10,6 +10,7 @@ pub type CUGLDeviceList = c_uint;
 pub type CUGLDeviceList_enum = CUGLDeviceList;
 
 /// From `cudaGL.h`.
+/// Accepted in `Flags` of `cuGLSetBufferObjectMapFlags`.
 pub type CUGLmap_flags = c_uint;
 
 /// From `cudaGL.h`.

@@ -42,6 +42,7 @@ pub type CUgraphConditionalNodeType = c_uint;
 pub type CUgraphConditionalNodeType_enum = CUgraphConditionalNodeType;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub type CUgraphDebugDot_flags = c_uint;
 
 /// From `cuda.h`.
@@ -132,6 +133,7 @@ pub type CUgraphInstantiateResult = c_uint;
 pub type CUgraphInstantiateResult_enum = CUgraphInstantiateResult;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphInstantiate`.
 pub type CUgraphInstantiate_flags = c_uint;
 
 /// From `cuda.h`.

@@ -3,12 +3,14 @@
 use super::*;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphicsResourceSetMapFlags`.
 pub type CUgraphicsMapResourceFlags = c_uint;
 
 /// From `cuda.h`.
 pub type CUgraphicsMapResourceFlags_enum = CUgraphicsMapResourceFlags;
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
 pub type CUgraphicsRegisterFlags = c_uint;
 
 /// From `cuda.h`.

@@ -216,6 +216,7 @@ pub type CUmemAllocationType = c_uint;
 pub type CUmemAllocationType_enum = CUmemAllocationType;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuMemAllocManaged` and `cuStreamAttachMemAsync`.
 pub type CUmemAttach_flags = c_uint;
 
 /// From `cuda.h`.
@@ -415,6 +416,7 @@ pub type CUmemPool_attribute = c_uint;
 pub type CUmemPool_attribute_enum = CUmemPool_attribute;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuMemGetHandleForAddressRange`.
 pub type CUmemRangeFlags = c_uint;
 
 /// From `cuda.h`.

@@ -1402,6 +1402,7 @@ impl Default for CUdevSmResource {
 pub type CUdevSmResourceGroup_flags = c_uint;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuDevSmResourceSplitByCount`.
 pub type CUdevSmResourceSplitByCount_flags = c_uint;
 
 /// From `cuda.h`.
@@ -1485,6 +1486,7 @@ pub type CUdriverProcAddressQueryResult = c_uint;
 pub type CUdriverProcAddressQueryResult_enum = CUdriverProcAddressQueryResult;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGetProcAddress`.
 pub type CUdriverProcAddress_flags = c_uint;
 
 /// From `cuda.h`.
@@ -1716,6 +1718,7 @@ pub type CUflushGPUDirectRDMAWritesTarget_enum = CUflushGPUDirectRDMAWritesTarge
 pub type CUgreenCtx = *mut CUgreenCtx_st;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGreenCtxCreate`.
 pub type CUgreenCtxCreate_flags = c_uint;
 
 /// Opaque.
@@ -1732,6 +1735,7 @@ pub struct CUgreenCtx_st {
 pub type CUhostFn = Option<unsafe extern "system" fn(*mut c_void)>;
 
 /// From `cuda.h`.
+/// Accepted in `syncMode` of `cuLaunchHostFunc_v2`.
 pub type CUhostTaskSyncMode = c_uint;
 
 /// From `cuda.h`.
@@ -1780,6 +1784,7 @@ impl Default for CUipcMemHandle_v1 {
 }
 
 /// From `cuda.h`.
+/// Accepted in `Flags` of `cuIpcOpenMemHandle`.
 pub type CUipcMem_flags = c_uint;
 
 /// From `cuda.h`.
@@ -2083,6 +2088,7 @@ impl Default for CUmulticastObjectProp_v1 {
 pub type CUoccupancyB2DSize = Option<unsafe extern "system" fn(c_int) -> usize>;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags` and `cuOccupancyMaxPotentialBlockSizeWithFlags`.
 pub type CUoccupancy_flags = c_uint;
 
 /// From `cuda.h`.
@@ -2253,12 +2259,14 @@ pub type CUtensorMap_st = CUtensorMap;
 pub type CUuserObject = *mut CUuserObject_st;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGraphRetainUserObject`.
 pub type CUuserObjectRetain_flags = c_uint;
 
 /// From `cuda.h`.
 pub type CUuserObjectRetain_flags_enum = CUuserObjectRetain_flags;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuUserObjectCreate`.
 pub type CUuserObject_flags = c_uint;
 
 /// From `cuda.h`.

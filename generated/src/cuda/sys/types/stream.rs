@@ -252,24 +252,28 @@ pub type CUstreamMemoryBarrier_flags = c_uint;
 pub type CUstreamMemoryBarrier_flags_enum = CUstreamMemoryBarrier_flags;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamUpdateCaptureDependencies`.
 pub type CUstreamUpdateCaptureDependencies_flags = c_uint;
 
 /// From `cuda.h`.
 pub type CUstreamUpdateCaptureDependencies_flags_enum = CUstreamUpdateCaptureDependencies_flags;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
 pub type CUstreamWaitValue_flags = c_uint;
 
 /// From `cuda.h`.
 pub type CUstreamWaitValue_flags_enum = CUstreamWaitValue_flags;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuStreamWriteValue32` and `cuStreamWriteValue64`.
 pub type CUstreamWriteValue_flags = c_uint;
 
 /// From `cuda.h`.
 pub type CUstreamWriteValue_flags_enum = CUstreamWriteValue_flags;
 
 /// From `cuda.h`.
+/// Accepted in `flags` of `cuGreenCtxStreamCreate` and `cuStreamCreateWithPriority`; in `Flags` of `cuStreamCreate`.
 pub type CUstream_flags = c_uint;
 
 /// From `cuda.h`.

@@ -1,0 +1,29 @@
+//! The end of a device's notifications.
+
+use super::support::closures::Registration;
+use super::sys::Command;
+use super::{AsyncCallbackHandle, Release, Resource, Result, until_dropped};
+use std::sync::Arc;
+
+/// As [`until_dropped`], for the one handle whose release takes its device too.
+#[inline]
+pub(super) fn until_unregistered(
+    mut handle: AsyncCallbackHandle,
+    closure: Registration,
+) -> AsyncCallbackHandle {
+    Arc::get_mut(&mut handle.0.0).expect("a new handle has one owner").release =
+        Release::With(unregister);
+    until_dropped(handle, closure)
+}
+
+/// # Safety
+/// `handle` is a registration with its owner's device, and is not used afterwards.
+#[inline]
+unsafe fn unregister(handle: &Resource) -> Result<()> {
+    let device = handle.owner.device.expect("a device has made it");
+    let call = handle.enter(Command::cuDeviceUnregisterAsyncNotification)?;
+    // SAFETY: the caller's promise.
+    call.check(unsafe {
+        call.cuDeviceUnregisterAsyncNotification(device.as_raw(), handle.raw.cast())
+    })
+}
