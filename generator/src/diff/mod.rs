@@ -44,6 +44,8 @@ pub enum Kind {
     Command,
     Type,
     Constant,
+    /// An item of the generated crate that has no C name.
+    Item,
 }
 
 /// What happened to a name.
@@ -260,6 +262,7 @@ impl fmt::Display for Kind {
             Self::Command => "command",
             Self::Type => "type",
             Self::Constant => "constant",
+            Self::Item => "item",
         })
     }
 }

@@ -72,7 +72,7 @@ pub fn between(old: &Side, inputs: &[Input], files: &Files) -> Result<Diff> {
         }
         changes.extend(inside);
     }
-    rust_changes::add(&mut changes, [&old.files, files], &words)?;
+    rust_changes::add(&mut changes, [&old.files, files], &words, inputs)?;
     Ok(changes.into_iter().collect())
 }
 

@@ -1,6 +1,5 @@
 //! The public items of a generated Rust file.
 
-use khronogen::diff::Kind;
 use quote::{ToTokens, quote};
 use syn::{Attribute, FnArg, ImplItem, Item, LitStr, Signature, TraitItem, Visibility};
 
@@ -11,8 +10,8 @@ pub struct PublicItem {
     pub path: String,
     /// Its `doc(alias)`, or else its own name. In `sys` that is the C name.
     pub name: String,
+    /// Whether `name` is from a `doc(alias)`.
     pub has_alias: bool,
-    pub kind: Kind,
     /// The tokens of a declaration that stands alone.
     declaration: String,
     /// All that a caller depends on, but for `unsafe`.
@@ -63,36 +62,31 @@ impl Found {
             Item::Fn(f) if is_public(&f.vis) => self.function(&f.attrs, &f.sig),
             Item::Const(c) if is_public(&c.vis) => self.constant(&c.attrs, &c.ident, &c.ty),
             Item::Type(syn::ItemType { attrs, vis, ident, generics, ty, .. }) if is_public(vis) => {
-                self.add(Kind::Type, attrs, ident, quote!(type #ident #generics = #ty;));
+                self.add(attrs, ident, quote!(type #ident #generics = #ty;));
             }
             Item::Struct(syn::ItemStruct { attrs, vis, ident, generics, fields, .. })
                 if is_public(vis) =>
             {
-                self.add(Kind::Type, attrs, ident, quote!(struct #ident #generics {}));
+                self.add(attrs, ident, quote!(struct #ident #generics {}));
                 self.fields(ident, fields);
             }
             Item::Union(syn::ItemUnion { attrs, vis, ident, fields, .. }) if is_public(vis) => {
-                self.add(Kind::Type, attrs, ident, quote!(union #ident {}));
+                self.add(attrs, ident, quote!(union #ident {}));
                 self.fields(ident, &fields.named);
             }
             Item::Enum(syn::ItemEnum { attrs, vis, ident, generics, variants, .. })
                 if is_public(vis) =>
             {
-                self.add(Kind::Type, attrs, ident, quote!(enum #ident #generics {}));
+                self.add(attrs, ident, quote!(enum #ident #generics {}));
                 self.within(ident, ident, |found| {
                     for syn::Variant { attrs, ident, fields, .. } in variants {
-                        found.add(Kind::Type, attrs, ident, quote!(variant #ident #fields));
+                        found.add(attrs, ident, quote!(variant #ident #fields));
                     }
                 });
             }
             Item::Trait(t) if is_public(&t.vis) => {
                 let syn::ItemTrait { attrs, unsafety, ident, generics, supertraits, .. } = t;
-                self.add(
-                    Kind::Type,
-                    attrs,
-                    ident,
-                    quote!(#unsafety trait #ident #generics: #supertraits {}),
-                );
+                self.add(attrs, ident, quote!(#unsafety trait #ident #generics: #supertraits {}));
                 self.within(ident, ident, |found| {
                     for item in &t.items {
                         if let TraitItem::Fn(f) = item {
@@ -113,7 +107,7 @@ impl Found {
         if let Some((name, _)) = &block.trait_ {
             let types = items.iter().filter(|item| matches!(item, ImplItem::Type(_)));
             let declaration = quote!(impl #generics #name for #self_ty { #(#types)* });
-            return self.add(Kind::Type, attrs, ident, declaration);
+            return self.add(attrs, ident, declaration);
         }
         self.within(ident, quote!(#generics #self_ty), |found| {
             for item in items {
@@ -138,12 +132,12 @@ impl Found {
         for (index, field) in fields.into_iter().enumerate().filter(|(_, f)| is_public(&f.vis)) {
             let name = field.ident.clone().unwrap_or_else(|| quote::format_ident!("_{index}"));
             let ty = &field.ty;
-            self.add(Kind::Type, &[], owner, quote!(struct #owner { #name: #ty }));
+            self.add(&[], owner, quote!(struct #owner { #name: #ty }));
         }
     }
 
     fn constant(&mut self, attrs: &[Attribute], name: &syn::Ident, ty: &syn::Type) {
-        self.add(Kind::Constant, attrs, name, quote!(const #name: #ty = _;));
+        self.add(attrs, name, quote!(const #name: #ty = _;));
     }
 
     fn function(&mut self, attrs: &[Attribute], signature: &Signature) {
@@ -155,22 +149,15 @@ impl Found {
         let bounds = &generics.where_clause;
         let shape = quote!(#constness #generics (#(#inputs),*) #output #bounds);
         let is_unsafe = matches!(signature.safety, syn::Safety::Unsafe(_));
-        self.push(Kind::Command, attrs, ident, quote!(#signature {}), shape, is_unsafe);
+        self.push(attrs, ident, quote!(#signature {}), shape, is_unsafe);
     }
 
-    fn add(
-        &mut self,
-        kind: Kind,
-        attrs: &[Attribute],
-        name: &syn::Ident,
-        declaration: impl ToTokens,
-    ) {
-        self.push(kind, attrs, name, &declaration, &declaration, false);
+    fn add(&mut self, attrs: &[Attribute], name: &syn::Ident, declaration: impl ToTokens) {
+        self.push(attrs, name, &declaration, &declaration, false);
     }
 
     fn push(
         &mut self,
-        kind: Kind,
         attrs: &[Attribute],
         name: &syn::Ident,
         declaration: impl ToTokens,
@@ -190,7 +177,6 @@ impl Found {
             path,
             has_alias: alias.is_some(),
             name: alias.unwrap_or_else(|| name.to_string()),
-            kind,
             declaration: quote!(#(#kept)* #declaration).to_string(),
             shape: format!("{header} {}", quote!(#(#kept)* #shape)),
             is_unsafe,

@@ -5,7 +5,11 @@ use super::{
     rust_api::{PublicItem, attribute_value, public_items},
 };
 use anyhow::{Context, Result};
-use khronogen::diff::{Change, Detail, Event, Impact, Kind};
+use khronogen::{
+    Input,
+    diff::{Change, Detail, Event, Impact, Kind},
+};
+use khronogen_registry::ir::Registry;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 /// The `api` of what belongs to no API's module.
@@ -25,6 +29,7 @@ pub fn add(
     changes: &mut Vec<Change>,
     files: [&Files; 2],
     words: &[HashSet<&str>; 2],
+    inputs: &[Input],
 ) -> Result<()> {
     let (old, new) = (entries(files[0], files[1])?, entries(files[1], files[0])?);
     let mut names = BTreeMap::<_, [Vec<&Entry>; 2]>::new();
@@ -46,8 +51,8 @@ pub fn add(
             }
             continue;
         }
-        let both = || old.iter().chain(&new);
-        let kind = both().map(|entry| entry.item.kind).min().unwrap_or(Kind::Type);
+        let registry = inputs.iter().map(|input| &input.spec.registry).find(|r| r.api == *api);
+        let kind = registry.and_then(|registry| kind_in(registry, name)).unwrap_or(Kind::Item);
         let text = |all: &[&Entry]| Vec::from_iter(all.iter().map(|entry| entry.text())).join("; ");
         let stays = words.iter().all(|words| words.contains(name));
         let event = match (old.is_empty(), new.is_empty()) {
@@ -55,9 +60,16 @@ pub fn add(
             (_, true) if !stays => Event::Removed(text(&old)),
             _ => Event::Changed { old: text(&old), new: text(&new), details: details(&old, &new) },
         };
-        changes.push(Change { api: api.clone(), kind, name: name.into(), provider: None, event });
+        let provider = Some("the generator".to_owned());
+        changes.push(Change { api: api.clone(), kind, name: name.into(), provider, event });
     }
     Ok(())
+}
+
+fn kind_in(registry: &Registry, name: &str) -> Option<Kind> {
+    (registry.command(name).map(|_| Kind::Command))
+        .or(registry.constant(name).map(|_| Kind::Constant))
+        .or(registry.type_def(name).map(|_| Kind::Type))
 }
 
 fn details(old: &[&Entry], new: &[&Entry]) -> Vec<Detail> {

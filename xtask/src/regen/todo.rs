@@ -18,7 +18,8 @@ pub fn render<'a>(workspace: &Workspace, list: impl Iterator<Item = &'a Todo>) -
     let mut out = String::new();
     for (api, kinds) in apis {
         out += &format!("\nTo do in registry/{api}/overrides.toml\n");
-        for (heading, list) in kinds {
+        for (heading, mut list) in kinds {
+            list.sort_by_key(|todo| todo.place.as_ref().map(|place| place.span.start));
             out += &format!("  {heading}\n");
             for todo in list {
                 let place = todo.place.as_ref().filter(|_| is_stale(todo)).map(|place| {
