@@ -1,0 +1,49 @@
+//! `khronogen generate`, and the builder behind it.
+
+mod arguments;
+mod build_script;
+mod output_folder;
+mod terminal;
+
+use khronogen_tests::{compile, golden, process, suite};
+use std::{collections::BTreeMap, ffi::OsStr, path::Path, process::Command};
+
+suite![arguments::tests(), build_script::tests(), output_folder::tests(), terminal::tests()];
+
+/// The text of each file, by its path.
+type Files = BTreeMap<String, String>;
+
+fn command(arguments: &[impl AsRef<OsStr>], out: &Path) -> Command {
+    let mut khronogen = compile::khronogen();
+    khronogen.arg("generate").args(arguments).arg("--out").arg(out);
+    khronogen
+}
+
+/// What `arguments` generate in a new folder.
+#[track_caller]
+fn generate(arguments: &[impl AsRef<OsStr>]) -> Files {
+    let out = tempfile::tempdir().unwrap();
+    process::succeed(&mut command(arguments, out.path()));
+    golden::read_folder(out.path())
+}
+
+/// Runs a command that must end with `status`, and gives its standard error.
+#[track_caller]
+fn stderr(command: &mut Command, status: i32) -> String {
+    let output = process::output(command);
+    assert_eq!(output.status.code(), Some(status), "{}", process::describe(&output));
+    String::from_utf8(output.stderr).unwrap()
+}
+
+/// Whether the code has a constant or a function of this name.
+fn defines(files: &Files, name: &str) -> bool {
+    let forms = [format!("const {name}:"), format!("fn {name}(")];
+    files.values().any(|text| forms.iter().any(|form| text.contains(form)))
+}
+
+/// `assert_eq!` would print megabytes.
+#[track_caller]
+fn assert_same(a: &Files, b: &Files) {
+    let differing = a.keys().chain(b.keys()).filter(|name| a.get(*name) != b.get(*name));
+    assert_eq!(differing.collect::<Vec<_>>(), [""; 0]);
+}

@@ -1,0 +1,102 @@
+//! The packages install, and work away from the checkout.
+
+use khronogen_tests::{Need, case, checkout, compile, paths, process, suite};
+use std::{
+    env::consts::EXE_SUFFIX,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+use tempfile::tempdir;
+
+const PUBLISHED: [&str; 4] =
+    ["gpu-bindings", "khronogen", "khronogen-registry", "khronogen-templates"];
+const APIS: [&str; 4] = ["opencl", "cuda", "gl", "egl"];
+
+suite![
+    case!(from_the_packages).needs([Need::Pocl]),
+    case!(from_git).needs([Need::Git, Need::Pocl]),
+    case!(each_feature_builds_alone),
+    case!(the_oldest_rust_builds_every_package).needs([Need::OldestRust]),
+];
+
+/// An empty folder with the same path in every run, so that cargo's caches don't grow.
+fn fresh_folder(name: &str) -> PathBuf {
+    let folder = paths::target().join("scratch").join(name);
+    if folder.exists() {
+        fs::remove_dir_all(&folder).unwrap();
+    }
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+fn from_the_packages() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    let mut package = compile::cargo(paths::workspace());
+    package.args(["package", "--no-verify", "--allow-dirty", "--target-dir"]).arg(folder);
+    process::succeed(package.args(PUBLISHED.map(|name| format!("--package={name}"))));
+
+    let unpacked = |name: &str| folder.join(format!("{name}-{}", env!("CARGO_PKG_VERSION")));
+    let mut install = compile::cargo(folder);
+    install.args(["install", "--debug", "--root=.", "--path"]).arg(unpacked("khronogen"));
+    for name in PUBLISHED {
+        let archive = format!("package/{name}-{}.crate", env!("CARGO_PKG_VERSION"));
+        process::succeed(Command::new("tar").args(["-xf", &archive]).current_dir(folder));
+        for file in ["README.md", "LICENSE-MIT", "LICENSE-APACHE"] {
+            let text = fs::read_to_string(unpacked(name).join(file)).unwrap();
+            assert!(text.lines().count() > 3, "{name}/{file}");
+        }
+        if name.starts_with("khronogen-") {
+            install.arg(format!("--config=patch.crates-io.{name}.path={:?}", unpacked(name)));
+        }
+    }
+    process::succeed(&mut install);
+    generate_and_run_a_kernel(folder, "saxpy_from_packages");
+}
+
+fn from_git() {
+    let repository = fresh_folder("install-from-git");
+    checkout::repository(&repository, &[]);
+    let url = format!("file://{}", repository.display());
+    let root = tempdir().unwrap();
+    let install = ["install", "--debug", "--locked", "--root=.", "--git", &url, "khronogen"];
+    process::succeed(compile::cargo(root.path()).args(install));
+    generate_and_run_a_kernel(root.path(), "saxpy_from_git");
+
+    let readme = fs::read_to_string(repository.join("README.md")).unwrap();
+    let block = readme.split("```rust").nth(1).expect("a program in the README");
+    let program = block.split_once('\n').unwrap().1.split("```").next().unwrap();
+    let project = root.path().join("readme-example");
+    process::succeed(compile::cargo(root.path()).args(["new", "readme-example"]));
+    fs::write(project.join("src/main.rs"), program).unwrap();
+    let add = ["add", "gpu-bindings", "--features=opencl", "--git", &url];
+    process::succeed(compile::cargo(&project).args(add));
+    process::succeed(compile::cargo(&project).arg("run"));
+}
+
+/// Uses the program that is installed below `root`, in an empty folder.
+fn generate_and_run_a_kernel(root: &Path, example: &str) {
+    let empty = tempdir().unwrap();
+    let mut khronogen = Command::new(root.join(format!("bin/khronogen{EXE_SUFFIX}")));
+    process::succeed(khronogen.args(["generate", "opencl", "--out=."]).current_dir(empty.path()));
+    let saxpy = fs::read(paths::workspace().join("generated/examples/saxpy.rs")).unwrap();
+    compile::write_files(empty.path(), [(format!("examples/{example}.rs"), saxpy)]);
+    let run = ["run", "--all-features", "--example", example];
+    assert!(
+        process::succeed(compile::cargo(empty.path()).args(run)).contains("CL_DEVICE_TYPE_CPU")
+    );
+}
+
+fn each_feature_builds_alone() {
+    let root = paths::workspace().join("generated/src/lib.rs");
+    for features in APIS.chunks(1).chain([&[][..], &APIS]) {
+        compile::check(&root, features).unwrap_or_else(|errors| panic!("{features:?}\n{errors}"));
+    }
+}
+
+fn the_oldest_rust_builds_every_package() {
+    let mut cargo = compile::cargo_of(Need::OldestRust, paths::workspace());
+    cargo.args(["check", "--locked", "--all-features"]);
+    process::succeed(cargo.args(PUBLISHED.map(|name| format!("--package={name}"))));
+}
