@@ -56,6 +56,11 @@ impl Workspace {
         Ok(Input { spec, overrides, selection: pin.selection()? })
     }
 
+    /// The checked-in snapshot of each of `pins`, ready to generate.
+    pub fn inputs(&self, pins: &[Pin]) -> Result<Vec<Input>> {
+        pins.iter().map(|pin| self.input(pin, self.read_snapshot(&pin.api)?)).collect()
+    }
+
     /// `path` from the root, for messages.
     pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
         path.strip_prefix(&self.root).unwrap_or(path)

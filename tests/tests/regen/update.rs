@@ -8,7 +8,7 @@ pub fn tests() -> Vec<Test> {
     vec![
         case!(going_back_and_updating_gives_the_checked_in_bytes).needs([Need::Specs]),
         case!(the_list_has_what_the_update_brought).needs([Need::Specs]),
-        case!(a_damaged_snapshot_is_mended).needs([Need::Specs]),
+        case!(merge_conflicts_are_mended).needs([Need::Specs]),
         case!(cuda_h_brings_the_headers_beside_it).needs([Need::CudaHeaders]),
     ]
 }
@@ -88,11 +88,16 @@ fn the_list_has_what_the_update_brought() {
     assert_eq!(scratch.changed_files(), "?? draft.xml\n");
 }
 
-fn a_damaged_snapshot_is_mended() {
+fn merge_conflicts_are_mended() {
     let scratch = Scratch::of("egl");
+    let spec = paths::pinned_spec("egl");
+    let update = ["regen", "--spec", spec.to_str().unwrap()];
+    scratch.edit("generated/src/lib.rs", "\n", "\n<<<<<<< ours\n");
+    assert_contains(&scratch.run(&update, 0), &["1 written", "No changes."]);
+
     scratch.edit("registry/egl/snapshot.jsonl", "\n", "\n<<<<<<< ours\n");
     assert_contains(&scratch.run(&["regen"], 2), &["merge conflict"]);
-    scratch.run(&["regen", "--spec", paths::pinned_spec("egl").to_str().unwrap()], 0);
+    assert_contains(&scratch.run(&update, 0), &["there is no diff"]);
     assert_eq!(scratch.changed_files(), "");
 }
 

@@ -31,10 +31,12 @@ pub struct Options {
     report: ReportOptions,
 }
 
-/// The snapshots and the generated code that a checkout holds.
+/// What a change starts from.
 pub struct Side {
-    registries: Vec<Registry>,
-    files: Files,
+    /// The snapshots.
+    pub registries: Vec<Registry>,
+    /// The code generated from them.
+    pub files: Files,
 }
 
 /// Compares what the working tree generates with what is checked in at a revision. So changes to
@@ -42,10 +44,7 @@ pub struct Side {
 pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
     let old = Side::at(workspace, &options.revision)
         .with_context(|| format!("can't read the revision `{}`", options.revision))?;
-    let mut inputs = Vec::new();
-    for pin in workspace.pins()? {
-        inputs.push(workspace.input(&pin, workspace.read_snapshot(&pin.api)?)?);
-    }
+    let inputs = workspace.inputs(&workspace.pins()?)?;
     let files = khronogen::generate(&inputs, Layers::Typed)?.source_files();
     Ok(options.report.print(&between(&old, &inputs, &files)?)?)
 }
@@ -86,8 +85,7 @@ fn words(files: &Files) -> HashSet<&str> {
 }
 
 impl Side {
-    /// What is on disk.
-    pub fn read(workspace: &Workspace) -> Result<Self> {
+    fn read(workspace: &Workspace) -> Result<Self> {
         let pins = workspace.pins()?;
         let snapshots = pins.iter().map(|pin| Ok(workspace.read_snapshot(&pin.api)?.registry));
         let folder = workspace.generated();

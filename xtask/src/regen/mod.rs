@@ -10,7 +10,7 @@ use crate::{
 };
 use anyhow::Result;
 use khronogen::{
-    Input, Layers, Plan, Todo,
+    Layers, Plan, Todo,
     diff::ReportOptions,
     terminal::{self, Outcome},
 };
@@ -38,7 +38,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
         Some(api) => update::download(workspace, &pins, api.as_deref())?,
         None => update::read(&pins, &options.spec)?,
     };
-    let updated: Vec<_> = pins.iter().filter(|pin| updates.contains_key(&pin.api)).collect();
+    let is_update = !updates.is_empty();
 
     let mut plan = Plan::default();
     let mut inputs = ManuallyDrop::new(Vec::new());
@@ -61,14 +61,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
     bindings.warnings.iter().for_each(terminal::report);
     let files = bindings.source_files();
 
-    // A snapshot that can't be read, as after a merge conflict, must not stop its own mending.
-    let before =
-        (!updated.is_empty()).then(|| Before::read(workspace, &updated)).and_then(|before| {
-            let warn = |_: &_| {
-                terminal::report(&Diagnostic::warning("no diff: the old snapshots can't be used"))
-            };
-            before.inspect_err(warn).ok()
-        });
+    let before = if is_update { Before::read(workspace, &pins) } else { None };
     let changes = before.as_ref().map(|before| diff::between(&before.side, &inputs, &files));
     let changes = changes.transpose()?;
 
@@ -76,7 +69,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
     let outcome = if options.check {
         check(workspace, &plan, &bindings.todo)
     } else {
-        terminal::status(format_args!("Regenerated generated/src: {}", plan.apply()?));
+        terminal::status(format_args!("Regenerated: {}", plan.apply()?));
         Outcome::Done
     };
 
@@ -89,29 +82,32 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// How things stood before an update.
+/// What the old snapshots generate. generated/src is no witness: it may be stale or missing.
 struct Before {
     side: Side,
-    apis: Vec<String>,
     todo: Vec<Todo>,
 }
 
 impl Before {
-    fn read(workspace: &Workspace, updated: &[&Pin]) -> Result<Self> {
-        let input = |pin: &&Pin| workspace.input(pin, workspace.read_snapshot(&pin.api)?);
-        let inputs: Vec<Input> = updated.iter().map(input).collect::<Result<_>>()?;
-        Ok(Self {
-            side: Side::read(workspace)?,
-            apis: updated.iter().map(|pin| pin.api.clone()).collect(),
-            todo: khronogen::generate(&inputs, Layers::Typed)?.todo,
-        })
+    /// A snapshot that can't be read, as after a merge conflict, must not stop its own mending.
+    fn read(workspace: &Workspace, pins: &[Pin]) -> Option<Self> {
+        let read = || {
+            let inputs = workspace.inputs(pins)?;
+            let bindings = khronogen::generate(&inputs, Layers::Typed)?;
+            let registries = inputs.into_iter().map(|input| input.spec.registry).collect();
+            let side = Side { registries, files: bindings.source_files() };
+            anyhow::Ok(Self { side, todo: bindings.todo })
+        };
+        let warning = "there is no diff, since the old snapshots can't be used";
+        read().inspect_err(|_| terminal::report(&Diagnostic::warning(warning))).ok()
     }
 
     /// Whether the update brought `todo` about.
     fn lacks(&self, todo: &Todo) -> bool {
-        let is_same =
-            |old: &Todo| (&old.api, old.kind, &old.name) == (&todo.api, todo.kind, &todo.name);
-        self.apis.contains(&todo.api) && !self.todo.iter().any(is_same)
+        !self
+            .todo
+            .iter()
+            .any(|old| (&old.api, old.kind, &old.name) == (&todo.api, todo.kind, &todo.name))
     }
 }
 
