@@ -1,5 +1,6 @@
 //! What the maintainer's commands are made of.
 
+pub mod bench;
 pub mod diff;
 pub mod origin;
 pub mod pin;

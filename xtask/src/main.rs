@@ -17,6 +17,8 @@ enum Task {
     Diff(xtask::diff::Options),
     /// Get the pinned specs and the older ones that tests read, and print their paths
     Specs,
+    /// Measure the speed beside the fastest peers
+    Bench(xtask::bench::Options),
     /// Get what the tests need, and run them
     Test(xtask::test::Options),
 }
@@ -32,6 +34,7 @@ fn run(task: Task) -> Result<Outcome> {
     match task {
         Task::Regen(options) => xtask::regen::run(&workspace, &options),
         Task::Diff(options) => xtask::diff::run(&workspace, &options),
+        Task::Bench(options) => xtask::bench::run(&workspace, &options),
         Task::Test(options) => xtask::test::run(&workspace, &options),
         Task::Specs => print_specs(&workspace),
     }
