@@ -1,0 +1,73 @@
+//! Claims that the bindings don't meet, and why that is right.
+
+/// Reasons, each with patterns for the keys of the claims that it excuses.
+pub type Known = &'static [(&'static str, &'static [&'static str])];
+
+/// The system's headers are older than cl.xml.
+pub const OPENCL: Known = &[
+    ("The types of pointers to commands are not in cl.xml.", &["* cl*_fn"]),
+    ("These are the C compiler's own vector types.", &["* __cl_*"]),
+    (
+        "A vector is one array here, not a union of views of it.",
+        &["* cl_*2.*", "* cl_*4.*", "* cl_*8.*", "* cl_*16.*"],
+    ),
+    (
+        "The experimental cl_khr_command_buffer has since given its commands properties.",
+        &[
+            "signature clCommandBarrierWithWaitListKHR",
+            "signature clCommandCopy*KHR",
+            "signature clCommandFill*KHR",
+            "* cl_ndrange_kernel_command_properties_khr",
+        ],
+    ),
+    (
+        "The experimental cl_khr_command_buffer_mutable_dispatch no longer chains its structs.",
+        &[
+            "signature clUpdateMutableCommandsKHR",
+            "* cl_command_buffer_structure_type_khr",
+            "* cl_mutable_base_config_khr*",
+            "offset cl_mutable_dispatch_config_khr.*",
+            "size cl_mutable_dispatch_config_khr",
+            "type cl_mutable_dispatch_config_khr.next",
+            "type cl_mutable_dispatch_config_khr.type",
+            "value CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR",
+        ],
+    ),
+    (
+        "cl.xml has no types of these names.",
+        &[
+            "* cl_command_termination_reason_arm",
+            "* cl_device_topology_amd*",
+            "* cl_diagnostics_verbose_level",
+        ],
+    ),
+];
+
+/// The table of facts comes from headers as new as cl.xml.
+pub const OPENCL_TABLE: Known =
+    &[("cl.xml declares this struct and doesn't define it.", &["* cl_icd_dispatch"])];
+
+/// The system's headers are older than gl.xml, and GL/gl.h is Mesa's own work.
+pub const GL: Known = &[
+    ("The types of pointers to commands are not in gl.xml.", &["* PFNGL*"]),
+    ("gl.xml has since made the array of strings const.", &["signature glCreateShaderProgramvEXT"]),
+    (
+        "gl.xml doesn't give desktop GL these extensions of Mesa's.",
+        &[
+            "signature glBlendEquationSeparateATI",
+            "signature glEGLImageTargetRenderbufferStorageOES",
+            "signature glEGLImageTargetTexture2DOES",
+            "value GL_DEPTH_STENCIL_MESA",
+            "value GL_UNSIGNED_*_MESA",
+        ],
+    ),
+];
+
+/// The system's headers are older than egl.xml.
+pub const EGL: Known = &[
+    ("The types of pointers to commands are not in egl.xml.", &["* PFNEGL*"]),
+    (
+        "egl.xml has since changed an array of configs to one config.",
+        &["signature eglQuerySupportedCompressionRatesEXT"],
+    ),
+];
