@@ -6,7 +6,7 @@ use crate::{
     specs::{built_in_overrides, one_per_api, read_specs},
     write::{Plan, Summary},
 };
-use khronogen_registry::{Diagnostic, Overrides, Result, Source, Unmatched};
+use khronogen_registry::{Diagnostic, Overrides, Result, Source, Spec, Unmatched};
 use std::{
     collections::BTreeSet,
     env,
@@ -109,6 +109,10 @@ impl Builder {
             return Err(Diagnostic::error("no spec was given"));
         }
         let specs = one_per_api(&self.specs, read_specs(&self.specs, &self.defines)?)?;
+        if !self.defines.is_empty() && !specs.iter().any(Spec::is_header) {
+            return Err(Diagnostic::error("`-D` has no effect, since no spec is a C header")
+                .help("a snapshot was read without it; give the path of cuda.h or cudaGL.h"));
+        }
         let selections = self.request.share_out(specs.iter().map(|spec| &spec.registry))?;
         let mut own_overrides = Overrides::default();
         for path in &self.overrides {

@@ -67,6 +67,11 @@ impl Spec {
         Ok(spec)
     }
 
+    /// Whether it was read from a C header, so that `defines` had their effect.
+    pub fn is_header(&self) -> bool {
+        self.format == Format::Header
+    }
+
     /// Where `c_name` is defined, or else first named. It searches the text, so it is for errors.
     pub fn place_of(&self, c_name: &str) -> Option<Place> {
         let lead_ins: &[&str] = match self.format {

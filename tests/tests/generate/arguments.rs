@@ -69,6 +69,7 @@ fn a_wrong_name_is_an_error_with_a_hint() {
         "opencl --api-version new",
         "egl gl --api gles3",
         "egl gl --profile cor",
+        "cuda -D CUDA_API_PER_THREAD_DEFAULT_STREAM",
     ] {
         let message = stderr(&mut command(&words(line), out.path()), 2);
         messages += &format!("$ khronogen generate {line}\n{message}\n");
@@ -166,6 +167,7 @@ fn random_selection(spec: &Spec, rng: &mut Rng) -> String {
     let count = rng.usize(..12);
     let mut extensions = rng.choose_multiple(extensions, count);
     extensions.push("none");
-    let profile = if api == "gl" { " --profile compatibility" } else { "" };
+    let profiles = ["", " --profile core", " --profile compatibility"];
+    let profile = if api == "gl" { rng.choice(profiles).unwrap() } else { "" };
     format!("--api {api} --api-version {version} --extensions {}{profile}", extensions.join(","))
 }
