@@ -2,10 +2,10 @@
 
 use crate::Todo;
 use crate::emit::{self, Api};
-use crate::resolve::typed::{Safety, Typed};
-use crate::resolve::{Model, names::is_keyword, stale_overrides};
+use crate::resolve::typed::Typed;
+use crate::resolve::{Misfit, Model, names::is_keyword, stale_overrides};
 use crate::select::{Selected, Selection};
-use khronogen_registry::{Diagnostic, Overrides, Result, Spec};
+use khronogen_registry::{Diagnostic, Overrides, Result, Spec, overrides::TypedFacts};
 use khronogen_templates::{ApiTemplates, Template};
 use std::collections::BTreeMap;
 
@@ -97,75 +97,60 @@ impl Bindings {
             self.warnings.push(Diagnostic::warning(message));
         }
 
-        let mut chosen = Chosen {
-            sys: available(templates.sys, &model),
-            typed: Vec::new(),
-            support: Vec::new(),
-        };
-        let mut typed = None;
-        if let Some(facts) = typed_facts {
-            let offered =
-                [templates.runtime, templates.extras].map(|list| available(list, &model)).concat();
-            let names: Vec<_> = offered.iter().flat_map(|template| template.names()).collect();
-            let mut layer = Typed::with_groups(&model, facts, names.clone())?;
-            layer.add_commands()?;
-            match missing_for_runtime(templates, &layer) {
-                None => {
-                    let is_sound = |template: &&Template| {
-                        !template.needs.iter().any(|name| has_lapsed(&layer, name))
-                    };
-                    chosen.typed = offered.into_iter().filter(is_sound).collect();
-                    chosen.support = templates.support.iter().collect();
-                    self.todo.append(&mut layer.todo);
-                }
-                Some(reason) => {
-                    let message = format!(
-                        "{} gets flag and value types, but no typed commands: {reason}",
-                        model.title()
-                    );
-                    self.warnings.push(Diagnostic::warning(message));
-                    self.todo.append(&mut layer.todo);
-                    layer = Typed::with_groups(&model, facts, Vec::new())?;
-                }
-            }
-            typed = Some(layer);
-        }
+        let mut chosen =
+            Chosen { sys: model.fitting(templates.sys, &mut self.warnings), ..Chosen::default() };
+        let mut typed = typed_facts
+            .map(|facts| self.typed_layer(&model, facts, templates, &mut chosen))
+            .transpose()?;
+        self.todo.extend(typed.iter_mut().flat_map(|typed| typed.todo.drain(..)));
         self.todo.extend(stale_overrides(registry, overrides));
         self.apis.push(emit::api(&model, typed.as_ref(), &chosen));
         Ok(())
     }
+
+    /// Adds the templates that the layer uses to `chosen`.
+    fn typed_layer<'a>(
+        &mut self,
+        model: &'a Model<'a>,
+        facts: &'a TypedFacts,
+        templates: &'static ApiTemplates,
+        chosen: &mut Chosen,
+    ) -> Result<Typed<'a>> {
+        let misfit = templates.runtime.iter().find_map(|template| model.misfit(template));
+        let obstacle = match misfit {
+            Some(Misfit::Missing(name)) => format!("they rest on `{name}`, which the spec lacks"),
+            Some(Misfit::Changed(name)) => format!("they were written for another `{name}`"),
+            None if templates.runtime.is_empty() => "there are no templates for it".to_owned(),
+            None => {
+                chosen.typed = templates
+                    .runtime
+                    .iter()
+                    .chain(model.fitting(templates.extras, &mut self.warnings))
+                    .collect();
+                chosen.support = templates.support.iter().collect();
+                let names = chosen.typed.iter().flat_map(|template| template.names()).collect();
+                let mut typed = Typed::with_groups(model, facts, names)?;
+                typed.add_commands()?;
+                return Ok(typed);
+            }
+        };
+        let message = format!(
+            "{} gets flag and value types, but no typed commands: {obstacle}",
+            model.title()
+        );
+        self.warnings.push(Diagnostic::warning(message));
+        let mut typed = Typed::with_groups(model, facts, Vec::new())?;
+        if let Some(Misfit::Changed(name)) = misfit {
+            typed.add_lapse(name);
+        }
+        Ok(typed)
+    }
 }
 
 /// The templates that go into one API's module.
+#[derive(Default)]
 pub(crate) struct Chosen {
     pub sys: Vec<&'static Template>,
     pub typed: Vec<&'static Template>,
     pub support: Vec<&'static Template>,
-}
-
-fn available(templates: &'static [Template], model: &Model) -> Vec<&'static Template> {
-    templates.iter().filter(|template| template.needs.iter().all(|name| has(model, name))).collect()
-}
-
-fn has(model: &Model, name: &str) -> bool {
-    model.command(name).is_some()
-        || model.constant(name).is_some()
-        || model.types.def(name).is_some()
-}
-
-/// A template was written against the signature that the command was judged on.
-fn has_lapsed(typed: &Typed, name: &str) -> bool {
-    typed
-        .functions
-        .iter()
-        .any(|function| function.command.ir.name == name && function.safety == Safety::Lapsed)
-}
-
-fn missing_for_runtime(templates: &ApiTemplates, typed: &Typed) -> Option<String> {
-    if templates.runtime.is_empty() {
-        return Some("there are no templates for it".to_owned());
-    }
-    let mut needs = templates.runtime.iter().flat_map(|template| template.needs);
-    let name = needs.find(|name| !has(typed.model, name) || has_lapsed(typed, name))?;
-    Some(format!("they rest on `{name}`, which the spec lacks or has changed"))
 }

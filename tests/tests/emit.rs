@@ -163,3 +163,54 @@ fn the_typed_layer_of_an_extension() {
     golden::assert_file("emit/acme.txt", &golden);
     assert_compiles(&bindings, "opencl");
 }
+
+/// Otherwise a changed spec could give a crate that does not compile.
+#[test]
+fn each_command_that_a_template_needs_has_its_parameters_on_record() {
+    let mut missing = std::collections::BTreeSet::new();
+    for api in BUILT_IN {
+        let registry = Spec::parse(&Source::new(api.name, api.snapshot)).unwrap().registry;
+        let facts =
+            Overrides::parse(&Source::new(api.name, api.overrides), Unmatched::Ignore).unwrap();
+        let templates = khronogen_templates::of_api(api.name);
+        let needs = [templates.sys, templates.runtime, templates.extras]
+            .into_iter()
+            .flatten()
+            .flat_map(|template| template.needs);
+        for command in needs.filter_map(|name| registry.command(name)) {
+            if facts.safe.get(&command.name).or(facts.relied_on.get(&command.name)).is_none() {
+                let params: Vec<_> = command
+                    .signature
+                    .params
+                    .iter()
+                    .map(|param| param.ty.declare(&param.name))
+                    .collect();
+                missing.insert(format!(
+                    "{}: [relied_on] {} = \"{}\"\n",
+                    api.name,
+                    command.name,
+                    params.join(", ")
+                ));
+            }
+        }
+    }
+    assert!(missing.is_empty(), "\n{}", missing.into_iter().collect::<String>());
+}
+
+#[test]
+fn a_template_is_left_out_when_a_command_changes_under_it() {
+    let built_in = BUILT_IN.iter().find(|api| api.name == "opencl").unwrap();
+    let mut spec = Spec::parse(&Source::new("opencl", built_in.snapshot)).unwrap();
+    let command =
+        spec.registry.commands.iter_mut().find(|command| command.name == "clEnqueueReadBufferRect");
+    command.unwrap().signature.params.remove(4);
+    let facts =
+        Overrides::parse(&Source::new("opencl", built_in.overrides), Unmatched::Report).unwrap();
+    let bindings = bindings(spec, facts, Selection::default());
+    let notes = notes(&bindings);
+    assert!(
+        notes.contains("`rect` helpers are left out")
+            && notes.contains("StaleOverride [relied_on] clEnqueueReadBufferRect")
+    );
+    assert_compiles(&bindings, "opencl");
+}

@@ -3,11 +3,13 @@
 mod groups;
 pub(crate) mod names;
 mod stale;
+mod templates;
 pub(crate) mod typed;
 pub(crate) mod types;
 
 pub(crate) use groups::{Constant, Group, GroupId};
 pub(crate) use stale::stale_overrides;
+pub(crate) use templates::Misfit;
 
 use crate::select::{Selected, vendor};
 use foldhash::{HashMap, HashSet};
@@ -48,6 +50,17 @@ pub(crate) struct Command<'a> {
 pub(crate) struct LeftOut<'a> {
     pub name: &'a str,
     pub reason: String,
+}
+
+/// The parameters as a `[safe]` or `[relied_on]` line records them.
+fn recorded_form(signature: &Signature) -> String {
+    let params = signature.params.iter().map(|param| param.ty.declare(&param.name));
+    params.collect::<Vec<_>>().join(", ")
+}
+
+fn is_as_recorded(signature: &Signature, recorded: &str) -> bool {
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    squeezed(recorded) == squeezed(&recorded_form(signature))
 }
 
 impl<'a> Model<'a> {

@@ -61,6 +61,11 @@ pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec
     stale.names("structs", &overrides.structs, &[&types]);
     stale.names("commands", &overrides.commands, &[&commands]);
     stale.names("safe", &overrides.safe, &[&commands]);
+    stale.section("relied_on", &overrides.relied_on, |entry| {
+        registry
+            .command(&entry.key)
+            .is_some_and(|command| super::is_as_recorded(&command.signature, &entry.facts))
+    });
     stale.names("queries", &overrides.queries, &[&constants]);
     stale.names("properties", &overrides.properties, &[&constants]);
     stale.section("groups", &overrides.groups, |entry| match &entry.facts.from {

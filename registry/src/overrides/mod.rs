@@ -101,6 +101,8 @@ sections! {
     commands: CommandFacts,
     /// The commands that are safe, each with the parameters that it was judged on.
     safe: String,
+    /// The other commands that templates use, each with the parameters that those were written for.
+    relied_on: String,
     /// What is known of `command.parameter`, `command.return` or `Callback.parameter`.
     params: ParamFacts,
     /// The closure types.

@@ -10,10 +10,10 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
         template!(".", data),
     ],
     extras: &[
-        template!(".", allocation: glBufferData),
+        template!(".", allocation: glBufferData BufferTargetARB BufferUsageARB),
         template!(".", debug: glDebugMessageCallback),
         template!(".", logs: glGetShaderiv glGetProgramiv glGetShaderInfoLog glGetProgramInfoLog GL_INFO_LOG_LENGTH GL_COMPILE_STATUS GL_LINK_STATUS),
-        template!(".", named_allocation: glNamedBufferData glNamedBufferStorage glBufferStorage GL_DYNAMIC_STORAGE_BIT),
+        template!(".", named_allocation: glNamedBufferData glNamedBufferStorage glBufferStorage BufferStorageMask BufferStorageTarget BufferUsageARB),
     ],
     support: &[support::CLOSURES, support::CONVERT, support::ELEMENT],
 };

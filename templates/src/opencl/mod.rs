@@ -24,7 +24,7 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
     extras: &[
         template!(".", buffer: clCreateBuffer clEnqueueReadBuffer clEnqueueWriteBuffer),
         template!(".", context_closure: clSetContextDestructorCallback),
-        template!(".", gl_sharing: clGetGLContextInfoKHR clGetGLObjectInfo clCreateFromGLTexture clFinish),
+        template!(".", gl_sharing: clGetGLContextInfoKHR clGetGLObjectInfo clCreateFromGLBuffer clCreateFromGLTexture clCreateFromGLRenderbuffer clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects clFinish),
         template!(".", image: clCreateImage clGetImageInfo clEnqueueReadImage clEnqueueWriteImage),
         template!(".", kernel: clSetKernelArg),
         template!(".", mapping: clEnqueueMapBuffer clEnqueueUnmapMemObject),

@@ -46,8 +46,8 @@ impl<'a> Layer<'a> {
         }
 
         let (entry, call) = self.entry_and_call(function, &parts);
-        let [query, room, target, total] =
-            [query, room, index, total].map(|index| parts.name(index));
+        let [room, target, total] = [room, index, total].map(|index| parts.name(index));
+        let query = parts.arguments[query].clone();
         parts.generics.push(quote!(A: Answer));
         let typed = signature(&parts, &format!("{name}_as"), true);
         let comment = safety("the caller's promise; `read` gives room for as much as it says.");
@@ -56,7 +56,7 @@ impl<'a> Layer<'a> {
             pub(crate) #typed -> Result<A> {
                 #entry
                 #comment
-                unsafe { A::read(&call, #query.0 as _, |#room, #target, #total| #call) }
+                unsafe { A::read(&call, #query as _, |#room, #target, #total| #call) }
             }
         });
     }

@@ -3,11 +3,11 @@
 use super::roles::Params;
 use super::{HandleId, HandleKind, Query, Role, Shape, Typed};
 use crate::TodoKind;
-use crate::resolve::Command;
+use crate::resolve::{Command, is_as_recorded, recorded_form};
 use crate::select::vendor;
 use heck::ToSnakeCase;
 use khronogen_registry::Result;
-use khronogen_registry::ir::{Primitive, Signature};
+use khronogen_registry::ir::Primitive;
 use khronogen_registry::overrides::ParamFacts;
 
 pub(crate) struct Function<'a> {
@@ -98,16 +98,6 @@ impl Function<'_> {
     }
 }
 
-/// The parameters as a `[safe]` line records them.
-fn judged_form(signature: &Signature) -> String {
-    signature
-        .params
-        .iter()
-        .map(|param| param.ty.declare(&param.name))
-        .collect::<Vec<_>>()
-        .join(", ")
-}
-
 impl<'a> Typed<'a> {
     pub(super) fn resolve_functions(&mut self) -> Result<()> {
         // `Clone` and `Drop` are the typed form of these.
@@ -151,15 +141,28 @@ impl<'a> Typed<'a> {
                 _ => None,
             };
             if let Some(kind) = kind {
-                self.add_todo(
-                    kind,
-                    name,
-                    format!("[safe] {name} = \"{}\"", judged_form(signature)),
-                );
+                self.ask_for_judgement(kind, command);
             }
             self.functions.push(function);
         }
         Ok(())
+    }
+
+    /// Asks for `name` to be judged again, though it gets no typed form for now.
+    pub fn add_lapse(&mut self, name: &str) {
+        if let Some(command) =
+            self.model.command(name).filter(|_| self.model.overrides.safe.get(name).is_some())
+        {
+            self.ask_for_judgement(TodoKind::LapsedSafety, command);
+        }
+    }
+
+    fn ask_for_judgement(&mut self, kind: TodoKind, Command { ir, .. }: &Command) {
+        self.add_todo(
+            kind,
+            &ir.name,
+            format!("[safe] {} = \"{}\"", ir.name, recorded_form(&ir.signature)),
+        );
     }
 
     fn owner(&self, command: &Command, roles: &[Role]) -> (Owner, Receiver) {
@@ -261,7 +264,6 @@ impl<'a> Typed<'a> {
         let Some(judged) = self.model.overrides.safe.get(&command.ir.name) else {
             return Safety::Unsafe(command.facts.contract.as_deref());
         };
-        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
         let takes_address =
             function.roles.iter().filter_map(Role::input).any(|shape| self.carries_address(shape));
         let lacks_check = command
@@ -269,10 +271,7 @@ impl<'a> Typed<'a> {
             .iter()
             .filter_map(|facts| facts.check.as_ref())
             .any(|check| !self.is_in_templates(check));
-        if takes_address
-            || lacks_check
-            || squeezed(judged) != squeezed(&judged_form(&command.ir.signature))
-        {
+        if takes_address || lacks_check || !is_as_recorded(&command.ir.signature, judged) {
             Safety::Lapsed
         } else {
             Safety::Safe

@@ -73,7 +73,8 @@ impl Typed<'_> {
             _ if model.groups.id(given).is_some() => group_shape(given).unwrap_or(by_type),
             _ if self.is_in_templates(given) => match by_type {
                 Shape::Handle(id, _) => Shape::Handle(id, given.to_owned()),
-                _ => Shape::Wrapped(given.to_owned()),
+                _ if is_void => Shape::Wrapped(given.to_owned()),
+                _ => by_type,
             },
             _ => match given.parse::<Type>() {
                 Ok(other)
