@@ -61,6 +61,11 @@ impl Test {
         }
     }
 
+    /// Puts `group::` before the name, so that one word chooses the group.
+    pub fn within(self, group: &str) -> Self {
+        Self { name: format!("{group}::{}", self.name), ..self }
+    }
+
     /// Skips the test unless the machine has all of these.
     ///
     /// With a driver among them it runs in a process that sees that driver alone. With

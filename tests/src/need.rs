@@ -125,7 +125,7 @@ impl Need {
             Self::Pip => System(&["python3-pip"]),
             Self::Git => System(&["git"]),
             Self::Actionlint => Conda(&["actionlint"]),
-            Self::Pocl => System(&["pocl-opencl-icd", "ocl-icd-libopencl1", "clinfo"]),
+            Self::Pocl => System(&["pocl-opencl-icd", "ocl-icd-libopencl1"]),
             Self::Oclgrind => System(&["oclgrind", "ocl-icd-libopencl1"]),
             Self::Mesa => System(&["libegl1", "libegl-mesa0", "libgl1-mesa-dri", "libopengl0"]),
             Self::Pocl7 => Conda(&["pocl-cpu=7.1"]),

@@ -32,3 +32,10 @@ int cuCtxSetCurrent(void *context) { current = context; return 0; }
 int cuDeviceGetName(char *name, int room) { strncpy(name, "stand-in", room); return 0; }
 int cuMemAlloc_v2(void **address, size_t bytes) { *address = malloc(bytes); return 0; }
 int cuMemFree_v2(void *address) { free(address); return 0; }
+
+/* Every kernel takes one address. */
+int cuFuncGetParamInfo(void *function, size_t index, size_t *offset, size_t *bytes) {
+    *offset = 0;
+    *bytes = sizeof(void *);
+    return index == 0 ? 0 : 1 /* CUDA_ERROR_INVALID_VALUE */;
+}

@@ -34,7 +34,7 @@ pub fn tests() -> Vec<Test> {
     }));
     tests
         .extend(TYPE_CHECKED.map(|t| Test::new(format!("type_checks_on::{t}"), || type_checks(t))));
-    tests.into_iter().map(|test| test.needs([CrossRust])).collect()
+    tests.into_iter().map(|test| test.within("platforms").needs([CrossRust])).collect()
 }
 
 fn agrees(platform: &str, target: Target, compiler: &[&str]) {

@@ -1,5 +1,6 @@
 //! `calls CASE ours|peer` prints the seconds that one call takes, then the call's result.
 
+mod cuda;
 mod flags;
 mod gl;
 mod opencl;
@@ -13,6 +14,7 @@ fn main() {
         "call-typed" => [opencl::number_ours, opencl::number_bare],
         "call-sys" => [opencl::number_sys, opencl::number_bare],
         "call-gl" => [gl::call_ours, gl::call_glow],
+        "load-cuda" => [cuda::load_ours, cuda::load_cudarc],
         "load-gl" => [gl::load_ours, gl::load_glow],
         "load-opencl" => [opencl::load_ours, opencl::load_cl3],
         "flags-print" => [flags::print_ours, flags::print_bitflags],
