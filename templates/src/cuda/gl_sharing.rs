@@ -1,7 +1,9 @@
 //! GL's buffers, textures and renderbuffers in CUDA. They are given by their plain GL names.
 
+use super::support::convert::lift_all;
 use super::sys::{self, Command};
 use super::{Array, Buffer, Context, Element, GraphicsMapResourceFlags, GraphicsRegisterFlags};
+use super::{Device, GlDeviceList, device_count, gl_devices_into};
 use super::{
     GraphicsResource, Held, KernelArg, Owner, Release, Resource, Result, Stream, enter, invalid,
 };
@@ -10,6 +12,19 @@ use std::{ffi::c_void, marker::PhantomData};
 
 /// Keeps a value on the thread that has its GL context.
 type OnGlThread = PhantomData<*const ()>;
+
+/// The devices that the current GL context runs on.
+#[inline]
+pub fn gl_devices(list: GlDeviceList) -> Result<Vec<Device>> {
+    let room = device_count()?.unsigned_abs();
+    let mut all = vec![0; room as usize];
+    // SAFETY: there is that much room, and what the driver puts there are devices.
+    unsafe {
+        let count = gl_devices_into(all.as_mut_ptr(), room, list)?;
+        all.truncate(count as usize);
+        Ok(lift_all(all, |raw| Device::from_raw(raw)))
+    }
+}
 
 /// A GL buffer of `T` that CUDA can map. Dropping it unregisters it.
 #[derive(Debug)]
@@ -33,7 +48,8 @@ impl<T: Element> GlBuffer<T> {
     ///
     /// # Safety
     /// The buffer's GL context is current on this thread whenever the result is used or dropped.
-    /// Until then the buffer keeps its storage, and GL leaves it alone while it is mapped.
+    /// GL leaves the buffer alone while it is mapped, and it keeps its storage until it is
+    /// unregistered: by that drop, unless a mapping was forgotten or a stream is capturing.
     pub unsafe fn register(
         context: &Context,
         name: sys::GLuint,
@@ -185,7 +201,7 @@ impl ImageMapping<'_> {
     /// One level of one layer or face.
     ///
     /// # Safety
-    /// The array is used only while this mapping lasts, and only on the stream that mapped it.
+    /// The array is dropped before this mapping, and is used only on the stream that mapped it.
     #[inline]
     pub unsafe fn array(&self, layer: u32, level: u32) -> Result<Array> {
         // SAFETY: the caller's promise.

@@ -18,22 +18,10 @@ pub struct Pinned<T> {
 impl<T: Element> Pinned<T> {
     /// `len` elements whose bytes are all zero.
     pub fn zeroed(context: &Context, len: usize) -> Result<Self> {
-        Self::with_flags(context, len, HostAllocFlags::empty())
-    }
-
-    /// A copy of `data`.
-    pub fn from_slice(context: &Context, data: &[T]) -> Result<Self> {
-        let mut pinned = Self::zeroed(context, data.len())?;
-        pinned.copy_from_slice(data);
-        Ok(pinned)
-    }
-
-    /// As [`zeroed`](Self::zeroed), for memory of another kind, such as `WRITECOMBINED`.
-    pub fn with_flags(context: &Context, len: usize, flags: HostAllocFlags) -> Result<Self> {
         let command = Command::cuMemHostAlloc;
         let size = enter(command, &[])?.bytes::<T>(len)?;
         // For a size of zero the driver gives null, which no slice may start at.
-        let start = context.mem_host_alloc(size.max(1), flags)?;
+        let start = context.mem_host_alloc(size.max(1), HostAllocFlags::empty())?;
         // SAFETY: the memory is new, and this command frees it.
         let allocation =
             unsafe { Held::new(start, &context.owner(), None, Some(Command::cuMemFreeHost)) };
@@ -45,6 +33,13 @@ impl<T: Element> Pinned<T> {
         // SAFETY: it has this many bytes.
         unsafe { start.cast::<u8>().write_bytes(0, size) };
         Ok(Self { allocation, len, element: PhantomData })
+    }
+
+    /// A copy of `data`.
+    pub fn from_slice(context: &Context, data: &[T]) -> Result<Self> {
+        let mut pinned = Self::zeroed(context, data.len())?;
+        pinned.copy_from_slice(data);
+        Ok(pinned)
     }
 }
 

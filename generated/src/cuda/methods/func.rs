@@ -124,11 +124,17 @@ impl Function {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 9.0.
+    /// # Safety
+    /// The driver knows the attribute. `set_attribute` is the safe form.
     #[doc(alias = "cuFuncSetAttribute")]
     #[inline]
-    pub fn set_attribute(&self, attrib: FunctionAttribute, value: i32) -> Result<()> {
+    pub unsafe fn set_attribute_unchecked(
+        &self,
+        attrib: FunctionAttribute,
+        value: i32,
+    ) -> Result<()> {
         let call = enter(Command::cuFuncSetAttribute, &[self])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe { call.check(call.cuFuncSetAttribute(self.as_raw(), attrib.0, value)) }
     }
 

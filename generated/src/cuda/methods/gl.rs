@@ -7,29 +7,29 @@ use super::super::*;
 /// From `cudaGL.h`.
 /// Needs a driver for CUDA 4.1.
 /// Binds to `cuGLGetDevices_v2`.
+/// # Safety
+/// The array has room for that many devices. `gl_devices` is the safe form.
 #[doc(alias = "cuGLGetDevices")]
 #[inline]
-pub fn gl_devices(device_list: GlDeviceList) -> Result<Vec<Device>> {
+pub unsafe fn gl_devices_into(
+    p_cuda_devices: *mut i32,
+    cuda_device_count: u32,
+    device_list: GlDeviceList,
+) -> Result<u32> {
     let call = enter(Command::cuGLGetDevices, &[])?;
-    // SAFETY: the overrides judge it sound for all such arguments.
+    let mut p_cuda_device_count = 0;
+    // SAFETY: the caller's promise.
     unsafe {
-        let p_cuda_devices = count_then_fill(|
-            cuda_device_count,
-            p_cuda_devices,
-            p_cuda_device_count|
-        {
+        call.check(
             call
-                .check(
-                    call
-                        .cuGLGetDevices(
-                            p_cuda_device_count,
-                            p_cuda_devices,
-                            cuda_device_count,
-                            device_list.0,
-                        ),
-                )
-        })?;
-        Ok(lift_all(p_cuda_devices, |raw| Device::from_raw(raw)))
+                .cuGLGetDevices(
+                    &mut p_cuda_device_count,
+                    p_cuda_devices,
+                    cuda_device_count,
+                    device_list.0,
+                ),
+        )?;
+        Ok(p_cuda_device_count)
     }
 }
 

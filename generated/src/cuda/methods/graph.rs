@@ -612,9 +612,11 @@ impl Graph {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.3.
+    /// # Safety
+    /// `ctx` outlives the graph, its copies and their executables.
     #[doc(alias = "cuGraphConditionalHandleCreate")]
     #[inline]
-    pub fn conditional_handle_create(
+    pub unsafe fn conditional_handle_create(
         &mut self,
         ctx: &Context,
         default_launch_value: u32,
@@ -622,7 +624,7 @@ impl Graph {
     ) -> Result<u64> {
         let call = enter(Command::cuGraphConditionalHandleCreate, &[self, ctx])?;
         let mut p_handle_out = 0;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call

@@ -2347,16 +2347,18 @@ impl Kernel {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// # Safety
+    /// The driver knows the attribute. `set_attribute` is the safe form.
     #[doc(alias = "cuKernelSetAttribute")]
     #[inline]
-    pub fn set_attribute(
+    pub unsafe fn set_attribute_unchecked(
         &self,
         attrib: FunctionAttribute,
         val: i32,
         dev: Device,
     ) -> Result<()> {
         let call = enter(Command::cuKernelSetAttribute, &[self, &dev])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             call.check(call.cuKernelSetAttribute(attrib.0, val, self.as_raw(), dev.as_raw()))
         }
