@@ -104,6 +104,10 @@ impl<T: Item> Answer for Option<T> {
         let (mut item, mut size) = (MaybeUninit::<T>::zeroed(), 0);
         call.check(ask(size_of::<T>(), item.as_mut_ptr().cast(), &mut size))?;
         if size != size_of::<T>() {
+            // That is how a driver says that no device has a GL context.
+            if size == 0 {
+                return Ok(None);
+            }
             // SAFETY: every byte was zeroed or written.
             let bytes =
                 unsafe { std::slice::from_raw_parts_mut(item.as_mut_ptr().cast(), size_of::<T>()) };
@@ -144,7 +148,10 @@ impl<T: Item> Answer for Vec<T> {
             ));
         }
         let room = size_of_answer(call, size_of::<T>(), &ask)?;
-        let mut raw = Vec::<T>::with_capacity(room / size_of::<T>());
+        let mut raw = Vec::<T>::new();
+        if raw.try_reserve_exact(room / size_of::<T>()).is_err() {
+            return Err(too_large(call.command, room));
+        }
         // SAFETY: `raw` has the room. It stays empty, so the driver's items are never dropped.
         let items = unsafe {
             let size = fill(call, raw.as_mut_ptr().cast(), room, size_of::<T>(), &ask)?;
@@ -162,7 +169,7 @@ impl<T: Item> Answer for Vec<T> {
 fn size_of_answer(call: &Call, item_size: usize, ask: &dyn Ask) -> Result<usize> {
     let mut size = 0;
     call.check(ask(0, ptr::null_mut(), &mut size))?;
-    if size % item_size != 0 || size > isize::MAX as usize {
+    if size % item_size != 0 {
         return Err(wrong_size(call.command, size, "a multiple of ", item_size));
     }
     Ok(size)
@@ -236,6 +243,11 @@ fn wrong_size(command: Command, size: usize, how: &str, expected: usize) -> Call
 }
 
 #[cold]
+fn too_large(command: Command, size: usize) -> CallError {
+    refusal(command, ErrorKind::BadAnswer, format!("the host has no memory for {size} bytes"))
+}
+
+#[cold]
 fn null_handle(command: Command) -> CallError {
-    refusal(command, ErrorKind::BadAnswer, "the answer is a null handle".to_owned())
+    refusal(command, ErrorKind::BadAnswer, "the answer is empty, or a null handle".to_owned())
 }

@@ -3,7 +3,6 @@
 
 use super::{CallError, CommandQueue, CommandQueueProperties, Context, Device, DeviceType, Error};
 use super::{ErrorKind, Platform, Result, Version, create_context, platforms, refusal, sys};
-use std::sync::OnceLock;
 
 /// `CL_PLATFORM_NOT_FOUND_KHR`, which a loader gives whatever extensions were selected here.
 const NO_PLATFORM: Error = Error::from_raw(-1001);
@@ -40,27 +39,6 @@ pub(super) fn explain_no_platform(error: CallError, (): ()) -> CallError {
         return error;
     }
     error.explained("no OpenCL driver is installed. Install your GPU's, or PoCL for the CPU")
-}
-
-/// What holds for all the platforms of the process.
-pub(super) struct Installed {
-    pub(super) count: usize,
-    pub(super) oldest: Version,
-}
-
-pub(super) fn installed() -> Result<&'static Installed> {
-    static INSTALLED: OnceLock<Installed> = OnceLock::new();
-    if let Some(installed) = INSTALLED.get() {
-        return Ok(installed);
-    }
-    let mut installed = Installed { count: 0, oldest: Version::from_raw(u32::MAX) };
-    for platform in platforms()? {
-        // One broken driver must not stop the use of the others.
-        installed.oldest =
-            installed.oldest.min(platform.api_version().unwrap_or(Version::new(1, 0, 0)));
-        installed.count += 1;
-    }
-    Ok(INSTALLED.get_or_init(|| installed))
 }
 
 impl Platform {

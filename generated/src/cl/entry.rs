@@ -4,7 +4,7 @@
 use super::support::closures::Closures;
 use super::sys::{self, Command, Commands};
 use super::{Error, ErrorKind, Object, Owner, PROVIDERS, Result, Version};
-use super::{common_platform, failure, installed, is_exported, process, refusal};
+use super::{common_platform, failure, installed, is_exported, process, refusal, same_context};
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -29,11 +29,15 @@ pub(crate) struct Call {
     pub(super) owner: Option<Owner>,
 }
 
-/// Checks that the platform of `objects` has `command`, and that they are all from that platform.
+/// Checks that the platform of `objects` has `command`, that they are all from that platform, and
+/// that a queue gets only memory of its own context.
 #[inline]
 pub(super) fn enter(command: Command, objects: &[&dyn Object]) -> Result<Call> {
     if STATES[command as usize].load(Ordering::Acquire) != CLEARED {
         check(command, objects)?;
+    }
+    if objects.len() > 1 {
+        same_context(command, objects)?;
     }
     Ok(Call { command, table: &process::TABLE, owner: None })
 }
@@ -51,10 +55,11 @@ fn check(command: Command, objects: &[&dyn Object]) -> Result<()> {
     // Asking about platforms takes commands too: those of 1.0, on one object each.
     let depends_on_objects = (may_mix || needed > Version::new(1, 0, 0)) && {
         let installed = installed()?;
-        needed > installed.oldest || (may_mix && installed.count > 1)
+        needed > installed.oldest || (may_mix && installed.has_several())
     };
-    if depends_on_objects && let Some(platform) = common_platform(command, objects)? {
-        let found = platform.api_version()?;
+    let platform = if depends_on_objects { common_platform(command, objects)? } else { None };
+    if let Some(platform) = platform {
+        let found = installed()?.version_of(platform)?;
         if found < needed {
             let explanation =
                 format!("it needs OpenCL {needed:#}, and the platform has OpenCL {found:#}");
@@ -70,8 +75,7 @@ fn check(command: Command, objects: &[&dyn Object]) -> Result<()> {
 }
 
 fn first_version(command: Command) -> Version {
-    let providers = command.line_in(PROVIDERS).split_once('=').unwrap_or_default().1;
-    Version::at_start_of(providers).unwrap_or(Version::new(1, 0, 0))
+    Version::at_start_of(command.providers(PROVIDERS)).unwrap_or(Version::new(1, 0, 0))
 }
 
 impl Call {

@@ -3,7 +3,8 @@
 
 use super::sys::{Command, Commands};
 use super::{Call, CallError, Device, ErrorKind, NameVersion, Object, Platform, Result, Version};
-use super::{common_platform, enter, installed, is_exported, process, refusal};
+use super::{PROVIDERS, common_platform, enter, extension_function_address, installed};
+use super::{is_exported, process, refusal};
 use std::ffi::{CStr, c_void};
 use std::sync::{Mutex, PoisonError};
 use std::{marker::PhantomData, ptr};
@@ -132,7 +133,7 @@ impl Owner {
     /// Checks that `objects` are from this platform, and that it has `command`.
     #[inline]
     pub(super) fn enter(&self, command: Command, objects: &[&dyn Object]) -> Result<Call> {
-        if installed()?.count > 1 {
+        if installed()?.has_several() {
             let theirs = common_platform(command, objects)?;
             common_platform(command, &[&self.platform, &theirs])?;
         }
@@ -146,8 +147,13 @@ impl Owner {
     #[inline]
     fn find(&self, command: Command) -> Result<()> {
         // The loader exports some extensions' commands itself, and passes them on by their objects.
-        let exported =
-            if is_exported(command)? { process::TABLE.address(command) } else { ptr::null() };
+        let of_the_loader = if is_exported(command)? {
+            process::TABLE.address(command)
+        } else if OF_THE_LOADER.iter().any(|name| command.providers(PROVIDERS).contains(name)) {
+            extension_function_address(command.name())?.cast_const()
+        } else {
+            ptr::null()
+        };
         let lookup = enter(Command::clGetExtensionFunctionAddressForPlatform, &[&self.platform]);
         let mut address = |symbol: &CStr| -> *const c_void {
             // SAFETY: the platform is valid, and has this command.
@@ -162,7 +168,7 @@ impl Owner {
                 .map(ask)
                 .ok()
                 .filter(|own| !own.is_null())
-                .map_or(exported, |own| own.cast_const())
+                .map_or(of_the_loader, |own| own.cast_const())
         };
         // SAFETY: the platform advertises the extension, so these are its functions.
         if unsafe { self.table.fill(command, command.symbols(), &mut address) } {

@@ -104,6 +104,102 @@ impl ContextPropertyList {
         self.with(sys::CL_CGL_SHAREGROUP_KHR as _, &[value as _])
     }
 
+    /// Sets `CL_CONTEXT_ADAPTER_D3D9EX_KHR`. From `cl_khr_dx9_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+    /// # Safety
+    /// The value is valid, and stays so while the list or anything made with it uses it.
+    #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9EX_KHR")]
+    #[inline]
+    #[must_use]
+    pub unsafe fn adapter_d3d9ex_khr(self, value: *mut c_void) -> Self {
+        self.with(sys::CL_CONTEXT_ADAPTER_D3D9EX_KHR as _, &[value as _])
+    }
+
+    /// Sets `CL_CONTEXT_ADAPTER_D3D9_KHR`. From `cl_khr_dx9_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+    /// # Safety
+    /// The value is valid, and stays so while the list or anything made with it uses it.
+    #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9_KHR")]
+    #[inline]
+    #[must_use]
+    pub unsafe fn adapter_d3d9_khr(self, value: *mut c_void) -> Self {
+        self.with(sys::CL_CONTEXT_ADAPTER_D3D9_KHR as _, &[value as _])
+    }
+
+    /// Sets `CL_CONTEXT_ADAPTER_DXVA_KHR`. From `cl_khr_dx9_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+    /// # Safety
+    /// The value is valid, and stays so while the list or anything made with it uses it.
+    #[doc(alias = "CL_CONTEXT_ADAPTER_DXVA_KHR")]
+    #[inline]
+    #[must_use]
+    pub unsafe fn adapter_dxva_khr(self, value: *mut c_void) -> Self {
+        self.with(sys::CL_CONTEXT_ADAPTER_DXVA_KHR as _, &[value as _])
+    }
+
+    /// Sets `CL_CONTEXT_D3D10_DEVICE_KHR`. From `cl_khr_d3d10_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+    /// # Safety
+    /// The value is valid, and stays so while the list or anything made with it uses it.
+    #[doc(alias = "CL_CONTEXT_D3D10_DEVICE_KHR")]
+    #[inline]
+    #[must_use]
+    pub unsafe fn d3d10_device_khr(self, value: *mut c_void) -> Self {
+        self.with(sys::CL_CONTEXT_D3D10_DEVICE_KHR as _, &[value as _])
+    }
+
+    /// Sets `CL_CONTEXT_D3D11_DEVICE_KHR`. From `cl_khr_d3d11_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+    /// # Safety
+    /// The value is valid, and stays so while the list or anything made with it uses it.
+    #[doc(alias = "CL_CONTEXT_D3D11_DEVICE_KHR")]
+    #[inline]
+    #[must_use]
+    pub unsafe fn d3d11_device_khr(self, value: *mut c_void) -> Self {
+        self.with(sys::CL_CONTEXT_D3D11_DEVICE_KHR as _, &[value as _])
+    }
+
+    /// Sets `CL_CONTEXT_D3D9EX_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    /// # Safety
+    /// The value is valid, and stays so while the list or anything made with it uses it.
+    #[doc(alias = "CL_CONTEXT_D3D9EX_DEVICE_INTEL")]
+    #[inline]
+    #[must_use]
+    pub unsafe fn d3d9ex_device_intel(self, value: *mut c_void) -> Self {
+        self.with(sys::CL_CONTEXT_D3D9EX_DEVICE_INTEL as _, &[value as _])
+    }
+
+    /// Sets `CL_CONTEXT_D3D9_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    /// # Safety
+    /// The value is valid, and stays so while the list or anything made with it uses it.
+    #[doc(alias = "CL_CONTEXT_D3D9_DEVICE_INTEL")]
+    #[inline]
+    #[must_use]
+    pub unsafe fn d3d9_device_intel(self, value: *mut c_void) -> Self {
+        self.with(sys::CL_CONTEXT_D3D9_DEVICE_INTEL as _, &[value as _])
+    }
+
+    /// Sets `CL_CONTEXT_DXVA_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    /// # Safety
+    /// The value is valid, and stays so while the list or anything made with it uses it.
+    #[doc(alias = "CL_CONTEXT_DXVA_DEVICE_INTEL")]
+    #[inline]
+    #[must_use]
+    pub unsafe fn dxva_device_intel(self, value: *mut c_void) -> Self {
+        self.with(sys::CL_CONTEXT_DXVA_DEVICE_INTEL as _, &[value as _])
+    }
+
     /// Sets `CL_CONTEXT_INTEROP_USER_SYNC`. From OpenCL 1.2.
     /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html>.
@@ -122,6 +218,16 @@ impl ContextPropertyList {
     #[must_use]
     pub fn memory_initialize_khr(self, value: ContextMemoryInitializeKhr) -> Self {
         self.with(sys::CL_CONTEXT_MEMORY_INITIALIZE_KHR as _, &[value.as_raw() as _])
+    }
+
+    /// Sets `CL_CONTEXT_PERF_HINT_QCOM`. From `cl_qcom_perf_hint`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_CONTEXT_PERF_HINT_QCOM")]
+    #[inline]
+    #[must_use]
+    pub fn perf_hint_qcom(self, value: PerfHintQcom) -> Self {
+        self.with(sys::CL_CONTEXT_PERF_HINT_QCOM as _, &[value.as_raw() as _])
     }
 
     /// Sets `CL_CONTEXT_PLATFORM`. From OpenCL 1.0.
@@ -162,6 +268,18 @@ impl ContextPropertyList {
     #[must_use]
     pub fn terminate_khr(self, value: bool) -> Self {
         self.with(sys::CL_CONTEXT_TERMINATE_KHR as _, &[value as _])
+    }
+
+    /// Sets `CL_CONTEXT_VA_API_DISPLAY_INTEL`. From `cl_intel_va_api_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    /// # Safety
+    /// The value is valid, and stays so while the list or anything made with it uses it.
+    #[doc(alias = "CL_CONTEXT_VA_API_DISPLAY_INTEL")]
+    #[inline]
+    #[must_use]
+    pub unsafe fn va_api_display_intel(self, value: *mut c_void) -> Self {
+        self.with(sys::CL_CONTEXT_VA_API_DISPLAY_INTEL as _, &[value as _])
     }
 
     /// Sets `CL_EGL_DISPLAY_KHR`. From `cl_khr_gl_sharing`.

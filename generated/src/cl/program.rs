@@ -3,7 +3,7 @@
 
 use super::support::convert::{start, start_mut};
 use super::sys::{self, Command};
-use super::{CallError, Context, Device, Program, Result, enter, zeros};
+use super::{CallError, Context, Device, Program, Result, enter, invalid, zeros};
 use std::ptr;
 
 impl Program {
@@ -91,4 +91,10 @@ pub(super) fn with_link_log(error: CallError, program: sys::cl_program) -> CallE
     }
     // SAFETY: the link has given us this reference.
     with_build_log(error, &unsafe { Program::from_raw(program) })
+}
+
+/// No work size is zero, and PoCL divides by one.
+#[inline]
+pub(super) fn no_zeros(command: Command, sizes: &[usize]) -> Result<()> {
+    if sizes.contains(&0) { Err(invalid(command, format!("{sizes:?} has a zero"))) } else { Ok(()) }
 }

@@ -2,7 +2,7 @@
 
 use super::sys::Command;
 use super::{Buffer, CommandQueue, Context, Element, Event, MemFlags, NoEvent, Result, WithEvent};
-use super::{plain_flags, zeros};
+use super::{CallError, Error, ExecutionStatus, invalid, plain_flags, zeros};
 use std::mem::ManuallyDrop;
 
 impl<T: Element> Buffer<T> {
@@ -21,6 +21,9 @@ impl<T: Element> Buffer<T> {
     /// driver keep a pointer. [`Context::create_buffer`] takes those.
     pub fn from_slice(context: &Context, flags: MemFlags, data: &[T]) -> Result<Self> {
         plain_flags(Command::clCreateBuffer, flags)?;
+        if size_of_val(data) == 0 {
+            return Err(invalid(Command::clCreateBuffer, "a buffer cannot be empty".to_owned()));
+        }
         // SAFETY: the driver copies `data` before it returns, and writes nothing there.
         unsafe {
             context.create_buffer(
@@ -28,6 +31,18 @@ impl<T: Element> Buffer<T> {
                 data.len(),
                 data.as_ptr().cast_mut(),
             )
+        }
+    }
+
+    /// Says why the driver refused a transfer of `len` elements, if they are the reason.
+    fn explain(&self, error: CallError, offset: usize, len: usize) -> CallError {
+        match self.len() {
+            _ if error.code() != Some(Error::INVALID_VALUE) => error,
+            _ if len == 0 => error.explained("the slice is empty"),
+            Ok(whole) if offset.saturating_add(len) > whole => error.explained(&format!(
+                "{len} elements at {offset} are not within a buffer of {whole}"
+            )),
+            _ => error,
         }
     }
 }
@@ -43,6 +58,7 @@ impl CommandQueue {
     ) -> Result<()> {
         // SAFETY: the call blocks, so the driver is done with `data` when it returns.
         unsafe { self.enqueue_read_buffer(buffer, true, offset, data, wait_for, NoEvent) }
+            .map_err(|error| buffer.explain(error, offset, data.len()))
     }
 
     /// All the elements of `buffer`.
@@ -66,6 +82,7 @@ impl CommandQueue {
     ) -> Result<()> {
         // SAFETY: the call blocks, so the driver is done with `data` when it returns.
         unsafe { self.enqueue_write_buffer(buffer, true, offset, data, wait_for, NoEvent) }
+            .map_err(|error| buffer.explain(error, offset, data.len()))
     }
 
     /// As [`read_buffer`](Self::read_buffer), without waiting. The transfer gives `data` back.
@@ -79,7 +96,8 @@ impl CommandQueue {
         // SAFETY: the transfer keeps `data` untouched until the event has ended, or for ever.
         let event = unsafe {
             self.enqueue_read_buffer(buffer, false, offset, &mut data, wait_for, WithEvent)
-        }?;
+        }
+        .map_err(|error| buffer.explain(error, offset, data.len()))?;
         Ok(Transfer { event, data: Some(ManuallyDrop::new(data)) })
     }
 
@@ -92,17 +110,17 @@ impl CommandQueue {
         wait_for: &[Event],
     ) -> Result<Transfer<T>> {
         // SAFETY: as in `start_read`.
-        let event = unsafe {
-            self.enqueue_write_buffer(buffer, false, offset, &data, wait_for, WithEvent)
-        }?;
+        let event =
+            unsafe { self.enqueue_write_buffer(buffer, false, offset, &data, wait_for, WithEvent) }
+                .map_err(|error| buffer.explain(error, offset, data.len()))?;
         Ok(Transfer { event, data: Some(ManuallyDrop::new(data)) })
     }
 }
 
 /// A read or a write that is under way, and the `Vec` that it uses.
 ///
-/// Dropping it waits. If waiting fails, as it does inside a callback, the `Vec` is leaked, since
-/// the driver may still use it.
+/// Dropping it waits. Inside a callback that is possible only once the command has ended. Before
+/// then the `Vec` is leaked, since the driver may still use it.
 #[must_use = "dropping a transfer waits for it"]
 pub struct Transfer<T> {
     event: Event,
@@ -121,10 +139,13 @@ impl<T> Transfer<T> {
     }
 
     fn finish(&mut self) -> Result<Option<Vec<T>>> {
-        self.data
-            .take()
-            .map(|data| self.event.wait().map(|()| ManuallyDrop::into_inner(data)))
-            .transpose()
+        let Some(data) = self.data.take() else { return Ok(None) };
+        let status = || self.event.command_execution_status().unwrap_or(ExecutionStatus::RUNNING);
+        let outcome =
+            if status() == ExecutionStatus::COMPLETE { Ok(()) } else { self.event.wait() };
+        let has_ended = outcome.is_ok() || status().error().is_some();
+        let data = has_ended.then(|| ManuallyDrop::into_inner(data));
+        outcome.map(|()| data)
     }
 }
 

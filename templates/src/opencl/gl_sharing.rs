@@ -1,11 +1,8 @@
 //! `cl_khr_gl_sharing`: OpenGL's buffers and textures as OpenCL's memory objects.
 
-use super::{
-    Buffer, CommandQueue, Context, ContextPropertyList, Device, Element, Event, GlObjectType,
-};
-use super::{
-    Image, KhrGlSharing, Mem, MemFlags, NoEvent, Platform, Result, create_context, invalid, sys,
-};
+use super::{Buffer, CommandQueue, CommandQueueProperties, Context, ContextPropertyList, Device};
+use super::{Element, Event, GlObjectType, Image, KhrGlSharing, Mem, MemFlags, NoEvent, Platform};
+use super::{Result, create_context, invalid, sys};
 use std::{ffi::c_void, ops::Deref};
 
 /// An OpenGL context, by the handles that its window system has for it.
@@ -169,7 +166,8 @@ impl SharedContext {
     ) -> Result<Acquired<'a>> {
         // SAFETY: the caller's promise.
         unsafe { self.sharing.enqueue_acquire_gl_objects(queue, objects, wait_for, NoEvent) }?;
-        Ok(Acquired { sharing: self.sharing, queue, objects: objects.to_vec() })
+        let acquired = Acquired { sharing: self.sharing, queue, objects: objects.to_vec() };
+        keep_order(queue).map(|()| acquired)
     }
 }
 
@@ -237,7 +235,7 @@ pub struct Acquired<'a> {
 
 impl Acquired<'_> {
     /// Gives the objects back to OpenGL, and waits for the queue, so that OpenGL may use them at
-    /// once. On an out-of-order queue, first wait for the commands that use them.
+    /// once. If other queues use them, first wait for those.
     #[inline]
     pub fn release(mut self) -> Result<()> {
         self.give_back()
@@ -249,6 +247,7 @@ impl Acquired<'_> {
         if objects.is_empty() {
             return Ok(());
         }
+        keep_order(self.queue)?;
         // SAFETY: they were acquired on this queue, and are released once.
         unsafe { self.sharing.enqueue_release_gl_objects(self.queue, &objects, &[], NoEvent) }?;
         self.queue.finish()
@@ -260,4 +259,13 @@ impl Drop for Acquired<'_> {
     fn drop(&mut self) {
         let _ = self.give_back();
     }
+}
+
+/// Keeps an out-of-order queue's commands between the acquisition and the release.
+#[inline]
+fn keep_order(queue: &CommandQueue) -> Result<()> {
+    if !queue.properties()?.contains(CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+        return Ok(());
+    }
+    queue.enqueue_barrier_with_wait_list(&[], NoEvent)
 }

@@ -1,8 +1,11 @@
-//! Making images, and moving pixels in and out of them.
+//! Making images and samplers.
 
 use super::sys::{self, Command};
-use super::{ChannelOrder, ChannelType, CommandQueue, Context, Element, Event, Image, ImageFormat};
-use super::{MemFlags, MemObjectType, NoEvent, Result, addable, invalid, plain_flags, zeros};
+use super::{
+    AddressingMode, ChannelOrder, ChannelType, Context, Element, Error, FilterMode, Image,
+};
+use super::{ImageFormat, MemFlags, MemObjectType, Result, Sampler, failure, invalid};
+use super::{plain_flags, zeros};
 
 /// The kind and size of an image.
 #[doc(alias = "cl_image_desc")]
@@ -158,22 +161,30 @@ impl ImageFormat {
 
     /// The bytes in `region`, tightly packed.
     #[inline]
-    fn size_of(&self, command: Command, region: Option<[usize; 3]>) -> Result<usize> {
-        let size = region
-            .and_then(|region| region.into_iter().try_fold(self.pixel_size()?, usize::checked_mul));
-        size.ok_or_else(|| {
-            invalid(
-                command,
-                format!(
-                    "the size of this image of {self:?} is not known, so it takes an `unsafe` call"
-                ),
-            )
-        })
+    pub(super) fn size_of(&self, command: Command, region: Option<[usize; 3]>) -> Result<usize> {
+        let (Some(region), Some(pixel_size)) = (region, self.pixel_size()) else {
+            let explanation = format!(
+                "the size of this image of {self} is not known, so it takes an `unsafe` call"
+            );
+            return Err(invalid(command, explanation));
+        };
+        match region.into_iter().try_fold(pixel_size, usize::checked_mul) {
+            Some(0) => Err(invalid(command, format!("a region of {region:?} has no pixels"))),
+            Some(size) => Ok(size),
+            None => Err(invalid(command, format!("{region:?} pixels are more than memory holds"))),
+        }
+    }
+}
+
+impl std::fmt::Display for ImageFormat {
+    #[inline]
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.image_channel_order, self.image_channel_data_type)
     }
 }
 
 #[inline]
-fn same_size(command: Command, found: usize, needed: usize) -> Result<()> {
+pub(super) fn same_size(command: Command, found: usize, needed: usize) -> Result<()> {
     if found == needed {
         Ok(())
     } else {
@@ -212,6 +223,12 @@ impl Image {
         let command = Command::clCreateImage;
         plain_flags(command, flags)?;
         same_size(command, size_of_val(pixels), format.size_of(command, desc.packed_region())?)?;
+        // Not every driver refuses a format that it lacks, and then its idea of the size is anyone's.
+        let kind = MemObjectType::from_raw(desc.0.image_type);
+        if !context.supported_image_formats(flags, kind)?.contains(&format) {
+            return Err(failure(command, Error::IMAGE_FORMAT_NOT_SUPPORTED)
+                .explained(&format!("{format} is not among the `supported_image_formats`")));
+        }
         // SAFETY: `pixels` has the image's size; the driver copies it, and writes nothing there.
         unsafe {
             context.create_image(
@@ -233,79 +250,17 @@ impl Image {
             invalid(Command::clGetImageInfo, format!("{kind} is not a kind of image"))
         })
     }
-
-    /// Checks that `region` at `origin` is inside the image, and takes `bytes`.
-    #[inline]
-    fn check_transfer(
-        &self,
-        command: Command,
-        origin: [usize; 3],
-        region: [usize; 3],
-        bytes: usize,
-    ) -> Result<()> {
-        addable(command, &origin)?;
-        addable(command, &region)?;
-        let whole = self.region()?;
-        if (0..3).any(|axis| origin[axis] + region[axis] > whole[axis]) {
-            return Err(invalid(
-                command,
-                format!("{region:?} at {origin:?} is not within an image of {whole:?}"),
-            ));
-        }
-        same_size(command, bytes, self.format()?.size_of(command, Some(region))?)
-    }
 }
 
-impl CommandQueue {
-    /// Fills `pixels`, tightly packed, from a `region` of `image`, and waits until that is done.
-    pub fn read_image<T: Element>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        pixels: &mut [T],
-        wait_for: &[Event],
-    ) -> Result<()> {
-        image.check_transfer(Command::clEnqueueReadImage, origin, region, size_of_val(pixels))?;
-        // SAFETY: `pixels` has the region's size, and the call blocks.
-        unsafe {
-            self.enqueue_read_image(
-                image,
-                true,
-                &origin,
-                &region,
-                0,
-                0,
-                pixels.as_mut_ptr(),
-                wait_for,
-                NoEvent,
-            )
-        }
-    }
-
-    /// Copies `pixels`, tightly packed, into a `region` of `image`, and waits until that is done.
-    pub fn write_image<T: Element>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        pixels: &[T],
-        wait_for: &[Event],
-    ) -> Result<()> {
-        image.check_transfer(Command::clEnqueueWriteImage, origin, region, size_of_val(pixels))?;
-        // SAFETY: `pixels` has the region's size, and the call blocks.
-        unsafe {
-            self.enqueue_write_image(
-                image,
-                true,
-                &origin,
-                &region,
-                0,
-                0,
-                pixels.as_ptr(),
-                wait_for,
-                NoEvent,
-            )
-        }
+impl Sampler {
+    /// A sampler, on any version of OpenCL.
+    #[inline]
+    pub fn new(
+        context: &Context,
+        normalized_coords: bool,
+        addressing_mode: AddressingMode,
+        filter_mode: FilterMode,
+    ) -> Result<Self> {
+        context.create_sampler(normalized_coords, addressing_mode, filter_mode)
     }
 }

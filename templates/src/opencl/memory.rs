@@ -73,6 +73,11 @@ macro_rules! kinds {
             fn visit(&self, seen: &mut Seen) -> Result<()> {
                 self.0.visit(seen)
             }
+
+            #[inline]
+            fn as_mem(&self) -> Option<&Mem> {
+                Some(&self.0)
+            }
         }
     )*};
 }
@@ -118,43 +123,37 @@ pub(super) fn plain_flags(command: Command, flags: MemFlags) -> Result<()> {
     ))
 }
 
-/// Drivers add origins to regions without a thought for overflow.
-#[inline]
-pub(super) fn addable(command: Command, coordinates: &[usize; 3]) -> Result<()> {
-    if coordinates.iter().all(|&coordinate| coordinate <= i32::MAX as usize) {
-        return Ok(());
-    }
-    Err(invalid(command, format!("{coordinates:?} is outside any image")))
-}
-
 /// The colour to fill an image with: four floats, or four integers for an integer format.
 #[derive(Debug, Clone, Copy)]
-pub struct FillColor([u32; 4]);
+pub struct FillColor {
+    rgba: [u32; 4],
+    pub(super) is_float: bool,
+}
 
 impl FillColor {
     #[inline]
     pub(super) fn as_raw(&self) -> *const std::ffi::c_void {
-        self.0.as_ptr().cast()
+        self.rgba.as_ptr().cast()
     }
 }
 
 impl From<[f32; 4]> for FillColor {
     #[inline]
     fn from(rgba: [f32; 4]) -> Self {
-        Self(rgba.map(f32::to_bits))
+        Self { rgba: rgba.map(f32::to_bits), is_float: true }
     }
 }
 
 impl From<[i32; 4]> for FillColor {
     #[inline]
     fn from(rgba: [i32; 4]) -> Self {
-        Self(rgba.map(i32::cast_unsigned))
+        rgba.map(i32::cast_unsigned).into()
     }
 }
 
 impl From<[u32; 4]> for FillColor {
     #[inline]
     fn from(rgba: [u32; 4]) -> Self {
-        Self(rgba)
+        Self { rgba, is_float: false }
     }
 }

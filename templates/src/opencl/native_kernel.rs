@@ -1,50 +1,36 @@
 //! Closures as native kernels.
 //!
 //! A native kernel has no `user_data`, only a block of arguments that the driver copies bytewise.
-//! The block holds the closure's token, the number of memory objects, and a place for each.
+//! The block is the closure's token. It lists no buffers: PoCL gives their addresses in another
+//! order, gives a sub-buffer its parent's, and from version 7 crashes on a buffer with sub-buffers.
 
-use super::{CLOSURES, CommandQueue, Event, EventRequest, Mem, Result};
-use std::{ffi::c_void, ptr};
+use super::{CLOSURES, CommandQueue, Event, EventRequest, Result};
+use std::ffi::c_void;
 
-/// A closure that the driver runs as a command, at most once, on a thread of its own.
+/// A closure that the driver runs as a command, at most once, perhaps on a thread of its own.
 ///
 /// In C: `void (*)(void *args)`
 ///
-/// It gets the address of each memory object's bytes. It is taken by `clEnqueueNativeKernel`.
-pub trait NativeKernel: FnOnce(&[*mut c_void]) + Send + 'static {}
+/// It is taken by `clEnqueueNativeKernel`.
+pub trait NativeKernel: FnOnce() + Send + 'static {}
 
-impl<F: FnOnce(&[*mut c_void]) + Send + 'static> NativeKernel for F {}
-
-const HEADER: usize = 2;
+impl<F: FnOnce() + Send + 'static> NativeKernel for F {}
 
 impl CommandQueue {
-    /// Enqueues `closure`, on a device that has `EXEC_NATIVE_KERNEL`. `buffers` are buffers.
+    /// Enqueues `closure`, on a device whose `execution_capabilities` have `NATIVE_KERNEL`.
     #[doc(alias = "clEnqueueNativeKernel")]
     pub fn enqueue_closure<R: EventRequest, F: NativeKernel>(
         &self,
-        buffers: &[&Mem],
         wait_for: &[Event],
         event: R,
         closure: F,
     ) -> Result<R::Output> {
         let closure = CLOSURES.once(closure);
-        let mut block = vec![closure.token(), ptr::without_provenance_mut(buffers.len())];
-        block.extend(buffers.iter().map(|buffer| buffer.as_raw().cast()));
-        let (size, block) = (size_of_val(block.as_slice()), block.as_mut_ptr());
-        let places: Vec<_> = (0..buffers.len())
-            .map(|index| block.wrapping_add(HEADER + index).cast_const().cast())
-            .collect();
-        // SAFETY: the places are within the block, which is laid out as `run` reads it.
+        let mut token = closure.token();
+        let (block, size) = ((&raw mut token).cast(), size_of_val(&token));
+        // SAFETY: the block has that size, and is what `run` reads.
         let output = unsafe {
-            self.enqueue_native_kernel(
-                Some(run::<F>),
-                block.cast(),
-                size,
-                buffers,
-                &places,
-                wait_for,
-                event,
-            )
+            self.enqueue_native_kernel(Some(run::<F>), block, size, &[], &[], wait_for, event)
         }?;
         closure.keep();
         Ok(output)
@@ -52,11 +38,9 @@ impl CommandQueue {
 }
 
 /// # Safety
-/// `block` is a copy of one that `enqueue_closure` made.
+/// `block` is a copy of a token.
 unsafe extern "system" fn run<F: NativeKernel>(block: *mut c_void) {
-    // SAFETY: the copy has these words, though perhaps not their alignment.
-    let word = |index| unsafe { block.cast::<*mut c_void>().add(index).read_unaligned() };
-    CLOSURES.run_once(word(0), |closure: F| {
-        closure(&(HEADER..HEADER + word(1).addr()).map(word).collect::<Vec<_>>())
-    });
+    // SAFETY: the copy has its bytes, though perhaps not its alignment.
+    let token = unsafe { block.cast::<*mut c_void>().read_unaligned() };
+    CLOSURES.run_once(token, |closure: F| closure());
 }

@@ -1,15 +1,13 @@
-//! Which platform an object is from. A driver that is given another driver's object reads it as
-//! one of its own.
+//! Which platform and context an object is from. A driver that is given another driver's object
+//! reads it as one of its own, and Oclgrind does so with another context's memory.
 
 use super::sys::{self, Command};
 use super::{
     CommandQueue, CommandQueueInfo, Context, ContextInfo, ContextProperties, ContextPropertyList,
 };
-use super::{
-    Device, ErrorKind, Event, EventInfo, Held, Kernel, KernelInfo, Mem, MemInfo, Platform,
-};
-use super::{Program, ProgramInfo, Result, Sampler, SamplerInfo, refusal};
-use std::{mem::ManuallyDrop, ptr};
+use super::{Device, Event, EventInfo, Held, Kernel, KernelInfo, Mem, MemInfo, Platform};
+use super::{Program, ProgramInfo, Result, Sampler, SamplerInfo, installed, invalid};
+use std::{ffi::c_void, mem::ManuallyDrop, ptr};
 
 /// An argument that has handles in it.
 pub(super) trait Object {
@@ -30,6 +28,29 @@ pub(super) trait Object {
     fn is_list(&self) -> bool {
         false
     }
+
+    #[inline]
+    fn as_queue(&self) -> Option<&CommandQueue> {
+        None
+    }
+
+    #[inline]
+    fn as_mem(&self) -> Option<&Mem> {
+        None
+    }
+}
+
+/// If `objects` start with a queue, checks that the memory objects among them are in its context.
+pub(super) fn same_context(command: Command, objects: &[&dyn Object]) -> Result<()> {
+    let Some(queue) = objects[0].as_queue() else { return Ok(()) };
+    for object in &objects[1..] {
+        let Some(mem) = object.as_mem() else { continue };
+        if mem.raw_context()? != queue.raw_context()? {
+            let explanation = "a memory object is from another context than the queue";
+            return Err(invalid(command, explanation.to_owned()));
+        }
+    }
+    Ok(())
 }
 
 /// The one platform of the handles of a call.
@@ -50,54 +71,93 @@ pub(super) fn common_platform(
     Ok(seen.platform)
 }
 
+impl Seen {
+    /// Adds the platform of `handle`, or else leaves that to `ask`.
+    ///
+    /// # Safety
+    /// `handle` is a valid object of OpenCL's core.
+    unsafe fn add(
+        &mut self,
+        handle: *mut c_void,
+        ask: &dyn Fn(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        match unsafe { installed()?.platform_of(handle) } {
+            Some(platform) => platform.visit(self),
+            None => ask(self),
+        }
+    }
+}
+
 impl Object for Platform {
     #[inline]
     fn visit(&self, seen: &mut Seen) -> Result<()> {
         if *seen.platform.get_or_insert(*self) == *self {
             return Ok(());
         }
-        Err(refusal(
-            seen.command,
-            ErrorKind::InvalidArgument,
-            "its arguments are from different platforms".to_owned(),
-        ))
+        Err(invalid(seen.command, "its arguments are from different platforms".to_owned()))
     }
 }
 
 impl Object for Device {
     #[inline]
     fn visit(&self, seen: &mut Seen) -> Result<()> {
-        self.platform()?.visit(seen)
+        // SAFETY: it is valid while it is borrowed.
+        unsafe { seen.add(self.as_raw().cast(), &|seen| self.platform()?.visit(seen)) }
     }
 }
 
 impl Object for Context {
     #[inline]
     fn visit(&self, seen: &mut Seen) -> Result<()> {
-        // SAFETY: this is the answer's type; the context keeps its devices, and they are not released.
+        // SAFETY: this is the answer's type; the context keeps its devices, which are not released.
         unsafe {
-            let devices: Vec<sys::cl_device_id> = self.info_as(ContextInfo::DEVICES)?;
-            devices
-                .first()
-                .map_or(Ok(()), |&device| ManuallyDrop::new(Device::from_raw(device)).visit(seen))
+            seen.add(self.as_raw().cast(), &|seen| {
+                let devices: Vec<sys::cl_device_id> = self.info_as(ContextInfo::DEVICES)?;
+                let Some(&device) = devices.first() else { return Ok(()) };
+                ManuallyDrop::new(Device::from_raw(device)).visit(seen)
+            })
         }
     }
 }
 
 macro_rules! in_a_context {
-    ($($handle:ident: $info:ident),*) => {$(
+    ($($handle:ident: $info:ident $(, $as_itself:ident)?;)*) => {$(
+        impl $handle {
+            #[inline]
+            fn raw_context(&self) -> Result<sys::cl_context> {
+                // SAFETY: this is the answer's type.
+                unsafe { self.info_as($info::CONTEXT) }
+            }
+        }
+
         impl Object for $handle {
             #[inline]
             fn visit(&self, seen: &mut Seen) -> Result<()> {
-                // SAFETY: this is the answer's type; the object keeps its context, and it is not released.
-                unsafe { ManuallyDrop::new(Context::from_raw(self.info_as($info::CONTEXT)?)).visit(seen) }
+                // SAFETY: the object keeps its context, which is not released.
+                unsafe {
+                    seen.add(self.as_raw().cast(), &|seen| {
+                        ManuallyDrop::new(Context::from_raw(self.raw_context()?)).visit(seen)
+                    })
+                }
             }
+
+            $(#[inline]
+            fn $as_itself(&self) -> Option<&Self> {
+                Some(self)
+            })?
         }
     )*};
 }
 
-in_a_context!(CommandQueue: CommandQueueInfo, Mem: MemInfo, Program: ProgramInfo);
-in_a_context!(Kernel: KernelInfo, Event: EventInfo, Sampler: SamplerInfo);
+in_a_context! {
+    CommandQueue: CommandQueueInfo, as_queue;
+    Mem: MemInfo, as_mem;
+    Program: ProgramInfo;
+    Kernel: KernelInfo;
+    Event: EventInfo;
+    Sampler: SamplerInfo;
+}
 
 impl Object for ContextPropertyList {
     #[inline]

@@ -186,7 +186,7 @@ impl CommandBufferUpdateTypeKhr {
     /// Accepted in `config_types` of `clUpdateMutableCommandsKHR`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
     #[doc(alias = "CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR")]
-    pub const STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR: Self = Self(0);
+    pub const MUTABLE_DISPATCH_CONFIG_KHR: Self = Self(0);
 }
 
 #[doc(hidden)]
@@ -416,6 +416,18 @@ impl CommandQueueInfo {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html>.
     #[doc(alias = "CL_QUEUE_PROPERTIES_ARRAY")]
     pub const PROPERTIES_ARRAY: Self = Self(0x1098);
+
+    /// `CL_QUEUE_FAMILY_INTEL`. From `cl_intel_command_queue_families`.
+    /// Accepted in `param_name` of `clGetCommandQueueInfo`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_QUEUE_FAMILY_INTEL")]
+    pub const FAMILY_INTEL: Self = Self(0x418C);
+
+    /// `CL_QUEUE_INDEX_INTEL`. From `cl_intel_command_queue_families`.
+    /// Accepted in `param_name` of `clGetCommandQueueInfo`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_QUEUE_INDEX_INTEL")]
+    pub const INDEX_INTEL: Self = Self(0x418D);
 }
 
 #[doc(hidden)]
@@ -433,6 +445,8 @@ impl Group for CommandQueueInfoGroup {
         (0x1094, "CL_QUEUE_SIZE"),
         (0x1095, "CL_QUEUE_DEVICE_DEFAULT"),
         (0x1098, "CL_QUEUE_PROPERTIES_ARRAY"),
+        (0x418C, "CL_QUEUE_FAMILY_INTEL"),
+        (0x418D, "CL_QUEUE_INDEX_INTEL"),
     ];
 }
 

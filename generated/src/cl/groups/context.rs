@@ -35,42 +35,6 @@ impl ContextInfo {
     #[doc(alias = "CL_CONTEXT_NUM_DEVICES")]
     pub const NUM_DEVICES: Self = Self(0x1083);
 
-    /// `CL_CONTEXT_ADAPTER_D3D9_KHR`. From `cl_khr_dx9_media_sharing`.
-    /// Accepted in `param_name` of `clGetContextInfo`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
-    #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9_KHR")]
-    pub const ADAPTER_D3D9_KHR: Self = Self(0x2025);
-
-    /// `CL_CONTEXT_ADAPTER_D3D9EX_KHR`. From `cl_khr_dx9_media_sharing`.
-    /// Accepted in `param_name` of `clGetContextInfo`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
-    #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9EX_KHR")]
-    pub const ADAPTER_D3D9EX_KHR: Self = Self(0x2026);
-
-    /// `CL_CONTEXT_ADAPTER_DXVA_KHR`. From `cl_khr_dx9_media_sharing`.
-    /// Accepted in `param_name` of `clGetContextInfo`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
-    #[doc(alias = "CL_CONTEXT_ADAPTER_DXVA_KHR")]
-    pub const ADAPTER_DXVA_KHR: Self = Self(0x2027);
-
-    /// `CL_CONTEXT_D3D10_DEVICE_KHR`. From `cl_khr_d3d10_sharing`.
-    /// Accepted in `param_name` of `clGetContextInfo`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
-    #[doc(alias = "CL_CONTEXT_D3D10_DEVICE_KHR")]
-    pub const D3D10_DEVICE_KHR: Self = Self(0x4014);
-
-    /// `CL_CONTEXT_D3D11_DEVICE_KHR`. From `cl_khr_d3d11_sharing`.
-    /// Accepted in `param_name` of `clGetContextInfo`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
-    #[doc(alias = "CL_CONTEXT_D3D11_DEVICE_KHR")]
-    pub const D3D11_DEVICE_KHR: Self = Self(0x401D);
-
-    /// `CL_CONTEXT_D3D9_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
-    /// Accepted in `param_name` of `clGetContextInfo`.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_CONTEXT_D3D9_DEVICE_INTEL")]
-    pub const D3D9_DEVICE_INTEL: Self = Self(0x4026);
-
     /// `CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR`. From `cl_khr_d3d10_sharing`.
     /// Accepted in `param_name` of `clGetContextInfo`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
@@ -82,30 +46,6 @@ impl ContextInfo {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
     #[doc(alias = "CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR")]
     pub const D3D11_PREFER_SHARED_RESOURCES_KHR: Self = Self(0x402D);
-
-    /// `CL_CONTEXT_D3D9EX_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
-    /// Accepted in `param_name` of `clGetContextInfo`.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_CONTEXT_D3D9EX_DEVICE_INTEL")]
-    pub const D3D9EX_DEVICE_INTEL: Self = Self(0x4072);
-
-    /// `CL_CONTEXT_DXVA_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
-    /// Accepted in `param_name` of `clGetContextInfo`.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_CONTEXT_DXVA_DEVICE_INTEL")]
-    pub const DXVA_DEVICE_INTEL: Self = Self(0x4073);
-
-    /// `CL_CONTEXT_VA_API_DISPLAY_INTEL`. From `cl_intel_va_api_media_sharing`.
-    /// Accepted in `param_name` of `clGetContextInfo`.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_CONTEXT_VA_API_DISPLAY_INTEL")]
-    pub const VA_API_DISPLAY_INTEL: Self = Self(0x4097);
-
-    /// `CL_CONTEXT_PERF_HINT_QCOM`. From `cl_qcom_perf_hint`.
-    /// Accepted in `param_name` of `clGetContextInfo`.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_CONTEXT_PERF_HINT_QCOM")]
-    pub const PERF_HINT_QCOM: Self = Self(0x40C2);
 }
 
 #[doc(hidden)]
@@ -120,18 +60,8 @@ impl Group for ContextInfoGroup {
         (0x1081, "CL_CONTEXT_DEVICES"),
         (0x1082, "CL_CONTEXT_PROPERTIES"),
         (0x1083, "CL_CONTEXT_NUM_DEVICES"),
-        (0x2025, "CL_CONTEXT_ADAPTER_D3D9_KHR"),
-        (0x2026, "CL_CONTEXT_ADAPTER_D3D9EX_KHR"),
-        (0x2027, "CL_CONTEXT_ADAPTER_DXVA_KHR"),
-        (0x4014, "CL_CONTEXT_D3D10_DEVICE_KHR"),
-        (0x401D, "CL_CONTEXT_D3D11_DEVICE_KHR"),
-        (0x4026, "CL_CONTEXT_D3D9_DEVICE_INTEL"),
         (0x402C, "CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR"),
         (0x402D, "CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR"),
-        (0x4072, "CL_CONTEXT_D3D9EX_DEVICE_INTEL"),
-        (0x4073, "CL_CONTEXT_DXVA_DEVICE_INTEL"),
-        (0x4097, "CL_CONTEXT_VA_API_DISPLAY_INTEL"),
-        (0x40C2, "CL_CONTEXT_PERF_HINT_QCOM"),
     ];
 }
 
@@ -217,6 +147,24 @@ impl ContextProperties {
     #[doc(alias = "CL_CGL_SHAREGROUP_KHR")]
     pub const CGL_SHAREGROUP_KHR: Self = Self(0x200C);
 
+    /// `CL_CONTEXT_ADAPTER_D3D9_KHR`. From `cl_khr_dx9_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+    #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9_KHR")]
+    pub const ADAPTER_D3D9_KHR: Self = Self(0x2025);
+
+    /// `CL_CONTEXT_ADAPTER_D3D9EX_KHR`. From `cl_khr_dx9_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+    #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9EX_KHR")]
+    pub const ADAPTER_D3D9EX_KHR: Self = Self(0x2026);
+
+    /// `CL_CONTEXT_ADAPTER_DXVA_KHR`. From `cl_khr_dx9_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+    #[doc(alias = "CL_CONTEXT_ADAPTER_DXVA_KHR")]
+    pub const ADAPTER_DXVA_KHR: Self = Self(0x2027);
+
     /// `CL_CONTEXT_MEMORY_INITIALIZE_KHR`. From `cl_khr_initialize_memory`.
     /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_initialize_memory.html>.
@@ -229,6 +177,42 @@ impl ContextProperties {
     #[doc(alias = "CL_CONTEXT_TERMINATE_KHR")]
     pub const TERMINATE_KHR: Self = Self(0x2032);
 
+    /// `CL_CONTEXT_D3D10_DEVICE_KHR`. From `cl_khr_d3d10_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+    #[doc(alias = "CL_CONTEXT_D3D10_DEVICE_KHR")]
+    pub const D3D10_DEVICE_KHR: Self = Self(0x4014);
+
+    /// `CL_CONTEXT_D3D11_DEVICE_KHR`. From `cl_khr_d3d11_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+    #[doc(alias = "CL_CONTEXT_D3D11_DEVICE_KHR")]
+    pub const D3D11_DEVICE_KHR: Self = Self(0x401D);
+
+    /// `CL_CONTEXT_D3D9_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_CONTEXT_D3D9_DEVICE_INTEL")]
+    pub const D3D9_DEVICE_INTEL: Self = Self(0x4026);
+
+    /// `CL_CONTEXT_D3D9EX_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_CONTEXT_D3D9EX_DEVICE_INTEL")]
+    pub const D3D9EX_DEVICE_INTEL: Self = Self(0x4072);
+
+    /// `CL_CONTEXT_DXVA_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_CONTEXT_DXVA_DEVICE_INTEL")]
+    pub const DXVA_DEVICE_INTEL: Self = Self(0x4073);
+
+    /// `CL_CONTEXT_VA_API_DISPLAY_INTEL`. From `cl_intel_va_api_media_sharing`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_CONTEXT_VA_API_DISPLAY_INTEL")]
+    pub const VA_API_DISPLAY_INTEL: Self = Self(0x4097);
+
     /// `CL_PRINTF_CALLBACK_ARM`. From `cl_arm_printf`.
     /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
     /// See <https://registry.khronos.org/OpenCL/>.
@@ -240,6 +224,12 @@ impl ContextProperties {
     /// See <https://registry.khronos.org/OpenCL/>.
     #[doc(alias = "CL_PRINTF_BUFFERSIZE_ARM")]
     pub const PRINTF_BUFFERSIZE_ARM: Self = Self(0x40B1);
+
+    /// `CL_CONTEXT_PERF_HINT_QCOM`. From `cl_qcom_perf_hint`.
+    /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
+    /// See <https://registry.khronos.org/OpenCL/>.
+    #[doc(alias = "CL_CONTEXT_PERF_HINT_QCOM")]
+    pub const PERF_HINT_QCOM: Self = Self(0x40C2);
 
     /// `CL_CONTEXT_SAFETY_PROPERTIES_IMG`. From `cl_img_safety_mechanisms`.
     /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
@@ -269,10 +259,20 @@ impl Group for ContextPropertiesGroup {
         (0x200A, "CL_GLX_DISPLAY_KHR"),
         (0x200B, "CL_WGL_HDC_KHR"),
         (0x200C, "CL_CGL_SHAREGROUP_KHR"),
+        (0x2025, "CL_CONTEXT_ADAPTER_D3D9_KHR"),
+        (0x2026, "CL_CONTEXT_ADAPTER_D3D9EX_KHR"),
+        (0x2027, "CL_CONTEXT_ADAPTER_DXVA_KHR"),
         (0x2030, "CL_CONTEXT_MEMORY_INITIALIZE_KHR"),
         (0x2032, "CL_CONTEXT_TERMINATE_KHR"),
+        (0x4014, "CL_CONTEXT_D3D10_DEVICE_KHR"),
+        (0x401D, "CL_CONTEXT_D3D11_DEVICE_KHR"),
+        (0x4026, "CL_CONTEXT_D3D9_DEVICE_INTEL"),
+        (0x4072, "CL_CONTEXT_D3D9EX_DEVICE_INTEL"),
+        (0x4073, "CL_CONTEXT_DXVA_DEVICE_INTEL"),
+        (0x4097, "CL_CONTEXT_VA_API_DISPLAY_INTEL"),
         (0x40B0, "CL_PRINTF_CALLBACK_ARM"),
         (0x40B1, "CL_PRINTF_BUFFERSIZE_ARM"),
+        (0x40C2, "CL_CONTEXT_PERF_HINT_QCOM"),
         (0x40D9, "CL_CONTEXT_SAFETY_PROPERTIES_IMG"),
         (0x4106, "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL"),
     ];

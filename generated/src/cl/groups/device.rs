@@ -118,22 +118,22 @@ impl DeviceCommandBufferCapabilitiesKhr {
     /// `CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR`. From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR")]
-    pub const CAPABILITY_KERNEL_PRINTF_KHR: Self = Self(1);
+    pub const KERNEL_PRINTF_KHR: Self = Self(1);
 
     /// `CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR`. From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR")]
-    pub const CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR: Self = Self(2);
+    pub const DEVICE_SIDE_ENQUEUE_KHR: Self = Self(2);
 
     /// `CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR`. From `cl_khr_command_buffer_mutable_dispatch` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR")]
-    pub const CAPABILITY_SIMULTANEOUS_USE_KHR: Self = Self(4);
+    pub const SIMULTANEOUS_USE_KHR: Self = Self(4);
 
     /// `CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR`. From `cl_khr_command_buffer_multi_device` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_multi_device.html>.
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR")]
-    pub const CAPABILITY_MULTIPLE_QUEUE_KHR: Self = Self(0x10);
+    pub const MULTIPLE_QUEUE_KHR: Self = Self(0x10);
 }
 
 #[doc(hidden)]
@@ -2226,12 +2226,6 @@ impl Group for DeviceMemCacheTypeGroup {
 pub type DevicePartitionProperty = Value<DevicePartitionPropertyGroup>;
 
 impl DevicePartitionProperty {
-    /// `CL_DEVICE_PARTITION_BY_COUNTS_LIST_END`. From OpenCL 1.2.
-    /// Accepted in `properties` of `clCreateSubDevices`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
-    #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS_LIST_END")]
-    pub const BY_COUNTS_LIST_END: Self = Self(0);
-
     /// `CL_DEVICE_PARTITION_EQUALLY`. From OpenCL 1.2.
     /// Accepted in `properties` of `clCreateSubDevices`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
@@ -2265,7 +2259,6 @@ impl Group for DevicePartitionPropertyGroup {
     type Raw = isize;
     const NAME: &str = "DevicePartitionProperty";
     const MEMBERS: &[(isize, &str)] = &[
-        (0, "CL_DEVICE_PARTITION_BY_COUNTS_LIST_END"),
         (0x1086, "CL_DEVICE_PARTITION_EQUALLY"),
         (0x1087, "CL_DEVICE_PARTITION_BY_COUNTS"),
         (0x1088, "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN"),
@@ -2282,18 +2275,6 @@ impl Group for DevicePartitionPropertyGroup {
 pub type DevicePartitionPropertyExt = Value<DevicePartitionPropertyExtGroup>;
 
 impl DevicePartitionPropertyExt {
-    /// `CL_PARTITION_BY_COUNTS_LIST_END_EXT`. From `cl_ext_device_fission`.
-    /// Accepted in `properties` of `clCreateSubDevicesEXT`.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_PARTITION_BY_COUNTS_LIST_END_EXT")]
-    pub const BY_COUNTS_LIST_END_EXT: Self = Self(0);
-
-    /// `CL_PROPERTIES_LIST_END_EXT`. From `cl_ext_device_fission`.
-    /// Accepted in `properties` of `clCreateSubDevicesEXT`.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_PROPERTIES_LIST_END_EXT")]
-    pub const PROPERTIES_LIST_END_EXT: Self = Self(0);
-
     /// `CL_AFFINITY_DOMAIN_L1_CACHE_EXT`. From `cl_ext_device_fission`.
     /// Accepted in `properties` of `clCreateSubDevicesEXT`.
     /// See <https://registry.khronos.org/OpenCL/>.
@@ -2353,12 +2334,6 @@ impl DevicePartitionPropertyExt {
     /// See <https://registry.khronos.org/OpenCL/>.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT")]
     pub const BY_AFFINITY_DOMAIN_EXT: Self = Self(0x4053);
-
-    /// `CL_PARTITION_BY_NAMES_LIST_END_EXT`. From `cl_ext_device_fission`.
-    /// Accepted in `properties` of `clCreateSubDevicesEXT`.
-    /// See <https://registry.khronos.org/OpenCL/>.
-    #[doc(alias = "CL_PARTITION_BY_NAMES_LIST_END_EXT")]
-    pub const BY_NAMES_LIST_END_EXT: Self = Self(0xFFFFFFFFFFFFFFFF);
 }
 
 #[doc(hidden)]
@@ -2369,8 +2344,6 @@ impl Group for DevicePartitionPropertyExtGroup {
     type Raw = u64;
     const NAME: &str = "DevicePartitionPropertyExt";
     const MEMBERS: &[(u64, &str)] = &[
-        (0, "CL_PARTITION_BY_COUNTS_LIST_END_EXT"),
-        (0, "CL_PROPERTIES_LIST_END_EXT"),
         (1, "CL_AFFINITY_DOMAIN_L1_CACHE_EXT"),
         (2, "CL_AFFINITY_DOMAIN_L2_CACHE_EXT"),
         (3, "CL_AFFINITY_DOMAIN_L3_CACHE_EXT"),
@@ -2381,7 +2354,6 @@ impl Group for DevicePartitionPropertyExtGroup {
         (0x4051, "CL_DEVICE_PARTITION_BY_COUNTS_EXT"),
         (0x4052, "CL_DEVICE_PARTITION_BY_NAMES_EXT"),
         (0x4053, "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT"),
-        (0xFFFFFFFFFFFFFFFF, "CL_PARTITION_BY_NAMES_LIST_END_EXT"),
     ];
 }
 

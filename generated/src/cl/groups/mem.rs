@@ -586,19 +586,19 @@ impl MemMigrationFlags {
     /// Accepted in `flags` of `clEnqueueMigrateMemObjects`, `clEnqueueSVMMigrateMem` and `clEnqueueMigrateMemINTEL`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMigrateMemObjects.html>.
     #[doc(alias = "CL_MIGRATE_MEM_OBJECT_HOST")]
-    pub const MIGRATE_MEM_OBJECT_HOST: Self = Self(1);
+    pub const HOST: Self = Self(1);
 
     /// `CL_MIGRATE_MEM_OBJECT_HOST_EXT`. From `cl_ext_migrate_memobject`.
     /// Accepted in `flags` of `clEnqueueMigrateMemObjects`, `clEnqueueSVMMigrateMem` and `clEnqueueMigrateMemINTEL`.
     /// See <https://registry.khronos.org/OpenCL/>.
     #[doc(alias = "CL_MIGRATE_MEM_OBJECT_HOST_EXT")]
-    pub const MIGRATE_MEM_OBJECT_HOST_EXT: Self = Self(1);
+    pub const HOST_EXT: Self = Self(1);
 
     /// `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED`. From OpenCL 1.2.
     /// Accepted in `flags` of `clEnqueueMigrateMemObjects`, `clEnqueueSVMMigrateMem` and `clEnqueueMigrateMemINTEL`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMigrateMemObjects.html>.
     #[doc(alias = "CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED")]
-    pub const MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED: Self = Self(2);
+    pub const CONTENT_UNDEFINED: Self = Self(2);
 }
 
 #[doc(hidden)]
@@ -627,7 +627,7 @@ impl MemMigrationFlagsExt {
     /// Accepted in `flags` of `clEnqueueMigrateMemObjectEXT`.
     /// See <https://registry.khronos.org/OpenCL/>.
     #[doc(alias = "CL_MIGRATE_MEM_OBJECT_HOST_EXT")]
-    pub const MIGRATE_MEM_OBJECT_HOST_EXT: Self = Self(1);
+    pub const HOST_EXT: Self = Self(1);
 }
 
 #[doc(hidden)]
@@ -730,12 +730,6 @@ impl Group for MemObjectTypeGroup {
 pub type MemProperties = Value<MemPropertiesGroup>;
 
 impl MemProperties {
-    /// `CL_MEM_DEVICE_HANDLE_LIST_END_KHR`. From `cl_khr_external_memory`.
-    /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
-    #[doc(alias = "CL_MEM_DEVICE_HANDLE_LIST_END_KHR")]
-    pub const DEVICE_HANDLE_LIST_END_KHR: Self = Self(0);
-
     /// `CL_MEM_DEVICE_HANDLE_LIST_KHR`. From `cl_khr_external_memory`.
     /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
@@ -775,7 +769,6 @@ impl Group for MemPropertiesGroup {
     type Raw = u64;
     const NAME: &str = "MemProperties";
     const MEMBERS: &[(u64, &str)] = &[
-        (0, "CL_MEM_DEVICE_HANDLE_LIST_END_KHR"),
         (0x2051, "CL_MEM_DEVICE_HANDLE_LIST_KHR"),
         (0x40D7, "CL_MEM_ALLOC_FLAGS_IMG"),
         (0x4218, "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL"),

@@ -731,22 +731,22 @@ impl DiagnosticVerboseLevelIntel {
     /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL`. From `cl_intel_driver_diagnostics`.
     /// See <https://registry.khronos.org/OpenCL/>.
     #[doc(alias = "CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL")]
-    pub const CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL: Self = Self(1);
+    pub const GOOD_INTEL: Self = Self(1);
 
     /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL`. From `cl_intel_driver_diagnostics`.
     /// See <https://registry.khronos.org/OpenCL/>.
     #[doc(alias = "CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL")]
-    pub const CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL: Self = Self(2);
+    pub const BAD_INTEL: Self = Self(2);
 
     /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL`. From `cl_intel_driver_diagnostics`.
     /// See <https://registry.khronos.org/OpenCL/>.
     #[doc(alias = "CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL")]
-    pub const CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL: Self = Self(4);
+    pub const NEUTRAL_INTEL: Self = Self(4);
 
     /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL`. From `cl_intel_driver_diagnostics`.
     /// See <https://registry.khronos.org/OpenCL/>.
     #[doc(alias = "CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL")]
-    pub const CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL: Self = Self(0xFF);
+    pub const ALL_INTEL: Self = Self(0xFF);
 }
 
 #[doc(hidden)]
@@ -3310,12 +3310,6 @@ impl Group for SamplerPropertiesGroup {
 pub type SemaphoreInfoKhr = Value<SemaphoreInfoKhrGroup>;
 
 impl SemaphoreInfoKhr {
-    /// `CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR`. From `cl_khr_semaphore`.
-    /// Accepted in `param_name` of `clGetSemaphoreInfoKHR`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
-    #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR")]
-    pub const DEVICE_HANDLE_LIST_END_KHR: Self = Self(0);
-
     /// `CL_SEMAPHORE_CONTEXT_KHR`. From `cl_khr_semaphore`.
     /// Accepted in `param_name` of `clGetSemaphoreInfoKHR`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
@@ -3373,7 +3367,6 @@ impl Group for SemaphoreInfoKhrGroup {
     type Raw = u32;
     const NAME: &str = "SemaphoreInfoKhr";
     const MEMBERS: &[(u32, &str)] = &[
-        (0, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR"),
         (0x2039, "CL_SEMAPHORE_CONTEXT_KHR"),
         (0x203A, "CL_SEMAPHORE_REFERENCE_COUNT_KHR"),
         (0x203B, "CL_SEMAPHORE_PROPERTIES_KHR"),
@@ -3394,18 +3387,6 @@ impl Group for SemaphoreInfoKhrGroup {
 pub type SemaphorePropertiesKhr = Value<SemaphorePropertiesKhrGroup>;
 
 impl SemaphorePropertiesKhr {
-    /// `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR`. From `cl_khr_external_semaphore`.
-    /// Accepted in `sema_props` of `clCreateSemaphoreWithPropertiesKHR`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore.html>.
-    #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR")]
-    pub const EXPORT_HANDLE_TYPES_LIST_END_KHR: Self = Self(0);
-
-    /// `CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR`. From `cl_khr_semaphore`.
-    /// Accepted in `sema_props` of `clCreateSemaphoreWithPropertiesKHR`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
-    #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR")]
-    pub const DEVICE_HANDLE_LIST_END_KHR: Self = Self(0);
-
     /// `CL_SEMAPHORE_TYPE_KHR`. From `cl_khr_semaphore`.
     /// Accepted in `sema_props` of `clCreateSemaphoreWithPropertiesKHR`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
@@ -3433,8 +3414,6 @@ impl Group for SemaphorePropertiesKhrGroup {
     type Raw = u64;
     const NAME: &str = "SemaphorePropertiesKhr";
     const MEMBERS: &[(u64, &str)] = &[
-        (0, "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR"),
-        (0, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR"),
         (0x203D, "CL_SEMAPHORE_TYPE_KHR"),
         (0x203F, "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR"),
         (0x2053, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR"),
@@ -3776,42 +3755,6 @@ impl SvmMemFlags {
     #[doc(alias = "CL_MEM_READ_ONLY")]
     pub const READ_ONLY: Self = Self(4);
 
-    /// `CL_MEM_USE_HOST_PTR`. From OpenCL 1.0.
-    /// Accepted in `flags` of `clSVMAlloc`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html>.
-    #[doc(alias = "CL_MEM_USE_HOST_PTR")]
-    pub const USE_HOST_PTR: Self = Self(8);
-
-    /// `CL_MEM_ALLOC_HOST_PTR`. From OpenCL 1.0.
-    /// Accepted in `flags` of `clSVMAlloc`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html>.
-    #[doc(alias = "CL_MEM_ALLOC_HOST_PTR")]
-    pub const ALLOC_HOST_PTR: Self = Self(0x10);
-
-    /// `CL_MEM_COPY_HOST_PTR`. From OpenCL 1.0.
-    /// Accepted in `flags` of `clSVMAlloc`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html>.
-    #[doc(alias = "CL_MEM_COPY_HOST_PTR")]
-    pub const COPY_HOST_PTR: Self = Self(0x20);
-
-    /// `CL_MEM_HOST_WRITE_ONLY`. From OpenCL 1.2.
-    /// Accepted in `flags` of `clSVMAlloc`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html>.
-    #[doc(alias = "CL_MEM_HOST_WRITE_ONLY")]
-    pub const HOST_WRITE_ONLY: Self = Self(0x80);
-
-    /// `CL_MEM_HOST_READ_ONLY`. From OpenCL 1.2.
-    /// Accepted in `flags` of `clSVMAlloc`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html>.
-    #[doc(alias = "CL_MEM_HOST_READ_ONLY")]
-    pub const HOST_READ_ONLY: Self = Self(0x100);
-
-    /// `CL_MEM_HOST_NO_ACCESS`. From OpenCL 1.2.
-    /// Accepted in `flags` of `clSVMAlloc`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html>.
-    #[doc(alias = "CL_MEM_HOST_NO_ACCESS")]
-    pub const HOST_NO_ACCESS: Self = Self(0x200);
-
     /// `CL_MEM_SVM_FINE_GRAIN_BUFFER`. From OpenCL 2.0.
     /// Accepted in `flags` of `clSVMAlloc`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html>.
@@ -3823,12 +3766,6 @@ impl SvmMemFlags {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html>.
     #[doc(alias = "CL_MEM_SVM_ATOMICS")]
     pub const ATOMICS: Self = Self(0x800);
-
-    /// `CL_MEM_KERNEL_READ_AND_WRITE`. From OpenCL 2.0.
-    /// Accepted in `flags` of `clSVMAlloc`.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html>.
-    #[doc(alias = "CL_MEM_KERNEL_READ_AND_WRITE")]
-    pub const KERNEL_READ_AND_WRITE: Self = Self(0x1000);
 }
 
 #[doc(hidden)]
@@ -3842,15 +3779,8 @@ impl Group for SvmMemFlagsGroup {
         (1, "CL_MEM_READ_WRITE"),
         (2, "CL_MEM_WRITE_ONLY"),
         (4, "CL_MEM_READ_ONLY"),
-        (8, "CL_MEM_USE_HOST_PTR"),
-        (0x10, "CL_MEM_ALLOC_HOST_PTR"),
-        (0x20, "CL_MEM_COPY_HOST_PTR"),
-        (0x80, "CL_MEM_HOST_WRITE_ONLY"),
-        (0x100, "CL_MEM_HOST_READ_ONLY"),
-        (0x200, "CL_MEM_HOST_NO_ACCESS"),
         (0x400, "CL_MEM_SVM_FINE_GRAIN_BUFFER"),
         (0x800, "CL_MEM_SVM_ATOMICS"),
-        (0x1000, "CL_MEM_KERNEL_READ_AND_WRITE"),
     ];
 }
 
@@ -3967,22 +3897,22 @@ impl UnifiedSharedMemoryTypeIntel {
     /// `CL_MEM_TYPE_UNKNOWN_INTEL`. From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     #[doc(alias = "CL_MEM_TYPE_UNKNOWN_INTEL")]
-    pub const MEM_TYPE_UNKNOWN_INTEL: Self = Self(0x4196);
+    pub const UNKNOWN_INTEL: Self = Self(0x4196);
 
     /// `CL_MEM_TYPE_HOST_INTEL`. From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     #[doc(alias = "CL_MEM_TYPE_HOST_INTEL")]
-    pub const MEM_TYPE_HOST_INTEL: Self = Self(0x4197);
+    pub const HOST_INTEL: Self = Self(0x4197);
 
     /// `CL_MEM_TYPE_DEVICE_INTEL`. From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     #[doc(alias = "CL_MEM_TYPE_DEVICE_INTEL")]
-    pub const MEM_TYPE_DEVICE_INTEL: Self = Self(0x4198);
+    pub const DEVICE_INTEL: Self = Self(0x4198);
 
     /// `CL_MEM_TYPE_SHARED_INTEL`. From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     #[doc(alias = "CL_MEM_TYPE_SHARED_INTEL")]
-    pub const MEM_TYPE_SHARED_INTEL: Self = Self(0x4199);
+    pub const SHARED_INTEL: Self = Self(0x4199);
 }
 
 #[doc(hidden)]

@@ -16,6 +16,22 @@ impl AcceleratorIntel {
         unsafe { self.info_as(param_name) }
     }
 
+    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    #[inline]
+    #[allow(clippy::manual_range_patterns)]
+    pub fn info_text(&self, param_name: AcceleratorInfoIntel) -> Result<String> {
+        // SAFETY: each query is read as its own type, or as bytes.
+        unsafe {
+            match param_name.0 {
+                0x4093 => show(self.info_as::<AcceleratorTypeIntel>(param_name)),
+                0x4092 => show(self.info_as::<Context>(param_name)),
+                0x4090 => show(self.info_as::<Vec<u8>>(param_name)),
+                0x4091 => show(self.info_as::<u32>(param_name)),
+                _ => show(self.info_as::<Vec<u8>>(param_name)),
+            }
+        }
+    }
+
     /// # Safety
     /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
     #[inline]
@@ -86,7 +102,7 @@ impl IntelCreateBufferWithProperties {
     /// Here, `size` count elements of `T`, not bytes.
     /// # Safety
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
-    /// are left to the driver. What is not initialised from there is written before the host reads it.
+    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
     #[doc(alias = "clCreateBufferWithPropertiesINTEL")]
     #[inline]
     pub unsafe fn create_buffer_with_properties<T: Element>(
@@ -208,8 +224,7 @@ impl IntelDx9MediaSharing {
     pub unsafe fn enqueue_release_dx9_objects<R: EventRequest>(
         &self,
         command_queue: &CommandQueue,
-        num_objects: u32,
-        mem_objects: *mut sys::cl_mem,
+        mem_objects: &[&Mem],
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
@@ -217,8 +232,10 @@ impl IntelDx9MediaSharing {
             .0
             .enter(
                 Command::clEnqueueReleaseDX9ObjectsINTEL,
-                &[command_queue, &event_wait_list],
+                &[command_queue, &mem_objects, &event_wait_list],
             )?;
+        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = ptr::null_mut();
         // SAFETY: the caller's promise.
@@ -227,8 +244,8 @@ impl IntelDx9MediaSharing {
                 call
                     .clEnqueueReleaseDX9ObjectsINTEL(
                         command_queue.as_raw(),
-                        num_objects,
-                        mem_objects,
+                        count(num_objects),
+                        start(&mem_objects),
                         count(num_events_in_wait_list),
                         start(event_wait_list),
                         event.target(&mut raw_event),

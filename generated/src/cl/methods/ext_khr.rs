@@ -1756,7 +1756,7 @@ impl KhrExternalSemaphoreSyncFd {
     /// extension's rules for sharing allow.
     #[doc(alias = "clReImportSemaphoreSyncFdKHR")]
     #[inline]
-    pub unsafe fn re_import_semaphore_sync_fd(
+    pub unsafe fn reimport_semaphore_sync_fd(
         &self,
         sema_object: &SemaphoreKhr,
         fd: i32,
@@ -1781,7 +1781,7 @@ impl KhrGlEvent {
     /// extension's rules for sharing allow.
     #[doc(alias = "clCreateEventFromGLsyncKHR")]
     #[inline]
-    pub unsafe fn create_event_from_glsync(
+    pub unsafe fn create_event_from_gl_sync(
         &self,
         context: &Context,
         sync: sys::cl_GLsync,
@@ -2302,9 +2302,11 @@ impl KhrSemaphore {
     ///
     /// From `cl_khr_semaphore`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+    /// # Safety
+    /// On a binary semaphore, signals and waits take turns: two of either in a row are undefined.
     #[doc(alias = "clEnqueueSignalSemaphoresKHR")]
     #[inline]
-    pub fn enqueue_signal_semaphores<R: EventRequest>(
+    pub unsafe fn enqueue_signal_semaphores<R: EventRequest>(
         &self,
         command_queue: &CommandQueue,
         sema_objects: &[&SemaphoreKhr],
@@ -2328,7 +2330,7 @@ impl KhrSemaphore {
         if let Some(sema_payload_list) = &sema_payload_list {
             call.same_len("sema_payload_list", sema_payload_list.len(), num_sema_objects)?;
         }
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
@@ -2350,9 +2352,11 @@ impl KhrSemaphore {
     ///
     /// From `cl_khr_semaphore`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+    /// # Safety
+    /// On a binary semaphore, signals and waits take turns: two of either in a row are undefined.
     #[doc(alias = "clEnqueueWaitSemaphoresKHR")]
     #[inline]
-    pub fn enqueue_wait_semaphores<R: EventRequest>(
+    pub unsafe fn enqueue_wait_semaphores<R: EventRequest>(
         &self,
         command_queue: &CommandQueue,
         sema_objects: &[&SemaphoreKhr],
@@ -2376,7 +2380,7 @@ impl KhrSemaphore {
         if let Some(sema_payload_list) = &sema_payload_list {
             call.same_len("sema_payload_list", sema_payload_list.len(), num_sema_objects)?;
         }
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
@@ -2431,6 +2435,7 @@ impl KhrSubgroups {
         let call = self
             .0
             .enter(Command::clGetKernelSubGroupInfoKHR, &[in_kernel, in_device])?;
+        no_zeros(call.command, input_value)?;
         let input_value_size = size_of_val(input_value);
         // SAFETY: the caller's promise; `read` gives room for as much as it says.
         unsafe {

@@ -11,20 +11,20 @@ impl LoaderInfo {
     /// See <https://registry.khronos.org/OpenCL/>.
     #[doc(alias = "clGetICDLoaderInfoOCLICD")]
     #[inline]
-    pub fn icd_loader_info_oclicd(&self, param_name: IcdlInfo) -> Result<Vec<u8>> {
+    pub fn info(&self, param_name: IcdlInfo) -> Result<Vec<u8>> {
         // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { self.icd_loader_info_oclicd_as(param_name) }
+        unsafe { self.info_as(param_name) }
     }
 
     /// The answer to a query, printed as its type prints, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
-    pub fn icd_loader_info_oclicd_text(&self, param_name: IcdlInfo) -> Result<String> {
+    pub fn info_text(&self, param_name: IcdlInfo) -> Result<String> {
         // SAFETY: each query is read as its own type, or as bytes.
         unsafe {
             match param_name.0 {
-                3 | 1 | 4 | 2 => show(self.icd_loader_info_oclicd_as::<String>(param_name)),
-                _ => show(self.icd_loader_info_oclicd_as::<Vec<u8>>(param_name)),
+                3 | 1 | 4 | 2 => show(self.info_as::<String>(param_name)),
+                _ => show(self.info_as::<Vec<u8>>(param_name)),
             }
         }
     }
@@ -32,10 +32,7 @@ impl LoaderInfo {
     /// # Safety
     /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
     #[inline]
-    pub(crate) unsafe fn icd_loader_info_oclicd_as<A: Answer>(
-        &self,
-        param_name: IcdlInfo,
-    ) -> Result<A> {
+    pub(crate) unsafe fn info_as<A: Answer>(&self, param_name: IcdlInfo) -> Result<A> {
         let call = self.0.enter(Command::clGetICDLoaderInfoOCLICD, &[])?;
         // SAFETY: the caller's promise; `read` gives room for as much as it says.
         unsafe {

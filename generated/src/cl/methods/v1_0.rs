@@ -257,9 +257,12 @@ impl CommandQueue {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferToImage.html>.
     ///
     /// Here, `src_offset` count elements of `T`, not bytes.
+    /// # Safety
+    /// The region lies within both objects: not every driver checks. The method without `enqueue_` is the
+    /// safe form.
     #[doc(alias = "clEnqueueCopyBufferToImage")]
     #[inline]
-    pub fn enqueue_copy_buffer_to_image<T: Element, R: EventRequest>(
+    pub unsafe fn enqueue_copy_buffer_to_image<T: Element, R: EventRequest>(
         &self,
         src_buffer: &Buffer<T>,
         dst_image: &Image,
@@ -274,11 +277,9 @@ impl CommandQueue {
             &[self, src_buffer, dst_image, &event_wait_list],
         )?;
         let src_offset = call.bytes::<T>(src_offset)?;
-        addable(call.command, dst_origin)?;
-        addable(call.command, region)?;
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = ptr::null_mut();
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
@@ -302,9 +303,12 @@ impl CommandQueue {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImage.html>.
+    /// # Safety
+    /// The region lies within both objects: not every driver checks. The method without `enqueue_` is the
+    /// safe form.
     #[doc(alias = "clEnqueueCopyImage")]
     #[inline]
-    pub fn enqueue_copy_image<R: EventRequest>(
+    pub unsafe fn enqueue_copy_image<R: EventRequest>(
         &self,
         src_image: &Image,
         dst_image: &Image,
@@ -318,12 +322,9 @@ impl CommandQueue {
             Command::clEnqueueCopyImage,
             &[self, src_image, dst_image, &event_wait_list],
         )?;
-        addable(call.command, src_origin)?;
-        addable(call.command, dst_origin)?;
-        addable(call.command, region)?;
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = ptr::null_mut();
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
@@ -349,9 +350,12 @@ impl CommandQueue {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImageToBuffer.html>.
     ///
     /// Here, `dst_offset` count elements of `T`, not bytes.
+    /// # Safety
+    /// The region lies within both objects: not every driver checks. The method without `enqueue_` is the
+    /// safe form.
     #[doc(alias = "clEnqueueCopyImageToBuffer")]
     #[inline]
-    pub fn enqueue_copy_image_to_buffer<T: Element, R: EventRequest>(
+    pub unsafe fn enqueue_copy_image_to_buffer<T: Element, R: EventRequest>(
         &self,
         src_image: &Image,
         dst_buffer: &Buffer<T>,
@@ -365,12 +369,10 @@ impl CommandQueue {
             Command::clEnqueueCopyImageToBuffer,
             &[self, src_image, dst_buffer, &event_wait_list],
         )?;
-        addable(call.command, src_origin)?;
-        addable(call.command, region)?;
         let dst_offset = call.bytes::<T>(dst_offset)?;
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = ptr::null_mut();
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
@@ -397,7 +399,7 @@ impl CommandQueue {
     ///
     /// Here, `offset` and `size` count elements of `T`, not bytes.
     /// # Safety
-    /// The pointer is used only from the command's end until it is unmapped, as `map_flags` allow, and
+    /// The range or region lies within the object. The pointer is used only from the command's end until it is unmapped, as `map_flags` allow, and
     /// while no command and no other mapping writes there, through any clone or sub-buffer.
     #[doc(alias = "clEnqueueMapBuffer")]
     #[inline]
@@ -445,7 +447,7 @@ impl CommandQueue {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapImage.html>.
     /// # Safety
-    /// The pointer is used only from the command's end until it is unmapped, as `map_flags` allow, and
+    /// The range or region lies within the object. The pointer is used only from the command's end until it is unmapped, as `map_flags` allow, and
     /// while no command and no other mapping writes there, through any clone or sub-buffer.
     #[doc(alias = "clEnqueueMapImage")]
     #[inline]
@@ -512,8 +514,8 @@ impl CommandQueue {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNDRangeKernel.html>.
     /// # Safety
-    /// The kernel stays within its arguments' bounds, and writes no uninitialised value to them. Every
-    /// object that was set as an argument is still alive: a kernel does not retain them.
+    /// The kernel is free of undefined behaviour: it stays within its arguments' bounds, has no data race,
+    /// and writes no uninitialised value. Every object that was set as an argument is still alive: a kernel does not retain them.
     #[doc(alias = "clEnqueueNDRangeKernel")]
     #[inline]
     pub unsafe fn enqueue_nd_range_kernel<R: EventRequest>(
@@ -563,7 +565,9 @@ impl CommandQueue {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNativeKernel.html>.
     /// # Safety
-    /// `args` has `cb_args` bytes, with each of `args_mem_loc` among them. `enqueue_closure` is the safe form.
+    /// `args` has `cb_args` bytes, with each of `args_mem_loc` among them. The driver gives each
+    /// buffer its own address, which PoCL does only for a single one with no sub-buffers. `enqueue_closure`
+    /// is the safe form.
     #[doc(alias = "clEnqueueNativeKernel")]
     #[inline]
     pub unsafe fn enqueue_native_kernel<R: EventRequest>(
@@ -707,8 +711,8 @@ impl CommandQueue {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueTask.html>.
     /// # Safety
-    /// The kernel stays within its arguments' bounds, and writes no uninitialised value to them. Every
-    /// object that was set as an argument is still alive: a kernel does not retain them.
+    /// The kernel is free of undefined behaviour: it stays within its arguments' bounds, has no data race,
+    /// and writes no uninitialised value. Every object that was set as an argument is still alive: a kernel does not retain them.
     #[doc(alias = "clEnqueueTask")]
     #[deprecated = "deprecated since OpenCL 2.0"]
     #[inline]
@@ -779,13 +783,15 @@ impl CommandQueue {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWaitForEvents.html>.
+    /// # Safety
+    /// The driver implements it: PoCL ends the process. `enqueue_barrier_with_wait_list` does the same, safely.
     #[doc(alias = "clEnqueueWaitForEvents")]
     #[deprecated = "deprecated since OpenCL 1.2"]
     #[inline]
-    pub fn enqueue_wait_for_events(&self, event_list: &[Event]) -> Result<()> {
+    pub unsafe fn enqueue_wait_for_events(&self, event_list: &[Event]) -> Result<()> {
         let call = enter(Command::clEnqueueWaitForEvents, &[self, &event_list])?;
         let num_events = event_list.len();
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
@@ -946,7 +952,7 @@ impl CommandQueue {
                 0x1091 => show(self.info_as::<Device>(param_name)),
                 0x1095 => show(self.info_as::<Option<CommandQueue>>(param_name)),
                 0x1098 => show(self.info_as::<Vec<QueueProperties>>(param_name)),
-                0x1092 | 0x1094 => show(self.info_as::<u32>(param_name)),
+                0x418C | 0x418D | 0x1092 | 0x1094 => show(self.info_as::<u32>(param_name)),
                 _ => show(self.info_as::<Vec<u8>>(param_name)),
             }
         }
@@ -1020,7 +1026,7 @@ impl Context {
     /// Here, `size` count elements of `T`, not bytes.
     /// # Safety
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
-    /// are left to the driver. What is not initialised from there is written before the host reads it.
+    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
     #[doc(alias = "clCreateBuffer")]
     #[inline]
     pub unsafe fn create_buffer<T: Element>(
@@ -1084,7 +1090,7 @@ impl Context {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html>.
     /// # Safety
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
-    /// are left to the driver. What is not initialised from there is written before the host reads it.
+    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
     #[doc(alias = "clCreateImage2D")]
     #[deprecated = "deprecated since OpenCL 1.2"]
     #[inline]
@@ -1123,7 +1129,7 @@ impl Context {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html>.
     /// # Safety
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
-    /// are left to the driver. What is not initialised from there is written before the host reads it.
+    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
     #[doc(alias = "clCreateImage3D")]
     #[deprecated = "deprecated since OpenCL 1.2"]
     #[inline]
@@ -1388,7 +1394,9 @@ impl Device {
                 }
                 0x1029 => show(self.info_as::<DeviceExecCapabilities>(param_name)),
                 0x4256 => show(self.info_as::<DeviceFeatureCapabilitiesIntel>(param_name)),
-                0x4231 => show(self.info_as::<DeviceFpAtomicCapabilitiesExt>(param_name)),
+                0x4232 | 0x4233 | 0x4231 => {
+                    show(self.info_as::<DeviceFpAtomicCapabilitiesExt>(param_name))
+                }
                 0x1032 | 0x1033 | 0x101B => show(self.info_as::<DeviceFpConfig>(param_name)),
                 0x1073 => {
                     show(self.info_as::<DeviceIntegerDotProductCapabilities>(param_name))
@@ -1401,18 +1409,30 @@ impl Device {
                     show(self.info_as::<DeviceSchedulingControlsCapabilitiesArm>(param_name))
                 }
                 0x1053 | 0x40DA => show(self.info_as::<DeviceSvmCapabilities>(param_name)),
+                0x40B6 => show(self.info_as::<DeviceSvmCapabilitiesArm>(param_name)),
                 0x2031 => show(self.info_as::<DeviceTerminateCapabilityKhr>(param_name)),
                 0x1000 => show(self.info_as::<DeviceType>(param_name)),
+                0x4193 | 0x4191 | 0x4190 | 0x4194 | 0x4192 => {
+                    show(
+                        self
+                            .info_as::<
+                                DeviceUnifiedSharedMemoryCapabilitiesIntel,
+                            >(param_name),
+                    )
+                }
                 0x1075 | 0x1074 => show(self.info_as::<DotProductAcceleration>(param_name)),
                 0x40D8 => show(self.info_as::<MemAllocFlagsImg>(param_name)),
                 0x12B0 => show(self.info_as::<MutableDispatchFieldsKhr>(param_name)),
-                0x1042 => show(self.info_as::<Option<Device>>(param_name)),
+                0x1042 | 0x4054 => show(self.info_as::<Option<Device>>(param_name)),
                 0x1031 => show(self.info_as::<Platform>(param_name)),
                 0x103F | 0x1030 | 0x105B | 0x1072 | 0x102B | 0x103D | 0x102E | 0x40E0
                 | 0x102C | 0x102F | 0x102D => show(self.info_as::<String>(param_name)),
                 0x12AC => show(self.info_as::<Vec<Device>>(param_name)),
                 0x1044 | 0x1046 => {
                     show(self.info_as::<Vec<DevicePartitionProperty>>(param_name))
+                }
+                0x4056 | 0x4058 | 0x4055 => {
+                    show(self.info_as::<Vec<DevicePartitionPropertyExt>>(param_name))
                 }
                 0x2052 | 0x204F => {
                     show(self.info_as::<Vec<ExternalMemoryHandleTypeKhr>>(param_name))
@@ -1427,25 +1447,25 @@ impl Device {
                 0x204C => show(self.info_as::<Vec<SemaphoreTypeKhr>>(param_name)),
                 0x12B9 | 0x12BA => show(self.info_as::<Vec<String>>(param_name)),
                 0x41EB => show(self.info_as::<Vec<i32>>(param_name)),
-                0x12BB => show(self.info_as::<Vec<u32>>(param_name)),
+                0x4104 | 0x12BB => show(self.info_as::<Vec<u32>>(param_name)),
                 0x1005 | 0x4108 => show(self.info_as::<Vec<usize>>(param_name)),
                 0x4230 | 0x4250 | 0x105E | 0x105F => {
                     show(self.info_as::<Version>(param_name))
                 }
                 0x106A | 0x106B => show(self.info_as::<[u8; 16]>(param_name)),
                 0x106D => show(self.info_as::<[u8; 8]>(param_name)),
-                0x1027 | 0x1028 | 0x1026 | 0x1024 | 0x1069 | 0x1035 | 0x1016 | 0x103E
-                | 0x106C | 0x1065 | 0x1071 | 0x1048 | 0x105D | 0x1068 => {
-                    show(self.info_as::<bool>(param_name))
-                }
-                0x100D | 0x12AB | 0x101D | 0x4251 | 0x104B | 0x104A | 0x100C | 0x1002
-                | 0x1021 | 0x2035 | 0x105C | 0x1052 | 0x1051 | 0x1055 | 0x100E | 0x104C
-                | 0x1018 | 0x41EA | 0x1003 | 0x100F | 0x1019 | 0x101A | 0x1036 | 0x103B
-                | 0x103A | 0x103C | 0x1038 | 0x1039 | 0x1037 | 0x106E | 0x4254 | 0x4252
-                | 0x4253 | 0x4255 | 0x1043 | 0x1056 | 0x1057 | 0x1059 | 0x105A | 0x1058
-                | 0x1006 | 0x100B | 0x100A | 0x1034 | 0x1008 | 0x1009 | 0x1007 | 0x1050
-                | 0x104F | 0x1047 | 0x1001 => show(self.info_as::<u32>(param_name)),
-                0x101E | 0x101F | 0x1023 | 0x1020 | 0x1010 | 0x40DC => {
+                0x1027 | 0x410D | 0x410C | 0x1028 | 0x1026 | 0x1024 | 0x1069 | 0x4004
+                | 0x1035 | 0x1016 | 0x4006 | 0x4005 | 0x103E | 0x106C | 0x1065 | 0x1071
+                | 0x1048 | 0x105D | 0x1068 => show(self.info_as::<bool>(param_name)),
+                0x100D | 0x410B | 0x12AB | 0x4000 | 0x4001 | 0x101D | 0x4251 | 0x104B
+                | 0x104A | 0x41E0 | 0x100C | 0x1002 | 0x1021 | 0x2035 | 0x105C | 0x1052
+                | 0x1051 | 0x1055 | 0x100E | 0x104C | 0x1018 | 0x41EA | 0x1003 | 0x100F
+                | 0x1019 | 0x407E | 0x101A | 0x1036 | 0x103B | 0x103A | 0x103C | 0x1038
+                | 0x1039 | 0x1037 | 0x106E | 0x4254 | 0x4105 | 0x4252 | 0x4253 | 0x4255
+                | 0x1043 | 0x1056 | 0x1057 | 0x1059 | 0x105A | 0x1058 | 0x1006 | 0x100B
+                | 0x100A | 0x1034 | 0x1008 | 0x1009 | 0x1007 | 0x1050 | 0x104F | 0x1047
+                | 0x4057 | 0x4002 | 0x1001 | 0x4003 => show(self.info_as::<u32>(param_name)),
+                0x40BF | 0x101E | 0x101F | 0x1023 | 0x1020 | 0x1010 | 0x40DC => {
                     show(self.info_as::<u64>(param_name))
                 }
                 0x1054 | 0x1012 | 0x1011 | 0x1015 | 0x1014 | 0x1013 | 0x1041 | 0x1040
@@ -1503,10 +1523,11 @@ impl Event {
         // SAFETY: each query is read as its own type, or as bytes.
         unsafe {
             match param_name.0 {
+                0x11D0 => show(self.info_as::<*mut sys::_cl_command_queue>(param_name)),
+                0x41ED => show(self.info_as::<CommandTerminationReasonArm>(param_name)),
                 0x11D1 => show(self.info_as::<CommandType>(param_name)),
                 0x11D4 => show(self.info_as::<Context>(param_name)),
                 0x11D3 => show(self.info_as::<ExecutionStatus>(param_name)),
-                0x11D0 => show(self.info_as::<Option<CommandQueue>>(param_name)),
                 0x11D2 => show(self.info_as::<u32>(param_name)),
                 _ => show(self.info_as::<Vec<u8>>(param_name)),
             }
@@ -1616,7 +1637,7 @@ impl Image {
             match param_name.0 {
                 0x1110 => show(self.info_as::<ImageFormat>(param_name)),
                 0x1118 => show(self.info_as::<Option<Mem>>(param_name)),
-                0x4016 | 0x401F | 0x202A | 0x1119 | 0x111A => {
+                0x4016 | 0x401F | 0x202A | 0x4075 | 0x1119 | 0x111A | 0x4099 => {
                     show(self.info_as::<u32>(param_name))
                 }
                 0x1117 | 0x1116 | 0x1111 | 0x1115 | 0x1112 | 0x1113 | 0x1114 => {
@@ -1796,7 +1817,10 @@ impl Mem {
         // SAFETY: each query is read as its own type, or as bytes.
         unsafe {
             match param_name.0 {
-                0x1103 => show(self.info_as::<*mut c_void>(param_name)),
+                0x4015 | 0x401E | 0x4027 | 0x4074 | 0x1103 => {
+                    show(self.info_as::<*mut c_void>(param_name))
+                }
+                0x4098 => show(self.info_as::<*mut u32>(param_name)),
                 0x1106 => show(self.info_as::<Context>(param_name)),
                 0x2028 => show(self.info_as::<Dx9MediaAdapterTypeKhr>(param_name)),
                 0x1101 => show(self.info_as::<MemFlags>(param_name)),
@@ -1804,7 +1828,7 @@ impl Mem {
                 0x1107 => show(self.info_as::<Option<Mem>>(param_name)),
                 0x110A => show(self.info_as::<Vec<MemProperties>>(param_name)),
                 0x5001 => show(self.info_as::<Vec<u64>>(param_name)),
-                0x1109 => show(self.info_as::<bool>(param_name)),
+                0x1109 | 0x40B7 => show(self.info_as::<bool>(param_name)),
                 0x2029 => show(self.info_as::<sys::cl_dx9_surface_info_khr>(param_name)),
                 0x1104 | 0x1105 => show(self.info_as::<u32>(param_name)),
                 0x1108 | 0x1102 => show(self.info_as::<usize>(param_name)),
@@ -2112,13 +2136,13 @@ impl Program {
         unsafe {
             match param_name.0 {
                 0x1161 => show(self.info_as::<Context>(param_name)),
-                0x1168 | 0x1164 => show(self.info_as::<String>(param_name)),
+                0x4217 | 0x1168 | 0x1164 => show(self.info_as::<String>(param_name)),
                 0x1163 => show(self.info_as::<Vec<Device>>(param_name)),
                 0x1169 => show(self.info_as::<Vec<u8>>(param_name)),
                 0x1165 => show(self.info_as::<Vec<usize>>(param_name)),
                 0x116A | 0x116B => show(self.info_as::<bool>(param_name)),
                 0x1162 | 0x1160 => show(self.info_as::<u32>(param_name)),
-                0x1167 => show(self.info_as::<usize>(param_name)),
+                0x4216 | 0x1167 => show(self.info_as::<usize>(param_name)),
                 _ => show(self.info_as::<Vec<u8>>(param_name)),
             }
         }

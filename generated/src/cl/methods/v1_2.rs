@@ -78,9 +78,11 @@ impl CommandQueue {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html>.
+    /// # Safety
+    /// The region lies within the image: not every driver checks. `fill_image` is the safe form.
     #[doc(alias = "clEnqueueFillImage")]
     #[inline]
-    pub fn enqueue_fill_image<R: EventRequest>(
+    pub unsafe fn enqueue_fill_image<R: EventRequest>(
         &self,
         image: &Image,
         fill_color: FillColor,
@@ -90,11 +92,9 @@ impl CommandQueue {
         event: R,
     ) -> Result<R::Output> {
         let call = enter(Command::clEnqueueFillImage, &[self, image, &event_wait_list])?;
-        addable(call.command, origin)?;
-        addable(call.command, region)?;
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = ptr::null_mut();
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
@@ -191,7 +191,7 @@ impl Context {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html>.
     /// # Safety
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
-    /// are left to the driver. What is not initialised from there is written before the host reads it.
+    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
     #[doc(alias = "clCreateImage")]
     #[inline]
     pub unsafe fn create_image<T: Element>(
@@ -267,6 +267,7 @@ impl Context {
         call.may_block()?;
         let num_devices = device_list.len();
         let options = call.text(options)?;
+        compiled(call.command, input_programs)?;
         let num_input_programs = input_programs.len();
         let mut errcode_ret = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
@@ -307,6 +308,7 @@ impl Context {
         call.may_block()?;
         let num_devices = device_list.len();
         let options = call.text(options)?;
+        compiled(call.command, input_programs)?;
         let num_input_programs = input_programs.len();
         let closure = CLOSURES.once(closure);
         let mut errcode_ret = 0;
@@ -414,7 +416,7 @@ impl Platform {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddressForPlatform.html>.
     #[doc(alias = "clGetExtensionFunctionAddressForPlatform")]
     #[inline]
-    pub fn extension_function_address_for(&self, func_name: &str) -> Result<*mut c_void> {
+    pub fn extension_function_address(&self, func_name: &str) -> Result<*mut c_void> {
         let call = enter(Command::clGetExtensionFunctionAddressForPlatform, &[self])?;
         let func_name = call.text(func_name)?;
         // SAFETY: the overrides judge it sound for all such arguments.

@@ -260,9 +260,12 @@ impl Context {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueueWithProperties.html>.
     ///
     /// It may wait, so inside a callback it is an error.
+    /// # Safety
+    /// With `ON_DEVICE`, the device has such queues: PoCL ends the process otherwise.
+    /// `CommandQueue::with_properties` is the safe form.
     #[doc(alias = "clCreateCommandQueueWithProperties")]
     #[inline]
-    pub fn create_command_queue_with_properties(
+    pub unsafe fn create_command_queue_with_properties(
         &self,
         device: &Device,
         properties: Option<&QueuePropertyList>,
@@ -270,7 +273,7 @@ impl Context {
         let call = enter(Command::clCreateCommandQueueWithProperties, &[self, device])?;
         call.may_block()?;
         let mut errcode_ret = 0;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             let result = call
                 .clCreateCommandQueueWithProperties(

@@ -8,8 +8,8 @@ impl CommandQueue {
     /// From OpenCL 2.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMigrateMem.html>.
     /// # Safety
-    /// Each pointer has the room that the command uses, and that memory is left to the driver until the
-    /// command has ended.
+    /// Each pointer is into an allocation that has its size, which here counts bytes. With the flag
+    /// `CONTENT_UNDEFINED`, that memory is written before the host reads it.
     #[doc(alias = "clEnqueueSVMMigrateMem")]
     #[inline]
     pub unsafe fn enqueue_svm_migrate_mem<T: Element, R: EventRequest>(
@@ -110,7 +110,7 @@ impl Device {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceAndHostTimer.html>.
     #[doc(alias = "clGetDeviceAndHostTimer")]
     #[inline]
-    pub fn and_host_timer(&self) -> Result<(u64, u64)> {
+    pub fn device_and_host_timer(&self) -> Result<(u64, u64)> {
         let call = enter(Command::clGetDeviceAndHostTimer, &[self])?;
         let mut device_timestamp = 0;
         let mut host_timestamp = 0;
@@ -193,6 +193,7 @@ impl Kernel {
         input_value: &[usize],
     ) -> Result<A> {
         let call = enter(Command::clGetKernelSubGroupInfo, &[self, device])?;
+        no_zeros(call.command, input_value)?;
         let input_value_size = size_of_val(input_value);
         // SAFETY: the caller's promise; `read` gives room for as much as it says.
         unsafe {

@@ -11,6 +11,14 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::ADDRESS_BITS) }
     }
 
+    /// `CL_DEVICE_AFFINITY_DOMAINS_EXT`, by `clGetDeviceInfo`. From `cl_ext_device_fission`.
+    #[doc(alias = "CL_DEVICE_AFFINITY_DOMAINS_EXT")]
+    #[inline]
+    pub fn affinity_domains_ext(&self) -> Result<Vec<DevicePartitionPropertyExt>> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::AFFINITY_DOMAINS_EXT) }
+    }
+
     /// `CL_DEVICE_ATOMIC_FENCE_CAPABILITIES`, by `clGetDeviceInfo`. From OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES")]
     #[inline]
@@ -33,6 +41,30 @@ impl Device {
     pub fn available(&self) -> Result<bool> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::AVAILABLE) }
+    }
+
+    /// `CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_side_avc_motion_estimation`.
+    #[doc(alias = "CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL")]
+    #[inline]
+    pub fn avc_me_supports_preemption_intel(&self) -> Result<bool> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::AVC_ME_SUPPORTS_PREEMPTION_INTEL) }
+    }
+
+    /// `CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_side_avc_motion_estimation`.
+    #[doc(alias = "CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL")]
+    #[inline]
+    pub fn avc_me_supports_texture_sampler_use_intel(&self) -> Result<bool> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL) }
+    }
+
+    /// `CL_DEVICE_AVC_ME_VERSION_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_side_avc_motion_estimation`.
+    #[doc(alias = "CL_DEVICE_AVC_ME_VERSION_INTEL")]
+    #[inline]
+    pub fn avc_me_version_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::AVC_ME_VERSION_INTEL) }
     }
 
     /// `CL_DEVICE_BUILT_IN_KERNELS`, by `clGetDeviceInfo`. From OpenCL 1.2.
@@ -113,6 +145,30 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::COMPILER_AVAILABLE) }
     }
 
+    /// `CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV")]
+    #[inline]
+    pub fn compute_capability_major_nv(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::COMPUTE_CAPABILITY_MAJOR_NV) }
+    }
+
+    /// `CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV")]
+    #[inline]
+    pub fn compute_capability_minor_nv(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::COMPUTE_CAPABILITY_MINOR_NV) }
+    }
+
+    /// `CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM`, by `clGetDeviceInfo`. From `cl_arm_core_id`.
+    #[doc(alias = "CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM")]
+    #[inline]
+    pub fn compute_units_bitfield_arm(&self) -> Result<u64> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::COMPUTE_UNITS_BITFIELD_ARM) }
+    }
+
     /// `CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM`, by `clGetDeviceInfo`. From `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM")]
     #[inline]
@@ -121,6 +177,16 @@ impl Device {
     ) -> Result<DeviceControlledTerminationCapabilitiesArm> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::CONTROLLED_TERMINATION_CAPABILITIES_ARM) }
+    }
+
+    /// `CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_unified_shared_memory`.
+    #[doc(alias = "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL")]
+    #[inline]
+    pub fn cross_device_shared_mem_capabilities_intel(
+        &self,
+    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) }
     }
 
     /// `CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT`, by `clGetDeviceInfo`. From `cl_ext_cxx_for_opencl`.
@@ -137,6 +203,26 @@ impl Device {
     pub fn device_enqueue_capabilities(&self) -> Result<DeviceDeviceEnqueueCapabilities> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::ENQUEUE_CAPABILITIES) }
+    }
+
+    /// `CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_unified_shared_memory`.
+    #[doc(alias = "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL")]
+    #[inline]
+    pub fn device_mem_capabilities_intel(
+        &self,
+    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::MEM_CAPABILITIES_INTEL) }
+    }
+
+    /// `CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT`, by `clGetDeviceInfo`. From `cl_ext_float_atomics`.
+    #[doc(alias = "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT")]
+    #[inline]
+    pub fn double_fp_atomic_capabilities_ext(
+        &self,
+    ) -> Result<DeviceFpAtomicCapabilitiesExt> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::DOUBLE_FP_ATOMIC_CAPABILITIES_EXT) }
     }
 
     /// `CL_DEVICE_DOUBLE_FP_CONFIG`, by `clGetDeviceInfo`. From OpenCL 1.2 and `cl_khr_fp64`.
@@ -275,12 +361,38 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE) }
     }
 
+    /// `CL_DEVICE_GPU_OVERLAP_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_GPU_OVERLAP_NV")]
+    #[inline]
+    pub fn gpu_overlap_nv(&self) -> Result<bool> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::GPU_OVERLAP_NV) }
+    }
+
+    /// `CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT`, by `clGetDeviceInfo`. From `cl_ext_float_atomics`.
+    #[doc(alias = "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT")]
+    #[inline]
+    pub fn half_fp_atomic_capabilities_ext(&self) -> Result<DeviceFpAtomicCapabilitiesExt> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::HALF_FP_ATOMIC_CAPABILITIES_EXT) }
+    }
+
     /// `CL_DEVICE_HALF_FP_CONFIG`, by `clGetDeviceInfo`. From `cl_khr_fp16`.
     #[doc(alias = "CL_DEVICE_HALF_FP_CONFIG")]
     #[inline]
     pub fn half_fp_config(&self) -> Result<DeviceFpConfig> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::HALF_FP_CONFIG) }
+    }
+
+    /// `CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_unified_shared_memory`.
+    #[doc(alias = "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL")]
+    #[inline]
+    pub fn host_mem_capabilities_intel(
+        &self,
+    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::HOST_MEM_CAPABILITIES_INTEL) }
     }
 
     /// `CL_DEVICE_HOST_UNIFIED_MEMORY`, by `clGetDeviceInfo`. From OpenCL 1.1.
@@ -497,6 +609,14 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::INTEGER_DOT_PRODUCT_CAPABILITIES_KHR) }
     }
 
+    /// `CL_DEVICE_INTEGRATED_MEMORY_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_INTEGRATED_MEMORY_NV")]
+    #[inline]
+    pub fn integrated_memory_nv(&self) -> Result<bool> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::INTEGRATED_MEMORY_NV) }
+    }
+
     /// `CL_DEVICE_IP_VERSION_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_IP_VERSION_INTEL")]
     #[inline]
@@ -505,12 +625,28 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::IP_VERSION_INTEL) }
     }
 
+    /// `CL_DEVICE_JOB_SLOTS_ARM`, by `clGetDeviceInfo`. From `cl_arm_job_slot_selection`.
+    #[doc(alias = "CL_DEVICE_JOB_SLOTS_ARM")]
+    #[inline]
+    pub fn job_slots_arm(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::JOB_SLOTS_ARM) }
+    }
+
     /// `CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR`, by `clGetDeviceInfo`. From `cl_khr_kernel_clock`.
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR")]
     #[inline]
     pub fn kernel_clock_capabilities_khr(&self) -> Result<DeviceKernelClockCapabilitiesKhr> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::KERNEL_CLOCK_CAPABILITIES_KHR) }
+    }
+
+    /// `CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV")]
+    #[inline]
+    pub fn kernel_exec_timeout_nv(&self) -> Result<bool> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::KERNEL_EXEC_TIMEOUT_NV) }
     }
 
     /// `CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED`, by `clGetDeviceInfo`. From OpenCL 3.0.
@@ -762,6 +898,14 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::MEM_BASE_ADDR_ALIGN) }
     }
 
+    /// `CL_DEVICE_ME_VERSION_INTEL`, by `clGetDeviceInfo`. From `cl_intel_advanced_motion_estimation`.
+    #[doc(alias = "CL_DEVICE_ME_VERSION_INTEL")]
+    #[inline]
+    pub fn me_version_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::ME_VERSION_INTEL) }
+    }
+
     /// `CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE")]
     #[deprecated = "deprecated since OpenCL 1.2"]
@@ -891,6 +1035,14 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::NUM_EUS_PER_SUB_SLICE_INTEL) }
     }
 
+    /// `CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL`, by `clGetDeviceInfo`. From `cl_intel_simultaneous_sharing`.
+    #[doc(alias = "CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL")]
+    #[inline]
+    pub fn num_simultaneous_interops_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::NUM_SIMULTANEOUS_INTEROPS_INTEL) }
+    }
+
     /// `CL_DEVICE_NUM_SLICES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_NUM_SLICES_INTEL")]
     #[inline]
@@ -956,6 +1108,14 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::PARENT_DEVICE) }
     }
 
+    /// `CL_DEVICE_PARENT_DEVICE_EXT`, by `clGetDeviceInfo`. From `cl_ext_device_fission`.
+    #[doc(alias = "CL_DEVICE_PARENT_DEVICE_EXT")]
+    #[inline]
+    pub fn parent_device_ext(&self) -> Result<Option<Device>> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::PARENT_DEVICE_EXT) }
+    }
+
     /// `CL_DEVICE_PARTITION_AFFINITY_DOMAIN`, by `clGetDeviceInfo`. From OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_AFFINITY_DOMAIN")]
     #[inline]
@@ -980,12 +1140,28 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::PARTITION_PROPERTIES) }
     }
 
+    /// `CL_DEVICE_PARTITION_STYLE_EXT`, by `clGetDeviceInfo`. From `cl_ext_device_fission`.
+    #[doc(alias = "CL_DEVICE_PARTITION_STYLE_EXT")]
+    #[inline]
+    pub fn partition_style_ext(&self) -> Result<Vec<DevicePartitionPropertyExt>> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::PARTITION_STYLE_EXT) }
+    }
+
     /// `CL_DEVICE_PARTITION_TYPE`, by `clGetDeviceInfo`. From OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_TYPE")]
     #[inline]
     pub fn partition_type(&self) -> Result<Vec<DevicePartitionProperty>> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::PARTITION_TYPE) }
+    }
+
+    /// `CL_DEVICE_PARTITION_TYPES_EXT`, by `clGetDeviceInfo`. From `cl_ext_device_fission`.
+    #[doc(alias = "CL_DEVICE_PARTITION_TYPES_EXT")]
+    #[inline]
+    pub fn partition_types_ext(&self) -> Result<Vec<DevicePartitionPropertyExt>> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::PARTITION_TYPES_EXT) }
     }
 
     /// `CL_DEVICE_PCI_BUS_INFO_KHR`, by `clGetDeviceInfo`. From `cl_khr_pci_bus_info`.
@@ -1221,6 +1397,22 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::REFERENCE_COUNT) }
     }
 
+    /// `CL_DEVICE_REFERENCE_COUNT_EXT`, by `clGetDeviceInfo`. From `cl_ext_device_fission`.
+    #[doc(alias = "CL_DEVICE_REFERENCE_COUNT_EXT")]
+    #[inline]
+    pub fn reference_count_ext(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::REFERENCE_COUNT_EXT) }
+    }
+
+    /// `CL_DEVICE_REGISTERS_PER_BLOCK_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_REGISTERS_PER_BLOCK_NV")]
+    #[inline]
+    pub fn registers_per_block_nv(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::REGISTERS_PER_BLOCK_NV) }
+    }
+
     /// `CL_DEVICE_SAFETY_MEM_SIZE_IMG`, by `clGetDeviceInfo`. From `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_DEVICE_SAFETY_MEM_SIZE_IMG")]
     #[inline]
@@ -1265,6 +1457,34 @@ impl Device {
     pub fn semaphore_types_khr(&self) -> Result<Vec<SemaphoreTypeKhr>> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::SEMAPHORE_TYPES_KHR) }
+    }
+
+    /// `CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_unified_shared_memory`.
+    #[doc(alias = "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL")]
+    #[inline]
+    pub fn shared_system_mem_capabilities_intel(
+        &self,
+    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::SHARED_SYSTEM_MEM_CAPABILITIES_INTEL) }
+    }
+
+    /// `CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL`, by `clGetDeviceInfo`. From `cl_intel_simultaneous_sharing`.
+    #[doc(alias = "CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL")]
+    #[inline]
+    pub fn simultaneous_interops_intel(&self) -> Result<Vec<u32>> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::SIMULTANEOUS_INTEROPS_INTEL) }
+    }
+
+    /// `CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_unified_shared_memory`.
+    #[doc(alias = "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL")]
+    #[inline]
+    pub fn single_device_shared_mem_capabilities_intel(
+        &self,
+    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) }
     }
 
     /// `CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT`, by `clGetDeviceInfo`. From `cl_ext_float_atomics`.
@@ -1373,6 +1593,14 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::SVM_CAPABILITIES) }
     }
 
+    /// `CL_DEVICE_SVM_CAPABILITIES_ARM`, by `clGetDeviceInfo`. From `cl_arm_shared_virtual_memory`.
+    #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES_ARM")]
+    #[inline]
+    pub fn svm_capabilities_arm(&self) -> Result<DeviceSvmCapabilitiesArm> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::SVM_CAPABILITIES_ARM) }
+    }
+
     /// `CL_DEVICE_TERMINATE_CAPABILITY_KHR`, by `clGetDeviceInfo`. From `cl_khr_terminate_context`.
     #[doc(alias = "CL_DEVICE_TERMINATE_CAPABILITY_KHR")]
     #[inline]
@@ -1427,6 +1655,14 @@ impl Device {
     pub fn version(&self) -> Result<String> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::VERSION) }
+    }
+
+    /// `CL_DEVICE_WARP_SIZE_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_WARP_SIZE_NV")]
+    #[inline]
+    pub fn warp_size_nv(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::WARP_SIZE_NV) }
     }
 
     /// `CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG`, by `clGetDeviceInfo`. From `cl_img_safety_mechanisms`.

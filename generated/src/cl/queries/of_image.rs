@@ -52,6 +52,14 @@ impl Image {
         unsafe { self.info_as(ImageInfo::DX9_MEDIA_PLANE_KHR) }
     }
 
+    /// `CL_IMAGE_DX9_PLANE_INTEL`, by `clGetImageInfo`. From `cl_intel_dx9_media_sharing`.
+    #[doc(alias = "CL_IMAGE_DX9_PLANE_INTEL")]
+    #[inline]
+    pub fn dx9_plane_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(ImageInfo::DX9_PLANE_INTEL) }
+    }
+
     /// `CL_IMAGE_ELEMENT_SIZE`, by `clGetImageInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_IMAGE_ELEMENT_SIZE")]
     #[inline]
@@ -106,6 +114,14 @@ impl Image {
     pub fn slice_pitch(&self) -> Result<usize> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(ImageInfo::SLICE_PITCH) }
+    }
+
+    /// `CL_IMAGE_VA_API_PLANE_INTEL`, by `clGetImageInfo`. From `cl_intel_va_api_media_sharing`.
+    #[doc(alias = "CL_IMAGE_VA_API_PLANE_INTEL")]
+    #[inline]
+    pub fn va_api_plane_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(ImageInfo::VA_API_PLANE_INTEL) }
     }
 
     /// `CL_IMAGE_WIDTH`, by `clGetImageInfo`. From OpenCL 1.0.

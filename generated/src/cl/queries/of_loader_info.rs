@@ -8,7 +8,7 @@ impl LoaderInfo {
     #[inline]
     pub fn icdl_name(&self) -> Result<String> {
         // SAFETY: this is the type of its answer.
-        unsafe { self.icd_loader_info_oclicd_as(IcdlInfo::NAME) }
+        unsafe { self.info_as(IcdlInfo::NAME) }
     }
 
     /// `CL_ICDL_OCL_VERSION`, by `clGetICDLoaderInfoOCLICD`. From `cl_loader_info`.
@@ -16,7 +16,7 @@ impl LoaderInfo {
     #[inline]
     pub fn icdl_ocl_version(&self) -> Result<String> {
         // SAFETY: this is the type of its answer.
-        unsafe { self.icd_loader_info_oclicd_as(IcdlInfo::OCL_VERSION) }
+        unsafe { self.info_as(IcdlInfo::OCL_VERSION) }
     }
 
     /// `CL_ICDL_VENDOR`, by `clGetICDLoaderInfoOCLICD`. From `cl_loader_info`.
@@ -24,7 +24,7 @@ impl LoaderInfo {
     #[inline]
     pub fn icdl_vendor(&self) -> Result<String> {
         // SAFETY: this is the type of its answer.
-        unsafe { self.icd_loader_info_oclicd_as(IcdlInfo::VENDOR) }
+        unsafe { self.info_as(IcdlInfo::VENDOR) }
     }
 
     /// `CL_ICDL_VERSION`, by `clGetICDLoaderInfoOCLICD`. From `cl_loader_info`.
@@ -32,6 +32,6 @@ impl LoaderInfo {
     #[inline]
     pub fn icdl_version(&self) -> Result<String> {
         // SAFETY: this is the type of its answer.
-        unsafe { self.icd_loader_info_oclicd_as(IcdlInfo::VERSION) }
+        unsafe { self.info_as(IcdlInfo::VERSION) }
     }
 }

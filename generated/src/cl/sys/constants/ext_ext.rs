@@ -204,17 +204,14 @@ pub const CL_MEM_IMMUTABLE_EXT: cl_mem_flags = 0x40;
 pub const CL_MIGRATE_MEM_OBJECT_HOST_EXT: cl_mem_migration_flags_ext = 1;
 
 /// From `cl_ext_device_fission`.
-/// Accepted in `properties` of `clCreateSubDevicesEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
 pub const CL_PARTITION_BY_COUNTS_LIST_END_EXT: cl_device_partition_property_ext = 0;
 
 /// From `cl_ext_device_fission`.
-/// Accepted in `properties` of `clCreateSubDevicesEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
 pub const CL_PARTITION_BY_NAMES_LIST_END_EXT: cl_device_partition_property_ext = 0xFFFFFFFFFFFFFFFF;
 
 /// From `cl_ext_device_fission`.
-/// Accepted in `properties` of `clCreateSubDevicesEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
 pub const CL_PROPERTIES_LIST_END_EXT: cl_device_partition_property_ext = 0;
 

@@ -486,14 +486,14 @@ pub const CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL: cl_command_type = 0x40
 pub const CL_COMMAND_WRITE_HOST_PIPE_INTEL: cl_command_type = 0x4215;
 
 /// From `cl_intel_dx9_media_sharing`.
-/// Accepted in `param_name` of `clGetContextInfo`.
+/// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
-pub const CL_CONTEXT_D3D9EX_DEVICE_INTEL: cl_context_info = 0x4072;
+pub const CL_CONTEXT_D3D9EX_DEVICE_INTEL: cl_context_properties = 0x4072;
 
 /// From `cl_intel_dx9_media_sharing`.
-/// Accepted in `param_name` of `clGetContextInfo`.
+/// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
-pub const CL_CONTEXT_D3D9_DEVICE_INTEL: cl_context_info = 0x4026;
+pub const CL_CONTEXT_D3D9_DEVICE_INTEL: cl_context_properties = 0x4026;
 
 /// From `cl_intel_driver_diagnostics`.
 /// See <https://registry.khronos.org/OpenCL/>.
@@ -512,9 +512,9 @@ pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL: cl_diagnostic_verbose_level_i
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL: cl_diagnostic_verbose_level_intel = 4;
 
 /// From `cl_intel_dx9_media_sharing`.
-/// Accepted in `param_name` of `clGetContextInfo`.
+/// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
-pub const CL_CONTEXT_DXVA_DEVICE_INTEL: cl_context_info = 0x4073;
+pub const CL_CONTEXT_DXVA_DEVICE_INTEL: cl_context_properties = 0x4073;
 
 /// From `cl_intel_driver_diagnostics`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
@@ -522,9 +522,9 @@ pub const CL_CONTEXT_DXVA_DEVICE_INTEL: cl_context_info = 0x4073;
 pub const CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL: cl_context_properties = 0x4106;
 
 /// From `cl_intel_va_api_media_sharing`.
-/// Accepted in `param_name` of `clGetContextInfo`.
+/// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
-pub const CL_CONTEXT_VA_API_DISPLAY_INTEL: cl_context_info = 0x4097;
+pub const CL_CONTEXT_VA_API_DISPLAY_INTEL: cl_context_properties = 0x4097;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// Accepted in `dx9_device_source` of `clGetDeviceIDsFromDX9INTEL`.
@@ -1145,6 +1145,7 @@ pub const CL_QUEUE_DEFAULT_CAPABILITIES_INTEL: cl_command_queue_capabilities_int
 
 /// From `cl_intel_command_queue_families`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
+/// Accepted in `param_name` of `clGetCommandQueueInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
 pub const CL_QUEUE_FAMILY_INTEL: cl_queue_properties = 0x418C;
 
@@ -1154,6 +1155,7 @@ pub const CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL: usize = 0x40;
 
 /// From `cl_intel_command_queue_families`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
+/// Accepted in `param_name` of `clGetCommandQueueInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
 pub const CL_QUEUE_INDEX_INTEL: cl_queue_properties = 0x418D;
 

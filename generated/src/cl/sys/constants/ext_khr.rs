@@ -190,24 +190,24 @@ pub const CL_COMMAND_SEMAPHORE_SIGNAL_KHR: cl_command_type = 0x2043;
 pub const CL_COMMAND_SEMAPHORE_WAIT_KHR: cl_command_type = 0x2042;
 
 /// From `cl_khr_dx9_media_sharing`.
-/// Accepted in `param_name` of `clGetContextInfo`.
+/// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
-pub const CL_CONTEXT_ADAPTER_D3D9EX_KHR: cl_context_info = 0x2026;
+pub const CL_CONTEXT_ADAPTER_D3D9EX_KHR: cl_context_properties = 0x2026;
 
 /// From `cl_khr_dx9_media_sharing`.
-/// Accepted in `param_name` of `clGetContextInfo`.
+/// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
-pub const CL_CONTEXT_ADAPTER_D3D9_KHR: cl_context_info = 0x2025;
+pub const CL_CONTEXT_ADAPTER_D3D9_KHR: cl_context_properties = 0x2025;
 
 /// From `cl_khr_dx9_media_sharing`.
-/// Accepted in `param_name` of `clGetContextInfo`.
+/// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
-pub const CL_CONTEXT_ADAPTER_DXVA_KHR: cl_context_info = 0x2027;
+pub const CL_CONTEXT_ADAPTER_DXVA_KHR: cl_context_properties = 0x2027;
 
 /// From `cl_khr_d3d10_sharing`.
-/// Accepted in `param_name` of `clGetContextInfo`.
+/// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
-pub const CL_CONTEXT_D3D10_DEVICE_KHR: cl_context_info = 0x4014;
+pub const CL_CONTEXT_D3D10_DEVICE_KHR: cl_context_properties = 0x4014;
 
 /// From `cl_khr_d3d10_sharing`.
 /// Accepted in `param_name` of `clGetContextInfo`.
@@ -215,9 +215,9 @@ pub const CL_CONTEXT_D3D10_DEVICE_KHR: cl_context_info = 0x4014;
 pub const CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR: cl_context_info = 0x402C;
 
 /// From `cl_khr_d3d11_sharing`.
-/// Accepted in `param_name` of `clGetContextInfo`.
+/// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
-pub const CL_CONTEXT_D3D11_DEVICE_KHR: cl_context_info = 0x401D;
+pub const CL_CONTEXT_D3D11_DEVICE_KHR: cl_context_properties = 0x401D;
 
 /// From `cl_khr_d3d11_sharing`.
 /// Accepted in `param_name` of `clGetContextInfo`.
@@ -710,7 +710,6 @@ pub const CL_MEM_D3D10_RESOURCE_KHR: cl_mem_info = 0x4015;
 pub const CL_MEM_D3D11_RESOURCE_KHR: cl_mem_info = 0x401E;
 
 /// From `cl_khr_external_memory`.
-/// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
 pub const CL_MEM_DEVICE_HANDLE_LIST_END_KHR: cl_mem_properties = 0;
 
@@ -945,10 +944,8 @@ pub const CL_SAMPLER_MIP_FILTER_MODE_KHR: cl_sampler_properties = 0x1155;
 pub const CL_SEMAPHORE_CONTEXT_KHR: cl_semaphore_info_khr = 0x2039;
 
 /// From `cl_khr_semaphore`.
-/// Accepted in `param_name` of `clGetSemaphoreInfoKHR`.
-/// Accepted in `sema_props` of `clCreateSemaphoreWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
-pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR: cl_semaphore_info_khr = 0;
+pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR: cl_semaphore_properties_khr = 0;
 
 /// From `cl_khr_semaphore`.
 /// Accepted in `param_name` of `clGetSemaphoreInfoKHR`.
@@ -968,7 +965,6 @@ pub const CL_SEMAPHORE_EXPORTABLE_KHR: cl_semaphore_info_khr = 0x2054;
 pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_semaphore_properties_khr = 0x203F;
 
 /// From `cl_khr_external_semaphore`.
-/// Accepted in `sema_props` of `clCreateSemaphoreWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore.html>.
 pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR: cl_semaphore_properties_khr = 0;
 

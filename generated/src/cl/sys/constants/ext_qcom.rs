@@ -3,9 +3,9 @@
 use super::super::types::*;
 
 /// From `cl_qcom_perf_hint`.
-/// Accepted in `param_name` of `clGetContextInfo`.
+/// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
-pub const CL_CONTEXT_PERF_HINT_QCOM: cl_context_info = 0x40C2;
+pub const CL_CONTEXT_PERF_HINT_QCOM: cl_context_properties = 0x40C2;
 
 /// From `cl_qcom_ext_host_ptr`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.

@@ -793,7 +793,6 @@ pub const CL_MAXFLOAT: f32 = 3.4028235e38;
 
 /// From OpenCL 1.0.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
-/// Accepted in `flags` of `clSVMAlloc`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
 pub const CL_MEM_ALLOC_HOST_PTR: cl_mem_flags = 0x10;
 
@@ -804,7 +803,6 @@ pub const CL_MEM_CONTEXT: cl_mem_info = 0x1106;
 
 /// From OpenCL 1.0.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
-/// Accepted in `flags` of `clSVMAlloc`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
 pub const CL_MEM_COPY_HOST_PTR: cl_mem_flags = 0x20;
 
@@ -873,7 +871,6 @@ pub const CL_MEM_TYPE: cl_mem_info = 0x1100;
 
 /// From OpenCL 1.0.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
-/// Accepted in `flags` of `clSVMAlloc`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
 pub const CL_MEM_USE_HOST_PTR: cl_mem_flags = 8;
 

@@ -91,8 +91,6 @@ pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN: cl_device_partition_property =
 pub const CL_DEVICE_PARTITION_BY_COUNTS: cl_device_partition_property = 0x1087;
 
 /// From OpenCL 1.2.
-/// Accepted in `properties` of `clCreateSubDevices`.
-/// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
 pub const CL_DEVICE_PARTITION_BY_COUNTS_LIST_END: cl_device_partition_property = 0;
 
 /// From OpenCL 1.2.
@@ -261,19 +259,16 @@ pub const CL_MAP_WRITE_INVALIDATE_REGION: cl_map_flags = 4;
 
 /// From OpenCL 1.2.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
-/// Accepted in `flags` of `clSVMAlloc`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
 pub const CL_MEM_HOST_NO_ACCESS: cl_mem_flags = 0x200;
 
 /// From OpenCL 1.2.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
-/// Accepted in `flags` of `clSVMAlloc`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
 pub const CL_MEM_HOST_READ_ONLY: cl_mem_flags = 0x100;
 
 /// From OpenCL 1.2.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
-/// Accepted in `flags` of `clSVMAlloc`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
 pub const CL_MEM_HOST_WRITE_ONLY: cl_mem_flags = 0x80;
 
