@@ -45,6 +45,8 @@ pub enum Need {
     OldestRust,
     /// A Rust with its source and other targets' standard libraries, in [`Need::prefix`].
     CrossRust,
+    /// The system's ICD loader, for a mock driver.
+    OpenClLoader,
     /// The system's PoCL, as the only OpenCL platform.
     Pocl,
     /// PoCL 7, as the only OpenCL platform.
@@ -91,6 +93,7 @@ impl Need {
         Self::Actionlint,
         Self::OldestRust,
         Self::CrossRust,
+        Self::OpenClLoader,
         Self::Pocl,
         Self::Pocl7,
         Self::Oclgrind,
@@ -125,6 +128,7 @@ impl Need {
             Self::Pip => System(&["python3-pip"]),
             Self::Git => System(&["git"]),
             Self::Actionlint => Conda(&["actionlint"]),
+            Self::OpenClLoader => System(&["ocl-icd-libopencl1"]),
             Self::Pocl => System(&["pocl-opencl-icd", "ocl-icd-libopencl1"]),
             Self::Oclgrind => System(&["oclgrind", "ocl-icd-libopencl1"]),
             Self::Mesa => System(&["libegl1", "libegl-mesa0", "libgl1-mesa-dri", "libopengl0"]),
@@ -174,6 +178,7 @@ impl Need {
             Self::Pip => runs("pip3"),
             Self::Git => runs("git"),
             Self::Actionlint => self.prefix().join("bin/actionlint").exists(),
+            Self::OpenClLoader => has_opencl_loader(),
             Self::Pocl => exists(POCL_ICD) && has_opencl_loader(),
             Self::Pocl7 => self.pocl_icd().exists() && has_opencl_loader(),
             Self::Oclgrind => exists(OCLGRIND_ICD) && has_opencl_loader(),

@@ -1,0 +1,182 @@
+//! Queries: their types against the specification's tables, and their sizes on real drivers.
+
+use crate::setup::{DRIVERS, Setup, cases, invalid, on_each};
+use gpu_bindings::cl::{self, MemFlags, WithEvent};
+use khronogen_tests::{Need, Test, paths, running_on};
+use std::{collections::HashMap, fs};
+
+pub fn tests() -> impl IntoIterator<Item = Test> {
+    let needing_facts = |test: Test| test.needs([Need::Facts]);
+    [
+        cases![every_query_has_a_method_of_its_type].map(needing_facts).into(),
+        on_each(&DRIVERS, cases![every_answer_has_its_size].map(needing_facts)),
+        on_each(&DRIVERS, cases![a_handle_in_an_answer_is_retained]),
+    ]
+    .concat()
+}
+
+/// The text of all the files in this folder of `cl`.
+pub fn generated(folder: &str) -> String {
+    let files = walkdir::WalkDir::new(paths::workspace().join("generated/src/cl").join(folder));
+    files.into_iter().filter_map(|file| fs::read_to_string(file.unwrap().path()).ok()).collect()
+}
+
+/// The cells of each row of a table of facts.
+fn table(file: &str) -> Vec<Vec<String>> {
+    let text = fs::read_to_string(paths::facts(file)).unwrap();
+    text.lines().skip(1).map(|row| row.split('\t').map(str::to_owned).collect()).collect()
+}
+
+/// The C type of each query's answer.
+fn answer_types() -> HashMap<String, String> {
+    table("opencl-info-types.tsv").into_iter().map(|row| (row[0].clone(), row[2].clone())).collect()
+}
+
+/// What follows `start` in the item that has the alias `c_name`.
+fn after<'a>(source: &'a str, c_name: &str, start: &str) -> Option<&'a str> {
+    let (_, item) = source.split_once(&format!("#[doc(alias = \"{c_name}\")]"))?;
+    Some(item.split_once(start)?.1)
+}
+
+fn rust_type(c_type: &str, source: &str) -> String {
+    let plain = match c_type {
+        "char[]" | "const char*" => "String",
+        "cl_bool" => "bool",
+        "cl_uchar" | "unsigned char" => "u8",
+        "cl_int" => "i32",
+        "cl_uint" | "cl_layer_api_version" => "u32",
+        "cl_ulong" | "cl_semaphore_payload_khr" | "cl_mem_device_address_ext" => "u64",
+        "size_t" => "usize",
+        "cl_pipe_properties" => "isize",
+        "void*" => "*mut c_void",
+        "cl_version_khr" => "Version",
+        // A second owner would break these handles' rules, and these structs have no typed form.
+        "cl_kernel"
+        | "cl_command_buffer_khr"
+        | "cl_dx9_surface_info_khr"
+        | "cl_kernel_allocation_info_intel" => {
+            return format!("sys::{c_type}");
+        }
+        _ => "",
+    };
+    match c_type.strip_suffix(']').and_then(|array| array.split_once('[')) {
+        _ if !plain.is_empty() => plain.to_owned(),
+        Some((item, "")) => format!("Vec<{}>", rust_type(item, source)),
+        Some((item, len)) => {
+            let len = len.replace("CL_UUID_SIZE", "16").replace("CL_LUID_SIZE", "8");
+            format!("[{}; {len}]", rust_type(item, source))
+        }
+        None => {
+            let item = after(source, c_type, "\npub ").unwrap_or_else(|| panic!("no {c_type}"));
+            item.split([' ', '(']).nth(1).unwrap().to_owned()
+        }
+    }
+}
+
+fn every_query_has_a_method_of_its_type() {
+    let (all, methods) = (generated(""), generated("queries") + &generated("program.rs"));
+    let types = answer_types();
+    assert!(types.len() > 340);
+    for (query, c_type) in &types {
+        let expected = match query.as_str() {
+            "CL_PROGRAM_BINARIES" => "Vec<Vec<u8>>".to_owned(),
+            // The room that is given says how many dimensions are meant.
+            "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT" => "[usize; 3]".to_owned(),
+            "CL_EVENT_COMMAND_EXECUTION_STATUS" => "ExecutionStatus".to_owned(),
+            // The queue may be gone, so it cannot be retained.
+            "CL_EVENT_COMMAND_QUEUE" => "*mut sys::_cl_command_queue".to_owned(),
+            _ => rust_type(c_type, &all),
+        };
+        let returns = after(&methods, query, "-> Result<").unwrap_or_else(|| panic!("no {query}"));
+        let found = returns.split_once("> {").unwrap().0;
+        assert!(found == expected || found == format!("Option<{expected}>"), "{query}: {found}");
+    }
+}
+
+fn every_answer_has_its_size() -> cl::Result<()> {
+    let types = answer_types();
+    let rows = table("opencl-abi-x86_64-linux.tsv").into_iter().filter(|row| row[0] == "size");
+    let mut sizes: HashMap<_, usize> =
+        rows.map(|row| (row[1].clone(), row[2].parse().unwrap())).collect();
+    let others =
+        [("size_t", 8), ("void*", 8), ("const char*", 8), ("char", 1), ("unsigned char", 1)];
+    sizes.extend(others.map(|(name, size)| (name.to_owned(), size)));
+    let mut checked = 0;
+    let mut check = |query: String, bytes: cl::Result<Vec<u8>>| {
+        let (Ok(bytes), Some(c_type)) = (bytes, types.get(&query)) else { return };
+        let (item, len) = c_type.split_once('[').unwrap_or((c_type, "1]"));
+        let is_right = match len {
+            // PoCL answers with half of it, which is widened.
+            _ if query == "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES" => [4, 8].contains(&bytes.len()),
+            "]" => bytes.len() % sizes[item] == 0,
+            "CL_UUID_SIZE]" => bytes.len() == 16,
+            "CL_LUID_SIZE]" => bytes.len() == 8,
+            len => bytes.len() == sizes[item] * len.trim_end_matches(']').parse::<usize>().unwrap(),
+        };
+        assert!(is_right, "{query} is a {c_type}, and has {} bytes", bytes.len());
+        checked += 1;
+    };
+
+    let setup = Setup::new()?;
+    let Setup { queue, context, device } = &setup;
+    let (platform, buffer, image) =
+        (device.platform()?, setup.buffer(&[1u32])?, crate::images::small(&setup)?);
+    let program = cl::Program::from_source(
+        context,
+        "kernel void k(global int *a) {}",
+        "-cl-kernel-arg-info",
+    )?;
+    let kernel = program.create_kernel("k")?;
+    let sampler =
+        cl::Sampler::new(context, false, cl::AddressingMode::CLAMP, cl::FilterMode::NEAREST)?;
+    let event = queue.enqueue_fill_buffer(&buffer, &2, 0, 1, &[], WithEvent)?;
+    event.wait()?;
+    macro_rules! each {
+        ($($group:ident: $object:ident.$bytes:ident($($argument:expr)?) $($text:ident)?;)*) => {$(
+            for query in cl::$group::known() {
+                let bytes = $object.$bytes($($argument,)? query);
+                $(if bytes.is_ok() {
+                    $object.$text(query).unwrap_or_else(|error| panic!("{query}: {error}"));
+                })?
+                check(query.to_string(), bytes);
+            }
+        )*};
+    }
+    each! {
+        PlatformInfo: platform.info() info_text;
+        DeviceInfo: device.info() info_text;
+        ContextInfo: context.info() info_text;
+        CommandQueueInfo: queue.info() info_text;
+        MemInfo: buffer.info() info_text;
+        ImageInfo: image.info() info_text;
+        SamplerInfo: sampler.info() info_text;
+        ProgramInfo: program.info() info_text;
+        ProgramBuildInfo: program.build_info(device);
+        KernelInfo: kernel.info() info_text;
+        KernelArgInfo: kernel.arg_info(0);
+        KernelWorkGroupInfo: kernel.work_group_info(device);
+        EventInfo: event.info() info_text;
+        ProfilingInfo: event.profiling_info() profiling_info_text;
+    }
+    assert!(checked > if running_on(Need::Oclgrind) { 130 } else { 170 }, "only {checked}");
+
+    // As bytes, the driver would follow the zeros as pointers.
+    invalid(program.info(cl::ProgramInfo::BINARIES), "use `binaries`");
+    assert_eq!(
+        device.info(cl::DeviceInfo::from_raw(0)).unwrap_err().code(),
+        Some(cl::Error::INVALID_VALUE)
+    );
+    assert!(buffer.flags()?.contains(MemFlags::READ_WRITE));
+    Ok(())
+}
+
+fn a_handle_in_an_answer_is_retained() -> cl::Result<()> {
+    let setup = Setup::new()?;
+    let before = setup.context.reference_count()?;
+    let answer = setup.queue.context()?;
+    assert_eq!((&answer, answer.reference_count()?), (&setup.context, before + 1));
+    drop(answer);
+    assert_eq!(setup.context.reference_count()?, before);
+    assert_eq!(setup.device.parent_device()?, None);
+    Ok(())
+}
