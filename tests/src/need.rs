@@ -45,6 +45,8 @@ pub enum Need {
     OldestRust,
     /// A Rust with its source and other targets' standard libraries, in [`Need::prefix`].
     CrossRust,
+    /// `clinfo`.
+    Clinfo,
     /// The system's ICD loader, for a mock driver.
     OpenClLoader,
     /// The system's PoCL, as the only OpenCL platform.
@@ -93,6 +95,7 @@ impl Need {
         Self::Actionlint,
         Self::OldestRust,
         Self::CrossRust,
+        Self::Clinfo,
         Self::OpenClLoader,
         Self::Pocl,
         Self::Pocl7,
@@ -128,6 +131,7 @@ impl Need {
             Self::Pip => System(&["python3-pip"]),
             Self::Git => System(&["git"]),
             Self::Actionlint => Conda(&["actionlint"]),
+            Self::Clinfo => System(&["clinfo"]),
             Self::OpenClLoader => System(&["ocl-icd-libopencl1"]),
             Self::Pocl => System(&["pocl-opencl-icd", "ocl-icd-libopencl1"]),
             Self::Oclgrind => System(&["oclgrind", "ocl-icd-libopencl1"]),
@@ -178,6 +182,7 @@ impl Need {
             Self::Pip => runs("pip3"),
             Self::Git => runs("git"),
             Self::Actionlint => self.prefix().join("bin/actionlint").exists(),
+            Self::Clinfo => runs("clinfo"),
             Self::OpenClLoader => has_opencl_loader(),
             Self::Pocl => exists(POCL_ICD) && has_opencl_loader(),
             Self::Pocl7 => self.pocl_icd().exists() && has_opencl_loader(),

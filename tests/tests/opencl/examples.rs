@@ -10,7 +10,7 @@ pub fn tests() -> impl IntoIterator<Item = Test> {
             &[Need::Pocl],
             cases![saxpy_is_right, callbacks_report, no_platform_is_a_plain_message],
         ),
-        on_each(&DRIVERS, cases![info_agrees_with_clinfo]),
+        on_each(&DRIVERS, cases![info_agrees_with_clinfo].map(|test| test.needs([Need::Clinfo]))),
         on_each(
             &[Need::Mesa],
             cases![cl_gl_says_that_pocl_cannot_share].map(|test| test.needs([Need::Pocl])),
