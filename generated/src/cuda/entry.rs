@@ -5,7 +5,7 @@ use super::support::closures::Closures;
 use super::sys::{self, Command, Commands};
 use super::{Error, ErrorKind, Object, Owner, PROVIDERS, Result, process::TABLE};
 use super::{failure, is_exported, refusal, release_deferred};
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::{cell::Cell, ptr};
 
 thread_local! {
@@ -38,11 +38,11 @@ pub(super) fn enter(command: Command, objects: &[&dyn Object]) -> Result<Call> {
         return Err(refusal(command, ErrorKind::InCallback, explanation));
     }
     release_deferred();
+    let owner = Owner::of(objects);
     let effect = match EFFECTS[command as usize].load(Ordering::Acquire) {
-        0 => prepare(command)?,
+        0 => prepare(command, &owner)?,
         effect => effect,
     };
-    let owner = Owner::of(objects);
     let must_pop = match &owner.context {
         Some(context) if effect != CHOOSES => push(context.as_raw().cast())?,
         _ => false,
@@ -53,7 +53,7 @@ pub(super) fn enter(command: Command, objects: &[&dyn Object]) -> Result<Call> {
 /// Makes `context` current, unless it is. Returns whether it had to.
 fn push(context: sys::CUcontext) -> Result<bool> {
     let mut current = ptr::null_mut();
-    // SAFETY: the caller holds the context, and `prepare` has found both commands.
+    // SAFETY: the caller holds the context, and `start_driver` has found both commands.
     unsafe {
         check(Command::cuCtxGetCurrent, TABLE.cuCtxGetCurrent(&mut current))?;
         if current != context {
@@ -64,26 +64,37 @@ fn push(context: sys::CUcontext) -> Result<bool> {
 }
 
 #[cold]
-fn prepare(command: Command) -> Result<u8> {
+fn prepare(command: Command, owner: &Owner) -> Result<u8> {
+    use Command::{cuDriverGetVersion, cuGetErrorName, cuGetErrorString};
     require(command)?;
-    let name = command.name();
     // These tell why a driver does not start.
-    if !matches!(name, "cuDriverGetVersion" | "cuGetErrorName" | "cuGetErrorString") {
+    if !matches!(command, cuDriverGetVersion | cuGetErrorName | cuGetErrorString) {
+        start_driver()?;
+    }
+    // By name, since headers differ in which of these they have.
+    let creates = |name: &str| name.starts_with("cuCtxCreate") || name == "cuGLCtxCreate";
+    let effect = match command {
+        Command::cuCtxPushCurrent | Command::cuCtxSetCurrent => CHOOSES,
+        _ if owner.device.is_some() && creates(command.name()) => PUSHES,
+        _ => NO_EFFECT,
+    };
+    EFFECTS[command as usize].store(effect, Ordering::Release);
+    Ok(effect)
+}
+
+/// A failure is not remembered, so the next call tries again.
+fn start_driver() -> Result<()> {
+    static IS_STARTED: AtomicBool = AtomicBool::new(false);
+    if !IS_STARTED.load(Ordering::Acquire) {
         require(Command::cuInit)?;
         require(Command::cuCtxGetCurrent)?;
         require(Command::cuCtxPushCurrent)?;
         require(Command::cuCtxPopCurrent)?;
         // SAFETY: it may be called at any time, and again.
         check(Command::cuInit, unsafe { TABLE.cuInit(0) })?;
+        IS_STARTED.store(true, Ordering::Release);
     }
-    // By name, since not all headers have all of these.
-    let effect = match name {
-        "cuCtxCreate" | "cuCtxCreate_v3" | "cuCtxCreate_v4" | "cuGLCtxCreate" => PUSHES,
-        "cuCtxPushCurrent" | "cuCtxSetCurrent" => CHOOSES,
-        _ => NO_EFFECT,
-    };
-    EFFECTS[command as usize].store(effect, Ordering::Release);
-    Ok(effect)
+    Ok(())
 }
 
 fn require(command: Command) -> Result<()> {

@@ -9,7 +9,7 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
         template!(".", buffer: cuMemAlloc cuMemFree cuMemsetD8 cuMemcpyHtoD cuMemcpyDtoH cuStreamSynchronize),
         template!(".", context: cuDevicePrimaryCtxRetain),
         template!(".", device: cuDeviceGet cuDeviceGetCount cuDeviceGetName cuDeviceGetPCIBusId cuDeviceGetAttribute),
-        template!(".", entry: cuInit cuDriverGetVersion cuCtxGetCurrent cuCtxPushCurrent cuCtxPopCurrent),
+        template!(".", entry: cuInit cuDriverGetVersion cuGetErrorName cuGetErrorString cuCtxSetCurrent cuCtxGetCurrent cuCtxPushCurrent cuCtxPopCurrent),
         template!(".", held: cuCtxDestroy CUgraphNode CUuserObject),
         template!(".", pinned: cuMemHostAlloc cuMemFreeHost),
         template!(".", release: cuCtxSynchronize cuDevicePrimaryCtxRelease cuStreamIsCapturing cuStreamDestroy cuEventDestroy cuGraphDestroy cuGraphExecDestroy cuLinkDestroy cuMemPoolDestroy),

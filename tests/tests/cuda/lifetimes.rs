@@ -16,6 +16,8 @@ pub fn tests() -> Vec<Test> {
         a_refused_closure_is_dropped,
         a_closure_that_never_runs_is_kept,
         listeners_end_with_their_handles,
+        core_dump_closures_are_removed_each_its_own_way,
+        a_recapture_closure_answers,
         a_failed_step_leaks_nothing,
         an_unknown_code_is_kept,
         a_failed_start_is_tried_again,
@@ -169,6 +171,49 @@ fn listeners_end_with_their_handles() {
     assert_eq!(Vec::from_iter(receiver), ["4096", "CU_LOG_LEVEL_WARNING careful", "4096"]);
 }
 
+fn core_dump_closures_are_removed_each_its_own_way() {
+    let (start, receiver) = mpsc::channel();
+    let end = start.clone();
+    let handles = [
+        cuda::coredump_register_complete_callback(move |pid, device| {
+            end.send(("end", pid, device)).unwrap()
+        }),
+        cuda::coredump_register_start_callback(move |pid, device| {
+            start.send(("start", pid, device)).unwrap()
+        }),
+    ];
+    mock::notify();
+    drop(handles.map(Result::unwrap));
+    let device = cuda::device(1).unwrap();
+    assert_eq!(Vec::from_iter(receiver), [("start", 77, device), ("end", 77, device)]);
+}
+
+fn a_recapture_closure_answers() {
+    let context = context();
+    let (stream, graph, capture) =
+        (Stream::new(&context).unwrap(), context.create_graph().unwrap(), Arc::new(()));
+    let recapture = |answer: Option<Error>| {
+        let share = capture.clone();
+        let closure = move |_, before: Option<&_>, _: Option<&_>, status| {
+            let _keeps = &share;
+            assert!(
+                before.is_none() && status == cuda::GraphRecaptureStatus::INELIGIBLE_FOR_UPDATE
+            );
+            answer.expect("on purpose")
+        };
+        // SAFETY: the mock captures nothing.
+        let outcome = unsafe {
+            stream.begin_recapture_to_graph_with_callback(Default::default(), &graph, closure)
+        };
+        (outcome.err().and_then(|error| error.code()), Arc::strong_count(&capture))
+    };
+    assert_eq!(recapture(Some(Error::NOT_PERMITTED)), (Some(Error::NOT_PERMITTED), 1));
+    assert_eq!(recapture(None), (Some(Error::UNKNOWN), 1));
+    assert_eq!([(); 2].map(|()| recapture(Some(Error::SUCCESS))), [(None, 2); 2]);
+    drop(stream);
+    assert_eq!(Arc::strong_count(&capture), 1);
+}
+
 fn a_failed_step_leaks_nothing() {
     let context = context();
     let (stream, buffer) =
@@ -199,7 +244,7 @@ fn an_unknown_code_is_kept() {
 
 fn a_failed_start_is_tried_again() {
     mock::fail(c"cuInit", Error::NO_DEVICE);
-    assert_eq!(cuda::driver_version().unwrap(), 12090);
+    assert_eq!(cuda::driver_version().unwrap(), 13050);
     assert_eq!(cuda::devices().unwrap_err().to_string(), "cuInit failed with CUDA_ERROR_NO_DEVICE");
     saxpy_in(&context());
 }
