@@ -47,10 +47,8 @@ fn check(command: Command, objects: &[&dyn Object]) -> Result<()> {
         return Err(refusal(command, ErrorKind::Unsupported, explanation));
     }
     // SAFETY: the driver has the extension, so the address is the command's.
-    if !is_exported(command)?
-        && (is_core
-            || !unsafe { process::TABLE.fill(command, [command.symbol()], &mut proc_address) })
-    {
+    let look_up = || unsafe { process::TABLE.fill(command, [command.symbol()], &mut proc_address) };
+    if !is_exported(command)? && (is_core || !look_up()) {
         return Err(refusal(
             command,
             ErrorKind::Unsupported,

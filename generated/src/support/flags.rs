@@ -92,33 +92,29 @@ fn print<R: Raw>(
     mut rest: R,
     members: &[(R, &'static str)],
     fields: &[R],
-    out: &mut dyn fmt::Write,
+    f: &mut fmt::Formatter<'_>,
 ) -> fmt::Result {
     let none = R::default();
     if let Some(name) = name_of(members, rest).or((rest == none).then_some("0")) {
-        return out.write_str(name);
+        return f.pad(name);
     }
-    let (mut unnamed, mut separator) = (none, "");
+    // One piece can be padded, and spares a `String` that receives it from growing name by name.
+    let (mut text, mut unnamed) = (String::with_capacity(256), none);
     while let Some(flag) = take_flag(&mut rest, fields) {
         match name_of(members, flag) {
-            Some(name) => {
-                out.write_str(std::mem::replace(&mut separator, " | "))?;
-                out.write_str(name)?;
-            }
+            Some(name) => text.extend([name, " | "]),
             None => unnamed = unnamed | flag,
         }
     }
-    if unnamed == none { Ok(()) } else { write!(out, "{separator}{unnamed:#x}") }
+    if unnamed == none {
+        return f.pad(&text[..text.len() - " | ".len()]);
+    }
+    f.pad(&format!("{text}{unnamed:#x}"))
 }
 
 impl<G: Group> fmt::Display for Flags<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if f.width().is_none() {
-            return print(self.0, G::MEMBERS, G::FIELDS, f);
-        }
-        let mut text = String::new();
-        print(self.0, G::MEMBERS, G::FIELDS, &mut text)?;
-        f.pad(&text)
+        print(self.0, G::MEMBERS, G::FIELDS, f)
     }
 }
 

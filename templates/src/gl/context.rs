@@ -3,7 +3,7 @@
 use super::PROVIDERS;
 use super::support::closures::{Closures, Registration};
 use super::support::convert::{leading_version, text_at};
-use super::sys::{self, Command, Commands};
+use super::sys::{self, Command, Commands, table::cut};
 use std::ffi::{CStr, c_void};
 use std::sync::{Mutex, PoisonError};
 use std::{cell::Cell, fmt, mem::ManuallyDrop, ptr};
@@ -30,8 +30,7 @@ struct Offer {
     /// The registry's name for its API.
     api: &'static str,
     version: (u32, u32),
-    /// Each with a space before and after it.
-    extensions: String,
+    extensions: Vec<String>,
 }
 
 impl Gl {
@@ -62,27 +61,26 @@ impl Gl {
     #[inline]
     unsafe fn load(address: &mut dyn FnMut(&CStr) -> *const c_void) -> Result<Self, NoContext> {
         let first = Commands::empty();
-        for command in [Command::glGetString, Command::glGetStringi, Command::glGetIntegerv] {
-            // SAFETY: the caller's promise.
-            unsafe { first.fill(command, command.symbols(), address) };
-        }
-        // SAFETY: the table is the current context's.
-        let offer = unsafe { Offer::of(&first) }.ok_or(NoContext)?;
+        // SAFETY: the caller's promise, so the table is the current context's.
+        let offer = unsafe {
+            first.fill(Command::glGetString, Some(c"glGetString"), address);
+            first.fill(Command::glGetStringi, Some(c"glGetStringi"), address);
+            first.fill(Command::glGetIntegerv, Some(c"glGetIntegerv"), address);
+            Offer::of(&first)
+        };
+        let Some(offer) = offer else { return Err(NoContext) };
 
-        let table = Commands::empty();
-        let mut lines = PROVIDERS.split('\n');
-        for (command, symbols) in Command::with_symbols() {
-            let line = lines.next().unwrap_or_default();
-            let mut providers = line.split_once('=').unwrap_or_default().1.split(';');
+        let (table, mut lines) = (Commands::empty(), PROVIDERS);
+        Command::each(&mut |command, symbols| {
+            cut(&mut lines, b'=');
+            let mut providers = cut(&mut lines, b'\n');
             for symbol in symbols {
-                // SAFETY: the caller's promise.
-                if offer.has_any(providers.next().unwrap_or_default())
-                    && unsafe { table.fill(command, [symbol], address) }
-                {
-                    break;
+                if !table.has(command) && offer.has_any(cut(&mut providers, b';')) {
+                    // SAFETY: the caller's promise.
+                    unsafe { table.fill(command, Some(symbol), address) };
                 }
             }
-        }
+        });
         Ok(Self { table, offer, debug_closure: Mutex::new(None) })
     }
 
@@ -101,7 +99,7 @@ impl Gl {
     /// The names of the context's extensions.
     #[inline]
     pub fn extensions(&self) -> impl Iterator<Item = &str> {
-        self.offer.extensions.split_ascii_whitespace()
+        self.offer.extensions.iter().map(String::as_str)
     }
 
     /// Whether the context has the extension called `name`.
@@ -147,16 +145,16 @@ impl Offer {
         }
         // SAFETY: the caller's promise. With no context, drivers give null.
         let text = unsafe { text_at(table.glGetString(sys::GL_VERSION)) };
-        let digits = text.bytes().position(|byte| byte.is_ascii_digit())?;
-        let version = leading_version(&text[digits..])?;
-        let api = match &text[..digits] {
-            "" => "gl",
-            "OpenGL SC " => "glsc2",
-            _ if version.0 == 1 => "gles1",
-            _ => "gles2",
+        let mut rest = text.as_str();
+        let (api, number) = match (cut(&mut rest, b' '), cut(&mut rest, b' ')) {
+            ("OpenGL", "ES") => ("gles2", rest),
+            ("OpenGL", "SC") => ("glsc2", rest),
+            ("OpenGL", _) => ("gles1", rest),
+            (number, _) => ("gl", number),
         };
+        let version = leading_version(number)?;
 
-        let mut extensions = String::from(" ");
+        let mut extensions = Vec::new();
         // SAFETY: each version has the query that it is asked with.
         unsafe {
             if version.0 >= 3
@@ -165,13 +163,17 @@ impl Offer {
             {
                 let mut count = 0;
                 table.glGetIntegerv(sys::GL_NUM_EXTENSIONS, &mut count);
-                for index in 0..count.cast_unsigned() {
-                    extensions += &text_at(table.glGetStringi(sys::GL_EXTENSIONS, index));
-                    extensions.push(' ');
+                while extensions.len() < count.max(0) as usize {
+                    extensions.push(text_at(
+                        table.glGetStringi(sys::GL_EXTENSIONS, extensions.len() as u32),
+                    ));
                 }
             } else {
-                extensions += &text_at(table.glGetString(sys::GL_EXTENSIONS));
-                extensions.push(' ');
+                let all = text_at(table.glGetString(sys::GL_EXTENSIONS));
+                let mut rest = all.as_str();
+                while !rest.is_empty() {
+                    extensions.push(cut(&mut rest, b' ').to_owned());
+                }
             }
         }
         Some(Self { api, version, extensions })
@@ -179,12 +181,18 @@ impl Offer {
 
     /// Whether it has one of the versions and extensions in a part of a line of `PROVIDERS`.
     #[inline]
-    fn has_any(&self, providers: &str) -> bool {
-        for provider in providers.split(' ') {
-            let (api, name) = provider.split_once(':').unwrap_or(("", provider));
+    fn has_any(&self, mut providers: &str) -> bool {
+        while !providers.is_empty() {
+            let mut name = cut(&mut providers, b' ');
+            let mut api = cut(&mut name, b':');
+            if name.is_empty() {
+                (api, name) = ("", api);
+            }
             let is_there = match leading_version(name) {
-                Some(version) => {
-                    self.api == if api.is_empty() { "gl" } else { api } && self.version >= version
+                Some((major, minor)) => {
+                    let is_new_enough = self.version.0 > major
+                        || (self.version.0 == major && self.version.1 >= minor);
+                    is_new_enough && self.api == if api.is_empty() { "gl" } else { api }
                 }
                 None => (api.is_empty() || api == self.api) && self.has_extension(name),
             };
@@ -197,9 +205,7 @@ impl Offer {
 
     #[inline]
     fn has_extension(&self, name: &str) -> bool {
-        !name.is_empty()
-            && !name.contains(' ')
-            && self.extensions.contains(&[" ", name, " "].concat())
+        !name.is_empty() && self.extensions.iter().any(|extension| extension.as_str() == name)
     }
 }
 

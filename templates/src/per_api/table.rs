@@ -46,10 +46,8 @@ impl Commands {
     /// As for [`load_with`](Self::load_with).
     #[inline]
     pub(crate) unsafe fn fill_all(&self, address: &mut dyn FnMut(&CStr) -> *const c_void) {
-        for (command, symbols) in Command::with_symbols() {
-            // SAFETY: the caller's promise.
-            unsafe { self.fill(command, symbols, address) };
-        }
+        // SAFETY: the caller's promise.
+        Command::each(&mut |command, symbols| _ = unsafe { self.fill(command, symbols, address) });
     }
 
     /// Gives `command`, if it is still missing, the first of `symbols` that has an address.
@@ -80,13 +78,13 @@ impl Commands {
     /// # Safety
     /// `F` is the command's type.
     #[inline]
-    pub(crate) unsafe fn function<F>(&self, command: Command) -> F {
+    pub(crate) unsafe fn function<F: Copy>(&self, command: Command) -> F {
         let address = self.address(command);
         if address.is_null() {
             missing(command);
         }
         // SAFETY: the address is that of a function, whose type the caller knows.
-        unsafe { std::mem::transmute_copy(&address) }
+        unsafe { *(&raw const address).cast::<F>() }
     }
 }
 
@@ -115,15 +113,13 @@ impl Command {
     /// Every command, by name.
     #[inline]
     pub fn all() -> impl Iterator<Item = Self> {
-        // SAFETY: the variants are numbered from zero, without gaps.
-        (0..Self::COUNT as u32).map(|index| unsafe { std::mem::transmute::<u32, Self>(index) })
+        (0..Self::COUNT).map(Self::at)
     }
 
     /// Its C name.
     #[inline]
     pub fn name(self) -> &'static str {
-        let line = self.line_in(SYMBOLS);
-        line.split_once('\0').map_or(line, |(name, _)| name)
+        cut(&mut self.line_in(SYMBOLS), b'\0')
     }
 
     /// The symbol that the C name binds to.
@@ -138,24 +134,52 @@ impl Command {
         Symbols::on(self.line_in(SYMBOLS))
     }
 
-    /// Every command with its [`symbols`](Self::symbols), in one pass over the list.
+    /// Calls `visit` with every command and its [`symbols`](Self::symbols), in one pass over the list.
     #[inline]
-    pub(crate) fn with_symbols() -> impl Iterator<Item = (Self, impl Iterator<Item = &'static CStr>)>
-    {
-        Self::all().zip(SYMBOLS.split('\n').map(Symbols::on))
+    pub(crate) fn each(visit: &mut dyn FnMut(Self, Symbols)) {
+        let mut lines = SYMBOLS;
+        for index in 0..Self::COUNT {
+            visit(Self::at(index), Symbols::on(cut(&mut lines, b'\n')));
+        }
     }
 
     /// What follows its name in the typed layer's `PROVIDERS`.
     #[inline]
     pub(crate) fn providers(self, lines: &'static str) -> &'static str {
-        self.line_in(lines).split_once('=').unwrap_or_default().1
+        let mut line = self.line_in(lines);
+        cut(&mut line, b'=');
+        line
     }
 
     /// Its line in a text that has one for each command.
     #[inline]
-    pub(crate) fn line_in(self, lines: &'static str) -> &'static str {
-        lines.split('\n').nth(self as usize).unwrap_or_default()
+    pub(crate) fn line_in(self, mut lines: &'static str) -> &'static str {
+        for _ in 0..self as usize {
+            cut(&mut lines, b'\n');
+        }
+        cut(&mut lines, b'\n')
     }
+
+    #[inline]
+    fn at(index: usize) -> Self {
+        assert!(index < Self::COUNT);
+        // SAFETY: the variants are `u32`s, numbered from zero without gaps.
+        unsafe { *ptr::from_ref(&(index as u32)).cast::<Self>() }
+    }
+}
+
+/// Takes `text` up to the first `end`, or all of it, and leaves what follows.
+///
+/// `str::split` would do, but adds a tenth of a second to each program's debug build.
+#[inline]
+pub(crate) fn cut<'a>(text: &mut &'a str, end: u8) -> &'a str {
+    let (bytes, mut len) = (text.as_bytes(), 0);
+    while len < bytes.len() && bytes[len] != end {
+        len += 1;
+    }
+    let (taken, rest) = text.split_at(len);
+    *text = rest.split_at(if rest.is_empty() { 0 } else { 1 }).1;
+    taken
 }
 
 impl fmt::Display for Command {
@@ -173,7 +197,7 @@ impl fmt::Debug for Command {
 }
 
 /// What is left of a line of `SYMBOLS`.
-struct Symbols(&'static [u8]);
+pub(crate) struct Symbols(&'static [u8]);
 
 impl Symbols {
     /// A line is the name alone, which is then the symbol too, or the name and its symbols.

@@ -94,11 +94,24 @@ impl CTexts {
 /// `bytes` as text, up to the first NUL.
 #[inline]
 pub(crate) fn text_in(bytes: &[u8]) -> String {
-    let bytes = CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes);
-    match str::from_utf8(bytes) {
-        Ok(text) => text.to_owned(),
-        Err(_) => String::from_utf8_lossy(bytes).into_owned(),
+    // Nearly always it is ASCII with one NUL after it, which one pass without branches can tell.
+    if let [text @ .., 0] = bytes {
+        let mut high_bits = 0;
+        for &byte in text {
+            high_bits |= byte | byte.wrapping_sub(1);
+        }
+        if high_bits < 0x80 {
+            // SAFETY: each byte is from 1 to 127.
+            return unsafe { str::from_utf8_unchecked(text) }.to_owned();
+        }
     }
+    any_text_in(bytes)
+}
+
+fn any_text_in(bytes: &[u8]) -> String {
+    let bytes =
+        if let Ok(text) = CStr::from_bytes_until_nul(bytes) { text.to_bytes() } else { bytes };
+    String::from_utf8_lossy(bytes).into_owned()
 }
 
 /// A copy of the C string at `text`; empty if that is null.
@@ -111,7 +124,7 @@ pub(crate) unsafe fn text_at<C>(text: *const C) -> String {
         return String::new();
     }
     // SAFETY: the caller's promise.
-    text_in(unsafe { CStr::from_ptr(text.cast()) }.to_bytes())
+    text_in(unsafe { CStr::from_ptr(text.cast()) }.to_bytes_with_nul())
 }
 
 /// A copy of the `len` bytes at `text`, or up to its NUL if `len` is negative.
@@ -174,7 +187,15 @@ where
 /// The `major.minor` that `text` begins with.
 #[inline]
 pub(crate) fn leading_version(text: &str) -> Option<(u32, u32)> {
-    let (major, rest) = text.split_once('.')?;
-    let digits = rest.bytes().position(|byte| !byte.is_ascii_digit()).unwrap_or(rest.len());
-    Some((major.parse().ok()?, rest[..digits].parse().ok()?))
+    let (mut numbers, mut part, mut digits) = ([0u32; 2], 0, 0);
+    for &byte in text.as_bytes() {
+        match byte {
+            b'0'..=b'9' if digits < 9 => {
+                (numbers[part], digits) = (numbers[part] * 10 + u32::from(byte - b'0'), digits + 1)
+            }
+            b'.' if part == 0 && digits > 0 => (part, digits) = (1, 0),
+            _ => break,
+        }
+    }
+    if part == 1 && digits > 0 { Some((numbers[0], numbers[1])) } else { None }
 }

@@ -68,7 +68,7 @@ pub(super) fn name_of<R: Raw>(members: &[(R, &'static str)], value: R) -> Option
 
 /// Reads one C name or one number.
 pub(super) fn parse<G: Group>(word: &str) -> Result<G::Raw, ParseError> {
-    let word = word.trim();
+    let word = word.trim_ascii();
     let member = G::MEMBERS.iter().find(|member| member.1 == word);
     let value = member.map(|member| member.0).or_else(|| Raw::parse(word));
     value.ok_or_else(|| ParseError { word: word.to_owned(), group: G::NAME })

@@ -21,7 +21,10 @@ pub struct Properties<G: Keys> {
 impl<G: Keys> Properties<G> {
     /// An empty list.
     pub fn new() -> Self {
-        Self { words: vec![G::END], keys: Vec::new() }
+        // Room for the usual few keys, so that building a list does not move it.
+        let mut words = Vec::with_capacity(16);
+        words.push(G::END);
+        Self { words, keys: Vec::new() }
     }
 
     /// Adds any key, followed by `values` as they are.

@@ -48,7 +48,7 @@ impl ArmSharedVirtualMemory {
     /// Each pointer is from this context's allocator, and nothing uses it once it is freed.
     #[doc(alias = "clEnqueueSVMFreeARM")]
     #[inline]
-    pub unsafe fn enqueue_svm_free<T: Element, R: EventRequest>(
+    pub unsafe fn enqueue_svm_free<T, R: EventRequest>(
         &self,
         command_queue: &CommandQueue,
         svm_pointers: &[*mut T],
@@ -88,11 +88,7 @@ impl ArmSharedVirtualMemory {
     /// Each pointer is from this context's allocator, and nothing uses it once it is freed.
     #[doc(alias = "clEnqueueSVMFreeARM")]
     #[inline]
-    pub unsafe fn enqueue_svm_free_with_callback<
-        T: Element,
-        F: SvmFreeCallback,
-        R: EventRequest,
-    >(
+    pub unsafe fn enqueue_svm_free_with_callback<T, F: SvmFreeCallback, R: EventRequest>(
         &self,
         command_queue: &CommandQueue,
         svm_pointers: &[*mut T],
@@ -279,7 +275,7 @@ impl ArmSharedVirtualMemory {
     /// command has ended.
     #[doc(alias = "clEnqueueSVMUnmapARM")]
     #[inline]
-    pub unsafe fn enqueue_svm_unmap<T: Element, R: EventRequest>(
+    pub unsafe fn enqueue_svm_unmap<T, R: EventRequest>(
         &self,
         command_queue: &CommandQueue,
         svm_ptr: *mut T,
@@ -340,11 +336,7 @@ impl ArmSharedVirtualMemory {
     /// Each pointer is from this context's allocator, and nothing uses it once it is freed.
     #[doc(alias = "clSVMFreeARM")]
     #[inline]
-    pub unsafe fn svm_free<T: Element>(
-        &self,
-        context: &Context,
-        svm_pointer: *mut T,
-    ) -> Result<()> {
+    pub unsafe fn svm_free<T>(&self, context: &Context, svm_pointer: *mut T) -> Result<()> {
         let call = self.0.enter(Command::clSVMFreeARM, &[context])?;
         // SAFETY: the caller's promise.
         unsafe {
@@ -362,7 +354,7 @@ impl ArmSharedVirtualMemory {
     /// context and lives as long as launches use it.
     #[doc(alias = "clSetKernelArgSVMPointerARM")]
     #[inline]
-    pub unsafe fn set_kernel_arg_svm_pointer<T: Element>(
+    pub unsafe fn set_kernel_arg_svm_pointer<T>(
         &self,
         kernel: &mut Kernel,
         arg_index: u32,

@@ -873,7 +873,7 @@ impl IntelUnifiedSharedMemory {
     /// The allocation that `ptr` is in is not being freed meanwhile.
     #[doc(alias = "clGetMemAllocInfoINTEL")]
     #[inline]
-    pub unsafe fn mem_alloc_info<T: Element>(
+    pub unsafe fn mem_alloc_info<T>(
         &self,
         context: &Context,
         ptr: *const T,
@@ -886,7 +886,7 @@ impl IntelUnifiedSharedMemory {
     /// # Safety
     /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
     #[inline]
-    pub(crate) unsafe fn mem_alloc_info_as<T: Element, A: Answer>(
+    pub(crate) unsafe fn mem_alloc_info_as<T, A: Answer>(
         &self,
         context: &Context,
         ptr: *const T,
@@ -956,11 +956,7 @@ impl IntelUnifiedSharedMemory {
     /// Each pointer is from this context's allocator, and nothing uses it once it is freed.
     #[doc(alias = "clMemBlockingFreeINTEL")]
     #[inline]
-    pub unsafe fn mem_blocking_free<T: Element>(
-        &self,
-        context: &Context,
-        ptr: *mut T,
-    ) -> Result<()> {
+    pub unsafe fn mem_blocking_free<T>(&self, context: &Context, ptr: *mut T) -> Result<()> {
         let call = self.0.enter(Command::clMemBlockingFreeINTEL, &[context])?;
         call.may_block()?;
         // SAFETY: the caller's promise.
@@ -975,7 +971,7 @@ impl IntelUnifiedSharedMemory {
     /// Each pointer is from this context's allocator, and nothing uses it once it is freed.
     #[doc(alias = "clMemFreeINTEL")]
     #[inline]
-    pub unsafe fn mem_free<T: Element>(&self, context: &Context, ptr: *mut T) -> Result<()> {
+    pub unsafe fn mem_free<T>(&self, context: &Context, ptr: *mut T) -> Result<()> {
         let call = self.0.enter(Command::clMemFreeINTEL, &[context])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.clMemFreeINTEL(context.as_raw(), ptr.cast())) }
@@ -990,7 +986,7 @@ impl IntelUnifiedSharedMemory {
     /// context and lives as long as launches use it.
     #[doc(alias = "clSetKernelArgMemPointerINTEL")]
     #[inline]
-    pub unsafe fn set_kernel_arg_mem_pointer<T: Element>(
+    pub unsafe fn set_kernel_arg_mem_pointer<T>(
         &self,
         kernel: &mut Kernel,
         arg_index: u32,

@@ -2531,7 +2531,7 @@ impl KhrUnifiedSvm {
     /// The allocation that `ptr` is in is not being freed meanwhile.
     #[doc(alias = "clGetSVMPointerInfoKHR")]
     #[inline]
-    pub unsafe fn svm_pointer_info<T: Element>(
+    pub unsafe fn svm_pointer_info<T>(
         &self,
         context: &Context,
         device: Option<&Device>,
@@ -2545,7 +2545,7 @@ impl KhrUnifiedSvm {
     /// # Safety
     /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
     #[inline]
-    pub(crate) unsafe fn svm_pointer_info_as<T: Element, A: Answer>(
+    pub(crate) unsafe fn svm_pointer_info_as<T, A: Answer>(
         &self,
         context: &Context,
         device: Option<&Device>,
@@ -2648,7 +2648,7 @@ impl KhrUnifiedSvm {
     /// Each pointer is from this context's allocator, and nothing uses it once it is freed.
     #[doc(alias = "clSVMFreeWithPropertiesKHR")]
     #[inline]
-    pub unsafe fn svm_free_with_properties<T: Element>(
+    pub unsafe fn svm_free_with_properties<T>(
         &self,
         context: &Context,
         flags: SvmFreeFlagsKhr,

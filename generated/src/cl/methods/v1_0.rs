@@ -155,8 +155,9 @@ pub fn platforms() -> Result<Vec<Platform>> {
     // SAFETY: the overrides judge it sound for all such arguments.
     unsafe {
         let platforms = count_then_fill(|num_entries, platforms, num_platforms| {
-            call.check(call.clGetPlatformIDs(num_entries, platforms, num_platforms))
-        })?;
+                call.check(call.clGetPlatformIDs(num_entries, platforms, num_platforms))
+            })
+            .map_err(|error| explain_no_platform(error, ()))?;
         Ok(lift_all(platforms, |raw| Platform::from_raw(raw)))
     }
 }
@@ -451,7 +452,7 @@ impl CommandQueue {
     /// while no command and no other mapping writes there, through any clone or sub-buffer.
     #[doc(alias = "clEnqueueMapImage")]
     #[inline]
-    pub unsafe fn enqueue_map_image<T: Element, R: EventRequest>(
+    pub unsafe fn enqueue_map_image<T, R: EventRequest>(
         &self,
         image: &Image,
         blocking_map: bool,
@@ -666,7 +667,7 @@ impl CommandQueue {
     /// memory is neither touched nor freed until the command has ended.
     #[doc(alias = "clEnqueueReadImage")]
     #[inline]
-    pub unsafe fn enqueue_read_image<T: Element, R: EventRequest>(
+    pub unsafe fn enqueue_read_image<T, R: EventRequest>(
         &self,
         image: &Image,
         blocking_read: bool,
@@ -749,7 +750,7 @@ impl CommandQueue {
     /// `mapped_ptr` is from a mapping of `memobj`, and is not used afterwards.
     #[doc(alias = "clEnqueueUnmapMemObject")]
     #[inline]
-    pub unsafe fn enqueue_unmap_mem_object<T: Element, R: EventRequest>(
+    pub unsafe fn enqueue_unmap_mem_object<T, R: EventRequest>(
         &self,
         memobj: &Mem,
         mapped_ptr: *mut T,
@@ -860,7 +861,7 @@ impl CommandQueue {
     /// memory is neither touched nor freed until the command has ended.
     #[doc(alias = "clEnqueueWriteImage")]
     #[inline]
-    pub unsafe fn enqueue_write_image<T: Element, R: EventRequest>(
+    pub unsafe fn enqueue_write_image<T, R: EventRequest>(
         &self,
         image: &Image,
         blocking_write: bool,
@@ -1094,7 +1095,7 @@ impl Context {
     #[doc(alias = "clCreateImage2D")]
     #[deprecated = "deprecated since OpenCL 1.2"]
     #[inline]
-    pub unsafe fn create_image_2d<T: Element>(
+    pub unsafe fn create_image_2d<T>(
         &self,
         flags: MemFlags,
         image_format: &ImageFormat,
@@ -1133,7 +1134,7 @@ impl Context {
     #[doc(alias = "clCreateImage3D")]
     #[deprecated = "deprecated since OpenCL 1.2"]
     #[inline]
-    pub unsafe fn create_image_3d<T: Element>(
+    pub unsafe fn create_image_3d<T>(
         &self,
         flags: MemFlags,
         image_format: &ImageFormat,

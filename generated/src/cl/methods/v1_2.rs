@@ -194,7 +194,7 @@ impl Context {
     /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
     #[doc(alias = "clCreateImage")]
     #[inline]
-    pub unsafe fn create_image<T: Element>(
+    pub unsafe fn create_image<T>(
         &self,
         flags: MemFlags,
         image_format: &ImageFormat,

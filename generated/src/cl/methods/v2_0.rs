@@ -11,7 +11,7 @@ impl CommandQueue {
     /// Each pointer is from this context's allocator, and nothing uses it once it is freed.
     #[doc(alias = "clEnqueueSVMFree")]
     #[inline]
-    pub unsafe fn enqueue_svm_free<T: Element, R: EventRequest>(
+    pub unsafe fn enqueue_svm_free<T, R: EventRequest>(
         &self,
         svm_pointers: &[*mut T],
         event_wait_list: &[Event],
@@ -48,11 +48,7 @@ impl CommandQueue {
     /// Each pointer is from this context's allocator, and nothing uses it once it is freed.
     #[doc(alias = "clEnqueueSVMFree")]
     #[inline]
-    pub unsafe fn enqueue_svm_free_with_callback<
-        T: Element,
-        F: SvmFreeCallback,
-        R: EventRequest,
-    >(
+    pub unsafe fn enqueue_svm_free_with_callback<T, F: SvmFreeCallback, R: EventRequest>(
         &self,
         svm_pointers: &[*mut T],
         event_wait_list: &[Event],
@@ -227,7 +223,7 @@ impl CommandQueue {
     /// command has ended.
     #[doc(alias = "clEnqueueSVMUnmap")]
     #[inline]
-    pub unsafe fn enqueue_svm_unmap<T: Element, R: EventRequest>(
+    pub unsafe fn enqueue_svm_unmap<T, R: EventRequest>(
         &self,
         svm_ptr: *mut T,
         event_wait_list: &[Event],
@@ -375,7 +371,7 @@ impl Context {
     /// Each pointer is from this context's allocator, and nothing uses it once it is freed.
     #[doc(alias = "clSVMFree")]
     #[inline]
-    pub unsafe fn svm_free<T: Element>(&self, svm_pointer: *mut T) -> Result<()> {
+    pub unsafe fn svm_free<T>(&self, svm_pointer: *mut T) -> Result<()> {
         let call = enter(Command::clSVMFree, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
@@ -395,7 +391,7 @@ impl Kernel {
     /// context and lives as long as launches use it.
     #[doc(alias = "clSetKernelArgSVMPointer")]
     #[inline]
-    pub unsafe fn set_arg_svm_pointer<T: Element>(
+    pub unsafe fn set_arg_svm_pointer<T>(
         &mut self,
         arg_index: u32,
         arg_value: *const T,

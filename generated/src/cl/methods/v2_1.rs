@@ -12,7 +12,7 @@ impl CommandQueue {
     /// `CONTENT_UNDEFINED`, that memory is written before the host reads it.
     #[doc(alias = "clEnqueueSVMMigrateMem")]
     #[inline]
-    pub unsafe fn enqueue_svm_migrate_mem<T: Element, R: EventRequest>(
+    pub unsafe fn enqueue_svm_migrate_mem<T, R: EventRequest>(
         &self,
         svm_pointers: &[*const T],
         sizes: Option<&[usize]>,

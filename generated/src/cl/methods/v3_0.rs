@@ -49,7 +49,7 @@ impl Context {
     /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
     #[doc(alias = "clCreateImageWithProperties")]
     #[inline]
-    pub unsafe fn create_image_with_properties<T: Element>(
+    pub unsafe fn create_image_with_properties<T>(
         &self,
         properties: Option<&MemPropertyList>,
         flags: MemFlags,

@@ -8,7 +8,7 @@ impl IntelUnifiedSharedMemory {
     /// The allocation that `ptr` is in is not being freed meanwhile.
     #[doc(alias = "CL_MEM_ALLOC_BASE_PTR_INTEL")]
     #[inline]
-    pub unsafe fn mem_alloc_base_ptr_intel<T: Element>(
+    pub unsafe fn mem_alloc_base_ptr_intel<T>(
         &self,
         context: &Context,
         ptr: *const T,
@@ -22,7 +22,7 @@ impl IntelUnifiedSharedMemory {
     /// The allocation that `ptr` is in is not being freed meanwhile.
     #[doc(alias = "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL")]
     #[inline]
-    pub unsafe fn mem_alloc_buffer_location_intel<T: Element>(
+    pub unsafe fn mem_alloc_buffer_location_intel<T>(
         &self,
         context: &Context,
         ptr: *const T,
@@ -38,7 +38,7 @@ impl IntelUnifiedSharedMemory {
     /// The allocation that `ptr` is in is not being freed meanwhile.
     #[doc(alias = "CL_MEM_ALLOC_DEVICE_INTEL")]
     #[inline]
-    pub unsafe fn mem_alloc_device_intel<T: Element>(
+    pub unsafe fn mem_alloc_device_intel<T>(
         &self,
         context: &Context,
         ptr: *const T,
@@ -52,7 +52,7 @@ impl IntelUnifiedSharedMemory {
     /// The allocation that `ptr` is in is not being freed meanwhile.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
     #[inline]
-    pub unsafe fn mem_alloc_flags_intel<T: Element>(
+    pub unsafe fn mem_alloc_flags_intel<T>(
         &self,
         context: &Context,
         ptr: *const T,
@@ -66,7 +66,7 @@ impl IntelUnifiedSharedMemory {
     /// The allocation that `ptr` is in is not being freed meanwhile.
     #[doc(alias = "CL_MEM_ALLOC_SIZE_INTEL")]
     #[inline]
-    pub unsafe fn mem_alloc_size_intel<T: Element>(
+    pub unsafe fn mem_alloc_size_intel<T>(
         &self,
         context: &Context,
         ptr: *const T,
@@ -80,7 +80,7 @@ impl IntelUnifiedSharedMemory {
     /// The allocation that `ptr` is in is not being freed meanwhile.
     #[doc(alias = "CL_MEM_ALLOC_TYPE_INTEL")]
     #[inline]
-    pub unsafe fn mem_alloc_type_intel<T: Element>(
+    pub unsafe fn mem_alloc_type_intel<T>(
         &self,
         context: &Context,
         ptr: *const T,

@@ -50,7 +50,11 @@ impl<'a> Parts<'a> {
             counted: vec![None; function.roles.len()],
         };
         if function.is_generic() && !function.owner.is_generic() {
-            parts.generics.push(quote!(T: Element));
+            parts.generics.push(if function.uses_elements() {
+                quote!(T: Element)
+            } else {
+                quote!(T)
+            });
         }
         if is_implicit && !function.owner.is_carrier() {
             parts.objects.push(quote!(self));

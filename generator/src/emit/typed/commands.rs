@@ -165,7 +165,7 @@ impl<'a> Layer<'a> {
             (Returns::Status, Some(indexes @ [room, _, total])) => {
                 let [room_name, items, total_name] = indexes.map(|index| parts.name(index));
                 let room_name = if room == total { quote!(_) } else { quote!(#room_name) };
-                steps.push(quote!(let #items = count_then_fill(|#room_name, #items, #total_name| call.check(#call))?));
+                steps.push(quote!(let #items = count_then_fill(|#room_name, #items, #total_name| call.check(#call)) #on_error?));
             }
             (Returns::Status, None) => steps.push(check(&call)),
             (Returns::Nothing, _) => steps.push(call),

@@ -77,12 +77,22 @@ pub(crate) enum Safety<'a> {
 impl Function<'_> {
     /// Whether its types mention `T`.
     pub fn is_generic(&self) -> bool {
-        let is_generic = |role: &Role| match role {
-            Role::Out(shape) => shape.is_generic(),
-            role => role.input().is_some_and(Shape::is_generic),
-        };
-        self.roles.iter().any(is_generic)
-            || matches!(&self.returns, Returns::Value(shape) if shape.is_generic())
+        self.shapes().any(Shape::is_generic)
+    }
+
+    /// Whether `T` is more than what a raw pointer points to, so must be an element.
+    pub fn uses_elements(&self) -> bool {
+        self.command.params.iter().any(|facts| facts.elements == Some(true))
+            || self
+                .shapes()
+                .any(|shape| shape.is_generic() && !matches!(shape, Shape::ElementPointer { .. }))
+    }
+
+    fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        let params = self.roles.iter().filter_map(|role| {
+            if let Role::Out(shape) = role { Some(shape) } else { role.input() }
+        });
+        params.chain(if let Returns::Value(shape) = &self.returns { Some(shape) } else { None })
     }
 
     pub fn answers_queries(&self) -> bool {
