@@ -52,8 +52,13 @@ pub(super) fn enter(command: Command, objects: &[&dyn Object]) -> Result<Call> {
 
 /// Makes `context` current, unless it is. Returns whether it had to.
 fn push(context: sys::CUcontext) -> Result<bool> {
+    for command in [Command::cuCtxGetCurrent, Command::cuCtxPushCurrent, Command::cuCtxPopCurrent] {
+        if !TABLE.has(command) {
+            require(command)?;
+        }
+    }
     let mut current = ptr::null_mut();
-    // SAFETY: the caller holds the context, and `start_driver` has found both commands.
+    // SAFETY: the caller holds the context, and both commands are there.
     unsafe {
         check(Command::cuCtxGetCurrent, TABLE.cuCtxGetCurrent(&mut current))?;
         if current != context {
@@ -75,7 +80,10 @@ fn prepare(command: Command, owner: &Owner) -> Result<u8> {
     let creates = |name: &str| name.starts_with("cuCtxCreate") || name == "cuGLCtxCreate";
     let effect = match command {
         Command::cuCtxPushCurrent | Command::cuCtxSetCurrent => CHOOSES,
-        _ if owner.device.is_some() && creates(command.name()) => PUSHES,
+        _ if owner.device.is_some() && creates(command.name()) => {
+            require(Command::cuCtxPopCurrent)?;
+            PUSHES
+        }
         _ => NO_EFFECT,
     };
     EFFECTS[command as usize].store(effect, Ordering::Release);
@@ -87,9 +95,6 @@ fn start_driver() -> Result<()> {
     static IS_STARTED: AtomicBool = AtomicBool::new(false);
     if !IS_STARTED.load(Ordering::Acquire) {
         require(Command::cuInit)?;
-        require(Command::cuCtxGetCurrent)?;
-        require(Command::cuCtxPushCurrent)?;
-        require(Command::cuCtxPopCurrent)?;
         // SAFETY: it may be called at any time, and again.
         check(Command::cuInit, unsafe { TABLE.cuInit(0) })?;
         IS_STARTED.store(true, Ordering::Release);
