@@ -214,3 +214,17 @@ fn a_template_is_left_out_when_a_command_changes_under_it() {
     );
     assert_compiles(&bindings, "opencl");
 }
+
+#[test]
+fn every_command_finds_its_own_name() {
+    macro_rules! check {
+        ($($api:ident)*) => {$(
+            let path = paths::workspace().join(concat!("generated/src/", stringify!($api), "/sys/names.rs"));
+            let text = std::fs::read_to_string(path).unwrap();
+            let variants = text.split_once("pub enum Command {").unwrap().1.split_once('}').unwrap().0;
+            let names: Vec<_> = gpu_bindings::$api::sys::Command::all().map(|command| command.name()).collect();
+            assert_eq!(names, variants.replace(',', "").split_whitespace().collect::<Vec<_>>());
+        )*};
+    }
+    check!(cl cuda gl egl);
+}

@@ -21,11 +21,7 @@ impl Code {
 
     /// Adds items under the lines of `docs`.
     pub fn item(&mut self, docs: &str, tokens: TokenStream) {
-        self.parsed(docs, syn::parse2(tokens).expect("the emitters write valid Rust"));
-    }
-
-    /// As [`item`](Self::item), for what was built as syntax.
-    pub fn parsed(&mut self, docs: &str, file: syn::File) {
+        let file = syn::parse2(tokens).expect("the emitters write valid Rust");
         let indent = if self.in_block { INDENT } else { "" };
         if !self.text.ends_with("{\n") {
             self.text.push('\n');

@@ -167,8 +167,6 @@ pub struct HandleFacts {
     pub held: bool,
     /// Whether it may have one owner only, so is neither `Clone` nor `Sync`.
     pub exclusive: bool,
-    /// Whether a template defines the type.
-    pub template: bool,
     /// How commands and queries spell it, longest first, to take that out of its methods' names.
     pub words: Vec<String>,
 }
@@ -196,7 +194,7 @@ layered_facts! {
         /// A group, `bool`, `str`, `T`, a C typedef, or a type that a template defines.
         #[serde(rename = "type")]
         ty: TypeName,
-        /// How many elements it points to.
+        /// How many elements it points to; for `void *`, how many bytes.
         len: Len,
         /// The parameter that gives the size in bytes of the one value that it points to.
         size: Identifier,
@@ -206,8 +204,6 @@ layered_facts! {
         query: Identifier,
         /// Whether it is the input that some queries take.
         input: bool,
-        /// Whether `len` counts bytes, not elements.
-        bytes: bool,
         /// Whether it is a number of bytes that the caller gives in elements of `T`.
         elements: bool,
         /// Whether it may be null.

@@ -61,7 +61,7 @@ macro_rules! sections {
 
             /// Whether any line is to be reported if it matches nothing.
             pub fn reports_unmatched(&self) -> bool {
-                [$(self.$section.entries().iter().any(|entry| entry.unmatched == Unmatched::Report)),*].contains(&true)
+                $(self.$section.reports_unmatched())||*
             }
 
             /// Adds the facts of `later`, which win where the two disagree.

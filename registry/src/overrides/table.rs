@@ -77,6 +77,10 @@ impl<T> Table<T> {
         self.entries.push(entry);
     }
 
+    pub(super) fn reports_unmatched(&self) -> bool {
+        self.entries.iter().any(|entry| entry.unmatched == Unmatched::Report)
+    }
+
     /// Every line.
     pub fn entries(&self) -> &[Entry<T>] {
         &self.entries

@@ -6,14 +6,19 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
     introduction: include_str!("introduction.md"),
     sys: &[],
     runtime: &[
-        template!(".", context: glGetString glGetStringi glGetIntegerv GL_VERSION GL_EXTENSIONS GL_NUM_EXTENSIONS),
+        template!(".", context:
+            glGetString glGetStringi glGetIntegerv GL_VERSION GL_EXTENSIONS GL_NUM_EXTENSIONS),
         template!(".", data),
     ],
     extras: &[
         template!(".", allocation: glBufferData BufferTargetARB BufferUsageARB),
         template!(".", debug: glDebugMessageCallback),
-        template!(".", logs: glGetShaderiv glGetProgramiv glGetShaderInfoLog glGetProgramInfoLog GL_INFO_LOG_LENGTH GL_COMPILE_STATUS GL_LINK_STATUS),
-        template!(".", named_allocation: glNamedBufferData glNamedBufferStorage glBufferStorage BufferStorageMask BufferStorageTarget BufferUsageARB),
+        template!(".", logs:
+            glGetShaderiv glGetProgramiv glGetShaderInfoLog glGetProgramInfoLog GL_INFO_LOG_LENGTH
+            GL_COMPILE_STATUS GL_LINK_STATUS),
+        template!(".", named_allocation:
+            glNamedBufferData glNamedBufferStorage glBufferStorage BufferStorageMask
+            BufferStorageTarget BufferUsageARB),
     ],
     support: &[support::CLOSURES, support::CONVERT, support::ELEMENT],
 };

@@ -10,31 +10,47 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
     ],
     runtime: &[
         template!(".", answer: CL_PROGRAM_BINARIES),
-        template!(".", discovery: clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clCreateContext clCreateCommandQueue),
+        template!(".", discovery:
+            clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clCreateContext clCreateCommandQueue),
         template!(".", entry: clRetainDevice clReleaseDevice),
         template!(".", event: clWaitForEvents clGetEventProfilingInfo),
-        template!(".", extension: clGetExtensionFunctionAddress clGetExtensionFunctionAddressForPlatform CL_DEVICE_EXTENSIONS_WITH_VERSION CL_PLATFORM_EXTENSIONS_WITH_VERSION),
+        template!(".", extension:
+            clGetExtensionFunctionAddress clGetExtensionFunctionAddressForPlatform
+            CL_DEVICE_EXTENSIONS_WITH_VERSION CL_PLATFORM_EXTENSIONS_WITH_VERSION),
         template!(".", held),
         template!(".", installed),
         template!(".", memory: CL_MEM_HOST_WRITE_ONLY CL_MEM_HOST_READ_ONLY CL_MEM_HOST_NO_ACCESS),
-        template!(".", objects: clGetDeviceInfo clGetContextInfo clGetCommandQueueInfo clGetMemObjectInfo clGetKernelInfo clGetEventInfo clGetSamplerInfo CL_EVENT_CONTEXT),
-        template!(".", program: clCreateProgramWithSource clCreateProgramWithBinary clBuildProgram clGetProgramInfo clGetProgramBuildInfo),
+        template!(".", objects:
+            clGetDeviceInfo clGetContextInfo clGetCommandQueueInfo clGetMemObjectInfo
+            clGetKernelInfo clGetEventInfo clGetSamplerInfo CL_EVENT_CONTEXT),
+        template!(".", program:
+            clCreateProgramWithSource clCreateProgramWithBinary clBuildProgram clGetProgramInfo
+            clGetProgramBuildInfo),
         template!(".", vector_elements),
         template!(".", version),
     ],
     extras: &[
         template!(".", buffer: clCreateBuffer clEnqueueReadBuffer clEnqueueWriteBuffer),
         template!(".", context_closure: clSetContextDestructorCallback),
-        template!(".", gl_sharing: clGetGLContextInfoKHR clGetGLObjectInfo clCreateFromGLBuffer clCreateFromGLTexture clCreateFromGLRenderbuffer clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects clFinish clEnqueueBarrierWithWaitList),
-        template!(".", image: clCreateImage clGetImageInfo clGetSupportedImageFormats clCreateSampler),
-        template!(".", image_transfer: clCreateImage clGetImageInfo clGetSupportedImageFormats clCreateSampler clEnqueueReadImage clEnqueueWriteImage clEnqueueFillImage clEnqueueCopyImage clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage),
+        template!(".", gl_sharing:
+            clGetGLContextInfoKHR clGetGLObjectInfo clCreateFromGLBuffer clCreateFromGLTexture
+            clCreateFromGLRenderbuffer clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects clFinish
+            clEnqueueBarrierWithWaitList),
+        template!(".", image:
+            clCreateImage clGetImageInfo clGetSupportedImageFormats clCreateSampler),
+        template!(".", image_transfer:
+            clCreateImage clGetImageInfo clGetSupportedImageFormats clCreateSampler
+            clEnqueueReadImage clEnqueueWriteImage clEnqueueFillImage clEnqueueCopyImage
+            clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage),
         template!(".", kernel: clSetKernelArg),
         template!(".", link: clLinkProgram CL_PROGRAM_BINARY_TYPE),
         template!(".", mapping: clEnqueueMapBuffer clEnqueueUnmapMemObject),
         template!(".", native_kernel: clEnqueueNativeKernel),
         template!(".", printf: CL_PRINTF_CALLBACK_ARM clSetContextDestructorCallback),
-        template!(".", queue_properties: clCreateCommandQueueWithProperties CL_QUEUE_ON_DEVICE CL_DEVICE_MAX_ON_DEVICE_QUEUES),
-        template!(".", rect: clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect),
+        template!(".", queue_properties:
+            clCreateCommandQueueWithProperties CL_QUEUE_ON_DEVICE CL_DEVICE_MAX_ON_DEVICE_QUEUES),
+        template!(".", rect:
+            clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect),
         template!(".", sub_buffer: clCreateSubBuffer),
     ],
     support: &[

@@ -121,7 +121,7 @@ impl ExtImageRequirementsInfo {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn image_requirements_info_as<A: Answer>(
         &self,

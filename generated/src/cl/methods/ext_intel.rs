@@ -16,7 +16,7 @@ impl AcceleratorIntel {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: AcceleratorInfoIntel) -> Result<String> {
@@ -33,7 +33,7 @@ impl AcceleratorIntel {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(
         &self,
@@ -884,7 +884,7 @@ impl IntelUnifiedSharedMemory {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn mem_alloc_info_as<T, A: Answer>(
         &self,

@@ -620,7 +620,7 @@ impl CommandBufferKhr {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: CommandBufferInfoKhr) -> Result<String> {
@@ -638,7 +638,7 @@ impl CommandBufferKhr {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(
         &self,
@@ -759,7 +759,7 @@ impl KhrCommandBufferMutableDispatch {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn mutable_command_info_as<A: Answer>(
         &self,
@@ -2067,7 +2067,7 @@ impl KhrGlSharing {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn gl_context_info_as<A: Answer>(
         &self,
@@ -2136,7 +2136,7 @@ impl KhrGlSharing {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn gl_texture_info_as<A: Answer>(
         &self,
@@ -2423,7 +2423,7 @@ impl KhrSubgroups {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn kernel_sub_group_info_as<A: Answer>(
         &self,
@@ -2543,7 +2543,7 @@ impl KhrUnifiedSvm {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn svm_pointer_info_as<T, A: Answer>(
         &self,
@@ -2684,7 +2684,7 @@ impl SemaphoreKhr {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: SemaphoreInfoKhr) -> Result<String> {
@@ -2707,7 +2707,7 @@ impl SemaphoreKhr {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(
         &self,

@@ -16,7 +16,7 @@ impl LoaderInfo {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: IcdlInfo) -> Result<String> {
@@ -30,7 +30,7 @@ impl LoaderInfo {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(&self, param_name: IcdlInfo) -> Result<A> {
         let call = self.0.enter(Command::clGetICDLoaderInfoOCLICD, &[])?;
@@ -81,7 +81,7 @@ impl LoaderLayers {
         unsafe { self.layer_info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn layer_info_text(&self, param_name: LayerInfo) -> Result<String> {
@@ -96,7 +96,7 @@ impl LoaderLayers {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn layer_info_as<A: Answer>(
         &self,

@@ -32,7 +32,7 @@ impl QcomExtHostPtr {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn device_image_info_as<A: Answer>(
         &self,

@@ -941,7 +941,7 @@ impl CommandQueue {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: CommandQueueInfo) -> Result<String> {
@@ -960,7 +960,7 @@ impl CommandQueue {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(
         &self,
@@ -1276,7 +1276,7 @@ impl Context {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: ContextInfo) -> Result<String> {
@@ -1293,7 +1293,7 @@ impl Context {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(&self, param_name: ContextInfo) -> Result<A> {
         let call = enter(Command::clGetContextInfo, &[self])?;
@@ -1367,7 +1367,7 @@ impl Device {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: DeviceInfo) -> Result<String> {
@@ -1479,7 +1479,7 @@ impl Device {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(&self, param_name: DeviceInfo) -> Result<A> {
         let call = enter(Command::clGetDeviceInfo, &[self])?;
@@ -1517,7 +1517,7 @@ impl Event {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: EventInfo) -> Result<String> {
@@ -1536,7 +1536,7 @@ impl Event {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(&self, param_name: EventInfo) -> Result<A> {
         let call = enter(Command::clGetEventInfo, &[self])?;
@@ -1572,7 +1572,7 @@ impl Event {
         unsafe { self.profiling_info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn profiling_info_text(&self, param_name: ProfilingInfo) -> Result<String> {
@@ -1588,7 +1588,7 @@ impl Event {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn profiling_info_as<A: Answer>(
         &self,
@@ -1629,7 +1629,7 @@ impl Image {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: ImageInfo) -> Result<String> {
@@ -1650,7 +1650,7 @@ impl Image {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(&self, param_name: ImageInfo) -> Result<A> {
         let call = enter(Command::clGetImageInfo, &[self])?;
@@ -1688,7 +1688,7 @@ impl Kernel {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: KernelInfo) -> Result<String> {
@@ -1705,7 +1705,7 @@ impl Kernel {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(&self, param_name: KernelInfo) -> Result<A> {
         let call = enter(Command::clGetKernelInfo, &[self])?;
@@ -1746,7 +1746,7 @@ impl Kernel {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn work_group_info_as<A: Answer>(
         &self,
@@ -1811,7 +1811,7 @@ impl Mem {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: MemInfo) -> Result<String> {
@@ -1839,7 +1839,7 @@ impl Mem {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(&self, param_name: MemInfo) -> Result<A> {
         let call = enter(Command::clGetMemObjectInfo, &[self])?;
@@ -1904,7 +1904,7 @@ impl Platform {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: PlatformInfo) -> Result<String> {
@@ -1932,7 +1932,7 @@ impl Platform {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(&self, param_name: PlatformInfo) -> Result<A> {
         let call = enter(Command::clGetPlatformInfo, &[self])?;
@@ -2088,7 +2088,7 @@ impl Program {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn build_info_as<A: Answer>(
         &self,
@@ -2129,7 +2129,7 @@ impl Program {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: ProgramInfo) -> Result<String> {
@@ -2150,7 +2150,7 @@ impl Program {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(&self, param_name: ProgramInfo) -> Result<A> {
         let call = enter(Command::clGetProgramInfo, &[self])?;
@@ -2188,7 +2188,7 @@ impl Sampler {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: SamplerInfo) -> Result<String> {
@@ -2207,7 +2207,7 @@ impl Sampler {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(&self, param_name: SamplerInfo) -> Result<A> {
         let call = enter(Command::clGetSamplerInfo, &[self])?;

@@ -450,7 +450,7 @@ impl Pipe {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query, printed as its type prints, or as bytes if that is not known.
+    /// The answer to a query as its type prints it, or as bytes if that is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: PipeInfo) -> Result<String> {
@@ -465,7 +465,7 @@ impl Pipe {
     }
 
     /// # Safety
-    /// `A` is the type of the answer, or bytes, and the command is otherwise sound.
+    /// `A` is the answer's type, or bytes; the call is otherwise sound.
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(&self, param_name: PipeInfo) -> Result<A> {
         let call = enter(Command::clGetPipeInfo, &[self])?;

@@ -154,8 +154,22 @@ impl Command {
 
     /// Its line in a text that has one for each command.
     #[inline]
-    pub(crate) fn line_in(self, mut lines: &'static str) -> &'static str {
-        for _ in 0..self as usize {
+    pub(crate) fn line_in(self, lines: &'static str) -> &'static str {
+        // Most lines are skipped a block at a time, in which the compiler counts with vectors.
+        const BLOCK: usize = 128;
+        let (mut start, mut to_skip) = (0, self as usize);
+        while let Some(block) = lines.as_bytes()[start..].first_chunk::<BLOCK>() {
+            let mut ends = 0u8;
+            for &byte in block {
+                ends += u8::from(byte == b'\n');
+            }
+            if usize::from(ends) >= to_skip {
+                break;
+            }
+            (start, to_skip) = (start + BLOCK, to_skip - usize::from(ends));
+        }
+        let mut lines = lines.split_at(start).1;
+        for _ in 0..to_skip {
             cut(&mut lines, b'\n');
         }
         cut(&mut lines, b'\n')

@@ -45,15 +45,22 @@ impl Sys<'_> {
         code.implement(quote!(Commands), |code| {
             for arity in arities {
                 let name = format_ident!("call{arity}");
-                let (args, types): (Vec<_>, Vec<_>) = (0..arity).map(|index| (format_ident!("a{index}"), format_ident!("A{index}"))).unzip();
+                let args: Vec<_> = (0..arity).map(|index| format_ident!("a{index}")).collect();
+                let types: Vec<_> = (0..arity).map(|index| format_ident!("A{index}")).collect();
+                let function = quote!(unsafe extern "system" fn(#(#types),*) -> R);
                 let safety = safety("the caller's promise.");
-                code.item("# Safety\nThe types are those of `command`, and the call is sound.", quote! {
-                    #[inline(always)]
-                    pub(super) unsafe fn #name<#(#types,)* R>(&self, command: Command, #(#args: #types),*) -> R {
-                        #safety
-                        unsafe { self.function::<unsafe extern "system" fn(#(#types),*) -> R>(command)(#(#args),*) }
-                    }
-                });
+                code.item(
+                    "# Safety\nThe types are those of `command`, and the call is sound.",
+                    quote! {
+                        #[inline(always)]
+                        pub(super) unsafe fn #name<#(#types,)* R>(
+                            &self, command: Command, #(#args: #types),*
+                        ) -> R {
+                            #safety
+                            unsafe { self.function::<#function>(command)(#(#args),*) }
+                        }
+                    },
+                );
             }
         });
     }

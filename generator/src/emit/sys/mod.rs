@@ -26,14 +26,15 @@ struct Sys<'a> {
 pub(crate) fn is_taken_in_sys(name: &str) -> bool {
     #[rustfmt::skip]
     return matches!(name,
-        "Command" | "Commands" | "Copy" | "Clone" | "Default" | "Option" | "None" | "Some" | "Ok" | "Err"
-        | "COUNT" | "SYMBOLS" | "TITLE" | "LIBRARIES" | "INSTALL" | "std" | "str" | "bool"
-        | "i8" | "i16" | "i32" | "i64" | "isize" | "u8" | "u16" | "u32" | "u64" | "usize" | "f32" | "f64"
-        | "c_char" | "c_schar" | "c_uchar" | "c_short" | "c_ushort" | "c_int" | "c_uint"
-        | "c_long" | "c_ulong" | "c_longlong" | "c_ulonglong" | "c_void"
-        | "types" | "constants" | "commands" | "macros" | "names" | "table" | "open" | "extensions"
-        | "address" | "command" | "all" | "empty" | "fill" | "fill_all" | "function" | "has" | "line_in"
-        | "load_with" | "name" | "open_path" | "providers" | "symbol" | "symbols" | "each" | "at" | "cut" | "Symbols");
+        "Command" | "Commands" | "Copy" | "Clone" | "Default" | "Option" | "None" | "Some" | "Ok"
+        | "Err" | "COUNT" | "SYMBOLS" | "TITLE" | "LIBRARIES" | "INSTALL" | "std" | "str" | "bool"
+        | "i8" | "i16" | "i32" | "i64" | "isize" | "u8" | "u16" | "u32" | "u64" | "usize" | "f32"
+        | "f64" | "c_char" | "c_schar" | "c_uchar" | "c_short" | "c_ushort" | "c_int" | "c_uint"
+        | "c_long" | "c_ulong" | "c_longlong" | "c_ulonglong" | "c_void" | "types" | "constants"
+        | "commands" | "macros" | "names" | "table" | "open" | "extensions" | "address" | "command"
+        | "all" | "empty" | "fill" | "fill_all" | "function" | "has" | "line_in" | "load_with"
+        | "name" | "open_path" | "providers" | "symbol" | "symbols" | "each" | "at" | "cut"
+        | "Symbols");
 }
 
 /// Whether `sys` can find the system's library by itself.

@@ -37,7 +37,10 @@ impl Sys<'_> {
         };
         match (&def.kind, model.overrides.types.get(&def.name)) {
             _ if model.types.is_opaque(&def.name) => {
-                let fields = quote!(_private: [u8; 0], _unmovable: std::marker::PhantomData<(*mut u8, std::marker::PhantomPinned)>);
+                let fields = quote! {
+                    _private: [u8; 0],
+                    _unmovable: std::marker::PhantomData<(*mut u8, std::marker::PhantomPinned)>
+                };
                 code.item(
                     &format!("Opaque.\n{docs}"),
                     quote!(#cfg #deprecated #[repr(C)] pub struct #name { #fields }),
@@ -108,7 +111,15 @@ impl Sys<'_> {
         let align = align.map(Literal::u32_unsuffixed).map(|align| quote!(, align(#align)));
         let keyword = if record.is_union { quote!(union) } else { quote!(struct) };
         let name = ident(name);
-        code.item(docs, quote!(#cfg #[repr(C #align)] #[derive(Clone, Copy)] pub #keyword #name { #(#fields),* }));
+        code.item(
+            docs,
+            quote! {
+                #cfg
+                #[repr(C #align)]
+                #[derive(Clone, Copy)]
+                pub #keyword #name { #(#fields),* }
+            },
+        );
         let safety = safety("zero is a value of every C type.");
         let zeroed =
             quote!(#[inline] fn default() -> Self { #safety unsafe { std::mem::zeroed() } });

@@ -81,7 +81,8 @@ impl Layer<'_> {
         };
         let c_type = Type::Function(Box::new(callback.signature.clone()));
         let docs = format!(
-            "A closure that the driver calls {}.\n\nIn C: `{c_type}`\n\nIt gets {given}. It is taken by {}.\n\n\
+            "A closure that the driver calls {}.\n\nIn C: `{c_type}`\n\n\
+                It gets {given}. It is taken by {}.\n\n\
              A panic in it is reported as usual, and goes no further.",
             callback.facts.when,
             quoted(&mut callback.taken_by.iter().copied()),
@@ -106,7 +107,7 @@ impl Layer<'_> {
         let signature = callback.signature;
         let names: Vec<_> = signature.params.iter().map(|param| param_name(&param.name)).collect();
         let is_count = |index: usize| {
-            callback.arguments.iter().any(|argument| matches!(argument, Argument::Text { count: Some(count) } | Argument::Slice { count, .. } if *count == index))
+            callback.arguments.iter().any(|argument| argument.count() == Some(index))
         };
         let params = signature.params.iter().enumerate().map(|(index, param)| {
             let (name, ty) = (&names[index], self.speller.spell(&param.ty));

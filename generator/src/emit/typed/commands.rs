@@ -86,7 +86,11 @@ impl<'a> Layer<'a> {
         let carrier = function.owner.is_carrier().then(|| quote!(self.0.));
         let may_block =
             (function.command.facts.blocks == Some(true)).then(|| quote!(call.may_block()?;));
-        let entry = quote!(let call = #carrier enter(Command::#name, &[#(#objects),*])?; #may_block #(#setup)*);
+        let entry = quote! {
+            let call = #carrier enter(Command::#name, &[#(#objects),*])?;
+            #may_block
+            #(#setup)*
+        };
         (entry, quote!(call.#name(#(#arguments),*)))
     }
 
@@ -165,7 +169,10 @@ impl<'a> Layer<'a> {
             (Returns::Status, Some(indexes @ [room, _, total])) => {
                 let [room_name, items, total_name] = indexes.map(|index| parts.name(index));
                 let room_name = if room == total { quote!(_) } else { quote!(#room_name) };
-                steps.push(quote!(let #items = count_then_fill(|#room_name, #items, #total_name| call.check(#call)) #on_error?));
+                steps.push(quote! {
+                    let #items = count_then_fill(|#room_name, #items, #total_name| call.check(#call))
+                    #on_error?
+                });
             }
             (Returns::Status, None) => steps.push(check(&call)),
             (Returns::Nothing, _) => steps.push(call),

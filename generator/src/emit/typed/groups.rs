@@ -8,7 +8,8 @@ use quote::{format_ident, quote};
 impl Layer<'_> {
     pub(super) fn groups(self, ids: &[GroupId]) -> String {
         let mut code = Code::new(
-            "use super::super::support::{Flags, Group, Value};\nuse std::ffi::{c_char, c_long, c_ulong};",
+            "use super::super::support::{Flags, Group, Value};\n\
+                use std::ffi::{c_char, c_long, c_ulong};",
         );
         let mut ids = ids.to_vec();
         ids.sort_by_key(|id| &self.typed.groups[id.0].name);

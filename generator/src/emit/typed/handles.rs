@@ -9,7 +9,7 @@ use quote::quote;
 impl Layer<'_> {
     pub(super) fn handles(self) -> String {
         let mut code = Code::new(PRELUDE);
-        for handle in self.typed.handles.iter().filter(|handle| !handle.facts.template) {
+        for handle in &self.typed.handles {
             match handle.kind {
                 HandleKind::Plain => self.plain(handle, &mut code),
                 HandleKind::Counted => self.counted(handle, &mut code),
@@ -59,9 +59,22 @@ impl Layer<'_> {
             quote!(#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)] #[repr(transparent)]);
         self.declare(handle, attributes, quote!((sys::#raw);), code);
         code.implement(quote!(#name), |code| {
-            let docs = "Wraps a C handle.\n\n# Safety\nThe driver gave `raw` out, and it stays valid while it is used.";
-            code.item(docs, quote!(#[inline] pub const unsafe fn from_raw(raw: sys::#raw) -> Self { Self(raw) }));
-            code.item("The C handle.", quote!(#[inline] pub const fn as_raw(&self) -> sys::#raw { self.0 }));
+            let docs = "Wraps a C handle.\n\n# Safety\n\
+                The driver gave `raw` out, and it stays valid while it is used.";
+            code.item(
+                docs,
+                quote! {
+                    #[inline]
+                    pub const unsafe fn from_raw(raw: sys::#raw) -> Self { Self(raw) }
+                },
+            );
+            code.item(
+                "The C handle.",
+                quote! {
+                    #[inline]
+                    pub const fn as_raw(&self) -> sys::#raw { self.0 }
+                },
+            );
         });
     }
 
@@ -74,9 +87,21 @@ impl Layer<'_> {
             code,
         );
         code.implement(quote!(#name), |code| {
-            code.item(&from_raw_docs(handle), quote!(#[inline] pub const unsafe fn from_raw(raw: sys::#raw) -> Self { Self(raw) }));
+            code.item(
+                &from_raw_docs(handle),
+                quote! {
+                    #[inline]
+                    pub const unsafe fn from_raw(raw: sys::#raw) -> Self { Self(raw) }
+                },
+            );
             code.item(AS_RAW, quote!(#[inline] pub const fn as_raw(&self) -> sys::#raw { self.0 }));
-            code.item(INTO_RAW, quote!(#[inline] pub fn into_raw(self) -> sys::#raw { ManuallyDrop::new(self).0 }));
+            code.item(
+                INTO_RAW,
+                quote! {
+                    #[inline]
+                    pub fn into_raw(self) -> sys::#raw { ManuallyDrop::new(self).0 }
+                },
+            );
         });
         if let Some(retain) =
             handle.facts.retain.as_deref().filter(|_| !handle.facts.exclusive).map(ident)
@@ -99,12 +124,18 @@ impl Layer<'_> {
         let release = handle.facts.release.as_deref().map(ident);
         let safety =
             safety("this command releases this kind of handle, and the reference is ours.");
-        code.item("", quote! {
-            impl Drop for #name {
-                #[inline]
-                fn drop(&mut self) { #safety unsafe { release(Command::#release, self, self.0.cast()) } }
-            }
-        });
+        code.item(
+            "",
+            quote! {
+                impl Drop for #name {
+                    #[inline]
+                    fn drop(&mut self) {
+                        #safety
+                        unsafe { release(Command::#release, self, self.0.cast()) }
+                    }
+                }
+            },
+        );
     }
 
     fn held(self, handle: &Handle, code: &mut Code) {
@@ -164,7 +195,8 @@ const INTO_RAW: &str = "The C handle, which the caller is now to release.";
 fn from_raw_docs(handle: &Handle) -> String {
     let alone = if handle.facts.exclusive { " Nothing else uses it." } else { "" };
     format!(
-        "Takes a C handle over.\n\n# Safety\n`raw` is valid, and the caller gives up a reference to it.{alone}"
+        "Takes a C handle over.\n\n# Safety\n\
+            `raw` is valid, and the caller gives up a reference to it.{alone}"
     )
 }
 

@@ -22,9 +22,10 @@ use khronogen_templates::{Template, per_api};
 /// The names of types that the generated code uses, beside those of the API's templates.
 #[rustfmt::skip]
 pub(crate) const TAKEN_IN_TYPED: &[&str] = &[
-    "CallError", "Command", "Element", "ErrorKind", "Flags", "Group", "Keys", "LoadError",
-    "ManuallyDrop", "Option", "ParseError", "Properties", "Result", "String", "TextField", "Value", "Vec",
-    "Clone", "Copy", "Default", "Drop", "F", "Fn", "FnOnce", "None", "Ok", "R", "Send", "Some", "Sync", "T",
+    "CallError", "Clone", "Command", "Copy", "Default", "Drop", "Element", "ErrorKind", "F",
+    "Flags", "Fn", "FnOnce", "Group", "Keys", "LoadError", "ManuallyDrop", "None", "Ok", "Option",
+    "ParseError", "Properties", "R", "Result", "Send", "Some", "String", "Sync", "T", "TextField",
+    "Value", "Vec",
 ];
 
 const PRELUDE: &str = "use super::*;";

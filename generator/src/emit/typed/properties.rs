@@ -61,6 +61,14 @@ impl Layer<'_> {
         } else {
             (quote!(value: #ty), quote!(self.with(sys::#c_name as _, &[#raw as _])))
         };
-        code.item(&docs, quote!(#alias #[inline] #[must_use] pub #qualifier fn #method(self, #param) -> Self { #body }));
+        code.item(
+            &docs,
+            quote! {
+                #alias
+                #[inline]
+                #[must_use]
+                pub #qualifier fn #method(self, #param) -> Self { #body }
+            },
+        );
     }
 }

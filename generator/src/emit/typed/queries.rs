@@ -51,14 +51,18 @@ impl<'a> Layer<'a> {
         parts.generics.push(quote!(A: Answer));
         let typed = signature(&parts, &format!("{name}_as"), true);
         let comment = safety("the caller's promise; `read` gives room for as much as it says.");
-        code.item("# Safety\n`A` is the type of the answer, or bytes, and the command is otherwise sound.", quote! {
-            #[inline]
-            pub(crate) #typed -> Result<A> {
-                #entry
-                #comment
-                unsafe { A::read(&call, #query as _, |#room, #target, #total| #call) }
-            }
-        });
+        let docs = "# Safety\n`A` is the answer's type, or bytes; the call is otherwise sound.";
+        code.item(
+            docs,
+            quote! {
+                #[inline]
+                pub(crate) #typed -> Result<A> {
+                    #entry
+                    #comment
+                    unsafe { A::read(&call, #query as _, |#room, #target, #total| #call) }
+                }
+            },
+        );
     }
 
     /// Queries with one type of answer share an arm.
@@ -88,12 +92,15 @@ impl<'a> Layer<'a> {
             .map(|(ty, values)| quote!(#(#values)|* => show(#receiver #info_as::<#ty>(#query))));
         let signature = signature(parts, &format!("{}_text", function.name), false);
         let comment = safety("each query is read as its own type, or as bytes.");
-        code.item("The answer to a query, printed as its type prints, or as bytes if that is not known.", quote! {
+        let docs = "The answer to a query as its type prints it, or as bytes if that is not known.";
+        code.item(docs, quote! {
             #[inline]
             #[allow(clippy::manual_range_patterns)]
             pub #signature -> Result<String> {
                 #comment
-                unsafe { match #query.0 { #(#arms,)* _ => show(#receiver #info_as::<Vec<u8>>(#query)) } }
+                unsafe {
+                    match #query.0 { #(#arms,)* _ => show(#receiver #info_as::<Vec<u8>>(#query)) }
+                }
             }
         });
     }
@@ -182,7 +189,15 @@ impl<'a> Layer<'a> {
             self.answer_type(&query.answer),
         );
         let comment = safety("this is the type of its answer.");
-        code.item(docs.trim_end(), quote!(#alias #deprecated #[inline] pub #signature -> Result<#ty> { #comment unsafe { #ask } }));
+        code.item(
+            docs.trim_end(),
+            quote! {
+                #alias
+                #deprecated
+                #[inline]
+                pub #signature -> Result<#ty> { #comment unsafe { #ask } }
+            },
+        );
     }
 
     fn answer_type(self, answer: &Answer) -> TokenStream {
@@ -221,8 +236,20 @@ impl<'a> Layer<'a> {
                     } else {
                         quote!(|handle| *handle)
                     };
-                    let admit = quote!(#[inline] fn admit(&self) -> Option<Self> { Some(self).filter(|handle| !handle.as_raw().is_null()).map(#own) });
-                    code.item("", quote!(#comment #[allow(clippy::map_clone)] unsafe impl Item for #ty { #admit }));
+                    let admit = quote! {
+                        #[inline]
+                        fn admit(&self) -> Option<Self> {
+                            Some(self).filter(|handle| !handle.as_raw().is_null()).map(#own)
+                        }
+                    };
+                    code.item(
+                        "",
+                        quote! {
+                            #comment
+                            #[allow(clippy::map_clone)]
+                            unsafe impl Item for #ty { #admit }
+                        },
+                    );
                 }
                 Shape::Wrapped(_) => code.item("", quote!(#plain unsafe impl Data for #ty {})),
                 Shape::Plain(c_type)
@@ -230,7 +257,12 @@ impl<'a> Layer<'a> {
                 {
                     code.item("", quote!(#plain unsafe impl Data for #ty {}));
                     let name = c_type.to_string();
-                    let print = quote!(#[inline] fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result { f.debug_struct(#name).finish_non_exhaustive() });
+                    let print = quote! {
+                        #[inline]
+                        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                            f.debug_struct(#name).finish_non_exhaustive()
+                        }
+                    };
                     code.item("", quote!(impl std::fmt::Debug for #ty { #print }));
                 }
                 _ => {}

@@ -34,14 +34,26 @@ impl Layer<'_> {
             );
             let safety = safety("the two have one layout, and any bytes are a value of either.");
             code.implement(quote!(#name), |code| {
-                code.item("From the C struct.", quote! {
-                    #[inline]
-                    pub const fn from_raw(raw: sys::#c_name) -> Self { #safety unsafe { std::mem::transmute::<sys::#c_name, Self>(raw) } }
-                });
-                code.item("The C struct.", quote! {
-                    #[inline]
-                    pub const fn as_raw(&self) -> sys::#c_name { #safety unsafe { std::mem::transmute::<Self, sys::#c_name>(*self) } }
-                });
+                code.item(
+                    "From the C struct.",
+                    quote! {
+                        #[inline]
+                        pub const fn from_raw(raw: sys::#c_name) -> Self {
+                            #safety
+                            unsafe { std::mem::transmute::<sys::#c_name, Self>(raw) }
+                        }
+                    },
+                );
+                code.item(
+                    "The C struct.",
+                    quote! {
+                        #[inline]
+                        pub const fn as_raw(&self) -> sys::#c_name {
+                            #safety
+                            unsafe { std::mem::transmute::<Self, sys::#c_name>(*self) }
+                        }
+                    },
+                );
             });
         }
         code.finish()

@@ -42,6 +42,17 @@ pub(crate) enum Argument {
     Unused,
 }
 
+impl Argument {
+    /// The index of the parameter that gives its length.
+    pub fn count(&self) -> Option<usize> {
+        match *self {
+            Self::Text { count } => count,
+            Self::Slice { count, .. } => Some(count),
+            _ => None,
+        }
+    }
+}
+
 impl<'a> Typed<'a> {
     pub(super) fn resolve_callbacks(&mut self) -> Result<()> {
         let model = self.model;
@@ -98,13 +109,14 @@ impl<'a> Typed<'a> {
         let mut arguments: Vec<_> =
             (0..params.all.len()).map(|index| self.argument(params, index)).collect();
         for index in 0..arguments.len() {
-            if let Argument::Text { count: Some(count) } | Argument::Slice { count, .. } =
-                arguments[index]
-            {
+            if let Some(count) = arguments[index].count() {
                 arguments[count] = Argument::Unused;
             }
         }
-        let is_untyped = |argument: &Argument| matches!(argument, Argument::Value { shape: Shape::Plain(ty), .. } if self.model.types.is_void_pointer(ty));
+        let is_untyped = |argument: &Argument| match argument {
+            Argument::Value { shape: Shape::Plain(ty), .. } => self.model.types.is_void_pointer(ty),
+            _ => false,
+        };
         *arguments.iter_mut().rfind(|argument| is_untyped(argument))? = Argument::Token;
         Some(arguments)
     }

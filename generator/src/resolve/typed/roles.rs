@@ -208,11 +208,10 @@ impl Typed<'_> {
             // The driver would overwrite handles that somebody owns.
             let is_overwritten =
                 !is_const && facts.mutates != Some(false) && item.handle().is_some();
-            let in_bytes = is_void || facts.bytes == Some(true);
             return (!is_overwritten).then_some(Role::Slice {
                 item,
                 count,
-                in_bytes,
+                in_bytes: is_void,
                 stride,
                 of_references,
             });

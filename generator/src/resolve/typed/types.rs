@@ -141,8 +141,7 @@ impl<'a> Typed<'a> {
                 HandleFacts { release: Some(_), .. } => HandleKind::Counted,
                 _ => HandleKind::Plain,
             };
-            let name = model.namer.type_name(&def.name);
-            let name = if facts.template { name } else { self.claim_type(&def.name, name)? };
+            let name = self.claim_type(&def.name, model.namer.type_name(&def.name))?;
             self.handles.push(Handle { c_name: &def.name, name, kind, facts });
         }
         Ok(())

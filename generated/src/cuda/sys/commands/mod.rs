@@ -2,17 +2,25 @@
 //! A method for each command.
 
 mod array;
+mod coredump;
 mod ctx;
 mod device;
 mod event;
+mod external;
 mod func;
 mod gl;
 mod graph;
 mod graphics;
+mod kernel;
 mod launch;
+mod library;
+mod logical;
 mod mem;
 mod memcpy;
 mod module;
+mod multicast;
+mod occupancy;
 mod other;
 mod stream;
+mod tensor;
 mod tex;
