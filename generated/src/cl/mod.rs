@@ -96,3 +96,5 @@ pub(crate) mod rect;
 pub use rect::*;
 pub(crate) mod sub_buffer;
 pub use sub_buffer::*;
+pub(crate) mod sub_device;
+pub use sub_device::*;

@@ -3,7 +3,9 @@
 
 use super::support::convert::{start, start_mut};
 use super::sys::{self, Command};
-use super::{CallError, Context, Device, Program, Result, enter, invalid, zeros};
+use super::{
+    BuildCallback, BuildStatus, CallError, Context, Device, Program, Result, enter, invalid, zeros,
+};
 use std::ptr;
 
 impl Program {
@@ -18,8 +20,51 @@ impl Program {
         Ok(program)
     }
 
-    /// A program from a binary for each device, as [`binaries`](Self::binaries) gave them. It is
-    /// still to be built.
+    /// Builds the program for `devices`, or for all of its own if there are none.
+    ///
+    /// # Errors
+    /// If the build fails, the error has the compiler's log. A program that has been built is not
+    /// built again: make another, or see [`build_unchecked`](Self::build_unchecked).
+    #[doc(alias = "clBuildProgram")]
+    #[inline]
+    pub fn build(&self, devices: &[Device], options: &str) -> Result<()> {
+        self.check_build(Command::clBuildProgram, devices, options)?;
+        // SAFETY: it has been checked.
+        unsafe { self.build_unchecked(devices, options) }
+    }
+
+    /// As [`build`](Self::build), but it may return early. `closure` runs when the build has ended.
+    pub fn build_with_callback<F: BuildCallback>(
+        &self,
+        devices: &[Device],
+        options: &str,
+        closure: F,
+    ) -> Result<()> {
+        self.check_build(Command::clBuildProgram, devices, options)?;
+        // SAFETY: it has been checked.
+        unsafe { self.build_unchecked_with_callback(devices, options, closure) }
+    }
+
+    /// Only a program that has been built can have kernels, or be the result of a link.
+    #[inline]
+    pub(super) fn check_build(
+        &self,
+        command: Command,
+        devices: &[Device],
+        options: &str,
+    ) -> Result<()> {
+        check_options(command, options)?;
+        for device in self.devices().unwrap_or_default() {
+            let is_built =
+                || self.build_status(&device).is_ok_and(|status| status == BuildStatus::SUCCESS);
+            if (devices.is_empty() || devices.contains(&device)) && is_built() {
+                return Err(invalid(command, "the program has been built already".to_owned()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Builds a program from a binary for each device, as [`binaries`](Self::binaries) gave them.
     ///
     /// # Safety
     /// Each binary is one that this device's driver made. A driver need not survive any other.
@@ -36,8 +81,11 @@ impl Program {
         )?;
         let lengths: Vec<_> = binaries.iter().map(|binary| binary.len()).collect();
         let starts: Vec<_> = binaries.iter().map(|binary| binary.as_ptr()).collect();
-        // SAFETY: each start has its length; the rest is the caller's promise.
-        unsafe { context.create_program_with_binary(devices, &lengths, &starts, None) }
+        // SAFETY: each start has its length, and the program is new; the rest is the caller's promise.
+        unsafe {
+            let program = context.create_program_with_binary(devices, &lengths, &starts, None)?;
+            program.build_unchecked(&[], "").map(|()| program)
+        }
     }
 
     /// `CL_PROGRAM_BINARIES`: one for each of its [`devices`](Self::devices), empty if not built.
@@ -66,6 +114,21 @@ impl Program {
         })?;
         Ok(binaries)
     }
+}
+
+/// Drivers read on past the end of options that stop short.
+#[inline]
+pub(super) fn check_options(command: Command, options: &str) -> Result<()> {
+    let mut is_quoted = false;
+    let mut last = 0;
+    for byte in options.bytes() {
+        is_quoted ^= byte == b'"' && last != b'\\';
+        last = byte;
+    }
+    if is_quoted || matches!(options.trim_ascii_end().rsplit(' ').next(), Some("-D" | "-I")) {
+        return Err(invalid(command, format!("the options `{options}` end too early")));
+    }
+    Ok(())
 }
 
 /// Adds what the compiler said, for each device that it said anything for.

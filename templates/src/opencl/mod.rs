@@ -43,7 +43,7 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
             clEnqueueReadImage clEnqueueWriteImage clEnqueueFillImage clEnqueueCopyImage
             clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage),
         template!(".", kernel: clSetKernelArg),
-        template!(".", link: clLinkProgram CL_PROGRAM_BINARY_TYPE),
+        template!(".", link: clCompileProgram clLinkProgram CL_PROGRAM_BINARY_TYPE),
         template!(".", mapping: clEnqueueMapBuffer clEnqueueUnmapMemObject),
         template!(".", native_kernel: clEnqueueNativeKernel),
         template!(".", printf: CL_PRINTF_CALLBACK_ARM clSetContextDestructorCallback),
@@ -52,6 +52,7 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
         template!(".", rect:
             clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect),
         template!(".", sub_buffer: clCreateSubBuffer),
+        template!(".", sub_device: clCreateSubDevices),
     ],
     support: &[
         support::CLOSURES,

@@ -63,7 +63,11 @@ fn fail_plainly(variable: &str, folder: &std::path::Path, words: &[&str]) {
 
 fn no_platform_is_a_plain_message() {
     let empty = tempfile::tempdir().unwrap();
-    fail_plainly("OCL_ICD_VENDORS", empty.path(), &["CL_PLATFORM_NOT_FOUND_KHR"]);
+    fail_plainly(
+        "OCL_ICD_VENDORS",
+        empty.path(),
+        &["CL_PLATFORM_NOT_FOUND_KHR: no OpenCL driver is installed"],
+    );
 }
 
 /// The system's library is hidden behind files of its names that are no libraries.

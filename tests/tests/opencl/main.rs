@@ -13,6 +13,7 @@ mod loader;
 mod misuse;
 mod mock;
 mod names;
+mod oddities;
 mod programs;
 mod queries;
 mod reduction;
@@ -31,6 +32,7 @@ khronogen_tests::suite![
     loader::tests(),
     misuse::tests(),
     names::tests(),
+    oddities::tests(),
     programs::tests(),
     queries::tests(),
     reduction::tests(),

@@ -112,7 +112,6 @@ fn programs_are_compiled_linked_and_saved() -> cl::Result<()> {
         let binaries = linked.binaries()?;
         Program::from_binaries(&setup.context, &linked.devices()?, &[&binaries[0]])?
     };
-    again.build(&[], "")?;
     assert_eq!(answer_of(&setup, again.create_kernel("k")?)?, 42);
     Ok(())
 }
@@ -207,9 +206,7 @@ fn svm_is_used_and_freed_by_a_closure() -> cl::Result<()> {
             WithEvent,
             move |queue, pointers| {
                 let addresses: Vec<_> = pointers.iter().map(|pointer| pointer.addr()).collect();
-                report
-                    .send((queue.clone(), addresses, context.svm_free(pointers[0].cast::<u32>())))
-                    .unwrap();
+                report.send((queue.clone(), addresses, context.svm_free(pointers[0]))).unwrap();
             },
         )?
     };

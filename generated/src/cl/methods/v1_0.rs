@@ -1963,14 +1963,22 @@ impl Program {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clBuildProgram.html>.
     ///
     /// It may wait, so inside a callback it is an error.
+    /// # Safety
+    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels.
+    /// Each header has a source, and each program to link is compiled. Not every driver checks. The method
+    /// without `_unchecked` is the safe form.
     #[doc(alias = "clBuildProgram")]
     #[inline]
-    pub fn build(&self, device_list: &[Device], options: &str) -> Result<()> {
+    pub unsafe fn build_unchecked(
+        &self,
+        device_list: &[Device],
+        options: &str,
+    ) -> Result<()> {
         let call = enter(Command::clBuildProgram, &[self, &device_list])?;
         call.may_block()?;
         let num_devices = device_list.len();
         let options = call.text(options)?;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             call.check(
                     call
@@ -1993,9 +2001,13 @@ impl Program {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clBuildProgram.html>.
     ///
     /// It may wait, so inside a callback it is an error.
+    /// # Safety
+    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels.
+    /// Each header has a source, and each program to link is compiled. Not every driver checks. The method
+    /// without `_unchecked` is the safe form.
     #[doc(alias = "clBuildProgram")]
     #[inline]
-    pub fn build_with_callback<F: BuildCallback>(
+    pub unsafe fn build_unchecked_with_callback<F: BuildCallback>(
         &self,
         device_list: &[Device],
         options: &str,
@@ -2006,7 +2018,7 @@ impl Program {
         let num_devices = device_list.len();
         let options = call.text(options)?;
         let closure = CLOSURES.once(closure);
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             call.check(
                     call

@@ -255,9 +255,13 @@ impl Context {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clLinkProgram.html>.
     ///
     /// It may wait, so inside a callback it is an error.
+    /// # Safety
+    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels.
+    /// Each header has a source, and each program to link is compiled. Not every driver checks. The method
+    /// without `_unchecked` is the safe form.
     #[doc(alias = "clLinkProgram")]
     #[inline]
-    pub fn link_program(
+    pub unsafe fn link_program_unchecked(
         &self,
         device_list: &[Device],
         options: &str,
@@ -267,10 +271,9 @@ impl Context {
         call.may_block()?;
         let num_devices = device_list.len();
         let options = call.text(options)?;
-        compiled(call.command, input_programs)?;
         let num_input_programs = input_programs.len();
         let mut errcode_ret = 0;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             let result = call
                 .clLinkProgram(
@@ -295,9 +298,13 @@ impl Context {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clLinkProgram.html>.
     ///
     /// It may wait, so inside a callback it is an error.
+    /// # Safety
+    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels.
+    /// Each header has a source, and each program to link is compiled. Not every driver checks. The method
+    /// without `_unchecked` is the safe form.
     #[doc(alias = "clLinkProgram")]
     #[inline]
-    pub fn link_program_with_callback<F: LinkCallback>(
+    pub unsafe fn link_program_unchecked_with_callback<F: LinkCallback>(
         &self,
         device_list: &[Device],
         options: &str,
@@ -308,11 +315,10 @@ impl Context {
         call.may_block()?;
         let num_devices = device_list.len();
         let options = call.text(options)?;
-        compiled(call.command, input_programs)?;
         let num_input_programs = input_programs.len();
         let closure = CLOSURES.once(closure);
         let mut errcode_ret = 0;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             let result = call
                 .clLinkProgram(
@@ -338,14 +344,17 @@ impl Device {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
+    /// # Safety
+    /// If this is a sub-device, it outlives its own: PoCL does not keep it alive. `create_sub_devices` is
+    /// the safe form.
     #[doc(alias = "clCreateSubDevices")]
     #[inline]
-    pub fn create_sub_devices(
+    pub unsafe fn create_sub_devices_unchecked(
         &self,
         properties: &PartitionPropertyList,
     ) -> Result<Vec<Device>> {
         let call = enter(Command::clCreateSubDevices, &[self])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             let out_devices = count_then_fill(|num_devices, out_devices, num_devices_ret| {
                 call
@@ -451,9 +460,13 @@ impl Program {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCompileProgram.html>.
     ///
     /// It may wait, so inside a callback it is an error.
+    /// # Safety
+    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels.
+    /// Each header has a source, and each program to link is compiled. Not every driver checks. The method
+    /// without `_unchecked` is the safe form.
     #[doc(alias = "clCompileProgram")]
     #[inline]
-    pub fn compile(
+    pub unsafe fn compile_unchecked(
         &self,
         device_list: &[Device],
         options: &str,
@@ -471,7 +484,7 @@ impl Program {
             header_include_names.len(),
             num_input_headers,
         )?;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             call.check(
                     call
@@ -497,9 +510,13 @@ impl Program {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCompileProgram.html>.
     ///
     /// It may wait, so inside a callback it is an error.
+    /// # Safety
+    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels.
+    /// Each header has a source, and each program to link is compiled. Not every driver checks. The method
+    /// without `_unchecked` is the safe form.
     #[doc(alias = "clCompileProgram")]
     #[inline]
-    pub fn compile_with_callback<F: BuildCallback>(
+    pub unsafe fn compile_unchecked_with_callback<F: BuildCallback>(
         &self,
         device_list: &[Device],
         options: &str,
@@ -519,7 +536,7 @@ impl Program {
             num_input_headers,
         )?;
         let closure = CLOSURES.once(closure);
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe {
             call.check(
                     call
