@@ -2,8 +2,9 @@
 //!
 //! Bulk items have no `[links]`: the compiler resolves those in every build, not only for rustdoc.
 
-use crate::resolve::{Constant, Group, GroupId, Model};
+use crate::resolve::{Constant, Group, GroupId, Model, typed::Typed};
 use crate::select::vendor;
+use foldhash::HashMap;
 use khronogen_registry::ir::{self, Deprecation, Provider, ProviderKind};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -15,19 +16,23 @@ pub(super) struct Documenter<'a> {
     model: &'a Model<'a>,
     /// For each group, the short form of where it is accepted.
     accepted: Vec<Option<String>>,
+    /// For each C name, its path in the typed layer.
+    typed_paths: HashMap<&'a str, String>,
 }
 
 impl<'a> Documenter<'a> {
-    pub fn new(model: &'a Model<'a>) -> Self {
+    pub fn new(model: &'a Model<'a>, typed: Option<&Typed<'a>>) -> Self {
+        let accepted = model.groups.all.iter().map(|group| accepted(group, COMMANDS_NAMED));
         Self {
             model,
-            accepted: model
-                .groups
-                .all
-                .iter()
-                .map(|group| accepted(group, COMMANDS_NAMED))
-                .collect(),
+            accepted: accepted.collect(),
+            typed_paths: typed.map(typed_paths).unwrap_or_default(),
         }
+    }
+
+    /// ``Typed: `Context::create_buffer`.``, as a line for an item of `sys`; or nothing.
+    pub fn typed_form(&self, c_name: &str) -> String {
+        self.typed_paths.get(c_name).map_or_else(String::new, |path| format!("Typed: `{path}`.\n"))
     }
 
     /// `From OpenCL 1.2.`, as a line; or nothing.
@@ -118,12 +123,37 @@ impl<'a> Documenter<'a> {
     }
 
     pub fn deprecated(&self, deprecation: Option<&Deprecation>) -> Option<TokenStream> {
-        let note = match deprecation?.since {
-            Some(since) => format!("deprecated since {} {since}", self.model.title()),
-            None => format!("deprecated by {}", self.model.title()),
-        };
-        Some(quote!(#[deprecated = #note]))
+        let note = deprecation?.since.map(|since| format!("since {} {since}", self.model.title()));
+        Some(note.map_or(quote!(#[deprecated]), |note| quote!(#[deprecated = #note])))
     }
+}
+
+/// A constant that is a query leads to its method, and any other to its first group.
+fn typed_paths<'a>(typed: &Typed<'a>) -> HashMap<&'a str, String> {
+    let model = typed.model;
+    let constant = |index: usize| model.constants[index].ir.name.as_str();
+    let mut paths = HashMap::default();
+    for (index, (group, names)) in model.groups.all.iter().zip(&typed.groups).enumerate() {
+        paths.insert(group.name, names.name.clone());
+        for member in &names.members {
+            if model.constants[member.constant].groups[0] == GroupId(index) {
+                paths.insert(constant(member.constant), format!("{}::{}", names.name, member.name));
+            }
+        }
+    }
+    paths.extend(typed.handles.iter().map(|handle| (handle.c_name, handle.name.clone())));
+    paths.extend(typed.structs.iter().map(|twin| (twin.c_name, twin.name.clone())));
+    for function in &typed.functions {
+        let path = |method: &str| match function.owner.name() {
+            "" => method.to_owned(),
+            owner => format!("{owner}::{method}"),
+        };
+        paths.insert(&function.command.ir.name, path(&function.name));
+        paths.extend(
+            function.queries.iter().map(|query| (constant(query.constant), path(&query.method))),
+        );
+    }
+    paths
 }
 
 /// ``Accepted in `flags` of `clCreateBuffer` and `clCreateImage`.``

@@ -33,7 +33,7 @@ pub(crate) struct Api {
 }
 
 pub(crate) fn api(model: &Model, typed: Option<&Typed>, templates: &Chosen) -> Api {
-    let documenter = Documenter::new(model);
+    let documenter = Documenter::new(model, typed);
     let mut jobs = Jobs::default();
     let mut module = Module::public(model.module(), &introduction(model, typed.is_some()));
     module.attributes = ALLOWED.to_owned();

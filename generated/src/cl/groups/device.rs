@@ -441,7 +441,7 @@ impl DeviceInfo {
     /// Accepted in `param_name` of `clGetDeviceInfo`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
     #[doc(alias = "CL_DEVICE_MAX_WORK_ITEM_SIZES")]
-    #[deprecated = "deprecated since OpenCL 3.1"]
+    #[deprecated = "since OpenCL 3.1"]
     pub const MAX_WORK_ITEM_SIZES: Self = Self(0x1005);
 
     /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR`. From OpenCL 1.0.
@@ -568,7 +568,7 @@ impl DeviceInfo {
     /// Accepted in `param_name` of `clGetDeviceInfo`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
     #[doc(alias = "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE")]
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     pub const MIN_DATA_TYPE_ALIGN_SIZE: Self = Self(0x101A);
 
     /// `CL_DEVICE_SINGLE_FP_CONFIG`. From OpenCL 1.0.
@@ -671,7 +671,7 @@ impl DeviceInfo {
     /// Accepted in `param_name` of `clGetDeviceInfo`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
     #[doc(alias = "CL_DEVICE_QUEUE_PROPERTIES")]
-    #[deprecated = "deprecated since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0"]
     pub const QUEUE_PROPERTIES: Self = Self(0x102A);
 
     /// `CL_DEVICE_NAME`. From OpenCL 1.0.
@@ -786,7 +786,7 @@ impl DeviceInfo {
     /// Accepted in `param_name` of `clGetDeviceInfo`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
     #[doc(alias = "CL_DEVICE_OPENCL_C_VERSION")]
-    #[deprecated = "deprecated since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0"]
     pub const OPENCL_C_VERSION: Self = Self(0x103D);
 
     /// `CL_DEVICE_LINKER_AVAILABLE`. From OpenCL 1.2.

@@ -63,7 +63,7 @@ impl ImageInfo {
     /// Accepted in `param_name` of `clGetImageInfo`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
     #[doc(alias = "CL_IMAGE_BUFFER")]
-    #[deprecated = "deprecated since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0"]
     pub const BUFFER: Self = Self(0x1118);
 
     /// `CL_IMAGE_NUM_MIP_LEVELS`. From OpenCL 1.2.

@@ -181,14 +181,14 @@ impl ProgramInfo {
     /// Accepted in `param_name` of `clGetProgramInfo`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
     #[doc(alias = "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT")]
-    #[deprecated = "deprecated since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0"]
     pub const SCOPE_GLOBAL_CTORS_PRESENT: Self = Self(0x116A);
 
     /// `CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT`. From OpenCL 2.2.
     /// Accepted in `param_name` of `clGetProgramInfo`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
     #[doc(alias = "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT")]
-    #[deprecated = "deprecated since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0"]
     pub const SCOPE_GLOBAL_DTORS_PRESENT: Self = Self(0x116B);
 
     /// `CL_PROGRAM_NUM_HOST_PIPES_INTEL`. From `cl_intel_program_scope_host_pipe`.

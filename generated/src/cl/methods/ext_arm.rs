@@ -128,7 +128,7 @@ impl ArmSharedVirtualMemory {
     /// From `cl_arm_shared_virtual_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// Each pointer has the room that the command uses, and that memory is left to the driver until the
     /// command has ended.
@@ -177,7 +177,7 @@ impl ArmSharedVirtualMemory {
     /// From `cl_arm_shared_virtual_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// Each pointer has the room that the command uses, and that memory is left to the driver until the
     /// command has ended.
@@ -222,7 +222,7 @@ impl ArmSharedVirtualMemory {
     /// From `cl_arm_shared_virtual_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// Each pointer has the room that the command uses, and that memory is left to the driver until the
     /// command has ended.
@@ -308,7 +308,7 @@ impl ArmSharedVirtualMemory {
     /// From `cl_arm_shared_virtual_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     #[doc(alias = "clSVMAllocARM")]
     #[inline]
     pub fn svm_alloc<T: Element>(

@@ -99,7 +99,7 @@ impl IntelCreateBufferWithProperties {
     /// From `cl_intel_create_buffer_with_properties`.
     /// See <https://registry.khronos.org/OpenCL/>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
     /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
@@ -606,7 +606,7 @@ impl IntelUnifiedSharedMemory {
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     #[doc(alias = "clDeviceMemAllocINTEL")]
     #[inline]
     pub fn device_mem_alloc<T: Element>(
@@ -641,7 +641,7 @@ impl IntelUnifiedSharedMemory {
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// Each pointer has the room that the command uses, and that memory is left to the driver until the
     /// command has ended.
@@ -685,7 +685,7 @@ impl IntelUnifiedSharedMemory {
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// Each pointer has the room that the command uses, and that memory is left to the driver until the
     /// command has ended.
@@ -730,7 +730,7 @@ impl IntelUnifiedSharedMemory {
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// Each pointer has the room that the command uses, and that memory is left to the driver until the
     /// command has ended.
@@ -779,12 +779,12 @@ impl IntelUnifiedSharedMemory {
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// Each pointer has the room that the command uses, and that memory is left to the driver until the
     /// command has ended.
     #[doc(alias = "clEnqueueMemsetINTEL")]
-    #[deprecated = "deprecated by OpenCL"]
+    #[deprecated]
     #[inline]
     pub unsafe fn enqueue_memset<T: Element, R: EventRequest>(
         &self,
@@ -824,7 +824,7 @@ impl IntelUnifiedSharedMemory {
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// Each pointer has the room that the command uses, and that memory is left to the driver until the
     /// command has ended.
@@ -918,7 +918,7 @@ impl IntelUnifiedSharedMemory {
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     #[doc(alias = "clHostMemAllocINTEL")]
     #[inline]
     pub fn host_mem_alloc<T: Element>(
@@ -1011,7 +1011,7 @@ impl IntelUnifiedSharedMemory {
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     #[doc(alias = "clSharedMemAllocINTEL")]
     #[inline]
     pub fn shared_mem_alloc<T: Element>(

@@ -46,7 +46,7 @@ impl CommandBufferKhr {
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
     ///
-    /// Here, `src_offset`, `dst_offset` and `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `src_offset`, `dst_offset` and `size`.
     /// # Safety
     /// What the command uses stays alive, and is used within its bounds, for as long as the command buffer
     /// may run. No other thread enqueues the command buffer meanwhile.
@@ -161,7 +161,7 @@ impl CommandBufferKhr {
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
     ///
-    /// Here, `src_offset` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `src_offset`.
     /// # Safety
     /// What the command uses stays alive, and is used within its bounds, for as long as the command buffer
     /// may run. No other thread enqueues the command buffer meanwhile.
@@ -266,7 +266,7 @@ impl CommandBufferKhr {
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
     ///
-    /// Here, `dst_offset` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `dst_offset`.
     /// # Safety
     /// What the command uses stays alive, and is used within its bounds, for as long as the command buffer
     /// may run. No other thread enqueues the command buffer meanwhile.
@@ -320,7 +320,7 @@ impl CommandBufferKhr {
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
     ///
-    /// Here, `offset` and `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `offset` and `size`.
     /// # Safety
     /// What the command uses stays alive, and is used within its bounds, for as long as the command buffer
     /// may run. No other thread enqueues the command buffer meanwhile.
@@ -472,7 +472,7 @@ impl CommandBufferKhr {
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// What the command uses stays alive, and is used within its bounds, for as long as the command buffer
     /// may run. No other thread enqueues the command buffer meanwhile.
@@ -518,7 +518,7 @@ impl CommandBufferKhr {
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// What the command uses stays alive, and is used within its bounds, for as long as the command buffer
     /// may run. No other thread enqueues the command buffer meanwhile.
@@ -1899,7 +1899,7 @@ impl KhrGlSharing {
     /// The other API's objects are valid, initialised, and outlive the result, which is used only as the
     /// extension's rules for sharing allow.
     #[doc(alias = "clCreateFromGLTexture2D")]
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn create_from_gl_texture_2d(
         &self,
@@ -1935,7 +1935,7 @@ impl KhrGlSharing {
     /// The other API's objects are valid, initialised, and outlive the result, which is used only as the
     /// extension's rules for sharing allow.
     #[doc(alias = "clCreateFromGLTexture3D")]
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn create_from_gl_texture_3d(
         &self,
@@ -2407,7 +2407,7 @@ impl KhrSubgroups {
     /// From `cl_khr_subgroups`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_subgroups.html>.
     #[doc(alias = "clGetKernelSubGroupInfoKHR")]
-    #[deprecated = "deprecated since OpenCL 2.1"]
+    #[deprecated = "since OpenCL 2.1"]
     #[inline]
     pub fn kernel_sub_group_info(
         &self,
@@ -2612,7 +2612,7 @@ impl KhrUnifiedSvm {
     /// From `cl_khr_unified_svm` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     #[doc(alias = "clSVMAllocWithPropertiesKHR")]
     #[inline]
     pub fn svm_alloc_with_properties<T: Element>(

@@ -135,7 +135,7 @@ pub fn create_context_from_type_with_callback<F: ContextErrorCallback>(
 /// From OpenCL 1.0.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddress.html>.
 #[doc(alias = "clGetExtensionFunctionAddress")]
-#[deprecated = "deprecated since OpenCL 1.2"]
+#[deprecated = "since OpenCL 1.2"]
 #[inline]
 pub fn extension_function_address(func_name: &str) -> Result<*mut c_void> {
     let call = enter(Command::clGetExtensionFunctionAddress, &[])?;
@@ -167,7 +167,7 @@ pub fn platforms() -> Result<Vec<Platform>> {
 /// From OpenCL 1.0.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clUnloadCompiler.html>.
 #[doc(alias = "clUnloadCompiler")]
-#[deprecated = "deprecated since OpenCL 1.2"]
+#[deprecated = "since OpenCL 1.2"]
 #[inline]
 pub fn unload_compiler() -> Result<()> {
     let call = enter(Command::clUnloadCompiler, &[])?;
@@ -197,7 +197,7 @@ impl CommandQueue {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueBarrier.html>.
     #[doc(alias = "clEnqueueBarrier")]
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub fn enqueue_barrier(&self) -> Result<()> {
         let call = enter(Command::clEnqueueBarrier, &[self])?;
@@ -210,7 +210,7 @@ impl CommandQueue {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBuffer.html>.
     ///
-    /// Here, `src_offset`, `dst_offset` and `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `src_offset`, `dst_offset` and `size`.
     #[doc(alias = "clEnqueueCopyBuffer")]
     #[inline]
     pub fn enqueue_copy_buffer<T: Element, R: EventRequest>(
@@ -257,7 +257,7 @@ impl CommandQueue {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferToImage.html>.
     ///
-    /// Here, `src_offset` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `src_offset`.
     /// # Safety
     /// The region lies within both objects: not every driver checks. The method without `enqueue_` is the
     /// safe form.
@@ -350,7 +350,7 @@ impl CommandQueue {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImageToBuffer.html>.
     ///
-    /// Here, `dst_offset` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `dst_offset`.
     /// # Safety
     /// The region lies within both objects: not every driver checks. The method without `enqueue_` is the
     /// safe form.
@@ -398,7 +398,7 @@ impl CommandQueue {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html>.
     ///
-    /// Here, `offset` and `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `offset` and `size`.
     /// # Safety
     /// The range or region lies within the object. The pointer is used only from the command's end until it is unmapped, as `map_flags` allow, and
     /// while no command and no other mapping writes there, through any clone or sub-buffer.
@@ -498,7 +498,7 @@ impl CommandQueue {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMarker.html>.
     #[doc(alias = "clEnqueueMarker")]
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub fn enqueue_marker<R: EventRequest>(&self, event: R) -> Result<R::Output> {
         let call = enter(Command::clEnqueueMarker, &[self])?;
@@ -616,7 +616,7 @@ impl CommandQueue {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBuffer.html>.
     ///
-    /// Here, `offset` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `offset`.
     /// # Safety
     /// Unless the call blocks, the slice is neither touched nor freed until the command has ended.
     #[doc(alias = "clEnqueueReadBuffer")]
@@ -715,7 +715,7 @@ impl CommandQueue {
     /// The kernel is free of undefined behaviour: it stays within its arguments' bounds, has no data race,
     /// and writes no uninitialised value. Every object that was set as an argument is still alive: a kernel does not retain them.
     #[doc(alias = "clEnqueueTask")]
-    #[deprecated = "deprecated since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0"]
     #[inline]
     pub unsafe fn enqueue_task<R: EventRequest>(
         &self,
@@ -787,7 +787,7 @@ impl CommandQueue {
     /// # Safety
     /// The driver implements it: PoCL ends the process. `enqueue_barrier_with_wait_list` does the same, safely.
     #[doc(alias = "clEnqueueWaitForEvents")]
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn enqueue_wait_for_events(&self, event_list: &[Event]) -> Result<()> {
         let call = enter(Command::clEnqueueWaitForEvents, &[self, &event_list])?;
@@ -810,7 +810,7 @@ impl CommandQueue {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBuffer.html>.
     ///
-    /// Here, `offset` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `offset`.
     /// # Safety
     /// Unless the call blocks, the slice is neither touched nor freed until the command has ended.
     #[doc(alias = "clEnqueueWriteBuffer")]
@@ -993,7 +993,7 @@ impl CommandQueue {
     /// # Safety
     /// No other thread uses the queue meanwhile.
     #[doc(alias = "clSetCommandQueueProperty")]
-    #[deprecated = "deprecated since OpenCL 1.1"]
+    #[deprecated = "since OpenCL 1.1"]
     #[inline]
     pub unsafe fn set_property(
         &self,
@@ -1024,7 +1024,7 @@ impl Context {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
     /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
@@ -1061,7 +1061,7 @@ impl Context {
     ///
     /// It may wait, so inside a callback it is an error.
     #[doc(alias = "clCreateCommandQueue")]
-    #[deprecated = "deprecated since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0"]
     #[inline]
     pub fn create_command_queue(
         &self,
@@ -1093,7 +1093,7 @@ impl Context {
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
     /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
     #[doc(alias = "clCreateImage2D")]
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn create_image_2d<T>(
         &self,
@@ -1132,7 +1132,7 @@ impl Context {
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
     /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
     #[doc(alias = "clCreateImage3D")]
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn create_image_3d<T>(
         &self,
@@ -1238,7 +1238,7 @@ impl Context {
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html>.
     #[doc(alias = "clCreateSampler")]
-    #[deprecated = "deprecated since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0"]
     #[inline]
     pub fn create_sampler(
         &self,

@@ -37,7 +37,7 @@ impl CommandQueue {
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillBuffer.html>.
     ///
-    /// Here, `offset` and `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `offset` and `size`.
     #[doc(alias = "clEnqueueFillBuffer")]
     #[inline]
     pub fn enqueue_fill_buffer<T: Element, R: EventRequest>(

@@ -85,7 +85,7 @@ impl CommandQueue {
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMap.html>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// Each pointer has the room that the command uses, and that memory is left to the driver until the
     /// command has ended.
@@ -131,7 +131,7 @@ impl CommandQueue {
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemFill.html>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// Each pointer has the room that the command uses, and that memory is left to the driver until the
     /// command has ended.
@@ -173,7 +173,7 @@ impl CommandQueue {
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemcpy.html>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// Each pointer has the room that the command uses, and that memory is left to the driver until the
     /// command has ended.
@@ -344,7 +344,7 @@ impl Context {
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     #[doc(alias = "clSVMAlloc")]
     #[inline]
     pub fn svm_alloc<T: Element>(

@@ -8,7 +8,7 @@ impl Program {
     /// From OpenCL 2.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetProgramReleaseCallback.html>.
     #[doc(alias = "clSetProgramReleaseCallback")]
-    #[deprecated = "deprecated since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0"]
     #[inline]
     pub fn set_release_callback<F: ProgramReleaseCallback>(&self, closure: F) -> Result<()> {
         let call = enter(Command::clSetProgramReleaseCallback, &[self])?;

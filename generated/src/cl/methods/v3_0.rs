@@ -8,7 +8,7 @@ impl Context {
     /// From OpenCL 3.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html>.
     ///
-    /// Here, `size` count elements of `T`, not bytes.
+    /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
     /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.

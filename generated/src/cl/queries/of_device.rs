@@ -867,7 +867,7 @@ impl Device {
 
     /// `CL_DEVICE_MAX_WORK_ITEM_SIZES`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_MAX_WORK_ITEM_SIZES")]
-    #[deprecated = "deprecated since OpenCL 3.1"]
+    #[deprecated = "since OpenCL 3.1"]
     #[inline]
     pub fn max_work_item_sizes(&self) -> Result<Vec<usize>> {
         // SAFETY: this is the type of its answer.
@@ -908,7 +908,7 @@ impl Device {
 
     /// `CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE")]
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub fn min_data_type_align_size(&self) -> Result<u32> {
         // SAFETY: this is the type of its answer.
@@ -1093,7 +1093,7 @@ impl Device {
 
     /// `CL_DEVICE_OPENCL_C_VERSION`, by `clGetDeviceInfo`. From OpenCL 1.1.
     #[doc(alias = "CL_DEVICE_OPENCL_C_VERSION")]
-    #[deprecated = "deprecated since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0"]
     #[inline]
     pub fn opencl_c_version(&self) -> Result<String> {
         // SAFETY: this is the type of its answer.
@@ -1382,7 +1382,7 @@ impl Device {
 
     /// `CL_DEVICE_QUEUE_PROPERTIES`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_QUEUE_PROPERTIES")]
-    #[deprecated = "deprecated since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0"]
     #[inline]
     pub fn queue_properties(&self) -> Result<CommandQueueProperties> {
         // SAFETY: this is the type of its answer.

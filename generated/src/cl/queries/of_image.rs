@@ -13,7 +13,7 @@ impl Image {
 
     /// `CL_IMAGE_BUFFER`, by `clGetImageInfo`. From OpenCL 1.2.
     #[doc(alias = "CL_IMAGE_BUFFER")]
-    #[deprecated = "deprecated since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0"]
     #[inline]
     pub fn buffer(&self) -> Result<Option<Mem>> {
         // SAFETY: this is the type of its answer.

@@ -133,7 +133,7 @@ impl Program {
 
     /// `CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT`, by `clGetProgramInfo`. From OpenCL 2.2.
     #[doc(alias = "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT")]
-    #[deprecated = "deprecated since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0"]
     #[inline]
     pub fn scope_global_ctors_present(&self) -> Result<bool> {
         // SAFETY: this is the type of its answer.
@@ -142,7 +142,7 @@ impl Program {
 
     /// `CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT`, by `clGetProgramInfo`. From OpenCL 2.2.
     #[doc(alias = "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT")]
-    #[deprecated = "deprecated since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0"]
     #[inline]
     pub fn scope_global_dtors_present(&self) -> Result<bool> {
         // SAFETY: this is the type of its answer.

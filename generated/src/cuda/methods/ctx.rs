@@ -53,7 +53,7 @@ impl Context {
     /// # Safety
     /// No other code destroys or detaches the context.
     #[doc(alias = "cuCtxAttach")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn attach(&self) -> Result<Context> {
         let call = enter(Command::cuCtxAttach, &[self])?;
@@ -238,7 +238,7 @@ impl Context {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.2.
     #[doc(alias = "cuCtxGetSharedMemConfig")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub fn shared_mem_config(&self) -> Result<SharedConfig> {
         let call = enter(Command::cuCtxGetSharedMemConfig, &[self])?;
@@ -365,7 +365,7 @@ impl Context {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.2.
     #[doc(alias = "cuCtxSetSharedMemConfig")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub fn set_shared_mem_config(&self, config: SharedConfig) -> Result<()> {
         let call = enter(Command::cuCtxSetSharedMemConfig, &[self])?;

@@ -80,7 +80,7 @@ impl Device {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
     #[doc(alias = "cuDeviceComputeCapability")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub fn compute_capability(&self) -> Result<(i32, i32)> {
         let call = enter(Command::cuDeviceComputeCapability, &[self])?;
@@ -429,7 +429,7 @@ impl Device {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
     #[doc(alias = "cuDeviceGetProperties")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub fn properties(&self) -> Result<sys::CUdevprop> {
         let call = enter(Command::cuDeviceGetProperties, &[self])?;

@@ -145,7 +145,7 @@ impl Function {
     /// # Safety
     /// No other thread uses the function meanwhile, and each value lies within its parameters.
     #[doc(alias = "cuFuncSetBlockShape")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_block_shape(&self, x: i32, y: i32, z: i32) -> Result<()> {
         let call = enter(Command::cuFuncSetBlockShape, &[self])?;
@@ -170,7 +170,7 @@ impl Function {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.2.
     #[doc(alias = "cuFuncSetSharedMemConfig")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub fn set_shared_mem_config(&self, config: SharedConfig) -> Result<()> {
         let call = enter(Command::cuFuncSetSharedMemConfig, &[self])?;
@@ -185,7 +185,7 @@ impl Function {
     /// # Safety
     /// No other thread uses the function meanwhile, and each value lies within its parameters.
     #[doc(alias = "cuFuncSetSharedSize")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_shared_size(&self, bytes: u32) -> Result<()> {
         let call = enter(Command::cuFuncSetSharedSize, &[self])?;

@@ -39,7 +39,7 @@ impl Context {
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 2.0.
     #[doc(alias = "cuGLInit")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub fn gl_init(&self) -> Result<()> {
         let call = enter(Command::cuGLInit, &[self])?;
@@ -56,7 +56,7 @@ impl Context {
     /// The buffer's GL context is current, and it keeps its storage while it is registered. GL leaves it alone
     /// while it is mapped, and the address is used only until it is unmapped.
     #[doc(alias = "cuGLMapBufferObject")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn gl_map_buffer_object(&self, buffer: u32) -> Result<(u64, usize)> {
         let call = enter(Command::cuGLMapBufferObject, &[self])?;
@@ -77,7 +77,7 @@ impl Context {
     /// The buffer's GL context is current, and it keeps its storage while it is registered. GL leaves it alone
     /// while it is mapped, and the address is used only until it is unmapped.
     #[doc(alias = "cuGLRegisterBufferObject")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn gl_register_buffer_object(&self, buffer: u32) -> Result<()> {
         let call = enter(Command::cuGLRegisterBufferObject, &[self])?;
@@ -93,7 +93,7 @@ impl Context {
     /// The buffer's GL context is current, and it keeps its storage while it is registered. GL leaves it alone
     /// while it is mapped, and the address is used only until it is unmapped.
     #[doc(alias = "cuGLSetBufferObjectMapFlags")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn gl_set_buffer_object_map_flags(
         &self,
@@ -113,7 +113,7 @@ impl Context {
     /// The buffer's GL context is current, and it keeps its storage while it is registered. GL leaves it alone
     /// while it is mapped, and the address is used only until it is unmapped.
     #[doc(alias = "cuGLUnmapBufferObject")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn gl_unmap_buffer_object(&self, buffer: u32) -> Result<()> {
         let call = enter(Command::cuGLUnmapBufferObject, &[self])?;
@@ -129,7 +129,7 @@ impl Context {
     /// The buffer's GL context is current, and it keeps its storage while it is registered. GL leaves it alone
     /// while it is mapped, and the address is used only until it is unmapped.
     #[doc(alias = "cuGLUnregisterBufferObject")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn gl_unregister_buffer_object(&self, buffer: u32) -> Result<()> {
         let call = enter(Command::cuGLUnregisterBufferObject, &[self])?;
@@ -147,7 +147,7 @@ impl Device {
     /// # Safety
     /// No other code destroys or detaches the context.
     #[doc(alias = "cuGLCtxCreate")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn create_gl_context(&self, flags: ContextFlags) -> Result<Context> {
         let call = enter(Command::cuGLCtxCreate, &[self])?;
@@ -170,7 +170,7 @@ impl Stream {
     /// The buffer's GL context is current, and it keeps its storage while it is registered. GL leaves it alone
     /// while it is mapped, and the address is used only until it is unmapped.
     #[doc(alias = "cuGLMapBufferObjectAsync")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn gl_map_buffer_object_async(&self, buffer: u32) -> Result<(u64, usize)> {
         let call = enter(Command::cuGLMapBufferObjectAsync, &[self])?;
@@ -193,7 +193,7 @@ impl Stream {
     /// The buffer's GL context is current, and it keeps its storage while it is registered. GL leaves it alone
     /// while it is mapped, and the address is used only until it is unmapped.
     #[doc(alias = "cuGLUnmapBufferObjectAsync")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn gl_unmap_buffer_object_async(&self, buffer: u32) -> Result<()> {
         let call = enter(Command::cuGLUnmapBufferObjectAsync, &[self])?;

@@ -11,7 +11,7 @@ impl Context {
     /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses is from
     /// the stream's context, or lives until it has ended. It touches no host memory that Rust code is using.
     #[doc(alias = "cuLaunchCooperativeKernelMultiDevice")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn launch_cooperative_kernel_multi_device(
         &self,
@@ -43,7 +43,7 @@ impl Function {
     /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses is from
     /// the stream's context, or lives until it has ended. It touches no host memory that Rust code is using.
     #[doc(alias = "cuLaunch")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn launch(&self) -> Result<()> {
         let call = enter(Command::cuLaunch, &[self])?;
@@ -59,7 +59,7 @@ impl Function {
     /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses is from
     /// the stream's context, or lives until it has ended. It touches no host memory that Rust code is using.
     #[doc(alias = "cuLaunchGrid")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn launch_grid(&self, grid_width: i32, grid_height: i32) -> Result<()> {
         let call = enter(Command::cuLaunchGrid, &[self])?;
@@ -149,7 +149,7 @@ impl Stream {
     /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses is from
     /// the stream's context, or lives until it has ended. It touches no host memory that Rust code is using.
     #[doc(alias = "cuLaunchGridAsync")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn launch_grid_async(
         &self,

@@ -199,7 +199,7 @@ impl Module {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.0.
     #[doc(alias = "cuModuleGetSurfRef")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub fn surf_ref(&self, name: &str) -> Result<SurfRef> {
         let call = enter(Command::cuModuleGetSurfRef, &[self])?;
@@ -219,7 +219,7 @@ impl Module {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
     #[doc(alias = "cuModuleGetTexRef")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub fn tex_ref(&self, name: &str) -> Result<TexRef> {
         let call = enter(Command::cuModuleGetTexRef, &[self])?;

@@ -875,7 +875,7 @@ impl Function {
     /// # Safety
     /// No other thread uses the function meanwhile, and each value lies within its parameters.
     #[doc(alias = "cuParamSetSize")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn param_set_size(&self, numbytes: u32) -> Result<()> {
         let call = enter(Command::cuParamSetSize, &[self])?;
@@ -890,7 +890,7 @@ impl Function {
     /// # Safety
     /// No other thread uses the function meanwhile, and each value lies within its parameters.
     #[doc(alias = "cuParamSetTexRef")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn param_set_tex_ref(&self, texunit: i32, h_tex_ref: &TexRef) -> Result<()> {
         let call = enter(Command::cuParamSetTexRef, &[self, h_tex_ref])?;
@@ -907,7 +907,7 @@ impl Function {
     /// # Safety
     /// No other thread uses the function meanwhile, and each value lies within its parameters.
     #[doc(alias = "cuParamSetf")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn param_setf(&self, offset: i32, value: f32) -> Result<()> {
         let call = enter(Command::cuParamSetf, &[self])?;
@@ -922,7 +922,7 @@ impl Function {
     /// # Safety
     /// No other thread uses the function meanwhile, and each value lies within its parameters.
     #[doc(alias = "cuParamSeti")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn param_seti(&self, offset: i32, value: u32) -> Result<()> {
         let call = enter(Command::cuParamSeti, &[self])?;
@@ -937,7 +937,7 @@ impl Function {
     /// # Safety
     /// No other thread uses the function meanwhile, and each value lies within its parameters.
     #[doc(alias = "cuParamSetv")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn param_setv<T: Element>(&self, offset: i32, ptr: &[T]) -> Result<()> {
         let call = enter(Command::cuParamSetv, &[self])?;
@@ -1299,7 +1299,7 @@ impl SurfRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuSurfRefGetArray")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn array(&self) -> Result<Option<Array>> {
         let call = enter(Command::cuSurfRefGetArray, &[self])?;
@@ -1324,7 +1324,7 @@ impl SurfRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuSurfRefSetArray")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_array(&self, h_array: &Array) -> Result<()> {
         let call = enter(Command::cuSurfRefSetArray, &[self, h_array])?;

@@ -118,7 +118,7 @@ impl Context {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
     #[doc(alias = "cuTexRefCreate")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub fn create_tex_ref(&self) -> Result<TexRef> {
         let call = enter(Command::cuTexRefCreate, &[self])?;
@@ -140,7 +140,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefGetAddress")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn address(&self) -> Result<u64> {
         let call = enter(Command::cuTexRefGetAddress, &[self])?;
@@ -159,7 +159,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefGetAddressMode")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn address_mode(&self, dim: i32) -> Result<AddressMode> {
         let call = enter(Command::cuTexRefGetAddressMode, &[self])?;
@@ -178,7 +178,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefGetArray")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn array(&self) -> Result<Option<Array>> {
         let call = enter(Command::cuTexRefGetArray, &[self])?;
@@ -203,7 +203,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefGetBorderColor")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn border_color(&self, p_border_color: &mut [f32; 4]) -> Result<()> {
         let call = enter(Command::cuTexRefGetBorderColor, &[self])?;
@@ -222,7 +222,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefGetFilterMode")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn filter_mode(&self) -> Result<FilterMode> {
         let call = enter(Command::cuTexRefGetFilterMode, &[self])?;
@@ -241,7 +241,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefGetFlags")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn flags(&self) -> Result<TextureFlags> {
         let call = enter(Command::cuTexRefGetFlags, &[self])?;
@@ -260,7 +260,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefGetFormat")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn format(&self) -> Result<(ArrayFormat, i32)> {
         let call = enter(Command::cuTexRefGetFormat, &[self])?;
@@ -282,7 +282,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefGetMaxAnisotropy")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn max_anisotropy(&self) -> Result<i32> {
         let call = enter(Command::cuTexRefGetMaxAnisotropy, &[self])?;
@@ -301,7 +301,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefGetMipmapFilterMode")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn mipmap_filter_mode(&self) -> Result<FilterMode> {
         let call = enter(Command::cuTexRefGetMipmapFilterMode, &[self])?;
@@ -320,7 +320,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefGetMipmapLevelBias")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn mipmap_level_bias(&self) -> Result<f32> {
         let call = enter(Command::cuTexRefGetMipmapLevelBias, &[self])?;
@@ -339,7 +339,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefGetMipmapLevelClamp")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn mipmap_level_clamp(&self) -> Result<(f32, f32)> {
         let call = enter(Command::cuTexRefGetMipmapLevelClamp, &[self])?;
@@ -366,7 +366,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefGetMipmappedArray")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn mipmapped_array(&self) -> Result<Option<MipmappedArray>> {
         let call = enter(Command::cuTexRefGetMipmappedArray, &[self])?;
@@ -399,7 +399,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefSetAddress")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_address(&self, dptr: u64, bytes: usize) -> Result<usize> {
         let call = enter(Command::cuTexRefSetAddress, &[self])?;
@@ -421,7 +421,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefSetAddress2D")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_address_2d(
         &self,
@@ -445,7 +445,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefSetAddressMode")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_address_mode(&self, dim: i32, am: AddressMode) -> Result<()> {
         let call = enter(Command::cuTexRefSetAddressMode, &[self])?;
@@ -460,7 +460,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefSetArray")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_array(&self, h_array: &Array, flags: TexRefArrayFlags) -> Result<()> {
         let call = enter(Command::cuTexRefSetArray, &[self, h_array])?;
@@ -477,7 +477,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefSetBorderColor")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_border_color(&self, p_border_color: &[f32; 4]) -> Result<()> {
         let call = enter(Command::cuTexRefSetBorderColor, &[self])?;
@@ -496,7 +496,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefSetFilterMode")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_filter_mode(&self, fm: FilterMode) -> Result<()> {
         let call = enter(Command::cuTexRefSetFilterMode, &[self])?;
@@ -511,7 +511,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefSetFlags")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_flags(&self, flags: TextureFlags) -> Result<()> {
         let call = enter(Command::cuTexRefSetFlags, &[self])?;
@@ -526,7 +526,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefSetFormat")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_format(
         &self,
@@ -547,7 +547,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefSetMaxAnisotropy")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_max_anisotropy(&self, max_aniso: u32) -> Result<()> {
         let call = enter(Command::cuTexRefSetMaxAnisotropy, &[self])?;
@@ -562,7 +562,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefSetMipmapFilterMode")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_mipmap_filter_mode(&self, fm: FilterMode) -> Result<()> {
         let call = enter(Command::cuTexRefSetMipmapFilterMode, &[self])?;
@@ -577,7 +577,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefSetMipmapLevelBias")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_mipmap_level_bias(&self, bias: f32) -> Result<()> {
         let call = enter(Command::cuTexRefSetMipmapLevelBias, &[self])?;
@@ -592,7 +592,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefSetMipmapLevelClamp")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_mipmap_level_clamp(
         &self,
@@ -620,7 +620,7 @@ impl TexRef {
     /// # Safety
     /// No other thread uses the reference meanwhile, and what is bound to it is alive.
     #[doc(alias = "cuTexRefSetMipmappedArray")]
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn set_mipmapped_array(
         &self,

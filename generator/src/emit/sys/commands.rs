@@ -26,7 +26,9 @@ impl Sys<'_> {
         let call = format_ident!("call{}", params.len());
         let safety = safety("this is its C signature.");
         code.item(
-            &(self.docs.command(command) + "# Safety\nAs in C."),
+            &(self.docs.command(command)
+                + &self.docs.typed_form(&command.name)
+                + "# Safety\nAs in C."),
             quote! {
                 #cfg
                 #deprecated

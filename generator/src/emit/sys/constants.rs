@@ -16,11 +16,10 @@ impl Sys<'_> {
             let name = ident(&constant.ir.name);
             let (cfg, deprecated) =
                 (cfg(constant.ir.condition), self.docs.deprecated(constant.ir.deprecated.as_ref()));
+            let docs = self.docs.constant(constant, &constant.groups)
+                + &self.docs.typed_form(&constant.ir.name);
             let (ty, value) = self.type_and_value(constant);
-            code.item(
-                &self.docs.constant(constant, &constant.groups),
-                quote!(#cfg #deprecated pub const #name: #ty = #value;),
-            );
+            code.item(&docs, quote!(#cfg #deprecated pub const #name: #ty = #value;));
         }
         code.finish()
     }

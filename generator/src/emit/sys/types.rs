@@ -22,7 +22,7 @@ impl Sys<'_> {
         let model = self.model;
         let name = ident(&def.name);
         let (cfg, deprecated) = (cfg(def.condition), self.docs.deprecated(def.deprecated.as_ref()));
-        let mut docs = self.docs.origin(&def.name);
+        let mut docs = self.docs.origin(&def.name) + &self.docs.typed_form(&def.name);
         if let Some(id) = model.groups.id(&def.name) {
             docs += &self.docs.group(&model.groups[id]);
         }

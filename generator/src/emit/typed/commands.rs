@@ -62,7 +62,7 @@ impl<'a> Layer<'a> {
         let mut notes = String::new();
         if !in_elements.is_empty() {
             notes += &format!(
-                "\nHere, {} count elements of `T`, not bytes.\n",
+                "\nIn elements of `T`, not in bytes: {}.\n",
                 crate::emit::docs::list(&in_elements)
             );
         }

@@ -74,6 +74,8 @@ pub(super) fn add_to<'a>(
     }
 
     module.text += COMMON_IMPORTS;
+    // First, so that a type's page begins with the methods that most programs want.
+    module.children.extend(templates.iter().map(|template| Module::from_template(template)));
     let mut add = |name: &str, docs: &str, is_wanted: bool, emit: fn(Layer<'a>) -> String| {
         if is_wanted {
             module.children.push(Module::flattened(name, docs).with(jobs.add(move || emit(layer))));
@@ -130,5 +132,4 @@ pub(super) fn add_to<'a>(
         module.text += "pub use support::ErrorKind;\n";
         module.children.extend([&per_api::CALL, &per_api::PROCESS].map(Module::from_template));
     }
-    module.children.extend(templates.iter().map(|template| Module::from_template(template)));
 }

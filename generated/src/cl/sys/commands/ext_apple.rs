@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cl_APPLE_ContextLoggingFunctions`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `AppleContextLoggingFunctions::log_messages_to_stderr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -33,6 +34,7 @@ impl Commands {
     ///
     /// From `cl_APPLE_ContextLoggingFunctions`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `AppleContextLoggingFunctions::log_messages_to_stdout`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -59,6 +61,7 @@ impl Commands {
     ///
     /// From `cl_APPLE_ContextLoggingFunctions`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `AppleContextLoggingFunctions::log_messages_to_system_log`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -85,6 +88,7 @@ impl Commands {
     ///
     /// From `cl_APPLE_SetMemObjectDestructor`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `AppleSetMemObjectDestructor::set_mem_object_destructor`.
     /// # Safety
     /// As in C.
     #[inline]

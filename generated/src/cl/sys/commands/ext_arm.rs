@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cl_arm_shared_virtual_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ArmSharedVirtualMemory::enqueue_svm_free`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -48,6 +49,7 @@ impl Commands {
     ///
     /// From `cl_arm_shared_virtual_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ArmSharedVirtualMemory::enqueue_svm_map`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -82,6 +84,7 @@ impl Commands {
     ///
     /// From `cl_arm_shared_virtual_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ArmSharedVirtualMemory::enqueue_svm_mem_fill`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -116,6 +119,7 @@ impl Commands {
     ///
     /// From `cl_arm_shared_virtual_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ArmSharedVirtualMemory::enqueue_svm_memcpy`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -150,6 +154,7 @@ impl Commands {
     ///
     /// From `cl_arm_shared_virtual_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ArmSharedVirtualMemory::enqueue_svm_unmap`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -178,6 +183,7 @@ impl Commands {
     ///
     /// From `cl_arm_import_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ArmImportMemory::import_memory`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -208,6 +214,7 @@ impl Commands {
     ///
     /// From `cl_arm_shared_virtual_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ArmSharedVirtualMemory::svm_alloc`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -226,6 +233,7 @@ impl Commands {
     ///
     /// From `cl_arm_shared_virtual_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ArmSharedVirtualMemory::svm_free`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -238,6 +246,7 @@ impl Commands {
     ///
     /// From `cl_arm_shared_virtual_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ArmSharedVirtualMemory::set_kernel_arg_svm_pointer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -257,6 +266,7 @@ impl Commands {
     ///
     /// From `cl_arm_shared_virtual_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ArmSharedVirtualMemory::set_kernel_exec_info`.
     /// # Safety
     /// As in C.
     #[inline]

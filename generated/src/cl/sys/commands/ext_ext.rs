@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cl_ext_device_fission`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ExtDeviceFission::create_sub_devices`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -35,6 +36,7 @@ impl Commands {
     ///
     /// From `cl_ext_migrate_memobject`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ExtMigrateMemobject::enqueue_migrate_mem_object`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -67,6 +69,7 @@ impl Commands {
     ///
     /// From `cl_ext_image_requirements_info`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ExtImageRequirementsInfo::image_requirements_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -103,6 +106,7 @@ impl Commands {
     ///
     /// From `cl_ext_device_fission`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ExtDeviceFission::release_device`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -115,6 +119,7 @@ impl Commands {
     ///
     /// From `cl_ext_device_fission`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ExtDeviceFission::retain_device`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -127,6 +132,7 @@ impl Commands {
     ///
     /// From `cl_ext_buffer_device_address`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ExtBufferDeviceAddress::set_kernel_arg_device_pointer`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cl_img_cancel_command`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ImgCancelCommand::cancel_commands`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -23,6 +24,7 @@ impl Commands {
     ///
     /// From `cl_img_use_gralloc_ptr`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ImgUseGrallocPtr::enqueue_acquire_gralloc_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -53,6 +55,7 @@ impl Commands {
     ///
     /// From `cl_img_generate_mipmap`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ImgGenerateMipmap::enqueue_generate_mipmap`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -89,6 +92,7 @@ impl Commands {
     ///
     /// From `cl_img_use_gralloc_ptr`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `ImgUseGrallocPtr::enqueue_release_gralloc_objects`.
     /// # Safety
     /// As in C.
     #[inline]

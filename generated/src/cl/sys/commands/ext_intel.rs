@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cl_intel_accelerator`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelAccelerator::create_accelerator`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -35,6 +36,7 @@ impl Commands {
     ///
     /// From `cl_intel_create_buffer_with_properties`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelCreateBufferWithProperties::create_buffer_with_properties`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -65,6 +67,7 @@ impl Commands {
     ///
     /// From `cl_intel_dx9_media_sharing`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelDx9MediaSharing::create_from_dx9_media_surface`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -95,6 +98,7 @@ impl Commands {
     ///
     /// From `cl_intel_va_api_media_sharing`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelVaApiMediaSharing::create_from_va_api_media_surface`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -123,6 +127,7 @@ impl Commands {
     ///
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelUnifiedSharedMemory::device_mem_alloc`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -153,6 +158,7 @@ impl Commands {
     ///
     /// From `cl_intel_dx9_media_sharing`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelDx9MediaSharing::enqueue_acquire_dx9_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -183,6 +189,7 @@ impl Commands {
     ///
     /// From `cl_intel_va_api_media_sharing`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelVaApiMediaSharing::enqueue_acquire_va_api_media_surfaces`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -213,6 +220,7 @@ impl Commands {
     ///
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelUnifiedSharedMemory::enqueue_mem_advise`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -245,6 +253,7 @@ impl Commands {
     ///
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelUnifiedSharedMemory::enqueue_mem_fill`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -279,6 +288,7 @@ impl Commands {
     ///
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelUnifiedSharedMemory::enqueue_memcpy`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -313,9 +323,10 @@ impl Commands {
     ///
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelUnifiedSharedMemory::enqueue_memset`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by OpenCL"]
+    #[deprecated]
     #[inline]
     pub unsafe fn clEnqueueMemsetINTEL(
         &self,
@@ -346,6 +357,7 @@ impl Commands {
     ///
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelUnifiedSharedMemory::enqueue_migrate_mem`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -378,6 +390,7 @@ impl Commands {
     ///
     /// From `cl_intel_program_scope_host_pipe`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelProgramScopeHostPipe::enqueue_read_host_pipe`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -414,6 +427,7 @@ impl Commands {
     ///
     /// From `cl_intel_dx9_media_sharing`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelDx9MediaSharing::enqueue_release_dx9_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -444,6 +458,7 @@ impl Commands {
     ///
     /// From `cl_intel_va_api_media_sharing`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelVaApiMediaSharing::enqueue_release_va_api_media_surfaces`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -474,6 +489,7 @@ impl Commands {
     ///
     /// From `cl_intel_program_scope_host_pipe`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelProgramScopeHostPipe::enqueue_write_host_pipe`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -510,6 +526,7 @@ impl Commands {
     ///
     /// From `cl_intel_accelerator`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `AcceleratorIntel::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -538,6 +555,7 @@ impl Commands {
     ///
     /// From `cl_intel_dx9_media_sharing`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelDx9MediaSharing::device_ids_from_dx9`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -570,6 +588,7 @@ impl Commands {
     ///
     /// From `cl_intel_va_api_media_sharing`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelVaApiMediaSharing::device_ids_from_va_api_media_adapter`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -602,6 +621,7 @@ impl Commands {
     ///
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelUnifiedSharedMemory::mem_alloc_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -632,6 +652,7 @@ impl Commands {
     ///
     /// From `cl_intel_sharing_format_query_d3d10`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelSharingFormatQueryD3d10::supported_d3d10_texture_formats`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -662,6 +683,7 @@ impl Commands {
     ///
     /// From `cl_intel_sharing_format_query_d3d11`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelSharingFormatQueryD3d11::supported_d3d11_texture_formats`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -694,6 +716,7 @@ impl Commands {
     ///
     /// From `cl_intel_sharing_format_query_dx9`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelSharingFormatQueryDx9::supported_dx9_media_surface_formats`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -726,6 +749,7 @@ impl Commands {
     ///
     /// From `cl_intel_sharing_format_query_gl`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelSharingFormatQueryGl::supported_gl_texture_formats`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -756,6 +780,7 @@ impl Commands {
     ///
     /// From `cl_intel_sharing_format_query_va_api`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelSharingFormatQueryVaApi::supported_va_api_media_surface_formats`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -788,6 +813,7 @@ impl Commands {
     ///
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelUnifiedSharedMemory::host_mem_alloc`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -816,6 +842,7 @@ impl Commands {
     ///
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelUnifiedSharedMemory::mem_blocking_free`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -832,6 +859,7 @@ impl Commands {
     ///
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelUnifiedSharedMemory::mem_free`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -874,6 +902,7 @@ impl Commands {
     ///
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelUnifiedSharedMemory::set_kernel_arg_mem_pointer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -893,6 +922,7 @@ impl Commands {
     ///
     /// From `cl_intel_unified_shared_memory`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `IntelUnifiedSharedMemory::shared_mem_alloc`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::command_barrier_with_wait_list`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -39,6 +40,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::command_copy_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -81,6 +83,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::command_copy_buffer_rect`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -131,6 +134,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::command_copy_buffer_to_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -173,6 +177,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::command_copy_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -215,6 +220,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::command_copy_image_to_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -257,6 +263,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::command_fill_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -299,6 +306,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::command_fill_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -339,6 +347,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::command_nd_range_kernel`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -381,6 +390,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::command_svm_mem_fill`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -421,6 +431,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::command_svm_memcpy`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -459,6 +470,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `KhrCommandBuffer::create_command_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -485,6 +497,7 @@ impl Commands {
     ///
     /// From `cl_khr_create_command_queue`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_create_command_queue.html>.
+    /// Typed: `KhrCreateCommandQueue::create_command_queue_with_properties`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -511,6 +524,7 @@ impl Commands {
     ///
     /// From `cl_khr_egl_event`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_egl_event.html>.
+    /// Typed: `KhrEglEvent::create_event_from_egl_sync`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -537,6 +551,7 @@ impl Commands {
     ///
     /// From `cl_khr_gl_event`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_event.html>.
+    /// Typed: `KhrGlEvent::create_event_from_gl_sync`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -556,6 +571,7 @@ impl Commands {
     ///
     /// From `cl_khr_d3d10_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+    /// Typed: `KhrD3d10Sharing::create_from_d3d10_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -582,6 +598,7 @@ impl Commands {
     ///
     /// From `cl_khr_d3d10_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+    /// Typed: `KhrD3d10Sharing::create_from_d3d10_texture_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -610,6 +627,7 @@ impl Commands {
     ///
     /// From `cl_khr_d3d10_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+    /// Typed: `KhrD3d10Sharing::create_from_d3d10_texture_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -638,6 +656,7 @@ impl Commands {
     ///
     /// From `cl_khr_d3d11_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+    /// Typed: `KhrD3d11Sharing::create_from_d3d11_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -664,6 +683,7 @@ impl Commands {
     ///
     /// From `cl_khr_d3d11_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+    /// Typed: `KhrD3d11Sharing::create_from_d3d11_texture_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -692,6 +712,7 @@ impl Commands {
     ///
     /// From `cl_khr_d3d11_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+    /// Typed: `KhrD3d11Sharing::create_from_d3d11_texture_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -720,6 +741,7 @@ impl Commands {
     ///
     /// From `cl_khr_dx9_media_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+    /// Typed: `KhrDx9MediaSharing::create_from_dx9_media_surface`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -750,6 +772,7 @@ impl Commands {
     ///
     /// From `cl_khr_egl_image`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_egl_image.html>.
+    /// Typed: `KhrEglImage::create_from_egl_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -780,6 +803,7 @@ impl Commands {
     ///
     /// From `cl_khr_gl_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+    /// Typed: `KhrGlSharing::create_from_gl_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -800,6 +824,7 @@ impl Commands {
     ///
     /// From `cl_khr_gl_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+    /// Typed: `KhrGlSharing::create_from_gl_renderbuffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -826,6 +851,7 @@ impl Commands {
     ///
     /// From `cl_khr_gl_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+    /// Typed: `KhrGlSharing::create_from_gl_texture`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -856,9 +882,10 @@ impl Commands {
     ///
     /// From `cl_khr_gl_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+    /// Typed: `KhrGlSharing::create_from_gl_texture_2d`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn clCreateFromGLTexture2D(
         &self,
@@ -887,9 +914,10 @@ impl Commands {
     ///
     /// From `cl_khr_gl_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+    /// Typed: `KhrGlSharing::create_from_gl_texture_3d`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn clCreateFromGLTexture3D(
         &self,
@@ -918,6 +946,7 @@ impl Commands {
     ///
     /// From `cl_khr_il_program`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_il_program.html>.
+    /// Typed: `KhrIlProgram::create_program_with_il`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -938,6 +967,7 @@ impl Commands {
     ///
     /// From `cl_khr_semaphore`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+    /// Typed: `KhrSemaphore::create_semaphore_with_properties`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -962,6 +992,7 @@ impl Commands {
     ///
     /// From `cl_khr_d3d10_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+    /// Typed: `KhrD3d10Sharing::enqueue_acquire_d3d10_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -992,6 +1023,7 @@ impl Commands {
     ///
     /// From `cl_khr_d3d11_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+    /// Typed: `KhrD3d11Sharing::enqueue_acquire_d3d11_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1022,6 +1054,7 @@ impl Commands {
     ///
     /// From `cl_khr_dx9_media_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+    /// Typed: `KhrDx9MediaSharing::enqueue_acquire_dx9_media_surfaces`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1052,6 +1085,7 @@ impl Commands {
     ///
     /// From `cl_khr_egl_image`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_egl_image.html>.
+    /// Typed: `KhrEglImage::enqueue_acquire_egl_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1082,6 +1116,7 @@ impl Commands {
     ///
     /// From `cl_khr_external_memory`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
+    /// Typed: `KhrExternalMemory::enqueue_acquire_external_mem_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1112,6 +1147,7 @@ impl Commands {
     ///
     /// From `cl_khr_gl_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+    /// Typed: `KhrGlSharing::enqueue_acquire_gl_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1142,6 +1178,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::enqueue`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1172,6 +1209,7 @@ impl Commands {
     ///
     /// From `cl_khr_d3d10_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+    /// Typed: `KhrD3d10Sharing::enqueue_release_d3d10_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1202,6 +1240,7 @@ impl Commands {
     ///
     /// From `cl_khr_d3d11_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+    /// Typed: `KhrD3d11Sharing::enqueue_release_d3d11_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1232,6 +1271,7 @@ impl Commands {
     ///
     /// From `cl_khr_dx9_media_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+    /// Typed: `KhrDx9MediaSharing::enqueue_release_dx9_media_surfaces`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1262,6 +1302,7 @@ impl Commands {
     ///
     /// From `cl_khr_egl_image`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_egl_image.html>.
+    /// Typed: `KhrEglImage::enqueue_release_egl_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1292,6 +1333,7 @@ impl Commands {
     ///
     /// From `cl_khr_external_memory`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
+    /// Typed: `KhrExternalMemory::enqueue_release_external_mem_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1322,6 +1364,7 @@ impl Commands {
     ///
     /// From `cl_khr_gl_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+    /// Typed: `KhrGlSharing::enqueue_release_gl_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1352,6 +1395,7 @@ impl Commands {
     ///
     /// From `cl_khr_semaphore`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+    /// Typed: `KhrSemaphore::enqueue_signal_semaphores`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1384,6 +1428,7 @@ impl Commands {
     ///
     /// From `cl_khr_semaphore`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+    /// Typed: `KhrSemaphore::enqueue_wait_semaphores`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1416,6 +1461,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::finalize`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1431,6 +1477,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+    /// Typed: `CommandBufferKhr::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1459,6 +1506,7 @@ impl Commands {
     ///
     /// From `cl_khr_d3d10_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+    /// Typed: `KhrD3d10Sharing::device_ids_from_d3d10`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1491,6 +1539,7 @@ impl Commands {
     ///
     /// From `cl_khr_d3d11_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+    /// Typed: `KhrD3d11Sharing::device_ids_from_d3d11`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1523,6 +1572,7 @@ impl Commands {
     ///
     /// From `cl_khr_dx9_media_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+    /// Typed: `KhrDx9MediaSharing::device_ids_from_dx9_media_adapter`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1557,6 +1607,7 @@ impl Commands {
     ///
     /// From `cl_khr_gl_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+    /// Typed: `KhrGlSharing::gl_context_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1585,6 +1636,7 @@ impl Commands {
     ///
     /// From `cl_khr_gl_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+    /// Typed: `KhrGlSharing::gl_object_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1604,6 +1656,7 @@ impl Commands {
     ///
     /// From `cl_khr_gl_sharing`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+    /// Typed: `KhrGlSharing::gl_texture_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1632,9 +1685,10 @@ impl Commands {
     ///
     /// From `cl_khr_subgroups`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_subgroups.html>.
+    /// Typed: `KhrSubgroups::kernel_sub_group_info`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 2.1"]
+    #[deprecated = "since OpenCL 2.1"]
     #[inline]
     pub unsafe fn clGetKernelSubGroupInfoKHR(
         &self,
@@ -1667,6 +1721,7 @@ impl Commands {
     ///
     /// From `cl_khr_suggested_local_work_size`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_suggested_local_work_size.html>.
+    /// Typed: `KhrSuggestedLocalWorkSize::kernel_suggested_local_work_size`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1697,6 +1752,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+    /// Typed: `KhrCommandBufferMutableDispatch::mutable_command_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1725,6 +1781,7 @@ impl Commands {
     ///
     /// From `cl_khr_unified_svm` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+    /// Typed: `KhrUnifiedSvm::svm_pointer_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1757,6 +1814,7 @@ impl Commands {
     ///
     /// From `cl_khr_unified_svm` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+    /// Typed: `KhrUnifiedSvm::svm_suggested_type_index`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1787,6 +1845,7 @@ impl Commands {
     ///
     /// From `cl_khr_external_semaphore`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore.html>.
+    /// Typed: `KhrExternalSemaphore::semaphore_handle_for_type`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1817,6 +1876,7 @@ impl Commands {
     ///
     /// From `cl_khr_semaphore`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+    /// Typed: `SemaphoreKhr::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1845,6 +1905,7 @@ impl Commands {
     ///
     /// From `cl_khr_icd`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_icd.html>.
+    /// Typed: `KhrIcd::icd_get_function_address_for_platform`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1863,6 +1924,7 @@ impl Commands {
     ///
     /// From `cl_khr_icd`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_icd.html>.
+    /// Typed: `KhrIcd::icd_get_platform_ids`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1887,6 +1949,7 @@ impl Commands {
     ///
     /// From `cl_khr_icd`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_icd.html>.
+    /// Typed: `KhrIcd::icd_set_platform_dispatch_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1905,6 +1968,7 @@ impl Commands {
     ///
     /// From `cl_khr_external_semaphore_sync_fd`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore_sync_fd.html>.
+    /// Typed: `KhrExternalSemaphoreSyncFd::reimport_semaphore_sync_fd`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1956,6 +2020,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer_multi_device` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_multi_device.html>.
+    /// Typed: `KhrCommandBufferMultiDevice::remap_command_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2017,6 +2082,7 @@ impl Commands {
     ///
     /// From `cl_khr_unified_svm` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+    /// Typed: `KhrUnifiedSvm::svm_alloc_with_properties`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2045,6 +2111,7 @@ impl Commands {
     ///
     /// From `cl_khr_unified_svm` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+    /// Typed: `KhrUnifiedSvm::svm_free_with_properties`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2065,6 +2132,7 @@ impl Commands {
     ///
     /// From `cl_khr_terminate_context`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_terminate_context.html>.
+    /// Typed: `KhrTerminateContext::terminate_context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2077,6 +2145,7 @@ impl Commands {
     ///
     /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+    /// Typed: `KhrCommandBufferMutableDispatch::update_mutable_commands`.
     /// # Safety
     /// As in C.
     #[inline]

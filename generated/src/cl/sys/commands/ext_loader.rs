@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cl_loader_layers`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `LoaderLayers::deinit_layer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -19,6 +20,7 @@ impl Commands {
     ///
     /// From `cl_loader_info`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `LoaderInfo::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -45,6 +47,7 @@ impl Commands {
     ///
     /// From `cl_loader_layers`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `LoaderLayers::layer_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -71,6 +74,7 @@ impl Commands {
     ///
     /// From `cl_loader_layers`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `LoaderLayers::init_layer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -97,6 +101,7 @@ impl Commands {
     ///
     /// From `cl_loader_layers`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `LoaderLayers::init_layer_with_properties`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cl_pocl_content_size`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `PoclContentSize::set_content_size_buffer`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cl_qcom_ext_host_ptr`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `QcomExtHostPtr::device_image_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -41,6 +42,7 @@ impl Commands {
     ///
     /// From `cl_qcom_perf_hint`.
     /// See <https://registry.khronos.org/OpenCL/>.
+    /// Typed: `QcomPerfHint::set_perf_hint`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clBuildProgram.html>.
+    /// Typed: `Program::build_unchecked`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -37,6 +38,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+    /// Typed: `Context::create_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -58,9 +60,10 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueue.html>.
+    /// Typed: `Context::create_command_queue`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0"]
     #[inline]
     pub unsafe fn clCreateCommandQueue(
         &self,
@@ -85,6 +88,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html>.
+    /// Typed: `create_context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -117,6 +121,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html>.
+    /// Typed: `create_context_from_type`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -147,9 +152,10 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html>.
+    /// Typed: `Context::create_image_2d`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn clCreateImage2D(
         &self,
@@ -182,9 +188,10 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html>.
+    /// Typed: `Context::create_image_3d`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn clCreateImage3D(
         &self,
@@ -221,6 +228,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateKernel.html>.
+    /// Typed: `Program::create_kernel`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -238,6 +246,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateKernelsInProgram.html>.
+    /// Typed: `Program::create_kernels`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -264,6 +273,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithBinary.html>.
+    /// Typed: `Context::create_program_with_binary`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -296,6 +306,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithSource.html>.
+    /// Typed: `Context::create_program_with_source`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -324,9 +335,10 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html>.
+    /// Typed: `Context::create_sampler`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0"]
     #[inline]
     pub unsafe fn clCreateSampler(
         &self,
@@ -353,9 +365,10 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueBarrier.html>.
+    /// Typed: `CommandQueue::enqueue_barrier`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn clEnqueueBarrier(&self, command_queue: cl_command_queue) -> cl_int {
         // SAFETY: this is its C signature.
@@ -366,6 +379,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBuffer.html>.
+    /// Typed: `CommandQueue::enqueue_copy_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -402,6 +416,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferToImage.html>.
+    /// Typed: `CommandQueue::enqueue_copy_buffer_to_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -438,6 +453,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImage.html>.
+    /// Typed: `CommandQueue::enqueue_copy_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -474,6 +490,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImageToBuffer.html>.
+    /// Typed: `CommandQueue::enqueue_copy_image_to_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -510,6 +527,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html>.
+    /// Typed: `CommandQueue::enqueue_map_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -548,6 +566,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapImage.html>.
+    /// Typed: `CommandQueue::enqueue_map_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -590,9 +609,10 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMarker.html>.
+    /// Typed: `CommandQueue::enqueue_marker`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn clEnqueueMarker(
         &self,
@@ -607,6 +627,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNDRangeKernel.html>.
+    /// Typed: `CommandQueue::enqueue_nd_range_kernel`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -643,6 +664,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNativeKernel.html>.
+    /// Typed: `CommandQueue::enqueue_native_kernel`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -681,6 +703,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBuffer.html>.
+    /// Typed: `CommandQueue::enqueue_read_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -717,6 +740,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html>.
+    /// Typed: `CommandQueue::enqueue_read_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -757,9 +781,10 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueTask.html>.
+    /// Typed: `CommandQueue::enqueue_task`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0"]
     #[inline]
     pub unsafe fn clEnqueueTask(
         &self,
@@ -786,6 +811,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueUnmapMemObject.html>.
+    /// Typed: `CommandQueue::enqueue_unmap_mem_object`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -816,9 +842,10 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWaitForEvents.html>.
+    /// Typed: `CommandQueue::enqueue_wait_for_events`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn clEnqueueWaitForEvents(
         &self,
@@ -841,6 +868,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBuffer.html>.
+    /// Typed: `CommandQueue::enqueue_write_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -877,6 +905,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html>.
+    /// Typed: `CommandQueue::enqueue_write_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -917,6 +946,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFinish.html>.
+    /// Typed: `CommandQueue::finish`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -929,6 +959,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFlush.html>.
+    /// Typed: `CommandQueue::flush`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -941,6 +972,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html>.
+    /// Typed: `CommandQueue::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -969,6 +1001,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html>.
+    /// Typed: `Context::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -997,6 +1030,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceIDs.html>.
+    /// Typed: `Platform::devices`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1025,6 +1059,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+    /// Typed: `Device::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1053,6 +1088,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html>.
+    /// Typed: `Event::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1081,6 +1117,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html>.
+    /// Typed: `Event::profiling_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1109,9 +1146,10 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddress.html>.
+    /// Typed: `extension_function_address`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn clGetExtensionFunctionAddress(
         &self,
@@ -1125,6 +1163,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
+    /// Typed: `Image::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1153,6 +1192,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html>.
+    /// Typed: `Kernel::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1181,6 +1221,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html>.
+    /// Typed: `Kernel::work_group_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1211,6 +1252,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html>.
+    /// Typed: `Mem::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1239,6 +1281,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformIDs.html>.
+    /// Typed: `platforms`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1258,6 +1301,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html>.
+    /// Typed: `Platform::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1286,6 +1330,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html>.
+    /// Typed: `Program::build_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1316,6 +1361,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
+    /// Typed: `Program::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1344,6 +1390,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html>.
+    /// Typed: `Sampler::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1372,6 +1419,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html>.
+    /// Typed: `Context::supported_image_formats`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1570,9 +1618,10 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetCommandQueueProperty.html>.
+    /// Typed: `CommandQueue::set_property`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 1.1"]
+    #[deprecated = "since OpenCL 1.1"]
     #[inline]
     pub unsafe fn clSetCommandQueueProperty(
         &self,
@@ -1597,6 +1646,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArg.html>.
+    /// Typed: `Kernel::set_arg_raw`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1617,9 +1667,10 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clUnloadCompiler.html>.
+    /// Typed: `unload_compiler`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn clUnloadCompiler(&self) -> cl_int {
         // SAFETY: this is its C signature.
@@ -1630,6 +1681,7 @@ impl Commands {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clWaitForEvents.html>.
+    /// Typed: `wait_for_events`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From OpenCL 1.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubBuffer.html>.
+    /// Typed: `Buffer<T>::create_sub_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -35,6 +36,7 @@ impl Commands {
     ///
     /// From OpenCL 1.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateUserEvent.html>.
+    /// Typed: `Context::create_user_event`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -51,6 +53,7 @@ impl Commands {
     ///
     /// From OpenCL 1.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferRect.html>.
+    /// Typed: `CommandQueue::enqueue_copy_buffer_rect`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -95,6 +98,7 @@ impl Commands {
     ///
     /// From OpenCL 1.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html>.
+    /// Typed: `CommandQueue::enqueue_read_buffer_rect`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -141,6 +145,7 @@ impl Commands {
     ///
     /// From OpenCL 1.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html>.
+    /// Typed: `CommandQueue::enqueue_write_buffer_rect`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -187,6 +192,7 @@ impl Commands {
     ///
     /// From OpenCL 1.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetEventCallback.html>.
+    /// Typed: `Event::set_callback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -213,6 +219,7 @@ impl Commands {
     ///
     /// From OpenCL 1.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetMemObjectDestructorCallback.html>.
+    /// Typed: `Mem::set_destructor_callback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -237,6 +244,7 @@ impl Commands {
     ///
     /// From OpenCL 1.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetUserEventStatus.html>.
+    /// Typed: `Event::set_user_status`.
     /// # Safety
     /// As in C.
     #[inline]

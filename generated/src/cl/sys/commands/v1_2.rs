@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCompileProgram.html>.
+    /// Typed: `Program::compile_unchecked`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -43,6 +44,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html>.
+    /// Typed: `Context::create_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -73,6 +75,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithBuiltInKernels.html>.
+    /// Typed: `Context::create_program_with_built_in_kernels`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -101,6 +104,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
+    /// Typed: `Device::create_sub_devices_unchecked`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -129,6 +133,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueBarrierWithWaitList.html>.
+    /// Typed: `CommandQueue::enqueue_barrier_with_wait_list`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -155,6 +160,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillBuffer.html>.
+    /// Typed: `CommandQueue::enqueue_fill_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -191,6 +197,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html>.
+    /// Typed: `CommandQueue::enqueue_fill_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -225,6 +232,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMarkerWithWaitList.html>.
+    /// Typed: `CommandQueue::enqueue_marker_with_wait_list`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -251,6 +259,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMigrateMemObjects.html>.
+    /// Typed: `CommandQueue::enqueue_migrate_mem_objects`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -283,6 +292,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddressForPlatform.html>.
+    /// Typed: `Platform::extension_function_address`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -305,6 +315,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html>.
+    /// Typed: `Kernel::arg_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -335,6 +346,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clLinkProgram.html>.
+    /// Typed: `Context::link_program_unchecked`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -395,6 +407,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clUnloadPlatformCompiler.html>.
+    /// Typed: `Platform::unload_compiler`.
     /// # Safety
     /// As in C.
     #[inline]

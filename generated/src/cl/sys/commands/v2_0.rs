@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueueWithProperties.html>.
+    /// Typed: `Context::create_command_queue_with_properties`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -33,6 +34,7 @@ impl Commands {
     ///
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreatePipe.html>.
+    /// Typed: `Context::create_pipe`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -63,6 +65,7 @@ impl Commands {
     ///
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSamplerWithProperties.html>.
+    /// Typed: `Context::create_sampler_with_properties`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -87,6 +90,7 @@ impl Commands {
     ///
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMFree.html>.
+    /// Typed: `CommandQueue::enqueue_svm_free`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -128,6 +132,7 @@ impl Commands {
     ///
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMap.html>.
+    /// Typed: `CommandQueue::enqueue_svm_map`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -162,6 +167,7 @@ impl Commands {
     ///
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemFill.html>.
+    /// Typed: `CommandQueue::enqueue_svm_mem_fill`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -196,6 +202,7 @@ impl Commands {
     ///
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemcpy.html>.
+    /// Typed: `CommandQueue::enqueue_svm_memcpy`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -230,6 +237,7 @@ impl Commands {
     ///
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMUnmap.html>.
+    /// Typed: `CommandQueue::enqueue_svm_unmap`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -258,6 +266,7 @@ impl Commands {
     ///
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html>.
+    /// Typed: `Pipe::info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -286,6 +295,7 @@ impl Commands {
     ///
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html>.
+    /// Typed: `Context::svm_alloc`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -304,6 +314,7 @@ impl Commands {
     ///
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMFree.html>.
+    /// Typed: `Context::svm_free`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -316,6 +327,7 @@ impl Commands {
     ///
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArgSVMPointer.html>.
+    /// Typed: `Kernel::set_arg_svm_pointer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -335,6 +347,7 @@ impl Commands {
     ///
     /// From OpenCL 2.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html>.
+    /// Typed: `Kernel::set_exec_info`.
     /// # Safety
     /// As in C.
     #[inline]

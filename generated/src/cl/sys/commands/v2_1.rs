@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From OpenCL 2.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCloneKernel.html>.
+    /// Typed: `Kernel::duplicate`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -23,6 +24,7 @@ impl Commands {
     ///
     /// From OpenCL 2.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithIL.html>.
+    /// Typed: `Context::create_program_with_il`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -43,6 +45,7 @@ impl Commands {
     ///
     /// From OpenCL 2.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMigrateMem.html>.
+    /// Typed: `CommandQueue::enqueue_svm_migrate_mem`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -77,6 +80,7 @@ impl Commands {
     ///
     /// From OpenCL 2.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceAndHostTimer.html>.
+    /// Typed: `Device::device_and_host_timer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -101,6 +105,7 @@ impl Commands {
     ///
     /// From OpenCL 2.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetHostTimer.html>.
+    /// Typed: `Device::host_timer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -117,6 +122,7 @@ impl Commands {
     ///
     /// From OpenCL 2.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html>.
+    /// Typed: `Kernel::sub_group_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -151,6 +157,7 @@ impl Commands {
     ///
     /// From OpenCL 2.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetDefaultDeviceCommandQueue.html>.
+    /// Typed: `Context::set_default_device_command_queue`.
     /// # Safety
     /// As in C.
     #[inline]

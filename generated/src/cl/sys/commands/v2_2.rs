@@ -7,9 +7,10 @@ impl Commands {
     ///
     /// From OpenCL 2.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetProgramReleaseCallback.html>.
+    /// Typed: `Program::set_release_callback`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0"]
     #[inline]
     pub unsafe fn clSetProgramReleaseCallback(
         &self,
@@ -27,6 +28,7 @@ impl Commands {
     ///
     /// From OpenCL 2.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetProgramSpecializationConstant.html>.
+    /// Typed: `Program::set_specialization_constant`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From OpenCL 3.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html>.
+    /// Typed: `Context::create_buffer_with_properties`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -37,6 +38,7 @@ impl Commands {
     ///
     /// From OpenCL 3.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html>.
+    /// Typed: `Context::create_image_with_properties`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -69,6 +71,7 @@ impl Commands {
     ///
     /// From OpenCL 3.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetContextDestructorCallback.html>.
+    /// Typed: `Context::set_destructor_callback`.
     /// # Safety
     /// As in C.
     #[inline]

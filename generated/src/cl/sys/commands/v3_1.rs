@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From OpenCL 3.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSuggestedLocalWorkSize.html>.
+    /// Typed: `CommandQueue::kernel_suggested_local_work_size`.
     /// # Safety
     /// As in C.
     #[inline]

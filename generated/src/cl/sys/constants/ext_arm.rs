@@ -4,157 +4,193 @@ use super::super::types::*;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::SVM_FREE_ARM`.
 pub const CL_COMMAND_SVM_FREE_ARM: cl_command_type = 0x40BA;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::SVM_MAP_ARM`.
 pub const CL_COMMAND_SVM_MAP_ARM: cl_command_type = 0x40BD;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::SVM_MEMCPY_ARM`.
 pub const CL_COMMAND_SVM_MEMCPY_ARM: cl_command_type = 0x40BB;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::SVM_MEMFILL_ARM`.
 pub const CL_COMMAND_SVM_MEMFILL_ARM: cl_command_type = 0x40BC;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::SVM_UNMAP_ARM`.
 pub const CL_COMMAND_SVM_UNMAP_ARM: cl_command_type = 0x40BE;
 
 /// From `cl_arm_controlled_kernel_termination`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM`.
 pub const CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM: cl_int = -1108;
 
 /// From `cl_arm_controlled_kernel_termination`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandTerminationReasonArm::COMPLETION_ARM`.
 pub const CL_COMMAND_TERMINATION_COMPLETION_ARM: cl_int = 0;
 
 /// From `cl_arm_controlled_kernel_termination`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandTerminationReasonArm::CONTROLLED_FAILURE_ARM`.
 pub const CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM: cl_int = 2;
 
 /// From `cl_arm_controlled_kernel_termination`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandTerminationReasonArm::CONTROLLED_SUCCESS_ARM`.
 pub const CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM: cl_int = 1;
 
 /// From `cl_arm_controlled_kernel_termination`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandTerminationReasonArm::ERROR_ARM`.
 pub const CL_COMMAND_TERMINATION_ERROR_ARM: cl_int = 3;
 
 /// From `cl_arm_core_id`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::compute_units_bitfield_arm`.
 pub const CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM: cl_device_info = 0x40BF;
 
 /// From `cl_arm_controlled_kernel_termination`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::controlled_termination_capabilities_arm`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM: cl_device_info = 0x41EE;
 
 /// From `cl_arm_controlled_kernel_termination`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceControlledTerminationCapabilitiesArm::FAILURE_ARM`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM: cl_device_controlled_termination_capabilities_arm = 2;
 
 /// From `cl_arm_controlled_kernel_termination`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceControlledTerminationCapabilitiesArm::QUERY_ARM`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM: cl_device_controlled_termination_capabilities_arm = 4;
 
 /// From `cl_arm_controlled_kernel_termination`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceControlledTerminationCapabilitiesArm::SUCCESS_ARM`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM: cl_device_controlled_termination_capabilities_arm = 1;
 
 /// From `cl_arm_job_slot_selection`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::job_slots_arm`.
 pub const CL_DEVICE_JOB_SLOTS_ARM: cl_device_info = 0x41E0;
 
 /// From `cl_arm_scheduling_controls`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::max_warp_count_arm`.
 pub const CL_DEVICE_MAX_WARP_COUNT_ARM: cl_device_info = 0x41EA;
 
 /// From `cl_arm_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesArm::COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM`.
 pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 0x40;
 
 /// From `cl_arm_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesArm::COMPUTE_UNIT_LIMIT_ARM`.
 pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM: cl_device_scheduling_controls_capabilities_arm = 0x80;
 
 /// From `cl_arm_scheduling_controls`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::scheduling_controls_capabilities_arm`.
 pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM: cl_device_info = 0x41E4;
 
 /// From `cl_arm_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesArm::DEFERRED_FLUSH_ARM`.
 pub const CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM: cl_device_scheduling_controls_capabilities_arm = 8;
 
 /// From `cl_arm_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesArm::KERNEL_BATCHING_ARM`.
 pub const CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM: cl_device_scheduling_controls_capabilities_arm = 1;
 
 /// From `cl_arm_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesArm::REGISTER_ALLOCATION_ARM`.
 pub const CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM: cl_device_scheduling_controls_capabilities_arm = 0x10;
 
 /// From `cl_arm_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesArm::WARP_THROTTLING_ARM`.
 pub const CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM: cl_device_scheduling_controls_capabilities_arm = 0x20;
 
 /// From `cl_arm_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesArm::WORKGROUP_BATCH_SIZE_ARM`.
 pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 2;
 
 /// From `cl_arm_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesArm::WORKGROUP_BATCH_SIZE_MODIFIER_ARM`.
 pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_device_scheduling_controls_capabilities_arm = 4;
 
 /// From `cl_arm_scheduling_controls`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::supported_register_allocations_arm`.
 pub const CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM: cl_device_info = 0x41EB;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSvmCapabilitiesArm::ATOMICS_ARM`.
 pub const CL_DEVICE_SVM_ATOMICS_ARM: cl_device_svm_capabilities_arm = 8;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::svm_capabilities_arm`.
 pub const CL_DEVICE_SVM_CAPABILITIES_ARM: cl_device_info = 0x40B6;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSvmCapabilitiesArm::COARSE_GRAIN_BUFFER_ARM`.
 pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM: cl_device_svm_capabilities_arm = 1;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSvmCapabilitiesArm::FINE_GRAIN_BUFFER_ARM`.
 pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM: cl_device_svm_capabilities_arm = 2;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSvmCapabilitiesArm::FINE_GRAIN_SYSTEM_ARM`.
 pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM: cl_device_svm_capabilities_arm = 4;
 
 /// From `cl_arm_controlled_kernel_termination`.
 /// Accepted in `param_name` of `clGetEventInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Event::command_termination_reason_arm`.
 pub const CL_EVENT_COMMAND_TERMINATION_REASON_ARM: cl_event_info = 0x41ED;
 
 /// From `cl_arm_import_memory`.
 /// Accepted in `properties` of `clImportMemoryARM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ImportPropertiesArm::ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM`.
 pub const CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM: cl_import_properties_arm = 0x41F0;
 
 /// From `cl_arm_import_memory`.
 /// Accepted in `properties` of `clImportMemoryARM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ImportPropertiesArm::ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM`.
 pub const CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM: cl_import_properties_arm = 0x41EF;
 
 /// From `cl_arm_import_memory`.
 /// Accepted in `properties` of `clImportMemoryARM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ImportPropertiesArm::DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM`.
 pub const CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM: cl_import_properties_arm = 0x41E3;
 
 /// From `cl_arm_import_memory`.
@@ -170,109 +206,131 @@ pub const CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM: usize = 0xFFFFFFFFFFFFFFFF;
 /// From `cl_arm_import_memory`.
 /// Accepted in `properties` of `clImportMemoryARM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ImportPropertiesArm::TYPE_ANDROID_HARDWARE_BUFFER_ARM`.
 pub const CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM: cl_import_properties_arm = 0x41E2;
 
 /// From `cl_arm_import_memory`.
 /// Accepted in `properties` of `clImportMemoryARM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ImportPropertiesArm::TYPE_ARM`.
 pub const CL_IMPORT_TYPE_ARM: cl_import_properties_arm = 0x40B2;
 
 /// From `cl_arm_import_memory`.
 /// Accepted in `properties` of `clImportMemoryARM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ImportPropertiesArm::TYPE_DMA_BUF_ARM`.
 pub const CL_IMPORT_TYPE_DMA_BUF_ARM: cl_import_properties_arm = 0x40B4;
 
 /// From `cl_arm_import_memory`.
 /// Accepted in `properties` of `clImportMemoryARM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ImportPropertiesArm::TYPE_HOST_ARM`.
 pub const CL_IMPORT_TYPE_HOST_ARM: cl_import_properties_arm = 0x40B3;
 
 /// From `cl_arm_import_memory`.
 /// Accepted in `properties` of `clImportMemoryARM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ImportPropertiesArm::TYPE_PROTECTED_ARM`.
 pub const CL_IMPORT_TYPE_PROTECTED_ARM: cl_import_properties_arm = 0x40B5;
 
 /// From `cl_arm_scheduling_controls`.
 /// Accepted in `param_name` of `clSetKernelExecInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `KernelExecInfo::COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM`.
 pub const CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM: cl_kernel_exec_info = 0x41F1;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// Accepted in `param_name` of `clSetKernelExecInfoARM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `KernelExecInfoArm::SVM_FINE_GRAIN_SYSTEM_ARM`.
 pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM: cl_kernel_exec_info_arm = 0x40B9;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// Accepted in `param_name` of `clSetKernelExecInfoARM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `KernelExecInfoArm::SVM_PTRS_ARM`.
 pub const CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM: cl_kernel_exec_info_arm = 0x40B8;
 
 /// From `cl_arm_scheduling_controls`.
 /// Accepted in `param_name` of `clSetKernelExecInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `KernelExecInfo::WARP_COUNT_LIMIT_ARM`.
 pub const CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM: cl_kernel_exec_info = 0x41E8;
 
 /// From `cl_arm_scheduling_controls`.
 /// Accepted in `param_name` of `clSetKernelExecInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `KernelExecInfo::WORKGROUP_BATCH_SIZE_ARM`.
 pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM: cl_kernel_exec_info = 0x41E5;
 
 /// From `cl_arm_scheduling_controls`.
 /// Accepted in `param_name` of `clSetKernelExecInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `KernelExecInfo::WORKGROUP_BATCH_SIZE_MODIFIER_ARM`.
 pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_kernel_exec_info = 0x41E6;
 
 /// From `cl_arm_scheduling_controls`.
 /// Accepted in `param_name` of `clGetKernelInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Kernel::max_warp_count_arm`.
 pub const CL_KERNEL_MAX_WARP_COUNT_ARM: cl_kernel_info = 0x41E9;
 
 /// From `cl_arm_protected_memory_allocation`.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemFlags::PROTECTED_ALLOC_ARM`.
 pub const CL_MEM_PROTECTED_ALLOC_ARM: cl_mem_flags = 0x1000000000;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// Accepted in `flags` of `clSVMAllocARM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `SvmMemFlagsArm::ATOMICS_ARM`.
 pub const CL_MEM_SVM_ATOMICS_ARM: cl_svm_mem_flags_arm = 0x800;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// Accepted in `flags` of `clSVMAllocARM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `SvmMemFlagsArm::FINE_GRAIN_BUFFER_ARM`.
 pub const CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM: cl_svm_mem_flags_arm = 0x400;
 
 /// From `cl_arm_shared_virtual_memory`.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Mem::uses_svm_pointer_arm`.
 pub const CL_MEM_USES_SVM_POINTER_ARM: cl_mem_info = 0x40B7;
 
 /// From `cl_arm_printf`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ContextProperties::PRINTF_BUFFERSIZE_ARM`.
 pub const CL_PRINTF_BUFFERSIZE_ARM: cl_context_properties = 0x40B1;
 
 /// From `cl_arm_printf`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ContextProperties::PRINTF_CALLBACK_ARM`.
 pub const CL_PRINTF_CALLBACK_ARM: cl_context_properties = 0x40B0;
 
 /// From `cl_arm_scheduling_controls`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `QueueProperties::COMPUTE_UNIT_LIMIT_ARM`.
 pub const CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM: cl_queue_properties = 0x41F3;
 
 /// From `cl_arm_scheduling_controls`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `QueueProperties::DEFERRED_FLUSH_ARM`.
 pub const CL_QUEUE_DEFERRED_FLUSH_ARM: cl_queue_properties = 0x41EC;
 
 /// From `cl_arm_job_slot_selection`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `QueueProperties::JOB_SLOT_ARM`.
 pub const CL_QUEUE_JOB_SLOT_ARM: cl_queue_properties = 0x41E1;
 
 /// From `cl_arm_scheduling_controls`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `QueueProperties::KERNEL_BATCHING_ARM`.
 pub const CL_QUEUE_KERNEL_BATCHING_ARM: cl_queue_properties = 0x41E7;

@@ -5,202 +5,244 @@ use super::super::types::*;
 /// From `cl_ext_device_fission`.
 /// Accepted in `properties` of `clCreateSubDevicesEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DevicePartitionPropertyExt::AFFINITY_DOMAIN_L1_CACHE_EXT`.
 pub const CL_AFFINITY_DOMAIN_L1_CACHE_EXT: cl_device_partition_property_ext = 1;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `properties` of `clCreateSubDevicesEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DevicePartitionPropertyExt::AFFINITY_DOMAIN_L2_CACHE_EXT`.
 pub const CL_AFFINITY_DOMAIN_L2_CACHE_EXT: cl_device_partition_property_ext = 2;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `properties` of `clCreateSubDevicesEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DevicePartitionPropertyExt::AFFINITY_DOMAIN_L3_CACHE_EXT`.
 pub const CL_AFFINITY_DOMAIN_L3_CACHE_EXT: cl_device_partition_property_ext = 3;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `properties` of `clCreateSubDevicesEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DevicePartitionPropertyExt::AFFINITY_DOMAIN_L4_CACHE_EXT`.
 pub const CL_AFFINITY_DOMAIN_L4_CACHE_EXT: cl_device_partition_property_ext = 4;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `properties` of `clCreateSubDevicesEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DevicePartitionPropertyExt::AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT`.
 pub const CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT: cl_device_partition_property_ext = 0x100;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `properties` of `clCreateSubDevicesEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DevicePartitionPropertyExt::AFFINITY_DOMAIN_NUMA_EXT`.
 pub const CL_AFFINITY_DOMAIN_NUMA_EXT: cl_device_partition_property_ext = 0x10;
 
 /// From `cl_ext_migrate_memobject`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::MIGRATE_MEM_OBJECT_EXT`.
 pub const CL_COMMAND_MIGRATE_MEM_OBJECT_EXT: cl_command_type = 0x4040;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::affinity_domains_ext`.
 pub const CL_DEVICE_AFFINITY_DOMAINS_EXT: cl_device_info = 0x4056;
 
 /// From `cl_ext_cxx_for_opencl`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::cxx_for_opencl_numeric_version_ext`.
 pub const CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: cl_device_info = 0x4230;
 
 /// From `cl_ext_float_atomics`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::double_fp_atomic_capabilities_ext`.
 pub const CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4232;
 
 /// From `cl_ext_float_atomics`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceFpAtomicCapabilitiesExt::GLOBAL_FP_ATOMIC_ADD_EXT`.
 pub const CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ext = 2;
 
 /// From `cl_ext_float_atomics`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceFpAtomicCapabilitiesExt::GLOBAL_FP_ATOMIC_LOAD_STORE_EXT`.
 pub const CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext = 1;
 
 /// From `cl_ext_float_atomics`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceFpAtomicCapabilitiesExt::GLOBAL_FP_ATOMIC_MIN_MAX_EXT`.
 pub const CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext = 4;
 
 /// From `cl_ext_float_atomics`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::half_fp_atomic_capabilities_ext`.
 pub const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4233;
 
 /// From `cl_ext_float_atomics`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceFpAtomicCapabilitiesExt::LOCAL_FP_ATOMIC_ADD_EXT`.
 pub const CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ext = 0x20000;
 
 /// From `cl_ext_float_atomics`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceFpAtomicCapabilitiesExt::LOCAL_FP_ATOMIC_LOAD_STORE_EXT`.
 pub const CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext = 0x10000;
 
 /// From `cl_ext_float_atomics`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceFpAtomicCapabilitiesExt::LOCAL_FP_ATOMIC_MIN_MAX_EXT`.
 pub const CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext = 0x40000;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::parent_device_ext`.
 pub const CL_DEVICE_PARENT_DEVICE_EXT: cl_device_info = 0x4054;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `properties` of `clCreateSubDevicesEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DevicePartitionPropertyExt::BY_AFFINITY_DOMAIN_EXT`.
 pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT: cl_device_partition_property_ext = 0x4053;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `properties` of `clCreateSubDevicesEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DevicePartitionPropertyExt::BY_COUNTS_EXT`.
 pub const CL_DEVICE_PARTITION_BY_COUNTS_EXT: cl_device_partition_property_ext = 0x4051;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `properties` of `clCreateSubDevicesEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DevicePartitionPropertyExt::BY_NAMES_EXT`.
 pub const CL_DEVICE_PARTITION_BY_NAMES_EXT: cl_device_partition_property_ext = 0x4052;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `properties` of `clCreateSubDevicesEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DevicePartitionPropertyExt::EQUALLY_EXT`.
 pub const CL_DEVICE_PARTITION_EQUALLY_EXT: cl_device_partition_property_ext = 0x4050;
 
 /// From `cl_ext_device_fission`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::DEVICE_PARTITION_FAILED_EXT`.
 pub const CL_DEVICE_PARTITION_FAILED_EXT: cl_int = -1057;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::partition_style_ext`.
 pub const CL_DEVICE_PARTITION_STYLE_EXT: cl_device_info = 0x4058;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::partition_types_ext`.
 pub const CL_DEVICE_PARTITION_TYPES_EXT: cl_device_info = 0x4055;
 
 /// From `cl_ext_device_fission`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::reference_count_ext`.
 pub const CL_DEVICE_REFERENCE_COUNT_EXT: cl_device_info = 0x4057;
 
 /// From `cl_ext_float_atomics`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::single_fp_atomic_capabilities_ext`.
 pub const CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4231;
 
 /// From `cl_ext_image_requirements_info`.
 /// Accepted in `param_name` of `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ExtImageRequirementsInfo::base_address_alignment_ext`.
 pub const CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1292;
 
 /// From `cl_ext_image_requirements_info`.
 /// Accepted in `param_name` of `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ExtImageRequirementsInfo::max_array_size_ext`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT: cl_image_requirements_info_ext = 0x12B6;
 
 /// From `cl_ext_image_requirements_info`.
 /// Accepted in `param_name` of `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ExtImageRequirementsInfo::max_depth_ext`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT: cl_image_requirements_info_ext = 0x12B5;
 
 /// From `cl_ext_image_requirements_info`.
 /// Accepted in `param_name` of `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ExtImageRequirementsInfo::max_height_ext`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT: cl_image_requirements_info_ext = 0x12B4;
 
 /// From `cl_ext_image_requirements_info`.
 /// Accepted in `param_name` of `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ExtImageRequirementsInfo::max_width_ext`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT: cl_image_requirements_info_ext = 0x12B3;
 
 /// From `cl_ext_image_requirements_info`.
 /// Accepted in `param_name` of `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ExtImageRequirementsInfo::row_pitch_alignment_ext`.
 pub const CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1290;
 
 /// From `cl_ext_image_requirements_info`.
 /// Accepted in `param_name` of `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ExtImageRequirementsInfo::size_ext`.
 pub const CL_IMAGE_REQUIREMENTS_SIZE_EXT: cl_image_requirements_info_ext = 0x12B2;
 
 /// From `cl_ext_image_from_buffer`.
 /// Accepted in `param_name` of `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ExtImageRequirementsInfo::slice_pitch_alignment_ext`.
 pub const CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1291;
 
 /// From `cl_ext_device_fission`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::INVALID_PARTITION_COUNT_EXT`.
 pub const CL_INVALID_PARTITION_COUNT_EXT: cl_int = -1058;
 
 /// From `cl_ext_device_fission`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::INVALID_PARTITION_NAME_EXT`.
 pub const CL_INVALID_PARTITION_NAME_EXT: cl_int = -1059;
 
 /// From `cl_ext_buffer_device_address`.
 /// Accepted in `param_name` of `clSetKernelExecInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `KernelExecInfo::DEVICE_PTRS_EXT`.
 pub const CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT: cl_kernel_exec_info = 0x5002;
 
 /// From `cl_ext_buffer_device_address`.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Mem::device_address_ext`.
 pub const CL_MEM_DEVICE_ADDRESS_EXT: cl_mem_info = 0x5001;
 
 /// From `cl_ext_buffer_device_address`.
 /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemProperties::DEVICE_PRIVATE_ADDRESS_EXT`.
 pub const CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT: cl_mem_properties = 0x5000;
 
 /// From `cl_ext_immutable_memory_objects`.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemFlags::IMMUTABLE_EXT`.
 pub const CL_MEM_IMMUTABLE_EXT: cl_mem_flags = 0x40;
 
 /// From `cl_ext_migrate_memobject`.
 /// Accepted in `flags` of `clEnqueueMigrateMemObjectEXT`.
 /// Accepted in `flags` of `clEnqueueMigrateMemObjects`, `clEnqueueSVMMigrateMem` and `clEnqueueMigrateMemINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemMigrationFlagsExt::HOST_EXT`.
 pub const CL_MIGRATE_MEM_OBJECT_HOST_EXT: cl_mem_migration_flags_ext = 1;
 
 /// From `cl_ext_device_fission`.
@@ -217,36 +259,45 @@ pub const CL_PROPERTIES_LIST_END_EXT: cl_device_partition_property_ext = 0;
 
 /// From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelType::UNORM_INT10X6_EXT`.
 pub const CL_UNORM_INT10X6_EXT: cl_channel_type = 0x10E1;
 
 /// From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelType::UNORM_INT12X4_EXT`.
 pub const CL_UNORM_INT12X4_EXT: cl_channel_type = 0x10E9;
 
 /// From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelType::UNORM_INT14X2_EXT`.
 pub const CL_UNORM_INT14X2_EXT: cl_channel_type = 0x10EA;
 
 /// From `cl_ext_image_unorm_int_2_101010`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelType::UNORM_INT_2_101010_EXT`.
 pub const CL_UNORM_INT_2_101010_EXT: cl_channel_type = 0x10E5;
 
 /// From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelType::UNSIGNED_INT10X6_EXT`.
 pub const CL_UNSIGNED_INT10X6_EXT: cl_channel_type = 0x10E6;
 
 /// From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelType::UNSIGNED_INT12X4_EXT`.
 pub const CL_UNSIGNED_INT12X4_EXT: cl_channel_type = 0x10E7;
 
 /// From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelType::UNSIGNED_INT14X2_EXT`.
 pub const CL_UNSIGNED_INT14X2_EXT: cl_channel_type = 0x10E8;
 
 /// From `cl_ext_image_raw10_raw12`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelType::UNSIGNED_INT_RAW10_EXT`.
 pub const CL_UNSIGNED_INT_RAW10_EXT: cl_channel_type = 0x10E3;
 
 /// From `cl_ext_image_raw10_raw12`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelType::UNSIGNED_INT_RAW12_EXT`.
 pub const CL_UNSIGNED_INT_RAW12_EXT: cl_channel_type = 0x10E4;

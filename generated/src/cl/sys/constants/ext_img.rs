@@ -4,197 +4,242 @@ use super::super::types::*;
 
 /// From `cl_img_cancel_command`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::CANCELLED_IMG`.
 pub const CL_CANCELLED_IMG: cl_int = -1126;
 
 /// From `cl_img_use_gralloc_ptr`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::ACQUIRE_GRALLOC_OBJECTS_IMG`.
 pub const CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG: cl_command_type = 0x40D2;
 
 /// From `cl_img_generate_mipmap`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::GENERATE_MIPMAP_IMG`.
 pub const CL_COMMAND_GENERATE_MIPMAP_IMG: cl_command_type = 0x40D6;
 
 /// From `cl_img_scheduling_controls`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `QueueProperties::COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG`.
 pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG: cl_queue_properties = 0x4224;
 
 /// From `cl_img_scheduling_controls`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `QueueProperties::COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG`.
 pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG: cl_queue_properties = 0x422B;
 
 /// From `cl_img_scheduling_controls`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `QueueProperties::COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG`.
 pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG: cl_queue_properties = 0x4223;
 
 /// From `cl_img_use_gralloc_ptr`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::RELEASE_GRALLOC_OBJECTS_IMG`.
 pub const CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG: cl_command_type = 0x40D3;
 
 /// From `cl_img_safety_mechanisms`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ContextSafetyPropertiesImg::ENHANCED_EVENT_EXECUTION_STATUS_IMG`.
 pub const CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG: cl_context_safety_properties_img = 2;
 
 /// From `cl_img_safety_mechanisms`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ContextProperties::SAFETY_PROPERTIES_IMG`.
 pub const CL_CONTEXT_SAFETY_PROPERTIES_IMG: cl_context_properties = 0x40D9;
 
 /// From `cl_img_safety_mechanisms`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ContextSafetyPropertiesImg::WORKGROUP_PROTECTION_IMG`.
 pub const CL_CONTEXT_WORKGROUP_PROTECTION_IMG: cl_context_safety_properties_img = 1;
 
 /// From `cl_img_mem_properties`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::memory_capabilities_img`.
 pub const CL_DEVICE_MEMORY_CAPABILITIES_IMG: cl_device_info = 0x40D8;
 
 /// From `cl_img_safety_mechanisms`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::safety_mem_size_img`.
 pub const CL_DEVICE_SAFETY_MEM_SIZE_IMG: cl_device_info = 0x40DC;
 
 /// From `cl_img_scheduling_controls`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceInfo::SCHEDULING_CONTROLS_CAPABILITIES_IMG`.
 pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG: cl_device_info = 0x4222;
 
 /// From `cl_img_safety_mechanisms`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::workgroup_protection_device_enqueue_capabilities_img`.
 pub const CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: cl_device_info = 0x40DB;
 
 /// From `cl_img_safety_mechanisms`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::workgroup_protection_svm_capabilities_img`.
 pub const CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG: cl_device_info = 0x40DA;
 
 /// From `cl_img_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesImg::WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG`.
 pub const CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG: cl_device_scheduling_controls_capabilities_img = 0x200;
 
 /// From `cl_img_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesImg::WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG`.
 pub const CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG: cl_device_scheduling_controls_capabilities_img = 0x100;
 
 /// From `cl_img_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesImg::WORK_GROUP_EXECUTE_COUNT_IMG`.
 pub const CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG: cl_device_scheduling_controls_capabilities_img = 0x400;
 
 /// From `cl_img_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesImg::WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG`.
 pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 1;
 
 /// From `cl_img_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesImg::WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG`.
 pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 2;
 
 /// From `cl_img_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesImg::WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG`.
 pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 8;
 
 /// From `cl_img_scheduling_controls`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceSchedulingControlsCapabilitiesImg::WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG`.
 pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 4;
 
 /// From `cl_img_safety_mechanisms`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::ECC_RECOVERED_IMG`.
 pub const CL_ECC_RECOVERED_IMG: cl_int = 0x40DD;
 
 /// From `cl_img_safety_mechanisms`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::ECC_UNRECOVERED_IMG`.
 pub const CL_ECC_UNRECOVERED_IMG: cl_int = -1130;
 
 /// From `cl_img_safety_mechanisms`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::GENERAL_FAULT_IMG`.
 pub const CL_GENERAL_FAULT_IMG: cl_int = -1129;
 
 /// From `cl_img_use_gralloc_ptr`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::GRALLOC_RESOURCE_NOT_ACQUIRED_IMG`.
 pub const CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG: cl_int = 0x40D4;
 
 /// From `cl_img_use_gralloc_ptr`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::INVALID_GRALLOC_OBJECT_IMG`.
 pub const CL_INVALID_GRALLOC_OBJECT_IMG: cl_int = 0x40D5;
 
 /// From `cl_img_mem_properties`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemAllocFlagsImg::CPU_LOCAL_IMG`.
 pub const CL_MEM_ALLOC_CPU_LOCAL_IMG: cl_mem_alloc_flags_img = 8;
 
 /// From `cl_img_mem_properties`.
 /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemProperties::ALLOC_FLAGS_IMG`.
 pub const CL_MEM_ALLOC_FLAGS_IMG: cl_mem_properties = 0x40D7;
 
 /// From `cl_img_mem_properties`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemAllocFlagsImg::GPU_CACHED_IMG`.
 pub const CL_MEM_ALLOC_GPU_CACHED_IMG: cl_mem_alloc_flags_img = 4;
 
 /// From `cl_img_mem_properties`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemAllocFlagsImg::GPU_LOCAL_IMG`.
 pub const CL_MEM_ALLOC_GPU_LOCAL_IMG: cl_mem_alloc_flags_img = 0x10;
 
 /// From `cl_img_mem_properties`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemAllocFlagsImg::GPU_PRIVATE_IMG`.
 pub const CL_MEM_ALLOC_GPU_PRIVATE_IMG: cl_mem_alloc_flags_img = 0x20;
 
 /// From `cl_img_mem_properties`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemAllocFlagsImg::GPU_WRITE_COMBINE_IMG`.
 pub const CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG: cl_mem_alloc_flags_img = 2;
 
 /// From `cl_img_mem_properties`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemAllocFlagsImg::RELAX_REQUIREMENTS_IMG`.
 pub const CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG: cl_mem_alloc_flags_img = 1;
 
 /// From `cl_img_cached_allocations`.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemFlags::USE_CACHED_CPU_MEMORY_IMG`.
 pub const CL_MEM_USE_CACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x8000000;
 
 /// From `cl_img_use_gralloc_ptr`.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemFlags::USE_GRALLOC_PTR_IMG`.
 pub const CL_MEM_USE_GRALLOC_PTR_IMG: cl_mem_flags = 0x10000000;
 
 /// From `cl_img_cached_allocations`.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemFlags::USE_UNCACHED_CPU_MEMORY_IMG`.
 pub const CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x4000000;
 
 /// From `cl_img_generate_mipmap`.
 /// Accepted in `mipmap_filter_mode` of `clEnqueueGenerateMipmapIMG`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MipmapFilterModeImg::ANY_IMG`.
 pub const CL_MIPMAP_FILTER_ANY_IMG: cl_mipmap_filter_mode_img = 0;
 
 /// From `cl_img_generate_mipmap`.
 /// Accepted in `mipmap_filter_mode` of `clEnqueueGenerateMipmapIMG`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MipmapFilterModeImg::BOX_IMG`.
 pub const CL_MIPMAP_FILTER_BOX_IMG: cl_mipmap_filter_mode_img = 1;
 
 /// From `cl_img_yuv_image`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelOrder::NV21_IMG`.
 pub const CL_NV21_IMG: cl_channel_order = 0x40D0;
 
 /// From `cl_img_safety_mechanisms`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::PAGE_FAULT_IMG`.
 pub const CL_PAGE_FAULT_IMG: cl_int = -1127;
 
 /// From `cl_img_safety_mechanisms`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::SAFETY_FAULT_IMG`.
 pub const CL_SAFETY_FAULT_IMG: cl_int = -1128;
 
 /// From `cl_img_unified_svm_external_memory_dma_buf` (experimental).
 /// Accepted in `properties` of `clGetSVMSuggestedTypeIndexKHR` and `clSVMAllocWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `SvmAllocPropertiesKhr::EXTERNAL_MEMORY_DMA_BUF_IMG`.
 pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG: cl_svm_alloc_properties_khr = 0x4221;
 
 /// From `cl_img_unified_svm_external_memory_dma_buf` (experimental).
 /// Accepted in `properties` of `clGetSVMSuggestedTypeIndexKHR` and `clSVMAllocWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `SvmAllocPropertiesKhr::EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG`.
 pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG: cl_svm_alloc_properties_khr = 0x4220;
 
 /// From `cl_img_yuv_image`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelOrder::YV12_IMG`.
 pub const CL_YV12_IMG: cl_channel_order = 0x40D1;

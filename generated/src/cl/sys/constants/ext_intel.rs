@@ -5,40 +5,48 @@ use super::super::types::*;
 /// From `cl_intel_accelerator`.
 /// Accepted in `param_name` of `clGetAcceleratorInfoINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `AcceleratorIntel::context_intel`.
 pub const CL_ACCELERATOR_CONTEXT_INTEL: cl_accelerator_info_intel = 0x4092;
 
 /// From `cl_intel_accelerator`.
 /// Accepted in `param_name` of `clGetAcceleratorInfoINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `AcceleratorIntel::descriptor_intel`.
 pub const CL_ACCELERATOR_DESCRIPTOR_INTEL: cl_accelerator_info_intel = 0x4090;
 
 /// From `cl_intel_accelerator`.
 /// Accepted in `param_name` of `clGetAcceleratorInfoINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `AcceleratorIntel::reference_count_intel`.
 pub const CL_ACCELERATOR_REFERENCE_COUNT_INTEL: cl_accelerator_info_intel = 0x4091;
 
 /// From `cl_intel_accelerator`.
 /// Accepted in `param_name` of `clGetAcceleratorInfoINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `AcceleratorIntel::type_intel`.
 pub const CL_ACCELERATOR_TYPE_INTEL: cl_accelerator_info_intel = 0x4093;
 
 /// From `cl_intel_motion_estimation`.
 /// Accepted in `accelerator_type` of `clCreateAcceleratorINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `AcceleratorTypeIntel::MOTION_ESTIMATION_INTEL`.
 pub const CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL: cl_accelerator_type_intel = 0;
 
 /// From `cl_intel_accelerator`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL`.
 pub const CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL: cl_int = -1097;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// Accepted in `dx9_device_set` of `clGetDeviceIDsFromDX9INTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Dx9DeviceSetIntel::ALL_DEVICES_FOR_DX9_INTEL`.
 pub const CL_ALL_DEVICES_FOR_DX9_INTEL: cl_dx9_device_set_intel = 0x4025;
 
 /// From `cl_intel_va_api_media_sharing`.
 /// Accepted in `media_adapter_set` of `clGetDeviceIDsFromVA_APIMediaAdapterINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `VaApiDeviceSetIntel::ALL_DEVICES_FOR_VA_API_INTEL`.
 pub const CL_ALL_DEVICES_FOR_VA_API_INTEL: cl_va_api_device_set_intel = 0x4096;
 
 /// From `cl_intel_device_side_avc_motion_estimation`.
@@ -447,412 +455,500 @@ pub const CL_AVC_ME_VERSION_1_INTEL: cl_uint = 1;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::ACQUIRE_DX9_OBJECTS_INTEL`.
 pub const CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL: cl_command_type = 0x402A;
 
 /// From `cl_intel_va_api_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::ACQUIRE_VA_API_MEDIA_SURFACES_INTEL`.
 pub const CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL: cl_command_type = 0x409A;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::MEMADVISE_INTEL`.
 pub const CL_COMMAND_MEMADVISE_INTEL: cl_command_type = 0x4207;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::MEMCPY_INTEL`.
 pub const CL_COMMAND_MEMCPY_INTEL: cl_command_type = 0x4205;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::MEMFILL_INTEL`.
 pub const CL_COMMAND_MEMFILL_INTEL: cl_command_type = 0x4204;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::MIGRATEMEM_INTEL`.
 pub const CL_COMMAND_MIGRATEMEM_INTEL: cl_command_type = 0x4206;
 
 /// From `cl_intel_program_scope_host_pipe`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::READ_HOST_PIPE_INTEL`.
 pub const CL_COMMAND_READ_HOST_PIPE_INTEL: cl_command_type = 0x4214;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::RELEASE_DX9_OBJECTS_INTEL`.
 pub const CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL: cl_command_type = 0x402B;
 
 /// From `cl_intel_va_api_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::RELEASE_VA_API_MEDIA_SURFACES_INTEL`.
 pub const CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL: cl_command_type = 0x409B;
 
 /// From `cl_intel_program_scope_host_pipe`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandType::WRITE_HOST_PIPE_INTEL`.
 pub const CL_COMMAND_WRITE_HOST_PIPE_INTEL: cl_command_type = 0x4215;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ContextProperties::D3D9EX_DEVICE_INTEL`.
 pub const CL_CONTEXT_D3D9EX_DEVICE_INTEL: cl_context_properties = 0x4072;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ContextProperties::D3D9_DEVICE_INTEL`.
 pub const CL_CONTEXT_D3D9_DEVICE_INTEL: cl_context_properties = 0x4026;
 
 /// From `cl_intel_driver_diagnostics`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DiagnosticVerboseLevelIntel::ALL_INTEL`.
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL: cl_diagnostic_verbose_level_intel = 0xFF;
 
 /// From `cl_intel_driver_diagnostics`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DiagnosticVerboseLevelIntel::BAD_INTEL`.
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL: cl_diagnostic_verbose_level_intel = 2;
 
 /// From `cl_intel_driver_diagnostics`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DiagnosticVerboseLevelIntel::GOOD_INTEL`.
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL: cl_diagnostic_verbose_level_intel = 1;
 
 /// From `cl_intel_driver_diagnostics`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DiagnosticVerboseLevelIntel::NEUTRAL_INTEL`.
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL: cl_diagnostic_verbose_level_intel = 4;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ContextProperties::DXVA_DEVICE_INTEL`.
 pub const CL_CONTEXT_DXVA_DEVICE_INTEL: cl_context_properties = 0x4073;
 
 /// From `cl_intel_driver_diagnostics`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ContextProperties::SHOW_DIAGNOSTICS_INTEL`.
 pub const CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL: cl_context_properties = 0x4106;
 
 /// From `cl_intel_va_api_media_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ContextProperties::VA_API_DISPLAY_INTEL`.
 pub const CL_CONTEXT_VA_API_DISPLAY_INTEL: cl_context_properties = 0x4097;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// Accepted in `dx9_device_source` of `clGetDeviceIDsFromDX9INTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Dx9DeviceSourceIntel::D3D9EX_DEVICE_INTEL`.
 pub const CL_D3D9EX_DEVICE_INTEL: cl_dx9_device_source_intel = 0x4070;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// Accepted in `dx9_device_source` of `clGetDeviceIDsFromDX9INTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Dx9DeviceSourceIntel::D3D9_DEVICE_INTEL`.
 pub const CL_D3D9_DEVICE_INTEL: cl_dx9_device_source_intel = 0x4022;
 
 /// From `cl_intel_device_side_avc_motion_estimation`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::avc_me_supports_preemption_intel`.
 pub const CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL: cl_device_info = 0x410D;
 
 /// From `cl_intel_device_side_avc_motion_estimation`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::avc_me_supports_texture_sampler_use_intel`.
 pub const CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL: cl_device_info = 0x410C;
 
 /// From `cl_intel_device_side_avc_motion_estimation`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::avc_me_version_intel`.
 pub const CL_DEVICE_AVC_ME_VERSION_INTEL: cl_device_info = 0x410B;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::cross_device_shared_mem_capabilities_intel`.
 pub const CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4193;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::device_mem_capabilities_intel`.
 pub const CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4191;
 
 /// From `cl_intel_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::feature_capabilities_intel`.
 pub const CL_DEVICE_FEATURE_CAPABILITIES_INTEL: cl_device_info = 0x4256;
 
 /// From `cl_intel_device_attribute_query`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceFeatureCapabilitiesIntel::FLAG_DP4A_INTEL`.
 pub const CL_DEVICE_FEATURE_FLAG_DP4A_INTEL: cl_device_feature_capabilities_intel = 1;
 
 /// From `cl_intel_device_attribute_query`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceFeatureCapabilitiesIntel::FLAG_DPAS_INTEL`.
 pub const CL_DEVICE_FEATURE_FLAG_DPAS_INTEL: cl_device_feature_capabilities_intel = 2;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::host_mem_capabilities_intel`.
 pub const CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4190;
 
 /// From `cl_intel_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::id_intel`.
 pub const CL_DEVICE_ID_INTEL: cl_device_info = 0x4251;
 
 /// From `cl_intel_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::ip_version_intel`.
 pub const CL_DEVICE_IP_VERSION_INTEL: cl_device_info = 0x4250;
 
 /// From `cl_intel_advanced_motion_estimation`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::me_version_intel`.
 pub const CL_DEVICE_ME_VERSION_INTEL: cl_device_info = 0x407E;
 
 /// From `cl_intel_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::num_eus_per_sub_slice_intel`.
 pub const CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL: cl_device_info = 0x4254;
 
 /// From `cl_intel_simultaneous_sharing`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::num_simultaneous_interops_intel`.
 pub const CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL: cl_device_info = 0x4105;
 
 /// From `cl_intel_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::num_slices_intel`.
 pub const CL_DEVICE_NUM_SLICES_INTEL: cl_device_info = 0x4252;
 
 /// From `cl_intel_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::num_sub_slices_per_slice_intel`.
 pub const CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL: cl_device_info = 0x4253;
 
 /// From `cl_intel_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::num_threads_per_eu_intel`.
 pub const CL_DEVICE_NUM_THREADS_PER_EU_INTEL: cl_device_info = 0x4255;
 
 /// From `cl_intel_device_partition_by_names`.
 /// Accepted in `properties` of `clCreateSubDevices`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DevicePartitionProperty::BY_NAMES_INTEL`.
 pub const CL_DEVICE_PARTITION_BY_NAMES_INTEL: cl_device_partition_property = 0x4052;
 
 /// From `cl_intel_planar_yuv`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::planar_yuv_max_height_intel`.
 pub const CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL: cl_device_info = 0x417F;
 
 /// From `cl_intel_planar_yuv`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::planar_yuv_max_width_intel`.
 pub const CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL: cl_device_info = 0x417E;
 
 /// From `cl_intel_command_queue_families`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::queue_family_properties_intel`.
 pub const CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL: cl_device_info = 0x418B;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::shared_system_mem_capabilities_intel`.
 pub const CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4194;
 
 /// From `cl_intel_simultaneous_sharing`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::simultaneous_interops_intel`.
 pub const CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL: cl_device_info = 0x4104;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::single_device_shared_mem_capabilities_intel`.
 pub const CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4192;
 
 /// From `cl_intel_required_subgroup_size`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::sub_group_sizes_intel`.
 pub const CL_DEVICE_SUB_GROUP_SIZES_INTEL: cl_device_info = 0x4108;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::DX9_RESOURCE_ALREADY_ACQUIRED_INTEL`.
 pub const CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL: cl_int = -1012;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::DX9_RESOURCE_NOT_ACQUIRED_INTEL`.
 pub const CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL: cl_int = -1013;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// Accepted in `dx9_device_source` of `clGetDeviceIDsFromDX9INTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Dx9DeviceSourceIntel::DXVA_DEVICE_INTEL`.
 pub const CL_DXVA_DEVICE_INTEL: cl_dx9_device_source_intel = 0x4071;
 
 /// From `cl_intel_egl_image_yuv`.
 /// Accepted in `properties` of `clCreateFromEGLImageKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `EglImagePropertiesKhr::YUV_PLANE_INTEL`.
 pub const CL_EGL_YUV_PLANE_INTEL: cl_egl_image_properties_khr = 0x4107;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Image::dx9_plane_intel`.
 pub const CL_IMAGE_DX9_PLANE_INTEL: cl_image_info = 0x4075;
 
 /// From `cl_intel_va_api_media_sharing`.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Image::va_api_plane_intel`.
 pub const CL_IMAGE_VA_API_PLANE_INTEL: cl_image_info = 0x4099;
 
 /// From `cl_intel_accelerator`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::INVALID_ACCELERATOR_DESCRIPTOR_INTEL`.
 pub const CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL: cl_int = -1096;
 
 /// From `cl_intel_accelerator`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::INVALID_ACCELERATOR_INTEL`.
 pub const CL_INVALID_ACCELERATOR_INTEL: cl_int = -1094;
 
 /// From `cl_intel_accelerator`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::INVALID_ACCELERATOR_TYPE_INTEL`.
 pub const CL_INVALID_ACCELERATOR_TYPE_INTEL: cl_int = -1095;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::INVALID_DX9_DEVICE_INTEL`.
 pub const CL_INVALID_DX9_DEVICE_INTEL: cl_int = -1010;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::INVALID_DX9_RESOURCE_INTEL`.
 pub const CL_INVALID_DX9_RESOURCE_INTEL: cl_int = -1011;
 
 /// From `cl_intel_va_api_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::INVALID_VA_API_MEDIA_ADAPTER_INTEL`.
 pub const CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL: cl_int = -1098;
 
 /// From `cl_intel_va_api_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::INVALID_VA_API_MEDIA_SURFACE_INTEL`.
 pub const CL_INVALID_VA_API_MEDIA_SURFACE_INTEL: cl_int = -1099;
 
 /// From `cl_intel_kernel_allocations_info`.
 /// Accepted in `param_name` of `clGetKernelWorkGroupInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Kernel::allocations_info_intel`.
 pub const CL_KERNEL_ALLOCATIONS_INFO_INTEL: cl_kernel_work_group_info = 0x425A;
 
 /// From `cl_intel_required_subgroup_size`.
 /// Accepted in `param_name` of `clGetKernelSubGroupInfo` and `clGetKernelSubGroupInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `KhrSubgroups::kernel_compile_sub_group_size_intel`.
 pub const CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL: cl_kernel_sub_group_info = 0x410A;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `param_name` of `clSetKernelExecInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `KernelExecInfo::INDIRECT_DEVICE_ACCESS_INTEL`.
 pub const CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL: cl_kernel_exec_info = 0x4201;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `param_name` of `clSetKernelExecInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `KernelExecInfo::INDIRECT_HOST_ACCESS_INTEL`.
 pub const CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL: cl_kernel_exec_info = 0x4200;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `param_name` of `clSetKernelExecInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `KernelExecInfo::INDIRECT_SHARED_ACCESS_INTEL`.
 pub const CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL: cl_kernel_exec_info = 0x4202;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `param_name` of `clSetKernelExecInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `KernelExecInfo::USM_PTRS_INTEL`.
 pub const CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: cl_kernel_exec_info = 0x4203;
 
 /// From `cl_intel_required_subgroup_size`.
 /// Accepted in `param_name` of `clGetKernelWorkGroupInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Kernel::spill_mem_size_intel`.
 pub const CL_KERNEL_SPILL_MEM_SIZE_INTEL: cl_kernel_work_group_info = 0x4109;
 
 /// From `cl_intel_planar_yuv`.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemFlags::ACCESS_FLAGS_UNRESTRICTED_INTEL`.
 pub const CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL: cl_mem_flags = 0x2000000;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `param_name` of `clGetMemAllocInfoINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `IntelUnifiedSharedMemory::mem_alloc_base_ptr_intel`.
 pub const CL_MEM_ALLOC_BASE_PTR_INTEL: cl_mem_info_intel = 0x419B;
 
 /// From `cl_intel_mem_alloc_buffer_location`.
 /// Accepted in `param_name` of `clGetMemAllocInfoINTEL`.
 /// Accepted in `properties` of `clCreateBufferWithPropertiesINTEL`, `clDeviceMemAllocINTEL` and `clHostMemAllocINTEL`, among others.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `IntelUnifiedSharedMemory::mem_alloc_buffer_location_intel`.
 pub const CL_MEM_ALLOC_BUFFER_LOCATION_INTEL: cl_mem_info_intel = 0x419E;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `param_name` of `clGetMemAllocInfoINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `IntelUnifiedSharedMemory::mem_alloc_device_intel`.
 pub const CL_MEM_ALLOC_DEVICE_INTEL: cl_mem_info_intel = 0x419D;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `properties` of `clCreateBufferWithPropertiesINTEL`, `clDeviceMemAllocINTEL` and `clHostMemAllocINTEL`, among others.
 /// Accepted in `param_name` of `clGetMemAllocInfoINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `IntelUnifiedSharedMemory::mem_alloc_flags_intel`.
 pub const CL_MEM_ALLOC_FLAGS_INTEL: cl_mem_properties_intel = 0x4195;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemAllocFlagsIntel::INITIAL_PLACEMENT_DEVICE_INTEL`.
 pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL: cl_mem_alloc_flags_intel = 2;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemAllocFlagsIntel::INITIAL_PLACEMENT_HOST_INTEL`.
 pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL: cl_mem_alloc_flags_intel = 4;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `param_name` of `clGetMemAllocInfoINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `IntelUnifiedSharedMemory::mem_alloc_size_intel`.
 pub const CL_MEM_ALLOC_SIZE_INTEL: cl_mem_info_intel = 0x419C;
 
 /// From `cl_intel_unified_shared_memory`.
 /// Accepted in `param_name` of `clGetMemAllocInfoINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `IntelUnifiedSharedMemory::mem_alloc_type_intel`.
 pub const CL_MEM_ALLOC_TYPE_INTEL: cl_mem_info_intel = 0x419A;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemAllocFlagsIntel::WRITE_COMBINED_INTEL`.
 pub const CL_MEM_ALLOC_WRITE_COMBINED_INTEL: cl_mem_alloc_flags_intel = 1;
 
 /// From `cl_intel_mem_channel_property`.
 /// Accepted in `properties` of `clCreateBufferWithPropertiesINTEL`, `clDeviceMemAllocINTEL` and `clHostMemAllocINTEL`, among others.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemPropertiesIntel::CHANNEL_INTEL`.
 pub const CL_MEM_CHANNEL_INTEL: cl_mem_properties_intel = 0x4213;
 
 /// From `cl_intel_create_mem_object_properties`.
 /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemProperties::DEVICE_ID_INTEL`.
 pub const CL_MEM_DEVICE_ID_INTEL: cl_mem_properties = 0x4219;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Mem::dx9_resource_intel`.
 pub const CL_MEM_DX9_RESOURCE_INTEL: cl_mem_info = 0x4027;
 
 /// From `cl_intel_dx9_media_sharing`.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Mem::dx9_shared_handle_intel`.
 pub const CL_MEM_DX9_SHARED_HANDLE_INTEL: cl_mem_info = 0x4074;
 
 /// From `cl_intel_mem_force_host_memory`.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemFlags::FORCE_HOST_MEMORY_INTEL`.
 pub const CL_MEM_FORCE_HOST_MEMORY_INTEL: cl_mem_flags = 0x100000;
 
 /// From `cl_intel_create_mem_object_properties`.
 /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemProperties::LOCALLY_UNCACHED_RESOURCE_INTEL`.
 pub const CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL: cl_mem_properties = 0x4218;
 
 /// From `cl_intel_planar_yuv`.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemFlags::NO_ACCESS_INTEL`.
 pub const CL_MEM_NO_ACCESS_INTEL: cl_mem_flags = 0x1000000;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `UnifiedSharedMemoryTypeIntel::DEVICE_INTEL`.
 pub const CL_MEM_TYPE_DEVICE_INTEL: cl_unified_shared_memory_type_intel = 0x4198;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `UnifiedSharedMemoryTypeIntel::HOST_INTEL`.
 pub const CL_MEM_TYPE_HOST_INTEL: cl_unified_shared_memory_type_intel = 0x4197;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `UnifiedSharedMemoryTypeIntel::SHARED_INTEL`.
 pub const CL_MEM_TYPE_SHARED_INTEL: cl_unified_shared_memory_type_intel = 0x4199;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `UnifiedSharedMemoryTypeIntel::UNKNOWN_INTEL`.
 pub const CL_MEM_TYPE_UNKNOWN_INTEL: cl_unified_shared_memory_type_intel = 0x4196;
 
 /// From `cl_intel_va_api_media_sharing`.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Mem::va_api_media_surface_intel`.
 pub const CL_MEM_VA_API_MEDIA_SURFACE_INTEL: cl_mem_info = 0x4098;
 
 /// From `cl_intel_advanced_motion_estimation`.
@@ -1049,6 +1145,7 @@ pub const CL_ME_VERSION_LEGACY_INTEL: cl_uint = 0;
 
 /// From `cl_intel_planar_yuv`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelOrder::NV12_INTEL`.
 pub const CL_NV12_INTEL: cl_channel_order = 0x410E;
 
 /// From `cl_intel_device_partition_by_names`.
@@ -1058,95 +1155,117 @@ pub const CL_PARTITION_BY_NAMES_LIST_END_INTEL: cl_device_partition_property = -
 /// From `cl_intel_dx9_media_sharing`.
 /// Accepted in `dx9_device_set` of `clGetDeviceIDsFromDX9INTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Dx9DeviceSetIntel::PREFERRED_DEVICES_FOR_DX9_INTEL`.
 pub const CL_PREFERRED_DEVICES_FOR_DX9_INTEL: cl_dx9_device_set_intel = 0x4024;
 
 /// From `cl_intel_va_api_media_sharing`.
 /// Accepted in `media_adapter_set` of `clGetDeviceIDsFromVA_APIMediaAdapterINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `VaApiDeviceSetIntel::PREFERRED_DEVICES_FOR_VA_API_INTEL`.
 pub const CL_PREFERRED_DEVICES_FOR_VA_API_INTEL: cl_va_api_device_set_intel = 0x4095;
 
 /// From `cl_intel_program_scope_host_pipe`.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Program::host_pipe_names_intel`.
 pub const CL_PROGRAM_HOST_PIPE_NAMES_INTEL: cl_program_info = 0x4217;
 
 /// From `cl_intel_program_scope_host_pipe`.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Program::num_host_pipes_intel`.
 pub const CL_PROGRAM_NUM_HOST_PIPES_INTEL: cl_program_info = 0x4216;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_BARRIER_INTEL`.
 pub const CL_QUEUE_CAPABILITY_BARRIER_INTEL: cl_command_queue_capabilities_intel = 0x2000000;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL`.
 pub const CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 2;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL`.
 pub const CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 1;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL`.
 pub const CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 8;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_FILL_BUFFER_INTEL`.
 pub const CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x800;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_FILL_IMAGE_INTEL`.
 pub const CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x4000;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_KERNEL_INTEL`.
 pub const CL_QUEUE_CAPABILITY_KERNEL_INTEL: cl_command_queue_capabilities_intel = 0x4000000;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_MAP_BUFFER_INTEL`.
 pub const CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x400;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_MAP_IMAGE_INTEL`.
 pub const CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x2000;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_MARKER_INTEL`.
 pub const CL_QUEUE_CAPABILITY_MARKER_INTEL: cl_command_queue_capabilities_intel = 0x1000000;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL`.
 pub const CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 4;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x8000;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_TRANSFER_BUFFER_INTEL`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x100;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_TRANSFER_BUFFER_RECT_INTEL`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL: cl_command_queue_capabilities_intel = 0x200;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x10000;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::CAPABILITY_TRANSFER_IMAGE_INTEL`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x1000;
 
 /// From `cl_intel_command_queue_families`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueCapabilitiesIntel::DEFAULT_CAPABILITIES_INTEL`.
 pub const CL_QUEUE_DEFAULT_CAPABILITIES_INTEL: cl_command_queue_capabilities_intel = 0;
 
 /// From `cl_intel_command_queue_families`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 /// Accepted in `param_name` of `clGetCommandQueueInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueue::family_intel`.
 pub const CL_QUEUE_FAMILY_INTEL: cl_queue_properties = 0x418C;
 
 /// From `cl_intel_command_queue_families`.
@@ -1157,59 +1276,73 @@ pub const CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL: usize = 0x40;
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 /// Accepted in `param_name` of `clGetCommandQueueInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueue::index_intel`.
 pub const CL_QUEUE_INDEX_INTEL: cl_queue_properties = 0x418D;
 
 /// From `cl_intel_queue_no_sync_operations`.
 /// Accepted in `properties` of `clCreateCommandQueue` and `clSetCommandQueueProperty`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueProperties::NO_SYNC_OPERATIONS_INTEL`.
 pub const CL_QUEUE_NO_SYNC_OPERATIONS_INTEL: cl_command_queue_properties = 0x20000000;
 
 /// From `cl_intel_exec_by_local_thread`.
 /// Accepted in `properties` of `clCreateCommandQueue` and `clSetCommandQueueProperty`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `CommandQueueProperties::THREAD_LOCAL_EXEC_ENABLE_INTEL`.
 pub const CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL: cl_command_queue_properties = 0x80000000;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceUnifiedSharedMemoryCapabilitiesIntel::ACCESS_INTEL`.
 pub const CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 1;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceUnifiedSharedMemoryCapabilitiesIntel::ATOMIC_ACCESS_INTEL`.
 pub const CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 2;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceUnifiedSharedMemoryCapabilitiesIntel::CONCURRENT_ACCESS_INTEL`.
 pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 4;
 
 /// From `cl_intel_unified_shared_memory`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceUnifiedSharedMemoryCapabilitiesIntel::CONCURRENT_ATOMIC_ACCESS_INTEL`.
 pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 8;
 
 /// From `cl_intel_packed_yuv`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelOrder::UYVY_INTEL`.
 pub const CL_UYVY_INTEL: cl_channel_order = 0x4077;
 
 /// From `cl_intel_va_api_media_sharing`.
 /// Accepted in `media_adapter_type` of `clGetDeviceIDsFromVA_APIMediaAdapterINTEL`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `VaApiDeviceSourceIntel::DISPLAY_INTEL`.
 pub const CL_VA_API_DISPLAY_INTEL: cl_va_api_device_source_intel = 0x4094;
 
 /// From `cl_intel_va_api_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL`.
 pub const CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL: cl_int = -1100;
 
 /// From `cl_intel_va_api_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Error::VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL`.
 pub const CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL: cl_int = -1101;
 
 /// From `cl_intel_packed_yuv`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelOrder::VYUY_INTEL`.
 pub const CL_VYUY_INTEL: cl_channel_order = 0x4079;
 
 /// From `cl_intel_packed_yuv`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelOrder::YUYV_INTEL`.
 pub const CL_YUYV_INTEL: cl_channel_order = 0x4076;
 
 /// From `cl_intel_packed_yuv`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ChannelOrder::YVYU_INTEL`.
 pub const CL_YVYU_INTEL: cl_channel_order = 0x4078;

@@ -5,602 +5,734 @@ use super::super::types::*;
 /// From `cl_khr_dx9_media_sharing`.
 /// Accepted in `adapter_type` of `clCreateFromDX9MediaSurfaceKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `Dx9MediaAdapterTypeKhr::D3D9EX_KHR`.
 pub const CL_ADAPTER_D3D9EX_KHR: cl_dx9_media_adapter_type_khr = 0x2021;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// Accepted in `adapter_type` of `clCreateFromDX9MediaSurfaceKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `Dx9MediaAdapterTypeKhr::D3D9_KHR`.
 pub const CL_ADAPTER_D3D9_KHR: cl_dx9_media_adapter_type_khr = 0x2020;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// Accepted in `adapter_type` of `clCreateFromDX9MediaSurfaceKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `Dx9MediaAdapterTypeKhr::DXVA_KHR`.
 pub const CL_ADAPTER_DXVA_KHR: cl_dx9_media_adapter_type_khr = 0x2022;
 
 /// From `cl_khr_d3d10_sharing`.
 /// Accepted in `d3d_device_set` of `clGetDeviceIDsFromD3D10KHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `D3d10DeviceSetKhr::ALL_DEVICES_FOR_D3D10_KHR`.
 pub const CL_ALL_DEVICES_FOR_D3D10_KHR: cl_d3d10_device_set_khr = 0x4013;
 
 /// From `cl_khr_d3d11_sharing`.
 /// Accepted in `d3d_device_set` of `clGetDeviceIDsFromD3D11KHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `D3d11DeviceSetKhr::ALL_DEVICES_FOR_D3D11_KHR`.
 pub const CL_ALL_DEVICES_FOR_D3D11_KHR: cl_d3d11_device_set_khr = 0x401C;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// Accepted in `media_adapter_set` of `clGetDeviceIDsFromDX9MediaAdapterKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `Dx9MediaAdapterSetKhr::ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR`.
 pub const CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr = 0x2024;
 
 /// From `cl_khr_gl_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `ContextProperties::CGL_SHAREGROUP_KHR`.
 pub const CL_CGL_SHAREGROUP_KHR: cl_context_properties = 0x200C;
 
 /// From `cl_khr_d3d10_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `CommandType::ACQUIRE_D3D10_OBJECTS_KHR`.
 pub const CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR: cl_command_type = 0x4017;
 
 /// From `cl_khr_d3d11_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `CommandType::ACQUIRE_D3D11_OBJECTS_KHR`.
 pub const CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR: cl_command_type = 0x4020;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `CommandType::ACQUIRE_DX9_MEDIA_SURFACES_KHR`.
 pub const CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR: cl_command_type = 0x202B;
 
 /// From `cl_khr_egl_image`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_egl_image.html>.
+/// Typed: `CommandType::ACQUIRE_EGL_OBJECTS_KHR`.
 pub const CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR: cl_command_type = 0x202D;
 
 /// From `cl_khr_external_memory`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
+/// Typed: `CommandType::ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR`.
 pub const CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR: cl_command_type = 0x2047;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `DeviceCommandBufferCapabilitiesKhr::DEVICE_SIDE_ENQUEUE_KHR`.
 pub const CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR: cl_device_command_buffer_capabilities_khr = 2;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `DeviceCommandBufferCapabilitiesKhr::KERNEL_PRINTF_KHR`.
 pub const CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR: cl_device_command_buffer_capabilities_khr = 1;
 
 /// From `cl_khr_command_buffer_multi_device` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_multi_device.html>.
+/// Typed: `DeviceCommandBufferCapabilitiesKhr::MULTIPLE_QUEUE_KHR`.
 pub const CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR: cl_device_command_buffer_capabilities_khr = 0x10;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `DeviceCommandBufferCapabilitiesKhr::SIMULTANEOUS_USE_KHR`.
 pub const CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR: cl_device_command_buffer_capabilities_khr = 4;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// Accepted in `param_name` of `clGetCommandBufferInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `CommandBufferKhr::context_khr`.
 pub const CL_COMMAND_BUFFER_CONTEXT_KHR: cl_command_buffer_info_khr = 0x1299;
 
 /// From `cl_khr_command_buffer_multi_device` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_multi_device.html>.
+/// Typed: `CommandBufferFlagsKhr::DEVICE_SIDE_SYNC_KHR`.
 pub const CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR: cl_command_buffer_flags_khr = 4;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// Accepted in `properties` of `clCreateCommandBufferKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `CommandBufferPropertiesKhr::FLAGS_KHR`.
 pub const CL_COMMAND_BUFFER_FLAGS_KHR: cl_command_buffer_properties_khr = 0x1293;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `properties` of `clCreateCommandBufferKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `CommandBufferPropertiesKhr::MUTABLE_DISPATCH_ASSERTS_KHR`.
 pub const CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_buffer_properties_khr = 0x12B7;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `CommandBufferFlagsKhr::MUTABLE_KHR`.
 pub const CL_COMMAND_BUFFER_MUTABLE_KHR: cl_command_buffer_flags_khr = 2;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// Accepted in `param_name` of `clGetCommandBufferInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `CommandBufferKhr::num_queues_khr`.
 pub const CL_COMMAND_BUFFER_NUM_QUEUES_KHR: cl_command_buffer_info_khr = 0x1295;
 
 /// From `cl_khr_command_buffer_multi_device` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_multi_device.html>.
+/// Typed: `PlatformCommandBufferCapabilitiesKhr::AUTOMATIC_REMAP_KHR`.
 pub const CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR: cl_platform_command_buffer_capabilities_khr = 4;
 
 /// From `cl_khr_command_buffer_multi_device` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_multi_device.html>.
+/// Typed: `PlatformCommandBufferCapabilitiesKhr::REMAP_QUEUES_KHR`.
 pub const CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR: cl_platform_command_buffer_capabilities_khr = 2;
 
 /// From `cl_khr_command_buffer_multi_device` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_multi_device.html>.
+/// Typed: `PlatformCommandBufferCapabilitiesKhr::UNIVERSAL_SYNC_KHR`.
 pub const CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR: cl_platform_command_buffer_capabilities_khr = 1;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// Accepted in `param_name` of `clGetCommandBufferInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `CommandBufferKhr::properties_array_khr`.
 pub const CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR: cl_command_buffer_info_khr = 0x1298;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// Accepted in `param_name` of `clGetCommandBufferInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `CommandBufferKhr::queues_khr`.
 pub const CL_COMMAND_BUFFER_QUEUES_KHR: cl_command_buffer_info_khr = 0x1294;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// Accepted in `param_name` of `clGetCommandBufferInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `CommandBufferKhr::reference_count_khr`.
 pub const CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR: cl_command_buffer_info_khr = 0x1296;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `CommandBufferFlagsKhr::SIMULTANEOUS_USE_KHR`.
 pub const CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR: cl_command_buffer_flags_khr = 1;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `CommandBufferStateKhr::EXECUTABLE_KHR`.
 pub const CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR: cl_command_buffer_state_khr = 1;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `CommandBufferStateKhr::FINALIZED_KHR`.
 pub const CL_COMMAND_BUFFER_STATE_FINALIZED_KHR: cl_command_buffer_state_khr = 2;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// Accepted in `param_name` of `clGetCommandBufferInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `CommandBufferKhr::state_khr`.
 pub const CL_COMMAND_BUFFER_STATE_KHR: cl_command_buffer_info_khr = 0x1297;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `CommandBufferStateKhr::RECORDING_KHR`.
 pub const CL_COMMAND_BUFFER_STATE_RECORDING_KHR: cl_command_buffer_state_khr = 0;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `CommandType::BUFFER_KHR`.
 pub const CL_COMMAND_COMMAND_BUFFER_KHR: cl_command_type = 0x12A8;
 
 /// From `cl_khr_egl_image`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_egl_image.html>.
+/// Typed: `CommandType::EGL_FENCE_SYNC_OBJECT_KHR`.
 pub const CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR: cl_command_type = 0x202F;
 
 /// From `cl_khr_gl_event`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_event.html>.
+/// Typed: `CommandType::GL_FENCE_SYNC_OBJECT_KHR`.
 pub const CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR: cl_command_type = 0x200D;
 
 /// From `cl_khr_d3d10_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `CommandType::RELEASE_D3D10_OBJECTS_KHR`.
 pub const CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR: cl_command_type = 0x4018;
 
 /// From `cl_khr_d3d11_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `CommandType::RELEASE_D3D11_OBJECTS_KHR`.
 pub const CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR: cl_command_type = 0x4021;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `CommandType::RELEASE_DX9_MEDIA_SURFACES_KHR`.
 pub const CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR: cl_command_type = 0x202C;
 
 /// From `cl_khr_egl_image`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_egl_image.html>.
+/// Typed: `CommandType::RELEASE_EGL_OBJECTS_KHR`.
 pub const CL_COMMAND_RELEASE_EGL_OBJECTS_KHR: cl_command_type = 0x202E;
 
 /// From `cl_khr_external_memory`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
+/// Typed: `CommandType::RELEASE_EXTERNAL_MEM_OBJECTS_KHR`.
 pub const CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR: cl_command_type = 0x2048;
 
 /// From `cl_khr_semaphore`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+/// Typed: `CommandType::SEMAPHORE_SIGNAL_KHR`.
 pub const CL_COMMAND_SEMAPHORE_SIGNAL_KHR: cl_command_type = 0x2043;
 
 /// From `cl_khr_semaphore`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+/// Typed: `CommandType::SEMAPHORE_WAIT_KHR`.
 pub const CL_COMMAND_SEMAPHORE_WAIT_KHR: cl_command_type = 0x2042;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `ContextProperties::ADAPTER_D3D9EX_KHR`.
 pub const CL_CONTEXT_ADAPTER_D3D9EX_KHR: cl_context_properties = 0x2026;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `ContextProperties::ADAPTER_D3D9_KHR`.
 pub const CL_CONTEXT_ADAPTER_D3D9_KHR: cl_context_properties = 0x2025;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `ContextProperties::ADAPTER_DXVA_KHR`.
 pub const CL_CONTEXT_ADAPTER_DXVA_KHR: cl_context_properties = 0x2027;
 
 /// From `cl_khr_d3d10_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `ContextProperties::D3D10_DEVICE_KHR`.
 pub const CL_CONTEXT_D3D10_DEVICE_KHR: cl_context_properties = 0x4014;
 
 /// From `cl_khr_d3d10_sharing`.
 /// Accepted in `param_name` of `clGetContextInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `Context::d3d10_prefer_shared_resources_khr`.
 pub const CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR: cl_context_info = 0x402C;
 
 /// From `cl_khr_d3d11_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `ContextProperties::D3D11_DEVICE_KHR`.
 pub const CL_CONTEXT_D3D11_DEVICE_KHR: cl_context_properties = 0x401D;
 
 /// From `cl_khr_d3d11_sharing`.
 /// Accepted in `param_name` of `clGetContextInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `Context::d3d11_prefer_shared_resources_khr`.
 pub const CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR: cl_context_info = 0x402D;
 
 /// From `cl_khr_initialize_memory`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_initialize_memory.html>.
+/// Typed: `ContextProperties::MEMORY_INITIALIZE_KHR`.
 pub const CL_CONTEXT_MEMORY_INITIALIZE_KHR: cl_context_properties = 0x2030;
 
 /// From `cl_khr_initialize_memory`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_initialize_memory.html>.
+/// Typed: `ContextMemoryInitializeKhr::LOCAL_KHR`.
 pub const CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR: cl_context_memory_initialize_khr = 1;
 
 /// From `cl_khr_initialize_memory`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_initialize_memory.html>.
+/// Typed: `ContextMemoryInitializeKhr::PRIVATE_KHR`.
 pub const CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR: cl_context_memory_initialize_khr = 2;
 
 /// From `cl_khr_terminate_context`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_terminate_context.html>.
+/// Typed: `Error::CONTEXT_TERMINATED_KHR`.
 pub const CL_CONTEXT_TERMINATED_KHR: cl_int = -1121;
 
 /// From `cl_khr_terminate_context`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_terminate_context.html>.
+/// Typed: `ContextProperties::TERMINATE_KHR`.
 pub const CL_CONTEXT_TERMINATE_KHR: cl_context_properties = 0x2032;
 
 /// From `cl_khr_gl_sharing`.
 /// Accepted in `param_name` of `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `KhrGlSharing::current_device_for_gl_context_khr`.
 pub const CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: cl_gl_context_info = 0x2006;
 
 /// From `cl_khr_d3d10_sharing`.
 /// Accepted in `d3d_device_source` of `clGetDeviceIDsFromD3D10KHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `D3d10DeviceSourceKhr::DEVICE_KHR`.
 pub const CL_D3D10_DEVICE_KHR: cl_d3d10_device_source_khr = 0x4010;
 
 /// From `cl_khr_d3d10_sharing`.
 /// Accepted in `d3d_device_source` of `clGetDeviceIDsFromD3D10KHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `D3d10DeviceSourceKhr::DXGI_ADAPTER_KHR`.
 pub const CL_D3D10_DXGI_ADAPTER_KHR: cl_d3d10_device_source_khr = 0x4011;
 
 /// From `cl_khr_d3d10_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `Error::D3D10_RESOURCE_ALREADY_ACQUIRED_KHR`.
 pub const CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR: cl_int = -1004;
 
 /// From `cl_khr_d3d10_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `Error::D3D10_RESOURCE_NOT_ACQUIRED_KHR`.
 pub const CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1005;
 
 /// From `cl_khr_d3d11_sharing`.
 /// Accepted in `d3d_device_source` of `clGetDeviceIDsFromD3D11KHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `D3d11DeviceSourceKhr::DEVICE_KHR`.
 pub const CL_D3D11_DEVICE_KHR: cl_d3d11_device_source_khr = 0x4019;
 
 /// From `cl_khr_d3d11_sharing`.
 /// Accepted in `d3d_device_source` of `clGetDeviceIDsFromD3D11KHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `D3d11DeviceSourceKhr::DXGI_ADAPTER_KHR`.
 pub const CL_D3D11_DXGI_ADAPTER_KHR: cl_d3d11_device_source_khr = 0x401A;
 
 /// From `cl_khr_d3d11_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `Error::D3D11_RESOURCE_ALREADY_ACQUIRED_KHR`.
 pub const CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR: cl_int = -1008;
 
 /// From `cl_khr_d3d11_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `Error::D3D11_RESOURCE_NOT_ACQUIRED_KHR`.
 pub const CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1009;
 
 /// From `cl_khr_gl_depth_images`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_depth_images.html>.
+/// Typed: `ChannelOrder::DEPTH_STENCIL`.
 pub const CL_DEPTH_STENCIL: cl_channel_order = 0x10BE;
 
 /// From `cl_khr_gl_sharing`.
 /// Accepted in `param_name` of `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `KhrGlSharing::devices_for_gl_context_khr`.
 pub const CL_DEVICES_FOR_GL_CONTEXT_KHR: cl_gl_context_info = 0x2007;
 
 /// From `cl_khr_extended_versioning`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_extended_versioning.html>.
+/// Typed: `Device::built_in_kernels_with_version_khr`.
 pub const CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR: cl_device_info = 0x1062;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `Device::command_buffer_capabilities_khr`.
 pub const CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR: cl_device_info = 0x12A9;
 
 /// From `cl_khr_command_buffer_multi_device` (experimental).
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_multi_device.html>.
+/// Typed: `Device::command_buffer_num_sync_devices_khr`.
 pub const CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: cl_device_info = 0x12AB;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `Device::command_buffer_required_queue_properties_khr`.
 pub const CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: cl_device_info = 0x12AA;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `Device::command_buffer_supported_queue_properties_khr`.
 pub const CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: cl_device_info = 0x129A;
 
 /// From `cl_khr_command_buffer_multi_device` (experimental).
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_multi_device.html>.
+/// Typed: `Device::command_buffer_sync_devices_khr`.
 pub const CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR: cl_device_info = 0x12AC;
 
 /// From `cl_khr_extended_versioning`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_extended_versioning.html>.
+/// Typed: `Device::extensions_with_version_khr`.
 pub const CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR: cl_device_info = 0x1060;
 
 /// From `cl_khr_external_memory`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
+/// Typed: `Device::external_memory_import_assume_linear_images_handle_types_khr`.
 pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: cl_device_info = 0x2052;
 
 /// From `cl_khr_external_memory`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
+/// Typed: `Device::external_memory_import_handle_types_khr`.
 pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204F;
 
 /// From `cl_khr_fp16`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_fp16.html>.
+/// Typed: `Device::half_fp_config`.
 pub const CL_DEVICE_HALF_FP_CONFIG: cl_device_info = 0x1033;
 
 /// From `cl_khr_extended_versioning`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_extended_versioning.html>.
+/// Typed: `Device::ils_with_version_khr`.
 pub const CL_DEVICE_ILS_WITH_VERSION_KHR: cl_device_info = 0x1061;
 
 /// From `cl_khr_il_program`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_il_program.html>.
+/// Typed: `Device::il_version_khr`.
 pub const CL_DEVICE_IL_VERSION_KHR: cl_device_info = 0x105B;
 
 /// From `cl_khr_image2d_from_buffer`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_image2d_from_buffer.html>.
+/// Typed: `Device::image_base_address_alignment_khr`.
 pub const CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR: cl_device_info = 0x104B;
 
 /// From `cl_khr_image2d_from_buffer`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_image2d_from_buffer.html>.
+/// Typed: `Device::image_pitch_alignment_khr`.
 pub const CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR: cl_device_info = 0x104A;
 
 /// From `cl_khr_integer_dot_product`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_integer_dot_product.html>.
+/// Typed: `Device::integer_dot_product_acceleration_properties_4x8bit_packed_khr`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR: cl_device_info = 0x1075;
 
 /// From `cl_khr_integer_dot_product`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_integer_dot_product.html>.
+/// Typed: `Device::integer_dot_product_acceleration_properties_8bit_khr`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR: cl_device_info = 0x1074;
 
 /// From `cl_khr_integer_dot_product`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_integer_dot_product.html>.
+/// Typed: `Device::integer_dot_product_capabilities_khr`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: cl_device_info = 0x1073;
 
 /// From `cl_khr_integer_dot_product`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_integer_dot_product.html>.
+/// Typed: `DeviceIntegerDotProductCapabilitiesKhr::INPUT_4X8BIT_KHR`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR: cl_device_integer_dot_product_capabilities_khr = 2;
 
 /// From `cl_khr_integer_dot_product`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_integer_dot_product.html>.
+/// Typed: `DeviceIntegerDotProductCapabilitiesKhr::INPUT_4X8BIT_PACKED_KHR`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR: cl_device_integer_dot_product_capabilities_khr = 1;
 
 /// From `cl_khr_kernel_clock`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_kernel_clock.html>.
+/// Typed: `Device::kernel_clock_capabilities_khr`.
 pub const CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR: cl_device_info = 0x1076;
 
 /// From `cl_khr_kernel_clock`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_kernel_clock.html>.
+/// Typed: `DeviceKernelClockCapabilitiesKhr::SCOPE_DEVICE_KHR`.
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR: cl_device_kernel_clock_capabilities_khr = 1;
 
 /// From `cl_khr_kernel_clock`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_kernel_clock.html>.
+/// Typed: `DeviceKernelClockCapabilitiesKhr::SCOPE_SUB_GROUP_KHR`.
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 4;
 
 /// From `cl_khr_kernel_clock`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_kernel_clock.html>.
+/// Typed: `DeviceKernelClockCapabilitiesKhr::SCOPE_WORK_GROUP_KHR`.
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 2;
 
 /// From `cl_khr_device_uuid`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_device_uuid.html>.
+/// Typed: `Device::luid_khr`.
 pub const CL_DEVICE_LUID_KHR: cl_device_info = 0x106D;
 
 /// From `cl_khr_device_uuid`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_device_uuid.html>.
+/// Typed: `Device::luid_valid_khr`.
 pub const CL_DEVICE_LUID_VALID_KHR: cl_device_info = 0x106C;
 
 /// From `cl_khr_subgroup_named_barrier`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_subgroup_named_barrier.html>.
+/// Typed: `Device::max_named_barrier_count_khr`.
 pub const CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR: cl_device_info = 0x2035;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `Device::mutable_dispatch_capabilities_khr`.
 pub const CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: cl_device_info = 0x12B0;
 
 /// From `cl_khr_device_uuid`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_device_uuid.html>.
+/// Typed: `Device::node_mask_khr`.
 pub const CL_DEVICE_NODE_MASK_KHR: cl_device_info = 0x106E;
 
 /// From `cl_khr_extended_versioning`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_extended_versioning.html>.
+/// Typed: `Device::numeric_version_khr`.
 pub const CL_DEVICE_NUMERIC_VERSION_KHR: cl_device_info = 0x105E;
 
 /// From `cl_khr_extended_versioning`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_extended_versioning.html>.
+/// Typed: `Device::opencl_c_numeric_version_khr`.
 pub const CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: cl_device_info = 0x105F;
 
 /// From `cl_khr_pci_bus_info`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_pci_bus_info.html>.
+/// Typed: `Device::pci_bus_info_khr`.
 pub const CL_DEVICE_PCI_BUS_INFO_KHR: cl_device_info = 0x410F;
 
 /// From `cl_khr_external_semaphore`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore.html>.
+/// Typed: `Device::semaphore_export_handle_types_khr`.
 pub const CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204E;
 
 /// From `cl_khr_external_semaphore`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore.html>.
+/// Typed: `Device::semaphore_import_handle_types_khr`.
 pub const CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204D;
 
 /// From `cl_khr_semaphore`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+/// Typed: `Device::semaphore_types_khr`.
 pub const CL_DEVICE_SEMAPHORE_TYPES_KHR: cl_device_info = 0x204C;
 
 /// From `cl_khr_spirv_queries`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_spirv_queries.html>.
+/// Typed: `Device::spirv_capabilities_khr`.
 pub const CL_DEVICE_SPIRV_CAPABILITIES_KHR: cl_device_info = 0x12BB;
 
 /// From `cl_khr_spirv_queries`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_spirv_queries.html>.
+/// Typed: `Device::spirv_extended_instruction_sets_khr`.
 pub const CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: cl_device_info = 0x12B9;
 
 /// From `cl_khr_spirv_queries`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_spirv_queries.html>.
+/// Typed: `Device::spirv_extensions_khr`.
 pub const CL_DEVICE_SPIRV_EXTENSIONS_KHR: cl_device_info = 0x12BA;
 
 /// From `cl_khr_spir`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_spir.html>.
+/// Typed: `Device::spir_versions`.
 pub const CL_DEVICE_SPIR_VERSIONS: cl_device_info = 0x40E0;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `DeviceInfo::SVM_TYPE_CAPABILITIES_KHR`.
 pub const CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR: cl_device_info = 0x1077;
 
 /// From `cl_khr_terminate_context`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_terminate_context.html>.
+/// Typed: `DeviceTerminateCapabilityKhr::CONTEXT_KHR`.
 pub const CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR: cl_device_terminate_capability_khr = 1;
 
 /// From `cl_khr_terminate_context`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_terminate_context.html>.
+/// Typed: `Device::terminate_capability_khr`.
 pub const CL_DEVICE_TERMINATE_CAPABILITY_KHR: cl_device_info = 0x2031;
 
 /// From `cl_khr_device_uuid`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_device_uuid.html>.
+/// Typed: `Device::uuid_khr`.
 pub const CL_DEVICE_UUID_KHR: cl_device_info = 0x106A;
 
 /// From `cl_khr_device_uuid`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_device_uuid.html>.
+/// Typed: `Device::driver_uuid_khr`.
 pub const CL_DRIVER_UUID_KHR: cl_device_info = 0x106B;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `Error::DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR`.
 pub const CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR: cl_int = -1012;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `Error::DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR`.
 pub const CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR: cl_int = -1013;
 
 /// From `cl_khr_gl_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `ContextProperties::EGL_DISPLAY_KHR`.
 pub const CL_EGL_DISPLAY_KHR: cl_context_properties = 0x2009;
 
 /// From `cl_khr_egl_image`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_egl_image.html>.
+/// Typed: `Error::EGL_RESOURCE_NOT_ACQUIRED_KHR`.
 pub const CL_EGL_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1092;
 
 /// From `cl_khr_external_memory_android_hardware_buffer` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory_android_hardware_buffer.html>.
+/// Typed: `ExternalMemoryHandleTypeKhr::ANDROID_HARDWARE_BUFFER_KHR`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR: cl_external_memory_handle_type_khr = 0x2070;
 
 /// From `cl_khr_external_memory_dma_buf`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory_dma_buf.html>.
+/// Typed: `ExternalMemoryHandleTypeKhr::DMA_BUF_KHR`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: cl_external_memory_handle_type_khr = 0x2067;
 
 /// From `cl_khr_external_memory_opaque_fd`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory_opaque_fd.html>.
+/// Typed: `ExternalMemoryHandleTypeKhr::OPAQUE_FD_KHR`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: cl_external_memory_handle_type_khr = 0x2060;
 
 /// From `cl_khr_external_memory_win32`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory_win32.html>.
+/// Typed: `ExternalMemoryHandleTypeKhr::OPAQUE_WIN32_KHR`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR: cl_external_memory_handle_type_khr = 0x2061;
 
 /// From `cl_khr_external_memory_win32`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory_win32.html>.
+/// Typed: `ExternalMemoryHandleTypeKhr::OPAQUE_WIN32_KMT_KHR`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_memory_handle_type_khr = 0x2062;
 
 /// From `cl_khr_external_memory_win32`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory_win32.html>.
+/// Typed: `ExternalMemoryHandleTypeKhr::OPAQUE_WIN32_NAME_KHR`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_memory_handle_type_khr = 0x2069;
 
 /// From `cl_khr_gl_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `ContextProperties::GLX_DISPLAY_KHR`.
 pub const CL_GLX_DISPLAY_KHR: cl_context_properties = 0x200A;
 
 /// From `cl_khr_gl_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `ContextProperties::GL_CONTEXT_KHR`.
 pub const CL_GL_CONTEXT_KHR: cl_context_properties = 0x2008;
 
 /// From `cl_khr_gl_sharing`.
 /// Accepted in `param_name` of `clGetGLTextureInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `KhrGlSharing::mipmap_level`.
 pub const CL_GL_MIPMAP_LEVEL: cl_gl_texture_info = 0x2005;
 
 /// From `cl_khr_gl_msaa_sharing`.
 /// Accepted in `param_name` of `clGetGLTextureInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_msaa_sharing.html>.
+/// Typed: `KhrGlSharing::num_samples`.
 pub const CL_GL_NUM_SAMPLES: cl_gl_texture_info = 0x2012;
 
 /// From `cl_khr_gl_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `GlObjectType::BUFFER`.
 pub const CL_GL_OBJECT_BUFFER: cl_gl_object_type = 0x2000;
 
 /// From `cl_khr_gl_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `GlObjectType::RENDERBUFFER`.
 pub const CL_GL_OBJECT_RENDERBUFFER: cl_gl_object_type = 0x2003;
 
 /// From `cl_khr_gl_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `GlObjectType::TEXTURE1D`.
 pub const CL_GL_OBJECT_TEXTURE1D: cl_gl_object_type = 0x200F;
 
 /// From `cl_khr_gl_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `GlObjectType::TEXTURE1D_ARRAY`.
 pub const CL_GL_OBJECT_TEXTURE1D_ARRAY: cl_gl_object_type = 0x2010;
 
 /// From `cl_khr_gl_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `GlObjectType::TEXTURE2D`.
 pub const CL_GL_OBJECT_TEXTURE2D: cl_gl_object_type = 0x2001;
 
 /// From `cl_khr_gl_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `GlObjectType::TEXTURE2D_ARRAY`.
 pub const CL_GL_OBJECT_TEXTURE2D_ARRAY: cl_gl_object_type = 0x200E;
 
 /// From `cl_khr_gl_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `GlObjectType::TEXTURE3D`.
 pub const CL_GL_OBJECT_TEXTURE3D: cl_gl_object_type = 0x2002;
 
 /// From `cl_khr_gl_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `GlObjectType::TEXTURE_BUFFER`.
 pub const CL_GL_OBJECT_TEXTURE_BUFFER: cl_gl_object_type = 0x2011;
 
 /// From `cl_khr_gl_sharing`.
 /// Accepted in `param_name` of `clGetGLTextureInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `KhrGlSharing::texture_target`.
 pub const CL_GL_TEXTURE_TARGET: cl_gl_texture_info = 0x2004;
 
 /// From `cl_khr_icd`.
@@ -616,83 +748,102 @@ pub const CL_ICD2_TAG_KHR: isize = 0x4F50454E434C3331;
 /// From `cl_khr_d3d10_sharing`.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `Image::d3d10_subresource_khr`.
 pub const CL_IMAGE_D3D10_SUBRESOURCE_KHR: cl_image_info = 0x4016;
 
 /// From `cl_khr_d3d11_sharing`.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `Image::d3d11_subresource_khr`.
 pub const CL_IMAGE_D3D11_SUBRESOURCE_KHR: cl_image_info = 0x401F;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `Image::dx9_media_plane_khr`.
 pub const CL_IMAGE_DX9_MEDIA_PLANE_KHR: cl_image_info = 0x202A;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `Error::INCOMPATIBLE_COMMAND_QUEUE_KHR`.
 pub const CL_INCOMPATIBLE_COMMAND_QUEUE_KHR: cl_int = -1140;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `Error::INVALID_COMMAND_BUFFER_KHR`.
 pub const CL_INVALID_COMMAND_BUFFER_KHR: cl_int = -1138;
 
 /// From `cl_khr_d3d10_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `Error::INVALID_D3D10_DEVICE_KHR`.
 pub const CL_INVALID_D3D10_DEVICE_KHR: cl_int = -1002;
 
 /// From `cl_khr_d3d10_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `Error::INVALID_D3D10_RESOURCE_KHR`.
 pub const CL_INVALID_D3D10_RESOURCE_KHR: cl_int = -1003;
 
 /// From `cl_khr_d3d11_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `Error::INVALID_D3D11_DEVICE_KHR`.
 pub const CL_INVALID_D3D11_DEVICE_KHR: cl_int = -1006;
 
 /// From `cl_khr_d3d11_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `Error::INVALID_D3D11_RESOURCE_KHR`.
 pub const CL_INVALID_D3D11_RESOURCE_KHR: cl_int = -1007;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `Error::INVALID_DX9_MEDIA_ADAPTER_KHR`.
 pub const CL_INVALID_DX9_MEDIA_ADAPTER_KHR: cl_int = -1010;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `Error::INVALID_DX9_MEDIA_SURFACE_KHR`.
 pub const CL_INVALID_DX9_MEDIA_SURFACE_KHR: cl_int = -1011;
 
 /// From `cl_khr_egl_image`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_egl_image.html>.
+/// Typed: `Error::INVALID_EGL_OBJECT_KHR`.
 pub const CL_INVALID_EGL_OBJECT_KHR: cl_int = -1093;
 
 /// From `cl_khr_gl_sharing`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `Error::INVALID_GL_SHAREGROUP_REFERENCE_KHR`.
 pub const CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR: cl_int = -1000;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `Error::INVALID_MUTABLE_COMMAND_KHR`.
 pub const CL_INVALID_MUTABLE_COMMAND_KHR: cl_int = -1141;
 
 /// From `cl_khr_semaphore`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+/// Typed: `Error::INVALID_SEMAPHORE_KHR`.
 pub const CL_INVALID_SEMAPHORE_KHR: cl_int = -1142;
 
 /// From `cl_khr_command_buffer` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
+/// Typed: `Error::INVALID_SYNC_POINT_WAIT_LIST_KHR`.
 pub const CL_INVALID_SYNC_POINT_WAIT_LIST_KHR: cl_int = -1139;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `param_name` of `clSetKernelExecInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `KernelExecInfo::SVM_INDIRECT_ACCESS_KHR`.
 pub const CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR: cl_kernel_exec_info = 0x11BB;
 
 /// From `cl_khr_subgroups`.
 /// Accepted in `param_name` of `clGetKernelSubGroupInfo` and `clGetKernelSubGroupInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_subgroups.html>.
+/// Typed: `KhrSubgroups::kernel_max_sub_group_size_for_ndrange_khr`.
 pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR: cl_kernel_sub_group_info = 0x2033;
 
 /// From `cl_khr_subgroups`.
 /// Accepted in `param_name` of `clGetKernelSubGroupInfo` and `clGetKernelSubGroupInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_subgroups.html>.
+/// Typed: `KhrSubgroups::kernel_sub_group_count_for_ndrange_khr`.
 pub const CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR: cl_kernel_sub_group_info = 0x2034;
 
 /// From `cl_khr_device_uuid`.
@@ -702,11 +853,13 @@ pub const CL_LUID_SIZE_KHR: usize = 8;
 /// From `cl_khr_d3d10_sharing`.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `Mem::d3d10_resource_khr`.
 pub const CL_MEM_D3D10_RESOURCE_KHR: cl_mem_info = 0x4015;
 
 /// From `cl_khr_d3d11_sharing`.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `Mem::d3d11_resource_khr`.
 pub const CL_MEM_D3D11_RESOURCE_KHR: cl_mem_info = 0x401E;
 
 /// From `cl_khr_external_memory`.
@@ -716,95 +869,115 @@ pub const CL_MEM_DEVICE_HANDLE_LIST_END_KHR: cl_mem_properties = 0;
 /// From `cl_khr_external_memory`.
 /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
+/// Typed: `MemProperties::DEVICE_HANDLE_LIST_KHR`.
 pub const CL_MEM_DEVICE_HANDLE_LIST_KHR: cl_mem_properties = 0x2051;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `Mem::dx9_media_adapter_type_khr`.
 pub const CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR: cl_mem_info = 0x2028;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `Mem::dx9_media_surface_info_khr`.
 pub const CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR: cl_mem_info = 0x2029;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `param_name` of `clGetMutableCommandInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `KhrCommandBufferMutableDispatch::command_command_buffer_khr`.
 pub const CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR: cl_mutable_command_info_khr = 0x12A1;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `param_name` of `clGetMutableCommandInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `KhrCommandBufferMutableDispatch::command_command_queue_khr`.
 pub const CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR: cl_mutable_command_info_khr = 0x12A0;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `param_name` of `clGetMutableCommandInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `KhrCommandBufferMutableDispatch::command_command_type_khr`.
 pub const CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR: cl_mutable_command_info_khr = 0x12AD;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `param_name` of `clGetMutableCommandInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `KhrCommandBufferMutableDispatch::command_properties_array_khr`.
 pub const CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR: cl_mutable_command_info_khr = 0x12A2;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `MutableDispatchFieldsKhr::ARGUMENTS_KHR`.
 pub const CL_MUTABLE_DISPATCH_ARGUMENTS_KHR: cl_mutable_dispatch_fields_khr = 8;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `properties` of `clCommandBarrierWithWaitListKHR`, `clCommandCopyBufferKHR` and `clCommandCopyBufferRectKHR`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `CommandPropertiesKhr::MUTABLE_DISPATCH_ASSERTS_KHR`.
 pub const CL_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_properties_khr = 0x12B8;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `MutableDispatchAssertsKhr::NO_ADDITIONAL_WORK_GROUPS_KHR`.
 pub const CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR: cl_mutable_dispatch_asserts_khr = 1;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `param_name` of `clGetMutableCommandInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `KhrCommandBufferMutableDispatch::dimensions_khr`.
 pub const CL_MUTABLE_DISPATCH_DIMENSIONS_KHR: cl_mutable_command_info_khr = 0x12A4;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `MutableDispatchFieldsKhr::EXEC_INFO_KHR`.
 pub const CL_MUTABLE_DISPATCH_EXEC_INFO_KHR: cl_mutable_dispatch_fields_khr = 0x10;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `MutableDispatchFieldsKhr::GLOBAL_OFFSET_KHR`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR: cl_mutable_dispatch_fields_khr = 1;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `MutableDispatchFieldsKhr::GLOBAL_SIZE_KHR`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 2;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `param_name` of `clGetMutableCommandInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `KhrCommandBufferMutableDispatch::global_work_offset_khr`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR: cl_mutable_command_info_khr = 0x12A5;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `param_name` of `clGetMutableCommandInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `KhrCommandBufferMutableDispatch::global_work_size_khr`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR: cl_mutable_command_info_khr = 0x12A6;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `param_name` of `clGetMutableCommandInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `KhrCommandBufferMutableDispatch::kernel_khr`.
 pub const CL_MUTABLE_DISPATCH_KERNEL_KHR: cl_mutable_command_info_khr = 0x12A3;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `MutableDispatchFieldsKhr::LOCAL_SIZE_KHR`.
 pub const CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 4;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `param_name` of `clGetMutableCommandInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `KhrCommandBufferMutableDispatch::local_work_size_khr`.
 pub const CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR: cl_mutable_command_info_khr = 0x12A7;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `properties` of `clCommandBarrierWithWaitListKHR`, `clCommandCopyBufferKHR` and `clCommandCopyBufferRectKHR`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `CommandPropertiesKhr::MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR`.
 pub const CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR: cl_command_properties_khr = 0x12B1;
 
 /// From `cl_khr_extended_versioning`.
@@ -814,133 +987,161 @@ pub const CL_NAME_VERSION_MAX_NAME_SIZE_KHR: usize = 0x40;
 /// From `cl_khr_command_buffer_multi_device` (experimental).
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_multi_device.html>.
+/// Typed: `Platform::command_buffer_capabilities_khr`.
 pub const CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR: cl_platform_info = 0x908;
 
 /// From `cl_khr_extended_versioning`.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_extended_versioning.html>.
+/// Typed: `Platform::extensions_with_version_khr`.
 pub const CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR: cl_platform_info = 0x907;
 
 /// From `cl_khr_external_memory`.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
+/// Typed: `Platform::external_memory_import_handle_types_khr`.
 pub const CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2044;
 
 /// From `cl_khr_icd`.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_icd.html>.
+/// Typed: `Platform::icd_suffix_khr`.
 pub const CL_PLATFORM_ICD_SUFFIX_KHR: cl_platform_info = 0x920;
 
 /// From `cl_khr_icd`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_icd.html>.
+/// Typed: `Error::PLATFORM_NOT_FOUND_KHR`.
 pub const CL_PLATFORM_NOT_FOUND_KHR: cl_int = -1001;
 
 /// From `cl_khr_extended_versioning`.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_extended_versioning.html>.
+/// Typed: `Platform::numeric_version_khr`.
 pub const CL_PLATFORM_NUMERIC_VERSION_KHR: cl_platform_info = 0x906;
 
 /// From `cl_khr_external_semaphore`.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore.html>.
+/// Typed: `Platform::semaphore_export_handle_types_khr`.
 pub const CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2038;
 
 /// From `cl_khr_external_semaphore`.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore.html>.
+/// Typed: `Platform::semaphore_import_handle_types_khr`.
 pub const CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2037;
 
 /// From `cl_khr_semaphore`.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+/// Typed: `Platform::semaphore_types_khr`.
 pub const CL_PLATFORM_SEMAPHORE_TYPES_KHR: cl_platform_info = 0x2036;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `PlatformInfo::SVM_TYPE_CAPABILITIES_KHR`.
 pub const CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR: cl_platform_info = 0x909;
 
 /// From `cl_khr_icd_unloadable`.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_icd_unloadable.html>.
+/// Typed: `Platform::unloadable_khr`.
 pub const CL_PLATFORM_UNLOADABLE_KHR: cl_platform_info = 0x921;
 
 /// From `cl_khr_d3d10_sharing`.
 /// Accepted in `d3d_device_set` of `clGetDeviceIDsFromD3D10KHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
+/// Typed: `D3d10DeviceSetKhr::PREFERRED_DEVICES_FOR_D3D10_KHR`.
 pub const CL_PREFERRED_DEVICES_FOR_D3D10_KHR: cl_d3d10_device_set_khr = 0x4012;
 
 /// From `cl_khr_d3d11_sharing`.
 /// Accepted in `d3d_device_set` of `clGetDeviceIDsFromD3D11KHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
+/// Typed: `D3d11DeviceSetKhr::PREFERRED_DEVICES_FOR_D3D11_KHR`.
 pub const CL_PREFERRED_DEVICES_FOR_D3D11_KHR: cl_d3d11_device_set_khr = 0x401B;
 
 /// From `cl_khr_dx9_media_sharing`.
 /// Accepted in `media_adapter_set` of `clGetDeviceIDsFromDX9MediaAdapterKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
+/// Typed: `Dx9MediaAdapterSetKhr::PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR`.
 pub const CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr = 0x2023;
 
 /// From `cl_khr_spir`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_spir.html>.
+/// Typed: `ProgramBinaryType::INTERMEDIATE`.
 pub const CL_PROGRAM_BINARY_TYPE_INTERMEDIATE: cl_program_binary_type = 0x40E1;
 
 /// From `cl_khr_il_program`.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_il_program.html>.
+/// Typed: `Program::il_khr`.
 pub const CL_PROGRAM_IL_KHR: cl_program_info = 0x1169;
 
 /// From `cl_khr_priority_hints`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_priority_hints.html>.
+/// Typed: `QueuePriorityKhr::HIGH_KHR`.
 pub const CL_QUEUE_PRIORITY_HIGH_KHR: cl_queue_priority_khr = 1;
 
 /// From `cl_khr_priority_hints`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_priority_hints.html>.
+/// Typed: `QueueProperties::PRIORITY_KHR`.
 pub const CL_QUEUE_PRIORITY_KHR: cl_queue_properties = 0x1096;
 
 /// From `cl_khr_priority_hints`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_priority_hints.html>.
+/// Typed: `QueuePriorityKhr::LOW_KHR`.
 pub const CL_QUEUE_PRIORITY_LOW_KHR: cl_queue_priority_khr = 4;
 
 /// From `cl_khr_priority_hints`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_priority_hints.html>.
+/// Typed: `QueuePriorityKhr::MED_KHR`.
 pub const CL_QUEUE_PRIORITY_MED_KHR: cl_queue_priority_khr = 2;
 
 /// From `cl_khr_throttle_hints`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_throttle_hints.html>.
+/// Typed: `QueueThrottleKhr::HIGH_KHR`.
 pub const CL_QUEUE_THROTTLE_HIGH_KHR: cl_queue_throttle_khr = 1;
 
 /// From `cl_khr_throttle_hints`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_throttle_hints.html>.
+/// Typed: `QueueProperties::THROTTLE_KHR`.
 pub const CL_QUEUE_THROTTLE_KHR: cl_queue_properties = 0x1097;
 
 /// From `cl_khr_throttle_hints`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_throttle_hints.html>.
+/// Typed: `QueueThrottleKhr::LOW_KHR`.
 pub const CL_QUEUE_THROTTLE_LOW_KHR: cl_queue_throttle_khr = 4;
 
 /// From `cl_khr_throttle_hints`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_throttle_hints.html>.
+/// Typed: `QueueThrottleKhr::MED_KHR`.
 pub const CL_QUEUE_THROTTLE_MED_KHR: cl_queue_throttle_khr = 2;
 
 /// From `cl_khr_mipmap_image`.
 /// Accepted in `sampler_properties` of `clCreateSamplerWithProperties`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_mipmap_image.html>.
+/// Typed: `SamplerProperties::LOD_MAX_KHR`.
 pub const CL_SAMPLER_LOD_MAX_KHR: cl_sampler_properties = 0x1157;
 
 /// From `cl_khr_mipmap_image`.
 /// Accepted in `sampler_properties` of `clCreateSamplerWithProperties`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_mipmap_image.html>.
+/// Typed: `SamplerProperties::LOD_MIN_KHR`.
 pub const CL_SAMPLER_LOD_MIN_KHR: cl_sampler_properties = 0x1156;
 
 /// From `cl_khr_mipmap_image`.
 /// Accepted in `sampler_properties` of `clCreateSamplerWithProperties`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_mipmap_image.html>.
+/// Typed: `SamplerProperties::MIP_FILTER_MODE_KHR`.
 pub const CL_SAMPLER_MIP_FILTER_MODE_KHR: cl_sampler_properties = 0x1155;
 
 /// From `cl_khr_semaphore`.
 /// Accepted in `param_name` of `clGetSemaphoreInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+/// Typed: `SemaphoreKhr::context_khr`.
 pub const CL_SEMAPHORE_CONTEXT_KHR: cl_semaphore_info_khr = 0x2039;
 
 /// From `cl_khr_semaphore`.
@@ -951,17 +1152,20 @@ pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR: cl_semaphore_properties_khr =
 /// Accepted in `param_name` of `clGetSemaphoreInfoKHR`.
 /// Accepted in `sema_props` of `clCreateSemaphoreWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+/// Typed: `SemaphoreKhr::device_handle_list_khr`.
 pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: cl_semaphore_info_khr = 0x2053;
 
 /// From `cl_khr_external_semaphore`.
 /// Accepted in `param_name` of `clGetSemaphoreInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore.html>.
+/// Typed: `SemaphoreKhr::exportable_khr`.
 pub const CL_SEMAPHORE_EXPORTABLE_KHR: cl_semaphore_info_khr = 0x2054;
 
 /// From `cl_khr_external_semaphore`.
 /// Accepted in `sema_props` of `clCreateSemaphoreWithPropertiesKHR`.
 /// Accepted in `param_name` of `clGetSemaphoreInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore.html>.
+/// Typed: `SemaphoreKhr::export_handle_types_khr`.
 pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_semaphore_properties_khr = 0x203F;
 
 /// From `cl_khr_external_semaphore`.
@@ -971,236 +1175,284 @@ pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR: cl_semaphore_properties
 /// From `cl_khr_external_semaphore_dx_fence` (experimental).
 /// Accepted in `handle_type` of `clGetSemaphoreHandleForTypeKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore_dx_fence.html>.
+/// Typed: `ExternalSemaphoreHandleTypeKhr::D3D12_FENCE_KHR`.
 pub const CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR: cl_external_semaphore_handle_type_khr = 0x2059;
 
 /// From `cl_khr_external_semaphore_opaque_fd`.
 /// Accepted in `handle_type` of `clGetSemaphoreHandleForTypeKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore_opaque_fd.html>.
+/// Typed: `ExternalSemaphoreHandleTypeKhr::OPAQUE_FD_KHR`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR: cl_external_semaphore_handle_type_khr = 0x2055;
 
 /// From `cl_khr_external_semaphore_win32` (experimental).
 /// Accepted in `handle_type` of `clGetSemaphoreHandleForTypeKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore_win32.html>.
+/// Typed: `ExternalSemaphoreHandleTypeKhr::OPAQUE_WIN32_KHR`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR: cl_external_semaphore_handle_type_khr = 0x2056;
 
 /// From `cl_khr_external_semaphore_win32` (experimental).
 /// Accepted in `handle_type` of `clGetSemaphoreHandleForTypeKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore_win32.html>.
+/// Typed: `ExternalSemaphoreHandleTypeKhr::OPAQUE_WIN32_KMT_KHR`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_semaphore_handle_type_khr = 0x2057;
 
 /// From `cl_khr_external_semaphore_win32` (experimental).
 /// Accepted in `handle_type` of `clGetSemaphoreHandleForTypeKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore_win32.html>.
+/// Typed: `ExternalSemaphoreHandleTypeKhr::OPAQUE_WIN32_NAME_KHR`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_semaphore_handle_type_khr = 0x2068;
 
 /// From `cl_khr_external_semaphore_sync_fd`.
 /// Accepted in `handle_type` of `clGetSemaphoreHandleForTypeKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore_sync_fd.html>.
+/// Typed: `ExternalSemaphoreHandleTypeKhr::SYNC_FD_KHR`.
 pub const CL_SEMAPHORE_HANDLE_SYNC_FD_KHR: cl_external_semaphore_handle_type_khr = 0x2058;
 
 /// From `cl_khr_semaphore`.
 /// Accepted in `param_name` of `clGetSemaphoreInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+/// Typed: `SemaphoreKhr::payload_khr`.
 pub const CL_SEMAPHORE_PAYLOAD_KHR: cl_semaphore_info_khr = 0x203C;
 
 /// From `cl_khr_semaphore`.
 /// Accepted in `param_name` of `clGetSemaphoreInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+/// Typed: `SemaphoreKhr::properties_khr`.
 pub const CL_SEMAPHORE_PROPERTIES_KHR: cl_semaphore_info_khr = 0x203B;
 
 /// From `cl_khr_semaphore`.
 /// Accepted in `param_name` of `clGetSemaphoreInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+/// Typed: `SemaphoreKhr::reference_count_khr`.
 pub const CL_SEMAPHORE_REFERENCE_COUNT_KHR: cl_semaphore_info_khr = 0x203A;
 
 /// From `cl_khr_semaphore`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+/// Typed: `SemaphoreTypeKhr::BINARY_KHR`.
 pub const CL_SEMAPHORE_TYPE_BINARY_KHR: cl_semaphore_type_khr = 1;
 
 /// From `cl_khr_semaphore`.
 /// Accepted in `param_name` of `clGetSemaphoreInfoKHR`.
 /// Accepted in `sema_props` of `clCreateSemaphoreWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
+/// Typed: `SemaphoreKhr::type_khr`.
 pub const CL_SEMAPHORE_TYPE_KHR: cl_semaphore_info_khr = 0x203D;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// Accepted in `config_types` of `clUpdateMutableCommandsKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
+/// Typed: `CommandBufferUpdateTypeKhr::MUTABLE_DISPATCH_CONFIG_KHR`.
 pub const CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR: cl_command_buffer_update_type_khr = 0;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmAllocAccessFlagsKhr::DEVICE_NOREAD_KHR`.
 pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 0x100;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmAllocAccessFlagsKhr::DEVICE_NOWRITE_KHR`.
 pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 0x200;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `properties` of `clGetSVMSuggestedTypeIndexKHR` and `clSVMAllocWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmAllocPropertiesKhr::ACCESS_FLAGS_KHR`.
 pub const CL_SVM_ALLOC_ACCESS_FLAGS_KHR: cl_svm_alloc_properties_khr = 0x2079;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmAllocAccessFlagsKhr::HOST_NOREAD_KHR`.
 pub const CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 1;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmAllocAccessFlagsKhr::HOST_NOWRITE_KHR`.
 pub const CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 2;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `properties` of `clGetSVMSuggestedTypeIndexKHR` and `clSVMAllocWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmAllocPropertiesKhr::ALIGNMENT_KHR`.
 pub const CL_SVM_ALLOC_ALIGNMENT_KHR: cl_svm_alloc_properties_khr = 0x207A;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `properties` of `clGetSVMSuggestedTypeIndexKHR` and `clSVMAllocWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmAllocPropertiesKhr::ASSOCIATED_DEVICE_HANDLE_KHR`.
 pub const CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_alloc_properties_khr = 0x2078;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_CONCURRENT_ACCESS_KHR`.
 pub const CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR: cl_svm_capabilities_khr = 0x1000;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR`.
 pub const CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x2000;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_CONTEXT_ACCESS_KHR`.
 pub const CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR: cl_svm_capabilities_khr = 0x10;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR`.
 pub const CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x800;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_DEVICE_OWNED_KHR`.
 pub const CL_SVM_CAPABILITY_DEVICE_OWNED_KHR: cl_svm_capabilities_khr = 4;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_DEVICE_READ_KHR`.
 pub const CL_SVM_CAPABILITY_DEVICE_READ_KHR: cl_svm_capabilities_khr = 0x200;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_DEVICE_UNASSOCIATED_KHR`.
 pub const CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR: cl_svm_capabilities_khr = 8;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_DEVICE_WRITE_KHR`.
 pub const CL_SVM_CAPABILITY_DEVICE_WRITE_KHR: cl_svm_capabilities_khr = 0x400;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_HOST_MAP_KHR`.
 pub const CL_SVM_CAPABILITY_HOST_MAP_KHR: cl_svm_capabilities_khr = 0x100;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_HOST_OWNED_KHR`.
 pub const CL_SVM_CAPABILITY_HOST_OWNED_KHR: cl_svm_capabilities_khr = 0x20;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_HOST_READ_KHR`.
 pub const CL_SVM_CAPABILITY_HOST_READ_KHR: cl_svm_capabilities_khr = 0x40;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_HOST_WRITE_KHR`.
 pub const CL_SVM_CAPABILITY_HOST_WRITE_KHR: cl_svm_capabilities_khr = 0x80;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_INDIRECT_ACCESS_KHR`.
 pub const CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR: cl_svm_capabilities_khr = 0x4000;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_SINGLE_ADDRESS_SPACE_KHR`.
 pub const CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR: cl_svm_capabilities_khr = 1;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::CAPABILITY_SYSTEM_ALLOCATED_KHR`.
 pub const CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR: cl_svm_capabilities_khr = 2;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `param_name` of `clGetSVMPointerInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmPointerInfoKhr::ACCESS_FLAGS_KHR`.
 pub const CL_SVM_INFO_ACCESS_FLAGS_KHR: cl_svm_pointer_info_khr = 0x208B;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `param_name` of `clGetSVMPointerInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmPointerInfoKhr::ASSOCIATED_DEVICE_HANDLE_KHR`.
 pub const CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_pointer_info_khr = 0x419D;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `param_name` of `clGetSVMPointerInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmPointerInfoKhr::BASE_PTR_KHR`.
 pub const CL_SVM_INFO_BASE_PTR_KHR: cl_svm_pointer_info_khr = 0x419B;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `param_name` of `clGetSVMPointerInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmPointerInfoKhr::CAPABILITIES_KHR`.
 pub const CL_SVM_INFO_CAPABILITIES_KHR: cl_svm_pointer_info_khr = 0x2089;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `param_name` of `clGetSVMPointerInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmPointerInfoKhr::PROPERTIES_KHR`.
 pub const CL_SVM_INFO_PROPERTIES_KHR: cl_svm_pointer_info_khr = 0x208A;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `param_name` of `clGetSVMPointerInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmPointerInfoKhr::SIZE_KHR`.
 pub const CL_SVM_INFO_SIZE_KHR: cl_svm_pointer_info_khr = 0x419C;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `param_name` of `clGetSVMPointerInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmPointerInfoKhr::TYPE_INDEX_KHR`.
 pub const CL_SVM_INFO_TYPE_INDEX_KHR: cl_svm_pointer_info_khr = 0x2088;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR`.
 pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0xF19;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::TYPE_MACRO_DEVICE_KHR`.
 pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_svm_capabilities_khr = 0x4E05;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::TYPE_MACRO_FINE_GRAIN_BUFFER_KHR`.
 pub const CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0x1FD9;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::TYPE_MACRO_HOST_KHR`.
 pub const CL_SVM_TYPE_MACRO_HOST_KHR: cl_svm_capabilities_khr = 0x46F9;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR`.
 pub const CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: cl_svm_capabilities_khr = 0x46C1;
 
 /// From `cl_khr_unified_svm` (experimental).
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
+/// Typed: `SvmCapabilitiesKhr::TYPE_MACRO_SYSTEM_KHR`.
 pub const CL_SVM_TYPE_MACRO_SYSTEM_KHR: cl_svm_capabilities_khr = 0x7FDB;
 
 /// From `cl_khr_gl_depth_images`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_depth_images.html>.
+/// Typed: `ChannelType::UNORM_INT24`.
 pub const CL_UNORM_INT24: cl_channel_type = 0x10DF;
 
 /// From `cl_khr_device_uuid`.
@@ -1234,4 +1486,5 @@ pub const CL_VERSION_PATCH_MASK_KHR: cl_uint = 0xFFF;
 /// From `cl_khr_gl_sharing`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
+/// Typed: `ContextProperties::WGL_HDC_KHR`.
 pub const CL_WGL_HDC_KHR: cl_context_properties = 0x200B;

@@ -5,26 +5,31 @@ use super::super::types::*;
 /// From `cl_loader_info`.
 /// Accepted in `param_name` of `clGetICDLoaderInfoOCLICD`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `LoaderInfo::icdl_name`.
 pub const CL_ICDL_NAME: cl_icdl_info = 3;
 
 /// From `cl_loader_info`.
 /// Accepted in `param_name` of `clGetICDLoaderInfoOCLICD`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `LoaderInfo::icdl_ocl_version`.
 pub const CL_ICDL_OCL_VERSION: cl_icdl_info = 1;
 
 /// From `cl_loader_info`.
 /// Accepted in `param_name` of `clGetICDLoaderInfoOCLICD`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `LoaderInfo::icdl_vendor`.
 pub const CL_ICDL_VENDOR: cl_icdl_info = 4;
 
 /// From `cl_loader_info`.
 /// Accepted in `param_name` of `clGetICDLoaderInfoOCLICD`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `LoaderInfo::icdl_version`.
 pub const CL_ICDL_VERSION: cl_icdl_info = 2;
 
 /// From `cl_loader_layers`.
 /// Accepted in `param_name` of `clGetLayerInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `LoaderLayers::api_version`.
 pub const CL_LAYER_API_VERSION: cl_layer_info = 0x4240;
 
 /// From `cl_loader_layers`.
@@ -34,6 +39,7 @@ pub const CL_LAYER_API_VERSION_100: cl_layer_api_version = 0x64;
 /// From `cl_loader_layers`.
 /// Accepted in `param_name` of `clGetLayerInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `LoaderLayers::name`.
 pub const CL_LAYER_NAME: cl_layer_info = 0x4241;
 
 /// From `cl_loader_layers`.

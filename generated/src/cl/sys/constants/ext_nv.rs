@@ -5,34 +5,41 @@ use super::super::types::*;
 /// From `cl_nv_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::compute_capability_major_nv`.
 pub const CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: cl_device_info = 0x4000;
 
 /// From `cl_nv_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::compute_capability_minor_nv`.
 pub const CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: cl_device_info = 0x4001;
 
 /// From `cl_nv_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::gpu_overlap_nv`.
 pub const CL_DEVICE_GPU_OVERLAP_NV: cl_device_info = 0x4004;
 
 /// From `cl_nv_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::integrated_memory_nv`.
 pub const CL_DEVICE_INTEGRATED_MEMORY_NV: cl_device_info = 0x4006;
 
 /// From `cl_nv_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::kernel_exec_timeout_nv`.
 pub const CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV: cl_device_info = 0x4005;
 
 /// From `cl_nv_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::registers_per_block_nv`.
 pub const CL_DEVICE_REGISTERS_PER_BLOCK_NV: cl_device_info = 0x4002;
 
 /// From `cl_nv_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `Device::warp_size_nv`.
 pub const CL_DEVICE_WARP_SIZE_NV: cl_device_info = 0x4003;

@@ -5,26 +5,31 @@ use super::super::types::*;
 /// From `cl_qcom_perf_hint`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `ContextProperties::PERF_HINT_QCOM`.
 pub const CL_CONTEXT_PERF_HINT_QCOM: cl_context_properties = 0x40C2;
 
 /// From `cl_qcom_ext_host_ptr`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceInfo::EXT_MEM_PADDING_IN_BYTES_QCOM`.
 pub const CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM: cl_device_info = 0x40A0;
 
 /// From `cl_qcom_ext_host_ptr`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `DeviceInfo::PAGE_SIZE_QCOM`.
 pub const CL_DEVICE_PAGE_SIZE_QCOM: cl_device_info = 0x40A1;
 
 /// From `cl_qcom_ext_host_ptr`.
 /// Accepted in `param_name` of `clGetDeviceImageInfoQCOM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `QcomExtHostPtr::image_row_alignment_qcom`.
 pub const CL_IMAGE_ROW_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A2;
 
 /// From `cl_qcom_ext_host_ptr`.
 /// Accepted in `param_name` of `clGetDeviceImageInfoQCOM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `QcomExtHostPtr::image_slice_alignment_qcom`.
 pub const CL_IMAGE_SLICE_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A3;
 
 /// From `cl_qcom_android_native_buffer_host_ptr`.
@@ -34,6 +39,7 @@ pub const CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM: cl_uint = 0x40C6;
 /// From `cl_qcom_ext_host_ptr`.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `MemFlags::EXT_HOST_PTR_QCOM`.
 pub const CL_MEM_EXT_HOST_PTR_QCOM: cl_mem_flags = 0x20000000;
 
 /// From `cl_qcom_ext_host_ptr_iocoherent`.
@@ -63,14 +69,17 @@ pub const CL_MEM_ION_HOST_PTR_QCOM: cl_uint = 0x40A8;
 /// From `cl_qcom_perf_hint`.
 /// Accepted in `perf_hint` of `clSetPerfHintQCOM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `PerfHintQcom::HIGH_QCOM`.
 pub const CL_PERF_HINT_HIGH_QCOM: cl_perf_hint_qcom = 0x40C3;
 
 /// From `cl_qcom_perf_hint`.
 /// Accepted in `perf_hint` of `clSetPerfHintQCOM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `PerfHintQcom::LOW_QCOM`.
 pub const CL_PERF_HINT_LOW_QCOM: cl_perf_hint_qcom = 0x40C5;
 
 /// From `cl_qcom_perf_hint`.
 /// Accepted in `perf_hint` of `clSetPerfHintQCOM`.
 /// See <https://registry.khronos.org/OpenCL/>.
+/// Typed: `PerfHintQcom::NORMAL_QCOM`.
 pub const CL_PERF_HINT_NORMAL_QCOM: cl_perf_hint_qcom = 0x40C4;

@@ -2,6 +2,7 @@
 
 use super::super::types::*;
 
+/// Typed: `CommandType::ACQUIRE_D3D9_OBJECTS_INTEL`.
 pub const CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL: cl_command_type = 0x402A;
 
 pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG: cl_uint = 0x422A;
@@ -16,26 +17,34 @@ pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MOR
 
 pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG: cl_uint = 0x4227;
 
+/// Typed: `CommandType::RELEASE_D3D9_OBJECTS_INTEL`.
 pub const CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL: cl_command_type = 0x402B;
 
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `DeviceInfo::MAX_HOST_READ_PIPES_INTEL`.
 pub const CL_DEVICE_MAX_HOST_READ_PIPES_INTEL: cl_device_info = 0x4211;
 
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `DeviceInfo::MAX_HOST_WRITE_PIPES_INTEL`.
 pub const CL_DEVICE_MAX_HOST_WRITE_PIPES_INTEL: cl_device_info = 0x4212;
 
 /// Accepted in `device_type` of `clCreateContextFromType` and `clGetDeviceIDs`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html>.
+/// Typed: `DeviceType::RESERVED0_QCOM`.
 pub const CL_DEVICE_TYPE_RESERVED0_QCOM: cl_device_type = 0x100000000;
 
+/// Typed: `Error::RESERVED0_IMG`.
 pub const CL_ERROR_RESERVED0_IMG: cl_int = -1122;
 
+/// Typed: `Error::RESERVED1_IMG`.
 pub const CL_ERROR_RESERVED1_IMG: cl_int = -1123;
 
+/// Typed: `Error::RESERVED2_IMG`.
 pub const CL_ERROR_RESERVED2_IMG: cl_int = -1124;
 
+/// Typed: `Error::RESERVED3_IMG`.
 pub const CL_ERROR_RESERVED3_IMG: cl_int = -1125;
 
 pub const CL_HALF_DIG: cl_int = 3;
@@ -60,56 +69,72 @@ pub const CL_HALF_RADIX: cl_int = 2;
 
 /// Accepted in `param_name` of `clGetKernelArgInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html>.
+/// Typed: `KernelArgInfo::HOST_ACCESSIBLE_PIPE_INTEL`.
 pub const CL_KERNEL_ARG_HOST_ACCESSIBLE_PIPE_INTEL: cl_kernel_arg_info = 0x4210;
 
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::RESERVED0_ARM`.
 pub const CL_MEM_RESERVED0_ARM: cl_mem_flags = 0x100000000;
 
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::RESERVED0_QCOM`.
 pub const CL_MEM_RESERVED0_QCOM: cl_mem_flags = 0x2000000000;
 
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::RESERVED1_ARM`.
 pub const CL_MEM_RESERVED1_ARM: cl_mem_flags = 0x200000000;
 
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::RESERVED1_QCOM`.
 pub const CL_MEM_RESERVED1_QCOM: cl_mem_flags = 0x4000000000;
 
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::RESERVED21_INTEL`.
 pub const CL_MEM_RESERVED21_INTEL: cl_mem_flags = 0x200000;
 
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::RESERVED22_INTEL`.
 pub const CL_MEM_RESERVED22_INTEL: cl_mem_flags = 0x400000;
 
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::RESERVED2_ARM`.
 pub const CL_MEM_RESERVED2_ARM: cl_mem_flags = 0x400000000;
 
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::RESERVED2_QCOM`.
 pub const CL_MEM_RESERVED2_QCOM: cl_mem_flags = 0x8000000000;
 
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::RESERVED3_ARM`.
 pub const CL_MEM_RESERVED3_ARM: cl_mem_flags = 0x800000000;
 
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::RESERVED3_QCOM`.
 pub const CL_MEM_RESERVED3_QCOM: cl_mem_flags = 0x10000000000;
 
+/// Typed: `ChannelOrder::NV21`.
 pub const CL_NV21: cl_channel_order = 0x40D0;
 
+/// Typed: `Error::PIPE_EMPTY_INTEL`.
 pub const CL_PIPE_EMPTY_INTEL: cl_int = -1107;
 
+/// Typed: `Error::PIPE_FULL_INTEL`.
 pub const CL_PIPE_FULL_INTEL: cl_int = -1106;
 
 /// Accepted in `properties` of `clCreateCommandQueue` and `clSetCommandQueueProperty`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueue.html>.
+/// Typed: `CommandQueueProperties::RESERVED_QCOM`.
 pub const CL_QUEUE_RESERVED_QCOM: cl_command_queue_properties = 0x40000000;
 
+/// Typed: `ChannelOrder::YV12`.
 pub const CL_YV12: cl_channel_order = 0x40D1;

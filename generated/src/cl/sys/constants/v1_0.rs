@@ -3,47 +3,59 @@
 use super::super::types::*;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelOrder::A`.
 pub const CL_A: cl_channel_order = 0x10B1;
 
 /// From OpenCL 1.0.
 /// Accepted in `addressing_mode` of `clCreateSampler`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html>.
+/// Typed: `AddressingMode::CLAMP`.
 pub const CL_ADDRESS_CLAMP: cl_addressing_mode = 0x1132;
 
 /// From OpenCL 1.0.
 /// Accepted in `addressing_mode` of `clCreateSampler`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html>.
+/// Typed: `AddressingMode::CLAMP_TO_EDGE`.
 pub const CL_ADDRESS_CLAMP_TO_EDGE: cl_addressing_mode = 0x1131;
 
 /// From OpenCL 1.0.
 /// Accepted in `addressing_mode` of `clCreateSampler`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html>.
+/// Typed: `AddressingMode::NONE`.
 pub const CL_ADDRESS_NONE: cl_addressing_mode = 0x1130;
 
 /// From OpenCL 1.0.
 /// Accepted in `addressing_mode` of `clCreateSampler`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html>.
+/// Typed: `AddressingMode::REPEAT`.
 pub const CL_ADDRESS_REPEAT: cl_addressing_mode = 0x1133;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelOrder::ARGB`.
 pub const CL_ARGB: cl_channel_order = 0x10B7;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelOrder::BGRA`.
 pub const CL_BGRA: cl_channel_order = 0x10B6;
 
 /// From OpenCL 1.0.
+/// Typed: `BuildStatus::ERROR`.
 pub const CL_BUILD_ERROR: cl_build_status = -2;
 
 /// From OpenCL 1.0.
+/// Typed: `BuildStatus::IN_PROGRESS`.
 pub const CL_BUILD_IN_PROGRESS: cl_build_status = -3;
 
 /// From OpenCL 1.0.
+/// Typed: `BuildStatus::NONE`.
 pub const CL_BUILD_NONE: cl_build_status = -1;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::BUILD_PROGRAM_FAILURE`.
 pub const CL_BUILD_PROGRAM_FAILURE: cl_int = -11;
 
 /// From OpenCL 1.0.
+/// Typed: `BuildStatus::SUCCESS`.
 pub const CL_BUILD_SUCCESS: cl_build_status = 0;
 
 /// From OpenCL 1.0.
@@ -56,82 +68,105 @@ pub const CL_CHAR_MAX: cl_char = 0x7F;
 pub const CL_CHAR_MIN: cl_char = -128;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::ACQUIRE_GL_OBJECTS`.
 pub const CL_COMMAND_ACQUIRE_GL_OBJECTS: cl_command_type = 0x11FF;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::COPY_BUFFER`.
 pub const CL_COMMAND_COPY_BUFFER: cl_command_type = 0x11F5;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::COPY_BUFFER_TO_IMAGE`.
 pub const CL_COMMAND_COPY_BUFFER_TO_IMAGE: cl_command_type = 0x11FA;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::COPY_IMAGE`.
 pub const CL_COMMAND_COPY_IMAGE: cl_command_type = 0x11F8;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::COPY_IMAGE_TO_BUFFER`.
 pub const CL_COMMAND_COPY_IMAGE_TO_BUFFER: cl_command_type = 0x11F9;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::MAP_BUFFER`.
 pub const CL_COMMAND_MAP_BUFFER: cl_command_type = 0x11FB;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::MAP_IMAGE`.
 pub const CL_COMMAND_MAP_IMAGE: cl_command_type = 0x11FC;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::MARKER`.
 pub const CL_COMMAND_MARKER: cl_command_type = 0x11FE;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::NATIVE_KERNEL`.
 pub const CL_COMMAND_NATIVE_KERNEL: cl_command_type = 0x11F2;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::NDRANGE_KERNEL`.
 pub const CL_COMMAND_NDRANGE_KERNEL: cl_command_type = 0x11F0;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::READ_BUFFER`.
 pub const CL_COMMAND_READ_BUFFER: cl_command_type = 0x11F3;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::READ_IMAGE`.
 pub const CL_COMMAND_READ_IMAGE: cl_command_type = 0x11F6;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::RELEASE_GL_OBJECTS`.
 pub const CL_COMMAND_RELEASE_GL_OBJECTS: cl_command_type = 0x1200;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::TASK`.
 pub const CL_COMMAND_TASK: cl_command_type = 0x11F1;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::UNMAP_MEM_OBJECT`.
 pub const CL_COMMAND_UNMAP_MEM_OBJECT: cl_command_type = 0x11FD;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::WRITE_BUFFER`.
 pub const CL_COMMAND_WRITE_BUFFER: cl_command_type = 0x11F4;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType::WRITE_IMAGE`.
 pub const CL_COMMAND_WRITE_IMAGE: cl_command_type = 0x11F7;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::COMPILER_NOT_AVAILABLE`.
 pub const CL_COMPILER_NOT_AVAILABLE: cl_int = -3;
 
 /// From OpenCL 1.0.
 /// Accepted in `command_exec_callback_type` of `clSetEventCallback`; in `execution_status` of `clSetUserEventStatus`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetEventCallback.html>.
+/// Typed: `ExecutionStatus::COMPLETE`.
 pub const CL_COMPLETE: cl_int = 0;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetContextInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html>.
+/// Typed: `Context::devices`.
 pub const CL_CONTEXT_DEVICES: cl_context_info = 0x1081;
 
 /// From OpenCL 1.0.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html>.
+/// Typed: `ContextProperties::PLATFORM`.
 pub const CL_CONTEXT_PLATFORM: cl_context_properties = 0x1084;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetContextInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html>.
+/// Typed: `Context::properties`.
 pub const CL_CONTEXT_PROPERTIES: cl_context_info = 0x1082;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetContextInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html>.
+/// Typed: `Context::reference_count`.
 pub const CL_CONTEXT_REFERENCE_COUNT: cl_context_info = 0x1080;
 
 /// From OpenCL 1.0.
@@ -167,329 +202,396 @@ pub const CL_DBL_RADIX: cl_int = 2;
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::address_bits`.
 pub const CL_DEVICE_ADDRESS_BITS: cl_device_info = 0x100D;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::available`.
 pub const CL_DEVICE_AVAILABLE: cl_device_info = 0x1027;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::compiler_available`.
 pub const CL_DEVICE_COMPILER_AVAILABLE: cl_device_info = 0x1028;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::endian_little`.
 pub const CL_DEVICE_ENDIAN_LITTLE: cl_device_info = 0x1026;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::error_correction_support`.
 pub const CL_DEVICE_ERROR_CORRECTION_SUPPORT: cl_device_info = 0x1024;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::execution_capabilities`.
 pub const CL_DEVICE_EXECUTION_CAPABILITIES: cl_device_info = 0x1029;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::extensions`.
 pub const CL_DEVICE_EXTENSIONS: cl_device_info = 0x1030;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::global_mem_cacheline_size`.
 pub const CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: cl_device_info = 0x101D;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::global_mem_cache_size`.
 pub const CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: cl_device_info = 0x101E;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::global_mem_cache_type`.
 pub const CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: cl_device_info = 0x101C;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::global_mem_size`.
 pub const CL_DEVICE_GLOBAL_MEM_SIZE: cl_device_info = 0x101F;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::image2d_max_height`.
 pub const CL_DEVICE_IMAGE2D_MAX_HEIGHT: cl_device_info = 0x1012;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::image2d_max_width`.
 pub const CL_DEVICE_IMAGE2D_MAX_WIDTH: cl_device_info = 0x1011;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::image3d_max_depth`.
 pub const CL_DEVICE_IMAGE3D_MAX_DEPTH: cl_device_info = 0x1015;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::image3d_max_height`.
 pub const CL_DEVICE_IMAGE3D_MAX_HEIGHT: cl_device_info = 0x1014;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::image3d_max_width`.
 pub const CL_DEVICE_IMAGE3D_MAX_WIDTH: cl_device_info = 0x1013;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::image_support`.
 pub const CL_DEVICE_IMAGE_SUPPORT: cl_device_info = 0x1016;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::local_mem_size`.
 pub const CL_DEVICE_LOCAL_MEM_SIZE: cl_device_info = 0x1023;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::local_mem_type`.
 pub const CL_DEVICE_LOCAL_MEM_TYPE: cl_device_info = 0x1022;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_clock_frequency`.
 pub const CL_DEVICE_MAX_CLOCK_FREQUENCY: cl_device_info = 0x100C;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_compute_units`.
 pub const CL_DEVICE_MAX_COMPUTE_UNITS: cl_device_info = 0x1002;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_constant_args`.
 pub const CL_DEVICE_MAX_CONSTANT_ARGS: cl_device_info = 0x1021;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_constant_buffer_size`.
 pub const CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: cl_device_info = 0x1020;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_mem_alloc_size`.
 pub const CL_DEVICE_MAX_MEM_ALLOC_SIZE: cl_device_info = 0x1010;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_parameter_size`.
 pub const CL_DEVICE_MAX_PARAMETER_SIZE: cl_device_info = 0x1017;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_read_image_args`.
 pub const CL_DEVICE_MAX_READ_IMAGE_ARGS: cl_device_info = 0x100E;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_samplers`.
 pub const CL_DEVICE_MAX_SAMPLERS: cl_device_info = 0x1018;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_work_group_size`.
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZE: cl_device_info = 0x1004;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_work_item_dimensions`.
 pub const CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: cl_device_info = 0x1003;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
-#[deprecated = "deprecated since OpenCL 3.1"]
+/// Typed: `Device::max_work_item_sizes`.
+#[deprecated = "since OpenCL 3.1"]
 pub const CL_DEVICE_MAX_WORK_ITEM_SIZES: cl_device_info = 0x1005;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_write_image_args`.
 pub const CL_DEVICE_MAX_WRITE_IMAGE_ARGS: cl_device_info = 0x100F;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::mem_base_addr_align`.
 pub const CL_DEVICE_MEM_BASE_ADDR_ALIGN: cl_device_info = 0x1019;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
-#[deprecated = "deprecated since OpenCL 1.2"]
+/// Typed: `Device::min_data_type_align_size`.
+#[deprecated = "since OpenCL 1.2"]
 pub const CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: cl_device_info = 0x101A;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::name`.
 pub const CL_DEVICE_NAME: cl_device_info = 0x102B;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::DEVICE_NOT_AVAILABLE`.
 pub const CL_DEVICE_NOT_AVAILABLE: cl_int = -2;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::DEVICE_NOT_FOUND`.
 pub const CL_DEVICE_NOT_FOUND: cl_int = -1;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::platform`.
 pub const CL_DEVICE_PLATFORM: cl_device_info = 0x1031;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::preferred_vector_width_char`.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR: cl_device_info = 0x1006;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::preferred_vector_width_double`.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: cl_device_info = 0x100B;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::preferred_vector_width_float`.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT: cl_device_info = 0x100A;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::preferred_vector_width_int`.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT: cl_device_info = 0x1008;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::preferred_vector_width_long`.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG: cl_device_info = 0x1009;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::preferred_vector_width_short`.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT: cl_device_info = 0x1007;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::profile`.
 pub const CL_DEVICE_PROFILE: cl_device_info = 0x102E;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::profiling_timer_resolution`.
 pub const CL_DEVICE_PROFILING_TIMER_RESOLUTION: cl_device_info = 0x1025;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
-#[deprecated = "deprecated since OpenCL 2.0"]
+/// Typed: `Device::queue_properties`.
+#[deprecated = "since OpenCL 2.0"]
 pub const CL_DEVICE_QUEUE_PROPERTIES: cl_device_info = 0x102A;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::single_fp_config`.
 pub const CL_DEVICE_SINGLE_FP_CONFIG: cl_device_info = 0x101B;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::device_type`.
 pub const CL_DEVICE_TYPE: cl_device_info = 0x1000;
 
 /// From OpenCL 1.0.
 /// Accepted in `device_type` of `clCreateContextFromType` and `clGetDeviceIDs`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html>.
+/// Typed: `DeviceType::ACCELERATOR`.
 pub const CL_DEVICE_TYPE_ACCELERATOR: cl_device_type = 8;
 
 /// From OpenCL 1.0.
 /// Accepted in `device_type` of `clCreateContextFromType` and `clGetDeviceIDs`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html>.
+/// Typed: `DeviceType::ALL`.
 pub const CL_DEVICE_TYPE_ALL: cl_device_type = 0xFFFFFFFF;
 
 /// From OpenCL 1.0.
 /// Accepted in `device_type` of `clCreateContextFromType` and `clGetDeviceIDs`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html>.
+/// Typed: `DeviceType::CPU`.
 pub const CL_DEVICE_TYPE_CPU: cl_device_type = 2;
 
 /// From OpenCL 1.0.
 /// Accepted in `device_type` of `clCreateContextFromType` and `clGetDeviceIDs`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html>.
+/// Typed: `DeviceType::DEFAULT`.
 pub const CL_DEVICE_TYPE_DEFAULT: cl_device_type = 1;
 
 /// From OpenCL 1.0.
 /// Accepted in `device_type` of `clCreateContextFromType` and `clGetDeviceIDs`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html>.
+/// Typed: `DeviceType::GPU`.
 pub const CL_DEVICE_TYPE_GPU: cl_device_type = 4;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::vendor`.
 pub const CL_DEVICE_VENDOR: cl_device_info = 0x102C;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::vendor_id`.
 pub const CL_DEVICE_VENDOR_ID: cl_device_info = 0x1001;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::version`.
 pub const CL_DEVICE_VERSION: cl_device_info = 0x102F;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::driver_version`.
 pub const CL_DRIVER_VERSION: cl_device_info = 0x102D;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetEventInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html>.
+/// Typed: `Event::command_execution_status`.
 pub const CL_EVENT_COMMAND_EXECUTION_STATUS: cl_event_info = 0x11D3;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetEventInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html>.
+/// Typed: `Event::command_queue`.
 pub const CL_EVENT_COMMAND_QUEUE: cl_event_info = 0x11D0;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetEventInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html>.
+/// Typed: `Event::command_type`.
 pub const CL_EVENT_COMMAND_TYPE: cl_event_info = 0x11D1;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetEventInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html>.
+/// Typed: `Event::reference_count`.
 pub const CL_EVENT_REFERENCE_COUNT: cl_event_info = 0x11D2;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceExecCapabilities::KERNEL`.
 pub const CL_EXEC_KERNEL: cl_device_exec_capabilities = 1;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceExecCapabilities::NATIVE_KERNEL`.
 pub const CL_EXEC_NATIVE_KERNEL: cl_device_exec_capabilities = 2;
 
 /// From OpenCL 1.0.
 /// Accepted in `blocking_map` of `clEnqueueMapBuffer` and `clEnqueueMapImage`; in `blocking_read` of `clEnqueueReadBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html>.
+/// Typed: `Bool::FALSE`.
 pub const CL_FALSE: cl_bool = 0;
 
 /// From OpenCL 1.0.
 /// Accepted in `filter_mode` of `clCreateSampler`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html>.
+/// Typed: `FilterMode::LINEAR`.
 pub const CL_FILTER_LINEAR: cl_filter_mode = 0x1141;
 
 /// From OpenCL 1.0.
 /// Accepted in `filter_mode` of `clCreateSampler`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html>.
+/// Typed: `FilterMode::NEAREST`.
 pub const CL_FILTER_NEAREST: cl_filter_mode = 0x1140;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::FLOAT`.
 pub const CL_FLOAT: cl_channel_type = 0x10DE;
 
 /// From OpenCL 1.0.
@@ -523,27 +625,35 @@ pub const CL_FLT_MIN_EXP: cl_int = -125;
 pub const CL_FLT_RADIX: cl_int = 2;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceFpConfig::DENORM`.
 pub const CL_FP_DENORM: cl_device_fp_config = 1;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceFpConfig::FMA`.
 pub const CL_FP_FMA: cl_device_fp_config = 0x20;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceFpConfig::INF_NAN`.
 pub const CL_FP_INF_NAN: cl_device_fp_config = 2;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceFpConfig::ROUND_TO_INF`.
 pub const CL_FP_ROUND_TO_INF: cl_device_fp_config = 0x10;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceFpConfig::ROUND_TO_NEAREST`.
 pub const CL_FP_ROUND_TO_NEAREST: cl_device_fp_config = 4;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceFpConfig::ROUND_TO_ZERO`.
 pub const CL_FP_ROUND_TO_ZERO: cl_device_fp_config = 8;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceLocalMemType::GLOBAL`.
 pub const CL_GLOBAL: cl_device_local_mem_type = 2;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::HALF_FLOAT`.
 pub const CL_HALF_FLOAT: cl_channel_type = 0x10DD;
 
 /// From OpenCL 1.0.
@@ -555,48 +665,58 @@ pub const CL_HUGE_VALF: cl_float = f32::INFINITY;
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
+/// Typed: `Image::depth`.
 pub const CL_IMAGE_DEPTH: cl_image_info = 0x1116;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
+/// Typed: `Image::element_size`.
 pub const CL_IMAGE_ELEMENT_SIZE: cl_image_info = 0x1111;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
+/// Typed: `Image::format`.
 pub const CL_IMAGE_FORMAT: cl_image_info = 0x1110;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::IMAGE_FORMAT_MISMATCH`.
 pub const CL_IMAGE_FORMAT_MISMATCH: cl_int = -9;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::IMAGE_FORMAT_NOT_SUPPORTED`.
 pub const CL_IMAGE_FORMAT_NOT_SUPPORTED: cl_int = -10;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
+/// Typed: `Image::height`.
 pub const CL_IMAGE_HEIGHT: cl_image_info = 0x1115;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
+/// Typed: `Image::row_pitch`.
 pub const CL_IMAGE_ROW_PITCH: cl_image_info = 0x1112;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
+/// Typed: `Image::slice_pitch`.
 pub const CL_IMAGE_SLICE_PITCH: cl_image_info = 0x1113;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
+/// Typed: `Image::width`.
 pub const CL_IMAGE_WIDTH: cl_image_info = 0x1114;
 
 /// From OpenCL 1.0.
 pub const CL_INFINITY: cl_float = f32::INFINITY;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelOrder::INTENSITY`.
 pub const CL_INTENSITY: cl_channel_order = 0x10B8;
 
 /// From OpenCL 1.0.
@@ -606,164 +726,211 @@ pub const CL_INT_MAX: cl_int = 0x7FFFFFFF;
 pub const CL_INT_MIN: cl_int = -2147483648;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_ARG_INDEX`.
 pub const CL_INVALID_ARG_INDEX: cl_int = -49;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_ARG_SIZE`.
 pub const CL_INVALID_ARG_SIZE: cl_int = -51;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_ARG_VALUE`.
 pub const CL_INVALID_ARG_VALUE: cl_int = -50;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_BINARY`.
 pub const CL_INVALID_BINARY: cl_int = -42;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_BUFFER_SIZE`.
 pub const CL_INVALID_BUFFER_SIZE: cl_int = -61;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_BUILD_OPTIONS`.
 pub const CL_INVALID_BUILD_OPTIONS: cl_int = -43;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_COMMAND_QUEUE`.
 pub const CL_INVALID_COMMAND_QUEUE: cl_int = -36;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_CONTEXT`.
 pub const CL_INVALID_CONTEXT: cl_int = -34;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_DEVICE`.
 pub const CL_INVALID_DEVICE: cl_int = -33;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_DEVICE_TYPE`.
 pub const CL_INVALID_DEVICE_TYPE: cl_int = -31;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_EVENT`.
 pub const CL_INVALID_EVENT: cl_int = -58;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_EVENT_WAIT_LIST`.
 pub const CL_INVALID_EVENT_WAIT_LIST: cl_int = -57;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_GLOBAL_OFFSET`.
 pub const CL_INVALID_GLOBAL_OFFSET: cl_int = -56;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_GLOBAL_WORK_SIZE`.
 pub const CL_INVALID_GLOBAL_WORK_SIZE: cl_int = -63;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_GL_OBJECT`.
 pub const CL_INVALID_GL_OBJECT: cl_int = -60;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_HOST_PTR`.
 pub const CL_INVALID_HOST_PTR: cl_int = -37;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_IMAGE_FORMAT_DESCRIPTOR`.
 pub const CL_INVALID_IMAGE_FORMAT_DESCRIPTOR: cl_int = -39;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_IMAGE_SIZE`.
 pub const CL_INVALID_IMAGE_SIZE: cl_int = -40;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_KERNEL`.
 pub const CL_INVALID_KERNEL: cl_int = -48;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_KERNEL_ARGS`.
 pub const CL_INVALID_KERNEL_ARGS: cl_int = -52;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_KERNEL_DEFINITION`.
 pub const CL_INVALID_KERNEL_DEFINITION: cl_int = -47;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_KERNEL_NAME`.
 pub const CL_INVALID_KERNEL_NAME: cl_int = -46;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_MEM_OBJECT`.
 pub const CL_INVALID_MEM_OBJECT: cl_int = -38;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_MIP_LEVEL`.
 pub const CL_INVALID_MIP_LEVEL: cl_int = -62;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_OPERATION`.
 pub const CL_INVALID_OPERATION: cl_int = -59;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_PLATFORM`.
 pub const CL_INVALID_PLATFORM: cl_int = -32;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_PROGRAM`.
 pub const CL_INVALID_PROGRAM: cl_int = -44;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_PROGRAM_EXECUTABLE`.
 pub const CL_INVALID_PROGRAM_EXECUTABLE: cl_int = -45;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_QUEUE_PROPERTIES`.
 pub const CL_INVALID_QUEUE_PROPERTIES: cl_int = -35;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_SAMPLER`.
 pub const CL_INVALID_SAMPLER: cl_int = -41;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_VALUE`.
 pub const CL_INVALID_VALUE: cl_int = -30;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_WORK_DIMENSION`.
 pub const CL_INVALID_WORK_DIMENSION: cl_int = -53;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_WORK_GROUP_SIZE`.
 pub const CL_INVALID_WORK_GROUP_SIZE: cl_int = -54;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::INVALID_WORK_ITEM_SIZE`.
 pub const CL_INVALID_WORK_ITEM_SIZE: cl_int = -55;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetKernelWorkGroupInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html>.
+/// Typed: `Kernel::compile_work_group_size`.
 pub const CL_KERNEL_COMPILE_WORK_GROUP_SIZE: cl_kernel_work_group_info = 0x11B1;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetKernelInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html>.
+/// Typed: `Kernel::context`.
 pub const CL_KERNEL_CONTEXT: cl_kernel_info = 0x1193;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetKernelInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html>.
+/// Typed: `Kernel::function_name`.
 pub const CL_KERNEL_FUNCTION_NAME: cl_kernel_info = 0x1190;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetKernelWorkGroupInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html>.
+/// Typed: `Kernel::local_mem_size`.
 pub const CL_KERNEL_LOCAL_MEM_SIZE: cl_kernel_work_group_info = 0x11B2;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetKernelInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html>.
+/// Typed: `Kernel::num_args`.
 pub const CL_KERNEL_NUM_ARGS: cl_kernel_info = 0x1191;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetKernelWorkGroupInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html>.
+/// Typed: `Kernel::preferred_work_group_size_multiple`.
 pub const CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: cl_kernel_work_group_info = 0x11B3;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetKernelWorkGroupInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html>.
+/// Typed: `Kernel::private_mem_size`.
 pub const CL_KERNEL_PRIVATE_MEM_SIZE: cl_kernel_work_group_info = 0x11B4;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetKernelInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html>.
+/// Typed: `Kernel::program`.
 pub const CL_KERNEL_PROGRAM: cl_kernel_info = 0x1194;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetKernelInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html>.
+/// Typed: `Kernel::reference_count`.
 pub const CL_KERNEL_REFERENCE_COUNT: cl_kernel_info = 0x1192;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetKernelWorkGroupInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html>.
+/// Typed: `Kernel::work_group_size`.
 pub const CL_KERNEL_WORK_GROUP_SIZE: cl_kernel_work_group_info = 0x11B0;
 
 /// From OpenCL 1.0.
+/// Typed: `KhronosVendorId::CODEPLAY`.
 pub const CL_KHRONOS_VENDOR_ID_CODEPLAY: cl_khronos_vendor_id = 0x10004;
 
 /// From OpenCL 1.0.
+/// Typed: `KhronosVendorId::POCL`.
 pub const CL_KHRONOS_VENDOR_ID_POCL: cl_khronos_vendor_id = 0x10006;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceLocalMemType::LOCAL`.
 pub const CL_LOCAL: cl_device_local_mem_type = 1;
 
 /// From OpenCL 1.0.
@@ -773,19 +940,23 @@ pub const CL_LONG_MAX: cl_long = 0x7FFFFFFFFFFFFFFF;
 pub const CL_LONG_MIN: cl_long = -9223372036854775808;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelOrder::LUMINANCE`.
 pub const CL_LUMINANCE: cl_channel_order = 0x10B9;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::MAP_FAILURE`.
 pub const CL_MAP_FAILURE: cl_int = -12;
 
 /// From OpenCL 1.0.
 /// Accepted in `map_flags` of `clEnqueueMapBuffer` and `clEnqueueMapImage`; in `flags` of `clEnqueueSVMMap`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html>.
+/// Typed: `MapFlags::READ`.
 pub const CL_MAP_READ: cl_map_flags = 1;
 
 /// From OpenCL 1.0.
 /// Accepted in `map_flags` of `clEnqueueMapBuffer` and `clEnqueueMapImage`; in `flags` of `clEnqueueSVMMap`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html>.
+/// Typed: `MapFlags::WRITE`.
 pub const CL_MAP_WRITE: cl_map_flags = 2;
 
 /// From OpenCL 1.0.
@@ -794,90 +965,108 @@ pub const CL_MAXFLOAT: f32 = 3.4028235e38;
 /// From OpenCL 1.0.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::ALLOC_HOST_PTR`.
 pub const CL_MEM_ALLOC_HOST_PTR: cl_mem_flags = 0x10;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html>.
+/// Typed: `Mem::context`.
 pub const CL_MEM_CONTEXT: cl_mem_info = 0x1106;
 
 /// From OpenCL 1.0.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::COPY_HOST_PTR`.
 pub const CL_MEM_COPY_HOST_PTR: cl_mem_flags = 0x20;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::MEM_COPY_OVERLAP`.
 pub const CL_MEM_COPY_OVERLAP: cl_int = -8;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html>.
+/// Typed: `Mem::flags`.
 pub const CL_MEM_FLAGS: cl_mem_info = 0x1101;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html>.
+/// Typed: `Mem::host_ptr`.
 pub const CL_MEM_HOST_PTR: cl_mem_info = 0x1103;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html>.
+/// Typed: `Mem::map_count`.
 pub const CL_MEM_MAP_COUNT: cl_mem_info = 0x1104;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::MEM_OBJECT_ALLOCATION_FAILURE`.
 pub const CL_MEM_OBJECT_ALLOCATION_FAILURE: cl_int = -4;
 
 /// From OpenCL 1.0.
 /// Accepted in `image_type` of `clGetSupportedImageFormats`, `clGetSupportedD3D10TextureFormatsINTEL` and `clGetSupportedD3D11TextureFormatsINTEL`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html>.
+/// Typed: `MemObjectType::BUFFER`.
 pub const CL_MEM_OBJECT_BUFFER: cl_mem_object_type = 0x10F0;
 
 /// From OpenCL 1.0.
 /// Accepted in `image_type` of `clGetSupportedImageFormats`, `clGetSupportedD3D10TextureFormatsINTEL` and `clGetSupportedD3D11TextureFormatsINTEL`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html>.
+/// Typed: `MemObjectType::IMAGE2D`.
 pub const CL_MEM_OBJECT_IMAGE2D: cl_mem_object_type = 0x10F1;
 
 /// From OpenCL 1.0.
 /// Accepted in `image_type` of `clGetSupportedImageFormats`, `clGetSupportedD3D10TextureFormatsINTEL` and `clGetSupportedD3D11TextureFormatsINTEL`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html>.
+/// Typed: `MemObjectType::IMAGE3D`.
 pub const CL_MEM_OBJECT_IMAGE3D: cl_mem_object_type = 0x10F2;
 
 /// From OpenCL 1.0.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// Accepted in `flags` of `clSVMAlloc`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::READ_ONLY`.
 pub const CL_MEM_READ_ONLY: cl_mem_flags = 4;
 
 /// From OpenCL 1.0.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// Accepted in `flags` of `clSVMAlloc`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::READ_WRITE`.
 pub const CL_MEM_READ_WRITE: cl_mem_flags = 1;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html>.
+/// Typed: `Mem::reference_count`.
 pub const CL_MEM_REFERENCE_COUNT: cl_mem_info = 0x1105;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html>.
+/// Typed: `Mem::size`.
 pub const CL_MEM_SIZE: cl_mem_info = 0x1102;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html>.
+/// Typed: `Mem::mem_type`.
 pub const CL_MEM_TYPE: cl_mem_info = 0x1100;
 
 /// From OpenCL 1.0.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::USE_HOST_PTR`.
 pub const CL_MEM_USE_HOST_PTR: cl_mem_flags = 8;
 
 /// From OpenCL 1.0.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// Accepted in `flags` of `clSVMAlloc`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::WRITE_ONLY`.
 pub const CL_MEM_WRITE_ONLY: cl_mem_flags = 2;
 
 /// From OpenCL 1.0.
@@ -962,200 +1151,243 @@ pub const CL_M_SQRT2_F: f32 = 1.4142135;
 pub const CL_NAN: cl_float = f32::NAN;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceMemCacheType::NONE`.
 pub const CL_NONE: cl_device_mem_cache_type = 0;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::OUT_OF_HOST_MEMORY`.
 pub const CL_OUT_OF_HOST_MEMORY: cl_int = -6;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::OUT_OF_RESOURCES`.
 pub const CL_OUT_OF_RESOURCES: cl_int = -5;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html>.
+/// Typed: `Platform::extensions`.
 pub const CL_PLATFORM_EXTENSIONS: cl_platform_info = 0x904;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html>.
+/// Typed: `Platform::name`.
 pub const CL_PLATFORM_NAME: cl_platform_info = 0x902;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html>.
+/// Typed: `Platform::profile`.
 pub const CL_PLATFORM_PROFILE: cl_platform_info = 0x900;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html>.
+/// Typed: `Platform::vendor`.
 pub const CL_PLATFORM_VENDOR: cl_platform_info = 0x903;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html>.
+/// Typed: `Platform::version`.
 pub const CL_PLATFORM_VERSION: cl_platform_info = 0x901;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetEventProfilingInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html>.
+/// Typed: `Event::profiling_command_end`.
 pub const CL_PROFILING_COMMAND_END: cl_profiling_info = 0x1283;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetEventProfilingInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html>.
+/// Typed: `Event::profiling_command_queued`.
 pub const CL_PROFILING_COMMAND_QUEUED: cl_profiling_info = 0x1280;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetEventProfilingInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html>.
+/// Typed: `Event::profiling_command_start`.
 pub const CL_PROFILING_COMMAND_START: cl_profiling_info = 0x1282;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetEventProfilingInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html>.
+/// Typed: `Event::profiling_command_submit`.
 pub const CL_PROFILING_COMMAND_SUBMIT: cl_profiling_info = 0x1281;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::PROFILING_INFO_NOT_AVAILABLE`.
 pub const CL_PROFILING_INFO_NOT_AVAILABLE: cl_int = -7;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
+/// Typed: `Program::binaries`.
 pub const CL_PROGRAM_BINARIES: cl_program_info = 0x1166;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
+/// Typed: `Program::binary_sizes`.
 pub const CL_PROGRAM_BINARY_SIZES: cl_program_info = 0x1165;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetProgramBuildInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html>.
+/// Typed: `Program::build_log`.
 pub const CL_PROGRAM_BUILD_LOG: cl_program_build_info = 0x1183;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetProgramBuildInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html>.
+/// Typed: `Program::build_options`.
 pub const CL_PROGRAM_BUILD_OPTIONS: cl_program_build_info = 0x1182;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetProgramBuildInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html>.
+/// Typed: `Program::build_status`.
 pub const CL_PROGRAM_BUILD_STATUS: cl_program_build_info = 0x1181;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
+/// Typed: `Program::context`.
 pub const CL_PROGRAM_CONTEXT: cl_program_info = 0x1161;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
+/// Typed: `Program::devices`.
 pub const CL_PROGRAM_DEVICES: cl_program_info = 0x1163;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
+/// Typed: `Program::num_devices`.
 pub const CL_PROGRAM_NUM_DEVICES: cl_program_info = 0x1162;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
+/// Typed: `Program::reference_count`.
 pub const CL_PROGRAM_REFERENCE_COUNT: cl_program_info = 0x1160;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
+/// Typed: `Program::source`.
 pub const CL_PROGRAM_SOURCE: cl_program_info = 0x1164;
 
 /// From OpenCL 1.0.
 /// Accepted in `command_exec_callback_type` of `clSetEventCallback`; in `execution_status` of `clSetUserEventStatus`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetEventCallback.html>.
+/// Typed: `ExecutionStatus::QUEUED`.
 pub const CL_QUEUED: cl_int = 3;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetCommandQueueInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html>.
+/// Typed: `CommandQueue::context`.
 pub const CL_QUEUE_CONTEXT: cl_command_queue_info = 0x1090;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetCommandQueueInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html>.
+/// Typed: `CommandQueue::device`.
 pub const CL_QUEUE_DEVICE: cl_command_queue_info = 0x1091;
 
 /// From OpenCL 1.0.
 /// Accepted in `properties` of `clCreateCommandQueue` and `clSetCommandQueueProperty`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueue.html>.
+/// Typed: `CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE`.
 pub const CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE: cl_command_queue_properties = 1;
 
 /// From OpenCL 1.0.
 /// Accepted in `properties` of `clCreateCommandQueue` and `clSetCommandQueueProperty`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueue.html>.
+/// Typed: `CommandQueueProperties::PROFILING_ENABLE`.
 pub const CL_QUEUE_PROFILING_ENABLE: cl_command_queue_properties = 2;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetCommandQueueInfo`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html>.
+/// Typed: `CommandQueue::properties`.
 pub const CL_QUEUE_PROPERTIES: cl_command_queue_info = 0x1093;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetCommandQueueInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html>.
+/// Typed: `CommandQueue::reference_count`.
 pub const CL_QUEUE_REFERENCE_COUNT: cl_command_queue_info = 0x1092;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelOrder::R`.
 pub const CL_R: cl_channel_order = 0x10B0;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelOrder::RA`.
 pub const CL_RA: cl_channel_order = 0x10B3;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceMemCacheType::READ_ONLY_CACHE`.
 pub const CL_READ_ONLY_CACHE: cl_device_mem_cache_type = 1;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceMemCacheType::READ_WRITE_CACHE`.
 pub const CL_READ_WRITE_CACHE: cl_device_mem_cache_type = 2;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelOrder::RG`.
 pub const CL_RG: cl_channel_order = 0x10B2;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelOrder::RGB`.
 pub const CL_RGB: cl_channel_order = 0x10B4;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelOrder::RGBA`.
 pub const CL_RGBA: cl_channel_order = 0x10B5;
 
 /// From OpenCL 1.0.
 /// Accepted in `command_exec_callback_type` of `clSetEventCallback`; in `execution_status` of `clSetUserEventStatus`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetEventCallback.html>.
+/// Typed: `ExecutionStatus::RUNNING`.
 pub const CL_RUNNING: cl_int = 1;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetSamplerInfo`.
 /// Accepted in `sampler_properties` of `clCreateSamplerWithProperties`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html>.
+/// Typed: `Sampler::addressing_mode`.
 pub const CL_SAMPLER_ADDRESSING_MODE: cl_sampler_info = 0x1153;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetSamplerInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html>.
+/// Typed: `Sampler::context`.
 pub const CL_SAMPLER_CONTEXT: cl_sampler_info = 0x1151;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetSamplerInfo`.
 /// Accepted in `sampler_properties` of `clCreateSamplerWithProperties`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html>.
+/// Typed: `Sampler::filter_mode`.
 pub const CL_SAMPLER_FILTER_MODE: cl_sampler_info = 0x1154;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetSamplerInfo`.
 /// Accepted in `sampler_properties` of `clCreateSamplerWithProperties`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html>.
+/// Typed: `Sampler::normalized_coords`.
 pub const CL_SAMPLER_NORMALIZED_COORDS: cl_sampler_info = 0x1152;
 
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetSamplerInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html>.
+/// Typed: `Sampler::reference_count`.
 pub const CL_SAMPLER_REFERENCE_COUNT: cl_sampler_info = 0x1150;
 
 /// From OpenCL 1.0.
@@ -1171,31 +1403,39 @@ pub const CL_SHRT_MAX: cl_short = 0x7FFF;
 pub const CL_SHRT_MIN: cl_short = -32768;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::SIGNED_INT16`.
 pub const CL_SIGNED_INT16: cl_channel_type = 0x10D8;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::SIGNED_INT32`.
 pub const CL_SIGNED_INT32: cl_channel_type = 0x10D9;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::SIGNED_INT8`.
 pub const CL_SIGNED_INT8: cl_channel_type = 0x10D7;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::SNORM_INT16`.
 pub const CL_SNORM_INT16: cl_channel_type = 0x10D1;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::SNORM_INT8`.
 pub const CL_SNORM_INT8: cl_channel_type = 0x10D0;
 
 /// From OpenCL 1.0.
 /// Accepted in `command_exec_callback_type` of `clSetEventCallback`; in `execution_status` of `clSetUserEventStatus`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetEventCallback.html>.
+/// Typed: `ExecutionStatus::SUBMITTED`.
 pub const CL_SUBMITTED: cl_int = 2;
 
 /// From OpenCL 1.0.
+/// Typed: `Error::SUCCESS`.
 pub const CL_SUCCESS: cl_int = 0;
 
 /// From OpenCL 1.0.
 /// Accepted in `blocking_map` of `clEnqueueMapBuffer` and `clEnqueueMapImage`; in `blocking_read` of `clEnqueueReadBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html>.
+/// Typed: `Bool::TRUE`.
 pub const CL_TRUE: cl_bool = 1;
 
 /// From OpenCL 1.0.
@@ -1208,27 +1448,35 @@ pub const CL_UINT_MAX: cl_uint = 0xFFFFFFFF;
 pub const CL_ULONG_MAX: cl_ulong = 0xFFFFFFFFFFFFFFFF;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::UNORM_INT16`.
 pub const CL_UNORM_INT16: cl_channel_type = 0x10D3;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::UNORM_INT8`.
 pub const CL_UNORM_INT8: cl_channel_type = 0x10D2;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::UNORM_INT_101010`.
 pub const CL_UNORM_INT_101010: cl_channel_type = 0x10D6;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::UNORM_SHORT_555`.
 pub const CL_UNORM_SHORT_555: cl_channel_type = 0x10D5;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::UNORM_SHORT_565`.
 pub const CL_UNORM_SHORT_565: cl_channel_type = 0x10D4;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::UNSIGNED_INT16`.
 pub const CL_UNSIGNED_INT16: cl_channel_type = 0x10DB;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::UNSIGNED_INT32`.
 pub const CL_UNSIGNED_INT32: cl_channel_type = 0x10DC;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType::UNSIGNED_INT8`.
 pub const CL_UNSIGNED_INT8: cl_channel_type = 0x10DA;
 
 /// From OpenCL 1.0.

@@ -5,113 +5,140 @@ use super::super::types::*;
 /// From OpenCL 1.1.
 /// Accepted in `addressing_mode` of `clCreateSampler`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html>.
+/// Typed: `AddressingMode::MIRRORED_REPEAT`.
 pub const CL_ADDRESS_MIRRORED_REPEAT: cl_addressing_mode = 0x1134;
 
 /// From OpenCL 1.1.
 /// Accepted in `buffer_create_type` of `clCreateSubBuffer`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubBuffer.html>.
+/// Typed: `BufferCreateType::REGION`.
 pub const CL_BUFFER_CREATE_TYPE_REGION: cl_buffer_create_type = 0x1220;
 
 /// From OpenCL 1.1.
+/// Typed: `CommandType::COPY_BUFFER_RECT`.
 pub const CL_COMMAND_COPY_BUFFER_RECT: cl_command_type = 0x1203;
 
 /// From OpenCL 1.1.
+/// Typed: `CommandType::READ_BUFFER_RECT`.
 pub const CL_COMMAND_READ_BUFFER_RECT: cl_command_type = 0x1201;
 
 /// From OpenCL 1.1.
+/// Typed: `CommandType::USER`.
 pub const CL_COMMAND_USER: cl_command_type = 0x1204;
 
 /// From OpenCL 1.1.
+/// Typed: `CommandType::WRITE_BUFFER_RECT`.
 pub const CL_COMMAND_WRITE_BUFFER_RECT: cl_command_type = 0x1202;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetContextInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html>.
+/// Typed: `Context::num_devices`.
 pub const CL_CONTEXT_NUM_DEVICES: cl_context_info = 0x1083;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::host_unified_memory`.
 pub const CL_DEVICE_HOST_UNIFIED_MEMORY: cl_device_info = 0x1035;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::native_vector_width_char`.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: cl_device_info = 0x1036;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::native_vector_width_double`.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: cl_device_info = 0x103B;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::native_vector_width_float`.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: cl_device_info = 0x103A;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::native_vector_width_half`.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: cl_device_info = 0x103C;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::native_vector_width_int`.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_INT: cl_device_info = 0x1038;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::native_vector_width_long`.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: cl_device_info = 0x1039;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::native_vector_width_short`.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: cl_device_info = 0x1037;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
-#[deprecated = "deprecated since OpenCL 3.0"]
+/// Typed: `Device::opencl_c_version`.
+#[deprecated = "since OpenCL 3.0"]
 pub const CL_DEVICE_OPENCL_C_VERSION: cl_device_info = 0x103D;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::preferred_vector_width_half`.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: cl_device_info = 0x1034;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetEventInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html>.
+/// Typed: `Event::context`.
 pub const CL_EVENT_CONTEXT: cl_event_info = 0x11D4;
 
 /// From OpenCL 1.1.
+/// Typed: `Error::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`.
 pub const CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: cl_int = -14;
 
 /// From OpenCL 1.1.
+/// Typed: `DeviceFpConfig::SOFT_FLOAT`.
 pub const CL_FP_SOFT_FLOAT: cl_device_fp_config = 0x40;
 
 /// From OpenCL 1.1.
+/// Typed: `Error::INVALID_PROPERTY`.
 pub const CL_INVALID_PROPERTY: cl_int = -64;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html>.
+/// Typed: `Mem::associated_memobject`.
 pub const CL_MEM_ASSOCIATED_MEMOBJECT: cl_mem_info = 0x1107;
 
 /// From OpenCL 1.1.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html>.
+/// Typed: `Mem::offset`.
 pub const CL_MEM_OFFSET: cl_mem_info = 0x1108;
 
 /// From OpenCL 1.1.
+/// Typed: `Error::MISALIGNED_SUB_BUFFER_OFFSET`.
 pub const CL_MISALIGNED_SUB_BUFFER_OFFSET: cl_int = -13;
 
 /// From OpenCL 1.1.
+/// Typed: `ChannelOrder::RGBX`.
 pub const CL_RGBx: cl_channel_order = 0x10BC;
 
 /// From OpenCL 1.1.
+/// Typed: `ChannelOrder::RGX`.
 pub const CL_RGx: cl_channel_order = 0x10BB;
 
 /// From OpenCL 1.1.
+/// Typed: `ChannelOrder::RX`.
 pub const CL_Rx: cl_channel_order = 0x10BA;

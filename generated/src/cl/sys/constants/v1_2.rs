@@ -5,89 +5,111 @@ use super::super::types::*;
 /// From OpenCL 1.2.
 /// Accepted in `blocking_map` of `clEnqueueMapBuffer` and `clEnqueueMapImage`; in `blocking_read` of `clEnqueueReadBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html>.
+/// Typed: `Bool::BLOCKING`.
 pub const CL_BLOCKING: cl_bool = 1;
 
 /// From OpenCL 1.2.
+/// Typed: `CommandType::BARRIER`.
 pub const CL_COMMAND_BARRIER: cl_command_type = 0x1205;
 
 /// From OpenCL 1.2.
+/// Typed: `CommandType::FILL_BUFFER`.
 pub const CL_COMMAND_FILL_BUFFER: cl_command_type = 0x1207;
 
 /// From OpenCL 1.2.
+/// Typed: `CommandType::FILL_IMAGE`.
 pub const CL_COMMAND_FILL_IMAGE: cl_command_type = 0x1208;
 
 /// From OpenCL 1.2.
+/// Typed: `CommandType::MIGRATE_MEM_OBJECTS`.
 pub const CL_COMMAND_MIGRATE_MEM_OBJECTS: cl_command_type = 0x1206;
 
 /// From OpenCL 1.2.
+/// Typed: `Error::COMPILE_PROGRAM_FAILURE`.
 pub const CL_COMPILE_PROGRAM_FAILURE: cl_int = -15;
 
 /// From OpenCL 1.2.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html>.
+/// Typed: `ContextProperties::INTEROP_USER_SYNC`.
 pub const CL_CONTEXT_INTEROP_USER_SYNC: cl_context_properties = 0x1085;
 
 /// From OpenCL 1.2.
+/// Typed: `DeviceAffinityDomain::L1_CACHE`.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE: cl_device_affinity_domain = 0x10;
 
 /// From OpenCL 1.2.
+/// Typed: `DeviceAffinityDomain::L2_CACHE`.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE: cl_device_affinity_domain = 8;
 
 /// From OpenCL 1.2.
+/// Typed: `DeviceAffinityDomain::L3_CACHE`.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE: cl_device_affinity_domain = 4;
 
 /// From OpenCL 1.2.
+/// Typed: `DeviceAffinityDomain::L4_CACHE`.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE: cl_device_affinity_domain = 2;
 
 /// From OpenCL 1.2.
+/// Typed: `DeviceAffinityDomain::NEXT_PARTITIONABLE`.
 pub const CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE: cl_device_affinity_domain = 0x20;
 
 /// From OpenCL 1.2.
+/// Typed: `DeviceAffinityDomain::NUMA`.
 pub const CL_DEVICE_AFFINITY_DOMAIN_NUMA: cl_device_affinity_domain = 1;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::built_in_kernels`.
 pub const CL_DEVICE_BUILT_IN_KERNELS: cl_device_info = 0x103F;
 
 /// From OpenCL 1.2 and `cl_khr_fp64`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::double_fp_config`.
 pub const CL_DEVICE_DOUBLE_FP_CONFIG: cl_device_info = 0x1032;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::image_max_array_size`.
 pub const CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: cl_device_info = 0x1041;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::image_max_buffer_size`.
 pub const CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: cl_device_info = 0x1040;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::linker_available`.
 pub const CL_DEVICE_LINKER_AVAILABLE: cl_device_info = 0x103E;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::parent_device`.
 pub const CL_DEVICE_PARENT_DEVICE: cl_device_info = 0x1042;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::partition_affinity_domain`.
 pub const CL_DEVICE_PARTITION_AFFINITY_DOMAIN: cl_device_info = 0x1045;
 
 /// From OpenCL 1.2.
 /// Accepted in `properties` of `clCreateSubDevices`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
+/// Typed: `DevicePartitionProperty::BY_AFFINITY_DOMAIN`.
 pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN: cl_device_partition_property = 0x1088;
 
 /// From OpenCL 1.2.
 /// Accepted in `properties` of `clCreateSubDevices`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
+/// Typed: `DevicePartitionProperty::BY_COUNTS`.
 pub const CL_DEVICE_PARTITION_BY_COUNTS: cl_device_partition_property = 0x1087;
 
 /// From OpenCL 1.2.
@@ -96,240 +118,298 @@ pub const CL_DEVICE_PARTITION_BY_COUNTS_LIST_END: cl_device_partition_property =
 /// From OpenCL 1.2.
 /// Accepted in `properties` of `clCreateSubDevices`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
+/// Typed: `DevicePartitionProperty::EQUALLY`.
 pub const CL_DEVICE_PARTITION_EQUALLY: cl_device_partition_property = 0x1086;
 
 /// From OpenCL 1.2.
+/// Typed: `Error::DEVICE_PARTITION_FAILED`.
 pub const CL_DEVICE_PARTITION_FAILED: cl_int = -18;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::partition_max_sub_devices`.
 pub const CL_DEVICE_PARTITION_MAX_SUB_DEVICES: cl_device_info = 0x1043;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::partition_properties`.
 pub const CL_DEVICE_PARTITION_PROPERTIES: cl_device_info = 0x1044;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::partition_type`.
 pub const CL_DEVICE_PARTITION_TYPE: cl_device_info = 0x1046;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::preferred_interop_user_sync`.
 pub const CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: cl_device_info = 0x1048;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::printf_buffer_size`.
 pub const CL_DEVICE_PRINTF_BUFFER_SIZE: cl_device_info = 0x1049;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::reference_count`.
 pub const CL_DEVICE_REFERENCE_COUNT: cl_device_info = 0x1047;
 
 /// From OpenCL 1.2.
 /// Accepted in `device_type` of `clCreateContextFromType` and `clGetDeviceIDs`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html>.
+/// Typed: `DeviceType::CUSTOM`.
 pub const CL_DEVICE_TYPE_CUSTOM: cl_device_type = 0x10;
 
 /// From OpenCL 1.2.
+/// Typed: `DeviceFpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT`.
 pub const CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: cl_device_fp_config = 0x80;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
+/// Typed: `Image::array_size`.
 pub const CL_IMAGE_ARRAY_SIZE: cl_image_info = 0x1117;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
-#[deprecated = "deprecated since OpenCL 2.0"]
+/// Typed: `Image::buffer`.
+#[deprecated = "since OpenCL 2.0"]
 pub const CL_IMAGE_BUFFER: cl_image_info = 0x1118;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
+/// Typed: `Image::num_mip_levels`.
 pub const CL_IMAGE_NUM_MIP_LEVELS: cl_image_info = 0x1119;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetImageInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
+/// Typed: `Image::num_samples`.
 pub const CL_IMAGE_NUM_SAMPLES: cl_image_info = 0x111A;
 
 /// From OpenCL 1.2.
+/// Typed: `Error::INVALID_COMPILER_OPTIONS`.
 pub const CL_INVALID_COMPILER_OPTIONS: cl_int = -66;
 
 /// From OpenCL 1.2.
+/// Typed: `Error::INVALID_DEVICE_PARTITION_COUNT`.
 pub const CL_INVALID_DEVICE_PARTITION_COUNT: cl_int = -68;
 
 /// From OpenCL 1.2.
+/// Typed: `Error::INVALID_IMAGE_DESCRIPTOR`.
 pub const CL_INVALID_IMAGE_DESCRIPTOR: cl_int = -65;
 
 /// From OpenCL 1.2.
+/// Typed: `Error::INVALID_LINKER_OPTIONS`.
 pub const CL_INVALID_LINKER_OPTIONS: cl_int = -67;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgAccessQualifier::NONE`.
 pub const CL_KERNEL_ARG_ACCESS_NONE: cl_kernel_arg_access_qualifier = 0x11A3;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetKernelArgInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html>.
+/// Typed: `Kernel::arg_access_qualifier`.
 pub const CL_KERNEL_ARG_ACCESS_QUALIFIER: cl_kernel_arg_info = 0x1197;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgAccessQualifier::READ_ONLY`.
 pub const CL_KERNEL_ARG_ACCESS_READ_ONLY: cl_kernel_arg_access_qualifier = 0x11A0;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgAccessQualifier::READ_WRITE`.
 pub const CL_KERNEL_ARG_ACCESS_READ_WRITE: cl_kernel_arg_access_qualifier = 0x11A2;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgAccessQualifier::WRITE_ONLY`.
 pub const CL_KERNEL_ARG_ACCESS_WRITE_ONLY: cl_kernel_arg_access_qualifier = 0x11A1;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgAddressQualifier::CONSTANT`.
 pub const CL_KERNEL_ARG_ADDRESS_CONSTANT: cl_kernel_arg_address_qualifier = 0x119D;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgAddressQualifier::GLOBAL`.
 pub const CL_KERNEL_ARG_ADDRESS_GLOBAL: cl_kernel_arg_address_qualifier = 0x119B;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgAddressQualifier::LOCAL`.
 pub const CL_KERNEL_ARG_ADDRESS_LOCAL: cl_kernel_arg_address_qualifier = 0x119C;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgAddressQualifier::PRIVATE`.
 pub const CL_KERNEL_ARG_ADDRESS_PRIVATE: cl_kernel_arg_address_qualifier = 0x119E;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetKernelArgInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html>.
+/// Typed: `Kernel::arg_address_qualifier`.
 pub const CL_KERNEL_ARG_ADDRESS_QUALIFIER: cl_kernel_arg_info = 0x1196;
 
 /// From OpenCL 1.2.
+/// Typed: `Error::KERNEL_ARG_INFO_NOT_AVAILABLE`.
 pub const CL_KERNEL_ARG_INFO_NOT_AVAILABLE: cl_int = -19;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetKernelArgInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html>.
+/// Typed: `Kernel::arg_name`.
 pub const CL_KERNEL_ARG_NAME: cl_kernel_arg_info = 0x119A;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgTypeQualifier::CONST`.
 pub const CL_KERNEL_ARG_TYPE_CONST: cl_kernel_arg_type_qualifier = 1;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetKernelArgInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html>.
+/// Typed: `Kernel::arg_type_name`.
 pub const CL_KERNEL_ARG_TYPE_NAME: cl_kernel_arg_info = 0x1198;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgTypeQualifier::NONE`.
 pub const CL_KERNEL_ARG_TYPE_NONE: cl_kernel_arg_type_qualifier = 0;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetKernelArgInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html>.
+/// Typed: `Kernel::arg_type_qualifier`.
 pub const CL_KERNEL_ARG_TYPE_QUALIFIER: cl_kernel_arg_info = 0x1199;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgTypeQualifier::RESTRICT`.
 pub const CL_KERNEL_ARG_TYPE_RESTRICT: cl_kernel_arg_type_qualifier = 2;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgTypeQualifier::VOLATILE`.
 pub const CL_KERNEL_ARG_TYPE_VOLATILE: cl_kernel_arg_type_qualifier = 4;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetKernelInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html>.
+/// Typed: `Kernel::attributes`.
 pub const CL_KERNEL_ATTRIBUTES: cl_kernel_info = 0x1195;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetKernelWorkGroupInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html>.
+/// Typed: `Kernel::global_work_size`.
 pub const CL_KERNEL_GLOBAL_WORK_SIZE: cl_kernel_work_group_info = 0x11B5;
 
 /// From OpenCL 1.2.
+/// Typed: `Error::LINKER_NOT_AVAILABLE`.
 pub const CL_LINKER_NOT_AVAILABLE: cl_int = -16;
 
 /// From OpenCL 1.2.
+/// Typed: `Error::LINK_PROGRAM_FAILURE`.
 pub const CL_LINK_PROGRAM_FAILURE: cl_int = -17;
 
 /// From OpenCL 1.2.
 /// Accepted in `map_flags` of `clEnqueueMapBuffer` and `clEnqueueMapImage`; in `flags` of `clEnqueueSVMMap`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html>.
+/// Typed: `MapFlags::WRITE_INVALIDATE_REGION`.
 pub const CL_MAP_WRITE_INVALIDATE_REGION: cl_map_flags = 4;
 
 /// From OpenCL 1.2.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::HOST_NO_ACCESS`.
 pub const CL_MEM_HOST_NO_ACCESS: cl_mem_flags = 0x200;
 
 /// From OpenCL 1.2.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::HOST_READ_ONLY`.
 pub const CL_MEM_HOST_READ_ONLY: cl_mem_flags = 0x100;
 
 /// From OpenCL 1.2.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::HOST_WRITE_ONLY`.
 pub const CL_MEM_HOST_WRITE_ONLY: cl_mem_flags = 0x80;
 
 /// From OpenCL 1.2.
 /// Accepted in `image_type` of `clGetSupportedImageFormats`, `clGetSupportedD3D10TextureFormatsINTEL` and `clGetSupportedD3D11TextureFormatsINTEL`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html>.
+/// Typed: `MemObjectType::IMAGE1D`.
 pub const CL_MEM_OBJECT_IMAGE1D: cl_mem_object_type = 0x10F4;
 
 /// From OpenCL 1.2.
 /// Accepted in `image_type` of `clGetSupportedImageFormats`, `clGetSupportedD3D10TextureFormatsINTEL` and `clGetSupportedD3D11TextureFormatsINTEL`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html>.
+/// Typed: `MemObjectType::IMAGE1D_ARRAY`.
 pub const CL_MEM_OBJECT_IMAGE1D_ARRAY: cl_mem_object_type = 0x10F5;
 
 /// From OpenCL 1.2.
 /// Accepted in `image_type` of `clGetSupportedImageFormats`, `clGetSupportedD3D10TextureFormatsINTEL` and `clGetSupportedD3D11TextureFormatsINTEL`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html>.
+/// Typed: `MemObjectType::IMAGE1D_BUFFER`.
 pub const CL_MEM_OBJECT_IMAGE1D_BUFFER: cl_mem_object_type = 0x10F6;
 
 /// From OpenCL 1.2.
 /// Accepted in `image_type` of `clGetSupportedImageFormats`, `clGetSupportedD3D10TextureFormatsINTEL` and `clGetSupportedD3D11TextureFormatsINTEL`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html>.
+/// Typed: `MemObjectType::IMAGE2D_ARRAY`.
 pub const CL_MEM_OBJECT_IMAGE2D_ARRAY: cl_mem_object_type = 0x10F3;
 
 /// From OpenCL 1.2.
 /// Accepted in `flags` of `clEnqueueMigrateMemObjects`, `clEnqueueSVMMigrateMem` and `clEnqueueMigrateMemINTEL`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMigrateMemObjects.html>.
+/// Typed: `MemMigrationFlags::CONTENT_UNDEFINED`.
 pub const CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED: cl_mem_migration_flags = 2;
 
 /// From OpenCL 1.2.
 /// Accepted in `flags` of `clEnqueueMigrateMemObjects`, `clEnqueueSVMMigrateMem` and `clEnqueueMigrateMemINTEL`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMigrateMemObjects.html>.
+/// Typed: `MemMigrationFlags::HOST`.
 pub const CL_MIGRATE_MEM_OBJECT_HOST: cl_mem_migration_flags = 1;
 
 /// From OpenCL 1.2.
 /// Accepted in `blocking_map` of `clEnqueueMapBuffer` and `clEnqueueMapImage`; in `blocking_read` of `clEnqueueReadBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html>.
+/// Typed: `Bool::NON_BLOCKING`.
 pub const CL_NON_BLOCKING: cl_bool = 0;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetProgramBuildInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html>.
+/// Typed: `Program::binary_type`.
 pub const CL_PROGRAM_BINARY_TYPE: cl_program_build_info = 0x1184;
 
 /// From OpenCL 1.2.
+/// Typed: `ProgramBinaryType::COMPILED_OBJECT`.
 pub const CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT: cl_program_binary_type = 1;
 
 /// From OpenCL 1.2.
+/// Typed: `ProgramBinaryType::EXECUTABLE`.
 pub const CL_PROGRAM_BINARY_TYPE_EXECUTABLE: cl_program_binary_type = 4;
 
 /// From OpenCL 1.2.
+/// Typed: `ProgramBinaryType::LIBRARY`.
 pub const CL_PROGRAM_BINARY_TYPE_LIBRARY: cl_program_binary_type = 2;
 
 /// From OpenCL 1.2.
+/// Typed: `ProgramBinaryType::NONE`.
 pub const CL_PROGRAM_BINARY_TYPE_NONE: cl_program_binary_type = 0;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
+/// Typed: `Program::kernel_names`.
 pub const CL_PROGRAM_KERNEL_NAMES: cl_program_info = 0x1168;
 
 /// From OpenCL 1.2.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
+/// Typed: `Program::num_kernels`.
 pub const CL_PROGRAM_NUM_KERNELS: cl_program_info = 0x1167;

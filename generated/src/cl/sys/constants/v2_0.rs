@@ -3,233 +3,286 @@
 use super::super::types::*;
 
 /// From OpenCL 2.0.
+/// Typed: `ChannelOrder::ABGR`.
 pub const CL_ABGR: cl_channel_order = 0x10C3;
 
 /// From OpenCL 2.0.
+/// Typed: `CommandType::SVM_FREE`.
 pub const CL_COMMAND_SVM_FREE: cl_command_type = 0x1209;
 
 /// From OpenCL 2.0.
+/// Typed: `CommandType::SVM_MAP`.
 pub const CL_COMMAND_SVM_MAP: cl_command_type = 0x120C;
 
 /// From OpenCL 2.0.
+/// Typed: `CommandType::SVM_MEMCPY`.
 pub const CL_COMMAND_SVM_MEMCPY: cl_command_type = 0x120A;
 
 /// From OpenCL 2.0.
+/// Typed: `CommandType::SVM_MEMFILL`.
 pub const CL_COMMAND_SVM_MEMFILL: cl_command_type = 0x120B;
 
 /// From OpenCL 2.0.
+/// Typed: `CommandType::SVM_UNMAP`.
 pub const CL_COMMAND_SVM_UNMAP: cl_command_type = 0x120D;
 
 /// From OpenCL 2.0 and `cl_khr_depth_images`.
+/// Typed: `ChannelOrder::DEPTH`.
 pub const CL_DEPTH: cl_channel_order = 0x10BD;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::global_variable_preferred_total_size`.
 pub const CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: cl_device_info = 0x1054;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::image_base_address_alignment`.
 pub const CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: cl_device_info = 0x104B;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::image_pitch_alignment`.
 pub const CL_DEVICE_IMAGE_PITCH_ALIGNMENT: cl_device_info = 0x104A;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_global_variable_size`.
 pub const CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE: cl_device_info = 0x104D;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_on_device_events`.
 pub const CL_DEVICE_MAX_ON_DEVICE_EVENTS: cl_device_info = 0x1052;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_on_device_queues`.
 pub const CL_DEVICE_MAX_ON_DEVICE_QUEUES: cl_device_info = 0x1051;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_pipe_args`.
 pub const CL_DEVICE_MAX_PIPE_ARGS: cl_device_info = 0x1055;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_read_write_image_args`.
 pub const CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: cl_device_info = 0x104C;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::pipe_max_active_reservations`.
 pub const CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: cl_device_info = 0x1056;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::pipe_max_packet_size`.
 pub const CL_DEVICE_PIPE_MAX_PACKET_SIZE: cl_device_info = 0x1057;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::preferred_global_atomic_alignment`.
 pub const CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT: cl_device_info = 0x1059;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::preferred_local_atomic_alignment`.
 pub const CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: cl_device_info = 0x105A;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::preferred_platform_atomic_alignment`.
 pub const CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: cl_device_info = 0x1058;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::queue_on_device_max_size`.
 pub const CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: cl_device_info = 0x1050;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::queue_on_device_preferred_size`.
 pub const CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: cl_device_info = 0x104F;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::queue_on_device_properties`.
 pub const CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: cl_device_info = 0x104E;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::queue_on_host_properties`.
 pub const CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: cl_device_info = 0x102A;
 
 /// From OpenCL 2.0.
+/// Typed: `DeviceSvmCapabilities::ATOMICS`.
 pub const CL_DEVICE_SVM_ATOMICS: cl_device_svm_capabilities = 8;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::svm_capabilities`.
 pub const CL_DEVICE_SVM_CAPABILITIES: cl_device_info = 0x1053;
 
 /// From OpenCL 2.0.
+/// Typed: `DeviceSvmCapabilities::COARSE_GRAIN_BUFFER`.
 pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER: cl_device_svm_capabilities = 1;
 
 /// From OpenCL 2.0.
+/// Typed: `DeviceSvmCapabilities::FINE_GRAIN_BUFFER`.
 pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER: cl_device_svm_capabilities = 2;
 
 /// From OpenCL 2.0.
+/// Typed: `DeviceSvmCapabilities::FINE_GRAIN_SYSTEM`.
 pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM: cl_device_svm_capabilities = 4;
 
 /// From OpenCL 2.0.
+/// Typed: `Error::INVALID_DEVICE_QUEUE`.
 pub const CL_INVALID_DEVICE_QUEUE: cl_int = -70;
 
 /// From OpenCL 2.0.
+/// Typed: `Error::INVALID_PIPE_SIZE`.
 pub const CL_INVALID_PIPE_SIZE: cl_int = -69;
 
 /// From OpenCL 2.0.
+/// Typed: `KernelArgTypeQualifier::PIPE`.
 pub const CL_KERNEL_ARG_TYPE_PIPE: cl_kernel_arg_type_qualifier = 8;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clSetKernelExecInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html>.
+/// Typed: `KernelExecInfo::SVM_FINE_GRAIN_SYSTEM`.
 pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM: cl_kernel_exec_info = 0x11B7;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clSetKernelExecInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html>.
+/// Typed: `KernelExecInfo::SVM_PTRS`.
 pub const CL_KERNEL_EXEC_INFO_SVM_PTRS: cl_kernel_exec_info = 0x11B6;
 
 /// From OpenCL 2.0.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::KERNEL_READ_AND_WRITE`.
 pub const CL_MEM_KERNEL_READ_AND_WRITE: cl_mem_flags = 0x1000;
 
 /// From OpenCL 2.0.
 /// Accepted in `image_type` of `clGetSupportedImageFormats`, `clGetSupportedD3D10TextureFormatsINTEL` and `clGetSupportedD3D11TextureFormatsINTEL`, among others.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html>.
+/// Typed: `MemObjectType::PIPE`.
 pub const CL_MEM_OBJECT_PIPE: cl_mem_object_type = 0x10F7;
 
 /// From OpenCL 2.0.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// Accepted in `flags` of `clSVMAlloc`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::SVM_ATOMICS`.
 pub const CL_MEM_SVM_ATOMICS: cl_mem_flags = 0x800;
 
 /// From OpenCL 2.0.
 /// Accepted in `flags` of `clCreateBuffer`, `clGetSupportedImageFormats` and `clCreateSubBuffer`, among others.
 /// Accepted in `flags` of `clSVMAlloc`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html>.
+/// Typed: `MemFlags::SVM_FINE_GRAIN_BUFFER`.
 pub const CL_MEM_SVM_FINE_GRAIN_BUFFER: cl_mem_flags = 0x400;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html>.
+/// Typed: `Mem::uses_svm_pointer`.
 pub const CL_MEM_USES_SVM_POINTER: cl_mem_info = 0x1109;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetPipeInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html>.
+/// Typed: `Pipe::max_packets`.
 pub const CL_PIPE_MAX_PACKETS: cl_pipe_info = 0x1121;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetPipeInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html>.
+/// Typed: `Pipe::packet_size`.
 pub const CL_PIPE_PACKET_SIZE: cl_pipe_info = 0x1120;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetEventProfilingInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html>.
+/// Typed: `Event::profiling_command_complete`.
 pub const CL_PROFILING_COMMAND_COMPLETE: cl_profiling_info = 0x1284;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetProgramBuildInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html>.
+/// Typed: `Program::build_global_variable_total_size`.
 pub const CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: cl_program_build_info = 0x1185;
 
 /// From OpenCL 2.0.
 /// Accepted in `properties` of `clCreateCommandQueue` and `clSetCommandQueueProperty`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueue.html>.
+/// Typed: `CommandQueueProperties::ON_DEVICE`.
 pub const CL_QUEUE_ON_DEVICE: cl_command_queue_properties = 4;
 
 /// From OpenCL 2.0.
 /// Accepted in `properties` of `clCreateCommandQueue` and `clSetCommandQueueProperty`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueue.html>.
+/// Typed: `CommandQueueProperties::ON_DEVICE_DEFAULT`.
 pub const CL_QUEUE_ON_DEVICE_DEFAULT: cl_command_queue_properties = 8;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetCommandQueueInfo`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html>.
+/// Typed: `CommandQueue::size`.
 pub const CL_QUEUE_SIZE: cl_command_queue_info = 0x1094;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetSamplerInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html>.
+/// Typed: `SamplerInfo::LOD_MAX`.
 pub const CL_SAMPLER_LOD_MAX: cl_sampler_info = 0x1157;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetSamplerInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html>.
+/// Typed: `SamplerInfo::LOD_MIN`.
 pub const CL_SAMPLER_LOD_MIN: cl_sampler_info = 0x1156;
 
 /// From OpenCL 2.0.
 /// Accepted in `param_name` of `clGetSamplerInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html>.
+/// Typed: `SamplerInfo::MIP_FILTER_MODE`.
 pub const CL_SAMPLER_MIP_FILTER_MODE: cl_sampler_info = 0x1155;
 
 /// From OpenCL 2.0.
+/// Typed: `ChannelOrder::SBGRA`.
 pub const CL_sBGRA: cl_channel_order = 0x10C2;
 
 /// From OpenCL 2.0.
+/// Typed: `ChannelOrder::SRGB`.
 pub const CL_sRGB: cl_channel_order = 0x10BF;
 
 /// From OpenCL 2.0.
+/// Typed: `ChannelOrder::SRGBA`.
 pub const CL_sRGBA: cl_channel_order = 0x10C1;
 
 /// From OpenCL 2.0.
+/// Typed: `ChannelOrder::SRGBX`.
 pub const CL_sRGBx: cl_channel_order = 0x10C0;

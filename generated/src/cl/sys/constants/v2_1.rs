@@ -5,57 +5,69 @@ use super::super::types::*;
 /// From OpenCL 2.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::il_version`.
 pub const CL_DEVICE_IL_VERSION: cl_device_info = 0x105B;
 
 /// From OpenCL 2.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_num_sub_groups`.
 pub const CL_DEVICE_MAX_NUM_SUB_GROUPS: cl_device_info = 0x105C;
 
 /// From OpenCL 2.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::sub_group_independent_forward_progress`.
 pub const CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: cl_device_info = 0x105D;
 
 /// From OpenCL 2.1.
 /// Accepted in `param_name` of `clGetKernelSubGroupInfo` and `clGetKernelSubGroupInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html>.
+/// Typed: `KhrSubgroups::kernel_compile_num_sub_groups`.
 pub const CL_KERNEL_COMPILE_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11BA;
 
 /// From OpenCL 2.1.
 /// Accepted in `param_name` of `clGetKernelSubGroupInfo` and `clGetKernelSubGroupInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html>.
+/// Typed: `KhrSubgroups::kernel_local_size_for_sub_group_count`.
 pub const CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: cl_kernel_sub_group_info = 0x11B8;
 
 /// From OpenCL 2.1.
 /// Accepted in `param_name` of `clGetKernelSubGroupInfo` and `clGetKernelSubGroupInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html>.
+/// Typed: `KhrSubgroups::kernel_max_num_sub_groups`.
 pub const CL_KERNEL_MAX_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11B9;
 
 /// From OpenCL 2.1.
 /// Accepted in `param_name` of `clGetKernelSubGroupInfo` and `clGetKernelSubGroupInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html>.
+/// Typed: `KhrSubgroups::kernel_max_sub_group_size_for_ndrange`.
 pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2033;
 
 /// From OpenCL 2.1.
 /// Accepted in `param_name` of `clGetKernelSubGroupInfo` and `clGetKernelSubGroupInfoKHR`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html>.
+/// Typed: `KhrSubgroups::kernel_sub_group_count_for_ndrange`.
 pub const CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2034;
 
 /// From OpenCL 2.1.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html>.
+/// Typed: `Platform::host_timer_resolution`.
 pub const CL_PLATFORM_HOST_TIMER_RESOLUTION: cl_platform_info = 0x905;
 
 /// From OpenCL 2.1.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
+/// Typed: `Program::il`.
 pub const CL_PROGRAM_IL: cl_program_info = 0x1169;
 
 /// From OpenCL 2.1.
 /// Accepted in `param_name` of `clGetCommandQueueInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html>.
+/// Typed: `CommandQueue::device_default`.
 pub const CL_QUEUE_DEVICE_DEFAULT: cl_command_queue_info = 0x1095;
 
 /// From OpenCL 2.1.
+/// Typed: `ChannelType::UNORM_INT_101010_2`.
 pub const CL_UNORM_INT_101010_2: cl_channel_type = 0x10E0;

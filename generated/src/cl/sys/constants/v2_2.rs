@@ -3,19 +3,23 @@
 use super::super::types::*;
 
 /// From OpenCL 2.2.
+/// Typed: `Error::INVALID_SPEC_ID`.
 pub const CL_INVALID_SPEC_ID: cl_int = -71;
 
 /// From OpenCL 2.2.
+/// Typed: `Error::MAX_SIZE_RESTRICTION_EXCEEDED`.
 pub const CL_MAX_SIZE_RESTRICTION_EXCEEDED: cl_int = -72;
 
 /// From OpenCL 2.2.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
-#[deprecated = "deprecated since OpenCL 3.0"]
+/// Typed: `Program::scope_global_ctors_present`.
+#[deprecated = "since OpenCL 3.0"]
 pub const CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT: cl_program_info = 0x116A;
 
 /// From OpenCL 2.2.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
-#[deprecated = "deprecated since OpenCL 3.0"]
+/// Typed: `Program::scope_global_dtors_present`.
+#[deprecated = "since OpenCL 3.0"]
 pub const CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: cl_program_info = 0x116B;

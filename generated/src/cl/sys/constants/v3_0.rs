@@ -3,113 +3,139 @@
 use super::super::types::*;
 
 /// From OpenCL 3.0.
+/// Typed: `CommandType::SVM_MIGRATE_MEM`.
 pub const CL_COMMAND_SVM_MIGRATE_MEM: cl_command_type = 0x120E;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::atomic_fence_capabilities`.
 pub const CL_DEVICE_ATOMIC_FENCE_CAPABILITIES: cl_device_info = 0x1064;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::atomic_memory_capabilities`.
 pub const CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: cl_device_info = 0x1063;
 
 /// From OpenCL 3.0.
+/// Typed: `DeviceAtomicCapabilities::ORDER_ACQ_REL`.
 pub const CL_DEVICE_ATOMIC_ORDER_ACQ_REL: cl_device_atomic_capabilities = 2;
 
 /// From OpenCL 3.0.
+/// Typed: `DeviceAtomicCapabilities::ORDER_RELAXED`.
 pub const CL_DEVICE_ATOMIC_ORDER_RELAXED: cl_device_atomic_capabilities = 1;
 
 /// From OpenCL 3.0.
+/// Typed: `DeviceAtomicCapabilities::ORDER_SEQ_CST`.
 pub const CL_DEVICE_ATOMIC_ORDER_SEQ_CST: cl_device_atomic_capabilities = 4;
 
 /// From OpenCL 3.0.
+/// Typed: `DeviceAtomicCapabilities::SCOPE_ALL_DEVICES`.
 pub const CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES: cl_device_atomic_capabilities = 0x40;
 
 /// From OpenCL 3.0.
+/// Typed: `DeviceAtomicCapabilities::SCOPE_DEVICE`.
 pub const CL_DEVICE_ATOMIC_SCOPE_DEVICE: cl_device_atomic_capabilities = 0x20;
 
 /// From OpenCL 3.0.
+/// Typed: `DeviceAtomicCapabilities::SCOPE_WORK_GROUP`.
 pub const CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP: cl_device_atomic_capabilities = 0x10;
 
 /// From OpenCL 3.0.
+/// Typed: `DeviceAtomicCapabilities::SCOPE_WORK_ITEM`.
 pub const CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM: cl_device_atomic_capabilities = 8;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::built_in_kernels_with_version`.
 pub const CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: cl_device_info = 0x1062;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::device_enqueue_capabilities`.
 pub const CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: cl_device_info = 0x1070;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::extensions_with_version`.
 pub const CL_DEVICE_EXTENSIONS_WITH_VERSION: cl_device_info = 0x1060;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::generic_address_space_support`.
 pub const CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: cl_device_info = 0x1069;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::ils_with_version`.
 pub const CL_DEVICE_ILS_WITH_VERSION: cl_device_info = 0x1061;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::latest_conformance_version_passed`.
 pub const CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: cl_device_info = 0x1072;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::non_uniform_work_group_support`.
 pub const CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: cl_device_info = 0x1065;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::numeric_version`.
 pub const CL_DEVICE_NUMERIC_VERSION: cl_device_info = 0x105E;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::opencl_c_all_versions`.
 pub const CL_DEVICE_OPENCL_C_ALL_VERSIONS: cl_device_info = 0x1066;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::opencl_c_features`.
 pub const CL_DEVICE_OPENCL_C_FEATURES: cl_device_info = 0x106F;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::pipe_support`.
 pub const CL_DEVICE_PIPE_SUPPORT: cl_device_info = 0x1071;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::preferred_work_group_size_multiple`.
 pub const CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: cl_device_info = 0x1067;
 
 /// From OpenCL 3.0.
+/// Typed: `DeviceDeviceEnqueueCapabilities::QUEUE_REPLACEABLE_DEFAULT`.
 pub const CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT: cl_device_device_enqueue_capabilities = 2;
 
 /// From OpenCL 3.0.
+/// Typed: `DeviceDeviceEnqueueCapabilities::QUEUE_SUPPORTED`.
 pub const CL_DEVICE_QUEUE_SUPPORTED: cl_device_device_enqueue_capabilities = 1;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::work_group_collective_functions_support`.
 pub const CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: cl_device_info = 0x1068;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html>.
+/// Typed: `Mem::properties`.
 pub const CL_MEM_PROPERTIES: cl_mem_info = 0x110A;
 
 /// From OpenCL 3.0.
@@ -118,26 +144,31 @@ pub const CL_NAME_VERSION_MAX_NAME_SIZE: usize = 0x40;
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetPipeInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html>.
+/// Typed: `Pipe::properties`.
 pub const CL_PIPE_PROPERTIES: cl_pipe_info = 0x1122;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html>.
+/// Typed: `Platform::extensions_with_version`.
 pub const CL_PLATFORM_EXTENSIONS_WITH_VERSION: cl_platform_info = 0x907;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html>.
+/// Typed: `Platform::numeric_version`.
 pub const CL_PLATFORM_NUMERIC_VERSION: cl_platform_info = 0x906;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetCommandQueueInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html>.
+/// Typed: `CommandQueue::properties_array`.
 pub const CL_QUEUE_PROPERTIES_ARRAY: cl_command_queue_info = 0x1098;
 
 /// From OpenCL 3.0.
 /// Accepted in `param_name` of `clGetSamplerInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html>.
+/// Typed: `Sampler::properties`.
 pub const CL_SAMPLER_PROPERTIES: cl_sampler_info = 0x1158;
 
 /// From OpenCL 3.0.

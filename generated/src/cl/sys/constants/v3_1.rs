@@ -5,67 +5,81 @@ use super::super::types::*;
 /// From OpenCL 3.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::integer_dot_product_acceleration_properties_4x8bit_packed`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED: cl_device_info = 0x1075;
 
 /// From OpenCL 3.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::integer_dot_product_acceleration_properties_8bit`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT: cl_device_info = 0x1074;
 
 /// From OpenCL 3.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::integer_dot_product_capabilities`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES: cl_device_info = 0x1073;
 
 /// From OpenCL 3.1.
+/// Typed: `DeviceIntegerDotProductCapabilities::INPUT_4X8BIT`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT: cl_device_integer_dot_product_capabilities = 2;
 
 /// From OpenCL 3.1.
+/// Typed: `DeviceIntegerDotProductCapabilities::INPUT_4X8BIT_PACKED`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED: cl_device_integer_dot_product_capabilities = 1;
 
 /// From OpenCL 3.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::luid`.
 pub const CL_DEVICE_LUID: cl_device_info = 0x106D;
 
 /// From OpenCL 3.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::luid_valid`.
 pub const CL_DEVICE_LUID_VALID: cl_device_info = 0x106C;
 
 /// From OpenCL 3.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::max_work_group_sizes`.
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZES: cl_device_info = 0x1005;
 
 /// From OpenCL 3.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::node_mask`.
 pub const CL_DEVICE_NODE_MASK: cl_device_info = 0x106E;
 
 /// From OpenCL 3.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::spirv_capabilities`.
 pub const CL_DEVICE_SPIRV_CAPABILITIES: cl_device_info = 0x12BB;
 
 /// From OpenCL 3.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::spirv_extended_instruction_sets`.
 pub const CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: cl_device_info = 0x12B9;
 
 /// From OpenCL 3.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::spirv_extensions`.
 pub const CL_DEVICE_SPIRV_EXTENSIONS: cl_device_info = 0x12BA;
 
 /// From OpenCL 3.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::uuid`.
 pub const CL_DEVICE_UUID: cl_device_info = 0x106A;
 
 /// From OpenCL 3.1.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html>.
+/// Typed: `Device::driver_uuid`.
 pub const CL_DRIVER_UUID: cl_device_info = 0x106B;
 
 /// From OpenCL 3.1.

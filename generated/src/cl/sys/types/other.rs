@@ -195,17 +195,21 @@ pub type cl_GLsync = *mut __GLsync;
 pub type cl_GLuint = c_uint;
 
 /// From `cl_intel_accelerator`.
+/// Typed: `AcceleratorInfoIntel`.
 /// Accepted in `param_name` of `clGetAcceleratorInfoINTEL`.
 pub type cl_accelerator_info_intel = cl_uint;
 
 /// From `cl_intel_accelerator`.
+/// Typed: `AcceleratorIntel`.
 pub type cl_accelerator_intel = *mut _cl_accelerator_intel;
 
 /// From `cl_intel_accelerator`.
+/// Typed: `AcceleratorTypeIntel`.
 /// Accepted in `accelerator_type` of `clCreateAcceleratorINTEL`.
 pub type cl_accelerator_type_intel = cl_uint;
 
 /// From OpenCL 1.0.
+/// Typed: `AddressingMode`.
 /// Accepted in `addressing_mode` of `clCreateSampler`.
 pub type cl_addressing_mode = cl_uint;
 
@@ -213,6 +217,7 @@ pub type cl_addressing_mode = cl_uint;
 pub type cl_bitfield = cl_ulong;
 
 /// From OpenCL 1.0.
+/// Typed: `Bool`.
 /// Accepted in `blocking_map` of `clEnqueueMapBuffer`,
 /// `clEnqueueMapImage`,
 /// `clEnqueueSVMMap` and
@@ -226,6 +231,7 @@ pub type cl_bitfield = cl_ulong;
 pub type cl_bool = cl_uint;
 
 /// From OpenCL 1.1.
+/// Typed: `BufferCreateType`.
 /// Accepted in `buffer_create_type` of `clCreateSubBuffer`.
 pub type cl_buffer_create_type = cl_uint;
 
@@ -246,39 +252,49 @@ impl Default for cl_buffer_region {
 }
 
 /// From OpenCL 1.0.
+/// Typed: `BuildStatus`.
 pub type cl_build_status = cl_int;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelOrder`.
 pub type cl_channel_order = cl_uint;
 
 /// From OpenCL 1.0.
+/// Typed: `ChannelType`.
 pub type cl_channel_type = cl_uint;
 
 /// From OpenCL 1.0.
 pub type cl_char = i8;
 
 /// From `cl_khr_command_buffer` (experimental).
+/// Typed: `CommandBufferFlagsKhr`.
 pub type cl_command_buffer_flags_khr = cl_bitfield;
 
 /// From `cl_khr_command_buffer` (experimental).
+/// Typed: `CommandBufferInfoKhr`.
 /// Accepted in `param_name` of `clGetCommandBufferInfoKHR`.
 pub type cl_command_buffer_info_khr = cl_uint;
 
 /// From `cl_khr_command_buffer` (experimental).
+/// Typed: `CommandBufferKhr`.
 pub type cl_command_buffer_khr = *mut _cl_command_buffer_khr;
 
 /// From `cl_khr_command_buffer` (experimental).
+/// Typed: `CommandBufferPropertiesKhr`.
 /// Accepted in `properties` of `clCreateCommandBufferKHR`.
 pub type cl_command_buffer_properties_khr = cl_properties;
 
 /// From `cl_khr_command_buffer` (experimental).
+/// Typed: `CommandBufferStateKhr`.
 pub type cl_command_buffer_state_khr = cl_uint;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
+/// Typed: `CommandBufferUpdateTypeKhr`.
 /// Accepted in `config_types` of `clUpdateMutableCommandsKHR`.
 pub type cl_command_buffer_update_type_khr = cl_uint;
 
 /// From `cl_khr_command_buffer` (experimental).
+/// Typed: `CommandPropertiesKhr`.
 /// Accepted in `properties` of `clCommandBarrierWithWaitListKHR`,
 /// `clCommandCopyBufferKHR`,
 /// `clCommandCopyBufferRectKHR`,
@@ -293,90 +309,116 @@ pub type cl_command_buffer_update_type_khr = cl_uint;
 pub type cl_command_properties_khr = cl_properties;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandQueue`.
 pub type cl_command_queue = *mut _cl_command_queue;
 
 /// From `cl_intel_command_queue_families`.
+/// Typed: `CommandQueueCapabilitiesIntel`.
 pub type cl_command_queue_capabilities_intel = cl_bitfield;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandQueueInfo`.
 /// Accepted in `param_name` of `clGetCommandQueueInfo`.
 pub type cl_command_queue_info = cl_uint;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandQueueProperties`.
 /// Accepted in `properties` of `clCreateCommandQueue` and `clSetCommandQueueProperty`.
 pub type cl_command_queue_properties = cl_bitfield;
 
 /// From OpenCL 1.0.
+/// Typed: `CommandType`.
 pub type cl_command_type = cl_uint;
 
 /// From OpenCL 1.0.
+/// Typed: `Context`.
 pub type cl_context = *mut _cl_context;
 
 /// From OpenCL 1.0.
+/// Typed: `ContextInfo`.
 /// Accepted in `param_name` of `clGetContextInfo`.
 pub type cl_context_info = cl_uint;
 
 /// From `cl_khr_initialize_memory`.
+/// Typed: `ContextMemoryInitializeKhr`.
 pub type cl_context_memory_initialize_khr = cl_bitfield;
 
 /// From OpenCL 1.0.
+/// Typed: `ContextProperties`.
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
 pub type cl_context_properties = isize;
 
 /// From `cl_img_safety_mechanisms`.
+/// Typed: `ContextSafetyPropertiesImg`.
 pub type cl_context_safety_properties_img = cl_bitfield;
 
 /// From `cl_khr_d3d10_sharing`.
+/// Typed: `D3d10DeviceSetKhr`.
 /// Accepted in `d3d_device_set` of `clGetDeviceIDsFromD3D10KHR`.
 pub type cl_d3d10_device_set_khr = cl_uint;
 
 /// From `cl_khr_d3d10_sharing`.
+/// Typed: `D3d10DeviceSourceKhr`.
 /// Accepted in `d3d_device_source` of `clGetDeviceIDsFromD3D10KHR`.
 pub type cl_d3d10_device_source_khr = cl_uint;
 
 /// From `cl_khr_d3d11_sharing`.
+/// Typed: `D3d11DeviceSetKhr`.
 /// Accepted in `d3d_device_set` of `clGetDeviceIDsFromD3D11KHR`.
 pub type cl_d3d11_device_set_khr = cl_uint;
 
 /// From `cl_khr_d3d11_sharing`.
+/// Typed: `D3d11DeviceSourceKhr`.
 /// Accepted in `d3d_device_source` of `clGetDeviceIDsFromD3D11KHR`.
 pub type cl_d3d11_device_source_khr = cl_uint;
 
 /// From OpenCL 1.2.
+/// Typed: `DeviceAffinityDomain`.
 pub type cl_device_affinity_domain = cl_bitfield;
 
 /// From OpenCL 3.0.
+/// Typed: `DeviceAtomicCapabilities`.
 pub type cl_device_atomic_capabilities = cl_bitfield;
 
 /// From `cl_khr_command_buffer` (experimental).
+/// Typed: `DeviceCommandBufferCapabilitiesKhr`.
 pub type cl_device_command_buffer_capabilities_khr = cl_bitfield;
 
 /// From `cl_arm_controlled_kernel_termination`.
+/// Typed: `DeviceControlledTerminationCapabilitiesArm`.
 pub type cl_device_controlled_termination_capabilities_arm = cl_bitfield;
 
 /// From OpenCL 3.0.
+/// Typed: `DeviceDeviceEnqueueCapabilities`.
 pub type cl_device_device_enqueue_capabilities = cl_bitfield;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceExecCapabilities`.
 pub type cl_device_exec_capabilities = cl_bitfield;
 
 /// From `cl_intel_device_attribute_query`.
+/// Typed: `DeviceFeatureCapabilitiesIntel`.
 pub type cl_device_feature_capabilities_intel = cl_bitfield;
 
 /// From `cl_ext_float_atomics`.
+/// Typed: `DeviceFpAtomicCapabilitiesExt`.
 pub type cl_device_fp_atomic_capabilities_ext = cl_bitfield;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceFpConfig`.
 pub type cl_device_fp_config = cl_bitfield;
 
 /// From OpenCL 1.0.
+/// Typed: `Device`.
 pub type cl_device_id = *mut _cl_device_id;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceInfo`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 pub type cl_device_info = cl_uint;
 
 /// From OpenCL 3.1.
+/// Typed: `DotProductAcceleration`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct cl_device_integer_dot_product_acceleration_properties {
@@ -417,29 +459,37 @@ impl Default for cl_device_integer_dot_product_acceleration_properties_khr {
 }
 
 /// From OpenCL 3.1.
+/// Typed: `DeviceIntegerDotProductCapabilities`.
 pub type cl_device_integer_dot_product_capabilities = cl_bitfield;
 
 /// From `cl_khr_integer_dot_product`.
+/// Typed: `DeviceIntegerDotProductCapabilitiesKhr`.
 pub type cl_device_integer_dot_product_capabilities_khr = cl_bitfield;
 
 /// From `cl_khr_kernel_clock`.
+/// Typed: `DeviceKernelClockCapabilitiesKhr`.
 pub type cl_device_kernel_clock_capabilities_khr = cl_bitfield;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceLocalMemType`.
 pub type cl_device_local_mem_type = cl_uint;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceMemCacheType`.
 pub type cl_device_mem_cache_type = cl_uint;
 
 /// From OpenCL 1.2.
+/// Typed: `DevicePartitionProperty`.
 /// Accepted in `properties` of `clCreateSubDevices`.
 pub type cl_device_partition_property = isize;
 
 /// From `cl_ext_device_fission`.
+/// Typed: `DevicePartitionPropertyExt`.
 /// Accepted in `properties` of `clCreateSubDevicesEXT`.
 pub type cl_device_partition_property_ext = cl_ulong;
 
 /// From `cl_khr_pci_bus_info`.
+/// Typed: `DevicePciBusInfoKhr`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct cl_device_pci_bus_info_khr {
@@ -458,46 +508,58 @@ impl Default for cl_device_pci_bus_info_khr {
 }
 
 /// From `cl_arm_scheduling_controls`.
+/// Typed: `DeviceSchedulingControlsCapabilitiesArm`.
 pub type cl_device_scheduling_controls_capabilities_arm = cl_bitfield;
 
 /// From `cl_img_scheduling_controls`.
+/// Typed: `DeviceSchedulingControlsCapabilitiesImg`.
 pub type cl_device_scheduling_controls_capabilities_img = cl_bitfield;
 
 /// From OpenCL 2.0.
+/// Typed: `DeviceSvmCapabilities`.
 pub type cl_device_svm_capabilities = cl_bitfield;
 
 /// From `cl_arm_shared_virtual_memory`.
+/// Typed: `DeviceSvmCapabilitiesArm`.
 pub type cl_device_svm_capabilities_arm = cl_bitfield;
 
 /// From `cl_khr_terminate_context`.
+/// Typed: `DeviceTerminateCapabilityKhr`.
 pub type cl_device_terminate_capability_khr = cl_bitfield;
 
 /// From OpenCL 1.0.
+/// Typed: `DeviceType`.
 /// Accepted in `device_type` of `clCreateContextFromType` and `clGetDeviceIDs`.
 pub type cl_device_type = cl_bitfield;
 
 /// From `cl_intel_unified_shared_memory`.
+/// Typed: `DeviceUnifiedSharedMemoryCapabilitiesIntel`.
 pub type cl_device_unified_shared_memory_capabilities_intel = cl_bitfield;
 
 /// From `cl_intel_driver_diagnostics`.
+/// Typed: `DiagnosticVerboseLevelIntel`.
 pub type cl_diagnostic_verbose_level_intel = cl_bitfield;
 
 /// From OpenCL 1.0.
 pub type cl_double = f64;
 
 /// From `cl_intel_dx9_media_sharing`.
+/// Typed: `Dx9DeviceSetIntel`.
 /// Accepted in `dx9_device_set` of `clGetDeviceIDsFromDX9INTEL`.
 pub type cl_dx9_device_set_intel = cl_uint;
 
 /// From `cl_intel_dx9_media_sharing`.
+/// Typed: `Dx9DeviceSourceIntel`.
 /// Accepted in `dx9_device_source` of `clGetDeviceIDsFromDX9INTEL`.
 pub type cl_dx9_device_source_intel = cl_uint;
 
 /// From `cl_khr_dx9_media_sharing`.
+/// Typed: `Dx9MediaAdapterSetKhr`.
 /// Accepted in `media_adapter_set` of `clGetDeviceIDsFromDX9MediaAdapterKHR`.
 pub type cl_dx9_media_adapter_set_khr = cl_uint;
 
 /// From `cl_khr_dx9_media_sharing`.
+/// Typed: `Dx9MediaAdapterTypeKhr`.
 /// Accepted in `adapter_type` of `clCreateFromDX9MediaSurfaceKHR`.
 pub type cl_dx9_media_adapter_type_khr = cl_uint;
 
@@ -518,24 +580,30 @@ impl Default for cl_dx9_surface_info_khr {
 }
 
 /// From `cl_khr_egl_image`.
+/// Typed: `EglImagePropertiesKhr`.
 /// Accepted in `properties` of `clCreateFromEGLImageKHR`.
 pub type cl_egl_image_properties_khr = isize;
 
 /// From OpenCL 1.0.
+/// Typed: `Event`.
 pub type cl_event = *mut _cl_event;
 
 /// From OpenCL 1.0.
+/// Typed: `EventInfo`.
 /// Accepted in `param_name` of `clGetEventInfo`.
 pub type cl_event_info = cl_uint;
 
 /// From `cl_khr_external_memory`.
+/// Typed: `ExternalMemoryHandleTypeKhr`.
 pub type cl_external_memory_handle_type_khr = cl_uint;
 
 /// From `cl_khr_external_semaphore`.
+/// Typed: `ExternalSemaphoreHandleTypeKhr`.
 /// Accepted in `handle_type` of `clGetSemaphoreHandleForTypeKHR`.
 pub type cl_external_semaphore_handle_type_khr = cl_uint;
 
 /// From OpenCL 1.0.
+/// Typed: `FilterMode`.
 /// Accepted in `filter_mode` of `clCreateSampler`.
 pub type cl_filter_mode = cl_uint;
 
@@ -543,16 +611,19 @@ pub type cl_filter_mode = cl_uint;
 pub type cl_float = f32;
 
 /// From `cl_khr_gl_sharing`.
+/// Typed: `GlContextInfo`.
 /// Accepted in `param_name` of `clGetGLContextInfoKHR`.
 pub type cl_gl_context_info = cl_uint;
 
 /// From `cl_khr_gl_sharing`.
+/// Typed: `GlObjectType`.
 pub type cl_gl_object_type = cl_uint;
 
 /// From `cl_khr_gl_sharing`.
 pub type cl_gl_platform_info = cl_uint;
 
 /// From `cl_khr_gl_sharing`.
+/// Typed: `GlTextureInfo`.
 /// Accepted in `param_name` of `clGetGLTextureInfo`.
 pub type cl_gl_texture_info = cl_uint;
 
@@ -561,6 +632,7 @@ pub type cl_half = u16;
 pub type cl_icd_dispatch = _cl_icd_dispatch;
 
 /// From `cl_loader_info`.
+/// Typed: `IcdlInfo`.
 /// Accepted in `param_name` of `clGetICDLoaderInfoOCLICD`.
 pub type cl_icdl_info = cl_uint;
 
@@ -605,6 +677,7 @@ impl Default for cl_image_desc_anon0 {
 }
 
 /// From OpenCL 1.0.
+/// Typed: `ImageFormat`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct cl_image_format {
@@ -621,18 +694,22 @@ impl Default for cl_image_format {
 }
 
 /// From OpenCL 1.0.
+/// Typed: `ImageInfo`.
 /// Accepted in `param_name` of `clGetImageInfo`.
 pub type cl_image_info = cl_uint;
 
 /// From `cl_qcom_ext_host_ptr`.
+/// Typed: `ImagePitchInfoQcom`.
 /// Accepted in `param_name` of `clGetDeviceImageInfoQCOM`.
 pub type cl_image_pitch_info_qcom = cl_uint;
 
 /// From `cl_ext_image_requirements_info`.
+/// Typed: `ImageRequirementsInfoExt`.
 /// Accepted in `param_name` of `clGetImageRequirementsInfoEXT`.
 pub type cl_image_requirements_info_ext = cl_uint;
 
 /// From `cl_arm_import_memory`.
+/// Typed: `ImportPropertiesArm`.
 /// Accepted in `properties` of `clImportMemoryARM`.
 pub type cl_import_properties_arm = isize;
 
@@ -640,6 +717,7 @@ pub type cl_import_properties_arm = isize;
 pub type cl_int = i32;
 
 /// From OpenCL 1.0.
+/// Typed: `Kernel`.
 pub type cl_kernel = *mut _cl_kernel;
 
 /// From `cl_intel_kernel_allocations_info`.
@@ -661,45 +739,56 @@ impl Default for cl_kernel_allocation_info_intel {
 }
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgAccessQualifier`.
 pub type cl_kernel_arg_access_qualifier = cl_uint;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgAddressQualifier`.
 pub type cl_kernel_arg_address_qualifier = cl_uint;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgInfo`.
 /// Accepted in `param_name` of `clGetKernelArgInfo`.
 pub type cl_kernel_arg_info = cl_uint;
 
 /// From OpenCL 1.2.
+/// Typed: `KernelArgTypeQualifier`.
 pub type cl_kernel_arg_type_qualifier = cl_bitfield;
 
 /// From OpenCL 2.0.
+/// Typed: `KernelExecInfo`.
 /// Accepted in `param_name` of `clSetKernelExecInfo`.
 pub type cl_kernel_exec_info = cl_uint;
 
 /// From `cl_arm_shared_virtual_memory`.
+/// Typed: `KernelExecInfoArm`.
 /// Accepted in `param_name` of `clSetKernelExecInfoARM`.
 pub type cl_kernel_exec_info_arm = cl_uint;
 
 /// From OpenCL 1.0.
+/// Typed: `KernelInfo`.
 /// Accepted in `param_name` of `clGetKernelInfo`.
 pub type cl_kernel_info = cl_uint;
 
 /// From OpenCL 2.1 and `cl_khr_subgroups`.
+/// Typed: `KernelSubGroupInfo`.
 /// Accepted in `param_name` of `clGetKernelSubGroupInfo` and `clGetKernelSubGroupInfoKHR`.
 pub type cl_kernel_sub_group_info = cl_uint;
 
 /// From OpenCL 1.0.
+/// Typed: `KernelWorkGroupInfo`.
 /// Accepted in `param_name` of `clGetKernelWorkGroupInfo`.
 pub type cl_kernel_work_group_info = cl_uint;
 
 /// From OpenCL 3.0.
+/// Typed: `KhronosVendorId`.
 pub type cl_khronos_vendor_id = cl_uint;
 
 /// From `cl_loader_layers`.
 pub type cl_layer_api_version = cl_uint;
 
 /// From `cl_loader_layers`.
+/// Typed: `LayerInfo`.
 /// Accepted in `param_name` of `clGetLayerInfo`.
 pub type cl_layer_info = cl_uint;
 
@@ -710,18 +799,22 @@ pub type cl_layer_properties = cl_properties;
 pub type cl_long = i64;
 
 /// From OpenCL 1.0.
+/// Typed: `MapFlags`.
 /// Accepted in `map_flags` of `clEnqueueMapBuffer` and `clEnqueueMapImage`; in `flags` of `clEnqueueSVMMap` and `clEnqueueSVMMapARM`.
 pub type cl_map_flags = cl_bitfield;
 
 /// From OpenCL 1.0.
+/// Typed: `Mem`.
 pub type cl_mem = *mut _cl_mem;
 
 /// From `cl_intel_unified_shared_memory`.
 pub type cl_mem_advice_intel = cl_uint;
 
+/// Typed: `MemAllocFlagsImg`.
 pub type cl_mem_alloc_flags_img = cl_bitfield;
 
 /// From `cl_intel_unified_shared_memory`.
+/// Typed: `MemAllocFlagsIntel`.
 pub type cl_mem_alloc_flags_intel = cl_bitfield;
 
 /// From `cl_qcom_android_native_buffer_host_ptr`.
@@ -760,6 +853,7 @@ impl Default for cl_mem_ext_host_ptr {
 }
 
 /// From OpenCL 1.0.
+/// Typed: `MemFlags`.
 /// Accepted in `flags` of `clCreateBuffer`,
 /// `clGetSupportedImageFormats`,
 /// `clCreateSubBuffer`,
@@ -795,10 +889,12 @@ impl Default for cl_mem_ext_host_ptr {
 pub type cl_mem_flags = cl_bitfield;
 
 /// From OpenCL 1.0.
+/// Typed: `MemInfo`.
 /// Accepted in `param_name` of `clGetMemObjectInfo`.
 pub type cl_mem_info = cl_uint;
 
 /// From `cl_intel_unified_shared_memory`.
+/// Typed: `MemInfoIntel`.
 /// Accepted in `param_name` of `clGetMemAllocInfoINTEL`.
 pub type cl_mem_info_intel = cl_uint;
 
@@ -820,14 +916,17 @@ impl Default for cl_mem_ion_host_ptr {
 }
 
 /// From OpenCL 1.2.
+/// Typed: `MemMigrationFlags`.
 /// Accepted in `flags` of `clEnqueueMigrateMemObjects`, `clEnqueueSVMMigrateMem` and `clEnqueueMigrateMemINTEL`.
 pub type cl_mem_migration_flags = cl_bitfield;
 
 /// From `cl_ext_migrate_memobject`.
+/// Typed: `MemMigrationFlagsExt`.
 /// Accepted in `flags` of `clEnqueueMigrateMemObjectEXT`.
 pub type cl_mem_migration_flags_ext = cl_bitfield;
 
 /// From OpenCL 1.0.
+/// Typed: `MemObjectType`.
 /// Accepted in `image_type` of `clGetSupportedImageFormats`,
 /// `clGetSupportedD3D10TextureFormatsINTEL`,
 /// `clGetSupportedD3D11TextureFormatsINTEL`,
@@ -837,10 +936,12 @@ pub type cl_mem_migration_flags_ext = cl_bitfield;
 pub type cl_mem_object_type = cl_uint;
 
 /// From OpenCL 3.0.
+/// Typed: `MemProperties`.
 /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
 pub type cl_mem_properties = cl_properties;
 
 /// From `cl_intel_create_buffer_with_properties` and `cl_intel_unified_shared_memory`.
+/// Typed: `MemPropertiesIntel`.
 /// Accepted in `properties` of `clCreateBufferWithPropertiesINTEL`,
 /// `clDeviceMemAllocINTEL`,
 /// `clHostMemAllocINTEL` and
@@ -848,6 +949,7 @@ pub type cl_mem_properties = cl_properties;
 pub type cl_mem_properties_intel = cl_properties;
 
 /// From `cl_img_generate_mipmap`.
+/// Typed: `MipmapFilterModeImg`.
 /// Accepted in `mipmap_filter_mode` of `clEnqueueGenerateMipmapIMG`.
 pub type cl_mipmap_filter_mode_img = cl_uint;
 
@@ -870,6 +972,7 @@ impl Default for cl_motion_estimation_desc_intel {
 }
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
+/// Typed: `MutableCommandInfoKhr`.
 /// Accepted in `param_name` of `clGetMutableCommandInfoKHR`.
 pub type cl_mutable_command_info_khr = cl_uint;
 
@@ -894,6 +997,7 @@ impl Default for cl_mutable_dispatch_arg_khr {
 }
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
+/// Typed: `MutableDispatchAssertsKhr`.
 pub type cl_mutable_dispatch_asserts_khr = cl_bitfield;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
@@ -939,9 +1043,11 @@ impl Default for cl_mutable_dispatch_exec_info_khr {
 }
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
+/// Typed: `MutableDispatchFieldsKhr`.
 pub type cl_mutable_dispatch_fields_khr = cl_bitfield;
 
 /// From OpenCL 3.0.
+/// Typed: `NameVersion`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct cl_name_version {
@@ -958,6 +1064,7 @@ impl Default for cl_name_version {
 }
 
 /// From `cl_khr_extended_versioning`.
+/// Typed: `NameVersionKhr`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct cl_name_version_khr {
@@ -974,10 +1081,12 @@ impl Default for cl_name_version_khr {
 }
 
 /// From `cl_qcom_perf_hint`.
+/// Typed: `PerfHintQcom`.
 /// Accepted in `perf_hint` of `clSetPerfHintQCOM`.
 pub type cl_perf_hint_qcom = cl_uint;
 
 /// From OpenCL 2.0.
+/// Typed: `PipeInfo`.
 /// Accepted in `param_name` of `clGetPipeInfo`.
 pub type cl_pipe_info = cl_uint;
 
@@ -985,30 +1094,38 @@ pub type cl_pipe_info = cl_uint;
 pub type cl_pipe_properties = isize;
 
 /// From `cl_khr_command_buffer_multi_device` (experimental).
+/// Typed: `PlatformCommandBufferCapabilitiesKhr`.
 pub type cl_platform_command_buffer_capabilities_khr = cl_bitfield;
 
 /// From OpenCL 1.0.
+/// Typed: `Platform`.
 pub type cl_platform_id = *mut _cl_platform_id;
 
 /// From OpenCL 1.0.
+/// Typed: `PlatformInfo`.
 /// Accepted in `param_name` of `clGetPlatformInfo`.
 pub type cl_platform_info = cl_uint;
 
 /// From OpenCL 1.0.
+/// Typed: `ProfilingInfo`.
 /// Accepted in `param_name` of `clGetEventProfilingInfo`.
 pub type cl_profiling_info = cl_uint;
 
 /// From OpenCL 1.0.
+/// Typed: `Program`.
 pub type cl_program = *mut _cl_program;
 
 /// From OpenCL 1.2.
+/// Typed: `ProgramBinaryType`.
 pub type cl_program_binary_type = cl_uint;
 
 /// From OpenCL 1.0.
+/// Typed: `ProgramBuildInfo`.
 /// Accepted in `param_name` of `clGetProgramBuildInfo`.
 pub type cl_program_build_info = cl_uint;
 
 /// From OpenCL 1.0.
+/// Typed: `ProgramInfo`.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 pub type cl_program_info = cl_uint;
 
@@ -1016,6 +1133,7 @@ pub type cl_program_info = cl_uint;
 pub type cl_properties = cl_ulong;
 
 /// From `cl_intel_command_queue_families`.
+/// Typed: `QueueFamilyPropertiesIntel`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct cl_queue_family_properties_intel {
@@ -1034,9 +1152,11 @@ impl Default for cl_queue_family_properties_intel {
 }
 
 /// From `cl_khr_priority_hints`.
+/// Typed: `QueuePriorityKhr`.
 pub type cl_queue_priority_khr = cl_uint;
 
 /// From OpenCL 2.0.
+/// Typed: `QueueProperties`.
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
 pub type cl_queue_properties = cl_properties;
 
@@ -1044,30 +1164,37 @@ pub type cl_queue_properties = cl_properties;
 pub type cl_queue_properties_khr = cl_properties;
 
 /// From `cl_khr_throttle_hints`.
+/// Typed: `QueueThrottleKhr`.
 pub type cl_queue_throttle_khr = cl_uint;
 
 /// From OpenCL 1.0.
+/// Typed: `Sampler`.
 pub type cl_sampler = *mut _cl_sampler;
 
 /// From OpenCL 1.0.
+/// Typed: `SamplerInfo`.
 /// Accepted in `param_name` of `clGetSamplerInfo`.
 pub type cl_sampler_info = cl_uint;
 
 /// From OpenCL 2.0.
+/// Typed: `SamplerProperties`.
 /// Accepted in `sampler_properties` of `clCreateSamplerWithProperties`.
 pub type cl_sampler_properties = cl_properties;
 
 /// From `cl_khr_semaphore`.
+/// Typed: `SemaphoreInfoKhr`.
 /// Accepted in `param_name` of `clGetSemaphoreInfoKHR`.
 pub type cl_semaphore_info_khr = cl_uint;
 
 /// From `cl_khr_external_semaphore` and `cl_khr_semaphore`.
+/// Typed: `SemaphoreKhr`.
 pub type cl_semaphore_khr = *mut _cl_semaphore_khr;
 
 /// From `cl_khr_semaphore`.
 pub type cl_semaphore_payload_khr = cl_ulong;
 
 /// From `cl_khr_semaphore`.
+/// Typed: `SemaphorePropertiesKhr`.
 /// Accepted in `sema_props` of `clCreateSemaphoreWithPropertiesKHR`.
 pub type cl_semaphore_properties_khr = cl_properties;
 
@@ -1075,23 +1202,28 @@ pub type cl_semaphore_properties_khr = cl_properties;
 pub type cl_semaphore_reimport_properties_khr = cl_properties;
 
 /// From `cl_khr_semaphore`.
+/// Typed: `SemaphoreTypeKhr`.
 pub type cl_semaphore_type_khr = cl_uint;
 
 /// From OpenCL 1.0.
 pub type cl_short = i16;
 
 /// From `cl_khr_unified_svm` (experimental).
+/// Typed: `SvmAllocAccessFlagsKhr`.
 pub type cl_svm_alloc_access_flags_khr = cl_bitfield;
 
 /// From `cl_khr_unified_svm` (experimental).
+/// Typed: `SvmAllocPropertiesKhr`.
 /// Accepted in `properties` of `clGetSVMSuggestedTypeIndexKHR` and `clSVMAllocWithPropertiesKHR`.
 pub type cl_svm_alloc_properties_khr = cl_properties;
 
 /// From `cl_khr_unified_svm` (experimental).
+/// Typed: `SvmCapabilitiesKhr`.
 /// Accepted in `required_capabilities` of `clGetSVMSuggestedTypeIndexKHR`; in `desired_capabilities` of `clGetSVMSuggestedTypeIndexKHR`.
 pub type cl_svm_capabilities_khr = cl_bitfield;
 
 /// From `cl_khr_unified_svm` (experimental).
+/// Typed: `SvmFreeFlagsKhr`.
 /// Accepted in `flags` of `clSVMFreeWithPropertiesKHR`.
 pub type cl_svm_free_flags_khr = cl_bitfield;
 
@@ -1099,14 +1231,17 @@ pub type cl_svm_free_flags_khr = cl_bitfield;
 pub type cl_svm_free_properties_khr = cl_properties;
 
 /// From OpenCL 2.0.
+/// Typed: `SvmMemFlags`.
 /// Accepted in `flags` of `clSVMAlloc`.
 pub type cl_svm_mem_flags = cl_bitfield;
 
 /// From `cl_arm_shared_virtual_memory`.
+/// Typed: `SvmMemFlagsArm`.
 /// Accepted in `flags` of `clSVMAllocARM`.
 pub type cl_svm_mem_flags_arm = cl_bitfield;
 
 /// From `cl_khr_unified_svm` (experimental).
+/// Typed: `SvmPointerInfoKhr`.
 /// Accepted in `param_name` of `clGetSVMPointerInfoKHR`.
 pub type cl_svm_pointer_info_khr = cl_uint;
 
@@ -1123,16 +1258,19 @@ pub type cl_uint = u32;
 pub type cl_ulong = u64;
 
 /// From `cl_intel_kernel_allocations_info` and `cl_intel_unified_shared_memory`.
+/// Typed: `UnifiedSharedMemoryTypeIntel`.
 pub type cl_unified_shared_memory_type_intel = cl_uint;
 
 /// From OpenCL 1.0.
 pub type cl_ushort = u16;
 
 /// From `cl_intel_va_api_media_sharing`.
+/// Typed: `VaApiDeviceSetIntel`.
 /// Accepted in `media_adapter_set` of `clGetDeviceIDsFromVA_APIMediaAdapterINTEL`.
 pub type cl_va_api_device_set_intel = cl_uint;
 
 /// From `cl_intel_va_api_media_sharing`.
+/// Typed: `VaApiDeviceSourceIntel`.
 /// Accepted in `media_adapter_type` of `clGetDeviceIDsFromVA_APIMediaAdapterINTEL`.
 pub type cl_va_api_device_source_intel = cl_uint;
 

@@ -8,6 +8,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuArray3DCreate_v2`.
+    /// Typed: `Context::create_array_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -25,6 +26,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuArray3DGetDescriptor_v2`.
+    /// Typed: `Array::descriptor_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -42,6 +44,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuArrayCreate_v2`.
+    /// Typed: `Context::create_array`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -71,6 +74,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuArrayGetDescriptor_v2`.
+    /// Typed: `Array::descriptor`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -87,6 +91,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.6.
+    /// Typed: `Array::memory_requirements`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -111,6 +116,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `Array::plane`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -128,6 +134,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `Array::sparse_properties`.
     /// # Safety
     /// As in C.
     #[inline]

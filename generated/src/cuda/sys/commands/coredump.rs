@@ -37,6 +37,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.1.
+    /// Typed: `Context::coredump_get_attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -54,6 +55,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.1.
+    /// Typed: `coredump_get_attribute_global`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -71,6 +73,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.2.
+    /// Typed: `coredump_register_complete_callback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -95,6 +98,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.2.
+    /// Typed: `coredump_register_start_callback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -119,6 +123,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.1.
+    /// Typed: `Context::coredump_set_attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -136,6 +141,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.1.
+    /// Typed: `coredump_set_attribute_global`.
     /// # Safety
     /// As in C.
     #[inline]

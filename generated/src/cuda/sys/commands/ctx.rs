@@ -7,9 +7,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::attach`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuCtxAttach(&self, pctx: *mut CUcontext, flags: c_uint) -> CUresult {
         // SAFETY: this is its C signature.
@@ -21,6 +22,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.5.
     /// Binds to `cuCtxCreate_v4`.
+    /// Typed: `Device::create_context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -54,7 +56,7 @@ impl Commands {
     /// Needs a driver for CUDA 2.0.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuCtxDetach(&self, ctx: CUcontext) -> CUresult {
         // SAFETY: this is its C signature.
@@ -65,6 +67,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `Context::disable_peer_access`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -77,6 +80,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `Context::enable_peer_access`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -93,6 +97,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `GreenContext::context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -109,6 +114,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
+    /// Typed: `Context::api_version`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -125,6 +131,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
+    /// Typed: `Context::cache_config`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -137,6 +144,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `current_context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -149,6 +157,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `Context::dev_resource`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -166,6 +175,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::device`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -178,6 +188,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.0.
+    /// Typed: `Context::device_v2`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -194,6 +205,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.4.
+    /// Typed: `Context::exec_affinity`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -210,6 +222,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 7.0.
+    /// Typed: `Context::flags`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -222,6 +235,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Context::id`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -234,6 +248,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.1.
+    /// Typed: `Context::limit`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -246,9 +261,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.2.
+    /// Typed: `Context::shared_mem_config`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuCtxGetSharedMemConfig(&self, pConfig: *mut CUsharedconfig) -> CUresult {
         // SAFETY: this is its C signature.
@@ -259,6 +275,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.5.
+    /// Typed: `Context::stream_priority_range`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -278,6 +295,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
     /// Binds to `cuCtxPopCurrent_v2`.
+    /// Typed: `pop_context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -291,6 +309,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
     /// Binds to `cuCtxPushCurrent_v2`.
+    /// Typed: `Context::push_current`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -303,6 +322,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.5.
+    /// Typed: `Context::record_event`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -315,6 +335,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.0.
+    /// Typed: `Context::reset_persisting_l2_cache`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -327,6 +348,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
+    /// Typed: `Context::set_cache_config`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -339,6 +361,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `Context::set_current`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -351,6 +374,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.1.
+    /// Typed: `Context::set_flags`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -363,6 +387,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.1.
+    /// Typed: `Context::set_limit`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -375,9 +400,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.2.
+    /// Typed: `Context::set_shared_mem_config`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuCtxSetSharedMemConfig(&self, config: CUsharedconfig) -> CUresult {
         // SAFETY: this is its C signature.
@@ -388,6 +414,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::synchronize`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -400,6 +427,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.0.
+    /// Typed: `Context::synchronize_v2`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -412,6 +440,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.5.
+    /// Typed: `Context::wait_event`.
     /// # Safety
     /// As in C.
     #[inline]

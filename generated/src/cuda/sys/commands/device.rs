@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `Device::can_access_peer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -24,9 +25,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Device::compute_capability`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuDeviceComputeCapability(
         &self,
@@ -42,6 +44,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `device`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -54,6 +57,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Device::attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -71,6 +75,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.1.
+    /// Typed: `device_by_pci_bus_id`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -87,6 +92,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.4.
+    /// Typed: `Device::clique_count`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -103,6 +109,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.4.
+    /// Typed: `Device::clique_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -120,6 +127,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `device_count`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -132,6 +140,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `Device::default_mem_pool`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -148,6 +157,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `Device::dev_resource`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -165,6 +175,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.4.
+    /// Typed: `Device::exec_affinity_support`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -182,6 +193,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.4.
+    /// Typed: `Device::fabric_cluster_uuid`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -198,6 +210,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.4.
+    /// Typed: `Device::graph_mem_attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -215,6 +228,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.0.
+    /// Typed: `Device::host_atomic_capabilities`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -241,6 +255,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Device::luid`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -258,6 +273,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `Device::mem_pool`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -274,6 +290,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Device::name_into`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -291,6 +308,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Device::nv_sci_sync_attributes`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -315,6 +333,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.0.
+    /// Typed: `Device::p2p_atomic_capabilities`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -343,6 +362,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 8.0.
+    /// Typed: `Device::p2p_attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -363,6 +383,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.1.
+    /// Typed: `Device::pci_bus_id_into`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -380,9 +401,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Device::properties`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuDeviceGetProperties(
         &self,
@@ -397,6 +419,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `Device::texture_1d_linear_max_width`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -424,6 +447,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 9.2.
     /// Binds to `cuDeviceGetUuid_v2`.
+    /// Typed: `Device::uuid`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -436,6 +460,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.4.
+    /// Typed: `Device::graph_mem_trim`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -448,6 +473,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 7.0.
+    /// Typed: `Device::primary_context_state`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -479,6 +505,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 7.0.
     /// Binds to `cuDevicePrimaryCtxReset_v2`.
+    /// Typed: `Device::reset_primary_context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -491,6 +518,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 7.0.
+    /// Typed: `Device::primary_context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -508,6 +536,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 7.0.
     /// Binds to `cuDevicePrimaryCtxSetFlags_v2`.
+    /// Typed: `Device::set_primary_context_flags`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -524,6 +553,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `Device::register_async_notification`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -550,6 +580,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.4.
+    /// Typed: `Device::set_graph_mem_attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -567,6 +598,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `Device::set_mem_pool`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -580,6 +612,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuDeviceTotalMem_v2`.
+    /// Typed: `Device::total_mem`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::create_event`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -33,6 +34,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
     /// Binds to `cuEventElapsedTime_v2`.
+    /// Typed: `Event::elapsed_time`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -50,6 +52,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Event::query`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -62,6 +65,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Event::record`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -74,6 +78,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `Event::record_with_flags`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -91,6 +96,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Event::synchronize`.
     /// # Safety
     /// As in C.
     #[inline]

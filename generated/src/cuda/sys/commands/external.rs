@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `ExternalMemory::mapped_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -26,6 +27,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `ExternalMemory::mapped_mipmapped_array`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.2.
+    /// Typed: `Function::attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -24,6 +25,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.0.
+    /// Typed: `Function::module`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -40,6 +42,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.3.
+    /// Typed: `Function::name`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -56,6 +59,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.2.
+    /// Typed: `Function::param_count`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -72,6 +76,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `Function::param_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -92,6 +97,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `Function::is_loaded`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -108,6 +114,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `Function::load`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -120,6 +127,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 9.0.
+    /// Typed: `Function::set_attribute_unchecked`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -137,9 +145,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Function::set_block_shape`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuFuncSetBlockShape(
         &self,
@@ -156,6 +165,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.0.
+    /// Typed: `Function::set_cache_config`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -172,9 +182,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.2.
+    /// Typed: `Function::set_shared_mem_config`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuFuncSetSharedMemConfig(
         &self,
@@ -189,9 +200,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Function::set_shared_size`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuFuncSetSharedSize(&self, hfunc: CUfunction, bytes: c_uint) -> CUresult {
         // SAFETY: this is its C signature.

@@ -8,9 +8,10 @@ impl Commands {
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 2.0.
     /// Binds to `cuGLCtxCreate_v2`.
+    /// Typed: `Device::create_gl_context`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuGLCtxCreate(
         &self,
@@ -27,6 +28,7 @@ impl Commands {
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 4.1.
     /// Binds to `cuGLGetDevices_v2`.
+    /// Typed: `gl_devices_into`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -53,9 +55,10 @@ impl Commands {
     ///
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::gl_init`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuGLInit(&self) -> CUresult {
         // SAFETY: this is its C signature.
@@ -67,9 +70,10 @@ impl Commands {
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuGLMapBufferObject_v2`.
+    /// Typed: `Context::gl_map_buffer_object`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuGLMapBufferObject(
         &self,
@@ -86,9 +90,10 @@ impl Commands {
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuGLMapBufferObjectAsync_v2`.
+    /// Typed: `Stream::gl_map_buffer_object_async`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuGLMapBufferObjectAsync(
         &self,
@@ -105,9 +110,10 @@ impl Commands {
     ///
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::gl_register_buffer_object`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuGLRegisterBufferObject(&self, buffer: GLuint) -> CUresult {
         // SAFETY: this is its C signature.
@@ -118,9 +124,10 @@ impl Commands {
     ///
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 2.3.
+    /// Typed: `Context::gl_set_buffer_object_map_flags`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuGLSetBufferObjectMapFlags(
         &self,
@@ -135,9 +142,10 @@ impl Commands {
     ///
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::gl_unmap_buffer_object`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuGLUnmapBufferObject(&self, buffer: GLuint) -> CUresult {
         // SAFETY: this is its C signature.
@@ -148,9 +156,10 @@ impl Commands {
     ///
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 2.3.
+    /// Typed: `Stream::gl_unmap_buffer_object_async`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuGLUnmapBufferObjectAsync(
         &self,
@@ -165,9 +174,10 @@ impl Commands {
     ///
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::gl_unregister_buffer_object`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuGLUnregisterBufferObject(&self, buffer: GLuint) -> CUresult {
         // SAFETY: this is its C signature.

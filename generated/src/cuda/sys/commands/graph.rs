@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.7.
+    /// Typed: `Graph::add_batch_mem_op_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -35,6 +36,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Graph::add_child_graph_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -64,6 +66,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.3.
     /// Binds to `cuGraphAddDependencies_v2`.
+    /// Typed: `Graph::add_dependencies`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -92,6 +95,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Graph::add_empty_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -118,6 +122,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `Graph::add_event_record_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -146,6 +151,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `Graph::add_event_wait_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -174,6 +180,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `Graph::add_external_semaphores_signal_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -202,6 +209,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `Graph::add_external_semaphores_wait_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -230,6 +238,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Graph::add_host_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -259,6 +268,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
     /// Binds to `cuGraphAddKernelNode_v2`.
+    /// Typed: `Graph::add_kernel_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -287,6 +297,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.4.
+    /// Typed: `Graph::add_mem_alloc_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -315,6 +326,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.4.
+    /// Typed: `Graph::add_mem_free_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -343,6 +355,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Graph::add_memcpy_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -373,6 +386,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Graph::add_memset_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -404,6 +418,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.3.
     /// Binds to `cuGraphAddNode_v2`.
+    /// Typed: `Graph::add_node`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -434,6 +449,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.4.
+    /// Typed: `Graph::add_node_v3`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -464,6 +480,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.7.
+    /// Typed: `GraphNode::batch_mem_op_node_get_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -480,6 +497,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.7.
+    /// Typed: `GraphNode::batch_mem_op_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -496,6 +514,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `GraphNode::child_graph`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -512,6 +531,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Graph::duplicate`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -528,6 +548,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.3.
+    /// Typed: `Graph::conditional_handle_create`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -556,6 +577,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Context::create_graph`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -568,6 +590,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.3.
+    /// Typed: `Graph::debug_dot_print`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -597,6 +620,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `GraphNode::destroy`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -609,6 +633,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `GraphNode::event_record_node_get_event`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -625,6 +650,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `GraphNode::event_record_node_set_event`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -641,6 +667,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `GraphNode::event_wait_node_get_event`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -657,6 +684,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `GraphNode::event_wait_node_set_event`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -673,6 +701,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.7.
+    /// Typed: `GraphExec::batch_mem_op_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -697,6 +726,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `GraphExec::child_graph_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -733,6 +763,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `GraphExec::event_record_node_set_event`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -752,6 +783,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `GraphExec::event_wait_node_set_event`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -771,6 +803,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `GraphExec::external_semaphores_signal_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -795,6 +828,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `GraphExec::external_semaphores_wait_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -819,6 +853,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `GraphExec::flags`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -835,6 +870,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
+    /// Typed: `GraphExec::id`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -851,6 +887,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `GraphExec::host_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -871,6 +908,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
     /// Binds to `cuGraphExecKernelNodeSetParams_v2`.
+    /// Typed: `GraphExec::kernel_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -895,6 +933,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `GraphExec::memcpy_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -921,6 +960,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `GraphExec::memset_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -947,6 +987,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.2.
+    /// Typed: `GraphExec::node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -967,6 +1008,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
     /// Binds to `cuGraphExecUpdate_v2`.
+    /// Typed: `GraphExec::update`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -984,6 +1026,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `GraphNode::external_semaphores_signal_node_get_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1006,6 +1049,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `GraphNode::external_semaphores_signal_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1028,6 +1072,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `GraphNode::external_semaphores_wait_node_get_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1050,6 +1095,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `GraphNode::external_semaphores_wait_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1073,6 +1119,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.3.
     /// Binds to `cuGraphGetEdges_v2`.
+    /// Typed: `Graph::edges`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1092,6 +1139,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
+    /// Typed: `Graph::id`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1104,6 +1152,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Graph::nodes`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1121,6 +1170,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Graph::root_nodes`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1138,6 +1188,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `GraphNode::host_node_get_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1154,6 +1205,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `GraphNode::host_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1171,6 +1223,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.4.
     /// Binds to `cuGraphInstantiateWithFlags`.
+    /// Typed: `Graph::instantiate`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1188,6 +1241,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Graph::instantiate_with_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1212,6 +1266,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.0.
+    /// Typed: `GraphNode::kernel_node_copy_attributes`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1228,6 +1283,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.0.
+    /// Typed: `GraphNode::kernel_node_get_attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1246,6 +1302,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
     /// Binds to `cuGraphKernelNodeGetParams_v2`.
+    /// Typed: `GraphNode::kernel_node_get_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1262,6 +1319,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.0.
+    /// Typed: `GraphNode::kernel_node_set_attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1280,6 +1338,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
     /// Binds to `cuGraphKernelNodeSetParams_v2`.
+    /// Typed: `GraphNode::kernel_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1296,6 +1355,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `GraphExec::launch`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1312,6 +1372,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.4.
+    /// Typed: `GraphNode::mem_alloc_node_get_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1328,6 +1389,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.4.
+    /// Typed: `GraphNode::mem_free_node_get_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1344,6 +1406,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `GraphNode::memcpy_node_get_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1360,6 +1423,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `GraphNode::memcpy_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1376,6 +1440,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `GraphNode::memset_node_get_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1392,6 +1457,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `GraphNode::memset_node_set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1408,6 +1474,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `GraphNode::find_in_clone`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1427,6 +1494,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
+    /// Typed: `GraphNode::containing_graph`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1444,6 +1512,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.3.
     /// Binds to `cuGraphNodeGetDependencies_v2`.
+    /// Typed: `GraphNode::dependencies`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1471,6 +1540,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.3.
     /// Binds to `cuGraphNodeGetDependentNodes_v2`.
+    /// Typed: `GraphNode::dependent_nodes`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1497,6 +1567,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.6.
+    /// Typed: `GraphExec::is_node_enabled`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1514,6 +1585,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
+    /// Typed: `GraphNode::local_id`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1530,6 +1602,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.2.
+    /// Typed: `GraphNode::params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1546,6 +1619,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
+    /// Typed: `GraphNode::tools_id`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1562,6 +1636,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `GraphNode::node_type`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1578,6 +1653,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.6.
+    /// Typed: `GraphExec::set_node_enabled`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1595,6 +1671,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.2.
+    /// Typed: `GraphNode::set_params`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1611,6 +1688,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.4.
+    /// Typed: `GraphNode::set_params_v2`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1627,6 +1705,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.3.
+    /// Typed: `Graph::release_user_object`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1645,6 +1724,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.3.
     /// Binds to `cuGraphRemoveDependencies_v2`.
+    /// Typed: `Graph::remove_dependencies`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1673,6 +1753,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.3.
+    /// Typed: `Graph::retain_user_object`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1691,6 +1772,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `GraphExec::upload`.
     /// # Safety
     /// As in C.
     #[inline]

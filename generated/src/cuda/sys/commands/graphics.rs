@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 3.0.
+    /// Typed: `Context::graphics_gl_register_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -26,6 +27,7 @@ impl Commands {
     ///
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 3.0.
+    /// Typed: `Context::graphics_gl_register_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -52,6 +54,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.0.
+    /// Typed: `Stream::graphics_map_resources`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -69,6 +72,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `GraphicsResource::mapped_mipmapped_array`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -92,6 +96,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuGraphicsResourceGetMappedPointer_v2`.
+    /// Typed: `GraphicsResource::mapped_pointer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -112,6 +117,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.0.
     /// Binds to `cuGraphicsResourceSetMapFlags_v2`.
+    /// Typed: `GraphicsResource::set_map_flags`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -128,6 +134,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.0.
+    /// Typed: `GraphicsResource::mapped_array`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -154,6 +161,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.0.
+    /// Typed: `Stream::graphics_unmap_resources`.
     /// # Safety
     /// As in C.
     #[inline]

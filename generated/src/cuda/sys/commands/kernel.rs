@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Kernel::attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -25,6 +26,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Kernel::function`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -41,6 +43,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.5.
+    /// Typed: `Kernel::library`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -57,6 +60,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.3.
+    /// Typed: `Kernel::name`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -73,6 +77,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.2.
+    /// Typed: `Kernel::param_count`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -89,6 +94,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `Kernel::param_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -115,6 +121,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Kernel::set_attribute_unchecked`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -133,6 +140,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Kernel::set_cache_config`.
     /// # Safety
     /// As in C.
     #[inline]

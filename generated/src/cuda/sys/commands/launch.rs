@@ -7,9 +7,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Function::launch`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuLaunch(&self, f: CUfunction) -> CUresult {
         // SAFETY: this is its C signature.
@@ -20,6 +21,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 9.0.
+    /// Typed: `Stream::launch_cooperative_kernel`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -58,9 +60,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 9.0.
+    /// Typed: `Context::launch_cooperative_kernel_multi_device`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuLaunchCooperativeKernelMultiDevice(
         &self,
@@ -83,9 +86,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Function::launch_grid`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuLaunchGrid(
         &self,
@@ -101,9 +105,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Stream::launch_grid_async`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuLaunchGridAsync(
         &self,
@@ -122,6 +127,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Stream::launch_host_func`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -139,6 +145,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
+    /// Typed: `Stream::launch_host_func_v2`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -159,6 +166,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `Stream::launch_kernel`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -199,6 +207,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.6.
+    /// Typed: `Function::launch_kernel_ex`.
     /// # Safety
     /// As in C.
     #[inline]

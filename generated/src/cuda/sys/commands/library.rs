@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `Library::enumerate_kernels`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -24,6 +25,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Library::global`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -42,6 +44,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Library::kernel`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -59,6 +62,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `Library::kernel_count`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -75,6 +79,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Library::managed`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -93,6 +98,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Library::module`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -109,6 +115,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Library::unified_function`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -126,6 +133,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Context::load_library_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -160,6 +168,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Context::load_library`.
     /// # Safety
     /// As in C.
     #[inline]

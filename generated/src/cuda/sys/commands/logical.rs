@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.3.
+    /// Typed: `Context::logical_endpoint_add_device`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -23,6 +24,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.3.
+    /// Typed: `Context::logical_endpoint_bind_addr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -53,6 +55,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.3.
+    /// Typed: `Context::logical_endpoint_bind_mem`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -85,6 +88,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.3.
+    /// Typed: `Context::logical_endpoint_create`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -101,6 +105,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.3.
+    /// Typed: `Context::logical_endpoint_destroy`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -113,6 +118,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.3.
+    /// Typed: `Context::logical_endpoint_export`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -130,6 +136,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.3.
+    /// Typed: `Context::logical_endpoint_get_limits`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -149,6 +156,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.3.
+    /// Typed: `Context::logical_endpoint_id_release`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -165,6 +173,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.3.
+    /// Typed: `Context::logical_endpoint_id_reserve`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -181,6 +190,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.3.
+    /// Typed: `Context::logical_endpoint_import`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -198,6 +208,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.3.
+    /// Typed: `Context::logical_endpoint_query`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -215,6 +226,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.3.
+    /// Typed: `Context::logical_endpoint_unbind`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Context::mem_address_free`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -19,6 +20,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Context::mem_address_reserve`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -41,6 +43,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.2.
     /// Binds to `cuMemAdvise_v2`.
+    /// Typed: `Context::mem_advise`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -60,6 +63,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemAlloc_v2`.
+    /// Typed: `Context::mem_alloc`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -72,6 +76,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `Stream::mem_alloc_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -89,6 +94,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `Stream::mem_alloc_from_pool_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -110,6 +116,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemAllocHost_v2`.
+    /// Typed: `Context::mem_alloc_host`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -122,6 +129,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 6.0.
+    /// Typed: `Context::mem_alloc_managed`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -140,6 +148,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemAllocPitch_v2`.
+    /// Typed: `Context::mem_alloc_pitch`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -168,6 +177,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.6.
+    /// Typed: `Stream::mem_batch_decompress_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -196,6 +206,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Context::mem_create`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -214,6 +225,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.0.
+    /// Typed: `Stream::mem_discard_and_prefetch_batch_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -248,6 +260,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.0.
+    /// Typed: `Stream::mem_discard_batch_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -269,6 +282,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Context::mem_export_to_shareable_handle`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -296,6 +310,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemFree_v2`.
+    /// Typed: `Context::mem_free`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -308,6 +323,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `Stream::mem_free_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -320,6 +336,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::mem_free_host`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -332,6 +349,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Context::mem_get_access`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -350,6 +368,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemGetAddressRange_v2`.
+    /// Typed: `Context::mem_get_address_range`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -367,6 +386,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Context::mem_get_allocation_granularity`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -386,6 +406,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Context::mem_get_allocation_properties_from_handle`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -402,6 +423,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.0.
+    /// Typed: `Context::mem_get_default_mem_pool`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -419,6 +441,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.7.
+    /// Typed: `Context::mem_get_handle_for_address_range`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -448,6 +471,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemGetInfo_v2`.
+    /// Typed: `Context::free_and_total_memory`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -460,6 +484,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.4.
+    /// Typed: `Context::mem_get_location_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -488,6 +513,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.0.
+    /// Typed: `Context::mem_get_mem_pool`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -505,6 +531,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.2.
+    /// Typed: `Context::mem_host_alloc`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -523,6 +550,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemHostGetDevicePointer_v2`.
+    /// Typed: `Context::mem_host_get_device_pointer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -540,6 +568,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.3.
+    /// Typed: `Context::mem_host_get_flags`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -553,6 +582,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
     /// Binds to `cuMemHostRegister_v2`.
+    /// Typed: `Context::mem_host_register`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -570,6 +600,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `Context::mem_host_unregister`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -582,6 +613,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Context::mem_import_from_shareable_handle`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -606,6 +638,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Context::mem_map`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -625,6 +658,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `Stream::mem_map_array_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -642,6 +676,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `Context::create_mem_pool`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -670,6 +705,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `Context::mem_pool_export_pointer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -686,6 +722,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `MemoryPool::export_to_shareable_handle`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -712,6 +749,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `MemoryPool::access`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -729,6 +767,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `MemoryPool::attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -746,6 +785,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `Context::mem_pool_import_from_shareable_handle`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -772,6 +812,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `MemoryPool::import_pointer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -789,6 +830,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `MemoryPool::set_access`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -806,6 +848,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `MemoryPool::set_attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -823,6 +866,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.2.
+    /// Typed: `MemoryPool::trim_to`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -840,6 +884,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.2.
     /// Binds to `cuMemPrefetchAsync_v2`.
+    /// Typed: `Stream::mem_prefetch_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -861,6 +906,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.0.
+    /// Typed: `Stream::mem_prefetch_batch_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -895,6 +941,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 8.0.
+    /// Typed: `Context::mem_range_get_attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -923,6 +970,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 8.0.
+    /// Typed: `Context::mem_range_get_attributes`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -953,6 +1001,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Context::mem_release`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -965,6 +1014,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.0.
+    /// Typed: `Context::mem_retain_allocation_handle`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -981,6 +1031,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Context::mem_set_access`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -999,6 +1050,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.0.
+    /// Typed: `Context::mem_set_mem_pool`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1016,6 +1068,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Context::mem_unmap`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1029,6 +1082,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemsetD16_v2`.
+    /// Typed: `Context::memset_d16`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1046,6 +1100,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
+    /// Typed: `Stream::memset_d16_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1065,6 +1120,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemsetD2D16_v2`.
+    /// Typed: `Context::memset_d2d16`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1084,6 +1140,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
+    /// Typed: `Stream::memset_d2d16_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1115,6 +1172,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemsetD2D32_v2`.
+    /// Typed: `Context::memset_d2d32`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1134,6 +1192,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
+    /// Typed: `Stream::memset_d2d32_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1165,6 +1224,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemsetD2D8_v2`.
+    /// Typed: `Context::memset_d2d8`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1184,6 +1244,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
+    /// Typed: `Stream::memset_d2d8_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1215,6 +1276,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemsetD32_v2`.
+    /// Typed: `Context::memset_d32`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1232,6 +1294,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
+    /// Typed: `Stream::memset_d32_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1251,6 +1314,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemsetD8_v2`.
+    /// Typed: `Context::memset_d8`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1268,6 +1332,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
+    /// Typed: `Stream::memset_d8_async`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `Context::memcpy`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -25,6 +26,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpy2D_v2`.
+    /// Typed: `Context::memcpy_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -38,6 +40,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpy2DAsync_v2`.
+    /// Typed: `Stream::memcpy_2d_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -55,6 +58,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpy2DUnaligned_v2`.
+    /// Typed: `Context::memcpy_2d_unaligned`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -68,6 +72,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpy3D_v2`.
+    /// Typed: `Context::memcpy_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -81,6 +86,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpy3DAsync_v2`.
+    /// Typed: `Stream::memcpy_3d_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -98,6 +104,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.0.
     /// Binds to `cuMemcpy3DBatchAsync_v2`.
+    /// Typed: `Stream::memcpy_3d_batch_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -116,6 +123,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `Context::memcpy_3d_peer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -128,6 +136,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `Stream::memcpy_3d_peer_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -144,6 +153,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.2.
+    /// Typed: `Stream::memcpy_3d_with_attributes_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -161,6 +171,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `Stream::memcpy_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -180,6 +191,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpyAtoA_v2`.
+    /// Typed: `Context::memcpy_atoa`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -209,6 +221,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpyAtoD_v2`.
+    /// Typed: `Context::memcpy_atod`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -230,6 +243,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpyAtoH_v2`.
+    /// Typed: `Context::memcpy_atoh`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -249,6 +263,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpyAtoHAsync_v2`.
+    /// Typed: `Stream::memcpy_atoh_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -278,6 +293,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.0.
     /// Binds to `cuMemcpyBatchAsync_v2`.
+    /// Typed: `Stream::memcpy_batch_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -313,6 +329,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpyDtoA_v2`.
+    /// Typed: `Context::memcpy_dtoa`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -334,6 +351,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpyDtoD_v2`.
+    /// Typed: `Context::memcpy_dtod`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -352,6 +370,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpyDtoDAsync_v2`.
+    /// Typed: `Stream::memcpy_dtod_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -373,6 +392,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpyDtoH_v2`.
+    /// Typed: `Context::memcpy_dtoh`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -391,6 +411,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpyDtoHAsync_v2`.
+    /// Typed: `Stream::memcpy_dtoh_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -412,6 +433,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpyHtoA_v2`.
+    /// Typed: `Context::memcpy_htoa`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -431,6 +453,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpyHtoAAsync_v2`.
+    /// Typed: `Stream::memcpy_htoa_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -460,6 +483,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpyHtoD_v2`.
+    /// Typed: `Context::memcpy_htod`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -478,6 +502,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuMemcpyHtoDAsync_v2`.
+    /// Typed: `Stream::memcpy_htod_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -498,6 +523,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `Context::memcpy_peer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -526,6 +552,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `Stream::memcpy_peer_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -556,6 +583,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.2.
+    /// Typed: `Stream::memcpy_with_attributes_async`.
     /// # Safety
     /// As in C.
     #[inline]

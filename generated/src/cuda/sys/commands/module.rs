@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `Module::enumerate_functions`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -26,6 +27,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Module::function`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -43,6 +45,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `Module::function_count`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -60,6 +63,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuModuleGetGlobal_v2`.
+    /// Typed: `Module::global`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -78,6 +82,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.7.
+    /// Typed: `module_loading_mode`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -90,9 +95,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.0.
+    /// Typed: `Module::surf_ref`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuModuleGetSurfRef(
         &self,
@@ -108,9 +114,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Module::tex_ref`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuModuleGetTexRef(
         &self,
@@ -126,6 +133,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::load_module`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -142,6 +150,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::load_module_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -158,6 +167,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.1.
+    /// Typed: `Context::load_module_data_ex`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -186,6 +196,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::load_fat_binary`.
     /// # Safety
     /// As in C.
     #[inline]

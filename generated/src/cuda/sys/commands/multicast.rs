@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.1.
+    /// Typed: `Context::multicast_add_device`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -23,6 +24,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.1.
+    /// Typed: `Context::multicast_bind_addr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -44,6 +46,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
+    /// Typed: `Context::multicast_bind_addr_v2`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -74,6 +77,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.1.
+    /// Typed: `Context::multicast_bind_mem`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -104,6 +108,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
+    /// Typed: `Context::multicast_bind_mem_v2`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -136,6 +141,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.1.
+    /// Typed: `Context::multicast_create`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -152,6 +158,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.1.
+    /// Typed: `Context::multicast_get_granularity`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -169,6 +176,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.1.
+    /// Typed: `Context::multicast_unbind`.
     /// # Safety
     /// As in C.
     #[inline]

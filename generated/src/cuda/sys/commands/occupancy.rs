@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.2.
+    /// Typed: `Function::occupancy_available_dynamic_smem_per_block`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -33,6 +34,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 6.5.
+    /// Typed: `Function::occupancy_max_active_blocks_per_multiprocessor`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -59,6 +61,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 7.0.
+    /// Typed: `Function::occupancy_max_active_blocks_per_multiprocessor_with_flags`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -87,6 +90,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.7.
+    /// Typed: `Function::occupancy_max_active_clusters`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -106,6 +110,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 6.5.
+    /// Typed: `Function::occupancy_max_potential_block_size`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -136,6 +141,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 7.0.
+    /// Typed: `Function::occupancy_max_potential_block_size_with_flags`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -168,6 +174,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.7.
+    /// Typed: `Function::occupancy_max_potential_cluster_size`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.4.
+    /// Typed: `checkpoint_operation_complete`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -22,6 +23,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.8.
+    /// Typed: `checkpoint_process_checkpoint`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -38,6 +40,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.8.
+    /// Typed: `checkpoint_process_get_restore_thread_id`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -54,6 +57,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.8.
+    /// Typed: `checkpoint_process_get_state`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -70,6 +74,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.8.
+    /// Typed: `checkpoint_process_lock`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -86,6 +91,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.8.
+    /// Typed: `checkpoint_process_restore`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -102,6 +108,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.8.
+    /// Typed: `checkpoint_process_unlock`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -145,6 +152,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `dev_resource_generate_desc`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -164,6 +172,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
+    /// Typed: `dev_sm_resource_split`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -194,6 +203,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `dev_sm_resource_split_by_count`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -224,6 +234,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.2.
+    /// Typed: `driver_version`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -236,6 +247,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.5.
+    /// Typed: `Stream::fabric_cpy_batch_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -254,6 +266,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.3.
+    /// Typed: `Context::flush_gpu_direct_rdma_writes`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -270,6 +283,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 6.0.
+    /// Typed: `error_name`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -286,6 +300,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 6.0.
+    /// Typed: `error_string`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -302,6 +317,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.0.
+    /// Typed: `export_table`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -319,6 +335,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
     /// Binds to `cuGetProcAddress_v2`.
+    /// Typed: `proc_address`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -347,6 +364,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `Device::create_green_context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -377,6 +395,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `GreenContext::dev_resource`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -394,6 +413,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.9.
+    /// Typed: `GreenContext::id`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -410,6 +430,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `GreenContext::record_event`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -426,6 +447,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.5.
+    /// Typed: `GreenContext::create_stream`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -446,6 +468,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `GreenContext::wait_event`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -458,6 +481,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Context::import_external_memory`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -474,6 +498,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Context::import_external_semaphore`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -490,6 +515,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `init`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -502,6 +528,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.1.
+    /// Typed: `Context::ipc_close_mem_handle`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -514,6 +541,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.1.
+    /// Typed: `Event::ipc_handle`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -530,6 +558,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.1.
+    /// Typed: `Context::ipc_get_mem_handle`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -546,6 +575,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.1.
+    /// Typed: `Context::ipc_open_event_handle`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -563,6 +593,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.1.
     /// Binds to `cuIpcOpenMemHandle_v2`.
+    /// Typed: `Context::ipc_open_mem_handle`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -581,6 +612,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.5.
     /// Binds to `cuLinkAddData_v2`.
+    /// Typed: `LinkState::add_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -616,6 +648,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.5.
     /// Binds to `cuLinkAddFile_v2`.
+    /// Typed: `LinkState::add_file`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -646,6 +679,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.5.
+    /// Typed: `LinkState::complete`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -664,6 +698,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.5.
     /// Binds to `cuLinkCreate_v2`.
+    /// Typed: `Context::create_link`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -696,6 +731,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.9.
+    /// Typed: `logs_current`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -712,6 +748,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.9.
+    /// Typed: `logs_dump_to_file`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -729,6 +766,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.9.
+    /// Typed: `logs_dump_to_memory`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -747,6 +785,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.9.
+    /// Typed: `logs_register_callback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -781,6 +820,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `Context::create_mipmapped_array`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -820,6 +860,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `MipmappedArray::level`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -844,6 +885,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.6.
+    /// Typed: `MipmappedArray::memory_requirements`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -868,6 +910,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.1.
+    /// Typed: `MipmappedArray::sparse_properties`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -890,9 +933,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Function::param_set_size`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuParamSetSize(&self, hfunc: CUfunction, numbytes: c_uint) -> CUresult {
         // SAFETY: this is its C signature.
@@ -903,9 +947,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Function::param_set_tex_ref`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuParamSetTexRef(
         &self,
@@ -921,9 +966,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Function::param_setf`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuParamSetf(
         &self,
@@ -939,9 +985,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Function::param_seti`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuParamSeti(
         &self,
@@ -957,9 +1004,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Function::param_setv`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuParamSetv(
         &self,
@@ -976,6 +1024,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
+    /// Typed: `Context::pointer_get_attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -993,6 +1042,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 7.0.
+    /// Typed: `Context::pointer_get_attributes`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1013,6 +1063,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 6.0.
+    /// Typed: `Context::pointer_set_attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1030,6 +1081,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Stream::signal_external_semaphores_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1056,6 +1108,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `Context::surf_object_create`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1072,6 +1125,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `Context::surf_object_destroy`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1084,6 +1138,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `Context::surf_object_get_resource_desc`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1100,9 +1155,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.0.
+    /// Typed: `SurfRef::array`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuSurfRefGetArray(
         &self,
@@ -1117,9 +1173,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.0.
+    /// Typed: `SurfRef::set_array`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuSurfRefSetArray(
         &self,
@@ -1135,6 +1192,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.1.
+    /// Typed: `thread_exchange_stream_capture_mode`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1150,6 +1208,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.3.
+    /// Typed: `Context::create_user_object`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1178,6 +1237,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.3.
+    /// Typed: `UserObject::release`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1194,6 +1254,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.3.
+    /// Typed: `UserObject::retain`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1210,6 +1271,7 @@ impl Commands {
     ///
     /// From `cudaGL.h`.
     /// Needs a driver for CUDA 2.2.
+    /// Typed: `wgl_get_device`.
     /// # Safety
     /// As in C.
     #[cfg(windows)]
@@ -1223,6 +1285,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Stream::wait_external_semaphores_async`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `Stream::add_callback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -27,6 +28,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 6.0.
+    /// Typed: `Stream::attach_mem_async`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -46,6 +48,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 8.0.
     /// Binds to `cuStreamBatchMemOp_v2`.
+    /// Typed: `Stream::batch_mem_op`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -65,6 +68,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.1.
     /// Binds to `cuStreamBeginCapture_v2`.
+    /// Typed: `Stream::begin_capture`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -81,6 +85,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
+    /// Typed: `Stream::begin_capture_to_cig`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -99,6 +104,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.3.
+    /// Typed: `Stream::begin_capture_to_graph`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -129,6 +135,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.3.
+    /// Typed: `Stream::begin_recapture_to_graph`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -157,6 +164,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.0.
+    /// Typed: `Stream::copy_attributes`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -169,6 +177,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::create_stream`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -181,6 +190,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.5.
+    /// Typed: `Context::create_stream_with_priority`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -211,6 +221,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Stream::end_capture`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -227,6 +238,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
+    /// Typed: `Stream::end_capture_to_cig`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -239,6 +251,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.0.
+    /// Typed: `Stream::attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -257,6 +270,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.3.
     /// Binds to `cuStreamGetCaptureInfo_v3`.
+    /// Typed: `Stream::capture_info`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -289,6 +303,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 9.2.
+    /// Typed: `Stream::context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -305,6 +320,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.5.
+    /// Typed: `Stream::contexts`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -322,6 +338,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
+    /// Typed: `Stream::dev_resource`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -339,6 +356,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.8.
+    /// Typed: `Stream::device`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -355,6 +373,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.5.
+    /// Typed: `Stream::flags`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -371,6 +390,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// Typed: `Stream::green_context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -387,6 +407,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Stream::id`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -403,6 +424,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.5.
+    /// Typed: `Stream::priority`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -419,6 +441,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
+    /// Typed: `Stream::is_capturing`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -435,6 +458,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Stream::query`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -447,6 +471,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.0.
+    /// Typed: `Stream::set_attribute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -464,6 +489,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Stream::synchronize`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -477,6 +503,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.3.
     /// Binds to `cuStreamUpdateCaptureDependencies_v2`.
+    /// Typed: `Stream::update_capture_dependencies`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -505,6 +532,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
+    /// Typed: `Stream::wait_event`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -523,6 +551,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 8.0.
     /// Binds to `cuStreamWaitValue32_v2`.
+    /// Typed: `Stream::wait_value32`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -542,6 +571,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 9.0.
     /// Binds to `cuStreamWaitValue64_v2`.
+    /// Typed: `Stream::wait_value64`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -561,6 +591,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 8.0.
     /// Binds to `cuStreamWriteValue32_v2`.
+    /// Typed: `Stream::write_value32`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -580,6 +611,7 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 9.0.
     /// Binds to `cuStreamWriteValue64_v2`.
+    /// Typed: `Stream::write_value64`.
     /// # Safety
     /// As in C.
     #[inline]

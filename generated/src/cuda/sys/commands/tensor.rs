@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Context::tensor_map_encode_im2col`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -55,6 +56,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.8.
+    /// Typed: `Context::tensor_map_encode_im2col_wide`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -105,6 +107,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Context::tensor_map_encode_tiled`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -147,6 +150,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.0.
+    /// Typed: `Context::tensor_map_replace_address`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -163,6 +167,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.5.
+    /// Typed: `Context::tensor_map_set_allocation_class`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `Context::tex_object_create`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -33,6 +34,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `Context::tex_object_destroy`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -45,6 +47,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `Context::tex_object_get_resource_desc`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -61,6 +64,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `Context::tex_object_get_resource_view_desc`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -79,6 +83,7 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `Context::tex_object_get_texture_desc`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -95,9 +100,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `Context::create_tex_ref`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefCreate(&self, pTexRef: *mut CUtexref) -> CUresult {
         // SAFETY: this is its C signature.
@@ -110,7 +116,7 @@ impl Commands {
     /// Needs a driver for CUDA 2.0.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefDestroy(&self, hTexRef: CUtexref) -> CUresult {
         // SAFETY: this is its C signature.
@@ -122,9 +128,10 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuTexRefGetAddress_v2`.
+    /// Typed: `TexRef::address`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefGetAddress(
         &self,
@@ -139,9 +146,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `TexRef::address_mode`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefGetAddressMode(
         &self,
@@ -157,9 +165,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `TexRef::array`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefGetArray(
         &self,
@@ -174,9 +183,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 8.0.
+    /// Typed: `TexRef::border_color`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefGetBorderColor(
         &self,
@@ -191,9 +201,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `TexRef::filter_mode`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefGetFilterMode(
         &self,
@@ -208,9 +219,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `TexRef::flags`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefGetFlags(
         &self,
@@ -225,9 +237,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `TexRef::format`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefGetFormat(
         &self,
@@ -243,9 +256,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `TexRef::max_anisotropy`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefGetMaxAnisotropy(
         &self,
@@ -260,9 +274,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `TexRef::mipmap_filter_mode`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefGetMipmapFilterMode(
         &self,
@@ -277,9 +292,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `TexRef::mipmap_level_bias`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefGetMipmapLevelBias(
         &self,
@@ -294,9 +310,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `TexRef::mipmap_level_clamp`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefGetMipmapLevelClamp(
         &self,
@@ -319,9 +336,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `TexRef::mipmapped_array`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefGetMipmappedArray(
         &self,
@@ -337,9 +355,10 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuTexRefSetAddress_v2`.
+    /// Typed: `TexRef::set_address`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefSetAddress(
         &self,
@@ -357,9 +376,10 @@ impl Commands {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 3.2.
     /// Binds to `cuTexRefSetAddress2D_v3`.
+    /// Typed: `TexRef::set_address_2d`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefSetAddress2D(
         &self,
@@ -376,9 +396,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `TexRef::set_address_mode`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefSetAddressMode(
         &self,
@@ -394,9 +415,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `TexRef::set_array`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefSetArray(
         &self,
@@ -412,9 +434,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 8.0.
+    /// Typed: `TexRef::set_border_color`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefSetBorderColor(
         &self,
@@ -429,9 +452,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `TexRef::set_filter_mode`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefSetFilterMode(
         &self,
@@ -446,9 +470,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `TexRef::set_flags`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefSetFlags(&self, hTexRef: CUtexref, Flags: c_uint) -> CUresult {
         // SAFETY: this is its C signature.
@@ -459,9 +484,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
+    /// Typed: `TexRef::set_format`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefSetFormat(
         &self,
@@ -477,9 +503,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `TexRef::set_max_anisotropy`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefSetMaxAnisotropy(
         &self,
@@ -494,9 +521,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `TexRef::set_mipmap_filter_mode`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefSetMipmapFilterMode(
         &self,
@@ -511,9 +539,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `TexRef::set_mipmap_level_bias`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefSetMipmapLevelBias(
         &self,
@@ -528,9 +557,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `TexRef::set_mipmap_level_clamp`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefSetMipmapLevelClamp(
         &self,
@@ -553,9 +583,10 @@ impl Commands {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 5.0.
+    /// Typed: `TexRef::set_mipmapped_array`.
     /// # Safety
     /// As in C.
-    #[deprecated = "deprecated by CUDA"]
+    #[deprecated]
     #[inline]
     pub unsafe fn cuTexRefSetMipmappedArray(
         &self,

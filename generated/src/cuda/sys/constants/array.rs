@@ -3,40 +3,53 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Typed: `ArrayFlags::ARRAY3D_2DARRAY`.
 pub const CUDA_ARRAY3D_2DARRAY: c_uint = 1;
 
 /// From `cuda.h`.
+/// Typed: `ArrayFlags::COLOR_ATTACHMENT`.
 pub const CUDA_ARRAY3D_COLOR_ATTACHMENT: c_uint = 0x20;
 
 /// From `cuda.h`.
+/// Typed: `ArrayFlags::CUBEMAP`.
 pub const CUDA_ARRAY3D_CUBEMAP: c_uint = 4;
 
 /// From `cuda.h`.
+/// Typed: `ArrayFlags::DEFERRED_MAPPING`.
 pub const CUDA_ARRAY3D_DEFERRED_MAPPING: c_uint = 0x80;
 
 /// From `cuda.h`.
+/// Typed: `ArrayFlags::DEPTH_TEXTURE`.
 pub const CUDA_ARRAY3D_DEPTH_TEXTURE: c_uint = 0x10;
 
 /// From `cuda.h`.
+/// Typed: `ArrayFlags::LAYERED`.
 pub const CUDA_ARRAY3D_LAYERED: c_uint = 1;
 
 /// From `cuda.h`.
+/// Typed: `ArrayFlags::SPARSE`.
 pub const CUDA_ARRAY3D_SPARSE: c_uint = 0x40;
 
 /// From `cuda.h`.
+/// Typed: `ArrayFlags::SURFACE_LDST`.
 pub const CUDA_ARRAY3D_SURFACE_LDST: c_uint = 2;
 
 /// From `cuda.h`.
+/// Typed: `ArrayFlags::TEXTURE_GATHER`.
 pub const CUDA_ARRAY3D_TEXTURE_GATHER: c_uint = 8;
 
 /// From `cuda.h`.
+/// Typed: `ArrayFlags::VIDEO_ENCODE_DECODE`.
 pub const CUDA_ARRAY3D_VIDEO_ENCODE_DECODE: c_uint = 0x100;
 
 /// From `cuda.h`.
+/// Typed: `ArraySparseFlags::SINGLE_MIPTAIL`.
 pub const CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL: c_uint = 1;
 
 /// From `cuda.h`.
+/// Typed: `ArraySparseSubresourceType::MIPTAIL`.
 pub const CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL: CUarraySparseSubresourceType = 1;
 
 /// From `cuda.h`.
+/// Typed: `ArraySparseSubresourceType::SPARSE_LEVEL`.
 pub const CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL: CUarraySparseSubresourceType = 0;

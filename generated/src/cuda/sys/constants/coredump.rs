@@ -3,72 +3,93 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags::DEFAULT_FLAGS`.
 pub const CU_COREDUMP_DEFAULT_FLAGS: CUCoredumpGenerationFlags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuCoredumpGetAttribute`, `cuCoredumpGetAttributeGlobal` and `cuCoredumpSetAttribute`, among others.
+/// Typed: `CoredumpSettings::ENABLE_ON_EXCEPTION`.
 pub const CU_COREDUMP_ENABLE_ON_EXCEPTION: CUcoredumpSettings = 1;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuCoredumpGetAttribute`, `cuCoredumpGetAttributeGlobal` and `cuCoredumpSetAttribute`, among others.
+/// Typed: `CoredumpSettings::ENABLE_USER_TRIGGER`.
 pub const CU_COREDUMP_ENABLE_USER_TRIGGER: CUcoredumpSettings = 4;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags::FAULTED_CONTEXTS_ONLY`.
 pub const CU_COREDUMP_FAULTED_CONTEXTS_ONLY: CUCoredumpGenerationFlags = 0x80;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuCoredumpGetAttribute`, `cuCoredumpGetAttributeGlobal` and `cuCoredumpSetAttribute`, among others.
+/// Typed: `CoredumpSettings::FILE`.
 pub const CU_COREDUMP_FILE: CUcoredumpSettings = 5;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuCoredumpGetAttribute`, `cuCoredumpGetAttributeGlobal` and `cuCoredumpSetAttribute`, among others.
+/// Typed: `CoredumpSettings::GENERATION_FLAGS`.
 pub const CU_COREDUMP_GENERATION_FLAGS: CUcoredumpSettings = 7;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags::GZIP_COMPRESS`.
 pub const CU_COREDUMP_GZIP_COMPRESS: CUCoredumpGenerationFlags = 0x40;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuCoredumpGetAttribute`, `cuCoredumpGetAttributeGlobal` and `cuCoredumpSetAttribute`, among others.
+/// Typed: `CoredumpSettings::LIGHTWEIGHT`.
 pub const CU_COREDUMP_LIGHTWEIGHT: CUcoredumpSettings = 3;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags::LIGHTWEIGHT_FLAGS`.
 pub const CU_COREDUMP_LIGHTWEIGHT_FLAGS: CUCoredumpGenerationFlags = 0x12F;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags::LOG_ONLY`.
 pub const CU_COREDUMP_LOG_ONLY: CUCoredumpGenerationFlags = -2147483648;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuCoredumpGetAttribute`, `cuCoredumpGetAttributeGlobal` and `cuCoredumpSetAttribute`, among others.
+/// Typed: `CoredumpSettings::MAX`.
 pub const CU_COREDUMP_MAX: CUcoredumpSettings = 8;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags::NO_ERRBAR_AT_EXIT`.
 pub const CU_COREDUMP_NO_ERRBAR_AT_EXIT: CUCoredumpGenerationFlags = 0x40000000;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuCoredumpGetAttribute`, `cuCoredumpGetAttributeGlobal` and `cuCoredumpSetAttribute`, among others.
+/// Typed: `CoredumpSettings::PIPE`.
 pub const CU_COREDUMP_PIPE: CUcoredumpSettings = 6;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags::SKIP_ABORT`.
 pub const CU_COREDUMP_SKIP_ABORT: CUCoredumpGenerationFlags = 0x10;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags::SKIP_CONSTBANK_MEMORY`.
 pub const CU_COREDUMP_SKIP_CONSTBANK_MEMORY: CUCoredumpGenerationFlags = 0x20;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags::SKIP_GLOBAL_MEMORY`.
 pub const CU_COREDUMP_SKIP_GLOBAL_MEMORY: CUCoredumpGenerationFlags = 2;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags::SKIP_LOCAL_MEMORY`.
 pub const CU_COREDUMP_SKIP_LOCAL_MEMORY: CUCoredumpGenerationFlags = 8;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags::SKIP_NONRELOCATED_ELF_IMAGES`.
 pub const CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES: CUCoredumpGenerationFlags = 1;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags::SKIP_SHARED_MEMORY`.
 pub const CU_COREDUMP_SKIP_SHARED_MEMORY: CUCoredumpGenerationFlags = 4;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags::SKIP_TENSOR_MEMORY`.
 pub const CU_COREDUMP_SKIP_TENSOR_MEMORY: CUCoredumpGenerationFlags = 0x100;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuCoredumpGetAttribute`, `cuCoredumpGetAttributeGlobal` and `cuCoredumpSetAttribute`, among others.
+/// Typed: `CoredumpSettings::TRIGGER_HOST`.
 pub const CU_COREDUMP_TRIGGER_HOST: CUcoredumpSettings = 2;

@@ -4,48 +4,60 @@ use super::super::types::*;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
+/// Typed: `ContextFlags::BLOCKING_SYNC`.
 pub const CU_CTX_BLOCKING_SYNC: CUctx_flags = 4;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
+/// Typed: `ContextFlags::COREDUMP_ENABLE`.
 pub const CU_CTX_COREDUMP_ENABLE: CUctx_flags = 0x20;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
+/// Typed: `ContextFlags::FLAGS_MASK`.
 pub const CU_CTX_FLAGS_MASK: CUctx_flags = 0xFF;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
+/// Typed: `ContextFlags::LMEM_RESIZE_TO_MAX`.
 pub const CU_CTX_LMEM_RESIZE_TO_MAX: CUctx_flags = 0x10;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
+/// Typed: `ContextFlags::MAP_HOST`.
 pub const CU_CTX_MAP_HOST: CUctx_flags = 8;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
+/// Typed: `ContextFlags::SCHED_AUTO`.
 pub const CU_CTX_SCHED_AUTO: CUctx_flags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
+/// Typed: `ContextFlags::SCHED_BLOCKING_SYNC`.
 pub const CU_CTX_SCHED_BLOCKING_SYNC: CUctx_flags = 4;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
+/// Typed: `ContextFlags::SCHED_MASK`.
 pub const CU_CTX_SCHED_MASK: CUctx_flags = 7;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
+/// Typed: `ContextFlags::SCHED_SPIN`.
 pub const CU_CTX_SCHED_SPIN: CUctx_flags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
+/// Typed: `ContextFlags::SCHED_YIELD`.
 pub const CU_CTX_SCHED_YIELD: CUctx_flags = 2;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
+/// Typed: `ContextFlags::SYNC_MEMOPS`.
 pub const CU_CTX_SYNC_MEMOPS: CUctx_flags = 0x80;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`, among others.
+/// Typed: `ContextFlags::USER_COREDUMP_ENABLE`.
 pub const CU_CTX_USER_COREDUMP_ENABLE: CUctx_flags = 0x40;

@@ -4,674 +4,842 @@ use super::super::types::*;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::ASYNC_ENGINE_COUNT`.
 pub const CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT: CUdevice_attribute = 0x28;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::ATOMIC_REDUCTION_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED: CUdevice_attribute = 0x94;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::CAN_FLUSH_REMOTE_WRITES`.
 pub const CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES: CUdevice_attribute = 0x62;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::CAN_MAP_HOST_MEMORY`.
 pub const CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY: CUdevice_attribute = 0x13;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::CAN_TEX2D_GATHER`.
 pub const CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER: CUdevice_attribute = 0x2C;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::CAN_USE_64_BIT_STREAM_MEM_OPS`.
 pub const CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS: CUdevice_attribute = 0x7A;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::CAN_USE_64_BIT_STREAM_MEM_OPS_V1`.
 pub const CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V1: CUdevice_attribute = 0x5D;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM`.
 pub const CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM: CUdevice_attribute = 0x5B;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::CAN_USE_STREAM_MEM_OPS_V1`.
 pub const CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1: CUdevice_attribute = 0x5C;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::CAN_USE_STREAM_WAIT_VALUE_NOR`.
 pub const CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR: CUdevice_attribute = 0x7B;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::CAN_USE_STREAM_WAIT_VALUE_NOR_V1`.
 pub const CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V1: CUdevice_attribute = 0x5E;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::CLOCK_RATE`.
 pub const CU_DEVICE_ATTRIBUTE_CLOCK_RATE: CUdevice_attribute = 0xD;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::CLUSTER_LAUNCH`.
 pub const CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH: CUdevice_attribute = 0x78;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::COMPUTE_CAPABILITY_MAJOR`.
 pub const CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: CUdevice_attribute = 0x4B;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::COMPUTE_CAPABILITY_MINOR`.
 pub const CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: CUdevice_attribute = 0x4C;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::COMPUTE_MODE`.
 pub const CU_DEVICE_ATTRIBUTE_COMPUTE_MODE: CUdevice_attribute = 0x14;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::COMPUTE_PREEMPTION_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED: CUdevice_attribute = 0x5A;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::CONCURRENT_KERNELS`.
 pub const CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS: CUdevice_attribute = 0x1F;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::CONCURRENT_MANAGED_ACCESS`.
 pub const CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS: CUdevice_attribute = 0x59;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::COOPERATIVE_LAUNCH`.
 pub const CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH: CUdevice_attribute = 0x5F;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::COOPERATIVE_MULTI_DEVICE_LAUNCH`.
 pub const CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH: CUdevice_attribute = 0x60;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::D3D12_CIG_STREAMS_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_D3D12_CIG_STREAMS_SUPPORTED: CUdevice_attribute = 0x97;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::D3D12_CIG_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_D3D12_CIG_SUPPORTED: CUdevice_attribute = 0x87;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED: CUdevice_attribute = 0x79;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::DIRECT_MANAGED_MEM_ACCESS_FROM_HOST`.
 pub const CU_DEVICE_ATTRIBUTE_DIRECT_MANAGED_MEM_ACCESS_FROM_HOST: CUdevice_attribute = 0x65;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::DMA_BUF_MMAP_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_DMA_BUF_MMAP_SUPPORTED: CUdevice_attribute = 0x98;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::DMA_BUF_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED: CUdevice_attribute = 0x7C;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::ECC_ENABLED`.
 pub const CU_DEVICE_ATTRIBUTE_ECC_ENABLED: CUdevice_attribute = 0x20;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::GENERIC_COMPRESSION_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED: CUdevice_attribute = 0x6B;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::GLOBAL_L1_CACHE_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED: CUdevice_attribute = 0x4F;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::GLOBAL_MEMORY_BUS_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: CUdevice_attribute = 0x25;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS`.
 pub const CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS: CUdevice_attribute = 0x75;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::GPU_DIRECT_RDMA_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED: CUdevice_attribute = 0x74;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED: CUdevice_attribute = 0x6E;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::GPU_DIRECT_RDMA_WITH_LOCALIZED_MEMORY_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_LOCALIZED_MEMORY_SUPPORTED: CUdevice_attribute = 0xA1;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::GPU_DIRECT_RDMA_WRITES_ORDERING`.
 pub const CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING: CUdevice_attribute = 0x76;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::GPU_OVERLAP`.
 pub const CU_DEVICE_ATTRIBUTE_GPU_OVERLAP: CUdevice_attribute = 0xF;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::GPU_PCI_DEVICE_ID`.
 pub const CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID: CUdevice_attribute = 0x8B;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::GPU_PCI_SUBSYSTEM_ID`.
 pub const CU_DEVICE_ATTRIBUTE_GPU_PCI_SUBSYSTEM_ID: CUdevice_attribute = 0x8C;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::HANDLE_TYPE_FABRIC_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED: CUdevice_attribute = 0x80;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED: CUdevice_attribute = 0x67;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::HANDLE_TYPE_WIN32_HANDLE_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_HANDLE_SUPPORTED: CUdevice_attribute = 0x68;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::HANDLE_TYPE_WIN32_KMT_HANDLE_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_KMT_HANDLE_SUPPORTED: CUdevice_attribute = 0x69;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::HOST_ALLOC_DMA_BUF_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_HOST_ALLOC_DMA_BUF_SUPPORTED: CUdevice_attribute = 0x92;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::HOST_MEMORY_POOLS_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED: CUdevice_attribute = 0x90;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::HOST_NATIVE_ATOMIC_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED: CUdevice_attribute = 0x56;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::HOST_NUMA_ID`.
 pub const CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID: CUdevice_attribute = 0x86;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::HOST_NUMA_MEMORY_POOLS_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED: CUdevice_attribute = 0x8E;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::HOST_NUMA_MULTINODE_IPC_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_HOST_NUMA_MULTINODE_IPC_SUPPORTED: CUdevice_attribute = 0x8F;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: CUdevice_attribute = 0x8D;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::HOST_REGISTER_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED: CUdevice_attribute = 0x63;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: CUdevice_attribute = 0x91;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::INTEGRATED`.
 pub const CU_DEVICE_ATTRIBUTE_INTEGRATED: CUdevice_attribute = 0x12;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::IPC_EVENT_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED: CUdevice_attribute = 0x7D;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::KERNEL_EXEC_TIMEOUT`.
 pub const CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT: CUdevice_attribute = 0x11;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::L2_CACHE_SIZE`.
 pub const CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: CUdevice_attribute = 0x26;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::LOCALITY_DOMAIN_COUNT`.
 pub const CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_COUNT: CUdevice_attribute = 0x95;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::LOCALITY_DOMAIN_MULTIPROCESSOR_COUNT`.
 pub const CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_MULTIPROCESSOR_COUNT: CUdevice_attribute = 0x9D;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::LOCAL_L1_CACHE_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED: CUdevice_attribute = 0x50;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::LOGICAL_ENDPOINT_COUNTED_OPS_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_COUNTED_OPS_SUPPORTED: CUdevice_attribute = 0x9B;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::LOGICAL_ENDPOINT_MULTICAST_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_MULTICAST_SUPPORTED: CUdevice_attribute = 0x9A;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::LOGICAL_ENDPOINT_SUPPORTED_HANDLE_TYPES`.
 pub const CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_SUPPORTED_HANDLE_TYPES: CUdevice_attribute = 0x9E;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::LOGICAL_ENDPOINT_UNICAST_ACCESS_ON_OWNER_DEVICE_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_ACCESS_ON_OWNER_DEVICE_SUPPORTED: CUdevice_attribute = 0x9C;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::LOGICAL_ENDPOINT_UNICAST_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_SUPPORTED: CUdevice_attribute = 0x99;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MANAGED_MEMORY`.
 pub const CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY: CUdevice_attribute = 0x53;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX`.
 pub const CU_DEVICE_ATTRIBUTE_MAX: CUdevice_attribute = 0xA2;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACE1D_LAYERED_LAYERS`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_LAYERS: CUdevice_attribute = 0x3E;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACE1D_LAYERED_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_WIDTH: CUdevice_attribute = 0x3D;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACE1D_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH: CUdevice_attribute = 0x37;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACE2D_HEIGHT`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT: CUdevice_attribute = 0x39;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACE2D_LAYERED_HEIGHT`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_HEIGHT: CUdevice_attribute = 0x40;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACE2D_LAYERED_LAYERS`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS: CUdevice_attribute = 0x41;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACE2D_LAYERED_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_WIDTH: CUdevice_attribute = 0x3F;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACE2D_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH: CUdevice_attribute = 0x38;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACE3D_DEPTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH: CUdevice_attribute = 0x3C;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACE3D_HEIGHT`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT: CUdevice_attribute = 0x3B;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACE3D_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH: CUdevice_attribute = 0x3A;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS: CUdevice_attribute = 0x44;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH: CUdevice_attribute = 0x43;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_SURFACECUBEMAP_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_WIDTH: CUdevice_attribute = 0x42;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE1D_LAYERED_LAYERS`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS: CUdevice_attribute = 0x2B;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE1D_LAYERED_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH: CUdevice_attribute = 0x2A;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE1D_LINEAR_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH: CUdevice_attribute = 0x45;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH: CUdevice_attribute = 0x4D;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE1D_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH: CUdevice_attribute = 0x15;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_ARRAY_HEIGHT`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT: CUdevice_attribute = 0x1C;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES: CUdevice_attribute = 0x1D;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_ARRAY_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH: CUdevice_attribute = 0x1B;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_GATHER_HEIGHT`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_HEIGHT: CUdevice_attribute = 0x2E;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_GATHER_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH: CUdevice_attribute = 0x2D;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_HEIGHT`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT: CUdevice_attribute = 0x17;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_LAYERED_HEIGHT`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT: CUdevice_attribute = 0x1C;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_LAYERED_LAYERS`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS: CUdevice_attribute = 0x1D;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_LAYERED_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH: CUdevice_attribute = 0x1B;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_LINEAR_HEIGHT`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT: CUdevice_attribute = 0x47;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_LINEAR_PITCH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH: CUdevice_attribute = 0x48;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_LINEAR_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH: CUdevice_attribute = 0x46;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT: CUdevice_attribute = 0x4A;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH: CUdevice_attribute = 0x49;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE2D_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH: CUdevice_attribute = 0x16;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE3D_DEPTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH: CUdevice_attribute = 0x1A;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE: CUdevice_attribute = 0x31;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE3D_HEIGHT`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT: CUdevice_attribute = 0x19;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE: CUdevice_attribute = 0x30;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE3D_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH: CUdevice_attribute = 0x18;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE: CUdevice_attribute = 0x2F;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS: CUdevice_attribute = 0x36;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH: CUdevice_attribute = 0x35;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAXIMUM_TEXTURECUBEMAP_WIDTH`.
 pub const CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_WIDTH: CUdevice_attribute = 0x34;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_ACCESS_POLICY_WINDOW_SIZE`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE: CUdevice_attribute = 0x6D;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_BLOCKS_PER_MULTIPROCESSOR`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR: CUdevice_attribute = 0x6A;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_BLOCK_DIM_X`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X: CUdevice_attribute = 2;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_BLOCK_DIM_Y`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y: CUdevice_attribute = 3;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_BLOCK_DIM_Z`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z: CUdevice_attribute = 4;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_GRID_DIM_X`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: CUdevice_attribute = 5;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_GRID_DIM_Y`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y: CUdevice_attribute = 6;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_GRID_DIM_Z`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z: CUdevice_attribute = 7;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_OVERSIZED_SHARED_MEMORY_PER_BLOCK`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_OVERSIZED_SHARED_MEMORY_PER_BLOCK: CUdevice_attribute = 0x96;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_PERSISTING_L2_CACHE_SIZE`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE: CUdevice_attribute = 0x6C;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_PITCH`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_PITCH: CUdevice_attribute = 0xB;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_REGISTERS_PER_BLOCK`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK: CUdevice_attribute = 0xC;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_REGISTERS_PER_MULTIPROCESSOR`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR: CUdevice_attribute = 0x52;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_SHARED_MEMORY_PER_BLOCK`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: CUdevice_attribute = 8;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: CUdevice_attribute = 0x61;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: CUdevice_attribute = 0x51;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_THREADS_PER_BLOCK`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: CUdevice_attribute = 1;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MAX_THREADS_PER_MULTIPROCESSOR`.
 pub const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: CUdevice_attribute = 0x27;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MEMORY_CLOCK_RATE`.
 pub const CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: CUdevice_attribute = 0x24;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MEMORY_POOLS_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED: CUdevice_attribute = 0x73;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MEMPOOL_SUPPORTED_HANDLE_TYPES`.
 pub const CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES: CUdevice_attribute = 0x77;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MEM_DECOMPRESS_ALGORITHM_MASK`.
 pub const CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_ALGORITHM_MASK: CUdevice_attribute = 0x88;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MEM_DECOMPRESS_MAXIMUM_LENGTH`.
 pub const CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_MAXIMUM_LENGTH: CUdevice_attribute = 0x89;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MEM_SYNC_DOMAIN_COUNT`.
 pub const CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT: CUdevice_attribute = 0x7E;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MPS_ENABLED`.
 pub const CU_DEVICE_ATTRIBUTE_MPS_ENABLED: CUdevice_attribute = 0x85;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MULTICAST_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED: CUdevice_attribute = 0x84;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MULTIPROCESSOR_COUNT`.
 pub const CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: CUdevice_attribute = 0x10;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MULTI_GPU_BOARD`.
 pub const CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD: CUdevice_attribute = 0x54;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::MULTI_GPU_BOARD_GROUP_ID`.
 pub const CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID: CUdevice_attribute = 0x55;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::NUMA_CONFIG`.
 pub const CU_DEVICE_ATTRIBUTE_NUMA_CONFIG: CUdevice_attribute = 0x82;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::NUMA_ID`.
 pub const CU_DEVICE_ATTRIBUTE_NUMA_ID: CUdevice_attribute = 0x83;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED: CUdevice_attribute = 0x93;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::PAGEABLE_MEMORY_ACCESS`.
 pub const CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: CUdevice_attribute = 0x58;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES`.
 pub const CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES: CUdevice_attribute = 0x64;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::PCI_BUS_ID`.
 pub const CU_DEVICE_ATTRIBUTE_PCI_BUS_ID: CUdevice_attribute = 0x21;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::PCI_DEVICE_ID`.
 pub const CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID: CUdevice_attribute = 0x22;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::PCI_DOMAIN_ID`.
 pub const CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID: CUdevice_attribute = 0x32;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::READ_ONLY_HOST_REGISTER_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED: CUdevice_attribute = 0x71;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::REGISTERS_PER_BLOCK`.
 pub const CU_DEVICE_ATTRIBUTE_REGISTERS_PER_BLOCK: CUdevice_attribute = 0xC;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::RESERVED_SHARED_MEMORY_PER_BLOCK`.
 pub const CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK: CUdevice_attribute = 0x6F;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::SHARED_MEMORY_PER_BLOCK`.
 pub const CU_DEVICE_ATTRIBUTE_SHARED_MEMORY_PER_BLOCK: CUdevice_attribute = 8;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO`.
 pub const CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: CUdevice_attribute = 0x57;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::SPARSE_CUDA_ARRAY_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED: CUdevice_attribute = 0x70;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::STREAM_PRIORITIES_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED: CUdevice_attribute = 0x4E;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::SURFACE_ALIGNMENT`.
 pub const CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT: CUdevice_attribute = 0x1E;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::TCC_DRIVER`.
 pub const CU_DEVICE_ATTRIBUTE_TCC_DRIVER: CUdevice_attribute = 0x23;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::TENSOR_MAP_ACCESS_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED: CUdevice_attribute = 0x7F;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::TENSOR_MAP_LARGE_TENSOR_MIN_SIZE`.
 pub const CU_DEVICE_ATTRIBUTE_TENSOR_MAP_LARGE_TENSOR_MIN_SIZE: CUdevice_attribute = 0xA0;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::TEXTURE_ALIGNMENT`.
 pub const CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT: CUdevice_attribute = 0xE;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::TEXTURE_PITCH_ALIGNMENT`.
 pub const CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT: CUdevice_attribute = 0x33;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::TIMELINE_SEMAPHORE_INTEROP_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED: CUdevice_attribute = 0x72;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::TOTAL_CONSTANT_MEMORY`.
 pub const CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY: CUdevice_attribute = 9;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::UNIFIED_ADDRESSING`.
 pub const CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING: CUdevice_attribute = 0x29;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::UNIFIED_FUNCTION_POINTERS`.
 pub const CU_DEVICE_ATTRIBUTE_UNIFIED_FUNCTION_POINTERS: CUdevice_attribute = 0x81;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED: CUdevice_attribute = 0x66;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: CUdevice_attribute = 0x66;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::VULKAN_CIG_STREAMS_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_VULKAN_CIG_STREAMS_SUPPORTED: CUdevice_attribute = 0x9F;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::VULKAN_CIG_SUPPORTED`.
 pub const CU_DEVICE_ATTRIBUTE_VULKAN_CIG_SUPPORTED: CUdevice_attribute = 0x8A;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
+/// Typed: `DeviceAttribute::WARP_SIZE`.
 pub const CU_DEVICE_ATTRIBUTE_WARP_SIZE: CUdevice_attribute = 0xA;
 
 /// From `cuda.h`.
@@ -681,31 +849,39 @@ pub const CU_DEVICE_CPU: CUdevice = -1;
 pub const CU_DEVICE_INVALID: CUdevice = -2;
 
 /// From `cuda.h`.
+/// Typed: `DeviceNumaConfig::NONE`.
 pub const CU_DEVICE_NUMA_CONFIG_NONE: CUdeviceNumaConfig = 0;
 
 /// From `cuda.h`.
+/// Typed: `DeviceNumaConfig::NUMA_NODE`.
 pub const CU_DEVICE_NUMA_CONFIG_NUMA_NODE: CUdeviceNumaConfig = 1;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetP2PAttribute`.
+/// Typed: `DeviceP2pAttribute::ACCESS_ACCESS_SUPPORTED`.
 pub const CU_DEVICE_P2P_ATTRIBUTE_ACCESS_ACCESS_SUPPORTED: CUdevice_P2PAttribute = 4;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetP2PAttribute`.
+/// Typed: `DeviceP2pAttribute::ACCESS_SUPPORTED`.
 pub const CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED: CUdevice_P2PAttribute = 2;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetP2PAttribute`.
+/// Typed: `DeviceP2pAttribute::CUDA_ARRAY_ACCESS_SUPPORTED`.
 pub const CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED: CUdevice_P2PAttribute = 4;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetP2PAttribute`.
+/// Typed: `DeviceP2pAttribute::NATIVE_ATOMIC_SUPPORTED`.
 pub const CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED: CUdevice_P2PAttribute = 3;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetP2PAttribute`.
+/// Typed: `DeviceP2pAttribute::ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED`.
 pub const CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED: CUdevice_P2PAttribute = 5;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuDeviceGetP2PAttribute`.
+/// Typed: `DeviceP2pAttribute::PERFORMANCE_RANK`.
 pub const CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK: CUdevice_P2PAttribute = 1;

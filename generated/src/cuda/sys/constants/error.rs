@@ -4,420 +4,525 @@ use super::super::types::*;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::ALREADY_ACQUIRED`.
 pub const CUDA_ERROR_ALREADY_ACQUIRED: CUresult = 0xD2;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::ALREADY_MAPPED`.
 pub const CUDA_ERROR_ALREADY_MAPPED: CUresult = 0xD0;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::ARRAY_IS_MAPPED`.
 pub const CUDA_ERROR_ARRAY_IS_MAPPED: CUresult = 0xCF;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::ASSERT`.
 pub const CUDA_ERROR_ASSERT: CUresult = 0x2C6;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::CALL_REQUIRES_NEWER_DRIVER`.
 pub const CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER: CUresult = 0x24;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::CAPTURED_EVENT`.
 pub const CUDA_ERROR_CAPTURED_EVENT: CUresult = 0x38B;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::CDP_NOT_SUPPORTED`.
 pub const CUDA_ERROR_CDP_NOT_SUPPORTED: CUresult = 0x32B;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::CDP_VERSION_MISMATCH`.
 pub const CUDA_ERROR_CDP_VERSION_MISMATCH: CUresult = 0x32C;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::COMPAT_NOT_SUPPORTED_ON_DEVICE`.
 pub const CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE: CUresult = 0x324;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::CONTAINED`.
 pub const CUDA_ERROR_CONTAINED: CUresult = 0xE2;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::CONTEXT_ALREADY_CURRENT`.
 pub const CUDA_ERROR_CONTEXT_ALREADY_CURRENT: CUresult = 0xCA;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::CONTEXT_ALREADY_IN_USE`.
 pub const CUDA_ERROR_CONTEXT_ALREADY_IN_USE: CUresult = 0xD8;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::CONTEXT_IS_DESTROYED`.
 pub const CUDA_ERROR_CONTEXT_IS_DESTROYED: CUresult = 0x2C5;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::COOPERATIVE_LAUNCH_TOO_LARGE`.
 pub const CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE: CUresult = 0x2D0;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::DEINITIALIZED`.
 pub const CUDA_ERROR_DEINITIALIZED: CUresult = 4;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::DEVICE_NOT_LICENSED`.
 pub const CUDA_ERROR_DEVICE_NOT_LICENSED: CUresult = 0x66;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::DEVICE_UNAVAILABLE`.
 pub const CUDA_ERROR_DEVICE_UNAVAILABLE: CUresult = 0x2E;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::ECC_UNCORRECTABLE`.
 pub const CUDA_ERROR_ECC_UNCORRECTABLE: CUresult = 0xD6;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::EXTERNAL_DEVICE`.
 pub const CUDA_ERROR_EXTERNAL_DEVICE: CUresult = 0x38F;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::FABRIC_NOT_READY`.
 pub const CUDA_ERROR_FABRIC_NOT_READY: CUresult = 0x397;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::FILE_NOT_FOUND`.
 pub const CUDA_ERROR_FILE_NOT_FOUND: CUresult = 0x12D;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::FUNCTION_NOT_LOADED`.
 pub const CUDA_ERROR_FUNCTION_NOT_LOADED: CUresult = 0x391;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::GRAPH_EXEC_UPDATE_FAILURE`.
 pub const CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE: CUresult = 0x38E;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::GRAPH_RECAPTURE_FAILURE`.
 pub const CUDA_ERROR_GRAPH_RECAPTURE_FAILURE: CUresult = 0x396;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::HARDWARE_STACK_ERROR`.
 pub const CUDA_ERROR_HARDWARE_STACK_ERROR: CUresult = 0x2CA;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::HOST_MEMORY_ALREADY_REGISTERED`.
 pub const CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED: CUresult = 0x2C8;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::HOST_MEMORY_NOT_REGISTERED`.
 pub const CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED: CUresult = 0x2C9;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::ILLEGAL_ADDRESS`.
 pub const CUDA_ERROR_ILLEGAL_ADDRESS: CUresult = 0x2BC;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::ILLEGAL_INSTRUCTION`.
 pub const CUDA_ERROR_ILLEGAL_INSTRUCTION: CUresult = 0x2CB;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::ILLEGAL_STATE`.
 pub const CUDA_ERROR_ILLEGAL_STATE: CUresult = 0x191;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INSUFFICIENT_LOADER_VERSION`.
 pub const CUDA_ERROR_INSUFFICIENT_LOADER_VERSION: CUresult = 0xE3;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INVALID_ADDRESS_SPACE`.
 pub const CUDA_ERROR_INVALID_ADDRESS_SPACE: CUresult = 0x2CD;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INVALID_CLUSTER_SIZE`.
 pub const CUDA_ERROR_INVALID_CLUSTER_SIZE: CUresult = 0x390;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INVALID_CONTEXT`.
 pub const CUDA_ERROR_INVALID_CONTEXT: CUresult = 0xC9;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INVALID_DEVICE`.
 pub const CUDA_ERROR_INVALID_DEVICE: CUresult = 0x65;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INVALID_GRAPHICS_CONTEXT`.
 pub const CUDA_ERROR_INVALID_GRAPHICS_CONTEXT: CUresult = 0xDB;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INVALID_HANDLE`.
 pub const CUDA_ERROR_INVALID_HANDLE: CUresult = 0x190;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INVALID_IMAGE`.
 pub const CUDA_ERROR_INVALID_IMAGE: CUresult = 0xC8;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INVALID_PC`.
 pub const CUDA_ERROR_INVALID_PC: CUresult = 0x2CE;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INVALID_PTX`.
 pub const CUDA_ERROR_INVALID_PTX: CUresult = 0xDA;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INVALID_RESOURCE_CONFIGURATION`.
 pub const CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION: CUresult = 0x393;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INVALID_RESOURCE_TYPE`.
 pub const CUDA_ERROR_INVALID_RESOURCE_TYPE: CUresult = 0x392;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INVALID_SOURCE`.
 pub const CUDA_ERROR_INVALID_SOURCE: CUresult = 0x12C;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::INVALID_VALUE`.
 pub const CUDA_ERROR_INVALID_VALUE: CUresult = 1;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::JIT_COMPILATION_DISABLED`.
 pub const CUDA_ERROR_JIT_COMPILATION_DISABLED: CUresult = 0xDF;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::JIT_COMPILER_NOT_FOUND`.
 pub const CUDA_ERROR_JIT_COMPILER_NOT_FOUND: CUresult = 0xDD;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::KEY_ROTATION`.
 pub const CUDA_ERROR_KEY_ROTATION: CUresult = 0x394;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::LAUNCH_FAILED`.
 pub const CUDA_ERROR_LAUNCH_FAILED: CUresult = 0x2CF;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::LAUNCH_INCOMPATIBLE_TEXTURING`.
 pub const CUDA_ERROR_LAUNCH_INCOMPATIBLE_TEXTURING: CUresult = 0x2BF;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::LAUNCH_OUT_OF_RESOURCES`.
 pub const CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES: CUresult = 0x2BD;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::LAUNCH_TIMEOUT`.
 pub const CUDA_ERROR_LAUNCH_TIMEOUT: CUresult = 0x2BE;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::LOSSY_QUERY`.
 pub const CUDA_ERROR_LOSSY_QUERY: CUresult = 0x192;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::MAP_FAILED`.
 pub const CUDA_ERROR_MAP_FAILED: CUresult = 0xCD;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::MISALIGNED_ADDRESS`.
 pub const CUDA_ERROR_MISALIGNED_ADDRESS: CUresult = 0x2CC;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::MPS_CLIENT_TERMINATED`.
 pub const CUDA_ERROR_MPS_CLIENT_TERMINATED: CUresult = 0x32A;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::MPS_CONNECTION_FAILED`.
 pub const CUDA_ERROR_MPS_CONNECTION_FAILED: CUresult = 0x325;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::MPS_MAX_CLIENTS_REACHED`.
 pub const CUDA_ERROR_MPS_MAX_CLIENTS_REACHED: CUresult = 0x328;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::MPS_MAX_CONNECTIONS_REACHED`.
 pub const CUDA_ERROR_MPS_MAX_CONNECTIONS_REACHED: CUresult = 0x329;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::MPS_RPC_FAILURE`.
 pub const CUDA_ERROR_MPS_RPC_FAILURE: CUresult = 0x326;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::MPS_SERVER_NOT_READY`.
 pub const CUDA_ERROR_MPS_SERVER_NOT_READY: CUresult = 0x327;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::MULTICAST_RESOURCE_FULL`.
 pub const CUDA_ERROR_MULTICAST_RESOURCE_FULL: CUresult = 0x2F;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::NOT_FOUND`.
 pub const CUDA_ERROR_NOT_FOUND: CUresult = 0x1F4;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::NOT_INITIALIZED`.
 pub const CUDA_ERROR_NOT_INITIALIZED: CUresult = 3;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::NOT_MAPPED`.
 pub const CUDA_ERROR_NOT_MAPPED: CUresult = 0xD3;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::NOT_MAPPED_AS_ARRAY`.
 pub const CUDA_ERROR_NOT_MAPPED_AS_ARRAY: CUresult = 0xD4;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::NOT_MAPPED_AS_POINTER`.
 pub const CUDA_ERROR_NOT_MAPPED_AS_POINTER: CUresult = 0xD5;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::NOT_PERMITTED`.
 pub const CUDA_ERROR_NOT_PERMITTED: CUresult = 0x320;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::NOT_READY`.
 pub const CUDA_ERROR_NOT_READY: CUresult = 0x258;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::NOT_SUPPORTED`.
 pub const CUDA_ERROR_NOT_SUPPORTED: CUresult = 0x321;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::NO_BINARY_FOR_GPU`.
 pub const CUDA_ERROR_NO_BINARY_FOR_GPU: CUresult = 0xD1;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::NO_DEVICE`.
 pub const CUDA_ERROR_NO_DEVICE: CUresult = 0x64;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::NVLINK_UNCORRECTABLE`.
 pub const CUDA_ERROR_NVLINK_UNCORRECTABLE: CUresult = 0xDC;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::OPERATING_SYSTEM`.
 pub const CUDA_ERROR_OPERATING_SYSTEM: CUresult = 0x130;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::OUT_OF_MEMORY`.
 pub const CUDA_ERROR_OUT_OF_MEMORY: CUresult = 2;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::PEER_ACCESS_ALREADY_ENABLED`.
 pub const CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED: CUresult = 0x2C0;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::PEER_ACCESS_NOT_ENABLED`.
 pub const CUDA_ERROR_PEER_ACCESS_NOT_ENABLED: CUresult = 0x2C1;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::PEER_ACCESS_UNSUPPORTED`.
 pub const CUDA_ERROR_PEER_ACCESS_UNSUPPORTED: CUresult = 0xD9;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::PRIMARY_CONTEXT_ACTIVE`.
 pub const CUDA_ERROR_PRIMARY_CONTEXT_ACTIVE: CUresult = 0x2C4;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::PROFILER_ALREADY_STARTED`.
 pub const CUDA_ERROR_PROFILER_ALREADY_STARTED: CUresult = 7;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::PROFILER_ALREADY_STOPPED`.
 pub const CUDA_ERROR_PROFILER_ALREADY_STOPPED: CUresult = 8;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::PROFILER_DISABLED`.
 pub const CUDA_ERROR_PROFILER_DISABLED: CUresult = 5;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::PROFILER_NOT_INITIALIZED`.
 pub const CUDA_ERROR_PROFILER_NOT_INITIALIZED: CUresult = 6;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::SHARED_OBJECT_INIT_FAILED`.
 pub const CUDA_ERROR_SHARED_OBJECT_INIT_FAILED: CUresult = 0x12F;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::SHARED_OBJECT_SYMBOL_NOT_FOUND`.
 pub const CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND: CUresult = 0x12E;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::STREAM_CAPTURE_IMPLICIT`.
 pub const CUDA_ERROR_STREAM_CAPTURE_IMPLICIT: CUresult = 0x38A;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::STREAM_CAPTURE_INVALIDATED`.
 pub const CUDA_ERROR_STREAM_CAPTURE_INVALIDATED: CUresult = 0x385;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::STREAM_CAPTURE_ISOLATION`.
 pub const CUDA_ERROR_STREAM_CAPTURE_ISOLATION: CUresult = 0x389;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::STREAM_CAPTURE_MERGE`.
 pub const CUDA_ERROR_STREAM_CAPTURE_MERGE: CUresult = 0x386;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::STREAM_CAPTURE_UNJOINED`.
 pub const CUDA_ERROR_STREAM_CAPTURE_UNJOINED: CUresult = 0x388;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::STREAM_CAPTURE_UNMATCHED`.
 pub const CUDA_ERROR_STREAM_CAPTURE_UNMATCHED: CUresult = 0x387;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::STREAM_CAPTURE_UNSUPPORTED`.
 pub const CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED: CUresult = 0x384;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::STREAM_CAPTURE_WRONG_THREAD`.
 pub const CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD: CUresult = 0x38C;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::STREAM_DETACHED`.
 pub const CUDA_ERROR_STREAM_DETACHED: CUresult = 0x395;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::STUB_LIBRARY`.
 pub const CUDA_ERROR_STUB_LIBRARY: CUresult = 0x22;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::SYSTEM_DRIVER_MISMATCH`.
 pub const CUDA_ERROR_SYSTEM_DRIVER_MISMATCH: CUresult = 0x323;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::SYSTEM_NOT_READY`.
 pub const CUDA_ERROR_SYSTEM_NOT_READY: CUresult = 0x322;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::TENSOR_MEMORY_LEAK`.
 pub const CUDA_ERROR_TENSOR_MEMORY_LEAK: CUresult = 0x2D1;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::TIMEOUT`.
 pub const CUDA_ERROR_TIMEOUT: CUresult = 0x38D;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::TOO_MANY_PEERS`.
 pub const CUDA_ERROR_TOO_MANY_PEERS: CUresult = 0x2C7;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::UNKNOWN`.
 pub const CUDA_ERROR_UNKNOWN: CUresult = 0x3E7;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::UNMAP_FAILED`.
 pub const CUDA_ERROR_UNMAP_FAILED: CUresult = 0xCE;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::UNSUPPORTED_DEVSIDE_SYNC`.
 pub const CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC: CUresult = 0xE1;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::UNSUPPORTED_EXEC_AFFINITY`.
 pub const CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY: CUresult = 0xE0;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::UNSUPPORTED_LIMIT`.
 pub const CUDA_ERROR_UNSUPPORTED_LIMIT: CUresult = 0xD7;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::UNSUPPORTED_PTX_VERSION`.
 pub const CUDA_ERROR_UNSUPPORTED_PTX_VERSION: CUresult = 0xDE;

@@ -4,44 +4,56 @@ use super::super::types::*;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuEventCreate`.
+/// Typed: `EventFlags::BLOCKING_SYNC`.
 pub const CU_EVENT_BLOCKING_SYNC: CUevent_flags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuEventCreate`.
+/// Typed: `EventFlags::DEFAULT`.
 pub const CU_EVENT_DEFAULT: CUevent_flags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuEventCreate`.
+/// Typed: `EventFlags::DISABLE_TIMING`.
 pub const CU_EVENT_DISABLE_TIMING: CUevent_flags = 2;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuEventCreate`.
+/// Typed: `EventFlags::INTERPROCESS`.
 pub const CU_EVENT_INTERPROCESS: CUevent_flags = 4;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuEventRecordWithFlags`.
+/// Typed: `EventRecordFlags::DEFAULT`.
 pub const CU_EVENT_RECORD_DEFAULT: CUevent_record_flags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuEventRecordWithFlags`.
+/// Typed: `EventRecordFlags::EXTERNAL`.
 pub const CU_EVENT_RECORD_EXTERNAL: CUevent_record_flags = 1;
 
 /// From `cuda.h`.
+/// Typed: `EventSchedFlags::AUTO`.
 pub const CU_EVENT_SCHED_AUTO: CUevent_sched_flags = 0;
 
 /// From `cuda.h`.
+/// Typed: `EventSchedFlags::BLOCKING_SYNC`.
 pub const CU_EVENT_SCHED_BLOCKING_SYNC: CUevent_sched_flags = 4;
 
 /// From `cuda.h`.
+/// Typed: `EventSchedFlags::SPIN`.
 pub const CU_EVENT_SCHED_SPIN: CUevent_sched_flags = 1;
 
 /// From `cuda.h`.
+/// Typed: `EventSchedFlags::YIELD`.
 pub const CU_EVENT_SCHED_YIELD: CUevent_sched_flags = 2;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuStreamWaitEvent`.
+/// Typed: `EventWaitFlags::DEFAULT`.
 pub const CU_EVENT_WAIT_DEFAULT: CUevent_wait_flags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuStreamWaitEvent`.
+/// Typed: `EventWaitFlags::EXTERNAL`.
 pub const CU_EVENT_WAIT_EXTERNAL: CUevent_wait_flags = 1;

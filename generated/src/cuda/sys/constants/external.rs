@@ -3,67 +3,89 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Typed: `ExternalMemoryFlags::DEDICATED`.
 pub const CUDA_EXTERNAL_MEMORY_DEDICATED: c_uint = 1;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphoreFlags::SIGNAL_SKIP_NVSCIBUF_MEMSYNC`.
 pub const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC: c_uint = 1;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphoreFlags::WAIT_SKIP_NVSCIBUF_MEMSYNC`.
 pub const CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC: c_uint = 2;
 
 /// From `cuda.h`.
+/// Typed: `ExternalMemoryHandleType::D3D11_RESOURCE`.
 pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE: CUexternalMemoryHandleType = 6;
 
 /// From `cuda.h`.
+/// Typed: `ExternalMemoryHandleType::D3D11_RESOURCE_KMT`.
 pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT: CUexternalMemoryHandleType = 7;
 
 /// From `cuda.h`.
+/// Typed: `ExternalMemoryHandleType::D3D12_HEAP`.
 pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP: CUexternalMemoryHandleType = 4;
 
 /// From `cuda.h`.
+/// Typed: `ExternalMemoryHandleType::D3D12_RESOURCE`.
 pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE: CUexternalMemoryHandleType = 5;
 
 /// From `cuda.h`.
+/// Typed: `ExternalMemoryHandleType::DMABUF_FD`.
 pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD: CUexternalMemoryHandleType = 9;
 
 /// From `cuda.h`.
+/// Typed: `ExternalMemoryHandleType::NVSCIBUF`.
 pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_NVSCIBUF: CUexternalMemoryHandleType = 8;
 
 /// From `cuda.h`.
+/// Typed: `ExternalMemoryHandleType::OPAQUE_FD`.
 pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD: CUexternalMemoryHandleType = 1;
 
 /// From `cuda.h`.
+/// Typed: `ExternalMemoryHandleType::OPAQUE_WIN32`.
 pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32: CUexternalMemoryHandleType = 2;
 
 /// From `cuda.h`.
+/// Typed: `ExternalMemoryHandleType::OPAQUE_WIN32_KMT`.
 pub const CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_KMT: CUexternalMemoryHandleType = 3;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphoreHandleType::D3D11_FENCE`.
 pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_FENCE: CUexternalSemaphoreHandleType = 5;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphoreHandleType::D3D11_KEYED_MUTEX`.
 pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX: CUexternalSemaphoreHandleType = 7;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphoreHandleType::D3D11_KEYED_MUTEX_KMT`.
 pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX_KMT: CUexternalSemaphoreHandleType = 8;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphoreHandleType::D3D12_FENCE`.
 pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE: CUexternalSemaphoreHandleType = 4;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphoreHandleType::NVSCISYNC`.
 pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_NVSCISYNC: CUexternalSemaphoreHandleType = 6;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphoreHandleType::OPAQUE_FD`.
 pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD: CUexternalSemaphoreHandleType = 1;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphoreHandleType::OPAQUE_WIN32`.
 pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32: CUexternalSemaphoreHandleType = 2;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphoreHandleType::OPAQUE_WIN32_KMT`.
 pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32_KMT: CUexternalSemaphoreHandleType = 3;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphoreHandleType::TIMELINE_SEMAPHORE_FD`.
 pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD: CUexternalSemaphoreHandleType = 9;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphoreHandleType::TIMELINE_SEMAPHORE_WIN32`.
 pub const CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32: CUexternalSemaphoreHandleType = 0xA;

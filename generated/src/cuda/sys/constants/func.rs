@@ -3,102 +3,128 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Typed: `FunctionLoadingState::LOADED`.
 pub const CU_FUNCTION_LOADING_STATE_LOADED: CUfunctionLoadingState = 1;
 
 /// From `cuda.h`.
+/// Typed: `FunctionLoadingState::MAX`.
 pub const CU_FUNCTION_LOADING_STATE_MAX: CUfunctionLoadingState = 2;
 
 /// From `cuda.h`.
+/// Typed: `FunctionLoadingState::UNLOADED`.
 pub const CU_FUNCTION_LOADING_STATE_UNLOADED: CUfunctionLoadingState = 0;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::BINARY_VERSION`.
 pub const CU_FUNC_ATTRIBUTE_BINARY_VERSION: CUfunction_attribute = 6;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::CACHE_MODE_CA`.
 pub const CU_FUNC_ATTRIBUTE_CACHE_MODE_CA: CUfunction_attribute = 7;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::CLUSTER_SCHEDULING_POLICY_PREFERENCE`.
 pub const CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: CUfunction_attribute = 0xF;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::CLUSTER_SIZE_MUST_BE_SET`.
 pub const CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: CUfunction_attribute = 0xA;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::CONST_SIZE_BYTES`.
 pub const CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: CUfunction_attribute = 2;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::DEVICE_NODE_UPDATE_SUPPORTED`.
 pub const CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED: CUfunction_attribute = 0x10;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::LOCAL_SIZE_BYTES`.
 pub const CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: CUfunction_attribute = 3;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::MAX`.
 pub const CU_FUNC_ATTRIBUTE_MAX: CUfunction_attribute = 0x12;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::MAX_DYNAMIC_SHARED_SIZE_BYTES`.
 pub const CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: CUfunction_attribute = 8;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::MAX_THREADS_PER_BLOCK`.
 pub const CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: CUfunction_attribute = 0;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::NON_PORTABLE_CLUSTER_SIZE_ALLOWED`.
 pub const CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: CUfunction_attribute = 0xE;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::NUM_REGS`.
 pub const CU_FUNC_ATTRIBUTE_NUM_REGS: CUfunction_attribute = 4;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::PREFERRED_SHARED_MEMORY_CARVEOUT`.
 pub const CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: CUfunction_attribute = 9;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::PTX_VERSION`.
 pub const CU_FUNC_ATTRIBUTE_PTX_VERSION: CUfunction_attribute = 5;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::REQUIRED_CLUSTER_DEPTH`.
 pub const CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: CUfunction_attribute = 0xD;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::REQUIRED_CLUSTER_HEIGHT`.
 pub const CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT: CUfunction_attribute = 0xC;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::REQUIRED_CLUSTER_WIDTH`.
 pub const CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH: CUfunction_attribute = 0xB;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::SHARED_MEMORY_MODE`.
 pub const CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE: CUfunction_attribute = 0x11;
 
 /// From `cuda.h`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`, `cuFuncSetAttribute` and `cuKernelGetAttribute`, among others.
+/// Typed: `FunctionAttribute::SHARED_SIZE_BYTES`.
 pub const CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: CUfunction_attribute = 1;
 
 /// From `cuda.h`.
 /// Accepted in `config` of `cuCtxSetCacheConfig`, `cuFuncSetCacheConfig` and `cuKernelSetCacheConfig`.
+/// Typed: `FuncCache::PREFER_EQUAL`.
 pub const CU_FUNC_CACHE_PREFER_EQUAL: CUfunc_cache = 3;
 
 /// From `cuda.h`.
 /// Accepted in `config` of `cuCtxSetCacheConfig`, `cuFuncSetCacheConfig` and `cuKernelSetCacheConfig`.
+/// Typed: `FuncCache::PREFER_L1`.
 pub const CU_FUNC_CACHE_PREFER_L1: CUfunc_cache = 2;
 
 /// From `cuda.h`.
 /// Accepted in `config` of `cuCtxSetCacheConfig`, `cuFuncSetCacheConfig` and `cuKernelSetCacheConfig`.
+/// Typed: `FuncCache::PREFER_NONE`.
 pub const CU_FUNC_CACHE_PREFER_NONE: CUfunc_cache = 0;
 
 /// From `cuda.h`.
 /// Accepted in `config` of `cuCtxSetCacheConfig`, `cuFuncSetCacheConfig` and `cuKernelSetCacheConfig`.
+/// Typed: `FuncCache::PREFER_SHARED`.
 pub const CU_FUNC_CACHE_PREFER_SHARED: CUfunc_cache = 1;

@@ -4,24 +4,30 @@ use super::super::types::*;
 
 /// From `cudaGL.h`.
 /// Accepted in `deviceList` of `cuGLGetDevices`.
+/// Typed: `GlDeviceList::ALL`.
 pub const CU_GL_DEVICE_LIST_ALL: CUGLDeviceList = 1;
 
 /// From `cudaGL.h`.
 /// Accepted in `deviceList` of `cuGLGetDevices`.
+/// Typed: `GlDeviceList::CURRENT_FRAME`.
 pub const CU_GL_DEVICE_LIST_CURRENT_FRAME: CUGLDeviceList = 2;
 
 /// From `cudaGL.h`.
 /// Accepted in `deviceList` of `cuGLGetDevices`.
+/// Typed: `GlDeviceList::NEXT_FRAME`.
 pub const CU_GL_DEVICE_LIST_NEXT_FRAME: CUGLDeviceList = 3;
 
 /// From `cudaGL.h`.
 /// Accepted in `Flags` of `cuGLSetBufferObjectMapFlags`.
+/// Typed: `GlMapFlags::NONE`.
 pub const CU_GL_MAP_RESOURCE_FLAGS_NONE: CUGLmap_flags = 0;
 
 /// From `cudaGL.h`.
 /// Accepted in `Flags` of `cuGLSetBufferObjectMapFlags`.
+/// Typed: `GlMapFlags::READ_ONLY`.
 pub const CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY: CUGLmap_flags = 1;
 
 /// From `cudaGL.h`.
 /// Accepted in `Flags` of `cuGLSetBufferObjectMapFlags`.
+/// Typed: `GlMapFlags::WRITE_DISCARD`.
 pub const CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD: CUGLmap_flags = 2;

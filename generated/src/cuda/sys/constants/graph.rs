@@ -3,254 +3,329 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Typed: `GraphInstantiateResult::CONDITIONAL_HANDLE_UNUSED`.
 pub const CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED: CUgraphInstantiateResult = 5;
 
 /// From `cuda.h`.
+/// Typed: `GraphInstantiateResult::ERROR`.
 pub const CUDA_GRAPH_INSTANTIATE_ERROR: CUgraphInstantiateResult = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphInstantiate`.
+/// Typed: `GraphInstantiateFlags::AUTO_FREE_ON_LAUNCH`.
 pub const CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH: CUgraphInstantiate_flags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphInstantiate`.
+/// Typed: `GraphInstantiateFlags::DEVICE_LAUNCH`.
 pub const CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH: CUgraphInstantiate_flags = 4;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphInstantiate`.
+/// Typed: `GraphInstantiateFlags::UPLOAD`.
 pub const CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD: CUgraphInstantiate_flags = 2;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphInstantiate`.
+/// Typed: `GraphInstantiateFlags::USE_NODE_PRIORITY`.
 pub const CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY: CUgraphInstantiate_flags = 8;
 
 /// From `cuda.h`.
+/// Typed: `GraphInstantiateResult::INVALID_STRUCTURE`.
 pub const CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE: CUgraphInstantiateResult = 2;
 
 /// From `cuda.h`.
+/// Typed: `GraphInstantiateResult::MULTIPLE_CTXS_NOT_SUPPORTED`.
 pub const CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED: CUgraphInstantiateResult = 4;
 
 /// From `cuda.h`.
+/// Typed: `GraphInstantiateResult::NODE_OPERATION_NOT_SUPPORTED`.
 pub const CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED: CUgraphInstantiateResult = 3;
 
 /// From `cuda.h`.
+/// Typed: `GraphInstantiateResult::SUCCESS`.
 pub const CUDA_GRAPH_INSTANTIATE_SUCCESS: CUgraphInstantiateResult = 0;
 
 /// From `cuda.h`.
+/// Typed: `GraphChildGraphNodeOwnership::CLONE`.
 pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE: CUgraphChildGraphNodeOwnership = 0;
 
 /// From `cuda.h`.
+/// Typed: `GraphChildGraphNodeOwnership::INVALID`.
 pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID: CUgraphChildGraphNodeOwnership = -1;
 
 /// From `cuda.h`.
+/// Typed: `GraphChildGraphNodeOwnership::MOVE`.
 pub const CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE: CUgraphChildGraphNodeOwnership = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphConditionalHandleCreate`.
+/// Typed: `GraphConditionalFlags::ASSIGN_DEFAULT`.
 pub const CU_GRAPH_COND_ASSIGN_DEFAULT: c_uint = 1;
 
 /// From `cuda.h`.
+/// Typed: `GraphConditionalNodeType::IF`.
 pub const CU_GRAPH_COND_TYPE_IF: CUgraphConditionalNodeType = 0;
 
 /// From `cuda.h`.
+/// Typed: `GraphConditionalNodeType::SWITCH`.
 pub const CU_GRAPH_COND_TYPE_SWITCH: CUgraphConditionalNodeType = 2;
 
 /// From `cuda.h`.
+/// Typed: `GraphConditionalNodeType::WHILE`.
 pub const CU_GRAPH_COND_TYPE_WHILE: CUgraphConditionalNodeType = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::BATCH_MEM_OP_NODE_PARAMS`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS: CUgraphDebugDot_flags = 0x2000;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::CONDITIONAL_NODE_PARAMS`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS: CUgraphDebugDot_flags = 0x8000;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::EVENT_NODE_PARAMS`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS: CUgraphDebugDot_flags = 0x40;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::EXTRA_TOPO_INFO`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO: CUgraphDebugDot_flags = 0x4000;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::EXT_SEMAS_SIGNAL_NODE_PARAMS`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS: CUgraphDebugDot_flags = 0x80;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::EXT_SEMAS_WAIT_NODE_PARAMS`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS: CUgraphDebugDot_flags = 0x100;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::FABRIC_CPY_BATCH_NODE_PARAMS`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS: CUgraphDebugDot_flags = 0x20000;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::HANDLES`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_HANDLES: CUgraphDebugDot_flags = 0x400;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::HOST_NODE_PARAMS`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS: CUgraphDebugDot_flags = 0x20;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::KERNEL_NODE_ATTRIBUTES`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES: CUgraphDebugDot_flags = 0x200;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::KERNEL_NODE_PARAMS`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS: CUgraphDebugDot_flags = 4;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::MEMCPY_BATCH_NODE_PARAMS`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS: CUgraphDebugDot_flags = 0x10000;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::MEMCPY_NODE_PARAMS`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS: CUgraphDebugDot_flags = 8;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::MEMSET_NODE_PARAMS`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS: CUgraphDebugDot_flags = 0x10;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::MEM_ALLOC_NODE_PARAMS`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS: CUgraphDebugDot_flags = 0x800;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::MEM_FREE_NODE_PARAMS`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS: CUgraphDebugDot_flags = 0x1000;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::RUNTIME_TYPES`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES: CUgraphDebugDot_flags = 2;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
+/// Typed: `GraphDebugDotFlags::VERBOSE`.
 pub const CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE: CUgraphDebugDot_flags = 1;
 
 /// From `cuda.h`.
+/// Typed: `GraphDependencyType::DEFAULT`.
 pub const CU_GRAPH_DEPENDENCY_TYPE_DEFAULT: CUgraphDependencyType = 0;
 
 /// From `cuda.h`.
+/// Typed: `GraphDependencyType::PROGRAMMATIC`.
 pub const CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC: CUgraphDependencyType = 1;
 
 /// From `cuda.h`.
+/// Typed: `GraphExecUpdateResult::ERROR`.
 pub const CU_GRAPH_EXEC_UPDATE_ERROR: CUgraphExecUpdateResult = 1;
 
 /// From `cuda.h`.
+/// Typed: `GraphExecUpdateResult::ERROR_ATTRIBUTES_CHANGED`.
 pub const CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED: CUgraphExecUpdateResult = 8;
 
 /// From `cuda.h`.
+/// Typed: `GraphExecUpdateResult::ERROR_FUNCTION_CHANGED`.
 pub const CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED: CUgraphExecUpdateResult = 4;
 
 /// From `cuda.h`.
+/// Typed: `GraphExecUpdateResult::ERROR_NODE_TYPE_CHANGED`.
 pub const CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED: CUgraphExecUpdateResult = 3;
 
 /// From `cuda.h`.
+/// Typed: `GraphExecUpdateResult::ERROR_NOT_SUPPORTED`.
 pub const CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED: CUgraphExecUpdateResult = 6;
 
 /// From `cuda.h`.
+/// Typed: `GraphExecUpdateResult::ERROR_PARAMETERS_CHANGED`.
 pub const CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED: CUgraphExecUpdateResult = 5;
 
 /// From `cuda.h`.
+/// Typed: `GraphExecUpdateResult::ERROR_TOPOLOGY_CHANGED`.
 pub const CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED: CUgraphExecUpdateResult = 2;
 
 /// From `cuda.h`.
+/// Typed: `GraphExecUpdateResult::ERROR_UNSUPPORTED_FUNCTION_CHANGE`.
 pub const CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE: CUgraphExecUpdateResult = 7;
 
 /// From `cuda.h`.
+/// Typed: `GraphExecUpdateResult::SUCCESS`.
 pub const CU_GRAPH_EXEC_UPDATE_SUCCESS: CUgraphExecUpdateResult = 0;
 
 /// From `cuda.h`.
+/// Typed: `GraphKernelNodePort::DEFAULT`.
 pub const CU_GRAPH_KERNEL_NODE_PORT_DEFAULT: c_uchar = 0;
 
 /// From `cuda.h`.
+/// Typed: `GraphKernelNodePort::LAUNCH_ORDER`.
 pub const CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER: c_uchar = 2;
 
 /// From `cuda.h`.
+/// Typed: `GraphKernelNodePort::PROGRAMMATIC`.
 pub const CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC: c_uchar = 1;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuDeviceGetGraphMemAttribute` and `cuDeviceSetGraphMemAttribute`.
+/// Typed: `GraphMemAttribute::RESERVED_MEM_CURRENT`.
 pub const CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT: CUgraphMem_attribute = 2;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuDeviceGetGraphMemAttribute` and `cuDeviceSetGraphMemAttribute`.
+/// Typed: `GraphMemAttribute::RESERVED_MEM_HIGH`.
 pub const CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH: CUgraphMem_attribute = 3;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuDeviceGetGraphMemAttribute` and `cuDeviceSetGraphMemAttribute`.
+/// Typed: `GraphMemAttribute::USED_MEM_CURRENT`.
 pub const CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT: CUgraphMem_attribute = 0;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuDeviceGetGraphMemAttribute` and `cuDeviceSetGraphMemAttribute`.
+/// Typed: `GraphMemAttribute::USED_MEM_HIGH`.
 pub const CU_GRAPH_MEM_ATTR_USED_MEM_HIGH: CUgraphMem_attribute = 1;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::BATCH_MEM_OP`.
 pub const CU_GRAPH_NODE_TYPE_BATCH_MEM_OP: CUgraphNodeType = 0xC;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::CONDITIONAL`.
 pub const CU_GRAPH_NODE_TYPE_CONDITIONAL: CUgraphNodeType = 0xD;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::EMPTY`.
 pub const CU_GRAPH_NODE_TYPE_EMPTY: CUgraphNodeType = 5;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::EVENT_RECORD`.
 pub const CU_GRAPH_NODE_TYPE_EVENT_RECORD: CUgraphNodeType = 7;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::EXTERNAL_ENGINE`.
 pub const CU_GRAPH_NODE_TYPE_EXTERNAL_ENGINE: CUgraphNodeType = 0x11;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::EXT_SEMAS_SIGNAL`.
 pub const CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL: CUgraphNodeType = 8;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::EXT_SEMAS_WAIT`.
 pub const CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT: CUgraphNodeType = 9;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::FABRIC_CPY_BATCH`.
 pub const CU_GRAPH_NODE_TYPE_FABRIC_CPY_BATCH: CUgraphNodeType = 0x12;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::GRAPH`.
 pub const CU_GRAPH_NODE_TYPE_GRAPH: CUgraphNodeType = 4;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::HOST`.
 pub const CU_GRAPH_NODE_TYPE_HOST: CUgraphNodeType = 3;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::KERNEL`.
 pub const CU_GRAPH_NODE_TYPE_KERNEL: CUgraphNodeType = 0;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::MEMCPY`.
 pub const CU_GRAPH_NODE_TYPE_MEMCPY: CUgraphNodeType = 1;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::MEMCPY_BATCH`.
 pub const CU_GRAPH_NODE_TYPE_MEMCPY_BATCH: CUgraphNodeType = 0xE;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::MEMSET`.
 pub const CU_GRAPH_NODE_TYPE_MEMSET: CUgraphNodeType = 2;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::MEM_ALLOC`.
 pub const CU_GRAPH_NODE_TYPE_MEM_ALLOC: CUgraphNodeType = 0xA;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::MEM_FREE`.
 pub const CU_GRAPH_NODE_TYPE_MEM_FREE: CUgraphNodeType = 0xB;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::RESERVED_16`.
 pub const CU_GRAPH_NODE_TYPE_RESERVED_16: CUgraphNodeType = 0x10;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType::WAIT_EVENT`.
 pub const CU_GRAPH_NODE_TYPE_WAIT_EVENT: CUgraphNodeType = 6;
 
 /// From `cuda.h`.
+/// Typed: `GraphRecaptureStatus::ELIGIBLE_FOR_UPDATE`.
 pub const CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE: CUgraphRecaptureStatus = 0;
 
 /// From `cuda.h`.
+/// Typed: `GraphRecaptureStatus::ERROR`.
 pub const CU_GRAPH_RECAPTURE_ERROR: CUgraphRecaptureStatus = 2;
 
 /// From `cuda.h`.
+/// Typed: `GraphRecaptureStatus::INELIGIBLE_FOR_UPDATE`.
 pub const CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE: CUgraphRecaptureStatus = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphRetainUserObject`.
+/// Typed: `UserObjectRetainFlags::MOVE`.
 pub const CU_GRAPH_USER_OBJECT_MOVE: CUuserObjectRetain_flags = 1;

@@ -4,32 +4,40 @@ use super::super::types::*;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphicsResourceSetMapFlags`.
+/// Typed: `GraphicsMapResourceFlags::NONE`.
 pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE: CUgraphicsMapResourceFlags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphicsResourceSetMapFlags`.
+/// Typed: `GraphicsMapResourceFlags::READ_ONLY`.
 pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY: CUgraphicsMapResourceFlags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGraphicsResourceSetMapFlags`.
+/// Typed: `GraphicsMapResourceFlags::WRITE_DISCARD`.
 pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD: CUgraphicsMapResourceFlags = 2;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
+/// Typed: `GraphicsRegisterFlags::NONE`.
 pub const CU_GRAPHICS_REGISTER_FLAGS_NONE: CUgraphicsRegisterFlags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
+/// Typed: `GraphicsRegisterFlags::READ_ONLY`.
 pub const CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY: CUgraphicsRegisterFlags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
+/// Typed: `GraphicsRegisterFlags::SURFACE_LDST`.
 pub const CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST: CUgraphicsRegisterFlags = 4;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
+/// Typed: `GraphicsRegisterFlags::TEXTURE_GATHER`.
 pub const CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER: CUgraphicsRegisterFlags = 8;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
+/// Typed: `GraphicsRegisterFlags::WRITE_DISCARD`.
 pub const CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD: CUgraphicsRegisterFlags = 2;

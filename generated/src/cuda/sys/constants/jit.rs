@@ -3,149 +3,196 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::BINARY_LOADER_THREAD_COUNT`.
 pub const CU_JIT_BINARY_LOADER_THREAD_COUNT: CUjit_option = 0x23;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::CACHE_MODE`.
 pub const CU_JIT_CACHE_MODE: CUjit_option = 0xE;
 
 /// From `cuda.h`.
+/// Typed: `JitCacheMode::CA`.
 pub const CU_JIT_CACHE_OPTION_CA: CUjit_cacheMode = 2;
 
 /// From `cuda.h`.
+/// Typed: `JitCacheMode::CG`.
 pub const CU_JIT_CACHE_OPTION_CG: CUjit_cacheMode = 1;
 
 /// From `cuda.h`.
+/// Typed: `JitCacheMode::NONE`.
 pub const CU_JIT_CACHE_OPTION_NONE: CUjit_cacheMode = 0;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::ERROR_LOG_BUFFER`.
 pub const CU_JIT_ERROR_LOG_BUFFER: CUjit_option = 5;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::ERROR_LOG_BUFFER_SIZE_BYTES`.
 pub const CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES: CUjit_option = 6;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::FALLBACK_STRATEGY`.
 pub const CU_JIT_FALLBACK_STRATEGY: CUjit_option = 0xA;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::FAST_COMPILE`.
 pub const CU_JIT_FAST_COMPILE: CUjit_option = 0x10;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::FMA`.
 pub const CU_JIT_FMA: CUjit_option = 0x18;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::FTZ`.
 pub const CU_JIT_FTZ: CUjit_option = 0x15;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::GENERATE_DEBUG_INFO`.
 pub const CU_JIT_GENERATE_DEBUG_INFO: CUjit_option = 0xB;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::GENERATE_LINE_INFO`.
 pub const CU_JIT_GENERATE_LINE_INFO: CUjit_option = 0xD;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::GLOBAL_SYMBOL_ADDRESSES`.
 pub const CU_JIT_GLOBAL_SYMBOL_ADDRESSES: CUjit_option = 0x12;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::GLOBAL_SYMBOL_COUNT`.
 pub const CU_JIT_GLOBAL_SYMBOL_COUNT: CUjit_option = 0x13;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::GLOBAL_SYMBOL_NAMES`.
 pub const CU_JIT_GLOBAL_SYMBOL_NAMES: CUjit_option = 0x11;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::INFO_LOG_BUFFER`.
 pub const CU_JIT_INFO_LOG_BUFFER: CUjit_option = 3;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::INFO_LOG_BUFFER_SIZE_BYTES`.
 pub const CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES: CUjit_option = 4;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuLinkAddData` and `cuLinkAddFile`.
+/// Typed: `JitInputType::CUBIN`.
 pub const CU_JIT_INPUT_CUBIN: CUjitInputType = 0;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuLinkAddData` and `cuLinkAddFile`.
+/// Typed: `JitInputType::FATBINARY`.
 pub const CU_JIT_INPUT_FATBINARY: CUjitInputType = 2;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuLinkAddData` and `cuLinkAddFile`.
+/// Typed: `JitInputType::LIBRARY`.
 pub const CU_JIT_INPUT_LIBRARY: CUjitInputType = 4;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuLinkAddData` and `cuLinkAddFile`.
+/// Typed: `JitInputType::NVVM`.
 pub const CU_JIT_INPUT_NVVM: CUjitInputType = 5;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuLinkAddData` and `cuLinkAddFile`.
+/// Typed: `JitInputType::OBJECT`.
 pub const CU_JIT_INPUT_OBJECT: CUjitInputType = 3;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuLinkAddData` and `cuLinkAddFile`.
+/// Typed: `JitInputType::PTX`.
 pub const CU_JIT_INPUT_PTX: CUjitInputType = 1;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::LOG_VERBOSE`.
 pub const CU_JIT_LOG_VERBOSE: CUjit_option = 0xC;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::LTO`.
 pub const CU_JIT_LTO: CUjit_option = 0x14;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::MAX_REGISTERS`.
 pub const CU_JIT_MAX_REGISTERS: CUjit_option = 0;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::MAX_THREADS_PER_BLOCK`.
 pub const CU_JIT_MAX_THREADS_PER_BLOCK: CUjit_option = 0x20;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::MIN_CTA_PER_SM`.
 pub const CU_JIT_MIN_CTA_PER_SM: CUjit_option = 0x1F;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::NEW_SM3X_OPT`.
 pub const CU_JIT_NEW_SM3X_OPT: CUjit_option = 0xF;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuLinkAddData` and `cuLinkAddFile`.
+/// Typed: `JitInputType::NUM_INPUT_TYPES`.
 pub const CU_JIT_NUM_INPUT_TYPES: CUjitInputType = 6;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::NUM_OPTIONS`.
 pub const CU_JIT_NUM_OPTIONS: CUjit_option = 0x24;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::OPTIMIZATION_LEVEL`.
 pub const CU_JIT_OPTIMIZATION_LEVEL: CUjit_option = 7;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::OPTIMIZE_UNUSED_DEVICE_VARIABLES`.
 pub const CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES: CUjit_option = 0x1D;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::OVERRIDE_DIRECTIVE_VALUES`.
 pub const CU_JIT_OVERRIDE_DIRECTIVE_VALUES: CUjit_option = 0x21;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::POSITION_INDEPENDENT_CODE`.
 pub const CU_JIT_POSITION_INDEPENDENT_CODE: CUjit_option = 0x1E;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::PREC_DIV`.
 pub const CU_JIT_PREC_DIV: CUjit_option = 0x16;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::PREC_SQRT`.
 pub const CU_JIT_PREC_SQRT: CUjit_option = 0x17;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::REFERENCED_KERNEL_COUNT`.
 pub const CU_JIT_REFERENCED_KERNEL_COUNT: CUjit_option = 0x1A;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::REFERENCED_KERNEL_NAMES`.
 pub const CU_JIT_REFERENCED_KERNEL_NAMES: CUjit_option = 0x19;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::REFERENCED_VARIABLE_COUNT`.
 pub const CU_JIT_REFERENCED_VARIABLE_COUNT: CUjit_option = 0x1C;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::REFERENCED_VARIABLE_NAMES`.
 pub const CU_JIT_REFERENCED_VARIABLE_NAMES: CUjit_option = 0x1B;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::SPLIT_COMPILE`.
 pub const CU_JIT_SPLIT_COMPILE: CUjit_option = 0x22;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::TARGET`.
 pub const CU_JIT_TARGET: CUjit_option = 9;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::TARGET_FROM_CUCONTEXT`.
 pub const CU_JIT_TARGET_FROM_CUCONTEXT: CUjit_option = 8;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::THREADS_PER_BLOCK`.
 pub const CU_JIT_THREADS_PER_BLOCK: CUjit_option = 1;
 
 /// From `cuda.h`.
+/// Typed: `JitOption::WALL_TIME`.
 pub const CU_JIT_WALL_TIME: CUjit_option = 2;

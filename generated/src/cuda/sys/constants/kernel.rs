@@ -4,40 +4,50 @@ use super::super::types::*;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW`.
 pub const CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUlaunchAttributeID = 1;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION`.
 pub const CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION: CUlaunchAttributeID = 4;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE`.
 pub const CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: CUlaunchAttributeID = 5;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::KERNEL_NODE_ATTRIBUTE_COOPERATIVE`.
 pub const CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE: CUlaunchAttributeID = 2;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE`.
 pub const CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE: CUlaunchAttributeID = 0xD;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN`.
 pub const CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN: CUlaunchAttributeID = 0xA;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP`.
 pub const CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUlaunchAttributeID = 9;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION`.
 pub const CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: CUlaunchAttributeID = 0xB;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT`.
 pub const CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: CUlaunchAttributeID = 0xE;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::KERNEL_NODE_ATTRIBUTE_PRIORITY`.
 pub const CU_KERNEL_NODE_ATTRIBUTE_PRIORITY: CUlaunchAttributeID = 8;

@@ -4,83 +4,103 @@ use super::super::types::*;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::ACCESS_POLICY_WINDOW`.
 pub const CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUlaunchAttributeID = 1;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::CLUSTER_DIMENSION`.
 pub const CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION: CUlaunchAttributeID = 4;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::CLUSTER_SCHEDULING_POLICY_PREFERENCE`.
 pub const CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: CUlaunchAttributeID = 5;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::COOPERATIVE`.
 pub const CU_LAUNCH_ATTRIBUTE_COOPERATIVE: CUlaunchAttributeID = 2;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::DEVICE_UPDATABLE_KERNEL_NODE`.
 pub const CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE: CUlaunchAttributeID = 0xD;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::IGNORE`.
 pub const CU_LAUNCH_ATTRIBUTE_IGNORE: CUlaunchAttributeID = 0;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::COMPLETION_EVENT`.
 pub const CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT: CUlaunchAttributeID = 0xC;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::MEM_SYNC_DOMAIN`.
 pub const CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN: CUlaunchAttributeID = 0xA;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::MEM_SYNC_DOMAIN_MAP`.
 pub const CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUlaunchAttributeID = 9;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::NVLINK_UTIL_CENTRIC_SCHEDULING`.
 pub const CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING: CUlaunchAttributeID = 0x10;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::PORTABLE_CLUSTER_SIZE_MODE`.
 pub const CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE: CUlaunchAttributeID = 0x11;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::PREFERRED_CLUSTER_DIMENSION`.
 pub const CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: CUlaunchAttributeID = 0xB;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::PREFERRED_SHARED_MEMORY_CARVEOUT`.
 pub const CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: CUlaunchAttributeID = 0xE;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::PRIORITY`.
 pub const CU_LAUNCH_ATTRIBUTE_PRIORITY: CUlaunchAttributeID = 8;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::PROGRAMMATIC_EVENT`.
 pub const CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT: CUlaunchAttributeID = 7;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::PROGRAMMATIC_STREAM_SERIALIZATION`.
 pub const CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION: CUlaunchAttributeID = 6;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::SHARED_MEMORY_MODE`.
 pub const CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE: CUlaunchAttributeID = 0x12;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::SYNCHRONIZATION_POLICY`.
 pub const CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY: CUlaunchAttributeID = 3;
 
 /// From `cuda.h`.
 pub const CU_LAUNCH_KERNEL_REQUIRED_BLOCK_DIM: c_uint = 1;
 
 /// From `cuda.h`.
+/// Typed: `LaunchMemSyncDomain::DEFAULT`.
 pub const CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT: CUlaunchMemSyncDomain = 0;
 
 /// From `cuda.h`.
+/// Typed: `LaunchMemSyncDomain::REMOTE`.
 pub const CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE: CUlaunchMemSyncDomain = 1;
 
 /// From `cuda.h`.
@@ -102,10 +122,13 @@ pub const CU_LAUNCH_PARAM_END: *mut c_void = 0isize as *mut c_void;
 pub const CU_LAUNCH_PARAM_END_AS_INT: usize = 0;
 
 /// From `cuda.h`.
+/// Typed: `LaunchAttributePortableClusterMode::ALLOW_NON_PORTABLE`.
 pub const CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE: CUlaunchAttributePortableClusterMode = 2;
 
 /// From `cuda.h`.
+/// Typed: `LaunchAttributePortableClusterMode::DEFAULT`.
 pub const CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT: CUlaunchAttributePortableClusterMode = 0;
 
 /// From `cuda.h`.
+/// Typed: `LaunchAttributePortableClusterMode::REQUIRE_PORTABLE`.
 pub const CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE: CUlaunchAttributePortableClusterMode = 1;

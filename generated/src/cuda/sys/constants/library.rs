@@ -3,10 +3,13 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Typed: `LibraryOption::BINARY_IS_PRESERVED`.
 pub const CU_LIBRARY_BINARY_IS_PRESERVED: CUlibraryOption = 1;
 
 /// From `cuda.h`.
+/// Typed: `LibraryOption::HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE`.
 pub const CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE: CUlibraryOption = 0;
 
 /// From `cuda.h`.
+/// Typed: `LibraryOption::NUM_OPTIONS`.
 pub const CU_LIBRARY_NUM_OPTIONS: CUlibraryOption = 2;

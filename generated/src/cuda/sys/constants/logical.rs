@@ -3,24 +3,31 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Typed: `LogicalEndpointFlag::COUNTED_OPS`.
 pub const CU_LOGICAL_ENDPOINT_FLAG_COUNTED_OPS: CUlogicalEndpointFlag = 1;
 
 /// From `cuda.h`.
+/// Typed: `LogicalEndpointFlag::NONE`.
 pub const CU_LOGICAL_ENDPOINT_FLAG_NONE: CUlogicalEndpointFlag = 0;
 
 /// From `cuda.h`.
 /// Accepted in `handleType` of `cuLogicalEndpointExport` and `cuLogicalEndpointImport`.
+/// Typed: `LogicalEndpointIpcHandleType::FABRIC`.
 pub const CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC: CUlogicalEndpointIpcHandleType = 1;
 
 /// From `cuda.h`.
 /// Accepted in `handleType` of `cuLogicalEndpointExport` and `cuLogicalEndpointImport`.
+/// Typed: `LogicalEndpointIpcHandleType::NONE`.
 pub const CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE: CUlogicalEndpointIpcHandleType = 0;
 
 /// From `cuda.h`.
+/// Typed: `LogicalEndpointType::INVALID`.
 pub const CU_LOGICAL_ENDPOINT_TYPE_INVALID: CUlogicalEndpointType = 0;
 
 /// From `cuda.h`.
+/// Typed: `LogicalEndpointType::MULTICAST`.
 pub const CU_LOGICAL_ENDPOINT_TYPE_MULTICAST: CUlogicalEndpointType = 2;
 
 /// From `cuda.h`.
+/// Typed: `LogicalEndpointType::UNICAST`.
 pub const CU_LOGICAL_ENDPOINT_TYPE_UNICAST: CUlogicalEndpointType = 1;

@@ -4,306 +4,390 @@ use super::super::types::*;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuMemHostAlloc`.
+/// Typed: `HostAllocFlags::DEVICEMAP`.
 pub const CU_MEMHOSTALLOC_DEVICEMAP: c_uint = 2;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuMemHostAlloc`.
+/// Typed: `HostAllocFlags::PORTABLE`.
 pub const CU_MEMHOSTALLOC_PORTABLE: c_uint = 1;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuMemHostAlloc`.
+/// Typed: `HostAllocFlags::WRITECOMBINED`.
 pub const CU_MEMHOSTALLOC_WRITECOMBINED: c_uint = 4;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuMemHostRegister`.
+/// Typed: `HostRegisterFlags::DEVICEMAP`.
 pub const CU_MEMHOSTREGISTER_DEVICEMAP: c_uint = 2;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuMemHostRegister`.
+/// Typed: `HostRegisterFlags::IOMEMORY`.
 pub const CU_MEMHOSTREGISTER_IOMEMORY: c_uint = 4;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuMemHostRegister`.
+/// Typed: `HostRegisterFlags::PORTABLE`.
 pub const CU_MEMHOSTREGISTER_PORTABLE: c_uint = 1;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuMemHostRegister`.
+/// Typed: `HostRegisterFlags::READ_ONLY`.
 pub const CU_MEMHOSTREGISTER_READ_ONLY: c_uint = 8;
 
 /// From `cuda.h`.
+/// Typed: `MemoryType::ARRAY`.
 pub const CU_MEMORYTYPE_ARRAY: CUmemorytype = 3;
 
 /// From `cuda.h`.
+/// Typed: `MemoryType::DEVICE`.
 pub const CU_MEMORYTYPE_DEVICE: CUmemorytype = 2;
 
 /// From `cuda.h`.
+/// Typed: `MemoryType::HOST`.
 pub const CU_MEMORYTYPE_HOST: CUmemorytype = 1;
 
 /// From `cuda.h`.
+/// Typed: `MemoryType::UNIFIED`.
 pub const CU_MEMORYTYPE_UNIFIED: CUmemorytype = 4;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::ALLOCATION_TYPE`.
 pub const CU_MEMPOOL_ATTR_ALLOCATION_TYPE: CUmemPool_attribute = 9;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::EXPORT_HANDLE_TYPES`.
 pub const CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES: CUmemPool_attribute = 0xA;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::HW_DECOMPRESS_ENABLED`.
 pub const CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED: CUmemPool_attribute = 0xE;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::LOCALITY_DOMAIN_ID`.
 pub const CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID: CUmemPool_attribute = 0xF;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::LOCATION_ID`.
 pub const CU_MEMPOOL_ATTR_LOCATION_ID: CUmemPool_attribute = 0xB;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::LOCATION_TYPE`.
 pub const CU_MEMPOOL_ATTR_LOCATION_TYPE: CUmemPool_attribute = 0xC;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::MAX_POOL_SIZE`.
 pub const CU_MEMPOOL_ATTR_MAX_POOL_SIZE: CUmemPool_attribute = 0xD;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::RELEASE_THRESHOLD`.
 pub const CU_MEMPOOL_ATTR_RELEASE_THRESHOLD: CUmemPool_attribute = 4;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::RESERVED_MEM_CURRENT`.
 pub const CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT: CUmemPool_attribute = 5;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::RESERVED_MEM_HIGH`.
 pub const CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH: CUmemPool_attribute = 6;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::REUSE_ALLOW_INTERNAL_DEPENDENCIES`.
 pub const CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES: CUmemPool_attribute = 3;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::REUSE_ALLOW_OPPORTUNISTIC`.
 pub const CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC: CUmemPool_attribute = 2;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::REUSE_FOLLOW_EVENT_DEPENDENCIES`.
 pub const CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES: CUmemPool_attribute = 1;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::USED_MEM_CURRENT`.
 pub const CU_MEMPOOL_ATTR_USED_MEM_CURRENT: CUmemPool_attribute = 7;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
+/// Typed: `MemPoolAttribute::USED_MEM_HIGH`.
 pub const CU_MEMPOOL_ATTR_USED_MEM_HIGH: CUmemPool_attribute = 8;
 
 /// From `cuda.h`.
+/// Typed: `MemAccessFlags::MAX`.
 pub const CU_MEM_ACCESS_FLAGS_PROT_MAX: CUmemAccess_flags = 0x7FFFFFFF;
 
 /// From `cuda.h`.
+/// Typed: `MemAccessFlags::NONE`.
 pub const CU_MEM_ACCESS_FLAGS_PROT_NONE: CUmemAccess_flags = 0;
 
 /// From `cuda.h`.
+/// Typed: `MemAccessFlags::READ`.
 pub const CU_MEM_ACCESS_FLAGS_PROT_READ: CUmemAccess_flags = 1;
 
 /// From `cuda.h`.
+/// Typed: `MemAccessFlags::READWRITE`.
 pub const CU_MEM_ACCESS_FLAGS_PROT_READWRITE: CUmemAccess_flags = 3;
 
 /// From `cuda.h`.
 /// Accepted in `advice` of `cuMemAdvise`.
+/// Typed: `MemAdvise::SET_ACCESSED_BY`.
 pub const CU_MEM_ADVISE_SET_ACCESSED_BY: CUmem_advise = 5;
 
 /// From `cuda.h`.
 /// Accepted in `advice` of `cuMemAdvise`.
+/// Typed: `MemAdvise::SET_PREFERRED_LOCATION`.
 pub const CU_MEM_ADVISE_SET_PREFERRED_LOCATION: CUmem_advise = 3;
 
 /// From `cuda.h`.
 /// Accepted in `advice` of `cuMemAdvise`.
+/// Typed: `MemAdvise::SET_READ_MOSTLY`.
 pub const CU_MEM_ADVISE_SET_READ_MOSTLY: CUmem_advise = 1;
 
 /// From `cuda.h`.
 /// Accepted in `advice` of `cuMemAdvise`.
+/// Typed: `MemAdvise::UNSET_ACCESSED_BY`.
 pub const CU_MEM_ADVISE_UNSET_ACCESSED_BY: CUmem_advise = 6;
 
 /// From `cuda.h`.
 /// Accepted in `advice` of `cuMemAdvise`.
+/// Typed: `MemAdvise::UNSET_PREFERRED_LOCATION`.
 pub const CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION: CUmem_advise = 4;
 
 /// From `cuda.h`.
 /// Accepted in `advice` of `cuMemAdvise`.
+/// Typed: `MemAdvise::UNSET_READ_MOSTLY`.
 pub const CU_MEM_ADVISE_UNSET_READ_MOSTLY: CUmem_advise = 2;
 
 /// From `cuda.h`.
+/// Typed: `MemAllocationCompType::GENERIC`.
 pub const CU_MEM_ALLOCATION_COMP_GENERIC: CUmemAllocationCompType = 1;
 
 /// From `cuda.h`.
+/// Typed: `MemAllocationCompType::NONE`.
 pub const CU_MEM_ALLOCATION_COMP_NONE: CUmemAllocationCompType = 0;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuMemGetDefaultMemPool`, `cuMemGetMemPool` and `cuMemSetMemPool`.
+/// Typed: `MemAllocationType::INVALID`.
 pub const CU_MEM_ALLOCATION_TYPE_INVALID: CUmemAllocationType = 0;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuMemGetDefaultMemPool`, `cuMemGetMemPool` and `cuMemSetMemPool`.
+/// Typed: `MemAllocationType::MANAGED`.
 pub const CU_MEM_ALLOCATION_TYPE_MANAGED: CUmemAllocationType = 2;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuMemGetDefaultMemPool`, `cuMemGetMemPool` and `cuMemSetMemPool`.
+/// Typed: `MemAllocationType::MAX`.
 pub const CU_MEM_ALLOCATION_TYPE_MAX: CUmemAllocationType = 0x7FFFFFFF;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuMemGetDefaultMemPool`, `cuMemGetMemPool` and `cuMemSetMemPool`.
+/// Typed: `MemAllocationType::PINNED`.
 pub const CU_MEM_ALLOCATION_TYPE_PINNED: CUmemAllocationType = 1;
 
 /// From `cuda.h`.
 /// Accepted in `option` of `cuMemGetAllocationGranularity`.
+/// Typed: `MemAllocationGranularityFlags::MINIMUM`.
 pub const CU_MEM_ALLOC_GRANULARITY_MINIMUM: CUmemAllocationGranularity_flags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `option` of `cuMemGetAllocationGranularity`.
+/// Typed: `MemAllocationGranularityFlags::RECOMMENDED`.
 pub const CU_MEM_ALLOC_GRANULARITY_RECOMMENDED: CUmemAllocationGranularity_flags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuMemAllocManaged` and `cuStreamAttachMemAsync`.
+/// Typed: `MemAttachFlags::GLOBAL`.
 pub const CU_MEM_ATTACH_GLOBAL: CUmemAttach_flags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuMemAllocManaged` and `cuStreamAttachMemAsync`.
+/// Typed: `MemAttachFlags::HOST`.
 pub const CU_MEM_ATTACH_HOST: CUmemAttach_flags = 2;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuMemAllocManaged` and `cuStreamAttachMemAsync`.
+/// Typed: `MemAttachFlags::SINGLE`.
 pub const CU_MEM_ATTACH_SINGLE: CUmemAttach_flags = 4;
 
 /// From `cuda.h`.
+/// Typed: `MemCreateUsage::GPU_DIRECT_RDMA_OVER_PCIE`.
 pub const CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE: c_ushort = 4;
 
 /// From `cuda.h`.
+/// Typed: `MemCreateUsage::HW_DECOMPRESS`.
 pub const CU_MEM_CREATE_USAGE_HW_DECOMPRESS: c_ushort = 2;
 
 /// From `cuda.h`.
+/// Typed: `MemCreateUsage::TILE_POOL`.
 pub const CU_MEM_CREATE_USAGE_TILE_POOL: c_ushort = 1;
 
 /// From `cuda.h`.
+/// Typed: `MemDecompressAlgorithm::DEFLATE`.
 pub const CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE: CUmemDecompressAlgorithm = 1;
 
 /// From `cuda.h`.
+/// Typed: `MemDecompressAlgorithm::LZ4`.
 pub const CU_MEM_DECOMPRESS_ALGORITHM_LZ4: CUmemDecompressAlgorithm = 4;
 
 /// From `cuda.h`.
+/// Typed: `MemDecompressAlgorithm::SNAPPY`.
 pub const CU_MEM_DECOMPRESS_ALGORITHM_SNAPPY: CUmemDecompressAlgorithm = 2;
 
 /// From `cuda.h`.
+/// Typed: `MemDecompressAlgorithm::UNSUPPORTED`.
 pub const CU_MEM_DECOMPRESS_UNSUPPORTED: CUmemDecompressAlgorithm = 0;
 
 /// From `cuda.h`.
 /// Accepted in `handleType` of `cuMemExportToShareableHandle` and `cuMemPoolExportToShareableHandle`; in `shHandleType` of `cuMemImportFromShareableHandle`, among others.
+/// Typed: `MemAllocationHandleType::FABRIC`.
 pub const CU_MEM_HANDLE_TYPE_FABRIC: CUmemAllocationHandleType = 8;
 
 /// From `cuda.h`.
+/// Typed: `MemHandleType::GENERIC`.
 pub const CU_MEM_HANDLE_TYPE_GENERIC: CUmemHandleType = 0;
 
 /// From `cuda.h`.
 /// Accepted in `handleType` of `cuMemExportToShareableHandle` and `cuMemPoolExportToShareableHandle`; in `shHandleType` of `cuMemImportFromShareableHandle`, among others.
+/// Typed: `MemAllocationHandleType::MAX`.
 pub const CU_MEM_HANDLE_TYPE_MAX: CUmemAllocationHandleType = 0x7FFFFFFF;
 
 /// From `cuda.h`.
 /// Accepted in `handleType` of `cuMemExportToShareableHandle` and `cuMemPoolExportToShareableHandle`; in `shHandleType` of `cuMemImportFromShareableHandle`, among others.
+/// Typed: `MemAllocationHandleType::NONE`.
 pub const CU_MEM_HANDLE_TYPE_NONE: CUmemAllocationHandleType = 0;
 
 /// From `cuda.h`.
 /// Accepted in `handleType` of `cuMemExportToShareableHandle` and `cuMemPoolExportToShareableHandle`; in `shHandleType` of `cuMemImportFromShareableHandle`, among others.
+/// Typed: `MemAllocationHandleType::POSIX_FILE_DESCRIPTOR`.
 pub const CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR: CUmemAllocationHandleType = 1;
 
 /// From `cuda.h`.
 /// Accepted in `handleType` of `cuMemExportToShareableHandle` and `cuMemPoolExportToShareableHandle`; in `shHandleType` of `cuMemImportFromShareableHandle`, among others.
+/// Typed: `MemAllocationHandleType::WIN32`.
 pub const CU_MEM_HANDLE_TYPE_WIN32: CUmemAllocationHandleType = 2;
 
 /// From `cuda.h`.
 /// Accepted in `handleType` of `cuMemExportToShareableHandle` and `cuMemPoolExportToShareableHandle`; in `shHandleType` of `cuMemImportFromShareableHandle`, among others.
+/// Typed: `MemAllocationHandleType::WIN32_KMT`.
 pub const CU_MEM_HANDLE_TYPE_WIN32_KMT: CUmemAllocationHandleType = 4;
 
 /// From `cuda.h`.
+/// Typed: `MemLocationType::DEVICE`.
 pub const CU_MEM_LOCATION_TYPE_DEVICE: CUmemLocationType = 1;
 
 /// From `cuda.h`.
+/// Typed: `MemLocationType::DEVICE_LOCALITY_DOMAIN`.
 pub const CU_MEM_LOCATION_TYPE_DEVICE_LOCALITY_DOMAIN: CUmemLocationType = 6;
 
 /// From `cuda.h`.
+/// Typed: `MemLocationType::HOST`.
 pub const CU_MEM_LOCATION_TYPE_HOST: CUmemLocationType = 2;
 
 /// From `cuda.h`.
+/// Typed: `MemLocationType::HOST_NUMA`.
 pub const CU_MEM_LOCATION_TYPE_HOST_NUMA: CUmemLocationType = 3;
 
 /// From `cuda.h`.
+/// Typed: `MemLocationType::HOST_NUMA_CURRENT`.
 pub const CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT: CUmemLocationType = 4;
 
 /// From `cuda.h`.
+/// Typed: `MemLocationType::INVALID`.
 pub const CU_MEM_LOCATION_TYPE_INVALID: CUmemLocationType = 0;
 
 /// From `cuda.h`.
+/// Typed: `MemLocationType::INVISIBLE`.
 pub const CU_MEM_LOCATION_TYPE_INVISIBLE: CUmemLocationType = 5;
 
 /// From `cuda.h`.
+/// Typed: `MemLocationType::MAX`.
 pub const CU_MEM_LOCATION_TYPE_MAX: CUmemLocationType = 0x7FFFFFFF;
 
 /// From `cuda.h`.
+/// Typed: `MemLocationType::NONE`.
 pub const CU_MEM_LOCATION_TYPE_NONE: CUmemLocationType = 0;
 
 /// From `cuda.h`.
+/// Typed: `MemOperationType::MAP`.
 pub const CU_MEM_OPERATION_TYPE_MAP: CUmemOperationType = 1;
 
 /// From `cuda.h`.
+/// Typed: `MemOperationType::UNMAP`.
 pub const CU_MEM_OPERATION_TYPE_UNMAP: CUmemOperationType = 2;
 
 /// From `cuda.h`.
+/// Typed: `MemPoolCreateUsage::HW_DECOMPRESS`.
 pub const CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS: c_ushort = 2;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuMemRangeGetAttribute`.
+/// Typed: `MemRangeAttribute::ACCESSED_BY`.
 pub const CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY: CUmem_range_attribute = 3;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuMemRangeGetAttribute`.
+/// Typed: `MemRangeAttribute::LAST_PREFETCH_LOCATION`.
 pub const CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION: CUmem_range_attribute = 4;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuMemRangeGetAttribute`.
+/// Typed: `MemRangeAttribute::LAST_PREFETCH_LOCATION_ID`.
 pub const CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID: CUmem_range_attribute = 8;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuMemRangeGetAttribute`.
+/// Typed: `MemRangeAttribute::LAST_PREFETCH_LOCATION_TYPE`.
 pub const CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE: CUmem_range_attribute = 7;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuMemRangeGetAttribute`.
+/// Typed: `MemRangeAttribute::PREFERRED_LOCATION`.
 pub const CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION: CUmem_range_attribute = 2;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuMemRangeGetAttribute`.
+/// Typed: `MemRangeAttribute::PREFERRED_LOCATION_ID`.
 pub const CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID: CUmem_range_attribute = 6;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuMemRangeGetAttribute`.
+/// Typed: `MemRangeAttribute::PREFERRED_LOCATION_TYPE`.
 pub const CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE: CUmem_range_attribute = 5;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuMemRangeGetAttribute`.
+/// Typed: `MemRangeAttribute::READ_MOSTLY`.
 pub const CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY: CUmem_range_attribute = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuMemGetHandleForAddressRange`.
+/// Typed: `MemRangeFlags::DMA_BUF_MAPPING_TYPE_PCIE`.
 pub const CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE: CUmemRangeFlags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `handleType` of `cuMemGetHandleForAddressRange`.
+/// Typed: `MemRangeHandleType::DMA_BUF_FD`.
 pub const CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD: CUmemRangeHandleType = 1;
 
 /// From `cuda.h`.
 /// Accepted in `handleType` of `cuMemGetHandleForAddressRange`.
+/// Typed: `MemRangeHandleType::MAX`.
 pub const CU_MEM_RANGE_HANDLE_TYPE_MAX: CUmemRangeHandleType = 0x7FFFFFFF;

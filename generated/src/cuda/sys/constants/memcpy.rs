@@ -3,31 +3,41 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Typed: `MemcpyFlags::DEFAULT`.
 pub const CU_MEMCPY_FLAG_DEFAULT: CUmemcpyFlags = 0;
 
 /// From `cuda.h`.
+/// Typed: `MemcpyFlags::PREFER_OVERLAP_WITH_COMPUTE`.
 pub const CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE: CUmemcpyFlags = 1;
 
 /// From `cuda.h`.
+/// Typed: `Memcpy3dOperandType::ARRAY`.
 pub const CU_MEMCPY_OPERAND_TYPE_ARRAY: CUmemcpy3DOperandType = 2;
 
 /// From `cuda.h`.
+/// Typed: `Memcpy3dOperandType::MAX`.
 pub const CU_MEMCPY_OPERAND_TYPE_MAX: CUmemcpy3DOperandType = 0x7FFFFFFF;
 
 /// From `cuda.h`.
+/// Typed: `Memcpy3dOperandType::POINTER`.
 pub const CU_MEMCPY_OPERAND_TYPE_POINTER: CUmemcpy3DOperandType = 1;
 
 /// From `cuda.h`.
+/// Typed: `MemcpySrcAccessOrder::ANY`.
 pub const CU_MEMCPY_SRC_ACCESS_ORDER_ANY: CUmemcpySrcAccessOrder = 3;
 
 /// From `cuda.h`.
+/// Typed: `MemcpySrcAccessOrder::DURING_API_CALL`.
 pub const CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL: CUmemcpySrcAccessOrder = 2;
 
 /// From `cuda.h`.
+/// Typed: `MemcpySrcAccessOrder::INVALID`.
 pub const CU_MEMCPY_SRC_ACCESS_ORDER_INVALID: CUmemcpySrcAccessOrder = 0;
 
 /// From `cuda.h`.
+/// Typed: `MemcpySrcAccessOrder::MAX`.
 pub const CU_MEMCPY_SRC_ACCESS_ORDER_MAX: CUmemcpySrcAccessOrder = 0x7FFFFFFF;
 
 /// From `cuda.h`.
+/// Typed: `MemcpySrcAccessOrder::STREAM`.
 pub const CU_MEMCPY_SRC_ACCESS_ORDER_STREAM: CUmemcpySrcAccessOrder = 1;

@@ -3,7 +3,9 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Typed: `ModuleLoadingMode::EAGER_LOADING`.
 pub const CU_MODULE_EAGER_LOADING: CUmoduleLoadingMode = 1;
 
 /// From `cuda.h`.
+/// Typed: `ModuleLoadingMode::LAZY_LOADING`.
 pub const CU_MODULE_LAZY_LOADING: CUmoduleLoadingMode = 2;

@@ -4,8 +4,10 @@ use super::super::types::*;
 
 /// From `cuda.h`.
 /// Accepted in `option` of `cuMulticastGetGranularity`.
+/// Typed: `MulticastGranularityFlags::MINIMUM`.
 pub const CU_MULTICAST_GRANULARITY_MINIMUM: CUmulticastGranularity_flags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `option` of `cuMulticastGetGranularity`.
+/// Typed: `MulticastGranularityFlags::RECOMMENDED`.
 pub const CU_MULTICAST_GRANULARITY_RECOMMENDED: CUmulticastGranularity_flags = 1;

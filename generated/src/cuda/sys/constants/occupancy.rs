@@ -4,8 +4,10 @@ use super::super::types::*;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags` and `cuOccupancyMaxPotentialBlockSizeWithFlags`.
+/// Typed: `OccupancyFlags::DEFAULT`.
 pub const CU_OCCUPANCY_DEFAULT: CUoccupancy_flags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags` and `cuOccupancyMaxPotentialBlockSizeWithFlags`.
+/// Typed: `OccupancyFlags::DISABLE_CACHING_OVERRIDE`.
 pub const CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE: CUoccupancy_flags = 1;

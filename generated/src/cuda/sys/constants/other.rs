@@ -3,418 +3,527 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Typed: `CigDataType::D3D12_COMMAND_QUEUE`.
 pub const CIG_DATA_TYPE_D3D12_COMMAND_QUEUE: CUcigDataType = 1;
 
 /// From `cuda.h`.
+/// Typed: `CigDataType::NV_BLOB`.
 pub const CIG_DATA_TYPE_NV_BLOB: CUcigDataType = 2;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuLaunchCooperativeKernelMultiDevice`.
+/// Typed: `MultiDeviceLaunchFlags::NO_POST_LAUNCH_SYNC`.
 pub const CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC: c_uint = 2;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuLaunchCooperativeKernelMultiDevice`.
+/// Typed: `MultiDeviceLaunchFlags::NO_PRE_LAUNCH_SYNC`.
 pub const CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC: c_uint = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuDeviceGetNvSciSyncAttributes`.
+/// Typed: `NvSciSyncFlags::SIGNAL`.
 pub const CUDA_NVSCISYNC_ATTR_SIGNAL: c_int = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuDeviceGetNvSciSyncAttributes`.
+/// Typed: `NvSciSyncFlags::WAIT`.
 pub const CUDA_NVSCISYNC_ATTR_WAIT: c_int = 2;
 
 /// From `cuda.h`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
+/// Typed: `Error::SUCCESS`.
 pub const CUDA_SUCCESS: CUresult = 0;
 
 /// From `cuda.h`.
 pub const CUDA_VERSION: c_int = 0x32FA;
 
 /// From `cuda.h`.
+/// Typed: `AccessProperty::NORMAL`.
 pub const CU_ACCESS_PROPERTY_NORMAL: CUaccessProperty = 0;
 
 /// From `cuda.h`.
+/// Typed: `AccessProperty::PERSISTING`.
 pub const CU_ACCESS_PROPERTY_PERSISTING: CUaccessProperty = 2;
 
 /// From `cuda.h`.
+/// Typed: `AccessProperty::STREAMING`.
 pub const CU_ACCESS_PROPERTY_STREAMING: CUaccessProperty = 1;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::AYUV`.
 pub const CU_AD_FORMAT_AYUV: CUarray_format = 0xA8;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC1_UNORM`.
 pub const CU_AD_FORMAT_BC1_UNORM: CUarray_format = 0x91;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC1_UNORM_SRGB`.
 pub const CU_AD_FORMAT_BC1_UNORM_SRGB: CUarray_format = 0x92;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC2_UNORM`.
 pub const CU_AD_FORMAT_BC2_UNORM: CUarray_format = 0x93;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC2_UNORM_SRGB`.
 pub const CU_AD_FORMAT_BC2_UNORM_SRGB: CUarray_format = 0x94;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC3_UNORM`.
 pub const CU_AD_FORMAT_BC3_UNORM: CUarray_format = 0x95;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC3_UNORM_SRGB`.
 pub const CU_AD_FORMAT_BC3_UNORM_SRGB: CUarray_format = 0x96;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC4_SNORM`.
 pub const CU_AD_FORMAT_BC4_SNORM: CUarray_format = 0x98;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC4_UNORM`.
 pub const CU_AD_FORMAT_BC4_UNORM: CUarray_format = 0x97;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC5_SNORM`.
 pub const CU_AD_FORMAT_BC5_SNORM: CUarray_format = 0x9A;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC5_UNORM`.
 pub const CU_AD_FORMAT_BC5_UNORM: CUarray_format = 0x99;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC6H_SF16`.
 pub const CU_AD_FORMAT_BC6H_SF16: CUarray_format = 0x9C;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC6H_UF16`.
 pub const CU_AD_FORMAT_BC6H_UF16: CUarray_format = 0x9B;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC7_UNORM`.
 pub const CU_AD_FORMAT_BC7_UNORM: CUarray_format = 0x9D;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::BC7_UNORM_SRGB`.
 pub const CU_AD_FORMAT_BC7_UNORM_SRGB: CUarray_format = 0x9E;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::FLOAT`.
 pub const CU_AD_FORMAT_FLOAT: CUarray_format = 0x20;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::HALF`.
 pub const CU_AD_FORMAT_HALF: CUarray_format = 0x10;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::MAX`.
 pub const CU_AD_FORMAT_MAX: CUarray_format = 0x7FFFFFFF;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::NV12`.
 pub const CU_AD_FORMAT_NV12: CUarray_format = 0xB0;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::NV16`.
 pub const CU_AD_FORMAT_NV16: CUarray_format = 0xA2;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::P010`.
 pub const CU_AD_FORMAT_P010: CUarray_format = 0x9F;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::P016`.
 pub const CU_AD_FORMAT_P016: CUarray_format = 0xA1;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::P210`.
 pub const CU_AD_FORMAT_P210: CUarray_format = 0xA3;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::P216`.
 pub const CU_AD_FORMAT_P216: CUarray_format = 0xA4;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::SIGNED_INT16`.
 pub const CU_AD_FORMAT_SIGNED_INT16: CUarray_format = 9;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::SIGNED_INT32`.
 pub const CU_AD_FORMAT_SIGNED_INT32: CUarray_format = 0xA;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::SIGNED_INT8`.
 pub const CU_AD_FORMAT_SIGNED_INT8: CUarray_format = 8;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::SNORM_INT16X1`.
 pub const CU_AD_FORMAT_SNORM_INT16X1: CUarray_format = 0xC9;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::SNORM_INT16X2`.
 pub const CU_AD_FORMAT_SNORM_INT16X2: CUarray_format = 0xCA;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::SNORM_INT16X4`.
 pub const CU_AD_FORMAT_SNORM_INT16X4: CUarray_format = 0xCB;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::SNORM_INT8X1`.
 pub const CU_AD_FORMAT_SNORM_INT8X1: CUarray_format = 0xC6;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::SNORM_INT8X2`.
 pub const CU_AD_FORMAT_SNORM_INT8X2: CUarray_format = 0xC7;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::SNORM_INT8X4`.
 pub const CU_AD_FORMAT_SNORM_INT8X4: CUarray_format = 0xC8;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT16_PLANAR_420`.
 pub const CU_AD_FORMAT_UINT16_PLANAR_420: CUarray_format = 0x5A;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT16_PLANAR_422`.
 pub const CU_AD_FORMAT_UINT16_PLANAR_422: CUarray_format = 0x5C;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT16_PLANAR_444`.
 pub const CU_AD_FORMAT_UINT16_PLANAR_444: CUarray_format = 0x5E;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT16_SEMIPLANAR_420`.
 pub const CU_AD_FORMAT_UINT16_SEMIPLANAR_420: CUarray_format = 0x54;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT16_SEMIPLANAR_422`.
 pub const CU_AD_FORMAT_UINT16_SEMIPLANAR_422: CUarray_format = 0x56;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT16_SEMIPLANAR_444`.
 pub const CU_AD_FORMAT_UINT16_SEMIPLANAR_444: CUarray_format = 0x58;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT8_PACKED_422`.
 pub const CU_AD_FORMAT_UINT8_PACKED_422: CUarray_format = 0x51;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT8_PACKED_444`.
 pub const CU_AD_FORMAT_UINT8_PACKED_444: CUarray_format = 0x52;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT8_PLANAR_420`.
 pub const CU_AD_FORMAT_UINT8_PLANAR_420: CUarray_format = 0x59;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT8_PLANAR_422`.
 pub const CU_AD_FORMAT_UINT8_PLANAR_422: CUarray_format = 0x5B;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT8_PLANAR_444`.
 pub const CU_AD_FORMAT_UINT8_PLANAR_444: CUarray_format = 0x5D;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT8_SEMIPLANAR_420`.
 pub const CU_AD_FORMAT_UINT8_SEMIPLANAR_420: CUarray_format = 0x53;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT8_SEMIPLANAR_422`.
 pub const CU_AD_FORMAT_UINT8_SEMIPLANAR_422: CUarray_format = 0x55;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UINT8_SEMIPLANAR_444`.
 pub const CU_AD_FORMAT_UINT8_SEMIPLANAR_444: CUarray_format = 0x57;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UNORM_INT16X1`.
 pub const CU_AD_FORMAT_UNORM_INT16X1: CUarray_format = 0xC3;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UNORM_INT16X2`.
 pub const CU_AD_FORMAT_UNORM_INT16X2: CUarray_format = 0xC4;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UNORM_INT16X4`.
 pub const CU_AD_FORMAT_UNORM_INT16X4: CUarray_format = 0xC5;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UNORM_INT8X1`.
 pub const CU_AD_FORMAT_UNORM_INT8X1: CUarray_format = 0xC0;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UNORM_INT8X2`.
 pub const CU_AD_FORMAT_UNORM_INT8X2: CUarray_format = 0xC1;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UNORM_INT8X4`.
 pub const CU_AD_FORMAT_UNORM_INT8X4: CUarray_format = 0xC2;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UNORM_INT_101010_2`.
 pub const CU_AD_FORMAT_UNORM_INT_101010_2: CUarray_format = 0x50;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UNSIGNED_INT16`.
 pub const CU_AD_FORMAT_UNSIGNED_INT16: CUarray_format = 2;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UNSIGNED_INT32`.
 pub const CU_AD_FORMAT_UNSIGNED_INT32: CUarray_format = 3;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::UNSIGNED_INT8`.
 pub const CU_AD_FORMAT_UNSIGNED_INT8: CUarray_format = 1;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::Y210`.
 pub const CU_AD_FORMAT_Y210: CUarray_format = 0xA6;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::Y216`.
 pub const CU_AD_FORMAT_Y216: CUarray_format = 0xA7;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::Y410`.
 pub const CU_AD_FORMAT_Y410: CUarray_format = 0xA9;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::Y416`.
 pub const CU_AD_FORMAT_Y416: CUarray_format = 0xB1;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::Y444_PLANAR10`.
 pub const CU_AD_FORMAT_Y444_PLANAR10: CUarray_format = 0xB3;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::Y444_PLANAR8`.
 pub const CU_AD_FORMAT_Y444_PLANAR8: CUarray_format = 0xB2;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::YUV444_16BIT_SEMIPLANAR`.
 pub const CU_AD_FORMAT_YUV444_16bit_SemiPlanar: CUarray_format = 0xB5;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::YUV444_8BIT_SEMIPLANAR`.
 pub const CU_AD_FORMAT_YUV444_8bit_SemiPlanar: CUarray_format = 0xB4;
 
 /// From `cuda.h`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
+/// Typed: `ArrayFormat::YUY2`.
 pub const CU_AD_FORMAT_YUY2: CUarray_format = 0xA5;
 
 /// From `cuda.h`.
+/// Typed: `AsyncNotificationType::OVER_BUDGET`.
 pub const CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET: CUasyncNotificationType = 1;
 
 /// From `cuda.h`.
+/// Typed: `AtomicOperationCapability::REDUCTION`.
 pub const CU_ATOMIC_CAPABILITY_REDUCTION: CUatomicOperationCapability = 4;
 
 /// From `cuda.h`.
+/// Typed: `AtomicOperationCapability::SCALAR_128`.
 pub const CU_ATOMIC_CAPABILITY_SCALAR_128: CUatomicOperationCapability = 0x20;
 
 /// From `cuda.h`.
+/// Typed: `AtomicOperationCapability::SCALAR_32`.
 pub const CU_ATOMIC_CAPABILITY_SCALAR_32: CUatomicOperationCapability = 8;
 
 /// From `cuda.h`.
+/// Typed: `AtomicOperationCapability::SCALAR_64`.
 pub const CU_ATOMIC_CAPABILITY_SCALAR_64: CUatomicOperationCapability = 0x10;
 
 /// From `cuda.h`.
+/// Typed: `AtomicOperationCapability::SIGNED`.
 pub const CU_ATOMIC_CAPABILITY_SIGNED: CUatomicOperationCapability = 1;
 
 /// From `cuda.h`.
+/// Typed: `AtomicOperationCapability::UNSIGNED`.
 pub const CU_ATOMIC_CAPABILITY_UNSIGNED: CUatomicOperationCapability = 2;
 
 /// From `cuda.h`.
+/// Typed: `AtomicOperationCapability::VECTOR_32X4`.
 pub const CU_ATOMIC_CAPABILITY_VECTOR_32x4: CUatomicOperationCapability = 0x40;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::AND`.
 pub const CU_ATOMIC_OPERATION_AND: CUatomicOperation = 5;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::CAS`.
 pub const CU_ATOMIC_OPERATION_CAS: CUatomicOperation = 9;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::EXCHANGE`.
 pub const CU_ATOMIC_OPERATION_EXCHANGE: CUatomicOperation = 8;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::FLOAT_ADD`.
 pub const CU_ATOMIC_OPERATION_FLOAT_ADD: CUatomicOperation = 0xA;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::FLOAT_MAX`.
 pub const CU_ATOMIC_OPERATION_FLOAT_MAX: CUatomicOperation = 0xC;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::FLOAT_MIN`.
 pub const CU_ATOMIC_OPERATION_FLOAT_MIN: CUatomicOperation = 0xB;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::INTEGER_ADD`.
 pub const CU_ATOMIC_OPERATION_INTEGER_ADD: CUatomicOperation = 0;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::INTEGER_DECREMENT`.
 pub const CU_ATOMIC_OPERATION_INTEGER_DECREMENT: CUatomicOperation = 4;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::INTEGER_INCREMENT`.
 pub const CU_ATOMIC_OPERATION_INTEGER_INCREMENT: CUatomicOperation = 3;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::INTEGER_MAX`.
 pub const CU_ATOMIC_OPERATION_INTEGER_MAX: CUatomicOperation = 2;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::INTEGER_MIN`.
 pub const CU_ATOMIC_OPERATION_INTEGER_MIN: CUatomicOperation = 1;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::MAX`.
 pub const CU_ATOMIC_OPERATION_MAX: CUatomicOperation = 0xD;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::OR`.
 pub const CU_ATOMIC_OPERATION_OR: CUatomicOperation = 6;
 
 /// From `cuda.h`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
+/// Typed: `AtomicOperation::XOR`.
 pub const CU_ATOMIC_OPERATION_XOR: CUatomicOperation = 7;
 
 /// From `cuda.h`.
+/// Typed: `CliqueType::MULTICAST_LOGICAL_ENDPOINT`.
 pub const CU_CLIQUE_TYPE_MULTICAST_LOGICAL_ENDPOINT: CUcliqueType = 3;
 
 /// From `cuda.h`.
+/// Typed: `CliqueType::MULTICAST_POINTER`.
 pub const CU_CLIQUE_TYPE_MULTICAST_POINTER: CUcliqueType = 1;
 
 /// From `cuda.h`.
+/// Typed: `CliqueType::UNICAST_LOGICAL_ENDPOINT`.
 pub const CU_CLIQUE_TYPE_UNICAST_LOGICAL_ENDPOINT: CUcliqueType = 2;
 
 /// From `cuda.h`.
+/// Typed: `CliqueType::UNICAST_POINTER`.
 pub const CU_CLIQUE_TYPE_UNICAST_POINTER: CUcliqueType = 0;
 
 /// From `cuda.h`.
+/// Typed: `ClusterSchedulingPolicy::DEFAULT`.
 pub const CU_CLUSTER_SCHEDULING_POLICY_DEFAULT: CUclusterSchedulingPolicy = 0;
 
 /// From `cuda.h`.
+/// Typed: `ClusterSchedulingPolicy::LOAD_BALANCING`.
 pub const CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING: CUclusterSchedulingPolicy = 2;
 
 /// From `cuda.h`.
+/// Typed: `ClusterSchedulingPolicy::RUBIN_DSMEM_LOCALITY`.
 pub const CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY: CUclusterSchedulingPolicy = 3;
 
 /// From `cuda.h`.
+/// Typed: `ClusterSchedulingPolicy::SPREAD`.
 pub const CU_CLUSTER_SCHEDULING_POLICY_SPREAD: CUclusterSchedulingPolicy = 1;
 
 /// From `cuda.h`.
+/// Typed: `ComputeMode::DEFAULT`.
 pub const CU_COMPUTEMODE_DEFAULT: CUcomputemode = 0;
 
 /// From `cuda.h`.
+/// Typed: `ComputeMode::EXCLUSIVE_PROCESS`.
 pub const CU_COMPUTEMODE_EXCLUSIVE_PROCESS: CUcomputemode = 3;
 
 /// From `cuda.h`.
+/// Typed: `ComputeMode::PROHIBITED`.
 pub const CU_COMPUTEMODE_PROHIBITED: CUcomputemode = 2;
 
 /// From `cuda.h`.
@@ -424,141 +533,180 @@ pub const CU_COMPUTE_ACCELERATED_TARGET_BASE: c_uint = 0x10000;
 pub const CU_COMPUTE_FAMILY_TARGET_BASE: c_uint = 0x20000;
 
 /// From `cuda.h`.
+/// Typed: `ArrayCubemapFace::NEGATIVE_X`.
 pub const CU_CUBEMAP_FACE_NEGATIVE_X: CUarray_cubemap_face = 1;
 
 /// From `cuda.h`.
+/// Typed: `ArrayCubemapFace::NEGATIVE_Y`.
 pub const CU_CUBEMAP_FACE_NEGATIVE_Y: CUarray_cubemap_face = 3;
 
 /// From `cuda.h`.
+/// Typed: `ArrayCubemapFace::NEGATIVE_Z`.
 pub const CU_CUBEMAP_FACE_NEGATIVE_Z: CUarray_cubemap_face = 5;
 
 /// From `cuda.h`.
+/// Typed: `ArrayCubemapFace::POSITIVE_X`.
 pub const CU_CUBEMAP_FACE_POSITIVE_X: CUarray_cubemap_face = 0;
 
 /// From `cuda.h`.
+/// Typed: `ArrayCubemapFace::POSITIVE_Y`.
 pub const CU_CUBEMAP_FACE_POSITIVE_Y: CUarray_cubemap_face = 2;
 
 /// From `cuda.h`.
+/// Typed: `ArrayCubemapFace::POSITIVE_Z`.
 pub const CU_CUBEMAP_FACE_POSITIVE_Z: CUarray_cubemap_face = 4;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuCtxGetDevResource`, `cuDeviceGetDevResource` and `cuGreenCtxGetDevResource`, among others.
+/// Typed: `DevResourceType::INVALID`.
 pub const CU_DEV_RESOURCE_TYPE_INVALID: CUdevResourceType = 0;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuCtxGetDevResource`, `cuDeviceGetDevResource` and `cuGreenCtxGetDevResource`, among others.
+/// Typed: `DevResourceType::SM`.
 pub const CU_DEV_RESOURCE_TYPE_SM: CUdevResourceType = 1;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuCtxGetDevResource`, `cuDeviceGetDevResource` and `cuGreenCtxGetDevResource`, among others.
+/// Typed: `DevResourceType::WORKQUEUE`.
 pub const CU_DEV_RESOURCE_TYPE_WORKQUEUE: CUdevResourceType = 0x2710;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuCtxGetDevResource`, `cuDeviceGetDevResource` and `cuGreenCtxGetDevResource`, among others.
+/// Typed: `DevResourceType::WORKQUEUE_CONFIG`.
 pub const CU_DEV_RESOURCE_TYPE_WORKQUEUE_CONFIG: CUdevResourceType = 0x3E8;
 
 /// From `cuda.h`.
+/// Typed: `DevSmResourceGroupFlags::BACKFILL`.
 pub const CU_DEV_SM_RESOURCE_GROUP_BACKFILL: CUdevSmResourceGroup_flags = 1;
 
 /// From `cuda.h`.
+/// Typed: `DevSmResourceGroupFlags::DEFAULT`.
 pub const CU_DEV_SM_RESOURCE_GROUP_DEFAULT: CUdevSmResourceGroup_flags = 0;
 
 /// From `cuda.h`.
+/// Typed: `DevSmResourceGroupFlags::LOCALITY_DOMAIN_ID`.
 pub const CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID: CUdevSmResourceGroup_flags = 2;
 
 /// From `cuda.h`.
 pub const CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID_ANY: c_uint = 0xFFFFFFFF;
 
 /// From `cuda.h`.
+/// Typed: `DevSmResourceGroupFlags::LOCALITY_DOMAIN_SUPPLEMENTAL_SMS`.
 pub const CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS: CUdevSmResourceGroup_flags = 4;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuDevSmResourceSplitByCount`.
+/// Typed: `DevSmResourceSplitByCountFlags::IGNORE_SM_COSCHEDULING`.
 pub const CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING: CUdevSmResourceSplitByCount_flags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuDevSmResourceSplitByCount`.
+/// Typed: `DevSmResourceSplitByCountFlags::MAX_POTENTIAL_CLUSTER_SIZE`.
 pub const CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE: CUdevSmResourceSplitByCount_flags = 2;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuCtxGetExecAffinity` and `cuDeviceGetExecAffinitySupport`.
+/// Typed: `ExecAffinityType::MAX`.
 pub const CU_EXEC_AFFINITY_TYPE_MAX: CUexecAffinityType = 1;
 
 /// From `cuda.h`.
 /// Accepted in `type` of `cuCtxGetExecAffinity` and `cuDeviceGetExecAffinitySupport`.
+/// Typed: `ExecAffinityType::SM_COUNT`.
 pub const CU_EXEC_AFFINITY_TYPE_SM_COUNT: CUexecAffinityType = 0;
 
 /// From `cuda.h`.
+/// Typed: `FabricCpyOperandType::LOGICAL_ENDPOINT`.
 pub const CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT: CUfabricCpyOperandType = 2;
 
 /// From `cuda.h`.
+/// Typed: `FabricCpyOperandType::MAX`.
 pub const CU_FABRIC_COPY_OPERAND_TYPE_MAX: CUfabricCpyOperandType = 0x7FFFFFFF;
 
 /// From `cuda.h`.
+/// Typed: `FabricCpyOperandType::POINTER`.
 pub const CU_FABRIC_COPY_OPERAND_TYPE_POINTER: CUfabricCpyOperandType = 1;
 
 /// From `cuda.h`.
+/// Typed: `FlushGpuDirectRdmaWritesOptions::HOST`.
 pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST: CUflushGPUDirectRDMAWritesOptions = 1;
 
 /// From `cuda.h`.
+/// Typed: `FlushGpuDirectRdmaWritesOptions::MEMOPS`.
 pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_MEMOPS: CUflushGPUDirectRDMAWritesOptions = 2;
 
 /// From `cuda.h`.
 /// Accepted in `target` of `cuFlushGPUDirectRDMAWrites`.
+/// Typed: `FlushGpuDirectRdmaWritesTarget::CURRENT_CTX`.
 pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX: CUflushGPUDirectRDMAWritesTarget = 0;
 
 /// From `cuda.h`.
 /// Accepted in `scope` of `cuFlushGPUDirectRDMAWrites`.
+/// Typed: `FlushGpuDirectRdmaWritesScope::TO_ALL_DEVICES`.
 pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES: CUflushGPUDirectRDMAWritesScope = 0xC8;
 
 /// From `cuda.h`.
 /// Accepted in `scope` of `cuFlushGPUDirectRDMAWrites`.
+/// Typed: `FlushGpuDirectRdmaWritesScope::TO_OWNER`.
 pub const CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER: CUflushGPUDirectRDMAWritesScope = 0x64;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGetProcAddress`.
+/// Typed: `DriverProcAddressFlags::DEFAULT`.
 pub const CU_GET_PROC_ADDRESS_DEFAULT: CUdriverProcAddress_flags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGetProcAddress`.
+/// Typed: `DriverProcAddressFlags::LEGACY_STREAM`.
 pub const CU_GET_PROC_ADDRESS_LEGACY_STREAM: CUdriverProcAddress_flags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGetProcAddress`.
+/// Typed: `DriverProcAddressFlags::PER_THREAD_DEFAULT_STREAM`.
 pub const CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM: CUdriverProcAddress_flags = 2;
 
 /// From `cuda.h`.
+/// Typed: `DriverProcAddressQueryResult::SUCCESS`.
 pub const CU_GET_PROC_ADDRESS_SUCCESS: CUdriverProcAddressQueryResult = 0;
 
 /// From `cuda.h`.
+/// Typed: `DriverProcAddressQueryResult::SYMBOL_NOT_FOUND`.
 pub const CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND: CUdriverProcAddressQueryResult = 1;
 
 /// From `cuda.h`.
+/// Typed: `DriverProcAddressQueryResult::VERSION_NOT_SUFFICIENT`.
 pub const CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT: CUdriverProcAddressQueryResult = 2;
 
 /// From `cuda.h`.
+/// Typed: `GpuDirectRdmaWritesOrdering::ALL_DEVICES`.
 pub const CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES: CUGPUDirectRDMAWritesOrdering = 0xC8;
 
 /// From `cuda.h`.
+/// Typed: `GpuDirectRdmaWritesOrdering::NONE`.
 pub const CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE: CUGPUDirectRDMAWritesOrdering = 0;
 
 /// From `cuda.h`.
+/// Typed: `GpuDirectRdmaWritesOrdering::OWNER`.
 pub const CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER: CUGPUDirectRDMAWritesOrdering = 0x64;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGreenCtxCreate`.
+/// Typed: `GreenContextFlags::DEFAULT_STREAM`.
 pub const CU_GREEN_CTX_DEFAULT_STREAM: CUgreenCtxCreate_flags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGreenCtxCreate`.
+/// Typed: `GreenContextFlags::NONE`.
 pub const CU_GREEN_CTX_NONE: CUgreenCtxCreate_flags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `syncMode` of `cuLaunchHostFunc_v2`.
+/// Typed: `HostTaskSyncMode::BLOCKING`.
 pub const CU_HOST_TASK_BLOCKING: CUhostTaskSyncMode = 0;
 
 /// From `cuda.h`.
 /// Accepted in `syncMode` of `cuLaunchHostFunc_v2`.
+/// Typed: `HostTaskSyncMode::SPINWAIT`.
 pub const CU_HOST_TASK_SPINWAIT: CUhostTaskSyncMode = 1;
 
 /// From `cuda.h`.
@@ -566,60 +714,75 @@ pub const CU_IPC_HANDLE_SIZE: usize = 0x40;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuIpcOpenMemHandle`.
+/// Typed: `IpcMemFlags::LAZY_ENABLE_PEER_ACCESS`.
 pub const CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS: CUipcMem_flags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `limit` of `cuCtxGetLimit` and `cuCtxSetLimit`.
+/// Typed: `Limit::CIG_ENABLED`.
 pub const CU_LIMIT_CIG_ENABLED: CUlimit = 8;
 
 /// From `cuda.h`.
 /// Accepted in `limit` of `cuCtxGetLimit` and `cuCtxSetLimit`.
+/// Typed: `Limit::CIG_SHMEM_FALLBACK_ENABLED`.
 pub const CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED: CUlimit = 9;
 
 /// From `cuda.h`.
 /// Accepted in `limit` of `cuCtxGetLimit` and `cuCtxSetLimit`.
+/// Typed: `Limit::DEV_RUNTIME_PENDING_LAUNCH_COUNT`.
 pub const CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT: CUlimit = 4;
 
 /// From `cuda.h`.
 /// Accepted in `limit` of `cuCtxGetLimit` and `cuCtxSetLimit`.
+/// Typed: `Limit::DEV_RUNTIME_SYNC_DEPTH`.
 pub const CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH: CUlimit = 3;
 
 /// From `cuda.h`.
 /// Accepted in `limit` of `cuCtxGetLimit` and `cuCtxSetLimit`.
+/// Typed: `Limit::MALLOC_HEAP_SIZE`.
 pub const CU_LIMIT_MALLOC_HEAP_SIZE: CUlimit = 2;
 
 /// From `cuda.h`.
 /// Accepted in `limit` of `cuCtxGetLimit` and `cuCtxSetLimit`.
+/// Typed: `Limit::MAX`.
 pub const CU_LIMIT_MAX: CUlimit = 0xB;
 
 /// From `cuda.h`.
 /// Accepted in `limit` of `cuCtxGetLimit` and `cuCtxSetLimit`.
+/// Typed: `Limit::MAX_L2_FETCH_GRANULARITY`.
 pub const CU_LIMIT_MAX_L2_FETCH_GRANULARITY: CUlimit = 5;
 
 /// From `cuda.h`.
 /// Accepted in `limit` of `cuCtxGetLimit` and `cuCtxSetLimit`.
+/// Typed: `Limit::PERSISTING_L2_CACHE_SIZE`.
 pub const CU_LIMIT_PERSISTING_L2_CACHE_SIZE: CUlimit = 6;
 
 /// From `cuda.h`.
 /// Accepted in `limit` of `cuCtxGetLimit` and `cuCtxSetLimit`.
+/// Typed: `Limit::PER_BLOCK_MEMORY_SIZE`.
 pub const CU_LIMIT_PER_BLOCK_MEMORY_SIZE: CUlimit = 0xA;
 
 /// From `cuda.h`.
 /// Accepted in `limit` of `cuCtxGetLimit` and `cuCtxSetLimit`.
+/// Typed: `Limit::PRINTF_FIFO_SIZE`.
 pub const CU_LIMIT_PRINTF_FIFO_SIZE: CUlimit = 1;
 
 /// From `cuda.h`.
 /// Accepted in `limit` of `cuCtxGetLimit` and `cuCtxSetLimit`.
+/// Typed: `Limit::SHMEM_SIZE`.
 pub const CU_LIMIT_SHMEM_SIZE: CUlimit = 7;
 
 /// From `cuda.h`.
 /// Accepted in `limit` of `cuCtxGetLimit` and `cuCtxSetLimit`.
+/// Typed: `Limit::STACK_SIZE`.
 pub const CU_LIMIT_STACK_SIZE: CUlimit = 0;
 
 /// From `cuda.h`.
+/// Typed: `LogLevel::ERROR`.
 pub const CU_LOG_LEVEL_ERROR: CUlogLevel = 0;
 
 /// From `cuda.h`.
+/// Typed: `LogLevel::WARNING`.
 pub const CU_LOG_LEVEL_WARNING: CUlogLevel = 1;
 
 /// From `cuda.h`.
@@ -627,467 +790,610 @@ pub const CU_PARAM_TR_DEFAULT: c_int = -1;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::ACCESS_FLAGS`.
 pub const CU_POINTER_ATTRIBUTE_ACCESS_FLAGS: CUpointer_attribute = 0x10;
 
 /// From `cuda.h`.
+/// Typed: `PointerAttributeAccessFlags::NONE`.
 pub const CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE: CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS = 0;
 
 /// From `cuda.h`.
+/// Typed: `PointerAttributeAccessFlags::READ`.
 pub const CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ: CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS = 1;
 
 /// From `cuda.h`.
+/// Typed: `PointerAttributeAccessFlags::READWRITE`.
 pub const CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE: CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS = 3;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::ALLOWED_HANDLE_TYPES`.
 pub const CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES: CUpointer_attribute = 0xE;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::BUFFER_ID`.
 pub const CU_POINTER_ATTRIBUTE_BUFFER_ID: CUpointer_attribute = 7;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::CONTEXT`.
 pub const CU_POINTER_ATTRIBUTE_CONTEXT: CUpointer_attribute = 1;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::DEVICE_ORDINAL`.
 pub const CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: CUpointer_attribute = 9;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::DEVICE_POINTER`.
 pub const CU_POINTER_ATTRIBUTE_DEVICE_POINTER: CUpointer_attribute = 3;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::HOST_POINTER`.
 pub const CU_POINTER_ATTRIBUTE_HOST_POINTER: CUpointer_attribute = 4;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::IS_GPU_DIRECT_RDMA_CAPABLE`.
 pub const CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE: CUpointer_attribute = 0xF;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::IS_HW_DECOMPRESS_CAPABLE`.
 pub const CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE: CUpointer_attribute = 0x15;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::IS_LEGACY_CUDA_IPC_CAPABLE`.
 pub const CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE: CUpointer_attribute = 0xA;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::IS_MANAGED`.
 pub const CU_POINTER_ATTRIBUTE_IS_MANAGED: CUpointer_attribute = 8;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::LOCALITY_DOMAIN_ORDINAL`.
 pub const CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL: CUpointer_attribute = 0x16;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::MAPPED`.
 pub const CU_POINTER_ATTRIBUTE_MAPPED: CUpointer_attribute = 0xD;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::MAPPING_BASE_ADDR`.
 pub const CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR: CUpointer_attribute = 0x13;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::MAPPING_SIZE`.
 pub const CU_POINTER_ATTRIBUTE_MAPPING_SIZE: CUpointer_attribute = 0x12;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::MEMORY_BLOCK_ID`.
 pub const CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID: CUpointer_attribute = 0x14;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::MEMORY_TYPE`.
 pub const CU_POINTER_ATTRIBUTE_MEMORY_TYPE: CUpointer_attribute = 2;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::MEMPOOL_HANDLE`.
 pub const CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: CUpointer_attribute = 0x11;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::P2P_TOKENS`.
 pub const CU_POINTER_ATTRIBUTE_P2P_TOKENS: CUpointer_attribute = 5;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::RANGE_SIZE`.
 pub const CU_POINTER_ATTRIBUTE_RANGE_SIZE: CUpointer_attribute = 0xC;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::RANGE_START_ADDR`.
 pub const CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: CUpointer_attribute = 0xB;
 
 /// From `cuda.h`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
+/// Typed: `PointerAttribute::SYNC_MEMOPS`.
 pub const CU_POINTER_ATTRIBUTE_SYNC_MEMOPS: CUpointer_attribute = 6;
 
 /// From `cuda.h`.
+/// Typed: `JitFallback::PREFER_BINARY`.
 pub const CU_PREFER_BINARY: CUjit_fallback = 1;
 
 /// From `cuda.h`.
+/// Typed: `JitFallback::PREFER_PTX`.
 pub const CU_PREFER_PTX: CUjit_fallback = 0;
 
 /// From `cuda.h`.
+/// Typed: `ProcessState::CHECKPOINTED`.
 pub const CU_PROCESS_STATE_CHECKPOINTED: CUprocessState = 2;
 
 /// From `cuda.h`.
+/// Typed: `ProcessState::CHECKPOINTING`.
 pub const CU_PROCESS_STATE_CHECKPOINTING: CUprocessState = 4;
 
 /// From `cuda.h`.
+/// Typed: `ProcessState::FAILED`.
 pub const CU_PROCESS_STATE_FAILED: CUprocessState = 3;
 
 /// From `cuda.h`.
+/// Typed: `ProcessState::LOCKED`.
 pub const CU_PROCESS_STATE_LOCKED: CUprocessState = 1;
 
 /// From `cuda.h`.
+/// Typed: `ProcessState::RESTORING`.
 pub const CU_PROCESS_STATE_RESTORING: CUprocessState = 5;
 
 /// From `cuda.h`.
+/// Typed: `ProcessState::RUNNING`.
 pub const CU_PROCESS_STATE_RUNNING: CUprocessState = 0;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::FLOAT_1X16`.
 pub const CU_RES_VIEW_FORMAT_FLOAT_1X16: CUresourceViewFormat = 0x13;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::FLOAT_1X32`.
 pub const CU_RES_VIEW_FORMAT_FLOAT_1X32: CUresourceViewFormat = 0x16;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::FLOAT_2X16`.
 pub const CU_RES_VIEW_FORMAT_FLOAT_2X16: CUresourceViewFormat = 0x14;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::FLOAT_2X32`.
 pub const CU_RES_VIEW_FORMAT_FLOAT_2X32: CUresourceViewFormat = 0x17;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::FLOAT_4X16`.
 pub const CU_RES_VIEW_FORMAT_FLOAT_4X16: CUresourceViewFormat = 0x15;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::FLOAT_4X32`.
 pub const CU_RES_VIEW_FORMAT_FLOAT_4X32: CUresourceViewFormat = 0x18;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::NONE`.
 pub const CU_RES_VIEW_FORMAT_NONE: CUresourceViewFormat = 0;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::SIGNED_BC4`.
 pub const CU_RES_VIEW_FORMAT_SIGNED_BC4: CUresourceViewFormat = 0x1D;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::SIGNED_BC5`.
 pub const CU_RES_VIEW_FORMAT_SIGNED_BC5: CUresourceViewFormat = 0x1F;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::SIGNED_BC6H`.
 pub const CU_RES_VIEW_FORMAT_SIGNED_BC6H: CUresourceViewFormat = 0x21;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::SINT_1X16`.
 pub const CU_RES_VIEW_FORMAT_SINT_1X16: CUresourceViewFormat = 0xA;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::SINT_1X32`.
 pub const CU_RES_VIEW_FORMAT_SINT_1X32: CUresourceViewFormat = 0x10;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::SINT_1X8`.
 pub const CU_RES_VIEW_FORMAT_SINT_1X8: CUresourceViewFormat = 4;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::SINT_2X16`.
 pub const CU_RES_VIEW_FORMAT_SINT_2X16: CUresourceViewFormat = 0xB;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::SINT_2X32`.
 pub const CU_RES_VIEW_FORMAT_SINT_2X32: CUresourceViewFormat = 0x11;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::SINT_2X8`.
 pub const CU_RES_VIEW_FORMAT_SINT_2X8: CUresourceViewFormat = 5;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::SINT_4X16`.
 pub const CU_RES_VIEW_FORMAT_SINT_4X16: CUresourceViewFormat = 0xC;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::SINT_4X32`.
 pub const CU_RES_VIEW_FORMAT_SINT_4X32: CUresourceViewFormat = 0x12;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::SINT_4X8`.
 pub const CU_RES_VIEW_FORMAT_SINT_4X8: CUresourceViewFormat = 6;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UINT_1X16`.
 pub const CU_RES_VIEW_FORMAT_UINT_1X16: CUresourceViewFormat = 7;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UINT_1X32`.
 pub const CU_RES_VIEW_FORMAT_UINT_1X32: CUresourceViewFormat = 0xD;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UINT_1X8`.
 pub const CU_RES_VIEW_FORMAT_UINT_1X8: CUresourceViewFormat = 1;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UINT_2X16`.
 pub const CU_RES_VIEW_FORMAT_UINT_2X16: CUresourceViewFormat = 8;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UINT_2X32`.
 pub const CU_RES_VIEW_FORMAT_UINT_2X32: CUresourceViewFormat = 0xE;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UINT_2X8`.
 pub const CU_RES_VIEW_FORMAT_UINT_2X8: CUresourceViewFormat = 2;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UINT_4X16`.
 pub const CU_RES_VIEW_FORMAT_UINT_4X16: CUresourceViewFormat = 9;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UINT_4X32`.
 pub const CU_RES_VIEW_FORMAT_UINT_4X32: CUresourceViewFormat = 0xF;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UINT_4X8`.
 pub const CU_RES_VIEW_FORMAT_UINT_4X8: CUresourceViewFormat = 3;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UNSIGNED_BC1`.
 pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC1: CUresourceViewFormat = 0x19;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UNSIGNED_BC2`.
 pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC2: CUresourceViewFormat = 0x1A;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UNSIGNED_BC3`.
 pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC3: CUresourceViewFormat = 0x1B;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UNSIGNED_BC4`.
 pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC4: CUresourceViewFormat = 0x1C;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UNSIGNED_BC5`.
 pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC5: CUresourceViewFormat = 0x1E;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UNSIGNED_BC6H`.
 pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC6H: CUresourceViewFormat = 0x20;
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat::UNSIGNED_BC7`.
 pub const CU_RES_VIEW_FORMAT_UNSIGNED_BC7: CUresourceViewFormat = 0x22;
 
 /// From `cuda.h`.
+/// Typed: `SharedCarveout::DEFAULT`.
 pub const CU_SHAREDMEM_CARVEOUT_DEFAULT: CUshared_carveout = -1;
 
 /// From `cuda.h`.
+/// Typed: `SharedCarveout::MAX_L1`.
 pub const CU_SHAREDMEM_CARVEOUT_MAX_L1: CUshared_carveout = 0;
 
 /// From `cuda.h`.
+/// Typed: `SharedCarveout::MAX_SHARED`.
 pub const CU_SHAREDMEM_CARVEOUT_MAX_SHARED: CUshared_carveout = 0x64;
 
 /// From `cuda.h`.
+/// Typed: `SharedMemoryMode::ALLOW_NON_PORTABLE`.
 pub const CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE: CUsharedMemoryMode = 2;
 
 /// From `cuda.h`.
+/// Typed: `SharedMemoryMode::ALLOW_OVERSIZED_SHARED_MEMORY`.
 pub const CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY: CUsharedMemoryMode = 3;
 
 /// From `cuda.h`.
+/// Typed: `SharedMemoryMode::DEFAULT`.
 pub const CU_SHARED_MEMORY_MODE_DEFAULT: CUsharedMemoryMode = 0;
 
 /// From `cuda.h`.
+/// Typed: `SharedMemoryMode::PREFER_OVERSIZED_SHARED_MEMORY`.
 pub const CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY: CUsharedMemoryMode = 4;
 
 /// From `cuda.h`.
+/// Typed: `SharedMemoryMode::REQUIRE_PORTABLE`.
 pub const CU_SHARED_MEMORY_MODE_REQUIRE_PORTABLE: CUsharedMemoryMode = 1;
 
 /// From `cuda.h`.
 /// Accepted in `config` of `cuCtxSetSharedMemConfig` and `cuFuncSetSharedMemConfig`.
+/// Typed: `SharedConfig::DEFAULT_BANK_SIZE`.
 pub const CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE: CUsharedconfig = 0;
 
 /// From `cuda.h`.
 /// Accepted in `config` of `cuCtxSetSharedMemConfig` and `cuFuncSetSharedMemConfig`.
+/// Typed: `SharedConfig::EIGHT_BYTE_BANK_SIZE`.
 pub const CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE: CUsharedconfig = 2;
 
 /// From `cuda.h`.
 /// Accepted in `config` of `cuCtxSetSharedMemConfig` and `cuFuncSetSharedMemConfig`.
+/// Typed: `SharedConfig::FOUR_BYTE_BANK_SIZE`.
 pub const CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE: CUsharedconfig = 1;
 
 /// From `cuda.h`.
+/// Typed: `SynchronizationPolicy::AUTO`.
 pub const CU_SYNC_POLICY_AUTO: CUsynchronizationPolicy = 1;
 
 /// From `cuda.h`.
+/// Typed: `SynchronizationPolicy::BLOCKING_SYNC`.
 pub const CU_SYNC_POLICY_BLOCKING_SYNC: CUsynchronizationPolicy = 4;
 
 /// From `cuda.h`.
+/// Typed: `SynchronizationPolicy::SPIN`.
 pub const CU_SYNC_POLICY_SPIN: CUsynchronizationPolicy = 2;
 
 /// From `cuda.h`.
+/// Typed: `SynchronizationPolicy::YIELD`.
 pub const CU_SYNC_POLICY_YIELD: CUsynchronizationPolicy = 3;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_100`.
 pub const CU_TARGET_COMPUTE_100: CUjit_target = 0x64;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_100A`.
 pub const CU_TARGET_COMPUTE_100A: CUjit_target = 0x10064;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_100F`.
 pub const CU_TARGET_COMPUTE_100F: CUjit_target = 0x20064;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_103`.
 pub const CU_TARGET_COMPUTE_103: CUjit_target = 0x67;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_103A`.
 pub const CU_TARGET_COMPUTE_103A: CUjit_target = 0x10067;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_103F`.
 pub const CU_TARGET_COMPUTE_103F: CUjit_target = 0x20067;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_107`.
 pub const CU_TARGET_COMPUTE_107: CUjit_target = 0x6B;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_107A`.
 pub const CU_TARGET_COMPUTE_107A: CUjit_target = 0x1006B;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_107F`.
 pub const CU_TARGET_COMPUTE_107F: CUjit_target = 0x2006B;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_110`.
 pub const CU_TARGET_COMPUTE_110: CUjit_target = 0x6E;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_110A`.
 pub const CU_TARGET_COMPUTE_110A: CUjit_target = 0x1006E;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_110F`.
 pub const CU_TARGET_COMPUTE_110F: CUjit_target = 0x2006E;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_120`.
 pub const CU_TARGET_COMPUTE_120: CUjit_target = 0x78;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_120A`.
 pub const CU_TARGET_COMPUTE_120A: CUjit_target = 0x10078;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_120F`.
 pub const CU_TARGET_COMPUTE_120F: CUjit_target = 0x20078;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_121`.
 pub const CU_TARGET_COMPUTE_121: CUjit_target = 0x79;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_121A`.
 pub const CU_TARGET_COMPUTE_121A: CUjit_target = 0x10079;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_121F`.
 pub const CU_TARGET_COMPUTE_121F: CUjit_target = 0x20079;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_30`.
 pub const CU_TARGET_COMPUTE_30: CUjit_target = 0x1E;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_32`.
 pub const CU_TARGET_COMPUTE_32: CUjit_target = 0x20;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_35`.
 pub const CU_TARGET_COMPUTE_35: CUjit_target = 0x23;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_37`.
 pub const CU_TARGET_COMPUTE_37: CUjit_target = 0x25;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_50`.
 pub const CU_TARGET_COMPUTE_50: CUjit_target = 0x32;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_52`.
 pub const CU_TARGET_COMPUTE_52: CUjit_target = 0x34;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_53`.
 pub const CU_TARGET_COMPUTE_53: CUjit_target = 0x35;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_60`.
 pub const CU_TARGET_COMPUTE_60: CUjit_target = 0x3C;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_61`.
 pub const CU_TARGET_COMPUTE_61: CUjit_target = 0x3D;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_62`.
 pub const CU_TARGET_COMPUTE_62: CUjit_target = 0x3E;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_70`.
 pub const CU_TARGET_COMPUTE_70: CUjit_target = 0x46;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_72`.
 pub const CU_TARGET_COMPUTE_72: CUjit_target = 0x48;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_75`.
 pub const CU_TARGET_COMPUTE_75: CUjit_target = 0x4B;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_80`.
 pub const CU_TARGET_COMPUTE_80: CUjit_target = 0x50;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_86`.
 pub const CU_TARGET_COMPUTE_86: CUjit_target = 0x56;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_87`.
 pub const CU_TARGET_COMPUTE_87: CUjit_target = 0x57;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_89`.
 pub const CU_TARGET_COMPUTE_89: CUjit_target = 0x59;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_90`.
 pub const CU_TARGET_COMPUTE_90: CUjit_target = 0x5A;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget::COMPUTE_90A`.
 pub const CU_TARGET_COMPUTE_90A: CUjit_target = 0x1005A;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuTexRefSetArray` and `cuTexRefSetMipmappedArray`.
+/// Typed: `TexRefArrayFlags::OVERRIDE_FORMAT`.
 pub const CU_TRSA_OVERRIDE_FORMAT: c_uint = 1;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuTexRefSetFlags`.
+/// Typed: `TextureFlags::DISABLE_TRILINEAR_OPTIMIZATION`.
 pub const CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION: c_uint = 0x20;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuTexRefSetFlags`.
+/// Typed: `TextureFlags::NORMALIZED_COORDINATES`.
 pub const CU_TRSF_NORMALIZED_COORDINATES: c_uint = 2;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuTexRefSetFlags`.
+/// Typed: `TextureFlags::READ_AS_INTEGER`.
 pub const CU_TRSF_READ_AS_INTEGER: c_uint = 1;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuTexRefSetFlags`.
+/// Typed: `TextureFlags::SEAMLESS_CUBEMAP`.
 pub const CU_TRSF_SEAMLESS_CUBEMAP: c_uint = 0x40;
 
 /// From `cuda.h`.
 /// Accepted in `Flags` of `cuTexRefSetFlags`.
+/// Typed: `TextureFlags::SRGB`.
 pub const CU_TRSF_SRGB: c_uint = 0x10;
 
 /// From `cuda.h`.
 /// Accepted in `am` of `cuTexRefSetAddressMode`.
+/// Typed: `AddressMode::BORDER`.
 pub const CU_TR_ADDRESS_MODE_BORDER: CUaddress_mode = 3;
 
 /// From `cuda.h`.
 /// Accepted in `am` of `cuTexRefSetAddressMode`.
+/// Typed: `AddressMode::CLAMP`.
 pub const CU_TR_ADDRESS_MODE_CLAMP: CUaddress_mode = 1;
 
 /// From `cuda.h`.
 /// Accepted in `am` of `cuTexRefSetAddressMode`.
+/// Typed: `AddressMode::MIRROR`.
 pub const CU_TR_ADDRESS_MODE_MIRROR: CUaddress_mode = 2;
 
 /// From `cuda.h`.
 /// Accepted in `am` of `cuTexRefSetAddressMode`.
+/// Typed: `AddressMode::WRAP`.
 pub const CU_TR_ADDRESS_MODE_WRAP: CUaddress_mode = 0;
 
 /// From `cuda.h`.
 /// Accepted in `fm` of `cuTexRefSetFilterMode` and `cuTexRefSetMipmapFilterMode`.
+/// Typed: `FilterMode::LINEAR`.
 pub const CU_TR_FILTER_MODE_LINEAR: CUfilter_mode = 1;
 
 /// From `cuda.h`.
 /// Accepted in `fm` of `cuTexRefSetFilterMode` and `cuTexRefSetMipmapFilterMode`.
+/// Typed: `FilterMode::POINT`.
 pub const CU_TR_FILTER_MODE_POINT: CUfilter_mode = 0;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuUserObjectCreate`.
+/// Typed: `UserObjectFlags::NO_DESTRUCTOR_SYNC`.
 pub const CU_USER_OBJECT_NO_DESTRUCTOR_SYNC: CUuserObject_flags = 1;
 
 /// From `cuda.h`.
+/// Typed: `DevWorkqueueConfigScope::DEVICE_CTX`.
 pub const CU_WORKQUEUE_SCOPE_DEVICE_CTX: CUdevWorkqueueConfigScope = 0;
 
 /// From `cuda.h`.
+/// Typed: `DevWorkqueueConfigScope::GREEN_CTX_BALANCED`.
 pub const CU_WORKQUEUE_SCOPE_GREEN_CTX_BALANCED: CUdevWorkqueueConfigScope = 1;
 
 /// From `cuda.h`.
+/// Typed: `ClContextFlags::SCHED_AUTO`.
 pub const NVCL_CTX_SCHED_AUTO: cl_context_flags = 0;
 
 /// From `cuda.h`.
+/// Typed: `ClContextFlags::SCHED_BLOCKING_SYNC`.
 pub const NVCL_CTX_SCHED_BLOCKING_SYNC: cl_context_flags = 4;
 
 /// From `cuda.h`.
+/// Typed: `ClContextFlags::SCHED_SPIN`.
 pub const NVCL_CTX_SCHED_SPIN: cl_context_flags = 1;
 
 /// From `cuda.h`.
+/// Typed: `ClContextFlags::SCHED_YIELD`.
 pub const NVCL_CTX_SCHED_YIELD: cl_context_flags = 2;
 
 /// From `cuda.h`.
+/// Typed: `ClEventFlags::SCHED_AUTO`.
 pub const NVCL_EVENT_SCHED_AUTO: cl_event_flags = 0;
 
 /// From `cuda.h`.
+/// Typed: `ClEventFlags::SCHED_BLOCKING_SYNC`.
 pub const NVCL_EVENT_SCHED_BLOCKING_SYNC: cl_event_flags = 4;
 
 /// From `cuda.h`.
+/// Typed: `ClEventFlags::SCHED_SPIN`.
 pub const NVCL_EVENT_SCHED_SPIN: cl_event_flags = 1;
 
 /// From `cuda.h`.
+/// Typed: `ClEventFlags::SCHED_YIELD`.
 pub const NVCL_EVENT_SCHED_YIELD: cl_event_flags = 2;

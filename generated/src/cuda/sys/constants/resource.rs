@@ -3,13 +3,17 @@
 use super::super::types::*;
 
 /// From `cuda.h`.
+/// Typed: `ResourceType::ARRAY`.
 pub const CU_RESOURCE_TYPE_ARRAY: CUresourcetype = 0;
 
 /// From `cuda.h`.
+/// Typed: `ResourceType::LINEAR`.
 pub const CU_RESOURCE_TYPE_LINEAR: CUresourcetype = 2;
 
 /// From `cuda.h`.
+/// Typed: `ResourceType::MIPMAPPED_ARRAY`.
 pub const CU_RESOURCE_TYPE_MIPMAPPED_ARRAY: CUresourcetype = 1;
 
 /// From `cuda.h`.
+/// Typed: `ResourceType::PITCH2D`.
 pub const CU_RESOURCE_TYPE_PITCH2D: CUresourcetype = 3;

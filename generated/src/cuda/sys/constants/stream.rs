@@ -4,100 +4,128 @@ use super::super::types::*;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuStreamUpdateCaptureDependencies`.
+/// Typed: `StreamUpdateCaptureDependenciesFlags::ADD_CAPTURE_DEPENDENCIES`.
 pub const CU_STREAM_ADD_CAPTURE_DEPENDENCIES: CUstreamUpdateCaptureDependencies_flags = 0;
 
 /// From `cuda.h`.
+/// Typed: `StreamAtomicReductionOpType::ADD`.
 pub const CU_STREAM_ATOMIC_REDUCTION_OP_ADD: CUstreamAtomicReductionOpType = 0;
 
 /// From `cuda.h`.
+/// Typed: `StreamAtomicReductionOpType::AND`.
 pub const CU_STREAM_ATOMIC_REDUCTION_OP_AND: CUstreamAtomicReductionOpType = 5;
 
 /// From `cuda.h`.
+/// Typed: `StreamAtomicReductionOpType::OR`.
 pub const CU_STREAM_ATOMIC_REDUCTION_OP_OR: CUstreamAtomicReductionOpType = 6;
 
 /// From `cuda.h`.
+/// Typed: `StreamAtomicReductionDataType::UNSIGNED_32`.
 pub const CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32: CUstreamAtomicReductionDataType = 0xE;
 
 /// From `cuda.h`.
+/// Typed: `StreamAtomicReductionDataType::UNSIGNED_64`.
 pub const CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64: CUstreamAtomicReductionDataType = 0x16;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW`.
 pub const CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUlaunchAttributeID = 1;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN`.
 pub const CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN: CUlaunchAttributeID = 0xA;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP`.
 pub const CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUlaunchAttributeID = 9;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::STREAM_ATTRIBUTE_PRIORITY`.
 pub const CU_STREAM_ATTRIBUTE_PRIORITY: CUlaunchAttributeID = 8;
 
 /// From `cuda.h`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`, `cuGraphKernelNodeSetAttribute` and `cuStreamGetAttribute`, among others.
+/// Typed: `LaunchAttributeId::STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY`.
 pub const CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY: CUlaunchAttributeID = 3;
 
 /// From `cuda.h`.
 /// Accepted in `mode` of `cuStreamBeginCapture`, `cuStreamBeginCaptureToGraph` and `cuStreamBeginRecaptureToGraph`.
+/// Typed: `StreamCaptureMode::GLOBAL`.
 pub const CU_STREAM_CAPTURE_MODE_GLOBAL: CUstreamCaptureMode = 0;
 
 /// From `cuda.h`.
 /// Accepted in `mode` of `cuStreamBeginCapture`, `cuStreamBeginCaptureToGraph` and `cuStreamBeginRecaptureToGraph`.
+/// Typed: `StreamCaptureMode::RELAXED`.
 pub const CU_STREAM_CAPTURE_MODE_RELAXED: CUstreamCaptureMode = 2;
 
 /// From `cuda.h`.
 /// Accepted in `mode` of `cuStreamBeginCapture`, `cuStreamBeginCaptureToGraph` and `cuStreamBeginRecaptureToGraph`.
+/// Typed: `StreamCaptureMode::THREAD_LOCAL`.
 pub const CU_STREAM_CAPTURE_MODE_THREAD_LOCAL: CUstreamCaptureMode = 1;
 
 /// From `cuda.h`.
+/// Typed: `StreamCaptureStatus::ACTIVE`.
 pub const CU_STREAM_CAPTURE_STATUS_ACTIVE: CUstreamCaptureStatus = 1;
 
 /// From `cuda.h`.
+/// Typed: `StreamCaptureStatus::INVALIDATED`.
 pub const CU_STREAM_CAPTURE_STATUS_INVALIDATED: CUstreamCaptureStatus = 2;
 
 /// From `cuda.h`.
+/// Typed: `StreamCaptureStatus::NONE`.
 pub const CU_STREAM_CAPTURE_STATUS_NONE: CUstreamCaptureStatus = 0;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGreenCtxStreamCreate` and `cuStreamCreateWithPriority`; in `Flags` of `cuStreamCreate`.
+/// Typed: `StreamFlags::DEFAULT`.
 pub const CU_STREAM_DEFAULT: CUstream_flags = 0;
 
 /// From `cuda.h`.
 pub const CU_STREAM_LEGACY: CUstream = 1isize as CUstream;
 
 /// From `cuda.h`.
+/// Typed: `StreamMemoryBarrierFlags::GPU`.
 pub const CU_STREAM_MEMORY_BARRIER_TYPE_GPU: CUstreamMemoryBarrier_flags = 1;
 
 /// From `cuda.h`.
+/// Typed: `StreamMemoryBarrierFlags::SYS`.
 pub const CU_STREAM_MEMORY_BARRIER_TYPE_SYS: CUstreamMemoryBarrier_flags = 0;
 
 /// From `cuda.h`.
+/// Typed: `StreamBatchMemOpType::ATOMIC_REDUCTION`.
 pub const CU_STREAM_MEM_OP_ATOMIC_REDUCTION: CUstreamBatchMemOpType = 8;
 
 /// From `cuda.h`.
+/// Typed: `StreamBatchMemOpType::BARRIER`.
 pub const CU_STREAM_MEM_OP_BARRIER: CUstreamBatchMemOpType = 6;
 
 /// From `cuda.h`.
+/// Typed: `StreamBatchMemOpType::FLUSH_REMOTE_WRITES`.
 pub const CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES: CUstreamBatchMemOpType = 3;
 
 /// From `cuda.h`.
+/// Typed: `StreamBatchMemOpType::WAIT_VALUE_32`.
 pub const CU_STREAM_MEM_OP_WAIT_VALUE_32: CUstreamBatchMemOpType = 1;
 
 /// From `cuda.h`.
+/// Typed: `StreamBatchMemOpType::WAIT_VALUE_64`.
 pub const CU_STREAM_MEM_OP_WAIT_VALUE_64: CUstreamBatchMemOpType = 4;
 
 /// From `cuda.h`.
+/// Typed: `StreamBatchMemOpType::WRITE_VALUE_32`.
 pub const CU_STREAM_MEM_OP_WRITE_VALUE_32: CUstreamBatchMemOpType = 2;
 
 /// From `cuda.h`.
+/// Typed: `StreamBatchMemOpType::WRITE_VALUE_64`.
 pub const CU_STREAM_MEM_OP_WRITE_VALUE_64: CUstreamBatchMemOpType = 5;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuGreenCtxStreamCreate` and `cuStreamCreateWithPriority`; in `Flags` of `cuStreamCreate`.
+/// Typed: `StreamFlags::NON_BLOCKING`.
 pub const CU_STREAM_NON_BLOCKING: CUstream_flags = 1;
 
 /// From `cuda.h`.
@@ -105,38 +133,48 @@ pub const CU_STREAM_PER_THREAD: CUstream = 2isize as CUstream;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuStreamUpdateCaptureDependencies`.
+/// Typed: `StreamUpdateCaptureDependenciesFlags::SET_CAPTURE_DEPENDENCIES`.
 pub const CU_STREAM_SET_CAPTURE_DEPENDENCIES: CUstreamUpdateCaptureDependencies_flags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
+/// Typed: `StreamWaitValueFlags::AND`.
 pub const CU_STREAM_WAIT_VALUE_AND: CUstreamWaitValue_flags = 2;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
+/// Typed: `StreamWaitValueFlags::EQ`.
 pub const CU_STREAM_WAIT_VALUE_EQ: CUstreamWaitValue_flags = 1;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
+/// Typed: `StreamWaitValueFlags::FLUSH`.
 pub const CU_STREAM_WAIT_VALUE_FLUSH: CUstreamWaitValue_flags = 0x40000000;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
+/// Typed: `StreamWaitValueFlags::GEQ`.
 pub const CU_STREAM_WAIT_VALUE_GEQ: CUstreamWaitValue_flags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
+/// Typed: `StreamWaitValueFlags::NOR`.
 pub const CU_STREAM_WAIT_VALUE_NOR: CUstreamWaitValue_flags = 3;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuStreamWriteValue32` and `cuStreamWriteValue64`.
+/// Typed: `StreamWriteValueFlags::DEFAULT`.
 pub const CU_STREAM_WRITE_VALUE_DEFAULT: CUstreamWriteValue_flags = 0;
 
 /// From `cuda.h`.
 /// Accepted in `flags` of `cuStreamWriteValue32` and `cuStreamWriteValue64`.
+/// Typed: `StreamWriteValueFlags::NO_MEMORY_BARRIER`.
 pub const CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER: CUstreamWriteValue_flags = 1;
 
 /// From `cuda.h`.
+/// Typed: `StreamCigDataType::D3D12_COMMAND_LIST`.
 pub const STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST: CUstreamCigDataType = 1;
 
 /// From `cuda.h`.
+/// Typed: `StreamCigDataType::VULKAN_COMMAND_BUFFER_HANDLE_NV`.
 pub const STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV: CUstreamCigDataType = 2;

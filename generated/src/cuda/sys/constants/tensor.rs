@@ -4,122 +4,152 @@ use super::super::types::*;
 
 /// From `cuda.h`.
 /// Accepted in `allocClass` of `cuTensorMapSetAllocationClass`.
+/// Typed: `TensorMapAllocClass::AUTO`.
 pub const CU_TENSOR_MAP_ALLOC_CLASS_AUTO: CUtensorMapAllocClass = 0;
 
 /// From `cuda.h`.
 /// Accepted in `allocClass` of `cuTensorMapSetAllocationClass`.
+/// Typed: `TensorMapAllocClass::LARGE`.
 pub const CU_TENSOR_MAP_ALLOC_CLASS_LARGE: CUtensorMapAllocClass = 2;
 
 /// From `cuda.h`.
 /// Accepted in `allocClass` of `cuTensorMapSetAllocationClass`.
+/// Typed: `TensorMapAllocClass::SMALL`.
 pub const CU_TENSOR_MAP_ALLOC_CLASS_SMALL: CUtensorMapAllocClass = 1;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::TYPE_16U4_ALIGN16B`.
 pub const CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B: CUtensorMapDataType = 0xE;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::TYPE_16U4_ALIGN8B`.
 pub const CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B: CUtensorMapDataType = 0xD;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::TYPE_16U6_ALIGN16B`.
 pub const CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B: CUtensorMapDataType = 0xF;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::BFLOAT16`.
 pub const CU_TENSOR_MAP_DATA_TYPE_BFLOAT16: CUtensorMapDataType = 9;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::FLOAT16`.
 pub const CU_TENSOR_MAP_DATA_TYPE_FLOAT16: CUtensorMapDataType = 6;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::FLOAT32`.
 pub const CU_TENSOR_MAP_DATA_TYPE_FLOAT32: CUtensorMapDataType = 7;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::FLOAT32_FTZ`.
 pub const CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ: CUtensorMapDataType = 0xA;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::FLOAT64`.
 pub const CU_TENSOR_MAP_DATA_TYPE_FLOAT64: CUtensorMapDataType = 8;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::INT32`.
 pub const CU_TENSOR_MAP_DATA_TYPE_INT32: CUtensorMapDataType = 3;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::INT64`.
 pub const CU_TENSOR_MAP_DATA_TYPE_INT64: CUtensorMapDataType = 5;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::TFLOAT32`.
 pub const CU_TENSOR_MAP_DATA_TYPE_TFLOAT32: CUtensorMapDataType = 0xB;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::TFLOAT32_FTZ`.
 pub const CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ: CUtensorMapDataType = 0xC;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::UINT16`.
 pub const CU_TENSOR_MAP_DATA_TYPE_UINT16: CUtensorMapDataType = 1;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::UINT32`.
 pub const CU_TENSOR_MAP_DATA_TYPE_UINT32: CUtensorMapDataType = 2;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::UINT64`.
 pub const CU_TENSOR_MAP_DATA_TYPE_UINT64: CUtensorMapDataType = 4;
 
 /// From `cuda.h`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapDataType::UINT8`.
 pub const CU_TENSOR_MAP_DATA_TYPE_UINT8: CUtensorMapDataType = 0;
 
 /// From `cuda.h`.
 /// Accepted in `oobFill` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapFloatOobFill::NAN_REQUEST_ZERO_FMA`.
 pub const CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA: CUtensorMapFloatOOBfill = 1;
 
 /// From `cuda.h`.
 /// Accepted in `oobFill` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapFloatOobFill::NONE`.
 pub const CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE: CUtensorMapFloatOOBfill = 0;
 
 /// From `cuda.h`.
 /// Accepted in `mode` of `cuTensorMapEncodeIm2colWide`.
+/// Typed: `TensorMapIm2colWideMode::W`.
 pub const CU_TENSOR_MAP_IM2COL_WIDE_MODE_W: CUtensorMapIm2ColWideMode = 0;
 
 /// From `cuda.h`.
 /// Accepted in `mode` of `cuTensorMapEncodeIm2colWide`.
+/// Typed: `TensorMapIm2colWideMode::W128`.
 pub const CU_TENSOR_MAP_IM2COL_WIDE_MODE_W128: CUtensorMapIm2ColWideMode = 1;
 
 /// From `cuda.h`.
 /// Accepted in `interleave` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapInterleave::INTERLEAVE_16B`.
 pub const CU_TENSOR_MAP_INTERLEAVE_16B: CUtensorMapInterleave = 1;
 
 /// From `cuda.h`.
 /// Accepted in `interleave` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapInterleave::INTERLEAVE_32B`.
 pub const CU_TENSOR_MAP_INTERLEAVE_32B: CUtensorMapInterleave = 2;
 
 /// From `cuda.h`.
 /// Accepted in `interleave` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapInterleave::NONE`.
 pub const CU_TENSOR_MAP_INTERLEAVE_NONE: CUtensorMapInterleave = 0;
 
 /// From `cuda.h`.
 /// Accepted in `l2Promotion` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapL2Promotion::L2_128B`.
 pub const CU_TENSOR_MAP_L2_PROMOTION_L2_128B: CUtensorMapL2promotion = 2;
 
 /// From `cuda.h`.
 /// Accepted in `l2Promotion` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapL2Promotion::L2_256B`.
 pub const CU_TENSOR_MAP_L2_PROMOTION_L2_256B: CUtensorMapL2promotion = 3;
 
 /// From `cuda.h`.
 /// Accepted in `l2Promotion` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapL2Promotion::L2_64B`.
 pub const CU_TENSOR_MAP_L2_PROMOTION_L2_64B: CUtensorMapL2promotion = 1;
 
 /// From `cuda.h`.
 /// Accepted in `l2Promotion` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapL2Promotion::NONE`.
 pub const CU_TENSOR_MAP_L2_PROMOTION_NONE: CUtensorMapL2promotion = 0;
 
 /// From `cuda.h`.
@@ -127,28 +157,35 @@ pub const CU_TENSOR_MAP_NUM_QWORDS: usize = 0x10;
 
 /// From `cuda.h`.
 /// Accepted in `swizzle` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapSwizzle::SWIZZLE_128B`.
 pub const CU_TENSOR_MAP_SWIZZLE_128B: CUtensorMapSwizzle = 3;
 
 /// From `cuda.h`.
 /// Accepted in `swizzle` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapSwizzle::SWIZZLE_128B_ATOM_32B`.
 pub const CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B: CUtensorMapSwizzle = 4;
 
 /// From `cuda.h`.
 /// Accepted in `swizzle` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapSwizzle::SWIZZLE_128B_ATOM_32B_FLIP_8B`.
 pub const CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B: CUtensorMapSwizzle = 5;
 
 /// From `cuda.h`.
 /// Accepted in `swizzle` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapSwizzle::SWIZZLE_128B_ATOM_64B`.
 pub const CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B: CUtensorMapSwizzle = 6;
 
 /// From `cuda.h`.
 /// Accepted in `swizzle` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapSwizzle::SWIZZLE_32B`.
 pub const CU_TENSOR_MAP_SWIZZLE_32B: CUtensorMapSwizzle = 1;
 
 /// From `cuda.h`.
 /// Accepted in `swizzle` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapSwizzle::SWIZZLE_64B`.
 pub const CU_TENSOR_MAP_SWIZZLE_64B: CUtensorMapSwizzle = 2;
 
 /// From `cuda.h`.
 /// Accepted in `swizzle` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
+/// Typed: `TensorMapSwizzle::NONE`.
 pub const CU_TENSOR_MAP_SWIZZLE_NONE: CUtensorMapSwizzle = 0;

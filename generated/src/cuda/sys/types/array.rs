@@ -9,6 +9,7 @@ pub type CUDA_ARRAY3D_DESCRIPTOR = CUDA_ARRAY3D_DESCRIPTOR_v2;
 pub type CUDA_ARRAY3D_DESCRIPTOR_st = CUDA_ARRAY3D_DESCRIPTOR_v2;
 
 /// From `cuda.h`.
+/// Typed: `Array3dDescriptor`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct CUDA_ARRAY3D_DESCRIPTOR_v2 {
@@ -35,6 +36,7 @@ pub type CUDA_ARRAY_DESCRIPTOR = CUDA_ARRAY_DESCRIPTOR_v2;
 pub type CUDA_ARRAY_DESCRIPTOR_st = CUDA_ARRAY_DESCRIPTOR_v2;
 
 /// From `cuda.h`.
+/// Typed: `ArrayDescriptor`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct CUDA_ARRAY_DESCRIPTOR_v2 {
@@ -118,6 +120,7 @@ impl Default for CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent {
 }
 
 /// From `cuda.h`.
+/// Typed: `Array`.
 pub type CUarray = *mut CUarray_st;
 
 /// From `cuda.h`.
@@ -238,18 +241,21 @@ impl Default for CUarrayMapInfo_v1_memHandle {
 }
 
 /// From `cuda.h`.
+/// Typed: `ArraySparseSubresourceType`.
 pub type CUarraySparseSubresourceType = c_uint;
 
 /// From `cuda.h`.
 pub type CUarraySparseSubresourceType_enum = CUarraySparseSubresourceType;
 
 /// From `cuda.h`.
+/// Typed: `ArrayCubemapFace`.
 pub type CUarray_cubemap_face = c_uint;
 
 /// From `cuda.h`.
 pub type CUarray_cubemap_face_enum = CUarray_cubemap_face;
 
 /// From `cuda.h`.
+/// Typed: `ArrayFormat`.
 /// Accepted in `format` of `cuDeviceGetTexture1DLinearMaxWidth`; in `fmt` of `cuTexRefSetFormat`.
 pub type CUarray_format = c_uint;
 

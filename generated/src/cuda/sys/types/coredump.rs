@@ -3,6 +3,7 @@
 use super::*;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpGenerationFlags`.
 pub type CUCoredumpGenerationFlags = c_int;
 
 /// Opaque.
@@ -14,9 +15,11 @@ pub struct CUcoredumpCallbackEntry_st {
 }
 
 /// From `cuda.h`.
+/// Typed: `CoredumpCallbackHandle`.
 pub type CUcoredumpCallbackHandle = *mut CUcoredumpCallbackEntry_st;
 
 /// From `cuda.h`.
+/// Typed: `CoredumpSettings`.
 /// Accepted in `attrib` of `cuCoredumpGetAttribute`,
 /// `cuCoredumpGetAttributeGlobal`,
 /// `cuCoredumpSetAttribute` and

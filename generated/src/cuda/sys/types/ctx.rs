@@ -42,6 +42,7 @@ impl Default for CUctxCreateParams {
 pub type CUctxCreateParams_st = CUctxCreateParams;
 
 /// From `cuda.h`.
+/// Typed: `ContextFlags`.
 /// Accepted in `flags` of `cuCtxCreate`, `cuCtxSetFlags` and `cuDevicePrimaryCtxSetFlags`; in `Flags` of `cuGLCtxCreate`.
 pub type CUctx_flags = c_uint;
 

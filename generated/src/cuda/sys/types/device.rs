@@ -3,15 +3,18 @@
 use super::*;
 
 /// From `cuda.h`.
+/// Typed: `Device`.
 pub type CUdevice = CUdevice_v1;
 
 /// From `cuda.h`.
+/// Typed: `DeviceNumaConfig`.
 pub type CUdeviceNumaConfig = c_uint;
 
 /// From `cuda.h`.
 pub type CUdeviceNumaConfig_enum = CUdeviceNumaConfig;
 
 /// From `cuda.h`.
+/// Typed: `DeviceP2pAttribute`.
 /// Accepted in `attrib` of `cuDeviceGetP2PAttribute`.
 pub type CUdevice_P2PAttribute = c_uint;
 
@@ -19,6 +22,7 @@ pub type CUdevice_P2PAttribute = c_uint;
 pub type CUdevice_P2PAttribute_enum = CUdevice_P2PAttribute;
 
 /// From `cuda.h`.
+/// Typed: `DeviceAttribute`.
 /// Accepted in `attrib` of `cuDeviceGetAttribute`.
 pub type CUdevice_attribute = c_uint;
 

@@ -56,9 +56,11 @@ impl Default for CUDA_EVENT_WAIT_NODE_PARAMS {
 pub type CUDA_EVENT_WAIT_NODE_PARAMS_st = CUDA_EVENT_WAIT_NODE_PARAMS;
 
 /// From `cuda.h`.
+/// Typed: `Event`.
 pub type CUevent = *mut CUevent_st;
 
 /// From `cuda.h`.
+/// Typed: `EventFlags`.
 /// Accepted in `Flags` of `cuEventCreate`.
 pub type CUevent_flags = c_uint;
 
@@ -66,6 +68,7 @@ pub type CUevent_flags = c_uint;
 pub type CUevent_flags_enum = CUevent_flags;
 
 /// From `cuda.h`.
+/// Typed: `EventRecordFlags`.
 /// Accepted in `flags` of `cuEventRecordWithFlags`.
 pub type CUevent_record_flags = c_uint;
 
@@ -73,6 +76,7 @@ pub type CUevent_record_flags = c_uint;
 pub type CUevent_record_flags_enum = CUevent_record_flags;
 
 /// From `cuda.h`.
+/// Typed: `EventSchedFlags`.
 pub type CUevent_sched_flags = c_uint;
 
 /// From `cuda.h`.
@@ -87,6 +91,7 @@ pub struct CUevent_st {
 }
 
 /// From `cuda.h`.
+/// Typed: `EventWaitFlags`.
 /// Accepted in `Flags` of `cuStreamWaitEvent`.
 pub type CUevent_wait_flags = c_uint;
 

@@ -341,18 +341,22 @@ impl Default for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex {
 }
 
 /// From `cuda.h`.
+/// Typed: `ExternalMemory`.
 pub type CUexternalMemory = *mut CUextMemory_st;
 
 /// From `cuda.h`.
+/// Typed: `ExternalMemoryHandleType`.
 pub type CUexternalMemoryHandleType = c_uint;
 
 /// From `cuda.h`.
 pub type CUexternalMemoryHandleType_enum = CUexternalMemoryHandleType;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphore`.
 pub type CUexternalSemaphore = *mut CUextSemaphore_st;
 
 /// From `cuda.h`.
+/// Typed: `ExternalSemaphoreHandleType`.
 pub type CUexternalSemaphoreHandleType = c_uint;
 
 /// From `cuda.h`.

@@ -3,6 +3,7 @@
 use super::*;
 
 /// From `cuda.h`.
+/// Typed: `FuncCache`.
 /// Accepted in `config` of `cuCtxSetCacheConfig`, `cuFuncSetCacheConfig` and `cuKernelSetCacheConfig`.
 pub type CUfunc_cache = c_uint;
 
@@ -18,15 +19,18 @@ pub struct CUfunc_st {
 }
 
 /// From `cuda.h`.
+/// Typed: `Function`.
 pub type CUfunction = *mut CUfunc_st;
 
 /// From `cuda.h`.
+/// Typed: `FunctionLoadingState`.
 pub type CUfunctionLoadingState = c_uint;
 
 /// From `cuda.h`.
 pub type CUfunctionLoadingState_enum = CUfunctionLoadingState;
 
 /// From `cuda.h`.
+/// Typed: `FunctionAttribute`.
 /// Accepted in `attrib` of `cuFuncGetAttribute`,
 /// `cuFuncSetAttribute`,
 /// `cuKernelGetAttribute` and

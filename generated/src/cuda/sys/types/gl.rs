@@ -3,6 +3,7 @@
 use super::*;
 
 /// From `cudaGL.h`.
+/// Typed: `GlDeviceList`.
 /// Accepted in `deviceList` of `cuGLGetDevices`.
 pub type CUGLDeviceList = c_uint;
 
@@ -10,6 +11,7 @@ pub type CUGLDeviceList = c_uint;
 pub type CUGLDeviceList_enum = CUGLDeviceList;
 
 /// From `cudaGL.h`.
+/// Typed: `GlMapFlags`.
 /// Accepted in `Flags` of `cuGLSetBufferObjectMapFlags`.
 pub type CUGLmap_flags = c_uint;
 

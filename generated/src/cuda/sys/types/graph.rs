@@ -24,9 +24,11 @@ impl Default for CUDA_GRAPH_INSTANTIATE_PARAMS {
 pub type CUDA_GRAPH_INSTANTIATE_PARAMS_st = CUDA_GRAPH_INSTANTIATE_PARAMS;
 
 /// From `cuda.h`.
+/// Typed: `Graph`.
 pub type CUgraph = *mut CUgraph_st;
 
 /// From `cuda.h`.
+/// Typed: `GraphChildGraphNodeOwnership`.
 pub type CUgraphChildGraphNodeOwnership = c_int;
 
 /// From `cuda.h`.
@@ -36,12 +38,14 @@ pub type CUgraphChildGraphNodeOwnership_enum = CUgraphChildGraphNodeOwnership;
 pub type CUgraphConditionalHandle = cuuint64_t;
 
 /// From `cuda.h`.
+/// Typed: `GraphConditionalNodeType`.
 pub type CUgraphConditionalNodeType = c_uint;
 
 /// From `cuda.h`.
 pub type CUgraphConditionalNodeType_enum = CUgraphConditionalNodeType;
 
 /// From `cuda.h`.
+/// Typed: `GraphDebugDotFlags`.
 /// Accepted in `flags` of `cuGraphDebugDotPrint`.
 pub type CUgraphDebugDot_flags = c_uint;
 
@@ -49,6 +53,7 @@ pub type CUgraphDebugDot_flags = c_uint;
 pub type CUgraphDebugDot_flags_enum = CUgraphDebugDot_flags;
 
 /// From `cuda.h`.
+/// Typed: `GraphDependencyType`.
 pub type CUgraphDependencyType = c_uint;
 
 /// From `cuda.h`.
@@ -87,9 +92,11 @@ impl Default for CUgraphEdgeData {
 pub type CUgraphEdgeData_st = CUgraphEdgeData;
 
 /// From `cuda.h`.
+/// Typed: `GraphExec`.
 pub type CUgraphExec = *mut CUgraphExec_st;
 
 /// From `cuda.h`.
+/// Typed: `GraphExecUpdateResult`.
 pub type CUgraphExecUpdateResult = c_uint;
 
 /// From `cuda.h`.
@@ -127,12 +134,14 @@ pub struct CUgraphExec_st {
 }
 
 /// From `cuda.h`.
+/// Typed: `GraphInstantiateResult`.
 pub type CUgraphInstantiateResult = c_uint;
 
 /// From `cuda.h`.
 pub type CUgraphInstantiateResult_enum = CUgraphInstantiateResult;
 
 /// From `cuda.h`.
+/// Typed: `GraphInstantiateFlags`.
 /// Accepted in `flags` of `cuGraphInstantiate`.
 pub type CUgraphInstantiate_flags = c_uint;
 
@@ -140,6 +149,7 @@ pub type CUgraphInstantiate_flags = c_uint;
 pub type CUgraphInstantiate_flags_enum = CUgraphInstantiate_flags;
 
 /// From `cuda.h`.
+/// Typed: `GraphMemAttribute`.
 /// Accepted in `attr` of `cuDeviceGetGraphMemAttribute` and `cuDeviceSetGraphMemAttribute`.
 pub type CUgraphMem_attribute = c_uint;
 
@@ -147,6 +157,7 @@ pub type CUgraphMem_attribute = c_uint;
 pub type CUgraphMem_attribute_enum = CUgraphMem_attribute;
 
 /// From `cuda.h`.
+/// Typed: `GraphNode`.
 pub type CUgraphNode = *mut CUgraphNode_st;
 
 /// From `cuda.h`.
@@ -202,6 +213,7 @@ impl Default for CUgraphNodeParams_anon0 {
 pub type CUgraphNodeParams_st = CUgraphNodeParams;
 
 /// From `cuda.h`.
+/// Typed: `GraphNodeType`.
 pub type CUgraphNodeType = c_uint;
 
 /// From `cuda.h`.
@@ -229,6 +241,7 @@ pub type CUgraphRecaptureCallback = Option<
 >;
 
 /// From `cuda.h`.
+/// Typed: `GraphRecaptureStatus`.
 pub type CUgraphRecaptureStatus = c_uint;
 
 /// From `cuda.h`.

@@ -3,6 +3,7 @@
 use super::*;
 
 /// From `cuda.h`.
+/// Typed: `GraphicsMapResourceFlags`.
 /// Accepted in `flags` of `cuGraphicsResourceSetMapFlags`.
 pub type CUgraphicsMapResourceFlags = c_uint;
 
@@ -10,6 +11,7 @@ pub type CUgraphicsMapResourceFlags = c_uint;
 pub type CUgraphicsMapResourceFlags_enum = CUgraphicsMapResourceFlags;
 
 /// From `cuda.h`.
+/// Typed: `GraphicsRegisterFlags`.
 /// Accepted in `Flags` of `cuGraphicsGLRegisterBuffer` and `cuGraphicsGLRegisterImage`.
 pub type CUgraphicsRegisterFlags = c_uint;
 
@@ -17,6 +19,7 @@ pub type CUgraphicsRegisterFlags = c_uint;
 pub type CUgraphicsRegisterFlags_enum = CUgraphicsRegisterFlags;
 
 /// From `cuda.h`.
+/// Typed: `GraphicsResource`.
 pub type CUgraphicsResource = *mut CUgraphicsResource_st;
 
 /// Opaque.

@@ -3,6 +3,7 @@
 use super::*;
 
 /// From `cuda.h`.
+/// Typed: `JitInputType`.
 /// Accepted in `type` of `cuLinkAddData` and `cuLinkAddFile`.
 pub type CUjitInputType = c_uint;
 
@@ -10,24 +11,28 @@ pub type CUjitInputType = c_uint;
 pub type CUjitInputType_enum = CUjitInputType;
 
 /// From `cuda.h`.
+/// Typed: `JitCacheMode`.
 pub type CUjit_cacheMode = c_uint;
 
 /// From `cuda.h`.
 pub type CUjit_cacheMode_enum = CUjit_cacheMode;
 
 /// From `cuda.h`.
+/// Typed: `JitFallback`.
 pub type CUjit_fallback = c_uint;
 
 /// From `cuda.h`.
 pub type CUjit_fallback_enum = CUjit_fallback;
 
 /// From `cuda.h`.
+/// Typed: `JitOption`.
 pub type CUjit_option = c_uint;
 
 /// From `cuda.h`.
 pub type CUjit_option_enum = CUjit_option;
 
 /// From `cuda.h`.
+/// Typed: `JitTarget`.
 pub type CUjit_target = c_uint;
 
 /// From `cuda.h`.

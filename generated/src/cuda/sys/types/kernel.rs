@@ -91,6 +91,7 @@ impl Default for CUDA_KERNEL_NODE_PARAMS_v3 {
 pub type CUDA_KERNEL_NODE_PARAMS_v3_st = CUDA_KERNEL_NODE_PARAMS_v3;
 
 /// From `cuda.h`.
+/// Typed: `Kernel`.
 pub type CUkernel = *mut CUkern_st;
 
 /// From `cuda.h`.

@@ -50,6 +50,7 @@ impl Default for CUlaunchAttribute {
 }
 
 /// From `cuda.h`.
+/// Typed: `LaunchAttributeId`.
 /// Accepted in `attr` of `cuGraphKernelNodeGetAttribute`,
 /// `cuGraphKernelNodeSetAttribute`,
 /// `cuStreamGetAttribute` and
@@ -60,6 +61,7 @@ pub type CUlaunchAttributeID = c_uint;
 pub type CUlaunchAttributeID_enum = CUlaunchAttributeID;
 
 /// From `cuda.h`.
+/// Typed: `LaunchAttributePortableClusterMode`.
 pub type CUlaunchAttributePortableClusterMode = c_uint;
 
 /// From `cuda.h`.
@@ -214,6 +216,7 @@ impl Default for CUlaunchConfig {
 pub type CUlaunchConfig_st = CUlaunchConfig;
 
 /// From `cuda.h`.
+/// Typed: `LaunchMemSyncDomain`.
 pub type CUlaunchMemSyncDomain = c_uint;
 
 /// From `cuda.h`.

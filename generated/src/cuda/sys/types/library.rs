@@ -3,6 +3,7 @@
 use super::*;
 
 /// From `cuda.h`.
+/// Typed: `Library`.
 pub type CUlibrary = *mut CUlib_st;
 
 /// From `cuda.h`.
@@ -27,6 +28,7 @@ impl Default for CUlibraryHostUniversalFunctionAndDataTable {
 pub type CUlibraryHostUniversalFunctionAndDataTable_st = CUlibraryHostUniversalFunctionAndDataTable;
 
 /// From `cuda.h`.
+/// Typed: `LibraryOption`.
 pub type CUlibraryOption = c_uint;
 
 /// From `cuda.h`.

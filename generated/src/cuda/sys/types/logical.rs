@@ -21,6 +21,7 @@ impl Default for CUlogicalEndpointFabricHandle {
 pub type CUlogicalEndpointFabricHandle_st = CUlogicalEndpointFabricHandle;
 
 /// From `cuda.h`.
+/// Typed: `LogicalEndpointFlag`.
 pub type CUlogicalEndpointFlag = c_uint;
 
 /// From `cuda.h`.
@@ -30,6 +31,7 @@ pub type CUlogicalEndpointFlag_enum = CUlogicalEndpointFlag;
 pub type CUlogicalEndpointId = cuuint32_t;
 
 /// From `cuda.h`.
+/// Typed: `LogicalEndpointIpcHandleType`.
 /// Accepted in `handleType` of `cuLogicalEndpointExport` and `cuLogicalEndpointImport`.
 pub type CUlogicalEndpointIpcHandleType = c_uint;
 
@@ -105,6 +107,7 @@ impl Default for CUlogicalEndpointProp_anon0_multicast {
 pub type CUlogicalEndpointProp_struct = CUlogicalEndpointProp;
 
 /// From `cuda.h`.
+/// Typed: `LogicalEndpointType`.
 pub type CUlogicalEndpointType = c_uint;
 
 /// From `cuda.h`.

@@ -140,18 +140,21 @@ impl Default for CUmemAccessDesc_v1 {
 }
 
 /// From `cuda.h`.
+/// Typed: `MemAccessFlags`.
 pub type CUmemAccess_flags = c_uint;
 
 /// From `cuda.h`.
 pub type CUmemAccess_flags_enum = CUmemAccess_flags;
 
 /// From `cuda.h`.
+/// Typed: `MemAllocationCompType`.
 pub type CUmemAllocationCompType = c_uint;
 
 /// From `cuda.h`.
 pub type CUmemAllocationCompType_enum = CUmemAllocationCompType;
 
 /// From `cuda.h`.
+/// Typed: `MemAllocationGranularityFlags`.
 /// Accepted in `option` of `cuMemGetAllocationGranularity`.
 pub type CUmemAllocationGranularity_flags = c_uint;
 
@@ -159,6 +162,7 @@ pub type CUmemAllocationGranularity_flags = c_uint;
 pub type CUmemAllocationGranularity_flags_enum = CUmemAllocationGranularity_flags;
 
 /// From `cuda.h`.
+/// Typed: `MemAllocationHandleType`.
 /// Accepted in `handleType` of `cuMemExportToShareableHandle`, `cuMemPoolExportToShareableHandle` and `cuMemPoolImportFromShareableHandle`; in `shHandleType` of `cuMemImportFromShareableHandle`.
 pub type CUmemAllocationHandleType = c_uint;
 
@@ -209,6 +213,7 @@ impl Default for CUmemAllocationProp_v1_allocFlags {
 }
 
 /// From `cuda.h`.
+/// Typed: `MemAllocationType`.
 /// Accepted in `type` of `cuMemGetDefaultMemPool`, `cuMemGetMemPool` and `cuMemSetMemPool`.
 pub type CUmemAllocationType = c_uint;
 
@@ -216,6 +221,7 @@ pub type CUmemAllocationType = c_uint;
 pub type CUmemAllocationType_enum = CUmemAllocationType;
 
 /// From `cuda.h`.
+/// Typed: `MemAttachFlags`.
 /// Accepted in `flags` of `cuMemAllocManaged` and `cuStreamAttachMemAsync`.
 pub type CUmemAttach_flags = c_uint;
 
@@ -223,6 +229,7 @@ pub type CUmemAttach_flags = c_uint;
 pub type CUmemAttach_flags_enum = CUmemAttach_flags;
 
 /// From `cuda.h`.
+/// Typed: `MemDecompressAlgorithm`.
 pub type CUmemDecompressAlgorithm = c_uint;
 
 /// From `cuda.h`.
@@ -280,6 +287,7 @@ pub type CUmemGenericAllocationHandle = CUmemGenericAllocationHandle_v1;
 pub type CUmemGenericAllocationHandle_v1 = c_ulonglong;
 
 /// From `cuda.h`.
+/// Typed: `MemHandleType`.
 pub type CUmemHandleType = c_uint;
 
 /// From `cuda.h`.
@@ -289,6 +297,7 @@ pub type CUmemHandleType_enum = CUmemHandleType;
 pub type CUmemLocation = CUmemLocation_v1;
 
 /// From `cuda.h`.
+/// Typed: `MemLocationType`.
 pub type CUmemLocationType = c_uint;
 
 /// From `cuda.h`.
@@ -346,6 +355,7 @@ impl Default for CUmemLocation_v1_anon0_localized {
 }
 
 /// From `cuda.h`.
+/// Typed: `MemOperationType`.
 pub type CUmemOperationType = c_uint;
 
 /// From `cuda.h`.
@@ -409,6 +419,7 @@ impl Default for CUmemPoolPtrExportData_v1 {
 }
 
 /// From `cuda.h`.
+/// Typed: `MemPoolAttribute`.
 /// Accepted in `attr` of `cuMemPoolGetAttribute` and `cuMemPoolSetAttribute`.
 pub type CUmemPool_attribute = c_uint;
 
@@ -416,6 +427,7 @@ pub type CUmemPool_attribute = c_uint;
 pub type CUmemPool_attribute_enum = CUmemPool_attribute;
 
 /// From `cuda.h`.
+/// Typed: `MemRangeFlags`.
 /// Accepted in `flags` of `cuMemGetHandleForAddressRange`.
 pub type CUmemRangeFlags = c_uint;
 
@@ -423,6 +435,7 @@ pub type CUmemRangeFlags = c_uint;
 pub type CUmemRangeFlags_enum = CUmemRangeFlags;
 
 /// From `cuda.h`.
+/// Typed: `MemRangeHandleType`.
 /// Accepted in `handleType` of `cuMemGetHandleForAddressRange`.
 pub type CUmemRangeHandleType = c_uint;
 
@@ -430,6 +443,7 @@ pub type CUmemRangeHandleType = c_uint;
 pub type CUmemRangeHandleType_enum = CUmemRangeHandleType;
 
 /// From `cuda.h`.
+/// Typed: `MemAdvise`.
 /// Accepted in `advice` of `cuMemAdvise`.
 pub type CUmem_advise = c_uint;
 
@@ -437,6 +451,7 @@ pub type CUmem_advise = c_uint;
 pub type CUmem_advise_enum = CUmem_advise;
 
 /// From `cuda.h`.
+/// Typed: `MemRangeAttribute`.
 /// Accepted in `attribute` of `cuMemRangeGetAttribute`.
 pub type CUmem_range_attribute = c_uint;
 
@@ -444,9 +459,11 @@ pub type CUmem_range_attribute = c_uint;
 pub type CUmem_range_attribute_enum = CUmem_range_attribute;
 
 /// From `cuda.h`.
+/// Typed: `MemoryPool`.
 pub type CUmemoryPool = *mut CUmemPoolHandle_st;
 
 /// From `cuda.h`.
+/// Typed: `MemoryType`.
 pub type CUmemorytype = c_uint;
 
 /// From `cuda.h`.

@@ -222,6 +222,7 @@ pub type CUDA_MEMCPY_NODE_PARAMS_st = CUDA_MEMCPY_NODE_PARAMS;
 pub type CUmemcpy3DOperand = CUmemcpy3DOperand_v1;
 
 /// From `cuda.h`.
+/// Typed: `Memcpy3dOperandType`.
 pub type CUmemcpy3DOperandType = c_uint;
 
 /// From `cuda.h`.
@@ -321,12 +322,14 @@ impl Default for CUmemcpyAttributes_v1 {
 }
 
 /// From `cuda.h`.
+/// Typed: `MemcpyFlags`.
 pub type CUmemcpyFlags = c_uint;
 
 /// From `cuda.h`.
 pub type CUmemcpyFlags_enum = CUmemcpyFlags;
 
 /// From `cuda.h`.
+/// Typed: `MemcpySrcAccessOrder`.
 pub type CUmemcpySrcAccessOrder = c_uint;
 
 /// From `cuda.h`.

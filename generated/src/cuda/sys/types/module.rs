@@ -3,9 +3,11 @@
 use super::*;
 
 /// From `cuda.h`.
+/// Typed: `Module`.
 pub type CUmodule = *mut CUmod_st;
 
 /// From `cuda.h`.
+/// Typed: `ModuleLoadingMode`.
 pub type CUmoduleLoadingMode = c_uint;
 
 /// From `cuda.h`.

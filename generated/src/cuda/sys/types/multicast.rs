@@ -3,6 +3,7 @@
 use super::*;
 
 /// From `cuda.h`.
+/// Typed: `MulticastGranularityFlags`.
 /// Accepted in `option` of `cuMulticastGetGranularity`.
 pub type CUmulticastGranularity_flags = c_uint;
 

@@ -8,6 +8,7 @@ use super::*;
 pub type CUoccupancyB2DSize = Option<unsafe extern "system" fn(c_int) -> usize>;
 
 /// From `cuda.h`.
+/// Typed: `OccupancyFlags`.
 /// Accepted in `flags` of `cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags` and `cuOccupancyMaxPotentialBlockSizeWithFlags`.
 pub type CUoccupancy_flags = c_uint;
 

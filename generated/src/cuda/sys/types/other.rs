@@ -329,6 +329,7 @@ impl Default for CUDA_HOST_NODE_PARAMS_v2_anon0 {
 pub type CUDA_HOST_NODE_PARAMS_v2_st = CUDA_HOST_NODE_PARAMS_v2;
 
 /// From `cuda.h`.
+/// Typed: `PointerAttributeAccessFlags`.
 pub type CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS = c_uint;
 
 /// From `cuda.h`.
@@ -357,6 +358,7 @@ impl Default for CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1 {
 }
 
 /// From `cuda.h`.
+/// Typed: `GpuDirectRdmaWritesOrdering`.
 pub type CUGPUDirectRDMAWritesOrdering = c_uint;
 
 /// From `cuda.h`.
@@ -419,12 +421,14 @@ impl Default for CUaccessPolicyWindow_v1 {
 }
 
 /// From `cuda.h`.
+/// Typed: `AccessProperty`.
 pub type CUaccessProperty = c_uint;
 
 /// From `cuda.h`.
 pub type CUaccessProperty_enum = CUaccessProperty;
 
 /// From `cuda.h`.
+/// Typed: `AddressMode`.
 /// Accepted in `am` of `cuTexRefSetAddressMode`.
 pub type CUaddress_mode = c_uint;
 
@@ -451,6 +455,7 @@ pub struct CUasyncCallbackEntry_st {
 }
 
 /// From `cuda.h`.
+/// Typed: `AsyncCallbackHandle`.
 pub type CUasyncCallbackHandle = *mut CUasyncCallbackEntry_st;
 
 /// From `cuda.h`.
@@ -503,16 +508,19 @@ impl Default for CUasyncNotificationInfo_info_overBudget {
 pub type CUasyncNotificationInfo_st = CUasyncNotificationInfo;
 
 /// From `cuda.h`.
+/// Typed: `AsyncNotificationType`.
 pub type CUasyncNotificationType = c_uint;
 
 /// From `cuda.h`.
 pub type CUasyncNotificationType_enum = CUasyncNotificationType;
 
 /// From `cuda.h`.
+/// Typed: `AtomicOperation`.
 /// Accepted in `operations` of `cuDeviceGetHostAtomicCapabilities` and `cuDeviceGetP2PAtomicCapabilities`.
 pub type CUatomicOperation = c_uint;
 
 /// From `cuda.h`.
+/// Typed: `AtomicOperationCapability`.
 pub type CUatomicOperationCapability = c_uint;
 
 /// From `cuda.h`.
@@ -663,12 +671,14 @@ impl Default for CUcheckpointUnlockArgs {
 pub type CUcheckpointUnlockArgs_st = CUcheckpointUnlockArgs;
 
 /// From `cuda.h`.
+/// Typed: `CigDataType`.
 pub type CUcigDataType = c_uint;
 
 /// From `cuda.h`.
 pub type CUcigDataType_enum = CUcigDataType;
 
 /// From `cuda.h`.
+/// Typed: `CliqueInfo`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct CUcliqueInfo {
@@ -688,24 +698,28 @@ impl Default for CUcliqueInfo {
 pub type CUcliqueInfo_st = CUcliqueInfo;
 
 /// From `cuda.h`.
+/// Typed: `CliqueType`.
 pub type CUcliqueType = c_uint;
 
 /// From `cuda.h`.
 pub type CUcliqueType_enum = CUcliqueType;
 
 /// From `cuda.h`.
+/// Typed: `ClusterSchedulingPolicy`.
 pub type CUclusterSchedulingPolicy = c_uint;
 
 /// From `cuda.h`.
 pub type CUclusterSchedulingPolicy_enum = CUclusterSchedulingPolicy;
 
 /// From `cuda.h`.
+/// Typed: `ComputeMode`.
 pub type CUcomputemode = c_uint;
 
 /// From `cuda.h`.
 pub type CUcomputemode_enum = CUcomputemode;
 
 /// From `cuda.h`.
+/// Typed: `Context`.
 pub type CUcontext = *mut CUctx_st;
 
 /// From `cuda.h`.
@@ -723,6 +737,7 @@ pub struct CUdevResourceDesc_st {
 }
 
 /// From `cuda.h`.
+/// Typed: `DevResourceType`.
 /// Accepted in `type` of `cuCtxGetDevResource`,
 /// `cuDeviceGetDevResource`,
 /// `cuGreenCtxGetDevResource` and
@@ -788,9 +803,11 @@ impl Default for CUdevSmResource {
 }
 
 /// From `cuda.h`.
+/// Typed: `DevSmResourceGroupFlags`.
 pub type CUdevSmResourceGroup_flags = c_uint;
 
 /// From `cuda.h`.
+/// Typed: `DevSmResourceSplitByCountFlags`.
 /// Accepted in `flags` of `cuDevSmResourceSplitByCount`.
 pub type CUdevSmResourceSplitByCount_flags = c_uint;
 
@@ -818,6 +835,7 @@ impl Default for CUdevWorkqueueConfigResource {
 pub type CUdevWorkqueueConfigResource_st = CUdevWorkqueueConfigResource;
 
 /// From `cuda.h`.
+/// Typed: `DevWorkqueueConfigScope`.
 pub type CUdevWorkqueueConfigScope = c_uint;
 
 /// From `cuda.h`.
@@ -869,12 +887,14 @@ impl Default for CUdevprop_v1 {
 }
 
 /// From `cuda.h`.
+/// Typed: `DriverProcAddressQueryResult`.
 pub type CUdriverProcAddressQueryResult = c_uint;
 
 /// From `cuda.h`.
 pub type CUdriverProcAddressQueryResult_enum = CUdriverProcAddressQueryResult;
 
 /// From `cuda.h`.
+/// Typed: `DriverProcAddressFlags`.
 /// Accepted in `flags` of `cuGetProcAddress`.
 pub type CUdriverProcAddress_flags = c_uint;
 
@@ -940,6 +960,7 @@ impl Default for CUexecAffinitySmCount_v1 {
 }
 
 /// From `cuda.h`.
+/// Typed: `ExecAffinityType`.
 /// Accepted in `type` of `cuCtxGetExecAffinity` and `cuDeviceGetExecAffinitySupport`.
 pub type CUexecAffinityType = c_uint;
 
@@ -1050,6 +1071,7 @@ impl Default for CUfabricCpyOperand_op_le {
 }
 
 /// From `cuda.h`.
+/// Typed: `FabricCpyOperandType`.
 pub type CUfabricCpyOperandType = c_uint;
 
 /// From `cuda.h`.
@@ -1059,6 +1081,7 @@ pub type CUfabricCpyOperandType_enum = CUfabricCpyOperandType;
 pub type CUfabricCpyOperand_st = CUfabricCpyOperand;
 
 /// From `cuda.h`.
+/// Typed: `FilterMode`.
 /// Accepted in `fm` of `cuTexRefSetFilterMode` and `cuTexRefSetMipmapFilterMode`.
 pub type CUfilter_mode = c_uint;
 
@@ -1066,12 +1089,14 @@ pub type CUfilter_mode = c_uint;
 pub type CUfilter_mode_enum = CUfilter_mode;
 
 /// From `cuda.h`.
+/// Typed: `FlushGpuDirectRdmaWritesOptions`.
 pub type CUflushGPUDirectRDMAWritesOptions = c_uint;
 
 /// From `cuda.h`.
 pub type CUflushGPUDirectRDMAWritesOptions_enum = CUflushGPUDirectRDMAWritesOptions;
 
 /// From `cuda.h`.
+/// Typed: `FlushGpuDirectRdmaWritesScope`.
 /// Accepted in `scope` of `cuFlushGPUDirectRDMAWrites`.
 pub type CUflushGPUDirectRDMAWritesScope = c_uint;
 
@@ -1079,6 +1104,7 @@ pub type CUflushGPUDirectRDMAWritesScope = c_uint;
 pub type CUflushGPUDirectRDMAWritesScope_enum = CUflushGPUDirectRDMAWritesScope;
 
 /// From `cuda.h`.
+/// Typed: `FlushGpuDirectRdmaWritesTarget`.
 /// Accepted in `target` of `cuFlushGPUDirectRDMAWrites`.
 pub type CUflushGPUDirectRDMAWritesTarget = c_uint;
 
@@ -1086,9 +1112,11 @@ pub type CUflushGPUDirectRDMAWritesTarget = c_uint;
 pub type CUflushGPUDirectRDMAWritesTarget_enum = CUflushGPUDirectRDMAWritesTarget;
 
 /// From `cuda.h`.
+/// Typed: `GreenContext`.
 pub type CUgreenCtx = *mut CUgreenCtx_st;
 
 /// From `cuda.h`.
+/// Typed: `GreenContextFlags`.
 /// Accepted in `flags` of `cuGreenCtxCreate`.
 pub type CUgreenCtxCreate_flags = c_uint;
 
@@ -1106,6 +1134,7 @@ pub struct CUgreenCtx_st {
 pub type CUhostFn = Option<unsafe extern "system" fn(*mut c_void)>;
 
 /// From `cuda.h`.
+/// Typed: `HostTaskSyncMode`.
 /// Accepted in `syncMode` of `cuLaunchHostFunc_v2`.
 pub type CUhostTaskSyncMode = c_uint;
 
@@ -1155,6 +1184,7 @@ impl Default for CUipcMemHandle_v1 {
 }
 
 /// From `cuda.h`.
+/// Typed: `IpcMemFlags`.
 /// Accepted in `Flags` of `cuIpcOpenMemHandle`.
 pub type CUipcMem_flags = c_uint;
 
@@ -1178,6 +1208,7 @@ pub struct CUlib_st {
 }
 
 /// From `cuda.h`.
+/// Typed: `Limit`.
 /// Accepted in `limit` of `cuCtxGetLimit` and `cuCtxSetLimit`.
 pub type CUlimit = c_uint;
 
@@ -1185,6 +1216,7 @@ pub type CUlimit = c_uint;
 pub type CUlimit_enum = CUlimit;
 
 /// From `cuda.h`.
+/// Typed: `LinkState`.
 pub type CUlinkState = *mut CUlinkState_st;
 
 /// Opaque.
@@ -1199,6 +1231,7 @@ pub struct CUlinkState_st {
 pub type CUlogIterator = c_uint;
 
 /// From `cuda.h`.
+/// Typed: `LogLevel`.
 pub type CUlogLevel = c_uint;
 
 /// From `cuda.h`.
@@ -1220,9 +1253,11 @@ pub struct CUlogsCallbackEntry_st {
 }
 
 /// From `cuda.h`.
+/// Typed: `LogsCallbackHandle`.
 pub type CUlogsCallbackHandle = *mut CUlogsCallbackEntry_st;
 
 /// From `cuda.h`.
+/// Typed: `MipmappedArray`.
 pub type CUmipmappedArray = *mut CUmipmappedArray_st;
 
 /// Opaque.
@@ -1265,6 +1300,7 @@ impl Default for CUoffset3D_v1 {
 }
 
 /// From `cuda.h`.
+/// Typed: `PointerAttribute`.
 /// Accepted in `attribute` of `cuPointerGetAttribute` and `cuPointerSetAttribute`.
 pub type CUpointer_attribute = c_uint;
 
@@ -1272,28 +1308,33 @@ pub type CUpointer_attribute = c_uint;
 pub type CUpointer_attribute_enum = CUpointer_attribute;
 
 /// From `cuda.h`.
+/// Typed: `ProcessState`.
 pub type CUprocessState = c_uint;
 
 /// From `cuda.h`.
 pub type CUprocessState_enum = CUprocessState;
 
 /// From `cuda.h`.
+/// Typed: `Error`.
 /// Accepted in `error` of `cuGetErrorName` and `cuGetErrorString`.
 pub type CUresult = c_uint;
 
 /// From `cuda.h`.
+/// Typed: `SharedMemoryMode`.
 pub type CUsharedMemoryMode = c_uint;
 
 /// From `cuda.h`.
 pub type CUsharedMemoryMode_enum = CUsharedMemoryMode;
 
 /// From `cuda.h`.
+/// Typed: `SharedCarveout`.
 pub type CUshared_carveout = c_int;
 
 /// From `cuda.h`.
 pub type CUshared_carveout_enum = CUshared_carveout;
 
 /// From `cuda.h`.
+/// Typed: `SharedConfig`.
 /// Accepted in `config` of `cuCtxSetSharedMemConfig` and `cuFuncSetSharedMemConfig`.
 pub type CUsharedconfig = c_uint;
 
@@ -1307,6 +1348,7 @@ pub type CUsurfObject = CUsurfObject_v1;
 pub type CUsurfObject_v1 = c_ulonglong;
 
 /// From `cuda.h`.
+/// Typed: `SurfRef`.
 pub type CUsurfref = *mut CUsurfref_st;
 
 /// Opaque.
@@ -1318,15 +1360,18 @@ pub struct CUsurfref_st {
 }
 
 /// From `cuda.h`.
+/// Typed: `SynchronizationPolicy`.
 pub type CUsynchronizationPolicy = c_uint;
 
 /// From `cuda.h`.
 pub type CUsynchronizationPolicy_enum = CUsynchronizationPolicy;
 
 /// From `cuda.h`.
+/// Typed: `UserObject`.
 pub type CUuserObject = *mut CUuserObject_st;
 
 /// From `cuda.h`.
+/// Typed: `UserObjectRetainFlags`.
 /// Accepted in `flags` of `cuGraphRetainUserObject`.
 pub type CUuserObjectRetain_flags = c_uint;
 
@@ -1334,6 +1379,7 @@ pub type CUuserObjectRetain_flags = c_uint;
 pub type CUuserObjectRetain_flags_enum = CUuserObjectRetain_flags;
 
 /// From `cuda.h`.
+/// Typed: `UserObjectFlags`.
 /// Accepted in `flags` of `cuUserObjectCreate`.
 pub type CUuserObject_flags = c_uint;
 
@@ -1371,12 +1417,14 @@ pub type CUuuid_st = CUuuid;
 pub type HGPUNV = *mut c_void;
 
 /// From `cuda.h`.
+/// Typed: `ClContextFlags`.
 pub type cl_context_flags = c_uint;
 
 /// From `cuda.h`.
 pub type cl_context_flags_enum = cl_context_flags;
 
 /// From `cuda.h`.
+/// Typed: `ClEventFlags`.
 pub type cl_event_flags = c_uint;
 
 /// From `cuda.h`.

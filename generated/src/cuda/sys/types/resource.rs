@@ -157,12 +157,14 @@ impl Default for CUDA_RESOURCE_VIEW_DESC_v1 {
 }
 
 /// From `cuda.h`.
+/// Typed: `ResourceViewFormat`.
 pub type CUresourceViewFormat = c_uint;
 
 /// From `cuda.h`.
 pub type CUresourceViewFormat_enum = CUresourceViewFormat;
 
 /// From `cuda.h`.
+/// Typed: `ResourceType`.
 pub type CUresourcetype = c_uint;
 
 /// From `cuda.h`.

@@ -3,15 +3,18 @@
 use super::*;
 
 /// From `cuda.h`.
+/// Typed: `Stream`.
 pub type CUstream = *mut CUstream_st;
 
 /// From `cuda.h`.
+/// Typed: `StreamAtomicReductionDataType`.
 pub type CUstreamAtomicReductionDataType = c_uint;
 
 /// From `cuda.h`.
 pub type CUstreamAtomicReductionDataType_enum = CUstreamAtomicReductionDataType;
 
 /// From `cuda.h`.
+/// Typed: `StreamAtomicReductionOpType`.
 pub type CUstreamAtomicReductionOpType = c_uint;
 
 /// From `cuda.h`.
@@ -54,6 +57,7 @@ impl Default for CUstreamBatchMemOpParams_v1 {
 }
 
 /// From `cuda.h`.
+/// Typed: `StreamBatchMemOpType`.
 pub type CUstreamBatchMemOpType = c_uint;
 
 /// From `cuda.h`.
@@ -67,6 +71,7 @@ pub type CUstreamCallback = Option<
 >;
 
 /// From `cuda.h`.
+/// Typed: `StreamCaptureMode`.
 /// Accepted in `mode` of `cuStreamBeginCapture`, `cuStreamBeginCaptureToGraph` and `cuStreamBeginRecaptureToGraph`.
 pub type CUstreamCaptureMode = c_uint;
 
@@ -74,6 +79,7 @@ pub type CUstreamCaptureMode = c_uint;
 pub type CUstreamCaptureMode_enum = CUstreamCaptureMode;
 
 /// From `cuda.h`.
+/// Typed: `StreamCaptureStatus`.
 pub type CUstreamCaptureStatus = c_uint;
 
 /// From `cuda.h`.
@@ -98,6 +104,7 @@ impl Default for CUstreamCigCaptureParams {
 pub type CUstreamCigCaptureParams_st = CUstreamCigCaptureParams;
 
 /// From `cuda.h`.
+/// Typed: `StreamCigDataType`.
 pub type CUstreamCigDataType = c_uint;
 
 /// From `cuda.h`.
@@ -246,12 +253,14 @@ impl Default for CUstreamMemOpWriteValueParams_st_anon0 {
 }
 
 /// From `cuda.h`.
+/// Typed: `StreamMemoryBarrierFlags`.
 pub type CUstreamMemoryBarrier_flags = c_uint;
 
 /// From `cuda.h`.
 pub type CUstreamMemoryBarrier_flags_enum = CUstreamMemoryBarrier_flags;
 
 /// From `cuda.h`.
+/// Typed: `StreamUpdateCaptureDependenciesFlags`.
 /// Accepted in `flags` of `cuStreamUpdateCaptureDependencies`.
 pub type CUstreamUpdateCaptureDependencies_flags = c_uint;
 
@@ -259,6 +268,7 @@ pub type CUstreamUpdateCaptureDependencies_flags = c_uint;
 pub type CUstreamUpdateCaptureDependencies_flags_enum = CUstreamUpdateCaptureDependencies_flags;
 
 /// From `cuda.h`.
+/// Typed: `StreamWaitValueFlags`.
 /// Accepted in `flags` of `cuStreamWaitValue32` and `cuStreamWaitValue64`.
 pub type CUstreamWaitValue_flags = c_uint;
 
@@ -266,6 +276,7 @@ pub type CUstreamWaitValue_flags = c_uint;
 pub type CUstreamWaitValue_flags_enum = CUstreamWaitValue_flags;
 
 /// From `cuda.h`.
+/// Typed: `StreamWriteValueFlags`.
 /// Accepted in `flags` of `cuStreamWriteValue32` and `cuStreamWriteValue64`.
 pub type CUstreamWriteValue_flags = c_uint;
 
@@ -273,6 +284,7 @@ pub type CUstreamWriteValue_flags = c_uint;
 pub type CUstreamWriteValue_flags_enum = CUstreamWriteValue_flags;
 
 /// From `cuda.h`.
+/// Typed: `StreamFlags`.
 /// Accepted in `flags` of `cuGreenCtxStreamCreate` and `cuStreamCreateWithPriority`; in `Flags` of `cuStreamCreate`.
 pub type CUstream_flags = c_uint;
 

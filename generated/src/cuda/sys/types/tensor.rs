@@ -18,6 +18,7 @@ impl Default for CUtensorMap {
 }
 
 /// From `cuda.h`.
+/// Typed: `TensorMapAllocClass`.
 /// Accepted in `allocClass` of `cuTensorMapSetAllocationClass`.
 pub type CUtensorMapAllocClass = c_uint;
 
@@ -25,6 +26,7 @@ pub type CUtensorMapAllocClass = c_uint;
 pub type CUtensorMapAllocClass_enum = CUtensorMapAllocClass;
 
 /// From `cuda.h`.
+/// Typed: `TensorMapDataType`.
 /// Accepted in `tensorDataType` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
 pub type CUtensorMapDataType = c_uint;
 
@@ -32,6 +34,7 @@ pub type CUtensorMapDataType = c_uint;
 pub type CUtensorMapDataType_enum = CUtensorMapDataType;
 
 /// From `cuda.h`.
+/// Typed: `TensorMapFloatOobFill`.
 /// Accepted in `oobFill` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
 pub type CUtensorMapFloatOOBfill = c_uint;
 
@@ -39,6 +42,7 @@ pub type CUtensorMapFloatOOBfill = c_uint;
 pub type CUtensorMapFloatOOBfill_enum = CUtensorMapFloatOOBfill;
 
 /// From `cuda.h`.
+/// Typed: `TensorMapIm2colWideMode`.
 /// Accepted in `mode` of `cuTensorMapEncodeIm2colWide`.
 pub type CUtensorMapIm2ColWideMode = c_uint;
 
@@ -46,6 +50,7 @@ pub type CUtensorMapIm2ColWideMode = c_uint;
 pub type CUtensorMapIm2ColWideMode_enum = CUtensorMapIm2ColWideMode;
 
 /// From `cuda.h`.
+/// Typed: `TensorMapInterleave`.
 /// Accepted in `interleave` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
 pub type CUtensorMapInterleave = c_uint;
 
@@ -53,6 +58,7 @@ pub type CUtensorMapInterleave = c_uint;
 pub type CUtensorMapInterleave_enum = CUtensorMapInterleave;
 
 /// From `cuda.h`.
+/// Typed: `TensorMapL2Promotion`.
 /// Accepted in `l2Promotion` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
 pub type CUtensorMapL2promotion = c_uint;
 
@@ -60,6 +66,7 @@ pub type CUtensorMapL2promotion = c_uint;
 pub type CUtensorMapL2promotion_enum = CUtensorMapL2promotion;
 
 /// From `cuda.h`.
+/// Typed: `TensorMapSwizzle`.
 /// Accepted in `swizzle` of `cuTensorMapEncodeIm2col`, `cuTensorMapEncodeIm2colWide` and `cuTensorMapEncodeTiled`.
 pub type CUtensorMapSwizzle = c_uint;
 

@@ -39,6 +39,7 @@ pub type CUtexObject = CUtexObject_v1;
 pub type CUtexObject_v1 = c_ulonglong;
 
 /// From `cuda.h`.
+/// Typed: `TexRef`.
 pub type CUtexref = *mut CUtexref_st;
 
 /// Opaque.

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `EGL_ANDROID_create_native_client_buffer`.
     /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_create_native_client_buffer.txt>.
+    /// Typed: `create_native_client_buffer_android`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -22,6 +23,7 @@ impl Commands {
     ///
     /// From `EGL_ANDROID_native_fence_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_native_fence_sync.txt>.
+    /// Typed: `Display::dup_native_fence_fd_android`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -38,6 +40,7 @@ impl Commands {
     ///
     /// From `EGL_ANDROID_get_frame_timestamps`.
     /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_get_frame_timestamps.txt>.
+    /// Typed: `Display::compositor_timing_android`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -66,6 +69,7 @@ impl Commands {
     ///
     /// From `EGL_ANDROID_get_frame_timestamps`.
     /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_get_frame_timestamps.txt>.
+    /// Typed: `Display::compositor_timing_supported_android`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -85,6 +89,7 @@ impl Commands {
     ///
     /// From `EGL_ANDROID_get_frame_timestamps`.
     /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_get_frame_timestamps.txt>.
+    /// Typed: `Display::frame_timestamp_supported_android`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -109,6 +114,7 @@ impl Commands {
     ///
     /// From `EGL_ANDROID_get_frame_timestamps`.
     /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_get_frame_timestamps.txt>.
+    /// Typed: `Display::frame_timestamps_android`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -139,6 +145,7 @@ impl Commands {
     ///
     /// From `EGL_ANDROID_get_native_client_buffer`.
     /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_get_native_client_buffer.txt>.
+    /// Typed: `native_client_buffer_android`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -154,6 +161,7 @@ impl Commands {
     ///
     /// From `EGL_ANDROID_get_frame_timestamps`.
     /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_get_frame_timestamps.txt>.
+    /// Typed: `Display::next_frame_id_android`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -171,6 +179,7 @@ impl Commands {
     ///
     /// From `EGL_ANDROID_presentation_time`.
     /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_presentation_time.txt>.
+    /// Typed: `Display::presentation_time_android`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -188,6 +197,7 @@ impl Commands {
     ///
     /// From `EGL_ANDROID_blob_cache`.
     /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_blob_cache.txt>.
+    /// Typed: `Display::set_blob_cache_funcs_android`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `EGL_ANGLE_sync_control_rate`.
     /// See <https://registry.khronos.org/EGL/extensions/ANGLE/EGL_ANGLE_sync_control_rate.txt>.
+    /// Typed: `Display::msc_rate_angle`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -27,6 +28,7 @@ impl Commands {
     ///
     /// From `EGL_ANGLE_query_surface_pointer`.
     /// See <https://registry.khronos.org/EGL/extensions/ANGLE/EGL_ANGLE_query_surface_pointer.txt>.
+    /// Typed: `Display::query_surface_pointer_angle`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_client_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_client_sync.txt>.
+    /// Typed: `Display::client_signal_sync_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -24,6 +25,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_compositor`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_compositor.txt>.
+    /// Typed: `compositor_bind_tex_window_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -39,6 +41,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_compositor`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_compositor.txt>.
+    /// Typed: `compositor_set_context_attributes_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -63,6 +66,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_compositor`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_compositor.txt>.
+    /// Typed: `compositor_set_context_list_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -85,6 +89,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_compositor`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_compositor.txt>.
+    /// Typed: `compositor_set_size_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -104,6 +109,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_compositor`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_compositor.txt>.
+    /// Typed: `compositor_set_window_attributes_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -128,6 +134,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_compositor`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_compositor.txt>.
+    /// Typed: `compositor_set_window_list_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -152,6 +159,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_compositor`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_compositor.txt>.
+    /// Typed: `compositor_swap_policy_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -168,6 +176,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_platform_base`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_platform_base.txt>.
+    /// Typed: `Display::create_platform_pixmap_surface_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -194,6 +203,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_platform_base`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_platform_base.txt>.
+    /// Typed: `Display::create_platform_window_surface_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -220,6 +230,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_display_alloc`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_display_alloc.txt>.
+    /// Typed: `Display::destroy_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -232,6 +243,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_output_base`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_output_base.txt>.
+    /// Typed: `Display::output_layers_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -260,6 +272,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_output_base`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_output_base.txt>.
+    /// Typed: `Display::output_ports_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -288,6 +301,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_platform_base`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_platform_base.txt>.
+    /// Typed: `platform_display_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -312,6 +326,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_output_base`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_output_base.txt>.
+    /// Typed: `Display::output_layer_attrib_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -330,6 +345,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_output_base`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_output_base.txt>.
+    /// Typed: `Display::output_port_attrib_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -348,6 +364,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_device_base` and `EGL_EXT_device_query`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_base.txt>.
+    /// Typed: `DeviceExt::query_attrib_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -365,6 +382,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_device_persistent_id`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_persistent_id.txt>.
+    /// Typed: `DeviceExt::query_binary_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -386,6 +404,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_device_base` and `EGL_EXT_device_query`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_base.txt>.
+    /// Typed: `DeviceExt::query_string_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -402,6 +421,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_device_base` and `EGL_EXT_device_enumeration`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_base.txt>.
+    /// Typed: `query_devices_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -419,6 +439,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_device_base` and `EGL_EXT_device_query`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_base.txt>.
+    /// Typed: `Display::query_attrib_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -436,6 +457,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_image_dma_buf_import_modifiers`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_image_dma_buf_import_modifiers.txt>.
+    /// Typed: `Display::query_dma_buf_formats_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -462,6 +484,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_image_dma_buf_import_modifiers`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_image_dma_buf_import_modifiers.txt>.
+    /// Typed: `Display::query_dma_buf_modifiers_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -492,6 +515,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_output_base`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_output_base.txt>.
+    /// Typed: `Display::query_output_layer_attrib_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -512,6 +536,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_output_base`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_output_base.txt>.
+    /// Typed: `Display::query_output_layer_string_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -529,6 +554,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_output_base`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_output_base.txt>.
+    /// Typed: `Display::query_output_port_attrib_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -549,6 +575,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_output_base`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_output_base.txt>.
+    /// Typed: `Display::query_output_port_string_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -566,6 +593,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_surface_compression`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_surface_compression.txt>.
+    /// Typed: `Display::query_supported_compression_rates_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -596,6 +624,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_stream_consumer_egloutput`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_stream_consumer_egloutput.txt>.
+    /// Typed: `Display::stream_consumer_output_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -613,6 +642,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_swap_buffers_with_damage`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_swap_buffers_with_damage.txt>.
+    /// Typed: `Display::swap_buffers_with_damage_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -633,6 +663,7 @@ impl Commands {
     ///
     /// From `EGL_EXT_sync_reuse`.
     /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_sync_reuse.txt>.
+    /// Typed: `Display::unsignal_sync_ext`.
     /// # Safety
     /// As in C.
     #[inline]

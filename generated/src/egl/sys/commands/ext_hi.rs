@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `EGL_HI_clientpixmap`.
     /// See <https://registry.khronos.org/EGL/extensions/HI/EGL_HI_clientpixmap.txt>.
+    /// Typed: `Display::create_pixmap_surface_hi`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_fence_sync` and `EGL_KHR_reusable_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_fence_sync.txt>.
+    /// Typed: `Display::client_wait_sync_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -25,6 +26,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_image` and `EGL_KHR_image_base`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_image.txt>.
+    /// Typed: `Display::create_image_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -46,6 +48,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream_attrib`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream_attrib.txt>.
+    /// Typed: `Display::create_stream_attrib_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -62,6 +65,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream_cross_process_fd`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream_cross_process_fd.txt>.
+    /// Typed: `Display::create_stream_from_file_descriptor_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -80,6 +84,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream.txt>.
+    /// Typed: `Display::create_stream_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -96,6 +101,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream_producer_eglsurface`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream_producer_eglsurface.txt>.
+    /// Typed: `Display::create_stream_producer_surface_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -122,6 +128,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_cl_event2`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_cl_event2.txt>.
+    /// Typed: `Display::create_sync64_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -139,6 +146,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_fence_sync` and `EGL_KHR_reusable_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_fence_sync.txt>.
+    /// Typed: `Display::create_sync_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -156,6 +164,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_debug`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_debug.txt>.
+    /// Typed: `debug_message_control_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -172,6 +181,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_image` and `EGL_KHR_image_base`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_image.txt>.
+    /// Typed: `Display::destroy_image_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -188,6 +198,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream.txt>.
+    /// Typed: `Display::destroy_stream_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -204,6 +215,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_fence_sync` and `EGL_KHR_reusable_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_fence_sync.txt>.
+    /// Typed: `Display::destroy_sync_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -216,6 +228,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream_cross_process_fd`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream_cross_process_fd.txt>.
+    /// Typed: `Display::stream_file_descriptor_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -232,6 +245,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_fence_sync` and `EGL_KHR_reusable_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_fence_sync.txt>.
+    /// Typed: `Display::sync_attrib_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -250,6 +264,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_debug`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_debug.txt>.
+    /// Typed: `Display::label_object_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -268,6 +283,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_lock_surface` and `EGL_KHR_lock_surface3`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_lock_surface.txt>.
+    /// Typed: `Display::lock_surface_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -285,6 +301,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_debug`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_debug.txt>.
+    /// Typed: `query_debug_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -301,6 +318,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_display_reference`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_display_reference.txt>.
+    /// Typed: `Display::query_attrib_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -318,6 +336,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream_attrib`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream_attrib.txt>.
+    /// Typed: `Display::query_stream_attrib_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -338,6 +357,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream.txt>.
+    /// Typed: `Display::query_stream_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -356,6 +376,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream_fifo`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream_fifo.txt>.
+    /// Typed: `Display::query_stream_time_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -374,6 +395,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream.txt>.
+    /// Typed: `Display::query_streamu64_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -392,6 +414,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_lock_surface3`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_lock_surface3.txt>.
+    /// Typed: `Display::query_surface64_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -410,6 +433,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_partial_update`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_partial_update.txt>.
+    /// Typed: `Display::set_damage_region_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -428,6 +452,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream_attrib`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream_attrib.txt>.
+    /// Typed: `Display::set_stream_attrib_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -446,6 +471,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_reusable_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_reusable_sync.txt>.
+    /// Typed: `Display::signal_sync_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -463,6 +489,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream.txt>.
+    /// Typed: `Display::stream_attrib_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -481,6 +508,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream_attrib`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream_attrib.txt>.
+    /// Typed: `Display::stream_consumer_acquire_attrib_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -500,6 +528,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream_consumer_gltexture`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream_consumer_gltexture.txt>.
+    /// Typed: `Display::stream_consumer_acquire_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -516,6 +545,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream_consumer_gltexture`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream_consumer_gltexture.txt>.
+    /// Typed: `Display::stream_consumer_gl_texture_external_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -532,6 +562,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream_attrib`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream_attrib.txt>.
+    /// Typed: `Display::stream_consumer_release_attrib_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -551,6 +582,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_stream_consumer_gltexture`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream_consumer_gltexture.txt>.
+    /// Typed: `Display::stream_consumer_release_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -567,6 +599,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_swap_buffers_with_damage`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_swap_buffers_with_damage.txt>.
+    /// Typed: `Display::swap_buffers_with_damage_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -587,6 +620,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_lock_surface` and `EGL_KHR_lock_surface3`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_lock_surface.txt>.
+    /// Typed: `Display::unlock_surface_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -603,6 +637,7 @@ impl Commands {
     ///
     /// From `EGL_KHR_wait_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_wait_sync.txt>.
+    /// Typed: `Display::wait_sync_khr`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `EGL_MESA_drm_image`.
     /// See <https://registry.khronos.org/EGL/extensions/MESA/EGL_MESA_drm_image.txt>.
+    /// Typed: `Display::create_drm_image_mesa`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -23,6 +24,7 @@ impl Commands {
     ///
     /// From `EGL_MESA_image_dma_buf_export`.
     /// See <https://registry.khronos.org/EGL/extensions/MESA/EGL_MESA_image_dma_buf_export.txt>.
+    /// Typed: `Display::export_dmabuf_image_mesa`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -44,6 +46,7 @@ impl Commands {
     ///
     /// From `EGL_MESA_image_dma_buf_export`.
     /// See <https://registry.khronos.org/EGL/extensions/MESA/EGL_MESA_image_dma_buf_export.txt>.
+    /// Typed: `Display::export_dmabuf_image_query_mesa`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -72,6 +75,7 @@ impl Commands {
     ///
     /// From `EGL_MESA_drm_image`.
     /// See <https://registry.khronos.org/EGL/extensions/MESA/EGL_MESA_drm_image.txt>.
+    /// Typed: `Display::export_drm_image_mesa`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -93,6 +97,7 @@ impl Commands {
     ///
     /// From `EGL_MESA_query_driver`.
     /// See <https://registry.khronos.org/EGL/extensions/MESA/EGL_MESA_query_driver.txt>.
+    /// Typed: `Display::driver_config`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -105,6 +110,7 @@ impl Commands {
     ///
     /// From `EGL_MESA_query_driver`.
     /// See <https://registry.khronos.org/EGL/extensions/MESA/EGL_MESA_query_driver.txt>.
+    /// Typed: `Display::driver_name`.
     /// # Safety
     /// As in C.
     #[inline]

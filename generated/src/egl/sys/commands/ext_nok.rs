@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `EGL_NOK_swap_region2`.
     /// See <https://registry.khronos.org/EGL/extensions/NOK/EGL_NOK_swap_region2.txt>.
+    /// Typed: `Display::swap_buffers_region2_nok`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -27,6 +28,7 @@ impl Commands {
     ///
     /// From `EGL_NOK_swap_region`.
     /// See <https://registry.khronos.org/EGL/extensions/NOK/EGL_NOK_swap_region.txt>.
+    /// Typed: `Display::swap_buffers_region_nok`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `EGL_NV_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_sync.txt>.
+    /// Typed: `SyncNv::client_wait`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -24,6 +25,7 @@ impl Commands {
     ///
     /// From `EGL_NV_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_sync.txt>.
+    /// Typed: `Display::create_fence_sync_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -41,6 +43,7 @@ impl Commands {
     ///
     /// From `EGL_NV_stream_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_stream_sync.txt>.
+    /// Typed: `Display::create_stream_sync_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -61,6 +64,7 @@ impl Commands {
     ///
     /// From `EGL_NV_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_sync.txt>.
+    /// Typed: `SyncNv::destroy`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -73,6 +77,7 @@ impl Commands {
     ///
     /// From `EGL_NV_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_sync.txt>.
+    /// Typed: `SyncNv::fence_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -85,6 +90,7 @@ impl Commands {
     ///
     /// From `EGL_NV_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_sync.txt>.
+    /// Typed: `SyncNv::sync_attrib_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -102,6 +108,7 @@ impl Commands {
     ///
     /// From `EGL_NV_system_time`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_system_time.txt>.
+    /// Typed: `system_time_frequency_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -114,6 +121,7 @@ impl Commands {
     ///
     /// From `EGL_NV_system_time`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_system_time.txt>.
+    /// Typed: `system_time_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -126,6 +134,7 @@ impl Commands {
     ///
     /// From `EGL_NV_post_sub_buffer`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_post_sub_buffer.txt>.
+    /// Typed: `Display::post_sub_buffer_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -146,6 +155,7 @@ impl Commands {
     ///
     /// From `EGL_NV_stream_metadata`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_stream_metadata.txt>.
+    /// Typed: `Display::query_attrib_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -163,6 +173,7 @@ impl Commands {
     ///
     /// From `EGL_NV_native_query`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_native_query.txt>.
+    /// Typed: `Display::query_native_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -179,6 +190,7 @@ impl Commands {
     ///
     /// From `EGL_NV_native_query`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_native_query.txt>.
+    /// Typed: `Display::query_native_pixmap_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -196,6 +208,7 @@ impl Commands {
     ///
     /// From `EGL_NV_native_query`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_native_query.txt>.
+    /// Typed: `Display::query_native_window_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -213,6 +226,7 @@ impl Commands {
     ///
     /// From `EGL_NV_stream_consumer_eglimage`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_stream_consumer_eglimage.txt>.
+    /// Typed: `Display::query_stream_consumer_event_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -241,6 +255,7 @@ impl Commands {
     ///
     /// From `EGL_NV_stream_metadata`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_stream_metadata.txt>.
+    /// Typed: `Display::query_stream_metadata_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -273,6 +288,7 @@ impl Commands {
     ///
     /// From `EGL_NV_stream_reset`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_stream_reset.txt>.
+    /// Typed: `Display::reset_stream_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -289,6 +305,7 @@ impl Commands {
     ///
     /// From `EGL_NV_stream_metadata`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_stream_metadata.txt>.
+    /// Typed: `Display::set_stream_metadata_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -311,6 +328,7 @@ impl Commands {
     ///
     /// From `EGL_NV_sync`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_sync.txt>.
+    /// Typed: `SyncNv::signal`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -323,6 +341,7 @@ impl Commands {
     ///
     /// From `EGL_NV_stream_consumer_eglimage`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_stream_consumer_eglimage.txt>.
+    /// Typed: `Display::stream_acquire_image_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -341,6 +360,7 @@ impl Commands {
     ///
     /// From `EGL_NV_stream_consumer_gltexture_yuv`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_stream_consumer_gltexture_yuv.txt>.
+    /// Typed: `Display::stream_consumer_gl_texture_external_attribs_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -365,6 +385,7 @@ impl Commands {
     ///
     /// From `EGL_NV_stream_flush`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_stream_flush.txt>.
+    /// Typed: `Display::stream_flush_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -381,6 +402,7 @@ impl Commands {
     ///
     /// From `EGL_NV_stream_consumer_eglimage`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_stream_consumer_eglimage.txt>.
+    /// Typed: `Display::stream_image_consumer_connect_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -409,6 +431,7 @@ impl Commands {
     ///
     /// From `EGL_NV_stream_consumer_eglimage`.
     /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_stream_consumer_eglimage.txt>.
+    /// Typed: `Display::stream_release_image_nv`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `EGL_WL_bind_wayland_display`.
     /// See <https://registry.khronos.org/EGL/extensions/WL/EGL_WL_bind_wayland_display.txt>.
+    /// Typed: `Display::bind_wayland_wl`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -23,6 +24,7 @@ impl Commands {
     ///
     /// From `EGL_WL_create_wayland_buffer_from_image`.
     /// See <https://registry.khronos.org/EGL/extensions/WL/EGL_WL_create_wayland_buffer_from_image.txt>.
+    /// Typed: `Display::create_wayland_buffer_from_image_wl`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -39,6 +41,7 @@ impl Commands {
     ///
     /// From `EGL_WL_bind_wayland_display`.
     /// See <https://registry.khronos.org/EGL/extensions/WL/EGL_WL_bind_wayland_display.txt>.
+    /// Typed: `Display::query_wayland_buffer_wl`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -59,6 +62,7 @@ impl Commands {
     ///
     /// From `EGL_WL_bind_wayland_display`.
     /// See <https://registry.khronos.org/EGL/extensions/WL/EGL_WL_bind_wayland_display.txt>.
+    /// Typed: `Display::unbind_wayland_wl`.
     /// # Safety
     /// As in C.
     #[inline]

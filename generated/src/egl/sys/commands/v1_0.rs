@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+    /// Typed: `Display::choose_config`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -35,6 +36,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCopyBuffers.xhtml>.
+    /// Typed: `Display::copy_buffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -52,6 +54,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
+    /// Typed: `Display::create_context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -72,6 +75,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
+    /// Typed: `Display::create_pbuffer_surface`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -89,6 +93,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePixmapSurface.xhtml>.
+    /// Typed: `Display::create_pixmap_surface`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -109,6 +114,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateWindowSurface.xhtml>.
+    /// Typed: `Display::create_window_surface`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -127,6 +133,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglDestroyContext.xhtml>.
+    /// Typed: `Display::destroy_context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -139,6 +146,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglDestroySurface.xhtml>.
+    /// Typed: `Display::destroy_surface`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -155,6 +163,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetConfigAttrib.xhtml>.
+    /// Typed: `Display::config_attrib`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -173,6 +182,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetConfigs.xhtml>.
+    /// Typed: `Display::configs`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -191,6 +201,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetCurrentDisplay.xhtml>.
+    /// Typed: `current_display`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -203,6 +214,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetCurrentSurface.xhtml>.
+    /// Typed: `current_surface`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -215,6 +227,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetDisplay.xhtml>.
+    /// Typed: `display`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -227,6 +240,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetError.xhtml>.
+    /// Typed: `last_error`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -239,6 +253,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetProcAddress.xhtml>.
+    /// Typed: `proc_address_of`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -254,6 +269,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglInitialize.xhtml>.
+    /// Typed: `Display::initialize`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -271,6 +287,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglMakeCurrent.xhtml>.
+    /// Typed: `Display::make_current`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -289,6 +306,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglQueryContext.xhtml>.
+    /// Typed: `Display::query_context`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -307,6 +325,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglQueryString.xhtml>.
+    /// Typed: `Display::query_string`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -319,6 +338,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglQuerySurface.xhtml>.
+    /// Typed: `Display::query_surface`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -337,6 +357,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglSwapBuffers.xhtml>.
+    /// Typed: `Display::swap_buffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -349,6 +370,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglTerminate.xhtml>.
+    /// Typed: `Display::terminate`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -361,6 +383,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglWaitGL.xhtml>.
+    /// Typed: `wait_gl`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -373,6 +396,7 @@ impl Commands {
     ///
     /// From EGL 1.0.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglWaitNative.xhtml>.
+    /// Typed: `wait_native`.
     /// # Safety
     /// As in C.
     #[inline]

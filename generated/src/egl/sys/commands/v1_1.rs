@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From EGL 1.1.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglBindTexImage.xhtml>.
+    /// Typed: `Display::bind_tex_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -24,6 +25,7 @@ impl Commands {
     ///
     /// From EGL 1.1.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglReleaseTexImage.xhtml>.
+    /// Typed: `Display::release_tex_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -41,6 +43,7 @@ impl Commands {
     ///
     /// From EGL 1.1.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglSurfaceAttrib.xhtml>.
+    /// Typed: `Display::surface_attrib`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -59,6 +62,7 @@ impl Commands {
     ///
     /// From EGL 1.1.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglSwapInterval.xhtml>.
+    /// Typed: `Display::swap_interval`.
     /// # Safety
     /// As in C.
     #[inline]

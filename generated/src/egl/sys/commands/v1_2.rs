@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From EGL 1.2.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglBindAPI.xhtml>.
+    /// Typed: `bind_api`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -19,6 +20,7 @@ impl Commands {
     ///
     /// From EGL 1.2.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferFromClientBuffer.xhtml>.
+    /// Typed: `Display::create_pbuffer_from_client_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -47,6 +49,7 @@ impl Commands {
     ///
     /// From EGL 1.2.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglQueryAPI.xhtml>.
+    /// Typed: `query_api`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -59,6 +62,7 @@ impl Commands {
     ///
     /// From EGL 1.2.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglReleaseThread.xhtml>.
+    /// Typed: `release_thread`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -71,6 +75,7 @@ impl Commands {
     ///
     /// From EGL 1.2.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglWaitClient.xhtml>.
+    /// Typed: `wait_client`.
     /// # Safety
     /// As in C.
     #[inline]

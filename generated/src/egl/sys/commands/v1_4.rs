@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From EGL 1.4.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetCurrentContext.xhtml>.
+    /// Typed: `current_context`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From EGL 1.5.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglClientWaitSync.xhtml>.
+    /// Typed: `Display::client_wait_sync`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -25,6 +26,7 @@ impl Commands {
     ///
     /// From EGL 1.5.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
+    /// Typed: `Display::create_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -44,6 +46,7 @@ impl Commands {
     ///
     /// From EGL 1.5.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePlatformPixmapSurface.xhtml>.
+    /// Typed: `Display::create_platform_pixmap_surface`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -70,6 +73,7 @@ impl Commands {
     ///
     /// From EGL 1.5.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePlatformWindowSurface.xhtml>.
+    /// Typed: `Display::create_platform_window_surface`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -96,6 +100,7 @@ impl Commands {
     ///
     /// From EGL 1.5.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateSync.xhtml>.
+    /// Typed: `Display::create_sync`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -113,6 +118,7 @@ impl Commands {
     ///
     /// From EGL 1.5.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglDestroyImage.xhtml>.
+    /// Typed: `Display::destroy_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -125,6 +131,7 @@ impl Commands {
     ///
     /// From EGL 1.5.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglDestroySync.xhtml>.
+    /// Typed: `Display::destroy_sync`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -137,6 +144,7 @@ impl Commands {
     ///
     /// From EGL 1.5.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetPlatformDisplay.xhtml>.
+    /// Typed: `platform_display`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -156,6 +164,7 @@ impl Commands {
     ///
     /// From EGL 1.5.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetSyncAttrib.xhtml>.
+    /// Typed: `Display::sync_attrib`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -174,6 +183,7 @@ impl Commands {
     ///
     /// From EGL 1.5.
     /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglWaitSync.xhtml>.
+    /// Typed: `Display::wait_sync`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -8,14 +8,17 @@ pub const EGL_ALLOC_NEW_DISPLAY_EXT: EGLint = 0x3379;
 
 /// From `EGL_EXT_device_base` and `EGL_EXT_device_query`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_base.txt>.
+/// Typed: `Error::BAD_DEVICE_EXT`.
 pub const EGL_BAD_DEVICE_EXT: EGLint = 0x322B;
 
 /// From `EGL_EXT_output_base`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_output_base.txt>.
+/// Typed: `Error::BAD_OUTPUT_LAYER_EXT`.
 pub const EGL_BAD_OUTPUT_LAYER_EXT: EGLint = 0x322D;
 
 /// From `EGL_EXT_output_base`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_output_base.txt>.
+/// Typed: `Error::BAD_OUTPUT_PORT_EXT`.
 pub const EGL_BAD_OUTPUT_PORT_EXT: EGLint = 0x322E;
 
 /// From `EGL_EXT_buffer_age`.
@@ -173,6 +176,7 @@ pub const EGL_DMA_BUF_PLANE3_PITCH_EXT: EGLint = 0x3442;
 /// From `EGL_EXT_device_persistent_id`.
 /// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_persistent_id.txt>.
+/// Typed: `StringName::DRIVER_NAME_EXT`.
 pub const EGL_DRIVER_NAME_EXT: EGLint = 0x335E;
 
 /// From `EGL_EXT_device_persistent_id`.
@@ -190,6 +194,7 @@ pub const EGL_DRM_CRTC_EXT: EGLint = 0x3234;
 /// From `EGL_EXT_device_drm`.
 /// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_drm.txt>.
+/// Typed: `StringName::DRM_DEVICE_FILE_EXT`.
 pub const EGL_DRM_DEVICE_FILE_EXT: EGLint = 0x3233;
 
 /// From `EGL_EXT_device_drm`.
@@ -203,6 +208,7 @@ pub const EGL_DRM_PLANE_EXT: EGLint = 0x3235;
 /// From `EGL_EXT_device_drm_render_node`.
 /// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_drm_render_node.txt>.
+/// Typed: `StringName::DRM_RENDER_NODE_FILE_EXT`.
 pub const EGL_DRM_RENDER_NODE_FILE_EXT: EGLint = 0x3377;
 
 /// From `EGL_EXT_compositor`.
@@ -328,16 +334,19 @@ pub const EGL_OPENWF_PORT_ID_EXT: EGLint = 0x3239;
 /// From `EGL_EXT_platform_device`.
 /// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_platform_device.txt>.
+/// Typed: `Platform::DEVICE_EXT`.
 pub const EGL_PLATFORM_DEVICE_EXT: EGLenum = 0x313F;
 
 /// From `EGL_EXT_platform_wayland`.
 /// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_platform_wayland.txt>.
+/// Typed: `Platform::WAYLAND_EXT`.
 pub const EGL_PLATFORM_WAYLAND_EXT: EGLenum = 0x31D8;
 
 /// From `EGL_EXT_platform_x11`.
 /// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_platform_x11.txt>.
+/// Typed: `Platform::X11_EXT`.
 pub const EGL_PLATFORM_X11_EXT: EGLenum = 0x31D5;
 
 /// From `EGL_EXT_platform_x11`.
@@ -347,6 +356,7 @@ pub const EGL_PLATFORM_X11_SCREEN_EXT: EGLint = 0x31D6;
 /// From `EGL_EXT_platform_xcb`.
 /// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_platform_xcb.txt>.
+/// Typed: `Platform::XCB_EXT`.
 pub const EGL_PLATFORM_XCB_EXT: EGLenum = 0x31DC;
 
 /// From `EGL_EXT_platform_xcb`.
@@ -368,6 +378,7 @@ pub const EGL_PROTECTED_CONTENT_EXT: EGLint = 0x32C0;
 /// From `EGL_EXT_device_query_name`.
 /// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_device_query_name.txt>.
+/// Typed: `StringName::RENDERER_EXT`.
 pub const EGL_RENDERER_EXT: EGLint = 0x335F;
 
 /// From `EGL_EXT_image_dma_buf_import`.

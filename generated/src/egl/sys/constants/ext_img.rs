@@ -4,19 +4,23 @@ use super::super::types::*;
 
 /// From `EGL_IMG_context_priority`.
 /// See <https://registry.khronos.org/EGL/extensions/IMG/EGL_IMG_context_priority.txt>.
+/// Typed: `ContextPriorityImg::HIGH_IMG`.
 pub const EGL_CONTEXT_PRIORITY_HIGH_IMG: EGLint = 0x3101;
 
 /// From `EGL_IMG_context_priority`.
 /// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/extensions/IMG/EGL_IMG_context_priority.txt>.
+/// Typed: `ContextAttribute::PRIORITY_LEVEL_IMG`.
 pub const EGL_CONTEXT_PRIORITY_LEVEL_IMG: EGLint = 0x3100;
 
 /// From `EGL_IMG_context_priority`.
 /// See <https://registry.khronos.org/EGL/extensions/IMG/EGL_IMG_context_priority.txt>.
+/// Typed: `ContextPriorityImg::LOW_IMG`.
 pub const EGL_CONTEXT_PRIORITY_LOW_IMG: EGLint = 0x3103;
 
 /// From `EGL_IMG_context_priority`.
 /// See <https://registry.khronos.org/EGL/extensions/IMG/EGL_IMG_context_priority.txt>.
+/// Typed: `ContextPriorityImg::MEDIUM_IMG`.
 pub const EGL_CONTEXT_PRIORITY_MEDIUM_IMG: EGLint = 0x3102;
 
 /// From `EGL_IMG_image_plane_attribs`.

@@ -4,10 +4,12 @@ use super::super::types::*;
 
 /// From `EGL_KHR_stream`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream.txt>.
+/// Typed: `Error::BAD_STATE_KHR`.
 pub const EGL_BAD_STATE_KHR: EGLint = 0x321C;
 
 /// From `EGL_KHR_stream`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_stream.txt>.
+/// Typed: `Error::BAD_STREAM_KHR`.
 pub const EGL_BAD_STREAM_KHR: EGLint = 0x321B;
 
 /// From `EGL_KHR_lock_surface` and `EGL_KHR_lock_surface3`.
@@ -325,21 +327,25 @@ pub const EGL_OPTIMAL_FORMAT_BIT_KHR: EGLint = 0x100;
 /// From `EGL_KHR_platform_android`.
 /// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_platform_android.txt>.
+/// Typed: `Platform::ANDROID_KHR`.
 pub const EGL_PLATFORM_ANDROID_KHR: EGLenum = 0x3141;
 
 /// From `EGL_KHR_platform_gbm`.
 /// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_platform_gbm.txt>.
+/// Typed: `Platform::GBM_KHR`.
 pub const EGL_PLATFORM_GBM_KHR: EGLenum = 0x31D7;
 
 /// From `EGL_KHR_platform_wayland`.
 /// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_platform_wayland.txt>.
+/// Typed: `Platform::WAYLAND_KHR`.
 pub const EGL_PLATFORM_WAYLAND_KHR: EGLenum = 0x31D8;
 
 /// From `EGL_KHR_platform_x11`.
 /// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_platform_x11.txt>.
+/// Typed: `Platform::X11_KHR`.
 pub const EGL_PLATFORM_X11_KHR: EGLenum = 0x31D5;
 
 /// From `EGL_KHR_platform_x11`.

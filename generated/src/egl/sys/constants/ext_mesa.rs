@@ -37,9 +37,11 @@ pub const EGL_DRM_BUFFER_USE_SHARE_MESA: EGLint = 2;
 /// From `EGL_MESA_platform_gbm`.
 /// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/MESA/EGL_MESA_platform_gbm.txt>.
+/// Typed: `Platform::GBM_MESA`.
 pub const EGL_PLATFORM_GBM_MESA: EGLenum = 0x31D7;
 
 /// From `EGL_MESA_platform_surfaceless`.
 /// Accepted in `platform` of `eglGetPlatformDisplay` and `eglGetPlatformDisplayEXT`.
 /// See <https://registry.khronos.org/EGL/extensions/MESA/EGL_MESA_platform_surfaceless.txt>.
+/// Typed: `Platform::SURFACELESS_MESA`.
 pub const EGL_PLATFORM_SURFACELESS_MESA: EGLenum = 0x31DD;

@@ -268,6 +268,7 @@ pub const EGL_STREAM_PRODUCER_NV: EGLint = 0x3247;
 
 /// From `EGL_NV_stream_remote`.
 /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_stream_remote.txt>.
+/// Typed: `KhrStreamCrossProcessFd::PROTOCOL_FD_NV`.
 pub const EGL_STREAM_PROTOCOL_FD_NV: EGLint = 0x3246;
 
 /// From `EGL_NV_stream_remote`.

@@ -5,62 +5,79 @@ use super::super::types::*;
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::ALPHA_SIZE`.
 pub const EGL_ALPHA_SIZE: EGLint = 0x3021;
 
 /// From EGL 1.0.
+/// Typed: `Error::BAD_ACCESS`.
 pub const EGL_BAD_ACCESS: EGLint = 0x3002;
 
 /// From EGL 1.0.
+/// Typed: `Error::BAD_ALLOC`.
 pub const EGL_BAD_ALLOC: EGLint = 0x3003;
 
 /// From EGL 1.0.
+/// Typed: `Error::BAD_ATTRIBUTE`.
 pub const EGL_BAD_ATTRIBUTE: EGLint = 0x3004;
 
 /// From EGL 1.0.
+/// Typed: `Error::BAD_CONFIG`.
 pub const EGL_BAD_CONFIG: EGLint = 0x3005;
 
 /// From EGL 1.0.
+/// Typed: `Error::BAD_CONTEXT`.
 pub const EGL_BAD_CONTEXT: EGLint = 0x3006;
 
 /// From EGL 1.0.
+/// Typed: `Error::BAD_CURRENT_SURFACE`.
 pub const EGL_BAD_CURRENT_SURFACE: EGLint = 0x3007;
 
 /// From EGL 1.0.
+/// Typed: `Error::BAD_DISPLAY`.
 pub const EGL_BAD_DISPLAY: EGLint = 0x3008;
 
 /// From EGL 1.0.
+/// Typed: `Error::BAD_MATCH`.
 pub const EGL_BAD_MATCH: EGLint = 0x3009;
 
 /// From EGL 1.0.
+/// Typed: `Error::BAD_NATIVE_PIXMAP`.
 pub const EGL_BAD_NATIVE_PIXMAP: EGLint = 0x300A;
 
 /// From EGL 1.0.
+/// Typed: `Error::BAD_NATIVE_WINDOW`.
 pub const EGL_BAD_NATIVE_WINDOW: EGLint = 0x300B;
 
 /// From EGL 1.0.
+/// Typed: `Error::BAD_PARAMETER`.
 pub const EGL_BAD_PARAMETER: EGLint = 0x300C;
 
 /// From EGL 1.0.
+/// Typed: `Error::BAD_SURFACE`.
 pub const EGL_BAD_SURFACE: EGLint = 0x300D;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::BLUE_SIZE`.
 pub const EGL_BLUE_SIZE: EGLint = 0x3022;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::BUFFER_SIZE`.
 pub const EGL_BUFFER_SIZE: EGLint = 0x3020;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::CAVEAT`.
 pub const EGL_CONFIG_CAVEAT: EGLint = 0x3027;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::ID`.
 pub const EGL_CONFIG_ID: EGLint = 0x3028;
 
 /// From EGL 1.0.
@@ -69,6 +86,7 @@ pub const EGL_CORE_NATIVE_ENGINE: EGLint = 0x305B;
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::DEPTH_SIZE`.
 pub const EGL_DEPTH_SIZE: EGLint = 0x3025;
 
 /// From EGL 1.0.
@@ -77,11 +95,13 @@ pub const EGL_DONT_CARE: EGLint = -1;
 /// From EGL 1.0.
 /// Accepted in `readdraw` of `eglGetCurrentSurface`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetCurrentSurface.xhtml>.
+/// Typed: `SurfaceRole::DRAW`.
 pub const EGL_DRAW: EGLint = 0x3059;
 
 /// From EGL 1.0.
 /// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglQueryString.xhtml>.
+/// Typed: `StringName::EXTENSIONS`.
 pub const EGL_EXTENSIONS: EGLint = 0x3055;
 
 /// From EGL 1.0.
@@ -90,51 +110,61 @@ pub const EGL_FALSE: EGLBoolean = 0;
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::GREEN_SIZE`.
 pub const EGL_GREEN_SIZE: EGLint = 0x3023;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
+/// Typed: `SurfaceAttribute::HEIGHT`.
 pub const EGL_HEIGHT: EGLint = 0x3056;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
+/// Typed: `SurfaceAttribute::LARGEST_PBUFFER`.
 pub const EGL_LARGEST_PBUFFER: EGLint = 0x3058;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::LEVEL`.
 pub const EGL_LEVEL: EGLint = 0x3029;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::MAX_PBUFFER_HEIGHT`.
 pub const EGL_MAX_PBUFFER_HEIGHT: EGLint = 0x302A;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::MAX_PBUFFER_PIXELS`.
 pub const EGL_MAX_PBUFFER_PIXELS: EGLint = 0x302B;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::MAX_PBUFFER_WIDTH`.
 pub const EGL_MAX_PBUFFER_WIDTH: EGLint = 0x302C;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::NATIVE_RENDERABLE`.
 pub const EGL_NATIVE_RENDERABLE: EGLint = 0x302D;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::NATIVE_VISUAL_ID`.
 pub const EGL_NATIVE_VISUAL_ID: EGLint = 0x302E;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::NATIVE_VISUAL_TYPE`.
 pub const EGL_NATIVE_VISUAL_TYPE: EGLint = 0x302F;
 
 /// From EGL 1.0.
@@ -144,6 +174,7 @@ pub const EGL_NONE: EGLint = 0x3038;
 pub const EGL_NON_CONFORMANT_CONFIG: EGLint = 0x3051;
 
 /// From EGL 1.0.
+/// Typed: `Error::NOT_INITIALIZED`.
 pub const EGL_NOT_INITIALIZED: EGLint = 0x3001;
 
 /// From EGL 1.0.
@@ -156,29 +187,35 @@ pub const EGL_NO_DISPLAY: EGLDisplay = 0isize as EGLDisplay;
 pub const EGL_NO_SURFACE: EGLSurface = 0isize as EGLSurface;
 
 /// From EGL 1.0.
+/// Typed: `SurfaceType::PBUFFER_BIT`.
 pub const EGL_PBUFFER_BIT: EGLint = 1;
 
 /// From EGL 1.0.
+/// Typed: `SurfaceType::PIXMAP_BIT`.
 pub const EGL_PIXMAP_BIT: EGLint = 2;
 
 /// From EGL 1.0.
 /// Accepted in `readdraw` of `eglGetCurrentSurface`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglGetCurrentSurface.xhtml>.
+/// Typed: `SurfaceRole::READ`.
 pub const EGL_READ: EGLint = 0x305A;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::RED_SIZE`.
 pub const EGL_RED_SIZE: EGLint = 0x3024;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::SAMPLES`.
 pub const EGL_SAMPLES: EGLint = 0x3031;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::SAMPLE_BUFFERS`.
 pub const EGL_SAMPLE_BUFFERS: EGLint = 0x3032;
 
 /// From EGL 1.0.
@@ -187,29 +224,35 @@ pub const EGL_SLOW_CONFIG: EGLint = 0x3050;
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::STENCIL_SIZE`.
 pub const EGL_STENCIL_SIZE: EGLint = 0x3026;
 
 /// From EGL 1.0.
+/// Typed: `Error::SUCCESS`.
 pub const EGL_SUCCESS: EGLint = 0x3000;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::SURFACE_TYPE`.
 pub const EGL_SURFACE_TYPE: EGLint = 0x3033;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::TRANSPARENT_BLUE_VALUE`.
 pub const EGL_TRANSPARENT_BLUE_VALUE: EGLint = 0x3035;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::TRANSPARENT_GREEN_VALUE`.
 pub const EGL_TRANSPARENT_GREEN_VALUE: EGLint = 0x3036;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::TRANSPARENT_RED_VALUE`.
 pub const EGL_TRANSPARENT_RED_VALUE: EGLint = 0x3037;
 
 /// From EGL 1.0.
@@ -218,6 +261,7 @@ pub const EGL_TRANSPARENT_RGB: EGLint = 0x3052;
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::TRANSPARENT_TYPE`.
 pub const EGL_TRANSPARENT_TYPE: EGLint = 0x3034;
 
 /// From EGL 1.0.
@@ -226,17 +270,21 @@ pub const EGL_TRUE: EGLBoolean = 1;
 /// From EGL 1.0.
 /// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglQueryString.xhtml>.
+/// Typed: `StringName::VENDOR`.
 pub const EGL_VENDOR: EGLint = 0x3053;
 
 /// From EGL 1.0.
 /// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglQueryString.xhtml>.
+/// Typed: `StringName::VERSION`.
 pub const EGL_VERSION: EGLint = 0x3054;
 
 /// From EGL 1.0.
 /// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
+/// Typed: `SurfaceAttribute::WIDTH`.
 pub const EGL_WIDTH: EGLint = 0x3057;
 
 /// From EGL 1.0.
+/// Typed: `SurfaceType::WINDOW_BIT`.
 pub const EGL_WINDOW_BIT: EGLint = 4;

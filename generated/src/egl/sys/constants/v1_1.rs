@@ -3,39 +3,47 @@
 use super::super::types::*;
 
 /// From EGL 1.1.
+/// Typed: `RenderBuffer::BACK_BUFFER`.
 pub const EGL_BACK_BUFFER: EGLint = 0x3084;
 
 /// From EGL 1.1.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::BIND_TO_TEXTURE_RGB`.
 pub const EGL_BIND_TO_TEXTURE_RGB: EGLint = 0x3039;
 
 /// From EGL 1.1.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::BIND_TO_TEXTURE_RGBA`.
 pub const EGL_BIND_TO_TEXTURE_RGBA: EGLint = 0x303A;
 
 /// From EGL 1.1.
+/// Typed: `Error::CONTEXT_LOST`.
 pub const EGL_CONTEXT_LOST: EGLint = 0x300E;
 
 /// From EGL 1.1.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::MAX_SWAP_INTERVAL`.
 pub const EGL_MAX_SWAP_INTERVAL: EGLint = 0x303C;
 
 /// From EGL 1.1.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::MIN_SWAP_INTERVAL`.
 pub const EGL_MIN_SWAP_INTERVAL: EGLint = 0x303B;
 
 /// From EGL 1.1.
 /// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
+/// Typed: `SurfaceAttribute::MIPMAP_LEVEL`.
 pub const EGL_MIPMAP_LEVEL: EGLint = 0x3083;
 
 /// From EGL 1.1.
 /// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
+/// Typed: `SurfaceAttribute::MIPMAP_TEXTURE`.
 pub const EGL_MIPMAP_TEXTURE: EGLint = 0x3082;
 
 /// From EGL 1.1.
@@ -47,6 +55,7 @@ pub const EGL_TEXTURE_2D: EGLint = 0x305F;
 /// From EGL 1.1.
 /// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
+/// Typed: `SurfaceAttribute::TEXTURE_FORMAT`.
 pub const EGL_TEXTURE_FORMAT: EGLint = 0x3080;
 
 /// From EGL 1.1.
@@ -58,4 +67,5 @@ pub const EGL_TEXTURE_RGBA: EGLint = 0x305E;
 /// From EGL 1.1.
 /// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
+/// Typed: `SurfaceAttribute::TEXTURE_TARGET`.
 pub const EGL_TEXTURE_TARGET: EGLint = 0x3081;

@@ -14,6 +14,7 @@ pub const EGL_ALPHA_FORMAT_PRE: EGLint = 0x308C;
 /// From EGL 1.2.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::ALPHA_MASK_SIZE`.
 pub const EGL_ALPHA_MASK_SIZE: EGLint = 0x303E;
 
 /// From EGL 1.2.
@@ -25,6 +26,7 @@ pub const EGL_BUFFER_PRESERVED: EGLint = 0x3094;
 /// From EGL 1.2.
 /// Accepted in `name` of `eglQueryString` and `eglQueryDeviceStringEXT`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglQueryString.xhtml>.
+/// Typed: `StringName::CLIENT_APIS`.
 pub const EGL_CLIENT_APIS: EGLint = 0x308D;
 
 /// From EGL 1.2.
@@ -39,11 +41,13 @@ pub const EGL_COLORSPACE_sRGB: EGLint = 0x3089;
 /// From EGL 1.2.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::COLOR_BUFFER_TYPE`.
 pub const EGL_COLOR_BUFFER_TYPE: EGLint = 0x303F;
 
 /// From EGL 1.2.
 /// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
+/// Typed: `ContextAttribute::CLIENT_TYPE`.
 pub const EGL_CONTEXT_CLIENT_TYPE: EGLint = 0x3097;
 
 /// From EGL 1.2.
@@ -53,27 +57,33 @@ pub const EGL_DISPLAY_SCALING: EGLint = 0x2710;
 pub const EGL_HORIZONTAL_RESOLUTION: EGLint = 0x3090;
 
 /// From EGL 1.2.
+/// Typed: `ColorBufferType::LUMINANCE_BUFFER`.
 pub const EGL_LUMINANCE_BUFFER: EGLint = 0x308F;
 
 /// From EGL 1.2.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::LUMINANCE_SIZE`.
 pub const EGL_LUMINANCE_SIZE: EGLint = 0x303D;
 
 /// From EGL 1.2.
 /// Accepted in `api` of `eglBindAPI`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglBindAPI.xhtml>.
+/// Typed: `Api::OPENGL_ES_API`.
 pub const EGL_OPENGL_ES_API: EGLenum = 0x30A0;
 
 /// From EGL 1.2.
+/// Typed: `RenderableType::OPENGL_ES_BIT`.
 pub const EGL_OPENGL_ES_BIT: EGLint = 1;
 
 /// From EGL 1.2.
 /// Accepted in `api` of `eglBindAPI`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglBindAPI.xhtml>.
+/// Typed: `Api::OPENVG_API`.
 pub const EGL_OPENVG_API: EGLenum = 0x30A1;
 
 /// From EGL 1.2.
+/// Typed: `RenderableType::OPENVG_BIT`.
 pub const EGL_OPENVG_BIT: EGLint = 2;
 
 /// From EGL 1.2.
@@ -85,23 +95,28 @@ pub const EGL_PIXEL_ASPECT_RATIO: EGLint = 0x3092;
 /// From EGL 1.2.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::RENDERABLE_TYPE`.
 pub const EGL_RENDERABLE_TYPE: EGLint = 0x3040;
 
 /// From EGL 1.2.
 /// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
 /// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
+/// Typed: `SurfaceAttribute::RENDER_BUFFER`.
 pub const EGL_RENDER_BUFFER: EGLint = 0x3086;
 
 /// From EGL 1.2.
+/// Typed: `ColorBufferType::RGB_BUFFER`.
 pub const EGL_RGB_BUFFER: EGLint = 0x308E;
 
 /// From EGL 1.2.
+/// Typed: `RenderBuffer::SINGLE_BUFFER`.
 pub const EGL_SINGLE_BUFFER: EGLint = 0x3085;
 
 /// From EGL 1.2.
 /// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
+/// Typed: `SurfaceAttribute::SWAP_BEHAVIOR`.
 pub const EGL_SWAP_BEHAVIOR: EGLint = 0x3093;
 
 /// From EGL 1.2.

@@ -5,6 +5,7 @@ use super::super::types::*;
 /// From EGL 1.3.
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglChooseConfig.xhtml>.
+/// Typed: `ConfigAttribute::CONFORMANT`.
 pub const EGL_CONFORMANT: EGLint = 0x3042;
 
 /// From EGL 1.3.
@@ -14,6 +15,7 @@ pub const EGL_CONTEXT_CLIENT_VERSION: EGLint = 0x3098;
 pub const EGL_MATCH_NATIVE_PIXMAP: EGLint = 0x3041;
 
 /// From EGL 1.3.
+/// Typed: `RenderableType::OPENGL_ES2_BIT`.
 pub const EGL_OPENGL_ES2_BIT: EGLint = 4;
 
 /// From EGL 1.3.
@@ -26,6 +28,7 @@ pub const EGL_VG_ALPHA_FORMAT_NONPRE: EGLint = 0x308B;
 pub const EGL_VG_ALPHA_FORMAT_PRE: EGLint = 0x308C;
 
 /// From EGL 1.3.
+/// Typed: `SurfaceType::VG_ALPHA_FORMAT_PRE_BIT`.
 pub const EGL_VG_ALPHA_FORMAT_PRE_BIT: EGLint = 0x40;
 
 /// From EGL 1.3.
@@ -35,6 +38,7 @@ pub const EGL_VG_COLORSPACE: EGLint = 0x3087;
 pub const EGL_VG_COLORSPACE_LINEAR: EGLint = 0x308A;
 
 /// From EGL 1.3.
+/// Typed: `SurfaceType::VG_COLORSPACE_LINEAR_BIT`.
 pub const EGL_VG_COLORSPACE_LINEAR_BIT: EGLint = 0x20;
 
 /// From EGL 1.3.

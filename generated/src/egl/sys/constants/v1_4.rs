@@ -8,12 +8,14 @@ pub const EGL_DEFAULT_DISPLAY: EGLNativeDisplayType = 0isize as EGLNativeDisplay
 /// From EGL 1.4.
 /// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
+/// Typed: `SurfaceAttribute::MULTISAMPLE_RESOLVE`.
 pub const EGL_MULTISAMPLE_RESOLVE: EGLint = 0x3099;
 
 /// From EGL 1.4.
 pub const EGL_MULTISAMPLE_RESOLVE_BOX: EGLint = 0x309B;
 
 /// From EGL 1.4.
+/// Typed: `SurfaceType::MULTISAMPLE_RESOLVE_BOX_BIT`.
 pub const EGL_MULTISAMPLE_RESOLVE_BOX_BIT: EGLint = 0x200;
 
 /// From EGL 1.4.
@@ -22,10 +24,13 @@ pub const EGL_MULTISAMPLE_RESOLVE_DEFAULT: EGLint = 0x309A;
 /// From EGL 1.4.
 /// Accepted in `api` of `eglBindAPI`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglBindAPI.xhtml>.
+/// Typed: `Api::OPENGL_API`.
 pub const EGL_OPENGL_API: EGLenum = 0x30A2;
 
 /// From EGL 1.4.
+/// Typed: `RenderableType::OPENGL_BIT`.
 pub const EGL_OPENGL_BIT: EGLint = 8;
 
 /// From EGL 1.4.
+/// Typed: `SurfaceType::SWAP_BEHAVIOR_PRESERVED_BIT`.
 pub const EGL_SWAP_BEHAVIOR_PRESERVED_BIT: EGLint = 0x400;

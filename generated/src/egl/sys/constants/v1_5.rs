@@ -3,50 +3,61 @@
 use super::super::types::*;
 
 /// From EGL 1.5.
+/// Typed: `KhrClEvent2::HANDLE`.
 pub const EGL_CL_EVENT_HANDLE: EGLint = 0x309C;
 
 /// From EGL 1.5.
+/// Typed: `KhrFenceSync::CONDITION_SATISFIED`.
 pub const EGL_CONDITION_SATISFIED: EGLint = 0x30F6;
 
 /// From EGL 1.5.
 /// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
+/// Typed: `KhrCreateContext::MAJOR_VERSION`.
 pub const EGL_CONTEXT_MAJOR_VERSION: EGLint = 0x3098;
 
 /// From EGL 1.5.
 /// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
+/// Typed: `KhrCreateContext::MINOR_VERSION`.
 pub const EGL_CONTEXT_MINOR_VERSION: EGLint = 0x30FB;
 
 /// From EGL 1.5.
+/// Typed: `KhrCreateContext::OPENGL_COMPATIBILITY_PROFILE_BIT`.
 pub const EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT: EGLint = 2;
 
 /// From EGL 1.5.
+/// Typed: `KhrCreateContext::OPENGL_CORE_PROFILE_BIT`.
 pub const EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT: EGLint = 1;
 
 /// From EGL 1.5.
 /// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
+/// Typed: `KhrCreateContext::OPENGL_DEBUG`.
 pub const EGL_CONTEXT_OPENGL_DEBUG: EGLint = 0x31B0;
 
 /// From EGL 1.5.
 /// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
+/// Typed: `KhrCreateContext::OPENGL_FORWARD_COMPATIBLE`.
 pub const EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE: EGLint = 0x31B1;
 
 /// From EGL 1.5.
 /// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
+/// Typed: `KhrCreateContext::OPENGL_PROFILE_MASK`.
 pub const EGL_CONTEXT_OPENGL_PROFILE_MASK: EGLint = 0x30FD;
 
 /// From EGL 1.5.
 /// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
+/// Typed: `ExtCreateContextRobustness::OPENGL_RESET_NOTIFICATION_STRATEGY`.
 pub const EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY: EGLint = 0x31BD;
 
 /// From EGL 1.5.
 /// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateContext.xhtml>.
+/// Typed: `ExtCreateContextRobustness::OPENGL_ROBUST_ACCESS`.
 pub const EGL_CONTEXT_OPENGL_ROBUST_ACCESS: EGLint = 0x31B2;
 
 /// From EGL 1.5.
@@ -55,94 +66,123 @@ pub const EGL_FOREVER: c_ulonglong = 0xFFFFFFFFFFFFFFFF;
 /// From EGL 1.5 and `EGL_EXT_image_gl_colorspace`.
 /// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
 /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreatePbufferSurface.xhtml>.
+/// Typed: `KhrGlColorspace::COLORSPACE`.
 pub const EGL_GL_COLORSPACE: EGLint = 0x309D;
 
 /// From EGL 1.5.
+/// Typed: `KhrGlColorspace::LINEAR`.
 pub const EGL_GL_COLORSPACE_LINEAR: EGLint = 0x308A;
 
 /// From EGL 1.5.
+/// Typed: `KhrGlColorspace::SRGB`.
 pub const EGL_GL_COLORSPACE_SRGB: EGLint = 0x3089;
 
 /// From EGL 1.5.
+/// Typed: `KhrGlRenderbufferImage::RENDERBUFFER`.
 pub const EGL_GL_RENDERBUFFER: EGLint = 0x30B9;
 
 /// From EGL 1.5.
+/// Typed: `KhrGlTexture2dImage::TEXTURE_2D`.
 pub const EGL_GL_TEXTURE_2D: EGLint = 0x30B1;
 
 /// From EGL 1.5.
+/// Typed: `KhrGlTexture3dImage::TEXTURE_3D`.
 pub const EGL_GL_TEXTURE_3D: EGLint = 0x30B2;
 
 /// From EGL 1.5.
+/// Typed: `KhrGlTextureCubemapImage::MAP_NEGATIVE_X`.
 pub const EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_X: EGLint = 0x30B4;
 
 /// From EGL 1.5.
+/// Typed: `KhrGlTextureCubemapImage::MAP_NEGATIVE_Y`.
 pub const EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Y: EGLint = 0x30B6;
 
 /// From EGL 1.5.
+/// Typed: `KhrGlTextureCubemapImage::MAP_NEGATIVE_Z`.
 pub const EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Z: EGLint = 0x30B8;
 
 /// From EGL 1.5.
+/// Typed: `KhrGlTextureCubemapImage::MAP_POSITIVE_X`.
 pub const EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_X: EGLint = 0x30B3;
 
 /// From EGL 1.5.
+/// Typed: `KhrGlTextureCubemapImage::MAP_POSITIVE_Y`.
 pub const EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Y: EGLint = 0x30B5;
 
 /// From EGL 1.5.
+/// Typed: `KhrGlTextureCubemapImage::MAP_POSITIVE_Z`.
 pub const EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Z: EGLint = 0x30B7;
 
 /// From EGL 1.5.
+/// Typed: `KhrGlTexture2dImage::LEVEL`.
 pub const EGL_GL_TEXTURE_LEVEL: EGLint = 0x30BC;
 
 /// From EGL 1.5.
+/// Typed: `KhrGlTexture3dImage::ZOFFSET`.
 pub const EGL_GL_TEXTURE_ZOFFSET: EGLint = 0x30BD;
 
 /// From EGL 1.5.
+/// Typed: `KhrImageBase::PRESERVED`.
 pub const EGL_IMAGE_PRESERVED: EGLint = 0x30D2;
 
 /// From EGL 1.5.
+/// Typed: `KhrCreateContext::LOSE_CONTEXT_ON_RESET`.
 pub const EGL_LOSE_CONTEXT_ON_RESET: EGLint = 0x31BF;
 
 /// From EGL 1.5.
 pub const EGL_NO_IMAGE: EGLImage = 0isize as EGLImage;
 
 /// From EGL 1.5.
+/// Typed: `KhrCreateContext::NO_RESET_NOTIFICATION`.
 pub const EGL_NO_RESET_NOTIFICATION: EGLint = 0x31BE;
 
 /// From EGL 1.5.
 pub const EGL_NO_SYNC: EGLSync = 0isize as EGLSync;
 
 /// From EGL 1.5 and `EGL_KHR_create_context`.
+/// Typed: `KhrCreateContext::OPENGL_ES3_BIT`.
 pub const EGL_OPENGL_ES3_BIT: EGLint = 0x40;
 
 /// From EGL 1.5.
+/// Typed: `KhrFenceSync::SIGNALED`.
 pub const EGL_SIGNALED: EGLint = 0x30F2;
 
 /// From EGL 1.5.
+/// Typed: `KhrClEvent2::SYNC_CL_EVENT`.
 pub const EGL_SYNC_CL_EVENT: EGLint = 0x30FE;
 
 /// From EGL 1.5.
+/// Typed: `KhrClEvent2::SYNC_CL_EVENT_COMPLETE`.
 pub const EGL_SYNC_CL_EVENT_COMPLETE: EGLint = 0x30FF;
 
 /// From EGL 1.5.
+/// Typed: `KhrFenceSync::CONDITION`.
 pub const EGL_SYNC_CONDITION: EGLint = 0x30F8;
 
 /// From EGL 1.5.
+/// Typed: `KhrFenceSync::FENCE`.
 pub const EGL_SYNC_FENCE: EGLint = 0x30F9;
 
 /// From EGL 1.5.
+/// Typed: `KhrFenceSync::FLUSH_COMMANDS_BIT`.
 pub const EGL_SYNC_FLUSH_COMMANDS_BIT: EGLint = 1;
 
 /// From EGL 1.5.
+/// Typed: `KhrFenceSync::PRIOR_COMMANDS_COMPLETE`.
 pub const EGL_SYNC_PRIOR_COMMANDS_COMPLETE: EGLint = 0x30F0;
 
 /// From EGL 1.5.
+/// Typed: `KhrFenceSync::STATUS`.
 pub const EGL_SYNC_STATUS: EGLint = 0x30F1;
 
 /// From EGL 1.5.
+/// Typed: `KhrFenceSync::TYPE`.
 pub const EGL_SYNC_TYPE: EGLint = 0x30F7;
 
 /// From EGL 1.5.
+/// Typed: `KhrFenceSync::TIMEOUT_EXPIRED`.
 pub const EGL_TIMEOUT_EXPIRED: EGLint = 0x30F5;
 
 /// From EGL 1.5.
+/// Typed: `KhrFenceSync::UNSIGNALED`.
 pub const EGL_UNSIGNALED: EGLint = 0x30F3;

@@ -41,8 +41,10 @@ impl Default for EGLClientPixmapHI {
     }
 }
 
+/// Typed: `Config`.
 pub type EGLConfig = *mut c_void;
 
+/// Typed: `Context`.
 pub type EGLContext = *mut c_void;
 
 /// `void (*EGLDEBUGPROCKHR)(EGLenum error, const char *command, EGLint messageType, EGLLabelKHR threadLabel, EGLLabelKHR objectLabel, const char *message)`
@@ -58,8 +60,10 @@ pub type EGLDEBUGPROCKHR = Option<
     ),
 >;
 
+/// Typed: `DeviceExt`.
 pub type EGLDeviceEXT = *mut c_void;
 
+/// Typed: `Display`.
 pub type EGLDisplay = *mut c_void;
 
 /// `EGLsizeiANDROID (*EGLGetBlobFuncANDROID)(const void *key, EGLsizeiANDROID keySize, void *value, EGLsizeiANDROID valueSize)`
@@ -73,8 +77,10 @@ pub type EGLGetBlobFuncANDROID = Option<
     ) -> EGLsizeiANDROID,
 >;
 
+/// Typed: `Image`.
 pub type EGLImage = *mut c_void;
 
+/// Typed: `ImageKhr`.
 pub type EGLImageKHR = *mut c_void;
 
 /// From `EGL_KHR_debug`.
@@ -116,9 +122,11 @@ pub type EGLNativeWindowType = usize;
 pub type EGLObjectKHR = *mut c_void;
 
 /// From `EGL_EXT_output_base`.
+/// Typed: `OutputLayerExt`.
 pub type EGLOutputLayerEXT = *mut c_void;
 
 /// From `EGL_EXT_output_base`.
+/// Typed: `OutputPortExt`.
 pub type EGLOutputPortEXT = *mut c_void;
 
 /// `void (*EGLSetBlobFuncANDROID)(const void *key, EGLsizeiANDROID keySize, const void *value, EGLsizeiANDROID valueSize)`
@@ -132,14 +140,19 @@ pub type EGLSetBlobFuncANDROID = Option<
     ),
 >;
 
+/// Typed: `StreamKhr`.
 pub type EGLStreamKHR = *mut c_void;
 
+/// Typed: `Surface`.
 pub type EGLSurface = *mut c_void;
 
+/// Typed: `SyncObject`.
 pub type EGLSync = *mut c_void;
 
+/// Typed: `SyncKhr`.
 pub type EGLSyncKHR = *mut c_void;
 
+/// Typed: `SyncNv`.
 pub type EGLSyncNV = *mut c_void;
 
 pub type EGLTime = khronos_utime_nanoseconds_t;

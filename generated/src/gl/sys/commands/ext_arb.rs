@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `GL_ARB_draw_buffers_blend`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_draw_buffers_blend.txt>.
+    /// Typed: `Gl::blend_equation_separatei_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -24,6 +25,7 @@ impl Commands {
     ///
     /// From `GL_ARB_draw_buffers_blend`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_draw_buffers_blend.txt>.
+    /// Typed: `Gl::blend_equationi_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -36,6 +38,7 @@ impl Commands {
     ///
     /// From `GL_ARB_draw_buffers_blend`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_draw_buffers_blend.txt>.
+    /// Typed: `Gl::blend_func_separatei_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -64,6 +67,7 @@ impl Commands {
     ///
     /// From `GL_ARB_draw_buffers_blend`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_draw_buffers_blend.txt>.
+    /// Typed: `Gl::blend_funci_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -76,6 +80,7 @@ impl Commands {
     ///
     /// From `GL_ARB_sparse_buffer`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_buffer.txt>.
+    /// Typed: `Gl::buffer_page_commitment_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -96,6 +101,7 @@ impl Commands {
     ///
     /// From `GL_ARB_shading_language_include`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_shading_language_include.txt>.
+    /// Typed: `Gl::compile_shader_include_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -116,6 +122,7 @@ impl Commands {
     ///
     /// From `GL_ARB_cl_event`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_cl_event.txt>.
+    /// Typed: `Gl::create_sync_from_c_levent_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -133,6 +140,7 @@ impl Commands {
     ///
     /// From `GL_ARB_debug_output`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+    /// Typed: `Gl::debug_message_callback_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -149,6 +157,7 @@ impl Commands {
     ///
     /// From `GL_ARB_debug_output`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+    /// Typed: `Gl::debug_message_control_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -179,6 +188,7 @@ impl Commands {
     ///
     /// From `GL_ARB_debug_output`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+    /// Typed: `Gl::debug_message_insert_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -209,6 +219,7 @@ impl Commands {
     ///
     /// From `GL_ARB_shading_language_include`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_shading_language_include.txt>.
+    /// Typed: `Gl::delete_named_string_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -221,6 +232,7 @@ impl Commands {
     ///
     /// From `GL_ARB_viewport_array`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_viewport_array.txt>.
+    /// Typed: `Gl::depth_range_arraydv_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -238,6 +250,7 @@ impl Commands {
     ///
     /// From `GL_ARB_viewport_array`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_viewport_array.txt>.
+    /// Typed: `Gl::depth_range_indexedd_nv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -250,6 +263,7 @@ impl Commands {
     ///
     /// From `GL_ARB_compute_variable_group_size`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_compute_variable_group_size.txt>.
+    /// Typed: `Gl::dispatch_compute_group_size_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -280,6 +294,7 @@ impl Commands {
     ///
     /// From `GL_ARB_draw_instanced`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_draw_instanced.txt>.
+    /// Typed: `Gl::draw_arrays_instanced_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -300,6 +315,7 @@ impl Commands {
     ///
     /// From `GL_ARB_draw_instanced`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_draw_instanced.txt>.
+    /// Typed: `Gl::draw_elements_instanced_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -328,6 +344,7 @@ impl Commands {
     ///
     /// From `GL_ARB_sample_locations`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
+    /// Typed: `Gl::evaluate_depth_values_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -340,6 +357,7 @@ impl Commands {
     ///
     /// From `GL_ARB_sample_locations`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
+    /// Typed: `Gl::framebuffer_sample_locationsfv_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -360,6 +378,7 @@ impl Commands {
     ///
     /// From `GL_ARB_geometry_shader4`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+    /// Typed: `Gl::framebuffer_texture_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -380,6 +399,7 @@ impl Commands {
     ///
     /// From `GL_ARB_geometry_shader4`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+    /// Typed: `Gl::framebuffer_texture_face_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -408,6 +428,7 @@ impl Commands {
     ///
     /// From `GL_ARB_geometry_shader4`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+    /// Typed: `Gl::framebuffer_texture_layer_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -436,6 +457,7 @@ impl Commands {
     ///
     /// From `GL_ARB_debug_output`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+    /// Typed: `Gl::get_debug_message_log_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -470,6 +492,7 @@ impl Commands {
     ///
     /// From `GL_ARB_robustness`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+    /// Typed: `Gl::get_graphics_reset_status_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -482,6 +505,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::get_image_handle_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -503,6 +527,7 @@ impl Commands {
     ///
     /// From `GL_ARB_shading_language_include`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_shading_language_include.txt>.
+    /// Typed: `Gl::get_named_string_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -531,6 +556,7 @@ impl Commands {
     ///
     /// From `GL_ARB_shading_language_include`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_shading_language_include.txt>.
+    /// Typed: `Gl::get_named_stringiv_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -549,6 +575,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::get_texture_handle_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -561,6 +588,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::get_texture_sampler_handle_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -577,6 +605,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::get_uniformi64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -594,6 +623,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::get_uniformui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -611,6 +641,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::get_vertex_attrib_lui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -628,6 +659,7 @@ impl Commands {
     ///
     /// From `GL_ARB_robustness`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+    /// Typed: `Gl::getn_compressed_tex_image_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -648,6 +680,7 @@ impl Commands {
     ///
     /// From `GL_ARB_robustness`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+    /// Typed: `Gl::getn_tex_image_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -678,6 +711,7 @@ impl Commands {
     ///
     /// From `GL_ARB_robustness`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+    /// Typed: `Gl::getn_uniformdv_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -698,6 +732,7 @@ impl Commands {
     ///
     /// From `GL_ARB_robustness`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+    /// Typed: `Gl::getn_uniformfv_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -718,6 +753,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::getn_uniformi64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -738,6 +774,7 @@ impl Commands {
     ///
     /// From `GL_ARB_robustness`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+    /// Typed: `Gl::getn_uniformiv_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -758,6 +795,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::getn_uniformui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -778,6 +816,7 @@ impl Commands {
     ///
     /// From `GL_ARB_robustness`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+    /// Typed: `Gl::getn_uniformuiv_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -798,6 +837,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::is_image_handle_resident_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -810,6 +850,7 @@ impl Commands {
     ///
     /// From `GL_ARB_shading_language_include`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_shading_language_include.txt>.
+    /// Typed: `Gl::is_named_string_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -826,6 +867,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::is_texture_handle_resident_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -838,6 +880,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::make_image_handle_non_resident_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -850,6 +893,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::make_image_handle_resident_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -862,6 +906,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::make_texture_handle_non_resident_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -874,6 +919,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::make_texture_handle_resident_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -886,6 +932,7 @@ impl Commands {
     ///
     /// From `GL_ARB_parallel_shader_compile`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_parallel_shader_compile.txt>.
+    /// Typed: `Gl::max_shader_compiler_threads_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -898,6 +945,7 @@ impl Commands {
     ///
     /// From `GL_ARB_sample_shading`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_shading.txt>.
+    /// Typed: `Gl::min_sample_shading_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -910,6 +958,7 @@ impl Commands {
     ///
     /// From `GL_ARB_indirect_parameters`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_indirect_parameters.txt>.
+    /// Typed: `Gl::multi_draw_arrays_indirect_count_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -938,6 +987,7 @@ impl Commands {
     ///
     /// From `GL_ARB_indirect_parameters`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_indirect_parameters.txt>.
+    /// Typed: `Gl::multi_draw_elements_indirect_count_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -968,6 +1018,7 @@ impl Commands {
     ///
     /// From `GL_ARB_sparse_buffer`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_buffer.txt>.
+    /// Typed: `Gl::named_buffer_page_commitment_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -988,6 +1039,7 @@ impl Commands {
     ///
     /// From `GL_ARB_sparse_buffer`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_buffer.txt>.
+    /// Typed: `Gl::named_buffer_page_commitment_ext`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1008,6 +1060,7 @@ impl Commands {
     ///
     /// From `GL_ARB_sample_locations`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
+    /// Typed: `Gl::named_framebuffer_sample_locationsfv_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1034,6 +1087,7 @@ impl Commands {
     ///
     /// From `GL_ARB_shading_language_include`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_shading_language_include.txt>.
+    /// Typed: `Gl::named_string_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1055,6 +1109,7 @@ impl Commands {
     ///
     /// From `GL_ARB_ES3_2_compatibility`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_ES3_2_compatibility.txt>.
+    /// Typed: `Gl::primitive_bounding_box_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1089,6 +1144,7 @@ impl Commands {
     ///
     /// From `GL_ARB_geometry_shader4`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+    /// Typed: `Gl::program_parameteri_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1106,6 +1162,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform1i64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1123,6 +1180,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform1i64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1143,6 +1201,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform1ui64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1160,6 +1219,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform1ui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1180,6 +1240,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform2i64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1198,6 +1259,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform2i64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1218,6 +1280,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform2ui64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1236,6 +1299,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform2ui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1256,6 +1320,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform3i64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1275,6 +1340,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform3i64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1295,6 +1361,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform3ui64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1314,6 +1381,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform3ui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1334,6 +1402,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform4i64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1356,6 +1425,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform4i64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1376,6 +1446,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform4ui64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1398,6 +1469,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::program_uniform4ui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1418,6 +1490,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::program_uniform_handleui64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1437,6 +1510,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::program_uniform_handleui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1463,6 +1537,7 @@ impl Commands {
     ///
     /// From `GL_ARB_robustness`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+    /// Typed: `Gl::readn_pixels_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1497,6 +1572,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gl_spirv`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gl_spirv.txt>.
+    /// Typed: `Gl::specialize_shader_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1525,6 +1601,7 @@ impl Commands {
     ///
     /// From `GL_ARB_texture_buffer_object`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_buffer_object.txt>.
+    /// Typed: `Gl::tex_buffer_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1542,6 +1619,7 @@ impl Commands {
     ///
     /// From `GL_ARB_sparse_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_texture.txt>.
+    /// Typed: `Gl::tex_page_commitment_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1578,6 +1656,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform1i64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1590,6 +1669,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform1i64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1607,6 +1687,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform1ui64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1619,6 +1700,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform1ui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1636,6 +1718,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform2i64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1648,6 +1731,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform2i64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1665,6 +1749,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform2ui64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1677,6 +1762,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform2ui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1694,6 +1780,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform3i64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1712,6 +1799,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform3i64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1729,6 +1817,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform3ui64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1747,6 +1836,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform3ui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1764,6 +1854,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform4i64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1783,6 +1874,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform4i64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1800,6 +1892,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform4ui64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1819,6 +1912,7 @@ impl Commands {
     ///
     /// From `GL_ARB_gpu_shader_int64`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    /// Typed: `Gl::uniform4ui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1836,6 +1930,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::uniform_handleui64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1848,6 +1943,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::uniform_handleui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1865,6 +1961,7 @@ impl Commands {
     ///
     /// From `GL_ARB_instanced_arrays`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_instanced_arrays.txt>.
+    /// Typed: `Gl::vertex_attrib_divisor_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1877,6 +1974,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::vertex_attrib_l1ui64_arb`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1889,6 +1987,7 @@ impl Commands {
     ///
     /// From `GL_ARB_bindless_texture`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    /// Typed: `Gl::vertex_attrib_l1ui64v_arb`.
     /// # Safety
     /// As in C.
     #[inline]

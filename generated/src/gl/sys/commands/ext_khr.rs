@@ -7,6 +7,7 @@ impl Commands {
     ///
     /// From `GL_KHR_blend_equation_advanced`.
     /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+    /// Typed: `Gl::blend_barrier_khr`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -19,6 +20,7 @@ impl Commands {
     ///
     /// From `GL_KHR_parallel_shader_compile`.
     /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_parallel_shader_compile.txt>.
+    /// Typed: `Gl::max_shader_compiler_threads_khr`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -6,6 +6,7 @@ impl Commands {
     /// `void glBlendFunc(GLenum sfactor, GLenum dfactor)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::blend_func`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -17,6 +18,7 @@ impl Commands {
     /// `void glClear(GLbitfield mask)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::clear`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -28,6 +30,7 @@ impl Commands {
     /// `void glClearColor(GLfloat red, GLfloat green, GLfloat blue, GLfloat alpha)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::clear_color`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -45,6 +48,7 @@ impl Commands {
     /// `void glClearDepth(GLdouble depth)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::clear_depth`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -56,6 +60,7 @@ impl Commands {
     /// `void glClearStencil(GLint s)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::clear_stencil`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -67,6 +72,7 @@ impl Commands {
     /// `void glColorMask(GLboolean red, GLboolean green, GLboolean blue, GLboolean alpha)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::color_mask`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -84,6 +90,7 @@ impl Commands {
     /// `void glCullFace(GLenum mode)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::cull_face`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -95,6 +102,7 @@ impl Commands {
     /// `void glDepthFunc(GLenum func)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::depth_func`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -106,6 +114,7 @@ impl Commands {
     /// `void glDepthMask(GLboolean flag)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::depth_mask`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -117,6 +126,7 @@ impl Commands {
     /// `void glDepthRange(GLdouble n, GLdouble f)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::depth_range`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -128,6 +138,7 @@ impl Commands {
     /// `void glDisable(GLenum cap)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::disable`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -139,6 +150,7 @@ impl Commands {
     /// `void glDrawBuffer(GLenum buf)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::draw_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -150,6 +162,7 @@ impl Commands {
     /// `void glEnable(GLenum cap)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::enable`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -161,6 +174,7 @@ impl Commands {
     /// `void glFinish(void)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::finish`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -172,6 +186,7 @@ impl Commands {
     /// `void glFlush(void)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::flush`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -183,6 +198,7 @@ impl Commands {
     /// `void glFrontFace(GLenum mode)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::front_face`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -194,6 +210,7 @@ impl Commands {
     /// `void glGetBooleanv(GLenum pname, GLboolean *data)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::get_booleanv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -205,6 +222,7 @@ impl Commands {
     /// `void glGetDoublev(GLenum pname, GLdouble *data)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::get_doublev`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -216,6 +234,7 @@ impl Commands {
     /// `GLenum glGetError(void)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::get_error`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -227,6 +246,7 @@ impl Commands {
     /// `void glGetFloatv(GLenum pname, GLfloat *data)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::get_floatv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -238,6 +258,7 @@ impl Commands {
     /// `void glGetIntegerv(GLenum pname, GLint *data)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::get_integerv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -249,6 +270,7 @@ impl Commands {
     /// `const GLubyte *glGetString(GLenum name)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::get_string`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -260,6 +282,7 @@ impl Commands {
     /// `void glGetTexImage(GLenum target, GLint level, GLenum format, GLenum type, void *pixels)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::get_tex_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -278,6 +301,7 @@ impl Commands {
     /// `void glGetTexLevelParameterfv(GLenum target, GLint level, GLenum pname, GLfloat *params)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::get_tex_level_parameterfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -297,6 +321,7 @@ impl Commands {
     /// `void glGetTexLevelParameteriv(GLenum target, GLint level, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::get_tex_level_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -316,6 +341,7 @@ impl Commands {
     /// `void glGetTexParameterfv(GLenum target, GLenum pname, GLfloat *params)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::get_tex_parameterfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -332,6 +358,7 @@ impl Commands {
     /// `void glGetTexParameteriv(GLenum target, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::get_tex_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -348,6 +375,7 @@ impl Commands {
     /// `void glHint(GLenum target, GLenum mode)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::hint`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -359,6 +387,7 @@ impl Commands {
     /// `GLboolean glIsEnabled(GLenum cap)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::is_enabled`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -370,6 +399,7 @@ impl Commands {
     /// `void glLineWidth(GLfloat width)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::line_width`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -381,6 +411,7 @@ impl Commands {
     /// `void glLogicOp(GLenum opcode)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::logic_op`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -392,6 +423,7 @@ impl Commands {
     /// `void glPixelStoref(GLenum pname, GLfloat param)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::pixel_storef`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -403,6 +435,7 @@ impl Commands {
     /// `void glPixelStorei(GLenum pname, GLint param)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::pixel_storei`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -414,6 +447,7 @@ impl Commands {
     /// `void glPointSize(GLfloat size)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::point_size`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -425,6 +459,7 @@ impl Commands {
     /// `void glPolygonMode(GLenum face, GLenum mode)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::polygon_mode`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -436,6 +471,7 @@ impl Commands {
     /// `void glReadBuffer(GLenum src)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::read_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -447,6 +483,7 @@ impl Commands {
     /// `void glReadPixels(GLint x, GLint y, GLsizei width, GLsizei height, GLenum format, GLenum type, void *pixels)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::read_pixels`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -469,6 +506,7 @@ impl Commands {
     /// `void glScissor(GLint x, GLint y, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::scissor`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -480,6 +518,7 @@ impl Commands {
     /// `void glStencilFunc(GLenum func, GLint ref, GLuint mask)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::stencil_func`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -491,6 +530,7 @@ impl Commands {
     /// `void glStencilMask(GLuint mask)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::stencil_mask`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -502,6 +542,7 @@ impl Commands {
     /// `void glStencilOp(GLenum fail, GLenum zfail, GLenum zpass)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::stencil_op`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -513,6 +554,7 @@ impl Commands {
     /// `void glTexImage1D(GLenum target, GLint level, GLint internalformat, GLsizei width, GLint border, GLenum format, GLenum type, const void *pixels)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::tex_image_1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -546,6 +588,7 @@ impl Commands {
     /// `void glTexImage2D(GLenum target, GLint level, GLint internalformat, GLsizei width, GLsizei height, GLint border, GLenum format, GLenum type, const void *pixels)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::tex_image_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -581,6 +624,7 @@ impl Commands {
     /// `void glTexParameterf(GLenum target, GLenum pname, GLfloat param)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::tex_parameterf`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -592,6 +636,7 @@ impl Commands {
     /// `void glTexParameterfv(GLenum target, GLenum pname, const GLfloat *params)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::tex_parameterfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -608,6 +653,7 @@ impl Commands {
     /// `void glTexParameteri(GLenum target, GLenum pname, GLint param)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::tex_parameteri`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -619,6 +665,7 @@ impl Commands {
     /// `void glTexParameteriv(GLenum target, GLenum pname, const GLint *params)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::tex_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -635,6 +682,7 @@ impl Commands {
     /// `void glViewport(GLint x, GLint y, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 1.0.
+    /// Typed: `Gl::viewport`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -6,6 +6,7 @@ impl Commands {
     /// `void glBindTexture(GLenum target, GLuint texture)`
     ///
     /// From OpenGL 1.1.
+    /// Typed: `Gl::bind_texture`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -17,6 +18,7 @@ impl Commands {
     /// `void glCopyTexImage1D(GLenum target, GLint level, GLenum internalformat, GLint x, GLint y, GLsizei width, GLint border)`
     ///
     /// From OpenGL 1.1.
+    /// Typed: `Gl::copy_tex_image_1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -48,6 +50,7 @@ impl Commands {
     /// `void glCopyTexImage2D(GLenum target, GLint level, GLenum internalformat, GLint x, GLint y, GLsizei width, GLsizei height, GLint border)`
     ///
     /// From OpenGL 1.1.
+    /// Typed: `Gl::copy_tex_image_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -81,6 +84,7 @@ impl Commands {
     /// `void glCopyTexSubImage1D(GLenum target, GLint level, GLint xoffset, GLint x, GLint y, GLsizei width)`
     ///
     /// From OpenGL 1.1.
+    /// Typed: `Gl::copy_tex_sub_image_1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -102,6 +106,7 @@ impl Commands {
     /// `void glCopyTexSubImage2D(GLenum target, GLint level, GLint xoffset, GLint yoffset, GLint x, GLint y, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 1.1.
+    /// Typed: `Gl::copy_tex_sub_image_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -135,6 +140,7 @@ impl Commands {
     /// `void glDeleteTextures(GLsizei n, const GLuint *textures)`
     ///
     /// From OpenGL 1.1.
+    /// Typed: `Gl::delete_textures`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -146,6 +152,7 @@ impl Commands {
     /// `void glDrawArrays(GLenum mode, GLint first, GLsizei count)`
     ///
     /// From OpenGL 1.1.
+    /// Typed: `Gl::draw_arrays`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -157,6 +164,7 @@ impl Commands {
     /// `void glDrawElements(GLenum mode, GLsizei count, GLenum type, const void *indices)`
     ///
     /// From OpenGL 1.1.
+    /// Typed: `Gl::draw_elements`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -174,6 +182,7 @@ impl Commands {
     /// `void glGenTextures(GLsizei n, GLuint *textures)`
     ///
     /// From OpenGL 1.1.
+    /// Typed: `Gl::gen_textures`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -185,6 +194,7 @@ impl Commands {
     /// `GLboolean glIsTexture(GLuint texture)`
     ///
     /// From OpenGL 1.1.
+    /// Typed: `Gl::is_texture`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -196,6 +206,7 @@ impl Commands {
     /// `void glPolygonOffset(GLfloat factor, GLfloat units)`
     ///
     /// From OpenGL 1.1.
+    /// Typed: `Gl::polygon_offset`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -207,6 +218,7 @@ impl Commands {
     /// `void glTexSubImage1D(GLenum target, GLint level, GLint xoffset, GLsizei width, GLenum format, GLenum type, const void *pixels)`
     ///
     /// From OpenGL 1.1.
+    /// Typed: `Gl::tex_sub_image_1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -238,6 +250,7 @@ impl Commands {
     /// `void glTexSubImage2D(GLenum target, GLint level, GLint xoffset, GLint yoffset, GLsizei width, GLsizei height, GLenum format, GLenum type, const void *pixels)`
     ///
     /// From OpenGL 1.1.
+    /// Typed: `Gl::tex_sub_image_2d`.
     /// # Safety
     /// As in C.
     #[inline]

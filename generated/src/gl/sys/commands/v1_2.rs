@@ -6,6 +6,7 @@ impl Commands {
     /// `void glCopyTexSubImage3D(GLenum target, GLint level, GLint xoffset, GLint yoffset, GLint zoffset, GLint x, GLint y, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 1.2.
+    /// Typed: `Gl::copy_tex_sub_image_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -41,6 +42,7 @@ impl Commands {
     /// `void glDrawRangeElements(GLenum mode, GLuint start, GLuint end, GLsizei count, GLenum type, const void *indices)`
     ///
     /// From OpenGL 1.2.
+    /// Typed: `Gl::draw_range_elements`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -70,6 +72,7 @@ impl Commands {
     /// `void glTexImage3D(GLenum target, GLint level, GLint internalformat, GLsizei width, GLsizei height, GLsizei depth, GLint border, GLenum format, GLenum type, const void *pixels)`
     ///
     /// From OpenGL 1.2.
+    /// Typed: `Gl::tex_image_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -107,6 +110,7 @@ impl Commands {
     /// `void glTexSubImage3D(GLenum target, GLint level, GLint xoffset, GLint yoffset, GLint zoffset, GLsizei width, GLsizei height, GLsizei depth, GLenum format, GLenum type, const void *pixels)`
     ///
     /// From OpenGL 1.2.
+    /// Typed: `Gl::tex_sub_image_3d`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -6,6 +6,7 @@ impl Commands {
     /// `void glActiveTexture(GLenum texture)`
     ///
     /// From OpenGL 1.3.
+    /// Typed: `Gl::active_texture`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -17,6 +18,7 @@ impl Commands {
     /// `void glCompressedTexImage1D(GLenum target, GLint level, GLenum internalformat, GLsizei width, GLint border, GLsizei imageSize, const void *data)`
     ///
     /// From OpenGL 1.3.
+    /// Typed: `Gl::compressed_tex_image_1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -48,6 +50,7 @@ impl Commands {
     /// `void glCompressedTexImage2D(GLenum target, GLint level, GLenum internalformat, GLsizei width, GLsizei height, GLint border, GLsizei imageSize, const void *data)`
     ///
     /// From OpenGL 1.3.
+    /// Typed: `Gl::compressed_tex_image_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -81,6 +84,7 @@ impl Commands {
     /// `void glCompressedTexImage3D(GLenum target, GLint level, GLenum internalformat, GLsizei width, GLsizei height, GLsizei depth, GLint border, GLsizei imageSize, const void *data)`
     ///
     /// From OpenGL 1.3.
+    /// Typed: `Gl::compressed_tex_image_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -116,6 +120,7 @@ impl Commands {
     /// `void glCompressedTexSubImage1D(GLenum target, GLint level, GLint xoffset, GLsizei width, GLenum format, GLsizei imageSize, const void *data)`
     ///
     /// From OpenGL 1.3.
+    /// Typed: `Gl::compressed_tex_sub_image_1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -147,6 +152,7 @@ impl Commands {
     /// `void glCompressedTexSubImage2D(GLenum target, GLint level, GLint xoffset, GLint yoffset, GLsizei width, GLsizei height, GLenum format, GLsizei imageSize, const void *data)`
     ///
     /// From OpenGL 1.3.
+    /// Typed: `Gl::compressed_tex_sub_image_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -182,6 +188,7 @@ impl Commands {
     /// `void glCompressedTexSubImage3D(GLenum target, GLint level, GLint xoffset, GLint yoffset, GLint zoffset, GLsizei width, GLsizei height, GLsizei depth, GLenum format, GLsizei imageSize, const void *data)`
     ///
     /// From OpenGL 1.3.
+    /// Typed: `Gl::compressed_tex_sub_image_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -221,6 +228,7 @@ impl Commands {
     /// `void glGetCompressedTexImage(GLenum target, GLint level, void *img)`
     ///
     /// From OpenGL 1.3.
+    /// Typed: `Gl::get_compressed_tex_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -237,6 +245,7 @@ impl Commands {
     /// `void glSampleCoverage(GLfloat value, GLboolean invert)`
     ///
     /// From OpenGL 1.3.
+    /// Typed: `Gl::sample_coverage`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -6,6 +6,7 @@ impl Commands {
     /// `void glBlendColor(GLfloat red, GLfloat green, GLfloat blue, GLfloat alpha)`
     ///
     /// From OpenGL 1.4 and `GL_ARB_imaging`.
+    /// Typed: `Gl::blend_color`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -23,6 +24,7 @@ impl Commands {
     /// `void glBlendEquation(GLenum mode)`
     ///
     /// From OpenGL 1.4 and `GL_ARB_imaging`.
+    /// Typed: `Gl::blend_equation`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -34,6 +36,7 @@ impl Commands {
     /// `void glBlendFuncSeparate(GLenum sfactorRGB, GLenum dfactorRGB, GLenum sfactorAlpha, GLenum dfactorAlpha)`
     ///
     /// From OpenGL 1.4.
+    /// Typed: `Gl::blend_func_separate`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -59,6 +62,7 @@ impl Commands {
     /// `void glMultiDrawArrays(GLenum mode, const GLint *first, const GLsizei *count, GLsizei drawcount)`
     ///
     /// From OpenGL 1.4.
+    /// Typed: `Gl::multi_draw_arrays`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -76,6 +80,7 @@ impl Commands {
     /// `void glMultiDrawElements(GLenum mode, const GLsizei *count, GLenum type, const void *const *indices, GLsizei drawcount)`
     ///
     /// From OpenGL 1.4.
+    /// Typed: `Gl::multi_draw_elements`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -96,6 +101,7 @@ impl Commands {
     /// `void glPointParameterf(GLenum pname, GLfloat param)`
     ///
     /// From OpenGL 1.4.
+    /// Typed: `Gl::point_parameterf`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -107,6 +113,7 @@ impl Commands {
     /// `void glPointParameterfv(GLenum pname, const GLfloat *params)`
     ///
     /// From OpenGL 1.4.
+    /// Typed: `Gl::point_parameterfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -118,6 +125,7 @@ impl Commands {
     /// `void glPointParameteri(GLenum pname, GLint param)`
     ///
     /// From OpenGL 1.4.
+    /// Typed: `Gl::point_parameteri`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -129,6 +137,7 @@ impl Commands {
     /// `void glPointParameteriv(GLenum pname, const GLint *params)`
     ///
     /// From OpenGL 1.4.
+    /// Typed: `Gl::point_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]

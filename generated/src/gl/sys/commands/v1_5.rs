@@ -6,6 +6,7 @@ impl Commands {
     /// `void glBeginQuery(GLenum target, GLuint id)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::begin_query`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -17,6 +18,7 @@ impl Commands {
     /// `void glBindBuffer(GLenum target, GLuint buffer)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::bind_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -28,6 +30,7 @@ impl Commands {
     /// `void glBufferData(GLenum target, GLsizeiptr size, const void *data, GLenum usage)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::buffer_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -45,6 +48,7 @@ impl Commands {
     /// `void glBufferSubData(GLenum target, GLintptr offset, GLsizeiptr size, const void *data)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::buffer_sub_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -62,6 +66,7 @@ impl Commands {
     /// `void glDeleteBuffers(GLsizei n, const GLuint *buffers)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::delete_buffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -73,6 +78,7 @@ impl Commands {
     /// `void glDeleteQueries(GLsizei n, const GLuint *ids)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::delete_queries`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -84,6 +90,7 @@ impl Commands {
     /// `void glEndQuery(GLenum target)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::end_query`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -95,6 +102,7 @@ impl Commands {
     /// `void glGenBuffers(GLsizei n, GLuint *buffers)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::gen_buffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -106,6 +114,7 @@ impl Commands {
     /// `void glGenQueries(GLsizei n, GLuint *ids)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::gen_queries`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -117,6 +126,7 @@ impl Commands {
     /// `void glGetBufferParameteriv(GLenum target, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::get_buffer_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -133,6 +143,7 @@ impl Commands {
     /// `void glGetBufferPointerv(GLenum target, GLenum pname, void **params)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::get_buffer_pointerv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -149,6 +160,7 @@ impl Commands {
     /// `void glGetBufferSubData(GLenum target, GLintptr offset, GLsizeiptr size, void *data)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::get_buffer_sub_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -166,6 +178,7 @@ impl Commands {
     /// `void glGetQueryObjectiv(GLuint id, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::get_query_objectiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -177,6 +190,7 @@ impl Commands {
     /// `void glGetQueryObjectuiv(GLuint id, GLenum pname, GLuint *params)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::get_query_objectuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -193,6 +207,7 @@ impl Commands {
     /// `void glGetQueryiv(GLenum target, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::get_queryiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -204,6 +219,7 @@ impl Commands {
     /// `GLboolean glIsBuffer(GLuint buffer)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::is_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -215,6 +231,7 @@ impl Commands {
     /// `GLboolean glIsQuery(GLuint id)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::is_query`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -226,6 +243,7 @@ impl Commands {
     /// `void *glMapBuffer(GLenum target, GLenum access)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::map_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -237,6 +255,7 @@ impl Commands {
     /// `GLboolean glUnmapBuffer(GLenum target)`
     ///
     /// From OpenGL 1.5.
+    /// Typed: `Gl::unmap_buffer`.
     /// # Safety
     /// As in C.
     #[inline]

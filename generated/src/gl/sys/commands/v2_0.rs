@@ -6,6 +6,7 @@ impl Commands {
     /// `void glAttachShader(GLuint program, GLuint shader)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::attach_shader`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -17,6 +18,7 @@ impl Commands {
     /// `void glBindAttribLocation(GLuint program, GLuint index, const GLchar *name)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::bind_attrib_location`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -33,6 +35,7 @@ impl Commands {
     /// `void glBlendEquationSeparate(GLenum modeRGB, GLenum modeAlpha)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::blend_equation_separate`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -44,6 +47,7 @@ impl Commands {
     /// `void glCompileShader(GLuint shader)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::compile_shader`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -55,6 +59,7 @@ impl Commands {
     /// `GLuint glCreateProgram(void)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::create_program`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -66,6 +71,7 @@ impl Commands {
     /// `GLuint glCreateShader(GLenum type)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::create_shader`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -77,6 +83,7 @@ impl Commands {
     /// `void glDeleteProgram(GLuint program)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::delete_program`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -88,6 +95,7 @@ impl Commands {
     /// `void glDeleteShader(GLuint shader)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::delete_shader`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -99,6 +107,7 @@ impl Commands {
     /// `void glDetachShader(GLuint program, GLuint shader)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::detach_shader`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -110,6 +119,7 @@ impl Commands {
     /// `void glDisableVertexAttribArray(GLuint index)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::disable_vertex_attrib_array`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -121,6 +131,7 @@ impl Commands {
     /// `void glDrawBuffers(GLsizei n, const GLenum *bufs)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::draw_buffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -132,6 +143,7 @@ impl Commands {
     /// `void glEnableVertexAttribArray(GLuint index)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::enable_vertex_attrib_array`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -143,6 +155,7 @@ impl Commands {
     /// `void glGetActiveAttrib(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLint *size, GLenum *type, GLchar *name)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_active_attrib`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -174,6 +187,7 @@ impl Commands {
     /// `void glGetActiveUniform(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLint *size, GLenum *type, GLchar *name)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_active_uniform`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -205,6 +219,7 @@ impl Commands {
     /// `void glGetAttachedShaders(GLuint program, GLsizei maxCount, GLsizei *count, GLuint *shaders)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_attached_shaders`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -224,6 +239,7 @@ impl Commands {
     /// `GLint glGetAttribLocation(GLuint program, const GLchar *name)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_attrib_location`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -235,6 +251,7 @@ impl Commands {
     /// `void glGetProgramInfoLog(GLuint program, GLsizei bufSize, GLsizei *length, GLchar *infoLog)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_program_info_log`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -254,6 +271,7 @@ impl Commands {
     /// `void glGetProgramiv(GLuint program, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_programiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -265,6 +283,7 @@ impl Commands {
     /// `void glGetShaderInfoLog(GLuint shader, GLsizei bufSize, GLsizei *length, GLchar *infoLog)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_shader_info_log`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -282,6 +301,7 @@ impl Commands {
     /// `void glGetShaderSource(GLuint shader, GLsizei bufSize, GLsizei *length, GLchar *source)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_shader_source`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -299,6 +319,7 @@ impl Commands {
     /// `void glGetShaderiv(GLuint shader, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_shaderiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -310,6 +331,7 @@ impl Commands {
     /// `GLint glGetUniformLocation(GLuint program, const GLchar *name)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_uniform_location`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -325,6 +347,7 @@ impl Commands {
     /// `void glGetUniformfv(GLuint program, GLint location, GLfloat *params)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_uniformfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -341,6 +364,7 @@ impl Commands {
     /// `void glGetUniformiv(GLuint program, GLint location, GLint *params)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_uniformiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -357,6 +381,7 @@ impl Commands {
     /// `void glGetVertexAttribPointerv(GLuint index, GLenum pname, void **pointer)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_vertex_attrib_pointerv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -373,6 +398,7 @@ impl Commands {
     /// `void glGetVertexAttribdv(GLuint index, GLenum pname, GLdouble *params)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_vertex_attribdv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -389,6 +415,7 @@ impl Commands {
     /// `void glGetVertexAttribfv(GLuint index, GLenum pname, GLfloat *params)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_vertex_attribfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -405,6 +432,7 @@ impl Commands {
     /// `void glGetVertexAttribiv(GLuint index, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::get_vertex_attribiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -421,6 +449,7 @@ impl Commands {
     /// `GLboolean glIsProgram(GLuint program)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::is_program`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -432,6 +461,7 @@ impl Commands {
     /// `GLboolean glIsShader(GLuint shader)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::is_shader`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -443,6 +473,7 @@ impl Commands {
     /// `void glLinkProgram(GLuint program)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::link_program`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -454,6 +485,7 @@ impl Commands {
     /// `void glShaderSource(GLuint shader, GLsizei count, const GLchar *const *string, const GLint *length)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::shader_source`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -471,6 +503,7 @@ impl Commands {
     /// `void glStencilFuncSeparate(GLenum face, GLenum func, GLint ref, GLuint mask)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::stencil_func_separate`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -488,6 +521,7 @@ impl Commands {
     /// `void glStencilMaskSeparate(GLenum face, GLuint mask)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::stencil_mask_separate`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -499,6 +533,7 @@ impl Commands {
     /// `void glStencilOpSeparate(GLenum face, GLenum sfail, GLenum dpfail, GLenum dppass)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::stencil_op_separate`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -516,6 +551,7 @@ impl Commands {
     /// `void glUniform1f(GLint location, GLfloat v0)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform1f`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -527,6 +563,7 @@ impl Commands {
     /// `void glUniform1fv(GLint location, GLsizei count, const GLfloat *value)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform1fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -543,6 +580,7 @@ impl Commands {
     /// `void glUniform1i(GLint location, GLint v0)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform1i`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -554,6 +592,7 @@ impl Commands {
     /// `void glUniform1iv(GLint location, GLsizei count, const GLint *value)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform1iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -565,6 +604,7 @@ impl Commands {
     /// `void glUniform2f(GLint location, GLfloat v0, GLfloat v1)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform2f`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -576,6 +616,7 @@ impl Commands {
     /// `void glUniform2fv(GLint location, GLsizei count, const GLfloat *value)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform2fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -592,6 +633,7 @@ impl Commands {
     /// `void glUniform2i(GLint location, GLint v0, GLint v1)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform2i`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -603,6 +645,7 @@ impl Commands {
     /// `void glUniform2iv(GLint location, GLsizei count, const GLint *value)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform2iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -614,6 +657,7 @@ impl Commands {
     /// `void glUniform3f(GLint location, GLfloat v0, GLfloat v1, GLfloat v2)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform3f`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -631,6 +675,7 @@ impl Commands {
     /// `void glUniform3fv(GLint location, GLsizei count, const GLfloat *value)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform3fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -647,6 +692,7 @@ impl Commands {
     /// `void glUniform3i(GLint location, GLint v0, GLint v1, GLint v2)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform3i`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -658,6 +704,7 @@ impl Commands {
     /// `void glUniform3iv(GLint location, GLsizei count, const GLint *value)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform3iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -669,6 +716,7 @@ impl Commands {
     /// `void glUniform4f(GLint location, GLfloat v0, GLfloat v1, GLfloat v2, GLfloat v3)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform4f`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -687,6 +735,7 @@ impl Commands {
     /// `void glUniform4fv(GLint location, GLsizei count, const GLfloat *value)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform4fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -703,6 +752,7 @@ impl Commands {
     /// `void glUniform4i(GLint location, GLint v0, GLint v1, GLint v2, GLint v3)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform4i`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -721,6 +771,7 @@ impl Commands {
     /// `void glUniform4iv(GLint location, GLsizei count, const GLint *value)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform4iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -732,6 +783,7 @@ impl Commands {
     /// `void glUniformMatrix2fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform_matrix2fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -749,6 +801,7 @@ impl Commands {
     /// `void glUniformMatrix3fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform_matrix3fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -766,6 +819,7 @@ impl Commands {
     /// `void glUniformMatrix4fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::uniform_matrix4fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -783,6 +837,7 @@ impl Commands {
     /// `void glUseProgram(GLuint program)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::use_program`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -794,6 +849,7 @@ impl Commands {
     /// `void glValidateProgram(GLuint program)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::validate_program`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -805,6 +861,7 @@ impl Commands {
     /// `void glVertexAttrib1d(GLuint index, GLdouble x)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -816,6 +873,7 @@ impl Commands {
     /// `void glVertexAttrib1dv(GLuint index, const GLdouble *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib1dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -827,6 +885,7 @@ impl Commands {
     /// `void glVertexAttrib1f(GLuint index, GLfloat x)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib1f`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -838,6 +897,7 @@ impl Commands {
     /// `void glVertexAttrib1fv(GLuint index, const GLfloat *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib1fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -849,6 +909,7 @@ impl Commands {
     /// `void glVertexAttrib1s(GLuint index, GLshort x)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib1s`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -860,6 +921,7 @@ impl Commands {
     /// `void glVertexAttrib1sv(GLuint index, const GLshort *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib1sv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -871,6 +933,7 @@ impl Commands {
     /// `void glVertexAttrib2d(GLuint index, GLdouble x, GLdouble y)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -882,6 +945,7 @@ impl Commands {
     /// `void glVertexAttrib2dv(GLuint index, const GLdouble *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib2dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -893,6 +957,7 @@ impl Commands {
     /// `void glVertexAttrib2f(GLuint index, GLfloat x, GLfloat y)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib2f`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -904,6 +969,7 @@ impl Commands {
     /// `void glVertexAttrib2fv(GLuint index, const GLfloat *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib2fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -915,6 +981,7 @@ impl Commands {
     /// `void glVertexAttrib2s(GLuint index, GLshort x, GLshort y)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib2s`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -926,6 +993,7 @@ impl Commands {
     /// `void glVertexAttrib2sv(GLuint index, const GLshort *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib2sv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -937,6 +1005,7 @@ impl Commands {
     /// `void glVertexAttrib3d(GLuint index, GLdouble x, GLdouble y, GLdouble z)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -954,6 +1023,7 @@ impl Commands {
     /// `void glVertexAttrib3dv(GLuint index, const GLdouble *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib3dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -965,6 +1035,7 @@ impl Commands {
     /// `void glVertexAttrib3f(GLuint index, GLfloat x, GLfloat y, GLfloat z)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib3f`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -982,6 +1053,7 @@ impl Commands {
     /// `void glVertexAttrib3fv(GLuint index, const GLfloat *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib3fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -993,6 +1065,7 @@ impl Commands {
     /// `void glVertexAttrib3s(GLuint index, GLshort x, GLshort y, GLshort z)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib3s`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1010,6 +1083,7 @@ impl Commands {
     /// `void glVertexAttrib3sv(GLuint index, const GLshort *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib3sv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1021,6 +1095,7 @@ impl Commands {
     /// `void glVertexAttrib4Nbv(GLuint index, const GLbyte *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4_nbv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1032,6 +1107,7 @@ impl Commands {
     /// `void glVertexAttrib4Niv(GLuint index, const GLint *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4_niv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1043,6 +1119,7 @@ impl Commands {
     /// `void glVertexAttrib4Nsv(GLuint index, const GLshort *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4_nsv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1054,6 +1131,7 @@ impl Commands {
     /// `void glVertexAttrib4Nub(GLuint index, GLubyte x, GLubyte y, GLubyte z, GLubyte w)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4_nub`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1072,6 +1150,7 @@ impl Commands {
     /// `void glVertexAttrib4Nubv(GLuint index, const GLubyte *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4_nubv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1083,6 +1162,7 @@ impl Commands {
     /// `void glVertexAttrib4Nuiv(GLuint index, const GLuint *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4_nuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1094,6 +1174,7 @@ impl Commands {
     /// `void glVertexAttrib4Nusv(GLuint index, const GLushort *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4_nusv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1105,6 +1186,7 @@ impl Commands {
     /// `void glVertexAttrib4bv(GLuint index, const GLbyte *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4bv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1116,6 +1198,7 @@ impl Commands {
     /// `void glVertexAttrib4d(GLuint index, GLdouble x, GLdouble y, GLdouble z, GLdouble w)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1134,6 +1217,7 @@ impl Commands {
     /// `void glVertexAttrib4dv(GLuint index, const GLdouble *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1145,6 +1229,7 @@ impl Commands {
     /// `void glVertexAttrib4f(GLuint index, GLfloat x, GLfloat y, GLfloat z, GLfloat w)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4f`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1163,6 +1248,7 @@ impl Commands {
     /// `void glVertexAttrib4fv(GLuint index, const GLfloat *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1174,6 +1260,7 @@ impl Commands {
     /// `void glVertexAttrib4iv(GLuint index, const GLint *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1185,6 +1272,7 @@ impl Commands {
     /// `void glVertexAttrib4s(GLuint index, GLshort x, GLshort y, GLshort z, GLshort w)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4s`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1203,6 +1291,7 @@ impl Commands {
     /// `void glVertexAttrib4sv(GLuint index, const GLshort *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4sv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1214,6 +1303,7 @@ impl Commands {
     /// `void glVertexAttrib4ubv(GLuint index, const GLubyte *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4ubv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1225,6 +1315,7 @@ impl Commands {
     /// `void glVertexAttrib4uiv(GLuint index, const GLuint *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1236,6 +1327,7 @@ impl Commands {
     /// `void glVertexAttrib4usv(GLuint index, const GLushort *v)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib4usv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1247,6 +1339,7 @@ impl Commands {
     /// `void glVertexAttribPointer(GLuint index, GLint size, GLenum type, GLboolean normalized, GLsizei stride, const void *pointer)`
     ///
     /// From OpenGL 2.0.
+    /// Typed: `Gl::vertex_attrib_pointer`.
     /// # Safety
     /// As in C.
     #[inline]

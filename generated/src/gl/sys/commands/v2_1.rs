@@ -6,6 +6,7 @@ impl Commands {
     /// `void glUniformMatrix2x3fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 2.1.
+    /// Typed: `Gl::uniform_matrix2x3fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -25,6 +26,7 @@ impl Commands {
     /// `void glUniformMatrix2x4fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 2.1.
+    /// Typed: `Gl::uniform_matrix2x4fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -44,6 +46,7 @@ impl Commands {
     /// `void glUniformMatrix3x2fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 2.1.
+    /// Typed: `Gl::uniform_matrix3x2fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -63,6 +66,7 @@ impl Commands {
     /// `void glUniformMatrix3x4fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 2.1.
+    /// Typed: `Gl::uniform_matrix3x4fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -82,6 +86,7 @@ impl Commands {
     /// `void glUniformMatrix4x2fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 2.1.
+    /// Typed: `Gl::uniform_matrix4x2fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -101,6 +106,7 @@ impl Commands {
     /// `void glUniformMatrix4x3fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 2.1.
+    /// Typed: `Gl::uniform_matrix4x3fv`.
     /// # Safety
     /// As in C.
     #[inline]

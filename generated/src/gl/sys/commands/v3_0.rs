@@ -6,6 +6,7 @@ impl Commands {
     /// `void glBeginConditionalRender(GLuint id, GLenum mode)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::begin_conditional_render`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -17,6 +18,7 @@ impl Commands {
     /// `void glBeginTransformFeedback(GLenum primitiveMode)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::begin_transform_feedback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -28,6 +30,7 @@ impl Commands {
     /// `void glBindBufferBase(GLenum target, GLuint index, GLuint buffer)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_uniform_buffer_object`.
+    /// Typed: `Gl::bind_buffer_base`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -39,6 +42,7 @@ impl Commands {
     /// `void glBindBufferRange(GLenum target, GLuint index, GLuint buffer, GLintptr offset, GLsizeiptr size)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_uniform_buffer_object`.
+    /// Typed: `Gl::bind_buffer_range`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -59,6 +63,7 @@ impl Commands {
     /// `void glBindFragDataLocation(GLuint program, GLuint color, const GLchar *name)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::bind_frag_data_location`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -75,6 +80,7 @@ impl Commands {
     /// `void glBindFramebuffer(GLenum target, GLuint framebuffer)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::bind_framebuffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -86,6 +92,7 @@ impl Commands {
     /// `void glBindRenderbuffer(GLenum target, GLuint renderbuffer)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::bind_renderbuffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -97,6 +104,7 @@ impl Commands {
     /// `void glBindVertexArray(GLuint array)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_vertex_array_object`.
+    /// Typed: `Gl::bind_vertex_array`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -108,6 +116,7 @@ impl Commands {
     /// `void glBlitFramebuffer(GLint srcX0, GLint srcY0, GLint srcX1, GLint srcY1, GLint dstX0, GLint dstY0, GLint dstX1, GLint dstY1, GLbitfield mask, GLenum filter)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::blit_framebuffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -145,6 +154,7 @@ impl Commands {
     /// `GLenum glCheckFramebufferStatus(GLenum target)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::check_framebuffer_status`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -156,6 +166,7 @@ impl Commands {
     /// `void glClampColor(GLenum target, GLenum clamp)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::clamp_color`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -167,6 +178,7 @@ impl Commands {
     /// `void glClearBufferfi(GLenum buffer, GLint drawbuffer, GLfloat depth, GLint stencil)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::clear_bufferfi`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -184,6 +196,7 @@ impl Commands {
     /// `void glClearBufferfv(GLenum buffer, GLint drawbuffer, const GLfloat *value)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::clear_bufferfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -200,6 +213,7 @@ impl Commands {
     /// `void glClearBufferiv(GLenum buffer, GLint drawbuffer, const GLint *value)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::clear_bufferiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -216,6 +230,7 @@ impl Commands {
     /// `void glClearBufferuiv(GLenum buffer, GLint drawbuffer, const GLuint *value)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::clear_bufferuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -232,6 +247,7 @@ impl Commands {
     /// `void glColorMaski(GLuint index, GLboolean r, GLboolean g, GLboolean b, GLboolean a)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::color_maski`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -250,6 +266,7 @@ impl Commands {
     /// `void glDeleteFramebuffers(GLsizei n, const GLuint *framebuffers)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::delete_framebuffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -261,6 +278,7 @@ impl Commands {
     /// `void glDeleteRenderbuffers(GLsizei n, const GLuint *renderbuffers)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::delete_renderbuffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -272,6 +290,7 @@ impl Commands {
     /// `void glDeleteVertexArrays(GLsizei n, const GLuint *arrays)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_vertex_array_object`.
+    /// Typed: `Gl::delete_vertex_arrays`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -283,6 +302,7 @@ impl Commands {
     /// `void glDisablei(GLenum target, GLuint index)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::disablei`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -294,6 +314,7 @@ impl Commands {
     /// `void glEnablei(GLenum target, GLuint index)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::enablei`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -305,6 +326,7 @@ impl Commands {
     /// `void glEndConditionalRender(void)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::end_conditional_render`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -316,6 +338,7 @@ impl Commands {
     /// `void glEndTransformFeedback(void)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::end_transform_feedback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -327,6 +350,7 @@ impl Commands {
     /// `void glFlushMappedBufferRange(GLenum target, GLintptr offset, GLsizeiptr length)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
+    /// Typed: `Gl::flush_mapped_buffer_range`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -343,6 +367,7 @@ impl Commands {
     /// `void glFramebufferRenderbuffer(GLenum target, GLenum attachment, GLenum renderbuffertarget, GLuint renderbuffer)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::framebuffer_renderbuffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -368,6 +393,7 @@ impl Commands {
     /// `void glFramebufferTexture1D(GLenum target, GLenum attachment, GLenum textarget, GLuint texture, GLint level)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::framebuffer_texture_1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -395,6 +421,7 @@ impl Commands {
     /// `void glFramebufferTexture2D(GLenum target, GLenum attachment, GLenum textarget, GLuint texture, GLint level)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::framebuffer_texture_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -422,6 +449,7 @@ impl Commands {
     /// `void glFramebufferTexture3D(GLenum target, GLenum attachment, GLenum textarget, GLuint texture, GLint level, GLint zoffset)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::framebuffer_texture_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -451,6 +479,7 @@ impl Commands {
     /// `void glFramebufferTextureLayer(GLenum target, GLenum attachment, GLuint texture, GLint level, GLint layer)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::framebuffer_texture_layer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -478,6 +507,7 @@ impl Commands {
     /// `void glGenFramebuffers(GLsizei n, GLuint *framebuffers)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::gen_framebuffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -489,6 +519,7 @@ impl Commands {
     /// `void glGenRenderbuffers(GLsizei n, GLuint *renderbuffers)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::gen_renderbuffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -500,6 +531,7 @@ impl Commands {
     /// `void glGenVertexArrays(GLsizei n, GLuint *arrays)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_vertex_array_object`.
+    /// Typed: `Gl::gen_vertex_arrays`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -511,6 +543,7 @@ impl Commands {
     /// `void glGenerateMipmap(GLenum target)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::generate_mipmap`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -522,6 +555,7 @@ impl Commands {
     /// `void glGetBooleani_v(GLenum target, GLuint index, GLboolean *data)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::get_booleani_v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -538,6 +572,7 @@ impl Commands {
     /// `GLint glGetFragDataLocation(GLuint program, const GLchar *name)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::get_frag_data_location`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -553,6 +588,7 @@ impl Commands {
     /// `void glGetFramebufferAttachmentParameteriv(GLenum target, GLenum attachment, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::get_framebuffer_attachment_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -578,6 +614,7 @@ impl Commands {
     /// `void glGetIntegeri_v(GLenum target, GLuint index, GLint *data)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_uniform_buffer_object`.
+    /// Typed: `Gl::get_integeri_v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -589,6 +626,7 @@ impl Commands {
     /// `void glGetRenderbufferParameteriv(GLenum target, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::get_renderbuffer_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -605,6 +643,7 @@ impl Commands {
     /// `const GLubyte *glGetStringi(GLenum name, GLuint index)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::get_stringi`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -616,6 +655,7 @@ impl Commands {
     /// `void glGetTexParameterIiv(GLenum target, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::get_tex_parameter_iiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -632,6 +672,7 @@ impl Commands {
     /// `void glGetTexParameterIuiv(GLenum target, GLenum pname, GLuint *params)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::get_tex_parameter_iuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -648,6 +689,7 @@ impl Commands {
     /// `void glGetTransformFeedbackVarying(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLsizei *size, GLenum *type, GLchar *name)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::get_transform_feedback_varying`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -679,6 +721,7 @@ impl Commands {
     /// `void glGetUniformuiv(GLuint program, GLint location, GLuint *params)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::get_uniformuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -695,6 +738,7 @@ impl Commands {
     /// `void glGetVertexAttribIiv(GLuint index, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::get_vertex_attrib_iiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -711,6 +755,7 @@ impl Commands {
     /// `void glGetVertexAttribIuiv(GLuint index, GLenum pname, GLuint *params)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::get_vertex_attrib_iuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -727,6 +772,7 @@ impl Commands {
     /// `GLboolean glIsEnabledi(GLenum target, GLuint index)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::is_enabledi`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -738,6 +784,7 @@ impl Commands {
     /// `GLboolean glIsFramebuffer(GLuint framebuffer)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::is_framebuffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -749,6 +796,7 @@ impl Commands {
     /// `GLboolean glIsRenderbuffer(GLuint renderbuffer)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::is_renderbuffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -760,6 +808,7 @@ impl Commands {
     /// `GLboolean glIsVertexArray(GLuint array)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_vertex_array_object`.
+    /// Typed: `Gl::is_vertex_array`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -771,6 +820,7 @@ impl Commands {
     /// `void *glMapBufferRange(GLenum target, GLintptr offset, GLsizeiptr length, GLbitfield access)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
+    /// Typed: `Gl::map_buffer_range`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -788,6 +838,7 @@ impl Commands {
     /// `void glRenderbufferStorage(GLenum target, GLenum internalformat, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::renderbuffer_storage`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -807,6 +858,7 @@ impl Commands {
     /// `void glRenderbufferStorageMultisample(GLenum target, GLsizei samples, GLenum internalformat, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// Typed: `Gl::renderbuffer_storage_multisample`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -834,6 +886,7 @@ impl Commands {
     /// `void glTexParameterIiv(GLenum target, GLenum pname, const GLint *params)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::tex_parameter_iiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -850,6 +903,7 @@ impl Commands {
     /// `void glTexParameterIuiv(GLenum target, GLenum pname, const GLuint *params)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::tex_parameter_iuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -866,6 +920,7 @@ impl Commands {
     /// `void glTransformFeedbackVaryings(GLuint program, GLsizei count, const GLchar *const *varyings, GLenum bufferMode)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::transform_feedback_varyings`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -891,6 +946,7 @@ impl Commands {
     /// `void glUniform1ui(GLint location, GLuint v0)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::uniform1ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -902,6 +958,7 @@ impl Commands {
     /// `void glUniform1uiv(GLint location, GLsizei count, const GLuint *value)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::uniform1uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -918,6 +975,7 @@ impl Commands {
     /// `void glUniform2ui(GLint location, GLuint v0, GLuint v1)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::uniform2ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -929,6 +987,7 @@ impl Commands {
     /// `void glUniform2uiv(GLint location, GLsizei count, const GLuint *value)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::uniform2uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -945,6 +1004,7 @@ impl Commands {
     /// `void glUniform3ui(GLint location, GLuint v0, GLuint v1, GLuint v2)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::uniform3ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -956,6 +1016,7 @@ impl Commands {
     /// `void glUniform3uiv(GLint location, GLsizei count, const GLuint *value)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::uniform3uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -972,6 +1033,7 @@ impl Commands {
     /// `void glUniform4ui(GLint location, GLuint v0, GLuint v1, GLuint v2, GLuint v3)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::uniform4ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -990,6 +1052,7 @@ impl Commands {
     /// `void glUniform4uiv(GLint location, GLsizei count, const GLuint *value)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::uniform4uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1006,6 +1069,7 @@ impl Commands {
     /// `void glVertexAttribI1i(GLuint index, GLint x)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i1i`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1017,6 +1081,7 @@ impl Commands {
     /// `void glVertexAttribI1iv(GLuint index, const GLint *v)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i1iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1028,6 +1093,7 @@ impl Commands {
     /// `void glVertexAttribI1ui(GLuint index, GLuint x)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i1ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1039,6 +1105,7 @@ impl Commands {
     /// `void glVertexAttribI1uiv(GLuint index, const GLuint *v)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i1uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1050,6 +1117,7 @@ impl Commands {
     /// `void glVertexAttribI2i(GLuint index, GLint x, GLint y)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i2i`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1061,6 +1129,7 @@ impl Commands {
     /// `void glVertexAttribI2iv(GLuint index, const GLint *v)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i2iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1072,6 +1141,7 @@ impl Commands {
     /// `void glVertexAttribI2ui(GLuint index, GLuint x, GLuint y)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i2ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1083,6 +1153,7 @@ impl Commands {
     /// `void glVertexAttribI2uiv(GLuint index, const GLuint *v)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i2uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1094,6 +1165,7 @@ impl Commands {
     /// `void glVertexAttribI3i(GLuint index, GLint x, GLint y, GLint z)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i3i`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1105,6 +1177,7 @@ impl Commands {
     /// `void glVertexAttribI3iv(GLuint index, const GLint *v)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i3iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1116,6 +1189,7 @@ impl Commands {
     /// `void glVertexAttribI3ui(GLuint index, GLuint x, GLuint y, GLuint z)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i3ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1127,6 +1201,7 @@ impl Commands {
     /// `void glVertexAttribI3uiv(GLuint index, const GLuint *v)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i3uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1138,6 +1213,7 @@ impl Commands {
     /// `void glVertexAttribI4bv(GLuint index, const GLbyte *v)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i4bv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1149,6 +1225,7 @@ impl Commands {
     /// `void glVertexAttribI4i(GLuint index, GLint x, GLint y, GLint z, GLint w)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i4i`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1167,6 +1244,7 @@ impl Commands {
     /// `void glVertexAttribI4iv(GLuint index, const GLint *v)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i4iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1178,6 +1256,7 @@ impl Commands {
     /// `void glVertexAttribI4sv(GLuint index, const GLshort *v)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i4sv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1189,6 +1268,7 @@ impl Commands {
     /// `void glVertexAttribI4ubv(GLuint index, const GLubyte *v)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i4ubv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1200,6 +1280,7 @@ impl Commands {
     /// `void glVertexAttribI4ui(GLuint index, GLuint x, GLuint y, GLuint z, GLuint w)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i4ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1218,6 +1299,7 @@ impl Commands {
     /// `void glVertexAttribI4uiv(GLuint index, const GLuint *v)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i4uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1229,6 +1311,7 @@ impl Commands {
     /// `void glVertexAttribI4usv(GLuint index, const GLushort *v)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i4usv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1240,6 +1323,7 @@ impl Commands {
     /// `void glVertexAttribIPointer(GLuint index, GLint size, GLenum type, GLsizei stride, const void *pointer)`
     ///
     /// From OpenGL 3.0.
+    /// Typed: `Gl::vertex_attrib_i_pointer`.
     /// # Safety
     /// As in C.
     #[inline]

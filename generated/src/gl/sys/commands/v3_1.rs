@@ -6,6 +6,7 @@ impl Commands {
     /// `void glCopyBufferSubData(GLenum readTarget, GLenum writeTarget, GLintptr readOffset, GLintptr writeOffset, GLsizeiptr size)`
     ///
     /// From OpenGL 3.1 and `GL_ARB_copy_buffer`.
+    /// Typed: `Gl::copy_buffer_sub_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -33,6 +34,7 @@ impl Commands {
     /// `void glDrawArraysInstanced(GLenum mode, GLint first, GLsizei count, GLsizei instancecount)`
     ///
     /// From OpenGL 3.1.
+    /// Typed: `Gl::draw_arrays_instanced`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -52,6 +54,7 @@ impl Commands {
     /// `void glDrawElementsInstanced(GLenum mode, GLsizei count, GLenum type, const void *indices, GLsizei instancecount)`
     ///
     /// From OpenGL 3.1.
+    /// Typed: `Gl::draw_elements_instanced`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -79,6 +82,7 @@ impl Commands {
     /// `void glGetActiveUniformBlockName(GLuint program, GLuint uniformBlockIndex, GLsizei bufSize, GLsizei *length, GLchar *uniformBlockName)`
     ///
     /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
+    /// Typed: `Gl::get_active_uniform_block_name`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -106,6 +110,7 @@ impl Commands {
     /// `void glGetActiveUniformBlockiv(GLuint program, GLuint uniformBlockIndex, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
+    /// Typed: `Gl::get_active_uniform_blockiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -131,6 +136,7 @@ impl Commands {
     /// `void glGetActiveUniformName(GLuint program, GLuint uniformIndex, GLsizei bufSize, GLsizei *length, GLchar *uniformName)`
     ///
     /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
+    /// Typed: `Gl::get_active_uniform_name`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -158,6 +164,7 @@ impl Commands {
     /// `void glGetActiveUniformsiv(GLuint program, GLsizei uniformCount, const GLuint *uniformIndices, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
+    /// Typed: `Gl::get_active_uniformsiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -185,6 +192,7 @@ impl Commands {
     /// `GLuint glGetUniformBlockIndex(GLuint program, const GLchar *uniformBlockName)`
     ///
     /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
+    /// Typed: `Gl::get_uniform_block_index`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -200,6 +208,7 @@ impl Commands {
     /// `void glGetUniformIndices(GLuint program, GLsizei uniformCount, const GLchar *const *uniformNames, GLuint *uniformIndices)`
     ///
     /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
+    /// Typed: `Gl::get_uniform_indices`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -225,6 +234,7 @@ impl Commands {
     /// `void glPrimitiveRestartIndex(GLuint index)`
     ///
     /// From OpenGL 3.1.
+    /// Typed: `Gl::primitive_restart_index`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -236,6 +246,7 @@ impl Commands {
     /// `void glTexBuffer(GLenum target, GLenum internalformat, GLuint buffer)`
     ///
     /// From OpenGL 3.1.
+    /// Typed: `Gl::tex_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -252,6 +263,7 @@ impl Commands {
     /// `void glUniformBlockBinding(GLuint program, GLuint uniformBlockIndex, GLuint uniformBlockBinding)`
     ///
     /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
+    /// Typed: `Gl::uniform_block_binding`.
     /// # Safety
     /// As in C.
     #[inline]

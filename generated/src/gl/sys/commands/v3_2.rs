@@ -6,6 +6,7 @@ impl Commands {
     /// `GLenum glClientWaitSync(GLsync sync, GLbitfield flags, GLuint64 timeout)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_sync`.
+    /// Typed: `Gl::client_wait_sync`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -22,6 +23,7 @@ impl Commands {
     /// `void glDeleteSync(GLsync sync)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_sync`.
+    /// Typed: `Gl::delete_sync`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -33,6 +35,7 @@ impl Commands {
     /// `void glDrawElementsBaseVertex(GLenum mode, GLsizei count, GLenum type, const void *indices, GLint basevertex)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_draw_elements_base_vertex`.
+    /// Typed: `Gl::draw_elements_base_vertex`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -60,6 +63,7 @@ impl Commands {
     /// `void glDrawElementsInstancedBaseVertex(GLenum mode, GLsizei count, GLenum type, const void *indices, GLsizei instancecount, GLint basevertex)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_draw_elements_base_vertex`.
+    /// Typed: `Gl::draw_elements_instanced_base_vertex`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -89,6 +93,7 @@ impl Commands {
     /// `void glDrawRangeElementsBaseVertex(GLenum mode, GLuint start, GLuint end, GLsizei count, GLenum type, const void *indices, GLint basevertex)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_draw_elements_base_vertex`.
+    /// Typed: `Gl::draw_range_elements_base_vertex`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -120,6 +125,7 @@ impl Commands {
     /// `GLsync glFenceSync(GLenum condition, GLbitfield flags)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_sync`.
+    /// Typed: `Gl::fence_sync`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -131,6 +137,7 @@ impl Commands {
     /// `void glFramebufferTexture(GLenum target, GLenum attachment, GLuint texture, GLint level)`
     ///
     /// From OpenGL 3.2.
+    /// Typed: `Gl::framebuffer_texture`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -150,6 +157,7 @@ impl Commands {
     /// `void glGetBufferParameteri64v(GLenum target, GLenum pname, GLint64 *params)`
     ///
     /// From OpenGL 3.2.
+    /// Typed: `Gl::get_buffer_parameteri64v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -166,6 +174,7 @@ impl Commands {
     /// `void glGetInteger64i_v(GLenum target, GLuint index, GLint64 *data)`
     ///
     /// From OpenGL 3.2.
+    /// Typed: `Gl::get_integer64i_v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -182,6 +191,7 @@ impl Commands {
     /// `void glGetInteger64v(GLenum pname, GLint64 *data)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_sync`.
+    /// Typed: `Gl::get_integer64v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -193,6 +203,7 @@ impl Commands {
     /// `void glGetMultisamplefv(GLenum pname, GLuint index, GLfloat *val)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+    /// Typed: `Gl::get_multisamplefv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -209,6 +220,7 @@ impl Commands {
     /// `void glGetSynciv(GLsync sync, GLenum pname, GLsizei count, GLsizei *length, GLint *values)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_sync`.
+    /// Typed: `Gl::get_synciv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -227,6 +239,7 @@ impl Commands {
     /// `GLboolean glIsSync(GLsync sync)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_sync`.
+    /// Typed: `Gl::is_sync`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -238,6 +251,7 @@ impl Commands {
     /// `void glMultiDrawElementsBaseVertex(GLenum mode, const GLsizei *count, GLenum type, const void *const *indices, GLsizei drawcount, const GLint *basevertex)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_draw_elements_base_vertex`.
+    /// Typed: `Gl::multi_draw_elements_base_vertex`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -267,6 +281,7 @@ impl Commands {
     /// `void glProvokingVertex(GLenum mode)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_provoking_vertex`.
+    /// Typed: `Gl::provoking_vertex`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -278,6 +293,7 @@ impl Commands {
     /// `void glSampleMaski(GLuint maskNumber, GLbitfield mask)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+    /// Typed: `Gl::sample_maski`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -289,6 +305,7 @@ impl Commands {
     /// `void glTexImage2DMultisample(GLenum target, GLsizei samples, GLenum internalformat, GLsizei width, GLsizei height, GLboolean fixedsamplelocations)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+    /// Typed: `Gl::tex_image_2d_multisample`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -318,6 +335,7 @@ impl Commands {
     /// `void glTexImage3DMultisample(GLenum target, GLsizei samples, GLenum internalformat, GLsizei width, GLsizei height, GLsizei depth, GLboolean fixedsamplelocations)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+    /// Typed: `Gl::tex_image_3d_multisample`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -349,6 +367,7 @@ impl Commands {
     /// `void glWaitSync(GLsync sync, GLbitfield flags, GLuint64 timeout)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_sync`.
+    /// Typed: `Gl::wait_sync`.
     /// # Safety
     /// As in C.
     #[inline]

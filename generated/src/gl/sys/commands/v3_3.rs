@@ -6,6 +6,7 @@ impl Commands {
     /// `void glBindFragDataLocationIndexed(GLuint program, GLuint colorNumber, GLuint index, const GLchar *name)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_blend_func_extended`.
+    /// Typed: `Gl::bind_frag_data_location_indexed`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -31,6 +32,7 @@ impl Commands {
     /// `void glBindSampler(GLuint unit, GLuint sampler)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::bind_sampler`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -42,6 +44,7 @@ impl Commands {
     /// `void glDeleteSamplers(GLsizei count, const GLuint *samplers)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::delete_samplers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -53,6 +56,7 @@ impl Commands {
     /// `void glGenSamplers(GLsizei count, GLuint *samplers)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::gen_samplers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -64,6 +68,7 @@ impl Commands {
     /// `GLint glGetFragDataIndex(GLuint program, const GLchar *name)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_blend_func_extended`.
+    /// Typed: `Gl::get_frag_data_index`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -75,6 +80,7 @@ impl Commands {
     /// `void glGetQueryObjecti64v(GLuint id, GLenum pname, GLint64 *params)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_timer_query`.
+    /// Typed: `Gl::get_query_objecti64v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -91,6 +97,7 @@ impl Commands {
     /// `void glGetQueryObjectui64v(GLuint id, GLenum pname, GLuint64 *params)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_timer_query`.
+    /// Typed: `Gl::get_query_objectui64v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -107,6 +114,7 @@ impl Commands {
     /// `void glGetSamplerParameterIiv(GLuint sampler, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::get_sampler_parameter_iiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -123,6 +131,7 @@ impl Commands {
     /// `void glGetSamplerParameterIuiv(GLuint sampler, GLenum pname, GLuint *params)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::get_sampler_parameter_iuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -139,6 +148,7 @@ impl Commands {
     /// `void glGetSamplerParameterfv(GLuint sampler, GLenum pname, GLfloat *params)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::get_sampler_parameterfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -155,6 +165,7 @@ impl Commands {
     /// `void glGetSamplerParameteriv(GLuint sampler, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::get_sampler_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -171,6 +182,7 @@ impl Commands {
     /// `GLboolean glIsSampler(GLuint sampler)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::is_sampler`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -182,6 +194,7 @@ impl Commands {
     /// `void glQueryCounter(GLuint id, GLenum target)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_timer_query`.
+    /// Typed: `Gl::query_counter`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -193,6 +206,7 @@ impl Commands {
     /// `void glSamplerParameterIiv(GLuint sampler, GLenum pname, const GLint *param)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::sampler_parameter_iiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -209,6 +223,7 @@ impl Commands {
     /// `void glSamplerParameterIuiv(GLuint sampler, GLenum pname, const GLuint *param)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::sampler_parameter_iuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -225,6 +240,7 @@ impl Commands {
     /// `void glSamplerParameterf(GLuint sampler, GLenum pname, GLfloat param)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::sampler_parameterf`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -241,6 +257,7 @@ impl Commands {
     /// `void glSamplerParameterfv(GLuint sampler, GLenum pname, const GLfloat *param)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::sampler_parameterfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -257,6 +274,7 @@ impl Commands {
     /// `void glSamplerParameteri(GLuint sampler, GLenum pname, GLint param)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::sampler_parameteri`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -268,6 +286,7 @@ impl Commands {
     /// `void glSamplerParameteriv(GLuint sampler, GLenum pname, const GLint *param)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// Typed: `Gl::sampler_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -284,6 +303,7 @@ impl Commands {
     /// `void glVertexAttribDivisor(GLuint index, GLuint divisor)`
     ///
     /// From OpenGL 3.3.
+    /// Typed: `Gl::vertex_attrib_divisor`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -295,6 +315,7 @@ impl Commands {
     /// `void glVertexAttribP1ui(GLuint index, GLenum type, GLboolean normalized, GLuint value)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_vertex_type_2_10_10_10_rev`.
+    /// Typed: `Gl::vertex_attrib_p1ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -312,6 +333,7 @@ impl Commands {
     /// `void glVertexAttribP1uiv(GLuint index, GLenum type, GLboolean normalized, const GLuint *value)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_vertex_type_2_10_10_10_rev`.
+    /// Typed: `Gl::vertex_attrib_p1uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -329,6 +351,7 @@ impl Commands {
     /// `void glVertexAttribP2ui(GLuint index, GLenum type, GLboolean normalized, GLuint value)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_vertex_type_2_10_10_10_rev`.
+    /// Typed: `Gl::vertex_attrib_p2ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -346,6 +369,7 @@ impl Commands {
     /// `void glVertexAttribP2uiv(GLuint index, GLenum type, GLboolean normalized, const GLuint *value)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_vertex_type_2_10_10_10_rev`.
+    /// Typed: `Gl::vertex_attrib_p2uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -363,6 +387,7 @@ impl Commands {
     /// `void glVertexAttribP3ui(GLuint index, GLenum type, GLboolean normalized, GLuint value)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_vertex_type_2_10_10_10_rev`.
+    /// Typed: `Gl::vertex_attrib_p3ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -380,6 +405,7 @@ impl Commands {
     /// `void glVertexAttribP3uiv(GLuint index, GLenum type, GLboolean normalized, const GLuint *value)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_vertex_type_2_10_10_10_rev`.
+    /// Typed: `Gl::vertex_attrib_p3uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -397,6 +423,7 @@ impl Commands {
     /// `void glVertexAttribP4ui(GLuint index, GLenum type, GLboolean normalized, GLuint value)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_vertex_type_2_10_10_10_rev`.
+    /// Typed: `Gl::vertex_attrib_p4ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -414,6 +441,7 @@ impl Commands {
     /// `void glVertexAttribP4uiv(GLuint index, GLenum type, GLboolean normalized, const GLuint *value)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_vertex_type_2_10_10_10_rev`.
+    /// Typed: `Gl::vertex_attrib_p4uiv`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -6,6 +6,7 @@ impl Commands {
     /// `void glBeginQueryIndexed(GLenum target, GLuint index, GLuint id)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_transform_feedback3`.
+    /// Typed: `Gl::begin_query_indexed`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -17,6 +18,7 @@ impl Commands {
     /// `void glBindTransformFeedback(GLenum target, GLuint id)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
+    /// Typed: `Gl::bind_transform_feedback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -28,6 +30,7 @@ impl Commands {
     /// `void glBlendEquationSeparatei(GLuint buf, GLenum modeRGB, GLenum modeAlpha)`
     ///
     /// From OpenGL 4.0.
+    /// Typed: `Gl::blend_equation_separatei`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -44,6 +47,7 @@ impl Commands {
     /// `void glBlendEquationi(GLuint buf, GLenum mode)`
     ///
     /// From OpenGL 4.0.
+    /// Typed: `Gl::blend_equationi`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -55,6 +59,7 @@ impl Commands {
     /// `void glBlendFuncSeparatei(GLuint buf, GLenum srcRGB, GLenum dstRGB, GLenum srcAlpha, GLenum dstAlpha)`
     ///
     /// From OpenGL 4.0.
+    /// Typed: `Gl::blend_func_separatei`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -82,6 +87,7 @@ impl Commands {
     /// `void glBlendFunci(GLuint buf, GLenum src, GLenum dst)`
     ///
     /// From OpenGL 4.0.
+    /// Typed: `Gl::blend_funci`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -93,6 +99,7 @@ impl Commands {
     /// `void glDeleteTransformFeedbacks(GLsizei n, const GLuint *ids)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
+    /// Typed: `Gl::delete_transform_feedbacks`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -104,6 +111,7 @@ impl Commands {
     /// `void glDrawArraysIndirect(GLenum mode, const void *indirect)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_draw_indirect`.
+    /// Typed: `Gl::draw_arrays_indirect`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -115,6 +123,7 @@ impl Commands {
     /// `void glDrawElementsIndirect(GLenum mode, GLenum type, const void *indirect)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_draw_indirect`.
+    /// Typed: `Gl::draw_elements_indirect`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -131,6 +140,7 @@ impl Commands {
     /// `void glDrawTransformFeedback(GLenum mode, GLuint id)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
+    /// Typed: `Gl::draw_transform_feedback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -142,6 +152,7 @@ impl Commands {
     /// `void glDrawTransformFeedbackStream(GLenum mode, GLuint id, GLuint stream)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_transform_feedback3`.
+    /// Typed: `Gl::draw_transform_feedback_stream`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -158,6 +169,7 @@ impl Commands {
     /// `void glEndQueryIndexed(GLenum target, GLuint index)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_transform_feedback3`.
+    /// Typed: `Gl::end_query_indexed`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -169,6 +181,7 @@ impl Commands {
     /// `void glGenTransformFeedbacks(GLsizei n, GLuint *ids)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
+    /// Typed: `Gl::gen_transform_feedbacks`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -180,6 +193,7 @@ impl Commands {
     /// `void glGetActiveSubroutineName(GLuint program, GLenum shadertype, GLuint index, GLsizei bufSize, GLsizei *length, GLchar *name)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+    /// Typed: `Gl::get_active_subroutine_name`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -209,6 +223,7 @@ impl Commands {
     /// `void glGetActiveSubroutineUniformName(GLuint program, GLenum shadertype, GLuint index, GLsizei bufSize, GLsizei *length, GLchar *name)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+    /// Typed: `Gl::get_active_subroutine_uniform_name`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -238,6 +253,7 @@ impl Commands {
     /// `void glGetActiveSubroutineUniformiv(GLuint program, GLenum shadertype, GLuint index, GLenum pname, GLint *values)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+    /// Typed: `Gl::get_active_subroutine_uniformiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -265,6 +281,7 @@ impl Commands {
     /// `void glGetProgramStageiv(GLuint program, GLenum shadertype, GLenum pname, GLint *values)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+    /// Typed: `Gl::get_program_stageiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -284,6 +301,7 @@ impl Commands {
     /// `void glGetQueryIndexediv(GLenum target, GLuint index, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_transform_feedback3`.
+    /// Typed: `Gl::get_query_indexediv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -301,6 +319,7 @@ impl Commands {
     /// `GLuint glGetSubroutineIndex(GLuint program, GLenum shadertype, const GLchar *name)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+    /// Typed: `Gl::get_subroutine_index`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -317,6 +336,7 @@ impl Commands {
     /// `GLint glGetSubroutineUniformLocation(GLuint program, GLenum shadertype, const GLchar *name)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+    /// Typed: `Gl::get_subroutine_uniform_location`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -335,6 +355,7 @@ impl Commands {
     /// `void glGetUniformSubroutineuiv(GLenum shadertype, GLint location, GLuint *params)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+    /// Typed: `Gl::get_uniform_subroutineuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -353,6 +374,7 @@ impl Commands {
     /// `void glGetUniformdv(GLuint program, GLint location, GLdouble *params)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::get_uniformdv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -369,6 +391,7 @@ impl Commands {
     /// `GLboolean glIsTransformFeedback(GLuint id)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
+    /// Typed: `Gl::is_transform_feedback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -380,6 +403,7 @@ impl Commands {
     /// `void glMinSampleShading(GLfloat value)`
     ///
     /// From OpenGL 4.0.
+    /// Typed: `Gl::min_sample_shading`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -391,6 +415,7 @@ impl Commands {
     /// `void glPatchParameterfv(GLenum pname, const GLfloat *values)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+    /// Typed: `Gl::patch_parameterfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -402,6 +427,7 @@ impl Commands {
     /// `void glPatchParameteri(GLenum pname, GLint value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+    /// Typed: `Gl::patch_parameteri`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -413,6 +439,7 @@ impl Commands {
     /// `void glPauseTransformFeedback(void)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
+    /// Typed: `Gl::pause_transform_feedback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -424,6 +451,7 @@ impl Commands {
     /// `void glResumeTransformFeedback(void)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
+    /// Typed: `Gl::resume_transform_feedback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -435,6 +463,7 @@ impl Commands {
     /// `void glUniform1d(GLint location, GLdouble x)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -446,6 +475,7 @@ impl Commands {
     /// `void glUniform1dv(GLint location, GLsizei count, const GLdouble *value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform1dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -462,6 +492,7 @@ impl Commands {
     /// `void glUniform2d(GLint location, GLdouble x, GLdouble y)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -473,6 +504,7 @@ impl Commands {
     /// `void glUniform2dv(GLint location, GLsizei count, const GLdouble *value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform2dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -489,6 +521,7 @@ impl Commands {
     /// `void glUniform3d(GLint location, GLdouble x, GLdouble y, GLdouble z)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -506,6 +539,7 @@ impl Commands {
     /// `void glUniform3dv(GLint location, GLsizei count, const GLdouble *value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform3dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -522,6 +556,7 @@ impl Commands {
     /// `void glUniform4d(GLint location, GLdouble x, GLdouble y, GLdouble z, GLdouble w)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform4d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -540,6 +575,7 @@ impl Commands {
     /// `void glUniform4dv(GLint location, GLsizei count, const GLdouble *value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform4dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -556,6 +592,7 @@ impl Commands {
     /// `void glUniformMatrix2dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform_matrix2dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -573,6 +610,7 @@ impl Commands {
     /// `void glUniformMatrix2x3dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform_matrix2x3dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -592,6 +630,7 @@ impl Commands {
     /// `void glUniformMatrix2x4dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform_matrix2x4dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -611,6 +650,7 @@ impl Commands {
     /// `void glUniformMatrix3dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform_matrix3dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -628,6 +668,7 @@ impl Commands {
     /// `void glUniformMatrix3x2dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform_matrix3x2dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -647,6 +688,7 @@ impl Commands {
     /// `void glUniformMatrix3x4dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform_matrix3x4dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -666,6 +708,7 @@ impl Commands {
     /// `void glUniformMatrix4dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform_matrix4dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -683,6 +726,7 @@ impl Commands {
     /// `void glUniformMatrix4x2dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform_matrix4x2dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -702,6 +746,7 @@ impl Commands {
     /// `void glUniformMatrix4x3dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    /// Typed: `Gl::uniform_matrix4x3dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -721,6 +766,7 @@ impl Commands {
     /// `void glUniformSubroutinesuiv(GLenum shadertype, GLsizei count, const GLuint *indices)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+    /// Typed: `Gl::uniform_subroutinesuiv`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -6,6 +6,7 @@ impl Commands {
     /// `void glActiveShaderProgram(GLuint pipeline, GLuint program)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::active_shader_program`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -17,6 +18,7 @@ impl Commands {
     /// `void glBindProgramPipeline(GLuint pipeline)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::bind_program_pipeline`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -28,6 +30,7 @@ impl Commands {
     /// `void glClearDepthf(GLfloat d)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
+    /// Typed: `Gl::clear_depthf`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -39,6 +42,7 @@ impl Commands {
     /// `GLuint glCreateShaderProgramv(GLenum type, GLsizei count, const GLchar *const *strings)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::create_shader_programv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -55,6 +59,7 @@ impl Commands {
     /// `void glDeleteProgramPipelines(GLsizei n, const GLuint *pipelines)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::delete_program_pipelines`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -66,6 +71,7 @@ impl Commands {
     /// `void glDepthRangeArrayv(GLuint first, GLsizei count, const GLdouble *v)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// Typed: `Gl::depth_range_arrayv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -82,6 +88,7 @@ impl Commands {
     /// `void glDepthRangeIndexed(GLuint index, GLdouble n, GLdouble f)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// Typed: `Gl::depth_range_indexed`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -93,6 +100,7 @@ impl Commands {
     /// `void glDepthRangef(GLfloat n, GLfloat f)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
+    /// Typed: `Gl::depth_rangef`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -104,6 +112,7 @@ impl Commands {
     /// `void glGenProgramPipelines(GLsizei n, GLuint *pipelines)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::gen_program_pipelines`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -115,6 +124,7 @@ impl Commands {
     /// `void glGetDoublei_v(GLenum target, GLuint index, GLdouble *data)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// Typed: `Gl::get_doublei_v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -126,6 +136,7 @@ impl Commands {
     /// `void glGetFloati_v(GLenum target, GLuint index, GLfloat *data)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// Typed: `Gl::get_floati_v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -137,6 +148,7 @@ impl Commands {
     /// `void glGetProgramBinary(GLuint program, GLsizei bufSize, GLsizei *length, GLenum *binaryFormat, void *binary)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_get_program_binary`.
+    /// Typed: `Gl::get_program_binary`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -164,6 +176,7 @@ impl Commands {
     /// `void glGetProgramPipelineInfoLog(GLuint pipeline, GLsizei bufSize, GLsizei *length, GLchar *infoLog)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::get_program_pipeline_info_log`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -189,6 +202,7 @@ impl Commands {
     /// `void glGetProgramPipelineiv(GLuint pipeline, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::get_program_pipelineiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -205,6 +219,7 @@ impl Commands {
     /// `void glGetShaderPrecisionFormat(GLenum shadertype, GLenum precisiontype, GLint *range, GLint *precision)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
+    /// Typed: `Gl::get_shader_precision_format`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -230,6 +245,7 @@ impl Commands {
     /// `void glGetVertexAttribLdv(GLuint index, GLenum pname, GLdouble *params)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_vertex_attrib_64bit`.
+    /// Typed: `Gl::get_vertex_attrib_ldv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -246,6 +262,7 @@ impl Commands {
     /// `GLboolean glIsProgramPipeline(GLuint pipeline)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::is_program_pipeline`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -257,6 +274,7 @@ impl Commands {
     /// `void glProgramBinary(GLuint program, GLenum binaryFormat, const void *binary, GLsizei length)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_get_program_binary`.
+    /// Typed: `Gl::program_binary`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -276,6 +294,7 @@ impl Commands {
     /// `void glProgramParameteri(GLuint program, GLenum pname, GLint value)`
     ///
     /// From OpenGL 4.1, `GL_ARB_get_program_binary` and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_parameteri`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -287,6 +306,7 @@ impl Commands {
     /// `void glProgramUniform1d(GLuint program, GLint location, GLdouble v0)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -298,6 +318,7 @@ impl Commands {
     /// `void glProgramUniform1dv(GLuint program, GLint location, GLsizei count, const GLdouble *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform1dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -315,6 +336,7 @@ impl Commands {
     /// `void glProgramUniform1f(GLuint program, GLint location, GLfloat v0)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform1f`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -326,6 +348,7 @@ impl Commands {
     /// `void glProgramUniform1fv(GLuint program, GLint location, GLsizei count, const GLfloat *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform1fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -343,6 +366,7 @@ impl Commands {
     /// `void glProgramUniform1i(GLuint program, GLint location, GLint v0)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform1i`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -354,6 +378,7 @@ impl Commands {
     /// `void glProgramUniform1iv(GLuint program, GLint location, GLsizei count, const GLint *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform1iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -371,6 +396,7 @@ impl Commands {
     /// `void glProgramUniform1ui(GLuint program, GLint location, GLuint v0)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform1ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -382,6 +408,7 @@ impl Commands {
     /// `void glProgramUniform1uiv(GLuint program, GLint location, GLsizei count, const GLuint *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform1uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -399,6 +426,7 @@ impl Commands {
     /// `void glProgramUniform2d(GLuint program, GLint location, GLdouble v0, GLdouble v1)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -416,6 +444,7 @@ impl Commands {
     /// `void glProgramUniform2dv(GLuint program, GLint location, GLsizei count, const GLdouble *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform2dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -433,6 +462,7 @@ impl Commands {
     /// `void glProgramUniform2f(GLuint program, GLint location, GLfloat v0, GLfloat v1)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform2f`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -450,6 +480,7 @@ impl Commands {
     /// `void glProgramUniform2fv(GLuint program, GLint location, GLsizei count, const GLfloat *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform2fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -467,6 +498,7 @@ impl Commands {
     /// `void glProgramUniform2i(GLuint program, GLint location, GLint v0, GLint v1)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform2i`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -484,6 +516,7 @@ impl Commands {
     /// `void glProgramUniform2iv(GLuint program, GLint location, GLsizei count, const GLint *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform2iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -501,6 +534,7 @@ impl Commands {
     /// `void glProgramUniform2ui(GLuint program, GLint location, GLuint v0, GLuint v1)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform2ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -518,6 +552,7 @@ impl Commands {
     /// `void glProgramUniform2uiv(GLuint program, GLint location, GLsizei count, const GLuint *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform2uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -535,6 +570,7 @@ impl Commands {
     /// `void glProgramUniform3d(GLuint program, GLint location, GLdouble v0, GLdouble v1, GLdouble v2)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -553,6 +589,7 @@ impl Commands {
     /// `void glProgramUniform3dv(GLuint program, GLint location, GLsizei count, const GLdouble *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform3dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -570,6 +607,7 @@ impl Commands {
     /// `void glProgramUniform3f(GLuint program, GLint location, GLfloat v0, GLfloat v1, GLfloat v2)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform3f`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -588,6 +626,7 @@ impl Commands {
     /// `void glProgramUniform3fv(GLuint program, GLint location, GLsizei count, const GLfloat *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform3fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -605,6 +644,7 @@ impl Commands {
     /// `void glProgramUniform3i(GLuint program, GLint location, GLint v0, GLint v1, GLint v2)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform3i`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -623,6 +663,7 @@ impl Commands {
     /// `void glProgramUniform3iv(GLuint program, GLint location, GLsizei count, const GLint *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform3iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -640,6 +681,7 @@ impl Commands {
     /// `void glProgramUniform3ui(GLuint program, GLint location, GLuint v0, GLuint v1, GLuint v2)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform3ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -658,6 +700,7 @@ impl Commands {
     /// `void glProgramUniform3uiv(GLuint program, GLint location, GLsizei count, const GLuint *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform3uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -675,6 +718,7 @@ impl Commands {
     /// `void glProgramUniform4d(GLuint program, GLint location, GLdouble v0, GLdouble v1, GLdouble v2, GLdouble v3)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform4d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -694,6 +738,7 @@ impl Commands {
     /// `void glProgramUniform4dv(GLuint program, GLint location, GLsizei count, const GLdouble *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform4dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -711,6 +756,7 @@ impl Commands {
     /// `void glProgramUniform4f(GLuint program, GLint location, GLfloat v0, GLfloat v1, GLfloat v2, GLfloat v3)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform4f`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -730,6 +776,7 @@ impl Commands {
     /// `void glProgramUniform4fv(GLuint program, GLint location, GLsizei count, const GLfloat *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform4fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -747,6 +794,7 @@ impl Commands {
     /// `void glProgramUniform4i(GLuint program, GLint location, GLint v0, GLint v1, GLint v2, GLint v3)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform4i`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -766,6 +814,7 @@ impl Commands {
     /// `void glProgramUniform4iv(GLuint program, GLint location, GLsizei count, const GLint *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform4iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -783,6 +832,7 @@ impl Commands {
     /// `void glProgramUniform4ui(GLuint program, GLint location, GLuint v0, GLuint v1, GLuint v2, GLuint v3)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform4ui`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -804,6 +854,7 @@ impl Commands {
     /// `void glProgramUniform4uiv(GLuint program, GLint location, GLsizei count, const GLuint *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform4uiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -821,6 +872,7 @@ impl Commands {
     /// `void glProgramUniformMatrix2dv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix2dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -848,6 +900,7 @@ impl Commands {
     /// `void glProgramUniformMatrix2fv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix2fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -875,6 +928,7 @@ impl Commands {
     /// `void glProgramUniformMatrix2x3dv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix2x3dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -902,6 +956,7 @@ impl Commands {
     /// `void glProgramUniformMatrix2x3fv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix2x3fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -929,6 +984,7 @@ impl Commands {
     /// `void glProgramUniformMatrix2x4dv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix2x4dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -956,6 +1012,7 @@ impl Commands {
     /// `void glProgramUniformMatrix2x4fv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix2x4fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -983,6 +1040,7 @@ impl Commands {
     /// `void glProgramUniformMatrix3dv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix3dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1010,6 +1068,7 @@ impl Commands {
     /// `void glProgramUniformMatrix3fv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix3fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1037,6 +1096,7 @@ impl Commands {
     /// `void glProgramUniformMatrix3x2dv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix3x2dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1064,6 +1124,7 @@ impl Commands {
     /// `void glProgramUniformMatrix3x2fv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix3x2fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1091,6 +1152,7 @@ impl Commands {
     /// `void glProgramUniformMatrix3x4dv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix3x4dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1118,6 +1180,7 @@ impl Commands {
     /// `void glProgramUniformMatrix3x4fv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix3x4fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1145,6 +1208,7 @@ impl Commands {
     /// `void glProgramUniformMatrix4dv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix4dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1172,6 +1236,7 @@ impl Commands {
     /// `void glProgramUniformMatrix4fv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix4fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1199,6 +1264,7 @@ impl Commands {
     /// `void glProgramUniformMatrix4x2dv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix4x2dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1226,6 +1292,7 @@ impl Commands {
     /// `void glProgramUniformMatrix4x2fv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix4x2fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1253,6 +1320,7 @@ impl Commands {
     /// `void glProgramUniformMatrix4x3dv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix4x3dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1280,6 +1348,7 @@ impl Commands {
     /// `void glProgramUniformMatrix4x3fv(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::program_uniform_matrix4x3fv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1307,6 +1376,7 @@ impl Commands {
     /// `void glReleaseShaderCompiler(void)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
+    /// Typed: `Gl::release_shader_compiler`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1318,6 +1388,7 @@ impl Commands {
     /// `void glScissorArrayv(GLuint first, GLsizei count, const GLint *v)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// Typed: `Gl::scissor_arrayv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1329,6 +1400,7 @@ impl Commands {
     /// `void glScissorIndexed(GLuint index, GLint left, GLint bottom, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// Typed: `Gl::scissor_indexed`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1347,6 +1419,7 @@ impl Commands {
     /// `void glScissorIndexedv(GLuint index, const GLint *v)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// Typed: `Gl::scissor_indexedv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1358,6 +1431,7 @@ impl Commands {
     /// `void glShaderBinary(GLsizei count, const GLuint *shaders, GLenum binaryFormat, const void *binary, GLsizei length)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
+    /// Typed: `Gl::shader_binary`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1378,6 +1452,7 @@ impl Commands {
     /// `void glUseProgramStages(GLuint pipeline, GLbitfield stages, GLuint program)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::use_program_stages`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1394,6 +1469,7 @@ impl Commands {
     /// `void glValidateProgramPipeline(GLuint pipeline)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// Typed: `Gl::validate_program_pipeline`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1405,6 +1481,7 @@ impl Commands {
     /// `void glVertexAttribL1d(GLuint index, GLdouble x)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_vertex_attrib_64bit`.
+    /// Typed: `Gl::vertex_attrib_l1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1416,6 +1493,7 @@ impl Commands {
     /// `void glVertexAttribL1dv(GLuint index, const GLdouble *v)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_vertex_attrib_64bit`.
+    /// Typed: `Gl::vertex_attrib_l1dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1427,6 +1505,7 @@ impl Commands {
     /// `void glVertexAttribL2d(GLuint index, GLdouble x, GLdouble y)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_vertex_attrib_64bit`.
+    /// Typed: `Gl::vertex_attrib_l2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1438,6 +1517,7 @@ impl Commands {
     /// `void glVertexAttribL2dv(GLuint index, const GLdouble *v)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_vertex_attrib_64bit`.
+    /// Typed: `Gl::vertex_attrib_l2dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1449,6 +1529,7 @@ impl Commands {
     /// `void glVertexAttribL3d(GLuint index, GLdouble x, GLdouble y, GLdouble z)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_vertex_attrib_64bit`.
+    /// Typed: `Gl::vertex_attrib_l3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1466,6 +1547,7 @@ impl Commands {
     /// `void glVertexAttribL3dv(GLuint index, const GLdouble *v)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_vertex_attrib_64bit`.
+    /// Typed: `Gl::vertex_attrib_l3dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1477,6 +1559,7 @@ impl Commands {
     /// `void glVertexAttribL4d(GLuint index, GLdouble x, GLdouble y, GLdouble z, GLdouble w)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_vertex_attrib_64bit`.
+    /// Typed: `Gl::vertex_attrib_l4d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1495,6 +1578,7 @@ impl Commands {
     /// `void glVertexAttribL4dv(GLuint index, const GLdouble *v)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_vertex_attrib_64bit`.
+    /// Typed: `Gl::vertex_attrib_l4dv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1506,6 +1590,7 @@ impl Commands {
     /// `void glVertexAttribLPointer(GLuint index, GLint size, GLenum type, GLsizei stride, const void *pointer)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_vertex_attrib_64bit`.
+    /// Typed: `Gl::vertex_attrib_l_pointer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1526,6 +1611,7 @@ impl Commands {
     /// `void glViewportArrayv(GLuint first, GLsizei count, const GLfloat *v)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// Typed: `Gl::viewport_arrayv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1537,6 +1623,7 @@ impl Commands {
     /// `void glViewportIndexedf(GLuint index, GLfloat x, GLfloat y, GLfloat w, GLfloat h)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// Typed: `Gl::viewport_indexedf`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1555,6 +1642,7 @@ impl Commands {
     /// `void glViewportIndexedfv(GLuint index, const GLfloat *v)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// Typed: `Gl::viewport_indexedfv`.
     /// # Safety
     /// As in C.
     #[inline]

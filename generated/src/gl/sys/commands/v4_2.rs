@@ -6,6 +6,7 @@ impl Commands {
     /// `void glBindImageTexture(GLuint unit, GLuint texture, GLint level, GLboolean layered, GLint layer, GLenum access, GLenum format)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+    /// Typed: `Gl::bind_image_texture`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -37,6 +38,7 @@ impl Commands {
     /// `void glDrawArraysInstancedBaseInstance(GLenum mode, GLint first, GLsizei count, GLsizei instancecount, GLuint baseinstance)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_base_instance`.
+    /// Typed: `Gl::draw_arrays_instanced_base_instance`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -64,6 +66,7 @@ impl Commands {
     /// `void glDrawElementsInstancedBaseInstance(GLenum mode, GLsizei count, GLenum type, const void *indices, GLsizei instancecount, GLuint baseinstance)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_base_instance`.
+    /// Typed: `Gl::draw_elements_instanced_base_instance`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -93,6 +96,7 @@ impl Commands {
     /// `void glDrawElementsInstancedBaseVertexBaseInstance(GLenum mode, GLsizei count, GLenum type, const void *indices, GLsizei instancecount, GLint basevertex, GLuint baseinstance)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_base_instance`.
+    /// Typed: `Gl::draw_elements_instanced_base_vertex_base_instance`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -124,6 +128,7 @@ impl Commands {
     /// `void glDrawTransformFeedbackInstanced(GLenum mode, GLuint id, GLsizei instancecount)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_transform_feedback_instanced`.
+    /// Typed: `Gl::draw_transform_feedback_instanced`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -142,6 +147,7 @@ impl Commands {
     /// `void glDrawTransformFeedbackStreamInstanced(GLenum mode, GLuint id, GLuint stream, GLsizei instancecount)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_transform_feedback_instanced`.
+    /// Typed: `Gl::draw_transform_feedback_stream_instanced`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -167,6 +173,7 @@ impl Commands {
     /// `void glGetActiveAtomicCounterBufferiv(GLuint program, GLuint bufferIndex, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
+    /// Typed: `Gl::get_active_atomic_counter_bufferiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -192,6 +199,7 @@ impl Commands {
     /// `void glGetInternalformativ(GLenum target, GLenum internalformat, GLenum pname, GLsizei count, GLint *params)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_internalformat_query`.
+    /// Typed: `Gl::get_internalformativ`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -219,6 +227,7 @@ impl Commands {
     /// `void glMemoryBarrier(GLbitfield barriers)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+    /// Typed: `Gl::memory_barrier`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -230,6 +239,7 @@ impl Commands {
     /// `void glTexStorage1D(GLenum target, GLsizei levels, GLenum internalformat, GLsizei width)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_texture_storage`.
+    /// Typed: `Gl::tex_storage_1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -247,6 +257,7 @@ impl Commands {
     /// `void glTexStorage2D(GLenum target, GLsizei levels, GLenum internalformat, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_texture_storage`.
+    /// Typed: `Gl::tex_storage_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -274,6 +285,7 @@ impl Commands {
     /// `void glTexStorage3D(GLenum target, GLsizei levels, GLenum internalformat, GLsizei width, GLsizei height, GLsizei depth)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_texture_storage`.
+    /// Typed: `Gl::tex_storage_3d`.
     /// # Safety
     /// As in C.
     #[inline]

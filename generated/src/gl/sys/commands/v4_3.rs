@@ -6,6 +6,7 @@ impl Commands {
     /// `void glBindVertexBuffer(GLuint bindingindex, GLuint buffer, GLintptr offset, GLsizei stride)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
+    /// Typed: `Gl::bind_vertex_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -25,6 +26,7 @@ impl Commands {
     /// `void glClearBufferData(GLenum target, GLenum internalformat, GLenum format, GLenum type, const void *data)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_clear_buffer_object`.
+    /// Typed: `Gl::clear_buffer_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -52,6 +54,7 @@ impl Commands {
     /// `void glClearBufferSubData(GLenum target, GLenum internalformat, GLintptr offset, GLsizeiptr size, GLenum format, GLenum type, const void *data)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_clear_buffer_object`.
+    /// Typed: `Gl::clear_buffer_sub_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -83,6 +86,7 @@ impl Commands {
     /// `void glCopyImageSubData(GLuint srcName, GLenum srcTarget, GLint srcLevel, GLint srcX, GLint srcY, GLint srcZ, GLuint dstName, GLenum dstTarget, GLint dstLevel, GLint dstX, GLint dstY, GLint dstZ, GLsizei srcWidth, GLsizei srcHeight, GLsizei srcDepth)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_copy_image`.
+    /// Typed: `Gl::copy_image_sub_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -130,6 +134,7 @@ impl Commands {
     /// `void glDebugMessageCallback(GLDEBUGPROC callback, const void *userParam)`
     ///
     /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// Typed: `Gl::debug_message_callback`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -145,6 +150,7 @@ impl Commands {
     /// `void glDebugMessageControl(GLenum source, GLenum type, GLenum severity, GLsizei count, const GLuint *ids, GLboolean enabled)`
     ///
     /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// Typed: `Gl::debug_message_control`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -174,6 +180,7 @@ impl Commands {
     /// `void glDebugMessageInsert(GLenum source, GLenum type, GLuint id, GLenum severity, GLsizei length, const GLchar *buf)`
     ///
     /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// Typed: `Gl::debug_message_insert`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -203,6 +210,7 @@ impl Commands {
     /// `void glDispatchCompute(GLuint num_groups_x, GLuint num_groups_y, GLuint num_groups_z)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
+    /// Typed: `Gl::dispatch_compute`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -221,6 +229,7 @@ impl Commands {
     /// `void glDispatchComputeIndirect(GLintptr indirect)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
+    /// Typed: `Gl::dispatch_compute_indirect`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -232,6 +241,7 @@ impl Commands {
     /// `void glFramebufferParameteri(GLenum target, GLenum pname, GLint param)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
+    /// Typed: `Gl::framebuffer_parameteri`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -248,6 +258,7 @@ impl Commands {
     /// `GLuint glGetDebugMessageLog(GLuint count, GLsizei bufSize, GLenum *sources, GLenum *types, GLuint *ids, GLenum *severities, GLsizei *lengths, GLchar *messageLog)`
     ///
     /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// Typed: `Gl::get_debug_message_log`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -281,6 +292,7 @@ impl Commands {
     /// `void glGetFramebufferParameteriv(GLenum target, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
+    /// Typed: `Gl::get_framebuffer_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -297,6 +309,7 @@ impl Commands {
     /// `void glGetInternalformati64v(GLenum target, GLenum internalformat, GLenum pname, GLsizei count, GLint64 *params)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
+    /// Typed: `Gl::get_internalformati64v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -324,6 +337,7 @@ impl Commands {
     /// `void glGetObjectLabel(GLenum identifier, GLuint name, GLsizei bufSize, GLsizei *length, GLchar *label)`
     ///
     /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// Typed: `Gl::get_object_label`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -344,6 +358,7 @@ impl Commands {
     /// `void glGetObjectPtrLabel(const void *ptr, GLsizei bufSize, GLsizei *length, GLchar *label)`
     ///
     /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// Typed: `Gl::get_object_ptr_label`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -361,6 +376,7 @@ impl Commands {
     /// `void glGetPointerv(GLenum pname, void **params)`
     ///
     /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// Typed: `Gl::get_pointerv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -372,6 +388,7 @@ impl Commands {
     /// `void glGetProgramInterfaceiv(GLuint program, GLenum programInterface, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
+    /// Typed: `Gl::get_program_interfaceiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -397,6 +414,7 @@ impl Commands {
     /// `GLuint glGetProgramResourceIndex(GLuint program, GLenum programInterface, const GLchar *name)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
+    /// Typed: `Gl::get_program_resource_index`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -415,6 +433,7 @@ impl Commands {
     /// `GLint glGetProgramResourceLocation(GLuint program, GLenum programInterface, const GLchar *name)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
+    /// Typed: `Gl::get_program_resource_location`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -438,6 +457,7 @@ impl Commands {
     /// `GLint glGetProgramResourceLocationIndex(GLuint program, GLenum programInterface, const GLchar *name)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
+    /// Typed: `Gl::get_program_resource_location_index`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -461,6 +481,7 @@ impl Commands {
     /// `void glGetProgramResourceName(GLuint program, GLenum programInterface, GLuint index, GLsizei bufSize, GLsizei *length, GLchar *name)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
+    /// Typed: `Gl::get_program_resource_name`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -490,6 +511,7 @@ impl Commands {
     /// `void glGetProgramResourceiv(GLuint program, GLenum programInterface, GLuint index, GLsizei propCount, const GLenum *props, GLsizei count, GLsizei *length, GLint *params)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
+    /// Typed: `Gl::get_program_resourceiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -523,6 +545,7 @@ impl Commands {
     /// `void glInvalidateBufferData(GLuint buffer)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_invalidate_subdata`.
+    /// Typed: `Gl::invalidate_buffer_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -534,6 +557,7 @@ impl Commands {
     /// `void glInvalidateBufferSubData(GLuint buffer, GLintptr offset, GLsizeiptr length)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_invalidate_subdata`.
+    /// Typed: `Gl::invalidate_buffer_sub_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -550,6 +574,7 @@ impl Commands {
     /// `void glInvalidateFramebuffer(GLenum target, GLsizei numAttachments, const GLenum *attachments)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_invalidate_subdata`.
+    /// Typed: `Gl::invalidate_framebuffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -568,6 +593,7 @@ impl Commands {
     /// `void glInvalidateSubFramebuffer(GLenum target, GLsizei numAttachments, const GLenum *attachments, GLint x, GLint y, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_invalidate_subdata`.
+    /// Typed: `Gl::invalidate_sub_framebuffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -599,6 +625,7 @@ impl Commands {
     /// `void glInvalidateTexImage(GLuint texture, GLint level)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_invalidate_subdata`.
+    /// Typed: `Gl::invalidate_tex_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -610,6 +637,7 @@ impl Commands {
     /// `void glInvalidateTexSubImage(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint zoffset, GLsizei width, GLsizei height, GLsizei depth)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_invalidate_subdata`.
+    /// Typed: `Gl::invalidate_tex_sub_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -643,6 +671,7 @@ impl Commands {
     /// `void glMultiDrawArraysIndirect(GLenum mode, const void *indirect, GLsizei drawcount, GLsizei stride)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_multi_draw_indirect`.
+    /// Typed: `Gl::multi_draw_arrays_indirect`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -662,6 +691,7 @@ impl Commands {
     /// `void glMultiDrawElementsIndirect(GLenum mode, GLenum type, const void *indirect, GLsizei drawcount, GLsizei stride)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_multi_draw_indirect`.
+    /// Typed: `Gl::multi_draw_elements_indirect`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -689,6 +719,7 @@ impl Commands {
     /// `void glObjectLabel(GLenum identifier, GLuint name, GLsizei length, const GLchar *label)`
     ///
     /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// Typed: `Gl::object_label`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -706,6 +737,7 @@ impl Commands {
     /// `void glObjectPtrLabel(const void *ptr, GLsizei length, const GLchar *label)`
     ///
     /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// Typed: `Gl::object_ptr_label`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -722,6 +754,7 @@ impl Commands {
     /// `void glPopDebugGroup(void)`
     ///
     /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// Typed: `Gl::pop_debug_group`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -733,6 +766,7 @@ impl Commands {
     /// `void glPushDebugGroup(GLenum source, GLuint id, GLsizei length, const GLchar *message)`
     ///
     /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// Typed: `Gl::push_debug_group`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -750,6 +784,7 @@ impl Commands {
     /// `void glShaderStorageBlockBinding(GLuint program, GLuint storageBlockIndex, GLuint storageBlockBinding)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
+    /// Typed: `Gl::shader_storage_block_binding`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -773,6 +808,7 @@ impl Commands {
     /// `void glTexBufferRange(GLenum target, GLenum internalformat, GLuint buffer, GLintptr offset, GLsizeiptr size)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_texture_buffer_range`.
+    /// Typed: `Gl::tex_buffer_range`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -800,6 +836,7 @@ impl Commands {
     /// `void glTexStorage2DMultisample(GLenum target, GLsizei samples, GLenum internalformat, GLsizei width, GLsizei height, GLboolean fixedsamplelocations)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_texture_storage_multisample`.
+    /// Typed: `Gl::tex_storage_2d_multisample`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -829,6 +866,7 @@ impl Commands {
     /// `void glTexStorage3DMultisample(GLenum target, GLsizei samples, GLenum internalformat, GLsizei width, GLsizei height, GLsizei depth, GLboolean fixedsamplelocations)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_texture_storage_multisample`.
+    /// Typed: `Gl::tex_storage_3d_multisample`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -860,6 +898,7 @@ impl Commands {
     /// `void glTextureView(GLuint texture, GLenum target, GLuint origtexture, GLenum internalformat, GLuint minlevel, GLuint numlevels, GLuint minlayer, GLuint numlayers)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_texture_view`.
+    /// Typed: `Gl::texture_view`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -893,6 +932,7 @@ impl Commands {
     /// `void glVertexAttribBinding(GLuint attribindex, GLuint bindingindex)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
+    /// Typed: `Gl::vertex_attrib_binding`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -904,6 +944,7 @@ impl Commands {
     /// `void glVertexAttribFormat(GLuint attribindex, GLint size, GLenum type, GLboolean normalized, GLuint relativeoffset)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
+    /// Typed: `Gl::vertex_attrib_format`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -931,6 +972,7 @@ impl Commands {
     /// `void glVertexAttribIFormat(GLuint attribindex, GLint size, GLenum type, GLuint relativeoffset)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
+    /// Typed: `Gl::vertex_attrib_i_format`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -956,6 +998,7 @@ impl Commands {
     /// `void glVertexAttribLFormat(GLuint attribindex, GLint size, GLenum type, GLuint relativeoffset)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
+    /// Typed: `Gl::vertex_attrib_l_format`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -981,6 +1024,7 @@ impl Commands {
     /// `void glVertexBindingDivisor(GLuint bindingindex, GLuint divisor)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
+    /// Typed: `Gl::vertex_binding_divisor`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -6,6 +6,7 @@ impl Commands {
     /// `void glBindBuffersBase(GLenum target, GLuint first, GLsizei count, const GLuint *buffers)`
     ///
     /// From OpenGL 4.4 and `GL_ARB_multi_bind`.
+    /// Typed: `Gl::bind_buffers_base`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -23,6 +24,7 @@ impl Commands {
     /// `void glBindBuffersRange(GLenum target, GLuint first, GLsizei count, const GLuint *buffers, const GLintptr *offsets, const GLsizeiptr *sizes)`
     ///
     /// From OpenGL 4.4 and `GL_ARB_multi_bind`.
+    /// Typed: `Gl::bind_buffers_range`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -52,6 +54,7 @@ impl Commands {
     /// `void glBindImageTextures(GLuint first, GLsizei count, const GLuint *textures)`
     ///
     /// From OpenGL 4.4 and `GL_ARB_multi_bind`.
+    /// Typed: `Gl::bind_image_textures`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -68,6 +71,7 @@ impl Commands {
     /// `void glBindSamplers(GLuint first, GLsizei count, const GLuint *samplers)`
     ///
     /// From OpenGL 4.4 and `GL_ARB_multi_bind`.
+    /// Typed: `Gl::bind_samplers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -84,6 +88,7 @@ impl Commands {
     /// `void glBindTextures(GLuint first, GLsizei count, const GLuint *textures)`
     ///
     /// From OpenGL 4.4 and `GL_ARB_multi_bind`.
+    /// Typed: `Gl::bind_textures`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -100,6 +105,7 @@ impl Commands {
     /// `void glBindVertexBuffers(GLuint first, GLsizei count, const GLuint *buffers, const GLintptr *offsets, const GLsizei *strides)`
     ///
     /// From OpenGL 4.4 and `GL_ARB_multi_bind`.
+    /// Typed: `Gl::bind_vertex_buffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -120,6 +126,7 @@ impl Commands {
     /// `void glBufferStorage(GLenum target, GLsizeiptr size, const void *data, GLbitfield flags)`
     ///
     /// From OpenGL 4.4 and `GL_ARB_buffer_storage`.
+    /// Typed: `Gl::buffer_storage`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -137,6 +144,7 @@ impl Commands {
     /// `void glClearTexImage(GLuint texture, GLint level, GLenum format, GLenum type, const void *data)`
     ///
     /// From OpenGL 4.4 and `GL_ARB_clear_texture`.
+    /// Typed: `Gl::clear_tex_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -155,6 +163,7 @@ impl Commands {
     /// `void glClearTexSubImage(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint zoffset, GLsizei width, GLsizei height, GLsizei depth, GLenum format, GLenum type, const void *data)`
     ///
     /// From OpenGL 4.4 and `GL_ARB_clear_texture`.
+    /// Typed: `Gl::clear_tex_sub_image`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -6,6 +6,7 @@ impl Commands {
     /// `void glBindTextureUnit(GLuint unit, GLuint texture)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::bind_texture_unit`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -17,6 +18,7 @@ impl Commands {
     /// `void glBlitNamedFramebuffer(GLuint readFramebuffer, GLuint drawFramebuffer, GLint srcX0, GLint srcY0, GLint srcX1, GLint srcY1, GLint dstX0, GLint dstY0, GLint dstX1, GLint dstY1, GLbitfield mask, GLenum filter)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::blit_named_framebuffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -58,6 +60,7 @@ impl Commands {
     /// `GLenum glCheckNamedFramebufferStatus(GLuint framebuffer, GLenum target)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::check_named_framebuffer_status`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -73,6 +76,7 @@ impl Commands {
     /// `void glClearNamedBufferData(GLuint buffer, GLenum internalformat, GLenum format, GLenum type, const void *data)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::clear_named_buffer_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -100,6 +104,7 @@ impl Commands {
     /// `void glClearNamedBufferSubData(GLuint buffer, GLenum internalformat, GLintptr offset, GLsizeiptr size, GLenum format, GLenum type, const void *data)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::clear_named_buffer_sub_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -131,6 +136,7 @@ impl Commands {
     /// `void glClearNamedFramebufferfi(GLuint framebuffer, GLenum buffer, GLint drawbuffer, GLfloat depth, GLint stencil)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::clear_named_framebufferfi`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -158,6 +164,7 @@ impl Commands {
     /// `void glClearNamedFramebufferfv(GLuint framebuffer, GLenum buffer, GLint drawbuffer, const GLfloat *value)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::clear_named_framebufferfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -183,6 +190,7 @@ impl Commands {
     /// `void glClearNamedFramebufferiv(GLuint framebuffer, GLenum buffer, GLint drawbuffer, const GLint *value)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::clear_named_framebufferiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -208,6 +216,7 @@ impl Commands {
     /// `void glClearNamedFramebufferuiv(GLuint framebuffer, GLenum buffer, GLint drawbuffer, const GLuint *value)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::clear_named_framebufferuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -233,6 +242,7 @@ impl Commands {
     /// `void glClipControl(GLenum origin, GLenum depth)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_clip_control`.
+    /// Typed: `Gl::clip_control`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -244,6 +254,7 @@ impl Commands {
     /// `void glCompressedTextureSubImage1D(GLuint texture, GLint level, GLint xoffset, GLsizei width, GLenum format, GLsizei imageSize, const void *data)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::compressed_texture_sub_image_1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -275,6 +286,7 @@ impl Commands {
     /// `void glCompressedTextureSubImage2D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLsizei width, GLsizei height, GLenum format, GLsizei imageSize, const void *data)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::compressed_texture_sub_image_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -310,6 +322,7 @@ impl Commands {
     /// `void glCompressedTextureSubImage3D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint zoffset, GLsizei width, GLsizei height, GLsizei depth, GLenum format, GLsizei imageSize, const void *data)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::compressed_texture_sub_image_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -349,6 +362,7 @@ impl Commands {
     /// `void glCopyNamedBufferSubData(GLuint readBuffer, GLuint writeBuffer, GLintptr readOffset, GLintptr writeOffset, GLsizeiptr size)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::copy_named_buffer_sub_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -376,6 +390,7 @@ impl Commands {
     /// `void glCopyTextureSubImage1D(GLuint texture, GLint level, GLint xoffset, GLint x, GLint y, GLsizei width)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::copy_texture_sub_image_1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -405,6 +420,7 @@ impl Commands {
     /// `void glCopyTextureSubImage2D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint x, GLint y, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::copy_texture_sub_image_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -438,6 +454,7 @@ impl Commands {
     /// `void glCopyTextureSubImage3D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint zoffset, GLint x, GLint y, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::copy_texture_sub_image_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -473,6 +490,7 @@ impl Commands {
     /// `void glCreateBuffers(GLsizei n, GLuint *buffers)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::create_buffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -484,6 +502,7 @@ impl Commands {
     /// `void glCreateFramebuffers(GLsizei n, GLuint *framebuffers)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::create_framebuffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -495,6 +514,7 @@ impl Commands {
     /// `void glCreateProgramPipelines(GLsizei n, GLuint *pipelines)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::create_program_pipelines`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -506,6 +526,7 @@ impl Commands {
     /// `void glCreateQueries(GLenum target, GLsizei n, GLuint *ids)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::create_queries`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -517,6 +538,7 @@ impl Commands {
     /// `void glCreateRenderbuffers(GLsizei n, GLuint *renderbuffers)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::create_renderbuffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -528,6 +550,7 @@ impl Commands {
     /// `void glCreateSamplers(GLsizei n, GLuint *samplers)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::create_samplers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -539,6 +562,7 @@ impl Commands {
     /// `void glCreateTextures(GLenum target, GLsizei n, GLuint *textures)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::create_textures`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -555,6 +579,7 @@ impl Commands {
     /// `void glCreateTransformFeedbacks(GLsizei n, GLuint *ids)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::create_transform_feedbacks`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -566,6 +591,7 @@ impl Commands {
     /// `void glCreateVertexArrays(GLsizei n, GLuint *arrays)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::create_vertex_arrays`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -577,6 +603,7 @@ impl Commands {
     /// `void glDisableVertexArrayAttrib(GLuint vaobj, GLuint index)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::disable_vertex_array_attrib`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -588,6 +615,7 @@ impl Commands {
     /// `void glEnableVertexArrayAttrib(GLuint vaobj, GLuint index)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::enable_vertex_array_attrib`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -599,6 +627,7 @@ impl Commands {
     /// `void glFlushMappedNamedBufferRange(GLuint buffer, GLintptr offset, GLsizeiptr length)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::flush_mapped_named_buffer_range`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -615,6 +644,7 @@ impl Commands {
     /// `void glGenerateTextureMipmap(GLuint texture)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::generate_texture_mipmap`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -626,6 +656,7 @@ impl Commands {
     /// `void glGetCompressedTextureImage(GLuint texture, GLint level, GLsizei bufSize, void *pixels)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_compressed_texture_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -645,6 +676,7 @@ impl Commands {
     /// `void glGetCompressedTextureSubImage(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint zoffset, GLsizei width, GLsizei height, GLsizei depth, GLsizei bufSize, void *pixels)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_get_texture_sub_image`.
+    /// Typed: `Gl::get_compressed_texture_sub_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -682,6 +714,7 @@ impl Commands {
     /// `GLenum glGetGraphicsResetStatus(void)`
     ///
     /// From OpenGL 4.5 and `GL_KHR_robustness`.
+    /// Typed: `Gl::get_graphics_reset_status`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -693,6 +726,7 @@ impl Commands {
     /// `void glGetNamedBufferParameteri64v(GLuint buffer, GLenum pname, GLint64 *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_named_buffer_parameteri64v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -709,6 +743,7 @@ impl Commands {
     /// `void glGetNamedBufferParameteriv(GLuint buffer, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_named_buffer_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -725,6 +760,7 @@ impl Commands {
     /// `void glGetNamedBufferPointerv(GLuint buffer, GLenum pname, void **params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_named_buffer_pointerv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -741,6 +777,7 @@ impl Commands {
     /// `void glGetNamedBufferSubData(GLuint buffer, GLintptr offset, GLsizeiptr size, void *data)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_named_buffer_sub_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -758,6 +795,7 @@ impl Commands {
     /// `void glGetNamedFramebufferAttachmentParameteriv(GLuint framebuffer, GLenum attachment, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_named_framebuffer_attachment_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -783,6 +821,7 @@ impl Commands {
     /// `void glGetNamedFramebufferParameteriv(GLuint framebuffer, GLenum pname, GLint *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_named_framebuffer_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -801,6 +840,7 @@ impl Commands {
     /// `void glGetNamedRenderbufferParameteriv(GLuint renderbuffer, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_named_renderbuffer_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -824,6 +864,7 @@ impl Commands {
     /// `void glGetQueryBufferObjecti64v(GLuint id, GLuint buffer, GLenum pname, GLintptr offset)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_query_buffer_objecti64v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -841,6 +882,7 @@ impl Commands {
     /// `void glGetQueryBufferObjectiv(GLuint id, GLuint buffer, GLenum pname, GLintptr offset)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_query_buffer_objectiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -858,6 +900,7 @@ impl Commands {
     /// `void glGetQueryBufferObjectui64v(GLuint id, GLuint buffer, GLenum pname, GLintptr offset)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_query_buffer_objectui64v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -877,6 +920,7 @@ impl Commands {
     /// `void glGetQueryBufferObjectuiv(GLuint id, GLuint buffer, GLenum pname, GLintptr offset)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_query_buffer_objectuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -894,6 +938,7 @@ impl Commands {
     /// `void glGetTextureImage(GLuint texture, GLint level, GLenum format, GLenum type, GLsizei bufSize, void *pixels)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_texture_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -923,6 +968,7 @@ impl Commands {
     /// `void glGetTextureLevelParameterfv(GLuint texture, GLint level, GLenum pname, GLfloat *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_texture_level_parameterfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -942,6 +988,7 @@ impl Commands {
     /// `void glGetTextureLevelParameteriv(GLuint texture, GLint level, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_texture_level_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -961,6 +1008,7 @@ impl Commands {
     /// `void glGetTextureParameterIiv(GLuint texture, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_texture_parameter_iiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -977,6 +1025,7 @@ impl Commands {
     /// `void glGetTextureParameterIuiv(GLuint texture, GLenum pname, GLuint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_texture_parameter_iuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -993,6 +1042,7 @@ impl Commands {
     /// `void glGetTextureParameterfv(GLuint texture, GLenum pname, GLfloat *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_texture_parameterfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1009,6 +1059,7 @@ impl Commands {
     /// `void glGetTextureParameteriv(GLuint texture, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_texture_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1025,6 +1076,7 @@ impl Commands {
     /// `void glGetTextureSubImage(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint zoffset, GLsizei width, GLsizei height, GLsizei depth, GLenum format, GLenum type, GLsizei bufSize, void *pixels)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_get_texture_sub_image`.
+    /// Typed: `Gl::get_texture_sub_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1066,6 +1118,7 @@ impl Commands {
     /// `void glGetTransformFeedbacki64_v(GLuint xfb, GLenum pname, GLuint index, GLint64 *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_transform_feedbacki64_v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1083,6 +1136,7 @@ impl Commands {
     /// `void glGetTransformFeedbacki_v(GLuint xfb, GLenum pname, GLuint index, GLint *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_transform_feedbacki_v`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1100,6 +1154,7 @@ impl Commands {
     /// `void glGetTransformFeedbackiv(GLuint xfb, GLenum pname, GLint *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_transform_feedbackiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1116,6 +1171,7 @@ impl Commands {
     /// `void glGetVertexArrayIndexed64iv(GLuint vaobj, GLuint index, GLenum pname, GLint64 *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_vertex_array_indexed64iv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1135,6 +1191,7 @@ impl Commands {
     /// `void glGetVertexArrayIndexediv(GLuint vaobj, GLuint index, GLenum pname, GLint *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_vertex_array_indexediv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1152,6 +1209,7 @@ impl Commands {
     /// `void glGetVertexArrayiv(GLuint vaobj, GLenum pname, GLint *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::get_vertex_arrayiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1168,6 +1226,7 @@ impl Commands {
     /// `void glGetnCompressedTexImage(GLenum target, GLint lod, GLsizei bufSize, void *pixels)`
     ///
     /// From OpenGL 4.5.
+    /// Typed: `Gl::getn_compressed_tex_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1187,6 +1246,7 @@ impl Commands {
     /// `void glGetnTexImage(GLenum target, GLint level, GLenum format, GLenum type, GLsizei bufSize, void *pixels)`
     ///
     /// From OpenGL 4.5.
+    /// Typed: `Gl::getn_tex_image`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1216,6 +1276,7 @@ impl Commands {
     /// `void glGetnUniformdv(GLuint program, GLint location, GLsizei bufSize, GLdouble *params)`
     ///
     /// From OpenGL 4.5.
+    /// Typed: `Gl::getn_uniformdv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1233,6 +1294,7 @@ impl Commands {
     /// `void glGetnUniformfv(GLuint program, GLint location, GLsizei bufSize, GLfloat *params)`
     ///
     /// From OpenGL 4.5 and `GL_KHR_robustness`.
+    /// Typed: `Gl::getn_uniformfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1250,6 +1312,7 @@ impl Commands {
     /// `void glGetnUniformiv(GLuint program, GLint location, GLsizei bufSize, GLint *params)`
     ///
     /// From OpenGL 4.5 and `GL_KHR_robustness`.
+    /// Typed: `Gl::getn_uniformiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1267,6 +1330,7 @@ impl Commands {
     /// `void glGetnUniformuiv(GLuint program, GLint location, GLsizei bufSize, GLuint *params)`
     ///
     /// From OpenGL 4.5 and `GL_KHR_robustness`.
+    /// Typed: `Gl::getn_uniformuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1284,6 +1348,7 @@ impl Commands {
     /// `void glInvalidateNamedFramebufferData(GLuint framebuffer, GLsizei numAttachments, const GLenum *attachments)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::invalidate_named_framebuffer_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1307,6 +1372,7 @@ impl Commands {
     /// `void glInvalidateNamedFramebufferSubData(GLuint framebuffer, GLsizei numAttachments, const GLenum *attachments, GLint x, GLint y, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::invalidate_named_framebuffer_sub_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1338,6 +1404,7 @@ impl Commands {
     /// `void *glMapNamedBuffer(GLuint buffer, GLenum access)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::map_named_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1349,6 +1416,7 @@ impl Commands {
     /// `void *glMapNamedBufferRange(GLuint buffer, GLintptr offset, GLsizeiptr length, GLbitfield access)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::map_named_buffer_range`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1366,6 +1434,7 @@ impl Commands {
     /// `void glMemoryBarrierByRegion(GLbitfield barriers)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_ES3_1_compatibility`.
+    /// Typed: `Gl::memory_barrier_by_region`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1377,6 +1446,7 @@ impl Commands {
     /// `void glNamedBufferData(GLuint buffer, GLsizeiptr size, const void *data, GLenum usage)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::named_buffer_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1394,6 +1464,7 @@ impl Commands {
     /// `void glNamedBufferStorage(GLuint buffer, GLsizeiptr size, const void *data, GLbitfield flags)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::named_buffer_storage`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1411,6 +1482,7 @@ impl Commands {
     /// `void glNamedBufferSubData(GLuint buffer, GLintptr offset, GLsizeiptr size, const void *data)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::named_buffer_sub_data`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1428,6 +1500,7 @@ impl Commands {
     /// `void glNamedFramebufferDrawBuffer(GLuint framebuffer, GLenum buf)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::named_framebuffer_draw_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1439,6 +1512,7 @@ impl Commands {
     /// `void glNamedFramebufferDrawBuffers(GLuint framebuffer, GLsizei n, const GLenum *bufs)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::named_framebuffer_draw_buffers`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1455,6 +1529,7 @@ impl Commands {
     /// `void glNamedFramebufferParameteri(GLuint framebuffer, GLenum pname, GLint param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::named_framebuffer_parameteri`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1473,6 +1548,7 @@ impl Commands {
     /// `void glNamedFramebufferReadBuffer(GLuint framebuffer, GLenum src)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::named_framebuffer_read_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1484,6 +1560,7 @@ impl Commands {
     /// `void glNamedFramebufferRenderbuffer(GLuint framebuffer, GLenum attachment, GLenum renderbuffertarget, GLuint renderbuffer)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::named_framebuffer_renderbuffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1509,6 +1586,7 @@ impl Commands {
     /// `void glNamedFramebufferTexture(GLuint framebuffer, GLenum attachment, GLuint texture, GLint level)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::named_framebuffer_texture`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1534,6 +1612,7 @@ impl Commands {
     /// `void glNamedFramebufferTextureLayer(GLuint framebuffer, GLenum attachment, GLuint texture, GLint level, GLint layer)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::named_framebuffer_texture_layer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1561,6 +1640,7 @@ impl Commands {
     /// `void glNamedRenderbufferStorage(GLuint renderbuffer, GLenum internalformat, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::named_renderbuffer_storage`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1586,6 +1666,7 @@ impl Commands {
     /// `void glNamedRenderbufferStorageMultisample(GLuint renderbuffer, GLsizei samples, GLenum internalformat, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::named_renderbuffer_storage_multisample`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1613,6 +1694,7 @@ impl Commands {
     /// `void glReadnPixels(GLint x, GLint y, GLsizei width, GLsizei height, GLenum format, GLenum type, GLsizei bufSize, void *data)`
     ///
     /// From OpenGL 4.5 and `GL_KHR_robustness`.
+    /// Typed: `Gl::readn_pixels`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1646,6 +1728,7 @@ impl Commands {
     /// `void glTextureBarrier(void)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_texture_barrier`.
+    /// Typed: `Gl::texture_barrier`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1657,6 +1740,7 @@ impl Commands {
     /// `void glTextureBuffer(GLuint texture, GLenum internalformat, GLuint buffer)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1673,6 +1757,7 @@ impl Commands {
     /// `void glTextureBufferRange(GLuint texture, GLenum internalformat, GLuint buffer, GLintptr offset, GLsizeiptr size)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_buffer_range`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1700,6 +1785,7 @@ impl Commands {
     /// `void glTextureParameterIiv(GLuint texture, GLenum pname, const GLint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_parameter_iiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1716,6 +1802,7 @@ impl Commands {
     /// `void glTextureParameterIuiv(GLuint texture, GLenum pname, const GLuint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_parameter_iuiv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1732,6 +1819,7 @@ impl Commands {
     /// `void glTextureParameterf(GLuint texture, GLenum pname, GLfloat param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_parameterf`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1748,6 +1836,7 @@ impl Commands {
     /// `void glTextureParameterfv(GLuint texture, GLenum pname, const GLfloat *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_parameterfv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1764,6 +1853,7 @@ impl Commands {
     /// `void glTextureParameteri(GLuint texture, GLenum pname, GLint param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_parameteri`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1775,6 +1865,7 @@ impl Commands {
     /// `void glTextureParameteriv(GLuint texture, GLenum pname, const GLint *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_parameteriv`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1791,6 +1882,7 @@ impl Commands {
     /// `void glTextureStorage1D(GLuint texture, GLsizei levels, GLenum internalformat, GLsizei width)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_storage_1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1810,6 +1902,7 @@ impl Commands {
     /// `void glTextureStorage2D(GLuint texture, GLsizei levels, GLenum internalformat, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_storage_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1837,6 +1930,7 @@ impl Commands {
     /// `void glTextureStorage2DMultisample(GLuint texture, GLsizei samples, GLenum internalformat, GLsizei width, GLsizei height, GLboolean fixedsamplelocations)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_storage_2d_multisample`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1866,6 +1960,7 @@ impl Commands {
     /// `void glTextureStorage3D(GLuint texture, GLsizei levels, GLenum internalformat, GLsizei width, GLsizei height, GLsizei depth)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_storage_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1895,6 +1990,7 @@ impl Commands {
     /// `void glTextureStorage3DMultisample(GLuint texture, GLsizei samples, GLenum internalformat, GLsizei width, GLsizei height, GLsizei depth, GLboolean fixedsamplelocations)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_storage_3d_multisample`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1926,6 +2022,7 @@ impl Commands {
     /// `void glTextureSubImage1D(GLuint texture, GLint level, GLint xoffset, GLsizei width, GLenum format, GLenum type, const void *pixels)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_sub_image_1d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1957,6 +2054,7 @@ impl Commands {
     /// `void glTextureSubImage2D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLsizei width, GLsizei height, GLenum format, GLenum type, const void *pixels)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_sub_image_2d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -1992,6 +2090,7 @@ impl Commands {
     /// `void glTextureSubImage3D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint zoffset, GLsizei width, GLsizei height, GLsizei depth, GLenum format, GLenum type, const void *pixels)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::texture_sub_image_3d`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2031,6 +2130,7 @@ impl Commands {
     /// `void glTransformFeedbackBufferBase(GLuint xfb, GLuint index, GLuint buffer)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::transform_feedback_buffer_base`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2047,6 +2147,7 @@ impl Commands {
     /// `void glTransformFeedbackBufferRange(GLuint xfb, GLuint index, GLuint buffer, GLintptr offset, GLsizeiptr size)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::transform_feedback_buffer_range`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2074,6 +2175,7 @@ impl Commands {
     /// `GLboolean glUnmapNamedBuffer(GLuint buffer)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::unmap_named_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2085,6 +2187,7 @@ impl Commands {
     /// `void glVertexArrayAttribBinding(GLuint vaobj, GLuint attribindex, GLuint bindingindex)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::vertex_array_attrib_binding`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2103,6 +2206,7 @@ impl Commands {
     /// `void glVertexArrayAttribFormat(GLuint vaobj, GLuint attribindex, GLint size, GLenum type, GLboolean normalized, GLuint relativeoffset)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::vertex_array_attrib_format`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2132,6 +2236,7 @@ impl Commands {
     /// `void glVertexArrayAttribIFormat(GLuint vaobj, GLuint attribindex, GLint size, GLenum type, GLuint relativeoffset)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::vertex_array_attrib_i_format`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2159,6 +2264,7 @@ impl Commands {
     /// `void glVertexArrayAttribLFormat(GLuint vaobj, GLuint attribindex, GLint size, GLenum type, GLuint relativeoffset)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::vertex_array_attrib_l_format`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2186,6 +2292,7 @@ impl Commands {
     /// `void glVertexArrayBindingDivisor(GLuint vaobj, GLuint bindingindex, GLuint divisor)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::vertex_array_binding_divisor`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2204,6 +2311,7 @@ impl Commands {
     /// `void glVertexArrayElementBuffer(GLuint vaobj, GLuint buffer)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::vertex_array_element_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2215,6 +2323,7 @@ impl Commands {
     /// `void glVertexArrayVertexBuffer(GLuint vaobj, GLuint bindingindex, GLuint buffer, GLintptr offset, GLsizei stride)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::vertex_array_vertex_buffer`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -2242,6 +2351,7 @@ impl Commands {
     /// `void glVertexArrayVertexBuffers(GLuint vaobj, GLuint first, GLsizei count, const GLuint *buffers, const GLintptr *offsets, const GLsizei *strides)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// Typed: `Gl::vertex_array_vertex_buffers`.
     /// # Safety
     /// As in C.
     #[inline]

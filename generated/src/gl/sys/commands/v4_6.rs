@@ -6,6 +6,7 @@ impl Commands {
     /// `void glMultiDrawArraysIndirectCount(GLenum mode, const void *indirect, GLintptr drawcount, GLsizei maxdrawcount, GLsizei stride)`
     ///
     /// From OpenGL 4.6.
+    /// Typed: `Gl::multi_draw_arrays_indirect_count`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -33,6 +34,7 @@ impl Commands {
     /// `void glMultiDrawElementsIndirectCount(GLenum mode, GLenum type, const void *indirect, GLintptr drawcount, GLsizei maxdrawcount, GLsizei stride)`
     ///
     /// From OpenGL 4.6.
+    /// Typed: `Gl::multi_draw_elements_indirect_count`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -62,6 +64,7 @@ impl Commands {
     /// `void glPolygonOffsetClamp(GLfloat factor, GLfloat units, GLfloat clamp)`
     ///
     /// From OpenGL 4.6 and `GL_ARB_polygon_offset_clamp`.
+    /// Typed: `Gl::polygon_offset_clamp`.
     /// # Safety
     /// As in C.
     #[inline]
@@ -78,6 +81,7 @@ impl Commands {
     /// `void glSpecializeShader(GLuint shader, const GLchar *pEntryPoint, GLuint numSpecializationConstants, const GLuint *pConstantIndex, const GLuint *pConstantValue)`
     ///
     /// From OpenGL 4.6.
+    /// Typed: `Gl::specialize_shader`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -4,6 +4,7 @@ use super::super::types::*;
 
 /// From `GL_ARB_texture_border_clamp`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_border_clamp.txt>.
+/// Typed: `TextureWrapMode::CLAMP_TO_BORDER_ARB`.
 pub const GL_CLAMP_TO_BORDER_ARB: GLenum = 0x812D;
 
 /// From `GL_ARB_pipeline_statistics_query`.
@@ -22,24 +23,28 @@ pub const GL_COMPLETION_STATUS_ARB: GLenum = 0x91B1;
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_compression_bptc.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_BPTC_UNORM_ARB`.
 pub const GL_COMPRESSED_RGBA_BPTC_UNORM_ARB: GLenum = 0x8E8C;
 
 /// From `GL_ARB_texture_compression_bptc`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_compression_bptc.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGB_BPTC_SIGNED_FLOAT_ARB`.
 pub const GL_COMPRESSED_RGB_BPTC_SIGNED_FLOAT_ARB: GLenum = 0x8E8E;
 
 /// From `GL_ARB_texture_compression_bptc`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_compression_bptc.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGB_BPTC_UNSIGNED_FLOAT_ARB`.
 pub const GL_COMPRESSED_RGB_BPTC_UNSIGNED_FLOAT_ARB: GLenum = 0x8E8F;
 
 /// From `GL_ARB_texture_compression_bptc`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_compression_bptc.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB_ALPHA_BPTC_UNORM_ARB`.
 pub const GL_COMPRESSED_SRGB_ALPHA_BPTC_UNORM_ARB: GLenum = 0x8E8D;
 
 /// From `GL_ARB_pipeline_statistics_query`.
@@ -48,6 +53,7 @@ pub const GL_COMPUTE_SHADER_INVOCATIONS_ARB: GLenum = 0x82F5;
 
 /// From `GL_ARB_robustness`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+/// Typed: `ContextFlagMask::ROBUST_ACCESS_BIT_ARB`.
 pub const GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT_ARB: GLbitfield = 4;
 
 /// From `GL_ARB_debug_output`.
@@ -137,6 +143,7 @@ pub const GL_FRAGMENT_SHADER_INVOCATIONS_ARB: GLenum = 0x82F4;
 /// From `GL_ARB_geometry_shader4`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `FramebufferAttachmentParameterName::LAYERED_ARB`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_LAYERED_ARB: GLenum = 0x8DA7;
 
 /// From `GL_ARB_geometry_shader4`.
@@ -186,18 +193,22 @@ pub const GL_INNOCENT_CONTEXT_RESET_ARB: GLenum = 0x8254;
 /// From `GL_ARB_gpu_shader_int64`.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+/// Typed: `AttributeType::INT64_ARB`.
 pub const GL_INT64_ARB: GLenum = 0x140E;
 
 /// From `GL_ARB_gpu_shader_int64`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+/// Typed: `AttributeType::INT64_VEC2_ARB`.
 pub const GL_INT64_VEC2_ARB: GLenum = 0x8FE9;
 
 /// From `GL_ARB_gpu_shader_int64`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+/// Typed: `AttributeType::INT64_VEC3_ARB`.
 pub const GL_INT64_VEC3_ARB: GLenum = 0x8FEA;
 
 /// From `GL_ARB_gpu_shader_int64`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+/// Typed: `AttributeType::INT64_VEC4_ARB`.
 pub const GL_INT64_VEC4_ARB: GLenum = 0x8FEB;
 
 /// From `GL_ARB_texture_cube_map_array`.
@@ -207,11 +218,13 @@ pub const GL_INT_SAMPLER_CUBE_MAP_ARRAY_ARB: GLenum = 0x900E;
 /// From `GL_ARB_geometry_shader4`.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `PrimitiveType::LINES_ADJACENCY_ARB`.
 pub const GL_LINES_ADJACENCY_ARB: GLenum = 0xA;
 
 /// From `GL_ARB_geometry_shader4`.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `PrimitiveType::LINE_STRIP_ADJACENCY_ARB`.
 pub const GL_LINE_STRIP_ADJACENCY_ARB: GLenum = 0xB;
 
 /// From `GL_ARB_robustness`.
@@ -304,6 +317,7 @@ pub const GL_MIN_SAMPLE_SHADING_VALUE_ARB: GLenum = 0x8C37;
 
 /// From `GL_ARB_texture_mirrored_repeat`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_mirrored_repeat.txt>.
+/// Typed: `TextureWrapMode::MIRRORED_REPEAT_ARB`.
 pub const GL_MIRRORED_REPEAT_ARB: GLenum = 0x8370;
 
 /// From `GL_ARB_ES3_2_compatibility`.
@@ -369,6 +383,7 @@ pub const GL_PRIMITIVE_BOUNDING_BOX_ARB: GLenum = 0x92BE;
 /// From `GL_ARB_sample_locations`.
 /// Accepted in `pname` of `glGetMultisamplefv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
+/// Typed: `GetMultisamplePNameNv::PROGRAMMABLE_SAMPLE_LOCATION_ARB`.
 pub const GL_PROGRAMMABLE_SAMPLE_LOCATION_ARB: GLenum = 0x9341;
 
 /// From `GL_ARB_sample_locations`.
@@ -382,6 +397,7 @@ pub const GL_PROGRAM_POINT_SIZE_ARB: GLenum = 0x8642;
 /// From `GL_ARB_texture_cube_map_array`.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_cube_map_array.txt>.
+/// Typed: `TextureTarget::PROXY_TEXTURE_CUBE_MAP_ARRAY_ARB`.
 pub const GL_PROXY_TEXTURE_CUBE_MAP_ARRAY_ARB: GLenum = 0x900B;
 
 /// From `GL_ARB_robustness`.
@@ -399,6 +415,7 @@ pub const GL_SAMPLER_CUBE_MAP_ARRAY_SHADOW_ARB: GLenum = 0x900D;
 /// From `GL_ARB_sample_locations`.
 /// Accepted in `pname` of `glGetMultisamplefv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
+/// Typed: `GetMultisamplePNameNv::SAMPLE_LOCATION_ARB`.
 pub const GL_SAMPLE_LOCATION_ARB: GLenum = 0x8E50;
 
 /// From `GL_ARB_sample_locations`.
@@ -432,6 +449,7 @@ pub const GL_SPARSE_BUFFER_PAGE_SIZE_ARB: GLenum = 0x82F8;
 /// From `GL_ARB_sparse_buffer`.
 /// Accepted in `flags` of `glBufferStorage` and `glNamedBufferStorage`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_buffer.txt>.
+/// Typed: `BufferStorageMask::SPARSE_STORAGE_BIT_ARB`.
 pub const GL_SPARSE_STORAGE_BIT_ARB: GLbitfield = 0x400;
 
 /// From `GL_ARB_sparse_texture`.
@@ -485,6 +503,7 @@ pub const GL_TEXTURE_BUFFER_FORMAT_ARB: GLenum = 0x8C2E;
 /// From `GL_ARB_texture_cube_map_array`.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_cube_map_array.txt>.
+/// Typed: `TextureTarget::CUBE_MAP_ARRAY_ARB`.
 pub const GL_TEXTURE_CUBE_MAP_ARRAY_ARB: GLenum = 0x9009;
 
 /// From `GL_ARB_texture_filter_minmax`.
@@ -506,11 +525,13 @@ pub const GL_TRANSFORM_FEEDBACK_STREAM_OVERFLOW_ARB: GLenum = 0x82ED;
 /// From `GL_ARB_geometry_shader4`.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `PrimitiveType::TRIANGLES_ADJACENCY_ARB`.
 pub const GL_TRIANGLES_ADJACENCY_ARB: GLenum = 0xC;
 
 /// From `GL_ARB_geometry_shader4`.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `PrimitiveType::TRIANGLE_STRIP_ADJACENCY_ARB`.
 pub const GL_TRIANGLE_STRIP_ADJACENCY_ARB: GLenum = 0xD;
 
 /// From `GL_ARB_robustness`.
@@ -520,18 +541,22 @@ pub const GL_UNKNOWN_CONTEXT_RESET_ARB: GLenum = 0x8255;
 /// From `GL_ARB_bindless_texture` and `GL_ARB_gpu_shader_int64`.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+/// Typed: `AttributeType::UNSIGNED_INT64_ARB`.
 pub const GL_UNSIGNED_INT64_ARB: GLenum = 0x140F;
 
 /// From `GL_ARB_gpu_shader_int64`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+/// Typed: `AttributeType::UNSIGNED_INT64_VEC2_ARB`.
 pub const GL_UNSIGNED_INT64_VEC2_ARB: GLenum = 0x8FF5;
 
 /// From `GL_ARB_gpu_shader_int64`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+/// Typed: `AttributeType::UNSIGNED_INT64_VEC3_ARB`.
 pub const GL_UNSIGNED_INT64_VEC3_ARB: GLenum = 0x8FF6;
 
 /// From `GL_ARB_gpu_shader_int64`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+/// Typed: `AttributeType::UNSIGNED_INT64_VEC4_ARB`.
 pub const GL_UNSIGNED_INT64_VEC4_ARB: GLenum = 0x8FF7;
 
 /// From `GL_ARB_texture_cube_map_array`.

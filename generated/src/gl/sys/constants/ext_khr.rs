@@ -22,172 +22,201 @@ pub const GL_COMPLETION_STATUS_KHR: GLenum = 0x91B1;
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_10X10_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_10x10_KHR: GLenum = 0x93BB;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_10X5_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_10x5_KHR: GLenum = 0x93B8;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_10X6_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_10x6_KHR: GLenum = 0x93B9;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_10X8_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_10x8_KHR: GLenum = 0x93BA;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_12X10_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_12x10_KHR: GLenum = 0x93BC;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_12X12_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_12x12_KHR: GLenum = 0x93BD;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_4X4_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_4x4_KHR: GLenum = 0x93B0;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_5X4_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_5x4_KHR: GLenum = 0x93B1;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_5X5_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_5x5_KHR: GLenum = 0x93B2;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_6X5_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_6x5_KHR: GLenum = 0x93B3;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_6X6_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_6x6_KHR: GLenum = 0x93B4;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_8X5_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_8x5_KHR: GLenum = 0x93B5;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_8X6_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_8x6_KHR: GLenum = 0x93B6;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_ASTC_8X8_KHR`.
 pub const GL_COMPRESSED_RGBA_ASTC_8x8_KHR: GLenum = 0x93B7;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_10X10_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x10_KHR: GLenum = 0x93DB;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_10X5_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x5_KHR: GLenum = 0x93D8;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_10X6_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x6_KHR: GLenum = 0x93D9;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_10X8_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x8_KHR: GLenum = 0x93DA;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_12X10_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_12x10_KHR: GLenum = 0x93DC;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_12X12_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_12x12_KHR: GLenum = 0x93DD;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_4X4_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_4x4_KHR: GLenum = 0x93D0;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_5X4_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_5x4_KHR: GLenum = 0x93D1;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_5X5_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_5x5_KHR: GLenum = 0x93D2;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_6X5_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_6x5_KHR: GLenum = 0x93D3;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_6X6_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_6x6_KHR: GLenum = 0x93D4;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_8X5_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x5_KHR: GLenum = 0x93D5;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_8X6_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x6_KHR: GLenum = 0x93D6;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_texture_compression_astc_hdr.txt>.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ASTC_8X8_KHR`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x8_KHR: GLenum = 0x93D7;
 
 /// From `GL_KHR_no_error`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_no_error.txt>.
+/// Typed: `ContextFlagMask::NO_ERROR_BIT_KHR`.
 pub const GL_CONTEXT_FLAG_NO_ERROR_BIT_KHR: GLbitfield = 8;
 
 /// From `GL_KHR_robustness`.
@@ -252,34 +281,42 @@ pub const GL_SOFTLIGHT_KHR: GLenum = 0x929C;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
+/// Typed: `SubgroupSupportedFeatures::ARITHMETIC_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_ARITHMETIC_BIT_KHR: GLbitfield = 4;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
+/// Typed: `SubgroupSupportedFeatures::BALLOT_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_BALLOT_BIT_KHR: GLbitfield = 8;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
+/// Typed: `SubgroupSupportedFeatures::BASIC_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_BASIC_BIT_KHR: GLbitfield = 1;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
+/// Typed: `SubgroupSupportedFeatures::CLUSTERED_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_CLUSTERED_BIT_KHR: GLbitfield = 0x40;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
+/// Typed: `SubgroupSupportedFeatures::QUAD_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_QUAD_BIT_KHR: GLbitfield = 0x80;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
+/// Typed: `SubgroupSupportedFeatures::SHUFFLE_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR: GLbitfield = 0x10;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
+/// Typed: `SubgroupSupportedFeatures::SHUFFLE_RELATIVE_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT_KHR: GLbitfield = 0x20;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
+/// Typed: `SubgroupSupportedFeatures::VOTE_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_VOTE_BIT_KHR: GLbitfield = 2;
 
 /// From `GL_KHR_shader_subgroup`.

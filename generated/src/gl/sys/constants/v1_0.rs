@@ -4,764 +4,934 @@ use super::super::types::*;
 
 /// From OpenGL 1.0.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelFormat::ALPHA`.
 pub const GL_ALPHA: GLenum = 0x1906;
 
 /// From OpenGL 1.0.
 /// Accepted in `func` of `glDepthFunc`.
 /// Accepted in `func` of `glStencilFunc` and `glStencilFuncSeparate`.
+/// Typed: `DepthFunction::ALWAYS`.
 pub const GL_ALWAYS: GLenum = 0x207;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::AND`.
 pub const GL_AND: GLenum = 0x1501;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::AND_INVERTED`.
 pub const GL_AND_INVERTED: GLenum = 0x1504;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::AND_REVERSE`.
 pub const GL_AND_REVERSE: GLenum = 0x1502;
 
 /// From OpenGL 1.0 and `GL_ARB_ES3_1_compatibility`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `src` of `glReadBuffer`.
+/// Typed: `ColorBuffer::BACK`.
 pub const GL_BACK: GLenum = 0x405;
 
 /// From OpenGL 1.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `src` of `glReadBuffer`.
+/// Typed: `ColorBuffer::BACK_LEFT`.
 pub const GL_BACK_LEFT: GLenum = 0x402;
 
 /// From OpenGL 1.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `src` of `glReadBuffer`.
+/// Typed: `ColorBuffer::BACK_RIGHT`.
 pub const GL_BACK_RIGHT: GLenum = 0x403;
 
 /// From OpenGL 1.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::BLEND`.
 pub const GL_BLEND: GLenum = 0xBE2;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::BLEND_DST`.
 pub const GL_BLEND_DST: GLenum = 0xBE0;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::BLEND_SRC`.
 pub const GL_BLEND_SRC: GLenum = 0xBE1;
 
 /// From OpenGL 1.0.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelFormat::BLUE`.
 pub const GL_BLUE: GLenum = 0x1905;
 
 /// From OpenGL 1.0.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
 /// Accepted in `type` of `glVertexAttribIPointer`, `glVertexAttribIFormat` and `glVertexArrayAttribIFormat`.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
+/// Typed: `PixelType::BYTE`.
 pub const GL_BYTE: GLenum = 0x1400;
 
 /// From OpenGL 1.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `mode` of `glFrontFace`.
+/// Typed: `FrontFaceDirection::CCW`.
 pub const GL_CCW: GLenum = 0x901;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::CLEAR`.
 pub const GL_CLEAR: GLenum = 0x1500;
 
 /// From OpenGL 1.0.
 /// Accepted in `buffer` of `glClearBufferfi`, `glClearBufferfv` and `glClearBufferiv`, among others.
 /// Accepted in `attachments` of `glInvalidateFramebuffer` and `glInvalidateSubFramebuffer`.
+/// Typed: `Buffer::COLOR`.
 pub const GL_COLOR: GLenum = 0x1800;
 
 /// From OpenGL 1.0.
 /// Accepted in `mask` of `glClear`, `glBlitFramebuffer` and `glBlitNamedFramebuffer`.
+/// Typed: `ClearBufferMask::COLOR_BUFFER_BIT`.
 pub const GL_COLOR_BUFFER_BIT: GLbitfield = 0x4000;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::COLOR_CLEAR_VALUE`.
 pub const GL_COLOR_CLEAR_VALUE: GLenum = 0xC22;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::COLOR_WRITEMASK`.
 pub const GL_COLOR_WRITEMASK: GLenum = 0xC23;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::COPY`.
 pub const GL_COPY: GLenum = 0x1503;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::COPY_INVERTED`.
 pub const GL_COPY_INVERTED: GLenum = 0x150C;
 
 /// From OpenGL 1.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::CULL_FACE`.
 pub const GL_CULL_FACE: GLenum = 0xB44;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::CULL_FACE_MODE`.
 pub const GL_CULL_FACE_MODE: GLenum = 0xB45;
 
 /// From OpenGL 1.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `mode` of `glFrontFace`.
+/// Typed: `FrontFaceDirection::CW`.
 pub const GL_CW: GLenum = 0x900;
 
 /// From OpenGL 1.0.
 /// Accepted in `fail` of `glStencilOp`; in `zfail` of `glStencilOp`; in `zpass` of `glStencilOp`, among others.
+/// Typed: `StencilOp::DECR`.
 pub const GL_DECR: GLenum = 0x1E03;
 
 /// From OpenGL 1.0.
 /// Accepted in `buffer` of `glClearBufferfi`, `glClearBufferfv` and `glClearBufferiv`, among others.
 /// Accepted in `attachments` of `glInvalidateFramebuffer` and `glInvalidateSubFramebuffer`.
+/// Typed: `Buffer::DEPTH`.
 pub const GL_DEPTH: GLenum = 0x1801;
 
 /// From OpenGL 1.0.
 /// Accepted in `mask` of `glClear`, `glBlitFramebuffer` and `glBlitNamedFramebuffer`.
+/// Typed: `ClearBufferMask::DEPTH_BUFFER_BIT`.
 pub const GL_DEPTH_BUFFER_BIT: GLbitfield = 0x100;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DEPTH_CLEAR_VALUE`.
 pub const GL_DEPTH_CLEAR_VALUE: GLenum = 0xB73;
 
 /// From OpenGL 1.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `DepthStencilTextureMode::COMPONENT`.
 pub const GL_DEPTH_COMPONENT: GLenum = 0x1902;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DEPTH_FUNC`.
 pub const GL_DEPTH_FUNC: GLenum = 0xB74;
 
 /// From OpenGL 1.0 and `GL_ARB_viewport_array`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DEPTH_RANGE`.
 pub const GL_DEPTH_RANGE: GLenum = 0xB70;
 
 /// From OpenGL 1.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::DEPTH_TEST`.
 pub const GL_DEPTH_TEST: GLenum = 0xB71;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DEPTH_WRITEMASK`.
 pub const GL_DEPTH_WRITEMASK: GLenum = 0xB72;
 
 /// From OpenGL 1.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::DITHER`.
 pub const GL_DITHER: GLenum = 0xBD0;
 
 /// From OpenGL 1.0.
 /// Accepted in `severity` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
 /// Accepted in `source` of `glDebugMessageControl`, `glDebugMessageInsert` and `glPushDebugGroup`, among others.
 /// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugSeverity::DONT_CARE`.
 pub const GL_DONT_CARE: GLenum = 0x1100;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetFramebufferParameter::DOUBLEBUFFER`.
 pub const GL_DOUBLEBUFFER: GLenum = 0xC32;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DRAW_BUFFER`.
 pub const GL_DRAW_BUFFER: GLenum = 0xC01;
 
 /// From OpenGL 1.0.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::DST_ALPHA`.
 pub const GL_DST_ALPHA: GLenum = 0x304;
 
 /// From OpenGL 1.0.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::DST_COLOR`.
 pub const GL_DST_COLOR: GLenum = 0x306;
 
 /// From OpenGL 1.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `func` of `glDepthFunc`.
 /// Accepted in `func` of `glStencilFunc` and `glStencilFuncSeparate`.
+/// Typed: `DepthFunction::EQUAL`.
 pub const GL_EQUAL: GLenum = 0x202;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::EQUIV`.
 pub const GL_EQUIV: GLenum = 0x1509;
 
 /// From OpenGL 1.0.
 /// Accepted in `name` of `glGetString` and `glGetStringi`.
+/// Typed: `StringName::EXTENSIONS`.
 pub const GL_EXTENSIONS: GLenum = 0x1F03;
 
 /// From OpenGL 1.0.
 /// Accepted in `clamp` of `glClampColor`.
+/// Typed: `Boolean::FALSE`.
 pub const GL_FALSE: GLboolean = 0;
 
 /// From OpenGL 1.0.
 /// Accepted in `mode` of `glHint`.
+/// Typed: `HintMode::FASTEST`.
 pub const GL_FASTEST: GLenum = 0x1101;
 
 /// From OpenGL 1.0.
 /// Accepted in `mode` of `glPolygonMode`.
+/// Typed: `PolygonMode::FILL`.
 pub const GL_FILL: GLenum = 0x1B02;
 
 /// From OpenGL 1.0.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
 /// Accepted in `type` of `glVertexAttribFormat` and `glVertexArrayAttribFormat`.
+/// Typed: `AttributeType::FLOAT`.
 pub const GL_FLOAT: GLenum = 0x1406;
 
 /// From OpenGL 1.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `src` of `glReadBuffer`.
+/// Typed: `ColorBuffer::FRONT`.
 pub const GL_FRONT: GLenum = 0x404;
 
 /// From OpenGL 1.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `mode` of `glCullFace`; in `face` of `glPolygonMode` and `glStencilFuncSeparate`, among others.
+/// Typed: `ColorBuffer::FRONT_AND_BACK`.
 pub const GL_FRONT_AND_BACK: GLenum = 0x408;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::FRONT_FACE`.
 pub const GL_FRONT_FACE: GLenum = 0xB46;
 
 /// From OpenGL 1.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `src` of `glReadBuffer`.
+/// Typed: `ColorBuffer::FRONT_LEFT`.
 pub const GL_FRONT_LEFT: GLenum = 0x400;
 
 /// From OpenGL 1.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `src` of `glReadBuffer`.
+/// Typed: `ColorBuffer::FRONT_RIGHT`.
 pub const GL_FRONT_RIGHT: GLenum = 0x401;
 
 /// From OpenGL 1.0.
 /// Accepted in `func` of `glDepthFunc`.
 /// Accepted in `func` of `glStencilFunc` and `glStencilFuncSeparate`.
+/// Typed: `DepthFunction::GEQUAL`.
 pub const GL_GEQUAL: GLenum = 0x206;
 
 /// From OpenGL 1.0.
 /// Accepted in `func` of `glDepthFunc`.
 /// Accepted in `func` of `glStencilFunc` and `glStencilFuncSeparate`.
+/// Typed: `DepthFunction::GREATER`.
 pub const GL_GREATER: GLenum = 0x204;
 
 /// From OpenGL 1.0.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelFormat::GREEN`.
 pub const GL_GREEN: GLenum = 0x1904;
 
 /// From OpenGL 1.0.
 /// Accepted in `fail` of `glStencilOp`; in `zfail` of `glStencilOp`; in `zpass` of `glStencilOp`, among others.
+/// Typed: `StencilOp::INCR`.
 pub const GL_INCR: GLenum = 0x1E02;
 
 /// From OpenGL 1.0.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
 /// Accepted in `type` of `glVertexAttribIPointer`, `glVertexAttribIFormat` and `glVertexArrayAttribIFormat`.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
+/// Typed: `AttributeType::INT`.
 pub const GL_INT: GLenum = 0x1404;
 
 /// From OpenGL 1.0.
+/// Typed: `ErrorCode::INVALID_ENUM`.
 pub const GL_INVALID_ENUM: GLenum = 0x500;
 
 /// From OpenGL 1.0.
+/// Typed: `ErrorCode::INVALID_OPERATION`.
 pub const GL_INVALID_OPERATION: GLenum = 0x502;
 
 /// From OpenGL 1.0.
+/// Typed: `ErrorCode::INVALID_VALUE`.
 pub const GL_INVALID_VALUE: GLenum = 0x501;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
 /// Accepted in `fail` of `glStencilOp`; in `zfail` of `glStencilOp`; in `zpass` of `glStencilOp`, among others.
+/// Typed: `LogicOp::INVERT`.
 pub const GL_INVERT: GLenum = 0x150A;
 
 /// From OpenGL 1.0.
 /// Accepted in `fail` of `glStencilOp`; in `zfail` of `glStencilOp`; in `zpass` of `glStencilOp`, among others.
+/// Typed: `StencilOp::KEEP`.
 pub const GL_KEEP: GLenum = 0x1E00;
 
 /// From OpenGL 1.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `src` of `glReadBuffer`.
+/// Typed: `ColorBuffer::LEFT`.
 pub const GL_LEFT: GLenum = 0x406;
 
 /// From OpenGL 1.0.
 /// Accepted in `func` of `glDepthFunc`.
 /// Accepted in `func` of `glStencilFunc` and `glStencilFuncSeparate`.
+/// Typed: `DepthFunction::LEQUAL`.
 pub const GL_LEQUAL: GLenum = 0x203;
 
 /// From OpenGL 1.0.
 /// Accepted in `func` of `glDepthFunc`.
 /// Accepted in `func` of `glStencilFunc` and `glStencilFuncSeparate`.
+/// Typed: `DepthFunction::LESS`.
 pub const GL_LESS: GLenum = 0x201;
 
 /// From OpenGL 1.0.
 /// Accepted in `mode` of `glPolygonMode`.
+/// Typed: `PolygonMode::LINE`.
 pub const GL_LINE: GLenum = 0x1B01;
 
 /// From OpenGL 1.0.
 /// Accepted in `filter` of `glBlitFramebuffer` and `glBlitNamedFramebuffer`.
+/// Typed: `BlitFramebufferFilter::LINEAR`.
 pub const GL_LINEAR: GLenum = 0x2601;
 
 /// From OpenGL 1.0.
+/// Typed: `TextureMinFilter::LINEAR_MIPMAP_LINEAR`.
 pub const GL_LINEAR_MIPMAP_LINEAR: GLenum = 0x2703;
 
 /// From OpenGL 1.0.
+/// Typed: `TextureMinFilter::LINEAR_MIPMAP_NEAREST`.
 pub const GL_LINEAR_MIPMAP_NEAREST: GLenum = 0x2701;
 
 /// From OpenGL 1.0.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
+/// Typed: `PrimitiveType::LINES`.
 pub const GL_LINES: GLenum = 1;
 
 /// From OpenGL 1.0.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
+/// Typed: `PrimitiveType::LINE_LOOP`.
 pub const GL_LINE_LOOP: GLenum = 2;
 
 /// From OpenGL 1.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::LINE_SMOOTH`.
 pub const GL_LINE_SMOOTH: GLenum = 0xB20;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `target` of `glHint`.
+/// Typed: `GetPName::LINE_SMOOTH_HINT`.
 pub const GL_LINE_SMOOTH_HINT: GLenum = 0xC52;
 
 /// From OpenGL 1.0.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
+/// Typed: `PrimitiveType::LINE_STRIP`.
 pub const GL_LINE_STRIP: GLenum = 3;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::LINE_WIDTH`.
 pub const GL_LINE_WIDTH: GLenum = 0xB21;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::LINE_WIDTH_GRANULARITY`.
 pub const GL_LINE_WIDTH_GRANULARITY: GLenum = 0xB23;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::LINE_WIDTH_RANGE`.
 pub const GL_LINE_WIDTH_RANGE: GLenum = 0xB22;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::LOGIC_OP_MODE`.
 pub const GL_LOGIC_OP_MODE: GLenum = 0xBF0;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TEXTURE_SIZE`.
 pub const GL_MAX_TEXTURE_SIZE: GLenum = 0xD33;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VIEWPORT_DIMS`.
 pub const GL_MAX_VIEWPORT_DIMS: GLenum = 0xD3A;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::NAND`.
 pub const GL_NAND: GLenum = 0x150E;
 
 /// From OpenGL 1.0.
 /// Accepted in `filter` of `glBlitFramebuffer` and `glBlitNamedFramebuffer`.
+/// Typed: `BlitFramebufferFilter::NEAREST`.
 pub const GL_NEAREST: GLenum = 0x2600;
 
 /// From OpenGL 1.0.
+/// Typed: `TextureMinFilter::NEAREST_MIPMAP_LINEAR`.
 pub const GL_NEAREST_MIPMAP_LINEAR: GLenum = 0x2702;
 
 /// From OpenGL 1.0.
+/// Typed: `TextureMinFilter::NEAREST_MIPMAP_NEAREST`.
 pub const GL_NEAREST_MIPMAP_NEAREST: GLenum = 0x2700;
 
 /// From OpenGL 1.0.
 /// Accepted in `func` of `glDepthFunc`.
 /// Accepted in `func` of `glStencilFunc` and `glStencilFuncSeparate`.
+/// Typed: `DepthFunction::NEVER`.
 pub const GL_NEVER: GLenum = 0x200;
 
 /// From OpenGL 1.0.
 /// Accepted in `mode` of `glHint`.
+/// Typed: `HintMode::NICEST`.
 pub const GL_NICEST: GLenum = 0x1102;
 
 /// From OpenGL 1.0 and `GL_KHR_context_flush_control`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `src` of `glReadBuffer`.
+/// Typed: `ColorBuffer::NONE`.
 pub const GL_NONE: GLenum = 0;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::NOOP`.
 pub const GL_NOOP: GLenum = 0x1505;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::NOR`.
 pub const GL_NOR: GLenum = 0x1508;
 
 /// From OpenGL 1.0.
 /// Accepted in `func` of `glDepthFunc`.
 /// Accepted in `func` of `glStencilFunc` and `glStencilFuncSeparate`.
+/// Typed: `DepthFunction::NOTEQUAL`.
 pub const GL_NOTEQUAL: GLenum = 0x205;
 
 /// From OpenGL 1.0, `GL_KHR_robustness` and `GL_ARB_robustness`.
+/// Typed: `ErrorCode::NO_ERROR`.
 pub const GL_NO_ERROR: GLenum = 0;
 
 /// From OpenGL 1.0.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::ONE`.
 pub const GL_ONE: GLenum = 1;
 
 /// From OpenGL 1.0.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::ONE_MINUS_DST_ALPHA`.
 pub const GL_ONE_MINUS_DST_ALPHA: GLenum = 0x305;
 
 /// From OpenGL 1.0.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::ONE_MINUS_DST_COLOR`.
 pub const GL_ONE_MINUS_DST_COLOR: GLenum = 0x307;
 
 /// From OpenGL 1.0.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::ONE_MINUS_SRC_ALPHA`.
 pub const GL_ONE_MINUS_SRC_ALPHA: GLenum = 0x303;
 
 /// From OpenGL 1.0.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::ONE_MINUS_SRC_COLOR`.
 pub const GL_ONE_MINUS_SRC_COLOR: GLenum = 0x301;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::OR`.
 pub const GL_OR: GLenum = 0x1507;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::OR_INVERTED`.
 pub const GL_OR_INVERTED: GLenum = 0x150D;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::OR_REVERSE`.
 pub const GL_OR_REVERSE: GLenum = 0x150B;
 
 /// From OpenGL 1.0.
+/// Typed: `ErrorCode::OUT_OF_MEMORY`.
 pub const GL_OUT_OF_MEMORY: GLenum = 0x505;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::PACK_ALIGNMENT`.
 pub const GL_PACK_ALIGNMENT: GLenum = 0xD05;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::PACK_LSB_FIRST`.
 pub const GL_PACK_LSB_FIRST: GLenum = 0xD01;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::PACK_ROW_LENGTH`.
 pub const GL_PACK_ROW_LENGTH: GLenum = 0xD02;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::PACK_SKIP_PIXELS`.
 pub const GL_PACK_SKIP_PIXELS: GLenum = 0xD04;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::PACK_SKIP_ROWS`.
 pub const GL_PACK_SKIP_ROWS: GLenum = 0xD03;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::PACK_SWAP_BYTES`.
 pub const GL_PACK_SWAP_BYTES: GLenum = 0xD00;
 
 /// From OpenGL 1.0.
 /// Accepted in `mode` of `glPolygonMode`.
+/// Typed: `PolygonMode::POINT`.
 pub const GL_POINT: GLenum = 0x1B00;
 
 /// From OpenGL 1.0.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
+/// Typed: `PrimitiveType::POINTS`.
 pub const GL_POINTS: GLenum = 0;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::POINT_SIZE`.
 pub const GL_POINT_SIZE: GLenum = 0xB11;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::POINT_SIZE_GRANULARITY`.
 pub const GL_POINT_SIZE_GRANULARITY: GLenum = 0xB13;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::POINT_SIZE_RANGE`.
 pub const GL_POINT_SIZE_RANGE: GLenum = 0xB12;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::POLYGON_MODE`.
 pub const GL_POLYGON_MODE: GLenum = 0xB40;
 
 /// From OpenGL 1.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::POLYGON_SMOOTH`.
 pub const GL_POLYGON_SMOOTH: GLenum = 0xB41;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `target` of `glHint`.
+/// Typed: `GetPName::POLYGON_SMOOTH_HINT`.
 pub const GL_POLYGON_SMOOTH_HINT: GLenum = 0xC53;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::READ_BUFFER`.
 pub const GL_READ_BUFFER: GLenum = 0xC02;
 
 /// From OpenGL 1.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `InternalFormat::RED`.
 pub const GL_RED: GLenum = 0x1903;
 
 /// From OpenGL 1.0.
 /// Accepted in `name` of `glGetString` and `glGetStringi`.
+/// Typed: `StringName::RENDERER`.
 pub const GL_RENDERER: GLenum = 0x1F01;
 
 /// From OpenGL 1.0.
+/// Typed: `TextureWrapMode::REPEAT`.
 pub const GL_REPEAT: GLenum = 0x2901;
 
 /// From OpenGL 1.0.
 /// Accepted in `fail` of `glStencilOp`; in `zfail` of `glStencilOp`; in `zpass` of `glStencilOp`, among others.
+/// Typed: `StencilOp::REPLACE`.
 pub const GL_REPLACE: GLenum = 0x1E01;
 
 /// From OpenGL 1.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `InternalFormat::RGB`.
 pub const GL_RGB: GLenum = 0x1907;
 
 /// From OpenGL 1.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `InternalFormat::RGBA`.
 pub const GL_RGBA: GLenum = 0x1908;
 
 /// From OpenGL 1.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `src` of `glReadBuffer`.
+/// Typed: `ColorBuffer::RIGHT`.
 pub const GL_RIGHT: GLenum = 0x407;
 
 /// From OpenGL 1.0 and `GL_ARB_viewport_array`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SCISSOR_BOX`.
 pub const GL_SCISSOR_BOX: GLenum = 0xC10;
 
 /// From OpenGL 1.0 and `GL_ARB_viewport_array`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::SCISSOR_TEST`.
 pub const GL_SCISSOR_TEST: GLenum = 0xC11;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::SET`.
 pub const GL_SET: GLenum = 0x150F;
 
 /// From OpenGL 1.0.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
 /// Accepted in `type` of `glVertexAttribIPointer`, `glVertexAttribIFormat` and `glVertexArrayAttribIFormat`.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
+/// Typed: `PixelType::SHORT`.
 pub const GL_SHORT: GLenum = 0x1402;
 
 /// From OpenGL 1.0.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::SRC_ALPHA`.
 pub const GL_SRC_ALPHA: GLenum = 0x302;
 
 /// From OpenGL 1.0.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::SRC_ALPHA_SATURATE`.
 pub const GL_SRC_ALPHA_SATURATE: GLenum = 0x308;
 
 /// From OpenGL 1.0.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::SRC_COLOR`.
 pub const GL_SRC_COLOR: GLenum = 0x300;
 
 /// From OpenGL 1.0.
 /// Accepted in `buffer` of `glClearBufferfi`, `glClearBufferfv` and `glClearBufferiv`, among others.
 /// Accepted in `attachments` of `glInvalidateFramebuffer` and `glInvalidateSubFramebuffer`.
+/// Typed: `Buffer::STENCIL`.
 pub const GL_STENCIL: GLenum = 0x1802;
 
 /// From OpenGL 1.0.
 /// Accepted in `mask` of `glClear`, `glBlitFramebuffer` and `glBlitNamedFramebuffer`.
+/// Typed: `ClearBufferMask::STENCIL_BUFFER_BIT`.
 pub const GL_STENCIL_BUFFER_BIT: GLbitfield = 0x400;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_CLEAR_VALUE`.
 pub const GL_STENCIL_CLEAR_VALUE: GLenum = 0xB91;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_FAIL`.
 pub const GL_STENCIL_FAIL: GLenum = 0xB94;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_FUNC`.
 pub const GL_STENCIL_FUNC: GLenum = 0xB92;
 
 /// From OpenGL 1.0 and `GL_ARB_texture_stencil8`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `DepthStencilTextureMode::INDEX`.
 pub const GL_STENCIL_INDEX: GLenum = 0x1901;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_PASS_DEPTH_FAIL`.
 pub const GL_STENCIL_PASS_DEPTH_FAIL: GLenum = 0xB95;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_PASS_DEPTH_PASS`.
 pub const GL_STENCIL_PASS_DEPTH_PASS: GLenum = 0xB96;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_REF`.
 pub const GL_STENCIL_REF: GLenum = 0xB97;
 
 /// From OpenGL 1.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::STENCIL_TEST`.
 pub const GL_STENCIL_TEST: GLenum = 0xB90;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_VALUE_MASK`.
 pub const GL_STENCIL_VALUE_MASK: GLenum = 0xB93;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_WRITEMASK`.
 pub const GL_STENCIL_WRITEMASK: GLenum = 0xB98;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetFramebufferParameter::STEREO`.
 pub const GL_STEREO: GLenum = 0xC33;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SUBPIXEL_BITS`.
 pub const GL_SUBPIXEL_BITS: GLenum = 0xD50;
 
 /// From OpenGL 1.0.
 /// Accepted in `identifier` of `glGetObjectLabel` and `glObjectLabel`.
+/// Typed: `ObjectIdentifier::TEXTURE`.
 pub const GL_TEXTURE: GLenum = 0x1702;
 
 /// From OpenGL 1.0 and `GL_ARB_internalformat_query2`.
 /// Accepted in `srcTarget` of `glCopyImageSubData`; in `dstTarget` of `glCopyImageSubData`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `CopyImageSubDataTarget::TEXTURE_1D`.
 pub const GL_TEXTURE_1D: GLenum = 0xDE0;
 
 /// From OpenGL 1.0 and `GL_ARB_internalformat_query2`.
 /// Accepted in `srcTarget` of `glCopyImageSubData`; in `dstTarget` of `glCopyImageSubData`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `CopyImageSubDataTarget::TEXTURE_2D`.
 pub const GL_TEXTURE_2D: GLenum = 0xDE1;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glGetSamplerParameterfv`, `glSamplerParameterf` and `glSamplerParameterfv`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `GetTextureParameter::BORDER_COLOR`.
 pub const GL_TEXTURE_BORDER_COLOR: GLenum = 0x1004;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `GetTextureParameter::HEIGHT`.
 pub const GL_TEXTURE_HEIGHT: GLenum = 0x1001;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `GetTextureParameter::MAG_FILTER`.
 pub const GL_TEXTURE_MAG_FILTER: GLenum = 0x2800;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `GetTextureParameter::MIN_FILTER`.
 pub const GL_TEXTURE_MIN_FILTER: GLenum = 0x2801;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `GetTextureParameter::WIDTH`.
 pub const GL_TEXTURE_WIDTH: GLenum = 0x1000;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `GetTextureParameter::WRAP_S`.
 pub const GL_TEXTURE_WRAP_S: GLenum = 0x2802;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `GetTextureParameter::WRAP_T`.
 pub const GL_TEXTURE_WRAP_T: GLenum = 0x2803;
 
 /// From OpenGL 1.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
+/// Typed: `PrimitiveType::TRIANGLES`.
 pub const GL_TRIANGLES: GLenum = 4;
 
 /// From OpenGL 1.0.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
+/// Typed: `PrimitiveType::TRIANGLE_FAN`.
 pub const GL_TRIANGLE_FAN: GLenum = 6;
 
 /// From OpenGL 1.0.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
+/// Typed: `PrimitiveType::TRIANGLE_STRIP`.
 pub const GL_TRIANGLE_STRIP: GLenum = 5;
 
 /// From OpenGL 1.0.
 /// Accepted in `clamp` of `glClampColor`.
+/// Typed: `Boolean::TRUE`.
 pub const GL_TRUE: GLboolean = 1;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::UNPACK_ALIGNMENT`.
 pub const GL_UNPACK_ALIGNMENT: GLenum = 0xCF5;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::UNPACK_LSB_FIRST`.
 pub const GL_UNPACK_LSB_FIRST: GLenum = 0xCF1;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::UNPACK_ROW_LENGTH`.
 pub const GL_UNPACK_ROW_LENGTH: GLenum = 0xCF2;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::UNPACK_SKIP_PIXELS`.
 pub const GL_UNPACK_SKIP_PIXELS: GLenum = 0xCF4;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::UNPACK_SKIP_ROWS`.
 pub const GL_UNPACK_SKIP_ROWS: GLenum = 0xCF3;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::UNPACK_SWAP_BYTES`.
 pub const GL_UNPACK_SWAP_BYTES: GLenum = 0xCF0;
 
 /// From OpenGL 1.0.
 /// Accepted in `type` of `glDrawElements`, `glDrawRangeElements` and `glMultiDrawElements`, among others.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
 /// Accepted in `type` of `glVertexAttribIPointer`, `glVertexAttribIFormat` and `glVertexArrayAttribIFormat`.
+/// Typed: `DrawElementsType::UNSIGNED_BYTE`.
 pub const GL_UNSIGNED_BYTE: GLenum = 0x1401;
 
 /// From OpenGL 1.0.
 /// Accepted in `type` of `glDrawElements`, `glDrawRangeElements` and `glMultiDrawElements`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `AttributeType::UNSIGNED_INT`.
 pub const GL_UNSIGNED_INT: GLenum = 0x1405;
 
 /// From OpenGL 1.0.
 /// Accepted in `type` of `glDrawElements`, `glDrawRangeElements` and `glMultiDrawElements`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `DrawElementsType::UNSIGNED_SHORT`.
 pub const GL_UNSIGNED_SHORT: GLenum = 0x1403;
 
 /// From OpenGL 1.0.
 /// Accepted in `name` of `glGetString` and `glGetStringi`.
+/// Typed: `StringName::VENDOR`.
 pub const GL_VENDOR: GLenum = 0x1F00;
 
 /// From OpenGL 1.0.
 /// Accepted in `name` of `glGetString` and `glGetStringi`.
+/// Typed: `StringName::VERSION`.
 pub const GL_VERSION: GLenum = 0x1F02;
 
 /// From OpenGL 1.0 and `GL_ARB_viewport_array`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::VIEWPORT`.
 pub const GL_VIEWPORT: GLenum = 0xBA2;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Typed: `LogicOp::XOR`.
 pub const GL_XOR: GLenum = 0x1506;
 
 /// From OpenGL 1.0.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
 /// Accepted in `fail` of `glStencilOp`; in `zfail` of `glStencilOp`; in `zpass` of `glStencilOp`, among others.
+/// Typed: `BlendingFactor::ZERO`.
 pub const GL_ZERO: GLenum = 0;

@@ -5,144 +5,174 @@ use super::super::types::*;
 /// From OpenGL 1.1.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::COLOR_LOGIC_OP`.
 pub const GL_COLOR_LOGIC_OP: GLenum = 0xBF2;
 
 /// From OpenGL 1.1 and `GL_ARB_gpu_shader_fp64`.
 /// Accepted in `type` of `glVertexAttribLPointer`, `glVertexAttribLFormat` and `glVertexArrayAttribLFormat`.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
 /// Accepted in `type` of `glVertexAttribFormat` and `glVertexArrayAttribFormat`.
+/// Typed: `AttributeType::DOUBLE`.
 pub const GL_DOUBLE: GLenum = 0x140A;
 
 /// From OpenGL 1.1.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::POLYGON_OFFSET_FACTOR`.
 pub const GL_POLYGON_OFFSET_FACTOR: GLenum = 0x8038;
 
 /// From OpenGL 1.1.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::POLYGON_OFFSET_FILL`.
 pub const GL_POLYGON_OFFSET_FILL: GLenum = 0x8037;
 
 /// From OpenGL 1.1.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::POLYGON_OFFSET_LINE`.
 pub const GL_POLYGON_OFFSET_LINE: GLenum = 0x2A02;
 
 /// From OpenGL 1.1.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::POLYGON_OFFSET_POINT`.
 pub const GL_POLYGON_OFFSET_POINT: GLenum = 0x2A01;
 
 /// From OpenGL 1.1.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::POLYGON_OFFSET_UNITS`.
 pub const GL_POLYGON_OFFSET_UNITS: GLenum = 0x2A00;
 
 /// From OpenGL 1.1.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::PROXY_TEXTURE_1D`.
 pub const GL_PROXY_TEXTURE_1D: GLenum = 0x8063;
 
 /// From OpenGL 1.1.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::PROXY_TEXTURE_2D`.
 pub const GL_PROXY_TEXTURE_2D: GLenum = 0x8064;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R3_G3_B2`.
 pub const GL_R3_G3_B2: GLenum = 0x2A10;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB10`.
 pub const GL_RGB10: GLenum = 0x8052;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB10_A2`.
 pub const GL_RGB10_A2: GLenum = 0x8059;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB12`.
 pub const GL_RGB12: GLenum = 0x8053;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB16`.
 pub const GL_RGB16: GLenum = 0x8054;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB4`.
 pub const GL_RGB4: GLenum = 0x804F;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB5`.
 pub const GL_RGB5: GLenum = 0x8050;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB5_A1`.
 pub const GL_RGB5_A1: GLenum = 0x8057;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB8`.
 pub const GL_RGB8: GLenum = 0x8051;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA12`.
 pub const GL_RGBA12: GLenum = 0x805A;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA16`.
 pub const GL_RGBA16: GLenum = 0x805B;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA2`.
 pub const GL_RGBA2: GLenum = 0x8055;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA4`.
 pub const GL_RGBA4: GLenum = 0x8056;
 
 /// From OpenGL 1.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA8`.
 pub const GL_RGBA8: GLenum = 0x8058;
 
 /// From OpenGL 1.1.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `GetTextureParameter::ALPHA_SIZE`.
 pub const GL_TEXTURE_ALPHA_SIZE: GLenum = 0x805F;
 
 /// From OpenGL 1.1 and `GL_ARB_direct_state_access`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::TEXTURE_BINDING_1D`.
 pub const GL_TEXTURE_BINDING_1D: GLenum = 0x8068;
 
 /// From OpenGL 1.1 and `GL_ARB_direct_state_access`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::TEXTURE_BINDING_2D`.
 pub const GL_TEXTURE_BINDING_2D: GLenum = 0x8069;
 
 /// From OpenGL 1.1.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `GetTextureParameter::BLUE_SIZE`.
 pub const GL_TEXTURE_BLUE_SIZE: GLenum = 0x805E;
 
 /// From OpenGL 1.1.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `GetTextureParameter::GREEN_SIZE`.
 pub const GL_TEXTURE_GREEN_SIZE: GLenum = 0x805D;
 
 /// From OpenGL 1.1.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `GetTextureParameter::INTERNAL_FORMAT`.
 pub const GL_TEXTURE_INTERNAL_FORMAT: GLenum = 0x1003;
 
 /// From OpenGL 1.1.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `GetTextureParameter::RED_SIZE`.
 pub const GL_TEXTURE_RED_SIZE: GLenum = 0x805C;

@@ -4,72 +4,89 @@ use super::super::types::*;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::ALIASED_LINE_WIDTH_RANGE`.
 pub const GL_ALIASED_LINE_WIDTH_RANGE: GLenum = 0x846E;
 
 /// From OpenGL 1.2.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelFormat::BGR`.
 pub const GL_BGR: GLenum = 0x80E0;
 
 /// From OpenGL 1.2 and `GL_ARB_vertex_array_bgra`.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelFormat::BGRA`.
 pub const GL_BGRA: GLenum = 0x80E1;
 
 /// From OpenGL 1.2.
+/// Typed: `TextureWrapMode::CLAMP_TO_EDGE`.
 pub const GL_CLAMP_TO_EDGE: GLenum = 0x812F;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_3D_TEXTURE_SIZE`.
 pub const GL_MAX_3D_TEXTURE_SIZE: GLenum = 0x8073;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_ELEMENTS_INDICES`.
 pub const GL_MAX_ELEMENTS_INDICES: GLenum = 0x80E9;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_ELEMENTS_VERTICES`.
 pub const GL_MAX_ELEMENTS_VERTICES: GLenum = 0x80E8;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::PACK_IMAGE_HEIGHT`.
 pub const GL_PACK_IMAGE_HEIGHT: GLenum = 0x806C;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::PACK_SKIP_IMAGES`.
 pub const GL_PACK_SKIP_IMAGES: GLenum = 0x806B;
 
 /// From OpenGL 1.2.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::PROXY_TEXTURE_3D`.
 pub const GL_PROXY_TEXTURE_3D: GLenum = 0x8070;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SMOOTH_LINE_WIDTH_GRANULARITY`.
 pub const GL_SMOOTH_LINE_WIDTH_GRANULARITY: GLenum = 0xB23;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SMOOTH_LINE_WIDTH_RANGE`.
 pub const GL_SMOOTH_LINE_WIDTH_RANGE: GLenum = 0xB22;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SMOOTH_POINT_SIZE_GRANULARITY`.
 pub const GL_SMOOTH_POINT_SIZE_GRANULARITY: GLenum = 0xB13;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SMOOTH_POINT_SIZE_RANGE`.
 pub const GL_SMOOTH_POINT_SIZE_RANGE: GLenum = 0xB12;
 
 /// From OpenGL 1.2 and `GL_ARB_internalformat_query2`.
 /// Accepted in `srcTarget` of `glCopyImageSubData`; in `dstTarget` of `glCopyImageSubData`.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `CopyImageSubDataTarget::TEXTURE_3D`.
 pub const GL_TEXTURE_3D: GLenum = 0x806F;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `TextureParameterName::BASE_LEVEL`.
 pub const GL_TEXTURE_BASE_LEVEL: GLenum = 0x813C;
 
 /// From OpenGL 1.2 and `GL_ARB_direct_state_access`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::TEXTURE_BINDING_3D`.
 pub const GL_TEXTURE_BINDING_3D: GLenum = 0x806A;
 
 /// From OpenGL 1.2.
@@ -77,79 +94,97 @@ pub const GL_TEXTURE_DEPTH: GLenum = 0x8071;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `TextureParameterName::MAX_LEVEL`.
 pub const GL_TEXTURE_MAX_LEVEL: GLenum = 0x813D;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetSamplerParameterfv`, `glSamplerParameterf` and `glSamplerParameterfv`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `SamplerParameterF::TEXTURE_MAX_LOD`.
 pub const GL_TEXTURE_MAX_LOD: GLenum = 0x813B;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetSamplerParameterfv`, `glSamplerParameterf` and `glSamplerParameterfv`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `SamplerParameterF::TEXTURE_MIN_LOD`.
 pub const GL_TEXTURE_MIN_LOD: GLenum = 0x813A;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `SamplerParameterI::TEXTURE_WRAP_R`.
 pub const GL_TEXTURE_WRAP_R: GLenum = 0x8072;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::UNPACK_IMAGE_HEIGHT`.
 pub const GL_UNPACK_IMAGE_HEIGHT: GLenum = 0x806E;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::UNPACK_SKIP_IMAGES`.
 pub const GL_UNPACK_SKIP_IMAGES: GLenum = 0x806D;
 
 /// From OpenGL 1.2.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::UNSIGNED_BYTE_2_3_3_REV`.
 pub const GL_UNSIGNED_BYTE_2_3_3_REV: GLenum = 0x8362;
 
 /// From OpenGL 1.2.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::UNSIGNED_BYTE_3_3_2`.
 pub const GL_UNSIGNED_BYTE_3_3_2: GLenum = 0x8032;
 
 /// From OpenGL 1.2.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::UNSIGNED_INT_10_10_10_2`.
 pub const GL_UNSIGNED_INT_10_10_10_2: GLenum = 0x8036;
 
 /// From OpenGL 1.2 and `GL_ARB_vertex_type_2_10_10_10_rev`.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
 /// Accepted in `type` of `glVertexAttribFormat` and `glVertexArrayAttribFormat`.
+/// Typed: `PixelType::UNSIGNED_INT_2_10_10_10_REV`.
 pub const GL_UNSIGNED_INT_2_10_10_10_REV: GLenum = 0x8368;
 
 /// From OpenGL 1.2.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::UNSIGNED_INT_8_8_8_8`.
 pub const GL_UNSIGNED_INT_8_8_8_8: GLenum = 0x8035;
 
 /// From OpenGL 1.2.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::UNSIGNED_INT_8_8_8_8_REV`.
 pub const GL_UNSIGNED_INT_8_8_8_8_REV: GLenum = 0x8367;
 
 /// From OpenGL 1.2.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::UNSIGNED_SHORT_1_5_5_5_REV`.
 pub const GL_UNSIGNED_SHORT_1_5_5_5_REV: GLenum = 0x8366;
 
 /// From OpenGL 1.2.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::UNSIGNED_SHORT_4_4_4_4`.
 pub const GL_UNSIGNED_SHORT_4_4_4_4: GLenum = 0x8033;
 
 /// From OpenGL 1.2.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::UNSIGNED_SHORT_4_4_4_4_REV`.
 pub const GL_UNSIGNED_SHORT_4_4_4_4_REV: GLenum = 0x8365;
 
 /// From OpenGL 1.2.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::UNSIGNED_SHORT_5_5_5_1`.
 pub const GL_UNSIGNED_SHORT_5_5_5_1: GLenum = 0x8034;
 
 /// From OpenGL 1.2.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::UNSIGNED_SHORT_5_6_5`.
 pub const GL_UNSIGNED_SHORT_5_6_5: GLenum = 0x8363;
 
 /// From OpenGL 1.2.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::UNSIGNED_SHORT_5_6_5_REV`.
 pub const GL_UNSIGNED_SHORT_5_6_5_REV: GLenum = 0x8364;

@@ -4,204 +4,254 @@ use super::super::types::*;
 
 /// From OpenGL 1.3.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::ACTIVE_TEXTURE`.
 pub const GL_ACTIVE_TEXTURE: GLenum = 0x84E0;
 
 /// From OpenGL 1.3.
+/// Typed: `TextureWrapMode::CLAMP_TO_BORDER`.
 pub const GL_CLAMP_TO_BORDER: GLenum = 0x812D;
 
 /// From OpenGL 1.3.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_RGB`.
 pub const GL_COMPRESSED_RGB: GLenum = 0x84ED;
 
 /// From OpenGL 1.3.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_RGBA`.
 pub const GL_COMPRESSED_RGBA: GLenum = 0x84EE;
 
 /// From OpenGL 1.3.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::COMPRESSED_TEXTURE_FORMATS`.
 pub const GL_COMPRESSED_TEXTURE_FORMATS: GLenum = 0x86A3;
 
 /// From OpenGL 1.3.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_CUBE_MAP_TEXTURE_SIZE`.
 pub const GL_MAX_CUBE_MAP_TEXTURE_SIZE: GLenum = 0x851C;
 
 /// From OpenGL 1.3.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::MULTISAMPLE`.
 pub const GL_MULTISAMPLE: GLenum = 0x809D;
 
 /// From OpenGL 1.3.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::NUM_COMPRESSED_TEXTURE_FORMATS`.
 pub const GL_NUM_COMPRESSED_TEXTURE_FORMATS: GLenum = 0x86A2;
 
 /// From OpenGL 1.3.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::PROXY_TEXTURE_CUBE_MAP`.
 pub const GL_PROXY_TEXTURE_CUBE_MAP: GLenum = 0x851B;
 
 /// From OpenGL 1.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `GetFramebufferParameter::SAMPLES`.
 pub const GL_SAMPLES: GLenum = 0x80A9;
 
 /// From OpenGL 1.3.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::SAMPLE_ALPHA_TO_COVERAGE`.
 pub const GL_SAMPLE_ALPHA_TO_COVERAGE: GLenum = 0x809E;
 
 /// From OpenGL 1.3.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::SAMPLE_ALPHA_TO_ONE`.
 pub const GL_SAMPLE_ALPHA_TO_ONE: GLenum = 0x809F;
 
 /// From OpenGL 1.3.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetFramebufferParameter::SAMPLE_BUFFERS`.
 pub const GL_SAMPLE_BUFFERS: GLenum = 0x80A8;
 
 /// From OpenGL 1.3.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::SAMPLE_COVERAGE`.
 pub const GL_SAMPLE_COVERAGE: GLenum = 0x80A0;
 
 /// From OpenGL 1.3.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SAMPLE_COVERAGE_INVERT`.
 pub const GL_SAMPLE_COVERAGE_INVERT: GLenum = 0x80AB;
 
 /// From OpenGL 1.3.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SAMPLE_COVERAGE_VALUE`.
 pub const GL_SAMPLE_COVERAGE_VALUE: GLenum = 0x80AA;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE0`.
 pub const GL_TEXTURE0: GLenum = 0x84C0;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE1`.
 pub const GL_TEXTURE1: GLenum = 0x84C1;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE10`.
 pub const GL_TEXTURE10: GLenum = 0x84CA;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE11`.
 pub const GL_TEXTURE11: GLenum = 0x84CB;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE12`.
 pub const GL_TEXTURE12: GLenum = 0x84CC;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE13`.
 pub const GL_TEXTURE13: GLenum = 0x84CD;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE14`.
 pub const GL_TEXTURE14: GLenum = 0x84CE;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE15`.
 pub const GL_TEXTURE15: GLenum = 0x84CF;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE16`.
 pub const GL_TEXTURE16: GLenum = 0x84D0;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE17`.
 pub const GL_TEXTURE17: GLenum = 0x84D1;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE18`.
 pub const GL_TEXTURE18: GLenum = 0x84D2;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE19`.
 pub const GL_TEXTURE19: GLenum = 0x84D3;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE2`.
 pub const GL_TEXTURE2: GLenum = 0x84C2;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE20`.
 pub const GL_TEXTURE20: GLenum = 0x84D4;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE21`.
 pub const GL_TEXTURE21: GLenum = 0x84D5;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE22`.
 pub const GL_TEXTURE22: GLenum = 0x84D6;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE23`.
 pub const GL_TEXTURE23: GLenum = 0x84D7;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE24`.
 pub const GL_TEXTURE24: GLenum = 0x84D8;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE25`.
 pub const GL_TEXTURE25: GLenum = 0x84D9;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE26`.
 pub const GL_TEXTURE26: GLenum = 0x84DA;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE27`.
 pub const GL_TEXTURE27: GLenum = 0x84DB;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE28`.
 pub const GL_TEXTURE28: GLenum = 0x84DC;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE29`.
 pub const GL_TEXTURE29: GLenum = 0x84DD;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE3`.
 pub const GL_TEXTURE3: GLenum = 0x84C3;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE30`.
 pub const GL_TEXTURE30: GLenum = 0x84DE;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE31`.
 pub const GL_TEXTURE31: GLenum = 0x84DF;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE4`.
 pub const GL_TEXTURE4: GLenum = 0x84C4;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE5`.
 pub const GL_TEXTURE5: GLenum = 0x84C5;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE6`.
 pub const GL_TEXTURE6: GLenum = 0x84C6;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE7`.
 pub const GL_TEXTURE7: GLenum = 0x84C7;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE8`.
 pub const GL_TEXTURE8: GLenum = 0x84C8;
 
 /// From OpenGL 1.3.
 /// Accepted in `texture` of `glActiveTexture`.
+/// Typed: `TextureUnit::TEXTURE9`.
 pub const GL_TEXTURE9: GLenum = 0x84C9;
 
 /// From OpenGL 1.3 and `GL_ARB_direct_state_access`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::TEXTURE_BINDING_CUBE_MAP`.
 pub const GL_TEXTURE_BINDING_CUBE_MAP: GLenum = 0x8514;
 
 /// From OpenGL 1.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::TEXTURE_COMPRESSED`.
 pub const GL_TEXTURE_COMPRESSED: GLenum = 0x86A1;
 
 /// From OpenGL 1.3.
@@ -210,34 +260,42 @@ pub const GL_TEXTURE_COMPRESSED_IMAGE_SIZE: GLenum = 0x86A0;
 /// From OpenGL 1.3.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `target` of `glHint`.
+/// Typed: `GetPName::TEXTURE_COMPRESSION_HINT`.
 pub const GL_TEXTURE_COMPRESSION_HINT: GLenum = 0x84EF;
 
 /// From OpenGL 1.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `srcTarget` of `glCopyImageSubData`; in `dstTarget` of `glCopyImageSubData`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `CopyImageSubDataTarget::TEXTURE_CUBE_MAP`.
 pub const GL_TEXTURE_CUBE_MAP: GLenum = 0x8513;
 
 /// From OpenGL 1.3.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::CUBE_MAP_NEGATIVE_X`.
 pub const GL_TEXTURE_CUBE_MAP_NEGATIVE_X: GLenum = 0x8516;
 
 /// From OpenGL 1.3.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::CUBE_MAP_NEGATIVE_Y`.
 pub const GL_TEXTURE_CUBE_MAP_NEGATIVE_Y: GLenum = 0x8518;
 
 /// From OpenGL 1.3.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::CUBE_MAP_NEGATIVE_Z`.
 pub const GL_TEXTURE_CUBE_MAP_NEGATIVE_Z: GLenum = 0x851A;
 
 /// From OpenGL 1.3.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::CUBE_MAP_POSITIVE_X`.
 pub const GL_TEXTURE_CUBE_MAP_POSITIVE_X: GLenum = 0x8515;
 
 /// From OpenGL 1.3.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::CUBE_MAP_POSITIVE_Y`.
 pub const GL_TEXTURE_CUBE_MAP_POSITIVE_Y: GLenum = 0x8517;
 
 /// From OpenGL 1.3.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::CUBE_MAP_POSITIVE_Z`.
 pub const GL_TEXTURE_CUBE_MAP_POSITIVE_Z: GLenum = 0x8519;

@@ -4,107 +4,132 @@ use super::super::types::*;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::BLEND_COLOR`.
 pub const GL_BLEND_COLOR: GLenum = 0x8005;
 
 /// From OpenGL 1.4.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::BLEND_DST_ALPHA`.
 pub const GL_BLEND_DST_ALPHA: GLenum = 0x80CA;
 
 /// From OpenGL 1.4.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::BLEND_DST_RGB`.
 pub const GL_BLEND_DST_RGB: GLenum = 0x80C8;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::BLEND_EQUATION`.
 pub const GL_BLEND_EQUATION: GLenum = 0x8009;
 
 /// From OpenGL 1.4.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::BLEND_SRC_ALPHA`.
 pub const GL_BLEND_SRC_ALPHA: GLenum = 0x80CB;
 
 /// From OpenGL 1.4.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::BLEND_SRC_RGB`.
 pub const GL_BLEND_SRC_RGB: GLenum = 0x80C9;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::CONSTANT_ALPHA`.
 pub const GL_CONSTANT_ALPHA: GLenum = 0x8003;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::CONSTANT_COLOR`.
 pub const GL_CONSTANT_COLOR: GLenum = 0x8001;
 
 /// From OpenGL 1.4.
 /// Accepted in `fail` of `glStencilOp`; in `zfail` of `glStencilOp`; in `zpass` of `glStencilOp`, among others.
+/// Typed: `StencilOp::DECR_WRAP`.
 pub const GL_DECR_WRAP: GLenum = 0x8508;
 
 /// From OpenGL 1.4.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::DEPTH_COMPONENT16`.
 pub const GL_DEPTH_COMPONENT16: GLenum = 0x81A5;
 
 /// From OpenGL 1.4.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::DEPTH_COMPONENT24`.
 pub const GL_DEPTH_COMPONENT24: GLenum = 0x81A6;
 
 /// From OpenGL 1.4.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::DEPTH_COMPONENT32`.
 pub const GL_DEPTH_COMPONENT32: GLenum = 0x81A7;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
+/// Typed: `BlendEquationModeExt::FUNC_ADD`.
 pub const GL_FUNC_ADD: GLenum = 0x8006;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
+/// Typed: `BlendEquationModeExt::FUNC_REVERSE_SUBTRACT`.
 pub const GL_FUNC_REVERSE_SUBTRACT: GLenum = 0x800B;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
+/// Typed: `BlendEquationModeExt::FUNC_SUBTRACT`.
 pub const GL_FUNC_SUBTRACT: GLenum = 0x800A;
 
 /// From OpenGL 1.4.
 /// Accepted in `fail` of `glStencilOp`; in `zfail` of `glStencilOp`; in `zpass` of `glStencilOp`, among others.
+/// Typed: `StencilOp::INCR_WRAP`.
 pub const GL_INCR_WRAP: GLenum = 0x8507;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
+/// Typed: `BlendEquationModeExt::MAX`.
 pub const GL_MAX: GLenum = 0x8008;
 
 /// From OpenGL 1.4.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TEXTURE_LOD_BIAS`.
 pub const GL_MAX_TEXTURE_LOD_BIAS: GLenum = 0x84FD;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
+/// Typed: `BlendEquationModeExt::MIN`.
 pub const GL_MIN: GLenum = 0x8007;
 
 /// From OpenGL 1.4.
+/// Typed: `TextureWrapMode::MIRRORED_REPEAT`.
 pub const GL_MIRRORED_REPEAT: GLenum = 0x8370;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::ONE_MINUS_CONSTANT_ALPHA`.
 pub const GL_ONE_MINUS_CONSTANT_ALPHA: GLenum = 0x8004;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::ONE_MINUS_CONSTANT_COLOR`.
 pub const GL_ONE_MINUS_CONSTANT_COLOR: GLenum = 0x8002;
 
 /// From OpenGL 1.4.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glPointParameterf`, `glPointParameterfv` and `glPointParameteri`, among others.
+/// Typed: `GetPName::POINT_FADE_THRESHOLD_SIZE`.
 pub const GL_POINT_FADE_THRESHOLD_SIZE: GLenum = 0x8128;
 
 /// From OpenGL 1.4.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `SamplerParameterI::TEXTURE_COMPARE_FUNC`.
 pub const GL_TEXTURE_COMPARE_FUNC: GLenum = 0x884D;
 
 /// From OpenGL 1.4.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `SamplerParameterI::TEXTURE_COMPARE_MODE`.
 pub const GL_TEXTURE_COMPARE_MODE: GLenum = 0x884C;
 
 /// From OpenGL 1.4.
@@ -113,4 +138,5 @@ pub const GL_TEXTURE_DEPTH_SIZE: GLenum = 0x884A;
 /// From OpenGL 1.4.
 /// Accepted in `pname` of `glGetSamplerParameterfv`, `glSamplerParameterf` and `glSamplerParameterfv`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `SamplerParameterF::TEXTURE_LOD_BIAS`.
 pub const GL_TEXTURE_LOD_BIAS: GLenum = 0x8501;

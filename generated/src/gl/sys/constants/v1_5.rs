@@ -6,115 +6,143 @@ use super::super::types::*;
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::ARRAY_BUFFER`.
 pub const GL_ARRAY_BUFFER: GLenum = 0x8892;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::ARRAY_BUFFER_BINDING`.
 pub const GL_ARRAY_BUFFER_BINDING: GLenum = 0x8894;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
+/// Typed: `BufferPName::ACCESS`.
 pub const GL_BUFFER_ACCESS: GLenum = 0x88BB;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
+/// Typed: `BufferPName::MAPPED`.
 pub const GL_BUFFER_MAPPED: GLenum = 0x88BC;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBufferPointerv` and `glGetNamedBufferPointerv`.
+/// Typed: `BufferPointerNameArb::MAP_POINTER`.
 pub const GL_BUFFER_MAP_POINTER: GLenum = 0x88BD;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
+/// Typed: `BufferPName::SIZE`.
 pub const GL_BUFFER_SIZE: GLenum = 0x8764;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
+/// Typed: `BufferPName::USAGE`.
 pub const GL_BUFFER_USAGE: GLenum = 0x8765;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetQueryiv` and `glGetQueryIndexediv`.
+/// Typed: `QueryParameterName::CURRENT_QUERY`.
 pub const GL_CURRENT_QUERY: GLenum = 0x8865;
 
 /// From OpenGL 1.5.
 /// Accepted in `usage` of `glBufferData` and `glNamedBufferData`.
+/// Typed: `BufferUsage::DYNAMIC_COPY`.
 pub const GL_DYNAMIC_COPY: GLenum = 0x88EA;
 
 /// From OpenGL 1.5.
 /// Accepted in `usage` of `glBufferData` and `glNamedBufferData`.
+/// Typed: `BufferUsage::DYNAMIC_DRAW`.
 pub const GL_DYNAMIC_DRAW: GLenum = 0x88E8;
 
 /// From OpenGL 1.5.
 /// Accepted in `usage` of `glBufferData` and `glNamedBufferData`.
+/// Typed: `BufferUsage::DYNAMIC_READ`.
 pub const GL_DYNAMIC_READ: GLenum = 0x88E9;
 
 /// From OpenGL 1.5.
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::ELEMENT_ARRAY_BUFFER`.
 pub const GL_ELEMENT_ARRAY_BUFFER: GLenum = 0x8893;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::ELEMENT_ARRAY_BUFFER_BINDING`.
 pub const GL_ELEMENT_ARRAY_BUFFER_BINDING: GLenum = 0x8895;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetQueryiv` and `glGetQueryIndexediv`.
+/// Typed: `QueryParameterName::COUNTER_BITS`.
 pub const GL_QUERY_COUNTER_BITS: GLenum = 0x8864;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetQueryObjectiv`, `glGetQueryObjectuiv` and `glGetQueryObjecti64v`, among others.
+/// Typed: `QueryObjectParameterName::RESULT`.
 pub const GL_QUERY_RESULT: GLenum = 0x8866;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetQueryObjectiv`, `glGetQueryObjectuiv` and `glGetQueryObjecti64v`, among others.
+/// Typed: `QueryObjectParameterName::RESULT_AVAILABLE`.
 pub const GL_QUERY_RESULT_AVAILABLE: GLenum = 0x8867;
 
 /// From OpenGL 1.5.
 /// Accepted in `access` of `glMapBuffer`, `glBindImageTexture` and `glMapNamedBuffer`.
+/// Typed: `BufferAccess::READ_ONLY`.
 pub const GL_READ_ONLY: GLenum = 0x88B8;
 
 /// From OpenGL 1.5.
 /// Accepted in `access` of `glMapBuffer`, `glBindImageTexture` and `glMapNamedBuffer`.
+/// Typed: `BufferAccess::READ_WRITE`.
 pub const GL_READ_WRITE: GLenum = 0x88BA;
 
 /// From OpenGL 1.5.
 /// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::SAMPLES_PASSED`.
 pub const GL_SAMPLES_PASSED: GLenum = 0x8914;
 
 /// From OpenGL 1.5 and `GL_ARB_blend_func_extended`.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::SRC1_ALPHA`.
 pub const GL_SRC1_ALPHA: GLenum = 0x8589;
 
 /// From OpenGL 1.5.
 /// Accepted in `usage` of `glBufferData` and `glNamedBufferData`.
+/// Typed: `BufferUsage::STATIC_COPY`.
 pub const GL_STATIC_COPY: GLenum = 0x88E6;
 
 /// From OpenGL 1.5.
 /// Accepted in `usage` of `glBufferData` and `glNamedBufferData`.
+/// Typed: `BufferUsage::STATIC_DRAW`.
 pub const GL_STATIC_DRAW: GLenum = 0x88E4;
 
 /// From OpenGL 1.5.
 /// Accepted in `usage` of `glBufferData` and `glNamedBufferData`.
+/// Typed: `BufferUsage::STATIC_READ`.
 pub const GL_STATIC_READ: GLenum = 0x88E5;
 
 /// From OpenGL 1.5.
 /// Accepted in `usage` of `glBufferData` and `glNamedBufferData`.
+/// Typed: `BufferUsage::STREAM_COPY`.
 pub const GL_STREAM_COPY: GLenum = 0x88E2;
 
 /// From OpenGL 1.5.
 /// Accepted in `usage` of `glBufferData` and `glNamedBufferData`.
+/// Typed: `BufferUsage::STREAM_DRAW`.
 pub const GL_STREAM_DRAW: GLenum = 0x88E0;
 
 /// From OpenGL 1.5.
 /// Accepted in `usage` of `glBufferData` and `glNamedBufferData`.
+/// Typed: `BufferUsage::STREAM_READ`.
 pub const GL_STREAM_READ: GLenum = 0x88E1;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Typed: `VertexAttribEnum::ARRAY_BUFFER_BINDING`.
 pub const GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING: GLenum = 0x889F;
 
 /// From OpenGL 1.5.
 /// Accepted in `access` of `glMapBuffer`, `glBindImageTexture` and `glMapNamedBuffer`.
+/// Typed: `BufferAccess::WRITE_ONLY`.
 pub const GL_WRITE_ONLY: GLenum = 0x88B9;

@@ -4,60 +4,75 @@ use super::super::types::*;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::ACTIVE_ATTRIBUTES`.
 pub const GL_ACTIVE_ATTRIBUTES: GLenum = 0x8B89;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::ACTIVE_ATTRIBUTE_MAX_LENGTH`.
 pub const GL_ACTIVE_ATTRIBUTE_MAX_LENGTH: GLenum = 0x8B8A;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::ACTIVE_UNIFORMS`.
 pub const GL_ACTIVE_UNIFORMS: GLenum = 0x8B86;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::ACTIVE_UNIFORM_MAX_LENGTH`.
 pub const GL_ACTIVE_UNIFORM_MAX_LENGTH: GLenum = 0x8B87;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::ATTACHED_SHADERS`.
 pub const GL_ATTACHED_SHADERS: GLenum = 0x8B85;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::BLEND_EQUATION_ALPHA`.
 pub const GL_BLEND_EQUATION_ALPHA: GLenum = 0x883D;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::BLEND_EQUATION_RGB`.
 pub const GL_BLEND_EQUATION_RGB: GLenum = 0x8009;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::BOOL`.
 pub const GL_BOOL: GLenum = 0x8B56;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::BOOL_VEC2`.
 pub const GL_BOOL_VEC2: GLenum = 0x8B57;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::BOOL_VEC3`.
 pub const GL_BOOL_VEC3: GLenum = 0x8B58;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::BOOL_VEC4`.
 pub const GL_BOOL_VEC4: GLenum = 0x8B59;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetShaderiv`.
+/// Typed: `ShaderParameterName::COMPILE_STATUS`.
 pub const GL_COMPILE_STATUS: GLenum = 0x8B81;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::CURRENT_PROGRAM`.
 pub const GL_CURRENT_PROGRAM: GLenum = 0x8B8D;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Typed: `VertexAttribEnum::CURRENT_VERTEX_ATTRIB`.
 pub const GL_CURRENT_VERTEX_ATTRIB: GLenum = 0x8626;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramiv`.
 /// Accepted in `pname` of `glGetShaderiv`.
+/// Typed: `ProgramProperty::DELETE_STATUS`.
 pub const GL_DELETE_STATUS: GLenum = 0x8B80;
 
 /// From OpenGL 2.0.
@@ -109,189 +124,235 @@ pub const GL_DRAW_BUFFER8: GLenum = 0x882D;
 pub const GL_DRAW_BUFFER9: GLenum = 0x882E;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::FLOAT_MAT2`.
 pub const GL_FLOAT_MAT2: GLenum = 0x8B5A;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::FLOAT_MAT3`.
 pub const GL_FLOAT_MAT3: GLenum = 0x8B5B;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::FLOAT_MAT4`.
 pub const GL_FLOAT_MAT4: GLenum = 0x8B5C;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::FLOAT_VEC2`.
 pub const GL_FLOAT_VEC2: GLenum = 0x8B50;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::FLOAT_VEC3`.
 pub const GL_FLOAT_VEC3: GLenum = 0x8B51;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::FLOAT_VEC4`.
 pub const GL_FLOAT_VEC4: GLenum = 0x8B52;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramPipelineiv`.
 /// Accepted in `type` of `glCreateShader`; in `shadertype` of `glGetActiveSubroutineName` and `glGetActiveSubroutineUniformName`, among others.
+/// Typed: `PipelineParameterName::FRAGMENT_SHADER`.
 pub const GL_FRAGMENT_SHADER: GLenum = 0x8B30;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `target` of `glHint`.
+/// Typed: `GetPName::FRAGMENT_SHADER_DERIVATIVE_HINT`.
 pub const GL_FRAGMENT_SHADER_DERIVATIVE_HINT: GLenum = 0x8B8B;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramPipelineiv`.
 /// Accepted in `pname` of `glGetProgramiv`.
 /// Accepted in `pname` of `glGetShaderiv`.
+/// Typed: `PipelineParameterName::INFO_LOG_LENGTH`.
 pub const GL_INFO_LOG_LENGTH: GLenum = 0x8B84;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::INT_VEC2`.
 pub const GL_INT_VEC2: GLenum = 0x8B53;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::INT_VEC3`.
 pub const GL_INT_VEC3: GLenum = 0x8B54;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::INT_VEC4`.
 pub const GL_INT_VEC4: GLenum = 0x8B55;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::LINK_STATUS`.
 pub const GL_LINK_STATUS: GLenum = 0x8B82;
 
 /// From OpenGL 2.0 and `GL_ARB_clip_control`.
 /// Accepted in `origin` of `glClipControl`.
+/// Typed: `ClipControlOrigin::LOWER_LEFT`.
 pub const GL_LOWER_LEFT: GLenum = 0x8CA1;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_TEXTURE_IMAGE_UNITS`.
 pub const GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS: GLenum = 0x8B4D;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_DRAW_BUFFERS`.
 pub const GL_MAX_DRAW_BUFFERS: GLenum = 0x8824;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_FRAGMENT_UNIFORM_COMPONENTS`.
 pub const GL_MAX_FRAGMENT_UNIFORM_COMPONENTS: GLenum = 0x8B49;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TEXTURE_IMAGE_UNITS`.
 pub const GL_MAX_TEXTURE_IMAGE_UNITS: GLenum = 0x8872;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VARYING_FLOATS`.
 pub const GL_MAX_VARYING_FLOATS: GLenum = 0x8B4B;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_ATTRIBS`.
 pub const GL_MAX_VERTEX_ATTRIBS: GLenum = 0x8869;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_TEXTURE_IMAGE_UNITS`.
 pub const GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS: GLenum = 0x8B4C;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_UNIFORM_COMPONENTS`.
 pub const GL_MAX_VERTEX_UNIFORM_COMPONENTS: GLenum = 0x8B4A;
 
 /// From OpenGL 2.0.
 pub const GL_POINT_SPRITE_COORD_ORIGIN: GLenum = 0x8CA0;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::SAMPLER_1D`.
 pub const GL_SAMPLER_1D: GLenum = 0x8B5D;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::SAMPLER_1D_SHADOW`.
 pub const GL_SAMPLER_1D_SHADOW: GLenum = 0x8B61;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::SAMPLER_2D`.
 pub const GL_SAMPLER_2D: GLenum = 0x8B5E;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::SAMPLER_2D_SHADOW`.
 pub const GL_SAMPLER_2D_SHADOW: GLenum = 0x8B62;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::SAMPLER_3D`.
 pub const GL_SAMPLER_3D: GLenum = 0x8B5F;
 
 /// From OpenGL 2.0.
+/// Typed: `AttributeType::SAMPLER_CUBE`.
 pub const GL_SAMPLER_CUBE: GLenum = 0x8B60;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetShaderiv`.
+/// Typed: `ShaderParameterName::SOURCE_LENGTH`.
 pub const GL_SHADER_SOURCE_LENGTH: GLenum = 0x8B88;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetShaderiv`.
+/// Typed: `ShaderParameterName::TYPE`.
 pub const GL_SHADER_TYPE: GLenum = 0x8B4F;
 
 /// From OpenGL 2.0.
 /// Accepted in `name` of `glGetString` and `glGetStringi`.
+/// Typed: `StringName::SHADING_LANGUAGE_VERSION`.
 pub const GL_SHADING_LANGUAGE_VERSION: GLenum = 0x8B8C;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_BACK_FAIL`.
 pub const GL_STENCIL_BACK_FAIL: GLenum = 0x8801;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_BACK_FUNC`.
 pub const GL_STENCIL_BACK_FUNC: GLenum = 0x8800;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_BACK_PASS_DEPTH_FAIL`.
 pub const GL_STENCIL_BACK_PASS_DEPTH_FAIL: GLenum = 0x8802;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_BACK_PASS_DEPTH_PASS`.
 pub const GL_STENCIL_BACK_PASS_DEPTH_PASS: GLenum = 0x8803;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_BACK_REF`.
 pub const GL_STENCIL_BACK_REF: GLenum = 0x8CA3;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_BACK_VALUE_MASK`.
 pub const GL_STENCIL_BACK_VALUE_MASK: GLenum = 0x8CA4;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::STENCIL_BACK_WRITEMASK`.
 pub const GL_STENCIL_BACK_WRITEMASK: GLenum = 0x8CA5;
 
 /// From OpenGL 2.0 and `GL_ARB_clip_control`.
 /// Accepted in `origin` of `glClipControl`.
+/// Typed: `ClipControlOrigin::UPPER_LEFT`.
 pub const GL_UPPER_LEFT: GLenum = 0x8CA2;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::VALIDATE_STATUS`.
 pub const GL_VALIDATE_STATUS: GLenum = 0x8B83;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Typed: `VertexArrayPName::ATTRIB_ARRAY_ENABLED`.
 pub const GL_VERTEX_ATTRIB_ARRAY_ENABLED: GLenum = 0x8622;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Typed: `VertexArrayPName::ATTRIB_ARRAY_NORMALIZED`.
 pub const GL_VERTEX_ATTRIB_ARRAY_NORMALIZED: GLenum = 0x886A;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetVertexAttribPointerv`.
+/// Typed: `VertexAttribPointerPropertyArb::ARRAY_POINTER`.
 pub const GL_VERTEX_ATTRIB_ARRAY_POINTER: GLenum = 0x8645;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Typed: `VertexArrayPName::ATTRIB_ARRAY_SIZE`.
 pub const GL_VERTEX_ATTRIB_ARRAY_SIZE: GLenum = 0x8623;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Typed: `VertexArrayPName::ATTRIB_ARRAY_STRIDE`.
 pub const GL_VERTEX_ATTRIB_ARRAY_STRIDE: GLenum = 0x8624;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Typed: `VertexArrayPName::ATTRIB_ARRAY_TYPE`.
 pub const GL_VERTEX_ATTRIB_ARRAY_TYPE: GLenum = 0x8625;
 
 /// From OpenGL 2.0.
@@ -300,4 +361,5 @@ pub const GL_VERTEX_PROGRAM_POINT_SIZE: GLenum = 0x8642;
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramPipelineiv`.
 /// Accepted in `type` of `glCreateShader`; in `shadertype` of `glGetActiveSubroutineName` and `glGetActiveSubroutineUniformName`, among others.
+/// Typed: `PipelineParameterName::VERTEX_SHADER`.
 pub const GL_VERTEX_SHADER: GLenum = 0x8B31;

@@ -4,64 +4,80 @@ use super::super::types::*;
 
 /// From OpenGL 2.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_SRGB`.
 pub const GL_COMPRESSED_SRGB: GLenum = 0x8C48;
 
 /// From OpenGL 2.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_SRGB_ALPHA`.
 pub const GL_COMPRESSED_SRGB_ALPHA: GLenum = 0x8C49;
 
 /// From OpenGL 2.1.
+/// Typed: `AttributeType::FLOAT_MAT2X3`.
 pub const GL_FLOAT_MAT2x3: GLenum = 0x8B65;
 
 /// From OpenGL 2.1.
+/// Typed: `AttributeType::FLOAT_MAT2X4`.
 pub const GL_FLOAT_MAT2x4: GLenum = 0x8B66;
 
 /// From OpenGL 2.1.
+/// Typed: `AttributeType::FLOAT_MAT3X2`.
 pub const GL_FLOAT_MAT3x2: GLenum = 0x8B67;
 
 /// From OpenGL 2.1.
+/// Typed: `AttributeType::FLOAT_MAT3X4`.
 pub const GL_FLOAT_MAT3x4: GLenum = 0x8B68;
 
 /// From OpenGL 2.1.
+/// Typed: `AttributeType::FLOAT_MAT4X2`.
 pub const GL_FLOAT_MAT4x2: GLenum = 0x8B69;
 
 /// From OpenGL 2.1.
+/// Typed: `AttributeType::FLOAT_MAT4X3`.
 pub const GL_FLOAT_MAT4x3: GLenum = 0x8B6A;
 
 /// From OpenGL 2.1.
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::PIXEL_PACK_BUFFER`.
 pub const GL_PIXEL_PACK_BUFFER: GLenum = 0x88EB;
 
 /// From OpenGL 2.1.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::PIXEL_PACK_BUFFER_BINDING`.
 pub const GL_PIXEL_PACK_BUFFER_BINDING: GLenum = 0x88ED;
 
 /// From OpenGL 2.1.
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::PIXEL_UNPACK_BUFFER`.
 pub const GL_PIXEL_UNPACK_BUFFER: GLenum = 0x88EC;
 
 /// From OpenGL 2.1.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::PIXEL_UNPACK_BUFFER_BINDING`.
 pub const GL_PIXEL_UNPACK_BUFFER_BINDING: GLenum = 0x88EF;
 
 /// From OpenGL 2.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
+/// Typed: `InternalFormat::SRGB`.
 pub const GL_SRGB: GLenum = 0x8C40;
 
 /// From OpenGL 2.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::SRGB8`.
 pub const GL_SRGB8: GLenum = 0x8C41;
 
 /// From OpenGL 2.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::SRGB8_ALPHA8`.
 pub const GL_SRGB8_ALPHA8: GLenum = 0x8C43;
 
 /// From OpenGL 2.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
+/// Typed: `InternalFormat::SRGB_ALPHA`.
 pub const GL_SRGB_ALPHA: GLenum = 0x8C42;

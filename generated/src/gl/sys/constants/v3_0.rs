@@ -4,514 +4,625 @@ use super::super::types::*;
 
 /// From OpenGL 3.0.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelFormat::BGRA_INTEGER`.
 pub const GL_BGRA_INTEGER: GLenum = 0x8D9B;
 
 /// From OpenGL 3.0.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelFormat::BGR_INTEGER`.
 pub const GL_BGR_INTEGER: GLenum = 0x8D9A;
 
 /// From OpenGL 3.0.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelFormat::BLUE_INTEGER`.
 pub const GL_BLUE_INTEGER: GLenum = 0x8D96;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
+/// Typed: `BufferPName::ACCESS_FLAGS`.
 pub const GL_BUFFER_ACCESS_FLAGS: GLenum = 0x911F;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
+/// Typed: `BufferPName::MAP_LENGTH`.
 pub const GL_BUFFER_MAP_LENGTH: GLenum = 0x9120;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
+/// Typed: `BufferPName::MAP_OFFSET`.
 pub const GL_BUFFER_MAP_OFFSET: GLenum = 0x9121;
 
 /// From OpenGL 3.0.
 /// Accepted in `target` of `glClampColor`.
+/// Typed: `ClampColorTargetArb::READ_COLOR`.
 pub const GL_CLAMP_READ_COLOR: GLenum = 0x891C;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::CLIP_DISTANCE0`.
 pub const GL_CLIP_DISTANCE0: GLenum = 0x3000;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::CLIP_DISTANCE1`.
 pub const GL_CLIP_DISTANCE1: GLenum = 0x3001;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::CLIP_DISTANCE2`.
 pub const GL_CLIP_DISTANCE2: GLenum = 0x3002;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::CLIP_DISTANCE3`.
 pub const GL_CLIP_DISTANCE3: GLenum = 0x3003;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::CLIP_DISTANCE4`.
 pub const GL_CLIP_DISTANCE4: GLenum = 0x3004;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::CLIP_DISTANCE5`.
 pub const GL_CLIP_DISTANCE5: GLenum = 0x3005;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::CLIP_DISTANCE6`.
 pub const GL_CLIP_DISTANCE6: GLenum = 0x3006;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::CLIP_DISTANCE7`.
 pub const GL_CLIP_DISTANCE7: GLenum = 0x3007;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT0`.
 pub const GL_COLOR_ATTACHMENT0: GLenum = 0x8CE0;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT1`.
 pub const GL_COLOR_ATTACHMENT1: GLenum = 0x8CE1;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT10`.
 pub const GL_COLOR_ATTACHMENT10: GLenum = 0x8CEA;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT11`.
 pub const GL_COLOR_ATTACHMENT11: GLenum = 0x8CEB;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT12`.
 pub const GL_COLOR_ATTACHMENT12: GLenum = 0x8CEC;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT13`.
 pub const GL_COLOR_ATTACHMENT13: GLenum = 0x8CED;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT14`.
 pub const GL_COLOR_ATTACHMENT14: GLenum = 0x8CEE;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT15`.
 pub const GL_COLOR_ATTACHMENT15: GLenum = 0x8CEF;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT16`.
 pub const GL_COLOR_ATTACHMENT16: GLenum = 0x8CF0;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT17`.
 pub const GL_COLOR_ATTACHMENT17: GLenum = 0x8CF1;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT18`.
 pub const GL_COLOR_ATTACHMENT18: GLenum = 0x8CF2;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT19`.
 pub const GL_COLOR_ATTACHMENT19: GLenum = 0x8CF3;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT2`.
 pub const GL_COLOR_ATTACHMENT2: GLenum = 0x8CE2;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT20`.
 pub const GL_COLOR_ATTACHMENT20: GLenum = 0x8CF4;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT21`.
 pub const GL_COLOR_ATTACHMENT21: GLenum = 0x8CF5;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT22`.
 pub const GL_COLOR_ATTACHMENT22: GLenum = 0x8CF6;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT23`.
 pub const GL_COLOR_ATTACHMENT23: GLenum = 0x8CF7;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT24`.
 pub const GL_COLOR_ATTACHMENT24: GLenum = 0x8CF8;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT25`.
 pub const GL_COLOR_ATTACHMENT25: GLenum = 0x8CF9;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT26`.
 pub const GL_COLOR_ATTACHMENT26: GLenum = 0x8CFA;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT27`.
 pub const GL_COLOR_ATTACHMENT27: GLenum = 0x8CFB;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT28`.
 pub const GL_COLOR_ATTACHMENT28: GLenum = 0x8CFC;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT29`.
 pub const GL_COLOR_ATTACHMENT29: GLenum = 0x8CFD;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT3`.
 pub const GL_COLOR_ATTACHMENT3: GLenum = 0x8CE3;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT30`.
 pub const GL_COLOR_ATTACHMENT30: GLenum = 0x8CFE;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT31`.
 pub const GL_COLOR_ATTACHMENT31: GLenum = 0x8CFF;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT4`.
 pub const GL_COLOR_ATTACHMENT4: GLenum = 0x8CE4;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT5`.
 pub const GL_COLOR_ATTACHMENT5: GLenum = 0x8CE5;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT6`.
 pub const GL_COLOR_ATTACHMENT6: GLenum = 0x8CE6;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT7`.
 pub const GL_COLOR_ATTACHMENT7: GLenum = 0x8CE7;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT8`.
 pub const GL_COLOR_ATTACHMENT8: GLenum = 0x8CE8;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `ColorBuffer::ATTACHMENT9`.
 pub const GL_COLOR_ATTACHMENT9: GLenum = 0x8CE9;
 
 /// From OpenGL 3.0.
+/// Typed: `TextureCompareMode::REF_TO_TEXTURE`.
 pub const GL_COMPARE_REF_TO_TEXTURE: GLenum = 0x884E;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_RED`.
 pub const GL_COMPRESSED_RED: GLenum = 0x8225;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_compression_rgtc`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_RED_RGTC1`.
 pub const GL_COMPRESSED_RED_RGTC1: GLenum = 0x8DBB;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_RG`.
 pub const GL_COMPRESSED_RG: GLenum = 0x8226;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_compression_rgtc`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_RG_RGTC2`.
 pub const GL_COMPRESSED_RG_RGTC2: GLenum = 0x8DBD;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_compression_rgtc`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_SIGNED_RED_RGTC1`.
 pub const GL_COMPRESSED_SIGNED_RED_RGTC1: GLenum = 0x8DBC;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_compression_rgtc`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_SIGNED_RG_RGTC2`.
 pub const GL_COMPRESSED_SIGNED_RG_RGTC2: GLenum = 0x8DBE;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::CONTEXT_FLAGS`.
 pub const GL_CONTEXT_FLAGS: GLenum = 0x821E;
 
 /// From OpenGL 3.0.
+/// Typed: `ContextFlagMask::FORWARD_COMPATIBLE_BIT`.
 pub const GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT: GLbitfield = 1;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::DEPTH24_STENCIL8`.
 pub const GL_DEPTH24_STENCIL8: GLenum = 0x88F0;
 
 /// From OpenGL 3.0 and `GL_ARB_depth_buffer_float`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::DEPTH32F_STENCIL8`.
 pub const GL_DEPTH32F_STENCIL8: GLenum = 0x8CAD;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
 /// Accepted in `attachments` of `glInvalidateFramebuffer` and `glInvalidateSubFramebuffer`.
+/// Typed: `FramebufferAttachment::DEPTH_ATTACHMENT`.
 pub const GL_DEPTH_ATTACHMENT: GLenum = 0x8D00;
 
 /// From OpenGL 3.0 and `GL_ARB_depth_buffer_float`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::DEPTH_COMPONENT32F`.
 pub const GL_DEPTH_COMPONENT32F: GLenum = 0x8CAC;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `InternalFormat::DEPTH_STENCIL`.
 pub const GL_DEPTH_STENCIL: GLenum = 0x84F9;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
 /// Accepted in `attachments` of `glInvalidateFramebuffer` and `glInvalidateSubFramebuffer`.
+/// Typed: `FramebufferAttachment::DEPTH_STENCIL_ATTACHMENT`.
 pub const GL_DEPTH_STENCIL_ATTACHMENT: GLenum = 0x821A;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `target` of `glBindFramebuffer`, `glCheckFramebufferStatus` and `glFramebufferRenderbuffer`, among others.
+/// Typed: `FramebufferTarget::DRAW_FRAMEBUFFER`.
 pub const GL_DRAW_FRAMEBUFFER: GLenum = 0x8CA9;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DRAW_FRAMEBUFFER_BINDING`.
 pub const GL_DRAW_FRAMEBUFFER_BINDING: GLenum = 0x8CA6;
 
 /// From OpenGL 3.0.
 /// Accepted in `clamp` of `glClampColor`.
+/// Typed: `ClampColorModeArb::FIXED_ONLY`.
 pub const GL_FIXED_ONLY: GLenum = 0x891D;
 
 /// From OpenGL 3.0 and `GL_ARB_depth_buffer_float`.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::FLOAT_32_UNSIGNED_INT_24_8_REV`.
 pub const GL_FLOAT_32_UNSIGNED_INT_24_8_REV: GLenum = 0x8DAD;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `target` of `glBindFramebuffer`, `glCheckFramebufferStatus` and `glFramebufferRenderbuffer`, among others.
 /// Accepted in `identifier` of `glGetObjectLabel` and `glObjectLabel`.
+/// Typed: `FramebufferTarget::FRAMEBUFFER`.
 pub const GL_FRAMEBUFFER: GLenum = 0x8D40;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::ALPHA_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE: GLenum = 0x8215;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::BLUE_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_BLUE_SIZE: GLenum = 0x8214;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::COLOR_ENCODING`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING: GLenum = 0x8210;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::COMPONENT_TYPE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE: GLenum = 0x8211;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::DEPTH_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE: GLenum = 0x8216;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::GREEN_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_GREEN_SIZE: GLenum = 0x8213;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::OBJECT_NAME`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME: GLenum = 0x8CD1;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::OBJECT_TYPE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE: GLenum = 0x8CD0;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::RED_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE: GLenum = 0x8212;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::STENCIL_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE: GLenum = 0x8217;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::TEXTURE_CUBE_MAP_FACE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE: GLenum = 0x8CD3;
 
 /// From OpenGL 3.0, `GL_ARB_framebuffer_object` and `GL_ARB_geometry_shader4`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::TEXTURE_LAYER`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER: GLenum = 0x8CD4;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::TEXTURE_LEVEL`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL: GLenum = 0x8CD2;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 pub const GL_FRAMEBUFFER_BINDING: GLenum = 0x8CA6;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+/// Typed: `FramebufferStatus::COMPLETE`.
 pub const GL_FRAMEBUFFER_COMPLETE: GLenum = 0x8CD5;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 pub const GL_FRAMEBUFFER_DEFAULT: GLenum = 0x8218;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+/// Typed: `FramebufferStatus::INCOMPLETE_ATTACHMENT`.
 pub const GL_FRAMEBUFFER_INCOMPLETE_ATTACHMENT: GLenum = 0x8CD6;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+/// Typed: `FramebufferStatus::INCOMPLETE_DRAW_BUFFER`.
 pub const GL_FRAMEBUFFER_INCOMPLETE_DRAW_BUFFER: GLenum = 0x8CDB;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+/// Typed: `FramebufferStatus::INCOMPLETE_MISSING_ATTACHMENT`.
 pub const GL_FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT: GLenum = 0x8CD7;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+/// Typed: `FramebufferStatus::INCOMPLETE_MULTISAMPLE`.
 pub const GL_FRAMEBUFFER_INCOMPLETE_MULTISAMPLE: GLenum = 0x8D56;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+/// Typed: `FramebufferStatus::INCOMPLETE_READ_BUFFER`.
 pub const GL_FRAMEBUFFER_INCOMPLETE_READ_BUFFER: GLenum = 0x8CDC;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_sRGB`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::FRAMEBUFFER_SRGB`.
 pub const GL_FRAMEBUFFER_SRGB: GLenum = 0x8DB9;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+/// Typed: `FramebufferStatus::UNDEFINED`.
 pub const GL_FRAMEBUFFER_UNDEFINED: GLenum = 0x8219;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+/// Typed: `FramebufferStatus::UNSUPPORTED`.
 pub const GL_FRAMEBUFFER_UNSUPPORTED: GLenum = 0x8CDD;
 
 /// From OpenGL 3.0.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelFormat::GREEN_INTEGER`.
 pub const GL_GREEN_INTEGER: GLenum = 0x8D95;
 
 /// From OpenGL 3.0 and `GL_ARB_half_float_vertex`.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
 /// Accepted in `type` of `glVertexAttribFormat` and `glVertexArrayAttribFormat`.
+/// Typed: `PixelType::HALF_FLOAT`.
 pub const GL_HALF_FLOAT: GLenum = 0x140B;
 
 /// From OpenGL 3.0.
 /// Accepted in `bufferMode` of `glTransformFeedbackVaryings`.
+/// Typed: `TransformFeedbackBufferMode::INTERLEAVED_ATTRIBS`.
 pub const GL_INTERLEAVED_ATTRIBS: GLenum = 0x8C8C;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::INT_SAMPLER_1D`.
 pub const GL_INT_SAMPLER_1D: GLenum = 0x8DC9;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::INT_SAMPLER_1D_ARRAY`.
 pub const GL_INT_SAMPLER_1D_ARRAY: GLenum = 0x8DCE;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::INT_SAMPLER_2D`.
 pub const GL_INT_SAMPLER_2D: GLenum = 0x8DCA;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::INT_SAMPLER_2D_ARRAY`.
 pub const GL_INT_SAMPLER_2D_ARRAY: GLenum = 0x8DCF;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::INT_SAMPLER_3D`.
 pub const GL_INT_SAMPLER_3D: GLenum = 0x8DCB;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::INT_SAMPLER_CUBE`.
 pub const GL_INT_SAMPLER_CUBE: GLenum = 0x8DCC;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+/// Typed: `ErrorCode::INVALID_FRAMEBUFFER_OPERATION`.
 pub const GL_INVALID_FRAMEBUFFER_OPERATION: GLenum = 0x506;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAJOR_VERSION`.
 pub const GL_MAJOR_VERSION: GLenum = 0x821B;
 
 /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
+/// Typed: `MapBufferAccessMask::FLUSH_EXPLICIT_BIT`.
 pub const GL_MAP_FLUSH_EXPLICIT_BIT: GLbitfield = 0x10;
 
 /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
+/// Typed: `MapBufferAccessMask::INVALIDATE_BUFFER_BIT`.
 pub const GL_MAP_INVALIDATE_BUFFER_BIT: GLbitfield = 8;
 
 /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
+/// Typed: `MapBufferAccessMask::INVALIDATE_RANGE_BIT`.
 pub const GL_MAP_INVALIDATE_RANGE_BIT: GLbitfield = 4;
 
 /// From OpenGL 3.0, `GL_ARB_buffer_storage` and `GL_ARB_map_buffer_range`.
 /// Accepted in `flags` of `glBufferStorage` and `glNamedBufferStorage`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
+/// Typed: `BufferStorageMask::MAP_READ_BIT`.
 pub const GL_MAP_READ_BIT: GLbitfield = 1;
 
 /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
+/// Typed: `MapBufferAccessMask::UNSYNCHRONIZED_BIT`.
 pub const GL_MAP_UNSYNCHRONIZED_BIT: GLbitfield = 0x20;
 
 /// From OpenGL 3.0, `GL_ARB_buffer_storage` and `GL_ARB_map_buffer_range`.
 /// Accepted in `flags` of `glBufferStorage` and `glNamedBufferStorage`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
+/// Typed: `BufferStorageMask::MAP_WRITE_BIT`.
 pub const GL_MAP_WRITE_BIT: GLbitfield = 2;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_ARRAY_TEXTURE_LAYERS`.
 pub const GL_MAX_ARRAY_TEXTURE_LAYERS: GLenum = 0x88FF;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_CLIP_DISTANCES`.
 pub const GL_MAX_CLIP_DISTANCES: GLenum = 0xD32;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COLOR_ATTACHMENTS`.
 pub const GL_MAX_COLOR_ATTACHMENTS: GLenum = 0x8CDF;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_PROGRAM_TEXEL_OFFSET`.
 pub const GL_MAX_PROGRAM_TEXEL_OFFSET: GLenum = 0x8905;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_RENDERBUFFER_SIZE`.
 pub const GL_MAX_RENDERBUFFER_SIZE: GLenum = 0x84E8;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
@@ -528,372 +639,454 @@ pub const GL_MAX_TRANSFORM_FEEDBACK_SEPARATE_COMPONENTS: GLenum = 0x8C80;
 
 /// From OpenGL 3.0 and `GL_ARB_geometry_shader4`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VARYING_COMPONENTS`.
 pub const GL_MAX_VARYING_COMPONENTS: GLenum = 0x8B4B;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MINOR_VERSION`.
 pub const GL_MINOR_VERSION: GLenum = 0x821C;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MIN_PROGRAM_TEXEL_OFFSET`.
 pub const GL_MIN_PROGRAM_TEXEL_OFFSET: GLenum = 0x8904;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::NUM_EXTENSIONS`.
 pub const GL_NUM_EXTENSIONS: GLenum = 0x821D;
 
 /// From OpenGL 3.0.
 /// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::PRIMITIVES_GENERATED`.
 pub const GL_PRIMITIVES_GENERATED: GLenum = 0x8C87;
 
 /// From OpenGL 3.0.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::PROXY_TEXTURE_1D_ARRAY`.
 pub const GL_PROXY_TEXTURE_1D_ARRAY: GLenum = 0x8C19;
 
 /// From OpenGL 3.0.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::PROXY_TEXTURE_2D_ARRAY`.
 pub const GL_PROXY_TEXTURE_2D_ARRAY: GLenum = 0x8C1B;
 
 /// From OpenGL 3.0.
 /// Accepted in `mode` of `glBeginConditionalRender`.
+/// Typed: `ConditionalRenderMode::QUERY_BY_REGION_NO_WAIT`.
 pub const GL_QUERY_BY_REGION_NO_WAIT: GLenum = 0x8E16;
 
 /// From OpenGL 3.0.
 /// Accepted in `mode` of `glBeginConditionalRender`.
+/// Typed: `ConditionalRenderMode::QUERY_BY_REGION_WAIT`.
 pub const GL_QUERY_BY_REGION_WAIT: GLenum = 0x8E15;
 
 /// From OpenGL 3.0.
 /// Accepted in `mode` of `glBeginConditionalRender`.
+/// Typed: `ConditionalRenderMode::QUERY_NO_WAIT`.
 pub const GL_QUERY_NO_WAIT: GLenum = 0x8E14;
 
 /// From OpenGL 3.0.
 /// Accepted in `mode` of `glBeginConditionalRender`.
+/// Typed: `ConditionalRenderMode::QUERY_WAIT`.
 pub const GL_QUERY_WAIT: GLenum = 0x8E13;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R11F_G11F_B10F`.
 pub const GL_R11F_G11F_B10F: GLenum = 0x8C3A;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R16`.
 pub const GL_R16: GLenum = 0x822A;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R16F`.
 pub const GL_R16F: GLenum = 0x822D;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R16I`.
 pub const GL_R16I: GLenum = 0x8233;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R16UI`.
 pub const GL_R16UI: GLenum = 0x8234;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R32F`.
 pub const GL_R32F: GLenum = 0x822E;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R32I`.
 pub const GL_R32I: GLenum = 0x8235;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R32UI`.
 pub const GL_R32UI: GLenum = 0x8236;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R8`.
 pub const GL_R8: GLenum = 0x8229;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R8I`.
 pub const GL_R8I: GLenum = 0x8231;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R8UI`.
 pub const GL_R8UI: GLenum = 0x8232;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::RASTERIZER_DISCARD`.
 pub const GL_RASTERIZER_DISCARD: GLenum = 0x8C89;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `target` of `glBindFramebuffer`, `glCheckFramebufferStatus` and `glFramebufferRenderbuffer`, among others.
+/// Typed: `FramebufferTarget::READ_FRAMEBUFFER`.
 pub const GL_READ_FRAMEBUFFER: GLenum = 0x8CA8;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::READ_FRAMEBUFFER_BINDING`.
 pub const GL_READ_FRAMEBUFFER_BINDING: GLenum = 0x8CAA;
 
 /// From OpenGL 3.0.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelFormat::RED_INTEGER`.
 pub const GL_RED_INTEGER: GLenum = 0x8D94;
 
 /// From OpenGL 3.0, `GL_ARB_framebuffer_object` and `GL_ARB_internalformat_query2`.
 /// Accepted in `srcTarget` of `glCopyImageSubData`; in `dstTarget` of `glCopyImageSubData`.
 /// Accepted in `identifier` of `glGetObjectLabel` and `glObjectLabel`.
 /// Accepted in `target` of `glBindRenderbuffer` and `glGetRenderbufferParameteriv`; in `renderbuffertarget` of `glFramebufferRenderbuffer`, among others.
+/// Typed: `CopyImageSubDataTarget::RENDERBUFFER`.
 pub const GL_RENDERBUFFER: GLenum = 0x8D41;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
+/// Typed: `RenderbufferParameterName::ALPHA_SIZE`.
 pub const GL_RENDERBUFFER_ALPHA_SIZE: GLenum = 0x8D53;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::RENDERBUFFER_BINDING`.
 pub const GL_RENDERBUFFER_BINDING: GLenum = 0x8CA7;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
+/// Typed: `RenderbufferParameterName::BLUE_SIZE`.
 pub const GL_RENDERBUFFER_BLUE_SIZE: GLenum = 0x8D52;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
+/// Typed: `RenderbufferParameterName::DEPTH_SIZE`.
 pub const GL_RENDERBUFFER_DEPTH_SIZE: GLenum = 0x8D54;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
+/// Typed: `RenderbufferParameterName::GREEN_SIZE`.
 pub const GL_RENDERBUFFER_GREEN_SIZE: GLenum = 0x8D51;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
+/// Typed: `RenderbufferParameterName::HEIGHT`.
 pub const GL_RENDERBUFFER_HEIGHT: GLenum = 0x8D43;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
+/// Typed: `RenderbufferParameterName::INTERNAL_FORMAT`.
 pub const GL_RENDERBUFFER_INTERNAL_FORMAT: GLenum = 0x8D44;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
+/// Typed: `RenderbufferParameterName::RED_SIZE`.
 pub const GL_RENDERBUFFER_RED_SIZE: GLenum = 0x8D50;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
+/// Typed: `RenderbufferParameterName::SAMPLES`.
 pub const GL_RENDERBUFFER_SAMPLES: GLenum = 0x8CAB;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
+/// Typed: `RenderbufferParameterName::STENCIL_SIZE`.
 pub const GL_RENDERBUFFER_STENCIL_SIZE: GLenum = 0x8D55;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
+/// Typed: `RenderbufferParameterName::WIDTH`.
 pub const GL_RENDERBUFFER_WIDTH: GLenum = 0x8D42;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `InternalFormat::RG`.
 pub const GL_RG: GLenum = 0x8227;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RG16`.
 pub const GL_RG16: GLenum = 0x822C;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RG16F`.
 pub const GL_RG16F: GLenum = 0x822F;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RG16I`.
 pub const GL_RG16I: GLenum = 0x8239;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RG16UI`.
 pub const GL_RG16UI: GLenum = 0x823A;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RG32F`.
 pub const GL_RG32F: GLenum = 0x8230;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RG32I`.
 pub const GL_RG32I: GLenum = 0x823B;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RG32UI`.
 pub const GL_RG32UI: GLenum = 0x823C;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RG8`.
 pub const GL_RG8: GLenum = 0x822B;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RG8I`.
 pub const GL_RG8I: GLenum = 0x8237;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RG8UI`.
 pub const GL_RG8UI: GLenum = 0x8238;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB16F`.
 pub const GL_RGB16F: GLenum = 0x881B;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB16I`.
 pub const GL_RGB16I: GLenum = 0x8D89;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB16UI`.
 pub const GL_RGB16UI: GLenum = 0x8D77;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_buffer_object_rgb32`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB32F`.
 pub const GL_RGB32F: GLenum = 0x8815;
 
 /// From OpenGL 3.0, `GL_ARB_texture_buffer_object_rgb32` and `GL_ARB_vertex_attrib_64bit`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB32I`.
 pub const GL_RGB32I: GLenum = 0x8D83;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_buffer_object_rgb32`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB32UI`.
 pub const GL_RGB32UI: GLenum = 0x8D71;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB8I`.
 pub const GL_RGB8I: GLenum = 0x8D8F;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB8UI`.
 pub const GL_RGB8UI: GLenum = 0x8D7D;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB9_E5`.
 pub const GL_RGB9_E5: GLenum = 0x8C3D;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA16F`.
 pub const GL_RGBA16F: GLenum = 0x881A;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA16I`.
 pub const GL_RGBA16I: GLenum = 0x8D88;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA16UI`.
 pub const GL_RGBA16UI: GLenum = 0x8D76;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA32F`.
 pub const GL_RGBA32F: GLenum = 0x8814;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA32I`.
 pub const GL_RGBA32I: GLenum = 0x8D82;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA32UI`.
 pub const GL_RGBA32UI: GLenum = 0x8D70;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA8I`.
 pub const GL_RGBA8I: GLenum = 0x8D8E;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA8UI`.
 pub const GL_RGBA8UI: GLenum = 0x8D7C;
 
 /// From OpenGL 3.0.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelFormat::RGBA_INTEGER`.
 pub const GL_RGBA_INTEGER: GLenum = 0x8D99;
 
 /// From OpenGL 3.0.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelFormat::RGB_INTEGER`.
 pub const GL_RGB_INTEGER: GLenum = 0x8D98;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelFormat::RG_INTEGER`.
 pub const GL_RG_INTEGER: GLenum = 0x8228;
 
 /// From OpenGL 3.0.
+/// Typed: `UniformType::SAMPLER_1D_ARRAY`.
 pub const GL_SAMPLER_1D_ARRAY: GLenum = 0x8DC0;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::SAMPLER_1D_ARRAY_SHADOW`.
 pub const GL_SAMPLER_1D_ARRAY_SHADOW: GLenum = 0x8DC3;
 
 /// From OpenGL 3.0.
+/// Typed: `UniformType::SAMPLER_2D_ARRAY`.
 pub const GL_SAMPLER_2D_ARRAY: GLenum = 0x8DC1;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::SAMPLER_2D_ARRAY_SHADOW`.
 pub const GL_SAMPLER_2D_ARRAY_SHADOW: GLenum = 0x8DC4;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::SAMPLER_CUBE_SHADOW`.
 pub const GL_SAMPLER_CUBE_SHADOW: GLenum = 0x8DC5;
 
 /// From OpenGL 3.0.
 /// Accepted in `bufferMode` of `glTransformFeedbackVaryings`.
+/// Typed: `TransformFeedbackBufferMode::SEPARATE_ATTRIBS`.
 pub const GL_SEPARATE_ATTRIBS: GLenum = 0x8C8D;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Typed: `FramebufferAttachment::STENCIL_ATTACHMENT`.
 pub const GL_STENCIL_ATTACHMENT: GLenum = 0x8D20;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::STENCIL_INDEX1`.
 pub const GL_STENCIL_INDEX1: GLenum = 0x8D46;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::STENCIL_INDEX16`.
 pub const GL_STENCIL_INDEX16: GLenum = 0x8D49;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::STENCIL_INDEX4`.
 pub const GL_STENCIL_INDEX4: GLenum = 0x8D47;
 
 /// From OpenGL 3.0, `GL_ARB_framebuffer_object` and `GL_ARB_texture_stencil8`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::STENCIL_INDEX8`.
 pub const GL_STENCIL_INDEX8: GLenum = 0x8D48;
 
 /// From OpenGL 3.0 and `GL_ARB_internalformat_query2`.
 /// Accepted in `srcTarget` of `glCopyImageSubData`; in `dstTarget` of `glCopyImageSubData`.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `CopyImageSubDataTarget::TEXTURE_1D_ARRAY`.
 pub const GL_TEXTURE_1D_ARRAY: GLenum = 0x8C18;
 
 /// From OpenGL 3.0 and `GL_ARB_internalformat_query2`.
 /// Accepted in `srcTarget` of `glCopyImageSubData`; in `dstTarget` of `glCopyImageSubData`.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `CopyImageSubDataTarget::TEXTURE_2D_ARRAY`.
 pub const GL_TEXTURE_2D_ARRAY: GLenum = 0x8C1A;
 
 /// From OpenGL 3.0.
@@ -901,10 +1094,12 @@ pub const GL_TEXTURE_ALPHA_TYPE: GLenum = 0x8C13;
 
 /// From OpenGL 3.0 and `GL_ARB_direct_state_access`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::TEXTURE_BINDING_1D_ARRAY`.
 pub const GL_TEXTURE_BINDING_1D_ARRAY: GLenum = 0x8C1C;
 
 /// From OpenGL 3.0 and `GL_ARB_direct_state_access`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::TEXTURE_BINDING_2D_ARRAY`.
 pub const GL_TEXTURE_BINDING_2D_ARRAY: GLenum = 0x8C1D;
 
 /// From OpenGL 3.0.
@@ -929,78 +1124,98 @@ pub const GL_TEXTURE_STENCIL_SIZE: GLenum = 0x88F1;
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::TRANSFORM_FEEDBACK_BUFFER`.
 pub const GL_TRANSFORM_FEEDBACK_BUFFER: GLenum = 0x8C8E;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
+/// Typed: `GetPName::TRANSFORM_FEEDBACK_BUFFER_BINDING`.
 pub const GL_TRANSFORM_FEEDBACK_BUFFER_BINDING: GLenum = 0x8C8F;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::TRANSFORM_FEEDBACK_BUFFER_MODE`.
 pub const GL_TRANSFORM_FEEDBACK_BUFFER_MODE: GLenum = 0x8C7F;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
+/// Typed: `GetPName::TRANSFORM_FEEDBACK_BUFFER_SIZE`.
 pub const GL_TRANSFORM_FEEDBACK_BUFFER_SIZE: GLenum = 0x8C85;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
+/// Typed: `GetPName::TRANSFORM_FEEDBACK_BUFFER_START`.
 pub const GL_TRANSFORM_FEEDBACK_BUFFER_START: GLenum = 0x8C84;
 
 /// From OpenGL 3.0.
 /// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN`.
 pub const GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN: GLenum = 0x8C88;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::TRANSFORM_FEEDBACK_VARYINGS`.
 pub const GL_TRANSFORM_FEEDBACK_VARYINGS: GLenum = 0x8C83;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::TRANSFORM_FEEDBACK_VARYING_MAX_LENGTH`.
 pub const GL_TRANSFORM_FEEDBACK_VARYING_MAX_LENGTH: GLenum = 0x8C76;
 
 /// From OpenGL 3.0 and `GL_ARB_vertex_type_10f_11f_11f_rev`.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
 /// Accepted in `type` of `glVertexAttribFormat` and `glVertexArrayAttribFormat`.
+/// Typed: `PixelType::UNSIGNED_INT_10F_11F_11F_REV`.
 pub const GL_UNSIGNED_INT_10F_11F_11F_REV: GLenum = 0x8C3B;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::UNSIGNED_INT_24_8`.
 pub const GL_UNSIGNED_INT_24_8: GLenum = 0x84FA;
 
 /// From OpenGL 3.0.
 /// Accepted in `type` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Typed: `PixelType::UNSIGNED_INT_5_9_9_9_REV`.
 pub const GL_UNSIGNED_INT_5_9_9_9_REV: GLenum = 0x8C3E;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::UNSIGNED_INT_SAMPLER_1D`.
 pub const GL_UNSIGNED_INT_SAMPLER_1D: GLenum = 0x8DD1;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::UNSIGNED_INT_SAMPLER_1D_ARRAY`.
 pub const GL_UNSIGNED_INT_SAMPLER_1D_ARRAY: GLenum = 0x8DD6;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::UNSIGNED_INT_SAMPLER_2D`.
 pub const GL_UNSIGNED_INT_SAMPLER_2D: GLenum = 0x8DD2;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::UNSIGNED_INT_SAMPLER_2D_ARRAY`.
 pub const GL_UNSIGNED_INT_SAMPLER_2D_ARRAY: GLenum = 0x8DD7;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::UNSIGNED_INT_SAMPLER_3D`.
 pub const GL_UNSIGNED_INT_SAMPLER_3D: GLenum = 0x8DD3;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::UNSIGNED_INT_SAMPLER_CUBE`.
 pub const GL_UNSIGNED_INT_SAMPLER_CUBE: GLenum = 0x8DD4;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::UNSIGNED_INT_VEC2`.
 pub const GL_UNSIGNED_INT_VEC2: GLenum = 0x8DC6;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::UNSIGNED_INT_VEC3`.
 pub const GL_UNSIGNED_INT_VEC3: GLenum = 0x8DC7;
 
 /// From OpenGL 3.0.
+/// Typed: `AttributeType::UNSIGNED_INT_VEC4`.
 pub const GL_UNSIGNED_INT_VEC4: GLenum = 0x8DC8;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
@@ -1008,10 +1223,12 @@ pub const GL_UNSIGNED_NORMALIZED: GLenum = 0x8C17;
 
 /// From OpenGL 3.0 and `GL_ARB_vertex_array_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::VERTEX_ARRAY_BINDING`.
 pub const GL_VERTEX_ARRAY_BINDING: GLenum = 0x85B5;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Typed: `VertexArrayPName::ATTRIB_ARRAY_INTEGER`.
 pub const GL_VERTEX_ATTRIB_ARRAY_INTEGER: GLenum = 0x88FD;

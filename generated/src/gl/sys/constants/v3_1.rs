@@ -4,28 +4,34 @@ use super::super::types::*;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::ACTIVE_UNIFORM_BLOCKS`.
 pub const GL_ACTIVE_UNIFORM_BLOCKS: GLenum = 0x8A36;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::ACTIVE_UNIFORM_BLOCK_MAX_NAME_LENGTH`.
 pub const GL_ACTIVE_UNIFORM_BLOCK_MAX_NAME_LENGTH: GLenum = 0x8A35;
 
 /// From OpenGL 3.1 and `GL_ARB_copy_buffer`.
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::COPY_READ_BUFFER`.
 pub const GL_COPY_READ_BUFFER: GLenum = 0x8F36;
 
 /// From OpenGL 3.1 and `GL_ARB_copy_buffer`.
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::COPY_WRITE_BUFFER`.
 pub const GL_COPY_WRITE_BUFFER: GLenum = 0x8F37;
 
 /// From OpenGL 3.1.
+/// Typed: `AttributeType::INT_SAMPLER_2D_RECT`.
 pub const GL_INT_SAMPLER_2D_RECT: GLenum = 0x8DCD;
 
 /// From OpenGL 3.1.
+/// Typed: `AttributeType::INT_SAMPLER_BUFFER`.
 pub const GL_INT_SAMPLER_BUFFER: GLenum = 0x8DD0;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
@@ -33,107 +39,132 @@ pub const GL_INVALID_INDEX: GLenum = 0xFFFFFFFF;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_FRAGMENT_UNIFORM_COMPONENTS`.
 pub const GL_MAX_COMBINED_FRAGMENT_UNIFORM_COMPONENTS: GLenum = 0x8A33;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_GEOMETRY_UNIFORM_COMPONENTS`.
 pub const GL_MAX_COMBINED_GEOMETRY_UNIFORM_COMPONENTS: GLenum = 0x8A32;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_UNIFORM_BLOCKS`.
 pub const GL_MAX_COMBINED_UNIFORM_BLOCKS: GLenum = 0x8A2E;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_VERTEX_UNIFORM_COMPONENTS`.
 pub const GL_MAX_COMBINED_VERTEX_UNIFORM_COMPONENTS: GLenum = 0x8A31;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_FRAGMENT_UNIFORM_BLOCKS`.
 pub const GL_MAX_FRAGMENT_UNIFORM_BLOCKS: GLenum = 0x8A2D;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_GEOMETRY_UNIFORM_BLOCKS`.
 pub const GL_MAX_GEOMETRY_UNIFORM_BLOCKS: GLenum = 0x8A2C;
 
 /// From OpenGL 3.1.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_RECTANGLE_TEXTURE_SIZE`.
 pub const GL_MAX_RECTANGLE_TEXTURE_SIZE: GLenum = 0x84F8;
 
 /// From OpenGL 3.1.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TEXTURE_BUFFER_SIZE`.
 pub const GL_MAX_TEXTURE_BUFFER_SIZE: GLenum = 0x8C2B;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_UNIFORM_BLOCK_SIZE`.
 pub const GL_MAX_UNIFORM_BLOCK_SIZE: GLenum = 0x8A30;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_UNIFORM_BUFFER_BINDINGS`.
 pub const GL_MAX_UNIFORM_BUFFER_BINDINGS: GLenum = 0x8A2F;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_UNIFORM_BLOCKS`.
 pub const GL_MAX_VERTEX_UNIFORM_BLOCKS: GLenum = 0x8A2B;
 
 /// From OpenGL 3.1.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::PRIMITIVE_RESTART`.
 pub const GL_PRIMITIVE_RESTART: GLenum = 0x8F9D;
 
 /// From OpenGL 3.1.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::PRIMITIVE_RESTART_INDEX`.
 pub const GL_PRIMITIVE_RESTART_INDEX: GLenum = 0x8F9E;
 
 /// From OpenGL 3.1.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::PROXY_TEXTURE_RECTANGLE`.
 pub const GL_PROXY_TEXTURE_RECTANGLE: GLenum = 0x84F7;
 
 /// From OpenGL 3.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R16_SNORM`.
 pub const GL_R16_SNORM: GLenum = 0x8F98;
 
 /// From OpenGL 3.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::R8_SNORM`.
 pub const GL_R8_SNORM: GLenum = 0x8F94;
 
 /// From OpenGL 3.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RG16_SNORM`.
 pub const GL_RG16_SNORM: GLenum = 0x8F99;
 
 /// From OpenGL 3.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RG8_SNORM`.
 pub const GL_RG8_SNORM: GLenum = 0x8F95;
 
 /// From OpenGL 3.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB16_SNORM`.
 pub const GL_RGB16_SNORM: GLenum = 0x8F9A;
 
 /// From OpenGL 3.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB8_SNORM`.
 pub const GL_RGB8_SNORM: GLenum = 0x8F96;
 
 /// From OpenGL 3.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA16_SNORM`.
 pub const GL_RGBA16_SNORM: GLenum = 0x8F9B;
 
 /// From OpenGL 3.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGBA8_SNORM`.
 pub const GL_RGBA8_SNORM: GLenum = 0x8F97;
 
 /// From OpenGL 3.1.
+/// Typed: `AttributeType::SAMPLER_2D_RECT`.
 pub const GL_SAMPLER_2D_RECT: GLenum = 0x8B63;
 
 /// From OpenGL 3.1.
+/// Typed: `AttributeType::SAMPLER_2D_RECT_SHADOW`.
 pub const GL_SAMPLER_2D_RECT_SHADOW: GLenum = 0x8B64;
 
 /// From OpenGL 3.1.
+/// Typed: `AttributeType::SAMPLER_BUFFER`.
 pub const GL_SAMPLER_BUFFER: GLenum = 0x8DC2;
 
 /// From OpenGL 3.1.
@@ -141,16 +172,19 @@ pub const GL_SIGNED_NORMALIZED: GLenum = 0x8F9C;
 
 /// From OpenGL 3.1 and `GL_ARB_direct_state_access`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::TEXTURE_BINDING_BUFFER`.
 pub const GL_TEXTURE_BINDING_BUFFER: GLenum = 0x8C2C;
 
 /// From OpenGL 3.1 and `GL_ARB_direct_state_access`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::TEXTURE_BINDING_RECTANGLE`.
 pub const GL_TEXTURE_BINDING_RECTANGLE: GLenum = 0x84F6;
 
 /// From OpenGL 3.1 and `GL_ARB_internalformat_query2`.
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::TEXTURE_BUFFER`.
 pub const GL_TEXTURE_BUFFER: GLenum = 0x8C2A;
 
 /// From OpenGL 3.1.
@@ -160,98 +194,122 @@ pub const GL_TEXTURE_BUFFER_DATA_STORE_BINDING: GLenum = 0x8C2D;
 /// Accepted in `srcTarget` of `glCopyImageSubData`; in `dstTarget` of `glCopyImageSubData`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `CopyImageSubDataTarget::TEXTURE_RECTANGLE`.
 pub const GL_TEXTURE_RECTANGLE: GLenum = 0x84F5;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
+/// Typed: `UniformPName::ARRAY_STRIDE`.
 pub const GL_UNIFORM_ARRAY_STRIDE: GLenum = 0x8A3C;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Typed: `UniformBlockPName::ACTIVE_UNIFORMS`.
 pub const GL_UNIFORM_BLOCK_ACTIVE_UNIFORMS: GLenum = 0x8A42;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Typed: `UniformBlockPName::ACTIVE_UNIFORM_INDICES`.
 pub const GL_UNIFORM_BLOCK_ACTIVE_UNIFORM_INDICES: GLenum = 0x8A43;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Typed: `UniformBlockPName::BINDING`.
 pub const GL_UNIFORM_BLOCK_BINDING: GLenum = 0x8A3F;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Typed: `UniformBlockPName::DATA_SIZE`.
 pub const GL_UNIFORM_BLOCK_DATA_SIZE: GLenum = 0x8A40;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
+/// Typed: `UniformPName::BLOCK_INDEX`.
 pub const GL_UNIFORM_BLOCK_INDEX: GLenum = 0x8A3A;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Typed: `UniformBlockPName::LENGTH`.
 pub const GL_UNIFORM_BLOCK_NAME_LENGTH: GLenum = 0x8A41;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Typed: `UniformBlockPName::REFERENCED_BY_FRAGMENT_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_FRAGMENT_SHADER: GLenum = 0x8A46;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Typed: `UniformBlockPName::REFERENCED_BY_GEOMETRY_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_GEOMETRY_SHADER: GLenum = 0x8A45;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Typed: `UniformBlockPName::REFERENCED_BY_VERTEX_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_VERTEX_SHADER: GLenum = 0x8A44;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::UNIFORM_BUFFER`.
 pub const GL_UNIFORM_BUFFER: GLenum = 0x8A11;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::UNIFORM_BUFFER_BINDING`.
 pub const GL_UNIFORM_BUFFER_BINDING: GLenum = 0x8A28;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::UNIFORM_BUFFER_OFFSET_ALIGNMENT`.
 pub const GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT: GLenum = 0x8A34;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::UNIFORM_BUFFER_SIZE`.
 pub const GL_UNIFORM_BUFFER_SIZE: GLenum = 0x8A2A;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::UNIFORM_BUFFER_START`.
 pub const GL_UNIFORM_BUFFER_START: GLenum = 0x8A29;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
+/// Typed: `UniformPName::IS_ROW_MAJOR`.
 pub const GL_UNIFORM_IS_ROW_MAJOR: GLenum = 0x8A3E;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
+/// Typed: `UniformPName::MATRIX_STRIDE`.
 pub const GL_UNIFORM_MATRIX_STRIDE: GLenum = 0x8A3D;
 
 /// From OpenGL 3.1, `GL_ARB_shader_subroutine` and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveSubroutineUniformiv`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
+/// Typed: `SubroutineParameterName::UNIFORM_NAME_LENGTH`.
 pub const GL_UNIFORM_NAME_LENGTH: GLenum = 0x8A39;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
+/// Typed: `UniformPName::OFFSET`.
 pub const GL_UNIFORM_OFFSET: GLenum = 0x8A3B;
 
 /// From OpenGL 3.1, `GL_ARB_shader_subroutine` and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveSubroutineUniformiv`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
+/// Typed: `SubroutineParameterName::UNIFORM_SIZE`.
 pub const GL_UNIFORM_SIZE: GLenum = 0x8A38;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
+/// Typed: `UniformPName::TYPE`.
 pub const GL_UNIFORM_TYPE: GLenum = 0x8A37;
 
 /// From OpenGL 3.1.
+/// Typed: `AttributeType::UNSIGNED_INT_SAMPLER_2D_RECT`.
 pub const GL_UNSIGNED_INT_SAMPLER_2D_RECT: GLenum = 0x8DD5;
 
 /// From OpenGL 3.1.
+/// Typed: `AttributeType::UNSIGNED_INT_SAMPLER_BUFFER`.
 pub const GL_UNSIGNED_INT_SAMPLER_BUFFER: GLenum = 0x8DD8;

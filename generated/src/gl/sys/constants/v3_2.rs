@@ -3,89 +3,112 @@
 use super::super::types::*;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
+/// Typed: `SyncStatus::ALREADY_SIGNALED`.
 pub const GL_ALREADY_SIGNALED: GLenum = 0x911A;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
+/// Typed: `SyncStatus::CONDITION_SATISFIED`.
 pub const GL_CONDITION_SATISFIED: GLenum = 0x911C;
 
 /// From OpenGL 3.2.
+/// Typed: `ContextProfileMask::COMPATIBILITY_PROFILE_BIT`.
 pub const GL_CONTEXT_COMPATIBILITY_PROFILE_BIT: GLbitfield = 2;
 
 /// From OpenGL 3.2.
+/// Typed: `ContextProfileMask::CORE_PROFILE_BIT`.
 pub const GL_CONTEXT_CORE_PROFILE_BIT: GLbitfield = 1;
 
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::CONTEXT_PROFILE_MASK`.
 pub const GL_CONTEXT_PROFILE_MASK: GLenum = 0x9126;
 
 /// From OpenGL 3.2 and `GL_ARB_depth_clamp`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::DEPTH_CLAMP`.
 pub const GL_DEPTH_CLAMP: GLenum = 0x864F;
 
 /// From OpenGL 3.2, `GL_ARB_provoking_vertex` and `GL_ARB_viewport_array`.
 /// Accepted in `mode` of `glProvokingVertex`.
+/// Typed: `VertexProvokingMode::FIRST_VERTEX_CONVENTION`.
 pub const GL_FIRST_VERTEX_CONVENTION: GLenum = 0x8E4D;
 
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Typed: `FramebufferAttachmentParameterName::LAYERED`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_LAYERED: GLenum = 0x8DA7;
 
 /// From OpenGL 3.2.
+/// Typed: `FramebufferStatus::INCOMPLETE_LAYER_TARGETS`.
 pub const GL_FRAMEBUFFER_INCOMPLETE_LAYER_TARGETS: GLenum = 0x8DA8;
 
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::GEOMETRY_INPUT_TYPE`.
 pub const GL_GEOMETRY_INPUT_TYPE: GLenum = 0x8917;
 
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::GEOMETRY_OUTPUT_TYPE`.
 pub const GL_GEOMETRY_OUTPUT_TYPE: GLenum = 0x8918;
 
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetProgramPipelineiv`.
 /// Accepted in `type` of `glCreateShader`; in `shadertype` of `glGetActiveSubroutineName` and `glGetActiveSubroutineUniformName`, among others.
+/// Typed: `PipelineParameterName::GEOMETRY_SHADER`.
 pub const GL_GEOMETRY_SHADER: GLenum = 0x8DD9;
 
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::GEOMETRY_VERTICES_OUT`.
 pub const GL_GEOMETRY_VERTICES_OUT: GLenum = 0x8916;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+/// Typed: `AttributeType::INT_SAMPLER_2D_MULTISAMPLE`.
 pub const GL_INT_SAMPLER_2D_MULTISAMPLE: GLenum = 0x9109;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+/// Typed: `AttributeType::INT_SAMPLER_2D_MULTISAMPLE_ARRAY`.
 pub const GL_INT_SAMPLER_2D_MULTISAMPLE_ARRAY: GLenum = 0x910C;
 
 /// From OpenGL 3.2, `GL_ARB_provoking_vertex` and `GL_ARB_viewport_array`.
 /// Accepted in `mode` of `glProvokingVertex`.
+/// Typed: `VertexProvokingMode::LAST_VERTEX_CONVENTION`.
 pub const GL_LAST_VERTEX_CONVENTION: GLenum = 0x8E4E;
 
 /// From OpenGL 3.2.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
+/// Typed: `PrimitiveType::LINES_ADJACENCY`.
 pub const GL_LINES_ADJACENCY: GLenum = 0xA;
 
 /// From OpenGL 3.2.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
+/// Typed: `PrimitiveType::LINE_STRIP_ADJACENCY`.
 pub const GL_LINE_STRIP_ADJACENCY: GLenum = 0xB;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COLOR_TEXTURE_SAMPLES`.
 pub const GL_MAX_COLOR_TEXTURE_SAMPLES: GLenum = 0x910E;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_DEPTH_TEXTURE_SAMPLES`.
 pub const GL_MAX_DEPTH_TEXTURE_SAMPLES: GLenum = 0x910F;
 
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_FRAGMENT_INPUT_COMPONENTS`.
 pub const GL_MAX_FRAGMENT_INPUT_COMPONENTS: GLenum = 0x9125;
 
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_GEOMETRY_INPUT_COMPONENTS`.
 pub const GL_MAX_GEOMETRY_INPUT_COMPONENTS: GLenum = 0x9123;
 
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_GEOMETRY_OUTPUT_COMPONENTS`.
 pub const GL_MAX_GEOMETRY_OUTPUT_COMPONENTS: GLenum = 0x9124;
 
 /// From OpenGL 3.2.
@@ -93,6 +116,7 @@ pub const GL_MAX_GEOMETRY_OUTPUT_VERTICES: GLenum = 0x8DE0;
 
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_GEOMETRY_TEXTURE_IMAGE_UNITS`.
 pub const GL_MAX_GEOMETRY_TEXTURE_IMAGE_UNITS: GLenum = 0x8C29;
 
 /// From OpenGL 3.2.
@@ -100,56 +124,69 @@ pub const GL_MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS: GLenum = 0x8DE1;
 
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_GEOMETRY_UNIFORM_COMPONENTS`.
 pub const GL_MAX_GEOMETRY_UNIFORM_COMPONENTS: GLenum = 0x8DDF;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_INTEGER_SAMPLES`.
 pub const GL_MAX_INTEGER_SAMPLES: GLenum = 0x9110;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_SAMPLE_MASK_WORDS`.
 pub const GL_MAX_SAMPLE_MASK_WORDS: GLenum = 0x8E59;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_SERVER_WAIT_TIMEOUT`.
 pub const GL_MAX_SERVER_WAIT_TIMEOUT: GLenum = 0x9111;
 
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_OUTPUT_COMPONENTS`.
 pub const GL_MAX_VERTEX_OUTPUT_COMPONENTS: GLenum = 0x9122;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `pname` of `glGetSynciv`.
+/// Typed: `SyncParameterName::OBJECT_TYPE`.
 pub const GL_OBJECT_TYPE: GLenum = 0x9112;
 
 /// From OpenGL 3.2.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::PROGRAM_POINT_SIZE`.
 pub const GL_PROGRAM_POINT_SIZE: GLenum = 0x8642;
 
 /// From OpenGL 3.2, `GL_ARB_provoking_vertex` and `GL_ARB_viewport_array`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::PROVOKING_VERTEX`.
 pub const GL_PROVOKING_VERTEX: GLenum = 0x8E4F;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::PROXY_TEXTURE_2D_MULTISAMPLE`.
 pub const GL_PROXY_TEXTURE_2D_MULTISAMPLE: GLenum = 0x9101;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::PROXY_TEXTURE_2D_MULTISAMPLE_ARRAY`.
 pub const GL_PROXY_TEXTURE_2D_MULTISAMPLE_ARRAY: GLenum = 0x9103;
 
 /// From OpenGL 3.2 and `GL_ARB_provoking_vertex`.
 pub const GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION: GLenum = 0x8E4C;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+/// Typed: `AttributeType::SAMPLER_2D_MULTISAMPLE`.
 pub const GL_SAMPLER_2D_MULTISAMPLE: GLenum = 0x9108;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+/// Typed: `AttributeType::SAMPLER_2D_MULTISAMPLE_ARRAY`.
 pub const GL_SAMPLER_2D_MULTISAMPLE_ARRAY: GLenum = 0x910B;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::SAMPLE_MASK`.
 pub const GL_SAMPLE_MASK: GLenum = 0x8E51;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
@@ -157,6 +194,7 @@ pub const GL_SAMPLE_MASK_VALUE: GLenum = 0x8E52;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
 /// Accepted in `pname` of `glGetMultisamplefv`.
+/// Typed: `GetMultisamplePNameNv::SAMPLE_POSITION`.
 pub const GL_SAMPLE_POSITION: GLenum = 0x8E50;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
@@ -164,6 +202,7 @@ pub const GL_SIGNALED: GLenum = 0x9119;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `pname` of `glGetSynciv`.
+/// Typed: `SyncParameterName::CONDITION`.
 pub const GL_SYNC_CONDITION: GLenum = 0x9113;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
@@ -171,40 +210,49 @@ pub const GL_SYNC_FENCE: GLenum = 0x9116;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `pname` of `glGetSynciv`.
+/// Typed: `SyncParameterName::FLAGS`.
 pub const GL_SYNC_FLAGS: GLenum = 0x9115;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `flags` of `glClientWaitSync`.
+/// Typed: `SyncObjectMask::FLUSH_COMMANDS_BIT`.
 pub const GL_SYNC_FLUSH_COMMANDS_BIT: GLbitfield = 1;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `condition` of `glFenceSync`.
+/// Typed: `SyncCondition::GPU_COMMANDS_COMPLETE`.
 pub const GL_SYNC_GPU_COMMANDS_COMPLETE: GLenum = 0x9117;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `pname` of `glGetSynciv`.
+/// Typed: `SyncParameterName::STATUS`.
 pub const GL_SYNC_STATUS: GLenum = 0x9114;
 
 /// From OpenGL 3.2, `GL_ARB_internalformat_query2` and `GL_ARB_texture_multisample`.
 /// Accepted in `srcTarget` of `glCopyImageSubData`; in `dstTarget` of `glCopyImageSubData`.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `CopyImageSubDataTarget::TEXTURE_2D_MULTISAMPLE`.
 pub const GL_TEXTURE_2D_MULTISAMPLE: GLenum = 0x9100;
 
 /// From OpenGL 3.2, `GL_ARB_internalformat_query2` and `GL_ARB_texture_multisample`.
 /// Accepted in `srcTarget` of `glCopyImageSubData`; in `dstTarget` of `glCopyImageSubData`.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `CopyImageSubDataTarget::TEXTURE_2D_MULTISAMPLE_ARRAY`.
 pub const GL_TEXTURE_2D_MULTISAMPLE_ARRAY: GLenum = 0x9102;
 
 /// From OpenGL 3.2, `GL_ARB_direct_state_access` and `GL_ARB_texture_multisample`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::TEXTURE_BINDING_2D_MULTISAMPLE`.
 pub const GL_TEXTURE_BINDING_2D_MULTISAMPLE: GLenum = 0x9104;
 
 /// From OpenGL 3.2, `GL_ARB_direct_state_access` and `GL_ARB_texture_multisample`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY`.
 pub const GL_TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY: GLenum = 0x9105;
 
 /// From OpenGL 3.2, `GL_ARB_seamless_cube_map` and `GL_ARB_seamless_cubemap_per_texture`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::TEXTURE_CUBE_MAP_SEAMLESS`.
 pub const GL_TEXTURE_CUBE_MAP_SEAMLESS: GLenum = 0x884F;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
@@ -214,6 +262,7 @@ pub const GL_TEXTURE_FIXED_SAMPLE_LOCATIONS: GLenum = 0x9107;
 pub const GL_TEXTURE_SAMPLES: GLenum = 0x9106;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
+/// Typed: `SyncStatus::TIMEOUT_EXPIRED`.
 pub const GL_TIMEOUT_EXPIRED: GLenum = 0x911B;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
@@ -221,20 +270,25 @@ pub const GL_TIMEOUT_IGNORED: c_ulonglong = 0xFFFFFFFFFFFFFFFF;
 
 /// From OpenGL 3.2.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
+/// Typed: `PrimitiveType::TRIANGLES_ADJACENCY`.
 pub const GL_TRIANGLES_ADJACENCY: GLenum = 0xC;
 
 /// From OpenGL 3.2.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
+/// Typed: `PrimitiveType::TRIANGLE_STRIP_ADJACENCY`.
 pub const GL_TRIANGLE_STRIP_ADJACENCY: GLenum = 0xD;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 pub const GL_UNSIGNALED: GLenum = 0x9118;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+/// Typed: `AttributeType::UNSIGNED_INT_SAMPLER_2D_MULTISAMPLE`.
 pub const GL_UNSIGNED_INT_SAMPLER_2D_MULTISAMPLE: GLenum = 0x910A;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+/// Typed: `AttributeType::UNSIGNED_INT_SAMPLER_2D_MULTISAMPLE_ARRAY`.
 pub const GL_UNSIGNED_INT_SAMPLER_2D_MULTISAMPLE_ARRAY: GLenum = 0x910D;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
+/// Typed: `SyncStatus::WAIT_FAILED`.
 pub const GL_WAIT_FAILED: GLenum = 0x911D;

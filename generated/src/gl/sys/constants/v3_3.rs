@@ -4,69 +4,85 @@ use super::super::types::*;
 
 /// From OpenGL 3.3 and `GL_ARB_occlusion_query2`.
 /// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::ANY_SAMPLES_PASSED`.
 pub const GL_ANY_SAMPLES_PASSED: GLenum = 0x8C2F;
 
 /// From OpenGL 3.3 and `GL_ARB_vertex_type_2_10_10_10_rev`.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
 /// Accepted in `type` of `glVertexAttribFormat` and `glVertexArrayAttribFormat`.
+/// Typed: `VertexAttribPointerType::INT_2_10_10_10_REV`.
 pub const GL_INT_2_10_10_10_REV: GLenum = 0x8D9F;
 
 /// From OpenGL 3.3 and `GL_ARB_blend_func_extended`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_DUAL_SOURCE_DRAW_BUFFERS`.
 pub const GL_MAX_DUAL_SOURCE_DRAW_BUFFERS: GLenum = 0x88FC;
 
 /// From OpenGL 3.3 and `GL_ARB_blend_func_extended`.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::ONE_MINUS_SRC1_ALPHA`.
 pub const GL_ONE_MINUS_SRC1_ALPHA: GLenum = 0x88FB;
 
 /// From OpenGL 3.3 and `GL_ARB_blend_func_extended`.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::ONE_MINUS_SRC1_COLOR`.
 pub const GL_ONE_MINUS_SRC1_COLOR: GLenum = 0x88FA;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_rgb10_a2ui`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB10_A2UI`.
 pub const GL_RGB10_A2UI: GLenum = 0x906F;
 
 /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SAMPLER_BINDING`.
 pub const GL_SAMPLER_BINDING: GLenum = 0x8919;
 
 /// From OpenGL 3.3 and `GL_ARB_blend_func_extended`.
 /// Accepted in `sfactor` of `glBlendFunc`; in `dfactor` of `glBlendFunc`; in `sfactorRGB` of `glBlendFuncSeparate`, among others.
+/// Typed: `BlendingFactor::SRC1_COLOR`.
 pub const GL_SRC1_COLOR: GLenum = 0x88F9;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `TextureParameterName::SWIZZLE_A`.
 pub const GL_TEXTURE_SWIZZLE_A: GLenum = 0x8E45;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `TextureParameterName::SWIZZLE_B`.
 pub const GL_TEXTURE_SWIZZLE_B: GLenum = 0x8E44;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `TextureParameterName::SWIZZLE_G`.
 pub const GL_TEXTURE_SWIZZLE_G: GLenum = 0x8E43;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `TextureParameterName::SWIZZLE_R`.
 pub const GL_TEXTURE_SWIZZLE_R: GLenum = 0x8E42;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `TextureParameterName::SWIZZLE_RGBA`.
 pub const GL_TEXTURE_SWIZZLE_RGBA: GLenum = 0x8E46;
 
 /// From OpenGL 3.3 and `GL_ARB_timer_query`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `target` of `glQueryCounter`.
+/// Typed: `GetPName::TIMESTAMP`.
 pub const GL_TIMESTAMP: GLenum = 0x8E28;
 
 /// From OpenGL 3.3 and `GL_ARB_timer_query`.
 /// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::TIME_ELAPSED`.
 pub const GL_TIME_ELAPSED: GLenum = 0x88BF;
 
 /// From OpenGL 3.3.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Typed: `VertexArrayPName::ATTRIB_ARRAY_DIVISOR`.
 pub const GL_VERTEX_ATTRIB_ARRAY_DIVISOR: GLenum = 0x88FE;

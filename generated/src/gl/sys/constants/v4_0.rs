@@ -4,69 +4,88 @@ use super::super::types::*;
 
 /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
 /// Accepted in `pname` of `glGetProgramStageiv`.
+/// Typed: `ProgramStagePName::ACTIVE_SUBROUTINES`.
 pub const GL_ACTIVE_SUBROUTINES: GLenum = 0x8DE5;
 
 /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
 /// Accepted in `pname` of `glGetProgramStageiv`.
+/// Typed: `ProgramStagePName::ACTIVE_SUBROUTINE_MAX_LENGTH`.
 pub const GL_ACTIVE_SUBROUTINE_MAX_LENGTH: GLenum = 0x8E48;
 
 /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
 /// Accepted in `pname` of `glGetProgramStageiv`.
+/// Typed: `ProgramStagePName::ACTIVE_SUBROUTINE_UNIFORMS`.
 pub const GL_ACTIVE_SUBROUTINE_UNIFORMS: GLenum = 0x8DE6;
 
 /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
 /// Accepted in `pname` of `glGetProgramStageiv`.
+/// Typed: `ProgramStagePName::ACTIVE_SUBROUTINE_UNIFORM_LOCATIONS`.
 pub const GL_ACTIVE_SUBROUTINE_UNIFORM_LOCATIONS: GLenum = 0x8E47;
 
 /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
 /// Accepted in `pname` of `glGetProgramStageiv`.
+/// Typed: `ProgramStagePName::ACTIVE_SUBROUTINE_UNIFORM_MAX_LENGTH`.
 pub const GL_ACTIVE_SUBROUTINE_UNIFORM_MAX_LENGTH: GLenum = 0x8E49;
 
 /// From OpenGL 4.0, `GL_ARB_program_interface_query` and `GL_ARB_shader_subroutine`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
 /// Accepted in `pname` of `glGetActiveSubroutineUniformiv`.
+/// Typed: `ProgramResourceProperty::COMPATIBLE_SUBROUTINES`.
 pub const GL_COMPATIBLE_SUBROUTINES: GLenum = 0x8E4B;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader_fp64` and `GL_ARB_vertex_attrib_64bit`.
+/// Typed: `AttributeType::DOUBLE_MAT2`.
 pub const GL_DOUBLE_MAT2: GLenum = 0x8F46;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader_fp64` and `GL_ARB_vertex_attrib_64bit`.
+/// Typed: `AttributeType::DOUBLE_MAT2X3`.
 pub const GL_DOUBLE_MAT2x3: GLenum = 0x8F49;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader_fp64` and `GL_ARB_vertex_attrib_64bit`.
+/// Typed: `AttributeType::DOUBLE_MAT2X4`.
 pub const GL_DOUBLE_MAT2x4: GLenum = 0x8F4A;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader_fp64` and `GL_ARB_vertex_attrib_64bit`.
+/// Typed: `AttributeType::DOUBLE_MAT3`.
 pub const GL_DOUBLE_MAT3: GLenum = 0x8F47;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader_fp64` and `GL_ARB_vertex_attrib_64bit`.
+/// Typed: `AttributeType::DOUBLE_MAT3X2`.
 pub const GL_DOUBLE_MAT3x2: GLenum = 0x8F4B;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader_fp64` and `GL_ARB_vertex_attrib_64bit`.
+/// Typed: `AttributeType::DOUBLE_MAT3X4`.
 pub const GL_DOUBLE_MAT3x4: GLenum = 0x8F4C;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader_fp64` and `GL_ARB_vertex_attrib_64bit`.
+/// Typed: `AttributeType::DOUBLE_MAT4`.
 pub const GL_DOUBLE_MAT4: GLenum = 0x8F48;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader_fp64` and `GL_ARB_vertex_attrib_64bit`.
+/// Typed: `AttributeType::DOUBLE_MAT4X2`.
 pub const GL_DOUBLE_MAT4x2: GLenum = 0x8F4D;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader_fp64` and `GL_ARB_vertex_attrib_64bit`.
+/// Typed: `AttributeType::DOUBLE_MAT4X3`.
 pub const GL_DOUBLE_MAT4x3: GLenum = 0x8F4E;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader_fp64` and `GL_ARB_vertex_attrib_64bit`.
+/// Typed: `AttributeType::DOUBLE_VEC2`.
 pub const GL_DOUBLE_VEC2: GLenum = 0x8FFC;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader_fp64` and `GL_ARB_vertex_attrib_64bit`.
+/// Typed: `AttributeType::DOUBLE_VEC3`.
 pub const GL_DOUBLE_VEC3: GLenum = 0x8FFD;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader_fp64` and `GL_ARB_vertex_attrib_64bit`.
+/// Typed: `AttributeType::DOUBLE_VEC4`.
 pub const GL_DOUBLE_VEC4: GLenum = 0x8FFE;
 
 /// From OpenGL 4.0 and `GL_ARB_draw_indirect`.
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::DRAW_INDIRECT_BUFFER`.
 pub const GL_DRAW_INDIRECT_BUFFER: GLenum = 0x8F3F;
 
 /// From OpenGL 4.0 and `GL_ARB_draw_indirect`.
@@ -85,6 +104,7 @@ pub const GL_FRAGMENT_INTERPOLATION_OFFSET_BITS: GLenum = 0x8E5D;
 pub const GL_GEOMETRY_SHADER_INVOCATIONS: GLenum = 0x887F;
 
 /// From OpenGL 4.0.
+/// Typed: `AttributeType::INT_SAMPLER_CUBE_MAP_ARRAY`.
 pub const GL_INT_SAMPLER_CUBE_MAP_ARRAY: GLenum = 0x900E;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
@@ -128,6 +148,7 @@ pub const GL_MAX_TESS_CONTROL_TOTAL_OUTPUT_COMPONENTS: GLenum = 0x8E85;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_CONTROL_UNIFORM_BLOCKS`.
 pub const GL_MAX_TESS_CONTROL_UNIFORM_BLOCKS: GLenum = 0x8E89;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
@@ -144,6 +165,7 @@ pub const GL_MAX_TESS_EVALUATION_TEXTURE_IMAGE_UNITS: GLenum = 0x8E82;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_EVALUATION_UNIFORM_BLOCKS`.
 pub const GL_MAX_TESS_EVALUATION_UNIFORM_BLOCKS: GLenum = 0x8E8A;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
@@ -173,40 +195,50 @@ pub const GL_MIN_SAMPLE_SHADING_VALUE: GLenum = 0x8C37;
 /// From OpenGL 4.0, `GL_ARB_program_interface_query` and `GL_ARB_shader_subroutine`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
 /// Accepted in `pname` of `glGetActiveSubroutineUniformiv`.
+/// Typed: `ProgramResourceProperty::NUM_COMPATIBLE_SUBROUTINES`.
 pub const GL_NUM_COMPATIBLE_SUBROUTINES: GLenum = 0x8E4A;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
+/// Typed: `PrimitiveType::PATCHES`.
 pub const GL_PATCHES: GLenum = 0xE;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glPatchParameterfv` and `glPatchParameteri`.
+/// Typed: `PatchParameterName::DEFAULT_INNER_LEVEL`.
 pub const GL_PATCH_DEFAULT_INNER_LEVEL: GLenum = 0x8E73;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glPatchParameterfv` and `glPatchParameteri`.
+/// Typed: `PatchParameterName::DEFAULT_OUTER_LEVEL`.
 pub const GL_PATCH_DEFAULT_OUTER_LEVEL: GLenum = 0x8E74;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glPatchParameterfv` and `glPatchParameteri`.
+/// Typed: `PatchParameterName::VERTICES`.
 pub const GL_PATCH_VERTICES: GLenum = 0x8E72;
 
 /// From OpenGL 4.0.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `TextureTarget::PROXY_TEXTURE_CUBE_MAP_ARRAY`.
 pub const GL_PROXY_TEXTURE_CUBE_MAP_ARRAY: GLenum = 0x900B;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `mode` of `glDrawArrays`, `glDrawElements` and `glDrawRangeElements`, among others.
+/// Typed: `PrimitiveType::QUADS`.
 pub const GL_QUADS: GLenum = 7;
 
 /// From OpenGL 4.0.
+/// Typed: `AttributeType::SAMPLER_CUBE_MAP_ARRAY`.
 pub const GL_SAMPLER_CUBE_MAP_ARRAY: GLenum = 0x900C;
 
 /// From OpenGL 4.0.
+/// Typed: `AttributeType::SAMPLER_CUBE_MAP_ARRAY_SHADOW`.
 pub const GL_SAMPLER_CUBE_MAP_ARRAY_SHADOW: GLenum = 0x900D;
 
 /// From OpenGL 4.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::SAMPLE_SHADING`.
 pub const GL_SAMPLE_SHADING: GLenum = 0x8C36;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
@@ -215,11 +247,13 @@ pub const GL_TESS_CONTROL_OUTPUT_VERTICES: GLenum = 0x8E75;
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glGetProgramPipelineiv`.
 /// Accepted in `type` of `glCreateShader`; in `shadertype` of `glGetActiveSubroutineName` and `glGetActiveSubroutineUniformName`, among others.
+/// Typed: `PipelineParameterName::TESS_CONTROL_SHADER`.
 pub const GL_TESS_CONTROL_SHADER: GLenum = 0x8E88;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glGetProgramPipelineiv`.
 /// Accepted in `type` of `glCreateShader`; in `shadertype` of `glGetActiveSubroutineName` and `glGetActiveSubroutineUniformName`, among others.
+/// Typed: `PipelineParameterName::TESS_EVALUATION_SHADER`.
 pub const GL_TESS_EVALUATION_SHADER: GLenum = 0x8E87;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
@@ -240,11 +274,13 @@ pub const GL_TEXTURE_BINDING_CUBE_MAP_ARRAY: GLenum = 0x900A;
 /// From OpenGL 4.0 and `GL_ARB_internalformat_query2`.
 /// Accepted in `srcTarget` of `glCopyImageSubData`; in `dstTarget` of `glCopyImageSubData`.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Typed: `CopyImageSubDataTarget::TEXTURE_CUBE_MAP_ARRAY`.
 pub const GL_TEXTURE_CUBE_MAP_ARRAY: GLenum = 0x9009;
 
 /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
 /// Accepted in `target` of `glBindTransformFeedback`.
 /// Accepted in `identifier` of `glGetObjectLabel` and `glObjectLabel`.
+/// Typed: `BindTransformFeedbackTarget::FEEDBACK`.
 pub const GL_TRANSFORM_FEEDBACK: GLenum = 0x8E22;
 
 /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
@@ -258,11 +294,14 @@ pub const GL_TRANSFORM_FEEDBACK_BUFFER_PAUSED: GLenum = 0x8E23;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Typed: `UniformBlockPName::REFERENCED_BY_TESS_CONTROL_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_TESS_CONTROL_SHADER: GLenum = 0x84F0;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Typed: `UniformBlockPName::REFERENCED_BY_TESS_EVALUATION_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_TESS_EVALUATION_SHADER: GLenum = 0x84F1;
 
 /// From OpenGL 4.0.
+/// Typed: `AttributeType::UNSIGNED_INT_SAMPLER_CUBE_MAP_ARRAY`.
 pub const GL_UNSIGNED_INT_SAMPLER_CUBE_MAP_ARRAY: GLenum = 0x900F;

@@ -4,127 +4,157 @@ use super::super::types::*;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `pname` of `glGetProgramPipelineiv`.
+/// Typed: `PipelineParameterName::ACTIVE_PROGRAM`.
 pub const GL_ACTIVE_PROGRAM: GLenum = 0x8259;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `stages` of `glUseProgramStages`.
+/// Typed: `UseProgramStageMask::ALL_SHADER_BITS`.
 pub const GL_ALL_SHADER_BITS: GLbitfield = 0xFFFFFFFF;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
 /// Accepted in `type` of `glVertexAttribFormat` and `glVertexArrayAttribFormat`.
+/// Typed: `VertexAttribPointerType::FIXED`.
 pub const GL_FIXED: GLenum = 0x140C;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `stages` of `glUseProgramStages`.
+/// Typed: `UseProgramStageMask::FRAGMENT_SHADER_BIT`.
 pub const GL_FRAGMENT_SHADER_BIT: GLbitfield = 2;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `stages` of `glUseProgramStages`.
+/// Typed: `UseProgramStageMask::GEOMETRY_SHADER_BIT`.
 pub const GL_GEOMETRY_SHADER_BIT: GLbitfield = 4;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `precisiontype` of `glGetShaderPrecisionFormat`.
+/// Typed: `PrecisionType::HIGH_FLOAT`.
 pub const GL_HIGH_FLOAT: GLenum = 0x8DF2;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `precisiontype` of `glGetShaderPrecisionFormat`.
+/// Typed: `PrecisionType::HIGH_INT`.
 pub const GL_HIGH_INT: GLenum = 0x8DF5;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetFramebufferParameter::IMPLEMENTATION_COLOR_READ_FORMAT`.
 pub const GL_IMPLEMENTATION_COLOR_READ_FORMAT: GLenum = 0x8B9B;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetFramebufferParameter::IMPLEMENTATION_COLOR_READ_TYPE`.
 pub const GL_IMPLEMENTATION_COLOR_READ_TYPE: GLenum = 0x8B9A;
 
 /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::LAYER_PROVOKING_VERTEX`.
 pub const GL_LAYER_PROVOKING_VERTEX: GLenum = 0x825E;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `precisiontype` of `glGetShaderPrecisionFormat`.
+/// Typed: `PrecisionType::LOW_FLOAT`.
 pub const GL_LOW_FLOAT: GLenum = 0x8DF0;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `precisiontype` of `glGetShaderPrecisionFormat`.
+/// Typed: `PrecisionType::LOW_INT`.
 pub const GL_LOW_INT: GLenum = 0x8DF3;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_FRAGMENT_UNIFORM_VECTORS`.
 pub const GL_MAX_FRAGMENT_UNIFORM_VECTORS: GLenum = 0x8DFD;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VARYING_VECTORS`.
 pub const GL_MAX_VARYING_VECTORS: GLenum = 0x8DFC;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_UNIFORM_VECTORS`.
 pub const GL_MAX_VERTEX_UNIFORM_VECTORS: GLenum = 0x8DFB;
 
 /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VIEWPORTS`.
 pub const GL_MAX_VIEWPORTS: GLenum = 0x825B;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `precisiontype` of `glGetShaderPrecisionFormat`.
+/// Typed: `PrecisionType::MEDIUM_FLOAT`.
 pub const GL_MEDIUM_FLOAT: GLenum = 0x8DF1;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `precisiontype` of `glGetShaderPrecisionFormat`.
+/// Typed: `PrecisionType::MEDIUM_INT`.
 pub const GL_MEDIUM_INT: GLenum = 0x8DF4;
 
 /// From OpenGL 4.1 and `GL_ARB_get_program_binary`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::NUM_PROGRAM_BINARY_FORMATS`.
 pub const GL_NUM_PROGRAM_BINARY_FORMATS: GLenum = 0x87FE;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::NUM_SHADER_BINARY_FORMATS`.
 pub const GL_NUM_SHADER_BINARY_FORMATS: GLenum = 0x8DF9;
 
 /// From OpenGL 4.1 and `GL_ARB_get_program_binary`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::PROGRAM_BINARY_FORMATS`.
 pub const GL_PROGRAM_BINARY_FORMATS: GLenum = 0x87FF;
 
 /// From OpenGL 4.1 and `GL_ARB_get_program_binary`.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::BINARY_LENGTH`.
 pub const GL_PROGRAM_BINARY_LENGTH: GLenum = 0x8741;
 
 /// From OpenGL 4.1 and `GL_ARB_get_program_binary`.
 /// Accepted in `target` of `glHint`.
 /// Accepted in `pname` of `glProgramParameteri` and `glProgramParameteriARB`.
+/// Typed: `HintTarget::PROGRAM_BINARY_RETRIEVABLE_HINT`.
 pub const GL_PROGRAM_BINARY_RETRIEVABLE_HINT: GLenum = 0x8257;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::PROGRAM_PIPELINE_BINDING`.
 pub const GL_PROGRAM_PIPELINE_BINDING: GLenum = 0x825A;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `pname` of `glProgramParameteri` and `glProgramParameteriARB`.
+/// Typed: `ProgramParameterPName::SEPARABLE`.
 pub const GL_PROGRAM_SEPARABLE: GLenum = 0x8258;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::RGB565`.
 pub const GL_RGB565: GLenum = 0x8D62;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SHADER_BINARY_FORMATS`.
 pub const GL_SHADER_BINARY_FORMATS: GLenum = 0x8DF8;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SHADER_COMPILER`.
 pub const GL_SHADER_COMPILER: GLenum = 0x8DFA;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `stages` of `glUseProgramStages`.
+/// Typed: `UseProgramStageMask::TESS_CONTROL_SHADER_BIT`.
 pub const GL_TESS_CONTROL_SHADER_BIT: GLbitfield = 8;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `stages` of `glUseProgramStages`.
+/// Typed: `UseProgramStageMask::TESS_EVALUATION_SHADER_BIT`.
 pub const GL_TESS_EVALUATION_SHADER_BIT: GLbitfield = 0x10;
 
 /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
@@ -132,16 +162,20 @@ pub const GL_UNDEFINED_VERTEX: GLenum = 0x8260;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `stages` of `glUseProgramStages`.
+/// Typed: `UseProgramStageMask::VERTEX_SHADER_BIT`.
 pub const GL_VERTEX_SHADER_BIT: GLbitfield = 1;
 
 /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::VIEWPORT_BOUNDS_RANGE`.
 pub const GL_VIEWPORT_BOUNDS_RANGE: GLenum = 0x825D;
 
 /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::VIEWPORT_INDEX_PROVOKING_VERTEX`.
 pub const GL_VIEWPORT_INDEX_PROVOKING_VERTEX: GLenum = 0x825F;
 
 /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::VIEWPORT_SUBPIXEL_BITS`.
 pub const GL_VIEWPORT_SUBPIXEL_BITS: GLenum = 0x825C;

@@ -4,56 +4,69 @@ use super::super::types::*;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::ACTIVE_ATOMIC_COUNTER_BUFFERS`.
 pub const GL_ACTIVE_ATOMIC_COUNTER_BUFFERS: GLenum = 0x92D9;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::ALL_BARRIER_BITS`.
 pub const GL_ALL_BARRIER_BITS: GLbitfield = 0xFFFFFFFF;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::ATOMIC_COUNTER_BARRIER_BIT`.
 pub const GL_ATOMIC_COUNTER_BARRIER_BIT: GLbitfield = 0x1000;
 
 /// From OpenGL 4.2, `GL_ARB_program_interface_query` and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::ATOMIC_COUNTER_BUFFER`.
 pub const GL_ATOMIC_COUNTER_BUFFER: GLenum = 0x92C0;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Typed: `AtomicCounterBufferPName::ACTIVE_ATOMIC_COUNTERS`.
 pub const GL_ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTERS: GLenum = 0x92C5;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Typed: `AtomicCounterBufferPName::ACTIVE_ATOMIC_COUNTER_INDICES`.
 pub const GL_ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTER_INDICES: GLenum = 0x92C6;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Typed: `AtomicCounterBufferPName::BINDING`.
 pub const GL_ATOMIC_COUNTER_BUFFER_BINDING: GLenum = 0x92C1;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Typed: `AtomicCounterBufferPName::DATA_SIZE`.
 pub const GL_ATOMIC_COUNTER_BUFFER_DATA_SIZE: GLenum = 0x92C4;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Typed: `AtomicCounterBufferPName::REFERENCED_BY_FRAGMENT_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_FRAGMENT_SHADER: GLenum = 0x92CB;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Typed: `AtomicCounterBufferPName::REFERENCED_BY_GEOMETRY_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_GEOMETRY_SHADER: GLenum = 0x92CA;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Typed: `AtomicCounterBufferPName::REFERENCED_BY_TESS_CONTROL_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_CONTROL_SHADER: GLenum = 0x92C8;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Typed: `AtomicCounterBufferPName::REFERENCED_BY_TESS_EVALUATION_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_EVALUATION_SHADER: GLenum = 0x92C9;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Typed: `AtomicCounterBufferPName::REFERENCED_BY_VERTEX_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_VERTEX_SHADER: GLenum = 0x92C7;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -64,30 +77,36 @@ pub const GL_ATOMIC_COUNTER_BUFFER_START: GLenum = 0x92C2;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::BUFFER_UPDATE_BARRIER_BIT`.
 pub const GL_BUFFER_UPDATE_BARRIER_BIT: GLbitfield = 0x200;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::COMMAND_BARRIER_BIT`.
 pub const GL_COMMAND_BARRIER_BIT: GLbitfield = 0x40;
 
 /// From OpenGL 4.2.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_RGBA_BPTC_UNORM`.
 pub const GL_COMPRESSED_RGBA_BPTC_UNORM: GLenum = 0x8E8C;
 
 /// From OpenGL 4.2.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_RGB_BPTC_SIGNED_FLOAT`.
 pub const GL_COMPRESSED_RGB_BPTC_SIGNED_FLOAT: GLenum = 0x8E8E;
 
 /// From OpenGL 4.2.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_RGB_BPTC_UNSIGNED_FLOAT`.
 pub const GL_COMPRESSED_RGB_BPTC_UNSIGNED_FLOAT: GLenum = 0x8E8F;
 
 /// From OpenGL 4.2.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_SRGB_ALPHA_BPTC_UNORM`.
 pub const GL_COMPRESSED_SRGB_ALPHA_BPTC_UNORM: GLenum = 0x8E8D;
 
 /// From OpenGL 4.2.
@@ -98,34 +117,44 @@ pub const GL_COPY_WRITE_BUFFER_BINDING: GLenum = 0x8F37;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::ELEMENT_ARRAY_BARRIER_BIT`.
 pub const GL_ELEMENT_ARRAY_BARRIER_BIT: GLbitfield = 2;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::FRAMEBUFFER_BARRIER_BIT`.
 pub const GL_FRAMEBUFFER_BARRIER_BIT: GLbitfield = 0x400;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::IMAGE_1D`.
 pub const GL_IMAGE_1D: GLenum = 0x904C;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::IMAGE_1D_ARRAY`.
 pub const GL_IMAGE_1D_ARRAY: GLenum = 0x9052;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::IMAGE_2D`.
 pub const GL_IMAGE_2D: GLenum = 0x904D;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::IMAGE_2D_ARRAY`.
 pub const GL_IMAGE_2D_ARRAY: GLenum = 0x9053;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::IMAGE_2D_MULTISAMPLE`.
 pub const GL_IMAGE_2D_MULTISAMPLE: GLenum = 0x9055;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::IMAGE_2D_MULTISAMPLE_ARRAY`.
 pub const GL_IMAGE_2D_MULTISAMPLE_ARRAY: GLenum = 0x9056;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::IMAGE_2D_RECT`.
 pub const GL_IMAGE_2D_RECT: GLenum = 0x904F;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::IMAGE_3D`.
 pub const GL_IMAGE_3D: GLenum = 0x904E;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
@@ -147,12 +176,15 @@ pub const GL_IMAGE_BINDING_LEVEL: GLenum = 0x8F3B;
 pub const GL_IMAGE_BINDING_NAME: GLenum = 0x8F3A;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::IMAGE_BUFFER`.
 pub const GL_IMAGE_BUFFER: GLenum = 0x9051;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::IMAGE_CUBE`.
 pub const GL_IMAGE_CUBE: GLenum = 0x9050;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::IMAGE_CUBE_MAP_ARRAY`.
 pub const GL_IMAGE_CUBE_MAP_ARRAY: GLenum = 0x9054;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
@@ -163,39 +195,51 @@ pub const GL_IMAGE_FORMAT_COMPATIBILITY_BY_SIZE: GLenum = 0x90C8;
 
 /// From OpenGL 4.2, `GL_ARB_internalformat_query2` and `GL_ARB_shader_image_load_store`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::IMAGE_FORMAT_COMPATIBILITY_TYPE`.
 pub const GL_IMAGE_FORMAT_COMPATIBILITY_TYPE: GLenum = 0x90C7;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::INT_IMAGE_1D`.
 pub const GL_INT_IMAGE_1D: GLenum = 0x9057;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::INT_IMAGE_1D_ARRAY`.
 pub const GL_INT_IMAGE_1D_ARRAY: GLenum = 0x905D;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::INT_IMAGE_2D`.
 pub const GL_INT_IMAGE_2D: GLenum = 0x9058;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::INT_IMAGE_2D_ARRAY`.
 pub const GL_INT_IMAGE_2D_ARRAY: GLenum = 0x905E;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::INT_IMAGE_2D_MULTISAMPLE`.
 pub const GL_INT_IMAGE_2D_MULTISAMPLE: GLenum = 0x9060;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::INT_IMAGE_2D_MULTISAMPLE_ARRAY`.
 pub const GL_INT_IMAGE_2D_MULTISAMPLE_ARRAY: GLenum = 0x9061;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::INT_IMAGE_2D_RECT`.
 pub const GL_INT_IMAGE_2D_RECT: GLenum = 0x905A;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::INT_IMAGE_3D`.
 pub const GL_INT_IMAGE_3D: GLenum = 0x9059;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::INT_IMAGE_BUFFER`.
 pub const GL_INT_IMAGE_BUFFER: GLenum = 0x905C;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::INT_IMAGE_CUBE`.
 pub const GL_INT_IMAGE_CUBE: GLenum = 0x905B;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::INT_IMAGE_CUBE_MAP_ARRAY`.
 pub const GL_INT_IMAGE_CUBE_MAP_ARRAY: GLenum = 0x905F;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -206,6 +250,7 @@ pub const GL_MAX_ATOMIC_COUNTER_BUFFER_SIZE: GLenum = 0x92D8;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_ATOMIC_COUNTERS`.
 pub const GL_MAX_COMBINED_ATOMIC_COUNTERS: GLenum = 0x92D7;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -219,6 +264,7 @@ pub const GL_MAX_COMBINED_IMAGE_UNITS_AND_FRAGMENT_OUTPUTS: GLenum = 0x8F39;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_FRAGMENT_ATOMIC_COUNTERS`.
 pub const GL_MAX_FRAGMENT_ATOMIC_COUNTERS: GLenum = 0x92D6;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -229,6 +275,7 @@ pub const GL_MAX_FRAGMENT_IMAGE_UNIFORMS: GLenum = 0x90CE;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_GEOMETRY_ATOMIC_COUNTERS`.
 pub const GL_MAX_GEOMETRY_ATOMIC_COUNTERS: GLenum = 0x92D5;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -245,6 +292,7 @@ pub const GL_MAX_IMAGE_UNITS: GLenum = 0x8F38;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_CONTROL_ATOMIC_COUNTERS`.
 pub const GL_MAX_TESS_CONTROL_ATOMIC_COUNTERS: GLenum = 0x92D3;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -255,6 +303,7 @@ pub const GL_MAX_TESS_CONTROL_IMAGE_UNIFORMS: GLenum = 0x90CB;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_EVALUATION_ATOMIC_COUNTERS`.
 pub const GL_MAX_TESS_EVALUATION_ATOMIC_COUNTERS: GLenum = 0x92D4;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -265,6 +314,7 @@ pub const GL_MAX_TESS_EVALUATION_IMAGE_UNIFORMS: GLenum = 0x90CC;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_ATOMIC_COUNTERS`.
 pub const GL_MAX_VERTEX_ATOMIC_COUNTERS: GLenum = 0x92D2;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -275,10 +325,12 @@ pub const GL_MAX_VERTEX_IMAGE_UNIFORMS: GLenum = 0x90CA;
 
 /// From OpenGL 4.2 and `GL_ARB_map_buffer_alignment`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MIN_MAP_BUFFER_ALIGNMENT`.
 pub const GL_MIN_MAP_BUFFER_ALIGNMENT: GLenum = 0x90BC;
 
 /// From OpenGL 4.2, `GL_ARB_internalformat_query` and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::NUM_SAMPLE_COUNTS`.
 pub const GL_NUM_SAMPLE_COUNTS: GLenum = 0x9380;
 
 /// From OpenGL 4.2 and `GL_ARB_compressed_texture_pixel_storage`.
@@ -295,14 +347,17 @@ pub const GL_PACK_COMPRESSED_BLOCK_WIDTH: GLenum = 0x912B;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::PIXEL_BUFFER_BARRIER_BIT`.
 pub const GL_PIXEL_BUFFER_BARRIER_BIT: GLbitfield = 0x80;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::SHADER_IMAGE_ACCESS_BARRIER_BIT`.
 pub const GL_SHADER_IMAGE_ACCESS_BARRIER_BIT: GLbitfield = 0x20;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::TEXTURE_FETCH_BARRIER_BIT`.
 pub const GL_TEXTURE_FETCH_BARRIER_BIT: GLbitfield = 8;
 
 /// From OpenGL 4.2 and `GL_ARB_texture_storage`.
@@ -310,26 +365,32 @@ pub const GL_TEXTURE_IMMUTABLE_FORMAT: GLenum = 0x912F;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::TEXTURE_UPDATE_BARRIER_BIT`.
 pub const GL_TEXTURE_UPDATE_BARRIER_BIT: GLbitfield = 0x100;
 
 /// From OpenGL 4.2.
 /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
+/// Typed: `TransformFeedbackPName::ACTIVE`.
 pub const GL_TRANSFORM_FEEDBACK_ACTIVE: GLenum = 0x8E24;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::TRANSFORM_FEEDBACK_BARRIER_BIT`.
 pub const GL_TRANSFORM_FEEDBACK_BARRIER_BIT: GLbitfield = 0x800;
 
 /// From OpenGL 4.2.
 /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
+/// Typed: `TransformFeedbackPName::PAUSED`.
 pub const GL_TRANSFORM_FEEDBACK_PAUSED: GLenum = 0x8E23;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
+/// Typed: `UniformPName::ATOMIC_COUNTER_BUFFER_INDEX`.
 pub const GL_UNIFORM_ATOMIC_COUNTER_BUFFER_INDEX: GLenum = 0x92DA;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::UNIFORM_BARRIER_BIT`.
 pub const GL_UNIFORM_BARRIER_BIT: GLbitfield = 4;
 
 /// From OpenGL 4.2 and `GL_ARB_compressed_texture_pixel_storage`.
@@ -348,38 +409,50 @@ pub const GL_UNPACK_COMPRESSED_BLOCK_WIDTH: GLenum = 0x9127;
 pub const GL_UNSIGNED_INT_ATOMIC_COUNTER: GLenum = 0x92DB;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::UNSIGNED_INT_IMAGE_1D`.
 pub const GL_UNSIGNED_INT_IMAGE_1D: GLenum = 0x9062;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::UNSIGNED_INT_IMAGE_1D_ARRAY`.
 pub const GL_UNSIGNED_INT_IMAGE_1D_ARRAY: GLenum = 0x9068;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::UNSIGNED_INT_IMAGE_2D`.
 pub const GL_UNSIGNED_INT_IMAGE_2D: GLenum = 0x9063;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::UNSIGNED_INT_IMAGE_2D_ARRAY`.
 pub const GL_UNSIGNED_INT_IMAGE_2D_ARRAY: GLenum = 0x9069;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::UNSIGNED_INT_IMAGE_2D_MULTISAMPLE`.
 pub const GL_UNSIGNED_INT_IMAGE_2D_MULTISAMPLE: GLenum = 0x906B;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY`.
 pub const GL_UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY: GLenum = 0x906C;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::UNSIGNED_INT_IMAGE_2D_RECT`.
 pub const GL_UNSIGNED_INT_IMAGE_2D_RECT: GLenum = 0x9065;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::UNSIGNED_INT_IMAGE_3D`.
 pub const GL_UNSIGNED_INT_IMAGE_3D: GLenum = 0x9064;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::UNSIGNED_INT_IMAGE_BUFFER`.
 pub const GL_UNSIGNED_INT_IMAGE_BUFFER: GLenum = 0x9067;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::UNSIGNED_INT_IMAGE_CUBE`.
 pub const GL_UNSIGNED_INT_IMAGE_CUBE: GLenum = 0x9066;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Typed: `AttributeType::UNSIGNED_INT_IMAGE_CUBE_MAP_ARRAY`.
 pub const GL_UNSIGNED_INT_IMAGE_CUBE_MAP_ARRAY: GLenum = 0x906A;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::VERTEX_ATTRIB_ARRAY_BARRIER_BIT`.
 pub const GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT: GLbitfield = 1;

@@ -4,54 +4,67 @@ use super::super::types::*;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `pname` of `glGetProgramInterfaceiv`.
+/// Typed: `ProgramInterfacePName::ACTIVE_RESOURCES`.
 pub const GL_ACTIVE_RESOURCES: GLenum = 0x92F5;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::ACTIVE_VARIABLES`.
 pub const GL_ACTIVE_VARIABLES: GLenum = 0x9305;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::ANY_SAMPLES_PASSED_CONSERVATIVE`.
 pub const GL_ANY_SAMPLES_PASSED_CONSERVATIVE: GLenum = 0x8D6A;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::ARRAY_SIZE`.
 pub const GL_ARRAY_SIZE: GLenum = 0x92FB;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::ARRAY_STRIDE`.
 pub const GL_ARRAY_STRIDE: GLenum = 0x92FE;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::ATOMIC_COUNTER_BUFFER_INDEX`.
 pub const GL_ATOMIC_COUNTER_BUFFER_INDEX: GLenum = 0x9301;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Typed: `AtomicCounterBufferPName::REFERENCED_BY_COMPUTE_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_COMPUTE_SHADER: GLenum = 0x90ED;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::AUTO_GENERATE_MIPMAP`.
 pub const GL_AUTO_GENERATE_MIPMAP: GLenum = 0x8295;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::BLOCK_INDEX`.
 pub const GL_BLOCK_INDEX: GLenum = 0x92FD;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `identifier` of `glGetObjectLabel` and `glObjectLabel`.
+/// Typed: `ObjectIdentifier::BUFFER`.
 pub const GL_BUFFER: GLenum = 0x82E0;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::BUFFER_BINDING`.
 pub const GL_BUFFER_BINDING: GLenum = 0x9302;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::BUFFER_DATA_SIZE`.
 pub const GL_BUFFER_DATA_SIZE: GLenum = 0x9303;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::BUFFER_VARIABLE`.
 pub const GL_BUFFER_VARIABLE: GLenum = 0x92E5;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -59,107 +72,131 @@ pub const GL_CAVEAT_SUPPORT: GLenum = 0x82B8;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::CLEAR_BUFFER`.
 pub const GL_CLEAR_BUFFER: GLenum = 0x82B4;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::COLOR_COMPONENTS`.
 pub const GL_COLOR_COMPONENTS: GLenum = 0x8283;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::COLOR_ENCODING`.
 pub const GL_COLOR_ENCODING: GLenum = 0x8296;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::COLOR_RENDERABLE`.
 pub const GL_COLOR_RENDERABLE: GLenum = 0x8286;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_R11_EAC`.
 pub const GL_COMPRESSED_R11_EAC: GLenum = 0x9270;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_RG11_EAC`.
 pub const GL_COMPRESSED_RG11_EAC: GLenum = 0x9272;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_RGB8_ETC2`.
 pub const GL_COMPRESSED_RGB8_ETC2: GLenum = 0x9274;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_RGB8_PUNCHTHROUGH_ALPHA1_ETC2`.
 pub const GL_COMPRESSED_RGB8_PUNCHTHROUGH_ALPHA1_ETC2: GLenum = 0x9276;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_RGBA8_ETC2_EAC`.
 pub const GL_COMPRESSED_RGBA8_ETC2_EAC: GLenum = 0x9278;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_SIGNED_R11_EAC`.
 pub const GL_COMPRESSED_SIGNED_R11_EAC: GLenum = 0x9271;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_SIGNED_RG11_EAC`.
 pub const GL_COMPRESSED_SIGNED_RG11_EAC: GLenum = 0x9273;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ALPHA8_ETC2_EAC`.
 pub const GL_COMPRESSED_SRGB8_ALPHA8_ETC2_EAC: GLenum = 0x9279;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_ETC2`.
 pub const GL_COMPRESSED_SRGB8_ETC2: GLenum = 0x9275;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Typed: `InternalFormat::COMPRESSED_SRGB8_PUNCHTHROUGH_ALPHA1_ETC2`.
 pub const GL_COMPRESSED_SRGB8_PUNCHTHROUGH_ALPHA1_ETC2: GLenum = 0x9277;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `type` of `glCreateShader`; in `shadertype` of `glGetActiveSubroutineName` and `glGetActiveSubroutineUniformName`, among others.
+/// Typed: `ShaderType::COMPUTE_SHADER`.
 pub const GL_COMPUTE_SHADER: GLenum = 0x91B9;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `stages` of `glUseProgramStages`.
+/// Typed: `UseProgramStageMask::COMPUTE_SHADER_BIT`.
 pub const GL_COMPUTE_SHADER_BIT: GLbitfield = 0x20;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::COMPUTE_SUBROUTINE`.
 pub const GL_COMPUTE_SUBROUTINE: GLenum = 0x92ED;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::COMPUTE_SUBROUTINE_UNIFORM`.
 pub const GL_COMPUTE_SUBROUTINE_UNIFORM: GLenum = 0x92F3;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::COMPUTE_TEXTURE`.
 pub const GL_COMPUTE_TEXTURE: GLenum = 0x82A0;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::COMPUTE_WORK_GROUP_SIZE`.
 pub const GL_COMPUTE_WORK_GROUP_SIZE: GLenum = 0x8267;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
+/// Typed: `ContextFlagMask::DEBUG_BIT`.
 pub const GL_CONTEXT_FLAG_DEBUG_BIT: GLbitfield = 2;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `pname` of `glGetPointerv`.
+/// Typed: `GetPointervPName::DEBUG_CALLBACK_FUNCTION`.
 pub const GL_DEBUG_CALLBACK_FUNCTION: GLenum = 0x8244;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `pname` of `glGetPointerv`.
+/// Typed: `GetPointervPName::DEBUG_CALLBACK_USER_PARAM`.
 pub const GL_DEBUG_CALLBACK_USER_PARAM: GLenum = 0x8245;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DEBUG_GROUP_STACK_DEPTH`.
 pub const GL_DEBUG_GROUP_STACK_DEPTH: GLenum = 0x826D;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
@@ -170,86 +207,107 @@ pub const GL_DEBUG_NEXT_LOGGED_MESSAGE_LENGTH: GLenum = 0x8243;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::DEBUG_OUTPUT`.
 pub const GL_DEBUG_OUTPUT: GLenum = 0x92E0;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::DEBUG_OUTPUT_SYNCHRONOUS`.
 pub const GL_DEBUG_OUTPUT_SYNCHRONOUS: GLenum = 0x8242;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `severity` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugSeverity::HIGH`.
 pub const GL_DEBUG_SEVERITY_HIGH: GLenum = 0x9146;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `severity` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugSeverity::LOW`.
 pub const GL_DEBUG_SEVERITY_LOW: GLenum = 0x9148;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `severity` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugSeverity::MEDIUM`.
 pub const GL_DEBUG_SEVERITY_MEDIUM: GLenum = 0x9147;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `severity` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugSeverity::NOTIFICATION`.
 pub const GL_DEBUG_SEVERITY_NOTIFICATION: GLenum = 0x826B;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `source` of `glDebugMessageControl`, `glDebugMessageInsert` and `glPushDebugGroup`, among others.
+/// Typed: `DebugSource::API`.
 pub const GL_DEBUG_SOURCE_API: GLenum = 0x8246;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `source` of `glDebugMessageControl`, `glDebugMessageInsert` and `glPushDebugGroup`, among others.
+/// Typed: `DebugSource::APPLICATION`.
 pub const GL_DEBUG_SOURCE_APPLICATION: GLenum = 0x824A;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `source` of `glDebugMessageControl`, `glDebugMessageInsert` and `glPushDebugGroup`, among others.
+/// Typed: `DebugSource::OTHER`.
 pub const GL_DEBUG_SOURCE_OTHER: GLenum = 0x824B;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `source` of `glDebugMessageControl`, `glDebugMessageInsert` and `glPushDebugGroup`, among others.
+/// Typed: `DebugSource::SHADER_COMPILER`.
 pub const GL_DEBUG_SOURCE_SHADER_COMPILER: GLenum = 0x8248;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `source` of `glDebugMessageControl`, `glDebugMessageInsert` and `glPushDebugGroup`, among others.
+/// Typed: `DebugSource::THIRD_PARTY`.
 pub const GL_DEBUG_SOURCE_THIRD_PARTY: GLenum = 0x8249;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `source` of `glDebugMessageControl`, `glDebugMessageInsert` and `glPushDebugGroup`, among others.
+/// Typed: `DebugSource::WINDOW_SYSTEM`.
 pub const GL_DEBUG_SOURCE_WINDOW_SYSTEM: GLenum = 0x8247;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugType::DEPRECATED_BEHAVIOR`.
 pub const GL_DEBUG_TYPE_DEPRECATED_BEHAVIOR: GLenum = 0x824D;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugType::ERROR`.
 pub const GL_DEBUG_TYPE_ERROR: GLenum = 0x824C;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugType::MARKER`.
 pub const GL_DEBUG_TYPE_MARKER: GLenum = 0x8268;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugType::OTHER`.
 pub const GL_DEBUG_TYPE_OTHER: GLenum = 0x8251;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugType::PERFORMANCE`.
 pub const GL_DEBUG_TYPE_PERFORMANCE: GLenum = 0x8250;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugType::POP_GROUP`.
 pub const GL_DEBUG_TYPE_POP_GROUP: GLenum = 0x826A;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugType::PORTABILITY`.
 pub const GL_DEBUG_TYPE_PORTABILITY: GLenum = 0x824F;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugType::PUSH_GROUP`.
 pub const GL_DEBUG_TYPE_PUSH_GROUP: GLenum = 0x8269;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
+/// Typed: `DebugType::UNDEFINED_BEHAVIOR`.
 pub const GL_DEBUG_TYPE_UNDEFINED_BEHAVIOR: GLenum = 0x824E;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -257,73 +315,89 @@ pub const GL_DEPTH_COMPONENTS: GLenum = 0x8284;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::DEPTH_RENDERABLE`.
 pub const GL_DEPTH_RENDERABLE: GLenum = 0x8287;
 
 /// From OpenGL 4.3 and `GL_ARB_stencil_texturing`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `TextureParameterName::DEPTH_STENCIL_TEXTURE_MODE`.
 pub const GL_DEPTH_STENCIL_TEXTURE_MODE: GLenum = 0x90EA;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::DISPATCH_INDIRECT_BUFFER`.
 pub const GL_DISPATCH_INDIRECT_BUFFER: GLenum = 0x90EE;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DISPATCH_INDIRECT_BUFFER_BINDING`.
 pub const GL_DISPATCH_INDIRECT_BUFFER_BINDING: GLenum = 0x90EF;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::FILTER`.
 pub const GL_FILTER: GLenum = 0x829A;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::FRAGMENT_SUBROUTINE`.
 pub const GL_FRAGMENT_SUBROUTINE: GLenum = 0x92EC;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::FRAGMENT_SUBROUTINE_UNIFORM`.
 pub const GL_FRAGMENT_SUBROUTINE_UNIFORM: GLenum = 0x92F2;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::FRAGMENT_TEXTURE`.
 pub const GL_FRAGMENT_TEXTURE: GLenum = 0x829F;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::FRAMEBUFFER_BLEND`.
 pub const GL_FRAMEBUFFER_BLEND: GLenum = 0x828B;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Typed: `FramebufferParameterName::DEFAULT_FIXED_SAMPLE_LOCATIONS`.
 pub const GL_FRAMEBUFFER_DEFAULT_FIXED_SAMPLE_LOCATIONS: GLenum = 0x9314;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Typed: `FramebufferParameterName::DEFAULT_HEIGHT`.
 pub const GL_FRAMEBUFFER_DEFAULT_HEIGHT: GLenum = 0x9311;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Typed: `FramebufferParameterName::DEFAULT_LAYERS`.
 pub const GL_FRAMEBUFFER_DEFAULT_LAYERS: GLenum = 0x9312;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Typed: `FramebufferParameterName::DEFAULT_SAMPLES`.
 pub const GL_FRAMEBUFFER_DEFAULT_SAMPLES: GLenum = 0x9313;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Typed: `FramebufferParameterName::DEFAULT_WIDTH`.
 pub const GL_FRAMEBUFFER_DEFAULT_WIDTH: GLenum = 0x9310;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::FRAMEBUFFER_RENDERABLE`.
 pub const GL_FRAMEBUFFER_RENDERABLE: GLenum = 0x8289;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::FRAMEBUFFER_RENDERABLE_LAYERED`.
 pub const GL_FRAMEBUFFER_RENDERABLE_LAYERED: GLenum = 0x828A;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -331,22 +405,27 @@ pub const GL_FULL_SUPPORT: GLenum = 0x82B7;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::GEOMETRY_SUBROUTINE`.
 pub const GL_GEOMETRY_SUBROUTINE: GLenum = 0x92EB;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::GEOMETRY_SUBROUTINE_UNIFORM`.
 pub const GL_GEOMETRY_SUBROUTINE_UNIFORM: GLenum = 0x92F1;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::GEOMETRY_TEXTURE`.
 pub const GL_GEOMETRY_TEXTURE: GLenum = 0x829E;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::GET_TEXTURE_IMAGE_FORMAT`.
 pub const GL_GET_TEXTURE_IMAGE_FORMAT: GLenum = 0x8291;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::GET_TEXTURE_IMAGE_TYPE`.
 pub const GL_GET_TEXTURE_IMAGE_TYPE: GLenum = 0x8292;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -384,94 +463,117 @@ pub const GL_IMAGE_CLASS_4_X_8: GLenum = 0x82BF;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::IMAGE_COMPATIBILITY_CLASS`.
 pub const GL_IMAGE_COMPATIBILITY_CLASS: GLenum = 0x82A8;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::IMAGE_PIXEL_FORMAT`.
 pub const GL_IMAGE_PIXEL_FORMAT: GLenum = 0x82A9;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::IMAGE_PIXEL_TYPE`.
 pub const GL_IMAGE_PIXEL_TYPE: GLenum = 0x82AA;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::IMAGE_TEXEL_SIZE`.
 pub const GL_IMAGE_TEXEL_SIZE: GLenum = 0x82A7;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::ALPHA_SIZE`.
 pub const GL_INTERNALFORMAT_ALPHA_SIZE: GLenum = 0x8274;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::ALPHA_TYPE`.
 pub const GL_INTERNALFORMAT_ALPHA_TYPE: GLenum = 0x827B;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::BLUE_SIZE`.
 pub const GL_INTERNALFORMAT_BLUE_SIZE: GLenum = 0x8273;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::BLUE_TYPE`.
 pub const GL_INTERNALFORMAT_BLUE_TYPE: GLenum = 0x827A;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::DEPTH_SIZE`.
 pub const GL_INTERNALFORMAT_DEPTH_SIZE: GLenum = 0x8275;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::DEPTH_TYPE`.
 pub const GL_INTERNALFORMAT_DEPTH_TYPE: GLenum = 0x827C;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::GREEN_SIZE`.
 pub const GL_INTERNALFORMAT_GREEN_SIZE: GLenum = 0x8272;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::GREEN_TYPE`.
 pub const GL_INTERNALFORMAT_GREEN_TYPE: GLenum = 0x8279;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::PREFERRED`.
 pub const GL_INTERNALFORMAT_PREFERRED: GLenum = 0x8270;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::RED_SIZE`.
 pub const GL_INTERNALFORMAT_RED_SIZE: GLenum = 0x8271;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::RED_TYPE`.
 pub const GL_INTERNALFORMAT_RED_TYPE: GLenum = 0x8278;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::SHARED_SIZE`.
 pub const GL_INTERNALFORMAT_SHARED_SIZE: GLenum = 0x8277;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::STENCIL_SIZE`.
 pub const GL_INTERNALFORMAT_STENCIL_SIZE: GLenum = 0x8276;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::STENCIL_TYPE`.
 pub const GL_INTERNALFORMAT_STENCIL_TYPE: GLenum = 0x827D;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::SUPPORTED`.
 pub const GL_INTERNALFORMAT_SUPPORTED: GLenum = 0x826F;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::IS_PER_PATCH`.
 pub const GL_IS_PER_PATCH: GLenum = 0x92E7;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::IS_ROW_MAJOR`.
 pub const GL_IS_ROW_MAJOR: GLenum = 0x9300;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::LOCATION`.
 pub const GL_LOCATION: GLenum = 0x930E;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::LOCATION_INDEX`.
 pub const GL_LOCATION_INDEX: GLenum = 0x930F;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -479,10 +581,12 @@ pub const GL_MANUAL_GENERATE_MIPMAP: GLenum = 0x8294;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::MATRIX_STRIDE`.
 pub const GL_MATRIX_STRIDE: GLenum = 0x92FF;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_COMPUTE_UNIFORM_COMPONENTS`.
 pub const GL_MAX_COMBINED_COMPUTE_UNIFORM_COMPONENTS: GLenum = 0x8266;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -493,14 +597,17 @@ pub const GL_MAX_COMBINED_SHADER_OUTPUT_RESOURCES: GLenum = 0x8F39;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_SHADER_STORAGE_BLOCKS`.
 pub const GL_MAX_COMBINED_SHADER_STORAGE_BLOCKS: GLenum = 0x90DC;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMPUTE_ATOMIC_COUNTERS`.
 pub const GL_MAX_COMPUTE_ATOMIC_COUNTERS: GLenum = 0x8265;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMPUTE_ATOMIC_COUNTER_BUFFERS`.
 pub const GL_MAX_COMPUTE_ATOMIC_COUNTER_BUFFERS: GLenum = 0x8264;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
@@ -508,6 +615,7 @@ pub const GL_MAX_COMPUTE_IMAGE_UNIFORMS: GLenum = 0x91BD;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMPUTE_SHADER_STORAGE_BLOCKS`.
 pub const GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS: GLenum = 0x90DB;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
@@ -515,30 +623,37 @@ pub const GL_MAX_COMPUTE_SHARED_MEMORY_SIZE: GLenum = 0x8262;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMPUTE_TEXTURE_IMAGE_UNITS`.
 pub const GL_MAX_COMPUTE_TEXTURE_IMAGE_UNITS: GLenum = 0x91BC;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMPUTE_UNIFORM_BLOCKS`.
 pub const GL_MAX_COMPUTE_UNIFORM_BLOCKS: GLenum = 0x91BB;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMPUTE_UNIFORM_COMPONENTS`.
 pub const GL_MAX_COMPUTE_UNIFORM_COMPONENTS: GLenum = 0x8263;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMPUTE_WORK_GROUP_COUNT`.
 pub const GL_MAX_COMPUTE_WORK_GROUP_COUNT: GLenum = 0x91BE;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMPUTE_WORK_GROUP_INVOCATIONS`.
 pub const GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS: GLenum = 0x90EB;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMPUTE_WORK_GROUP_SIZE`.
 pub const GL_MAX_COMPUTE_WORK_GROUP_SIZE: GLenum = 0x91BF;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_DEBUG_GROUP_STACK_DEPTH`.
 pub const GL_MAX_DEBUG_GROUP_STACK_DEPTH: GLenum = 0x826C;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
@@ -549,58 +664,72 @@ pub const GL_MAX_DEBUG_MESSAGE_LENGTH: GLenum = 0x9143;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::MAX_DEPTH`.
 pub const GL_MAX_DEPTH: GLenum = 0x8280;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_ELEMENT_INDEX`.
 pub const GL_MAX_ELEMENT_INDEX: GLenum = 0x8D6B;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_FRAGMENT_SHADER_STORAGE_BLOCKS`.
 pub const GL_MAX_FRAGMENT_SHADER_STORAGE_BLOCKS: GLenum = 0x90DA;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_FRAMEBUFFER_HEIGHT`.
 pub const GL_MAX_FRAMEBUFFER_HEIGHT: GLenum = 0x9316;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_FRAMEBUFFER_LAYERS`.
 pub const GL_MAX_FRAMEBUFFER_LAYERS: GLenum = 0x9317;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_FRAMEBUFFER_SAMPLES`.
 pub const GL_MAX_FRAMEBUFFER_SAMPLES: GLenum = 0x9318;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_FRAMEBUFFER_WIDTH`.
 pub const GL_MAX_FRAMEBUFFER_WIDTH: GLenum = 0x9315;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_GEOMETRY_SHADER_STORAGE_BLOCKS`.
 pub const GL_MAX_GEOMETRY_SHADER_STORAGE_BLOCKS: GLenum = 0x90D7;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::MAX_HEIGHT`.
 pub const GL_MAX_HEIGHT: GLenum = 0x827F;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_LABEL_LENGTH`.
 pub const GL_MAX_LABEL_LENGTH: GLenum = 0x82E8;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::MAX_LAYERS`.
 pub const GL_MAX_LAYERS: GLenum = 0x8281;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `pname` of `glGetProgramInterfaceiv`.
+/// Typed: `ProgramInterfacePName::MAX_NAME_LENGTH`.
 pub const GL_MAX_NAME_LENGTH: GLenum = 0x92F6;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `pname` of `glGetProgramInterfaceiv`.
+/// Typed: `ProgramInterfacePName::MAX_NUM_ACTIVE_VARIABLES`.
 pub const GL_MAX_NUM_ACTIVE_VARIABLES: GLenum = 0x92F7;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `pname` of `glGetProgramInterfaceiv`.
+/// Typed: `ProgramInterfacePName::MAX_NUM_COMPATIBLE_SUBROUTINES`.
 pub const GL_MAX_NUM_COMPATIBLE_SUBROUTINES: GLenum = 0x92F8;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
@@ -608,46 +737,57 @@ pub const GL_MAX_SHADER_STORAGE_BLOCK_SIZE: GLenum = 0x90DE;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_SHADER_STORAGE_BUFFER_BINDINGS`.
 pub const GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS: GLenum = 0x90DD;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_CONTROL_SHADER_STORAGE_BLOCKS`.
 pub const GL_MAX_TESS_CONTROL_SHADER_STORAGE_BLOCKS: GLenum = 0x90D8;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_EVALUATION_SHADER_STORAGE_BLOCKS`.
 pub const GL_MAX_TESS_EVALUATION_SHADER_STORAGE_BLOCKS: GLenum = 0x90D9;
 
 /// From OpenGL 4.3 and `GL_ARB_explicit_uniform_location`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_UNIFORM_LOCATIONS`.
 pub const GL_MAX_UNIFORM_LOCATIONS: GLenum = 0x826E;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_ATTRIB_BINDINGS`.
 pub const GL_MAX_VERTEX_ATTRIB_BINDINGS: GLenum = 0x82DA;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_ATTRIB_RELATIVE_OFFSET`.
 pub const GL_MAX_VERTEX_ATTRIB_RELATIVE_OFFSET: GLenum = 0x82D9;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_SHADER_STORAGE_BLOCKS`.
 pub const GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS: GLenum = 0x90D6;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::MAX_WIDTH`.
 pub const GL_MAX_WIDTH: GLenum = 0x827E;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::MIPMAP`.
 pub const GL_MIPMAP: GLenum = 0x8293;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::NAME_LENGTH`.
 pub const GL_NAME_LENGTH: GLenum = 0x92F9;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::NUM_ACTIVE_VARIABLES`.
 pub const GL_NUM_ACTIVE_VARIABLES: GLenum = 0x9304;
 
 /// From OpenGL 4.3.
@@ -655,146 +795,182 @@ pub const GL_NUM_SHADING_LANGUAGE_VERSIONS: GLenum = 0x82E9;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::OFFSET`.
 pub const GL_OFFSET: GLenum = 0x92FC;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Typed: `EnableCap::PRIMITIVE_RESTART_FIXED_INDEX`.
 pub const GL_PRIMITIVE_RESTART_FIXED_INDEX: GLenum = 0x8D69;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `identifier` of `glGetObjectLabel` and `glObjectLabel`.
+/// Typed: `ObjectIdentifier::PROGRAM`.
 pub const GL_PROGRAM: GLenum = 0x82E2;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::INPUT`.
 pub const GL_PROGRAM_INPUT: GLenum = 0x92E3;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::OUTPUT`.
 pub const GL_PROGRAM_OUTPUT: GLenum = 0x92E4;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `identifier` of `glGetObjectLabel` and `glObjectLabel`.
+/// Typed: `ObjectIdentifier::PROGRAM_PIPELINE`.
 pub const GL_PROGRAM_PIPELINE: GLenum = 0x82E4;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `identifier` of `glGetObjectLabel` and `glObjectLabel`.
+/// Typed: `ObjectIdentifier::QUERY`.
 pub const GL_QUERY: GLenum = 0x82E3;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::READ_PIXELS`.
 pub const GL_READ_PIXELS: GLenum = 0x828C;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::READ_PIXELS_FORMAT`.
 pub const GL_READ_PIXELS_FORMAT: GLenum = 0x828D;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::READ_PIXELS_TYPE`.
 pub const GL_READ_PIXELS_TYPE: GLenum = 0x828E;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::REFERENCED_BY_COMPUTE_SHADER`.
 pub const GL_REFERENCED_BY_COMPUTE_SHADER: GLenum = 0x930B;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::REFERENCED_BY_FRAGMENT_SHADER`.
 pub const GL_REFERENCED_BY_FRAGMENT_SHADER: GLenum = 0x930A;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::REFERENCED_BY_GEOMETRY_SHADER`.
 pub const GL_REFERENCED_BY_GEOMETRY_SHADER: GLenum = 0x9309;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::REFERENCED_BY_TESS_CONTROL_SHADER`.
 pub const GL_REFERENCED_BY_TESS_CONTROL_SHADER: GLenum = 0x9307;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::REFERENCED_BY_TESS_EVALUATION_SHADER`.
 pub const GL_REFERENCED_BY_TESS_EVALUATION_SHADER: GLenum = 0x9308;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::REFERENCED_BY_VERTEX_SHADER`.
 pub const GL_REFERENCED_BY_VERTEX_SHADER: GLenum = 0x9306;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `identifier` of `glGetObjectLabel` and `glObjectLabel`.
+/// Typed: `ObjectIdentifier::SAMPLER`.
 pub const GL_SAMPLER: GLenum = 0x82E6;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `identifier` of `glGetObjectLabel` and `glObjectLabel`.
+/// Typed: `ObjectIdentifier::SHADER`.
 pub const GL_SHADER: GLenum = 0x82E1;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::SHADER_IMAGE_ATOMIC`.
 pub const GL_SHADER_IMAGE_ATOMIC: GLenum = 0x82A6;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::SHADER_IMAGE_LOAD`.
 pub const GL_SHADER_IMAGE_LOAD: GLenum = 0x82A4;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::SHADER_IMAGE_STORE`.
 pub const GL_SHADER_IMAGE_STORE: GLenum = 0x82A5;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::SHADER_STORAGE_BARRIER_BIT`.
 pub const GL_SHADER_STORAGE_BARRIER_BIT: GLbitfield = 0x2000;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::SHADER_STORAGE_BLOCK`.
 pub const GL_SHADER_STORAGE_BLOCK: GLenum = 0x92E6;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::SHADER_STORAGE_BUFFER`.
 pub const GL_SHADER_STORAGE_BUFFER: GLenum = 0x90D2;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SHADER_STORAGE_BUFFER_BINDING`.
 pub const GL_SHADER_STORAGE_BUFFER_BINDING: GLenum = 0x90D3;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT`.
 pub const GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT: GLenum = 0x90DF;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SHADER_STORAGE_BUFFER_SIZE`.
 pub const GL_SHADER_STORAGE_BUFFER_SIZE: GLenum = 0x90D5;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SHADER_STORAGE_BUFFER_START`.
 pub const GL_SHADER_STORAGE_BUFFER_START: GLenum = 0x90D4;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::SIMULTANEOUS_TEXTURE_AND_DEPTH_TEST`.
 pub const GL_SIMULTANEOUS_TEXTURE_AND_DEPTH_TEST: GLenum = 0x82AC;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::SIMULTANEOUS_TEXTURE_AND_DEPTH_WRITE`.
 pub const GL_SIMULTANEOUS_TEXTURE_AND_DEPTH_WRITE: GLenum = 0x82AE;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::SIMULTANEOUS_TEXTURE_AND_STENCIL_TEST`.
 pub const GL_SIMULTANEOUS_TEXTURE_AND_STENCIL_TEST: GLenum = 0x82AD;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::SIMULTANEOUS_TEXTURE_AND_STENCIL_WRITE`.
 pub const GL_SIMULTANEOUS_TEXTURE_AND_STENCIL_WRITE: GLenum = 0x82AF;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::SRGB_READ`.
 pub const GL_SRGB_READ: GLenum = 0x8297;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::SRGB_WRITE`.
 pub const GL_SRGB_WRITE: GLenum = 0x8298;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
+/// Typed: `ErrorCode::STACK_OVERFLOW`.
 pub const GL_STACK_OVERFLOW: GLenum = 0x503;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
+/// Typed: `ErrorCode::STACK_UNDERFLOW`.
 pub const GL_STACK_UNDERFLOW: GLenum = 0x504;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -802,30 +978,37 @@ pub const GL_STENCIL_COMPONENTS: GLenum = 0x8285;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::STENCIL_RENDERABLE`.
 pub const GL_STENCIL_RENDERABLE: GLenum = 0x8288;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::TESS_CONTROL_SUBROUTINE`.
 pub const GL_TESS_CONTROL_SUBROUTINE: GLenum = 0x92E9;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::TESS_CONTROL_SUBROUTINE_UNIFORM`.
 pub const GL_TESS_CONTROL_SUBROUTINE_UNIFORM: GLenum = 0x92EF;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::TESS_CONTROL_TEXTURE`.
 pub const GL_TESS_CONTROL_TEXTURE: GLenum = 0x829C;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::TESS_EVALUATION_SUBROUTINE`.
 pub const GL_TESS_EVALUATION_SUBROUTINE: GLenum = 0x92EA;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::TESS_EVALUATION_SUBROUTINE_UNIFORM`.
 pub const GL_TESS_EVALUATION_SUBROUTINE_UNIFORM: GLenum = 0x92F0;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::TESS_EVALUATION_TEXTURE`.
 pub const GL_TESS_EVALUATION_TEXTURE: GLenum = 0x829D;
 
 /// From OpenGL 4.3 and `GL_ARB_texture_buffer_range`.
@@ -833,6 +1016,7 @@ pub const GL_TEXTURE_BUFFER_OFFSET: GLenum = 0x919D;
 
 /// From OpenGL 4.3 and `GL_ARB_texture_buffer_range`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::TEXTURE_BUFFER_OFFSET_ALIGNMENT`.
 pub const GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT: GLenum = 0x919F;
 
 /// From OpenGL 4.3 and `GL_ARB_texture_buffer_range`.
@@ -840,30 +1024,37 @@ pub const GL_TEXTURE_BUFFER_SIZE: GLenum = 0x919E;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::TEXTURE_COMPRESSED_BLOCK_HEIGHT`.
 pub const GL_TEXTURE_COMPRESSED_BLOCK_HEIGHT: GLenum = 0x82B2;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::TEXTURE_COMPRESSED_BLOCK_SIZE`.
 pub const GL_TEXTURE_COMPRESSED_BLOCK_SIZE: GLenum = 0x82B3;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::TEXTURE_COMPRESSED_BLOCK_WIDTH`.
 pub const GL_TEXTURE_COMPRESSED_BLOCK_WIDTH: GLenum = 0x82B1;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::TEXTURE_GATHER`.
 pub const GL_TEXTURE_GATHER: GLenum = 0x82A2;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::TEXTURE_GATHER_SHADOW`.
 pub const GL_TEXTURE_GATHER_SHADOW: GLenum = 0x82A3;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::TEXTURE_IMAGE_FORMAT`.
 pub const GL_TEXTURE_IMAGE_FORMAT: GLenum = 0x828F;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::TEXTURE_IMAGE_TYPE`.
 pub const GL_TEXTURE_IMAGE_TYPE: GLenum = 0x8290;
 
 /// From OpenGL 4.3 and `GL_ARB_texture_view`.
@@ -871,10 +1062,12 @@ pub const GL_TEXTURE_IMMUTABLE_LEVELS: GLenum = 0x82DF;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::TEXTURE_SHADOW`.
 pub const GL_TEXTURE_SHADOW: GLenum = 0x82A1;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::TEXTURE_VIEW`.
 pub const GL_TEXTURE_VIEW: GLenum = 0x82B5;
 
 /// From OpenGL 4.3 and `GL_ARB_texture_view`.
@@ -891,51 +1084,62 @@ pub const GL_TEXTURE_VIEW_NUM_LEVELS: GLenum = 0x82DC;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::TOP_LEVEL_ARRAY_SIZE`.
 pub const GL_TOP_LEVEL_ARRAY_SIZE: GLenum = 0x930C;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::TOP_LEVEL_ARRAY_STRIDE`.
 pub const GL_TOP_LEVEL_ARRAY_STRIDE: GLenum = 0x930D;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::TRANSFORM_FEEDBACK_VARYING`.
 pub const GL_TRANSFORM_FEEDBACK_VARYING: GLenum = 0x92F4;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::TYPE`.
 pub const GL_TYPE: GLenum = 0x92FA;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramInterface::UNIFORM`.
 pub const GL_UNIFORM: GLenum = 0x92E1;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::UNIFORM_BLOCK`.
 pub const GL_UNIFORM_BLOCK: GLenum = 0x92E2;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Typed: `UniformBlockPName::REFERENCED_BY_COMPUTE_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_COMPUTE_SHADER: GLenum = 0x90EC;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `identifier` of `glGetObjectLabel` and `glObjectLabel`.
+/// Typed: `EnableCap::VERTEX_ARRAY`.
 pub const GL_VERTEX_ARRAY: GLenum = 0x8074;
 
 /// From OpenGL 4.3.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Typed: `VertexArrayPName::ATTRIB_ARRAY_LONG`.
 pub const GL_VERTEX_ATTRIB_ARRAY_LONG: GLenum = 0x874E;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Typed: `VertexAttribPropertyArb::BINDING`.
 pub const GL_VERTEX_ATTRIB_BINDING: GLenum = 0x82D4;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Typed: `VertexArrayPName::ATTRIB_RELATIVE_OFFSET`.
 pub const GL_VERTEX_ATTRIB_RELATIVE_OFFSET: GLenum = 0x82D5;
 
 /// From OpenGL 4.3.
@@ -943,26 +1147,32 @@ pub const GL_VERTEX_BINDING_BUFFER: GLenum = 0x8F4F;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::VERTEX_BINDING_DIVISOR`.
 pub const GL_VERTEX_BINDING_DIVISOR: GLenum = 0x82D6;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::VERTEX_BINDING_OFFSET`.
 pub const GL_VERTEX_BINDING_OFFSET: GLenum = 0x82D7;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::VERTEX_BINDING_STRIDE`.
 pub const GL_VERTEX_BINDING_STRIDE: GLenum = 0x82D8;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::VERTEX_SUBROUTINE`.
 pub const GL_VERTEX_SUBROUTINE: GLenum = 0x92E8;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
+/// Typed: `ProgramInterface::VERTEX_SUBROUTINE_UNIFORM`.
 pub const GL_VERTEX_SUBROUTINE_UNIFORM: GLenum = 0x92EE;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::VERTEX_TEXTURE`.
 pub const GL_VERTEX_TEXTURE: GLenum = 0x829B;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -1015,4 +1225,5 @@ pub const GL_VIEW_CLASS_S3TC_DXT5_RGBA: GLenum = 0x82CF;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::VIEW_COMPATIBILITY_CLASS`.
 pub const GL_VIEW_COMPATIBILITY_CLASS: GLenum = 0x82B6;

@@ -4,46 +4,56 @@ use super::super::types::*;
 
 /// From OpenGL 4.4 and `GL_ARB_buffer_storage`.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
+/// Typed: `BufferPName::IMMUTABLE_STORAGE`.
 pub const GL_BUFFER_IMMUTABLE_STORAGE: GLenum = 0x821F;
 
 /// From OpenGL 4.4 and `GL_ARB_buffer_storage`.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
+/// Typed: `BufferPName::STORAGE_FLAGS`.
 pub const GL_BUFFER_STORAGE_FLAGS: GLenum = 0x8220;
 
 /// From OpenGL 4.4 and `GL_ARB_clear_texture`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::CLEAR_TEXTURE`.
 pub const GL_CLEAR_TEXTURE: GLenum = 0x9365;
 
 /// From OpenGL 4.4 and `GL_ARB_buffer_storage`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::CLIENT_MAPPED_BUFFER_BARRIER_BIT`.
 pub const GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT: GLbitfield = 0x4000;
 
 /// From OpenGL 4.4 and `GL_ARB_buffer_storage`.
 /// Accepted in `flags` of `glBufferStorage` and `glNamedBufferStorage`.
+/// Typed: `BufferStorageMask::CLIENT_STORAGE_BIT`.
 pub const GL_CLIENT_STORAGE_BIT: GLbitfield = 0x200;
 
 /// From OpenGL 4.4 and `GL_ARB_buffer_storage`.
 /// Accepted in `flags` of `glBufferStorage` and `glNamedBufferStorage`.
+/// Typed: `BufferStorageMask::DYNAMIC_STORAGE_BIT`.
 pub const GL_DYNAMIC_STORAGE_BIT: GLbitfield = 0x100;
 
 /// From OpenGL 4.4 and `GL_ARB_enhanced_layouts`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::LOCATION_COMPONENT`.
 pub const GL_LOCATION_COMPONENT: GLenum = 0x934A;
 
 /// From OpenGL 4.4 and `GL_ARB_buffer_storage`.
 /// Accepted in `flags` of `glBufferStorage` and `glNamedBufferStorage`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
+/// Typed: `BufferStorageMask::MAP_COHERENT_BIT`.
 pub const GL_MAP_COHERENT_BIT: GLbitfield = 0x80;
 
 /// From OpenGL 4.4 and `GL_ARB_buffer_storage`.
 /// Accepted in `flags` of `glBufferStorage` and `glNamedBufferStorage`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
+/// Typed: `BufferStorageMask::MAP_PERSISTENT_BIT`.
 pub const GL_MAP_PERSISTENT_BIT: GLbitfield = 0x40;
 
 /// From OpenGL 4.4.
 pub const GL_MAX_VERTEX_ATTRIB_STRIDE: GLenum = 0x82E5;
 
 /// From OpenGL 4.4 and `GL_ARB_texture_mirror_clamp_to_edge`.
+/// Typed: `TextureWrapMode::MIRROR_CLAMP_TO_EDGE`.
 pub const GL_MIRROR_CLAMP_TO_EDGE: GLenum = 0x8743;
 
 /// From OpenGL 4.4.
@@ -53,10 +63,12 @@ pub const GL_PRIMITIVE_RESTART_FOR_PATCHES_SUPPORTED: GLenum = 0x8221;
 /// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
 /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::QUERY_BUFFER`.
 pub const GL_QUERY_BUFFER: GLenum = 0x9192;
 
 /// From OpenGL 4.4 and `GL_ARB_query_buffer_object`.
 /// Accepted in `barriers` of `glMemoryBarrier` and `glMemoryBarrierByRegion`.
+/// Typed: `MemoryBarrierMask::QUERY_BUFFER_BARRIER_BIT`.
 pub const GL_QUERY_BUFFER_BARRIER_BIT: GLbitfield = 0x8000;
 
 /// From OpenGL 4.4 and `GL_ARB_query_buffer_object`.
@@ -64,6 +76,7 @@ pub const GL_QUERY_BUFFER_BINDING: GLenum = 0x9193;
 
 /// From OpenGL 4.4 and `GL_ARB_query_buffer_object`.
 /// Accepted in `pname` of `glGetQueryObjectiv`, `glGetQueryObjectuiv` and `glGetQueryObjecti64v`, among others.
+/// Typed: `QueryObjectParameterName::RESULT_NO_WAIT`.
 pub const GL_QUERY_RESULT_NO_WAIT: GLenum = 0x9194;
 
 /// From OpenGL 4.4.
@@ -71,8 +84,10 @@ pub const GL_TEXTURE_BUFFER_BINDING: GLenum = 0x8C2A;
 
 /// From OpenGL 4.4 and `GL_ARB_enhanced_layouts`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::TRANSFORM_FEEDBACK_BUFFER_INDEX`.
 pub const GL_TRANSFORM_FEEDBACK_BUFFER_INDEX: GLenum = 0x934B;
 
 /// From OpenGL 4.4 and `GL_ARB_enhanced_layouts`.
 /// Accepted in `props` of `glGetProgramResourceiv`.
+/// Typed: `ProgramResourceProperty::TRANSFORM_FEEDBACK_BUFFER_STRIDE`.
 pub const GL_TRANSFORM_FEEDBACK_BUFFER_STRIDE: GLenum = 0x934C;

@@ -9,6 +9,7 @@ pub const GL_CLIP_DEPTH_MODE: GLenum = 0x935D;
 pub const GL_CLIP_ORIGIN: GLenum = 0x935C;
 
 /// From OpenGL 4.5.
+/// Typed: `ContextFlagMask::ROBUST_ACCESS_BIT`.
 pub const GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT: GLbitfield = 4;
 
 /// From OpenGL 4.5 and `GL_KHR_robustness`.
@@ -21,9 +22,11 @@ pub const GL_CONTEXT_RELEASE_BEHAVIOR: GLenum = 0x82FB;
 pub const GL_CONTEXT_RELEASE_BEHAVIOR_FLUSH: GLenum = 0x82FC;
 
 /// From OpenGL 4.5 and `GL_KHR_robustness`.
+/// Typed: `GraphicsResetStatus::GUILTY_CONTEXT_RESET`.
 pub const GL_GUILTY_CONTEXT_RESET: GLenum = 0x8253;
 
 /// From OpenGL 4.5 and `GL_KHR_robustness`.
+/// Typed: `GraphicsResetStatus::INNOCENT_CONTEXT_RESET`.
 pub const GL_INNOCENT_CONTEXT_RESET: GLenum = 0x8254;
 
 /// From OpenGL 4.5 and `GL_KHR_robustness`.
@@ -37,6 +40,7 @@ pub const GL_MAX_CULL_DISTANCES: GLenum = 0x82F9;
 
 /// From OpenGL 4.5 and `GL_ARB_clip_control`.
 /// Accepted in `depth` of `glClipControl`.
+/// Typed: `ClipControlDepth::NEGATIVE_ONE_TO_ONE`.
 pub const GL_NEGATIVE_ONE_TO_ONE: GLenum = 0x935E;
 
 /// From OpenGL 4.5 and `GL_KHR_robustness`.
@@ -44,22 +48,27 @@ pub const GL_NO_RESET_NOTIFICATION: GLenum = 0x8261;
 
 /// From OpenGL 4.5 and `GL_ARB_conditional_render_inverted`.
 /// Accepted in `mode` of `glBeginConditionalRender`.
+/// Typed: `ConditionalRenderMode::QUERY_BY_REGION_NO_WAIT_INVERTED`.
 pub const GL_QUERY_BY_REGION_NO_WAIT_INVERTED: GLenum = 0x8E1A;
 
 /// From OpenGL 4.5 and `GL_ARB_conditional_render_inverted`.
 /// Accepted in `mode` of `glBeginConditionalRender`.
+/// Typed: `ConditionalRenderMode::QUERY_BY_REGION_WAIT_INVERTED`.
 pub const GL_QUERY_BY_REGION_WAIT_INVERTED: GLenum = 0x8E19;
 
 /// From OpenGL 4.5 and `GL_ARB_conditional_render_inverted`.
 /// Accepted in `mode` of `glBeginConditionalRender`.
+/// Typed: `ConditionalRenderMode::QUERY_NO_WAIT_INVERTED`.
 pub const GL_QUERY_NO_WAIT_INVERTED: GLenum = 0x8E18;
 
 /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
 /// Accepted in `pname` of `glGetQueryObjectiv`, `glGetQueryObjectuiv` and `glGetQueryObjecti64v`, among others.
+/// Typed: `QueryObjectParameterName::TARGET`.
 pub const GL_QUERY_TARGET: GLenum = 0x82EA;
 
 /// From OpenGL 4.5 and `GL_ARB_conditional_render_inverted`.
 /// Accepted in `mode` of `glBeginConditionalRender`.
+/// Typed: `ConditionalRenderMode::QUERY_WAIT_INVERTED`.
 pub const GL_QUERY_WAIT_INVERTED: GLenum = 0x8E17;
 
 /// From OpenGL 4.5 and `GL_KHR_robustness`.
@@ -69,8 +78,10 @@ pub const GL_RESET_NOTIFICATION_STRATEGY: GLenum = 0x8256;
 pub const GL_TEXTURE_TARGET: GLenum = 0x1006;
 
 /// From OpenGL 4.5 and `GL_KHR_robustness`.
+/// Typed: `GraphicsResetStatus::UNKNOWN_CONTEXT_RESET`.
 pub const GL_UNKNOWN_CONTEXT_RESET: GLenum = 0x8255;
 
 /// From OpenGL 4.5 and `GL_ARB_clip_control`.
 /// Accepted in `depth` of `glClipControl`.
+/// Typed: `ClipControlDepth::ZERO_TO_ONE`.
 pub const GL_ZERO_TO_ONE: GLenum = 0x935F;

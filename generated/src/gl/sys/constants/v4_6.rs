@@ -12,6 +12,7 @@ pub const GL_CLIPPING_OUTPUT_PRIMITIVES: GLenum = 0x82F7;
 pub const GL_COMPUTE_SHADER_INVOCATIONS: GLenum = 0x82F5;
 
 /// From OpenGL 4.6.
+/// Typed: `ContextFlagMask::NO_ERROR_BIT`.
 pub const GL_CONTEXT_FLAG_NO_ERROR_BIT: GLbitfield = 8;
 
 /// From OpenGL 4.6.
@@ -28,6 +29,7 @@ pub const GL_NUM_SPIR_V_EXTENSIONS: GLenum = 0x9554;
 
 /// From OpenGL 4.6.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
+/// Typed: `BufferTarget::PARAMETER_BUFFER`.
 pub const GL_PARAMETER_BUFFER: GLenum = 0x80EE;
 
 /// From OpenGL 4.6.
@@ -38,10 +40,12 @@ pub const GL_POLYGON_OFFSET_CLAMP: GLenum = 0x8E1B;
 
 /// From OpenGL 4.6.
 /// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::PRIMITIVES_SUBMITTED`.
 pub const GL_PRIMITIVES_SUBMITTED: GLenum = 0x82EF;
 
 /// From OpenGL 4.6.
 /// Accepted in `binaryFormat` of `glShaderBinary`.
+/// Typed: `ShaderBinaryFormat::SPIR_V`.
 pub const GL_SHADER_BINARY_FORMAT_SPIR_V: GLenum = 0x9551;
 
 /// From OpenGL 4.6.
@@ -59,10 +63,12 @@ pub const GL_TESS_EVALUATION_SHADER_INVOCATIONS: GLenum = 0x82F2;
 /// From OpenGL 4.6 and `GL_ARB_texture_filter_anisotropic`.
 /// Accepted in `pname` of `glGetSamplerParameterfv`, `glSamplerParameterf` and `glSamplerParameterfv`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Typed: `SamplerParameterF::TEXTURE_MAX_ANISOTROPY`.
 pub const GL_TEXTURE_MAX_ANISOTROPY: GLenum = 0x84FE;
 
 /// From OpenGL 4.6.
 /// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::TRANSFORM_FEEDBACK_OVERFLOW`.
 pub const GL_TRANSFORM_FEEDBACK_OVERFLOW: GLenum = 0x82EC;
 
 /// From OpenGL 4.6.
@@ -70,8 +76,10 @@ pub const GL_TRANSFORM_FEEDBACK_STREAM_OVERFLOW: GLenum = 0x82ED;
 
 /// From OpenGL 4.6.
 /// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::VERTEX_SHADER_INVOCATIONS`.
 pub const GL_VERTEX_SHADER_INVOCATIONS: GLenum = 0x82F0;
 
 /// From OpenGL 4.6.
 /// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::VERTICES_SUBMITTED`.
 pub const GL_VERTICES_SUBMITTED: GLenum = 0x82EE;
