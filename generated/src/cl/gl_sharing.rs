@@ -109,6 +109,7 @@ impl SharedContext {
     /// # Safety
     /// Its storage is initialised, and stays as it is while the result lives. OpenCL uses it only
     /// while it is [acquired](Self::acquire), and OpenGL only while it is not.
+    #[doc(alias = "clCreateFromGLBuffer")]
     pub unsafe fn share_buffer<T: Element>(
         &self,
         flags: MemFlags,
@@ -123,6 +124,7 @@ impl SharedContext {
     ///
     /// # Safety
     /// As for [`share_buffer`](Self::share_buffer).
+    #[doc(alias = "clCreateFromGLTexture")]
     #[inline]
     pub unsafe fn share_texture(
         &self,
@@ -142,6 +144,7 @@ impl SharedContext {
     ///
     /// # Safety
     /// As for [`share_buffer`](Self::share_buffer).
+    #[doc(alias = "clCreateFromGLRenderbuffer")]
     #[inline]
     pub unsafe fn share_renderbuffer(&self, flags: MemFlags, name: u32) -> Result<GlObject<Image>> {
         // SAFETY: the caller's promise.
@@ -158,6 +161,7 @@ impl SharedContext {
     ///
     /// # Safety
     /// OpenGL has finished with them, as after `glFinish`, and leaves them alone until then.
+    #[doc(alias = "clEnqueueAcquireGLObjects")]
     #[inline]
     pub unsafe fn acquire<'a>(
         &self,

@@ -198,6 +198,7 @@ impl Image {
     ///
     /// # Errors
     /// As for [`from_slice`](Self::from_slice).
+    #[doc(alias = "clCreateImage")]
     #[inline]
     pub fn zeroed(
         context: &Context,
@@ -214,6 +215,7 @@ impl Image {
     /// # Errors
     /// Beside the driver's: if `pixels` has another size than the image; if that size is not known;
     /// or if `flags` may make the driver keep a pointer. [`Context::create_image`] takes anything.
+    #[doc(alias = "clCreateImage")]
     pub fn from_slice<T: Element>(
         context: &Context,
         flags: MemFlags,

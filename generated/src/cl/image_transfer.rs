@@ -36,6 +36,7 @@ impl<T: Element> Buffer<T> {
 
 impl CommandQueue {
     /// Fills `pixels`, tightly packed, from a `region` of `image`, and waits until that is done.
+    #[doc(alias = "clEnqueueReadImage")]
     pub fn read_image<T: Element>(
         &self,
         image: &Image,
@@ -54,6 +55,7 @@ impl CommandQueue {
     }
 
     /// Copies `pixels`, tightly packed, into a `region` of `image`, and waits until that is done.
+    #[doc(alias = "clEnqueueWriteImage")]
     pub fn write_image<T: Element>(
         &self,
         image: &Image,
@@ -73,6 +75,7 @@ impl CommandQueue {
 
     /// Enqueues a fill of a `region` of `image`. The `color` is red, green, blue and alpha: four
     /// integers for a format of plain integers, and four floats for any other.
+    #[doc(alias = "clEnqueueFillImage")]
     pub fn fill_image<R: EventRequest>(
         &self,
         image: &Image,
@@ -103,6 +106,7 @@ impl CommandQueue {
     }
 
     /// Enqueues a copy of a `region` of `source` at `from`, to `target` at `to`.
+    #[doc(alias = "clEnqueueCopyImage")]
     pub fn copy_image<R: EventRequest>(
         &self,
         source: &Image,
@@ -121,6 +125,7 @@ impl CommandQueue {
 
     /// Enqueues a copy of a `region` of `source` at `from`, tightly packed, to `target` from its
     /// element `to` on.
+    #[doc(alias = "clEnqueueCopyImageToBuffer")]
     pub fn copy_image_to_buffer<T: Element, R: EventRequest>(
         &self,
         source: &Image,
@@ -141,6 +146,7 @@ impl CommandQueue {
 
     /// Enqueues a copy of pixels, tightly packed in `source` from its element `from` on, to a
     /// `region` of `target` at `to`.
+    #[doc(alias = "clEnqueueCopyBufferToImage")]
     pub fn copy_buffer_to_image<T: Element, R: EventRequest>(
         &self,
         source: &Buffer<T>,

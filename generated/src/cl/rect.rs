@@ -55,6 +55,7 @@ fn region_in_bytes<T>([width, height, depth]: [usize; 3]) -> [usize; 3] {
 
 impl CommandQueue {
     /// Copies a box of `region` elements, rows and slices out of `buffer`, and waits until that is done.
+    #[doc(alias = "clEnqueueReadBufferRect")]
     pub fn read_buffer_rect<T: Element>(
         &self,
         buffer: &Buffer<T>,
@@ -90,6 +91,7 @@ impl CommandQueue {
     }
 
     /// Copies a box of `region` elements, rows and slices into `buffer`, and waits until that is done.
+    #[doc(alias = "clEnqueueWriteBufferRect")]
     pub fn write_buffer_rect<T: Element>(
         &self,
         buffer: &Buffer<T>,
@@ -125,6 +127,7 @@ impl CommandQueue {
     }
 
     /// Enqueues a copy of a box of `region` elements, rows and slices.
+    #[doc(alias = "clEnqueueCopyBufferRect")]
     pub fn copy_buffer_rect<T: Element, R: EventRequest>(
         &self,
         source: &Buffer<T>,

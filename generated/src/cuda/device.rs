@@ -16,6 +16,7 @@ pub fn devices() -> Result<Vec<Device>> {
 
 impl Device {
     /// Its name, such as `NVIDIA H100 80GB HBM3`.
+    #[doc(alias = "cuDeviceGetName")]
     #[inline]
     pub fn name(&self) -> Result<String> {
         let mut name = [0; 256];

@@ -15,6 +15,7 @@ use std::{ffi::c_void, marker::PhantomData};
 type OnGlThread = PhantomData<*const ()>;
 
 /// The devices that the current GL context runs on.
+#[doc(alias = "cuGLGetDevices")]
 #[inline]
 pub fn gl_devices(list: GlDeviceList) -> Result<Vec<Device>> {
     let room = device_count()?.unsigned_abs();
@@ -51,6 +52,7 @@ impl<T: Element> GlBuffer<T> {
     /// The buffer's GL context is current on this thread whenever the result is used or dropped.
     /// GL leaves the buffer alone while it is mapped, and it keeps its storage until it is
     /// unregistered: by that drop, unless a mapping was forgotten or a stream is capturing.
+    #[doc(alias = "cuGraphicsGLRegisterBuffer")]
     pub unsafe fn register(
         context: &Context,
         name: sys::GLuint,
@@ -77,6 +79,7 @@ impl<T: Element> GlBuffer<T> {
     }
 
     /// Gives the buffer to `stream`, after GL's work so far.
+    #[doc(alias = "cuGraphicsMapResources")]
     pub fn map(&mut self, stream: &Stream) -> Result<Mapping<'_, T>> {
         let mapped = Mapped::new(&self.resource, stream)?;
         // SAFETY: it is mapped, and the view stays inside the guard, which uses it on one stream.

@@ -19,6 +19,7 @@ pub struct Buffer<T> {
 
 impl<T: Element> Buffer<T> {
     /// `len` elements whose bytes are all zero.
+    #[doc(alias = "cuMemAlloc")]
     pub fn zeroed(context: &Context, len: usize) -> Result<Self> {
         let buffer = Self::allocate(context, len)?;
         if buffer.size() > 0 {
@@ -99,6 +100,7 @@ impl<T: Element> Buffer<T> {
     }
 
     /// Waits for all the context's work, then copies `data` in. It must be as long as the buffer.
+    #[doc(alias = "cuMemcpyHtoD")]
     pub fn write(&self, data: &[T]) -> Result<()> {
         enter(Command::cuMemcpyHtoD, &[])?.same_len("data", data.len(), self.len)?;
         self.context().synchronize()?;
@@ -116,6 +118,7 @@ impl<T: Element> Buffer<T> {
     }
 
     /// Waits for all the context's work, then copies into `data`. It must be as long as the buffer.
+    #[doc(alias = "cuMemcpyDtoH")]
     pub fn read(&self, data: &mut [T]) -> Result<()> {
         enter(Command::cuMemcpyDtoH, &[])?.same_len("data", data.len(), self.len)?;
         let context = self.context();

@@ -6,6 +6,7 @@ use super::{Context, Device, Owner, Result, Stream, enter};
 impl Context {
     /// The device's primary context, which the CUDA runtime, cuBLAS and cudarc use too.
     /// [`Device::create_context`] makes one that is shared with nobody.
+    #[doc(alias = "cuDevicePrimaryCtxRetain")]
     #[inline]
     pub fn new(device: &Device) -> Result<Self> {
         device.primary_context()

@@ -67,6 +67,7 @@ impl Stream {
     /// `args` are those that the kernel takes, and it stays within their bounds. What it uses is
     /// from the stream's context, or lives until it has ended. It touches no host memory that Rust
     /// code is using, and a GL mapping only on the stream that mapped it.
+    #[doc(alias = "cuLaunchKernel")]
     #[inline]
     pub unsafe fn launch(
         &self,

@@ -11,6 +11,7 @@ const LOG_SIZE: usize = 1 << 16;
 impl Context {
     /// Compiles PTX for this context's device. An error has the compiler's
     /// [`build_log`](super::CallError::build_log).
+    #[doc(alias = "cuModuleLoadDataEx")]
     #[inline]
     pub fn load_ptx(&self, ptx: &str) -> Result<Module> {
         // NVRTC ends its text with a NUL, and editors may begin it with a byte order mark.
@@ -32,6 +33,7 @@ impl Context {
 
 impl Module {
     /// A `.global` or `.const` variable, as a buffer that keeps the module loaded.
+    #[doc(alias = "cuModuleGetGlobal")]
     pub fn variable<T: Element>(&self, name: &str) -> Result<Buffer<T>> {
         let owner = Owner::of(&[self]).keeping(self);
         // SAFETY: the range is the module's, which waits for its context before it is unloaded.

@@ -17,6 +17,7 @@ pub struct Pinned<T> {
 
 impl<T: Element> Pinned<T> {
     /// `len` elements whose bytes are all zero.
+    #[doc(alias = "cuMemHostAlloc")]
     pub fn zeroed(context: &Context, len: usize) -> Result<Self> {
         let command = Command::cuMemHostAlloc;
         let size = enter(command, &[])?.bytes::<T>(len)?;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 impl Stream {
     /// A stream that runs beside all others, the null stream too.
+    #[doc(alias = "cuStreamCreate")]
     #[inline]
     pub fn new(context: &Context) -> Result<Self> {
         context.create_stream(StreamFlags::NON_BLOCKING)
@@ -40,6 +41,7 @@ impl Event {
 
     /// Waits for both events, and gives the device's time from `earlier` to this one; zero if they
     /// happened the other way round.
+    #[doc(alias = "cuEventElapsedTime")]
     #[inline]
     pub fn duration_since(&self, earlier: &Self) -> Result<Duration> {
         earlier.synchronize()?;

@@ -29,6 +29,7 @@ impl<T> Transfer<T> {
 
 impl Stream {
     /// Starts to copy `host` into `buffer`. They have one length, and are in the stream's context.
+    #[doc(alias = "cuMemcpyHtoDAsync")]
     pub fn start_write<T: Element>(
         &self,
         buffer: &Buffer<T>,
@@ -41,6 +42,7 @@ impl Stream {
     }
 
     /// Starts to copy `buffer` into `host`. They have one length, and are in the stream's context.
+    #[doc(alias = "cuMemcpyDtoHAsync")]
     pub fn start_read<T: Element>(
         &self,
         buffer: &Buffer<T>,
@@ -53,6 +55,7 @@ impl Stream {
     }
 
     /// Enqueues a copy between buffers of one length in the stream's context, which do not overlap.
+    #[doc(alias = "cuMemcpyDtoDAsync")]
     pub fn copy<T: Element>(&self, from: &Buffer<T>, to: &Buffer<T>) -> Result<()> {
         let call =
             self.enter_copy(Command::cuMemcpyDtoDAsync, [&from.allocation, &to.allocation])?;

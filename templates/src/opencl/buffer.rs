@@ -10,6 +10,7 @@ impl<T: Element> Buffer<T> {
     ///
     /// # Errors
     /// As for [`from_slice`](Self::from_slice).
+    #[doc(alias = "clCreateBuffer")]
     pub fn zeroed(context: &Context, flags: MemFlags, len: usize) -> Result<Self> {
         Self::from_slice(context, flags, &zeros(Command::clCreateBuffer, len)?)
     }
@@ -19,6 +20,7 @@ impl<T: Element> Buffer<T> {
     /// # Errors
     /// Beside the driver's: if `flags` has `USE_HOST_PTR` or a vendor's bit, which may make the
     /// driver keep a pointer. [`Context::create_buffer`] takes those.
+    #[doc(alias = "clCreateBuffer")]
     pub fn from_slice(context: &Context, flags: MemFlags, data: &[T]) -> Result<Self> {
         plain_flags(Command::clCreateBuffer, flags)?;
         if size_of_val(data) == 0 {
@@ -49,6 +51,7 @@ impl<T: Element> Buffer<T> {
 
 impl CommandQueue {
     /// Fills `data` from `buffer`, starting at the element `offset`, and waits until that is done.
+    #[doc(alias = "clEnqueueReadBuffer")]
     pub fn read_buffer<T: Element>(
         &self,
         buffer: &Buffer<T>,
@@ -73,6 +76,7 @@ impl CommandQueue {
     }
 
     /// Copies `data` into `buffer`, starting at the element `offset`, and waits until that is done.
+    #[doc(alias = "clEnqueueWriteBuffer")]
     pub fn write_buffer<T: Element>(
         &self,
         buffer: &Buffer<T>,
@@ -86,6 +90,7 @@ impl CommandQueue {
     }
 
     /// As [`read_buffer`](Self::read_buffer), without waiting. The transfer gives `data` back.
+    #[doc(alias = "clEnqueueReadBuffer")]
     pub fn start_read<T: Element>(
         &self,
         buffer: &Buffer<T>,
@@ -102,6 +107,7 @@ impl CommandQueue {
     }
 
     /// As [`write_buffer`](Self::write_buffer), without waiting. The transfer gives `data` back.
+    #[doc(alias = "clEnqueueWriteBuffer")]
     pub fn start_write<T: Element>(
         &self,
         buffer: &Buffer<T>,

@@ -10,6 +10,7 @@ const NO_PLATFORM: Error = Error::from_raw(-1001);
 ///
 /// # Errors
 /// If there is no library, no platform or no such device.
+#[doc(alias = "clGetDeviceIDs")]
 #[inline]
 pub fn devices(device_type: DeviceType) -> Result<Vec<Device>> {
     let mut devices = Vec::new();

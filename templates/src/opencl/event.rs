@@ -64,6 +64,7 @@ impl EventRequest for NoEvent {
 
 impl Event {
     /// Waits until the command has ended. Inside a callback it is an error.
+    #[doc(alias = "clWaitForEvents")]
     #[inline]
     pub fn wait(&self) -> Result<()> {
         wait_for_events(std::slice::from_ref(self))

@@ -108,6 +108,7 @@ impl SharedContext {
     /// # Safety
     /// Its storage is initialised, and stays as it is while the result lives. OpenCL uses it only
     /// while it is [acquired](Self::acquire), and OpenGL only while it is not.
+    #[doc(alias = "clCreateFromGLBuffer")]
     pub unsafe fn share_buffer<T: Element>(
         &self,
         flags: MemFlags,
@@ -122,6 +123,7 @@ impl SharedContext {
     ///
     /// # Safety
     /// As for [`share_buffer`](Self::share_buffer).
+    #[doc(alias = "clCreateFromGLTexture")]
     #[inline]
     pub unsafe fn share_texture(
         &self,
@@ -141,6 +143,7 @@ impl SharedContext {
     ///
     /// # Safety
     /// As for [`share_buffer`](Self::share_buffer).
+    #[doc(alias = "clCreateFromGLRenderbuffer")]
     #[inline]
     pub unsafe fn share_renderbuffer(&self, flags: MemFlags, name: u32) -> Result<GlObject<Image>> {
         // SAFETY: the caller's promise.
@@ -157,6 +160,7 @@ impl SharedContext {
     ///
     /// # Safety
     /// OpenGL has finished with them, as after `glFinish`, and leaves them alone until then.
+    #[doc(alias = "clEnqueueAcquireGLObjects")]
     #[inline]
     pub unsafe fn acquire<'a>(
         &self,

@@ -35,6 +35,7 @@ impl<T: Element> Buffer<T> {
 
 impl CommandQueue {
     /// Fills `pixels`, tightly packed, from a `region` of `image`, and waits until that is done.
+    #[doc(alias = "clEnqueueReadImage")]
     pub fn read_image<T: Element>(
         &self,
         image: &Image,
@@ -53,6 +54,7 @@ impl CommandQueue {
     }
 
     /// Copies `pixels`, tightly packed, into a `region` of `image`, and waits until that is done.
+    #[doc(alias = "clEnqueueWriteImage")]
     pub fn write_image<T: Element>(
         &self,
         image: &Image,
@@ -72,6 +74,7 @@ impl CommandQueue {
 
     /// Enqueues a fill of a `region` of `image`. The `color` is red, green, blue and alpha: four
     /// integers for a format of plain integers, and four floats for any other.
+    #[doc(alias = "clEnqueueFillImage")]
     pub fn fill_image<R: EventRequest>(
         &self,
         image: &Image,
@@ -102,6 +105,7 @@ impl CommandQueue {
     }
 
     /// Enqueues a copy of a `region` of `source` at `from`, to `target` at `to`.
+    #[doc(alias = "clEnqueueCopyImage")]
     pub fn copy_image<R: EventRequest>(
         &self,
         source: &Image,
@@ -120,6 +124,7 @@ impl CommandQueue {
 
     /// Enqueues a copy of a `region` of `source` at `from`, tightly packed, to `target` from its
     /// element `to` on.
+    #[doc(alias = "clEnqueueCopyImageToBuffer")]
     pub fn copy_image_to_buffer<T: Element, R: EventRequest>(
         &self,
         source: &Image,
@@ -140,6 +145,7 @@ impl CommandQueue {
 
     /// Enqueues a copy of pixels, tightly packed in `source` from its element `from` on, to a
     /// `region` of `target` at `to`.
+    #[doc(alias = "clEnqueueCopyBufferToImage")]
     pub fn copy_buffer_to_image<T: Element, R: EventRequest>(
         &self,
         source: &Buffer<T>,

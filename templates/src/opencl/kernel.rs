@@ -52,6 +52,7 @@ impl Kernel {
     /// `arg` is of the parameter's kind: the driver takes a number given for a memory object as
     /// the address of one. An object is from the kernel's context. The kernel does not keep it
     /// alive, so it must live until each launch that uses it has been enqueued.
+    #[doc(alias = "clSetKernelArg")]
     #[inline]
     pub unsafe fn set_arg<A: KernelArg + ?Sized>(&mut self, index: u32, arg: &A) -> Result<()> {
         let (size, address) = arg.size_and_address();

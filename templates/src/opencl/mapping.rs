@@ -18,6 +18,7 @@ impl CommandQueue {
     /// While the mapping lives, nothing else uses these elements: no command and no other mapping,
     /// through any clone, parent or sub-buffer. Only readers may share them. The slice is written
     /// only if `flags` allow it, and with `WRITE_INVALIDATE_REGION` it is written before it is read.
+    #[doc(alias = "clEnqueueMapBuffer")]
     pub unsafe fn map_buffer<'a, T: Element>(
         &'a self,
         buffer: &'a Buffer<T>,

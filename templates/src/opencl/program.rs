@@ -12,6 +12,7 @@ impl Program {
     ///
     /// # Errors
     /// If the build fails, the error has the compiler's log.
+    #[doc(alias = "clCreateProgramWithSource")]
     #[inline]
     pub fn from_source(context: &Context, source: &str, options: &str) -> Result<Self> {
         let program = context.create_program_with_source(&[source])?;
@@ -67,6 +68,7 @@ impl Program {
     ///
     /// # Safety
     /// Each binary is one that this device's driver made. A driver need not survive any other.
+    #[doc(alias = "clCreateProgramWithBinary")]
     #[inline]
     pub unsafe fn from_binaries(
         context: &Context,

@@ -10,6 +10,7 @@ impl<T: Element> Buffer<T> {
     ///
     /// # Errors
     /// Among others, if the start is not at a multiple of a device's `mem_base_addr_align` bits.
+    #[doc(alias = "clCreateSubBuffer")]
     pub fn sub_buffer(&self, flags: MemFlags, range: Range<usize>) -> Result<Self> {
         let call = enter(Command::clCreateSubBuffer, &[self])?;
         plain_flags(call.command, flags)?;
