@@ -1,6 +1,7 @@
 //! The OpenCL examples, as programs.
 
 use crate::setup::{DRIVERS, cases, on_each};
+use gpu_bindings::cl;
 use khronogen_tests::{Need, Test, compile::example, process, running_on};
 use std::{collections::BTreeSet, fs, process::Command, time::Duration, time::Instant};
 
@@ -8,7 +9,12 @@ pub fn tests() -> impl IntoIterator<Item = Test> {
     [
         on_each(
             &[Need::Pocl],
-            cases![saxpy_is_right, callbacks_report, no_platform_is_a_plain_message],
+            cases![
+                saxpy_is_right,
+                callbacks_report,
+                no_platform_is_a_plain_message,
+                the_kernel_of_cl_gl_makes_a_triangle
+            ],
         ),
         on_each(&DRIVERS, cases![info_agrees_with_clinfo].map(|test| test.needs([Need::Clinfo]))),
         on_each(
@@ -41,6 +47,24 @@ fn cl_gl_says_that_pocl_cannot_share() {
         failure.contains("exit status: 1") && failure.contains("cl_khr_gl_sharing"),
         "{failure}"
     );
+}
+
+/// No driver at hand can share, so the example itself never gets as far as its kernel.
+fn the_kernel_of_cl_gl_makes_a_triangle() {
+    let example = include_str!("../../../generated/examples/cl_gl.rs");
+    let source = example.split_once("KERNEL: &str = \"").unwrap().1.split_once('"').unwrap().0;
+    let device = &cl::devices(cl::DeviceType::ALL).unwrap()[0];
+    let context = cl::Context::new(device).unwrap();
+    let queue = cl::CommandQueue::new(&context, device, Default::default()).unwrap();
+    let mut kernel =
+        cl::Program::from_source(&context, source, "").unwrap().create_kernel("corners").unwrap();
+    let corners = cl::Buffer::<[f32; 2]>::zeroed(&context, cl::MemFlags::WRITE_ONLY, 3).unwrap();
+    // SAFETY: the kernel writes one corner for each work-item.
+    unsafe {
+        kernel.set_arg(0, &corners).unwrap();
+        queue.enqueue_nd_range_kernel(&kernel, None, &[3], None, &[], cl::NoEvent).unwrap();
+    }
+    assert_eq!(queue.read_to_vec(&corners, &[]).unwrap(), [[-0.8, -0.8], [0.8, -0.8], [0.0, 0.8]]);
 }
 
 /// Each example fails with these words, without a panic and without a wait.

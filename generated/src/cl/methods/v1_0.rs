@@ -1027,7 +1027,8 @@ impl Context {
     /// In elements of `T`, not in bytes: `size`.
     /// # Safety
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
-    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
+    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from
+    /// there is written before the host reads it. `zeroed` and `from_slice`, of `Buffer` and `Image`, are safe.
     #[doc(alias = "clCreateBuffer")]
     #[inline]
     pub unsafe fn create_buffer<T: Element>(
@@ -1091,7 +1092,8 @@ impl Context {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html>.
     /// # Safety
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
-    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
+    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from
+    /// there is written before the host reads it. `zeroed` and `from_slice`, of `Buffer` and `Image`, are safe.
     #[doc(alias = "clCreateImage2D")]
     #[deprecated = "since OpenCL 1.2"]
     #[inline]
@@ -1130,7 +1132,8 @@ impl Context {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html>.
     /// # Safety
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
-    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
+    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from
+    /// there is written before the host reads it. `zeroed` and `from_slice`, of `Buffer` and `Image`, are safe.
     #[doc(alias = "clCreateImage3D")]
     #[deprecated = "since OpenCL 1.2"]
     #[inline]

@@ -191,7 +191,8 @@ impl Context {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html>.
     /// # Safety
     /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
-    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from there is written before the host reads it.
+    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from
+    /// there is written before the host reads it. `zeroed` and `from_slice`, of `Buffer` and `Image`, are safe.
     #[doc(alias = "clCreateImage")]
     #[inline]
     pub unsafe fn create_image<T>(
