@@ -116,30 +116,48 @@ impl Bindings {
         templates: &'static ApiTemplates,
         chosen: &mut Chosen,
     ) -> Result<Typed<'a>> {
+        const ALL: &str = "typed commands";
         let misfit = templates.runtime.iter().find_map(|template| model.misfit(template));
-        let obstacle = match misfit {
-            Some(Misfit::Missing(name)) => format!("they rest on `{name}`, which the spec lacks"),
-            Some(Misfit::Changed(name)) => format!("they were written for another `{name}`"),
-            None if templates.runtime.is_empty() => "there are no templates for it".to_owned(),
+        let misfit = misfit
+            .or_else(|| model.odd_counting_command(facts.status.as_deref()).map(Misfit::Changed));
+        let lack = |what: &str, name: &str| {
+            model.left_out_warning(what, &format!("they use `{name}`, which is gone or renamed"))
+        };
+        let warning = match misfit {
+            Some(Misfit::Missing(name)) => lack(ALL, name),
+            Some(Misfit::Changed(name)) => model.changed(ALL, name),
+            None if templates.runtime.is_empty() => {
+                model.left_out_warning(ALL, "there are no templates for them")
+            }
             None => {
-                chosen.typed = templates
-                    .runtime
-                    .iter()
-                    .chain(model.fitting(templates.extras, &mut self.warnings))
-                    .collect();
-                chosen.support = templates.support.iter().collect();
-                let names = chosen.typed.iter().flat_map(|template| template.names()).collect();
-                let mut typed = Typed::with_groups(model, facts, names)?;
-                typed.add_commands()?;
-                return Ok(typed);
+                let extras = model.fitting(templates.extras, &mut self.warnings);
+                let mut usable: Vec<_> = templates.runtime.iter().chain(extras).collect();
+                // Leaving one out takes its types away from the others.
+                loop {
+                    let mut typed = Typed::with_groups(model, facts, &usable)?;
+                    typed.add_commands()?;
+                    match usable
+                        .iter()
+                        .enumerate()
+                        .find_map(|(index, template)| Some((index, typed.lacks(template)?)))
+                    {
+                        Some((index, name)) if index < templates.runtime.len() => {
+                            break lack(ALL, &name);
+                        }
+                        Some((index, name)) => self
+                            .warnings
+                            .push(lack(&format!("`{}` helpers", usable.remove(index).name), &name)),
+                        None => {
+                            (chosen.typed, chosen.support) =
+                                (usable, templates.support.iter().collect());
+                            return Ok(typed);
+                        }
+                    }
+                }
             }
         };
-        let message = format!(
-            "{} gets flag and value types, but no typed commands: {obstacle}",
-            model.title()
-        );
-        self.warnings.push(Diagnostic::warning(message));
-        let mut typed = Typed::with_groups(model, facts, Vec::new())?;
+        self.warnings.push(warning);
+        let mut typed = Typed::with_groups(model, facts, &[])?;
         if let Some(Misfit::Changed(name)) = misfit {
             typed.add_lapse(name);
         }

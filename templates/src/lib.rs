@@ -8,6 +8,7 @@ mod cuda;
 mod egl;
 mod gl;
 mod opencl;
+mod scan;
 #[cfg(test)]
 mod tests;
 
@@ -18,19 +19,8 @@ pub struct Template {
     pub name: &'static str,
     /// The file.
     pub text: &'static str,
-    /// The C names that it uses, beside those that any version of its API has.
+    /// The commands and queries that it calls, and what else not every selection has.
     pub needs: &'static [&'static str],
-}
-
-impl Template {
-    /// The types, traits and functions that it offers to generated code and to users.
-    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.text.lines().filter(|line| line.starts_with("pub")).filter_map(|line| {
-            let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
-            words.find(|word| ["struct", "enum", "trait", "type", "fn"].contains(word))?;
-            words.next()
-        })
-    }
 }
 
 /// The templates of one API.

@@ -1,6 +1,7 @@
 //! What the emitters make of small invented specs, as golden files that also compile.
 
 use khronogen::{Bindings, Input, Layers, Selection, generate};
+use khronogen_registry::ir::{Param, Registry};
 use khronogen_registry::{BUILT_IN, Overrides, Source, Spec, Unmatched};
 use khronogen_tests::{compile, golden, paths};
 use std::collections::BTreeMap;
@@ -197,22 +198,95 @@ fn each_command_that_a_template_needs_has_its_parameters_on_record() {
     assert!(missing.is_empty(), "\n{}", missing.into_iter().collect::<String>());
 }
 
-#[test]
-fn a_template_is_left_out_when_a_command_changes_under_it() {
+/// The notes for OpenCL after `edit`, with `own` overrides. Whatever they say, the crate compiles.
+#[track_caller]
+fn notes_after(own: &str, edit: impl FnOnce(&mut Registry)) -> String {
     let built_in = BUILT_IN.iter().find(|api| api.name == "opencl").unwrap();
     let mut spec = Spec::parse(&Source::new("opencl", built_in.snapshot)).unwrap();
-    let command =
-        spec.registry.commands.iter_mut().find(|command| command.name == "clEnqueueReadBufferRect");
-    command.unwrap().signature.params.remove(4);
-    let facts =
-        Overrides::parse(&Source::new("opencl", built_in.overrides), Unmatched::Report).unwrap();
-    let bindings = bindings(spec, facts, Selection::default());
-    let notes = notes(&bindings);
+    edit(&mut spec.registry);
+    let parse =
+        |text| Overrides::parse(&Source::new("overrides", text), Unmatched::Report).unwrap();
+    let mut facts = parse(built_in.overrides);
+    facts.extend(parse(own));
+    let bindings =
+        bindings(spec, facts, Selection { extensions: Some(Vec::new()), ..Selection::default() });
+    let folder = tempfile::tempdir().unwrap();
+    compile::write_files(folder.path(), bindings.source_files());
+    compile::check(&folder.path().join("lib.rs"), &["opencl"])
+        .unwrap_or_else(|error| panic!("{error}"));
+    notes(&bindings)
+}
+
+fn params<'a>(registry: &'a mut Registry, command: &str) -> &'a mut Vec<Param> {
+    &mut registry.commands.iter_mut().find(|item| item.name == command).unwrap().signature.params
+}
+
+#[test]
+fn a_template_is_left_out_when_a_command_changes_under_it() {
+    let notes = notes_after("", |registry| {
+        params(registry, "clEnqueueReadBufferRect").remove(4);
+        params(registry, "clCreateBuffer")[2].ty = "cl_ulong".parse().unwrap();
+    });
+    for part in [
+        "`rect` helpers are left out",
+        "`buffer` helpers are left out",
+        "StaleOverride [relied_on] clEnqueueReadBufferRect",
+    ] {
+        assert!(notes.contains(part), "{part} in {notes}");
+    }
+}
+
+#[test]
+fn drop_never_calls_a_release_command_that_has_changed() {
+    let notes = notes_after("", |registry| {
+        params(registry, "clReleaseEvent")[0].ty = "cl_uint".parse().unwrap()
+    });
     assert!(
-        notes.contains("`rect` helpers are left out")
-            && notes.contains("StaleOverride [relied_on] clEnqueueReadBufferRect")
+        notes.contains(
+            "typed commands are left out: they were written for another `clReleaseEvent`"
+        ),
+        "{notes}"
     );
-    assert_compiles(&bindings, "opencl");
+}
+
+#[test]
+fn a_template_is_left_out_when_a_name_that_it_uses_goes() {
+    let without = |name: &str| {
+        notes_after("", |registry| registry.constants.retain(|item| item.name != name))
+    };
+    assert!(without("CL_MEM_COPY_HOST_PTR").contains("they use `sys::CL_MEM_COPY_HOST_PTR`"));
+    assert!(without("CL_PROGRAM_BUILD_LOG").contains("they use `CL_PROGRAM_BUILD_LOG`"));
+    assert!(without("CL_BUFFER_CREATE_TYPE_REGION").contains("`sub_buffer` helpers are left out"));
+    assert!(notes_after("[names]\ncl_context = \"Ctx\"", |_| {}).contains("they use `Context`"));
+}
+
+#[test]
+fn a_parameter_may_have_the_name_of_a_helper() {
+    let notes = notes_after("", |registry| {
+        let names = ["self", "count", "None", "size_of_val", "start", "mem", "call", "convert"];
+        params(registry, "clEnqueueSVMMemcpy")
+            .iter_mut()
+            .zip(names)
+            .for_each(|(param, name)| param.name = name.into());
+    });
+    assert!(!notes.contains("left out"), "{notes}");
+}
+
+#[test]
+fn a_line_that_names_what_does_not_exist_is_reported() {
+    let lines = [
+        "[queries] CL_DEVICE_VENDOR_ID = \"cl_unit\"",
+        "[params] \"clEnqueueCopyBuffer.size\" = { type = \"Bogus\" }",
+        "[commands] clFlush = { on_error = \"nothing\" }",
+        "[properties] CL_QUEUE_SIZE = \"uint\"",
+    ];
+    let notes = notes_after(&lines.join("\n").replace("] ", "]\n"), |_| {});
+    let stale: Vec<_> =
+        notes.lines().filter_map(|line| line.strip_prefix("StaleOverride ")).collect();
+    assert!(
+        stale.len() == lines.len() && lines.iter().all(|line| stale.contains(line)),
+        "{stale:#?}"
+    );
 }
 
 #[test]

@@ -160,7 +160,7 @@ fn a_hidden_command_is_found_under_its_alias() {
     unsafe {
         let gl = Gl::load_with(hiding).unwrap();
         assert!(gl.has(Command::glDrawArraysInstanced));
-        gl.blend_equationi(0, gl::BlendEquationModeExt::MAX);
+        gl.blend_equationi(0, gl::BlendEquationMode::MAX);
         let mut equation = 0;
         gl.commands().glGetIntegeri_v(gl::sys::GL_BLEND_EQUATION_RGB, 0, &mut equation);
         assert_eq!(equation.cast_unsigned(), gl::sys::GL_MAX);

@@ -28,7 +28,7 @@ pub(super) unsafe extern "system" fn context_error_callback<F: ContextErrorCallb
         .run_repeating(
             user_data,
             |closure: &F| unsafe {
-                closure(&text_at(errinfo), slice_at(private_info, cb));
+                closure(&convert::text_at(errinfo), convert::slice_at(private_info, cb));
             },
         );
 }
@@ -58,7 +58,7 @@ pub(super) unsafe extern "system" fn printf_callback<F: PrintfCallback>(
         .run_repeating(
             user_data,
             |closure: &F| unsafe {
-                closure(&counted_text_at(buffer, len), complete != 0);
+                closure(&convert::counted_text_at(buffer, len), complete != 0);
             },
         );
 }
@@ -268,7 +268,7 @@ pub(super) unsafe extern "system" fn svm_free_callback<F: SvmFreeCallback>(
                     .then(|| ManuallyDrop::new(CommandQueue::from_raw(queue))) else {
                     return
                 };
-                closure(&queue, slice_at(svm_pointers, num_svm_pointers));
+                closure(&queue, convert::slice_at(svm_pointers, num_svm_pointers));
             },
         );
 }

@@ -178,7 +178,7 @@ pub(super) unsafe extern "system" fn logs_callback<F: LogsCallback>(
             |closure: &F| unsafe {
                 closure(
                     LogLevel::from_raw(log_level),
-                    &counted_text_at(message, length),
+                    &convert::counted_text_at(message, length),
                 );
             },
         );

@@ -16,8 +16,8 @@ compile_error!("CUDA is available on 64-bit targets only");
 pub use support::ParseError;
 pub use support::Element;
 use std::ffi::{c_char, c_long, c_ulong, c_void};
-use std::{mem::ManuallyDrop, ptr};
-use support::convert::*;
+use std::{mem, mem::ManuallyDrop, ptr};
+use support::convert;
 use sys::Command;
 pub use support::ErrorKind;
 

@@ -49,7 +49,7 @@ pub(super) unsafe extern "system" fn debug_callback<F: DebugCallback>(
                     DebugType::from_raw(kind),
                     id,
                     DebugSeverity::from_raw(severity),
-                    &counted_text_at(message, length),
+                    &convert::counted_text_at(message, length),
                 );
             },
         );

@@ -2,17 +2,31 @@
 //! Taking the debug closure away.
 
 use super::Gl;
+use super::sys::Command;
+use std::{ffi::c_void, ptr};
 
 impl Gl {
-    /// Unregisters the closure of [`debug_message_callback`](Self::debug_message_callback), and
-    /// drops it.
+    /// Unregisters the closure of `debug_message_callback`, or of its ARB or KHR form, and drops it.
     ///
     /// # Safety
     /// This table's context is current.
     #[inline]
     pub unsafe fn clear_debug_message_callback(&self) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glDebugMessageCallback(None, std::ptr::null()) };
+        // By name, since selections differ in which of them they have.
+        let sets_it = |command: &Command| {
+            matches!(
+                command.name().strip_prefix("glDebugMessageCallback"),
+                Some("" | "ARB" | "KHR")
+            )
+        };
+        if let Some(command) = Command::all().filter(sets_it).find(|&command| self.has(command)) {
+            // SAFETY: each takes a function pointer and its `user_data`; the rest is the caller's promise.
+            unsafe {
+                let set: unsafe extern "system" fn(*const c_void, *const c_void) =
+                    self.table.function(command);
+                set(ptr::null(), ptr::null());
+            }
+        }
         self.replace_debug_closure(None);
     }
 }

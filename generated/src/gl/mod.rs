@@ -12,8 +12,8 @@ use super::support;
 pub use support::ParseError;
 pub use support::Element;
 use std::ffi::{c_char, c_long, c_ulong, c_void};
-use std::{mem::ManuallyDrop, ptr};
-use support::convert::*;
+use std::{mem, mem::ManuallyDrop, ptr};
+use support::convert;
 use sys::Command;
 
 #[allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
@@ -25,10 +25,10 @@ pub(crate) mod context;
 pub use context::*;
 pub(crate) mod data;
 pub use data::*;
-pub(crate) mod allocation;
-pub use allocation::*;
 pub(crate) mod debug;
 pub use debug::*;
+pub(crate) mod allocation;
+pub use allocation::*;
 pub(crate) mod logs;
 pub use logs::*;
 pub(crate) mod named_allocation;

@@ -142,7 +142,10 @@ impl<'a> Model<'a> {
                 self.left_out.push(LeftOut { name: &command.name, reason });
                 continue;
             }
-            let (params, returns) = self.param_facts(&command.name, &command.signature);
+            let (mut params, returns) = self.param_facts(&command.name, &command.signature);
+            for (param, facts) in command.signature.params.iter().zip(&mut params) {
+                facts.elements.take_if(|_| !self.types.is(&param.ty, ir::Primitive::Size));
+            }
             let facts =
                 self.overrides.commands.matching(&command.name).map(|entry| &entry.facts).collect();
             self.commands.push(Command { ir: command, facts, params, returns });

@@ -126,6 +126,14 @@ impl<'a> Scope<'a> {
         Self(names.into_iter().map(|name| (name.to_owned(), "")).collect())
     }
 
+    pub fn reserve(&mut self, name: &str) {
+        self.0.insert(name.to_owned(), "");
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
     /// Gives `c_name` the first of `candidates` that is free.
     pub fn claim(
         &mut self,

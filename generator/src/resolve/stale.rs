@@ -2,8 +2,11 @@
 
 use crate::{Todo, TodoKind};
 use khronogen_registry::ir::{Registry, Signature, Type, TypeKind};
-use khronogen_registry::overrides::{Entry, Len, ParamFacts, Table, is_pattern, matches};
+use khronogen_registry::overrides::{
+    Entry, Identifier, Len, ParamFacts, QueryFacts, Table, is_pattern, matches,
+};
 use khronogen_registry::{Overrides, Unmatched};
+use khronogen_templates::Template;
 use std::collections::BTreeSet;
 
 type Names<'a> = BTreeSet<&'a str>;
@@ -48,26 +51,63 @@ pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec
         .filter_map(|entry| entry.facts.callback.as_deref())
         .collect();
 
+    let templates = khronogen_templates::of_api(&registry.api);
+    let in_templates: Names =
+        templates.runtime.iter().chain(templates.extras).flat_map(Template::names).collect();
+
     let mut stale = Stale { api: &registry.api, found: Vec::new() };
     stale.names("types", &overrides.types, &[&foreign]);
-    stale.names("constants", &overrides.constants, &[&constants]);
     stale.names("macros", &overrides.macros, &[&macros]);
     stale.names(
         "names",
         &overrides.names,
         &[&types, &commands, &constants, &hints, &defined, &providers],
     );
-    stale.names("wrappers", &overrides.wrappers, &[&types]);
     stale.names("structs", &overrides.structs, &[&types]);
-    stale.names("commands", &overrides.commands, &[&commands]);
     stale.names("safe", &overrides.safe, &[&commands]);
     stale.section("relied_on", &overrides.relied_on, |entry| {
         registry
             .command(&entry.key)
             .is_some_and(|command| super::is_as_recorded(&command.signature, &entry.facts))
     });
-    stale.names("queries", &overrides.queries, &[&constants]);
-    stale.names("properties", &overrides.properties, &[&constants]);
+    // A line that names what does not exist would be passed over without a word.
+    let has_types = |ty: &Type| {
+        let mut found = true;
+        ty.visit_names(&mut |name| found &= finds(name, &[&types, &hints, &given, &defined]));
+        found
+    };
+    let is_type = |name: &str| {
+        let name = name.split_once('<').map_or(name, |(name, _)| name);
+        ["bool", "str", "T"].contains(&name)
+            || in_templates.contains(name)
+            || name.parse().is_ok_and(|ty| has_types(&ty))
+    };
+    let is_hook =
+        |name: &Option<Identifier>| name.as_deref().is_none_or(|name| in_templates.contains(name));
+    stale.section("constants", &overrides.constants, |entry| {
+        finds(&entry.key, &[&constants]) && has_types(&entry.facts.0)
+    });
+    stale.section("wrappers", &overrides.wrappers, |entry| {
+        finds(&entry.key, &[&types]) && is_type(&entry.facts)
+    });
+    stale.section("properties", &overrides.properties, |entry| {
+        finds(&entry.key, &[&constants]) && has_types(&entry.facts.item)
+    });
+    stale.section("queries", &overrides.queries, |entry| {
+        let (QueryFacts::Plain(answer) | QueryFacts::WithInput { answer, .. }) = &entry.facts;
+        finds(&entry.key, &[&constants]) && has_types(&answer.item)
+    });
+    stale.section("commands", &overrides.commands, |entry| {
+        let receiver = entry.facts.receiver.as_deref().filter(|name| *name != "none");
+        let has_receiver = |signature: &Signature| {
+            receiver
+                .is_none_or(|name| signature.params.iter().any(|param| matches(name, &param.name)))
+        };
+        is_hook(&entry.facts.on_error)
+            && registry.commands.iter().any(|command| {
+                matches(&entry.key, &command.name) && has_receiver(&command.signature)
+            })
+    });
     stale.section("groups", &overrides.groups, |entry| match &entry.facts.from {
         Some(from) => from.iter().all(|pattern| finds(pattern, &[&hints])),
         None => entry.facts.ty.is_some() || finds(&entry.key, &[&types, &hints, &given]),
@@ -88,9 +128,13 @@ pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec
     });
     let signatures = signatures(registry, overrides);
     stale.section("params", &overrides.params, |entry| {
-        signatures
-            .iter()
-            .any(|(name, signature)| matches(entry.subject(), name) && describes(entry, signature))
+        let facts = &entry.facts;
+        facts.ty.as_deref().is_none_or(is_type)
+            && is_hook(&facts.check)
+            && is_hook(&facts.request)
+            && signatures.iter().any(|(name, signature)| {
+                matches(entry.subject(), name) && describes(entry, signature)
+            })
     });
     stale.found
 }

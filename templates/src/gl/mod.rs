@@ -9,10 +9,10 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
         template!(".", context:
             glGetString glGetStringi glGetIntegerv GL_VERSION GL_EXTENSIONS GL_NUM_EXTENSIONS),
         template!(".", data),
+        template!(".", debug),
     ],
     extras: &[
         template!(".", allocation: glBufferData BufferTargetARB BufferUsageARB),
-        template!(".", debug: glDebugMessageCallback),
         template!(".", logs:
             glGetShaderiv glGetProgramiv glGetShaderInfoLog glGetProgramInfoLog GL_INFO_LOG_LENGTH
             GL_COMPILE_STATUS GL_LINK_STATUS),

@@ -11,39 +11,51 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
     runtime: &[
         template!(".", answer: CL_PROGRAM_BINARIES),
         template!(".", discovery:
-            clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clCreateContext clCreateCommandQueue),
+            clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clCreateContext
+            clCreateCommandQueue CL_PLATFORM_VERSION),
         template!(".", entry: clRetainDevice clReleaseDevice),
-        template!(".", event: clWaitForEvents clGetEventProfilingInfo),
+        template!(".", event:
+            clWaitForEvents clGetEventProfilingInfo CL_PROFILING_COMMAND_START
+            CL_PROFILING_COMMAND_END),
         template!(".", extension:
             clGetExtensionFunctionAddress clGetExtensionFunctionAddressForPlatform
-            CL_DEVICE_EXTENSIONS_WITH_VERSION CL_PLATFORM_EXTENSIONS_WITH_VERSION),
+            CL_DEVICE_EXTENSIONS_WITH_VERSION CL_PLATFORM_EXTENSIONS_WITH_VERSION
+            CL_DEVICE_EXTENSIONS CL_PLATFORM_EXTENSIONS),
         template!(".", held),
         template!(".", installed),
-        template!(".", memory: CL_MEM_HOST_WRITE_ONLY CL_MEM_HOST_READ_ONLY CL_MEM_HOST_NO_ACCESS),
+        template!(".", memory:
+            CL_MEM_HOST_WRITE_ONLY CL_MEM_HOST_READ_ONLY CL_MEM_HOST_NO_ACCESS CL_MEM_SIZE),
         template!(".", objects:
             clGetDeviceInfo clGetContextInfo clGetCommandQueueInfo clGetMemObjectInfo
-            clGetKernelInfo clGetEventInfo clGetSamplerInfo CL_EVENT_CONTEXT),
+            clGetKernelInfo clGetEventInfo clGetSamplerInfo CL_EVENT_CONTEXT CL_DEVICE_PLATFORM),
         template!(".", program:
             clCreateProgramWithSource clCreateProgramWithBinary clBuildProgram clGetProgramInfo
-            clGetProgramBuildInfo),
+            clGetProgramBuildInfo CL_DEVICE_NAME CL_PROGRAM_BINARY_SIZES CL_PROGRAM_BUILD_LOG
+            CL_PROGRAM_BUILD_STATUS CL_PROGRAM_DEVICES),
         template!(".", vector_elements),
         template!(".", version),
     ],
     extras: &[
-        template!(".", buffer: clCreateBuffer clEnqueueReadBuffer clEnqueueWriteBuffer),
+        template!(".", buffer:
+            clCreateBuffer clEnqueueReadBuffer clEnqueueWriteBuffer
+            CL_EVENT_COMMAND_EXECUTION_STATUS),
         template!(".", context_closure: clSetContextDestructorCallback),
         template!(".", gl_sharing:
             clGetGLContextInfoKHR clGetGLObjectInfo clCreateFromGLBuffer clCreateFromGLTexture
             clCreateFromGLRenderbuffer clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects clFinish
             clEnqueueBarrierWithWaitList),
         template!(".", image:
-            clCreateImage clGetImageInfo clGetSupportedImageFormats clCreateSampler),
+            clCreateImage clGetImageInfo clGetSupportedImageFormats clCreateSampler
+            CL_IMAGE_ARRAY_SIZE CL_IMAGE_DEPTH CL_IMAGE_HEIGHT CL_IMAGE_WIDTH CL_MEM_TYPE),
         template!(".", image_transfer:
             clCreateImage clGetImageInfo clGetSupportedImageFormats clCreateSampler
             clEnqueueReadImage clEnqueueWriteImage clEnqueueFillImage clEnqueueCopyImage
-            clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage),
+            clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage CL_IMAGE_ARRAY_SIZE
+            CL_IMAGE_DEPTH CL_IMAGE_HEIGHT CL_IMAGE_WIDTH CL_MEM_TYPE CL_IMAGE_FORMAT),
         template!(".", kernel: clSetKernelArg),
-        template!(".", link: clCompileProgram clLinkProgram CL_PROGRAM_BINARY_TYPE),
+        template!(".", link:
+            clCompileProgram clLinkProgram CL_PROGRAM_BINARY_TYPE CL_CONTEXT_DEVICES
+            CL_PROGRAM_SOURCE),
         template!(".", mapping: clEnqueueMapBuffer clEnqueueUnmapMemObject),
         template!(".", native_kernel: clEnqueueNativeKernel),
         template!(".", printf: CL_PRINTF_CALLBACK_ARM clSetContextDestructorCallback),

@@ -12,6 +12,14 @@ pub struct Value<G: Group>(pub(crate) G::Raw);
 
 common_impls!(Value);
 
+impl<G: Group<Raw = u32>> Value<G> {
+    /// The C value as an `int`, which is how `glTexParameteri` and its kin take one.
+    #[inline]
+    pub const fn as_i32(self) -> i32 {
+        self.0.cast_signed()
+    }
+}
+
 impl<G: Group> fmt::Display for Value<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.name() {

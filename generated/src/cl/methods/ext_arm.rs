@@ -28,7 +28,7 @@ impl ArmImportMemory {
                 .clImportMemoryARM(
                     context.as_raw(),
                     flags.0,
-                    start(properties.map_or(&[], ImportPropertyListArm::as_raw)),
+                    convert::start(properties.map_or(&[], ImportPropertyListArm::as_raw)),
                     memory,
                     size,
                     &mut errcode_ret,
@@ -67,12 +67,12 @@ impl ArmSharedVirtualMemory {
                 call
                     .clEnqueueSVMFreeARM(
                         command_queue.as_raw(),
-                        count(num_svm_pointers),
-                        start(svm_pointers),
+                        convert::count(num_svm_pointers),
+                        convert::start(svm_pointers),
                         None,
                         ptr::null_mut(),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -109,12 +109,12 @@ impl ArmSharedVirtualMemory {
                 call
                     .clEnqueueSVMFreeARM(
                         command_queue.as_raw(),
-                        count(num_svm_pointers),
-                        start(svm_pointers),
+                        convert::count(num_svm_pointers),
+                        convert::start(svm_pointers),
                         Some(svm_free_callback::<F>),
                         closure.token(),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -163,8 +163,8 @@ impl ArmSharedVirtualMemory {
                         flags.0,
                         svm_ptr.cast(),
                         size,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -205,11 +205,11 @@ impl ArmSharedVirtualMemory {
                     .clEnqueueSVMMemFillARM(
                         command_queue.as_raw(),
                         svm_ptr.cast(),
-                        address(Some(pattern)),
-                        count(size_of::<T>()),
+                        convert::address(Some(pattern)),
+                        convert::count(mem::size_of::<T>()),
                         size,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -257,8 +257,8 @@ impl ArmSharedVirtualMemory {
                         dst_ptr.cast(),
                         src_ptr.cast(),
                         size,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -294,8 +294,8 @@ impl ArmSharedVirtualMemory {
                     .clEnqueueSVMUnmapARM(
                         command_queue.as_raw(),
                         svm_ptr.cast(),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -390,7 +390,7 @@ impl ArmSharedVirtualMemory {
         param_value: &[T],
     ) -> Result<()> {
         let call = self.0.enter(Command::clSetKernelExecInfoARM, &[kernel])?;
-        let param_value_size = size_of_val(param_value);
+        let param_value_size = mem::size_of_val(param_value);
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -398,8 +398,8 @@ impl ArmSharedVirtualMemory {
                     .clSetKernelExecInfoARM(
                         kernel.as_raw(),
                         param_name.0,
-                        count(param_value_size),
-                        start(param_value),
+                        convert::count(param_value_size),
+                        convert::start(param_value),
                     ),
             )
         }

@@ -43,20 +43,24 @@ impl ExtDeviceFission {
         let call = self.0.enter(Command::clCreateSubDevicesEXT, &[in_device])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            let out_devices = count_then_fill(|num_entries, out_devices, num_devices| {
+            let out_devices = convert::count_then_fill(|
+                num_entries,
+                out_devices,
+                num_devices|
+            {
                 call
                     .check(
                         call
                             .clCreateSubDevicesEXT(
                                 in_device.as_raw(),
-                                start(properties.as_raw()),
+                                convert::start(properties.as_raw()),
                                 num_entries,
                                 out_devices,
                                 num_devices,
                             ),
                     )
             })?;
-            Ok(lift_all(out_devices, |raw| Device::from_raw(raw)))
+            Ok(convert::lift_all(out_devices, |raw| Device::from_raw(raw)))
         }
     }
 
@@ -142,10 +146,10 @@ impl ExtImageRequirementsInfo {
                     call
                         .clGetImageRequirementsInfoEXT(
                             context.as_raw(),
-                            start(properties.map_or(&[], MemPropertyList::as_raw)),
+                            convert::start(properties.map_or(&[], MemPropertyList::as_raw)),
                             flags.0,
-                            address(image_format),
-                            address(image_desc),
+                            convert::address(image_format),
+                            convert::address(image_desc),
                             param_name.0,
                             param_value_size,
                             param_value,
@@ -190,11 +194,11 @@ impl ExtMigrateMemobject {
                 call
                     .clEnqueueMigrateMemObjectEXT(
                         command_queue.as_raw(),
-                        count(num_mem_objects),
-                        start(&mem_objects),
+                        convert::count(num_mem_objects),
+                        convert::start(&mem_objects),
                         flags.0,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;

@@ -17,7 +17,11 @@ impl ImgCancelCommand {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.clCancelCommandsIMG(start(event_list), count(num_events_in_list)),
+                call
+                    .clCancelCommandsIMG(
+                        convert::start(event_list),
+                        convert::count(num_events_in_list),
+                    ),
             )
         }
     }
@@ -60,10 +64,10 @@ impl ImgGenerateMipmap {
                         src_image.as_raw(),
                         dst_image.as_raw(),
                         mipmap_filter_mode.0,
-                        address(array_region),
-                        address(mip_region),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::address(array_region),
+                        convert::address(mip_region),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -105,10 +109,10 @@ impl ImgUseGrallocPtr {
                 call
                     .clEnqueueAcquireGrallocObjectsIMG(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -148,10 +152,10 @@ impl ImgUseGrallocPtr {
                 call
                     .clEnqueueReleaseGrallocObjectsIMG(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;

@@ -83,8 +83,8 @@ impl IntelAccelerator {
                 .clCreateAcceleratorINTEL(
                     context.as_raw(),
                     accelerator_type.0,
-                    count(size_of::<T>()),
-                    address(Some(descriptor)),
+                    convert::count(mem::size_of::<T>()),
+                    convert::address(Some(descriptor)),
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
@@ -122,7 +122,7 @@ impl IntelCreateBufferWithProperties {
             let result = call
                 .clCreateBufferWithPropertiesINTEL(
                     context.as_raw(),
-                    start(properties.map_or(&[], MemPropertyListIntel::as_raw)),
+                    convert::start(properties.map_or(&[], MemPropertyListIntel::as_raw)),
                     flags.0,
                     size,
                     host_ptr.cast(),
@@ -202,10 +202,10 @@ impl IntelDx9MediaSharing {
                 call
                     .clEnqueueAcquireDX9ObjectsINTEL(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -245,10 +245,10 @@ impl IntelDx9MediaSharing {
                 call
                     .clEnqueueReleaseDX9ObjectsINTEL(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -275,7 +275,7 @@ impl IntelDx9MediaSharing {
         let call = self.0.enter(Command::clGetDeviceIDsFromDX9INTEL, &[&platform])?;
         // SAFETY: the caller's promise.
         unsafe {
-            let devices = count_then_fill(|num_entries, devices, num_devices| {
+            let devices = convert::count_then_fill(|num_entries, devices, num_devices| {
                 call
                     .check(
                         call
@@ -290,7 +290,7 @@ impl IntelDx9MediaSharing {
                             ),
                     )
             })?;
-            Ok(lift_all(devices, |raw| retained(Device::from_raw(raw))))
+            Ok(convert::lift_all(devices, |raw| convert::retained(Device::from_raw(raw))))
         }
     }
 }
@@ -324,7 +324,7 @@ impl IntelProgramScopeHostPipe {
         if blocking_read {
             call.may_block()?;
         }
-        let size = size_of_val(ptr);
+        let size = mem::size_of_val(ptr);
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = ptr::null_mut();
         // SAFETY: the caller's promise.
@@ -336,10 +336,10 @@ impl IntelProgramScopeHostPipe {
                         program.as_raw(),
                         pipe_symbol.as_ptr(),
                         blocking_read as _,
-                        start_mut(ptr),
-                        count(size),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::start_mut(ptr),
+                        convert::count(size),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -375,7 +375,7 @@ impl IntelProgramScopeHostPipe {
         if blocking_write {
             call.may_block()?;
         }
-        let size = size_of_val(ptr);
+        let size = mem::size_of_val(ptr);
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = ptr::null_mut();
         // SAFETY: the caller's promise.
@@ -387,10 +387,10 @@ impl IntelProgramScopeHostPipe {
                         program.as_raw(),
                         pipe_symbol.as_ptr(),
                         blocking_write as _,
-                        start(ptr),
-                        count(size),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::start(ptr),
+                        convert::count(size),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -417,7 +417,7 @@ impl IntelSharingFormatQueryD3d10 {
             .enter(Command::clGetSupportedD3D10TextureFormatsINTEL, &[context])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            let d3d10_formats = count_then_fill(|
+            let d3d10_formats = convert::count_then_fill(|
                 num_entries,
                 d3d10_formats,
                 num_texture_formats|
@@ -459,7 +459,7 @@ impl IntelSharingFormatQueryD3d11 {
             .enter(Command::clGetSupportedD3D11TextureFormatsINTEL, &[context])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            let d3d11_formats = count_then_fill(|
+            let d3d11_formats = convert::count_then_fill(|
                 num_entries,
                 d3d11_formats,
                 num_texture_formats|
@@ -502,7 +502,7 @@ impl IntelSharingFormatQueryDx9 {
             .enter(Command::clGetSupportedDX9MediaSurfaceFormatsINTEL, &[context])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            let dx9_formats = count_then_fill(|
+            let dx9_formats = convert::count_then_fill(|
                 num_entries,
                 dx9_formats,
                 num_surface_formats|
@@ -542,7 +542,11 @@ impl IntelSharingFormatQueryGl {
         let call = self.0.enter(Command::clGetSupportedGLTextureFormatsINTEL, &[context])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            let gl_formats = count_then_fill(|num_entries, gl_formats, num_texture_formats| {
+            let gl_formats = convert::count_then_fill(|
+                num_entries,
+                gl_formats,
+                num_texture_formats|
+            {
                 call
                     .check(
                         call
@@ -627,7 +631,7 @@ impl IntelUnifiedSharedMemory {
                 .clDeviceMemAllocINTEL(
                     context.as_raw(),
                     device.as_raw(),
-                    start(properties.map_or(&[], MemPropertyListIntel::as_raw)),
+                    convert::start(properties.map_or(&[], MemPropertyListIntel::as_raw)),
                     size,
                     alignment,
                     &mut errcode_ret,
@@ -672,8 +676,8 @@ impl IntelUnifiedSharedMemory {
                         ptr.cast(),
                         size,
                         advice,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -714,11 +718,11 @@ impl IntelUnifiedSharedMemory {
                     .clEnqueueMemFillINTEL(
                         command_queue.as_raw(),
                         dst_ptr.cast(),
-                        address(Some(pattern)),
-                        count(size_of::<T>()),
+                        convert::address(Some(pattern)),
+                        convert::count(mem::size_of::<T>()),
                         size,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -766,8 +770,8 @@ impl IntelUnifiedSharedMemory {
                         dst_ptr.cast(),
                         src_ptr.cast(),
                         size,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -811,8 +815,8 @@ impl IntelUnifiedSharedMemory {
                         dst_ptr.cast(),
                         value,
                         size,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -855,8 +859,8 @@ impl IntelUnifiedSharedMemory {
                         ptr.cast(),
                         size,
                         flags.0,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -937,7 +941,7 @@ impl IntelUnifiedSharedMemory {
             let result = call
                 .clHostMemAllocINTEL(
                     context.as_raw(),
-                    start(properties.map_or(&[], MemPropertyListIntel::as_raw)),
+                    convert::start(properties.map_or(&[], MemPropertyListIntel::as_raw)),
                     size,
                     alignment,
                     &mut errcode_ret,
@@ -1032,7 +1036,7 @@ impl IntelUnifiedSharedMemory {
                 .clSharedMemAllocINTEL(
                     context.as_raw(),
                     device.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                    start(properties.map_or(&[], MemPropertyListIntel::as_raw)),
+                    convert::start(properties.map_or(&[], MemPropertyListIntel::as_raw)),
                     size,
                     alignment,
                     &mut errcode_ret,
@@ -1109,10 +1113,10 @@ impl IntelVaApiMediaSharing {
                 call
                     .clEnqueueAcquireVA_APIMediaSurfacesINTEL(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -1152,10 +1156,10 @@ impl IntelVaApiMediaSharing {
                 call
                     .clEnqueueReleaseVA_APIMediaSurfacesINTEL(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -1184,7 +1188,7 @@ impl IntelVaApiMediaSharing {
             .enter(Command::clGetDeviceIDsFromVA_APIMediaAdapterINTEL, &[&platform])?;
         // SAFETY: the caller's promise.
         unsafe {
-            let devices = count_then_fill(|num_entries, devices, num_devices| {
+            let devices = convert::count_then_fill(|num_entries, devices, num_devices| {
                 call
                     .check(
                         call
@@ -1199,7 +1203,7 @@ impl IntelVaApiMediaSharing {
                             ),
                     )
             })?;
-            Ok(lift_all(devices, |raw| retained(Device::from_raw(raw))))
+            Ok(convert::lift_all(devices, |raw| convert::retained(Device::from_raw(raw))))
         }
     }
 }

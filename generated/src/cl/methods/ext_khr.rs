@@ -30,9 +30,11 @@ impl CommandBufferKhr {
                     .clCommandBarrierWithWaitListKHR(
                         self.as_raw(),
                         command_queue.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                        start(properties.map_or(&[], CommandPropertyListKhr::as_raw)),
-                        count(num_sync_points_in_wait_list),
-                        start(sync_point_wait_list),
+                        convert::start(
+                            properties.map_or(&[], CommandPropertyListKhr::as_raw),
+                        ),
+                        convert::count(num_sync_points_in_wait_list),
+                        convert::start(sync_point_wait_list),
                         &mut sync_point,
                         ptr::null_mut(),
                     ),
@@ -81,14 +83,16 @@ impl CommandBufferKhr {
                     .clCommandCopyBufferKHR(
                         self.as_raw(),
                         command_queue.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                        start(properties.map_or(&[], CommandPropertyListKhr::as_raw)),
+                        convert::start(
+                            properties.map_or(&[], CommandPropertyListKhr::as_raw),
+                        ),
                         src_buffer.as_raw(),
                         dst_buffer.as_raw(),
                         src_offset,
                         dst_offset,
                         size,
-                        count(num_sync_points_in_wait_list),
-                        start(sync_point_wait_list),
+                        convert::count(num_sync_points_in_wait_list),
+                        convert::start(sync_point_wait_list),
                         &mut sync_point,
                         ptr::null_mut(),
                     ),
@@ -136,18 +140,20 @@ impl CommandBufferKhr {
                     .clCommandCopyBufferRectKHR(
                         self.as_raw(),
                         command_queue.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                        start(properties.map_or(&[], CommandPropertyListKhr::as_raw)),
+                        convert::start(
+                            properties.map_or(&[], CommandPropertyListKhr::as_raw),
+                        ),
                         src_buffer.as_raw(),
                         dst_buffer.as_raw(),
-                        address(Some(src_origin)),
-                        address(Some(dst_origin)),
-                        address(Some(region)),
+                        convert::address(Some(src_origin)),
+                        convert::address(Some(dst_origin)),
+                        convert::address(Some(region)),
                         src_row_pitch,
                         src_slice_pitch,
                         dst_row_pitch,
                         dst_slice_pitch,
-                        count(num_sync_points_in_wait_list),
-                        start(sync_point_wait_list),
+                        convert::count(num_sync_points_in_wait_list),
+                        convert::start(sync_point_wait_list),
                         &mut sync_point,
                         ptr::null_mut(),
                     ),
@@ -194,14 +200,16 @@ impl CommandBufferKhr {
                     .clCommandCopyBufferToImageKHR(
                         self.as_raw(),
                         command_queue.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                        start(properties.map_or(&[], CommandPropertyListKhr::as_raw)),
+                        convert::start(
+                            properties.map_or(&[], CommandPropertyListKhr::as_raw),
+                        ),
                         src_buffer.as_raw(),
                         dst_image.as_raw(),
                         src_offset,
-                        address(Some(dst_origin)),
-                        address(Some(region)),
-                        count(num_sync_points_in_wait_list),
-                        start(sync_point_wait_list),
+                        convert::address(Some(dst_origin)),
+                        convert::address(Some(region)),
+                        convert::count(num_sync_points_in_wait_list),
+                        convert::start(sync_point_wait_list),
                         &mut sync_point,
                         ptr::null_mut(),
                     ),
@@ -245,14 +253,16 @@ impl CommandBufferKhr {
                     .clCommandCopyImageKHR(
                         self.as_raw(),
                         command_queue.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                        start(properties.map_or(&[], CommandPropertyListKhr::as_raw)),
+                        convert::start(
+                            properties.map_or(&[], CommandPropertyListKhr::as_raw),
+                        ),
                         src_image.as_raw(),
                         dst_image.as_raw(),
-                        address(Some(src_origin)),
-                        address(Some(dst_origin)),
-                        address(Some(region)),
-                        count(num_sync_points_in_wait_list),
-                        start(sync_point_wait_list),
+                        convert::address(Some(src_origin)),
+                        convert::address(Some(dst_origin)),
+                        convert::address(Some(region)),
+                        convert::count(num_sync_points_in_wait_list),
+                        convert::start(sync_point_wait_list),
                         &mut sync_point,
                         ptr::null_mut(),
                     ),
@@ -299,14 +309,16 @@ impl CommandBufferKhr {
                     .clCommandCopyImageToBufferKHR(
                         self.as_raw(),
                         command_queue.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                        start(properties.map_or(&[], CommandPropertyListKhr::as_raw)),
+                        convert::start(
+                            properties.map_or(&[], CommandPropertyListKhr::as_raw),
+                        ),
                         src_image.as_raw(),
                         dst_buffer.as_raw(),
-                        address(Some(src_origin)),
-                        address(Some(region)),
+                        convert::address(Some(src_origin)),
+                        convert::address(Some(region)),
                         dst_offset,
-                        count(num_sync_points_in_wait_list),
-                        start(sync_point_wait_list),
+                        convert::count(num_sync_points_in_wait_list),
+                        convert::start(sync_point_wait_list),
                         &mut sync_point,
                         ptr::null_mut(),
                     ),
@@ -350,14 +362,16 @@ impl CommandBufferKhr {
                     .clCommandFillBufferKHR(
                         self.as_raw(),
                         command_queue.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                        start(properties.map_or(&[], CommandPropertyListKhr::as_raw)),
+                        convert::start(
+                            properties.map_or(&[], CommandPropertyListKhr::as_raw),
+                        ),
                         buffer.as_raw(),
-                        address(Some(pattern)),
-                        count(size_of::<T>()),
+                        convert::address(Some(pattern)),
+                        convert::count(mem::size_of::<T>()),
                         offset,
                         size,
-                        count(num_sync_points_in_wait_list),
-                        start(sync_point_wait_list),
+                        convert::count(num_sync_points_in_wait_list),
+                        convert::start(sync_point_wait_list),
                         &mut sync_point,
                         ptr::null_mut(),
                     ),
@@ -397,13 +411,15 @@ impl CommandBufferKhr {
                     .clCommandFillImageKHR(
                         self.as_raw(),
                         command_queue.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                        start(properties.map_or(&[], CommandPropertyListKhr::as_raw)),
+                        convert::start(
+                            properties.map_or(&[], CommandPropertyListKhr::as_raw),
+                        ),
                         image.as_raw(),
                         fill_color.as_raw(),
-                        address(Some(origin)),
-                        address(Some(region)),
-                        count(num_sync_points_in_wait_list),
-                        start(sync_point_wait_list),
+                        convert::address(Some(origin)),
+                        convert::address(Some(region)),
+                        convert::count(num_sync_points_in_wait_list),
+                        convert::start(sync_point_wait_list),
                         &mut sync_point,
                         ptr::null_mut(),
                     ),
@@ -451,16 +467,18 @@ impl CommandBufferKhr {
                     .clCommandNDRangeKernelKHR(
                         self.as_raw(),
                         command_queue.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                        start(properties.map_or(&[], CommandPropertyListKhr::as_raw)),
+                        convert::start(
+                            properties.map_or(&[], CommandPropertyListKhr::as_raw),
+                        ),
                         kernel.as_raw(),
-                        count(work_dim),
-                        start(global_work_offset.unwrap_or_default()),
-                        start(global_work_size),
-                        start(local_work_size.unwrap_or_default()),
-                        count(num_sync_points_in_wait_list),
-                        start(sync_point_wait_list),
+                        convert::count(work_dim),
+                        convert::start(global_work_offset.unwrap_or_default()),
+                        convert::start(global_work_size),
+                        convert::start(local_work_size.unwrap_or_default()),
+                        convert::count(num_sync_points_in_wait_list),
+                        convert::start(sync_point_wait_list),
                         &mut sync_point,
-                        address_mut(mutable_handle),
+                        convert::address_mut(mutable_handle),
                     ),
             )?;
             Ok(sync_point)
@@ -498,13 +516,15 @@ impl CommandBufferKhr {
                     .clCommandSVMMemFillKHR(
                         self.as_raw(),
                         command_queue.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                        start(properties.map_or(&[], CommandPropertyListKhr::as_raw)),
+                        convert::start(
+                            properties.map_or(&[], CommandPropertyListKhr::as_raw),
+                        ),
                         svm_ptr.cast(),
-                        address(Some(pattern)),
-                        count(size_of::<T>()),
+                        convert::address(Some(pattern)),
+                        convert::count(mem::size_of::<T>()),
                         size,
-                        count(num_sync_points_in_wait_list),
-                        start(sync_point_wait_list),
+                        convert::count(num_sync_points_in_wait_list),
+                        convert::start(sync_point_wait_list),
                         &mut sync_point,
                         ptr::null_mut(),
                     ),
@@ -544,12 +564,14 @@ impl CommandBufferKhr {
                     .clCommandSVMMemcpyKHR(
                         self.as_raw(),
                         command_queue.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                        start(properties.map_or(&[], CommandPropertyListKhr::as_raw)),
+                        convert::start(
+                            properties.map_or(&[], CommandPropertyListKhr::as_raw),
+                        ),
                         dst_ptr.cast(),
                         src_ptr.cast(),
                         size,
-                        count(num_sync_points_in_wait_list),
-                        start(sync_point_wait_list),
+                        convert::count(num_sync_points_in_wait_list),
+                        convert::start(sync_point_wait_list),
                         &mut sync_point,
                         ptr::null_mut(),
                     ),
@@ -583,11 +605,11 @@ impl CommandBufferKhr {
             call.check(
                 call
                     .clEnqueueCommandBufferKHR(
-                        count(num_queues),
-                        start(queues),
+                        convert::count(num_queues),
+                        convert::start(queues),
                         self.as_raw(),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -684,9 +706,11 @@ impl KhrCommandBuffer {
         unsafe {
             let result = call
                 .clCreateCommandBufferKHR(
-                    count(num_queues),
-                    start(queues),
-                    start(properties.map_or(&[], CommandBufferPropertyListKhr::as_raw)),
+                    convert::count(num_queues),
+                    convert::start(queues),
+                    convert::start(
+                        properties.map_or(&[], CommandBufferPropertyListKhr::as_raw),
+                    ),
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
@@ -725,11 +749,11 @@ impl KhrCommandBufferMultiDevice {
                 .clRemapCommandBufferKHR(
                     command_buffer.as_raw(),
                     automatic as _,
-                    count(num_queues),
-                    start(queues),
-                    count(num_handles),
-                    start(handles),
-                    start_mut(handles_ret),
+                    convert::count(num_queues),
+                    convert::start(queues),
+                    convert::count(num_handles),
+                    convert::start(handles),
+                    convert::start_mut(handles_ret),
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
@@ -809,9 +833,9 @@ impl KhrCommandBufferMutableDispatch {
                 call
                     .clUpdateMutableCommandsKHR(
                         command_buffer.as_raw(),
-                        count(num_configs),
-                        start(config_types),
-                        start(configs),
+                        convert::count(num_configs),
+                        convert::start(config_types),
+                        convert::start(configs),
                     ),
             )
         }
@@ -844,7 +868,7 @@ impl KhrCreateCommandQueue {
                 .clCreateCommandQueueWithPropertiesKHR(
                     context.as_raw(),
                     device.as_raw(),
-                    start(properties.map_or(&[], QueuePropertyList::as_raw)),
+                    convert::start(properties.map_or(&[], QueuePropertyList::as_raw)),
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
@@ -983,10 +1007,10 @@ impl KhrD3d10Sharing {
                 call
                     .clEnqueueAcquireD3D10ObjectsKHR(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -1026,10 +1050,10 @@ impl KhrD3d10Sharing {
                 call
                     .clEnqueueReleaseD3D10ObjectsKHR(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -1056,7 +1080,7 @@ impl KhrD3d10Sharing {
         let call = self.0.enter(Command::clGetDeviceIDsFromD3D10KHR, &[&platform])?;
         // SAFETY: the caller's promise.
         unsafe {
-            let devices = count_then_fill(|num_entries, devices, num_devices| {
+            let devices = convert::count_then_fill(|num_entries, devices, num_devices| {
                 call
                     .check(
                         call
@@ -1071,7 +1095,7 @@ impl KhrD3d10Sharing {
                             ),
                     )
             })?;
-            Ok(lift_all(devices, |raw| retained(Device::from_raw(raw))))
+            Ok(convert::lift_all(devices, |raw| convert::retained(Device::from_raw(raw))))
         }
     }
 }
@@ -1206,10 +1230,10 @@ impl KhrD3d11Sharing {
                 call
                     .clEnqueueAcquireD3D11ObjectsKHR(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -1249,10 +1273,10 @@ impl KhrD3d11Sharing {
                 call
                     .clEnqueueReleaseD3D11ObjectsKHR(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -1279,7 +1303,7 @@ impl KhrD3d11Sharing {
         let call = self.0.enter(Command::clGetDeviceIDsFromD3D11KHR, &[&platform])?;
         // SAFETY: the caller's promise.
         unsafe {
-            let devices = count_then_fill(|num_entries, devices, num_devices| {
+            let devices = convert::count_then_fill(|num_entries, devices, num_devices| {
                 call
                     .check(
                         call
@@ -1294,7 +1318,7 @@ impl KhrD3d11Sharing {
                             ),
                     )
             })?;
-            Ok(lift_all(devices, |raw| retained(Device::from_raw(raw))))
+            Ok(convert::lift_all(devices, |raw| convert::retained(Device::from_raw(raw))))
         }
     }
 }
@@ -1367,10 +1391,10 @@ impl KhrDx9MediaSharing {
                 call
                     .clEnqueueAcquireDX9MediaSurfacesKHR(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -1410,10 +1434,10 @@ impl KhrDx9MediaSharing {
                 call
                     .clEnqueueReleaseDX9MediaSurfacesKHR(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -1443,14 +1467,14 @@ impl KhrDx9MediaSharing {
         let num_media_adapters = media_adapter_type.len();
         // SAFETY: the caller's promise.
         unsafe {
-            let devices = count_then_fill(|num_entries, devices, num_devices| {
+            let devices = convert::count_then_fill(|num_entries, devices, num_devices| {
                 call
                     .check(
                         call
                             .clGetDeviceIDsFromDX9MediaAdapterKHR(
                                 platform.as_raw(),
-                                count(num_media_adapters),
-                                start(media_adapter_type),
+                                convert::count(num_media_adapters),
+                                convert::start(media_adapter_type),
                                 media_adapters,
                                 media_adapter_set.0,
                                 num_entries,
@@ -1459,7 +1483,7 @@ impl KhrDx9MediaSharing {
                             ),
                     )
             })?;
-            Ok(lift_all(devices, |raw| retained(Device::from_raw(raw))))
+            Ok(convert::lift_all(devices, |raw| convert::retained(Device::from_raw(raw))))
         }
     }
 }
@@ -1525,7 +1549,7 @@ impl KhrEglImage {
                     egldisplay,
                     eglimage,
                     flags.0,
-                    start(properties.map_or(&[], EglImagePropertyListKhr::as_raw)),
+                    convert::start(properties.map_or(&[], EglImagePropertyListKhr::as_raw)),
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
@@ -1565,10 +1589,10 @@ impl KhrEglImage {
                 call
                     .clEnqueueAcquireEGLObjectsKHR(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -1608,10 +1632,10 @@ impl KhrEglImage {
                 call
                     .clEnqueueReleaseEGLObjectsKHR(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -1653,10 +1677,10 @@ impl KhrExternalMemory {
                 call
                     .clEnqueueAcquireExternalMemObjectsKHR(
                         command_queue.as_raw(),
-                        count(num_mem_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_mem_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -1696,10 +1720,10 @@ impl KhrExternalMemory {
                 call
                     .clEnqueueReleaseExternalMemObjectsKHR(
                         command_queue.as_raw(),
-                        count(num_mem_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_mem_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -1736,8 +1760,8 @@ impl KhrExternalSemaphore {
                         sema_object.as_raw(),
                         device.as_raw(),
                         handle_type.0,
-                        count(size_of::<T>()),
-                        address_mut(Some(handle_ptr)),
+                        convert::count(mem::size_of::<T>()),
+                        convert::address_mut(Some(handle_ptr)),
                         &mut handle_size_ret,
                     ),
             )?;
@@ -1995,10 +2019,10 @@ impl KhrGlSharing {
                 call
                     .clEnqueueAcquireGLObjects(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -2038,10 +2062,10 @@ impl KhrGlSharing {
                 call
                     .clEnqueueReleaseGLObjects(
                         command_queue.as_raw(),
-                        count(num_objects),
-                        start(&mem_objects),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_objects),
+                        convert::start(&mem_objects),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -2083,7 +2107,7 @@ impl KhrGlSharing {
                 |param_value_size, param_value, param_value_size_ret| {
                     call
                         .clGetGLContextInfoKHR(
-                            start(properties.as_raw()),
+                            convert::start(properties.as_raw()),
                             param_name.0,
                             param_value_size,
                             param_value,
@@ -2206,13 +2230,13 @@ impl KhrIcd {
         let call = self.0.enter(Command::clIcdGetPlatformIDsKHR, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
-            let platforms = count_then_fill(|num_entries, platforms, num_platforms| {
+            let platforms = convert::count_then_fill(|num_entries, platforms, num_platforms| {
                 call
                     .check(
                         call.clIcdGetPlatformIDsKHR(num_entries, platforms, num_platforms),
                     )
             })?;
-            Ok(lift_all(platforms, |raw| Platform::from_raw(raw)))
+            Ok(convert::lift_all(platforms, |raw| Platform::from_raw(raw)))
         }
     }
 
@@ -2254,15 +2278,15 @@ impl KhrIlProgram {
         il: &[T],
     ) -> Result<Program> {
         let call = self.0.enter(Command::clCreateProgramWithILKHR, &[context])?;
-        let length = size_of_val(il);
+        let length = mem::size_of_val(il);
         let mut errcode_ret = 0;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
                 .clCreateProgramWithILKHR(
                     context.as_raw(),
-                    start(il),
-                    count(length),
+                    convert::start(il),
+                    convert::count(length),
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
@@ -2290,7 +2314,7 @@ impl KhrSemaphore {
             let result = call
                 .clCreateSemaphoreWithPropertiesKHR(
                     context.as_raw(),
-                    start(sema_props.as_raw()),
+                    convert::start(sema_props.as_raw()),
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
@@ -2336,11 +2360,11 @@ impl KhrSemaphore {
                 call
                     .clEnqueueSignalSemaphoresKHR(
                         command_queue.as_raw(),
-                        count(num_sema_objects),
-                        start(&sema_objects),
-                        start(sema_payload_list.unwrap_or_default()),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_sema_objects),
+                        convert::start(&sema_objects),
+                        convert::start(sema_payload_list.unwrap_or_default()),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -2386,11 +2410,11 @@ impl KhrSemaphore {
                 call
                     .clEnqueueWaitSemaphoresKHR(
                         command_queue.as_raw(),
-                        count(num_sema_objects),
-                        start(&sema_objects),
-                        start(sema_payload_list.unwrap_or_default()),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_sema_objects),
+                        convert::start(&sema_objects),
+                        convert::start(sema_payload_list.unwrap_or_default()),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -2436,7 +2460,7 @@ impl KhrSubgroups {
             .0
             .enter(Command::clGetKernelSubGroupInfoKHR, &[in_kernel, in_device])?;
         no_zeros(call.command, input_value)?;
-        let input_value_size = size_of_val(input_value);
+        let input_value_size = mem::size_of_val(input_value);
         // SAFETY: the caller's promise; `read` gives room for as much as it says.
         unsafe {
             A::read(
@@ -2448,8 +2472,8 @@ impl KhrSubgroups {
                             in_kernel.as_raw(),
                             in_device.as_raw(),
                             param_name.0,
-                            count(input_value_size),
-                            start(input_value),
+                            convert::count(input_value_size),
+                            convert::start(input_value),
                             param_value_size,
                             param_value,
                             param_value_size_ret,
@@ -2494,10 +2518,10 @@ impl KhrSuggestedLocalWorkSize {
                     .clGetKernelSuggestedLocalWorkSizeKHR(
                         command_queue.as_raw(),
                         kernel.as_raw(),
-                        count(work_dim),
-                        start(global_work_offset.unwrap_or_default()),
-                        start(global_work_size),
-                        start_mut(suggested_local_work_size),
+                        convert::count(work_dim),
+                        convert::start(global_work_offset.unwrap_or_default()),
+                        convert::start(global_work_size),
+                        convert::start_mut(suggested_local_work_size),
                     ),
             )
         }
@@ -2598,7 +2622,9 @@ impl KhrUnifiedSvm {
                         context.as_raw(),
                         required_capabilities.0,
                         desired_capabilities.0,
-                        start(properties.map_or(&[], SvmAllocPropertyListKhr::as_raw)),
+                        convert::start(
+                            properties.map_or(&[], SvmAllocPropertyListKhr::as_raw),
+                        ),
                         size,
                         &mut suggested_svm_type_index,
                     ),
@@ -2630,7 +2656,7 @@ impl KhrUnifiedSvm {
             let result = call
                 .clSVMAllocWithPropertiesKHR(
                     context.as_raw(),
-                    start(properties.map_or(&[], SvmAllocPropertyListKhr::as_raw)),
+                    convert::start(properties.map_or(&[], SvmAllocPropertyListKhr::as_raw)),
                     svm_type_index,
                     size,
                     &mut errcode_ret,

@@ -54,7 +54,7 @@ impl QcomExtHostPtr {
                             device.as_raw(),
                             image_width,
                             image_height,
-                            address(Some(image_format)),
+                            convert::address(Some(image_format)),
                             param_name.0,
                             param_value_size,
                             param_value,

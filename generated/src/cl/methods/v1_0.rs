@@ -22,9 +22,9 @@ pub fn create_context(
     unsafe {
         let result = call
             .clCreateContext(
-                start(properties.map_or(&[], ContextPropertyList::as_raw)),
-                count(num_devices),
-                start(devices),
+                convert::start(properties.map_or(&[], ContextPropertyList::as_raw)),
+                convert::count(num_devices),
+                convert::start(devices),
                 None,
                 ptr::null_mut(),
                 &mut errcode_ret,
@@ -56,9 +56,9 @@ pub fn create_context_with_callback<F: ContextErrorCallback>(
     unsafe {
         let result = call
             .clCreateContext(
-                start(properties.map_or(&[], ContextPropertyList::as_raw)),
-                count(num_devices),
-                start(devices),
+                convert::start(properties.map_or(&[], ContextPropertyList::as_raw)),
+                convert::count(num_devices),
+                convert::start(devices),
                 Some(context_error_callback::<F>),
                 closure.token(),
                 &mut errcode_ret,
@@ -87,7 +87,7 @@ pub fn create_context_from_type(
     unsafe {
         let result = call
             .clCreateContextFromType(
-                start(properties.map_or(&[], ContextPropertyList::as_raw)),
+                convert::start(properties.map_or(&[], ContextPropertyList::as_raw)),
                 device_type.0,
                 None,
                 ptr::null_mut(),
@@ -119,7 +119,7 @@ pub fn create_context_from_type_with_callback<F: ContextErrorCallback>(
     unsafe {
         let result = call
             .clCreateContextFromType(
-                start(properties.map_or(&[], ContextPropertyList::as_raw)),
+                convert::start(properties.map_or(&[], ContextPropertyList::as_raw)),
                 device_type.0,
                 Some(context_error_callback::<F>),
                 closure.token(),
@@ -154,11 +154,11 @@ pub fn platforms() -> Result<Vec<Platform>> {
     let call = enter(Command::clGetPlatformIDs, &[])?;
     // SAFETY: the overrides judge it sound for all such arguments.
     unsafe {
-        let platforms = count_then_fill(|num_entries, platforms, num_platforms| {
+        let platforms = convert::count_then_fill(|num_entries, platforms, num_platforms| {
                 call.check(call.clGetPlatformIDs(num_entries, platforms, num_platforms))
             })
             .map_err(|error| explain_no_platform(error, ()))?;
-        Ok(lift_all(platforms, |raw| Platform::from_raw(raw)))
+        Ok(convert::lift_all(platforms, |raw| Platform::from_raw(raw)))
     }
 }
 
@@ -188,7 +188,11 @@ pub fn wait_for_events(event_list: &[Event]) -> Result<()> {
     call.may_block()?;
     let num_events = event_list.len();
     // SAFETY: the overrides judge it sound for all such arguments.
-    unsafe { call.check(call.clWaitForEvents(count(num_events), start(event_list))) }
+    unsafe {
+        call.check(
+            call.clWaitForEvents(convert::count(num_events), convert::start(event_list)),
+        )
+    }
 }
 
 impl CommandQueue {
@@ -243,8 +247,8 @@ impl CommandQueue {
                         src_offset,
                         dst_offset,
                         size,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -289,10 +293,10 @@ impl CommandQueue {
                         src_buffer.as_raw(),
                         dst_image.as_raw(),
                         src_offset,
-                        address(Some(dst_origin)),
-                        address(Some(region)),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::address(Some(dst_origin)),
+                        convert::address(Some(region)),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -333,11 +337,11 @@ impl CommandQueue {
                         self.as_raw(),
                         src_image.as_raw(),
                         dst_image.as_raw(),
-                        address(Some(src_origin)),
-                        address(Some(dst_origin)),
-                        address(Some(region)),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::address(Some(src_origin)),
+                        convert::address(Some(dst_origin)),
+                        convert::address(Some(region)),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -381,11 +385,11 @@ impl CommandQueue {
                         self.as_raw(),
                         src_image.as_raw(),
                         dst_buffer.as_raw(),
-                        address(Some(src_origin)),
-                        address(Some(region)),
+                        convert::address(Some(src_origin)),
+                        convert::address(Some(region)),
                         dst_offset,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -433,8 +437,8 @@ impl CommandQueue {
                     map_flags.0,
                     offset,
                     size,
-                    count(num_events_in_wait_list),
-                    start(event_wait_list),
+                    convert::count(num_events_in_wait_list),
+                    convert::start(event_wait_list),
                     event.target(&mut raw_event),
                     &mut errcode_ret,
                 );
@@ -479,12 +483,12 @@ impl CommandQueue {
                     image.as_raw(),
                     blocking_map as _,
                     map_flags.0,
-                    address(Some(origin)),
-                    address(Some(region)),
+                    convert::address(Some(origin)),
+                    convert::address(Some(region)),
                     &mut image_row_pitch,
                     &mut image_slice_pitch,
-                    count(num_events_in_wait_list),
-                    start(event_wait_list),
+                    convert::count(num_events_in_wait_list),
+                    convert::start(event_wait_list),
                     event.target(&mut raw_event),
                     &mut errcode_ret,
                 );
@@ -548,12 +552,12 @@ impl CommandQueue {
                     .clEnqueueNDRangeKernel(
                         self.as_raw(),
                         kernel.as_raw(),
-                        count(work_dim),
-                        start(global_work_offset.unwrap_or_default()),
-                        start(global_work_size),
-                        start(local_work_size.unwrap_or_default()),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(work_dim),
+                        convert::start(global_work_offset.unwrap_or_default()),
+                        convert::start(global_work_size),
+                        convert::start(local_work_size.unwrap_or_default()),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -599,11 +603,11 @@ impl CommandQueue {
                         user_func,
                         args,
                         cb_args,
-                        count(num_mem_objects),
-                        start(&mem_list),
-                        start(args_mem_loc),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_mem_objects),
+                        convert::start(&mem_list),
+                        convert::start(args_mem_loc),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -635,7 +639,7 @@ impl CommandQueue {
             call.may_block()?;
         }
         let offset = call.bytes::<T>(offset)?;
-        let size = size_of_val(ptr);
+        let size = mem::size_of_val(ptr);
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = ptr::null_mut();
         // SAFETY: the caller's promise.
@@ -647,10 +651,10 @@ impl CommandQueue {
                         buffer.as_raw(),
                         blocking_read as _,
                         offset,
-                        count(size),
-                        start_mut(ptr),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(size),
+                        convert::start_mut(ptr),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -693,13 +697,13 @@ impl CommandQueue {
                         self.as_raw(),
                         image.as_raw(),
                         blocking_read as _,
-                        address(Some(origin)),
-                        address(Some(region)),
+                        convert::address(Some(origin)),
+                        convert::address(Some(region)),
                         row_pitch,
                         slice_pitch,
                         ptr.cast(),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -733,8 +737,8 @@ impl CommandQueue {
                     .clEnqueueTask(
                         self.as_raw(),
                         kernel.as_raw(),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -771,8 +775,8 @@ impl CommandQueue {
                         self.as_raw(),
                         memobj.as_raw(),
                         mapped_ptr.cast(),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -798,8 +802,8 @@ impl CommandQueue {
                 call
                     .clEnqueueWaitForEvents(
                         self.as_raw(),
-                        count(num_events),
-                        start(event_list),
+                        convert::count(num_events),
+                        convert::start(event_list),
                     ),
             )
         }
@@ -829,7 +833,7 @@ impl CommandQueue {
             call.may_block()?;
         }
         let offset = call.bytes::<T>(offset)?;
-        let size = size_of_val(ptr);
+        let size = mem::size_of_val(ptr);
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = ptr::null_mut();
         // SAFETY: the caller's promise.
@@ -841,10 +845,10 @@ impl CommandQueue {
                         buffer.as_raw(),
                         blocking_write as _,
                         offset,
-                        count(size),
-                        start(ptr),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(size),
+                        convert::start(ptr),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -887,13 +891,13 @@ impl CommandQueue {
                         self.as_raw(),
                         image.as_raw(),
                         blocking_write as _,
-                        address(Some(origin)),
-                        address(Some(region)),
+                        convert::address(Some(origin)),
+                        convert::address(Some(region)),
                         input_row_pitch,
                         input_slice_pitch,
                         ptr.cast(),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -1114,7 +1118,7 @@ impl Context {
                 .clCreateImage2D(
                     self.as_raw(),
                     flags.0,
-                    address(Some(image_format)),
+                    convert::address(Some(image_format)),
                     image_width,
                     image_height,
                     image_row_pitch,
@@ -1156,7 +1160,7 @@ impl Context {
                 .clCreateImage3D(
                     self.as_raw(),
                     flags.0,
-                    address(Some(image_format)),
+                    convert::address(Some(image_format)),
                     image_width,
                     image_height,
                     image_depth,
@@ -1198,11 +1202,11 @@ impl Context {
             let result = call
                 .clCreateProgramWithBinary(
                     self.as_raw(),
-                    count(num_devices),
-                    start(device_list),
-                    start(lengths),
-                    start(binaries),
-                    start_mut(binary_status.unwrap_or_default()),
+                    convert::count(num_devices),
+                    convert::start(device_list),
+                    convert::start(lengths),
+                    convert::start(binaries),
+                    convert::start_mut(binary_status.unwrap_or_default()),
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
@@ -1219,14 +1223,14 @@ impl Context {
     pub fn create_program_with_source(&self, strings: &[&str]) -> Result<Program> {
         let call = enter(Command::clCreateProgramWithSource, &[self])?;
         let strings = call.texts(strings)?;
-        let count_ = strings.len();
+        let count = strings.len();
         let mut errcode_ret = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             let result = call
                 .clCreateProgramWithSource(
                     self.as_raw(),
-                    count(count_),
+                    convert::count(count),
                     strings.as_ptr(),
                     ptr::null(),
                     &mut errcode_ret,
@@ -1333,7 +1337,7 @@ impl Context {
         let call = enter(Command::clGetSupportedImageFormats, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            let image_formats = count_then_fill(|
+            let image_formats = convert::count_then_fill(|
                 num_entries,
                 image_formats,
                 num_image_formats|
@@ -1351,7 +1355,7 @@ impl Context {
                             ),
                     )
             })?;
-            Ok(lift_all(image_formats, |raw| ImageFormat::from_raw(raw)))
+            Ok(convert::lift_all(image_formats, |raw| ImageFormat::from_raw(raw)))
         }
     }
 }
@@ -1877,7 +1881,7 @@ impl Platform {
         let call = enter(Command::clGetDeviceIDs, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            let devices = count_then_fill(|num_entries, devices, num_devices| {
+            let devices = convert::count_then_fill(|num_entries, devices, num_devices| {
                 call
                     .check(
                         call
@@ -1890,7 +1894,7 @@ impl Platform {
                             ),
                     )
             })?;
-            Ok(lift_all(devices, |raw| retained(Device::from_raw(raw))))
+            Ok(convert::lift_all(devices, |raw| convert::retained(Device::from_raw(raw))))
         }
     }
 
@@ -1987,8 +1991,8 @@ impl Program {
                     call
                         .clBuildProgram(
                             self.as_raw(),
-                            count(num_devices),
-                            start(device_list),
+                            convert::count(num_devices),
+                            convert::start(device_list),
                             options.as_ptr(),
                             None,
                             ptr::null_mut(),
@@ -2027,8 +2031,8 @@ impl Program {
                     call
                         .clBuildProgram(
                             self.as_raw(),
-                            count(num_devices),
-                            start(device_list),
+                            convert::count(num_devices),
+                            convert::start(device_list),
                             options.as_ptr(),
                             Some(build_callback::<F>),
                             closure.token(),
@@ -2069,7 +2073,7 @@ impl Program {
         let call = enter(Command::clCreateKernelsInProgram, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            let kernels = count_then_fill(|num_kernels, kernels, num_kernels_ret| {
+            let kernels = convert::count_then_fill(|num_kernels, kernels, num_kernels_ret| {
                 call
                     .check(
                         call
@@ -2081,7 +2085,7 @@ impl Program {
                             ),
                     )
             })?;
-            Ok(lift_all(kernels, |raw| Kernel::from_raw(raw)))
+            Ok(convert::lift_all(kernels, |raw| Kernel::from_raw(raw)))
         }
     }
 

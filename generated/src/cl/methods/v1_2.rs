@@ -23,8 +23,8 @@ impl CommandQueue {
                 call
                     .clEnqueueBarrierWithWaitList(
                         self.as_raw(),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -61,12 +61,12 @@ impl CommandQueue {
                     .clEnqueueFillBuffer(
                         self.as_raw(),
                         buffer.as_raw(),
-                        address(Some(pattern)),
-                        count(size_of::<T>()),
+                        convert::address(Some(pattern)),
+                        convert::count(mem::size_of::<T>()),
                         offset,
                         size,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -102,10 +102,10 @@ impl CommandQueue {
                         self.as_raw(),
                         image.as_raw(),
                         fill_color.as_raw(),
-                        address(Some(origin)),
-                        address(Some(region)),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::address(Some(origin)),
+                        convert::address(Some(region)),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -133,8 +133,8 @@ impl CommandQueue {
                 call
                     .clEnqueueMarkerWithWaitList(
                         self.as_raw(),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -171,11 +171,11 @@ impl CommandQueue {
                 call
                     .clEnqueueMigrateMemObjects(
                         self.as_raw(),
-                        count(num_mem_objects),
-                        start(&mem_objects),
+                        convert::count(num_mem_objects),
+                        convert::start(&mem_objects),
                         flags.0,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -210,8 +210,8 @@ impl Context {
                 .clCreateImage(
                     self.as_raw(),
                     flags.0,
-                    address(Some(image_format)),
-                    address(Some(image_desc)),
+                    convert::address(Some(image_format)),
+                    convert::address(Some(image_desc)),
                     host_ptr.cast(),
                     &mut errcode_ret,
                 );
@@ -240,8 +240,8 @@ impl Context {
             let result = call
                 .clCreateProgramWithBuiltInKernels(
                     self.as_raw(),
-                    count(num_devices),
-                    start(device_list),
+                    convert::count(num_devices),
+                    convert::start(device_list),
                     kernel_names.as_ptr(),
                     &mut errcode_ret,
                 );
@@ -279,11 +279,11 @@ impl Context {
             let result = call
                 .clLinkProgram(
                     self.as_raw(),
-                    count(num_devices),
-                    start(device_list),
+                    convert::count(num_devices),
+                    convert::start(device_list),
                     options.as_ptr(),
-                    count(num_input_programs),
-                    start(input_programs),
+                    convert::count(num_input_programs),
+                    convert::start(input_programs),
                     None,
                     ptr::null_mut(),
                     &mut errcode_ret,
@@ -324,11 +324,11 @@ impl Context {
             let result = call
                 .clLinkProgram(
                     self.as_raw(),
-                    count(num_devices),
-                    start(device_list),
+                    convert::count(num_devices),
+                    convert::start(device_list),
                     options.as_ptr(),
-                    count(num_input_programs),
-                    start(input_programs),
+                    convert::count(num_input_programs),
+                    convert::start(input_programs),
                     Some(link_callback::<F>),
                     closure.token(),
                     &mut errcode_ret,
@@ -357,20 +357,24 @@ impl Device {
         let call = enter(Command::clCreateSubDevices, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
-            let out_devices = count_then_fill(|num_devices, out_devices, num_devices_ret| {
+            let out_devices = convert::count_then_fill(|
+                num_devices,
+                out_devices,
+                num_devices_ret|
+            {
                 call
                     .check(
                         call
                             .clCreateSubDevices(
                                 self.as_raw(),
-                                start(properties.as_raw()),
+                                convert::start(properties.as_raw()),
                                 num_devices,
                                 out_devices,
                                 num_devices_ret,
                             ),
                     )
             })?;
-            Ok(lift_all(out_devices, |raw| Device::from_raw(raw)))
+            Ok(convert::lift_all(out_devices, |raw| Device::from_raw(raw)))
         }
     }
 }
@@ -491,11 +495,11 @@ impl Program {
                     call
                         .clCompileProgram(
                             self.as_raw(),
-                            count(num_devices),
-                            start(device_list),
+                            convert::count(num_devices),
+                            convert::start(device_list),
                             options.as_ptr(),
-                            count(num_input_headers),
-                            start(input_headers),
+                            convert::count(num_input_headers),
+                            convert::start(input_headers),
                             header_include_names.as_ptr(),
                             None,
                             ptr::null_mut(),
@@ -543,11 +547,11 @@ impl Program {
                     call
                         .clCompileProgram(
                             self.as_raw(),
-                            count(num_devices),
-                            start(device_list),
+                            convert::count(num_devices),
+                            convert::start(device_list),
                             options.as_ptr(),
-                            count(num_input_headers),
-                            start(input_headers),
+                            convert::count(num_input_headers),
+                            convert::start(input_headers),
                             header_include_names.as_ptr(),
                             Some(build_callback::<F>),
                             closure.token(),

@@ -27,12 +27,12 @@ impl CommandQueue {
                 call
                     .clEnqueueSVMFree(
                         self.as_raw(),
-                        count(num_svm_pointers),
-                        start(svm_pointers),
+                        convert::count(num_svm_pointers),
+                        convert::start(svm_pointers),
                         None,
                         ptr::null_mut(),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -66,12 +66,12 @@ impl CommandQueue {
                 call
                     .clEnqueueSVMFree(
                         self.as_raw(),
-                        count(num_svm_pointers),
-                        start(svm_pointers),
+                        convert::count(num_svm_pointers),
+                        convert::start(svm_pointers),
                         Some(svm_free_callback::<F>),
                         closure.token(),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -117,8 +117,8 @@ impl CommandQueue {
                         flags.0,
                         svm_ptr.cast(),
                         size,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -156,11 +156,11 @@ impl CommandQueue {
                     .clEnqueueSVMMemFill(
                         self.as_raw(),
                         svm_ptr.cast(),
-                        address(Some(pattern)),
-                        count(size_of::<T>()),
+                        convert::address(Some(pattern)),
+                        convert::count(mem::size_of::<T>()),
                         size,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -205,8 +205,8 @@ impl CommandQueue {
                         dst_ptr.cast(),
                         src_ptr.cast(),
                         size,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -239,8 +239,8 @@ impl CommandQueue {
                     .clEnqueueSVMUnmap(
                         self.as_raw(),
                         svm_ptr.cast(),
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -275,7 +275,7 @@ impl Context {
                 .clCreateCommandQueueWithProperties(
                     self.as_raw(),
                     device.as_raw(),
-                    start(properties.map_or(&[], QueuePropertyList::as_raw)),
+                    convert::start(properties.map_or(&[], QueuePropertyList::as_raw)),
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
@@ -331,7 +331,9 @@ impl Context {
             let result = call
                 .clCreateSamplerWithProperties(
                     self.as_raw(),
-                    start(sampler_properties.map_or(&[], SamplerPropertyList::as_raw)),
+                    convert::start(
+                        sampler_properties.map_or(&[], SamplerPropertyList::as_raw),
+                    ),
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
@@ -420,7 +422,7 @@ impl Kernel {
         param_value: &[T],
     ) -> Result<()> {
         let call = enter(Command::clSetKernelExecInfo, &[self])?;
-        let param_value_size = size_of_val(param_value);
+        let param_value_size = mem::size_of_val(param_value);
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -428,8 +430,8 @@ impl Kernel {
                     .clSetKernelExecInfo(
                         self.as_raw(),
                         param_name.0,
-                        count(param_value_size),
-                        start(param_value),
+                        convert::count(param_value_size),
+                        convert::start(param_value),
                     ),
             )
         }

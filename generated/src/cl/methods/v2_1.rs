@@ -33,12 +33,12 @@ impl CommandQueue {
                 call
                     .clEnqueueSVMMigrateMem(
                         self.as_raw(),
-                        count(num_svm_pointers),
-                        start(svm_pointers),
-                        start(sizes.unwrap_or_default()),
+                        convert::count(num_svm_pointers),
+                        convert::start(svm_pointers),
+                        convert::start(sizes.unwrap_or_default()),
                         flags.0,
-                        count(num_events_in_wait_list),
-                        start(event_wait_list),
+                        convert::count(num_events_in_wait_list),
+                        convert::start(event_wait_list),
                         event.target(&mut raw_event),
                     ),
             )?;
@@ -58,15 +58,15 @@ impl Context {
     #[inline]
     pub unsafe fn create_program_with_il<T: Element>(&self, il: &[T]) -> Result<Program> {
         let call = enter(Command::clCreateProgramWithIL, &[self])?;
-        let length = size_of_val(il);
+        let length = mem::size_of_val(il);
         let mut errcode_ret = 0;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
                 .clCreateProgramWithIL(
                     self.as_raw(),
-                    start(il),
-                    count(length),
+                    convert::start(il),
+                    convert::count(length),
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
@@ -194,7 +194,7 @@ impl Kernel {
     ) -> Result<A> {
         let call = enter(Command::clGetKernelSubGroupInfo, &[self, device])?;
         no_zeros(call.command, input_value)?;
-        let input_value_size = size_of_val(input_value);
+        let input_value_size = mem::size_of_val(input_value);
         // SAFETY: the caller's promise; `read` gives room for as much as it says.
         unsafe {
             A::read(
@@ -206,8 +206,8 @@ impl Kernel {
                             self.as_raw(),
                             device.as_raw(),
                             param_name.0,
-                            count(input_value_size),
-                            start(input_value),
+                            convert::count(input_value_size),
+                            convert::start(input_value),
                             param_value_size,
                             param_value,
                             param_value_size_ret,

@@ -47,8 +47,8 @@ impl Program {
                     .clSetProgramSpecializationConstant(
                         self.as_raw(),
                         spec_id,
-                        count(size_of::<T>()),
-                        address(Some(spec_value)),
+                        convert::count(mem::size_of::<T>()),
+                        convert::address(Some(spec_value)),
                     ),
             )
         }

@@ -30,7 +30,7 @@ impl Context {
             let result = call
                 .clCreateBufferWithProperties(
                     self.as_raw(),
-                    start(properties.map_or(&[], MemPropertyList::as_raw)),
+                    convert::start(properties.map_or(&[], MemPropertyList::as_raw)),
                     flags.0,
                     size,
                     host_ptr.cast(),
@@ -66,10 +66,10 @@ impl Context {
             let result = call
                 .clCreateImageWithProperties(
                     self.as_raw(),
-                    start(properties.map_or(&[], MemPropertyList::as_raw)),
+                    convert::start(properties.map_or(&[], MemPropertyList::as_raw)),
                     flags.0,
-                    address(Some(image_format)),
-                    address(Some(image_desc)),
+                    convert::address(Some(image_format)),
+                    convert::address(Some(image_desc)),
                     host_ptr.cast(),
                     &mut errcode_ret,
                 );

@@ -33,10 +33,10 @@ impl CommandQueue {
                     .clGetKernelSuggestedLocalWorkSize(
                         self.as_raw(),
                         kernel.as_raw(),
-                        count(work_dim),
-                        start(global_work_offset.unwrap_or_default()),
-                        start(global_work_size),
-                        start_mut(suggested_local_work_size),
+                        convert::count(work_dim),
+                        convert::start(global_work_offset.unwrap_or_default()),
+                        convert::start(global_work_size),
+                        convert::start_mut(suggested_local_work_size),
                     ),
             )
         }

@@ -112,7 +112,7 @@ impl Context {
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(
-                call.cuArray3DCreate(&mut p_handle, address(Some(p_allocate_array))),
+                call.cuArray3DCreate(&mut p_handle, convert::address(Some(p_allocate_array))),
             )?;
             Ok(Array::from_raw(p_handle, call.owner()))
         }
@@ -130,7 +130,9 @@ impl Context {
         let mut p_handle = ptr::null_mut();
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuArrayCreate(&mut p_handle, address(Some(p_allocate_array))))?;
+            call.check(
+                call.cuArrayCreate(&mut p_handle, convert::address(Some(p_allocate_array))),
+            )?;
             Ok(Array::from_raw(p_handle, call.owner()))
         }
     }

@@ -19,7 +19,12 @@ pub unsafe fn coredump_get_attribute_global(
     // SAFETY: the caller's promise.
     unsafe {
         call.check(
-            call.cuCoredumpGetAttributeGlobal(attrib.0, value, address_mut(Some(size))),
+            call
+                .cuCoredumpGetAttributeGlobal(
+                    attrib.0,
+                    value,
+                    convert::address_mut(Some(size)),
+                ),
         )
     }
 }
@@ -111,7 +116,12 @@ pub unsafe fn coredump_set_attribute_global(
     // SAFETY: the caller's promise.
     unsafe {
         call.check(
-            call.cuCoredumpSetAttributeGlobal(attrib.0, value, address_mut(Some(size))),
+            call
+                .cuCoredumpSetAttributeGlobal(
+                    attrib.0,
+                    value,
+                    convert::address_mut(Some(size)),
+                ),
         )
     }
 }
@@ -134,7 +144,14 @@ impl Context {
         let call = enter(Command::cuCoredumpGetAttribute, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuCoredumpGetAttribute(attrib.0, value, address_mut(Some(size))))
+            call.check(
+                call
+                    .cuCoredumpGetAttribute(
+                        attrib.0,
+                        value,
+                        convert::address_mut(Some(size)),
+                    ),
+            )
         }
     }
 
@@ -155,7 +172,14 @@ impl Context {
         let call = enter(Command::cuCoredumpSetAttribute, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuCoredumpSetAttribute(attrib.0, value, address_mut(Some(size))))
+            call.check(
+                call
+                    .cuCoredumpSetAttribute(
+                        attrib.0,
+                        value,
+                        convert::address_mut(Some(size)),
+                    ),
+            )
         }
     }
 }

@@ -43,11 +43,11 @@ pub fn device_by_pci_bus_id(pci_bus_id: &str) -> Result<Device> {
 #[inline]
 pub fn device_count() -> Result<i32> {
     let call = enter(Command::cuDeviceGetCount, &[])?;
-    let mut count_ = 0;
+    let mut count = 0;
     // SAFETY: the overrides judge it sound for all such arguments.
     unsafe {
-        call.check(call.cuDeviceGetCount(&mut count_))?;
-        Ok(count_)
+        call.check(call.cuDeviceGetCount(&mut count))?;
+        Ok(count)
     }
 }
 
@@ -119,11 +119,11 @@ impl Device {
     #[inline]
     pub fn clique_count(&self) -> Result<usize> {
         let call = enter(Command::cuDeviceGetCliqueCount, &[self])?;
-        let mut count_ = 0;
+        let mut count = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuDeviceGetCliqueCount(&mut count_, self.as_raw()))?;
-            Ok(count_)
+            call.check(call.cuDeviceGetCliqueCount(&mut count, self.as_raw()))?;
+            Ok(count)
         }
     }
 
@@ -138,7 +138,7 @@ impl Device {
     pub unsafe fn clique_info(
         &self,
         clique_info: *mut sys::CUcliqueInfo,
-        count_: &mut usize,
+        count: &mut usize,
     ) -> Result<()> {
         let call = enter(Command::cuDeviceGetCliqueInfo, &[self])?;
         // SAFETY: the caller's promise.
@@ -147,7 +147,7 @@ impl Device {
                 call
                     .cuDeviceGetCliqueInfo(
                         clique_info,
-                        address_mut(Some(count_)),
+                        convert::address_mut(Some(count)),
                         self.as_raw(),
                     ),
             )
@@ -250,16 +250,16 @@ impl Device {
         operations: &[AtomicOperation],
     ) -> Result<()> {
         let call = enter(Command::cuDeviceGetHostAtomicCapabilities, &[self])?;
-        let count_ = capabilities.len();
-        call.same_len("operations", operations.len(), count_)?;
+        let count = capabilities.len();
+        call.same_len("operations", operations.len(), count)?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(
                 call
                     .cuDeviceGetHostAtomicCapabilities(
-                        start_mut(capabilities),
-                        start(operations),
-                        count(count_),
+                        convert::start_mut(capabilities),
+                        convert::start(operations),
+                        convert::count(count),
                         self.as_raw(),
                     ),
             )
@@ -280,7 +280,7 @@ impl Device {
             call.check(
                 call
                     .cuDeviceGetLuid(
-                        address_mut(Some(luid)),
+                        convert::address_mut(Some(luid)),
                         &mut device_node_mask,
                         self.as_raw(),
                     ),
@@ -318,7 +318,14 @@ impl Device {
         let len = name.len();
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuDeviceGetName(start_mut(name), count(len), self.as_raw()))
+            call.check(
+                call
+                    .cuDeviceGetName(
+                        convert::start_mut(name),
+                        convert::count(len),
+                        self.as_raw(),
+                    ),
+            )
         }
     }
 
@@ -362,16 +369,16 @@ impl Device {
         dst_device: Device,
     ) -> Result<()> {
         let call = enter(Command::cuDeviceGetP2PAtomicCapabilities, &[self, &dst_device])?;
-        let count_ = capabilities.len();
-        call.same_len("operations", operations.len(), count_)?;
+        let count = capabilities.len();
+        call.same_len("operations", operations.len(), count)?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(
                 call
                     .cuDeviceGetP2PAtomicCapabilities(
-                        start_mut(capabilities),
-                        start(operations),
-                        count(count_),
+                        convert::start_mut(capabilities),
+                        convert::start(operations),
+                        convert::count(count),
                         self.as_raw(),
                         dst_device.as_raw(),
                     ),
@@ -419,7 +426,12 @@ impl Device {
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(
-                call.cuDeviceGetPCIBusId(start_mut(pci_bus_id), count(len), self.as_raw()),
+                call
+                    .cuDeviceGetPCIBusId(
+                        convert::start_mut(pci_bus_id),
+                        convert::count(len),
+                        self.as_raw(),
+                    ),
             )
         }
     }

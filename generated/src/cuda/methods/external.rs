@@ -25,7 +25,7 @@ impl ExternalMemory {
                     .cuExternalMemoryGetMappedBuffer(
                         &mut dev_ptr,
                         self.as_raw(),
-                        address(Some(buffer_desc)),
+                        convert::address(Some(buffer_desc)),
                     ),
             )?;
             Ok(dev_ptr)
@@ -54,7 +54,7 @@ impl ExternalMemory {
                     .cuExternalMemoryGetMappedMipmappedArray(
                         &mut mipmap,
                         self.as_raw(),
-                        address(Some(mipmap_desc)),
+                        convert::address(Some(mipmap_desc)),
                     ),
             )?;
             Ok(MipmappedArray::from_raw(mipmap, &call.owner().keeping(self)))

@@ -47,7 +47,7 @@ impl Function {
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(call.cuFuncGetName(&mut name, self.as_raw()))?;
-            Ok(text_at(name))
+            Ok(convert::text_at(name))
         }
     }
 

@@ -46,9 +46,9 @@ impl Graph {
                     .cuGraphAddBatchMemOpNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        count(num_dependencies),
-                        address(Some(node_params)),
+                        convert::start(dependencies),
+                        convert::count(num_dependencies),
+                        convert::address(Some(node_params)),
                     ),
             )?;
             Ok(GraphNode::from_raw(ph_graph_node))
@@ -83,8 +83,8 @@ impl Graph {
                     .cuGraphAddChildGraphNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        count(num_dependencies),
+                        convert::start(dependencies),
+                        convert::count(num_dependencies),
                         child_graph.as_raw(),
                     ),
             )?;
@@ -121,10 +121,10 @@ impl Graph {
                 call
                     .cuGraphAddDependencies(
                         self.as_raw(),
-                        start(from),
-                        start(to),
-                        start(edge_data.unwrap_or_default()),
-                        count(num_dependencies),
+                        convert::start(from),
+                        convert::start(to),
+                        convert::start(edge_data.unwrap_or_default()),
+                        convert::count(num_dependencies),
                     ),
             )
         }
@@ -154,8 +154,8 @@ impl Graph {
                     .cuGraphAddEmptyNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        count(num_dependencies),
+                        convert::start(dependencies),
+                        convert::count(num_dependencies),
                     ),
             )?;
             Ok(GraphNode::from_raw(ph_graph_node))
@@ -187,8 +187,8 @@ impl Graph {
                     .cuGraphAddEventRecordNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        count(num_dependencies),
+                        convert::start(dependencies),
+                        convert::count(num_dependencies),
                         event.as_raw(),
                     ),
             )?;
@@ -221,8 +221,8 @@ impl Graph {
                     .cuGraphAddEventWaitNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        count(num_dependencies),
+                        convert::start(dependencies),
+                        convert::count(num_dependencies),
                         event.as_raw(),
                     ),
             )?;
@@ -258,9 +258,9 @@ impl Graph {
                     .cuGraphAddExternalSemaphoresSignalNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        count(num_dependencies),
-                        address(Some(node_params)),
+                        convert::start(dependencies),
+                        convert::count(num_dependencies),
+                        convert::address(Some(node_params)),
                     ),
             )?;
             Ok(GraphNode::from_raw(ph_graph_node))
@@ -295,9 +295,9 @@ impl Graph {
                     .cuGraphAddExternalSemaphoresWaitNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        count(num_dependencies),
-                        address(Some(node_params)),
+                        convert::start(dependencies),
+                        convert::count(num_dependencies),
+                        convert::address(Some(node_params)),
                     ),
             )?;
             Ok(GraphNode::from_raw(ph_graph_node))
@@ -329,9 +329,9 @@ impl Graph {
                     .cuGraphAddHostNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        count(num_dependencies),
-                        address(Some(node_params)),
+                        convert::start(dependencies),
+                        convert::count(num_dependencies),
+                        convert::address(Some(node_params)),
                     ),
             )?;
             Ok(GraphNode::from_raw(ph_graph_node))
@@ -364,9 +364,9 @@ impl Graph {
                     .cuGraphAddKernelNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        count(num_dependencies),
-                        address(Some(node_params)),
+                        convert::start(dependencies),
+                        convert::count(num_dependencies),
+                        convert::address(Some(node_params)),
                     ),
             )?;
             Ok(GraphNode::from_raw(ph_graph_node))
@@ -398,9 +398,9 @@ impl Graph {
                     .cuGraphAddMemAllocNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        count(num_dependencies),
-                        address_mut(Some(node_params)),
+                        convert::start(dependencies),
+                        convert::count(num_dependencies),
+                        convert::address_mut(Some(node_params)),
                     ),
             )?;
             Ok(GraphNode::from_raw(ph_graph_node))
@@ -432,8 +432,8 @@ impl Graph {
                     .cuGraphAddMemFreeNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        count(num_dependencies),
+                        convert::start(dependencies),
+                        convert::count(num_dependencies),
                         dptr,
                     ),
             )?;
@@ -467,9 +467,9 @@ impl Graph {
                     .cuGraphAddMemcpyNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        count(num_dependencies),
-                        address(Some(copy_params)),
+                        convert::start(dependencies),
+                        convert::count(num_dependencies),
+                        convert::address(Some(copy_params)),
                         ctx.as_raw(),
                     ),
             )?;
@@ -503,9 +503,9 @@ impl Graph {
                     .cuGraphAddMemsetNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        count(num_dependencies),
-                        address(Some(memset_params)),
+                        convert::start(dependencies),
+                        convert::count(num_dependencies),
+                        convert::address(Some(memset_params)),
                         ctx.as_raw(),
                     ),
             )?;
@@ -543,10 +543,10 @@ impl Graph {
                     .cuGraphAddNode(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        start(dependency_data.unwrap_or_default()),
-                        count(num_dependencies),
-                        address_mut(Some(node_params)),
+                        convert::start(dependencies),
+                        convert::start(dependency_data.unwrap_or_default()),
+                        convert::count(num_dependencies),
+                        convert::address_mut(Some(node_params)),
                     ),
             )?;
             Ok(GraphNode::from_raw(ph_graph_node))
@@ -582,10 +582,10 @@ impl Graph {
                     .cuGraphAddNode_v3(
                         &mut ph_graph_node,
                         self.as_raw(),
-                        start(dependencies),
-                        start(dependency_data.unwrap_or_default()),
-                        count(num_dependencies),
-                        address_mut(Some(node_params)),
+                        convert::start(dependencies),
+                        convert::start(dependency_data.unwrap_or_default()),
+                        convert::count(num_dependencies),
+                        convert::address_mut(Some(node_params)),
                     ),
             )?;
             Ok(GraphNode::from_raw(ph_graph_node))
@@ -681,7 +681,7 @@ impl Graph {
                         from,
                         to,
                         edge_data,
-                        address_mut(Some(num_edges)),
+                        convert::address_mut(Some(num_edges)),
                     ),
             )
         }
@@ -713,10 +713,10 @@ impl Graph {
         let call = enter(Command::cuGraphGetNodes, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            let nodes = count_then_fill(|_, nodes, num_nodes| {
+            let nodes = convert::count_then_fill(|_, nodes, num_nodes| {
                 call.check(call.cuGraphGetNodes(self.as_raw(), nodes, num_nodes))
             })?;
-            Ok(lift_all(nodes, |raw| GraphNode::from_raw(raw)))
+            Ok(convert::lift_all(nodes, |raw| GraphNode::from_raw(raw)))
         }
     }
 
@@ -730,13 +730,13 @@ impl Graph {
         let call = enter(Command::cuGraphGetRootNodes, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            let root_nodes = count_then_fill(|_, root_nodes, num_root_nodes| {
+            let root_nodes = convert::count_then_fill(|_, root_nodes, num_root_nodes| {
                 call
                     .check(
                         call.cuGraphGetRootNodes(self.as_raw(), root_nodes, num_root_nodes),
                     )
             })?;
-            Ok(lift_all(root_nodes, |raw| GraphNode::from_raw(raw)))
+            Ok(convert::lift_all(root_nodes, |raw| GraphNode::from_raw(raw)))
         }
     }
 
@@ -782,7 +782,7 @@ impl Graph {
                     .cuGraphInstantiateWithParams(
                         &mut ph_graph_exec,
                         self.as_raw(),
-                        address_mut(Some(instantiate_params)),
+                        convert::address_mut(Some(instantiate_params)),
                     ),
             )?;
             Ok(GraphExec::from_raw(ph_graph_exec, call.owner()))
@@ -800,12 +800,12 @@ impl Graph {
     pub unsafe fn release_user_object(
         &mut self,
         object: UserObject,
-        count_: u32,
+        count: u32,
     ) -> Result<()> {
         let call = enter(Command::cuGraphReleaseUserObject, &[self, &object])?;
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuGraphReleaseUserObject(self.as_raw(), object.as_raw(), count_))
+            call.check(call.cuGraphReleaseUserObject(self.as_raw(), object.as_raw(), count))
         }
     }
 
@@ -838,10 +838,10 @@ impl Graph {
                 call
                     .cuGraphRemoveDependencies(
                         self.as_raw(),
-                        start(from),
-                        start(to),
-                        start(edge_data.unwrap_or_default()),
-                        count(num_dependencies),
+                        convert::start(from),
+                        convert::start(to),
+                        convert::start(edge_data.unwrap_or_default()),
+                        convert::count(num_dependencies),
                     ),
             )
         }
@@ -858,14 +858,14 @@ impl Graph {
     pub unsafe fn retain_user_object(
         &mut self,
         object: UserObject,
-        count_: u32,
+        count: u32,
         flags: UserObjectRetainFlags,
     ) -> Result<()> {
         let call = enter(Command::cuGraphRetainUserObject, &[self, &object])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuGraphRetainUserObject(self.as_raw(), object.as_raw(), count_, flags.0),
+                call.cuGraphRetainUserObject(self.as_raw(), object.as_raw(), count, flags.0),
             )
         }
     }
@@ -895,7 +895,7 @@ impl GraphExec {
                     .cuGraphExecBatchMemOpNodeSetParams(
                         self.as_raw(),
                         h_node.as_raw(),
-                        address(Some(node_params)),
+                        convert::address(Some(node_params)),
                     ),
             )
         }
@@ -1023,7 +1023,7 @@ impl GraphExec {
                     .cuGraphExecExternalSemaphoresSignalNodeSetParams(
                         self.as_raw(),
                         h_node.as_raw(),
-                        address(Some(node_params)),
+                        convert::address(Some(node_params)),
                     ),
             )
         }
@@ -1055,7 +1055,7 @@ impl GraphExec {
                     .cuGraphExecExternalSemaphoresWaitNodeSetParams(
                         self.as_raw(),
                         h_node.as_raw(),
-                        address(Some(node_params)),
+                        convert::address(Some(node_params)),
                     ),
             )
         }
@@ -1116,7 +1116,7 @@ impl GraphExec {
                     .cuGraphExecHostNodeSetParams(
                         self.as_raw(),
                         h_node.as_raw(),
-                        address(Some(node_params)),
+                        convert::address(Some(node_params)),
                     ),
             )
         }
@@ -1146,7 +1146,7 @@ impl GraphExec {
                     .cuGraphExecKernelNodeSetParams(
                         self.as_raw(),
                         h_node.as_raw(),
-                        address(Some(node_params)),
+                        convert::address(Some(node_params)),
                     ),
             )
         }
@@ -1176,7 +1176,7 @@ impl GraphExec {
                     .cuGraphExecMemcpyNodeSetParams(
                         self.as_raw(),
                         h_node.as_raw(),
-                        address(Some(copy_params)),
+                        convert::address(Some(copy_params)),
                         ctx.as_raw(),
                     ),
             )
@@ -1207,7 +1207,7 @@ impl GraphExec {
                     .cuGraphExecMemsetNodeSetParams(
                         self.as_raw(),
                         h_node.as_raw(),
-                        address(Some(memset_params)),
+                        convert::address(Some(memset_params)),
                         ctx.as_raw(),
                     ),
             )
@@ -1237,7 +1237,7 @@ impl GraphExec {
                     .cuGraphExecNodeSetParams(
                         self.as_raw(),
                         h_node.as_raw(),
-                        address_mut(Some(node_params)),
+                        convert::address_mut(Some(node_params)),
                     ),
             )
         }
@@ -1267,7 +1267,7 @@ impl GraphExec {
                     .cuGraphExecUpdate(
                         self.as_raw(),
                         h_graph.as_raw(),
-                        address_mut(Some(result_info)),
+                        convert::address_mut(Some(result_info)),
                     ),
             )
         }
@@ -1392,7 +1392,7 @@ impl GraphNode {
                 call
                     .cuGraphBatchMemOpNodeSetParams(
                         self.as_raw(),
-                        address(Some(node_params)),
+                        convert::address(Some(node_params)),
                     ),
             )
         }
@@ -1559,7 +1559,7 @@ impl GraphNode {
                 call
                     .cuGraphExternalSemaphoresSignalNodeSetParams(
                         self.as_raw(),
-                        address(Some(node_params)),
+                        convert::address(Some(node_params)),
                     ),
             )
         }
@@ -1614,7 +1614,7 @@ impl GraphNode {
                 call
                     .cuGraphExternalSemaphoresWaitNodeSetParams(
                         self.as_raw(),
-                        address(Some(node_params)),
+                        convert::address(Some(node_params)),
                     ),
             )
         }
@@ -1658,7 +1658,11 @@ impl GraphNode {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuGraphHostNodeSetParams(self.as_raw(), address(Some(node_params))),
+                call
+                    .cuGraphHostNodeSetParams(
+                        self.as_raw(),
+                        convert::address(Some(node_params)),
+                    ),
             )
         }
     }
@@ -1750,7 +1754,7 @@ impl GraphNode {
                     .cuGraphKernelNodeSetAttribute(
                         self.as_raw(),
                         attr.0,
-                        address(Some(value)),
+                        convert::address(Some(value)),
                     ),
             )
         }
@@ -1775,7 +1779,11 @@ impl GraphNode {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuGraphKernelNodeSetParams(self.as_raw(), address(Some(node_params))),
+                call
+                    .cuGraphKernelNodeSetParams(
+                        self.as_raw(),
+                        convert::address(Some(node_params)),
+                    ),
             )
         }
     }
@@ -1860,7 +1868,11 @@ impl GraphNode {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuGraphMemcpyNodeSetParams(self.as_raw(), address(Some(node_params))),
+                call
+                    .cuGraphMemcpyNodeSetParams(
+                        self.as_raw(),
+                        convert::address(Some(node_params)),
+                    ),
             )
         }
     }
@@ -1903,7 +1915,11 @@ impl GraphNode {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuGraphMemsetNodeSetParams(self.as_raw(), address(Some(node_params))),
+                call
+                    .cuGraphMemsetNodeSetParams(
+                        self.as_raw(),
+                        convert::address(Some(node_params)),
+                    ),
             )
         }
     }
@@ -1970,7 +1986,7 @@ impl GraphNode {
         let call = enter(Command::cuGraphNodeGetDependencies, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
-            let dependencies = count_then_fill(|_, dependencies, num_dependencies| {
+            let dependencies = convert::count_then_fill(|_, dependencies, num_dependencies| {
                 call
                     .check(
                         call
@@ -1982,7 +1998,7 @@ impl GraphNode {
                             ),
                     )
             })?;
-            Ok(lift_all(dependencies, |raw| GraphNode::from_raw(raw)))
+            Ok(convert::lift_all(dependencies, |raw| GraphNode::from_raw(raw)))
         }
     }
 
@@ -2001,7 +2017,11 @@ impl GraphNode {
         let call = enter(Command::cuGraphNodeGetDependentNodes, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
-            let dependent_nodes = count_then_fill(|_, dependent_nodes, num_dependent_nodes| {
+            let dependent_nodes = convert::count_then_fill(|
+                _,
+                dependent_nodes,
+                num_dependent_nodes|
+            {
                 call
                     .check(
                         call
@@ -2013,7 +2033,7 @@ impl GraphNode {
                             ),
                     )
             })?;
-            Ok(lift_all(dependent_nodes, |raw| GraphNode::from_raw(raw)))
+            Ok(convert::lift_all(dependent_nodes, |raw| GraphNode::from_raw(raw)))
         }
     }
 
@@ -2112,7 +2132,11 @@ impl GraphNode {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuGraphNodeSetParams(self.as_raw(), address_mut(Some(node_params))),
+                call
+                    .cuGraphNodeSetParams(
+                        self.as_raw(),
+                        convert::address_mut(Some(node_params)),
+                    ),
             )
         }
     }
@@ -2135,7 +2159,11 @@ impl GraphNode {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuGraphNodeSetParams_v2(self.as_raw(), address_mut(Some(node_params))),
+                call
+                    .cuGraphNodeSetParams_v2(
+                        self.as_raw(),
+                        convert::address_mut(Some(node_params)),
+                    ),
             )
         }
     }

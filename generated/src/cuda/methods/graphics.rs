@@ -171,11 +171,16 @@ impl Stream {
     ) -> Result<()> {
         let call = enter(Command::cuGraphicsMapResources, &[self, &resources])?;
         let resources: Vec<_> = resources.iter().map(|handle| handle.as_raw()).collect();
-        let count_ = resources.len();
+        let count = resources.len();
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuGraphicsMapResources(count(count_), start(&resources), self.as_raw()),
+                call
+                    .cuGraphicsMapResources(
+                        convert::count(count),
+                        convert::start(&resources),
+                        self.as_raw(),
+                    ),
             )
         }
     }
@@ -195,14 +200,14 @@ impl Stream {
     ) -> Result<()> {
         let call = enter(Command::cuGraphicsUnmapResources, &[self, &resources])?;
         let resources: Vec<_> = resources.iter().map(|handle| handle.as_raw()).collect();
-        let count_ = resources.len();
+        let count = resources.len();
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
                     .cuGraphicsUnmapResources(
-                        count(count_),
-                        start(&resources),
+                        convert::count(count),
+                        convert::start(&resources),
                         self.as_raw(),
                     ),
             )

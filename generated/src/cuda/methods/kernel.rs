@@ -65,7 +65,7 @@ impl Kernel {
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(call.cuKernelGetName(&mut name, self.as_raw()))?;
-            Ok(text_at(name))
+            Ok(convert::text_at(name))
         }
     }
 

@@ -25,8 +25,8 @@ impl Context {
             call.check(
                 call
                     .cuLaunchCooperativeKernelMultiDevice(
-                        start(launch_params_list),
-                        count(num_devices),
+                        convert::start(launch_params_list),
+                        convert::count(num_devices),
                         flags.0,
                     ),
             )
@@ -88,7 +88,7 @@ impl Function {
             call.check(
                 call
                     .cuLaunchKernelEx(
-                        address(Some(config)),
+                        convert::address(Some(config)),
                         self.as_raw(),
                         kernel_params,
                         extra,

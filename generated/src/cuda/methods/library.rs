@@ -38,12 +38,12 @@ impl Context {
                     .cuLibraryLoadData(
                         &mut library,
                         code,
-                        start(jit_options),
-                        start_mut(jit_options_values),
-                        count(num_jit_options),
-                        start(library_options),
-                        start_mut(library_option_values),
-                        count(num_library_options),
+                        convert::start(jit_options),
+                        convert::start_mut(jit_options_values),
+                        convert::count(num_jit_options),
+                        convert::start(library_options),
+                        convert::start_mut(library_option_values),
+                        convert::count(num_library_options),
                     ),
             )?;
             Ok(Library::from_raw(library, call.owner()))
@@ -86,12 +86,12 @@ impl Context {
                     .cuLibraryLoadFromFile(
                         &mut library,
                         file_name.as_ptr(),
-                        start(jit_options),
-                        start_mut(jit_options_values),
-                        count(num_jit_options),
-                        start(library_options),
-                        start_mut(library_option_values),
-                        count(num_library_options),
+                        convert::start(jit_options),
+                        convert::start_mut(jit_options_values),
+                        convert::count(num_jit_options),
+                        convert::start(library_options),
+                        convert::start_mut(library_option_values),
+                        convert::count(num_library_options),
                     ),
             )?;
             Ok(Library::from_raw(library, call.owner()))
@@ -167,11 +167,11 @@ impl Library {
     #[inline]
     pub fn kernel_count(&self) -> Result<u32> {
         let call = enter(Command::cuLibraryGetKernelCount, &[self])?;
-        let mut count_ = 0;
+        let mut count = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuLibraryGetKernelCount(&mut count_, self.as_raw()))?;
-            Ok(count_)
+            call.check(call.cuLibraryGetKernelCount(&mut count, self.as_raw()))?;
+            Ok(count)
         }
     }
 

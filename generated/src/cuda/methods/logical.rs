@@ -96,7 +96,9 @@ impl Context {
     ) -> Result<()> {
         let call = enter(Command::cuLogicalEndpointCreate, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuLogicalEndpointCreate(le_id, address(Some(prop)))) }
+        unsafe {
+            call.check(call.cuLogicalEndpointCreate(le_id, convert::address(Some(prop))))
+        }
     }
 
     /// `CUresult cuLogicalEndpointDestroy(CUlogicalEndpointId leId)`
@@ -157,7 +159,7 @@ impl Context {
                     .cuLogicalEndpointGetLimits(
                         &mut bind_alignment,
                         &mut max_size,
-                        address(Some(prop)),
+                        convert::address(Some(prop)),
                     ),
             )?;
             Ok((bind_alignment, max_size))
@@ -176,11 +178,11 @@ impl Context {
     pub unsafe fn logical_endpoint_id_release(
         &self,
         base_le_id: u32,
-        count_: u32,
+        count: u32,
     ) -> Result<()> {
         let call = enter(Command::cuLogicalEndpointIdRelease, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuLogicalEndpointIdRelease(base_le_id, count_)) }
+        unsafe { call.check(call.cuLogicalEndpointIdRelease(base_le_id, count)) }
     }
 
     /// `CUresult cuLogicalEndpointIdReserve(CUlogicalEndpointId *baseLeId, cuuint32_t count)`
@@ -192,12 +194,12 @@ impl Context {
     /// unbound or destroyed.
     #[doc(alias = "cuLogicalEndpointIdReserve")]
     #[inline]
-    pub unsafe fn logical_endpoint_id_reserve(&self, count_: u32) -> Result<u32> {
+    pub unsafe fn logical_endpoint_id_reserve(&self, count: u32) -> Result<u32> {
         let call = enter(Command::cuLogicalEndpointIdReserve, &[self])?;
         let mut base_le_id = 0;
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuLogicalEndpointIdReserve(&mut base_le_id, count_))?;
+            call.check(call.cuLogicalEndpointIdReserve(&mut base_le_id, count))?;
             Ok(base_le_id)
         }
     }
@@ -231,12 +233,12 @@ impl Context {
     /// unbound or destroyed.
     #[doc(alias = "cuLogicalEndpointQuery")]
     #[inline]
-    pub unsafe fn logical_endpoint_query(&self, le_id: u32, count_: u32) -> Result<bool> {
+    pub unsafe fn logical_endpoint_query(&self, le_id: u32, count: u32) -> Result<bool> {
         let call = enter(Command::cuLogicalEndpointQuery, &[self])?;
         let mut query_status = 0;
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuLogicalEndpointQuery(le_id, count_, &mut query_status))?;
+            call.check(call.cuLogicalEndpointQuery(le_id, count, &mut query_status))?;
             Ok(query_status != 0)
         }
     }

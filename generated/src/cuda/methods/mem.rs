@@ -51,13 +51,13 @@ impl Context {
     pub unsafe fn mem_advise(
         &self,
         dev_ptr: u64,
-        count_: usize,
+        count: usize,
         advice: MemAdvise,
         location: sys::CUmemLocation,
     ) -> Result<()> {
         let call = enter(Command::cuMemAdvise, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemAdvise(dev_ptr, count_, advice.0, location)) }
+        unsafe { call.check(call.cuMemAdvise(dev_ptr, count, advice.0, location)) }
     }
 
     /// `CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)`
@@ -160,7 +160,9 @@ impl Context {
         let mut handle = 0;
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuMemCreate(&mut handle, size, address(Some(prop)), 0))?;
+            call.check(
+                call.cuMemCreate(&mut handle, size, convert::address(Some(prop)), 0),
+            )?;
             Ok(handle)
         }
     }
@@ -233,7 +235,9 @@ impl Context {
         let mut flags = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuMemGetAccess(&mut flags, address(Some(location)), ptr))?;
+            call.check(
+                call.cuMemGetAccess(&mut flags, convert::address(Some(location)), ptr),
+            )?;
             Ok(MemAccessFlags::from_raw(flags as _))
         }
     }
@@ -278,7 +282,7 @@ impl Context {
                 call
                     .cuMemGetAllocationGranularity(
                         &mut granularity,
-                        address(Some(prop)),
+                        convert::address(Some(prop)),
                         option.0,
                     ),
             )?;
@@ -324,7 +328,12 @@ impl Context {
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(
-                call.cuMemGetDefaultMemPool(&mut pool_out, address(Some(location)), kind.0),
+                call
+                    .cuMemGetDefaultMemPool(
+                        &mut pool_out,
+                        convert::address(Some(location)),
+                        kind.0,
+                    ),
             )?;
             Ok(MemoryPool::from_raw(pool_out, &call.owner().lending()))
         }
@@ -431,7 +440,9 @@ impl Context {
         let mut pool = ptr::null_mut();
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuMemGetMemPool(&mut pool, address(Some(location)), kind.0))?;
+            call.check(
+                call.cuMemGetMemPool(&mut pool, convert::address(Some(location)), kind.0),
+            )?;
             Ok(MemoryPool::from_raw(pool, &call.owner().lending()))
         }
     }
@@ -590,7 +601,7 @@ impl Context {
         let mut pool = ptr::null_mut();
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuMemPoolCreate(&mut pool, address(Some(pool_props))))?;
+            call.check(call.cuMemPoolCreate(&mut pool, convert::address(Some(pool_props))))?;
             Ok(MemoryPool::from_raw(pool, call.owner()))
         }
     }
@@ -662,20 +673,20 @@ impl Context {
         data: &mut [T],
         attribute: MemRangeAttribute,
         dev_ptr: u64,
-        count_: usize,
+        count: usize,
     ) -> Result<()> {
         let call = enter(Command::cuMemRangeGetAttribute, &[self])?;
-        let data_size = size_of_val(data);
+        let data_size = mem::size_of_val(data);
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
                     .cuMemRangeGetAttribute(
-                        start_mut(data),
-                        count(data_size),
+                        convert::start_mut(data),
+                        convert::count(data_size),
                         attribute.0,
                         dev_ptr,
-                        count_,
+                        count,
                     ),
             )
         }
@@ -696,7 +707,7 @@ impl Context {
         data_sizes: &[usize],
         attributes: &[MemRangeAttribute],
         dev_ptr: u64,
-        count_: usize,
+        count: usize,
     ) -> Result<()> {
         let call = enter(Command::cuMemRangeGetAttributes, &[self])?;
         let num_attributes = data.len();
@@ -707,12 +718,12 @@ impl Context {
             call.check(
                 call
                     .cuMemRangeGetAttributes(
-                        start(data),
-                        start(data_sizes),
-                        start(attributes),
-                        count(num_attributes),
+                        convert::start(data),
+                        convert::start(data_sizes),
+                        convert::start(attributes),
+                        convert::count(num_attributes),
                         dev_ptr,
-                        count_,
+                        count,
                     ),
             )
         }
@@ -766,9 +777,13 @@ impl Context {
         desc: &[sys::CUmemAccessDesc],
     ) -> Result<()> {
         let call = enter(Command::cuMemSetAccess, &[self])?;
-        let count_ = desc.len();
+        let count = desc.len();
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemSetAccess(ptr, size, start(desc), count(count_))) }
+        unsafe {
+            call.check(
+                call.cuMemSetAccess(ptr, size, convert::start(desc), convert::count(count)),
+            )
+        }
     }
 
     /// `CUresult cuMemSetMemPool(CUmemLocation *location, CUmemAllocationType type, CUmemoryPool pool)`
@@ -786,7 +801,9 @@ impl Context {
         let call = enter(Command::cuMemSetMemPool, &[self, pool])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuMemSetMemPool(address(Some(location)), kind.0, pool.as_raw()))
+            call.check(
+                call.cuMemSetMemPool(convert::address(Some(location)), kind.0, pool.as_raw()),
+            )
         }
     }
 
@@ -964,7 +981,12 @@ impl MemoryPool {
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(
-                call.cuMemPoolGetAccess(&mut flags, self.as_raw(), address(Some(location))),
+                call
+                    .cuMemPoolGetAccess(
+                        &mut flags,
+                        self.as_raw(),
+                        convert::address(Some(location)),
+                    ),
             )?;
             Ok(MemAccessFlags::from_raw(flags))
         }
@@ -1010,7 +1032,7 @@ impl MemoryPool {
                     .cuMemPoolImportPointer(
                         &mut ptr_out,
                         self.as_raw(),
-                        address(Some(share_data)),
+                        convert::address(Some(share_data)),
                     ),
             )?;
             Ok(ptr_out)
@@ -1025,10 +1047,17 @@ impl MemoryPool {
     #[inline]
     pub fn set_access(&self, map: &[sys::CUmemAccessDesc]) -> Result<()> {
         let call = enter(Command::cuMemPoolSetAccess, &[self])?;
-        let count_ = map.len();
+        let count = map.len();
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuMemPoolSetAccess(self.as_raw(), start(map), count(count_)))
+            call.check(
+                call
+                    .cuMemPoolSetAccess(
+                        self.as_raw(),
+                        convert::start(map),
+                        convert::count(count),
+                    ),
+            )
         }
     }
 
@@ -1123,16 +1152,16 @@ impl Stream {
         error_index: Option<&mut usize>,
     ) -> Result<()> {
         let call = enter(Command::cuMemBatchDecompressAsync, &[self])?;
-        let count_ = params_array.len();
+        let count = params_array.len();
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
                     .cuMemBatchDecompressAsync(
-                        start(params_array),
-                        count(count_),
+                        convert::start(params_array),
+                        convert::count(count),
                         0,
-                        address_mut(error_index),
+                        convert::address_mut(error_index),
                         self.as_raw(),
                     ),
             )
@@ -1156,8 +1185,8 @@ impl Stream {
         prefetch_loc_idxs: &[usize],
     ) -> Result<()> {
         let call = enter(Command::cuMemDiscardAndPrefetchBatchAsync, &[self])?;
-        let count_ = dptrs.len();
-        call.same_len("sizes", sizes.len(), count_)?;
+        let count = dptrs.len();
+        call.same_len("sizes", sizes.len(), count)?;
         let num_prefetch_locs = prefetch_locs.len();
         call.same_len("prefetch_loc_idxs", prefetch_loc_idxs.len(), num_prefetch_locs)?;
         // SAFETY: the caller's promise.
@@ -1165,12 +1194,12 @@ impl Stream {
             call.check(
                 call
                     .cuMemDiscardAndPrefetchBatchAsync(
-                        start(dptrs),
-                        start(sizes),
-                        count(count_),
-                        start(prefetch_locs),
-                        start(prefetch_loc_idxs),
-                        count(num_prefetch_locs),
+                        convert::start(dptrs),
+                        convert::start(sizes),
+                        convert::count(count),
+                        convert::start(prefetch_locs),
+                        convert::start(prefetch_loc_idxs),
+                        convert::count(num_prefetch_locs),
                         0,
                         self.as_raw(),
                     ),
@@ -1193,16 +1222,16 @@ impl Stream {
         sizes: &[usize],
     ) -> Result<()> {
         let call = enter(Command::cuMemDiscardBatchAsync, &[self])?;
-        let count_ = dptrs.len();
-        call.same_len("sizes", sizes.len(), count_)?;
+        let count = dptrs.len();
+        call.same_len("sizes", sizes.len(), count)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
                     .cuMemDiscardBatchAsync(
-                        start(dptrs),
-                        start(sizes),
-                        count(count_),
+                        convert::start(dptrs),
+                        convert::start(sizes),
+                        convert::count(count),
                         0,
                         self.as_raw(),
                     ),
@@ -1238,11 +1267,16 @@ impl Stream {
         map_info_list: &[sys::CUarrayMapInfo],
     ) -> Result<()> {
         let call = enter(Command::cuMemMapArrayAsync, &[self])?;
-        let count_ = map_info_list.len();
+        let count = map_info_list.len();
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuMemMapArrayAsync(start(map_info_list), count(count_), self.as_raw()),
+                call
+                    .cuMemMapArrayAsync(
+                        convert::start(map_info_list),
+                        convert::count(count),
+                        self.as_raw(),
+                    ),
             )
         }
     }
@@ -1260,13 +1294,13 @@ impl Stream {
     pub unsafe fn mem_prefetch_async(
         &self,
         dev_ptr: u64,
-        count_: usize,
+        count: usize,
         location: sys::CUmemLocation,
     ) -> Result<()> {
         let call = enter(Command::cuMemPrefetchAsync, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuMemPrefetchAsync(dev_ptr, count_, location, 0, self.as_raw()))
+            call.check(call.cuMemPrefetchAsync(dev_ptr, count, location, 0, self.as_raw()))
         }
     }
 
@@ -1287,8 +1321,8 @@ impl Stream {
         prefetch_loc_idxs: &[usize],
     ) -> Result<()> {
         let call = enter(Command::cuMemPrefetchBatchAsync, &[self])?;
-        let count_ = dptrs.len();
-        call.same_len("sizes", sizes.len(), count_)?;
+        let count = dptrs.len();
+        call.same_len("sizes", sizes.len(), count)?;
         let num_prefetch_locs = prefetch_locs.len();
         call.same_len("prefetch_loc_idxs", prefetch_loc_idxs.len(), num_prefetch_locs)?;
         // SAFETY: the caller's promise.
@@ -1296,12 +1330,12 @@ impl Stream {
             call.check(
                 call
                     .cuMemPrefetchBatchAsync(
-                        start(dptrs),
-                        start(sizes),
-                        count(count_),
-                        start(prefetch_locs),
-                        start(prefetch_loc_idxs),
-                        count(num_prefetch_locs),
+                        convert::start(dptrs),
+                        convert::start(sizes),
+                        convert::count(count),
+                        convert::start(prefetch_locs),
+                        convert::start(prefetch_loc_idxs),
+                        convert::count(num_prefetch_locs),
                         0,
                         self.as_raw(),
                     ),

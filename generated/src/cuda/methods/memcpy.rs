@@ -31,7 +31,7 @@ impl Context {
     pub unsafe fn memcpy_2d(&self, p_copy: &sys::CUDA_MEMCPY2D) -> Result<()> {
         let call = enter(Command::cuMemcpy2D, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemcpy2D(address(Some(p_copy)))) }
+        unsafe { call.check(call.cuMemcpy2D(convert::address(Some(p_copy)))) }
     }
 
     /// `CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D *pCopy)`
@@ -47,7 +47,7 @@ impl Context {
     pub unsafe fn memcpy_2d_unaligned(&self, p_copy: &sys::CUDA_MEMCPY2D) -> Result<()> {
         let call = enter(Command::cuMemcpy2DUnaligned, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemcpy2DUnaligned(address(Some(p_copy)))) }
+        unsafe { call.check(call.cuMemcpy2DUnaligned(convert::address(Some(p_copy)))) }
     }
 
     /// `CUresult cuMemcpy3D(const CUDA_MEMCPY3D *pCopy)`
@@ -63,7 +63,7 @@ impl Context {
     pub unsafe fn memcpy_3d(&self, p_copy: &sys::CUDA_MEMCPY3D) -> Result<()> {
         let call = enter(Command::cuMemcpy3D, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemcpy3D(address(Some(p_copy)))) }
+        unsafe { call.check(call.cuMemcpy3D(convert::address(Some(p_copy)))) }
     }
 
     /// `CUresult cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER *pCopy)`
@@ -78,7 +78,7 @@ impl Context {
     pub unsafe fn memcpy_3d_peer(&self, p_copy: &sys::CUDA_MEMCPY3D_PEER) -> Result<()> {
         let call = enter(Command::cuMemcpy3DPeer, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemcpy3DPeer(address(Some(p_copy)))) }
+        unsafe { call.check(call.cuMemcpy3DPeer(convert::address(Some(p_copy)))) }
     }
 
     /// `CUresult cuMemcpyAtoA(CUarray dstArray, size_t dstOffset, CUarray srcArray, size_t srcOffset, size_t ByteCount)`
@@ -158,16 +158,16 @@ impl Context {
         src_offset: usize,
     ) -> Result<()> {
         let call = enter(Command::cuMemcpyAtoH, &[self, src_array])?;
-        let byte_count = size_of_val(dst_host);
+        let byte_count = mem::size_of_val(dst_host);
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
                     .cuMemcpyAtoH(
-                        start_mut(dst_host),
+                        convert::start_mut(dst_host),
                         src_array.as_raw(),
                         src_offset,
-                        count(byte_count),
+                        convert::count(byte_count),
                     ),
             )
         }
@@ -236,10 +236,17 @@ impl Context {
         src_device: u64,
     ) -> Result<()> {
         let call = enter(Command::cuMemcpyDtoH, &[self])?;
-        let byte_count = size_of_val(dst_host);
+        let byte_count = mem::size_of_val(dst_host);
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuMemcpyDtoH(start_mut(dst_host), src_device, count(byte_count)))
+            call.check(
+                call
+                    .cuMemcpyDtoH(
+                        convert::start_mut(dst_host),
+                        src_device,
+                        convert::count(byte_count),
+                    ),
+            )
         }
     }
 
@@ -260,7 +267,7 @@ impl Context {
         src_host: &[T],
     ) -> Result<()> {
         let call = enter(Command::cuMemcpyHtoA, &[self, dst_array])?;
-        let byte_count = size_of_val(src_host);
+        let byte_count = mem::size_of_val(src_host);
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -268,8 +275,8 @@ impl Context {
                     .cuMemcpyHtoA(
                         dst_array.as_raw(),
                         dst_offset,
-                        start(src_host),
-                        count(byte_count),
+                        convert::start(src_host),
+                        convert::count(byte_count),
                     ),
             )
         }
@@ -291,10 +298,17 @@ impl Context {
         src_host: &[T],
     ) -> Result<()> {
         let call = enter(Command::cuMemcpyHtoD, &[self])?;
-        let byte_count = size_of_val(src_host);
+        let byte_count = mem::size_of_val(src_host);
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuMemcpyHtoD(dst_device, start(src_host), count(byte_count)))
+            call.check(
+                call
+                    .cuMemcpyHtoD(
+                        dst_device,
+                        convert::start(src_host),
+                        convert::count(byte_count),
+                    ),
+            )
         }
     }
 
@@ -346,7 +360,9 @@ impl Stream {
     pub unsafe fn memcpy_2d_async(&self, p_copy: &sys::CUDA_MEMCPY2D) -> Result<()> {
         let call = enter(Command::cuMemcpy2DAsync, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemcpy2DAsync(address(Some(p_copy)), self.as_raw())) }
+        unsafe {
+            call.check(call.cuMemcpy2DAsync(convert::address(Some(p_copy)), self.as_raw()))
+        }
     }
 
     /// `CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *pCopy, CUstream hStream)`
@@ -362,7 +378,9 @@ impl Stream {
     pub unsafe fn memcpy_3d_async(&self, p_copy: &sys::CUDA_MEMCPY3D) -> Result<()> {
         let call = enter(Command::cuMemcpy3DAsync, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemcpy3DAsync(address(Some(p_copy)), self.as_raw())) }
+        unsafe {
+            call.check(call.cuMemcpy3DAsync(convert::address(Some(p_copy)), self.as_raw()))
+        }
     }
 
     /// `CUresult cuMemcpy3DBatchAsync(size_t numOps, CUDA_MEMCPY3D_BATCH_OP *opList, unsigned long long flags, CUstream hStream)`
@@ -384,7 +402,13 @@ impl Stream {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuMemcpy3DBatchAsync(count(num_ops), start(op_list), 0, self.as_raw()),
+                call
+                    .cuMemcpy3DBatchAsync(
+                        convert::count(num_ops),
+                        convert::start(op_list),
+                        0,
+                        self.as_raw(),
+                    ),
             )
         }
     }
@@ -404,7 +428,11 @@ impl Stream {
     ) -> Result<()> {
         let call = enter(Command::cuMemcpy3DPeerAsync, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemcpy3DPeerAsync(address(Some(p_copy)), self.as_raw())) }
+        unsafe {
+            call.check(
+                call.cuMemcpy3DPeerAsync(convert::address(Some(p_copy)), self.as_raw()),
+            )
+        }
     }
 
     /// `CUresult cuMemcpy3DWithAttributesAsync(CUDA_MEMCPY3D_BATCH_OP *op, unsigned long long flags, CUstream hStream)`
@@ -424,7 +452,12 @@ impl Stream {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuMemcpy3DWithAttributesAsync(address(Some(op)), 0, self.as_raw()),
+                call
+                    .cuMemcpy3DWithAttributesAsync(
+                        convert::address(Some(op)),
+                        0,
+                        self.as_raw(),
+                    ),
             )
         }
     }
@@ -461,16 +494,16 @@ impl Stream {
         src_offset: usize,
     ) -> Result<()> {
         let call = enter(Command::cuMemcpyAtoHAsync, &[self, src_array])?;
-        let byte_count = size_of_val(dst_host);
+        let byte_count = mem::size_of_val(dst_host);
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
                     .cuMemcpyAtoHAsync(
-                        start_mut(dst_host),
+                        convert::start_mut(dst_host),
                         src_array.as_raw(),
                         src_offset,
-                        count(byte_count),
+                        convert::count(byte_count),
                         self.as_raw(),
                     ),
             )
@@ -496,9 +529,9 @@ impl Stream {
         attrs_idxs: &[usize],
     ) -> Result<()> {
         let call = enter(Command::cuMemcpyBatchAsync, &[self])?;
-        let count_ = dsts.len();
-        call.same_len("srcs", srcs.len(), count_)?;
-        call.same_len("sizes", sizes.len(), count_)?;
+        let count = dsts.len();
+        call.same_len("srcs", srcs.len(), count)?;
+        call.same_len("sizes", sizes.len(), count)?;
         let num_attrs = attrs.len();
         call.same_len("attrs_idxs", attrs_idxs.len(), num_attrs)?;
         // SAFETY: the caller's promise.
@@ -506,13 +539,13 @@ impl Stream {
             call.check(
                 call
                     .cuMemcpyBatchAsync(
-                        start(dsts),
-                        start(srcs),
-                        start(sizes),
-                        count(count_),
-                        start(attrs),
-                        start(attrs_idxs),
-                        count(num_attrs),
+                        convert::start(dsts),
+                        convert::start(srcs),
+                        convert::start(sizes),
+                        convert::count(count),
+                        convert::start(attrs),
+                        convert::start(attrs_idxs),
+                        convert::count(num_attrs),
                         self.as_raw(),
                     ),
             )
@@ -560,15 +593,15 @@ impl Stream {
         src_device: u64,
     ) -> Result<()> {
         let call = enter(Command::cuMemcpyDtoHAsync, &[self])?;
-        let byte_count = size_of_val(dst_host);
+        let byte_count = mem::size_of_val(dst_host);
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
                     .cuMemcpyDtoHAsync(
-                        start_mut(dst_host),
+                        convert::start_mut(dst_host),
                         src_device,
-                        count(byte_count),
+                        convert::count(byte_count),
                         self.as_raw(),
                     ),
             )
@@ -592,7 +625,7 @@ impl Stream {
         src_host: &[T],
     ) -> Result<()> {
         let call = enter(Command::cuMemcpyHtoAAsync, &[self, dst_array])?;
-        let byte_count = size_of_val(src_host);
+        let byte_count = mem::size_of_val(src_host);
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -600,8 +633,8 @@ impl Stream {
                     .cuMemcpyHtoAAsync(
                         dst_array.as_raw(),
                         dst_offset,
-                        start(src_host),
-                        count(byte_count),
+                        convert::start(src_host),
+                        convert::count(byte_count),
                         self.as_raw(),
                     ),
             )
@@ -624,15 +657,15 @@ impl Stream {
         src_host: &[T],
     ) -> Result<()> {
         let call = enter(Command::cuMemcpyHtoDAsync, &[self])?;
-        let byte_count = size_of_val(src_host);
+        let byte_count = mem::size_of_val(src_host);
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
                     .cuMemcpyHtoDAsync(
                         dst_device,
-                        start(src_host),
-                        count(byte_count),
+                        convert::start(src_host),
+                        convert::count(byte_count),
                         self.as_raw(),
                     ),
             )
@@ -698,7 +731,7 @@ impl Stream {
                         dst,
                         src,
                         size,
-                        address(Some(attr)),
+                        convert::address(Some(attr)),
                         self.as_raw(),
                     ),
             )

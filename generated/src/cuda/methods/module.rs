@@ -87,9 +87,9 @@ impl Context {
                     .cuModuleLoadDataEx(
                         &mut module,
                         image,
-                        count(num_options),
-                        start(options),
-                        start_mut(option_values),
+                        convert::count(num_options),
+                        convert::start(options),
+                        convert::start_mut(option_values),
                     ),
             )?;
             Ok(Module::from_raw(module, call.owner()))
@@ -165,11 +165,11 @@ impl Module {
     #[inline]
     pub fn function_count(&self) -> Result<u32> {
         let call = enter(Command::cuModuleGetFunctionCount, &[self])?;
-        let mut count_ = 0;
+        let mut count = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuModuleGetFunctionCount(&mut count_, self.as_raw()))?;
-            Ok(count_)
+            call.check(call.cuModuleGetFunctionCount(&mut count, self.as_raw()))?;
+            Ok(count)
         }
     }
 

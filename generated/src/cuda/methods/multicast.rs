@@ -156,7 +156,9 @@ impl Context {
         let mut mc_handle = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuMulticastCreate(&mut mc_handle, address(Some(prop))))?;
+            call.check(
+                call.cuMulticastCreate(&mut mc_handle, convert::address(Some(prop))),
+            )?;
             Ok(mc_handle)
         }
     }
@@ -180,7 +182,7 @@ impl Context {
                 call
                     .cuMulticastGetGranularity(
                         &mut granularity,
-                        address(Some(prop)),
+                        convert::address(Some(prop)),
                         option.0,
                     ),
             )?;

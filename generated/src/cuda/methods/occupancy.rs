@@ -113,7 +113,7 @@ impl Function {
                     .cuOccupancyMaxActiveClusters(
                         &mut num_clusters,
                         self.as_raw(),
-                        address(Some(config)),
+                        convert::address(Some(config)),
                     ),
             )?;
             Ok(num_clusters)
@@ -211,7 +211,7 @@ impl Function {
                     .cuOccupancyMaxPotentialClusterSize(
                         &mut cluster_size,
                         self.as_raw(),
-                        address(Some(config)),
+                        convert::address(Some(config)),
                     ),
             )?;
             Ok(cluster_size)

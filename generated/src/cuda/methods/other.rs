@@ -34,7 +34,9 @@ pub unsafe fn checkpoint_process_checkpoint(
 ) -> Result<()> {
     let call = enter(Command::cuCheckpointProcessCheckpoint, &[])?;
     // SAFETY: the caller's promise.
-    unsafe { call.check(call.cuCheckpointProcessCheckpoint(pid, address_mut(args))) }
+    unsafe {
+        call.check(call.cuCheckpointProcessCheckpoint(pid, convert::address_mut(args)))
+    }
 }
 
 /// `CUresult cuCheckpointProcessGetRestoreThreadId(int pid, int *tid)`
@@ -90,7 +92,7 @@ pub unsafe fn checkpoint_process_lock(
 ) -> Result<()> {
     let call = enter(Command::cuCheckpointProcessLock, &[])?;
     // SAFETY: the caller's promise.
-    unsafe { call.check(call.cuCheckpointProcessLock(pid, address_mut(args))) }
+    unsafe { call.check(call.cuCheckpointProcessLock(pid, convert::address_mut(args))) }
 }
 
 /// `CUresult cuCheckpointProcessRestore(int pid, CUcheckpointRestoreArgs *args)`
@@ -108,7 +110,9 @@ pub unsafe fn checkpoint_process_restore(
 ) -> Result<()> {
     let call = enter(Command::cuCheckpointProcessRestore, &[])?;
     // SAFETY: the caller's promise.
-    unsafe { call.check(call.cuCheckpointProcessRestore(pid, address_mut(args))) }
+    unsafe {
+        call.check(call.cuCheckpointProcessRestore(pid, convert::address_mut(args)))
+    }
 }
 
 /// `CUresult cuCheckpointProcessUnlock(int pid, CUcheckpointUnlockArgs *args)`
@@ -126,7 +130,9 @@ pub unsafe fn checkpoint_process_unlock(
 ) -> Result<()> {
     let call = enter(Command::cuCheckpointProcessUnlock, &[])?;
     // SAFETY: the caller's promise.
-    unsafe { call.check(call.cuCheckpointProcessUnlock(pid, address_mut(args))) }
+    unsafe {
+        call.check(call.cuCheckpointProcessUnlock(pid, convert::address_mut(args)))
+    }
 }
 
 /// `CUresult cuDevResourceGenerateDesc(CUdevResourceDesc *phDesc, CUdevResource *resources, unsigned int nbResources)`
@@ -149,8 +155,8 @@ pub unsafe fn dev_resource_generate_desc(
             call
                 .cuDevResourceGenerateDesc(
                     &mut ph_desc,
-                    start(resources),
-                    count(nb_resources),
+                    convert::start(resources),
+                    convert::count(nb_resources),
                 ),
         )?;
         Ok(ph_desc)
@@ -179,12 +185,12 @@ pub unsafe fn dev_sm_resource_split(
         call.check(
             call
                 .cuDevSmResourceSplit(
-                    start_mut(result_),
-                    count(nb_groups),
-                    address(Some(input)),
-                    address_mut(remainder),
+                    convert::start_mut(result_),
+                    convert::count(nb_groups),
+                    convert::address(Some(input)),
+                    convert::address_mut(remainder),
                     0,
-                    start_mut(group_params),
+                    convert::start_mut(group_params),
                 ),
         )
     }
@@ -213,9 +219,9 @@ pub unsafe fn dev_sm_resource_split_by_count(
             call
                 .cuDevSmResourceSplitByCount(
                     result_,
-                    address_mut(Some(nb_groups)),
-                    address(Some(input)),
-                    address_mut(remainder),
+                    convert::address_mut(Some(nb_groups)),
+                    convert::address(Some(input)),
+                    convert::address_mut(remainder),
                     flags.0,
                     min_count,
                 ),
@@ -251,7 +257,7 @@ pub fn error_name(error: Error) -> Result<String> {
     // SAFETY: the overrides judge it sound for all such arguments.
     unsafe {
         call.check(call.cuGetErrorName(error.0, &mut p_str))?;
-        Ok(text_at(p_str))
+        Ok(convert::text_at(p_str))
     }
 }
 
@@ -267,7 +273,7 @@ pub fn error_string(error: Error) -> Result<String> {
     // SAFETY: the overrides judge it sound for all such arguments.
     unsafe {
         call.check(call.cuGetErrorString(error.0, &mut p_str))?;
-        Ok(text_at(p_str))
+        Ok(convert::text_at(p_str))
     }
 }
 
@@ -283,7 +289,11 @@ pub fn export_table(p_export_table_id: &sys::CUuuid) -> Result<*const c_void> {
     // SAFETY: the overrides judge it sound for all such arguments.
     unsafe {
         call.check(
-            call.cuGetExportTable(&mut pp_export_table, address(Some(p_export_table_id))),
+            call
+                .cuGetExportTable(
+                    &mut pp_export_table,
+                    convert::address(Some(p_export_table_id)),
+                ),
         )?;
         Ok(pp_export_table)
     }
@@ -361,7 +371,12 @@ pub fn logs_dump_to_file(iterator: Option<&mut u32>, path_to_file: &str) -> Resu
     // SAFETY: the overrides judge it sound for all such arguments.
     unsafe {
         call.check(
-            call.cuLogsDumpToFile(address_mut(iterator), path_to_file.as_ptr(), 0),
+            call
+                .cuLogsDumpToFile(
+                    convert::address_mut(iterator),
+                    path_to_file.as_ptr(),
+                    0,
+                ),
         )
     }
 }
@@ -385,9 +400,9 @@ pub unsafe fn logs_dump_to_memory(
         call.check(
             call
                 .cuLogsDumpToMemory(
-                    address_mut(iterator),
+                    convert::address_mut(iterator),
                     buffer,
-                    address_mut(Some(size)),
+                    convert::address_mut(Some(size)),
                     0,
                 ),
         )
@@ -435,7 +450,9 @@ pub fn thread_exchange_stream_capture_mode(mode: &mut StreamCaptureMode) -> Resu
     let call = enter(Command::cuThreadExchangeStreamCaptureMode, &[])?;
     // SAFETY: the overrides judge it sound for all such arguments.
     unsafe {
-        call.check(call.cuThreadExchangeStreamCaptureMode(address_mut(Some(mode))))
+        call.check(
+            call.cuThreadExchangeStreamCaptureMode(convert::address_mut(Some(mode))),
+        )
     }
 }
 
@@ -493,7 +510,11 @@ impl Context {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuImportExternalMemory(&mut ext_mem_out, address(Some(mem_handle_desc))),
+                call
+                    .cuImportExternalMemory(
+                        &mut ext_mem_out,
+                        convert::address(Some(mem_handle_desc)),
+                    ),
             )?;
             Ok(ExternalMemory::from_raw(ext_mem_out, call.owner()))
         }
@@ -520,7 +541,7 @@ impl Context {
                 call
                     .cuImportExternalSemaphore(
                         &mut ext_sem_out,
-                        address(Some(sem_handle_desc)),
+                        convert::address(Some(sem_handle_desc)),
                     ),
             )?;
             Ok(ExternalSemaphore::from_raw(ext_sem_out, call.owner()))
@@ -628,9 +649,9 @@ impl Context {
             call.check(
                 call
                     .cuLinkCreate(
-                        count(num_options),
-                        start(options),
-                        start_mut(option_values),
+                        convert::count(num_options),
+                        convert::start(options),
+                        convert::start_mut(option_values),
                         &mut state_out,
                     ),
             )?;
@@ -657,7 +678,7 @@ impl Context {
                 call
                     .cuMipmappedArrayCreate(
                         &mut p_handle,
-                        address(Some(p_mipmapped_array_desc)),
+                        convert::address(Some(p_mipmapped_array_desc)),
                         num_mipmap_levels,
                     ),
             )?;
@@ -706,9 +727,9 @@ impl Context {
             call.check(
                 call
                     .cuPointerGetAttributes(
-                        count(num_attributes),
-                        start(attributes),
-                        start(data),
+                        convert::count(num_attributes),
+                        convert::start(attributes),
+                        convert::start(data),
                         ptr,
                     ),
             )
@@ -751,7 +772,11 @@ impl Context {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuSurfObjectCreate(&mut p_surf_object, address(Some(p_res_desc))),
+                call
+                    .cuSurfObjectCreate(
+                        &mut p_surf_object,
+                        convert::address(Some(p_res_desc)),
+                    ),
             )?;
             Ok(p_surf_object)
         }
@@ -941,10 +966,18 @@ impl Function {
     #[inline]
     pub unsafe fn param_setv<T: Element>(&self, offset: i32, ptr: &[T]) -> Result<()> {
         let call = enter(Command::cuParamSetv, &[self])?;
-        let numbytes = size_of_val(ptr);
+        let numbytes = mem::size_of_val(ptr);
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuParamSetv(self.as_raw(), offset, start(ptr), count(numbytes)))
+            call.check(
+                call
+                    .cuParamSetv(
+                        self.as_raw(),
+                        offset,
+                        convert::start(ptr),
+                        convert::count(numbytes),
+                    ),
+            )
         }
     }
 }
@@ -1046,7 +1079,7 @@ impl LinkState {
         option_values: &mut [*mut c_void],
     ) -> Result<()> {
         let call = enter(Command::cuLinkAddData, &[self])?;
-        let size = size_of_val(data);
+        let size = mem::size_of_val(data);
         let name = call.optional_text(name)?;
         let num_options = options.len();
         call.same_len("option_values", option_values.len(), num_options)?;
@@ -1057,12 +1090,12 @@ impl LinkState {
                     .cuLinkAddData(
                         self.as_raw(),
                         kind.0,
-                        start(data),
-                        count(size),
+                        convert::start(data),
+                        convert::count(size),
                         name.as_ptr(),
-                        count(num_options),
-                        start(options),
-                        start_mut(option_values),
+                        convert::count(num_options),
+                        convert::start(options),
+                        convert::start_mut(option_values),
                     ),
             )
         }
@@ -1098,9 +1131,9 @@ impl LinkState {
                         self.as_raw(),
                         kind.0,
                         path.as_ptr(),
-                        count(num_options),
-                        start(options),
-                        start_mut(option_values),
+                        convert::count(num_options),
+                        convert::start(options),
+                        convert::start_mut(option_values),
                     ),
             )
         }
@@ -1215,7 +1248,13 @@ impl Stream {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuFabricCpyBatchAsync(count(num_ops), start(op_list), 0, self.as_raw()),
+                call
+                    .cuFabricCpyBatchAsync(
+                        convert::count(num_ops),
+                        convert::start(op_list),
+                        0,
+                        self.as_raw(),
+                    ),
             )
         }
     }
@@ -1246,9 +1285,9 @@ impl Stream {
             call.check(
                 call
                     .cuSignalExternalSemaphoresAsync(
-                        start(&ext_sem_array),
-                        start(params_array),
-                        count(num_ext_sems),
+                        convert::start(&ext_sem_array),
+                        convert::start(params_array),
+                        convert::count(num_ext_sems),
                         self.as_raw(),
                     ),
             )
@@ -1281,9 +1320,9 @@ impl Stream {
             call.check(
                 call
                     .cuWaitExternalSemaphoresAsync(
-                        start(&ext_sem_array),
-                        start(params_array),
-                        count(num_ext_sems),
+                        convert::start(&ext_sem_array),
+                        convert::start(params_array),
+                        convert::count(num_ext_sems),
                         self.as_raw(),
                     ),
             )
@@ -1342,10 +1381,10 @@ impl UserObject {
     /// The object is alive, and each reference that is given up or moved is there to take.
     #[doc(alias = "cuUserObjectRelease")]
     #[inline]
-    pub unsafe fn release(&self, count_: u32) -> Result<()> {
+    pub unsafe fn release(&self, count: u32) -> Result<()> {
         let call = enter(Command::cuUserObjectRelease, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuUserObjectRelease(self.as_raw(), count_)) }
+        unsafe { call.check(call.cuUserObjectRelease(self.as_raw(), count)) }
     }
 
     /// `CUresult cuUserObjectRetain(CUuserObject object, unsigned int count)`
@@ -1356,9 +1395,9 @@ impl UserObject {
     /// The object is alive, and each reference that is given up or moved is there to take.
     #[doc(alias = "cuUserObjectRetain")]
     #[inline]
-    pub unsafe fn retain(&self, count_: u32) -> Result<()> {
+    pub unsafe fn retain(&self, count: u32) -> Result<()> {
         let call = enter(Command::cuUserObjectRetain, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuUserObjectRetain(self.as_raw(), count_)) }
+        unsafe { call.check(call.cuUserObjectRetain(self.as_raw(), count)) }
     }
 }

@@ -101,11 +101,17 @@ impl Stream {
         param_array: &[sys::CUstreamBatchMemOpParams],
     ) -> Result<()> {
         let call = enter(Command::cuStreamBatchMemOp, &[self])?;
-        let count_ = param_array.len();
+        let count = param_array.len();
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuStreamBatchMemOp(self.as_raw(), count(count_), start(param_array), 0),
+                call
+                    .cuStreamBatchMemOp(
+                        self.as_raw(),
+                        convert::count(count),
+                        convert::start(param_array),
+                        0,
+                    ),
             )
         }
     }
@@ -146,7 +152,7 @@ impl Stream {
                 call
                     .cuStreamBeginCaptureToCig(
                         self.as_raw(),
-                        address(Some(stream_cig_capture_params)),
+                        convert::address(Some(stream_cig_capture_params)),
                     ),
             )
         }
@@ -185,9 +191,9 @@ impl Stream {
                     .cuStreamBeginCaptureToGraph(
                         self.as_raw(),
                         h_graph.as_raw(),
-                        start(dependencies),
-                        start(dependency_data.unwrap_or_default()),
-                        count(num_dependencies),
+                        convert::start(dependencies),
+                        convert::start(dependency_data.unwrap_or_default()),
+                        convert::count(num_dependencies),
                         mode.0,
                     ),
             )
@@ -571,7 +577,12 @@ impl Stream {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuStreamSetAttribute(self.as_raw(), attr.0, address(Some(value))),
+                call
+                    .cuStreamSetAttribute(
+                        self.as_raw(),
+                        attr.0,
+                        convert::address(Some(value)),
+                    ),
             )
         }
     }
@@ -617,9 +628,9 @@ impl Stream {
                 call
                     .cuStreamUpdateCaptureDependencies(
                         self.as_raw(),
-                        start(dependencies),
-                        start(dependency_data.unwrap_or_default()),
-                        count(num_dependencies),
+                        convert::start(dependencies),
+                        convert::start(dependency_data.unwrap_or_default()),
+                        convert::count(num_dependencies),
                         flags.0,
                     ),
             )

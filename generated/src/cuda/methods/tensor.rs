@@ -39,15 +39,15 @@ impl Context {
                     .cuTensorMapEncodeIm2col(
                         &mut tensor_map,
                         tensor_data_type.0,
-                        count(tensor_rank),
+                        convert::count(tensor_rank),
                         global_address,
-                        start(global_dim),
+                        convert::start(global_dim),
                         global_strides,
                         pixel_box_lower_corner,
                         pixel_box_upper_corner,
                         channels_per_pixel,
                         pixels_per_column,
-                        start(element_strides),
+                        convert::start(element_strides),
                         interleave.0,
                         swizzle.0,
                         l2_promotion.0,
@@ -95,15 +95,15 @@ impl Context {
                     .cuTensorMapEncodeIm2colWide(
                         &mut tensor_map,
                         tensor_data_type.0,
-                        count(tensor_rank),
+                        convert::count(tensor_rank),
                         global_address,
-                        start(global_dim),
+                        convert::start(global_dim),
                         global_strides,
                         pixel_box_lower_corner_width,
                         pixel_box_upper_corner_width,
                         channels_per_pixel,
                         pixels_per_column,
-                        start(element_strides),
+                        convert::start(element_strides),
                         interleave.0,
                         mode.0,
                         swizzle.0,
@@ -149,12 +149,12 @@ impl Context {
                     .cuTensorMapEncodeTiled(
                         &mut tensor_map,
                         tensor_data_type.0,
-                        count(tensor_rank),
+                        convert::count(tensor_rank),
                         global_address,
-                        start(global_dim),
+                        convert::start(global_dim),
                         global_strides,
-                        start(box_dim),
-                        start(element_strides),
+                        convert::start(box_dim),
+                        convert::start(element_strides),
                         interleave.0,
                         swizzle.0,
                         l2_promotion.0,
@@ -183,7 +183,11 @@ impl Context {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuTensorMapReplaceAddress(address_mut(Some(tensor_map)), global_address),
+                call
+                    .cuTensorMapReplaceAddress(
+                        convert::address_mut(Some(tensor_map)),
+                        global_address,
+                    ),
             )
         }
     }
@@ -209,7 +213,7 @@ impl Context {
             call.check(
                 call
                     .cuTensorMapSetAllocationClass(
-                        address_mut(Some(tensor_map)),
+                        convert::address_mut(Some(tensor_map)),
                         alloc_class.0,
                         &mut out_alloc_class,
                     ),

@@ -25,9 +25,9 @@ impl Context {
                 call
                     .cuTexObjectCreate(
                         &mut p_tex_object,
-                        address(Some(p_res_desc)),
-                        address(Some(p_tex_desc)),
-                        address(p_res_view_desc),
+                        convert::address(Some(p_res_desc)),
+                        convert::address(Some(p_tex_desc)),
+                        convert::address(p_res_view_desc),
                     ),
             )?;
             Ok(p_tex_object)
@@ -210,7 +210,11 @@ impl TexRef {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuTexRefGetBorderColor(address_mut(Some(p_border_color)), self.as_raw()),
+                call
+                    .cuTexRefGetBorderColor(
+                        convert::address_mut(Some(p_border_color)),
+                        self.as_raw(),
+                    ),
             )
         }
     }
@@ -433,7 +437,13 @@ impl TexRef {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuTexRefSetAddress2D(self.as_raw(), address(Some(desc)), dptr, pitch),
+                call
+                    .cuTexRefSetAddress2D(
+                        self.as_raw(),
+                        convert::address(Some(desc)),
+                        dptr,
+                        pitch,
+                    ),
             )
         }
     }
@@ -484,7 +494,11 @@ impl TexRef {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuTexRefSetBorderColor(self.as_raw(), address(Some(p_border_color))),
+                call
+                    .cuTexRefSetBorderColor(
+                        self.as_raw(),
+                        convert::address(Some(p_border_color)),
+                    ),
             )
         }
     }

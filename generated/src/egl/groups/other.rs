@@ -642,6 +642,184 @@ impl Group for ExtCreateContextRobustnessGroup {
     ];
 }
 
+/// Values that are `EGLenum` in C.
+///
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+pub type ImageTarget = Value<ImageTargetGroup>;
+
+impl ImageTarget {
+    /// `EGL_NATIVE_PIXMAP_KHR`. From `EGL_KHR_image` and `EGL_KHR_image_pixmap`.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_image.txt>.
+    #[doc(alias = "EGL_NATIVE_PIXMAP_KHR")]
+    pub const NATIVE_PIXMAP_KHR: Self = Self(0x30B0);
+
+    /// `EGL_GL_TEXTURE_2D`. From EGL 1.5.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
+    #[doc(alias = "EGL_GL_TEXTURE_2D")]
+    pub const GL_TEXTURE_2D: Self = Self(0x30B1);
+
+    /// `EGL_GL_TEXTURE_2D_KHR`. From `EGL_KHR_gl_texture_2D_image`.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_2D_image.txt>.
+    #[doc(alias = "EGL_GL_TEXTURE_2D_KHR")]
+    pub const GL_TEXTURE_2D_KHR: Self = Self(0x30B1);
+
+    /// `EGL_GL_TEXTURE_3D`. From EGL 1.5.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
+    #[doc(alias = "EGL_GL_TEXTURE_3D")]
+    pub const GL_TEXTURE_3D: Self = Self(0x30B2);
+
+    /// `EGL_GL_TEXTURE_3D_KHR`. From `EGL_KHR_gl_texture_3D_image`.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_3D_image.txt>.
+    #[doc(alias = "EGL_GL_TEXTURE_3D_KHR")]
+    pub const GL_TEXTURE_3D_KHR: Self = Self(0x30B2);
+
+    /// `EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_X`. From EGL 1.5.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
+    #[doc(alias = "EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_X")]
+    pub const GL_TEXTURE_CUBE_MAP_POSITIVE_X: Self = Self(0x30B3);
+
+    /// `EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_X_KHR`. From `EGL_KHR_gl_texture_cubemap_image`.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_cubemap_image.txt>.
+    #[doc(alias = "EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_X_KHR")]
+    pub const GL_TEXTURE_CUBE_MAP_POSITIVE_X_KHR: Self = Self(0x30B3);
+
+    /// `EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_X`. From EGL 1.5.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
+    #[doc(alias = "EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_X")]
+    pub const GL_TEXTURE_CUBE_MAP_NEGATIVE_X: Self = Self(0x30B4);
+
+    /// `EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_X_KHR`. From `EGL_KHR_gl_texture_cubemap_image`.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_cubemap_image.txt>.
+    #[doc(alias = "EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_X_KHR")]
+    pub const GL_TEXTURE_CUBE_MAP_NEGATIVE_X_KHR: Self = Self(0x30B4);
+
+    /// `EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Y`. From EGL 1.5.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
+    #[doc(alias = "EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Y")]
+    pub const GL_TEXTURE_CUBE_MAP_POSITIVE_Y: Self = Self(0x30B5);
+
+    /// `EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Y_KHR`. From `EGL_KHR_gl_texture_cubemap_image`.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_cubemap_image.txt>.
+    #[doc(alias = "EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Y_KHR")]
+    pub const GL_TEXTURE_CUBE_MAP_POSITIVE_Y_KHR: Self = Self(0x30B5);
+
+    /// `EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Y`. From EGL 1.5.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
+    #[doc(alias = "EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Y")]
+    pub const GL_TEXTURE_CUBE_MAP_NEGATIVE_Y: Self = Self(0x30B6);
+
+    /// `EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Y_KHR`. From `EGL_KHR_gl_texture_cubemap_image`.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_cubemap_image.txt>.
+    #[doc(alias = "EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Y_KHR")]
+    pub const GL_TEXTURE_CUBE_MAP_NEGATIVE_Y_KHR: Self = Self(0x30B6);
+
+    /// `EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Z`. From EGL 1.5.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
+    #[doc(alias = "EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Z")]
+    pub const GL_TEXTURE_CUBE_MAP_POSITIVE_Z: Self = Self(0x30B7);
+
+    /// `EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Z_KHR`. From `EGL_KHR_gl_texture_cubemap_image`.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_cubemap_image.txt>.
+    #[doc(alias = "EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Z_KHR")]
+    pub const GL_TEXTURE_CUBE_MAP_POSITIVE_Z_KHR: Self = Self(0x30B7);
+
+    /// `EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Z`. From EGL 1.5.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
+    #[doc(alias = "EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Z")]
+    pub const GL_TEXTURE_CUBE_MAP_NEGATIVE_Z: Self = Self(0x30B8);
+
+    /// `EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Z_KHR`. From `EGL_KHR_gl_texture_cubemap_image`.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_cubemap_image.txt>.
+    #[doc(alias = "EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Z_KHR")]
+    pub const GL_TEXTURE_CUBE_MAP_NEGATIVE_Z_KHR: Self = Self(0x30B8);
+
+    /// `EGL_GL_RENDERBUFFER`. From EGL 1.5.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
+    #[doc(alias = "EGL_GL_RENDERBUFFER")]
+    pub const GL_RENDERBUFFER: Self = Self(0x30B9);
+
+    /// `EGL_GL_RENDERBUFFER_KHR`. From `EGL_KHR_gl_renderbuffer_image`.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_renderbuffer_image.txt>.
+    #[doc(alias = "EGL_GL_RENDERBUFFER_KHR")]
+    pub const GL_RENDERBUFFER_KHR: Self = Self(0x30B9);
+
+    /// `EGL_NATIVE_BUFFER_ANDROID`. From `EGL_ANDROID_image_native_buffer`.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_image_native_buffer.txt>.
+    #[doc(alias = "EGL_NATIVE_BUFFER_ANDROID")]
+    pub const NATIVE_BUFFER_ANDROID: Self = Self(0x3140);
+
+    /// `EGL_WAYLAND_BUFFER_WL`. From `EGL_WL_bind_wayland_display`.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/WL/EGL_WL_bind_wayland_display.txt>.
+    #[doc(alias = "EGL_WAYLAND_BUFFER_WL")]
+    pub const WAYLAND_BUFFER_WL: Self = Self(0x31D5);
+
+    /// `EGL_LINUX_DMA_BUF_EXT`. From `EGL_EXT_image_dma_buf_import`.
+    /// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_image_dma_buf_import.txt>.
+    #[doc(alias = "EGL_LINUX_DMA_BUF_EXT")]
+    pub const LINUX_DMA_BUF_EXT: Self = Self(0x3270);
+
+    /// `EGL_GL_TEXTURE_CUBE_MAP_MESA`. Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+    /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
+    #[doc(alias = "EGL_GL_TEXTURE_CUBE_MAP_MESA")]
+    pub const GL_TEXTURE_CUBE_MAP_MESA: Self = Self(0x3530);
+}
+
+#[doc(hidden)]
+#[derive(PartialEq)]
+pub enum ImageTargetGroup {}
+
+impl Group for ImageTargetGroup {
+    type Raw = u32;
+    const NAME: &str = "ImageTarget";
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x30B0, "EGL_NATIVE_PIXMAP_KHR"),
+        (0x30B1, "EGL_GL_TEXTURE_2D"),
+        (0x30B1, "EGL_GL_TEXTURE_2D_KHR"),
+        (0x30B2, "EGL_GL_TEXTURE_3D"),
+        (0x30B2, "EGL_GL_TEXTURE_3D_KHR"),
+        (0x30B3, "EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_X"),
+        (0x30B3, "EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_X_KHR"),
+        (0x30B4, "EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_X"),
+        (0x30B4, "EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_X_KHR"),
+        (0x30B5, "EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Y"),
+        (0x30B5, "EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Y_KHR"),
+        (0x30B6, "EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Y"),
+        (0x30B6, "EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Y_KHR"),
+        (0x30B7, "EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Z"),
+        (0x30B7, "EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Z_KHR"),
+        (0x30B8, "EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Z"),
+        (0x30B8, "EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Z_KHR"),
+        (0x30B9, "EGL_GL_RENDERBUFFER"),
+        (0x30B9, "EGL_GL_RENDERBUFFER_KHR"),
+        (0x3140, "EGL_NATIVE_BUFFER_ANDROID"),
+        (0x31D5, "EGL_WAYLAND_BUFFER_WL"),
+        (0x3270, "EGL_LINUX_DMA_BUF_EXT"),
+        (0x3530, "EGL_GL_TEXTURE_CUBE_MAP_MESA"),
+    ];
+}
+
 /// Values that are `EGLint` in C.
 ///
 #[doc(alias = "EGL_KHR_cl_event2")]
@@ -1485,6 +1663,66 @@ impl Group for SurfaceTypeGroup {
         (0x40, "EGL_VG_ALPHA_FORMAT_PRE_BIT"),
         (0x200, "EGL_MULTISAMPLE_RESOLVE_BOX_BIT"),
         (0x400, "EGL_SWAP_BEHAVIOR_PRESERVED_BIT"),
+    ];
+}
+
+/// Values that are `EGLenum` in C.
+///
+/// Accepted in `type` of `eglCreateSync`, `eglCreateSync64KHR` and `eglCreateSyncKHR`.
+pub type SyncType = Value<SyncTypeGroup>;
+
+impl SyncType {
+    /// `EGL_SYNC_FENCE`. From EGL 1.5.
+    /// Accepted in `type` of `eglCreateSync`, `eglCreateSync64KHR` and `eglCreateSyncKHR`.
+    /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateSync.xhtml>.
+    #[doc(alias = "EGL_SYNC_FENCE")]
+    pub const FENCE: Self = Self(0x30F9);
+
+    /// `EGL_SYNC_FENCE_KHR`. From `EGL_KHR_fence_sync`.
+    /// Accepted in `type` of `eglCreateSync`, `eglCreateSync64KHR` and `eglCreateSyncKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_fence_sync.txt>.
+    #[doc(alias = "EGL_SYNC_FENCE_KHR")]
+    pub const FENCE_KHR: Self = Self(0x30F9);
+
+    /// `EGL_SYNC_REUSABLE_KHR`. From `EGL_KHR_reusable_sync`.
+    /// Accepted in `type` of `eglCreateSync`, `eglCreateSync64KHR` and `eglCreateSyncKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_reusable_sync.txt>.
+    #[doc(alias = "EGL_SYNC_REUSABLE_KHR")]
+    pub const REUSABLE_KHR: Self = Self(0x30FA);
+
+    /// `EGL_SYNC_CL_EVENT`. From EGL 1.5.
+    /// Accepted in `type` of `eglCreateSync`, `eglCreateSync64KHR` and `eglCreateSyncKHR`.
+    /// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateSync.xhtml>.
+    #[doc(alias = "EGL_SYNC_CL_EVENT")]
+    pub const CL_EVENT: Self = Self(0x30FE);
+
+    /// `EGL_SYNC_CL_EVENT_KHR`. From `EGL_KHR_cl_event` and `EGL_KHR_cl_event2`.
+    /// Accepted in `type` of `eglCreateSync`, `eglCreateSync64KHR` and `eglCreateSyncKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_cl_event.txt>.
+    #[doc(alias = "EGL_SYNC_CL_EVENT_KHR")]
+    pub const CL_EVENT_KHR: Self = Self(0x30FE);
+
+    /// `EGL_SYNC_NATIVE_FENCE_ANDROID`. From `EGL_ANDROID_native_fence_sync`.
+    /// Accepted in `type` of `eglCreateSync`, `eglCreateSync64KHR` and `eglCreateSyncKHR`.
+    /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_native_fence_sync.txt>.
+    #[doc(alias = "EGL_SYNC_NATIVE_FENCE_ANDROID")]
+    pub const NATIVE_FENCE_ANDROID: Self = Self(0x3144);
+}
+
+#[doc(hidden)]
+#[derive(PartialEq)]
+pub enum SyncTypeGroup {}
+
+impl Group for SyncTypeGroup {
+    type Raw = u32;
+    const NAME: &str = "SyncType";
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x30F9, "EGL_SYNC_FENCE"),
+        (0x30F9, "EGL_SYNC_FENCE_KHR"),
+        (0x30FA, "EGL_SYNC_REUSABLE_KHR"),
+        (0x30FE, "EGL_SYNC_CL_EVENT"),
+        (0x30FE, "EGL_SYNC_CL_EVENT_KHR"),
+        (0x3144, "EGL_SYNC_NATIVE_FENCE_ANDROID"),
     ];
 }
 

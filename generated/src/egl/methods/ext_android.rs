@@ -18,7 +18,7 @@ pub unsafe fn create_native_client_buffer_android(
     unsafe {
         let result = call
             .eglCreateNativeClientBufferANDROID(
-                start(attrib_list.map_or(&[], Attributes::as_raw)),
+                convert::start(attrib_list.map_or(&[], Attributes::as_raw)),
             );
         call.check_not_null(result.is_null())?;
         Ok(result)
@@ -80,9 +80,9 @@ impl Display {
                     .eglGetCompositorTimingANDROID(
                         self.as_raw(),
                         surface.as_raw(),
-                        count(num_timestamps),
-                        start(names),
-                        start_mut(values),
+                        convert::count(num_timestamps),
+                        convert::start(names),
+                        convert::start_mut(values),
                     ),
             )
         }
@@ -171,9 +171,9 @@ impl Display {
                         self.as_raw(),
                         surface.as_raw(),
                         frame_id,
-                        count(num_timestamps),
-                        start(timestamps),
-                        start_mut(values),
+                        convert::count(num_timestamps),
+                        convert::start(timestamps),
+                        convert::start_mut(values),
                     ),
             )
         }

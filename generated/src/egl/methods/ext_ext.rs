@@ -171,7 +171,7 @@ pub unsafe fn platform_display_ext(
             .eglGetPlatformDisplayEXT(
                 platform.0,
                 native_display,
-                start(attrib_list.map_or(&[], Attributes::as_raw)),
+                convert::start(attrib_list.map_or(&[], Attributes::as_raw)),
             );
         call.check_not_null(result.is_null())?;
         Ok(Display::from_raw(result))
@@ -188,10 +188,10 @@ pub fn query_devices_ext() -> Result<Vec<DeviceExt>> {
     let call = enter(Command::eglQueryDevicesEXT, &[])?;
     // SAFETY: the overrides judge it sound for all such arguments.
     unsafe {
-        let devices = count_then_fill(|max_devices, devices, num_devices| {
+        let devices = convert::count_then_fill(|max_devices, devices, num_devices| {
             call.check(call.eglQueryDevicesEXT(max_devices, devices, num_devices))
         })?;
-        Ok(lift_all(devices, |raw| DeviceExt::from_raw(raw)))
+        Ok(convert::lift_all(devices, |raw| DeviceExt::from_raw(raw)))
     }
 }
 
@@ -250,7 +250,7 @@ impl DeviceExt {
         unsafe {
             let result = call.eglQueryDeviceStringEXT(self.as_raw(), name.0);
             call.check_not_null(result.is_null())?;
-            Ok(text_at(result))
+            Ok(convert::text_at(result))
         }
     }
 }
@@ -277,7 +277,7 @@ impl Display {
                     .eglClientSignalSyncEXT(
                         self.as_raw(),
                         sync.as_raw(),
-                        start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                        convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
                     ),
             )
         }
@@ -305,7 +305,7 @@ impl Display {
                     self.as_raw(),
                     config.as_raw(),
                     native_pixmap,
-                    start(attrib_list.map_or(&[], SurfaceAttributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], SurfaceAttributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(Surface::from_raw(result))
@@ -334,7 +334,7 @@ impl Display {
                     self.as_raw(),
                     config.as_raw(),
                     native_window,
-                    start(attrib_list.map_or(&[], SurfaceAttributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], SurfaceAttributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(Surface::from_raw(result))
@@ -370,20 +370,22 @@ impl Display {
         let call = enter(Command::eglGetOutputLayersEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
-            let layers = count_then_fill(|max_layers, layers, num_layers| {
+            let layers = convert::count_then_fill(|max_layers, layers, num_layers| {
                 call
                     .check(
                         call
                             .eglGetOutputLayersEXT(
                                 self.as_raw(),
-                                start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                                convert::start(
+                                    attrib_list.map_or(&[], WideAttributes::as_raw),
+                                ),
                                 layers,
                                 max_layers,
                                 num_layers,
                             ),
                     )
             })?;
-            Ok(lift_all(layers, |raw| OutputLayerExt::from_raw(raw)))
+            Ok(convert::lift_all(layers, |raw| OutputLayerExt::from_raw(raw)))
         }
     }
 
@@ -402,20 +404,22 @@ impl Display {
         let call = enter(Command::eglGetOutputPortsEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
-            let ports = count_then_fill(|max_ports, ports, num_ports| {
+            let ports = convert::count_then_fill(|max_ports, ports, num_ports| {
                 call
                     .check(
                         call
                             .eglGetOutputPortsEXT(
                                 self.as_raw(),
-                                start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                                convert::start(
+                                    attrib_list.map_or(&[], WideAttributes::as_raw),
+                                ),
                                 ports,
                                 max_ports,
                                 num_ports,
                             ),
                     )
             })?;
-            Ok(lift_all(ports, |raw| OutputPortExt::from_raw(raw)))
+            Ok(convert::lift_all(ports, |raw| OutputPortExt::from_raw(raw)))
         }
     }
 
@@ -495,7 +499,7 @@ impl Display {
         let call = enter(Command::eglQueryDmaBufFormatsEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
-            let formats = count_then_fill(|max_formats, formats, num_formats| {
+            let formats = convert::count_then_fill(|max_formats, formats, num_formats| {
                 call
                     .check(
                         call
@@ -593,7 +597,7 @@ impl Display {
             let result = call
                 .eglQueryOutputLayerStringEXT(self.as_raw(), layer.as_raw(), name);
             call.check_not_null(result.is_null())?;
-            Ok(text_at(result))
+            Ok(convert::text_at(result))
         }
     }
 
@@ -646,7 +650,7 @@ impl Display {
             let result = call
                 .eglQueryOutputPortStringEXT(self.as_raw(), port.as_raw(), name);
             call.check_not_null(result.is_null())?;
-            Ok(text_at(result))
+            Ok(convert::text_at(result))
         }
     }
 
@@ -666,14 +670,16 @@ impl Display {
         let call = enter(Command::eglQuerySupportedCompressionRatesEXT, &[self, &config])?;
         // SAFETY: the caller's promise.
         unsafe {
-            let rates = count_then_fill(|rate_size, rates, num_rates| {
+            let rates = convert::count_then_fill(|rate_size, rates, num_rates| {
                 call
                     .check(
                         call
                             .eglQuerySupportedCompressionRatesEXT(
                                 self.as_raw(),
                                 config.as_raw(),
-                                start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                                convert::start(
+                                    attrib_list.map_or(&[], WideAttributes::as_raw),
+                                ),
                                 rates,
                                 rate_size,
                                 num_rates,
@@ -761,7 +767,7 @@ impl Display {
                     .eglUnsignalSyncEXT(
                         self.as_raw(),
                         sync.as_raw(),
-                        start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                        convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
                     ),
             )
         }

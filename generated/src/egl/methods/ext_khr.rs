@@ -21,7 +21,7 @@ pub unsafe fn debug_message_control_khr(
             call
                 .eglDebugMessageControlKHR(
                     callback,
-                    start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
                 ),
         )
     }
@@ -81,7 +81,7 @@ impl Display {
     pub unsafe fn create_image_khr(
         &self,
         ctx: Option<Context>,
-        target: u32,
+        target: ImageTarget,
         buffer: sys::EGLClientBuffer,
         attrib_list: Option<&Attributes>,
     ) -> Result<ImageKhr> {
@@ -92,9 +92,9 @@ impl Display {
                 .eglCreateImageKHR(
                     self.as_raw(),
                     ctx.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                    target,
+                    target.0,
                     buffer,
-                    start(attrib_list.map_or(&[], Attributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], Attributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(ImageKhr::from_raw(result))
@@ -119,7 +119,7 @@ impl Display {
             let result = call
                 .eglCreateStreamAttribKHR(
                     self.as_raw(),
-                    start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(StreamKhr::from_raw(result))
@@ -166,7 +166,7 @@ impl Display {
             let result = call
                 .eglCreateStreamKHR(
                     self.as_raw(),
-                    start(attrib_list.map_or(&[], Attributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], Attributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(StreamKhr::from_raw(result))
@@ -198,7 +198,7 @@ impl Display {
                     self.as_raw(),
                     config.as_raw(),
                     stream.as_raw(),
-                    start(attrib_list.map_or(&[], Attributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], Attributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(Surface::from_raw(result))
@@ -215,7 +215,7 @@ impl Display {
     #[inline]
     pub unsafe fn create_sync64_khr(
         &self,
-        kind: u32,
+        kind: SyncType,
         attrib_list: Option<&WideAttributes>,
     ) -> Result<SyncKhr> {
         let call = enter(Command::eglCreateSync64KHR, &[self])?;
@@ -224,8 +224,8 @@ impl Display {
             let result = call
                 .eglCreateSync64KHR(
                     self.as_raw(),
-                    kind,
-                    start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                    kind.0,
+                    convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(SyncKhr::from_raw(result))
@@ -242,7 +242,7 @@ impl Display {
     #[inline]
     pub unsafe fn create_sync_khr(
         &self,
-        kind: u32,
+        kind: SyncType,
         attrib_list: Option<&Attributes>,
     ) -> Result<SyncKhr> {
         let call = enter(Command::eglCreateSyncKHR, &[self])?;
@@ -251,8 +251,8 @@ impl Display {
             let result = call
                 .eglCreateSyncKHR(
                     self.as_raw(),
-                    kind,
-                    start(attrib_list.map_or(&[], Attributes::as_raw)),
+                    kind.0,
+                    convert::start(attrib_list.map_or(&[], Attributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(SyncKhr::from_raw(result))
@@ -375,7 +375,7 @@ impl Display {
                     .eglLockSurfaceKHR(
                         self.as_raw(),
                         surface.as_raw(),
-                        start(attrib_list.map_or(&[], Attributes::as_raw)),
+                        convert::start(attrib_list.map_or(&[], Attributes::as_raw)),
                     ),
             )
         }
@@ -643,7 +643,7 @@ impl Display {
                     .eglStreamConsumerAcquireAttribKHR(
                         self.as_raw(),
                         stream.as_raw(),
-                        start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                        convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
                     ),
             )
         }
@@ -707,7 +707,7 @@ impl Display {
                     .eglStreamConsumerReleaseAttribKHR(
                         self.as_raw(),
                         stream.as_raw(),
-                        start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                        convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
                     ),
             )
         }

@@ -21,7 +21,7 @@ impl Display {
             let result = call
                 .eglCreateDRMImageMESA(
                     self.as_raw(),
-                    start(attrib_list.map_or(&[], Attributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], Attributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(ImageKhr::from_raw(result))
@@ -149,7 +149,7 @@ impl Display {
         unsafe {
             let result = call.eglGetDisplayDriverName(self.as_raw());
             call.check_not_null(result.is_null())?;
-            Ok(text_at(result))
+            Ok(convert::text_at(result))
         }
     }
 }

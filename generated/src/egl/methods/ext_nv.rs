@@ -51,7 +51,7 @@ impl Display {
                 .eglCreateFenceSyncNV(
                     self.as_raw(),
                     condition,
-                    start(attrib_list.map_or(&[], Attributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], Attributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(SyncNv::from_raw(result))
@@ -80,7 +80,7 @@ impl Display {
                     self.as_raw(),
                     stream.as_raw(),
                     kind,
-                    start(attrib_list.map_or(&[], Attributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], Attributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(SyncKhr::from_raw(result))
@@ -353,7 +353,7 @@ impl Display {
                     .eglStreamConsumerGLTextureExternalAttribsNV(
                         self.as_raw(),
                         stream.as_raw(),
-                        start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                        convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
                     ),
             )
         }
@@ -396,9 +396,9 @@ impl Display {
                     .eglStreamImageConsumerConnectNV(
                         self.as_raw(),
                         stream.as_raw(),
-                        count(num_modifiers),
-                        start(modifiers),
-                        start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                        convert::count(num_modifiers),
+                        convert::start(modifiers),
+                        convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
                     ),
             )
         }

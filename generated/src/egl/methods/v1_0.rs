@@ -115,20 +115,22 @@ impl Display {
         let call = enter(Command::eglChooseConfig, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            let configs = count_then_fill(|config_size, configs, num_config| {
+            let configs = convert::count_then_fill(|config_size, configs, num_config| {
                 call
                     .check(
                         call
                             .eglChooseConfig(
                                 self.as_raw(),
-                                start(attrib_list.map_or(&[], ConfigAttributes::as_raw)),
+                                convert::start(
+                                    attrib_list.map_or(&[], ConfigAttributes::as_raw),
+                                ),
                                 configs,
                                 config_size,
                                 num_config,
                             ),
                     )
             })?;
-            Ok(lift_all(configs, |raw| Config::from_raw(raw)))
+            Ok(convert::lift_all(configs, |raw| Config::from_raw(raw)))
         }
     }
 
@@ -170,7 +172,7 @@ impl Display {
                     self.as_raw(),
                     config.map_or(ptr::null_mut(), |handle| handle.as_raw()),
                     share_context.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                    start(attrib_list.map_or(&[], ContextAttributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], ContextAttributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(Context::from_raw(result))
@@ -195,7 +197,7 @@ impl Display {
                 .eglCreatePbufferSurface(
                     self.as_raw(),
                     config.as_raw(),
-                    start(attrib_list.map_or(&[], SurfaceAttributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], SurfaceAttributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(Surface::from_raw(result))
@@ -224,7 +226,7 @@ impl Display {
                     self.as_raw(),
                     config.as_raw(),
                     pixmap,
-                    start(attrib_list.map_or(&[], SurfaceAttributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], SurfaceAttributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(Surface::from_raw(result))
@@ -253,7 +255,7 @@ impl Display {
                     self.as_raw(),
                     config.as_raw(),
                     win,
-                    start(attrib_list.map_or(&[], SurfaceAttributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], SurfaceAttributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(Surface::from_raw(result))
@@ -318,13 +320,13 @@ impl Display {
         let call = enter(Command::eglGetConfigs, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            let configs = count_then_fill(|config_size, configs, num_config| {
+            let configs = convert::count_then_fill(|config_size, configs, num_config| {
                 call
                     .check(
                         call.eglGetConfigs(self.as_raw(), configs, config_size, num_config),
                     )
             })?;
-            Ok(lift_all(configs, |raw| Config::from_raw(raw)))
+            Ok(convert::lift_all(configs, |raw| Config::from_raw(raw)))
         }
     }
 
@@ -402,7 +404,7 @@ impl Display {
         unsafe {
             let result = call.eglQueryString(self.as_raw(), name.0);
             call.check_not_null(result.is_null())?;
-            Ok(text_at(result))
+            Ok(convert::text_at(result))
         }
     }
 

@@ -75,7 +75,7 @@ impl Display {
                     buftype,
                     buffer,
                     config.as_raw(),
-                    start(attrib_list.map_or(&[], Attributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], Attributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(Surface::from_raw(result))

@@ -22,7 +22,7 @@ pub unsafe fn platform_display(
             .eglGetPlatformDisplay(
                 platform.0,
                 native_display,
-                start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
             );
         call.check_not_null(result.is_null())?;
         Ok(Display::from_raw(result))
@@ -65,7 +65,7 @@ impl Display {
     pub unsafe fn create_image(
         &self,
         ctx: Option<Context>,
-        target: u32,
+        target: ImageTarget,
         buffer: sys::EGLClientBuffer,
         attrib_list: Option<&WideAttributes>,
     ) -> Result<Image> {
@@ -76,9 +76,9 @@ impl Display {
                 .eglCreateImage(
                     self.as_raw(),
                     ctx.map_or(ptr::null_mut(), |handle| handle.as_raw()),
-                    target,
+                    target.0,
                     buffer,
-                    start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(Image::from_raw(result))
@@ -107,7 +107,7 @@ impl Display {
                     self.as_raw(),
                     config.as_raw(),
                     native_pixmap,
-                    start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(Surface::from_raw(result))
@@ -136,7 +136,7 @@ impl Display {
                     self.as_raw(),
                     config.as_raw(),
                     native_window,
-                    start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                    convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(Surface::from_raw(result))
@@ -153,7 +153,7 @@ impl Display {
     #[inline]
     pub unsafe fn create_sync(
         &self,
-        kind: u32,
+        kind: SyncType,
         attrib_list: Option<&WideAttributes>,
     ) -> Result<SyncObject> {
         let call = enter(Command::eglCreateSync, &[self])?;
@@ -162,8 +162,8 @@ impl Display {
             let result = call
                 .eglCreateSync(
                     self.as_raw(),
-                    kind,
-                    start(attrib_list.map_or(&[], WideAttributes::as_raw)),
+                    kind.0,
+                    convert::start(attrib_list.map_or(&[], WideAttributes::as_raw)),
                 );
             call.check_not_null(result.is_null())?;
             Ok(SyncObject::from_raw(result))

@@ -96,47 +96,47 @@ impl BufferPName {
     /// `GL_BUFFER_IMMUTABLE_STORAGE`. From OpenGL 4.4 and `GL_ARB_buffer_storage`.
     /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
     #[doc(alias = "GL_BUFFER_IMMUTABLE_STORAGE")]
-    pub const IMMUTABLE_STORAGE: Self = Self(0x821F);
+    pub const BUFFER_IMMUTABLE_STORAGE: Self = Self(0x821F);
 
     /// `GL_BUFFER_STORAGE_FLAGS`. From OpenGL 4.4 and `GL_ARB_buffer_storage`.
     /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
     #[doc(alias = "GL_BUFFER_STORAGE_FLAGS")]
-    pub const STORAGE_FLAGS: Self = Self(0x8220);
+    pub const BUFFER_STORAGE_FLAGS: Self = Self(0x8220);
 
     /// `GL_BUFFER_SIZE`. From OpenGL 1.5.
     /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
     #[doc(alias = "GL_BUFFER_SIZE")]
-    pub const SIZE: Self = Self(0x8764);
+    pub const BUFFER_SIZE: Self = Self(0x8764);
 
     /// `GL_BUFFER_USAGE`. From OpenGL 1.5.
     /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
     #[doc(alias = "GL_BUFFER_USAGE")]
-    pub const USAGE: Self = Self(0x8765);
+    pub const BUFFER_USAGE: Self = Self(0x8765);
 
     /// `GL_BUFFER_ACCESS`. From OpenGL 1.5.
     /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
     #[doc(alias = "GL_BUFFER_ACCESS")]
-    pub const ACCESS: Self = Self(0x88BB);
+    pub const BUFFER_ACCESS: Self = Self(0x88BB);
 
     /// `GL_BUFFER_MAPPED`. From OpenGL 1.5.
     /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
     #[doc(alias = "GL_BUFFER_MAPPED")]
-    pub const MAPPED: Self = Self(0x88BC);
+    pub const BUFFER_MAPPED: Self = Self(0x88BC);
 
     /// `GL_BUFFER_ACCESS_FLAGS`. From OpenGL 3.0.
     /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
     #[doc(alias = "GL_BUFFER_ACCESS_FLAGS")]
-    pub const ACCESS_FLAGS: Self = Self(0x911F);
+    pub const BUFFER_ACCESS_FLAGS: Self = Self(0x911F);
 
     /// `GL_BUFFER_MAP_LENGTH`. From OpenGL 3.0.
     /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
     #[doc(alias = "GL_BUFFER_MAP_LENGTH")]
-    pub const MAP_LENGTH: Self = Self(0x9120);
+    pub const BUFFER_MAP_LENGTH: Self = Self(0x9120);
 
     /// `GL_BUFFER_MAP_OFFSET`. From OpenGL 3.0.
     /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
     #[doc(alias = "GL_BUFFER_MAP_OFFSET")]
-    pub const MAP_OFFSET: Self = Self(0x9121);
+    pub const BUFFER_MAP_OFFSET: Self = Self(0x9121);
 }
 
 #[doc(hidden)]
@@ -163,22 +163,22 @@ impl Group for BufferPNameGroup {
 ///
 /// Accepted in `pname` of `glGetBufferPointerv` and `glGetNamedBufferPointerv`.
 #[doc(alias = "BufferPointerNameARB")]
-pub type BufferPointerNameArb = Value<BufferPointerNameArbGroup>;
+pub type BufferPointerName = Value<BufferPointerNameGroup>;
 
-impl BufferPointerNameArb {
+impl BufferPointerName {
     /// `GL_BUFFER_MAP_POINTER`. From OpenGL 1.5.
     /// Accepted in `pname` of `glGetBufferPointerv` and `glGetNamedBufferPointerv`.
     #[doc(alias = "GL_BUFFER_MAP_POINTER")]
-    pub const MAP_POINTER: Self = Self(0x88BD);
+    pub const BUFFER_MAP_POINTER: Self = Self(0x88BD);
 }
 
 #[doc(hidden)]
 #[derive(PartialEq)]
-pub enum BufferPointerNameArbGroup {}
+pub enum BufferPointerNameGroup {}
 
-impl Group for BufferPointerNameArbGroup {
+impl Group for BufferPointerNameGroup {
     type Raw = u32;
-    const NAME: &str = "BufferPointerNameArb";
+    const NAME: &str = "BufferPointerName";
     const MEMBERS: &[(u32, &str)] = &[(0x88BD, "GL_BUFFER_MAP_POINTER")];
 }
 

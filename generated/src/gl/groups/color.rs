@@ -62,162 +62,162 @@ impl ColorBuffer {
     /// `GL_COLOR_ATTACHMENT0`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT0")]
-    pub const ATTACHMENT0: Self = Self(0x8CE0);
+    pub const COLOR_ATTACHMENT0: Self = Self(0x8CE0);
 
     /// `GL_COLOR_ATTACHMENT1`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT1")]
-    pub const ATTACHMENT1: Self = Self(0x8CE1);
+    pub const COLOR_ATTACHMENT1: Self = Self(0x8CE1);
 
     /// `GL_COLOR_ATTACHMENT2`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT2")]
-    pub const ATTACHMENT2: Self = Self(0x8CE2);
+    pub const COLOR_ATTACHMENT2: Self = Self(0x8CE2);
 
     /// `GL_COLOR_ATTACHMENT3`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT3")]
-    pub const ATTACHMENT3: Self = Self(0x8CE3);
+    pub const COLOR_ATTACHMENT3: Self = Self(0x8CE3);
 
     /// `GL_COLOR_ATTACHMENT4`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT4")]
-    pub const ATTACHMENT4: Self = Self(0x8CE4);
+    pub const COLOR_ATTACHMENT4: Self = Self(0x8CE4);
 
     /// `GL_COLOR_ATTACHMENT5`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT5")]
-    pub const ATTACHMENT5: Self = Self(0x8CE5);
+    pub const COLOR_ATTACHMENT5: Self = Self(0x8CE5);
 
     /// `GL_COLOR_ATTACHMENT6`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT6")]
-    pub const ATTACHMENT6: Self = Self(0x8CE6);
+    pub const COLOR_ATTACHMENT6: Self = Self(0x8CE6);
 
     /// `GL_COLOR_ATTACHMENT7`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT7")]
-    pub const ATTACHMENT7: Self = Self(0x8CE7);
+    pub const COLOR_ATTACHMENT7: Self = Self(0x8CE7);
 
     /// `GL_COLOR_ATTACHMENT8`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT8")]
-    pub const ATTACHMENT8: Self = Self(0x8CE8);
+    pub const COLOR_ATTACHMENT8: Self = Self(0x8CE8);
 
     /// `GL_COLOR_ATTACHMENT9`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT9")]
-    pub const ATTACHMENT9: Self = Self(0x8CE9);
+    pub const COLOR_ATTACHMENT9: Self = Self(0x8CE9);
 
     /// `GL_COLOR_ATTACHMENT10`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT10")]
-    pub const ATTACHMENT10: Self = Self(0x8CEA);
+    pub const COLOR_ATTACHMENT10: Self = Self(0x8CEA);
 
     /// `GL_COLOR_ATTACHMENT11`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT11")]
-    pub const ATTACHMENT11: Self = Self(0x8CEB);
+    pub const COLOR_ATTACHMENT11: Self = Self(0x8CEB);
 
     /// `GL_COLOR_ATTACHMENT12`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT12")]
-    pub const ATTACHMENT12: Self = Self(0x8CEC);
+    pub const COLOR_ATTACHMENT12: Self = Self(0x8CEC);
 
     /// `GL_COLOR_ATTACHMENT13`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT13")]
-    pub const ATTACHMENT13: Self = Self(0x8CED);
+    pub const COLOR_ATTACHMENT13: Self = Self(0x8CED);
 
     /// `GL_COLOR_ATTACHMENT14`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT14")]
-    pub const ATTACHMENT14: Self = Self(0x8CEE);
+    pub const COLOR_ATTACHMENT14: Self = Self(0x8CEE);
 
     /// `GL_COLOR_ATTACHMENT15`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT15")]
-    pub const ATTACHMENT15: Self = Self(0x8CEF);
+    pub const COLOR_ATTACHMENT15: Self = Self(0x8CEF);
 
     /// `GL_COLOR_ATTACHMENT16`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT16")]
-    pub const ATTACHMENT16: Self = Self(0x8CF0);
+    pub const COLOR_ATTACHMENT16: Self = Self(0x8CF0);
 
     /// `GL_COLOR_ATTACHMENT17`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT17")]
-    pub const ATTACHMENT17: Self = Self(0x8CF1);
+    pub const COLOR_ATTACHMENT17: Self = Self(0x8CF1);
 
     /// `GL_COLOR_ATTACHMENT18`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT18")]
-    pub const ATTACHMENT18: Self = Self(0x8CF2);
+    pub const COLOR_ATTACHMENT18: Self = Self(0x8CF2);
 
     /// `GL_COLOR_ATTACHMENT19`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT19")]
-    pub const ATTACHMENT19: Self = Self(0x8CF3);
+    pub const COLOR_ATTACHMENT19: Self = Self(0x8CF3);
 
     /// `GL_COLOR_ATTACHMENT20`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT20")]
-    pub const ATTACHMENT20: Self = Self(0x8CF4);
+    pub const COLOR_ATTACHMENT20: Self = Self(0x8CF4);
 
     /// `GL_COLOR_ATTACHMENT21`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT21")]
-    pub const ATTACHMENT21: Self = Self(0x8CF5);
+    pub const COLOR_ATTACHMENT21: Self = Self(0x8CF5);
 
     /// `GL_COLOR_ATTACHMENT22`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT22")]
-    pub const ATTACHMENT22: Self = Self(0x8CF6);
+    pub const COLOR_ATTACHMENT22: Self = Self(0x8CF6);
 
     /// `GL_COLOR_ATTACHMENT23`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT23")]
-    pub const ATTACHMENT23: Self = Self(0x8CF7);
+    pub const COLOR_ATTACHMENT23: Self = Self(0x8CF7);
 
     /// `GL_COLOR_ATTACHMENT24`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT24")]
-    pub const ATTACHMENT24: Self = Self(0x8CF8);
+    pub const COLOR_ATTACHMENT24: Self = Self(0x8CF8);
 
     /// `GL_COLOR_ATTACHMENT25`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT25")]
-    pub const ATTACHMENT25: Self = Self(0x8CF9);
+    pub const COLOR_ATTACHMENT25: Self = Self(0x8CF9);
 
     /// `GL_COLOR_ATTACHMENT26`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT26")]
-    pub const ATTACHMENT26: Self = Self(0x8CFA);
+    pub const COLOR_ATTACHMENT26: Self = Self(0x8CFA);
 
     /// `GL_COLOR_ATTACHMENT27`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT27")]
-    pub const ATTACHMENT27: Self = Self(0x8CFB);
+    pub const COLOR_ATTACHMENT27: Self = Self(0x8CFB);
 
     /// `GL_COLOR_ATTACHMENT28`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT28")]
-    pub const ATTACHMENT28: Self = Self(0x8CFC);
+    pub const COLOR_ATTACHMENT28: Self = Self(0x8CFC);
 
     /// `GL_COLOR_ATTACHMENT29`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT29")]
-    pub const ATTACHMENT29: Self = Self(0x8CFD);
+    pub const COLOR_ATTACHMENT29: Self = Self(0x8CFD);
 
     /// `GL_COLOR_ATTACHMENT30`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT30")]
-    pub const ATTACHMENT30: Self = Self(0x8CFE);
+    pub const COLOR_ATTACHMENT30: Self = Self(0x8CFE);
 
     /// `GL_COLOR_ATTACHMENT31`. From OpenGL 3.0.
     /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
     #[doc(alias = "GL_COLOR_ATTACHMENT31")]
-    pub const ATTACHMENT31: Self = Self(0x8CFF);
+    pub const COLOR_ATTACHMENT31: Self = Self(0x8CFF);
 }
 
 #[doc(hidden)]

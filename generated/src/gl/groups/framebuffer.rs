@@ -255,78 +255,78 @@ impl FramebufferAttachmentParameterName {
     /// `GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING")]
-    pub const COLOR_ENCODING: Self = Self(0x8210);
+    pub const FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING: Self = Self(0x8210);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE")]
-    pub const COMPONENT_TYPE: Self = Self(0x8211);
+    pub const FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE: Self = Self(0x8211);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE")]
-    pub const RED_SIZE: Self = Self(0x8212);
+    pub const FRAMEBUFFER_ATTACHMENT_RED_SIZE: Self = Self(0x8212);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_GREEN_SIZE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_GREEN_SIZE")]
-    pub const GREEN_SIZE: Self = Self(0x8213);
+    pub const FRAMEBUFFER_ATTACHMENT_GREEN_SIZE: Self = Self(0x8213);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_BLUE_SIZE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_BLUE_SIZE")]
-    pub const BLUE_SIZE: Self = Self(0x8214);
+    pub const FRAMEBUFFER_ATTACHMENT_BLUE_SIZE: Self = Self(0x8214);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE")]
-    pub const ALPHA_SIZE: Self = Self(0x8215);
+    pub const FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE: Self = Self(0x8215);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE")]
-    pub const DEPTH_SIZE: Self = Self(0x8216);
+    pub const FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE: Self = Self(0x8216);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE")]
-    pub const STENCIL_SIZE: Self = Self(0x8217);
+    pub const FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE: Self = Self(0x8217);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE")]
-    pub const OBJECT_TYPE: Self = Self(0x8CD0);
+    pub const FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE: Self = Self(0x8CD0);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME")]
-    pub const OBJECT_NAME: Self = Self(0x8CD1);
+    pub const FRAMEBUFFER_ATTACHMENT_OBJECT_NAME: Self = Self(0x8CD1);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL")]
-    pub const TEXTURE_LEVEL: Self = Self(0x8CD2);
+    pub const FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL: Self = Self(0x8CD2);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE")]
-    pub const TEXTURE_CUBE_MAP_FACE: Self = Self(0x8CD3);
+    pub const FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE: Self = Self(0x8CD3);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER`. From OpenGL 3.0, `GL_ARB_framebuffer_object` and `GL_ARB_geometry_shader4`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER")]
-    pub const TEXTURE_LAYER: Self = Self(0x8CD4);
+    pub const FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER: Self = Self(0x8CD4);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_LAYERED`. From OpenGL 3.2.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_LAYERED")]
-    pub const LAYERED: Self = Self(0x8DA7);
+    pub const FRAMEBUFFER_ATTACHMENT_LAYERED: Self = Self(0x8DA7);
 
     /// `GL_FRAMEBUFFER_ATTACHMENT_LAYERED_ARB`. From `GL_ARB_geometry_shader4`.
     /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
     #[doc(alias = "GL_FRAMEBUFFER_ATTACHMENT_LAYERED_ARB")]
-    pub const LAYERED_ARB: Self = Self(0x8DA7);
+    pub const FRAMEBUFFER_ATTACHMENT_LAYERED_ARB: Self = Self(0x8DA7);
 }
 
 #[doc(hidden)]
@@ -364,27 +364,27 @@ impl FramebufferParameterName {
     /// `GL_FRAMEBUFFER_DEFAULT_WIDTH`. From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
     /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
     #[doc(alias = "GL_FRAMEBUFFER_DEFAULT_WIDTH")]
-    pub const DEFAULT_WIDTH: Self = Self(0x9310);
+    pub const FRAMEBUFFER_DEFAULT_WIDTH: Self = Self(0x9310);
 
     /// `GL_FRAMEBUFFER_DEFAULT_HEIGHT`. From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
     /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
     #[doc(alias = "GL_FRAMEBUFFER_DEFAULT_HEIGHT")]
-    pub const DEFAULT_HEIGHT: Self = Self(0x9311);
+    pub const FRAMEBUFFER_DEFAULT_HEIGHT: Self = Self(0x9311);
 
     /// `GL_FRAMEBUFFER_DEFAULT_LAYERS`. From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
     /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
     #[doc(alias = "GL_FRAMEBUFFER_DEFAULT_LAYERS")]
-    pub const DEFAULT_LAYERS: Self = Self(0x9312);
+    pub const FRAMEBUFFER_DEFAULT_LAYERS: Self = Self(0x9312);
 
     /// `GL_FRAMEBUFFER_DEFAULT_SAMPLES`. From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
     /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
     #[doc(alias = "GL_FRAMEBUFFER_DEFAULT_SAMPLES")]
-    pub const DEFAULT_SAMPLES: Self = Self(0x9313);
+    pub const FRAMEBUFFER_DEFAULT_SAMPLES: Self = Self(0x9313);
 
     /// `GL_FRAMEBUFFER_DEFAULT_FIXED_SAMPLE_LOCATIONS`. From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
     /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
     #[doc(alias = "GL_FRAMEBUFFER_DEFAULT_FIXED_SAMPLE_LOCATIONS")]
-    pub const DEFAULT_FIXED_SAMPLE_LOCATIONS: Self = Self(0x9314);
+    pub const FRAMEBUFFER_DEFAULT_FIXED_SAMPLE_LOCATIONS: Self = Self(0x9314);
 }
 
 #[doc(hidden)]
@@ -410,39 +410,39 @@ pub type FramebufferStatus = Value<FramebufferStatusGroup>;
 impl FramebufferStatus {
     /// `GL_FRAMEBUFFER_UNDEFINED`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     #[doc(alias = "GL_FRAMEBUFFER_UNDEFINED")]
-    pub const UNDEFINED: Self = Self(0x8219);
+    pub const FRAMEBUFFER_UNDEFINED: Self = Self(0x8219);
 
     /// `GL_FRAMEBUFFER_COMPLETE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     #[doc(alias = "GL_FRAMEBUFFER_COMPLETE")]
-    pub const COMPLETE: Self = Self(0x8CD5);
+    pub const FRAMEBUFFER_COMPLETE: Self = Self(0x8CD5);
 
     /// `GL_FRAMEBUFFER_INCOMPLETE_ATTACHMENT`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     #[doc(alias = "GL_FRAMEBUFFER_INCOMPLETE_ATTACHMENT")]
-    pub const INCOMPLETE_ATTACHMENT: Self = Self(0x8CD6);
+    pub const FRAMEBUFFER_INCOMPLETE_ATTACHMENT: Self = Self(0x8CD6);
 
     /// `GL_FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     #[doc(alias = "GL_FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT")]
-    pub const INCOMPLETE_MISSING_ATTACHMENT: Self = Self(0x8CD7);
+    pub const FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT: Self = Self(0x8CD7);
 
     /// `GL_FRAMEBUFFER_INCOMPLETE_DRAW_BUFFER`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     #[doc(alias = "GL_FRAMEBUFFER_INCOMPLETE_DRAW_BUFFER")]
-    pub const INCOMPLETE_DRAW_BUFFER: Self = Self(0x8CDB);
+    pub const FRAMEBUFFER_INCOMPLETE_DRAW_BUFFER: Self = Self(0x8CDB);
 
     /// `GL_FRAMEBUFFER_INCOMPLETE_READ_BUFFER`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     #[doc(alias = "GL_FRAMEBUFFER_INCOMPLETE_READ_BUFFER")]
-    pub const INCOMPLETE_READ_BUFFER: Self = Self(0x8CDC);
+    pub const FRAMEBUFFER_INCOMPLETE_READ_BUFFER: Self = Self(0x8CDC);
 
     /// `GL_FRAMEBUFFER_UNSUPPORTED`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     #[doc(alias = "GL_FRAMEBUFFER_UNSUPPORTED")]
-    pub const UNSUPPORTED: Self = Self(0x8CDD);
+    pub const FRAMEBUFFER_UNSUPPORTED: Self = Self(0x8CDD);
 
     /// `GL_FRAMEBUFFER_INCOMPLETE_MULTISAMPLE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     #[doc(alias = "GL_FRAMEBUFFER_INCOMPLETE_MULTISAMPLE")]
-    pub const INCOMPLETE_MULTISAMPLE: Self = Self(0x8D56);
+    pub const FRAMEBUFFER_INCOMPLETE_MULTISAMPLE: Self = Self(0x8D56);
 
     /// `GL_FRAMEBUFFER_INCOMPLETE_LAYER_TARGETS`. From OpenGL 3.2.
     #[doc(alias = "GL_FRAMEBUFFER_INCOMPLETE_LAYER_TARGETS")]
-    pub const INCOMPLETE_LAYER_TARGETS: Self = Self(0x8DA8);
+    pub const FRAMEBUFFER_INCOMPLETE_LAYER_TARGETS: Self = Self(0x8DA8);
 }
 
 #[doc(hidden)]

@@ -42,27 +42,27 @@ impl GetFramebufferParameter {
     /// `GL_FRAMEBUFFER_DEFAULT_WIDTH`. From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
     /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_DEFAULT_WIDTH")]
-    pub const DEFAULT_WIDTH: Self = Self(0x9310);
+    pub const FRAMEBUFFER_DEFAULT_WIDTH: Self = Self(0x9310);
 
     /// `GL_FRAMEBUFFER_DEFAULT_HEIGHT`. From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
     /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_DEFAULT_HEIGHT")]
-    pub const DEFAULT_HEIGHT: Self = Self(0x9311);
+    pub const FRAMEBUFFER_DEFAULT_HEIGHT: Self = Self(0x9311);
 
     /// `GL_FRAMEBUFFER_DEFAULT_LAYERS`. From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
     /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_DEFAULT_LAYERS")]
-    pub const DEFAULT_LAYERS: Self = Self(0x9312);
+    pub const FRAMEBUFFER_DEFAULT_LAYERS: Self = Self(0x9312);
 
     /// `GL_FRAMEBUFFER_DEFAULT_SAMPLES`. From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
     /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_DEFAULT_SAMPLES")]
-    pub const DEFAULT_SAMPLES: Self = Self(0x9313);
+    pub const FRAMEBUFFER_DEFAULT_SAMPLES: Self = Self(0x9313);
 
     /// `GL_FRAMEBUFFER_DEFAULT_FIXED_SAMPLE_LOCATIONS`. From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
     /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
     #[doc(alias = "GL_FRAMEBUFFER_DEFAULT_FIXED_SAMPLE_LOCATIONS")]
-    pub const DEFAULT_FIXED_SAMPLE_LOCATIONS: Self = Self(0x9314);
+    pub const FRAMEBUFFER_DEFAULT_FIXED_SAMPLE_LOCATIONS: Self = Self(0x9314);
 }
 
 #[doc(hidden)]
@@ -91,9 +91,9 @@ impl Group for GetFramebufferParameterGroup {
 ///
 /// Accepted in `pname` of `glGetMultisamplefv`.
 #[doc(alias = "GetMultisamplePNameNV")]
-pub type GetMultisamplePNameNv = Value<GetMultisamplePNameNvGroup>;
+pub type GetMultisamplePName = Value<GetMultisamplePNameGroup>;
 
-impl GetMultisamplePNameNv {
+impl GetMultisamplePName {
     /// `GL_SAMPLE_POSITION`. From OpenGL 3.2 and `GL_ARB_texture_multisample`.
     /// Accepted in `pname` of `glGetMultisamplefv`.
     #[doc(alias = "GL_SAMPLE_POSITION")]
@@ -114,11 +114,11 @@ impl GetMultisamplePNameNv {
 
 #[doc(hidden)]
 #[derive(PartialEq)]
-pub enum GetMultisamplePNameNvGroup {}
+pub enum GetMultisamplePNameGroup {}
 
-impl Group for GetMultisamplePNameNvGroup {
+impl Group for GetMultisamplePNameGroup {
     type Raw = u32;
-    const NAME: &str = "GetMultisamplePNameNv";
+    const NAME: &str = "GetMultisamplePName";
     const MEMBERS: &[(u32, &str)] = &[
         (0x8E50, "GL_SAMPLE_POSITION"),
         (0x8E50, "GL_SAMPLE_LOCATION_ARB"),
@@ -1647,62 +1647,62 @@ impl GetTextureParameter {
     /// `GL_TEXTURE_WIDTH`. From OpenGL 1.0.
     /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
     #[doc(alias = "GL_TEXTURE_WIDTH")]
-    pub const WIDTH: Self = Self(0x1000);
+    pub const TEXTURE_WIDTH: Self = Self(0x1000);
 
     /// `GL_TEXTURE_HEIGHT`. From OpenGL 1.0.
     /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
     #[doc(alias = "GL_TEXTURE_HEIGHT")]
-    pub const HEIGHT: Self = Self(0x1001);
+    pub const TEXTURE_HEIGHT: Self = Self(0x1001);
 
     /// `GL_TEXTURE_INTERNAL_FORMAT`. From OpenGL 1.1.
     /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
     #[doc(alias = "GL_TEXTURE_INTERNAL_FORMAT")]
-    pub const INTERNAL_FORMAT: Self = Self(0x1003);
+    pub const TEXTURE_INTERNAL_FORMAT: Self = Self(0x1003);
 
     /// `GL_TEXTURE_BORDER_COLOR`. From OpenGL 1.0.
     /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
     #[doc(alias = "GL_TEXTURE_BORDER_COLOR")]
-    pub const BORDER_COLOR: Self = Self(0x1004);
+    pub const TEXTURE_BORDER_COLOR: Self = Self(0x1004);
 
     /// `GL_TEXTURE_MAG_FILTER`. From OpenGL 1.0.
     /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
     #[doc(alias = "GL_TEXTURE_MAG_FILTER")]
-    pub const MAG_FILTER: Self = Self(0x2800);
+    pub const TEXTURE_MAG_FILTER: Self = Self(0x2800);
 
     /// `GL_TEXTURE_MIN_FILTER`. From OpenGL 1.0.
     /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
     #[doc(alias = "GL_TEXTURE_MIN_FILTER")]
-    pub const MIN_FILTER: Self = Self(0x2801);
+    pub const TEXTURE_MIN_FILTER: Self = Self(0x2801);
 
     /// `GL_TEXTURE_WRAP_S`. From OpenGL 1.0.
     /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
     #[doc(alias = "GL_TEXTURE_WRAP_S")]
-    pub const WRAP_S: Self = Self(0x2802);
+    pub const TEXTURE_WRAP_S: Self = Self(0x2802);
 
     /// `GL_TEXTURE_WRAP_T`. From OpenGL 1.0.
     /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
     #[doc(alias = "GL_TEXTURE_WRAP_T")]
-    pub const WRAP_T: Self = Self(0x2803);
+    pub const TEXTURE_WRAP_T: Self = Self(0x2803);
 
     /// `GL_TEXTURE_RED_SIZE`. From OpenGL 1.1.
     /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
     #[doc(alias = "GL_TEXTURE_RED_SIZE")]
-    pub const RED_SIZE: Self = Self(0x805C);
+    pub const TEXTURE_RED_SIZE: Self = Self(0x805C);
 
     /// `GL_TEXTURE_GREEN_SIZE`. From OpenGL 1.1.
     /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
     #[doc(alias = "GL_TEXTURE_GREEN_SIZE")]
-    pub const GREEN_SIZE: Self = Self(0x805D);
+    pub const TEXTURE_GREEN_SIZE: Self = Self(0x805D);
 
     /// `GL_TEXTURE_BLUE_SIZE`. From OpenGL 1.1.
     /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
     #[doc(alias = "GL_TEXTURE_BLUE_SIZE")]
-    pub const BLUE_SIZE: Self = Self(0x805E);
+    pub const TEXTURE_BLUE_SIZE: Self = Self(0x805E);
 
     /// `GL_TEXTURE_ALPHA_SIZE`. From OpenGL 1.1.
     /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
     #[doc(alias = "GL_TEXTURE_ALPHA_SIZE")]
-    pub const ALPHA_SIZE: Self = Self(0x805F);
+    pub const TEXTURE_ALPHA_SIZE: Self = Self(0x805F);
 }
 
 #[doc(hidden)]

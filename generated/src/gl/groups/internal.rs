@@ -922,77 +922,77 @@ impl InternalFormatPName {
     /// `GL_INTERNALFORMAT_SUPPORTED`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_SUPPORTED")]
-    pub const SUPPORTED: Self = Self(0x826F);
+    pub const INTERNALFORMAT_SUPPORTED: Self = Self(0x826F);
 
     /// `GL_INTERNALFORMAT_PREFERRED`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_PREFERRED")]
-    pub const PREFERRED: Self = Self(0x8270);
+    pub const INTERNALFORMAT_PREFERRED: Self = Self(0x8270);
 
     /// `GL_INTERNALFORMAT_RED_SIZE`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_RED_SIZE")]
-    pub const RED_SIZE: Self = Self(0x8271);
+    pub const INTERNALFORMAT_RED_SIZE: Self = Self(0x8271);
 
     /// `GL_INTERNALFORMAT_GREEN_SIZE`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_GREEN_SIZE")]
-    pub const GREEN_SIZE: Self = Self(0x8272);
+    pub const INTERNALFORMAT_GREEN_SIZE: Self = Self(0x8272);
 
     /// `GL_INTERNALFORMAT_BLUE_SIZE`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_BLUE_SIZE")]
-    pub const BLUE_SIZE: Self = Self(0x8273);
+    pub const INTERNALFORMAT_BLUE_SIZE: Self = Self(0x8273);
 
     /// `GL_INTERNALFORMAT_ALPHA_SIZE`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_ALPHA_SIZE")]
-    pub const ALPHA_SIZE: Self = Self(0x8274);
+    pub const INTERNALFORMAT_ALPHA_SIZE: Self = Self(0x8274);
 
     /// `GL_INTERNALFORMAT_DEPTH_SIZE`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_DEPTH_SIZE")]
-    pub const DEPTH_SIZE: Self = Self(0x8275);
+    pub const INTERNALFORMAT_DEPTH_SIZE: Self = Self(0x8275);
 
     /// `GL_INTERNALFORMAT_STENCIL_SIZE`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_STENCIL_SIZE")]
-    pub const STENCIL_SIZE: Self = Self(0x8276);
+    pub const INTERNALFORMAT_STENCIL_SIZE: Self = Self(0x8276);
 
     /// `GL_INTERNALFORMAT_SHARED_SIZE`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_SHARED_SIZE")]
-    pub const SHARED_SIZE: Self = Self(0x8277);
+    pub const INTERNALFORMAT_SHARED_SIZE: Self = Self(0x8277);
 
     /// `GL_INTERNALFORMAT_RED_TYPE`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_RED_TYPE")]
-    pub const RED_TYPE: Self = Self(0x8278);
+    pub const INTERNALFORMAT_RED_TYPE: Self = Self(0x8278);
 
     /// `GL_INTERNALFORMAT_GREEN_TYPE`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_GREEN_TYPE")]
-    pub const GREEN_TYPE: Self = Self(0x8279);
+    pub const INTERNALFORMAT_GREEN_TYPE: Self = Self(0x8279);
 
     /// `GL_INTERNALFORMAT_BLUE_TYPE`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_BLUE_TYPE")]
-    pub const BLUE_TYPE: Self = Self(0x827A);
+    pub const INTERNALFORMAT_BLUE_TYPE: Self = Self(0x827A);
 
     /// `GL_INTERNALFORMAT_ALPHA_TYPE`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_ALPHA_TYPE")]
-    pub const ALPHA_TYPE: Self = Self(0x827B);
+    pub const INTERNALFORMAT_ALPHA_TYPE: Self = Self(0x827B);
 
     /// `GL_INTERNALFORMAT_DEPTH_TYPE`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_DEPTH_TYPE")]
-    pub const DEPTH_TYPE: Self = Self(0x827C);
+    pub const INTERNALFORMAT_DEPTH_TYPE: Self = Self(0x827C);
 
     /// `GL_INTERNALFORMAT_STENCIL_TYPE`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
     #[doc(alias = "GL_INTERNALFORMAT_STENCIL_TYPE")]
-    pub const STENCIL_TYPE: Self = Self(0x827D);
+    pub const INTERNALFORMAT_STENCIL_TYPE: Self = Self(0x827D);
 
     /// `GL_MAX_WIDTH`. From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.

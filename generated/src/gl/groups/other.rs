@@ -12,52 +12,54 @@ impl AtomicCounterBufferPName {
     /// `GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_COMPUTE_SHADER`. From OpenGL 4.3 and `GL_ARB_compute_shader`.
     /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
     #[doc(alias = "GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_COMPUTE_SHADER")]
-    pub const REFERENCED_BY_COMPUTE_SHADER: Self = Self(0x90ED);
+    pub const ATOMIC_COUNTER_BUFFER_REFERENCED_BY_COMPUTE_SHADER: Self = Self(0x90ED);
 
     /// `GL_ATOMIC_COUNTER_BUFFER_BINDING`. From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
     /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
     #[doc(alias = "GL_ATOMIC_COUNTER_BUFFER_BINDING")]
-    pub const BINDING: Self = Self(0x92C1);
+    pub const ATOMIC_COUNTER_BUFFER_BINDING: Self = Self(0x92C1);
 
     /// `GL_ATOMIC_COUNTER_BUFFER_DATA_SIZE`. From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
     /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
     #[doc(alias = "GL_ATOMIC_COUNTER_BUFFER_DATA_SIZE")]
-    pub const DATA_SIZE: Self = Self(0x92C4);
+    pub const ATOMIC_COUNTER_BUFFER_DATA_SIZE: Self = Self(0x92C4);
 
     /// `GL_ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTERS`. From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
     /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
     #[doc(alias = "GL_ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTERS")]
-    pub const ACTIVE_ATOMIC_COUNTERS: Self = Self(0x92C5);
+    pub const ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTERS: Self = Self(0x92C5);
 
     /// `GL_ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTER_INDICES`. From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
     /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
     #[doc(alias = "GL_ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTER_INDICES")]
-    pub const ACTIVE_ATOMIC_COUNTER_INDICES: Self = Self(0x92C6);
+    pub const ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTER_INDICES: Self = Self(0x92C6);
 
     /// `GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_VERTEX_SHADER`. From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
     /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
     #[doc(alias = "GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_VERTEX_SHADER")]
-    pub const REFERENCED_BY_VERTEX_SHADER: Self = Self(0x92C7);
+    pub const ATOMIC_COUNTER_BUFFER_REFERENCED_BY_VERTEX_SHADER: Self = Self(0x92C7);
 
     /// `GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_CONTROL_SHADER`. From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
     /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
     #[doc(alias = "GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_CONTROL_SHADER")]
-    pub const REFERENCED_BY_TESS_CONTROL_SHADER: Self = Self(0x92C8);
+    pub const ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_CONTROL_SHADER: Self = Self(0x92C8);
 
     /// `GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_EVALUATION_SHADER`. From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
     /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
     #[doc(alias = "GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_EVALUATION_SHADER")]
-    pub const REFERENCED_BY_TESS_EVALUATION_SHADER: Self = Self(0x92C9);
+    pub const ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_EVALUATION_SHADER: Self = Self(
+        0x92C9,
+    );
 
     /// `GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_GEOMETRY_SHADER`. From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
     /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
     #[doc(alias = "GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_GEOMETRY_SHADER")]
-    pub const REFERENCED_BY_GEOMETRY_SHADER: Self = Self(0x92CA);
+    pub const ATOMIC_COUNTER_BUFFER_REFERENCED_BY_GEOMETRY_SHADER: Self = Self(0x92CA);
 
     /// `GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_FRAGMENT_SHADER`. From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
     /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
     #[doc(alias = "GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_FRAGMENT_SHADER")]
-    pub const REFERENCED_BY_FRAGMENT_SHADER: Self = Self(0x92CB);
+    pub const ATOMIC_COUNTER_BUFFER_REFERENCED_BY_FRAGMENT_SHADER: Self = Self(0x92CB);
 }
 
 #[doc(hidden)]
@@ -700,7 +702,7 @@ impl BindTransformFeedbackTarget {
     /// `GL_TRANSFORM_FEEDBACK`. From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
     /// Accepted in `target` of `glBindTransformFeedback`.
     #[doc(alias = "GL_TRANSFORM_FEEDBACK")]
-    pub const FEEDBACK: Self = Self(0x8E22);
+    pub const TRANSFORM_FEEDBACK: Self = Self(0x8E22);
 }
 
 #[doc(hidden)]
@@ -717,9 +719,9 @@ impl Group for BindTransformFeedbackTargetGroup {
 ///
 /// Accepted in `mode` of `glBlendEquation`, `glBlendEquationi` and `glBlendEquationiARB`; in `modeRGB` of `glBlendEquationSeparate`, `glBlendEquationSeparatei` and `glBlendEquationSeparateiARB`; in `modeAlpha` of `glBlendEquationSeparate`, `glBlendEquationSeparatei` and `glBlendEquationSeparateiARB`.
 #[doc(alias = "BlendEquationModeEXT")]
-pub type BlendEquationModeExt = Value<BlendEquationModeExtGroup>;
+pub type BlendEquationMode = Value<BlendEquationModeGroup>;
 
-impl BlendEquationModeExt {
+impl BlendEquationMode {
     /// `GL_FUNC_ADD`. From OpenGL 1.4 and `GL_ARB_imaging`.
     /// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
     #[doc(alias = "GL_FUNC_ADD")]
@@ -748,11 +750,11 @@ impl BlendEquationModeExt {
 
 #[doc(hidden)]
 #[derive(PartialEq)]
-pub enum BlendEquationModeExtGroup {}
+pub enum BlendEquationModeGroup {}
 
-impl Group for BlendEquationModeExtGroup {
+impl Group for BlendEquationModeGroup {
     type Raw = u32;
-    const NAME: &str = "BlendEquationModeExt";
+    const NAME: &str = "BlendEquationMode";
     const MEMBERS: &[(u32, &str)] = &[
         (0x8006, "GL_FUNC_ADD"),
         (0x8007, "GL_MIN"),
@@ -949,9 +951,9 @@ impl Group for BooleanGroup {
 ///
 /// Accepted in `clamp` of `glClampColor`.
 #[doc(alias = "ClampColorModeARB")]
-pub type ClampColorModeArb = Value<ClampColorModeArbGroup>;
+pub type ClampColorMode = Value<ClampColorModeGroup>;
 
-impl ClampColorModeArb {
+impl ClampColorMode {
     /// `GL_FALSE`. From OpenGL 1.0.
     /// Accepted in `clamp` of `glClampColor`.
     #[doc(alias = "GL_FALSE")]
@@ -970,11 +972,11 @@ impl ClampColorModeArb {
 
 #[doc(hidden)]
 #[derive(PartialEq)]
-pub enum ClampColorModeArbGroup {}
+pub enum ClampColorModeGroup {}
 
-impl Group for ClampColorModeArbGroup {
+impl Group for ClampColorModeGroup {
     type Raw = u32;
-    const NAME: &str = "ClampColorModeArb";
+    const NAME: &str = "ClampColorMode";
     const MEMBERS: &[(u32, &str)] = &[
         (0, "GL_FALSE"),
         (1, "GL_TRUE"),
@@ -986,22 +988,22 @@ impl Group for ClampColorModeArbGroup {
 ///
 /// Accepted in `target` of `glClampColor`.
 #[doc(alias = "ClampColorTargetARB")]
-pub type ClampColorTargetArb = Value<ClampColorTargetArbGroup>;
+pub type ClampColorTarget = Value<ClampColorTargetGroup>;
 
-impl ClampColorTargetArb {
+impl ClampColorTarget {
     /// `GL_CLAMP_READ_COLOR`. From OpenGL 3.0.
     /// Accepted in `target` of `glClampColor`.
     #[doc(alias = "GL_CLAMP_READ_COLOR")]
-    pub const READ_COLOR: Self = Self(0x891C);
+    pub const CLAMP_READ_COLOR: Self = Self(0x891C);
 }
 
 #[doc(hidden)]
 #[derive(PartialEq)]
-pub enum ClampColorTargetArbGroup {}
+pub enum ClampColorTargetGroup {}
 
-impl Group for ClampColorTargetArbGroup {
+impl Group for ClampColorTargetGroup {
     type Raw = u32;
-    const NAME: &str = "ClampColorTargetArb";
+    const NAME: &str = "ClampColorTarget";
     const MEMBERS: &[(u32, &str)] = &[(0x891C, "GL_CLAMP_READ_COLOR")];
 }
 
@@ -1174,29 +1176,29 @@ pub type ContextFlagMask = Flags<ContextFlagMaskGroup>;
 impl ContextFlagMask {
     /// `GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT`. From OpenGL 3.0.
     #[doc(alias = "GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT")]
-    pub const FORWARD_COMPATIBLE_BIT: Self = Self(1);
+    pub const CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT: Self = Self(1);
 
     /// `GL_CONTEXT_FLAG_DEBUG_BIT`. From OpenGL 4.3 and `GL_KHR_debug`.
     #[doc(alias = "GL_CONTEXT_FLAG_DEBUG_BIT")]
-    pub const DEBUG_BIT: Self = Self(2);
+    pub const CONTEXT_FLAG_DEBUG_BIT: Self = Self(2);
 
     /// `GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT`. From OpenGL 4.5.
     #[doc(alias = "GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT")]
-    pub const ROBUST_ACCESS_BIT: Self = Self(4);
+    pub const CONTEXT_FLAG_ROBUST_ACCESS_BIT: Self = Self(4);
 
     /// `GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT_ARB`. From `GL_ARB_robustness`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
     #[doc(alias = "GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT_ARB")]
-    pub const ROBUST_ACCESS_BIT_ARB: Self = Self(4);
+    pub const CONTEXT_FLAG_ROBUST_ACCESS_BIT_ARB: Self = Self(4);
 
     /// `GL_CONTEXT_FLAG_NO_ERROR_BIT`. From OpenGL 4.6.
     #[doc(alias = "GL_CONTEXT_FLAG_NO_ERROR_BIT")]
-    pub const NO_ERROR_BIT: Self = Self(8);
+    pub const CONTEXT_FLAG_NO_ERROR_BIT: Self = Self(8);
 
     /// `GL_CONTEXT_FLAG_NO_ERROR_BIT_KHR`. From `GL_KHR_no_error`.
     /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_no_error.txt>.
     #[doc(alias = "GL_CONTEXT_FLAG_NO_ERROR_BIT_KHR")]
-    pub const NO_ERROR_BIT_KHR: Self = Self(8);
+    pub const CONTEXT_FLAG_NO_ERROR_BIT_KHR: Self = Self(8);
 }
 
 #[doc(hidden)]
@@ -1223,11 +1225,11 @@ pub type ContextProfileMask = Flags<ContextProfileMaskGroup>;
 impl ContextProfileMask {
     /// `GL_CONTEXT_CORE_PROFILE_BIT`. From OpenGL 3.2.
     #[doc(alias = "GL_CONTEXT_CORE_PROFILE_BIT")]
-    pub const CORE_PROFILE_BIT: Self = Self(1);
+    pub const CONTEXT_CORE_PROFILE_BIT: Self = Self(1);
 
     /// `GL_CONTEXT_COMPATIBILITY_PROFILE_BIT`. From OpenGL 3.2.
     #[doc(alias = "GL_CONTEXT_COMPATIBILITY_PROFILE_BIT")]
-    pub const COMPATIBILITY_PROFILE_BIT: Self = Self(2);
+    pub const CONTEXT_COMPATIBILITY_PROFILE_BIT: Self = Self(2);
 }
 
 #[doc(hidden)]
@@ -1287,12 +1289,12 @@ impl CopyBufferSubDataTarget {
     /// `GL_COPY_READ_BUFFER`. From OpenGL 3.1 and `GL_ARB_copy_buffer`.
     /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
     #[doc(alias = "GL_COPY_READ_BUFFER")]
-    pub const READ_BUFFER: Self = Self(0x8F36);
+    pub const COPY_READ_BUFFER: Self = Self(0x8F36);
 
     /// `GL_COPY_WRITE_BUFFER`. From OpenGL 3.1 and `GL_ARB_copy_buffer`.
     /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
     #[doc(alias = "GL_COPY_WRITE_BUFFER")]
-    pub const WRITE_BUFFER: Self = Self(0x8F37);
+    pub const COPY_WRITE_BUFFER: Self = Self(0x8F37);
 
     /// `GL_DRAW_INDIRECT_BUFFER`. From OpenGL 4.0 and `GL_ARB_draw_indirect`.
     /// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
@@ -1502,11 +1504,11 @@ pub type DepthStencilTextureMode = Value<DepthStencilTextureModeGroup>;
 impl DepthStencilTextureMode {
     /// `GL_STENCIL_INDEX`. From OpenGL 1.0 and `GL_ARB_texture_stencil8`.
     #[doc(alias = "GL_STENCIL_INDEX")]
-    pub const INDEX: Self = Self(0x1901);
+    pub const STENCIL_INDEX: Self = Self(0x1901);
 
     /// `GL_DEPTH_COMPONENT`. From OpenGL 1.0.
     #[doc(alias = "GL_DEPTH_COMPONENT")]
-    pub const COMPONENT: Self = Self(0x1902);
+    pub const DEPTH_COMPONENT: Self = Self(0x1902);
 }
 
 #[doc(hidden)]
@@ -1870,42 +1872,42 @@ impl MapBufferAccessMask {
     /// `GL_MAP_READ_BIT`. From OpenGL 3.0, `GL_ARB_buffer_storage` and `GL_ARB_map_buffer_range`.
     /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
     #[doc(alias = "GL_MAP_READ_BIT")]
-    pub const READ_BIT: Self = Self(1);
+    pub const MAP_READ_BIT: Self = Self(1);
 
     /// `GL_MAP_WRITE_BIT`. From OpenGL 3.0, `GL_ARB_buffer_storage` and `GL_ARB_map_buffer_range`.
     /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
     #[doc(alias = "GL_MAP_WRITE_BIT")]
-    pub const WRITE_BIT: Self = Self(2);
+    pub const MAP_WRITE_BIT: Self = Self(2);
 
     /// `GL_MAP_INVALIDATE_RANGE_BIT`. From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
     /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
     #[doc(alias = "GL_MAP_INVALIDATE_RANGE_BIT")]
-    pub const INVALIDATE_RANGE_BIT: Self = Self(4);
+    pub const MAP_INVALIDATE_RANGE_BIT: Self = Self(4);
 
     /// `GL_MAP_INVALIDATE_BUFFER_BIT`. From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
     /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
     #[doc(alias = "GL_MAP_INVALIDATE_BUFFER_BIT")]
-    pub const INVALIDATE_BUFFER_BIT: Self = Self(8);
+    pub const MAP_INVALIDATE_BUFFER_BIT: Self = Self(8);
 
     /// `GL_MAP_FLUSH_EXPLICIT_BIT`. From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
     /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
     #[doc(alias = "GL_MAP_FLUSH_EXPLICIT_BIT")]
-    pub const FLUSH_EXPLICIT_BIT: Self = Self(0x10);
+    pub const MAP_FLUSH_EXPLICIT_BIT: Self = Self(0x10);
 
     /// `GL_MAP_UNSYNCHRONIZED_BIT`. From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
     /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
     #[doc(alias = "GL_MAP_UNSYNCHRONIZED_BIT")]
-    pub const UNSYNCHRONIZED_BIT: Self = Self(0x20);
+    pub const MAP_UNSYNCHRONIZED_BIT: Self = Self(0x20);
 
     /// `GL_MAP_PERSISTENT_BIT`. From OpenGL 4.4 and `GL_ARB_buffer_storage`.
     /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
     #[doc(alias = "GL_MAP_PERSISTENT_BIT")]
-    pub const PERSISTENT_BIT: Self = Self(0x40);
+    pub const MAP_PERSISTENT_BIT: Self = Self(0x40);
 
     /// `GL_MAP_COHERENT_BIT`. From OpenGL 4.4 and `GL_ARB_buffer_storage`.
     /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
     #[doc(alias = "GL_MAP_COHERENT_BIT")]
-    pub const COHERENT_BIT: Self = Self(0x80);
+    pub const MAP_COHERENT_BIT: Self = Self(0x80);
 }
 
 #[doc(hidden)]
@@ -2134,17 +2136,17 @@ impl PatchParameterName {
     /// `GL_PATCH_VERTICES`. From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
     /// Accepted in `pname` of `glPatchParameterfv` and `glPatchParameteri`.
     #[doc(alias = "GL_PATCH_VERTICES")]
-    pub const VERTICES: Self = Self(0x8E72);
+    pub const PATCH_VERTICES: Self = Self(0x8E72);
 
     /// `GL_PATCH_DEFAULT_INNER_LEVEL`. From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
     /// Accepted in `pname` of `glPatchParameterfv` and `glPatchParameteri`.
     #[doc(alias = "GL_PATCH_DEFAULT_INNER_LEVEL")]
-    pub const DEFAULT_INNER_LEVEL: Self = Self(0x8E73);
+    pub const PATCH_DEFAULT_INNER_LEVEL: Self = Self(0x8E73);
 
     /// `GL_PATCH_DEFAULT_OUTER_LEVEL`. From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
     /// Accepted in `pname` of `glPatchParameterfv` and `glPatchParameteri`.
     #[doc(alias = "GL_PATCH_DEFAULT_OUTER_LEVEL")]
-    pub const DEFAULT_OUTER_LEVEL: Self = Self(0x8E74);
+    pub const PATCH_DEFAULT_OUTER_LEVEL: Self = Self(0x8E74);
 }
 
 #[doc(hidden)]
@@ -2228,22 +2230,22 @@ impl Group for PipelineParameterNameGroup {
 /// `glPointParameteri` and
 /// `glPointParameteriv`.
 #[doc(alias = "PointParameterNameARB")]
-pub type PointParameterNameArb = Value<PointParameterNameArbGroup>;
+pub type PointParameterName = Value<PointParameterNameGroup>;
 
-impl PointParameterNameArb {
+impl PointParameterName {
     /// `GL_POINT_FADE_THRESHOLD_SIZE`. From OpenGL 1.4.
     /// Accepted in `pname` of `glPointParameterf`, `glPointParameterfv` and `glPointParameteri`, among others.
     #[doc(alias = "GL_POINT_FADE_THRESHOLD_SIZE")]
-    pub const FADE_THRESHOLD_SIZE: Self = Self(0x8128);
+    pub const POINT_FADE_THRESHOLD_SIZE: Self = Self(0x8128);
 }
 
 #[doc(hidden)]
 #[derive(PartialEq)]
-pub enum PointParameterNameArbGroup {}
+pub enum PointParameterNameGroup {}
 
-impl Group for PointParameterNameArbGroup {
+impl Group for PointParameterNameGroup {
     type Raw = u32;
-    const NAME: &str = "PointParameterNameArb";
+    const NAME: &str = "PointParameterName";
     const MEMBERS: &[(u32, &str)] = &[(0x8128, "GL_POINT_FADE_THRESHOLD_SIZE")];
 }
 
@@ -2497,52 +2499,52 @@ impl RenderbufferParameterName {
     /// `GL_RENDERBUFFER_SAMPLES`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
     #[doc(alias = "GL_RENDERBUFFER_SAMPLES")]
-    pub const SAMPLES: Self = Self(0x8CAB);
+    pub const RENDERBUFFER_SAMPLES: Self = Self(0x8CAB);
 
     /// `GL_RENDERBUFFER_WIDTH`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
     #[doc(alias = "GL_RENDERBUFFER_WIDTH")]
-    pub const WIDTH: Self = Self(0x8D42);
+    pub const RENDERBUFFER_WIDTH: Self = Self(0x8D42);
 
     /// `GL_RENDERBUFFER_HEIGHT`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
     #[doc(alias = "GL_RENDERBUFFER_HEIGHT")]
-    pub const HEIGHT: Self = Self(0x8D43);
+    pub const RENDERBUFFER_HEIGHT: Self = Self(0x8D43);
 
     /// `GL_RENDERBUFFER_INTERNAL_FORMAT`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
     #[doc(alias = "GL_RENDERBUFFER_INTERNAL_FORMAT")]
-    pub const INTERNAL_FORMAT: Self = Self(0x8D44);
+    pub const RENDERBUFFER_INTERNAL_FORMAT: Self = Self(0x8D44);
 
     /// `GL_RENDERBUFFER_RED_SIZE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
     #[doc(alias = "GL_RENDERBUFFER_RED_SIZE")]
-    pub const RED_SIZE: Self = Self(0x8D50);
+    pub const RENDERBUFFER_RED_SIZE: Self = Self(0x8D50);
 
     /// `GL_RENDERBUFFER_GREEN_SIZE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
     #[doc(alias = "GL_RENDERBUFFER_GREEN_SIZE")]
-    pub const GREEN_SIZE: Self = Self(0x8D51);
+    pub const RENDERBUFFER_GREEN_SIZE: Self = Self(0x8D51);
 
     /// `GL_RENDERBUFFER_BLUE_SIZE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
     #[doc(alias = "GL_RENDERBUFFER_BLUE_SIZE")]
-    pub const BLUE_SIZE: Self = Self(0x8D52);
+    pub const RENDERBUFFER_BLUE_SIZE: Self = Self(0x8D52);
 
     /// `GL_RENDERBUFFER_ALPHA_SIZE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
     #[doc(alias = "GL_RENDERBUFFER_ALPHA_SIZE")]
-    pub const ALPHA_SIZE: Self = Self(0x8D53);
+    pub const RENDERBUFFER_ALPHA_SIZE: Self = Self(0x8D53);
 
     /// `GL_RENDERBUFFER_DEPTH_SIZE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
     #[doc(alias = "GL_RENDERBUFFER_DEPTH_SIZE")]
-    pub const DEPTH_SIZE: Self = Self(0x8D54);
+    pub const RENDERBUFFER_DEPTH_SIZE: Self = Self(0x8D54);
 
     /// `GL_RENDERBUFFER_STENCIL_SIZE`. From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
     /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
     #[doc(alias = "GL_RENDERBUFFER_STENCIL_SIZE")]
-    pub const STENCIL_SIZE: Self = Self(0x8D55);
+    pub const RENDERBUFFER_STENCIL_SIZE: Self = Self(0x8D55);
 }
 
 #[doc(hidden)]
@@ -2779,42 +2781,42 @@ impl SubgroupSupportedFeatures {
     /// `GL_SUBGROUP_FEATURE_BASIC_BIT_KHR`. From `GL_KHR_shader_subgroup`.
     /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
     #[doc(alias = "GL_SUBGROUP_FEATURE_BASIC_BIT_KHR")]
-    pub const BASIC_BIT_KHR: Self = Self(1);
+    pub const SUBGROUP_FEATURE_BASIC_BIT_KHR: Self = Self(1);
 
     /// `GL_SUBGROUP_FEATURE_VOTE_BIT_KHR`. From `GL_KHR_shader_subgroup`.
     /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
     #[doc(alias = "GL_SUBGROUP_FEATURE_VOTE_BIT_KHR")]
-    pub const VOTE_BIT_KHR: Self = Self(2);
+    pub const SUBGROUP_FEATURE_VOTE_BIT_KHR: Self = Self(2);
 
     /// `GL_SUBGROUP_FEATURE_ARITHMETIC_BIT_KHR`. From `GL_KHR_shader_subgroup`.
     /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
     #[doc(alias = "GL_SUBGROUP_FEATURE_ARITHMETIC_BIT_KHR")]
-    pub const ARITHMETIC_BIT_KHR: Self = Self(4);
+    pub const SUBGROUP_FEATURE_ARITHMETIC_BIT_KHR: Self = Self(4);
 
     /// `GL_SUBGROUP_FEATURE_BALLOT_BIT_KHR`. From `GL_KHR_shader_subgroup`.
     /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
     #[doc(alias = "GL_SUBGROUP_FEATURE_BALLOT_BIT_KHR")]
-    pub const BALLOT_BIT_KHR: Self = Self(8);
+    pub const SUBGROUP_FEATURE_BALLOT_BIT_KHR: Self = Self(8);
 
     /// `GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR`. From `GL_KHR_shader_subgroup`.
     /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
     #[doc(alias = "GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR")]
-    pub const SHUFFLE_BIT_KHR: Self = Self(0x10);
+    pub const SUBGROUP_FEATURE_SHUFFLE_BIT_KHR: Self = Self(0x10);
 
     /// `GL_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT_KHR`. From `GL_KHR_shader_subgroup`.
     /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
     #[doc(alias = "GL_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT_KHR")]
-    pub const SHUFFLE_RELATIVE_BIT_KHR: Self = Self(0x20);
+    pub const SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT_KHR: Self = Self(0x20);
 
     /// `GL_SUBGROUP_FEATURE_CLUSTERED_BIT_KHR`. From `GL_KHR_shader_subgroup`.
     /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
     #[doc(alias = "GL_SUBGROUP_FEATURE_CLUSTERED_BIT_KHR")]
-    pub const CLUSTERED_BIT_KHR: Self = Self(0x40);
+    pub const SUBGROUP_FEATURE_CLUSTERED_BIT_KHR: Self = Self(0x40);
 
     /// `GL_SUBGROUP_FEATURE_QUAD_BIT_KHR`. From `GL_KHR_shader_subgroup`.
     /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
     #[doc(alias = "GL_SUBGROUP_FEATURE_QUAD_BIT_KHR")]
-    pub const QUAD_BIT_KHR: Self = Self(0x80);
+    pub const SUBGROUP_FEATURE_QUAD_BIT_KHR: Self = Self(0x80);
 }
 
 #[doc(hidden)]
@@ -2917,27 +2919,27 @@ impl TransformFeedbackPName {
     /// `GL_TRANSFORM_FEEDBACK_BUFFER_START`. From OpenGL 3.0.
     /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
     #[doc(alias = "GL_TRANSFORM_FEEDBACK_BUFFER_START")]
-    pub const BUFFER_START: Self = Self(0x8C84);
+    pub const TRANSFORM_FEEDBACK_BUFFER_START: Self = Self(0x8C84);
 
     /// `GL_TRANSFORM_FEEDBACK_BUFFER_SIZE`. From OpenGL 3.0.
     /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
     #[doc(alias = "GL_TRANSFORM_FEEDBACK_BUFFER_SIZE")]
-    pub const BUFFER_SIZE: Self = Self(0x8C85);
+    pub const TRANSFORM_FEEDBACK_BUFFER_SIZE: Self = Self(0x8C85);
 
     /// `GL_TRANSFORM_FEEDBACK_BUFFER_BINDING`. From OpenGL 3.0.
     /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
     #[doc(alias = "GL_TRANSFORM_FEEDBACK_BUFFER_BINDING")]
-    pub const BUFFER_BINDING: Self = Self(0x8C8F);
+    pub const TRANSFORM_FEEDBACK_BUFFER_BINDING: Self = Self(0x8C8F);
 
     /// `GL_TRANSFORM_FEEDBACK_PAUSED`. From OpenGL 4.2.
     /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
     #[doc(alias = "GL_TRANSFORM_FEEDBACK_PAUSED")]
-    pub const PAUSED: Self = Self(0x8E23);
+    pub const TRANSFORM_FEEDBACK_PAUSED: Self = Self(0x8E23);
 
     /// `GL_TRANSFORM_FEEDBACK_ACTIVE`. From OpenGL 4.2.
     /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
     #[doc(alias = "GL_TRANSFORM_FEEDBACK_ACTIVE")]
-    pub const ACTIVE: Self = Self(0x8E24);
+    pub const TRANSFORM_FEEDBACK_ACTIVE: Self = Self(0x8E24);
 }
 
 #[doc(hidden)]

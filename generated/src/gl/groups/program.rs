@@ -32,12 +32,12 @@ impl ProgramInterface {
     /// `GL_PROGRAM_INPUT`. From OpenGL 4.3 and `GL_ARB_program_interface_query`.
     /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
     #[doc(alias = "GL_PROGRAM_INPUT")]
-    pub const INPUT: Self = Self(0x92E3);
+    pub const PROGRAM_INPUT: Self = Self(0x92E3);
 
     /// `GL_PROGRAM_OUTPUT`. From OpenGL 4.3 and `GL_ARB_program_interface_query`.
     /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
     #[doc(alias = "GL_PROGRAM_OUTPUT")]
-    pub const OUTPUT: Self = Self(0x92E4);
+    pub const PROGRAM_OUTPUT: Self = Self(0x92E4);
 
     /// `GL_BUFFER_VARIABLE`. From OpenGL 4.3 and `GL_ARB_program_interface_query`.
     /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
@@ -197,12 +197,12 @@ impl ProgramParameterPName {
     /// `GL_PROGRAM_BINARY_RETRIEVABLE_HINT`. From OpenGL 4.1 and `GL_ARB_get_program_binary`.
     /// Accepted in `pname` of `glProgramParameteri` and `glProgramParameteriARB`.
     #[doc(alias = "GL_PROGRAM_BINARY_RETRIEVABLE_HINT")]
-    pub const BINARY_RETRIEVABLE_HINT: Self = Self(0x8257);
+    pub const PROGRAM_BINARY_RETRIEVABLE_HINT: Self = Self(0x8257);
 
     /// `GL_PROGRAM_SEPARABLE`. From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
     /// Accepted in `pname` of `glProgramParameteri` and `glProgramParameteriARB`.
     #[doc(alias = "GL_PROGRAM_SEPARABLE")]
-    pub const SEPARABLE: Self = Self(0x8258);
+    pub const PROGRAM_SEPARABLE: Self = Self(0x8258);
 }
 
 #[doc(hidden)]
@@ -233,7 +233,7 @@ impl ProgramProperty {
     /// `GL_PROGRAM_BINARY_LENGTH`. From OpenGL 4.1 and `GL_ARB_get_program_binary`.
     /// Accepted in `pname` of `glGetProgramiv`.
     #[doc(alias = "GL_PROGRAM_BINARY_LENGTH")]
-    pub const BINARY_LENGTH: Self = Self(0x8741);
+    pub const PROGRAM_BINARY_LENGTH: Self = Self(0x8741);
 
     /// `GL_GEOMETRY_VERTICES_OUT`. From OpenGL 3.2.
     /// Accepted in `pname` of `glGetProgramiv`.

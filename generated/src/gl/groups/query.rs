@@ -41,22 +41,22 @@ impl QueryObjectParameterName {
     /// `GL_QUERY_TARGET`. From OpenGL 4.5 and `GL_ARB_direct_state_access`.
     /// Accepted in `pname` of `glGetQueryObjectiv`, `glGetQueryObjectuiv` and `glGetQueryObjecti64v`, among others.
     #[doc(alias = "GL_QUERY_TARGET")]
-    pub const TARGET: Self = Self(0x82EA);
+    pub const QUERY_TARGET: Self = Self(0x82EA);
 
     /// `GL_QUERY_RESULT`. From OpenGL 1.5.
     /// Accepted in `pname` of `glGetQueryObjectiv`, `glGetQueryObjectuiv` and `glGetQueryObjecti64v`, among others.
     #[doc(alias = "GL_QUERY_RESULT")]
-    pub const RESULT: Self = Self(0x8866);
+    pub const QUERY_RESULT: Self = Self(0x8866);
 
     /// `GL_QUERY_RESULT_AVAILABLE`. From OpenGL 1.5.
     /// Accepted in `pname` of `glGetQueryObjectiv`, `glGetQueryObjectuiv` and `glGetQueryObjecti64v`, among others.
     #[doc(alias = "GL_QUERY_RESULT_AVAILABLE")]
-    pub const RESULT_AVAILABLE: Self = Self(0x8867);
+    pub const QUERY_RESULT_AVAILABLE: Self = Self(0x8867);
 
     /// `GL_QUERY_RESULT_NO_WAIT`. From OpenGL 4.4 and `GL_ARB_query_buffer_object`.
     /// Accepted in `pname` of `glGetQueryObjectiv`, `glGetQueryObjectuiv` and `glGetQueryObjecti64v`, among others.
     #[doc(alias = "GL_QUERY_RESULT_NO_WAIT")]
-    pub const RESULT_NO_WAIT: Self = Self(0x9194);
+    pub const QUERY_RESULT_NO_WAIT: Self = Self(0x9194);
 }
 
 #[doc(hidden)]
@@ -83,7 +83,7 @@ impl QueryParameterName {
     /// `GL_QUERY_COUNTER_BITS`. From OpenGL 1.5.
     /// Accepted in `pname` of `glGetQueryiv` and `glGetQueryIndexediv`.
     #[doc(alias = "GL_QUERY_COUNTER_BITS")]
-    pub const COUNTER_BITS: Self = Self(0x8864);
+    pub const QUERY_COUNTER_BITS: Self = Self(0x8864);
 
     /// `GL_CURRENT_QUERY`. From OpenGL 1.5.
     /// Accepted in `pname` of `glGetQueryiv` and `glGetQueryIndexediv`.

@@ -12,7 +12,7 @@ impl ShaderBinaryFormat {
     /// `GL_SHADER_BINARY_FORMAT_SPIR_V`. From OpenGL 4.6.
     /// Accepted in `binaryFormat` of `glShaderBinary`.
     #[doc(alias = "GL_SHADER_BINARY_FORMAT_SPIR_V")]
-    pub const SPIR_V: Self = Self(0x9551);
+    pub const SHADER_BINARY_FORMAT_SPIR_V: Self = Self(0x9551);
 }
 
 #[doc(hidden)]
@@ -34,7 +34,7 @@ impl ShaderParameterName {
     /// `GL_SHADER_TYPE`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetShaderiv`.
     #[doc(alias = "GL_SHADER_TYPE")]
-    pub const TYPE: Self = Self(0x8B4F);
+    pub const SHADER_TYPE: Self = Self(0x8B4F);
 
     /// `GL_DELETE_STATUS`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetShaderiv`.
@@ -54,7 +54,7 @@ impl ShaderParameterName {
     /// `GL_SHADER_SOURCE_LENGTH`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetShaderiv`.
     #[doc(alias = "GL_SHADER_SOURCE_LENGTH")]
-    pub const SOURCE_LENGTH: Self = Self(0x8B88);
+    pub const SHADER_SOURCE_LENGTH: Self = Self(0x8B88);
 }
 
 #[doc(hidden)]

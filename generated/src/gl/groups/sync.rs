@@ -34,7 +34,7 @@ impl SyncCondition {
     /// `GL_SYNC_GPU_COMMANDS_COMPLETE`. From OpenGL 3.2 and `GL_ARB_sync`.
     /// Accepted in `condition` of `glFenceSync`.
     #[doc(alias = "GL_SYNC_GPU_COMMANDS_COMPLETE")]
-    pub const GPU_COMMANDS_COMPLETE: Self = Self(0x9117);
+    pub const SYNC_GPU_COMMANDS_COMPLETE: Self = Self(0x9117);
 }
 
 #[doc(hidden)]
@@ -56,7 +56,7 @@ impl SyncObjectMask {
     /// `GL_SYNC_FLUSH_COMMANDS_BIT`. From OpenGL 3.2 and `GL_ARB_sync`.
     /// Accepted in `flags` of `glClientWaitSync`.
     #[doc(alias = "GL_SYNC_FLUSH_COMMANDS_BIT")]
-    pub const FLUSH_COMMANDS_BIT: Self = Self(1);
+    pub const SYNC_FLUSH_COMMANDS_BIT: Self = Self(1);
 }
 
 #[doc(hidden)]
@@ -83,17 +83,17 @@ impl SyncParameterName {
     /// `GL_SYNC_CONDITION`. From OpenGL 3.2 and `GL_ARB_sync`.
     /// Accepted in `pname` of `glGetSynciv`.
     #[doc(alias = "GL_SYNC_CONDITION")]
-    pub const CONDITION: Self = Self(0x9113);
+    pub const SYNC_CONDITION: Self = Self(0x9113);
 
     /// `GL_SYNC_STATUS`. From OpenGL 3.2 and `GL_ARB_sync`.
     /// Accepted in `pname` of `glGetSynciv`.
     #[doc(alias = "GL_SYNC_STATUS")]
-    pub const STATUS: Self = Self(0x9114);
+    pub const SYNC_STATUS: Self = Self(0x9114);
 
     /// `GL_SYNC_FLAGS`. From OpenGL 3.2 and `GL_ARB_sync`.
     /// Accepted in `pname` of `glGetSynciv`.
     #[doc(alias = "GL_SYNC_FLAGS")]
-    pub const FLAGS: Self = Self(0x9115);
+    pub const SYNC_FLAGS: Self = Self(0x9115);
 }
 
 #[doc(hidden)]

@@ -14,7 +14,7 @@ impl TextureCompareMode {
 
     /// `GL_COMPARE_REF_TO_TEXTURE`. From OpenGL 3.0.
     #[doc(alias = "GL_COMPARE_REF_TO_TEXTURE")]
-    pub const REF_TO_TEXTURE: Self = Self(0x884E);
+    pub const COMPARE_REF_TO_TEXTURE: Self = Self(0x884E);
 }
 
 #[doc(hidden)]
@@ -145,132 +145,132 @@ impl TextureParameterName {
     /// `GL_TEXTURE_WIDTH`. From OpenGL 1.0.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_WIDTH")]
-    pub const WIDTH: Self = Self(0x1000);
+    pub const TEXTURE_WIDTH: Self = Self(0x1000);
 
     /// `GL_TEXTURE_HEIGHT`. From OpenGL 1.0.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_HEIGHT")]
-    pub const HEIGHT: Self = Self(0x1001);
+    pub const TEXTURE_HEIGHT: Self = Self(0x1001);
 
     /// `GL_TEXTURE_INTERNAL_FORMAT`. From OpenGL 1.1.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_INTERNAL_FORMAT")]
-    pub const INTERNAL_FORMAT: Self = Self(0x1003);
+    pub const TEXTURE_INTERNAL_FORMAT: Self = Self(0x1003);
 
     /// `GL_TEXTURE_BORDER_COLOR`. From OpenGL 1.0.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_BORDER_COLOR")]
-    pub const BORDER_COLOR: Self = Self(0x1004);
+    pub const TEXTURE_BORDER_COLOR: Self = Self(0x1004);
 
     /// `GL_TEXTURE_MAG_FILTER`. From OpenGL 1.0.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_MAG_FILTER")]
-    pub const MAG_FILTER: Self = Self(0x2800);
+    pub const TEXTURE_MAG_FILTER: Self = Self(0x2800);
 
     /// `GL_TEXTURE_MIN_FILTER`. From OpenGL 1.0.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_MIN_FILTER")]
-    pub const MIN_FILTER: Self = Self(0x2801);
+    pub const TEXTURE_MIN_FILTER: Self = Self(0x2801);
 
     /// `GL_TEXTURE_WRAP_S`. From OpenGL 1.0.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_WRAP_S")]
-    pub const WRAP_S: Self = Self(0x2802);
+    pub const TEXTURE_WRAP_S: Self = Self(0x2802);
 
     /// `GL_TEXTURE_WRAP_T`. From OpenGL 1.0.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_WRAP_T")]
-    pub const WRAP_T: Self = Self(0x2803);
+    pub const TEXTURE_WRAP_T: Self = Self(0x2803);
 
     /// `GL_TEXTURE_RED_SIZE`. From OpenGL 1.1.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_RED_SIZE")]
-    pub const RED_SIZE: Self = Self(0x805C);
+    pub const TEXTURE_RED_SIZE: Self = Self(0x805C);
 
     /// `GL_TEXTURE_GREEN_SIZE`. From OpenGL 1.1.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_GREEN_SIZE")]
-    pub const GREEN_SIZE: Self = Self(0x805D);
+    pub const TEXTURE_GREEN_SIZE: Self = Self(0x805D);
 
     /// `GL_TEXTURE_BLUE_SIZE`. From OpenGL 1.1.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_BLUE_SIZE")]
-    pub const BLUE_SIZE: Self = Self(0x805E);
+    pub const TEXTURE_BLUE_SIZE: Self = Self(0x805E);
 
     /// `GL_TEXTURE_ALPHA_SIZE`. From OpenGL 1.1.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_ALPHA_SIZE")]
-    pub const ALPHA_SIZE: Self = Self(0x805F);
+    pub const TEXTURE_ALPHA_SIZE: Self = Self(0x805F);
 
     /// `GL_TEXTURE_WRAP_R`. From OpenGL 1.2.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_WRAP_R")]
-    pub const WRAP_R: Self = Self(0x8072);
+    pub const TEXTURE_WRAP_R: Self = Self(0x8072);
 
     /// `GL_TEXTURE_MIN_LOD`. From OpenGL 1.2.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_MIN_LOD")]
-    pub const MIN_LOD: Self = Self(0x813A);
+    pub const TEXTURE_MIN_LOD: Self = Self(0x813A);
 
     /// `GL_TEXTURE_MAX_LOD`. From OpenGL 1.2.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_MAX_LOD")]
-    pub const MAX_LOD: Self = Self(0x813B);
+    pub const TEXTURE_MAX_LOD: Self = Self(0x813B);
 
     /// `GL_TEXTURE_BASE_LEVEL`. From OpenGL 1.2.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_BASE_LEVEL")]
-    pub const BASE_LEVEL: Self = Self(0x813C);
+    pub const TEXTURE_BASE_LEVEL: Self = Self(0x813C);
 
     /// `GL_TEXTURE_MAX_LEVEL`. From OpenGL 1.2.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_MAX_LEVEL")]
-    pub const MAX_LEVEL: Self = Self(0x813D);
+    pub const TEXTURE_MAX_LEVEL: Self = Self(0x813D);
 
     /// `GL_TEXTURE_MAX_ANISOTROPY`. From OpenGL 4.6 and `GL_ARB_texture_filter_anisotropic`.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_MAX_ANISOTROPY")]
-    pub const MAX_ANISOTROPY: Self = Self(0x84FE);
+    pub const TEXTURE_MAX_ANISOTROPY: Self = Self(0x84FE);
 
     /// `GL_TEXTURE_LOD_BIAS`. From OpenGL 1.4.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_LOD_BIAS")]
-    pub const LOD_BIAS: Self = Self(0x8501);
+    pub const TEXTURE_LOD_BIAS: Self = Self(0x8501);
 
     /// `GL_TEXTURE_COMPARE_MODE`. From OpenGL 1.4.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_COMPARE_MODE")]
-    pub const COMPARE_MODE: Self = Self(0x884C);
+    pub const TEXTURE_COMPARE_MODE: Self = Self(0x884C);
 
     /// `GL_TEXTURE_COMPARE_FUNC`. From OpenGL 1.4.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_COMPARE_FUNC")]
-    pub const COMPARE_FUNC: Self = Self(0x884D);
+    pub const TEXTURE_COMPARE_FUNC: Self = Self(0x884D);
 
     /// `GL_TEXTURE_SWIZZLE_R`. From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_SWIZZLE_R")]
-    pub const SWIZZLE_R: Self = Self(0x8E42);
+    pub const TEXTURE_SWIZZLE_R: Self = Self(0x8E42);
 
     /// `GL_TEXTURE_SWIZZLE_G`. From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_SWIZZLE_G")]
-    pub const SWIZZLE_G: Self = Self(0x8E43);
+    pub const TEXTURE_SWIZZLE_G: Self = Self(0x8E43);
 
     /// `GL_TEXTURE_SWIZZLE_B`. From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_SWIZZLE_B")]
-    pub const SWIZZLE_B: Self = Self(0x8E44);
+    pub const TEXTURE_SWIZZLE_B: Self = Self(0x8E44);
 
     /// `GL_TEXTURE_SWIZZLE_A`. From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_SWIZZLE_A")]
-    pub const SWIZZLE_A: Self = Self(0x8E45);
+    pub const TEXTURE_SWIZZLE_A: Self = Self(0x8E45);
 
     /// `GL_TEXTURE_SWIZZLE_RGBA`. From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
     #[doc(alias = "GL_TEXTURE_SWIZZLE_RGBA")]
-    pub const SWIZZLE_RGBA: Self = Self(0x8E46);
+    pub const TEXTURE_SWIZZLE_RGBA: Self = Self(0x8E46);
 
     /// `GL_DEPTH_STENCIL_TEXTURE_MODE`. From OpenGL 4.3 and `GL_ARB_stencil_texturing`.
     /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
@@ -452,7 +452,7 @@ impl TextureTarget {
     /// `GL_TEXTURE_RECTANGLE`. From OpenGL 3.1 and `GL_ARB_internalformat_query2`.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
     #[doc(alias = "GL_TEXTURE_RECTANGLE")]
-    pub const RECTANGLE: Self = Self(0x84F5);
+    pub const TEXTURE_RECTANGLE: Self = Self(0x84F5);
 
     /// `GL_PROXY_TEXTURE_RECTANGLE`. From OpenGL 3.1.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
@@ -462,37 +462,37 @@ impl TextureTarget {
     /// `GL_TEXTURE_CUBE_MAP`. From OpenGL 1.3 and `GL_ARB_internalformat_query2`.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
     #[doc(alias = "GL_TEXTURE_CUBE_MAP")]
-    pub const CUBE_MAP: Self = Self(0x8513);
+    pub const TEXTURE_CUBE_MAP: Self = Self(0x8513);
 
     /// `GL_TEXTURE_CUBE_MAP_POSITIVE_X`. From OpenGL 1.3.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
     #[doc(alias = "GL_TEXTURE_CUBE_MAP_POSITIVE_X")]
-    pub const CUBE_MAP_POSITIVE_X: Self = Self(0x8515);
+    pub const TEXTURE_CUBE_MAP_POSITIVE_X: Self = Self(0x8515);
 
     /// `GL_TEXTURE_CUBE_MAP_NEGATIVE_X`. From OpenGL 1.3.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
     #[doc(alias = "GL_TEXTURE_CUBE_MAP_NEGATIVE_X")]
-    pub const CUBE_MAP_NEGATIVE_X: Self = Self(0x8516);
+    pub const TEXTURE_CUBE_MAP_NEGATIVE_X: Self = Self(0x8516);
 
     /// `GL_TEXTURE_CUBE_MAP_POSITIVE_Y`. From OpenGL 1.3.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
     #[doc(alias = "GL_TEXTURE_CUBE_MAP_POSITIVE_Y")]
-    pub const CUBE_MAP_POSITIVE_Y: Self = Self(0x8517);
+    pub const TEXTURE_CUBE_MAP_POSITIVE_Y: Self = Self(0x8517);
 
     /// `GL_TEXTURE_CUBE_MAP_NEGATIVE_Y`. From OpenGL 1.3.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
     #[doc(alias = "GL_TEXTURE_CUBE_MAP_NEGATIVE_Y")]
-    pub const CUBE_MAP_NEGATIVE_Y: Self = Self(0x8518);
+    pub const TEXTURE_CUBE_MAP_NEGATIVE_Y: Self = Self(0x8518);
 
     /// `GL_TEXTURE_CUBE_MAP_POSITIVE_Z`. From OpenGL 1.3.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
     #[doc(alias = "GL_TEXTURE_CUBE_MAP_POSITIVE_Z")]
-    pub const CUBE_MAP_POSITIVE_Z: Self = Self(0x8519);
+    pub const TEXTURE_CUBE_MAP_POSITIVE_Z: Self = Self(0x8519);
 
     /// `GL_TEXTURE_CUBE_MAP_NEGATIVE_Z`. From OpenGL 1.3.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
     #[doc(alias = "GL_TEXTURE_CUBE_MAP_NEGATIVE_Z")]
-    pub const CUBE_MAP_NEGATIVE_Z: Self = Self(0x851A);
+    pub const TEXTURE_CUBE_MAP_NEGATIVE_Z: Self = Self(0x851A);
 
     /// `GL_PROXY_TEXTURE_CUBE_MAP`. From OpenGL 1.3.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
@@ -522,7 +522,7 @@ impl TextureTarget {
     /// `GL_TEXTURE_BUFFER`. From OpenGL 3.1 and `GL_ARB_internalformat_query2`.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
     #[doc(alias = "GL_TEXTURE_BUFFER")]
-    pub const BUFFER: Self = Self(0x8C2A);
+    pub const TEXTURE_BUFFER: Self = Self(0x8C2A);
 
     /// `GL_RENDERBUFFER`. From OpenGL 3.0, `GL_ARB_framebuffer_object` and `GL_ARB_internalformat_query2`.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
@@ -532,13 +532,13 @@ impl TextureTarget {
     /// `GL_TEXTURE_CUBE_MAP_ARRAY`. From OpenGL 4.0 and `GL_ARB_internalformat_query2`.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
     #[doc(alias = "GL_TEXTURE_CUBE_MAP_ARRAY")]
-    pub const CUBE_MAP_ARRAY: Self = Self(0x9009);
+    pub const TEXTURE_CUBE_MAP_ARRAY: Self = Self(0x9009);
 
     /// `GL_TEXTURE_CUBE_MAP_ARRAY_ARB`. From `GL_ARB_texture_cube_map_array`.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_cube_map_array.txt>.
     #[doc(alias = "GL_TEXTURE_CUBE_MAP_ARRAY_ARB")]
-    pub const CUBE_MAP_ARRAY_ARB: Self = Self(0x9009);
+    pub const TEXTURE_CUBE_MAP_ARRAY_ARB: Self = Self(0x9009);
 
     /// `GL_PROXY_TEXTURE_CUBE_MAP_ARRAY`. From OpenGL 4.0.
     /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.

@@ -12,57 +12,57 @@ impl UniformBlockPName {
     /// `GL_UNIFORM_BLOCK_REFERENCED_BY_TESS_CONTROL_SHADER`. From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
     /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
     #[doc(alias = "GL_UNIFORM_BLOCK_REFERENCED_BY_TESS_CONTROL_SHADER")]
-    pub const REFERENCED_BY_TESS_CONTROL_SHADER: Self = Self(0x84F0);
+    pub const UNIFORM_BLOCK_REFERENCED_BY_TESS_CONTROL_SHADER: Self = Self(0x84F0);
 
     /// `GL_UNIFORM_BLOCK_REFERENCED_BY_TESS_EVALUATION_SHADER`. From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
     /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
     #[doc(alias = "GL_UNIFORM_BLOCK_REFERENCED_BY_TESS_EVALUATION_SHADER")]
-    pub const REFERENCED_BY_TESS_EVALUATION_SHADER: Self = Self(0x84F1);
+    pub const UNIFORM_BLOCK_REFERENCED_BY_TESS_EVALUATION_SHADER: Self = Self(0x84F1);
 
     /// `GL_UNIFORM_BLOCK_BINDING`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
     #[doc(alias = "GL_UNIFORM_BLOCK_BINDING")]
-    pub const BINDING: Self = Self(0x8A3F);
+    pub const UNIFORM_BLOCK_BINDING: Self = Self(0x8A3F);
 
     /// `GL_UNIFORM_BLOCK_DATA_SIZE`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
     #[doc(alias = "GL_UNIFORM_BLOCK_DATA_SIZE")]
-    pub const DATA_SIZE: Self = Self(0x8A40);
+    pub const UNIFORM_BLOCK_DATA_SIZE: Self = Self(0x8A40);
 
     /// `GL_UNIFORM_BLOCK_NAME_LENGTH`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
     #[doc(alias = "GL_UNIFORM_BLOCK_NAME_LENGTH")]
-    pub const LENGTH: Self = Self(0x8A41);
+    pub const UNIFORM_BLOCK_NAME_LENGTH: Self = Self(0x8A41);
 
     /// `GL_UNIFORM_BLOCK_ACTIVE_UNIFORMS`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
     #[doc(alias = "GL_UNIFORM_BLOCK_ACTIVE_UNIFORMS")]
-    pub const ACTIVE_UNIFORMS: Self = Self(0x8A42);
+    pub const UNIFORM_BLOCK_ACTIVE_UNIFORMS: Self = Self(0x8A42);
 
     /// `GL_UNIFORM_BLOCK_ACTIVE_UNIFORM_INDICES`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
     #[doc(alias = "GL_UNIFORM_BLOCK_ACTIVE_UNIFORM_INDICES")]
-    pub const ACTIVE_UNIFORM_INDICES: Self = Self(0x8A43);
+    pub const UNIFORM_BLOCK_ACTIVE_UNIFORM_INDICES: Self = Self(0x8A43);
 
     /// `GL_UNIFORM_BLOCK_REFERENCED_BY_VERTEX_SHADER`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
     #[doc(alias = "GL_UNIFORM_BLOCK_REFERENCED_BY_VERTEX_SHADER")]
-    pub const REFERENCED_BY_VERTEX_SHADER: Self = Self(0x8A44);
+    pub const UNIFORM_BLOCK_REFERENCED_BY_VERTEX_SHADER: Self = Self(0x8A44);
 
     /// `GL_UNIFORM_BLOCK_REFERENCED_BY_GEOMETRY_SHADER`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
     #[doc(alias = "GL_UNIFORM_BLOCK_REFERENCED_BY_GEOMETRY_SHADER")]
-    pub const REFERENCED_BY_GEOMETRY_SHADER: Self = Self(0x8A45);
+    pub const UNIFORM_BLOCK_REFERENCED_BY_GEOMETRY_SHADER: Self = Self(0x8A45);
 
     /// `GL_UNIFORM_BLOCK_REFERENCED_BY_FRAGMENT_SHADER`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
     #[doc(alias = "GL_UNIFORM_BLOCK_REFERENCED_BY_FRAGMENT_SHADER")]
-    pub const REFERENCED_BY_FRAGMENT_SHADER: Self = Self(0x8A46);
+    pub const UNIFORM_BLOCK_REFERENCED_BY_FRAGMENT_SHADER: Self = Self(0x8A46);
 
     /// `GL_UNIFORM_BLOCK_REFERENCED_BY_COMPUTE_SHADER`. From OpenGL 4.3 and `GL_ARB_compute_shader`.
     /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
     #[doc(alias = "GL_UNIFORM_BLOCK_REFERENCED_BY_COMPUTE_SHADER")]
-    pub const REFERENCED_BY_COMPUTE_SHADER: Self = Self(0x90EC);
+    pub const UNIFORM_BLOCK_REFERENCED_BY_COMPUTE_SHADER: Self = Self(0x90EC);
 }
 
 #[doc(hidden)]
@@ -96,47 +96,47 @@ impl UniformPName {
     /// `GL_UNIFORM_TYPE`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformsiv`.
     #[doc(alias = "GL_UNIFORM_TYPE")]
-    pub const TYPE: Self = Self(0x8A37);
+    pub const UNIFORM_TYPE: Self = Self(0x8A37);
 
     /// `GL_UNIFORM_SIZE`. From OpenGL 3.1, `GL_ARB_shader_subroutine` and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformsiv`.
     #[doc(alias = "GL_UNIFORM_SIZE")]
-    pub const SIZE: Self = Self(0x8A38);
+    pub const UNIFORM_SIZE: Self = Self(0x8A38);
 
     /// `GL_UNIFORM_NAME_LENGTH`. From OpenGL 3.1, `GL_ARB_shader_subroutine` and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformsiv`.
     #[doc(alias = "GL_UNIFORM_NAME_LENGTH")]
-    pub const LENGTH: Self = Self(0x8A39);
+    pub const UNIFORM_NAME_LENGTH: Self = Self(0x8A39);
 
     /// `GL_UNIFORM_BLOCK_INDEX`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformsiv`.
     #[doc(alias = "GL_UNIFORM_BLOCK_INDEX")]
-    pub const BLOCK_INDEX: Self = Self(0x8A3A);
+    pub const UNIFORM_BLOCK_INDEX: Self = Self(0x8A3A);
 
     /// `GL_UNIFORM_OFFSET`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformsiv`.
     #[doc(alias = "GL_UNIFORM_OFFSET")]
-    pub const OFFSET: Self = Self(0x8A3B);
+    pub const UNIFORM_OFFSET: Self = Self(0x8A3B);
 
     /// `GL_UNIFORM_ARRAY_STRIDE`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformsiv`.
     #[doc(alias = "GL_UNIFORM_ARRAY_STRIDE")]
-    pub const ARRAY_STRIDE: Self = Self(0x8A3C);
+    pub const UNIFORM_ARRAY_STRIDE: Self = Self(0x8A3C);
 
     /// `GL_UNIFORM_MATRIX_STRIDE`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformsiv`.
     #[doc(alias = "GL_UNIFORM_MATRIX_STRIDE")]
-    pub const MATRIX_STRIDE: Self = Self(0x8A3D);
+    pub const UNIFORM_MATRIX_STRIDE: Self = Self(0x8A3D);
 
     /// `GL_UNIFORM_IS_ROW_MAJOR`. From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
     /// Accepted in `pname` of `glGetActiveUniformsiv`.
     #[doc(alias = "GL_UNIFORM_IS_ROW_MAJOR")]
-    pub const IS_ROW_MAJOR: Self = Self(0x8A3E);
+    pub const UNIFORM_IS_ROW_MAJOR: Self = Self(0x8A3E);
 
     /// `GL_UNIFORM_ATOMIC_COUNTER_BUFFER_INDEX`. From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
     /// Accepted in `pname` of `glGetActiveUniformsiv`.
     #[doc(alias = "GL_UNIFORM_ATOMIC_COUNTER_BUFFER_INDEX")]
-    pub const ATOMIC_COUNTER_BUFFER_INDEX: Self = Self(0x92DA);
+    pub const UNIFORM_ATOMIC_COUNTER_BUFFER_INDEX: Self = Self(0x92DA);
 }
 
 #[doc(hidden)]

@@ -12,47 +12,47 @@ impl VertexArrayPName {
     /// `GL_VERTEX_ATTRIB_RELATIVE_OFFSET`. From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
     /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_RELATIVE_OFFSET")]
-    pub const ATTRIB_RELATIVE_OFFSET: Self = Self(0x82D5);
+    pub const VERTEX_ATTRIB_RELATIVE_OFFSET: Self = Self(0x82D5);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_ENABLED`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_ENABLED")]
-    pub const ATTRIB_ARRAY_ENABLED: Self = Self(0x8622);
+    pub const VERTEX_ATTRIB_ARRAY_ENABLED: Self = Self(0x8622);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_SIZE`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_SIZE")]
-    pub const ATTRIB_ARRAY_SIZE: Self = Self(0x8623);
+    pub const VERTEX_ATTRIB_ARRAY_SIZE: Self = Self(0x8623);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_STRIDE`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_STRIDE")]
-    pub const ATTRIB_ARRAY_STRIDE: Self = Self(0x8624);
+    pub const VERTEX_ATTRIB_ARRAY_STRIDE: Self = Self(0x8624);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_TYPE`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_TYPE")]
-    pub const ATTRIB_ARRAY_TYPE: Self = Self(0x8625);
+    pub const VERTEX_ATTRIB_ARRAY_TYPE: Self = Self(0x8625);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_LONG`. From OpenGL 4.3.
     /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_LONG")]
-    pub const ATTRIB_ARRAY_LONG: Self = Self(0x874E);
+    pub const VERTEX_ATTRIB_ARRAY_LONG: Self = Self(0x874E);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_NORMALIZED`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_NORMALIZED")]
-    pub const ATTRIB_ARRAY_NORMALIZED: Self = Self(0x886A);
+    pub const VERTEX_ATTRIB_ARRAY_NORMALIZED: Self = Self(0x886A);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_INTEGER`. From OpenGL 3.0.
     /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_INTEGER")]
-    pub const ATTRIB_ARRAY_INTEGER: Self = Self(0x88FD);
+    pub const VERTEX_ATTRIB_ARRAY_INTEGER: Self = Self(0x88FD);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_DIVISOR`. From OpenGL 3.3.
     /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_DIVISOR")]
-    pub const ATTRIB_ARRAY_DIVISOR: Self = Self(0x88FE);
+    pub const VERTEX_ATTRIB_ARRAY_DIVISOR: Self = Self(0x88FE);
 }
 
 #[doc(hidden)]
@@ -87,22 +87,22 @@ impl VertexAttribEnum {
     /// `GL_VERTEX_ATTRIB_ARRAY_ENABLED`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_ENABLED")]
-    pub const ARRAY_ENABLED: Self = Self(0x8622);
+    pub const VERTEX_ATTRIB_ARRAY_ENABLED: Self = Self(0x8622);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_SIZE`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_SIZE")]
-    pub const ARRAY_SIZE: Self = Self(0x8623);
+    pub const VERTEX_ATTRIB_ARRAY_SIZE: Self = Self(0x8623);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_STRIDE`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_STRIDE")]
-    pub const ARRAY_STRIDE: Self = Self(0x8624);
+    pub const VERTEX_ATTRIB_ARRAY_STRIDE: Self = Self(0x8624);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_TYPE`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_TYPE")]
-    pub const ARRAY_TYPE: Self = Self(0x8625);
+    pub const VERTEX_ATTRIB_ARRAY_TYPE: Self = Self(0x8625);
 
     /// `GL_CURRENT_VERTEX_ATTRIB`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
@@ -112,22 +112,22 @@ impl VertexAttribEnum {
     /// `GL_VERTEX_ATTRIB_ARRAY_NORMALIZED`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_NORMALIZED")]
-    pub const ARRAY_NORMALIZED: Self = Self(0x886A);
+    pub const VERTEX_ATTRIB_ARRAY_NORMALIZED: Self = Self(0x886A);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING`. From OpenGL 1.5.
     /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING")]
-    pub const ARRAY_BUFFER_BINDING: Self = Self(0x889F);
+    pub const VERTEX_ATTRIB_ARRAY_BUFFER_BINDING: Self = Self(0x889F);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_INTEGER`. From OpenGL 3.0.
     /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_INTEGER")]
-    pub const ARRAY_INTEGER: Self = Self(0x88FD);
+    pub const VERTEX_ATTRIB_ARRAY_INTEGER: Self = Self(0x88FD);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_DIVISOR`. From OpenGL 3.3.
     /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_DIVISOR")]
-    pub const ARRAY_DIVISOR: Self = Self(0x88FE);
+    pub const VERTEX_ATTRIB_ARRAY_DIVISOR: Self = Self(0x88FE);
 }
 
 #[doc(hidden)]
@@ -230,22 +230,22 @@ impl Group for VertexAttribLTypeGroup {
 ///
 /// Accepted in `pname` of `glGetVertexAttribPointerv`.
 #[doc(alias = "VertexAttribPointerPropertyARB")]
-pub type VertexAttribPointerPropertyArb = Value<VertexAttribPointerPropertyArbGroup>;
+pub type VertexAttribPointerProperty = Value<VertexAttribPointerPropertyGroup>;
 
-impl VertexAttribPointerPropertyArb {
+impl VertexAttribPointerProperty {
     /// `GL_VERTEX_ATTRIB_ARRAY_POINTER`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexAttribPointerv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_POINTER")]
-    pub const ARRAY_POINTER: Self = Self(0x8645);
+    pub const VERTEX_ATTRIB_ARRAY_POINTER: Self = Self(0x8645);
 }
 
 #[doc(hidden)]
 #[derive(PartialEq)]
-pub enum VertexAttribPointerPropertyArbGroup {}
+pub enum VertexAttribPointerPropertyGroup {}
 
-impl Group for VertexAttribPointerPropertyArbGroup {
+impl Group for VertexAttribPointerPropertyGroup {
     type Raw = u32;
-    const NAME: &str = "VertexAttribPointerPropertyArb";
+    const NAME: &str = "VertexAttribPointerProperty";
     const MEMBERS: &[(u32, &str)] = &[(0x8645, "GL_VERTEX_ATTRIB_ARRAY_POINTER")];
 }
 
@@ -371,38 +371,38 @@ impl Group for VertexAttribPointerTypeGroup {
 ///
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
 #[doc(alias = "VertexAttribPropertyARB")]
-pub type VertexAttribPropertyArb = Value<VertexAttribPropertyArbGroup>;
+pub type VertexAttribProperty = Value<VertexAttribPropertyGroup>;
 
-impl VertexAttribPropertyArb {
+impl VertexAttribProperty {
     /// `GL_VERTEX_ATTRIB_BINDING`. From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
     /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_BINDING")]
-    pub const BINDING: Self = Self(0x82D4);
+    pub const VERTEX_ATTRIB_BINDING: Self = Self(0x82D4);
 
     /// `GL_VERTEX_ATTRIB_RELATIVE_OFFSET`. From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
     /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_RELATIVE_OFFSET")]
-    pub const RELATIVE_OFFSET: Self = Self(0x82D5);
+    pub const VERTEX_ATTRIB_RELATIVE_OFFSET: Self = Self(0x82D5);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_ENABLED`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_ENABLED")]
-    pub const ARRAY_ENABLED: Self = Self(0x8622);
+    pub const VERTEX_ATTRIB_ARRAY_ENABLED: Self = Self(0x8622);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_SIZE`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_SIZE")]
-    pub const ARRAY_SIZE: Self = Self(0x8623);
+    pub const VERTEX_ATTRIB_ARRAY_SIZE: Self = Self(0x8623);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_STRIDE`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_STRIDE")]
-    pub const ARRAY_STRIDE: Self = Self(0x8624);
+    pub const VERTEX_ATTRIB_ARRAY_STRIDE: Self = Self(0x8624);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_TYPE`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_TYPE")]
-    pub const ARRAY_TYPE: Self = Self(0x8625);
+    pub const VERTEX_ATTRIB_ARRAY_TYPE: Self = Self(0x8625);
 
     /// `GL_CURRENT_VERTEX_ATTRIB`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
@@ -412,36 +412,36 @@ impl VertexAttribPropertyArb {
     /// `GL_VERTEX_ATTRIB_ARRAY_LONG`. From OpenGL 4.3.
     /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_LONG")]
-    pub const ARRAY_LONG: Self = Self(0x874E);
+    pub const VERTEX_ATTRIB_ARRAY_LONG: Self = Self(0x874E);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_NORMALIZED`. From OpenGL 2.0.
     /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_NORMALIZED")]
-    pub const ARRAY_NORMALIZED: Self = Self(0x886A);
+    pub const VERTEX_ATTRIB_ARRAY_NORMALIZED: Self = Self(0x886A);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING`. From OpenGL 1.5.
     /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING")]
-    pub const ARRAY_BUFFER_BINDING: Self = Self(0x889F);
+    pub const VERTEX_ATTRIB_ARRAY_BUFFER_BINDING: Self = Self(0x889F);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_INTEGER`. From OpenGL 3.0.
     /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_INTEGER")]
-    pub const ARRAY_INTEGER: Self = Self(0x88FD);
+    pub const VERTEX_ATTRIB_ARRAY_INTEGER: Self = Self(0x88FD);
 
     /// `GL_VERTEX_ATTRIB_ARRAY_DIVISOR`. From OpenGL 3.3.
     /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
     #[doc(alias = "GL_VERTEX_ATTRIB_ARRAY_DIVISOR")]
-    pub const ARRAY_DIVISOR: Self = Self(0x88FE);
+    pub const VERTEX_ATTRIB_ARRAY_DIVISOR: Self = Self(0x88FE);
 }
 
 #[doc(hidden)]
 #[derive(PartialEq)]
-pub enum VertexAttribPropertyArbGroup {}
+pub enum VertexAttribPropertyGroup {}
 
-impl Group for VertexAttribPropertyArbGroup {
+impl Group for VertexAttribPropertyGroup {
     type Raw = u32;
-    const NAME: &str = "VertexAttribPropertyArb";
+    const NAME: &str = "VertexAttribProperty";
     const MEMBERS: &[(u32, &str)] = &[
         (0x82D4, "GL_VERTEX_ATTRIB_BINDING"),
         (0x82D5, "GL_VERTEX_ATTRIB_RELATIVE_OFFSET"),

@@ -14,8 +14,8 @@ impl Gl {
     pub unsafe fn blend_equation_separatei_arb(
         &self,
         buf: u32,
-        mode_rgb: BlendEquationModeExt,
-        mode_alpha: BlendEquationModeExt,
+        mode_rgb: BlendEquationMode,
+        mode_alpha: BlendEquationMode,
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glBlendEquationSeparateiARB(buf, mode_rgb.0, mode_alpha.0) }
@@ -29,7 +29,7 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glBlendEquationiARB")]
     #[inline]
-    pub unsafe fn blend_equationi_arb(&self, buf: u32, mode: BlendEquationModeExt) {
+    pub unsafe fn blend_equationi_arb(&self, buf: u32, mode: BlendEquationMode) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glBlendEquationiARB(buf, mode.0) }
     }
@@ -104,11 +104,16 @@ impl Gl {
     #[inline]
     pub unsafe fn compile_shader_include_arb(&self, shader: u32, path: &[&str]) {
         let path = texts(path);
-        let count_ = path.len();
+        let count = path.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glCompileShaderIncludeARB(shader, count(count_), path.as_ptr(), ptr::null())
+                .glCompileShaderIncludeARB(
+                    shader,
+                    convert::count(count),
+                    path.as_ptr(),
+                    ptr::null(),
+                )
         }
     }
 
@@ -120,7 +125,7 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glCreateSyncFromCLeventARB")]
     #[inline]
-    pub unsafe fn create_sync_from_c_levent_arb(
+    pub unsafe fn create_sync_from_clevent_arb(
         &self,
         context: *mut sys::_cl_context,
         event: *mut sys::_cl_event,
@@ -163,7 +168,7 @@ impl Gl {
         ids: &[u32],
         enabled: bool,
     ) {
-        let count_ = ids.len();
+        let count = ids.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
@@ -171,8 +176,8 @@ impl Gl {
                     source.0,
                     kind.0,
                     severity.0,
-                    count(count_),
-                    start(ids),
+                    convert::count(count),
+                    convert::start(ids),
                     enabled as _,
                 )
         }
@@ -204,7 +209,7 @@ impl Gl {
                     kind.0,
                     id,
                     severity.0,
-                    count(length),
+                    convert::count(length),
                     buf.as_ptr(),
                 )
         }
@@ -222,7 +227,7 @@ impl Gl {
         let name = text(name);
         let namelen = name.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDeleteNamedStringARB(count(namelen), name.as_ptr()) }
+        unsafe { self.table.glDeleteNamedStringARB(convert::count(namelen), name.as_ptr()) }
     }
 
     /// `void glDepthRangeArraydvNV(GLuint first, GLsizei count, const GLdouble *v)`
@@ -233,9 +238,9 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glDepthRangeArraydvNV")]
     #[inline]
-    pub unsafe fn depth_range_arraydv_nv(&self, first: u32, count_: i32, v: *const f64) {
+    pub unsafe fn depth_range_arraydv_nv(&self, first: u32, count: i32, v: *const f64) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDepthRangeArraydvNV(first, count_, v) }
+        unsafe { self.table.glDepthRangeArraydvNV(first, count, v) }
     }
 
     /// `void glDepthRangeIndexeddNV(GLuint index, GLdouble n, GLdouble f)`
@@ -294,11 +299,11 @@ impl Gl {
         &self,
         mode: PrimitiveType,
         first: i32,
-        count_: i32,
+        count: i32,
         primcount: i32,
     ) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDrawArraysInstancedARB(mode.0, first, count_, primcount) }
+        unsafe { self.table.glDrawArraysInstancedARB(mode.0, first, count, primcount) }
     }
 
     /// `void glDrawElementsInstancedARB(GLenum mode, GLsizei count, GLenum type, const void *indices, GLsizei primcount)`
@@ -312,7 +317,7 @@ impl Gl {
     pub unsafe fn draw_elements_instanced_arb(
         &self,
         mode: PrimitiveType,
-        count_: i32,
+        count: i32,
         kind: DrawElementsType,
         indices: Source<'_>,
         primcount: i32,
@@ -322,7 +327,7 @@ impl Gl {
             self.table
                 .glDrawElementsInstancedARB(
                     mode.0,
-                    count_,
+                    count,
                     kind.0,
                     indices.as_raw(),
                     primcount,
@@ -354,12 +359,12 @@ impl Gl {
     pub unsafe fn framebuffer_sample_locationsfv_arb(
         &self,
         target: FramebufferTarget,
-        start_: u32,
-        count_: i32,
+        start: u32,
+        count: i32,
         v: *const f32,
     ) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glFramebufferSampleLocationsfvARB(target.0, start_, count_, v) }
+        unsafe { self.table.glFramebufferSampleLocationsfvARB(target.0, start, count, v) }
     }
 
     /// `void glFramebufferTextureARB(GLenum target, GLenum attachment, GLuint texture, GLint level)`
@@ -444,24 +449,24 @@ impl Gl {
         lengths: &mut [i32],
         message_log: &mut [u8],
     ) -> u32 {
-        let count_ = sources.len();
-        assert_eq!(types.len(), count_, "`types` must be as long as `sources`");
-        assert_eq!(ids.len(), count_, "`ids` must be as long as `sources`");
-        assert_eq!(severities.len(), count_, "`severities` must be as long as `sources`");
-        assert_eq!(lengths.len(), count_, "`lengths` must be as long as `sources`");
+        let count = sources.len();
+        assert_eq!(types.len(), count, "`types` must be as long as `sources`");
+        assert_eq!(ids.len(), count, "`ids` must be as long as `sources`");
+        assert_eq!(severities.len(), count, "`severities` must be as long as `sources`");
+        assert_eq!(lengths.len(), count, "`lengths` must be as long as `sources`");
         let buf_size = message_log.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glGetDebugMessageLogARB(
-                    count(count_),
-                    count(buf_size),
-                    start_mut(sources),
-                    start_mut(types),
-                    start_mut(ids),
-                    start_mut(severities),
-                    start_mut(lengths),
-                    start_mut(message_log),
+                    convert::count(count),
+                    convert::count(buf_size),
+                    convert::start_mut(sources),
+                    convert::start_mut(types),
+                    convert::start_mut(ids),
+                    convert::start_mut(severities),
+                    convert::start_mut(lengths),
+                    convert::start_mut(message_log),
                 )
         }
     }
@@ -522,11 +527,11 @@ impl Gl {
         unsafe {
             self.table
                 .glGetNamedStringARB(
-                    count(namelen),
+                    convert::count(namelen),
                     name.as_ptr(),
-                    count(buf_size),
+                    convert::count(buf_size),
                     stringlen,
-                    start_mut(string),
+                    convert::start_mut(string),
                 )
         }
     }
@@ -544,7 +549,8 @@ impl Gl {
         let namelen = name.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glGetNamedStringivARB(count(namelen), name.as_ptr(), pname, params)
+            self.table
+                .glGetNamedStringivARB(convert::count(namelen), name.as_ptr(), pname, params)
         }
     }
 
@@ -807,7 +813,7 @@ impl Gl {
         let name = text(name);
         let namelen = name.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glIsNamedStringARB(count(namelen), name.as_ptr()) != 0 }
+        unsafe { self.table.glIsNamedStringARB(convert::count(namelen), name.as_ptr()) != 0 }
     }
 
     /// `GLboolean glIsTextureHandleResidentARB(GLuint64 handle)`
@@ -883,9 +889,9 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glMaxShaderCompilerThreadsARB")]
     #[inline]
-    pub unsafe fn max_shader_compiler_threads_arb(&self, count_: u32) {
+    pub unsafe fn max_shader_compiler_threads_arb(&self, count: u32) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glMaxShaderCompilerThreadsARB(count_) }
+        unsafe { self.table.glMaxShaderCompilerThreadsARB(count) }
     }
 
     /// `void glMinSampleShadingARB(GLfloat value)`
@@ -1014,13 +1020,13 @@ impl Gl {
     pub unsafe fn named_framebuffer_sample_locationsfv_arb(
         &self,
         framebuffer: u32,
-        start_: u32,
-        count_: i32,
+        start: u32,
+        count: i32,
         v: *const f32,
     ) {
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glNamedFramebufferSampleLocationsfvARB(framebuffer, start_, count_, v)
+            self.table.glNamedFramebufferSampleLocationsfvARB(framebuffer, start, count, v)
         }
     }
 
@@ -1042,9 +1048,9 @@ impl Gl {
             self.table
                 .glNamedStringARB(
                     kind,
-                    count(namelen),
+                    convert::count(namelen),
                     name.as_ptr(),
-                    count(stringlen),
+                    convert::count(stringlen),
                     string.as_ptr(),
                 )
         }
@@ -1130,11 +1136,16 @@ impl Gl {
         location: i32,
         value: &[i64],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glProgramUniform1i64vARB(program, location, count(count_), start(value))
+                .glProgramUniform1i64vARB(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -1165,11 +1176,16 @@ impl Gl {
         location: i32,
         value: &[u64],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glProgramUniform1ui64vARB(program, location, count(count_), start(value))
+                .glProgramUniform1ui64vARB(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -1206,11 +1222,16 @@ impl Gl {
         location: i32,
         value: &[[i64; 2]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glProgramUniform2i64vARB(program, location, count(count_), start(value))
+                .glProgramUniform2i64vARB(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -1247,11 +1268,16 @@ impl Gl {
         location: i32,
         value: &[[u64; 2]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glProgramUniform2ui64vARB(program, location, count(count_), start(value))
+                .glProgramUniform2ui64vARB(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -1289,11 +1315,16 @@ impl Gl {
         location: i32,
         value: &[[i64; 3]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glProgramUniform3i64vARB(program, location, count(count_), start(value))
+                .glProgramUniform3i64vARB(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -1331,11 +1362,16 @@ impl Gl {
         location: i32,
         value: &[[u64; 3]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glProgramUniform3ui64vARB(program, location, count(count_), start(value))
+                .glProgramUniform3ui64vARB(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -1374,11 +1410,16 @@ impl Gl {
         location: i32,
         value: &[[i64; 4]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glProgramUniform4i64vARB(program, location, count(count_), start(value))
+                .glProgramUniform4i64vARB(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -1417,11 +1458,16 @@ impl Gl {
         location: i32,
         value: &[[u64; 4]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glProgramUniform4ui64vARB(program, location, count(count_), start(value))
+                .glProgramUniform4ui64vARB(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -1457,15 +1503,15 @@ impl Gl {
         location: i32,
         values: &[u64],
     ) {
-        let count_ = values.len();
+        let count = values.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformHandleui64vARB(
                     program,
                     location,
-                    count(count_),
-                    start(values),
+                    convert::count(count),
+                    convert::start(values),
                 )
         }
     }
@@ -1518,19 +1564,23 @@ impl Gl {
         shader: u32,
         p_entry_point: &str,
         p_constant_index: &[u32],
-        p_constant_value: *const u32,
+        p_constant_value: &[u32],
     ) {
         let p_entry_point = text(p_entry_point);
         let num_specialization_constants = p_constant_index.len();
+        assert_eq!(
+            p_constant_value.len(), num_specialization_constants,
+            "`p_constant_value` must be as long as `p_constant_index`"
+        );
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glSpecializeShaderARB(
                     shader,
                     p_entry_point.as_ptr(),
-                    count(num_specialization_constants),
-                    start(p_constant_index),
-                    p_constant_value,
+                    convert::count(num_specialization_constants),
+                    convert::start(p_constant_index),
+                    convert::start(p_constant_value),
                 )
         }
     }
@@ -1611,10 +1661,13 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glUniform1i64vARB")]
     #[inline]
-    pub unsafe fn uniform1i64v_arb(&self, location: i32, value: &[[i64; 1]]) {
-        let count_ = value.len();
+    pub unsafe fn uniform1i64v_arb(&self, location: i32, value: &[i64]) {
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform1i64vARB(location, count(count_), start(value)) }
+        unsafe {
+            self.table
+                .glUniform1i64vARB(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform1ui64ARB(GLint location, GLuint64 x)`
@@ -1638,10 +1691,13 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glUniform1ui64vARB")]
     #[inline]
-    pub unsafe fn uniform1ui64v_arb(&self, location: i32, value: &[[u64; 1]]) {
-        let count_ = value.len();
+    pub unsafe fn uniform1ui64v_arb(&self, location: i32, value: &[u64]) {
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform1ui64vARB(location, count(count_), start(value)) }
+        unsafe {
+            self.table
+                .glUniform1ui64vARB(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform2i64ARB(GLint location, GLint64 x, GLint64 y)`
@@ -1666,9 +1722,12 @@ impl Gl {
     #[doc(alias = "glUniform2i64vARB")]
     #[inline]
     pub unsafe fn uniform2i64v_arb(&self, location: i32, value: &[[i64; 2]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform2i64vARB(location, count(count_), start(value)) }
+        unsafe {
+            self.table
+                .glUniform2i64vARB(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform2ui64ARB(GLint location, GLuint64 x, GLuint64 y)`
@@ -1693,9 +1752,12 @@ impl Gl {
     #[doc(alias = "glUniform2ui64vARB")]
     #[inline]
     pub unsafe fn uniform2ui64v_arb(&self, location: i32, value: &[[u64; 2]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform2ui64vARB(location, count(count_), start(value)) }
+        unsafe {
+            self.table
+                .glUniform2ui64vARB(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform3i64ARB(GLint location, GLint64 x, GLint64 y, GLint64 z)`
@@ -1720,9 +1782,12 @@ impl Gl {
     #[doc(alias = "glUniform3i64vARB")]
     #[inline]
     pub unsafe fn uniform3i64v_arb(&self, location: i32, value: &[[i64; 3]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform3i64vARB(location, count(count_), start(value)) }
+        unsafe {
+            self.table
+                .glUniform3i64vARB(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform3ui64ARB(GLint location, GLuint64 x, GLuint64 y, GLuint64 z)`
@@ -1747,9 +1812,12 @@ impl Gl {
     #[doc(alias = "glUniform3ui64vARB")]
     #[inline]
     pub unsafe fn uniform3ui64v_arb(&self, location: i32, value: &[[u64; 3]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform3ui64vARB(location, count(count_), start(value)) }
+        unsafe {
+            self.table
+                .glUniform3ui64vARB(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform4i64ARB(GLint location, GLint64 x, GLint64 y, GLint64 z, GLint64 w)`
@@ -1774,9 +1842,12 @@ impl Gl {
     #[doc(alias = "glUniform4i64vARB")]
     #[inline]
     pub unsafe fn uniform4i64v_arb(&self, location: i32, value: &[[i64; 4]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform4i64vARB(location, count(count_), start(value)) }
+        unsafe {
+            self.table
+                .glUniform4i64vARB(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform4ui64ARB(GLint location, GLuint64 x, GLuint64 y, GLuint64 z, GLuint64 w)`
@@ -1801,9 +1872,12 @@ impl Gl {
     #[doc(alias = "glUniform4ui64vARB")]
     #[inline]
     pub unsafe fn uniform4ui64v_arb(&self, location: i32, value: &[[u64; 4]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform4ui64vARB(location, count(count_), start(value)) }
+        unsafe {
+            self.table
+                .glUniform4ui64vARB(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniformHandleui64ARB(GLint location, GLuint64 value)`
@@ -1828,9 +1902,16 @@ impl Gl {
     #[doc(alias = "glUniformHandleui64vARB")]
     #[inline]
     pub unsafe fn uniform_handleui64v_arb(&self, location: i32, value: &[u64]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniformHandleui64vARB(location, count(count_), start(value)) }
+        unsafe {
+            self.table
+                .glUniformHandleui64vARB(
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
+        }
     }
 
     /// `void glVertexAttribDivisorARB(GLuint index, GLuint divisor)`

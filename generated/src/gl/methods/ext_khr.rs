@@ -24,8 +24,8 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glMaxShaderCompilerThreadsKHR")]
     #[inline]
-    pub unsafe fn max_shader_compiler_threads_khr(&self, count_: u32) {
+    pub unsafe fn max_shader_compiler_threads_khr(&self, count: u32) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glMaxShaderCompilerThreadsKHR(count_) }
+        unsafe { self.table.glMaxShaderCompilerThreadsKHR(count) }
     }
 }

@@ -266,7 +266,7 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             let result = self.table.glGetString(name.0);
-            if result.is_null() { None } else { Some(text_at(result)) }
+            if result.is_null() { None } else { Some(convert::text_at(result)) }
         }
     }
 

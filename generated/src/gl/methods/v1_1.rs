@@ -128,7 +128,7 @@ impl Gl {
     pub unsafe fn delete_textures(&self, textures: &[u32]) {
         let n = textures.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDeleteTextures(count(n), start(textures)) }
+        unsafe { self.table.glDeleteTextures(convert::count(n), convert::start(textures)) }
     }
 
     /// `void glDrawArrays(GLenum mode, GLint first, GLsizei count)`
@@ -138,9 +138,9 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glDrawArrays")]
     #[inline]
-    pub unsafe fn draw_arrays(&self, mode: PrimitiveType, first: i32, count_: i32) {
+    pub unsafe fn draw_arrays(&self, mode: PrimitiveType, first: i32, count: i32) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDrawArrays(mode.0, first, count_) }
+        unsafe { self.table.glDrawArrays(mode.0, first, count) }
     }
 
     /// `void glDrawElements(GLenum mode, GLsizei count, GLenum type, const void *indices)`
@@ -153,12 +153,12 @@ impl Gl {
     pub unsafe fn draw_elements(
         &self,
         mode: PrimitiveType,
-        count_: i32,
+        count: i32,
         kind: DrawElementsType,
         indices: Source<'_>,
     ) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDrawElements(mode.0, count_, kind.0, indices.as_raw()) }
+        unsafe { self.table.glDrawElements(mode.0, count, kind.0, indices.as_raw()) }
     }
 
     /// `void glGenTextures(GLsizei n, GLuint *textures)`
@@ -171,7 +171,7 @@ impl Gl {
     pub unsafe fn gen_textures(&self, textures: &mut [u32]) {
         let n = textures.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glGenTextures(count(n), start_mut(textures)) }
+        unsafe { self.table.glGenTextures(convert::count(n), convert::start_mut(textures)) }
     }
 
     /// `GLboolean glIsTexture(GLuint texture)`

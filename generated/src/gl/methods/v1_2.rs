@@ -49,16 +49,16 @@ impl Gl {
     pub unsafe fn draw_range_elements(
         &self,
         mode: PrimitiveType,
-        start_: u32,
+        start: u32,
         end: u32,
-        count_: i32,
+        count: i32,
         kind: DrawElementsType,
         indices: Source<'_>,
     ) {
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glDrawRangeElements(mode.0, start_, end, count_, kind.0, indices.as_raw())
+                .glDrawRangeElements(mode.0, start, end, count, kind.0, indices.as_raw())
         }
     }
 

@@ -22,7 +22,7 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glBlendEquation")]
     #[inline]
-    pub unsafe fn blend_equation(&self, mode: BlendEquationModeExt) {
+    pub unsafe fn blend_equation(&self, mode: BlendEquationMode) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glBlendEquation(mode.0) }
     }
@@ -64,14 +64,19 @@ impl Gl {
         &self,
         mode: PrimitiveType,
         first: &[i32],
-        count_: &[i32],
+        count: &[i32],
     ) {
         let drawcount = first.len();
-        assert_eq!(count_.len(), drawcount, "`count_` must be as long as `first`");
+        assert_eq!(count.len(), drawcount, "`count` must be as long as `first`");
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glMultiDrawArrays(mode.0, start(first), start(count_), count(drawcount))
+                .glMultiDrawArrays(
+                    mode.0,
+                    convert::start(first),
+                    convert::start(count),
+                    convert::count(drawcount),
+                )
         }
     }
 
@@ -85,21 +90,21 @@ impl Gl {
     pub unsafe fn multi_draw_elements(
         &self,
         mode: PrimitiveType,
-        count_: &[i32],
+        count: &[i32],
         kind: DrawElementsType,
         indices: &[*const c_void],
     ) {
-        let drawcount = count_.len();
-        assert_eq!(indices.len(), drawcount, "`indices` must be as long as `count_`");
+        let drawcount = count.len();
+        assert_eq!(indices.len(), drawcount, "`indices` must be as long as `count`");
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glMultiDrawElements(
                     mode.0,
-                    start(count_),
+                    convert::start(count),
                     kind.0,
-                    start(indices),
-                    count(drawcount),
+                    convert::start(indices),
+                    convert::count(drawcount),
                 )
         }
     }
@@ -111,7 +116,7 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glPointParameterf")]
     #[inline]
-    pub unsafe fn point_parameterf(&self, pname: PointParameterNameArb, param: f32) {
+    pub unsafe fn point_parameterf(&self, pname: PointParameterName, param: f32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glPointParameterf(pname.0, param) }
     }
@@ -123,11 +128,7 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glPointParameterfv")]
     #[inline]
-    pub unsafe fn point_parameterfv(
-        &self,
-        pname: PointParameterNameArb,
-        params: *const f32,
-    ) {
+    pub unsafe fn point_parameterfv(&self, pname: PointParameterName, params: *const f32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glPointParameterfv(pname.0, params) }
     }
@@ -139,7 +140,7 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glPointParameteri")]
     #[inline]
-    pub unsafe fn point_parameteri(&self, pname: PointParameterNameArb, param: i32) {
+    pub unsafe fn point_parameteri(&self, pname: PointParameterName, param: i32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glPointParameteri(pname.0, param) }
     }
@@ -151,11 +152,7 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glPointParameteriv")]
     #[inline]
-    pub unsafe fn point_parameteriv(
-        &self,
-        pname: PointParameterNameArb,
-        params: *const i32,
-    ) {
+    pub unsafe fn point_parameteriv(&self, pname: PointParameterName, params: *const i32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glPointParameteriv(pname.0, params) }
     }

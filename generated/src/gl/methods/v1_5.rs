@@ -40,9 +40,12 @@ impl Gl {
         data: &[T],
         usage: BufferUsage,
     ) {
-        let size = size_of_val(data);
+        let size = mem::size_of_val(data);
         // SAFETY: the caller's promise.
-        unsafe { self.table.glBufferData(target.0, count(size), start(data), usage.0) }
+        unsafe {
+            self.table
+                .glBufferData(target.0, convert::count(size), convert::start(data), usage.0)
+        }
     }
 
     /// `void glBufferSubData(GLenum target, GLintptr offset, GLsizeiptr size, const void *data)`
@@ -58,9 +61,17 @@ impl Gl {
         offset: isize,
         data: &[T],
     ) {
-        let size = size_of_val(data);
+        let size = mem::size_of_val(data);
         // SAFETY: the caller's promise.
-        unsafe { self.table.glBufferSubData(target.0, offset, count(size), start(data)) }
+        unsafe {
+            self.table
+                .glBufferSubData(
+                    target.0,
+                    offset,
+                    convert::count(size),
+                    convert::start(data),
+                )
+        }
     }
 
     /// `void glDeleteBuffers(GLsizei n, const GLuint *buffers)`
@@ -73,7 +84,7 @@ impl Gl {
     pub unsafe fn delete_buffers(&self, buffers: &[u32]) {
         let n = buffers.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDeleteBuffers(count(n), start(buffers)) }
+        unsafe { self.table.glDeleteBuffers(convert::count(n), convert::start(buffers)) }
     }
 
     /// `void glDeleteQueries(GLsizei n, const GLuint *ids)`
@@ -86,7 +97,7 @@ impl Gl {
     pub unsafe fn delete_queries(&self, ids: &[u32]) {
         let n = ids.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDeleteQueries(count(n), start(ids)) }
+        unsafe { self.table.glDeleteQueries(convert::count(n), convert::start(ids)) }
     }
 
     /// `void glEndQuery(GLenum target)`
@@ -111,7 +122,7 @@ impl Gl {
     pub unsafe fn gen_buffers(&self, buffers: &mut [u32]) {
         let n = buffers.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glGenBuffers(count(n), start_mut(buffers)) }
+        unsafe { self.table.glGenBuffers(convert::count(n), convert::start_mut(buffers)) }
     }
 
     /// `void glGenQueries(GLsizei n, GLuint *ids)`
@@ -124,7 +135,7 @@ impl Gl {
     pub unsafe fn gen_queries(&self, ids: &mut [u32]) {
         let n = ids.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glGenQueries(count(n), start_mut(ids)) }
+        unsafe { self.table.glGenQueries(convert::count(n), convert::start_mut(ids)) }
     }
 
     /// `void glGetBufferParameteriv(GLenum target, GLenum pname, GLint *params)`
@@ -154,7 +165,7 @@ impl Gl {
     pub unsafe fn get_buffer_pointerv(
         &self,
         target: BufferTarget,
-        pname: BufferPointerNameArb,
+        pname: BufferPointerName,
         params: *mut *mut c_void,
     ) {
         // SAFETY: the caller's promise.
@@ -174,10 +185,16 @@ impl Gl {
         offset: isize,
         data: &mut [T],
     ) {
-        let size = size_of_val(data);
+        let size = mem::size_of_val(data);
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glGetBufferSubData(target.0, offset, count(size), start_mut(data))
+            self.table
+                .glGetBufferSubData(
+                    target.0,
+                    offset,
+                    convert::count(size),
+                    convert::start_mut(data),
+                )
         }
     }
 

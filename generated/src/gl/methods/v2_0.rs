@@ -37,8 +37,8 @@ impl Gl {
     #[inline]
     pub unsafe fn blend_equation_separate(
         &self,
-        mode_rgb: BlendEquationModeExt,
-        mode_alpha: BlendEquationModeExt,
+        mode_rgb: BlendEquationMode,
+        mode_alpha: BlendEquationMode,
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glBlendEquationSeparate(mode_rgb.0, mode_alpha.0) }
@@ -138,7 +138,7 @@ impl Gl {
     pub unsafe fn draw_buffers(&self, bufs: &[DrawBufferMode]) {
         let n = bufs.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDrawBuffers(count(n), start(bufs)) }
+        unsafe { self.table.glDrawBuffers(convert::count(n), convert::start(bufs)) }
     }
 
     /// `void glEnableVertexAttribArray(GLuint index)`
@@ -176,11 +176,11 @@ impl Gl {
                 .glGetActiveAttrib(
                     program,
                     index,
-                    count(buf_size),
+                    convert::count(buf_size),
                     length,
                     size,
                     kind,
-                    start_mut(name),
+                    convert::start_mut(name),
                 )
         }
     }
@@ -208,11 +208,11 @@ impl Gl {
                 .glGetActiveUniform(
                     program,
                     index,
-                    count(buf_size),
+                    convert::count(buf_size),
                     length,
                     size,
                     kind,
-                    start_mut(name),
+                    convert::start_mut(name),
                 )
         }
     }
@@ -227,14 +227,19 @@ impl Gl {
     pub unsafe fn get_attached_shaders(
         &self,
         program: u32,
-        count_: *mut i32,
+        count: *mut i32,
         shaders: &mut [u32],
     ) {
         let max_count = shaders.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glGetAttachedShaders(program, count(max_count), count_, start_mut(shaders))
+                .glGetAttachedShaders(
+                    program,
+                    convert::count(max_count),
+                    count,
+                    convert::start_mut(shaders),
+                )
         }
     }
 
@@ -268,7 +273,12 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glGetProgramInfoLog(program, count(buf_size), length, start_mut(info_log))
+                .glGetProgramInfoLog(
+                    program,
+                    convert::count(buf_size),
+                    length,
+                    convert::start_mut(info_log),
+                )
         }
     }
 
@@ -306,7 +316,12 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glGetShaderInfoLog(shader, count(buf_size), length, start_mut(info_log))
+                .glGetShaderInfoLog(
+                    shader,
+                    convert::count(buf_size),
+                    length,
+                    convert::start_mut(info_log),
+                )
         }
     }
 
@@ -326,7 +341,13 @@ impl Gl {
         let buf_size = source.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glGetShaderSource(shader, count(buf_size), length, start_mut(source))
+            self.table
+                .glGetShaderSource(
+                    shader,
+                    convert::count(buf_size),
+                    length,
+                    convert::start_mut(source),
+                )
         }
     }
 
@@ -394,7 +415,7 @@ impl Gl {
     pub unsafe fn get_vertex_attrib_pointerv(
         &self,
         index: u32,
-        pname: VertexAttribPointerPropertyArb,
+        pname: VertexAttribPointerProperty,
         pointer: *mut *mut c_void,
     ) {
         // SAFETY: the caller's promise.
@@ -411,7 +432,7 @@ impl Gl {
     pub unsafe fn get_vertex_attribdv(
         &self,
         index: u32,
-        pname: VertexAttribPropertyArb,
+        pname: VertexAttribProperty,
         params: *mut f64,
     ) {
         // SAFETY: the caller's promise.
@@ -428,7 +449,7 @@ impl Gl {
     pub unsafe fn get_vertex_attribfv(
         &self,
         index: u32,
-        pname: VertexAttribPropertyArb,
+        pname: VertexAttribProperty,
         params: *mut f32,
     ) {
         // SAFETY: the caller's promise.
@@ -445,7 +466,7 @@ impl Gl {
     pub unsafe fn get_vertex_attribiv(
         &self,
         index: u32,
-        pname: VertexAttribPropertyArb,
+        pname: VertexAttribProperty,
         params: *mut i32,
     ) {
         // SAFETY: the caller's promise.
@@ -497,10 +518,11 @@ impl Gl {
     #[inline]
     pub unsafe fn shader_source(&self, shader: u32, string: &[&str]) {
         let string = texts(string);
-        let count_ = string.len();
+        let count = string.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glShaderSource(shader, count(count_), string.as_ptr(), ptr::null())
+            self.table
+                .glShaderSource(shader, convert::count(count), string.as_ptr(), ptr::null())
         }
     }
 
@@ -571,10 +593,12 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glUniform1fv")]
     #[inline]
-    pub unsafe fn uniform1fv(&self, location: i32, value: &[[f32; 1]]) {
-        let count_ = value.len();
+    pub unsafe fn uniform1fv(&self, location: i32, value: &[f32]) {
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform1fv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform1fv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform1i(GLint location, GLint v0)`
@@ -596,10 +620,12 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glUniform1iv")]
     #[inline]
-    pub unsafe fn uniform1iv(&self, location: i32, value: &[[i32; 1]]) {
-        let count_ = value.len();
+    pub unsafe fn uniform1iv(&self, location: i32, value: &[i32]) {
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform1iv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform1iv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform2f(GLint location, GLfloat v0, GLfloat v1)`
@@ -622,9 +648,11 @@ impl Gl {
     #[doc(alias = "glUniform2fv")]
     #[inline]
     pub unsafe fn uniform2fv(&self, location: i32, value: &[[f32; 2]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform2fv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform2fv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform2i(GLint location, GLint v0, GLint v1)`
@@ -647,9 +675,11 @@ impl Gl {
     #[doc(alias = "glUniform2iv")]
     #[inline]
     pub unsafe fn uniform2iv(&self, location: i32, value: &[[i32; 2]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform2iv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform2iv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform3f(GLint location, GLfloat v0, GLfloat v1, GLfloat v2)`
@@ -672,9 +702,11 @@ impl Gl {
     #[doc(alias = "glUniform3fv")]
     #[inline]
     pub unsafe fn uniform3fv(&self, location: i32, value: &[[f32; 3]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform3fv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform3fv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform3i(GLint location, GLint v0, GLint v1, GLint v2)`
@@ -697,9 +729,11 @@ impl Gl {
     #[doc(alias = "glUniform3iv")]
     #[inline]
     pub unsafe fn uniform3iv(&self, location: i32, value: &[[i32; 3]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform3iv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform3iv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform4f(GLint location, GLfloat v0, GLfloat v1, GLfloat v2, GLfloat v3)`
@@ -722,9 +756,11 @@ impl Gl {
     #[doc(alias = "glUniform4fv")]
     #[inline]
     pub unsafe fn uniform4fv(&self, location: i32, value: &[[f32; 4]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform4fv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform4fv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform4i(GLint location, GLint v0, GLint v1, GLint v2, GLint v3)`
@@ -747,9 +783,11 @@ impl Gl {
     #[doc(alias = "glUniform4iv")]
     #[inline]
     pub unsafe fn uniform4iv(&self, location: i32, value: &[[i32; 4]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform4iv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform4iv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniformMatrix2fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
@@ -765,11 +803,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 4]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix2fv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix2fv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -786,11 +829,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 9]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix3fv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix3fv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -807,11 +855,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 16]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix4fv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix4fv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 

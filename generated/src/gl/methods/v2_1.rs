@@ -16,11 +16,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 6]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix2x3fv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix2x3fv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -37,11 +42,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 8]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix2x4fv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix2x4fv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -58,11 +68,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 6]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix3x2fv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix3x2fv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -79,11 +94,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 12]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix3x4fv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix3x4fv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -100,11 +120,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 8]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix4x2fv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix4x2fv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -121,11 +146,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 12]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix4x3fv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix4x3fv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 }

@@ -167,7 +167,7 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glClampColor")]
     #[inline]
-    pub unsafe fn clamp_color(&self, target: ClampColorTargetArb, clamp: ClampColorModeArb) {
+    pub unsafe fn clamp_color(&self, target: ClampColorTarget, clamp: ClampColorMode) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glClampColor(target.0, clamp.0) }
     }
@@ -253,7 +253,9 @@ impl Gl {
     pub unsafe fn delete_framebuffers(&self, framebuffers: &[u32]) {
         let n = framebuffers.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDeleteFramebuffers(count(n), start(framebuffers)) }
+        unsafe {
+            self.table.glDeleteFramebuffers(convert::count(n), convert::start(framebuffers))
+        }
     }
 
     /// `void glDeleteRenderbuffers(GLsizei n, const GLuint *renderbuffers)`
@@ -266,7 +268,10 @@ impl Gl {
     pub unsafe fn delete_renderbuffers(&self, renderbuffers: &[u32]) {
         let n = renderbuffers.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDeleteRenderbuffers(count(n), start(renderbuffers)) }
+        unsafe {
+            self.table
+                .glDeleteRenderbuffers(convert::count(n), convert::start(renderbuffers))
+        }
     }
 
     /// `void glDeleteVertexArrays(GLsizei n, const GLuint *arrays)`
@@ -279,7 +284,7 @@ impl Gl {
     pub unsafe fn delete_vertex_arrays(&self, arrays: &[u32]) {
         let n = arrays.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDeleteVertexArrays(count(n), start(arrays)) }
+        unsafe { self.table.glDeleteVertexArrays(convert::count(n), convert::start(arrays)) }
     }
 
     /// `void glDisablei(GLenum target, GLuint index)`
@@ -479,7 +484,9 @@ impl Gl {
     pub unsafe fn gen_framebuffers(&self, framebuffers: &mut [u32]) {
         let n = framebuffers.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glGenFramebuffers(count(n), start_mut(framebuffers)) }
+        unsafe {
+            self.table.glGenFramebuffers(convert::count(n), convert::start_mut(framebuffers))
+        }
     }
 
     /// `void glGenRenderbuffers(GLsizei n, GLuint *renderbuffers)`
@@ -492,7 +499,10 @@ impl Gl {
     pub unsafe fn gen_renderbuffers(&self, renderbuffers: &mut [u32]) {
         let n = renderbuffers.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glGenRenderbuffers(count(n), start_mut(renderbuffers)) }
+        unsafe {
+            self.table
+                .glGenRenderbuffers(convert::count(n), convert::start_mut(renderbuffers))
+        }
     }
 
     /// `void glGenVertexArrays(GLsizei n, GLuint *arrays)`
@@ -505,7 +515,9 @@ impl Gl {
     pub unsafe fn gen_vertex_arrays(&self, arrays: &mut [u32]) {
         let n = arrays.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glGenVertexArrays(count(n), start_mut(arrays)) }
+        unsafe {
+            self.table.glGenVertexArrays(convert::count(n), convert::start_mut(arrays))
+        }
     }
 
     /// `void glGenerateMipmap(GLenum target)`
@@ -611,7 +623,7 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             let result = self.table.glGetStringi(name.0, index);
-            if result.is_null() { None } else { Some(text_at(result)) }
+            if result.is_null() { None } else { Some(convert::text_at(result)) }
         }
     }
 
@@ -672,11 +684,11 @@ impl Gl {
                 .glGetTransformFeedbackVarying(
                     program,
                     index,
-                    count(buf_size),
+                    convert::count(buf_size),
                     length,
                     size,
                     kind,
-                    start_mut(name),
+                    convert::start_mut(name),
                 )
         }
     }
@@ -889,13 +901,13 @@ impl Gl {
         buffer_mode: TransformFeedbackBufferMode,
     ) {
         let varyings = texts(varyings);
-        let count_ = varyings.len();
+        let count = varyings.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glTransformFeedbackVaryings(
                     program,
-                    count(count_),
+                    convert::count(count),
                     varyings.as_ptr(),
                     buffer_mode.0,
                 )
@@ -921,10 +933,12 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glUniform1uiv")]
     #[inline]
-    pub unsafe fn uniform1uiv(&self, location: i32, value: &[[u32; 1]]) {
-        let count_ = value.len();
+    pub unsafe fn uniform1uiv(&self, location: i32, value: &[u32]) {
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform1uiv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform1uiv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform2ui(GLint location, GLuint v0, GLuint v1)`
@@ -947,9 +961,11 @@ impl Gl {
     #[doc(alias = "glUniform2uiv")]
     #[inline]
     pub unsafe fn uniform2uiv(&self, location: i32, value: &[[u32; 2]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform2uiv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform2uiv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform3ui(GLint location, GLuint v0, GLuint v1, GLuint v2)`
@@ -972,9 +988,11 @@ impl Gl {
     #[doc(alias = "glUniform3uiv")]
     #[inline]
     pub unsafe fn uniform3uiv(&self, location: i32, value: &[[u32; 3]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform3uiv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform3uiv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform4ui(GLint location, GLuint v0, GLuint v1, GLuint v2, GLuint v3)`
@@ -997,9 +1015,11 @@ impl Gl {
     #[doc(alias = "glUniform4uiv")]
     #[inline]
     pub unsafe fn uniform4uiv(&self, location: i32, value: &[[u32; 4]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform4uiv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform4uiv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glVertexAttribI1i(GLuint index, GLint x)`

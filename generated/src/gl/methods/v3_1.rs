@@ -42,11 +42,11 @@ impl Gl {
         &self,
         mode: PrimitiveType,
         first: i32,
-        count_: i32,
+        count: i32,
         instancecount: i32,
     ) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDrawArraysInstanced(mode.0, first, count_, instancecount) }
+        unsafe { self.table.glDrawArraysInstanced(mode.0, first, count, instancecount) }
     }
 
     /// `void glDrawElementsInstanced(GLenum mode, GLsizei count, GLenum type, const void *indices, GLsizei instancecount)`
@@ -59,7 +59,7 @@ impl Gl {
     pub unsafe fn draw_elements_instanced(
         &self,
         mode: PrimitiveType,
-        count_: i32,
+        count: i32,
         kind: DrawElementsType,
         indices: Source<'_>,
         instancecount: i32,
@@ -69,7 +69,7 @@ impl Gl {
             self.table
                 .glDrawElementsInstanced(
                     mode.0,
-                    count_,
+                    count,
                     kind.0,
                     indices.as_raw(),
                     instancecount,
@@ -98,9 +98,9 @@ impl Gl {
                 .glGetActiveUniformBlockName(
                     program,
                     uniform_block_index,
-                    count(buf_size),
+                    convert::count(buf_size),
                     length,
-                    start_mut(uniform_block_name),
+                    convert::start_mut(uniform_block_name),
                 )
         }
     }
@@ -147,9 +147,9 @@ impl Gl {
                 .glGetActiveUniformName(
                     program,
                     uniform_index,
-                    count(buf_size),
+                    convert::count(buf_size),
                     length,
-                    start_mut(uniform_name),
+                    convert::start_mut(uniform_name),
                 )
         }
     }
@@ -174,8 +174,8 @@ impl Gl {
             self.table
                 .glGetActiveUniformsiv(
                     program,
-                    count(uniform_count),
-                    start(uniform_indices),
+                    convert::count(uniform_count),
+                    convert::start(uniform_indices),
                     pname.0,
                     params,
                 )
@@ -223,9 +223,9 @@ impl Gl {
             self.table
                 .glGetUniformIndices(
                     program,
-                    count(uniform_count),
+                    convert::count(uniform_count),
                     uniform_names.as_ptr(),
-                    start_mut(uniform_indices),
+                    convert::start_mut(uniform_indices),
                 )
         }
     }

@@ -42,7 +42,7 @@ impl Gl {
     pub unsafe fn draw_elements_base_vertex(
         &self,
         mode: PrimitiveType,
-        count_: i32,
+        count: i32,
         kind: DrawElementsType,
         indices: Source<'_>,
         basevertex: i32,
@@ -52,7 +52,7 @@ impl Gl {
             self.table
                 .glDrawElementsBaseVertex(
                     mode.0,
-                    count_,
+                    count,
                     kind.0,
                     indices.as_raw(),
                     basevertex,
@@ -70,7 +70,7 @@ impl Gl {
     pub unsafe fn draw_elements_instanced_base_vertex(
         &self,
         mode: PrimitiveType,
-        count_: i32,
+        count: i32,
         kind: DrawElementsType,
         indices: Source<'_>,
         instancecount: i32,
@@ -81,7 +81,7 @@ impl Gl {
             self.table
                 .glDrawElementsInstancedBaseVertex(
                     mode.0,
-                    count_,
+                    count,
                     kind.0,
                     indices.as_raw(),
                     instancecount,
@@ -100,9 +100,9 @@ impl Gl {
     pub unsafe fn draw_range_elements_base_vertex(
         &self,
         mode: PrimitiveType,
-        start_: u32,
+        start: u32,
         end: u32,
-        count_: i32,
+        count: i32,
         kind: DrawElementsType,
         indices: Source<'_>,
         basevertex: i32,
@@ -112,9 +112,9 @@ impl Gl {
             self.table
                 .glDrawRangeElementsBaseVertex(
                     mode.0,
-                    start_,
+                    start,
                     end,
-                    count_,
+                    count,
                     kind.0,
                     indices.as_raw(),
                     basevertex,
@@ -206,7 +206,7 @@ impl Gl {
     #[inline]
     pub unsafe fn get_multisamplefv(
         &self,
-        pname: GetMultisamplePNameNv,
+        pname: GetMultisamplePName,
         index: u32,
         val: *mut f32,
     ) {
@@ -228,10 +228,17 @@ impl Gl {
         length: *mut i32,
         values: &mut [i32],
     ) {
-        let count_ = values.len();
+        let count = values.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glGetSynciv(sync, pname.0, count(count_), length, start_mut(values))
+            self.table
+                .glGetSynciv(
+                    sync,
+                    pname.0,
+                    convert::count(count),
+                    length,
+                    convert::start_mut(values),
+                )
         }
     }
 
@@ -257,24 +264,24 @@ impl Gl {
     pub unsafe fn multi_draw_elements_base_vertex(
         &self,
         mode: PrimitiveType,
-        count_: &[i32],
+        count: &[i32],
         kind: DrawElementsType,
         indices: &[*const c_void],
         basevertex: &[i32],
     ) {
-        let drawcount = count_.len();
-        assert_eq!(indices.len(), drawcount, "`indices` must be as long as `count_`");
-        assert_eq!(basevertex.len(), drawcount, "`basevertex` must be as long as `count_`");
+        let drawcount = count.len();
+        assert_eq!(indices.len(), drawcount, "`indices` must be as long as `count`");
+        assert_eq!(basevertex.len(), drawcount, "`basevertex` must be as long as `count`");
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glMultiDrawElementsBaseVertex(
                     mode.0,
-                    start(count_),
+                    convert::start(count),
                     kind.0,
-                    start(indices),
-                    count(drawcount),
-                    start(basevertex),
+                    convert::start(indices),
+                    convert::count(drawcount),
+                    convert::start(basevertex),
                 )
         }
     }

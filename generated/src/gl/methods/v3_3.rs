@@ -45,9 +45,11 @@ impl Gl {
     #[doc(alias = "glDeleteSamplers")]
     #[inline]
     pub unsafe fn delete_samplers(&self, samplers: &[u32]) {
-        let count_ = samplers.len();
+        let count = samplers.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDeleteSamplers(count(count_), start(samplers)) }
+        unsafe {
+            self.table.glDeleteSamplers(convert::count(count), convert::start(samplers))
+        }
     }
 
     /// `void glGenSamplers(GLsizei count, GLuint *samplers)`
@@ -58,9 +60,11 @@ impl Gl {
     #[doc(alias = "glGenSamplers")]
     #[inline]
     pub unsafe fn gen_samplers(&self, samplers: &mut [u32]) {
-        let count_ = samplers.len();
+        let count = samplers.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glGenSamplers(count(count_), start_mut(samplers)) }
+        unsafe {
+            self.table.glGenSamplers(convert::count(count), convert::start_mut(samplers))
+        }
     }
 
     /// `GLint glGetFragDataIndex(GLuint program, const GLchar *name)`

@@ -41,8 +41,8 @@ impl Gl {
     pub unsafe fn blend_equation_separatei(
         &self,
         buf: u32,
-        mode_rgb: BlendEquationModeExt,
-        mode_alpha: BlendEquationModeExt,
+        mode_rgb: BlendEquationMode,
+        mode_alpha: BlendEquationMode,
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glBlendEquationSeparatei(buf, mode_rgb.0, mode_alpha.0) }
@@ -55,7 +55,7 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glBlendEquationi")]
     #[inline]
-    pub unsafe fn blend_equationi(&self, buf: u32, mode: BlendEquationModeExt) {
+    pub unsafe fn blend_equationi(&self, buf: u32, mode: BlendEquationMode) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glBlendEquationi(buf, mode.0) }
     }
@@ -104,7 +104,9 @@ impl Gl {
     pub unsafe fn delete_transform_feedbacks(&self, ids: &[u32]) {
         let n = ids.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDeleteTransformFeedbacks(count(n), start(ids)) }
+        unsafe {
+            self.table.glDeleteTransformFeedbacks(convert::count(n), convert::start(ids))
+        }
     }
 
     /// `void glDrawArraysIndirect(GLenum mode, const void *indirect)`
@@ -187,7 +189,9 @@ impl Gl {
     pub unsafe fn gen_transform_feedbacks(&self, ids: &mut [u32]) {
         let n = ids.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glGenTransformFeedbacks(count(n), start_mut(ids)) }
+        unsafe {
+            self.table.glGenTransformFeedbacks(convert::count(n), convert::start_mut(ids))
+        }
     }
 
     /// `void glGetActiveSubroutineName(GLuint program, GLenum shadertype, GLuint index, GLsizei bufSize, GLsizei *length, GLchar *name)`
@@ -213,9 +217,9 @@ impl Gl {
                     program,
                     shadertype.0,
                     index,
-                    count(buf_size),
+                    convert::count(buf_size),
                     length,
-                    start_mut(name),
+                    convert::start_mut(name),
                 )
         }
     }
@@ -243,9 +247,9 @@ impl Gl {
                     program,
                     shadertype.0,
                     index,
-                    count(buf_size),
+                    convert::count(buf_size),
                     length,
-                    start_mut(name),
+                    convert::start_mut(name),
                 )
         }
     }
@@ -472,10 +476,12 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glUniform1dv")]
     #[inline]
-    pub unsafe fn uniform1dv(&self, location: i32, value: &[[f64; 1]]) {
-        let count_ = value.len();
+    pub unsafe fn uniform1dv(&self, location: i32, value: &[f64]) {
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform1dv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform1dv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform2d(GLint location, GLdouble x, GLdouble y)`
@@ -498,9 +504,11 @@ impl Gl {
     #[doc(alias = "glUniform2dv")]
     #[inline]
     pub unsafe fn uniform2dv(&self, location: i32, value: &[[f64; 2]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform2dv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform2dv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform3d(GLint location, GLdouble x, GLdouble y, GLdouble z)`
@@ -523,9 +531,11 @@ impl Gl {
     #[doc(alias = "glUniform3dv")]
     #[inline]
     pub unsafe fn uniform3dv(&self, location: i32, value: &[[f64; 3]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform3dv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform3dv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniform4d(GLint location, GLdouble x, GLdouble y, GLdouble z, GLdouble w)`
@@ -548,9 +558,11 @@ impl Gl {
     #[doc(alias = "glUniform4dv")]
     #[inline]
     pub unsafe fn uniform4dv(&self, location: i32, value: &[[f64; 4]]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glUniform4dv(location, count(count_), start(value)) }
+        unsafe {
+            self.table.glUniform4dv(location, convert::count(count), convert::start(value))
+        }
     }
 
     /// `void glUniformMatrix2dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
@@ -566,11 +578,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 4]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix2dv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix2dv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -587,11 +604,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 6]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix2x3dv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix2x3dv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -608,11 +630,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 8]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix2x4dv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix2x4dv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -629,11 +656,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 9]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix3dv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix3dv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -650,11 +682,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 6]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix3x2dv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix3x2dv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -671,11 +708,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 12]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix3x4dv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix3x4dv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -692,11 +734,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 16]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix4dv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix4dv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -713,11 +760,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 8]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix4x2dv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix4x2dv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -734,11 +786,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 12]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glUniformMatrix4x3dv(location, count(count_), transpose as _, start(value))
+                .glUniformMatrix4x3dv(
+                    location,
+                    convert::count(count),
+                    transpose as _,
+                    convert::start(value),
+                )
         }
     }
 
@@ -750,10 +807,15 @@ impl Gl {
     #[doc(alias = "glUniformSubroutinesuiv")]
     #[inline]
     pub unsafe fn uniform_subroutinesuiv(&self, shadertype: ShaderType, indices: &[u32]) {
-        let count_ = indices.len();
+        let count = indices.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glUniformSubroutinesuiv(shadertype.0, count(count_), start(indices))
+            self.table
+                .glUniformSubroutinesuiv(
+                    shadertype.0,
+                    convert::count(count),
+                    convert::start(indices),
+                )
         }
     }
 }

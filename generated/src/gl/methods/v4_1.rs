@@ -48,9 +48,12 @@ impl Gl {
     #[inline]
     pub unsafe fn create_shader_programv(&self, kind: ShaderType, strings: &[&str]) -> u32 {
         let strings = texts(strings);
-        let count_ = strings.len();
+        let count = strings.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glCreateShaderProgramv(kind.0, count(count_), strings.as_ptr()) }
+        unsafe {
+            self.table
+                .glCreateShaderProgramv(kind.0, convert::count(count), strings.as_ptr())
+        }
     }
 
     /// `void glDeleteProgramPipelines(GLsizei n, const GLuint *pipelines)`
@@ -63,7 +66,9 @@ impl Gl {
     pub unsafe fn delete_program_pipelines(&self, pipelines: &[u32]) {
         let n = pipelines.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDeleteProgramPipelines(count(n), start(pipelines)) }
+        unsafe {
+            self.table.glDeleteProgramPipelines(convert::count(n), convert::start(pipelines))
+        }
     }
 
     /// `void glDepthRangeArrayv(GLuint first, GLsizei count, const GLdouble *v)`
@@ -73,9 +78,9 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glDepthRangeArrayv")]
     #[inline]
-    pub unsafe fn depth_range_arrayv(&self, first: u32, count_: i32, v: *const f64) {
+    pub unsafe fn depth_range_arrayv(&self, first: u32, count: i32, v: *const f64) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glDepthRangeArrayv(first, count_, v) }
+        unsafe { self.table.glDepthRangeArrayv(first, count, v) }
     }
 
     /// `void glDepthRangeIndexed(GLuint index, GLdouble n, GLdouble f)`
@@ -112,7 +117,10 @@ impl Gl {
     pub unsafe fn gen_program_pipelines(&self, pipelines: &mut [u32]) {
         let n = pipelines.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glGenProgramPipelines(count(n), start_mut(pipelines)) }
+        unsafe {
+            self.table
+                .glGenProgramPipelines(convert::count(n), convert::start_mut(pipelines))
+        }
     }
 
     /// `void glGetDoublei_v(GLenum target, GLuint index, GLdouble *data)`
@@ -153,16 +161,16 @@ impl Gl {
         binary_format: *mut u32,
         binary: &mut [T],
     ) {
-        let buf_size = size_of_val(binary);
+        let buf_size = mem::size_of_val(binary);
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glGetProgramBinary(
                     program,
-                    count(buf_size),
+                    convert::count(buf_size),
                     length,
                     binary_format,
-                    start_mut(binary),
+                    convert::start_mut(binary),
                 )
         }
     }
@@ -186,9 +194,9 @@ impl Gl {
             self.table
                 .glGetProgramPipelineInfoLog(
                     pipeline,
-                    count(buf_size),
+                    convert::count(buf_size),
                     length,
-                    start_mut(info_log),
+                    convert::start_mut(info_log),
                 )
         }
     }
@@ -273,10 +281,16 @@ impl Gl {
         binary_format: u32,
         binary: &[T],
     ) {
-        let length = size_of_val(binary);
+        let length = mem::size_of_val(binary);
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramBinary(program, binary_format, start(binary), count(length))
+            self.table
+                .glProgramBinary(
+                    program,
+                    binary_format,
+                    convert::start(binary),
+                    convert::count(length),
+                )
         }
     }
 
@@ -317,10 +331,16 @@ impl Gl {
     #[doc(alias = "glProgramUniform1dv")]
     #[inline]
     pub unsafe fn program_uniform1dv(&self, program: u32, location: i32, value: &[f64]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform1dv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform1dv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -344,10 +364,16 @@ impl Gl {
     #[doc(alias = "glProgramUniform1fv")]
     #[inline]
     pub unsafe fn program_uniform1fv(&self, program: u32, location: i32, value: &[f32]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform1fv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform1fv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -371,10 +397,16 @@ impl Gl {
     #[doc(alias = "glProgramUniform1iv")]
     #[inline]
     pub unsafe fn program_uniform1iv(&self, program: u32, location: i32, value: &[i32]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform1iv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform1iv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -398,10 +430,16 @@ impl Gl {
     #[doc(alias = "glProgramUniform1uiv")]
     #[inline]
     pub unsafe fn program_uniform1uiv(&self, program: u32, location: i32, value: &[u32]) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform1uiv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform1uiv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -430,10 +468,16 @@ impl Gl {
         location: i32,
         value: &[[f64; 2]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform2dv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform2dv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -462,10 +506,16 @@ impl Gl {
         location: i32,
         value: &[[f32; 2]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform2fv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform2fv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -494,10 +544,16 @@ impl Gl {
         location: i32,
         value: &[[i32; 2]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform2iv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform2iv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -526,10 +582,16 @@ impl Gl {
         location: i32,
         value: &[[u32; 2]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform2uiv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform2uiv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -565,10 +627,16 @@ impl Gl {
         location: i32,
         value: &[[f64; 3]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform3dv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform3dv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -604,10 +672,16 @@ impl Gl {
         location: i32,
         value: &[[f32; 3]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform3fv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform3fv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -643,10 +717,16 @@ impl Gl {
         location: i32,
         value: &[[i32; 3]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform3iv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform3iv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -682,10 +762,16 @@ impl Gl {
         location: i32,
         value: &[[u32; 3]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform3uiv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform3uiv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -722,10 +808,16 @@ impl Gl {
         location: i32,
         value: &[[f64; 4]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform4dv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform4dv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -762,10 +854,16 @@ impl Gl {
         location: i32,
         value: &[[f32; 4]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform4fv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform4fv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -802,10 +900,16 @@ impl Gl {
         location: i32,
         value: &[[i32; 4]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform4iv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform4iv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -842,10 +946,16 @@ impl Gl {
         location: i32,
         value: &[[u32; 4]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glProgramUniform4uiv(program, location, count(count_), start(value))
+            self.table
+                .glProgramUniform4uiv(
+                    program,
+                    location,
+                    convert::count(count),
+                    convert::start(value),
+                )
         }
     }
 
@@ -863,16 +973,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 4]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix2dv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -891,16 +1001,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 4]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix2fv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -919,16 +1029,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 6]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix2x3dv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -947,16 +1057,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 6]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix2x3fv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -975,16 +1085,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 8]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix2x4dv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1003,16 +1113,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 8]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix2x4fv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1031,16 +1141,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 9]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix3dv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1059,16 +1169,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 9]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix3fv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1087,16 +1197,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 6]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix3x2dv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1115,16 +1225,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 6]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix3x2fv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1143,16 +1253,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 12]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix3x4dv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1171,16 +1281,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 12]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix3x4fv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1199,16 +1309,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 16]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix4dv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1227,16 +1337,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 16]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix4fv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1255,16 +1365,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 8]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix4x2dv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1283,16 +1393,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 8]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix4x2fv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1311,16 +1421,16 @@ impl Gl {
         transpose: bool,
         value: &[[f64; 12]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix4x3dv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1339,16 +1449,16 @@ impl Gl {
         transpose: bool,
         value: &[[f32; 12]],
     ) {
-        let count_ = value.len();
+        let count = value.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glProgramUniformMatrix4x3fv(
                     program,
                     location,
-                    count(count_),
+                    convert::count(count),
                     transpose as _,
-                    start(value),
+                    convert::start(value),
                 )
         }
     }
@@ -1372,9 +1482,9 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glScissorArrayv")]
     #[inline]
-    pub unsafe fn scissor_arrayv(&self, first: u32, count_: i32, v: *const i32) {
+    pub unsafe fn scissor_arrayv(&self, first: u32, count: i32, v: *const i32) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glScissorArrayv(first, count_, v) }
+        unsafe { self.table.glScissorArrayv(first, count, v) }
     }
 
     /// `void glScissorIndexed(GLuint index, GLint left, GLint bottom, GLsizei width, GLsizei height)`
@@ -1421,17 +1531,17 @@ impl Gl {
         binary_format: ShaderBinaryFormat,
         binary: &[T],
     ) {
-        let count_ = shaders.len();
-        let length = size_of_val(binary);
+        let count = shaders.len();
+        let length = mem::size_of_val(binary);
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glShaderBinary(
-                    count(count_),
-                    start(shaders),
+                    convert::count(count),
+                    convert::start(shaders),
                     binary_format.0,
-                    start(binary),
-                    count(length),
+                    convert::start(binary),
+                    convert::count(length),
                 )
         }
     }
@@ -1589,9 +1699,9 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glViewportArrayv")]
     #[inline]
-    pub unsafe fn viewport_arrayv(&self, first: u32, count_: i32, v: *const f32) {
+    pub unsafe fn viewport_arrayv(&self, first: u32, count: i32, v: *const f32) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glViewportArrayv(first, count_, v) }
+        unsafe { self.table.glViewportArrayv(first, count, v) }
     }
 
     /// `void glViewportIndexedf(GLuint index, GLfloat x, GLfloat y, GLfloat w, GLfloat h)`

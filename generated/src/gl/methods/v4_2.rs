@@ -46,7 +46,7 @@ impl Gl {
         &self,
         mode: PrimitiveType,
         first: i32,
-        count_: i32,
+        count: i32,
         instancecount: i32,
         baseinstance: u32,
     ) {
@@ -56,7 +56,7 @@ impl Gl {
                 .glDrawArraysInstancedBaseInstance(
                     mode.0,
                     first,
-                    count_,
+                    count,
                     instancecount,
                     baseinstance,
                 )
@@ -73,7 +73,7 @@ impl Gl {
     pub unsafe fn draw_elements_instanced_base_instance(
         &self,
         mode: PrimitiveType,
-        count_: i32,
+        count: i32,
         kind: DrawElementsType,
         indices: Source<'_>,
         instancecount: i32,
@@ -84,7 +84,7 @@ impl Gl {
             self.table
                 .glDrawElementsInstancedBaseInstance(
                     mode.0,
-                    count_,
+                    count,
                     kind.0,
                     indices.as_raw(),
                     instancecount,
@@ -103,7 +103,7 @@ impl Gl {
     pub unsafe fn draw_elements_instanced_base_vertex_base_instance(
         &self,
         mode: PrimitiveType,
-        count_: i32,
+        count: i32,
         kind: DrawElementsType,
         indices: Source<'_>,
         instancecount: i32,
@@ -115,7 +115,7 @@ impl Gl {
             self.table
                 .glDrawElementsInstancedBaseVertexBaseInstance(
                     mode.0,
-                    count_,
+                    count,
                     kind.0,
                     indices.as_raw(),
                     instancecount,
@@ -198,7 +198,7 @@ impl Gl {
         pname: InternalFormatPName,
         params: &mut [i32],
     ) {
-        let count_ = params.len();
+        let count = params.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
@@ -206,8 +206,8 @@ impl Gl {
                     target.0,
                     internalformat.0,
                     pname.0,
-                    count(count_),
-                    start_mut(params),
+                    convert::count(count),
+                    convert::start_mut(params),
                 )
         }
     }

@@ -160,7 +160,7 @@ impl Gl {
         ids: &[u32],
         enabled: bool,
     ) {
-        let count_ = ids.len();
+        let count = ids.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
@@ -168,8 +168,8 @@ impl Gl {
                     source.0,
                     kind.0,
                     severity.0,
-                    count(count_),
-                    start(ids),
+                    convert::count(count),
+                    convert::start(ids),
                     enabled as _,
                 )
         }
@@ -200,7 +200,7 @@ impl Gl {
                     kind.0,
                     id,
                     severity.0,
-                    count(length),
+                    convert::count(length),
                     buf.as_ptr(),
                 )
         }
@@ -268,24 +268,24 @@ impl Gl {
         lengths: &mut [i32],
         message_log: &mut [u8],
     ) -> u32 {
-        let count_ = sources.len();
-        assert_eq!(types.len(), count_, "`types` must be as long as `sources`");
-        assert_eq!(ids.len(), count_, "`ids` must be as long as `sources`");
-        assert_eq!(severities.len(), count_, "`severities` must be as long as `sources`");
-        assert_eq!(lengths.len(), count_, "`lengths` must be as long as `sources`");
+        let count = sources.len();
+        assert_eq!(types.len(), count, "`types` must be as long as `sources`");
+        assert_eq!(ids.len(), count, "`ids` must be as long as `sources`");
+        assert_eq!(severities.len(), count, "`severities` must be as long as `sources`");
+        assert_eq!(lengths.len(), count, "`lengths` must be as long as `sources`");
         let buf_size = message_log.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glGetDebugMessageLog(
-                    count(count_),
-                    count(buf_size),
-                    start_mut(sources),
-                    start_mut(types),
-                    start_mut(ids),
-                    start_mut(severities),
-                    start_mut(lengths),
-                    start_mut(message_log),
+                    convert::count(count),
+                    convert::count(buf_size),
+                    convert::start_mut(sources),
+                    convert::start_mut(types),
+                    convert::start_mut(ids),
+                    convert::start_mut(severities),
+                    convert::start_mut(lengths),
+                    convert::start_mut(message_log),
                 )
         }
     }
@@ -321,7 +321,7 @@ impl Gl {
         pname: InternalFormatPName,
         params: &mut [i64],
     ) {
-        let count_ = params.len();
+        let count = params.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
@@ -329,8 +329,8 @@ impl Gl {
                     target.0,
                     internalformat.0,
                     pname.0,
-                    count(count_),
-                    start_mut(params),
+                    convert::count(count),
+                    convert::start_mut(params),
                 )
         }
     }
@@ -356,9 +356,9 @@ impl Gl {
                 .glGetObjectLabel(
                     identifier.0,
                     name,
-                    count(buf_size),
+                    convert::count(buf_size),
                     length,
-                    start_mut(label),
+                    convert::start_mut(label),
                 )
         }
     }
@@ -379,7 +379,13 @@ impl Gl {
         let buf_size = label.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glGetObjectPtrLabel(ptr, count(buf_size), length, start_mut(label))
+            self.table
+                .glGetObjectPtrLabel(
+                    ptr,
+                    convert::count(buf_size),
+                    length,
+                    convert::start_mut(label),
+                )
         }
     }
 
@@ -504,9 +510,9 @@ impl Gl {
                     program,
                     program_interface.0,
                     index,
-                    count(buf_size),
+                    convert::count(buf_size),
                     length,
-                    start_mut(name),
+                    convert::start_mut(name),
                 )
         }
     }
@@ -528,7 +534,7 @@ impl Gl {
         params: &mut [i32],
     ) {
         let prop_count = props.len();
-        let count_ = params.len();
+        let count = params.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
@@ -536,11 +542,11 @@ impl Gl {
                     program,
                     program_interface.0,
                     index,
-                    count(prop_count),
-                    start(props),
-                    count(count_),
+                    convert::count(prop_count),
+                    convert::start(props),
+                    convert::count(count),
                     length,
-                    start_mut(params),
+                    convert::start_mut(params),
                 )
         }
     }
@@ -592,8 +598,8 @@ impl Gl {
             self.table
                 .glInvalidateFramebuffer(
                     target.0,
-                    count(num_attachments),
-                    start(attachments),
+                    convert::count(num_attachments),
+                    convert::start(attachments),
                 )
         }
     }
@@ -620,8 +626,8 @@ impl Gl {
             self.table
                 .glInvalidateSubFramebuffer(
                     target.0,
-                    count(num_attachments),
-                    start(attachments),
+                    convert::count(num_attachments),
+                    convert::start(attachments),
                     x,
                     y,
                     width,
@@ -737,7 +743,8 @@ impl Gl {
         let length = label.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glObjectLabel(identifier.0, name, count(length), label.as_ptr())
+            self.table
+                .glObjectLabel(identifier.0, name, convert::count(length), label.as_ptr())
         }
     }
 
@@ -752,7 +759,7 @@ impl Gl {
         let label = text(label);
         let length = label.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glObjectPtrLabel(ptr, count(length), label.as_ptr()) }
+        unsafe { self.table.glObjectPtrLabel(ptr, convert::count(length), label.as_ptr()) }
     }
 
     /// `void glPopDebugGroup(void)`
@@ -778,7 +785,10 @@ impl Gl {
         let message = text(message);
         let length = message.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glPushDebugGroup(source.0, id, count(length), message.as_ptr()) }
+        unsafe {
+            self.table
+                .glPushDebugGroup(source.0, id, convert::count(length), message.as_ptr())
+        }
     }
 
     /// `void glShaderStorageBlockBinding(GLuint program, GLuint storageBlockIndex, GLuint storageBlockBinding)`

@@ -16,10 +16,16 @@ impl Gl {
         first: u32,
         buffers: &[u32],
     ) {
-        let count_ = buffers.len();
+        let count = buffers.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glBindBuffersBase(target.0, first, count(count_), start(buffers))
+            self.table
+                .glBindBuffersBase(
+                    target.0,
+                    first,
+                    convert::count(count),
+                    convert::start(buffers),
+                )
         }
     }
 
@@ -38,19 +44,19 @@ impl Gl {
         offsets: &[isize],
         sizes: &[isize],
     ) {
-        let count_ = buffers.len();
-        assert_eq!(offsets.len(), count_, "`offsets` must be as long as `buffers`");
-        assert_eq!(sizes.len(), count_, "`sizes` must be as long as `buffers`");
+        let count = buffers.len();
+        assert_eq!(offsets.len(), count, "`offsets` must be as long as `buffers`");
+        assert_eq!(sizes.len(), count, "`sizes` must be as long as `buffers`");
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glBindBuffersRange(
                     target.0,
                     first,
-                    count(count_),
-                    start(buffers),
-                    start(offsets),
-                    start(sizes),
+                    convert::count(count),
+                    convert::start(buffers),
+                    convert::start(offsets),
+                    convert::start(sizes),
                 )
         }
     }
@@ -63,9 +69,12 @@ impl Gl {
     #[doc(alias = "glBindImageTextures")]
     #[inline]
     pub unsafe fn bind_image_textures(&self, first: u32, textures: &[u32]) {
-        let count_ = textures.len();
+        let count = textures.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glBindImageTextures(first, count(count_), start(textures)) }
+        unsafe {
+            self.table
+                .glBindImageTextures(first, convert::count(count), convert::start(textures))
+        }
     }
 
     /// `void glBindSamplers(GLuint first, GLsizei count, const GLuint *samplers)`
@@ -76,9 +85,11 @@ impl Gl {
     #[doc(alias = "glBindSamplers")]
     #[inline]
     pub unsafe fn bind_samplers(&self, first: u32, samplers: &[u32]) {
-        let count_ = samplers.len();
+        let count = samplers.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glBindSamplers(first, count(count_), start(samplers)) }
+        unsafe {
+            self.table.glBindSamplers(first, convert::count(count), convert::start(samplers))
+        }
     }
 
     /// `void glBindTextures(GLuint first, GLsizei count, const GLuint *textures)`
@@ -89,9 +100,11 @@ impl Gl {
     #[doc(alias = "glBindTextures")]
     #[inline]
     pub unsafe fn bind_textures(&self, first: u32, textures: &[u32]) {
-        let count_ = textures.len();
+        let count = textures.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glBindTextures(first, count(count_), start(textures)) }
+        unsafe {
+            self.table.glBindTextures(first, convert::count(count), convert::start(textures))
+        }
     }
 
     /// `void glBindVertexBuffers(GLuint first, GLsizei count, const GLuint *buffers, const GLintptr *offsets, const GLsizei *strides)`
@@ -108,18 +121,18 @@ impl Gl {
         offsets: &[isize],
         strides: &[i32],
     ) {
-        let count_ = buffers.len();
-        assert_eq!(offsets.len(), count_, "`offsets` must be as long as `buffers`");
-        assert_eq!(strides.len(), count_, "`strides` must be as long as `buffers`");
+        let count = buffers.len();
+        assert_eq!(offsets.len(), count, "`offsets` must be as long as `buffers`");
+        assert_eq!(strides.len(), count, "`strides` must be as long as `buffers`");
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glBindVertexBuffers(
                     first,
-                    count(count_),
-                    start(buffers),
-                    start(offsets),
-                    start(strides),
+                    convert::count(count),
+                    convert::start(buffers),
+                    convert::start(offsets),
+                    convert::start(strides),
                 )
         }
     }
@@ -137,9 +150,17 @@ impl Gl {
         data: &[T],
         flags: BufferStorageMask,
     ) {
-        let size = size_of_val(data);
+        let size = mem::size_of_val(data);
         // SAFETY: the caller's promise.
-        unsafe { self.table.glBufferStorage(target.0, count(size), start(data), flags.0) }
+        unsafe {
+            self.table
+                .glBufferStorage(
+                    target.0,
+                    convert::count(size),
+                    convert::start(data),
+                    flags.0,
+                )
+        }
     }
 
     /// `void glClearTexImage(GLuint texture, GLint level, GLenum format, GLenum type, const void *data)`

@@ -467,7 +467,7 @@ impl Gl {
     pub unsafe fn create_buffers(&self, buffers: &mut [u32]) {
         let n = buffers.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glCreateBuffers(count(n), start_mut(buffers)) }
+        unsafe { self.table.glCreateBuffers(convert::count(n), convert::start_mut(buffers)) }
     }
 
     /// `void glCreateFramebuffers(GLsizei n, GLuint *framebuffers)`
@@ -480,7 +480,10 @@ impl Gl {
     pub unsafe fn create_framebuffers(&self, framebuffers: &mut [u32]) {
         let n = framebuffers.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glCreateFramebuffers(count(n), start_mut(framebuffers)) }
+        unsafe {
+            self.table
+                .glCreateFramebuffers(convert::count(n), convert::start_mut(framebuffers))
+        }
     }
 
     /// `void glCreateProgramPipelines(GLsizei n, GLuint *pipelines)`
@@ -493,7 +496,10 @@ impl Gl {
     pub unsafe fn create_program_pipelines(&self, pipelines: &mut [u32]) {
         let n = pipelines.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glCreateProgramPipelines(count(n), start_mut(pipelines)) }
+        unsafe {
+            self.table
+                .glCreateProgramPipelines(convert::count(n), convert::start_mut(pipelines))
+        }
     }
 
     /// `void glCreateQueries(GLenum target, GLsizei n, GLuint *ids)`
@@ -506,7 +512,9 @@ impl Gl {
     pub unsafe fn create_queries(&self, target: QueryTarget, ids: &mut [u32]) {
         let n = ids.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glCreateQueries(target.0, count(n), start_mut(ids)) }
+        unsafe {
+            self.table.glCreateQueries(target.0, convert::count(n), convert::start_mut(ids))
+        }
     }
 
     /// `void glCreateRenderbuffers(GLsizei n, GLuint *renderbuffers)`
@@ -519,7 +527,10 @@ impl Gl {
     pub unsafe fn create_renderbuffers(&self, renderbuffers: &mut [u32]) {
         let n = renderbuffers.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glCreateRenderbuffers(count(n), start_mut(renderbuffers)) }
+        unsafe {
+            self.table
+                .glCreateRenderbuffers(convert::count(n), convert::start_mut(renderbuffers))
+        }
     }
 
     /// `void glCreateSamplers(GLsizei n, GLuint *samplers)`
@@ -532,7 +543,9 @@ impl Gl {
     pub unsafe fn create_samplers(&self, samplers: &mut [u32]) {
         let n = samplers.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glCreateSamplers(count(n), start_mut(samplers)) }
+        unsafe {
+            self.table.glCreateSamplers(convert::count(n), convert::start_mut(samplers))
+        }
     }
 
     /// `void glCreateTextures(GLenum target, GLsizei n, GLuint *textures)`
@@ -545,7 +558,10 @@ impl Gl {
     pub unsafe fn create_textures(&self, target: TextureTarget, textures: &mut [u32]) {
         let n = textures.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glCreateTextures(target.0, count(n), start_mut(textures)) }
+        unsafe {
+            self.table
+                .glCreateTextures(target.0, convert::count(n), convert::start_mut(textures))
+        }
     }
 
     /// `void glCreateTransformFeedbacks(GLsizei n, GLuint *ids)`
@@ -558,7 +574,9 @@ impl Gl {
     pub unsafe fn create_transform_feedbacks(&self, ids: &mut [u32]) {
         let n = ids.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glCreateTransformFeedbacks(count(n), start_mut(ids)) }
+        unsafe {
+            self.table.glCreateTransformFeedbacks(convert::count(n), convert::start_mut(ids))
+        }
     }
 
     /// `void glCreateVertexArrays(GLsizei n, GLuint *arrays)`
@@ -571,7 +589,9 @@ impl Gl {
     pub unsafe fn create_vertex_arrays(&self, arrays: &mut [u32]) {
         let n = arrays.len();
         // SAFETY: the caller's promise.
-        unsafe { self.table.glCreateVertexArrays(count(n), start_mut(arrays)) }
+        unsafe {
+            self.table.glCreateVertexArrays(convert::count(n), convert::start_mut(arrays))
+        }
     }
 
     /// `void glDisableVertexArrayAttrib(GLuint vaobj, GLuint index)`
@@ -741,7 +761,7 @@ impl Gl {
     pub unsafe fn get_named_buffer_pointerv(
         &self,
         buffer: u32,
-        pname: BufferPointerNameArb,
+        pname: BufferPointerName,
         params: *mut *mut c_void,
     ) {
         // SAFETY: the caller's promise.
@@ -761,10 +781,16 @@ impl Gl {
         offset: isize,
         data: &mut [T],
     ) {
-        let size = size_of_val(data);
+        let size = mem::size_of_val(data);
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glGetNamedBufferSubData(buffer, offset, count(size), start_mut(data))
+            self.table
+                .glGetNamedBufferSubData(
+                    buffer,
+                    offset,
+                    convert::count(size),
+                    convert::start_mut(data),
+                )
         }
     }
 
@@ -1317,8 +1343,8 @@ impl Gl {
             self.table
                 .glInvalidateNamedFramebufferData(
                     framebuffer,
-                    count(num_attachments),
-                    start(attachments),
+                    convert::count(num_attachments),
+                    convert::start(attachments),
                 )
         }
     }
@@ -1345,8 +1371,8 @@ impl Gl {
             self.table
                 .glInvalidateNamedFramebufferSubData(
                     framebuffer,
-                    count(num_attachments),
-                    start(attachments),
+                    convert::count(num_attachments),
+                    convert::start(attachments),
                     x,
                     y,
                     width,
@@ -1410,9 +1436,17 @@ impl Gl {
         data: &[T],
         usage: BufferUsage,
     ) {
-        let size = size_of_val(data);
+        let size = mem::size_of_val(data);
         // SAFETY: the caller's promise.
-        unsafe { self.table.glNamedBufferData(buffer, count(size), start(data), usage.0) }
+        unsafe {
+            self.table
+                .glNamedBufferData(
+                    buffer,
+                    convert::count(size),
+                    convert::start(data),
+                    usage.0,
+                )
+        }
     }
 
     /// `void glNamedBufferStorage(GLuint buffer, GLsizeiptr size, const void *data, GLbitfield flags)`
@@ -1428,9 +1462,17 @@ impl Gl {
         data: &[T],
         flags: BufferStorageMask,
     ) {
-        let size = size_of_val(data);
+        let size = mem::size_of_val(data);
         // SAFETY: the caller's promise.
-        unsafe { self.table.glNamedBufferStorage(buffer, count(size), start(data), flags.0) }
+        unsafe {
+            self.table
+                .glNamedBufferStorage(
+                    buffer,
+                    convert::count(size),
+                    convert::start(data),
+                    flags.0,
+                )
+        }
     }
 
     /// `void glNamedBufferSubData(GLuint buffer, GLintptr offset, GLsizeiptr size, const void *data)`
@@ -1446,9 +1488,17 @@ impl Gl {
         offset: isize,
         data: &[T],
     ) {
-        let size = size_of_val(data);
+        let size = mem::size_of_val(data);
         // SAFETY: the caller's promise.
-        unsafe { self.table.glNamedBufferSubData(buffer, offset, count(size), start(data)) }
+        unsafe {
+            self.table
+                .glNamedBufferSubData(
+                    buffer,
+                    offset,
+                    convert::count(size),
+                    convert::start(data),
+                )
+        }
     }
 
     /// `void glNamedFramebufferDrawBuffer(GLuint framebuffer, GLenum buf)`
@@ -1478,7 +1528,12 @@ impl Gl {
         let n = bufs.len();
         // SAFETY: the caller's promise.
         unsafe {
-            self.table.glNamedFramebufferDrawBuffers(framebuffer, count(n), start(bufs))
+            self.table
+                .glNamedFramebufferDrawBuffers(
+                    framebuffer,
+                    convert::count(n),
+                    convert::start(bufs),
+                )
         }
     }
 
@@ -2253,19 +2308,19 @@ impl Gl {
         offsets: &[isize],
         strides: &[i32],
     ) {
-        let count_ = buffers.len();
-        assert_eq!(offsets.len(), count_, "`offsets` must be as long as `buffers`");
-        assert_eq!(strides.len(), count_, "`strides` must be as long as `buffers`");
+        let count = buffers.len();
+        assert_eq!(offsets.len(), count, "`offsets` must be as long as `buffers`");
+        assert_eq!(strides.len(), count, "`strides` must be as long as `buffers`");
         // SAFETY: the caller's promise.
         unsafe {
             self.table
                 .glVertexArrayVertexBuffers(
                     vaobj,
                     first,
-                    count(count_),
-                    start(buffers),
-                    start(offsets),
-                    start(strides),
+                    convert::count(count),
+                    convert::start(buffers),
+                    convert::start(offsets),
+                    convert::start(strides),
                 )
         }
     }

@@ -99,9 +99,9 @@ impl Gl {
                 .glSpecializeShader(
                     shader,
                     p_entry_point.as_ptr(),
-                    count(num_specialization_constants),
-                    start(p_constant_index),
-                    start(p_constant_value),
+                    convert::count(num_specialization_constants),
+                    convert::start(p_constant_index),
+                    convert::start(p_constant_value),
                 )
         }
     }

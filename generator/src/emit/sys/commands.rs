@@ -4,6 +4,7 @@ use super::Sys;
 use crate::emit::code::{Code, ident, safety};
 use crate::emit::rust_type::cfg;
 use khronogen_registry::ir::Command;
+use proc_macro2::Ident;
 use quote::{format_ident, quote};
 
 impl Sys<'_> {
@@ -18,7 +19,7 @@ impl Sys<'_> {
     fn command(self, command: &Command, code: &mut Code) {
         let name = ident(&command.name);
         let params = &command.signature.params;
-        let names: Vec<_> = params.iter().map(|param| ident(&param.name)).collect();
+        let names: Vec<_> = params.iter().map(|param| param_name(&param.name)).collect();
         let types = params.iter().map(|param| self.speller.spell(&param.ty));
         let returns = self.speller.returns(&command.signature);
         let (cfg, deprecated) =
@@ -39,5 +40,14 @@ impl Sys<'_> {
                 }
             },
         );
+    }
+}
+
+/// C's own name, unless Rust would read that as a pattern.
+fn param_name(name: &str) -> Ident {
+    if matches!(name, "None" | "Some" | "Ok" | "Err" | "Commands") {
+        format_ident!("{name}_")
+    } else {
+        ident(name)
     }
 }

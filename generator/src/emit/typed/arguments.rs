@@ -122,7 +122,9 @@ impl<'a> Parts<'a> {
             }
             Role::Reference { item, size } => {
                 let item = layer.shape_type(item);
-                size.inspect(|&size| self.arguments[size] = quote!(count(size_of::<#item>())));
+                size.inspect(|&size| {
+                    self.arguments[size] = quote!(convert::count(mem::size_of::<#item>()))
+                });
                 (optional(nullable, quote!(&#mutable #item)), address(&name, nullable, writes))
             }
             Role::List(id) => {
@@ -140,7 +142,7 @@ impl<'a> Parts<'a> {
                 } else {
                     quote!(#name.as_raw())
                 };
-                (optional(nullable, quote!(&#list)), quote!(start(#words)))
+                (optional(nullable, quote!(&#list)), quote!(convert::start(#words)))
             }
             Role::Request(request) => {
                 let (request, raw) = (ident(request), format_ident!("raw_{name}"));
@@ -231,7 +233,7 @@ impl<'a> Parts<'a> {
         let mutable = writes.then(|| quote!(mut));
         self.params.push((index, name.clone(), optional(nullable, quote!(&#mutable [#item]))));
 
-        let len = if *in_bytes { quote!(size_of_val(#name)) } else { quote!(#name.len()) };
+        let len = if *in_bytes { quote!(mem::size_of_val(#name)) } else { quote!(#name.len()) };
         self.count(*count, &name, len);
         if nullable && let Some(check) = self.setup.pop() {
             self.setup.push(quote!(if let Some(#name) = &#name { #check }));
@@ -241,8 +243,11 @@ impl<'a> Parts<'a> {
             _ if nullable => quote!(#name.unwrap_or_default()),
             _ => quote!(#name),
         };
-        self.arguments[index] =
-            if writes { quote!(start_mut(#items)) } else { quote!(start(#items)) };
+        self.arguments[index] = if writes {
+            quote!(convert::start_mut(#items))
+        } else {
+            quote!(convert::start(#items))
+        };
     }
 
     /// Sets the count at `index` to `len`, or checks `len` against what has set it.
@@ -251,7 +256,7 @@ impl<'a> Parts<'a> {
         let Some(first) = &self.counted[index] else {
             self.counted[index] = Some(of.clone());
             self.setup.push(quote!(let #name = #len;));
-            return self.arguments[index] = quote!(count(#name));
+            return self.arguments[index] = quote!(convert::count(#name));
         };
         let (of, message) = (of.to_string(), format!("`{of}` must be as long as `{first}`"));
         self.setup.push(match self.layer.typed.is_fallible() {
@@ -311,5 +316,5 @@ fn optional(nullable: bool, ty: TokenStream) -> TokenStream {
 
 fn address(name: &Ident, nullable: bool, writes: bool) -> TokenStream {
     let item = if nullable { quote!(#name) } else { quote!(Some(#name)) };
-    if writes { quote!(address_mut(#item)) } else { quote!(address(#item)) }
+    if writes { quote!(convert::address_mut(#item)) } else { quote!(convert::address(#item)) }
 }

@@ -39,14 +39,16 @@ impl Layer<'_> {
         let count = |index: &usize| param_name(&callback.signature.params[*index].name);
         let (ty, setup, value) = match argument {
             Argument::Token | Argument::Unused => return None,
-            Argument::Text { count: None } => (quote!(&str), quote!(), quote!(&text_at(#name))),
+            Argument::Text { count: None } => {
+                (quote!(&str), quote!(), quote!(&convert::text_at(#name)))
+            }
             Argument::Text { count: Some(index) } => {
                 let count = count(index);
-                (quote!(&str), quote!(), quote!(&counted_text_at(#name, #count)))
+                (quote!(&str), quote!(), quote!(&convert::counted_text_at(#name, #count)))
             }
             Argument::Slice { item, count: index } => {
                 let (item, count) = (self.shape_type(item), count(index));
-                (quote!(&[#item]), quote!(), quote!(slice_at(#name, #count)))
+                (quote!(&[#item]), quote!(), quote!(convert::slice_at(#name, #count)))
             }
             Argument::Reference(item) => {
                 let item = self.speller.spell(item);

@@ -170,7 +170,7 @@ impl<'a> Layer<'a> {
                 let [room_name, items, total_name] = indexes.map(|index| parts.name(index));
                 let room_name = if room == total { quote!(_) } else { quote!(#room_name) };
                 steps.push(quote! {
-                    let #items = count_then_fill(|#room_name, #items, #total_name| call.check(#call))
+                    let #items = convert::count_then_fill(|#room_name, #items, #total_name| call.check(#call))
                     #on_error?
                 });
             }
@@ -225,7 +225,7 @@ impl<'a> Layer<'a> {
                     let all = if is_plain {
                         quote!(#name)
                     } else {
-                        quote!(lift_all(#name, |raw| #value))
+                        quote!(convert::lift_all(#name, |raw| #value))
                     };
                     results.push((quote!(Vec<#item>), all));
                 }

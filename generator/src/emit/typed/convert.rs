@@ -14,19 +14,7 @@ use quote::quote;
 pub(super) fn param_name(c_name: &str) -> Ident {
     let name = c_name.to_snake_case();
     // The functions and locals that generated bodies use.
-    let is_taken = matches!(
-        &*name,
-        "call"
-            | "result"
-            | "closure"
-            | "enter"
-            | "text"
-            | "texts"
-            | "start"
-            | "address"
-            | "count"
-            | "retained"
-    );
+    let is_taken = matches!(&*name, "call" | "result" | "closure" | "enter" | "text" | "texts");
     match &*name {
         "type" => ident("kind"),
         _ if !name.starts_with(|c: char| c.is_ascii_alphabetic()) => ident(&format!("arg{name}")),
@@ -91,7 +79,7 @@ impl Layer<'_> {
             Shape::Plain(_) | Shape::Element => raw.clone(),
             Shape::ElementPointer { .. } => quote!(#raw.cast()),
             Shape::Bool => quote!(#raw != 0),
-            Shape::Text => quote!(text_at(#raw)),
+            Shape::Text => quote!(convert::text_at(#raw)),
             Shape::Group(id) => {
                 let cast = self.cast(*id, ty);
                 quote!(#path::from_raw(#raw #cast))
@@ -122,7 +110,7 @@ impl Layer<'_> {
         let (rust_type, mut value) = (self.shape_type(shape), self.lift(shape, raw, ty));
         let is_borrowed = facts.borrowed == Some(true);
         match self.typed.handle_kind(shape) {
-            Some(HandleKind::Counted) if is_borrowed => value = quote!(retained(#value)),
+            Some(HandleKind::Counted) if is_borrowed => value = quote!(convert::retained(#value)),
             Some(HandleKind::Held) => {
                 let (path, owner) = (self.path(shape), owner(facts, parents));
                 value = quote!(#path::from_raw(#raw, #owner));

@@ -34,8 +34,8 @@ const NESTED_PRELUDE: &str = "use super::super::*;";
 const COMMON_IMPORTS: &str = "\
 pub use support::Element;
 use std::ffi::{c_char, c_long, c_ulong, c_void};
-use std::{mem::ManuallyDrop, ptr};
-use support::convert::*;
+use std::{mem, mem::ManuallyDrop, ptr};
+use support::convert;
 use sys::Command;
 ";
 

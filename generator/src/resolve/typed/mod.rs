@@ -21,6 +21,7 @@ use foldhash::HashMap;
 use khronogen_registry::ir::Type;
 use khronogen_registry::overrides::TypedFacts;
 use khronogen_registry::{Result, Unmatched};
+use khronogen_templates::Template;
 
 /// The typed layer of one API.
 pub(crate) struct Typed<'a> {
@@ -45,8 +46,10 @@ impl<'a> Typed<'a> {
     pub fn with_groups(
         model: &'a Model<'a>,
         facts: &'a TypedFacts,
-        template_names: Vec<&'static str>,
+        templates: &[&'static Template],
     ) -> Result<Self> {
+        let template_names: Vec<_> =
+            templates.iter().flat_map(|template| template.names()).collect();
         let mut typed = Self {
             model,
             facts,
@@ -63,6 +66,9 @@ impl<'a> Typed<'a> {
             template_names,
             method_names: HashMap::default(),
         };
+        for (owner, method) in templates.iter().flat_map(|template| template.methods()) {
+            typed.methods_of(owner).reserve(method);
+        }
         typed.resolve_groups()?;
         Ok(typed)
     }
@@ -102,16 +108,33 @@ impl<'a> Typed<'a> {
             .namer
             .chosen(c_name)
             .map_or(candidates, |chosen| vec![chosen.to_lowercase()]);
-        let reserved = || {
-            Scope::reserving([
-                "new", "from_raw", "as_raw", "into_raw", "clone", "drop", "get", "set",
-            ])
+        let spec = self.model.spec;
+        self.methods_of(owner).claim(c_name, candidates, spec)
+    }
+
+    fn methods_of(&mut self, owner: &str) -> &mut Scope<'a> {
+        let usual = ["new", "from_raw", "as_raw", "into_raw", "clone", "drop", "get", "set"];
+        self.method_names.entry(owner.to_owned()).or_insert_with(|| Scope::reserving(usual))
+    }
+
+    /// A type or a constant that `template` names and this layer lacks, as after a removal from
+    /// the spec or a new name in the overrides.
+    pub fn lacks(&self, template: &Template) -> Option<String> {
+        let is_type =
+            |name: &&str| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+        let import = template.imports().filter(is_type).find(|name| !self.type_names.has(name));
+        let is_missing = |&(left, right): &(&str, &str)| match left {
+            "sys" | "Command" => {
+                self.model.namer.without_prefix(right) != right && !self.model.has(right)
+            }
+            _ if !right.starts_with(char::is_uppercase) => false,
+            _ => self.groups.iter().any(|group| {
+                group.name == left && group.members.iter().all(|member| member.name != right)
+            }),
         };
-        self.method_names.entry(owner.to_owned()).or_insert_with(reserved).claim(
-            c_name,
-            candidates,
-            self.model.spec,
-        )
+        import.map(str::to_owned).or_else(|| {
+            template.paths().find(is_missing).map(|(left, right)| format!("{left}::{right}"))
+        })
     }
 
     fn add_todo(&mut self, kind: TodoKind, name: &str, line: String) {

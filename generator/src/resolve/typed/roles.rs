@@ -262,9 +262,10 @@ impl Typed<'_> {
             (Some(Len::Param(name)), _) => (params.index(name)?, None),
             (Some(Len::Fixed(_)), _) => return None,
             (None, Some(len)) => match len.split_once('*') {
-                Some((name, stride)) => {
-                    (params.index(name.trim())?, Some(stride.trim().parse().ok()?))
-                }
+                Some((name, stride)) => (
+                    params.index(name.trim())?,
+                    Some(stride.trim().parse().ok()?).filter(|&stride| stride != 1),
+                ),
                 None => (params.index(len)?, None),
             },
             (None, None) => {

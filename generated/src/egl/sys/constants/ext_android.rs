@@ -47,8 +47,10 @@ pub const EGL_FRONT_BUFFER_AUTO_REFRESH_ANDROID: EGLint = 0x314C;
 pub const EGL_LAST_COMPOSITION_START_TIME_ANDROID: EGLint = 0x3438;
 
 /// From `EGL_ANDROID_image_native_buffer`.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_image_native_buffer.txt>.
-pub const EGL_NATIVE_BUFFER_ANDROID: EGLint = 0x3140;
+/// Typed: `ImageTarget::NATIVE_BUFFER_ANDROID`.
+pub const EGL_NATIVE_BUFFER_ANDROID: EGLenum = 0x3140;
 
 /// From `EGL_ANDROID_create_native_client_buffer`.
 /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_create_native_client_buffer.txt>.
@@ -87,8 +89,10 @@ pub const EGL_RENDERING_COMPLETE_TIME_ANDROID: EGLint = 0x3435;
 pub const EGL_REQUESTED_PRESENT_TIME_ANDROID: EGLint = 0x3434;
 
 /// From `EGL_ANDROID_native_fence_sync`.
+/// Accepted in `type` of `eglCreateSync`, `eglCreateSync64KHR` and `eglCreateSyncKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_native_fence_sync.txt>.
-pub const EGL_SYNC_NATIVE_FENCE_ANDROID: EGLint = 0x3144;
+/// Typed: `SyncType::NATIVE_FENCE_ANDROID`.
+pub const EGL_SYNC_NATIVE_FENCE_ANDROID: EGLenum = 0x3144;
 
 /// From `EGL_ANDROID_native_fence_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/ANDROID/EGL_ANDROID_native_fence_sync.txt>.

@@ -280,8 +280,10 @@ pub const EGL_ITU_REC601_EXT: EGLint = 0x327F;
 pub const EGL_ITU_REC709_EXT: EGLint = 0x3280;
 
 /// From `EGL_EXT_image_dma_buf_import`.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_image_dma_buf_import.txt>.
-pub const EGL_LINUX_DMA_BUF_EXT: EGLint = 0x3270;
+/// Typed: `ImageTarget::LINUX_DMA_BUF_EXT`.
+pub const EGL_LINUX_DMA_BUF_EXT: EGLenum = 0x3270;
 
 /// From `EGL_EXT_image_dma_buf_import`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_image_dma_buf_import.txt>.

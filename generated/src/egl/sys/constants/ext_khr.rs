@@ -185,40 +185,58 @@ pub const EGL_GL_COLORSPACE_LINEAR_KHR: EGLint = 0x308A;
 pub const EGL_GL_COLORSPACE_SRGB_KHR: EGLint = 0x3089;
 
 /// From `EGL_KHR_gl_renderbuffer_image`.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_renderbuffer_image.txt>.
-pub const EGL_GL_RENDERBUFFER_KHR: EGLint = 0x30B9;
+/// Typed: `ImageTarget::GL_RENDERBUFFER_KHR`.
+pub const EGL_GL_RENDERBUFFER_KHR: EGLenum = 0x30B9;
 
 /// From `EGL_KHR_gl_texture_2D_image`.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_2D_image.txt>.
-pub const EGL_GL_TEXTURE_2D_KHR: EGLint = 0x30B1;
+/// Typed: `ImageTarget::GL_TEXTURE_2D_KHR`.
+pub const EGL_GL_TEXTURE_2D_KHR: EGLenum = 0x30B1;
 
 /// From `EGL_KHR_gl_texture_3D_image`.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_3D_image.txt>.
-pub const EGL_GL_TEXTURE_3D_KHR: EGLint = 0x30B2;
+/// Typed: `ImageTarget::GL_TEXTURE_3D_KHR`.
+pub const EGL_GL_TEXTURE_3D_KHR: EGLenum = 0x30B2;
 
 /// From `EGL_KHR_gl_texture_cubemap_image`.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_cubemap_image.txt>.
-pub const EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_X_KHR: EGLint = 0x30B4;
+/// Typed: `ImageTarget::GL_TEXTURE_CUBE_MAP_NEGATIVE_X_KHR`.
+pub const EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_X_KHR: EGLenum = 0x30B4;
 
 /// From `EGL_KHR_gl_texture_cubemap_image`.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_cubemap_image.txt>.
-pub const EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Y_KHR: EGLint = 0x30B6;
+/// Typed: `ImageTarget::GL_TEXTURE_CUBE_MAP_NEGATIVE_Y_KHR`.
+pub const EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Y_KHR: EGLenum = 0x30B6;
 
 /// From `EGL_KHR_gl_texture_cubemap_image`.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_cubemap_image.txt>.
-pub const EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Z_KHR: EGLint = 0x30B8;
+/// Typed: `ImageTarget::GL_TEXTURE_CUBE_MAP_NEGATIVE_Z_KHR`.
+pub const EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Z_KHR: EGLenum = 0x30B8;
 
 /// From `EGL_KHR_gl_texture_cubemap_image`.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_cubemap_image.txt>.
-pub const EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_X_KHR: EGLint = 0x30B3;
+/// Typed: `ImageTarget::GL_TEXTURE_CUBE_MAP_POSITIVE_X_KHR`.
+pub const EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_X_KHR: EGLenum = 0x30B3;
 
 /// From `EGL_KHR_gl_texture_cubemap_image`.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_cubemap_image.txt>.
-pub const EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Y_KHR: EGLint = 0x30B5;
+/// Typed: `ImageTarget::GL_TEXTURE_CUBE_MAP_POSITIVE_Y_KHR`.
+pub const EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Y_KHR: EGLenum = 0x30B5;
 
 /// From `EGL_KHR_gl_texture_cubemap_image`.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_cubemap_image.txt>.
-pub const EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Z_KHR: EGLint = 0x30B7;
+/// Typed: `ImageTarget::GL_TEXTURE_CUBE_MAP_POSITIVE_Z_KHR`.
+pub const EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Z_KHR: EGLenum = 0x30B7;
 
 /// From `EGL_KHR_gl_texture_2D_image`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_2D_image.txt>.
@@ -261,8 +279,10 @@ pub const EGL_MATCH_FORMAT_KHR: EGLint = 0x3043;
 pub const EGL_MUTABLE_RENDER_BUFFER_BIT_KHR: EGLint = 0x1000;
 
 /// From `EGL_KHR_image` and `EGL_KHR_image_pixmap`.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_image.txt>.
-pub const EGL_NATIVE_PIXMAP_KHR: EGLint = 0x30B0;
+/// Typed: `ImageTarget::NATIVE_PIXMAP_KHR`.
+pub const EGL_NATIVE_PIXMAP_KHR: EGLenum = 0x30B0;
 
 /// From `EGL_KHR_no_config_context`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_no_config_context.txt>.
@@ -417,16 +437,20 @@ pub const EGL_STREAM_TIME_PRODUCER_KHR: EGLint = 0x31FF;
 pub const EGL_SYNC_CL_EVENT_COMPLETE_KHR: EGLint = 0x30FF;
 
 /// From `EGL_KHR_cl_event` and `EGL_KHR_cl_event2`.
+/// Accepted in `type` of `eglCreateSync`, `eglCreateSync64KHR` and `eglCreateSyncKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_cl_event.txt>.
-pub const EGL_SYNC_CL_EVENT_KHR: EGLint = 0x30FE;
+/// Typed: `SyncType::CL_EVENT_KHR`.
+pub const EGL_SYNC_CL_EVENT_KHR: EGLenum = 0x30FE;
 
 /// From `EGL_KHR_fence_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_fence_sync.txt>.
 pub const EGL_SYNC_CONDITION_KHR: EGLint = 0x30F8;
 
 /// From `EGL_KHR_fence_sync`.
+/// Accepted in `type` of `eglCreateSync`, `eglCreateSync64KHR` and `eglCreateSyncKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_fence_sync.txt>.
-pub const EGL_SYNC_FENCE_KHR: EGLint = 0x30F9;
+/// Typed: `SyncType::FENCE_KHR`.
+pub const EGL_SYNC_FENCE_KHR: EGLenum = 0x30F9;
 
 /// From `EGL_KHR_reusable_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_reusable_sync.txt>.
@@ -437,8 +461,10 @@ pub const EGL_SYNC_FLUSH_COMMANDS_BIT_KHR: EGLint = 1;
 pub const EGL_SYNC_PRIOR_COMMANDS_COMPLETE_KHR: EGLint = 0x30F0;
 
 /// From `EGL_KHR_reusable_sync`.
+/// Accepted in `type` of `eglCreateSync`, `eglCreateSync64KHR` and `eglCreateSyncKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_reusable_sync.txt>.
-pub const EGL_SYNC_REUSABLE_KHR: EGLint = 0x30FA;
+/// Typed: `SyncType::REUSABLE_KHR`.
+pub const EGL_SYNC_REUSABLE_KHR: EGLenum = 0x30FA;
 
 /// From `EGL_KHR_reusable_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_reusable_sync.txt>.

@@ -19,8 +19,10 @@ pub const EGL_TEXTURE_Y_U_V_WL: EGLint = 0x31D7;
 pub const EGL_TEXTURE_Y_XUXV_WL: EGLint = 0x31D9;
 
 /// From `EGL_WL_bind_wayland_display`.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
 /// See <https://registry.khronos.org/EGL/extensions/WL/EGL_WL_bind_wayland_display.txt>.
-pub const EGL_WAYLAND_BUFFER_WL: EGLint = 0x31D5;
+/// Typed: `ImageTarget::WAYLAND_BUFFER_WL`.
+pub const EGL_WAYLAND_BUFFER_WL: EGLenum = 0x31D5;
 
 /// From `EGL_WL_bind_wayland_display`.
 /// See <https://registry.khronos.org/EGL/extensions/WL/EGL_WL_bind_wayland_display.txt>.

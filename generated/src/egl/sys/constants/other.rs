@@ -146,7 +146,10 @@ pub const EGL_GENERIC_TOKEN_2_QCOM: EGLint = 0x3421;
 
 pub const EGL_GENERIC_TOKEN_3_QCOM: EGLint = 0x3422;
 
-pub const EGL_GL_TEXTURE_CUBE_MAP_MESA: EGLint = 0x3530;
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
+/// Typed: `ImageTarget::GL_TEXTURE_CUBE_MAP_MESA`.
+pub const EGL_GL_TEXTURE_CUBE_MAP_MESA: EGLenum = 0x3530;
 
 pub const EGL_GPU_PERF_HINT_QCOM: EGLint = 0x32D0;
 

@@ -78,38 +78,56 @@ pub const EGL_GL_COLORSPACE_LINEAR: EGLint = 0x308A;
 pub const EGL_GL_COLORSPACE_SRGB: EGLint = 0x3089;
 
 /// From EGL 1.5.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
 /// Typed: `KhrGlRenderbufferImage::RENDERBUFFER`.
 pub const EGL_GL_RENDERBUFFER: EGLint = 0x30B9;
 
 /// From EGL 1.5.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
 /// Typed: `KhrGlTexture2dImage::TEXTURE_2D`.
 pub const EGL_GL_TEXTURE_2D: EGLint = 0x30B1;
 
 /// From EGL 1.5.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
 /// Typed: `KhrGlTexture3dImage::TEXTURE_3D`.
 pub const EGL_GL_TEXTURE_3D: EGLint = 0x30B2;
 
 /// From EGL 1.5.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
 /// Typed: `KhrGlTextureCubemapImage::MAP_NEGATIVE_X`.
 pub const EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_X: EGLint = 0x30B4;
 
 /// From EGL 1.5.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
 /// Typed: `KhrGlTextureCubemapImage::MAP_NEGATIVE_Y`.
 pub const EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Y: EGLint = 0x30B6;
 
 /// From EGL 1.5.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
 /// Typed: `KhrGlTextureCubemapImage::MAP_NEGATIVE_Z`.
 pub const EGL_GL_TEXTURE_CUBE_MAP_NEGATIVE_Z: EGLint = 0x30B8;
 
 /// From EGL 1.5.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
 /// Typed: `KhrGlTextureCubemapImage::MAP_POSITIVE_X`.
 pub const EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_X: EGLint = 0x30B3;
 
 /// From EGL 1.5.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
 /// Typed: `KhrGlTextureCubemapImage::MAP_POSITIVE_Y`.
 pub const EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Y: EGLint = 0x30B5;
 
 /// From EGL 1.5.
+/// Accepted in `target` of `eglCreateImage` and `eglCreateImageKHR`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateImage.xhtml>.
 /// Typed: `KhrGlTextureCubemapImage::MAP_POSITIVE_Z`.
 pub const EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Z: EGLint = 0x30B7;
 
@@ -148,6 +166,8 @@ pub const EGL_OPENGL_ES3_BIT: EGLint = 0x40;
 pub const EGL_SIGNALED: EGLint = 0x30F2;
 
 /// From EGL 1.5.
+/// Accepted in `type` of `eglCreateSync`, `eglCreateSync64KHR` and `eglCreateSyncKHR`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateSync.xhtml>.
 /// Typed: `KhrClEvent2::SYNC_CL_EVENT`.
 pub const EGL_SYNC_CL_EVENT: EGLint = 0x30FE;
 
@@ -160,6 +180,8 @@ pub const EGL_SYNC_CL_EVENT_COMPLETE: EGLint = 0x30FF;
 pub const EGL_SYNC_CONDITION: EGLint = 0x30F8;
 
 /// From EGL 1.5.
+/// Accepted in `type` of `eglCreateSync`, `eglCreateSync64KHR` and `eglCreateSyncKHR`.
+/// See <https://registry.khronos.org/EGL/sdk/docs/man/html/eglCreateSync.xhtml>.
 /// Typed: `KhrFenceSync::FENCE`.
 pub const EGL_SYNC_FENCE: EGLint = 0x30F9;
 

@@ -122,7 +122,7 @@ impl Commands {
     ///
     /// From `GL_ARB_cl_event`.
     /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_cl_event.txt>.
-    /// Typed: `Gl::create_sync_from_c_levent_arb`.
+    /// Typed: `Gl::create_sync_from_clevent_arb`.
     /// # Safety
     /// As in C.
     #[inline]

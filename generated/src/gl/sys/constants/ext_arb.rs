@@ -53,7 +53,7 @@ pub const GL_COMPUTE_SHADER_INVOCATIONS_ARB: GLenum = 0x82F5;
 
 /// From `GL_ARB_robustness`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
-/// Typed: `ContextFlagMask::ROBUST_ACCESS_BIT_ARB`.
+/// Typed: `ContextFlagMask::CONTEXT_FLAG_ROBUST_ACCESS_BIT_ARB`.
 pub const GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT_ARB: GLbitfield = 4;
 
 /// From `GL_ARB_debug_output`.
@@ -143,7 +143,7 @@ pub const GL_FRAGMENT_SHADER_INVOCATIONS_ARB: GLenum = 0x82F4;
 /// From `GL_ARB_geometry_shader4`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
-/// Typed: `FramebufferAttachmentParameterName::LAYERED_ARB`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_LAYERED_ARB`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_LAYERED_ARB: GLenum = 0x8DA7;
 
 /// From `GL_ARB_geometry_shader4`.
@@ -383,7 +383,7 @@ pub const GL_PRIMITIVE_BOUNDING_BOX_ARB: GLenum = 0x92BE;
 /// From `GL_ARB_sample_locations`.
 /// Accepted in `pname` of `glGetMultisamplefv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
-/// Typed: `GetMultisamplePNameNv::PROGRAMMABLE_SAMPLE_LOCATION_ARB`.
+/// Typed: `GetMultisamplePName::PROGRAMMABLE_SAMPLE_LOCATION_ARB`.
 pub const GL_PROGRAMMABLE_SAMPLE_LOCATION_ARB: GLenum = 0x9341;
 
 /// From `GL_ARB_sample_locations`.
@@ -415,7 +415,7 @@ pub const GL_SAMPLER_CUBE_MAP_ARRAY_SHADOW_ARB: GLenum = 0x900D;
 /// From `GL_ARB_sample_locations`.
 /// Accepted in `pname` of `glGetMultisamplefv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
-/// Typed: `GetMultisamplePNameNv::SAMPLE_LOCATION_ARB`.
+/// Typed: `GetMultisamplePName::SAMPLE_LOCATION_ARB`.
 pub const GL_SAMPLE_LOCATION_ARB: GLenum = 0x8E50;
 
 /// From `GL_ARB_sample_locations`.
@@ -503,7 +503,7 @@ pub const GL_TEXTURE_BUFFER_FORMAT_ARB: GLenum = 0x8C2E;
 /// From `GL_ARB_texture_cube_map_array`.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_cube_map_array.txt>.
-/// Typed: `TextureTarget::CUBE_MAP_ARRAY_ARB`.
+/// Typed: `TextureTarget::TEXTURE_CUBE_MAP_ARRAY_ARB`.
 pub const GL_TEXTURE_CUBE_MAP_ARRAY_ARB: GLenum = 0x9009;
 
 /// From `GL_ARB_texture_filter_minmax`.

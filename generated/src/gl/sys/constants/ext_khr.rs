@@ -216,7 +216,7 @@ pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x8_KHR: GLenum = 0x93D7;
 
 /// From `GL_KHR_no_error`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_no_error.txt>.
-/// Typed: `ContextFlagMask::NO_ERROR_BIT_KHR`.
+/// Typed: `ContextFlagMask::CONTEXT_FLAG_NO_ERROR_BIT_KHR`.
 pub const GL_CONTEXT_FLAG_NO_ERROR_BIT_KHR: GLbitfield = 8;
 
 /// From `GL_KHR_robustness`.
@@ -281,42 +281,42 @@ pub const GL_SOFTLIGHT_KHR: GLenum = 0x929C;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
-/// Typed: `SubgroupSupportedFeatures::ARITHMETIC_BIT_KHR`.
+/// Typed: `SubgroupSupportedFeatures::SUBGROUP_FEATURE_ARITHMETIC_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_ARITHMETIC_BIT_KHR: GLbitfield = 4;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
-/// Typed: `SubgroupSupportedFeatures::BALLOT_BIT_KHR`.
+/// Typed: `SubgroupSupportedFeatures::SUBGROUP_FEATURE_BALLOT_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_BALLOT_BIT_KHR: GLbitfield = 8;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
-/// Typed: `SubgroupSupportedFeatures::BASIC_BIT_KHR`.
+/// Typed: `SubgroupSupportedFeatures::SUBGROUP_FEATURE_BASIC_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_BASIC_BIT_KHR: GLbitfield = 1;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
-/// Typed: `SubgroupSupportedFeatures::CLUSTERED_BIT_KHR`.
+/// Typed: `SubgroupSupportedFeatures::SUBGROUP_FEATURE_CLUSTERED_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_CLUSTERED_BIT_KHR: GLbitfield = 0x40;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
-/// Typed: `SubgroupSupportedFeatures::QUAD_BIT_KHR`.
+/// Typed: `SubgroupSupportedFeatures::SUBGROUP_FEATURE_QUAD_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_QUAD_BIT_KHR: GLbitfield = 0x80;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
-/// Typed: `SubgroupSupportedFeatures::SHUFFLE_BIT_KHR`.
+/// Typed: `SubgroupSupportedFeatures::SUBGROUP_FEATURE_SHUFFLE_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR: GLbitfield = 0x10;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
-/// Typed: `SubgroupSupportedFeatures::SHUFFLE_RELATIVE_BIT_KHR`.
+/// Typed: `SubgroupSupportedFeatures::SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT_KHR: GLbitfield = 0x20;
 
 /// From `GL_KHR_shader_subgroup`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
-/// Typed: `SubgroupSupportedFeatures::VOTE_BIT_KHR`.
+/// Typed: `SubgroupSupportedFeatures::SUBGROUP_FEATURE_VOTE_BIT_KHR`.
 pub const GL_SUBGROUP_FEATURE_VOTE_BIT_KHR: GLbitfield = 2;
 
 /// From `GL_KHR_shader_subgroup`.

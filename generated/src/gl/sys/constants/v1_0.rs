@@ -158,7 +158,7 @@ pub const GL_DEPTH_CLEAR_VALUE: GLenum = 0xB73;
 /// From OpenGL 1.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
-/// Typed: `DepthStencilTextureMode::COMPONENT`.
+/// Typed: `DepthStencilTextureMode::DEPTH_COMPONENT`.
 pub const GL_DEPTH_COMPONENT: GLenum = 0x1902;
 
 /// From OpenGL 1.0.
@@ -722,7 +722,7 @@ pub const GL_STENCIL_FUNC: GLenum = 0xB92;
 /// From OpenGL 1.0 and `GL_ARB_texture_stencil8`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
-/// Typed: `DepthStencilTextureMode::INDEX`.
+/// Typed: `DepthStencilTextureMode::STENCIL_INDEX`.
 pub const GL_STENCIL_INDEX: GLenum = 0x1901;
 
 /// From OpenGL 1.0.
@@ -790,47 +790,47 @@ pub const GL_TEXTURE_2D: GLenum = 0xDE1;
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glGetSamplerParameterfv`, `glSamplerParameterf` and `glSamplerParameterfv`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `GetTextureParameter::BORDER_COLOR`.
+/// Typed: `GetTextureParameter::TEXTURE_BORDER_COLOR`.
 pub const GL_TEXTURE_BORDER_COLOR: GLenum = 0x1004;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `GetTextureParameter::HEIGHT`.
+/// Typed: `GetTextureParameter::TEXTURE_HEIGHT`.
 pub const GL_TEXTURE_HEIGHT: GLenum = 0x1001;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `GetTextureParameter::MAG_FILTER`.
+/// Typed: `GetTextureParameter::TEXTURE_MAG_FILTER`.
 pub const GL_TEXTURE_MAG_FILTER: GLenum = 0x2800;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `GetTextureParameter::MIN_FILTER`.
+/// Typed: `GetTextureParameter::TEXTURE_MIN_FILTER`.
 pub const GL_TEXTURE_MIN_FILTER: GLenum = 0x2801;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `GetTextureParameter::WIDTH`.
+/// Typed: `GetTextureParameter::TEXTURE_WIDTH`.
 pub const GL_TEXTURE_WIDTH: GLenum = 0x1000;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `GetTextureParameter::WRAP_S`.
+/// Typed: `GetTextureParameter::TEXTURE_WRAP_S`.
 pub const GL_TEXTURE_WRAP_S: GLenum = 0x2802;
 
 /// From OpenGL 1.0.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `GetTextureParameter::WRAP_T`.
+/// Typed: `GetTextureParameter::TEXTURE_WRAP_T`.
 pub const GL_TEXTURE_WRAP_T: GLenum = 0x2803;
 
 /// From OpenGL 1.0 and `GL_ARB_tessellation_shader`.

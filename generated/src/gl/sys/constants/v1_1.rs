@@ -140,7 +140,7 @@ pub const GL_RGBA8: GLenum = 0x8058;
 /// From OpenGL 1.1.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `GetTextureParameter::ALPHA_SIZE`.
+/// Typed: `GetTextureParameter::TEXTURE_ALPHA_SIZE`.
 pub const GL_TEXTURE_ALPHA_SIZE: GLenum = 0x805F;
 
 /// From OpenGL 1.1 and `GL_ARB_direct_state_access`.
@@ -156,23 +156,23 @@ pub const GL_TEXTURE_BINDING_2D: GLenum = 0x8069;
 /// From OpenGL 1.1.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `GetTextureParameter::BLUE_SIZE`.
+/// Typed: `GetTextureParameter::TEXTURE_BLUE_SIZE`.
 pub const GL_TEXTURE_BLUE_SIZE: GLenum = 0x805E;
 
 /// From OpenGL 1.1.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `GetTextureParameter::GREEN_SIZE`.
+/// Typed: `GetTextureParameter::TEXTURE_GREEN_SIZE`.
 pub const GL_TEXTURE_GREEN_SIZE: GLenum = 0x805D;
 
 /// From OpenGL 1.1.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `GetTextureParameter::INTERNAL_FORMAT`.
+/// Typed: `GetTextureParameter::TEXTURE_INTERNAL_FORMAT`.
 pub const GL_TEXTURE_INTERNAL_FORMAT: GLenum = 0x1003;
 
 /// From OpenGL 1.1.
 /// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `GetTextureParameter::RED_SIZE`.
+/// Typed: `GetTextureParameter::TEXTURE_RED_SIZE`.
 pub const GL_TEXTURE_RED_SIZE: GLenum = 0x805C;

@@ -81,7 +81,7 @@ pub const GL_TEXTURE_3D: GLenum = 0x806F;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `TextureParameterName::BASE_LEVEL`.
+/// Typed: `TextureParameterName::TEXTURE_BASE_LEVEL`.
 pub const GL_TEXTURE_BASE_LEVEL: GLenum = 0x813C;
 
 /// From OpenGL 1.2 and `GL_ARB_direct_state_access`.
@@ -94,7 +94,7 @@ pub const GL_TEXTURE_DEPTH: GLenum = 0x8071;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `TextureParameterName::MAX_LEVEL`.
+/// Typed: `TextureParameterName::TEXTURE_MAX_LEVEL`.
 pub const GL_TEXTURE_MAX_LEVEL: GLenum = 0x813D;
 
 /// From OpenGL 1.2.

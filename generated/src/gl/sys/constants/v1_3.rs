@@ -272,30 +272,30 @@ pub const GL_TEXTURE_CUBE_MAP: GLenum = 0x8513;
 
 /// From OpenGL 1.3.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
-/// Typed: `TextureTarget::CUBE_MAP_NEGATIVE_X`.
+/// Typed: `TextureTarget::TEXTURE_CUBE_MAP_NEGATIVE_X`.
 pub const GL_TEXTURE_CUBE_MAP_NEGATIVE_X: GLenum = 0x8516;
 
 /// From OpenGL 1.3.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
-/// Typed: `TextureTarget::CUBE_MAP_NEGATIVE_Y`.
+/// Typed: `TextureTarget::TEXTURE_CUBE_MAP_NEGATIVE_Y`.
 pub const GL_TEXTURE_CUBE_MAP_NEGATIVE_Y: GLenum = 0x8518;
 
 /// From OpenGL 1.3.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
-/// Typed: `TextureTarget::CUBE_MAP_NEGATIVE_Z`.
+/// Typed: `TextureTarget::TEXTURE_CUBE_MAP_NEGATIVE_Z`.
 pub const GL_TEXTURE_CUBE_MAP_NEGATIVE_Z: GLenum = 0x851A;
 
 /// From OpenGL 1.3.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
-/// Typed: `TextureTarget::CUBE_MAP_POSITIVE_X`.
+/// Typed: `TextureTarget::TEXTURE_CUBE_MAP_POSITIVE_X`.
 pub const GL_TEXTURE_CUBE_MAP_POSITIVE_X: GLenum = 0x8515;
 
 /// From OpenGL 1.3.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
-/// Typed: `TextureTarget::CUBE_MAP_POSITIVE_Y`.
+/// Typed: `TextureTarget::TEXTURE_CUBE_MAP_POSITIVE_Y`.
 pub const GL_TEXTURE_CUBE_MAP_POSITIVE_Y: GLenum = 0x8517;
 
 /// From OpenGL 1.3.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
-/// Typed: `TextureTarget::CUBE_MAP_POSITIVE_Z`.
+/// Typed: `TextureTarget::TEXTURE_CUBE_MAP_POSITIVE_Z`.
 pub const GL_TEXTURE_CUBE_MAP_POSITIVE_Z: GLenum = 0x8519;

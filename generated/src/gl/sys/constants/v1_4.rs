@@ -67,17 +67,17 @@ pub const GL_DEPTH_COMPONENT32: GLenum = 0x81A7;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
-/// Typed: `BlendEquationModeExt::FUNC_ADD`.
+/// Typed: `BlendEquationMode::FUNC_ADD`.
 pub const GL_FUNC_ADD: GLenum = 0x8006;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
-/// Typed: `BlendEquationModeExt::FUNC_REVERSE_SUBTRACT`.
+/// Typed: `BlendEquationMode::FUNC_REVERSE_SUBTRACT`.
 pub const GL_FUNC_REVERSE_SUBTRACT: GLenum = 0x800B;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
-/// Typed: `BlendEquationModeExt::FUNC_SUBTRACT`.
+/// Typed: `BlendEquationMode::FUNC_SUBTRACT`.
 pub const GL_FUNC_SUBTRACT: GLenum = 0x800A;
 
 /// From OpenGL 1.4.
@@ -87,7 +87,7 @@ pub const GL_INCR_WRAP: GLenum = 0x8507;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
-/// Typed: `BlendEquationModeExt::MAX`.
+/// Typed: `BlendEquationMode::MAX`.
 pub const GL_MAX: GLenum = 0x8008;
 
 /// From OpenGL 1.4.
@@ -97,7 +97,7 @@ pub const GL_MAX_TEXTURE_LOD_BIAS: GLenum = 0x84FD;
 
 /// From OpenGL 1.4 and `GL_ARB_imaging`.
 /// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
-/// Typed: `BlendEquationModeExt::MIN`.
+/// Typed: `BlendEquationMode::MIN`.
 pub const GL_MIN: GLenum = 0x8007;
 
 /// From OpenGL 1.4.

@@ -16,27 +16,27 @@ pub const GL_ARRAY_BUFFER_BINDING: GLenum = 0x8894;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
-/// Typed: `BufferPName::ACCESS`.
+/// Typed: `BufferPName::BUFFER_ACCESS`.
 pub const GL_BUFFER_ACCESS: GLenum = 0x88BB;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
-/// Typed: `BufferPName::MAPPED`.
+/// Typed: `BufferPName::BUFFER_MAPPED`.
 pub const GL_BUFFER_MAPPED: GLenum = 0x88BC;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBufferPointerv` and `glGetNamedBufferPointerv`.
-/// Typed: `BufferPointerNameArb::MAP_POINTER`.
+/// Typed: `BufferPointerName::BUFFER_MAP_POINTER`.
 pub const GL_BUFFER_MAP_POINTER: GLenum = 0x88BD;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
-/// Typed: `BufferPName::SIZE`.
+/// Typed: `BufferPName::BUFFER_SIZE`.
 pub const GL_BUFFER_SIZE: GLenum = 0x8764;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
-/// Typed: `BufferPName::USAGE`.
+/// Typed: `BufferPName::BUFFER_USAGE`.
 pub const GL_BUFFER_USAGE: GLenum = 0x8765;
 
 /// From OpenGL 1.5.
@@ -73,17 +73,17 @@ pub const GL_ELEMENT_ARRAY_BUFFER_BINDING: GLenum = 0x8895;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetQueryiv` and `glGetQueryIndexediv`.
-/// Typed: `QueryParameterName::COUNTER_BITS`.
+/// Typed: `QueryParameterName::QUERY_COUNTER_BITS`.
 pub const GL_QUERY_COUNTER_BITS: GLenum = 0x8864;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetQueryObjectiv`, `glGetQueryObjectuiv` and `glGetQueryObjecti64v`, among others.
-/// Typed: `QueryObjectParameterName::RESULT`.
+/// Typed: `QueryObjectParameterName::QUERY_RESULT`.
 pub const GL_QUERY_RESULT: GLenum = 0x8866;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetQueryObjectiv`, `glGetQueryObjectuiv` and `glGetQueryObjecti64v`, among others.
-/// Typed: `QueryObjectParameterName::RESULT_AVAILABLE`.
+/// Typed: `QueryObjectParameterName::QUERY_RESULT_AVAILABLE`.
 pub const GL_QUERY_RESULT_AVAILABLE: GLenum = 0x8867;
 
 /// From OpenGL 1.5.
@@ -139,7 +139,7 @@ pub const GL_STREAM_READ: GLenum = 0x88E1;
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
-/// Typed: `VertexAttribEnum::ARRAY_BUFFER_BINDING`.
+/// Typed: `VertexAttribEnum::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING`.
 pub const GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING: GLenum = 0x889F;
 
 /// From OpenGL 1.5.

@@ -257,12 +257,12 @@ pub const GL_SAMPLER_CUBE: GLenum = 0x8B60;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetShaderiv`.
-/// Typed: `ShaderParameterName::SOURCE_LENGTH`.
+/// Typed: `ShaderParameterName::SHADER_SOURCE_LENGTH`.
 pub const GL_SHADER_SOURCE_LENGTH: GLenum = 0x8B88;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetShaderiv`.
-/// Typed: `ShaderParameterName::TYPE`.
+/// Typed: `ShaderParameterName::SHADER_TYPE`.
 pub const GL_SHADER_TYPE: GLenum = 0x8B4F;
 
 /// From OpenGL 2.0.
@@ -319,40 +319,40 @@ pub const GL_VALIDATE_STATUS: GLenum = 0x8B83;
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
-/// Typed: `VertexArrayPName::ATTRIB_ARRAY_ENABLED`.
+/// Typed: `VertexArrayPName::VERTEX_ATTRIB_ARRAY_ENABLED`.
 pub const GL_VERTEX_ATTRIB_ARRAY_ENABLED: GLenum = 0x8622;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
-/// Typed: `VertexArrayPName::ATTRIB_ARRAY_NORMALIZED`.
+/// Typed: `VertexArrayPName::VERTEX_ATTRIB_ARRAY_NORMALIZED`.
 pub const GL_VERTEX_ATTRIB_ARRAY_NORMALIZED: GLenum = 0x886A;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetVertexAttribPointerv`.
-/// Typed: `VertexAttribPointerPropertyArb::ARRAY_POINTER`.
+/// Typed: `VertexAttribPointerProperty::VERTEX_ATTRIB_ARRAY_POINTER`.
 pub const GL_VERTEX_ATTRIB_ARRAY_POINTER: GLenum = 0x8645;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
-/// Typed: `VertexArrayPName::ATTRIB_ARRAY_SIZE`.
+/// Typed: `VertexArrayPName::VERTEX_ATTRIB_ARRAY_SIZE`.
 pub const GL_VERTEX_ATTRIB_ARRAY_SIZE: GLenum = 0x8623;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
-/// Typed: `VertexArrayPName::ATTRIB_ARRAY_STRIDE`.
+/// Typed: `VertexArrayPName::VERTEX_ATTRIB_ARRAY_STRIDE`.
 pub const GL_VERTEX_ATTRIB_ARRAY_STRIDE: GLenum = 0x8624;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
-/// Typed: `VertexArrayPName::ATTRIB_ARRAY_TYPE`.
+/// Typed: `VertexArrayPName::VERTEX_ATTRIB_ARRAY_TYPE`.
 pub const GL_VERTEX_ATTRIB_ARRAY_TYPE: GLenum = 0x8625;
 
 /// From OpenGL 2.0.

@@ -19,22 +19,22 @@ pub const GL_BLUE_INTEGER: GLenum = 0x8D96;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
-/// Typed: `BufferPName::ACCESS_FLAGS`.
+/// Typed: `BufferPName::BUFFER_ACCESS_FLAGS`.
 pub const GL_BUFFER_ACCESS_FLAGS: GLenum = 0x911F;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
-/// Typed: `BufferPName::MAP_LENGTH`.
+/// Typed: `BufferPName::BUFFER_MAP_LENGTH`.
 pub const GL_BUFFER_MAP_LENGTH: GLenum = 0x9120;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
-/// Typed: `BufferPName::MAP_OFFSET`.
+/// Typed: `BufferPName::BUFFER_MAP_OFFSET`.
 pub const GL_BUFFER_MAP_OFFSET: GLenum = 0x9121;
 
 /// From OpenGL 3.0.
 /// Accepted in `target` of `glClampColor`.
-/// Typed: `ClampColorTargetArb::READ_COLOR`.
+/// Typed: `ClampColorTarget::CLAMP_READ_COLOR`.
 pub const GL_CLAMP_READ_COLOR: GLenum = 0x891C;
 
 /// From OpenGL 3.0.
@@ -81,228 +81,228 @@ pub const GL_CLIP_DISTANCE7: GLenum = 0x3007;
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT0`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT0`.
 pub const GL_COLOR_ATTACHMENT0: GLenum = 0x8CE0;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT1`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT1`.
 pub const GL_COLOR_ATTACHMENT1: GLenum = 0x8CE1;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT10`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT10`.
 pub const GL_COLOR_ATTACHMENT10: GLenum = 0x8CEA;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT11`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT11`.
 pub const GL_COLOR_ATTACHMENT11: GLenum = 0x8CEB;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT12`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT12`.
 pub const GL_COLOR_ATTACHMENT12: GLenum = 0x8CEC;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT13`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT13`.
 pub const GL_COLOR_ATTACHMENT13: GLenum = 0x8CED;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT14`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT14`.
 pub const GL_COLOR_ATTACHMENT14: GLenum = 0x8CEE;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT15`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT15`.
 pub const GL_COLOR_ATTACHMENT15: GLenum = 0x8CEF;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT16`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT16`.
 pub const GL_COLOR_ATTACHMENT16: GLenum = 0x8CF0;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT17`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT17`.
 pub const GL_COLOR_ATTACHMENT17: GLenum = 0x8CF1;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT18`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT18`.
 pub const GL_COLOR_ATTACHMENT18: GLenum = 0x8CF2;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT19`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT19`.
 pub const GL_COLOR_ATTACHMENT19: GLenum = 0x8CF3;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT2`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT2`.
 pub const GL_COLOR_ATTACHMENT2: GLenum = 0x8CE2;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT20`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT20`.
 pub const GL_COLOR_ATTACHMENT20: GLenum = 0x8CF4;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT21`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT21`.
 pub const GL_COLOR_ATTACHMENT21: GLenum = 0x8CF5;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT22`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT22`.
 pub const GL_COLOR_ATTACHMENT22: GLenum = 0x8CF6;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT23`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT23`.
 pub const GL_COLOR_ATTACHMENT23: GLenum = 0x8CF7;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT24`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT24`.
 pub const GL_COLOR_ATTACHMENT24: GLenum = 0x8CF8;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT25`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT25`.
 pub const GL_COLOR_ATTACHMENT25: GLenum = 0x8CF9;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT26`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT26`.
 pub const GL_COLOR_ATTACHMENT26: GLenum = 0x8CFA;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT27`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT27`.
 pub const GL_COLOR_ATTACHMENT27: GLenum = 0x8CFB;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT28`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT28`.
 pub const GL_COLOR_ATTACHMENT28: GLenum = 0x8CFC;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT29`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT29`.
 pub const GL_COLOR_ATTACHMENT29: GLenum = 0x8CFD;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT3`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT3`.
 pub const GL_COLOR_ATTACHMENT3: GLenum = 0x8CE3;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT30`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT30`.
 pub const GL_COLOR_ATTACHMENT30: GLenum = 0x8CFE;
 
 /// From OpenGL 3.0.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT31`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT31`.
 pub const GL_COLOR_ATTACHMENT31: GLenum = 0x8CFF;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT4`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT4`.
 pub const GL_COLOR_ATTACHMENT4: GLenum = 0x8CE4;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT5`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT5`.
 pub const GL_COLOR_ATTACHMENT5: GLenum = 0x8CE5;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT6`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT6`.
 pub const GL_COLOR_ATTACHMENT6: GLenum = 0x8CE6;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT7`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT7`.
 pub const GL_COLOR_ATTACHMENT7: GLenum = 0x8CE7;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT8`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT8`.
 pub const GL_COLOR_ATTACHMENT8: GLenum = 0x8CE8;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `buf` of `glNamedFramebufferDrawBuffer`; in `bufs` of `glNamedFramebufferDrawBuffers`; in `src` of `glNamedFramebufferReadBuffer`.
 /// Accepted in `buf` of `glDrawBuffer`; in `bufs` of `glDrawBuffers`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
-/// Typed: `ColorBuffer::ATTACHMENT9`.
+/// Typed: `ColorBuffer::COLOR_ATTACHMENT9`.
 pub const GL_COLOR_ATTACHMENT9: GLenum = 0x8CE9;
 
 /// From OpenGL 3.0.
-/// Typed: `TextureCompareMode::REF_TO_TEXTURE`.
+/// Typed: `TextureCompareMode::COMPARE_REF_TO_TEXTURE`.
 pub const GL_COMPARE_REF_TO_TEXTURE: GLenum = 0x884E;
 
 /// From OpenGL 3.0.
@@ -345,7 +345,7 @@ pub const GL_COMPRESSED_SIGNED_RG_RGTC2: GLenum = 0x8DBE;
 pub const GL_CONTEXT_FLAGS: GLenum = 0x821E;
 
 /// From OpenGL 3.0.
-/// Typed: `ContextFlagMask::FORWARD_COMPATIBLE_BIT`.
+/// Typed: `ContextFlagMask::CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT`.
 pub const GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT: GLbitfield = 1;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
@@ -396,7 +396,7 @@ pub const GL_DRAW_FRAMEBUFFER_BINDING: GLenum = 0x8CA6;
 
 /// From OpenGL 3.0.
 /// Accepted in `clamp` of `glClampColor`.
-/// Typed: `ClampColorModeArb::FIXED_ONLY`.
+/// Typed: `ClampColorMode::FIXED_ONLY`.
 pub const GL_FIXED_ONLY: GLenum = 0x891D;
 
 /// From OpenGL 3.0 and `GL_ARB_depth_buffer_float`.
@@ -412,97 +412,97 @@ pub const GL_FRAMEBUFFER: GLenum = 0x8D40;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::ALPHA_SIZE`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE: GLenum = 0x8215;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::BLUE_SIZE`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_BLUE_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_BLUE_SIZE: GLenum = 0x8214;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::COLOR_ENCODING`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING: GLenum = 0x8210;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::COMPONENT_TYPE`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE: GLenum = 0x8211;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::DEPTH_SIZE`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE: GLenum = 0x8216;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::GREEN_SIZE`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_GREEN_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_GREEN_SIZE: GLenum = 0x8213;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::OBJECT_NAME`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_OBJECT_NAME`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME: GLenum = 0x8CD1;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::OBJECT_TYPE`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE: GLenum = 0x8CD0;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::RED_SIZE`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_RED_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE: GLenum = 0x8212;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::STENCIL_SIZE`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE: GLenum = 0x8217;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::TEXTURE_CUBE_MAP_FACE`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE: GLenum = 0x8CD3;
 
 /// From OpenGL 3.0, `GL_ARB_framebuffer_object` and `GL_ARB_geometry_shader4`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::TEXTURE_LAYER`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER: GLenum = 0x8CD4;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::TEXTURE_LEVEL`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL: GLenum = 0x8CD2;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 pub const GL_FRAMEBUFFER_BINDING: GLenum = 0x8CA6;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Typed: `FramebufferStatus::COMPLETE`.
+/// Typed: `FramebufferStatus::FRAMEBUFFER_COMPLETE`.
 pub const GL_FRAMEBUFFER_COMPLETE: GLenum = 0x8CD5;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 pub const GL_FRAMEBUFFER_DEFAULT: GLenum = 0x8218;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Typed: `FramebufferStatus::INCOMPLETE_ATTACHMENT`.
+/// Typed: `FramebufferStatus::FRAMEBUFFER_INCOMPLETE_ATTACHMENT`.
 pub const GL_FRAMEBUFFER_INCOMPLETE_ATTACHMENT: GLenum = 0x8CD6;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Typed: `FramebufferStatus::INCOMPLETE_DRAW_BUFFER`.
+/// Typed: `FramebufferStatus::FRAMEBUFFER_INCOMPLETE_DRAW_BUFFER`.
 pub const GL_FRAMEBUFFER_INCOMPLETE_DRAW_BUFFER: GLenum = 0x8CDB;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Typed: `FramebufferStatus::INCOMPLETE_MISSING_ATTACHMENT`.
+/// Typed: `FramebufferStatus::FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT`.
 pub const GL_FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT: GLenum = 0x8CD7;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Typed: `FramebufferStatus::INCOMPLETE_MULTISAMPLE`.
+/// Typed: `FramebufferStatus::FRAMEBUFFER_INCOMPLETE_MULTISAMPLE`.
 pub const GL_FRAMEBUFFER_INCOMPLETE_MULTISAMPLE: GLenum = 0x8D56;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Typed: `FramebufferStatus::INCOMPLETE_READ_BUFFER`.
+/// Typed: `FramebufferStatus::FRAMEBUFFER_INCOMPLETE_READ_BUFFER`.
 pub const GL_FRAMEBUFFER_INCOMPLETE_READ_BUFFER: GLenum = 0x8CDC;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_sRGB`.
@@ -511,11 +511,11 @@ pub const GL_FRAMEBUFFER_INCOMPLETE_READ_BUFFER: GLenum = 0x8CDC;
 pub const GL_FRAMEBUFFER_SRGB: GLenum = 0x8DB9;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Typed: `FramebufferStatus::UNDEFINED`.
+/// Typed: `FramebufferStatus::FRAMEBUFFER_UNDEFINED`.
 pub const GL_FRAMEBUFFER_UNDEFINED: GLenum = 0x8219;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Typed: `FramebufferStatus::UNSUPPORTED`.
+/// Typed: `FramebufferStatus::FRAMEBUFFER_UNSUPPORTED`.
 pub const GL_FRAMEBUFFER_UNSUPPORTED: GLenum = 0x8CDD;
 
 /// From OpenGL 3.0.
@@ -570,17 +570,17 @@ pub const GL_MAJOR_VERSION: GLenum = 0x821B;
 
 /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
-/// Typed: `MapBufferAccessMask::FLUSH_EXPLICIT_BIT`.
+/// Typed: `MapBufferAccessMask::MAP_FLUSH_EXPLICIT_BIT`.
 pub const GL_MAP_FLUSH_EXPLICIT_BIT: GLbitfield = 0x10;
 
 /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
-/// Typed: `MapBufferAccessMask::INVALIDATE_BUFFER_BIT`.
+/// Typed: `MapBufferAccessMask::MAP_INVALIDATE_BUFFER_BIT`.
 pub const GL_MAP_INVALIDATE_BUFFER_BIT: GLbitfield = 8;
 
 /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
-/// Typed: `MapBufferAccessMask::INVALIDATE_RANGE_BIT`.
+/// Typed: `MapBufferAccessMask::MAP_INVALIDATE_RANGE_BIT`.
 pub const GL_MAP_INVALIDATE_RANGE_BIT: GLbitfield = 4;
 
 /// From OpenGL 3.0, `GL_ARB_buffer_storage` and `GL_ARB_map_buffer_range`.
@@ -591,7 +591,7 @@ pub const GL_MAP_READ_BIT: GLbitfield = 1;
 
 /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
 /// Accepted in `access` of `glMapBufferRange` and `glMapNamedBufferRange`.
-/// Typed: `MapBufferAccessMask::UNSYNCHRONIZED_BIT`.
+/// Typed: `MapBufferAccessMask::MAP_UNSYNCHRONIZED_BIT`.
 pub const GL_MAP_UNSYNCHRONIZED_BIT: GLbitfield = 0x20;
 
 /// From OpenGL 3.0, `GL_ARB_buffer_storage` and `GL_ARB_map_buffer_range`.
@@ -787,7 +787,7 @@ pub const GL_RENDERBUFFER: GLenum = 0x8D41;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
-/// Typed: `RenderbufferParameterName::ALPHA_SIZE`.
+/// Typed: `RenderbufferParameterName::RENDERBUFFER_ALPHA_SIZE`.
 pub const GL_RENDERBUFFER_ALPHA_SIZE: GLenum = 0x8D53;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
@@ -797,47 +797,47 @@ pub const GL_RENDERBUFFER_BINDING: GLenum = 0x8CA7;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
-/// Typed: `RenderbufferParameterName::BLUE_SIZE`.
+/// Typed: `RenderbufferParameterName::RENDERBUFFER_BLUE_SIZE`.
 pub const GL_RENDERBUFFER_BLUE_SIZE: GLenum = 0x8D52;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
-/// Typed: `RenderbufferParameterName::DEPTH_SIZE`.
+/// Typed: `RenderbufferParameterName::RENDERBUFFER_DEPTH_SIZE`.
 pub const GL_RENDERBUFFER_DEPTH_SIZE: GLenum = 0x8D54;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
-/// Typed: `RenderbufferParameterName::GREEN_SIZE`.
+/// Typed: `RenderbufferParameterName::RENDERBUFFER_GREEN_SIZE`.
 pub const GL_RENDERBUFFER_GREEN_SIZE: GLenum = 0x8D51;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
-/// Typed: `RenderbufferParameterName::HEIGHT`.
+/// Typed: `RenderbufferParameterName::RENDERBUFFER_HEIGHT`.
 pub const GL_RENDERBUFFER_HEIGHT: GLenum = 0x8D43;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
-/// Typed: `RenderbufferParameterName::INTERNAL_FORMAT`.
+/// Typed: `RenderbufferParameterName::RENDERBUFFER_INTERNAL_FORMAT`.
 pub const GL_RENDERBUFFER_INTERNAL_FORMAT: GLenum = 0x8D44;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
-/// Typed: `RenderbufferParameterName::RED_SIZE`.
+/// Typed: `RenderbufferParameterName::RENDERBUFFER_RED_SIZE`.
 pub const GL_RENDERBUFFER_RED_SIZE: GLenum = 0x8D50;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
-/// Typed: `RenderbufferParameterName::SAMPLES`.
+/// Typed: `RenderbufferParameterName::RENDERBUFFER_SAMPLES`.
 pub const GL_RENDERBUFFER_SAMPLES: GLenum = 0x8CAB;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
-/// Typed: `RenderbufferParameterName::STENCIL_SIZE`.
+/// Typed: `RenderbufferParameterName::RENDERBUFFER_STENCIL_SIZE`.
 pub const GL_RENDERBUFFER_STENCIL_SIZE: GLenum = 0x8D55;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `pname` of `glGetRenderbufferParameteriv` and `glGetNamedRenderbufferParameteriv`.
-/// Typed: `RenderbufferParameterName::WIDTH`.
+/// Typed: `RenderbufferParameterName::RENDERBUFFER_WIDTH`.
 pub const GL_RENDERBUFFER_WIDTH: GLenum = 0x8D42;
 
 /// From OpenGL 3.0 and `GL_ARB_texture_rg`.
@@ -1230,5 +1230,5 @@ pub const GL_VERTEX_ARRAY_BINDING: GLenum = 0x85B5;
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
-/// Typed: `VertexArrayPName::ATTRIB_ARRAY_INTEGER`.
+/// Typed: `VertexArrayPName::VERTEX_ATTRIB_ARRAY_INTEGER`.
 pub const GL_VERTEX_ATTRIB_ARRAY_INTEGER: GLenum = 0x88FD;

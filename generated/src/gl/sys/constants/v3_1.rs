@@ -199,52 +199,52 @@ pub const GL_TEXTURE_RECTANGLE: GLenum = 0x84F5;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
-/// Typed: `UniformPName::ARRAY_STRIDE`.
+/// Typed: `UniformPName::UNIFORM_ARRAY_STRIDE`.
 pub const GL_UNIFORM_ARRAY_STRIDE: GLenum = 0x8A3C;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
-/// Typed: `UniformBlockPName::ACTIVE_UNIFORMS`.
+/// Typed: `UniformBlockPName::UNIFORM_BLOCK_ACTIVE_UNIFORMS`.
 pub const GL_UNIFORM_BLOCK_ACTIVE_UNIFORMS: GLenum = 0x8A42;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
-/// Typed: `UniformBlockPName::ACTIVE_UNIFORM_INDICES`.
+/// Typed: `UniformBlockPName::UNIFORM_BLOCK_ACTIVE_UNIFORM_INDICES`.
 pub const GL_UNIFORM_BLOCK_ACTIVE_UNIFORM_INDICES: GLenum = 0x8A43;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
-/// Typed: `UniformBlockPName::BINDING`.
+/// Typed: `UniformBlockPName::UNIFORM_BLOCK_BINDING`.
 pub const GL_UNIFORM_BLOCK_BINDING: GLenum = 0x8A3F;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
-/// Typed: `UniformBlockPName::DATA_SIZE`.
+/// Typed: `UniformBlockPName::UNIFORM_BLOCK_DATA_SIZE`.
 pub const GL_UNIFORM_BLOCK_DATA_SIZE: GLenum = 0x8A40;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
-/// Typed: `UniformPName::BLOCK_INDEX`.
+/// Typed: `UniformPName::UNIFORM_BLOCK_INDEX`.
 pub const GL_UNIFORM_BLOCK_INDEX: GLenum = 0x8A3A;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
-/// Typed: `UniformBlockPName::LENGTH`.
+/// Typed: `UniformBlockPName::UNIFORM_BLOCK_NAME_LENGTH`.
 pub const GL_UNIFORM_BLOCK_NAME_LENGTH: GLenum = 0x8A41;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
-/// Typed: `UniformBlockPName::REFERENCED_BY_FRAGMENT_SHADER`.
+/// Typed: `UniformBlockPName::UNIFORM_BLOCK_REFERENCED_BY_FRAGMENT_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_FRAGMENT_SHADER: GLenum = 0x8A46;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
-/// Typed: `UniformBlockPName::REFERENCED_BY_GEOMETRY_SHADER`.
+/// Typed: `UniformBlockPName::UNIFORM_BLOCK_REFERENCED_BY_GEOMETRY_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_GEOMETRY_SHADER: GLenum = 0x8A45;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
-/// Typed: `UniformBlockPName::REFERENCED_BY_VERTEX_SHADER`.
+/// Typed: `UniformBlockPName::UNIFORM_BLOCK_REFERENCED_BY_VERTEX_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_VERTEX_SHADER: GLenum = 0x8A44;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
@@ -276,12 +276,12 @@ pub const GL_UNIFORM_BUFFER_START: GLenum = 0x8A29;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
-/// Typed: `UniformPName::IS_ROW_MAJOR`.
+/// Typed: `UniformPName::UNIFORM_IS_ROW_MAJOR`.
 pub const GL_UNIFORM_IS_ROW_MAJOR: GLenum = 0x8A3E;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
-/// Typed: `UniformPName::MATRIX_STRIDE`.
+/// Typed: `UniformPName::UNIFORM_MATRIX_STRIDE`.
 pub const GL_UNIFORM_MATRIX_STRIDE: GLenum = 0x8A3D;
 
 /// From OpenGL 3.1, `GL_ARB_shader_subroutine` and `GL_ARB_uniform_buffer_object`.
@@ -292,7 +292,7 @@ pub const GL_UNIFORM_NAME_LENGTH: GLenum = 0x8A39;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
-/// Typed: `UniformPName::OFFSET`.
+/// Typed: `UniformPName::UNIFORM_OFFSET`.
 pub const GL_UNIFORM_OFFSET: GLenum = 0x8A3B;
 
 /// From OpenGL 3.1, `GL_ARB_shader_subroutine` and `GL_ARB_uniform_buffer_object`.
@@ -303,7 +303,7 @@ pub const GL_UNIFORM_SIZE: GLenum = 0x8A38;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
-/// Typed: `UniformPName::TYPE`.
+/// Typed: `UniformPName::UNIFORM_TYPE`.
 pub const GL_UNIFORM_TYPE: GLenum = 0x8A37;
 
 /// From OpenGL 3.1.

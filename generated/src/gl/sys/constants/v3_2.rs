@@ -11,11 +11,11 @@ pub const GL_ALREADY_SIGNALED: GLenum = 0x911A;
 pub const GL_CONDITION_SATISFIED: GLenum = 0x911C;
 
 /// From OpenGL 3.2.
-/// Typed: `ContextProfileMask::COMPATIBILITY_PROFILE_BIT`.
+/// Typed: `ContextProfileMask::CONTEXT_COMPATIBILITY_PROFILE_BIT`.
 pub const GL_CONTEXT_COMPATIBILITY_PROFILE_BIT: GLbitfield = 2;
 
 /// From OpenGL 3.2.
-/// Typed: `ContextProfileMask::CORE_PROFILE_BIT`.
+/// Typed: `ContextProfileMask::CONTEXT_CORE_PROFILE_BIT`.
 pub const GL_CONTEXT_CORE_PROFILE_BIT: GLbitfield = 1;
 
 /// From OpenGL 3.2.
@@ -35,11 +35,11 @@ pub const GL_FIRST_VERTEX_CONVENTION: GLenum = 0x8E4D;
 
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
-/// Typed: `FramebufferAttachmentParameterName::LAYERED`.
+/// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_LAYERED`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_LAYERED: GLenum = 0x8DA7;
 
 /// From OpenGL 3.2.
-/// Typed: `FramebufferStatus::INCOMPLETE_LAYER_TARGETS`.
+/// Typed: `FramebufferStatus::FRAMEBUFFER_INCOMPLETE_LAYER_TARGETS`.
 pub const GL_FRAMEBUFFER_INCOMPLETE_LAYER_TARGETS: GLenum = 0x8DA8;
 
 /// From OpenGL 3.2.
@@ -194,7 +194,7 @@ pub const GL_SAMPLE_MASK_VALUE: GLenum = 0x8E52;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
 /// Accepted in `pname` of `glGetMultisamplefv`.
-/// Typed: `GetMultisamplePNameNv::SAMPLE_POSITION`.
+/// Typed: `GetMultisamplePName::SAMPLE_POSITION`.
 pub const GL_SAMPLE_POSITION: GLenum = 0x8E50;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
@@ -202,7 +202,7 @@ pub const GL_SIGNALED: GLenum = 0x9119;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `pname` of `glGetSynciv`.
-/// Typed: `SyncParameterName::CONDITION`.
+/// Typed: `SyncParameterName::SYNC_CONDITION`.
 pub const GL_SYNC_CONDITION: GLenum = 0x9113;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
@@ -210,22 +210,22 @@ pub const GL_SYNC_FENCE: GLenum = 0x9116;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `pname` of `glGetSynciv`.
-/// Typed: `SyncParameterName::FLAGS`.
+/// Typed: `SyncParameterName::SYNC_FLAGS`.
 pub const GL_SYNC_FLAGS: GLenum = 0x9115;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `flags` of `glClientWaitSync`.
-/// Typed: `SyncObjectMask::FLUSH_COMMANDS_BIT`.
+/// Typed: `SyncObjectMask::SYNC_FLUSH_COMMANDS_BIT`.
 pub const GL_SYNC_FLUSH_COMMANDS_BIT: GLbitfield = 1;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `condition` of `glFenceSync`.
-/// Typed: `SyncCondition::GPU_COMMANDS_COMPLETE`.
+/// Typed: `SyncCondition::SYNC_GPU_COMMANDS_COMPLETE`.
 pub const GL_SYNC_GPU_COMMANDS_COMPLETE: GLenum = 0x9117;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.
 /// Accepted in `pname` of `glGetSynciv`.
-/// Typed: `SyncParameterName::STATUS`.
+/// Typed: `SyncParameterName::SYNC_STATUS`.
 pub const GL_SYNC_STATUS: GLenum = 0x9114;
 
 /// From OpenGL 3.2, `GL_ARB_internalformat_query2` and `GL_ARB_texture_multisample`.

@@ -46,27 +46,27 @@ pub const GL_SRC1_COLOR: GLenum = 0x88F9;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `TextureParameterName::SWIZZLE_A`.
+/// Typed: `TextureParameterName::TEXTURE_SWIZZLE_A`.
 pub const GL_TEXTURE_SWIZZLE_A: GLenum = 0x8E45;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `TextureParameterName::SWIZZLE_B`.
+/// Typed: `TextureParameterName::TEXTURE_SWIZZLE_B`.
 pub const GL_TEXTURE_SWIZZLE_B: GLenum = 0x8E44;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `TextureParameterName::SWIZZLE_G`.
+/// Typed: `TextureParameterName::TEXTURE_SWIZZLE_G`.
 pub const GL_TEXTURE_SWIZZLE_G: GLenum = 0x8E43;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `TextureParameterName::SWIZZLE_R`.
+/// Typed: `TextureParameterName::TEXTURE_SWIZZLE_R`.
 pub const GL_TEXTURE_SWIZZLE_R: GLenum = 0x8E42;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
-/// Typed: `TextureParameterName::SWIZZLE_RGBA`.
+/// Typed: `TextureParameterName::TEXTURE_SWIZZLE_RGBA`.
 pub const GL_TEXTURE_SWIZZLE_RGBA: GLenum = 0x8E46;
 
 /// From OpenGL 3.3 and `GL_ARB_timer_query`.
@@ -84,5 +84,5 @@ pub const GL_TIME_ELAPSED: GLenum = 0x88BF;
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
-/// Typed: `VertexArrayPName::ATTRIB_ARRAY_DIVISOR`.
+/// Typed: `VertexArrayPName::VERTEX_ATTRIB_ARRAY_DIVISOR`.
 pub const GL_VERTEX_ATTRIB_ARRAY_DIVISOR: GLenum = 0x88FE;

@@ -205,17 +205,17 @@ pub const GL_PATCHES: GLenum = 0xE;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glPatchParameterfv` and `glPatchParameteri`.
-/// Typed: `PatchParameterName::DEFAULT_INNER_LEVEL`.
+/// Typed: `PatchParameterName::PATCH_DEFAULT_INNER_LEVEL`.
 pub const GL_PATCH_DEFAULT_INNER_LEVEL: GLenum = 0x8E73;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glPatchParameterfv` and `glPatchParameteri`.
-/// Typed: `PatchParameterName::DEFAULT_OUTER_LEVEL`.
+/// Typed: `PatchParameterName::PATCH_DEFAULT_OUTER_LEVEL`.
 pub const GL_PATCH_DEFAULT_OUTER_LEVEL: GLenum = 0x8E74;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glPatchParameterfv` and `glPatchParameteri`.
-/// Typed: `PatchParameterName::VERTICES`.
+/// Typed: `PatchParameterName::PATCH_VERTICES`.
 pub const GL_PATCH_VERTICES: GLenum = 0x8E72;
 
 /// From OpenGL 4.0.
@@ -280,7 +280,7 @@ pub const GL_TEXTURE_CUBE_MAP_ARRAY: GLenum = 0x9009;
 /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
 /// Accepted in `target` of `glBindTransformFeedback`.
 /// Accepted in `identifier` of `glGetObjectLabel` and `glObjectLabel`.
-/// Typed: `BindTransformFeedbackTarget::FEEDBACK`.
+/// Typed: `BindTransformFeedbackTarget::TRANSFORM_FEEDBACK`.
 pub const GL_TRANSFORM_FEEDBACK: GLenum = 0x8E22;
 
 /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
@@ -294,12 +294,12 @@ pub const GL_TRANSFORM_FEEDBACK_BUFFER_PAUSED: GLenum = 0x8E23;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
-/// Typed: `UniformBlockPName::REFERENCED_BY_TESS_CONTROL_SHADER`.
+/// Typed: `UniformBlockPName::UNIFORM_BLOCK_REFERENCED_BY_TESS_CONTROL_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_TESS_CONTROL_SHADER: GLenum = 0x84F0;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
-/// Typed: `UniformBlockPName::REFERENCED_BY_TESS_EVALUATION_SHADER`.
+/// Typed: `UniformBlockPName::UNIFORM_BLOCK_REFERENCED_BY_TESS_EVALUATION_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_TESS_EVALUATION_SHADER: GLenum = 0x84F1;
 
 /// From OpenGL 4.0.

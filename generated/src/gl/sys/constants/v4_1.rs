@@ -112,7 +112,7 @@ pub const GL_PROGRAM_BINARY_FORMATS: GLenum = 0x87FF;
 
 /// From OpenGL 4.1 and `GL_ARB_get_program_binary`.
 /// Accepted in `pname` of `glGetProgramiv`.
-/// Typed: `ProgramProperty::BINARY_LENGTH`.
+/// Typed: `ProgramProperty::PROGRAM_BINARY_LENGTH`.
 pub const GL_PROGRAM_BINARY_LENGTH: GLenum = 0x8741;
 
 /// From OpenGL 4.1 and `GL_ARB_get_program_binary`.
@@ -128,7 +128,7 @@ pub const GL_PROGRAM_PIPELINE_BINDING: GLenum = 0x825A;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `pname` of `glProgramParameteri` and `glProgramParameteriARB`.
-/// Typed: `ProgramParameterPName::SEPARABLE`.
+/// Typed: `ProgramParameterPName::PROGRAM_SEPARABLE`.
 pub const GL_PROGRAM_SEPARABLE: GLenum = 0x8258;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.

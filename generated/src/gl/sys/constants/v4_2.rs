@@ -26,47 +26,47 @@ pub const GL_ATOMIC_COUNTER_BUFFER: GLenum = 0x92C0;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
-/// Typed: `AtomicCounterBufferPName::ACTIVE_ATOMIC_COUNTERS`.
+/// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTERS`.
 pub const GL_ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTERS: GLenum = 0x92C5;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
-/// Typed: `AtomicCounterBufferPName::ACTIVE_ATOMIC_COUNTER_INDICES`.
+/// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTER_INDICES`.
 pub const GL_ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTER_INDICES: GLenum = 0x92C6;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
-/// Typed: `AtomicCounterBufferPName::BINDING`.
+/// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_BINDING`.
 pub const GL_ATOMIC_COUNTER_BUFFER_BINDING: GLenum = 0x92C1;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
-/// Typed: `AtomicCounterBufferPName::DATA_SIZE`.
+/// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_DATA_SIZE`.
 pub const GL_ATOMIC_COUNTER_BUFFER_DATA_SIZE: GLenum = 0x92C4;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
-/// Typed: `AtomicCounterBufferPName::REFERENCED_BY_FRAGMENT_SHADER`.
+/// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_REFERENCED_BY_FRAGMENT_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_FRAGMENT_SHADER: GLenum = 0x92CB;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
-/// Typed: `AtomicCounterBufferPName::REFERENCED_BY_GEOMETRY_SHADER`.
+/// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_REFERENCED_BY_GEOMETRY_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_GEOMETRY_SHADER: GLenum = 0x92CA;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
-/// Typed: `AtomicCounterBufferPName::REFERENCED_BY_TESS_CONTROL_SHADER`.
+/// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_CONTROL_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_CONTROL_SHADER: GLenum = 0x92C8;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
-/// Typed: `AtomicCounterBufferPName::REFERENCED_BY_TESS_EVALUATION_SHADER`.
+/// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_EVALUATION_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_EVALUATION_SHADER: GLenum = 0x92C9;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
-/// Typed: `AtomicCounterBufferPName::REFERENCED_BY_VERTEX_SHADER`.
+/// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_REFERENCED_BY_VERTEX_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_VERTEX_SHADER: GLenum = 0x92C7;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -370,7 +370,7 @@ pub const GL_TEXTURE_UPDATE_BARRIER_BIT: GLbitfield = 0x100;
 
 /// From OpenGL 4.2.
 /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
-/// Typed: `TransformFeedbackPName::ACTIVE`.
+/// Typed: `TransformFeedbackPName::TRANSFORM_FEEDBACK_ACTIVE`.
 pub const GL_TRANSFORM_FEEDBACK_ACTIVE: GLenum = 0x8E24;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
@@ -380,12 +380,12 @@ pub const GL_TRANSFORM_FEEDBACK_BARRIER_BIT: GLbitfield = 0x800;
 
 /// From OpenGL 4.2.
 /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
-/// Typed: `TransformFeedbackPName::PAUSED`.
+/// Typed: `TransformFeedbackPName::TRANSFORM_FEEDBACK_PAUSED`.
 pub const GL_TRANSFORM_FEEDBACK_PAUSED: GLenum = 0x8E23;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveUniformsiv`.
-/// Typed: `UniformPName::ATOMIC_COUNTER_BUFFER_INDEX`.
+/// Typed: `UniformPName::UNIFORM_ATOMIC_COUNTER_BUFFER_INDEX`.
 pub const GL_UNIFORM_ATOMIC_COUNTER_BUFFER_INDEX: GLenum = 0x92DA;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.

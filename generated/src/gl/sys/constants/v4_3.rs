@@ -34,7 +34,7 @@ pub const GL_ATOMIC_COUNTER_BUFFER_INDEX: GLenum = 0x9301;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
-/// Typed: `AtomicCounterBufferPName::REFERENCED_BY_COMPUTE_SHADER`.
+/// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_REFERENCED_BY_COMPUTE_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_COMPUTE_SHADER: GLenum = 0x90ED;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -181,7 +181,7 @@ pub const GL_COMPUTE_TEXTURE: GLenum = 0x82A0;
 pub const GL_COMPUTE_WORK_GROUP_SIZE: GLenum = 0x8267;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
-/// Typed: `ContextFlagMask::DEBUG_BIT`.
+/// Typed: `ContextFlagMask::CONTEXT_FLAG_DEBUG_BIT`.
 pub const GL_CONTEXT_FLAG_DEBUG_BIT: GLbitfield = 2;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
@@ -363,31 +363,31 @@ pub const GL_FRAMEBUFFER_BLEND: GLenum = 0x828B;
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
-/// Typed: `FramebufferParameterName::DEFAULT_FIXED_SAMPLE_LOCATIONS`.
+/// Typed: `FramebufferParameterName::FRAMEBUFFER_DEFAULT_FIXED_SAMPLE_LOCATIONS`.
 pub const GL_FRAMEBUFFER_DEFAULT_FIXED_SAMPLE_LOCATIONS: GLenum = 0x9314;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
-/// Typed: `FramebufferParameterName::DEFAULT_HEIGHT`.
+/// Typed: `FramebufferParameterName::FRAMEBUFFER_DEFAULT_HEIGHT`.
 pub const GL_FRAMEBUFFER_DEFAULT_HEIGHT: GLenum = 0x9311;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
-/// Typed: `FramebufferParameterName::DEFAULT_LAYERS`.
+/// Typed: `FramebufferParameterName::FRAMEBUFFER_DEFAULT_LAYERS`.
 pub const GL_FRAMEBUFFER_DEFAULT_LAYERS: GLenum = 0x9312;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
-/// Typed: `FramebufferParameterName::DEFAULT_SAMPLES`.
+/// Typed: `FramebufferParameterName::FRAMEBUFFER_DEFAULT_SAMPLES`.
 pub const GL_FRAMEBUFFER_DEFAULT_SAMPLES: GLenum = 0x9313;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
 /// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
-/// Typed: `FramebufferParameterName::DEFAULT_WIDTH`.
+/// Typed: `FramebufferParameterName::FRAMEBUFFER_DEFAULT_WIDTH`.
 pub const GL_FRAMEBUFFER_DEFAULT_WIDTH: GLenum = 0x9310;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -483,77 +483,77 @@ pub const GL_IMAGE_TEXEL_SIZE: GLenum = 0x82A7;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::ALPHA_SIZE`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_ALPHA_SIZE`.
 pub const GL_INTERNALFORMAT_ALPHA_SIZE: GLenum = 0x8274;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::ALPHA_TYPE`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_ALPHA_TYPE`.
 pub const GL_INTERNALFORMAT_ALPHA_TYPE: GLenum = 0x827B;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::BLUE_SIZE`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_BLUE_SIZE`.
 pub const GL_INTERNALFORMAT_BLUE_SIZE: GLenum = 0x8273;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::BLUE_TYPE`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_BLUE_TYPE`.
 pub const GL_INTERNALFORMAT_BLUE_TYPE: GLenum = 0x827A;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::DEPTH_SIZE`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_DEPTH_SIZE`.
 pub const GL_INTERNALFORMAT_DEPTH_SIZE: GLenum = 0x8275;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::DEPTH_TYPE`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_DEPTH_TYPE`.
 pub const GL_INTERNALFORMAT_DEPTH_TYPE: GLenum = 0x827C;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::GREEN_SIZE`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_GREEN_SIZE`.
 pub const GL_INTERNALFORMAT_GREEN_SIZE: GLenum = 0x8272;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::GREEN_TYPE`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_GREEN_TYPE`.
 pub const GL_INTERNALFORMAT_GREEN_TYPE: GLenum = 0x8279;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::PREFERRED`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_PREFERRED`.
 pub const GL_INTERNALFORMAT_PREFERRED: GLenum = 0x8270;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::RED_SIZE`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_RED_SIZE`.
 pub const GL_INTERNALFORMAT_RED_SIZE: GLenum = 0x8271;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::RED_TYPE`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_RED_TYPE`.
 pub const GL_INTERNALFORMAT_RED_TYPE: GLenum = 0x8278;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::SHARED_SIZE`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_SHARED_SIZE`.
 pub const GL_INTERNALFORMAT_SHARED_SIZE: GLenum = 0x8277;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::STENCIL_SIZE`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_STENCIL_SIZE`.
 pub const GL_INTERNALFORMAT_STENCIL_SIZE: GLenum = 0x8276;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::STENCIL_TYPE`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_STENCIL_TYPE`.
 pub const GL_INTERNALFORMAT_STENCIL_TYPE: GLenum = 0x827D;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
-/// Typed: `InternalFormatPName::SUPPORTED`.
+/// Typed: `InternalFormatPName::INTERNALFORMAT_SUPPORTED`.
 pub const GL_INTERNALFORMAT_SUPPORTED: GLenum = 0x826F;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
@@ -810,12 +810,12 @@ pub const GL_PROGRAM: GLenum = 0x82E2;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
-/// Typed: `ProgramInterface::INPUT`.
+/// Typed: `ProgramInterface::PROGRAM_INPUT`.
 pub const GL_PROGRAM_INPUT: GLenum = 0x92E3;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
 /// Accepted in `programInterface` of `glGetProgramInterfaceiv`, `glGetProgramResourceIndex` and `glGetProgramResourceLocation`, among others.
-/// Typed: `ProgramInterface::OUTPUT`.
+/// Typed: `ProgramInterface::PROGRAM_OUTPUT`.
 pub const GL_PROGRAM_OUTPUT: GLenum = 0x92E4;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
@@ -1115,7 +1115,7 @@ pub const GL_UNIFORM_BLOCK: GLenum = 0x92E2;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
-/// Typed: `UniformBlockPName::REFERENCED_BY_COMPUTE_SHADER`.
+/// Typed: `UniformBlockPName::UNIFORM_BLOCK_REFERENCED_BY_COMPUTE_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_COMPUTE_SHADER: GLenum = 0x90EC;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
@@ -1128,18 +1128,18 @@ pub const GL_VERTEX_ARRAY: GLenum = 0x8074;
 /// From OpenGL 4.3.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
-/// Typed: `VertexArrayPName::ATTRIB_ARRAY_LONG`.
+/// Typed: `VertexArrayPName::VERTEX_ATTRIB_ARRAY_LONG`.
 pub const GL_VERTEX_ATTRIB_ARRAY_LONG: GLenum = 0x874E;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
-/// Typed: `VertexAttribPropertyArb::BINDING`.
+/// Typed: `VertexAttribProperty::VERTEX_ATTRIB_BINDING`.
 pub const GL_VERTEX_ATTRIB_BINDING: GLenum = 0x82D4;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
-/// Typed: `VertexArrayPName::ATTRIB_RELATIVE_OFFSET`.
+/// Typed: `VertexArrayPName::VERTEX_ATTRIB_RELATIVE_OFFSET`.
 pub const GL_VERTEX_ATTRIB_RELATIVE_OFFSET: GLenum = 0x82D5;
 
 /// From OpenGL 4.3.

@@ -4,12 +4,12 @@ use super::super::types::*;
 
 /// From OpenGL 4.4 and `GL_ARB_buffer_storage`.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
-/// Typed: `BufferPName::IMMUTABLE_STORAGE`.
+/// Typed: `BufferPName::BUFFER_IMMUTABLE_STORAGE`.
 pub const GL_BUFFER_IMMUTABLE_STORAGE: GLenum = 0x821F;
 
 /// From OpenGL 4.4 and `GL_ARB_buffer_storage`.
 /// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
-/// Typed: `BufferPName::STORAGE_FLAGS`.
+/// Typed: `BufferPName::BUFFER_STORAGE_FLAGS`.
 pub const GL_BUFFER_STORAGE_FLAGS: GLenum = 0x8220;
 
 /// From OpenGL 4.4 and `GL_ARB_clear_texture`.
@@ -76,7 +76,7 @@ pub const GL_QUERY_BUFFER_BINDING: GLenum = 0x9193;
 
 /// From OpenGL 4.4 and `GL_ARB_query_buffer_object`.
 /// Accepted in `pname` of `glGetQueryObjectiv`, `glGetQueryObjectuiv` and `glGetQueryObjecti64v`, among others.
-/// Typed: `QueryObjectParameterName::RESULT_NO_WAIT`.
+/// Typed: `QueryObjectParameterName::QUERY_RESULT_NO_WAIT`.
 pub const GL_QUERY_RESULT_NO_WAIT: GLenum = 0x9194;
 
 /// From OpenGL 4.4.

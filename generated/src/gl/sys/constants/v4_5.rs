@@ -9,7 +9,7 @@ pub const GL_CLIP_DEPTH_MODE: GLenum = 0x935D;
 pub const GL_CLIP_ORIGIN: GLenum = 0x935C;
 
 /// From OpenGL 4.5.
-/// Typed: `ContextFlagMask::ROBUST_ACCESS_BIT`.
+/// Typed: `ContextFlagMask::CONTEXT_FLAG_ROBUST_ACCESS_BIT`.
 pub const GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT: GLbitfield = 4;
 
 /// From OpenGL 4.5 and `GL_KHR_robustness`.
@@ -63,7 +63,7 @@ pub const GL_QUERY_NO_WAIT_INVERTED: GLenum = 0x8E18;
 
 /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
 /// Accepted in `pname` of `glGetQueryObjectiv`, `glGetQueryObjectuiv` and `glGetQueryObjecti64v`, among others.
-/// Typed: `QueryObjectParameterName::TARGET`.
+/// Typed: `QueryObjectParameterName::QUERY_TARGET`.
 pub const GL_QUERY_TARGET: GLenum = 0x82EA;
 
 /// From OpenGL 4.5 and `GL_ARB_conditional_render_inverted`.

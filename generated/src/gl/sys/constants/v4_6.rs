@@ -12,7 +12,7 @@ pub const GL_CLIPPING_OUTPUT_PRIMITIVES: GLenum = 0x82F7;
 pub const GL_COMPUTE_SHADER_INVOCATIONS: GLenum = 0x82F5;
 
 /// From OpenGL 4.6.
-/// Typed: `ContextFlagMask::NO_ERROR_BIT`.
+/// Typed: `ContextFlagMask::CONTEXT_FLAG_NO_ERROR_BIT`.
 pub const GL_CONTEXT_FLAG_NO_ERROR_BIT: GLbitfield = 8;
 
 /// From OpenGL 4.6.
@@ -45,7 +45,7 @@ pub const GL_PRIMITIVES_SUBMITTED: GLenum = 0x82EF;
 
 /// From OpenGL 4.6.
 /// Accepted in `binaryFormat` of `glShaderBinary`.
-/// Typed: `ShaderBinaryFormat::SPIR_V`.
+/// Typed: `ShaderBinaryFormat::SHADER_BINARY_FORMAT_SPIR_V`.
 pub const GL_SHADER_BINARY_FORMAT_SPIR_V: GLenum = 0x9551;
 
 /// From OpenGL 4.6.
