@@ -149,7 +149,7 @@ impl Owner {
         // The loader exports some extensions' commands itself, and passes them on by their objects.
         let of_the_loader = if is_exported(command)? {
             process::TABLE.address(command)
-        } else if OF_THE_LOADER.iter().any(|name| command.providers(PROVIDERS).contains(name)) {
+        } else if OF_THE_LOADER.iter().any(|name| command.line_in(PROVIDERS).contains(name)) {
             extension_function_address(command.name())?.cast_const()
         } else {
             ptr::null()

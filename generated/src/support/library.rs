@@ -18,7 +18,7 @@ impl Library {
         names: &[N],
         install: &str,
     ) -> Result<Self, LoadError> {
-        let mut message = format!("could not load {api}");
+        let mut tried = String::new();
         for name in names {
             let name = name.as_ref();
             // SAFETY: the caller vouches for the library.
@@ -26,11 +26,11 @@ impl Library {
                 Ok(library) => return Ok(Self(ManuallyDrop::new(library))),
                 Err(error) => {
                     let cause = error.source().unwrap_or(&error);
-                    message += &format!("\n  tried {}: {cause}", name.display());
+                    tried += &format!("\n  tried {}: {cause}", name.display());
                 }
             }
         }
-        Err(LoadError(format!("{message}\n  {install}")))
+        Err(LoadError(format!("could not load {api}{tried}\n  {install}")))
     }
 
     /// The address of `symbol`, or null.

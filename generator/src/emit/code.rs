@@ -46,13 +46,22 @@ impl Code {
     }
 
     /// Adds a string constant with one of `lines` on each line of the file, so that it diffs well.
-    pub fn lines(&mut self, docs: &str, declaration: &str, lines: impl Iterator<Item = String>) {
+    /// Each may have a name, which becomes a comment and so takes no room in a program.
+    pub fn lines<'n>(
+        &mut self,
+        docs: &str,
+        declaration: &str,
+        lines: impl Iterator<Item = (String, Option<&'n str>)>,
+    ) {
         self.text.push('\n');
         docs.lines().for_each(|line| self.text.extend(["/// ", line, "\n"]));
-        self.text.extend([declaration, ": &str = \"\\\n"]);
-        // A checkout may change the file's line ends, so the text has its own.
-        lines.for_each(|line| self.text.extend([&line.escape_debug().to_string(), "\\n\\\n"]));
-        self.text += "\";\n";
+        self.text.extend([declaration, ": &str = concat!(\n"]);
+        for (line, name) in lines {
+            self.text += &format!("{INDENT}{:?},", line + "\n");
+            self.text.extend(name.map(|name| format!(" // {name}")));
+            self.text.push('\n');
+        }
+        self.text += ");\n";
     }
 
     pub fn finish(self) -> String {

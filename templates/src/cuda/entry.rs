@@ -105,7 +105,7 @@ fn require(command: Command) -> Result<()> {
     if is_exported(command)? {
         return Ok(());
     }
-    let mut explanation = match command.providers(PROVIDERS) {
+    let mut explanation = match command.line_in(PROVIDERS) {
         "" => "it needs a newer driver".to_owned(),
         version => format!("it needs a driver for CUDA {version}"),
     };

@@ -38,7 +38,7 @@ fn check(command: Command, objects: &[&dyn Object]) -> Result<()> {
     if !is_exported(Command::eglGetError)? {
         return Err(refusal(command, ErrorKind::NoLibrary, "the library is not EGL".to_owned()));
     }
-    let providers = command.providers(PROVIDERS).split(';').next().unwrap_or_default();
+    let providers = command.line_in(PROVIDERS).split(';').next().unwrap_or_default();
     let is_core = leading_version(providers).is_some();
     if !is_core && !is_advertised(providers, objects)? {
         let explanation =

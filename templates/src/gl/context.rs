@@ -72,12 +72,12 @@ impl Gl {
 
         let (table, mut lines) = (Commands::empty(), PROVIDERS);
         Command::each(&mut |command, symbols| {
-            cut(&mut lines, b'=');
             let mut providers = cut(&mut lines, b'\n');
             for symbol in symbols {
-                if !table.has(command) && offer.has_any(cut(&mut providers, b';')) {
-                    // SAFETY: the caller's promise.
-                    unsafe { table.fill(command, Some(symbol), address) };
+                let is_offered = offer.has_any(cut(&mut providers, b';'));
+                // SAFETY: the caller's promise.
+                if is_offered && unsafe { table.fill(command, Some(symbol), address) } {
+                    break;
                 }
             }
         });

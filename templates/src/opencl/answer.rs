@@ -140,13 +140,7 @@ impl Answer for bool {
 
 impl<T: Item> Answer for Vec<T> {
     unsafe fn read(call: &Call, query: u32, ask: impl Ask) -> Result<Self> {
-        if call.command == Command::clGetProgramInfo && query == sys::CL_PROGRAM_BINARIES {
-            return Err(invalid(
-                call.command,
-                "this query writes through pointers: use `binaries`".to_owned(),
-            ));
-        }
-        let room = size_of_answer(call, size_of::<T>(), &ask)?;
+        let room = size_of_answer(call, query, size_of::<T>(), &ask)?;
         let mut raw = Vec::<T>::new();
         if raw.try_reserve_exact(room / size_of::<T>()).is_err() {
             return Err(too_large(call.command, room));
@@ -165,7 +159,11 @@ impl<T: Item> Answer for Vec<T> {
     }
 }
 
-fn size_of_answer(call: &Call, item_size: usize, ask: &dyn Ask) -> Result<usize> {
+fn size_of_answer(call: &Call, query: u32, item_size: usize, ask: &dyn Ask) -> Result<usize> {
+    if call.command == Command::clGetProgramInfo && query == sys::CL_PROGRAM_BINARIES {
+        let explanation = "this query writes through pointers: use `binaries`".to_owned();
+        return Err(invalid(call.command, explanation));
+    }
     let mut size = 0;
     call.check(ask(0, ptr::null_mut(), &mut size))?;
     if size % item_size != 0 {

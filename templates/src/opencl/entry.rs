@@ -74,7 +74,7 @@ fn check(command: Command, objects: &[&dyn Object]) -> Result<()> {
 }
 
 fn first_version(command: Command) -> Version {
-    Version::at_start_of(command.providers(PROVIDERS)).unwrap_or(Version::new(1, 0, 0))
+    Version::at_start_of(command.line_in(PROVIDERS)).unwrap_or(Version::new(1, 0, 0))
 }
 
 impl Call {

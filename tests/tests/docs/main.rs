@@ -5,10 +5,12 @@ mod run;
 
 use khronogen_tests::{Need, Test, case, golden, paths, suite};
 use page::{Goal, Language, Sample};
+use pulldown_cmark::{Event, Options, Parser, Tag};
 use std::fs;
 
 suite![
     pages().flat_map(|(name, markdown)| tests_of_page(&name, &markdown)),
+    case!(links_lead_to_files),
     case!(a_wrong_rust_block_fails),
     case!(a_wrong_shell_block_fails).needs([Need::Git]),
     case!(a_wrong_label_fails),
@@ -42,6 +44,23 @@ fn tests_of_page(page: &str, markdown: &str) -> Vec<Test> {
         tests.push(test(name, sample, sample.goal).needs(needs));
     }
     tests
+}
+
+fn links_lead_to_files() {
+    let mut checked = 0;
+    for (page, markdown) in pages() {
+        let folder = paths::workspace().join(if page == "README.md" { "" } else { "docs" });
+        for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES) {
+            if let Event::Start(Tag::Link { dest_url, .. }) = event
+                && !dest_url.contains("://")
+            {
+                let file = dest_url.split('#').next().unwrap_or_default();
+                assert!(folder.join(file).exists(), "{page} links to {dest_url}");
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 13, "the README alone has more");
 }
 
 fn run_page(markdown: &str) -> Result<(), String> {

@@ -47,8 +47,9 @@ impl Machine {
             ("LD_LIBRARY_PATH", libraries.into()),
             ("LIBCLANG_PATH", libclang_folder()?.into()),
             ("CL_XML", machine.pinned_spec("opencl")?.into()),
-            // A crate from a registry is never built incrementally; one from a path would be.
+            // A crate from a registry is not built incrementally or linted; one from a path is.
             ("CARGO_INCREMENTAL", "0".into()),
+            ("RUSTFLAGS", "--cap-lints=allow".into()),
         ]);
         process::output(Command::new(env!("CARGO")).arg("fetch").current_dir(machine.sources()))?;
         Ok(machine)

@@ -66,11 +66,14 @@ pub fn others(m: &Machine) -> Result<Vec<Row>> {
     let ((old_cl, old_cl_xml), (old_cuda, old_cuda_h)) =
         (m.oldest_spec("opencl")?, m.oldest_spec("cuda")?);
     let all_of_gl = ["--api=gl", "--profile=compatibility", "--extensions=*"];
+    let (gl_xml, large_xml) = (m.pinned_spec("gl")?, m.scratch("large.xml"));
+    fs::write(&large_xml, repeated(&fs::read_to_string(&gl_xml)?, 10))?;
     Ok(vec![
         generate(m, "old-opencl", &format!("both layers: cl.xml {old_cl}"), &old_cl_xml, &[]),
         generate(m, "old-cuda", &format!("both layers: CUDA {old_cuda}"), &old_cuda_h, &[])
             .beside("bindgen", bindgen(m, &old_cuda_h, CUDA_FILES)),
-        generate(m, "all-gl", "both layers: all of desktop GL", &m.pinned_spec("gl")?, &all_of_gl),
+        generate(m, "all-gl", "both layers: all of desktop GL", &gl_xml, &all_of_gl),
+        generate(m, "tenfold-gl", "the same from ten times gl.xml", &large_xml, &all_of_gl),
         generate(m, "built-in", "the four snapshots", "opencl".as_ref(), &["cuda", "gl", "egl"]),
         diff(m, "opencl", "two cl.xml", &old_cl_xml, &m.pinned_spec("opencl")?),
         diff(m, "cuda", "two cudaGL.h", &old_cuda_h, &m.pinned_spec("cuda")?),
@@ -85,6 +88,21 @@ pub fn others(m: &Machine) -> Result<Vec<Row>> {
         size(m, "cuda", "the CUDA program", "cudarc"),
         size(m, "gl", "the GL program", "glow"),
     ])
+}
+
+/// gl.xml with `times` as many constants, commands and extensions. The copies are in extensions.
+fn repeated(gl_xml: &str, times: usize) -> String {
+    let part = |from: &str, to: &str| {
+        let start = gl_xml.find(from).unwrap_or(0);
+        &gl_xml[start..gl_xml.rfind(to).map_or(start, |end| end + to.len())]
+    };
+    let items = [part("<enums ", "</commands>"), part("<extensions>", "</extensions>")].concat();
+    let copies = (1..times).map(|copy| {
+        let prefix = |start: &str| format!("{start}Copy{copy}");
+        let renamed = ["\"GL_", "<name>gl", "name=\"gl"];
+        renamed.iter().fold(items.clone(), |text, start| text.replace(start, &prefix(start)))
+    });
+    gl_xml.replace("</registry>", &(copies.collect::<String>() + "</registry>"))
 }
 
 const CUDA_FILES: &str = r".*/cuda(GL)?\.h";
@@ -143,8 +161,13 @@ fn diff(m: &Machine, name: &str, what: &str, old: &Path, new: &Path) -> Row {
 
 /// As a maintainer runs it: through cargo, and not built for release.
 fn xtask(name: &str, arguments: &[&str]) -> Row {
-    let words =
-        words(&[&["env", "-u", "CARGO_INCREMENTAL", env!("CARGO"), "xtask"], arguments].concat());
+    let words = words(
+        &[
+            &["env", "-u", "CARGO_INCREMENTAL", "-u", "RUSTFLAGS", env!("CARGO"), "xtask"],
+            arguments,
+        ]
+        .concat(),
+    );
     let ours = Side { build_first: None, words, product: Product::Output };
     Row::new(name, format!("`cargo xtask {}`", arguments.join(" ")), Metric::Wall, ours)
 }

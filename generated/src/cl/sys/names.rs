@@ -267,260 +267,260 @@ impl Command {
 }
 
 /// A line for each command: its name, then its symbols unless the name is the only one.
-pub(super) const SYMBOLS: &str = "\
-clBuildProgram\0\n\
-clCancelCommandsIMG\0\n\
-clCloneKernel\0\n\
-clCommandBarrierWithWaitListKHR\0\n\
-clCommandCopyBufferKHR\0\n\
-clCommandCopyBufferRectKHR\0\n\
-clCommandCopyBufferToImageKHR\0\n\
-clCommandCopyImageKHR\0\n\
-clCommandCopyImageToBufferKHR\0\n\
-clCommandFillBufferKHR\0\n\
-clCommandFillImageKHR\0\n\
-clCommandNDRangeKernelKHR\0\n\
-clCommandSVMMemFillKHR\0\n\
-clCommandSVMMemcpyKHR\0\n\
-clCompileProgram\0\n\
-clCreateAcceleratorINTEL\0\n\
-clCreateBuffer\0\n\
-clCreateBufferWithProperties\0\n\
-clCreateBufferWithPropertiesINTEL\0\n\
-clCreateCommandBufferKHR\0\n\
-clCreateCommandQueue\0\n\
-clCreateCommandQueueWithProperties\0\n\
-clCreateCommandQueueWithPropertiesKHR\0\n\
-clCreateContext\0\n\
-clCreateContextFromType\0\n\
-clCreateEventFromEGLSyncKHR\0\n\
-clCreateEventFromGLsyncKHR\0\n\
-clCreateFromD3D10BufferKHR\0\n\
-clCreateFromD3D10Texture2DKHR\0\n\
-clCreateFromD3D10Texture3DKHR\0\n\
-clCreateFromD3D11BufferKHR\0\n\
-clCreateFromD3D11Texture2DKHR\0\n\
-clCreateFromD3D11Texture3DKHR\0\n\
-clCreateFromDX9MediaSurfaceINTEL\0\n\
-clCreateFromDX9MediaSurfaceKHR\0\n\
-clCreateFromEGLImageKHR\0\n\
-clCreateFromGLBuffer\0\n\
-clCreateFromGLRenderbuffer\0\n\
-clCreateFromGLTexture\0\n\
-clCreateFromGLTexture2D\0\n\
-clCreateFromGLTexture3D\0\n\
-clCreateFromVA_APIMediaSurfaceINTEL\0\n\
-clCreateImage\0\n\
-clCreateImage2D\0\n\
-clCreateImage3D\0\n\
-clCreateImageWithProperties\0\n\
-clCreateKernel\0\n\
-clCreateKernelsInProgram\0\n\
-clCreatePipe\0\n\
-clCreateProgramWithBinary\0\n\
-clCreateProgramWithBuiltInKernels\0\n\
-clCreateProgramWithIL\0\n\
-clCreateProgramWithILKHR\0\n\
-clCreateProgramWithSource\0\n\
-clCreateSampler\0\n\
-clCreateSamplerWithProperties\0\n\
-clCreateSemaphoreWithPropertiesKHR\0\n\
-clCreateSubBuffer\0\n\
-clCreateSubDevices\0\n\
-clCreateSubDevicesEXT\0\n\
-clCreateUserEvent\0\n\
-clDeinitLayer\0\n\
-clDeviceMemAllocINTEL\0\n\
-clEnqueueAcquireD3D10ObjectsKHR\0\n\
-clEnqueueAcquireD3D11ObjectsKHR\0\n\
-clEnqueueAcquireDX9MediaSurfacesKHR\0\n\
-clEnqueueAcquireDX9ObjectsINTEL\0\n\
-clEnqueueAcquireEGLObjectsKHR\0\n\
-clEnqueueAcquireExternalMemObjectsKHR\0\n\
-clEnqueueAcquireGLObjects\0\n\
-clEnqueueAcquireGrallocObjectsIMG\0\n\
-clEnqueueAcquireVA_APIMediaSurfacesINTEL\0\n\
-clEnqueueBarrier\0\n\
-clEnqueueBarrierWithWaitList\0\n\
-clEnqueueCommandBufferKHR\0\n\
-clEnqueueCopyBuffer\0\n\
-clEnqueueCopyBufferRect\0\n\
-clEnqueueCopyBufferToImage\0\n\
-clEnqueueCopyImage\0\n\
-clEnqueueCopyImageToBuffer\0\n\
-clEnqueueFillBuffer\0\n\
-clEnqueueFillImage\0\n\
-clEnqueueGenerateMipmapIMG\0\n\
-clEnqueueMapBuffer\0\n\
-clEnqueueMapImage\0\n\
-clEnqueueMarker\0\n\
-clEnqueueMarkerWithWaitList\0\n\
-clEnqueueMemAdviseINTEL\0\n\
-clEnqueueMemFillINTEL\0\n\
-clEnqueueMemcpyINTEL\0\n\
-clEnqueueMemsetINTEL\0\n\
-clEnqueueMigrateMemINTEL\0\n\
-clEnqueueMigrateMemObjectEXT\0\n\
-clEnqueueMigrateMemObjects\0\n\
-clEnqueueNDRangeKernel\0\n\
-clEnqueueNativeKernel\0\n\
-clEnqueueReadBuffer\0\n\
-clEnqueueReadBufferRect\0\n\
-clEnqueueReadHostPipeINTEL\0\n\
-clEnqueueReadImage\0\n\
-clEnqueueReleaseD3D10ObjectsKHR\0\n\
-clEnqueueReleaseD3D11ObjectsKHR\0\n\
-clEnqueueReleaseDX9MediaSurfacesKHR\0\n\
-clEnqueueReleaseDX9ObjectsINTEL\0\n\
-clEnqueueReleaseEGLObjectsKHR\0\n\
-clEnqueueReleaseExternalMemObjectsKHR\0\n\
-clEnqueueReleaseGLObjects\0\n\
-clEnqueueReleaseGrallocObjectsIMG\0\n\
-clEnqueueReleaseVA_APIMediaSurfacesINTEL\0\n\
-clEnqueueSVMFree\0\n\
-clEnqueueSVMFreeARM\0\n\
-clEnqueueSVMMap\0\n\
-clEnqueueSVMMapARM\0\n\
-clEnqueueSVMMemFill\0\n\
-clEnqueueSVMMemFillARM\0\n\
-clEnqueueSVMMemcpy\0\n\
-clEnqueueSVMMemcpyARM\0\n\
-clEnqueueSVMMigrateMem\0\n\
-clEnqueueSVMUnmap\0\n\
-clEnqueueSVMUnmapARM\0\n\
-clEnqueueSignalSemaphoresKHR\0\n\
-clEnqueueTask\0\n\
-clEnqueueUnmapMemObject\0\n\
-clEnqueueWaitForEvents\0\n\
-clEnqueueWaitSemaphoresKHR\0\n\
-clEnqueueWriteBuffer\0\n\
-clEnqueueWriteBufferRect\0\n\
-clEnqueueWriteHostPipeINTEL\0\n\
-clEnqueueWriteImage\0\n\
-clFinalizeCommandBufferKHR\0\n\
-clFinish\0\n\
-clFlush\0\n\
-clGetAcceleratorInfoINTEL\0\n\
-clGetCommandBufferInfoKHR\0\n\
-clGetCommandQueueInfo\0\n\
-clGetContextInfo\0\n\
-clGetDeviceAndHostTimer\0\n\
-clGetDeviceIDs\0\n\
-clGetDeviceIDsFromD3D10KHR\0\n\
-clGetDeviceIDsFromD3D11KHR\0\n\
-clGetDeviceIDsFromDX9INTEL\0\n\
-clGetDeviceIDsFromDX9MediaAdapterKHR\0\n\
-clGetDeviceIDsFromVA_APIMediaAdapterINTEL\0\n\
-clGetDeviceImageInfoQCOM\0\n\
-clGetDeviceInfo\0\n\
-clGetEventInfo\0\n\
-clGetEventProfilingInfo\0\n\
-clGetExtensionFunctionAddress\0\n\
-clGetExtensionFunctionAddressForPlatform\0\n\
-clGetGLContextInfoKHR\0\n\
-clGetGLObjectInfo\0\n\
-clGetGLTextureInfo\0\n\
-clGetHostTimer\0\n\
-clGetICDLoaderInfoOCLICD\0\n\
-clGetImageInfo\0\n\
-clGetImageRequirementsInfoEXT\0\n\
-clGetKernelArgInfo\0\n\
-clGetKernelInfo\0\n\
-clGetKernelSubGroupInfo\0\n\
-clGetKernelSubGroupInfoKHR\0\n\
-clGetKernelSuggestedLocalWorkSize\0\n\
-clGetKernelSuggestedLocalWorkSizeKHR\0\n\
-clGetKernelWorkGroupInfo\0\n\
-clGetLayerInfo\0\n\
-clGetMemAllocInfoINTEL\0\n\
-clGetMemObjectInfo\0\n\
-clGetMutableCommandInfoKHR\0\n\
-clGetPipeInfo\0\n\
-clGetPlatformIDs\0\n\
-clGetPlatformInfo\0\n\
-clGetProgramBuildInfo\0\n\
-clGetProgramInfo\0\n\
-clGetSVMPointerInfoKHR\0\n\
-clGetSVMSuggestedTypeIndexKHR\0\n\
-clGetSamplerInfo\0\n\
-clGetSemaphoreHandleForTypeKHR\0\n\
-clGetSemaphoreInfoKHR\0\n\
-clGetSupportedD3D10TextureFormatsINTEL\0\n\
-clGetSupportedD3D11TextureFormatsINTEL\0\n\
-clGetSupportedDX9MediaSurfaceFormatsINTEL\0\n\
-clGetSupportedGLTextureFormatsINTEL\0\n\
-clGetSupportedImageFormats\0\n\
-clGetSupportedVA_APIMediaSurfaceFormatsINTEL\0\n\
-clHostMemAllocINTEL\0\n\
-clIcdGetFunctionAddressForPlatformKHR\0\n\
-clIcdGetPlatformIDsKHR\0\n\
-clIcdSetPlatformDispatchDataKHR\0\n\
-clImportMemoryARM\0\n\
-clInitLayer\0\n\
-clInitLayerWithProperties\0\n\
-clLinkProgram\0\n\
-clLogMessagesToStderrAPPLE\0\n\
-clLogMessagesToStdoutAPPLE\0\n\
-clLogMessagesToSystemLogAPPLE\0\n\
-clMemBlockingFreeINTEL\0\n\
-clMemFreeINTEL\0\n\
-clReImportSemaphoreSyncFdKHR\0\n\
-clReleaseAcceleratorINTEL\0\n\
-clReleaseCommandBufferKHR\0\n\
-clReleaseCommandQueue\0\n\
-clReleaseContext\0\n\
-clReleaseDevice\0\n\
-clReleaseDeviceEXT\0\n\
-clReleaseEvent\0\n\
-clReleaseKernel\0\n\
-clReleaseMemObject\0\n\
-clReleaseProgram\0\n\
-clReleaseSampler\0\n\
-clReleaseSemaphoreKHR\0\n\
-clRemapCommandBufferKHR\0\n\
-clRetainAcceleratorINTEL\0\n\
-clRetainCommandBufferKHR\0\n\
-clRetainCommandQueue\0\n\
-clRetainContext\0\n\
-clRetainDevice\0\n\
-clRetainDeviceEXT\0\n\
-clRetainEvent\0\n\
-clRetainKernel\0\n\
-clRetainMemObject\0\n\
-clRetainProgram\0\n\
-clRetainSampler\0\n\
-clRetainSemaphoreKHR\0\n\
-clSVMAlloc\0\n\
-clSVMAllocARM\0\n\
-clSVMAllocWithPropertiesKHR\0\n\
-clSVMFree\0\n\
-clSVMFreeARM\0\n\
-clSVMFreeWithPropertiesKHR\0\n\
-clSetCommandQueueProperty\0\n\
-clSetContentSizeBufferPoCL\0\n\
-clSetContextDestructorCallback\0\n\
-clSetDefaultDeviceCommandQueue\0\n\
-clSetEventCallback\0\n\
-clSetKernelArg\0\n\
-clSetKernelArgDevicePointerEXT\0\n\
-clSetKernelArgMemPointerINTEL\0\n\
-clSetKernelArgSVMPointer\0\n\
-clSetKernelArgSVMPointerARM\0\n\
-clSetKernelExecInfo\0\n\
-clSetKernelExecInfoARM\0\n\
-clSetMemObjectDestructorAPPLE\0\n\
-clSetMemObjectDestructorCallback\0\n\
-clSetPerfHintQCOM\0\n\
-clSetProgramReleaseCallback\0\n\
-clSetProgramSpecializationConstant\0\n\
-clSetUserEventStatus\0\n\
-clSharedMemAllocINTEL\0\n\
-clTerminateContextKHR\0\n\
-clUnloadCompiler\0\n\
-clUnloadPlatformCompiler\0\n\
-clUpdateMutableCommandsKHR\0\n\
-clWaitForEvents\0\n\
-";
+pub(super) const SYMBOLS: &str = concat!(
+    "clBuildProgram\0\n",
+    "clCancelCommandsIMG\0\n",
+    "clCloneKernel\0\n",
+    "clCommandBarrierWithWaitListKHR\0\n",
+    "clCommandCopyBufferKHR\0\n",
+    "clCommandCopyBufferRectKHR\0\n",
+    "clCommandCopyBufferToImageKHR\0\n",
+    "clCommandCopyImageKHR\0\n",
+    "clCommandCopyImageToBufferKHR\0\n",
+    "clCommandFillBufferKHR\0\n",
+    "clCommandFillImageKHR\0\n",
+    "clCommandNDRangeKernelKHR\0\n",
+    "clCommandSVMMemFillKHR\0\n",
+    "clCommandSVMMemcpyKHR\0\n",
+    "clCompileProgram\0\n",
+    "clCreateAcceleratorINTEL\0\n",
+    "clCreateBuffer\0\n",
+    "clCreateBufferWithProperties\0\n",
+    "clCreateBufferWithPropertiesINTEL\0\n",
+    "clCreateCommandBufferKHR\0\n",
+    "clCreateCommandQueue\0\n",
+    "clCreateCommandQueueWithProperties\0\n",
+    "clCreateCommandQueueWithPropertiesKHR\0\n",
+    "clCreateContext\0\n",
+    "clCreateContextFromType\0\n",
+    "clCreateEventFromEGLSyncKHR\0\n",
+    "clCreateEventFromGLsyncKHR\0\n",
+    "clCreateFromD3D10BufferKHR\0\n",
+    "clCreateFromD3D10Texture2DKHR\0\n",
+    "clCreateFromD3D10Texture3DKHR\0\n",
+    "clCreateFromD3D11BufferKHR\0\n",
+    "clCreateFromD3D11Texture2DKHR\0\n",
+    "clCreateFromD3D11Texture3DKHR\0\n",
+    "clCreateFromDX9MediaSurfaceINTEL\0\n",
+    "clCreateFromDX9MediaSurfaceKHR\0\n",
+    "clCreateFromEGLImageKHR\0\n",
+    "clCreateFromGLBuffer\0\n",
+    "clCreateFromGLRenderbuffer\0\n",
+    "clCreateFromGLTexture\0\n",
+    "clCreateFromGLTexture2D\0\n",
+    "clCreateFromGLTexture3D\0\n",
+    "clCreateFromVA_APIMediaSurfaceINTEL\0\n",
+    "clCreateImage\0\n",
+    "clCreateImage2D\0\n",
+    "clCreateImage3D\0\n",
+    "clCreateImageWithProperties\0\n",
+    "clCreateKernel\0\n",
+    "clCreateKernelsInProgram\0\n",
+    "clCreatePipe\0\n",
+    "clCreateProgramWithBinary\0\n",
+    "clCreateProgramWithBuiltInKernels\0\n",
+    "clCreateProgramWithIL\0\n",
+    "clCreateProgramWithILKHR\0\n",
+    "clCreateProgramWithSource\0\n",
+    "clCreateSampler\0\n",
+    "clCreateSamplerWithProperties\0\n",
+    "clCreateSemaphoreWithPropertiesKHR\0\n",
+    "clCreateSubBuffer\0\n",
+    "clCreateSubDevices\0\n",
+    "clCreateSubDevicesEXT\0\n",
+    "clCreateUserEvent\0\n",
+    "clDeinitLayer\0\n",
+    "clDeviceMemAllocINTEL\0\n",
+    "clEnqueueAcquireD3D10ObjectsKHR\0\n",
+    "clEnqueueAcquireD3D11ObjectsKHR\0\n",
+    "clEnqueueAcquireDX9MediaSurfacesKHR\0\n",
+    "clEnqueueAcquireDX9ObjectsINTEL\0\n",
+    "clEnqueueAcquireEGLObjectsKHR\0\n",
+    "clEnqueueAcquireExternalMemObjectsKHR\0\n",
+    "clEnqueueAcquireGLObjects\0\n",
+    "clEnqueueAcquireGrallocObjectsIMG\0\n",
+    "clEnqueueAcquireVA_APIMediaSurfacesINTEL\0\n",
+    "clEnqueueBarrier\0\n",
+    "clEnqueueBarrierWithWaitList\0\n",
+    "clEnqueueCommandBufferKHR\0\n",
+    "clEnqueueCopyBuffer\0\n",
+    "clEnqueueCopyBufferRect\0\n",
+    "clEnqueueCopyBufferToImage\0\n",
+    "clEnqueueCopyImage\0\n",
+    "clEnqueueCopyImageToBuffer\0\n",
+    "clEnqueueFillBuffer\0\n",
+    "clEnqueueFillImage\0\n",
+    "clEnqueueGenerateMipmapIMG\0\n",
+    "clEnqueueMapBuffer\0\n",
+    "clEnqueueMapImage\0\n",
+    "clEnqueueMarker\0\n",
+    "clEnqueueMarkerWithWaitList\0\n",
+    "clEnqueueMemAdviseINTEL\0\n",
+    "clEnqueueMemFillINTEL\0\n",
+    "clEnqueueMemcpyINTEL\0\n",
+    "clEnqueueMemsetINTEL\0\n",
+    "clEnqueueMigrateMemINTEL\0\n",
+    "clEnqueueMigrateMemObjectEXT\0\n",
+    "clEnqueueMigrateMemObjects\0\n",
+    "clEnqueueNDRangeKernel\0\n",
+    "clEnqueueNativeKernel\0\n",
+    "clEnqueueReadBuffer\0\n",
+    "clEnqueueReadBufferRect\0\n",
+    "clEnqueueReadHostPipeINTEL\0\n",
+    "clEnqueueReadImage\0\n",
+    "clEnqueueReleaseD3D10ObjectsKHR\0\n",
+    "clEnqueueReleaseD3D11ObjectsKHR\0\n",
+    "clEnqueueReleaseDX9MediaSurfacesKHR\0\n",
+    "clEnqueueReleaseDX9ObjectsINTEL\0\n",
+    "clEnqueueReleaseEGLObjectsKHR\0\n",
+    "clEnqueueReleaseExternalMemObjectsKHR\0\n",
+    "clEnqueueReleaseGLObjects\0\n",
+    "clEnqueueReleaseGrallocObjectsIMG\0\n",
+    "clEnqueueReleaseVA_APIMediaSurfacesINTEL\0\n",
+    "clEnqueueSVMFree\0\n",
+    "clEnqueueSVMFreeARM\0\n",
+    "clEnqueueSVMMap\0\n",
+    "clEnqueueSVMMapARM\0\n",
+    "clEnqueueSVMMemFill\0\n",
+    "clEnqueueSVMMemFillARM\0\n",
+    "clEnqueueSVMMemcpy\0\n",
+    "clEnqueueSVMMemcpyARM\0\n",
+    "clEnqueueSVMMigrateMem\0\n",
+    "clEnqueueSVMUnmap\0\n",
+    "clEnqueueSVMUnmapARM\0\n",
+    "clEnqueueSignalSemaphoresKHR\0\n",
+    "clEnqueueTask\0\n",
+    "clEnqueueUnmapMemObject\0\n",
+    "clEnqueueWaitForEvents\0\n",
+    "clEnqueueWaitSemaphoresKHR\0\n",
+    "clEnqueueWriteBuffer\0\n",
+    "clEnqueueWriteBufferRect\0\n",
+    "clEnqueueWriteHostPipeINTEL\0\n",
+    "clEnqueueWriteImage\0\n",
+    "clFinalizeCommandBufferKHR\0\n",
+    "clFinish\0\n",
+    "clFlush\0\n",
+    "clGetAcceleratorInfoINTEL\0\n",
+    "clGetCommandBufferInfoKHR\0\n",
+    "clGetCommandQueueInfo\0\n",
+    "clGetContextInfo\0\n",
+    "clGetDeviceAndHostTimer\0\n",
+    "clGetDeviceIDs\0\n",
+    "clGetDeviceIDsFromD3D10KHR\0\n",
+    "clGetDeviceIDsFromD3D11KHR\0\n",
+    "clGetDeviceIDsFromDX9INTEL\0\n",
+    "clGetDeviceIDsFromDX9MediaAdapterKHR\0\n",
+    "clGetDeviceIDsFromVA_APIMediaAdapterINTEL\0\n",
+    "clGetDeviceImageInfoQCOM\0\n",
+    "clGetDeviceInfo\0\n",
+    "clGetEventInfo\0\n",
+    "clGetEventProfilingInfo\0\n",
+    "clGetExtensionFunctionAddress\0\n",
+    "clGetExtensionFunctionAddressForPlatform\0\n",
+    "clGetGLContextInfoKHR\0\n",
+    "clGetGLObjectInfo\0\n",
+    "clGetGLTextureInfo\0\n",
+    "clGetHostTimer\0\n",
+    "clGetICDLoaderInfoOCLICD\0\n",
+    "clGetImageInfo\0\n",
+    "clGetImageRequirementsInfoEXT\0\n",
+    "clGetKernelArgInfo\0\n",
+    "clGetKernelInfo\0\n",
+    "clGetKernelSubGroupInfo\0\n",
+    "clGetKernelSubGroupInfoKHR\0\n",
+    "clGetKernelSuggestedLocalWorkSize\0\n",
+    "clGetKernelSuggestedLocalWorkSizeKHR\0\n",
+    "clGetKernelWorkGroupInfo\0\n",
+    "clGetLayerInfo\0\n",
+    "clGetMemAllocInfoINTEL\0\n",
+    "clGetMemObjectInfo\0\n",
+    "clGetMutableCommandInfoKHR\0\n",
+    "clGetPipeInfo\0\n",
+    "clGetPlatformIDs\0\n",
+    "clGetPlatformInfo\0\n",
+    "clGetProgramBuildInfo\0\n",
+    "clGetProgramInfo\0\n",
+    "clGetSVMPointerInfoKHR\0\n",
+    "clGetSVMSuggestedTypeIndexKHR\0\n",
+    "clGetSamplerInfo\0\n",
+    "clGetSemaphoreHandleForTypeKHR\0\n",
+    "clGetSemaphoreInfoKHR\0\n",
+    "clGetSupportedD3D10TextureFormatsINTEL\0\n",
+    "clGetSupportedD3D11TextureFormatsINTEL\0\n",
+    "clGetSupportedDX9MediaSurfaceFormatsINTEL\0\n",
+    "clGetSupportedGLTextureFormatsINTEL\0\n",
+    "clGetSupportedImageFormats\0\n",
+    "clGetSupportedVA_APIMediaSurfaceFormatsINTEL\0\n",
+    "clHostMemAllocINTEL\0\n",
+    "clIcdGetFunctionAddressForPlatformKHR\0\n",
+    "clIcdGetPlatformIDsKHR\0\n",
+    "clIcdSetPlatformDispatchDataKHR\0\n",
+    "clImportMemoryARM\0\n",
+    "clInitLayer\0\n",
+    "clInitLayerWithProperties\0\n",
+    "clLinkProgram\0\n",
+    "clLogMessagesToStderrAPPLE\0\n",
+    "clLogMessagesToStdoutAPPLE\0\n",
+    "clLogMessagesToSystemLogAPPLE\0\n",
+    "clMemBlockingFreeINTEL\0\n",
+    "clMemFreeINTEL\0\n",
+    "clReImportSemaphoreSyncFdKHR\0\n",
+    "clReleaseAcceleratorINTEL\0\n",
+    "clReleaseCommandBufferKHR\0\n",
+    "clReleaseCommandQueue\0\n",
+    "clReleaseContext\0\n",
+    "clReleaseDevice\0\n",
+    "clReleaseDeviceEXT\0\n",
+    "clReleaseEvent\0\n",
+    "clReleaseKernel\0\n",
+    "clReleaseMemObject\0\n",
+    "clReleaseProgram\0\n",
+    "clReleaseSampler\0\n",
+    "clReleaseSemaphoreKHR\0\n",
+    "clRemapCommandBufferKHR\0\n",
+    "clRetainAcceleratorINTEL\0\n",
+    "clRetainCommandBufferKHR\0\n",
+    "clRetainCommandQueue\0\n",
+    "clRetainContext\0\n",
+    "clRetainDevice\0\n",
+    "clRetainDeviceEXT\0\n",
+    "clRetainEvent\0\n",
+    "clRetainKernel\0\n",
+    "clRetainMemObject\0\n",
+    "clRetainProgram\0\n",
+    "clRetainSampler\0\n",
+    "clRetainSemaphoreKHR\0\n",
+    "clSVMAlloc\0\n",
+    "clSVMAllocARM\0\n",
+    "clSVMAllocWithPropertiesKHR\0\n",
+    "clSVMFree\0\n",
+    "clSVMFreeARM\0\n",
+    "clSVMFreeWithPropertiesKHR\0\n",
+    "clSetCommandQueueProperty\0\n",
+    "clSetContentSizeBufferPoCL\0\n",
+    "clSetContextDestructorCallback\0\n",
+    "clSetDefaultDeviceCommandQueue\0\n",
+    "clSetEventCallback\0\n",
+    "clSetKernelArg\0\n",
+    "clSetKernelArgDevicePointerEXT\0\n",
+    "clSetKernelArgMemPointerINTEL\0\n",
+    "clSetKernelArgSVMPointer\0\n",
+    "clSetKernelArgSVMPointerARM\0\n",
+    "clSetKernelExecInfo\0\n",
+    "clSetKernelExecInfoARM\0\n",
+    "clSetMemObjectDestructorAPPLE\0\n",
+    "clSetMemObjectDestructorCallback\0\n",
+    "clSetPerfHintQCOM\0\n",
+    "clSetProgramReleaseCallback\0\n",
+    "clSetProgramSpecializationConstant\0\n",
+    "clSetUserEventStatus\0\n",
+    "clSharedMemAllocINTEL\0\n",
+    "clTerminateContextKHR\0\n",
+    "clUnloadCompiler\0\n",
+    "clUnloadPlatformCompiler\0\n",
+    "clUpdateMutableCommandsKHR\0\n",
+    "clWaitForEvents\0\n",
+);
 
 impl Commands {
     /// # Safety

@@ -520,513 +520,513 @@ impl Command {
 }
 
 /// A line for each command: its name, then its symbols unless the name is the only one.
-pub(super) const SYMBOLS: &str = "\
-cuArray3DCreate\0cuArray3DCreate_v2\0\n\
-cuArray3DGetDescriptor\0cuArray3DGetDescriptor_v2\0\n\
-cuArrayCreate\0cuArrayCreate_v2\0\n\
-cuArrayDestroy\0\n\
-cuArrayGetDescriptor\0cuArrayGetDescriptor_v2\0\n\
-cuArrayGetMemoryRequirements\0\n\
-cuArrayGetPlane\0\n\
-cuArrayGetSparseProperties\0\n\
-cuCheckpointOperationComplete\0\n\
-cuCheckpointProcessCheckpoint\0\n\
-cuCheckpointProcessGetRestoreThreadId\0\n\
-cuCheckpointProcessGetState\0\n\
-cuCheckpointProcessLock\0\n\
-cuCheckpointProcessRestore\0\n\
-cuCheckpointProcessUnlock\0\n\
-cuCoredumpDeregisterCompleteCallback\0\n\
-cuCoredumpDeregisterStartCallback\0\n\
-cuCoredumpGetAttribute\0\n\
-cuCoredumpGetAttributeGlobal\0\n\
-cuCoredumpRegisterCompleteCallback\0\n\
-cuCoredumpRegisterStartCallback\0\n\
-cuCoredumpSetAttribute\0\n\
-cuCoredumpSetAttributeGlobal\0\n\
-cuCtxAttach\0\n\
-cuCtxCreate\0cuCtxCreate_v4\0\n\
-cuCtxDestroy\0cuCtxDestroy_v2\0cuCtxDestroy\0\n\
-cuCtxDetach\0\n\
-cuCtxDisablePeerAccess\0\n\
-cuCtxEnablePeerAccess\0\n\
-cuCtxFromGreenCtx\0\n\
-cuCtxGetApiVersion\0\n\
-cuCtxGetCacheConfig\0\n\
-cuCtxGetCurrent\0\n\
-cuCtxGetDevResource\0\n\
-cuCtxGetDevice\0\n\
-cuCtxGetDevice_v2\0\n\
-cuCtxGetExecAffinity\0\n\
-cuCtxGetFlags\0\n\
-cuCtxGetId\0\n\
-cuCtxGetLimit\0\n\
-cuCtxGetSharedMemConfig\0\n\
-cuCtxGetStreamPriorityRange\0\n\
-cuCtxPopCurrent\0cuCtxPopCurrent_v2\0cuCtxPopCurrent\0\n\
-cuCtxPushCurrent\0cuCtxPushCurrent_v2\0cuCtxPushCurrent\0\n\
-cuCtxRecordEvent\0\n\
-cuCtxResetPersistingL2Cache\0\n\
-cuCtxSetCacheConfig\0\n\
-cuCtxSetCurrent\0\n\
-cuCtxSetFlags\0\n\
-cuCtxSetLimit\0\n\
-cuCtxSetSharedMemConfig\0\n\
-cuCtxSynchronize\0\n\
-cuCtxSynchronize_v2\0\n\
-cuCtxWaitEvent\0\n\
-cuDestroyExternalMemory\0\n\
-cuDestroyExternalSemaphore\0\n\
-cuDevResourceGenerateDesc\0\n\
-cuDevSmResourceSplit\0\n\
-cuDevSmResourceSplitByCount\0\n\
-cuDeviceCanAccessPeer\0\n\
-cuDeviceComputeCapability\0\n\
-cuDeviceGet\0\n\
-cuDeviceGetAttribute\0\n\
-cuDeviceGetByPCIBusId\0\n\
-cuDeviceGetCliqueCount\0\n\
-cuDeviceGetCliqueInfo\0\n\
-cuDeviceGetCount\0\n\
-cuDeviceGetDefaultMemPool\0\n\
-cuDeviceGetDevResource\0\n\
-cuDeviceGetExecAffinitySupport\0\n\
-cuDeviceGetFabricClusterUuid\0\n\
-cuDeviceGetGraphMemAttribute\0\n\
-cuDeviceGetHostAtomicCapabilities\0\n\
-cuDeviceGetLuid\0\n\
-cuDeviceGetMemPool\0\n\
-cuDeviceGetName\0\n\
-cuDeviceGetNvSciSyncAttributes\0\n\
-cuDeviceGetP2PAtomicCapabilities\0\n\
-cuDeviceGetP2PAttribute\0\n\
-cuDeviceGetPCIBusId\0\n\
-cuDeviceGetProperties\0\n\
-cuDeviceGetTexture1DLinearMaxWidth\0\n\
-cuDeviceGetUuid\0cuDeviceGetUuid_v2\0cuDeviceGetUuid\0\n\
-cuDeviceGraphMemTrim\0\n\
-cuDevicePrimaryCtxGetState\0\n\
-cuDevicePrimaryCtxRelease\0cuDevicePrimaryCtxRelease_v2\0cuDevicePrimaryCtxRelease\0\n\
-cuDevicePrimaryCtxReset\0cuDevicePrimaryCtxReset_v2\0cuDevicePrimaryCtxReset\0\n\
-cuDevicePrimaryCtxRetain\0\n\
-cuDevicePrimaryCtxSetFlags\0cuDevicePrimaryCtxSetFlags_v2\0cuDevicePrimaryCtxSetFlags\0\n\
-cuDeviceRegisterAsyncNotification\0\n\
-cuDeviceSetGraphMemAttribute\0\n\
-cuDeviceSetMemPool\0\n\
-cuDeviceTotalMem\0cuDeviceTotalMem_v2\0\n\
-cuDeviceUnregisterAsyncNotification\0\n\
-cuDriverGetVersion\0\n\
-cuEventCreate\0\n\
-cuEventDestroy\0cuEventDestroy_v2\0cuEventDestroy\0\n\
-cuEventElapsedTime\0cuEventElapsedTime_v2\0cuEventElapsedTime\0\n\
-cuEventQuery\0\n\
-cuEventRecord\0\n\
-cuEventRecordWithFlags\0\n\
-cuEventSynchronize\0\n\
-cuExternalMemoryGetMappedBuffer\0\n\
-cuExternalMemoryGetMappedMipmappedArray\0\n\
-cuFabricCpyBatchAsync\0\n\
-cuFlushGPUDirectRDMAWrites\0\n\
-cuFuncGetAttribute\0\n\
-cuFuncGetModule\0\n\
-cuFuncGetName\0\n\
-cuFuncGetParamCount\0\n\
-cuFuncGetParamInfo\0\n\
-cuFuncIsLoaded\0\n\
-cuFuncLoad\0\n\
-cuFuncSetAttribute\0\n\
-cuFuncSetBlockShape\0\n\
-cuFuncSetCacheConfig\0\n\
-cuFuncSetSharedMemConfig\0\n\
-cuFuncSetSharedSize\0\n\
-cuGLCtxCreate\0cuGLCtxCreate_v2\0cuGLCtxCreate\0\n\
-cuGLGetDevices\0cuGLGetDevices_v2\0cuGLGetDevices\0\n\
-cuGLInit\0\n\
-cuGLMapBufferObject\0cuGLMapBufferObject_v2\0\n\
-cuGLMapBufferObjectAsync\0cuGLMapBufferObjectAsync_v2\0\n\
-cuGLRegisterBufferObject\0\n\
-cuGLSetBufferObjectMapFlags\0\n\
-cuGLUnmapBufferObject\0\n\
-cuGLUnmapBufferObjectAsync\0\n\
-cuGLUnregisterBufferObject\0\n\
-cuGetErrorName\0\n\
-cuGetErrorString\0\n\
-cuGetExportTable\0\n\
-cuGetProcAddress\0cuGetProcAddress_v2\0\n\
-cuGraphAddBatchMemOpNode\0\n\
-cuGraphAddChildGraphNode\0\n\
-cuGraphAddDependencies\0cuGraphAddDependencies_v2\0\n\
-cuGraphAddEmptyNode\0\n\
-cuGraphAddEventRecordNode\0\n\
-cuGraphAddEventWaitNode\0\n\
-cuGraphAddExternalSemaphoresSignalNode\0\n\
-cuGraphAddExternalSemaphoresWaitNode\0\n\
-cuGraphAddHostNode\0\n\
-cuGraphAddKernelNode\0cuGraphAddKernelNode_v2\0\n\
-cuGraphAddMemAllocNode\0\n\
-cuGraphAddMemFreeNode\0\n\
-cuGraphAddMemcpyNode\0\n\
-cuGraphAddMemsetNode\0\n\
-cuGraphAddNode\0cuGraphAddNode_v2\0\n\
-cuGraphAddNode_v3\0\n\
-cuGraphBatchMemOpNodeGetParams\0\n\
-cuGraphBatchMemOpNodeSetParams\0\n\
-cuGraphChildGraphNodeGetGraph\0\n\
-cuGraphClone\0\n\
-cuGraphConditionalHandleCreate\0\n\
-cuGraphCreate\0\n\
-cuGraphDebugDotPrint\0\n\
-cuGraphDestroy\0\n\
-cuGraphDestroyNode\0\n\
-cuGraphEventRecordNodeGetEvent\0\n\
-cuGraphEventRecordNodeSetEvent\0\n\
-cuGraphEventWaitNodeGetEvent\0\n\
-cuGraphEventWaitNodeSetEvent\0\n\
-cuGraphExecBatchMemOpNodeSetParams\0\n\
-cuGraphExecChildGraphNodeSetParams\0\n\
-cuGraphExecDestroy\0\n\
-cuGraphExecEventRecordNodeSetEvent\0\n\
-cuGraphExecEventWaitNodeSetEvent\0\n\
-cuGraphExecExternalSemaphoresSignalNodeSetParams\0\n\
-cuGraphExecExternalSemaphoresWaitNodeSetParams\0\n\
-cuGraphExecGetFlags\0\n\
-cuGraphExecGetId\0\n\
-cuGraphExecHostNodeSetParams\0\n\
-cuGraphExecKernelNodeSetParams\0cuGraphExecKernelNodeSetParams_v2\0\n\
-cuGraphExecMemcpyNodeSetParams\0\n\
-cuGraphExecMemsetNodeSetParams\0\n\
-cuGraphExecNodeSetParams\0\n\
-cuGraphExecUpdate\0cuGraphExecUpdate_v2\0\n\
-cuGraphExternalSemaphoresSignalNodeGetParams\0\n\
-cuGraphExternalSemaphoresSignalNodeSetParams\0\n\
-cuGraphExternalSemaphoresWaitNodeGetParams\0\n\
-cuGraphExternalSemaphoresWaitNodeSetParams\0\n\
-cuGraphGetEdges\0cuGraphGetEdges_v2\0\n\
-cuGraphGetId\0\n\
-cuGraphGetNodes\0\n\
-cuGraphGetRootNodes\0\n\
-cuGraphHostNodeGetParams\0\n\
-cuGraphHostNodeSetParams\0\n\
-cuGraphInstantiate\0cuGraphInstantiateWithFlags\0\n\
-cuGraphInstantiateWithParams\0\n\
-cuGraphKernelNodeCopyAttributes\0\n\
-cuGraphKernelNodeGetAttribute\0\n\
-cuGraphKernelNodeGetParams\0cuGraphKernelNodeGetParams_v2\0\n\
-cuGraphKernelNodeSetAttribute\0\n\
-cuGraphKernelNodeSetParams\0cuGraphKernelNodeSetParams_v2\0\n\
-cuGraphLaunch\0\n\
-cuGraphMemAllocNodeGetParams\0\n\
-cuGraphMemFreeNodeGetParams\0\n\
-cuGraphMemcpyNodeGetParams\0\n\
-cuGraphMemcpyNodeSetParams\0\n\
-cuGraphMemsetNodeGetParams\0\n\
-cuGraphMemsetNodeSetParams\0\n\
-cuGraphNodeFindInClone\0\n\
-cuGraphNodeGetContainingGraph\0\n\
-cuGraphNodeGetDependencies\0cuGraphNodeGetDependencies_v2\0\n\
-cuGraphNodeGetDependentNodes\0cuGraphNodeGetDependentNodes_v2\0\n\
-cuGraphNodeGetEnabled\0\n\
-cuGraphNodeGetLocalId\0\n\
-cuGraphNodeGetParams\0\n\
-cuGraphNodeGetToolsId\0\n\
-cuGraphNodeGetType\0\n\
-cuGraphNodeSetEnabled\0\n\
-cuGraphNodeSetParams\0\n\
-cuGraphNodeSetParams_v2\0\n\
-cuGraphReleaseUserObject\0\n\
-cuGraphRemoveDependencies\0cuGraphRemoveDependencies_v2\0\n\
-cuGraphRetainUserObject\0\n\
-cuGraphUpload\0\n\
-cuGraphicsGLRegisterBuffer\0\n\
-cuGraphicsGLRegisterImage\0\n\
-cuGraphicsMapResources\0\n\
-cuGraphicsResourceGetMappedMipmappedArray\0\n\
-cuGraphicsResourceGetMappedPointer\0cuGraphicsResourceGetMappedPointer_v2\0\n\
-cuGraphicsResourceSetMapFlags\0cuGraphicsResourceSetMapFlags_v2\0cuGraphicsResourceSetMapFlags\0\n\
-cuGraphicsSubResourceGetMappedArray\0\n\
-cuGraphicsUnmapResources\0\n\
-cuGraphicsUnregisterResource\0\n\
-cuGreenCtxCreate\0\n\
-cuGreenCtxDestroy\0\n\
-cuGreenCtxGetDevResource\0\n\
-cuGreenCtxGetId\0\n\
-cuGreenCtxRecordEvent\0\n\
-cuGreenCtxStreamCreate\0\n\
-cuGreenCtxWaitEvent\0\n\
-cuImportExternalMemory\0\n\
-cuImportExternalSemaphore\0\n\
-cuInit\0\n\
-cuIpcCloseMemHandle\0\n\
-cuIpcGetEventHandle\0\n\
-cuIpcGetMemHandle\0\n\
-cuIpcOpenEventHandle\0\n\
-cuIpcOpenMemHandle\0cuIpcOpenMemHandle_v2\0cuIpcOpenMemHandle\0\n\
-cuKernelGetAttribute\0\n\
-cuKernelGetFunction\0\n\
-cuKernelGetLibrary\0\n\
-cuKernelGetName\0\n\
-cuKernelGetParamCount\0\n\
-cuKernelGetParamInfo\0\n\
-cuKernelSetAttribute\0\n\
-cuKernelSetCacheConfig\0\n\
-cuLaunch\0\n\
-cuLaunchCooperativeKernel\0\n\
-cuLaunchCooperativeKernelMultiDevice\0\n\
-cuLaunchGrid\0\n\
-cuLaunchGridAsync\0\n\
-cuLaunchHostFunc\0\n\
-cuLaunchHostFunc_v2\0\n\
-cuLaunchKernel\0\n\
-cuLaunchKernelEx\0\n\
-cuLibraryEnumerateKernels\0\n\
-cuLibraryGetGlobal\0\n\
-cuLibraryGetKernel\0\n\
-cuLibraryGetKernelCount\0\n\
-cuLibraryGetManaged\0\n\
-cuLibraryGetModule\0\n\
-cuLibraryGetUnifiedFunction\0\n\
-cuLibraryLoadData\0\n\
-cuLibraryLoadFromFile\0\n\
-cuLibraryUnload\0\n\
-cuLinkAddData\0cuLinkAddData_v2\0cuLinkAddData\0\n\
-cuLinkAddFile\0cuLinkAddFile_v2\0cuLinkAddFile\0\n\
-cuLinkComplete\0\n\
-cuLinkCreate\0cuLinkCreate_v2\0cuLinkCreate\0\n\
-cuLinkDestroy\0\n\
-cuLogicalEndpointAddDevice\0\n\
-cuLogicalEndpointBindAddr\0\n\
-cuLogicalEndpointBindMem\0\n\
-cuLogicalEndpointCreate\0\n\
-cuLogicalEndpointDestroy\0\n\
-cuLogicalEndpointExport\0\n\
-cuLogicalEndpointGetLimits\0\n\
-cuLogicalEndpointIdRelease\0\n\
-cuLogicalEndpointIdReserve\0\n\
-cuLogicalEndpointImport\0\n\
-cuLogicalEndpointQuery\0\n\
-cuLogicalEndpointUnbind\0\n\
-cuLogsCurrent\0\n\
-cuLogsDumpToFile\0\n\
-cuLogsDumpToMemory\0\n\
-cuLogsRegisterCallback\0\n\
-cuLogsUnregisterCallback\0\n\
-cuMemAddressFree\0\n\
-cuMemAddressReserve\0\n\
-cuMemAdvise\0cuMemAdvise_v2\0\n\
-cuMemAlloc\0cuMemAlloc_v2\0\n\
-cuMemAllocAsync\0\n\
-cuMemAllocFromPoolAsync\0\n\
-cuMemAllocHost\0cuMemAllocHost_v2\0\n\
-cuMemAllocManaged\0\n\
-cuMemAllocPitch\0cuMemAllocPitch_v2\0\n\
-cuMemBatchDecompressAsync\0\n\
-cuMemCreate\0\n\
-cuMemDiscardAndPrefetchBatchAsync\0\n\
-cuMemDiscardBatchAsync\0\n\
-cuMemExportToShareableHandle\0\n\
-cuMemFree\0cuMemFree_v2\0\n\
-cuMemFreeAsync\0\n\
-cuMemFreeHost\0\n\
-cuMemGetAccess\0\n\
-cuMemGetAddressRange\0cuMemGetAddressRange_v2\0\n\
-cuMemGetAllocationGranularity\0\n\
-cuMemGetAllocationPropertiesFromHandle\0\n\
-cuMemGetDefaultMemPool\0\n\
-cuMemGetHandleForAddressRange\0\n\
-cuMemGetInfo\0cuMemGetInfo_v2\0\n\
-cuMemGetLocationInfo\0\n\
-cuMemGetMemPool\0\n\
-cuMemHostAlloc\0\n\
-cuMemHostGetDevicePointer\0cuMemHostGetDevicePointer_v2\0\n\
-cuMemHostGetFlags\0\n\
-cuMemHostRegister\0cuMemHostRegister_v2\0cuMemHostRegister\0\n\
-cuMemHostUnregister\0\n\
-cuMemImportFromShareableHandle\0\n\
-cuMemMap\0\n\
-cuMemMapArrayAsync\0\n\
-cuMemPoolCreate\0\n\
-cuMemPoolDestroy\0\n\
-cuMemPoolExportPointer\0\n\
-cuMemPoolExportToShareableHandle\0\n\
-cuMemPoolGetAccess\0\n\
-cuMemPoolGetAttribute\0\n\
-cuMemPoolImportFromShareableHandle\0\n\
-cuMemPoolImportPointer\0\n\
-cuMemPoolSetAccess\0\n\
-cuMemPoolSetAttribute\0\n\
-cuMemPoolTrimTo\0\n\
-cuMemPrefetchAsync\0cuMemPrefetchAsync_v2\0\n\
-cuMemPrefetchBatchAsync\0\n\
-cuMemRangeGetAttribute\0\n\
-cuMemRangeGetAttributes\0\n\
-cuMemRelease\0\n\
-cuMemRetainAllocationHandle\0\n\
-cuMemSetAccess\0\n\
-cuMemSetMemPool\0\n\
-cuMemUnmap\0\n\
-cuMemcpy\0\n\
-cuMemcpy2D\0cuMemcpy2D_v2\0\n\
-cuMemcpy2DAsync\0cuMemcpy2DAsync_v2\0\n\
-cuMemcpy2DUnaligned\0cuMemcpy2DUnaligned_v2\0\n\
-cuMemcpy3D\0cuMemcpy3D_v2\0\n\
-cuMemcpy3DAsync\0cuMemcpy3DAsync_v2\0\n\
-cuMemcpy3DBatchAsync\0cuMemcpy3DBatchAsync_v2\0\n\
-cuMemcpy3DPeer\0\n\
-cuMemcpy3DPeerAsync\0\n\
-cuMemcpy3DWithAttributesAsync\0\n\
-cuMemcpyAsync\0\n\
-cuMemcpyAtoA\0cuMemcpyAtoA_v2\0\n\
-cuMemcpyAtoD\0cuMemcpyAtoD_v2\0\n\
-cuMemcpyAtoH\0cuMemcpyAtoH_v2\0\n\
-cuMemcpyAtoHAsync\0cuMemcpyAtoHAsync_v2\0\n\
-cuMemcpyBatchAsync\0cuMemcpyBatchAsync_v2\0\n\
-cuMemcpyDtoA\0cuMemcpyDtoA_v2\0\n\
-cuMemcpyDtoD\0cuMemcpyDtoD_v2\0\n\
-cuMemcpyDtoDAsync\0cuMemcpyDtoDAsync_v2\0\n\
-cuMemcpyDtoH\0cuMemcpyDtoH_v2\0\n\
-cuMemcpyDtoHAsync\0cuMemcpyDtoHAsync_v2\0\n\
-cuMemcpyHtoA\0cuMemcpyHtoA_v2\0\n\
-cuMemcpyHtoAAsync\0cuMemcpyHtoAAsync_v2\0\n\
-cuMemcpyHtoD\0cuMemcpyHtoD_v2\0\n\
-cuMemcpyHtoDAsync\0cuMemcpyHtoDAsync_v2\0\n\
-cuMemcpyPeer\0\n\
-cuMemcpyPeerAsync\0\n\
-cuMemcpyWithAttributesAsync\0\n\
-cuMemsetD16\0cuMemsetD16_v2\0\n\
-cuMemsetD16Async\0\n\
-cuMemsetD2D16\0cuMemsetD2D16_v2\0\n\
-cuMemsetD2D16Async\0\n\
-cuMemsetD2D32\0cuMemsetD2D32_v2\0\n\
-cuMemsetD2D32Async\0\n\
-cuMemsetD2D8\0cuMemsetD2D8_v2\0\n\
-cuMemsetD2D8Async\0\n\
-cuMemsetD32\0cuMemsetD32_v2\0\n\
-cuMemsetD32Async\0\n\
-cuMemsetD8\0cuMemsetD8_v2\0\n\
-cuMemsetD8Async\0\n\
-cuMipmappedArrayCreate\0\n\
-cuMipmappedArrayDestroy\0\n\
-cuMipmappedArrayGetLevel\0\n\
-cuMipmappedArrayGetMemoryRequirements\0\n\
-cuMipmappedArrayGetSparseProperties\0\n\
-cuModuleEnumerateFunctions\0\n\
-cuModuleGetFunction\0\n\
-cuModuleGetFunctionCount\0\n\
-cuModuleGetGlobal\0cuModuleGetGlobal_v2\0\n\
-cuModuleGetLoadingMode\0\n\
-cuModuleGetSurfRef\0\n\
-cuModuleGetTexRef\0\n\
-cuModuleLoad\0\n\
-cuModuleLoadData\0\n\
-cuModuleLoadDataEx\0\n\
-cuModuleLoadFatBinary\0\n\
-cuModuleUnload\0\n\
-cuMulticastAddDevice\0\n\
-cuMulticastBindAddr\0\n\
-cuMulticastBindAddr_v2\0\n\
-cuMulticastBindMem\0\n\
-cuMulticastBindMem_v2\0\n\
-cuMulticastCreate\0\n\
-cuMulticastGetGranularity\0\n\
-cuMulticastUnbind\0\n\
-cuOccupancyAvailableDynamicSMemPerBlock\0\n\
-cuOccupancyMaxActiveBlocksPerMultiprocessor\0\n\
-cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags\0\n\
-cuOccupancyMaxActiveClusters\0\n\
-cuOccupancyMaxPotentialBlockSize\0\n\
-cuOccupancyMaxPotentialBlockSizeWithFlags\0\n\
-cuOccupancyMaxPotentialClusterSize\0\n\
-cuParamSetSize\0\n\
-cuParamSetTexRef\0\n\
-cuParamSetf\0\n\
-cuParamSeti\0\n\
-cuParamSetv\0\n\
-cuPointerGetAttribute\0\n\
-cuPointerGetAttributes\0\n\
-cuPointerSetAttribute\0\n\
-cuSignalExternalSemaphoresAsync\0\n\
-cuStreamAddCallback\0\n\
-cuStreamAttachMemAsync\0\n\
-cuStreamBatchMemOp\0cuStreamBatchMemOp_v2\0cuStreamBatchMemOp\0\n\
-cuStreamBeginCapture\0cuStreamBeginCapture_v2\0\n\
-cuStreamBeginCaptureToCig\0\n\
-cuStreamBeginCaptureToGraph\0\n\
-cuStreamBeginRecaptureToGraph\0\n\
-cuStreamCopyAttributes\0\n\
-cuStreamCreate\0\n\
-cuStreamCreateWithPriority\0\n\
-cuStreamDestroy\0cuStreamDestroy_v2\0cuStreamDestroy\0\n\
-cuStreamEndCapture\0\n\
-cuStreamEndCaptureToCig\0\n\
-cuStreamGetAttribute\0\n\
-cuStreamGetCaptureInfo\0cuStreamGetCaptureInfo_v3\0\n\
-cuStreamGetCtx\0\n\
-cuStreamGetCtx_v2\0\n\
-cuStreamGetDevResource\0\n\
-cuStreamGetDevice\0\n\
-cuStreamGetFlags\0\n\
-cuStreamGetGreenCtx\0\n\
-cuStreamGetId\0\n\
-cuStreamGetPriority\0\n\
-cuStreamIsCapturing\0\n\
-cuStreamQuery\0\n\
-cuStreamSetAttribute\0\n\
-cuStreamSynchronize\0\n\
-cuStreamUpdateCaptureDependencies\0cuStreamUpdateCaptureDependencies_v2\0\n\
-cuStreamWaitEvent\0\n\
-cuStreamWaitValue32\0cuStreamWaitValue32_v2\0cuStreamWaitValue32\0\n\
-cuStreamWaitValue64\0cuStreamWaitValue64_v2\0cuStreamWaitValue64\0\n\
-cuStreamWriteValue32\0cuStreamWriteValue32_v2\0cuStreamWriteValue32\0\n\
-cuStreamWriteValue64\0cuStreamWriteValue64_v2\0cuStreamWriteValue64\0\n\
-cuSurfObjectCreate\0\n\
-cuSurfObjectDestroy\0\n\
-cuSurfObjectGetResourceDesc\0\n\
-cuSurfRefGetArray\0\n\
-cuSurfRefSetArray\0\n\
-cuTensorMapEncodeIm2col\0\n\
-cuTensorMapEncodeIm2colWide\0\n\
-cuTensorMapEncodeTiled\0\n\
-cuTensorMapReplaceAddress\0\n\
-cuTensorMapSetAllocationClass\0\n\
-cuTexObjectCreate\0\n\
-cuTexObjectDestroy\0\n\
-cuTexObjectGetResourceDesc\0\n\
-cuTexObjectGetResourceViewDesc\0\n\
-cuTexObjectGetTextureDesc\0\n\
-cuTexRefCreate\0\n\
-cuTexRefDestroy\0\n\
-cuTexRefGetAddress\0cuTexRefGetAddress_v2\0\n\
-cuTexRefGetAddressMode\0\n\
-cuTexRefGetArray\0\n\
-cuTexRefGetBorderColor\0\n\
-cuTexRefGetFilterMode\0\n\
-cuTexRefGetFlags\0\n\
-cuTexRefGetFormat\0\n\
-cuTexRefGetMaxAnisotropy\0\n\
-cuTexRefGetMipmapFilterMode\0\n\
-cuTexRefGetMipmapLevelBias\0\n\
-cuTexRefGetMipmapLevelClamp\0\n\
-cuTexRefGetMipmappedArray\0\n\
-cuTexRefSetAddress\0cuTexRefSetAddress_v2\0\n\
-cuTexRefSetAddress2D\0cuTexRefSetAddress2D_v3\0cuTexRefSetAddress2D_v2\0\n\
-cuTexRefSetAddressMode\0\n\
-cuTexRefSetArray\0\n\
-cuTexRefSetBorderColor\0\n\
-cuTexRefSetFilterMode\0\n\
-cuTexRefSetFlags\0\n\
-cuTexRefSetFormat\0\n\
-cuTexRefSetMaxAnisotropy\0\n\
-cuTexRefSetMipmapFilterMode\0\n\
-cuTexRefSetMipmapLevelBias\0\n\
-cuTexRefSetMipmapLevelClamp\0\n\
-cuTexRefSetMipmappedArray\0\n\
-cuThreadExchangeStreamCaptureMode\0\n\
-cuUserObjectCreate\0\n\
-cuUserObjectRelease\0\n\
-cuUserObjectRetain\0\n\
-cuWGLGetDevice\0\n\
-cuWaitExternalSemaphoresAsync\0\n\
-";
+pub(super) const SYMBOLS: &str = concat!(
+    "cuArray3DCreate\0cuArray3DCreate_v2\0\n",
+    "cuArray3DGetDescriptor\0cuArray3DGetDescriptor_v2\0\n",
+    "cuArrayCreate\0cuArrayCreate_v2\0\n",
+    "cuArrayDestroy\0\n",
+    "cuArrayGetDescriptor\0cuArrayGetDescriptor_v2\0\n",
+    "cuArrayGetMemoryRequirements\0\n",
+    "cuArrayGetPlane\0\n",
+    "cuArrayGetSparseProperties\0\n",
+    "cuCheckpointOperationComplete\0\n",
+    "cuCheckpointProcessCheckpoint\0\n",
+    "cuCheckpointProcessGetRestoreThreadId\0\n",
+    "cuCheckpointProcessGetState\0\n",
+    "cuCheckpointProcessLock\0\n",
+    "cuCheckpointProcessRestore\0\n",
+    "cuCheckpointProcessUnlock\0\n",
+    "cuCoredumpDeregisterCompleteCallback\0\n",
+    "cuCoredumpDeregisterStartCallback\0\n",
+    "cuCoredumpGetAttribute\0\n",
+    "cuCoredumpGetAttributeGlobal\0\n",
+    "cuCoredumpRegisterCompleteCallback\0\n",
+    "cuCoredumpRegisterStartCallback\0\n",
+    "cuCoredumpSetAttribute\0\n",
+    "cuCoredumpSetAttributeGlobal\0\n",
+    "cuCtxAttach\0\n",
+    "cuCtxCreate\0cuCtxCreate_v4\0\n",
+    "cuCtxDestroy\0cuCtxDestroy_v2\0cuCtxDestroy\0\n",
+    "cuCtxDetach\0\n",
+    "cuCtxDisablePeerAccess\0\n",
+    "cuCtxEnablePeerAccess\0\n",
+    "cuCtxFromGreenCtx\0\n",
+    "cuCtxGetApiVersion\0\n",
+    "cuCtxGetCacheConfig\0\n",
+    "cuCtxGetCurrent\0\n",
+    "cuCtxGetDevResource\0\n",
+    "cuCtxGetDevice\0\n",
+    "cuCtxGetDevice_v2\0\n",
+    "cuCtxGetExecAffinity\0\n",
+    "cuCtxGetFlags\0\n",
+    "cuCtxGetId\0\n",
+    "cuCtxGetLimit\0\n",
+    "cuCtxGetSharedMemConfig\0\n",
+    "cuCtxGetStreamPriorityRange\0\n",
+    "cuCtxPopCurrent\0cuCtxPopCurrent_v2\0cuCtxPopCurrent\0\n",
+    "cuCtxPushCurrent\0cuCtxPushCurrent_v2\0cuCtxPushCurrent\0\n",
+    "cuCtxRecordEvent\0\n",
+    "cuCtxResetPersistingL2Cache\0\n",
+    "cuCtxSetCacheConfig\0\n",
+    "cuCtxSetCurrent\0\n",
+    "cuCtxSetFlags\0\n",
+    "cuCtxSetLimit\0\n",
+    "cuCtxSetSharedMemConfig\0\n",
+    "cuCtxSynchronize\0\n",
+    "cuCtxSynchronize_v2\0\n",
+    "cuCtxWaitEvent\0\n",
+    "cuDestroyExternalMemory\0\n",
+    "cuDestroyExternalSemaphore\0\n",
+    "cuDevResourceGenerateDesc\0\n",
+    "cuDevSmResourceSplit\0\n",
+    "cuDevSmResourceSplitByCount\0\n",
+    "cuDeviceCanAccessPeer\0\n",
+    "cuDeviceComputeCapability\0\n",
+    "cuDeviceGet\0\n",
+    "cuDeviceGetAttribute\0\n",
+    "cuDeviceGetByPCIBusId\0\n",
+    "cuDeviceGetCliqueCount\0\n",
+    "cuDeviceGetCliqueInfo\0\n",
+    "cuDeviceGetCount\0\n",
+    "cuDeviceGetDefaultMemPool\0\n",
+    "cuDeviceGetDevResource\0\n",
+    "cuDeviceGetExecAffinitySupport\0\n",
+    "cuDeviceGetFabricClusterUuid\0\n",
+    "cuDeviceGetGraphMemAttribute\0\n",
+    "cuDeviceGetHostAtomicCapabilities\0\n",
+    "cuDeviceGetLuid\0\n",
+    "cuDeviceGetMemPool\0\n",
+    "cuDeviceGetName\0\n",
+    "cuDeviceGetNvSciSyncAttributes\0\n",
+    "cuDeviceGetP2PAtomicCapabilities\0\n",
+    "cuDeviceGetP2PAttribute\0\n",
+    "cuDeviceGetPCIBusId\0\n",
+    "cuDeviceGetProperties\0\n",
+    "cuDeviceGetTexture1DLinearMaxWidth\0\n",
+    "cuDeviceGetUuid\0cuDeviceGetUuid_v2\0cuDeviceGetUuid\0\n",
+    "cuDeviceGraphMemTrim\0\n",
+    "cuDevicePrimaryCtxGetState\0\n",
+    "cuDevicePrimaryCtxRelease\0cuDevicePrimaryCtxRelease_v2\0cuDevicePrimaryCtxRelease\0\n",
+    "cuDevicePrimaryCtxReset\0cuDevicePrimaryCtxReset_v2\0cuDevicePrimaryCtxReset\0\n",
+    "cuDevicePrimaryCtxRetain\0\n",
+    "cuDevicePrimaryCtxSetFlags\0cuDevicePrimaryCtxSetFlags_v2\0cuDevicePrimaryCtxSetFlags\0\n",
+    "cuDeviceRegisterAsyncNotification\0\n",
+    "cuDeviceSetGraphMemAttribute\0\n",
+    "cuDeviceSetMemPool\0\n",
+    "cuDeviceTotalMem\0cuDeviceTotalMem_v2\0\n",
+    "cuDeviceUnregisterAsyncNotification\0\n",
+    "cuDriverGetVersion\0\n",
+    "cuEventCreate\0\n",
+    "cuEventDestroy\0cuEventDestroy_v2\0cuEventDestroy\0\n",
+    "cuEventElapsedTime\0cuEventElapsedTime_v2\0cuEventElapsedTime\0\n",
+    "cuEventQuery\0\n",
+    "cuEventRecord\0\n",
+    "cuEventRecordWithFlags\0\n",
+    "cuEventSynchronize\0\n",
+    "cuExternalMemoryGetMappedBuffer\0\n",
+    "cuExternalMemoryGetMappedMipmappedArray\0\n",
+    "cuFabricCpyBatchAsync\0\n",
+    "cuFlushGPUDirectRDMAWrites\0\n",
+    "cuFuncGetAttribute\0\n",
+    "cuFuncGetModule\0\n",
+    "cuFuncGetName\0\n",
+    "cuFuncGetParamCount\0\n",
+    "cuFuncGetParamInfo\0\n",
+    "cuFuncIsLoaded\0\n",
+    "cuFuncLoad\0\n",
+    "cuFuncSetAttribute\0\n",
+    "cuFuncSetBlockShape\0\n",
+    "cuFuncSetCacheConfig\0\n",
+    "cuFuncSetSharedMemConfig\0\n",
+    "cuFuncSetSharedSize\0\n",
+    "cuGLCtxCreate\0cuGLCtxCreate_v2\0cuGLCtxCreate\0\n",
+    "cuGLGetDevices\0cuGLGetDevices_v2\0cuGLGetDevices\0\n",
+    "cuGLInit\0\n",
+    "cuGLMapBufferObject\0cuGLMapBufferObject_v2\0\n",
+    "cuGLMapBufferObjectAsync\0cuGLMapBufferObjectAsync_v2\0\n",
+    "cuGLRegisterBufferObject\0\n",
+    "cuGLSetBufferObjectMapFlags\0\n",
+    "cuGLUnmapBufferObject\0\n",
+    "cuGLUnmapBufferObjectAsync\0\n",
+    "cuGLUnregisterBufferObject\0\n",
+    "cuGetErrorName\0\n",
+    "cuGetErrorString\0\n",
+    "cuGetExportTable\0\n",
+    "cuGetProcAddress\0cuGetProcAddress_v2\0\n",
+    "cuGraphAddBatchMemOpNode\0\n",
+    "cuGraphAddChildGraphNode\0\n",
+    "cuGraphAddDependencies\0cuGraphAddDependencies_v2\0\n",
+    "cuGraphAddEmptyNode\0\n",
+    "cuGraphAddEventRecordNode\0\n",
+    "cuGraphAddEventWaitNode\0\n",
+    "cuGraphAddExternalSemaphoresSignalNode\0\n",
+    "cuGraphAddExternalSemaphoresWaitNode\0\n",
+    "cuGraphAddHostNode\0\n",
+    "cuGraphAddKernelNode\0cuGraphAddKernelNode_v2\0\n",
+    "cuGraphAddMemAllocNode\0\n",
+    "cuGraphAddMemFreeNode\0\n",
+    "cuGraphAddMemcpyNode\0\n",
+    "cuGraphAddMemsetNode\0\n",
+    "cuGraphAddNode\0cuGraphAddNode_v2\0\n",
+    "cuGraphAddNode_v3\0\n",
+    "cuGraphBatchMemOpNodeGetParams\0\n",
+    "cuGraphBatchMemOpNodeSetParams\0\n",
+    "cuGraphChildGraphNodeGetGraph\0\n",
+    "cuGraphClone\0\n",
+    "cuGraphConditionalHandleCreate\0\n",
+    "cuGraphCreate\0\n",
+    "cuGraphDebugDotPrint\0\n",
+    "cuGraphDestroy\0\n",
+    "cuGraphDestroyNode\0\n",
+    "cuGraphEventRecordNodeGetEvent\0\n",
+    "cuGraphEventRecordNodeSetEvent\0\n",
+    "cuGraphEventWaitNodeGetEvent\0\n",
+    "cuGraphEventWaitNodeSetEvent\0\n",
+    "cuGraphExecBatchMemOpNodeSetParams\0\n",
+    "cuGraphExecChildGraphNodeSetParams\0\n",
+    "cuGraphExecDestroy\0\n",
+    "cuGraphExecEventRecordNodeSetEvent\0\n",
+    "cuGraphExecEventWaitNodeSetEvent\0\n",
+    "cuGraphExecExternalSemaphoresSignalNodeSetParams\0\n",
+    "cuGraphExecExternalSemaphoresWaitNodeSetParams\0\n",
+    "cuGraphExecGetFlags\0\n",
+    "cuGraphExecGetId\0\n",
+    "cuGraphExecHostNodeSetParams\0\n",
+    "cuGraphExecKernelNodeSetParams\0cuGraphExecKernelNodeSetParams_v2\0\n",
+    "cuGraphExecMemcpyNodeSetParams\0\n",
+    "cuGraphExecMemsetNodeSetParams\0\n",
+    "cuGraphExecNodeSetParams\0\n",
+    "cuGraphExecUpdate\0cuGraphExecUpdate_v2\0\n",
+    "cuGraphExternalSemaphoresSignalNodeGetParams\0\n",
+    "cuGraphExternalSemaphoresSignalNodeSetParams\0\n",
+    "cuGraphExternalSemaphoresWaitNodeGetParams\0\n",
+    "cuGraphExternalSemaphoresWaitNodeSetParams\0\n",
+    "cuGraphGetEdges\0cuGraphGetEdges_v2\0\n",
+    "cuGraphGetId\0\n",
+    "cuGraphGetNodes\0\n",
+    "cuGraphGetRootNodes\0\n",
+    "cuGraphHostNodeGetParams\0\n",
+    "cuGraphHostNodeSetParams\0\n",
+    "cuGraphInstantiate\0cuGraphInstantiateWithFlags\0\n",
+    "cuGraphInstantiateWithParams\0\n",
+    "cuGraphKernelNodeCopyAttributes\0\n",
+    "cuGraphKernelNodeGetAttribute\0\n",
+    "cuGraphKernelNodeGetParams\0cuGraphKernelNodeGetParams_v2\0\n",
+    "cuGraphKernelNodeSetAttribute\0\n",
+    "cuGraphKernelNodeSetParams\0cuGraphKernelNodeSetParams_v2\0\n",
+    "cuGraphLaunch\0\n",
+    "cuGraphMemAllocNodeGetParams\0\n",
+    "cuGraphMemFreeNodeGetParams\0\n",
+    "cuGraphMemcpyNodeGetParams\0\n",
+    "cuGraphMemcpyNodeSetParams\0\n",
+    "cuGraphMemsetNodeGetParams\0\n",
+    "cuGraphMemsetNodeSetParams\0\n",
+    "cuGraphNodeFindInClone\0\n",
+    "cuGraphNodeGetContainingGraph\0\n",
+    "cuGraphNodeGetDependencies\0cuGraphNodeGetDependencies_v2\0\n",
+    "cuGraphNodeGetDependentNodes\0cuGraphNodeGetDependentNodes_v2\0\n",
+    "cuGraphNodeGetEnabled\0\n",
+    "cuGraphNodeGetLocalId\0\n",
+    "cuGraphNodeGetParams\0\n",
+    "cuGraphNodeGetToolsId\0\n",
+    "cuGraphNodeGetType\0\n",
+    "cuGraphNodeSetEnabled\0\n",
+    "cuGraphNodeSetParams\0\n",
+    "cuGraphNodeSetParams_v2\0\n",
+    "cuGraphReleaseUserObject\0\n",
+    "cuGraphRemoveDependencies\0cuGraphRemoveDependencies_v2\0\n",
+    "cuGraphRetainUserObject\0\n",
+    "cuGraphUpload\0\n",
+    "cuGraphicsGLRegisterBuffer\0\n",
+    "cuGraphicsGLRegisterImage\0\n",
+    "cuGraphicsMapResources\0\n",
+    "cuGraphicsResourceGetMappedMipmappedArray\0\n",
+    "cuGraphicsResourceGetMappedPointer\0cuGraphicsResourceGetMappedPointer_v2\0\n",
+    "cuGraphicsResourceSetMapFlags\0cuGraphicsResourceSetMapFlags_v2\0cuGraphicsResourceSetMapFlags\0\n",
+    "cuGraphicsSubResourceGetMappedArray\0\n",
+    "cuGraphicsUnmapResources\0\n",
+    "cuGraphicsUnregisterResource\0\n",
+    "cuGreenCtxCreate\0\n",
+    "cuGreenCtxDestroy\0\n",
+    "cuGreenCtxGetDevResource\0\n",
+    "cuGreenCtxGetId\0\n",
+    "cuGreenCtxRecordEvent\0\n",
+    "cuGreenCtxStreamCreate\0\n",
+    "cuGreenCtxWaitEvent\0\n",
+    "cuImportExternalMemory\0\n",
+    "cuImportExternalSemaphore\0\n",
+    "cuInit\0\n",
+    "cuIpcCloseMemHandle\0\n",
+    "cuIpcGetEventHandle\0\n",
+    "cuIpcGetMemHandle\0\n",
+    "cuIpcOpenEventHandle\0\n",
+    "cuIpcOpenMemHandle\0cuIpcOpenMemHandle_v2\0cuIpcOpenMemHandle\0\n",
+    "cuKernelGetAttribute\0\n",
+    "cuKernelGetFunction\0\n",
+    "cuKernelGetLibrary\0\n",
+    "cuKernelGetName\0\n",
+    "cuKernelGetParamCount\0\n",
+    "cuKernelGetParamInfo\0\n",
+    "cuKernelSetAttribute\0\n",
+    "cuKernelSetCacheConfig\0\n",
+    "cuLaunch\0\n",
+    "cuLaunchCooperativeKernel\0\n",
+    "cuLaunchCooperativeKernelMultiDevice\0\n",
+    "cuLaunchGrid\0\n",
+    "cuLaunchGridAsync\0\n",
+    "cuLaunchHostFunc\0\n",
+    "cuLaunchHostFunc_v2\0\n",
+    "cuLaunchKernel\0\n",
+    "cuLaunchKernelEx\0\n",
+    "cuLibraryEnumerateKernels\0\n",
+    "cuLibraryGetGlobal\0\n",
+    "cuLibraryGetKernel\0\n",
+    "cuLibraryGetKernelCount\0\n",
+    "cuLibraryGetManaged\0\n",
+    "cuLibraryGetModule\0\n",
+    "cuLibraryGetUnifiedFunction\0\n",
+    "cuLibraryLoadData\0\n",
+    "cuLibraryLoadFromFile\0\n",
+    "cuLibraryUnload\0\n",
+    "cuLinkAddData\0cuLinkAddData_v2\0cuLinkAddData\0\n",
+    "cuLinkAddFile\0cuLinkAddFile_v2\0cuLinkAddFile\0\n",
+    "cuLinkComplete\0\n",
+    "cuLinkCreate\0cuLinkCreate_v2\0cuLinkCreate\0\n",
+    "cuLinkDestroy\0\n",
+    "cuLogicalEndpointAddDevice\0\n",
+    "cuLogicalEndpointBindAddr\0\n",
+    "cuLogicalEndpointBindMem\0\n",
+    "cuLogicalEndpointCreate\0\n",
+    "cuLogicalEndpointDestroy\0\n",
+    "cuLogicalEndpointExport\0\n",
+    "cuLogicalEndpointGetLimits\0\n",
+    "cuLogicalEndpointIdRelease\0\n",
+    "cuLogicalEndpointIdReserve\0\n",
+    "cuLogicalEndpointImport\0\n",
+    "cuLogicalEndpointQuery\0\n",
+    "cuLogicalEndpointUnbind\0\n",
+    "cuLogsCurrent\0\n",
+    "cuLogsDumpToFile\0\n",
+    "cuLogsDumpToMemory\0\n",
+    "cuLogsRegisterCallback\0\n",
+    "cuLogsUnregisterCallback\0\n",
+    "cuMemAddressFree\0\n",
+    "cuMemAddressReserve\0\n",
+    "cuMemAdvise\0cuMemAdvise_v2\0\n",
+    "cuMemAlloc\0cuMemAlloc_v2\0\n",
+    "cuMemAllocAsync\0\n",
+    "cuMemAllocFromPoolAsync\0\n",
+    "cuMemAllocHost\0cuMemAllocHost_v2\0\n",
+    "cuMemAllocManaged\0\n",
+    "cuMemAllocPitch\0cuMemAllocPitch_v2\0\n",
+    "cuMemBatchDecompressAsync\0\n",
+    "cuMemCreate\0\n",
+    "cuMemDiscardAndPrefetchBatchAsync\0\n",
+    "cuMemDiscardBatchAsync\0\n",
+    "cuMemExportToShareableHandle\0\n",
+    "cuMemFree\0cuMemFree_v2\0\n",
+    "cuMemFreeAsync\0\n",
+    "cuMemFreeHost\0\n",
+    "cuMemGetAccess\0\n",
+    "cuMemGetAddressRange\0cuMemGetAddressRange_v2\0\n",
+    "cuMemGetAllocationGranularity\0\n",
+    "cuMemGetAllocationPropertiesFromHandle\0\n",
+    "cuMemGetDefaultMemPool\0\n",
+    "cuMemGetHandleForAddressRange\0\n",
+    "cuMemGetInfo\0cuMemGetInfo_v2\0\n",
+    "cuMemGetLocationInfo\0\n",
+    "cuMemGetMemPool\0\n",
+    "cuMemHostAlloc\0\n",
+    "cuMemHostGetDevicePointer\0cuMemHostGetDevicePointer_v2\0\n",
+    "cuMemHostGetFlags\0\n",
+    "cuMemHostRegister\0cuMemHostRegister_v2\0cuMemHostRegister\0\n",
+    "cuMemHostUnregister\0\n",
+    "cuMemImportFromShareableHandle\0\n",
+    "cuMemMap\0\n",
+    "cuMemMapArrayAsync\0\n",
+    "cuMemPoolCreate\0\n",
+    "cuMemPoolDestroy\0\n",
+    "cuMemPoolExportPointer\0\n",
+    "cuMemPoolExportToShareableHandle\0\n",
+    "cuMemPoolGetAccess\0\n",
+    "cuMemPoolGetAttribute\0\n",
+    "cuMemPoolImportFromShareableHandle\0\n",
+    "cuMemPoolImportPointer\0\n",
+    "cuMemPoolSetAccess\0\n",
+    "cuMemPoolSetAttribute\0\n",
+    "cuMemPoolTrimTo\0\n",
+    "cuMemPrefetchAsync\0cuMemPrefetchAsync_v2\0\n",
+    "cuMemPrefetchBatchAsync\0\n",
+    "cuMemRangeGetAttribute\0\n",
+    "cuMemRangeGetAttributes\0\n",
+    "cuMemRelease\0\n",
+    "cuMemRetainAllocationHandle\0\n",
+    "cuMemSetAccess\0\n",
+    "cuMemSetMemPool\0\n",
+    "cuMemUnmap\0\n",
+    "cuMemcpy\0\n",
+    "cuMemcpy2D\0cuMemcpy2D_v2\0\n",
+    "cuMemcpy2DAsync\0cuMemcpy2DAsync_v2\0\n",
+    "cuMemcpy2DUnaligned\0cuMemcpy2DUnaligned_v2\0\n",
+    "cuMemcpy3D\0cuMemcpy3D_v2\0\n",
+    "cuMemcpy3DAsync\0cuMemcpy3DAsync_v2\0\n",
+    "cuMemcpy3DBatchAsync\0cuMemcpy3DBatchAsync_v2\0\n",
+    "cuMemcpy3DPeer\0\n",
+    "cuMemcpy3DPeerAsync\0\n",
+    "cuMemcpy3DWithAttributesAsync\0\n",
+    "cuMemcpyAsync\0\n",
+    "cuMemcpyAtoA\0cuMemcpyAtoA_v2\0\n",
+    "cuMemcpyAtoD\0cuMemcpyAtoD_v2\0\n",
+    "cuMemcpyAtoH\0cuMemcpyAtoH_v2\0\n",
+    "cuMemcpyAtoHAsync\0cuMemcpyAtoHAsync_v2\0\n",
+    "cuMemcpyBatchAsync\0cuMemcpyBatchAsync_v2\0\n",
+    "cuMemcpyDtoA\0cuMemcpyDtoA_v2\0\n",
+    "cuMemcpyDtoD\0cuMemcpyDtoD_v2\0\n",
+    "cuMemcpyDtoDAsync\0cuMemcpyDtoDAsync_v2\0\n",
+    "cuMemcpyDtoH\0cuMemcpyDtoH_v2\0\n",
+    "cuMemcpyDtoHAsync\0cuMemcpyDtoHAsync_v2\0\n",
+    "cuMemcpyHtoA\0cuMemcpyHtoA_v2\0\n",
+    "cuMemcpyHtoAAsync\0cuMemcpyHtoAAsync_v2\0\n",
+    "cuMemcpyHtoD\0cuMemcpyHtoD_v2\0\n",
+    "cuMemcpyHtoDAsync\0cuMemcpyHtoDAsync_v2\0\n",
+    "cuMemcpyPeer\0\n",
+    "cuMemcpyPeerAsync\0\n",
+    "cuMemcpyWithAttributesAsync\0\n",
+    "cuMemsetD16\0cuMemsetD16_v2\0\n",
+    "cuMemsetD16Async\0\n",
+    "cuMemsetD2D16\0cuMemsetD2D16_v2\0\n",
+    "cuMemsetD2D16Async\0\n",
+    "cuMemsetD2D32\0cuMemsetD2D32_v2\0\n",
+    "cuMemsetD2D32Async\0\n",
+    "cuMemsetD2D8\0cuMemsetD2D8_v2\0\n",
+    "cuMemsetD2D8Async\0\n",
+    "cuMemsetD32\0cuMemsetD32_v2\0\n",
+    "cuMemsetD32Async\0\n",
+    "cuMemsetD8\0cuMemsetD8_v2\0\n",
+    "cuMemsetD8Async\0\n",
+    "cuMipmappedArrayCreate\0\n",
+    "cuMipmappedArrayDestroy\0\n",
+    "cuMipmappedArrayGetLevel\0\n",
+    "cuMipmappedArrayGetMemoryRequirements\0\n",
+    "cuMipmappedArrayGetSparseProperties\0\n",
+    "cuModuleEnumerateFunctions\0\n",
+    "cuModuleGetFunction\0\n",
+    "cuModuleGetFunctionCount\0\n",
+    "cuModuleGetGlobal\0cuModuleGetGlobal_v2\0\n",
+    "cuModuleGetLoadingMode\0\n",
+    "cuModuleGetSurfRef\0\n",
+    "cuModuleGetTexRef\0\n",
+    "cuModuleLoad\0\n",
+    "cuModuleLoadData\0\n",
+    "cuModuleLoadDataEx\0\n",
+    "cuModuleLoadFatBinary\0\n",
+    "cuModuleUnload\0\n",
+    "cuMulticastAddDevice\0\n",
+    "cuMulticastBindAddr\0\n",
+    "cuMulticastBindAddr_v2\0\n",
+    "cuMulticastBindMem\0\n",
+    "cuMulticastBindMem_v2\0\n",
+    "cuMulticastCreate\0\n",
+    "cuMulticastGetGranularity\0\n",
+    "cuMulticastUnbind\0\n",
+    "cuOccupancyAvailableDynamicSMemPerBlock\0\n",
+    "cuOccupancyMaxActiveBlocksPerMultiprocessor\0\n",
+    "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags\0\n",
+    "cuOccupancyMaxActiveClusters\0\n",
+    "cuOccupancyMaxPotentialBlockSize\0\n",
+    "cuOccupancyMaxPotentialBlockSizeWithFlags\0\n",
+    "cuOccupancyMaxPotentialClusterSize\0\n",
+    "cuParamSetSize\0\n",
+    "cuParamSetTexRef\0\n",
+    "cuParamSetf\0\n",
+    "cuParamSeti\0\n",
+    "cuParamSetv\0\n",
+    "cuPointerGetAttribute\0\n",
+    "cuPointerGetAttributes\0\n",
+    "cuPointerSetAttribute\0\n",
+    "cuSignalExternalSemaphoresAsync\0\n",
+    "cuStreamAddCallback\0\n",
+    "cuStreamAttachMemAsync\0\n",
+    "cuStreamBatchMemOp\0cuStreamBatchMemOp_v2\0cuStreamBatchMemOp\0\n",
+    "cuStreamBeginCapture\0cuStreamBeginCapture_v2\0\n",
+    "cuStreamBeginCaptureToCig\0\n",
+    "cuStreamBeginCaptureToGraph\0\n",
+    "cuStreamBeginRecaptureToGraph\0\n",
+    "cuStreamCopyAttributes\0\n",
+    "cuStreamCreate\0\n",
+    "cuStreamCreateWithPriority\0\n",
+    "cuStreamDestroy\0cuStreamDestroy_v2\0cuStreamDestroy\0\n",
+    "cuStreamEndCapture\0\n",
+    "cuStreamEndCaptureToCig\0\n",
+    "cuStreamGetAttribute\0\n",
+    "cuStreamGetCaptureInfo\0cuStreamGetCaptureInfo_v3\0\n",
+    "cuStreamGetCtx\0\n",
+    "cuStreamGetCtx_v2\0\n",
+    "cuStreamGetDevResource\0\n",
+    "cuStreamGetDevice\0\n",
+    "cuStreamGetFlags\0\n",
+    "cuStreamGetGreenCtx\0\n",
+    "cuStreamGetId\0\n",
+    "cuStreamGetPriority\0\n",
+    "cuStreamIsCapturing\0\n",
+    "cuStreamQuery\0\n",
+    "cuStreamSetAttribute\0\n",
+    "cuStreamSynchronize\0\n",
+    "cuStreamUpdateCaptureDependencies\0cuStreamUpdateCaptureDependencies_v2\0\n",
+    "cuStreamWaitEvent\0\n",
+    "cuStreamWaitValue32\0cuStreamWaitValue32_v2\0cuStreamWaitValue32\0\n",
+    "cuStreamWaitValue64\0cuStreamWaitValue64_v2\0cuStreamWaitValue64\0\n",
+    "cuStreamWriteValue32\0cuStreamWriteValue32_v2\0cuStreamWriteValue32\0\n",
+    "cuStreamWriteValue64\0cuStreamWriteValue64_v2\0cuStreamWriteValue64\0\n",
+    "cuSurfObjectCreate\0\n",
+    "cuSurfObjectDestroy\0\n",
+    "cuSurfObjectGetResourceDesc\0\n",
+    "cuSurfRefGetArray\0\n",
+    "cuSurfRefSetArray\0\n",
+    "cuTensorMapEncodeIm2col\0\n",
+    "cuTensorMapEncodeIm2colWide\0\n",
+    "cuTensorMapEncodeTiled\0\n",
+    "cuTensorMapReplaceAddress\0\n",
+    "cuTensorMapSetAllocationClass\0\n",
+    "cuTexObjectCreate\0\n",
+    "cuTexObjectDestroy\0\n",
+    "cuTexObjectGetResourceDesc\0\n",
+    "cuTexObjectGetResourceViewDesc\0\n",
+    "cuTexObjectGetTextureDesc\0\n",
+    "cuTexRefCreate\0\n",
+    "cuTexRefDestroy\0\n",
+    "cuTexRefGetAddress\0cuTexRefGetAddress_v2\0\n",
+    "cuTexRefGetAddressMode\0\n",
+    "cuTexRefGetArray\0\n",
+    "cuTexRefGetBorderColor\0\n",
+    "cuTexRefGetFilterMode\0\n",
+    "cuTexRefGetFlags\0\n",
+    "cuTexRefGetFormat\0\n",
+    "cuTexRefGetMaxAnisotropy\0\n",
+    "cuTexRefGetMipmapFilterMode\0\n",
+    "cuTexRefGetMipmapLevelBias\0\n",
+    "cuTexRefGetMipmapLevelClamp\0\n",
+    "cuTexRefGetMipmappedArray\0\n",
+    "cuTexRefSetAddress\0cuTexRefSetAddress_v2\0\n",
+    "cuTexRefSetAddress2D\0cuTexRefSetAddress2D_v3\0cuTexRefSetAddress2D_v2\0\n",
+    "cuTexRefSetAddressMode\0\n",
+    "cuTexRefSetArray\0\n",
+    "cuTexRefSetBorderColor\0\n",
+    "cuTexRefSetFilterMode\0\n",
+    "cuTexRefSetFlags\0\n",
+    "cuTexRefSetFormat\0\n",
+    "cuTexRefSetMaxAnisotropy\0\n",
+    "cuTexRefSetMipmapFilterMode\0\n",
+    "cuTexRefSetMipmapLevelBias\0\n",
+    "cuTexRefSetMipmapLevelClamp\0\n",
+    "cuTexRefSetMipmappedArray\0\n",
+    "cuThreadExchangeStreamCaptureMode\0\n",
+    "cuUserObjectCreate\0\n",
+    "cuUserObjectRelease\0\n",
+    "cuUserObjectRetain\0\n",
+    "cuWGLGetDevice\0\n",
+    "cuWaitExternalSemaphoresAsync\0\n",
+);
 
 impl Commands {
     /// # Safety

@@ -173,166 +173,166 @@ impl Command {
 }
 
 /// A line for each command: its name, then its symbols unless the name is the only one.
-pub(super) const SYMBOLS: &str = "\
-eglBindAPI\0\n\
-eglBindTexImage\0\n\
-eglBindWaylandDisplayWL\0\n\
-eglChooseConfig\0\n\
-eglClientSignalSyncEXT\0\n\
-eglClientWaitSync\0eglClientWaitSync\0eglClientWaitSyncKHR\0\n\
-eglClientWaitSyncKHR\0eglClientWaitSyncKHR\0eglClientWaitSync\0\n\
-eglClientWaitSyncNV\0\n\
-eglCompositorBindTexWindowEXT\0\n\
-eglCompositorSetContextAttributesEXT\0\n\
-eglCompositorSetContextListEXT\0\n\
-eglCompositorSetSizeEXT\0\n\
-eglCompositorSetWindowAttributesEXT\0\n\
-eglCompositorSetWindowListEXT\0\n\
-eglCompositorSwapPolicyEXT\0\n\
-eglCopyBuffers\0\n\
-eglCreateContext\0\n\
-eglCreateDRMImageMESA\0\n\
-eglCreateFenceSyncNV\0\n\
-eglCreateImage\0\n\
-eglCreateImageKHR\0\n\
-eglCreateNativeClientBufferANDROID\0\n\
-eglCreatePbufferFromClientBuffer\0\n\
-eglCreatePbufferSurface\0\n\
-eglCreatePixmapSurface\0\n\
-eglCreatePixmapSurfaceHI\0\n\
-eglCreatePlatformPixmapSurface\0\n\
-eglCreatePlatformPixmapSurfaceEXT\0\n\
-eglCreatePlatformWindowSurface\0\n\
-eglCreatePlatformWindowSurfaceEXT\0\n\
-eglCreateStreamAttribKHR\0\n\
-eglCreateStreamFromFileDescriptorKHR\0\n\
-eglCreateStreamKHR\0\n\
-eglCreateStreamProducerSurfaceKHR\0\n\
-eglCreateStreamSyncNV\0\n\
-eglCreateSync\0eglCreateSync\0eglCreateSync64KHR\0\n\
-eglCreateSync64KHR\0eglCreateSync64KHR\0eglCreateSync\0\n\
-eglCreateSyncKHR\0\n\
-eglCreateWaylandBufferFromImageWL\0\n\
-eglCreateWindowSurface\0\n\
-eglDebugMessageControlKHR\0\n\
-eglDestroyContext\0\n\
-eglDestroyDisplayEXT\0\n\
-eglDestroyImage\0eglDestroyImage\0eglDestroyImageKHR\0\n\
-eglDestroyImageKHR\0eglDestroyImageKHR\0eglDestroyImage\0\n\
-eglDestroyStreamKHR\0\n\
-eglDestroySurface\0\n\
-eglDestroySync\0eglDestroySync\0eglDestroySyncKHR\0\n\
-eglDestroySyncKHR\0eglDestroySyncKHR\0eglDestroySync\0\n\
-eglDestroySyncNV\0\n\
-eglDupNativeFenceFDANDROID\0\n\
-eglExportDMABUFImageMESA\0\n\
-eglExportDMABUFImageQueryMESA\0\n\
-eglExportDRMImageMESA\0\n\
-eglFenceNV\0\n\
-eglGetCompositorTimingANDROID\0\n\
-eglGetCompositorTimingSupportedANDROID\0\n\
-eglGetConfigAttrib\0\n\
-eglGetConfigs\0\n\
-eglGetCurrentContext\0\n\
-eglGetCurrentDisplay\0\n\
-eglGetCurrentSurface\0\n\
-eglGetDisplay\0\n\
-eglGetDisplayDriverConfig\0\n\
-eglGetDisplayDriverName\0\n\
-eglGetError\0\n\
-eglGetFrameTimestampSupportedANDROID\0\n\
-eglGetFrameTimestampsANDROID\0\n\
-eglGetMscRateANGLE\0\n\
-eglGetNativeClientBufferANDROID\0\n\
-eglGetNextFrameIdANDROID\0\n\
-eglGetOutputLayersEXT\0\n\
-eglGetOutputPortsEXT\0\n\
-eglGetPlatformDisplay\0\n\
-eglGetPlatformDisplayEXT\0\n\
-eglGetProcAddress\0\n\
-eglGetStreamFileDescriptorKHR\0\n\
-eglGetSyncAttrib\0\n\
-eglGetSyncAttribKHR\0\n\
-eglGetSyncAttribNV\0\n\
-eglGetSystemTimeFrequencyNV\0\n\
-eglGetSystemTimeNV\0\n\
-eglInitialize\0\n\
-eglLabelObjectKHR\0\n\
-eglLockSurfaceKHR\0\n\
-eglMakeCurrent\0\n\
-eglOutputLayerAttribEXT\0\n\
-eglOutputPortAttribEXT\0\n\
-eglPostSubBufferNV\0\n\
-eglPresentationTimeANDROID\0\n\
-eglQueryAPI\0\n\
-eglQueryContext\0\n\
-eglQueryDebugKHR\0\n\
-eglQueryDeviceAttribEXT\0\n\
-eglQueryDeviceBinaryEXT\0\n\
-eglQueryDeviceStringEXT\0\n\
-eglQueryDevicesEXT\0\n\
-eglQueryDisplayAttribEXT\0eglQueryDisplayAttribEXT\0eglQueryDisplayAttribKHR\0eglQueryDisplayAttribNV\0\n\
-eglQueryDisplayAttribKHR\0eglQueryDisplayAttribKHR\0eglQueryDisplayAttribEXT\0eglQueryDisplayAttribNV\0\n\
-eglQueryDisplayAttribNV\0eglQueryDisplayAttribNV\0eglQueryDisplayAttribKHR\0eglQueryDisplayAttribEXT\0\n\
-eglQueryDmaBufFormatsEXT\0\n\
-eglQueryDmaBufModifiersEXT\0\n\
-eglQueryNativeDisplayNV\0\n\
-eglQueryNativePixmapNV\0\n\
-eglQueryNativeWindowNV\0\n\
-eglQueryOutputLayerAttribEXT\0\n\
-eglQueryOutputLayerStringEXT\0\n\
-eglQueryOutputPortAttribEXT\0\n\
-eglQueryOutputPortStringEXT\0\n\
-eglQueryStreamAttribKHR\0\n\
-eglQueryStreamConsumerEventNV\0\n\
-eglQueryStreamKHR\0\n\
-eglQueryStreamMetadataNV\0\n\
-eglQueryStreamTimeKHR\0\n\
-eglQueryStreamu64KHR\0\n\
-eglQueryString\0\n\
-eglQuerySupportedCompressionRatesEXT\0\n\
-eglQuerySurface\0\n\
-eglQuerySurface64KHR\0\n\
-eglQuerySurfacePointerANGLE\0\n\
-eglQueryWaylandBufferWL\0\n\
-eglReleaseTexImage\0\n\
-eglReleaseThread\0\n\
-eglResetStreamNV\0\n\
-eglSetBlobCacheFuncsANDROID\0\n\
-eglSetDamageRegionKHR\0\n\
-eglSetStreamAttribKHR\0\n\
-eglSetStreamMetadataNV\0\n\
-eglSignalSyncKHR\0\n\
-eglSignalSyncNV\0\n\
-eglStreamAcquireImageNV\0\n\
-eglStreamAttribKHR\0\n\
-eglStreamConsumerAcquireAttribKHR\0\n\
-eglStreamConsumerAcquireKHR\0\n\
-eglStreamConsumerGLTextureExternalAttribsNV\0\n\
-eglStreamConsumerGLTextureExternalKHR\0\n\
-eglStreamConsumerOutputEXT\0\n\
-eglStreamConsumerReleaseAttribKHR\0\n\
-eglStreamConsumerReleaseKHR\0\n\
-eglStreamFlushNV\0\n\
-eglStreamImageConsumerConnectNV\0\n\
-eglStreamReleaseImageNV\0\n\
-eglSurfaceAttrib\0\n\
-eglSwapBuffers\0\n\
-eglSwapBuffersRegion2NOK\0\n\
-eglSwapBuffersRegionNOK\0\n\
-eglSwapBuffersWithDamageEXT\0\n\
-eglSwapBuffersWithDamageKHR\0\n\
-eglSwapInterval\0\n\
-eglTerminate\0\n\
-eglUnbindWaylandDisplayWL\0\n\
-eglUnlockSurfaceKHR\0\n\
-eglUnsignalSyncEXT\0\n\
-eglWaitClient\0\n\
-eglWaitGL\0\n\
-eglWaitNative\0\n\
-eglWaitSync\0\n\
-eglWaitSyncKHR\0\n\
-";
+pub(super) const SYMBOLS: &str = concat!(
+    "eglBindAPI\0\n",
+    "eglBindTexImage\0\n",
+    "eglBindWaylandDisplayWL\0\n",
+    "eglChooseConfig\0\n",
+    "eglClientSignalSyncEXT\0\n",
+    "eglClientWaitSync\0eglClientWaitSync\0eglClientWaitSyncKHR\0\n",
+    "eglClientWaitSyncKHR\0eglClientWaitSyncKHR\0eglClientWaitSync\0\n",
+    "eglClientWaitSyncNV\0\n",
+    "eglCompositorBindTexWindowEXT\0\n",
+    "eglCompositorSetContextAttributesEXT\0\n",
+    "eglCompositorSetContextListEXT\0\n",
+    "eglCompositorSetSizeEXT\0\n",
+    "eglCompositorSetWindowAttributesEXT\0\n",
+    "eglCompositorSetWindowListEXT\0\n",
+    "eglCompositorSwapPolicyEXT\0\n",
+    "eglCopyBuffers\0\n",
+    "eglCreateContext\0\n",
+    "eglCreateDRMImageMESA\0\n",
+    "eglCreateFenceSyncNV\0\n",
+    "eglCreateImage\0\n",
+    "eglCreateImageKHR\0\n",
+    "eglCreateNativeClientBufferANDROID\0\n",
+    "eglCreatePbufferFromClientBuffer\0\n",
+    "eglCreatePbufferSurface\0\n",
+    "eglCreatePixmapSurface\0\n",
+    "eglCreatePixmapSurfaceHI\0\n",
+    "eglCreatePlatformPixmapSurface\0\n",
+    "eglCreatePlatformPixmapSurfaceEXT\0\n",
+    "eglCreatePlatformWindowSurface\0\n",
+    "eglCreatePlatformWindowSurfaceEXT\0\n",
+    "eglCreateStreamAttribKHR\0\n",
+    "eglCreateStreamFromFileDescriptorKHR\0\n",
+    "eglCreateStreamKHR\0\n",
+    "eglCreateStreamProducerSurfaceKHR\0\n",
+    "eglCreateStreamSyncNV\0\n",
+    "eglCreateSync\0eglCreateSync\0eglCreateSync64KHR\0\n",
+    "eglCreateSync64KHR\0eglCreateSync64KHR\0eglCreateSync\0\n",
+    "eglCreateSyncKHR\0\n",
+    "eglCreateWaylandBufferFromImageWL\0\n",
+    "eglCreateWindowSurface\0\n",
+    "eglDebugMessageControlKHR\0\n",
+    "eglDestroyContext\0\n",
+    "eglDestroyDisplayEXT\0\n",
+    "eglDestroyImage\0eglDestroyImage\0eglDestroyImageKHR\0\n",
+    "eglDestroyImageKHR\0eglDestroyImageKHR\0eglDestroyImage\0\n",
+    "eglDestroyStreamKHR\0\n",
+    "eglDestroySurface\0\n",
+    "eglDestroySync\0eglDestroySync\0eglDestroySyncKHR\0\n",
+    "eglDestroySyncKHR\0eglDestroySyncKHR\0eglDestroySync\0\n",
+    "eglDestroySyncNV\0\n",
+    "eglDupNativeFenceFDANDROID\0\n",
+    "eglExportDMABUFImageMESA\0\n",
+    "eglExportDMABUFImageQueryMESA\0\n",
+    "eglExportDRMImageMESA\0\n",
+    "eglFenceNV\0\n",
+    "eglGetCompositorTimingANDROID\0\n",
+    "eglGetCompositorTimingSupportedANDROID\0\n",
+    "eglGetConfigAttrib\0\n",
+    "eglGetConfigs\0\n",
+    "eglGetCurrentContext\0\n",
+    "eglGetCurrentDisplay\0\n",
+    "eglGetCurrentSurface\0\n",
+    "eglGetDisplay\0\n",
+    "eglGetDisplayDriverConfig\0\n",
+    "eglGetDisplayDriverName\0\n",
+    "eglGetError\0\n",
+    "eglGetFrameTimestampSupportedANDROID\0\n",
+    "eglGetFrameTimestampsANDROID\0\n",
+    "eglGetMscRateANGLE\0\n",
+    "eglGetNativeClientBufferANDROID\0\n",
+    "eglGetNextFrameIdANDROID\0\n",
+    "eglGetOutputLayersEXT\0\n",
+    "eglGetOutputPortsEXT\0\n",
+    "eglGetPlatformDisplay\0\n",
+    "eglGetPlatformDisplayEXT\0\n",
+    "eglGetProcAddress\0\n",
+    "eglGetStreamFileDescriptorKHR\0\n",
+    "eglGetSyncAttrib\0\n",
+    "eglGetSyncAttribKHR\0\n",
+    "eglGetSyncAttribNV\0\n",
+    "eglGetSystemTimeFrequencyNV\0\n",
+    "eglGetSystemTimeNV\0\n",
+    "eglInitialize\0\n",
+    "eglLabelObjectKHR\0\n",
+    "eglLockSurfaceKHR\0\n",
+    "eglMakeCurrent\0\n",
+    "eglOutputLayerAttribEXT\0\n",
+    "eglOutputPortAttribEXT\0\n",
+    "eglPostSubBufferNV\0\n",
+    "eglPresentationTimeANDROID\0\n",
+    "eglQueryAPI\0\n",
+    "eglQueryContext\0\n",
+    "eglQueryDebugKHR\0\n",
+    "eglQueryDeviceAttribEXT\0\n",
+    "eglQueryDeviceBinaryEXT\0\n",
+    "eglQueryDeviceStringEXT\0\n",
+    "eglQueryDevicesEXT\0\n",
+    "eglQueryDisplayAttribEXT\0eglQueryDisplayAttribEXT\0eglQueryDisplayAttribKHR\0eglQueryDisplayAttribNV\0\n",
+    "eglQueryDisplayAttribKHR\0eglQueryDisplayAttribKHR\0eglQueryDisplayAttribEXT\0eglQueryDisplayAttribNV\0\n",
+    "eglQueryDisplayAttribNV\0eglQueryDisplayAttribNV\0eglQueryDisplayAttribKHR\0eglQueryDisplayAttribEXT\0\n",
+    "eglQueryDmaBufFormatsEXT\0\n",
+    "eglQueryDmaBufModifiersEXT\0\n",
+    "eglQueryNativeDisplayNV\0\n",
+    "eglQueryNativePixmapNV\0\n",
+    "eglQueryNativeWindowNV\0\n",
+    "eglQueryOutputLayerAttribEXT\0\n",
+    "eglQueryOutputLayerStringEXT\0\n",
+    "eglQueryOutputPortAttribEXT\0\n",
+    "eglQueryOutputPortStringEXT\0\n",
+    "eglQueryStreamAttribKHR\0\n",
+    "eglQueryStreamConsumerEventNV\0\n",
+    "eglQueryStreamKHR\0\n",
+    "eglQueryStreamMetadataNV\0\n",
+    "eglQueryStreamTimeKHR\0\n",
+    "eglQueryStreamu64KHR\0\n",
+    "eglQueryString\0\n",
+    "eglQuerySupportedCompressionRatesEXT\0\n",
+    "eglQuerySurface\0\n",
+    "eglQuerySurface64KHR\0\n",
+    "eglQuerySurfacePointerANGLE\0\n",
+    "eglQueryWaylandBufferWL\0\n",
+    "eglReleaseTexImage\0\n",
+    "eglReleaseThread\0\n",
+    "eglResetStreamNV\0\n",
+    "eglSetBlobCacheFuncsANDROID\0\n",
+    "eglSetDamageRegionKHR\0\n",
+    "eglSetStreamAttribKHR\0\n",
+    "eglSetStreamMetadataNV\0\n",
+    "eglSignalSyncKHR\0\n",
+    "eglSignalSyncNV\0\n",
+    "eglStreamAcquireImageNV\0\n",
+    "eglStreamAttribKHR\0\n",
+    "eglStreamConsumerAcquireAttribKHR\0\n",
+    "eglStreamConsumerAcquireKHR\0\n",
+    "eglStreamConsumerGLTextureExternalAttribsNV\0\n",
+    "eglStreamConsumerGLTextureExternalKHR\0\n",
+    "eglStreamConsumerOutputEXT\0\n",
+    "eglStreamConsumerReleaseAttribKHR\0\n",
+    "eglStreamConsumerReleaseKHR\0\n",
+    "eglStreamFlushNV\0\n",
+    "eglStreamImageConsumerConnectNV\0\n",
+    "eglStreamReleaseImageNV\0\n",
+    "eglSurfaceAttrib\0\n",
+    "eglSwapBuffers\0\n",
+    "eglSwapBuffersRegion2NOK\0\n",
+    "eglSwapBuffersRegionNOK\0\n",
+    "eglSwapBuffersWithDamageEXT\0\n",
+    "eglSwapBuffersWithDamageKHR\0\n",
+    "eglSwapInterval\0\n",
+    "eglTerminate\0\n",
+    "eglUnbindWaylandDisplayWL\0\n",
+    "eglUnlockSurfaceKHR\0\n",
+    "eglUnsignalSyncEXT\0\n",
+    "eglWaitClient\0\n",
+    "eglWaitGL\0\n",
+    "eglWaitNative\0\n",
+    "eglWaitSync\0\n",
+    "eglWaitSyncKHR\0\n",
+);
 
 impl Commands {
     /// # Safety

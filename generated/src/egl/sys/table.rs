@@ -144,14 +144,6 @@ impl Command {
         }
     }
 
-    /// What follows its name in the typed layer's `PROVIDERS`.
-    #[inline]
-    pub(crate) fn providers(self, lines: &'static str) -> &'static str {
-        let mut line = self.line_in(lines);
-        cut(&mut line, b'=');
-        line
-    }
-
     /// Its line in a text that has one for each command.
     #[inline]
     pub(crate) fn line_in(self, lines: &'static str) -> &'static str {
@@ -185,10 +177,21 @@ impl Command {
 
 /// Takes `text` up to the first `end`, or all of it, and leaves what follows.
 ///
-/// `str::split` would do, but adds a tenth of a second to each program's debug build.
+/// `str::split` would do, but is slower on fields this short, and adds a tenth of a second to each
+/// program's debug build.
 #[inline]
 pub(crate) fn cut<'a>(text: &mut &'a str, end: u8) -> &'a str {
+    const ONES: u64 = u64::MAX / 0xFF;
     let (bytes, mut len) = (text.as_bytes(), 0);
+    // Eight bytes at a time: those equal to `end` become zero, and the first zero sets a top bit.
+    while let Some(&word) = bytes[len..].first_chunk() {
+        let word = u64::from_le_bytes(word) ^ (ONES * u64::from(end));
+        let found = word.wrapping_sub(ONES) & !word & (ONES << 7);
+        len += found.trailing_zeros() as usize / 8;
+        if found != 0 {
+            break;
+        }
+    }
     while len < bytes.len() && bytes[len] != end {
         len += 1;
     }
@@ -212,15 +215,15 @@ impl fmt::Debug for Command {
 }
 
 /// What is left of a line of `SYMBOLS`.
-pub(crate) struct Symbols(&'static [u8]);
+pub(crate) struct Symbols(&'static str);
 
 impl Symbols {
     /// A line is the name alone, which is then the symbol too, or the name and its symbols.
     #[inline]
     fn on(line: &'static str) -> Self {
-        let mut after_name = Self(line.as_bytes());
-        after_name.next();
-        if after_name.0.is_empty() { Self(line.as_bytes()) } else { after_name }
+        let mut after_name = line;
+        cut(&mut after_name, 0);
+        Self(if after_name.is_empty() { line } else { after_name })
     }
 }
 
@@ -229,8 +232,9 @@ impl Iterator for Symbols {
 
     #[inline]
     fn next(&mut self) -> Option<&'static CStr> {
-        let symbol = CStr::from_bytes_until_nul(self.0).ok()?;
-        self.0 = &self.0[symbol.count_bytes() + 1..];
-        Some(symbol)
+        let rest = self.0.as_bytes();
+        let with_nul = rest.get(..cut(&mut self.0, 0).len() + 1)?;
+        // SAFETY: `cut` stopped at the first NUL, which is the last of these bytes.
+        Some(unsafe { CStr::from_bytes_with_nul_unchecked(with_nul) })
     }
 }

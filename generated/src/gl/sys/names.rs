@@ -773,766 +773,766 @@ impl Command {
 }
 
 /// A line for each command: its name, then its symbols unless the name is the only one.
-pub(super) const SYMBOLS: &str = "\
-glActiveShaderProgram\0\n\
-glActiveTexture\0glActiveTexture\0glActiveTextureARB\0\n\
-glAttachShader\0\n\
-glBeginConditionalRender\0glBeginConditionalRender\0glBeginConditionalRenderNV\0\n\
-glBeginQuery\0glBeginQuery\0glBeginQueryARB\0\n\
-glBeginQueryIndexed\0\n\
-glBeginTransformFeedback\0glBeginTransformFeedback\0glBeginTransformFeedbackEXT\0glBeginTransformFeedbackNV\0\n\
-glBindAttribLocation\0\n\
-glBindBuffer\0glBindBuffer\0glBindBufferARB\0\n\
-glBindBufferBase\0glBindBufferBase\0glBindBufferBaseEXT\0glBindBufferBaseNV\0\n\
-glBindBufferRange\0glBindBufferRange\0glBindBufferRangeEXT\0glBindBufferRangeNV\0\n\
-glBindBuffersBase\0\n\
-glBindBuffersRange\0\n\
-glBindFragDataLocation\0glBindFragDataLocation\0glBindFragDataLocationEXT\0\n\
-glBindFragDataLocationIndexed\0glBindFragDataLocationIndexed\0glBindFragDataLocationIndexedEXT\0\n\
-glBindFramebuffer\0\n\
-glBindImageTexture\0\n\
-glBindImageTextures\0\n\
-glBindProgramPipeline\0\n\
-glBindRenderbuffer\0\n\
-glBindSampler\0\n\
-glBindSamplers\0\n\
-glBindTexture\0glBindTexture\0glBindTextureEXT\0\n\
-glBindTextureUnit\0\n\
-glBindTextures\0\n\
-glBindTransformFeedback\0\n\
-glBindVertexArray\0glBindVertexArray\0glBindVertexArrayOES\0\n\
-glBindVertexBuffer\0\n\
-glBindVertexBuffers\0\n\
-glBlendBarrierKHR\0glBlendBarrierKHR\0glBlendBarrier\0glBlendBarrierNV\0\n\
-glBlendColor\0glBlendColor\0glBlendColorEXT\0\n\
-glBlendEquation\0glBlendEquation\0glBlendEquationEXT\0\n\
-glBlendEquationSeparate\0glBlendEquationSeparate\0glBlendEquationSeparateEXT\0\n\
-glBlendEquationSeparatei\0glBlendEquationSeparatei\0glBlendEquationSeparateiARB\0glBlendEquationSeparateiOES\0glBlendEquationSeparateiEXT\0glBlendEquationSeparateIndexedAMD\0\n\
-glBlendEquationSeparateiARB\0glBlendEquationSeparateiARB\0glBlendEquationSeparatei\0glBlendEquationSeparateiOES\0glBlendEquationSeparateiEXT\0glBlendEquationSeparateIndexedAMD\0\n\
-glBlendEquationi\0glBlendEquationi\0glBlendEquationiARB\0glBlendEquationiOES\0glBlendEquationiEXT\0glBlendEquationIndexedAMD\0\n\
-glBlendEquationiARB\0glBlendEquationiARB\0glBlendEquationi\0glBlendEquationiOES\0glBlendEquationiEXT\0glBlendEquationIndexedAMD\0\n\
-glBlendFunc\0\n\
-glBlendFuncSeparate\0glBlendFuncSeparate\0glBlendFuncSeparateEXT\0glBlendFuncSeparateINGR\0\n\
-glBlendFuncSeparatei\0glBlendFuncSeparatei\0glBlendFuncSeparateiARB\0glBlendFuncSeparateiOES\0glBlendFuncSeparateiEXT\0glBlendFuncSeparateIndexedAMD\0\n\
-glBlendFuncSeparateiARB\0glBlendFuncSeparateiARB\0glBlendFuncSeparatei\0glBlendFuncSeparateiOES\0glBlendFuncSeparateiEXT\0glBlendFuncSeparateIndexedAMD\0\n\
-glBlendFunci\0glBlendFunci\0glBlendFunciARB\0glBlendFunciOES\0glBlendFunciEXT\0glBlendFuncIndexedAMD\0\n\
-glBlendFunciARB\0glBlendFunciARB\0glBlendFunci\0glBlendFunciOES\0glBlendFunciEXT\0glBlendFuncIndexedAMD\0\n\
-glBlitFramebuffer\0glBlitFramebuffer\0glBlitFramebufferEXT\0glBlitFramebufferNV\0\n\
-glBlitNamedFramebuffer\0\n\
-glBufferData\0glBufferData\0glBufferDataARB\0\n\
-glBufferPageCommitmentARB\0\n\
-glBufferStorage\0glBufferStorage\0glBufferStorageEXT\0\n\
-glBufferSubData\0glBufferSubData\0glBufferSubDataARB\0\n\
-glCheckFramebufferStatus\0glCheckFramebufferStatus\0glCheckFramebufferStatusEXT\0\n\
-glCheckNamedFramebufferStatus\0\n\
-glClampColor\0glClampColor\0glClampColorARB\0\n\
-glClear\0\n\
-glClearBufferData\0\n\
-glClearBufferSubData\0\n\
-glClearBufferfi\0\n\
-glClearBufferfv\0\n\
-glClearBufferiv\0\n\
-glClearBufferuiv\0\n\
-glClearColor\0\n\
-glClearDepth\0\n\
-glClearDepthf\0glClearDepthf\0glClearDepthfOES\0\n\
-glClearNamedBufferData\0\n\
-glClearNamedBufferSubData\0\n\
-glClearNamedFramebufferfi\0\n\
-glClearNamedFramebufferfv\0\n\
-glClearNamedFramebufferiv\0\n\
-glClearNamedFramebufferuiv\0\n\
-glClearStencil\0\n\
-glClearTexImage\0glClearTexImage\0glClearTexImageEXT\0\n\
-glClearTexSubImage\0glClearTexSubImage\0glClearTexSubImageEXT\0\n\
-glClientWaitSync\0glClientWaitSync\0glClientWaitSyncAPPLE\0\n\
-glClipControl\0glClipControl\0glClipControlEXT\0\n\
-glColorMask\0\n\
-glColorMaski\0glColorMaski\0glColorMaskiOES\0glColorMaskIndexedEXT\0glColorMaskiEXT\0\n\
-glCompileShader\0\n\
-glCompileShaderIncludeARB\0\n\
-glCompressedTexImage1D\0glCompressedTexImage1D\0glCompressedTexImage1DARB\0\n\
-glCompressedTexImage2D\0glCompressedTexImage2D\0glCompressedTexImage2DARB\0\n\
-glCompressedTexImage3D\0glCompressedTexImage3D\0glCompressedTexImage3DARB\0\n\
-glCompressedTexSubImage1D\0glCompressedTexSubImage1D\0glCompressedTexSubImage1DARB\0\n\
-glCompressedTexSubImage2D\0glCompressedTexSubImage2D\0glCompressedTexSubImage2DARB\0\n\
-glCompressedTexSubImage3D\0glCompressedTexSubImage3D\0glCompressedTexSubImage3DARB\0\n\
-glCompressedTextureSubImage1D\0\n\
-glCompressedTextureSubImage2D\0\n\
-glCompressedTextureSubImage3D\0\n\
-glCopyBufferSubData\0glCopyBufferSubData\0glCopyBufferSubDataNV\0\n\
-glCopyImageSubData\0glCopyImageSubData\0glCopyImageSubDataOES\0glCopyImageSubDataEXT\0\n\
-glCopyNamedBufferSubData\0\n\
-glCopyTexImage1D\0glCopyTexImage1D\0glCopyTexImage1DEXT\0\n\
-glCopyTexImage2D\0glCopyTexImage2D\0glCopyTexImage2DEXT\0\n\
-glCopyTexSubImage1D\0glCopyTexSubImage1D\0glCopyTexSubImage1DEXT\0\n\
-glCopyTexSubImage2D\0glCopyTexSubImage2D\0glCopyTexSubImage2DEXT\0\n\
-glCopyTexSubImage3D\0glCopyTexSubImage3D\0glCopyTexSubImage3DEXT\0\n\
-glCopyTextureSubImage1D\0\n\
-glCopyTextureSubImage2D\0\n\
-glCopyTextureSubImage3D\0\n\
-glCreateBuffers\0\n\
-glCreateFramebuffers\0\n\
-glCreateProgram\0\n\
-glCreateProgramPipelines\0\n\
-glCreateQueries\0\n\
-glCreateRenderbuffers\0\n\
-glCreateSamplers\0\n\
-glCreateShader\0\n\
-glCreateShaderProgramv\0\n\
-glCreateSyncFromCLeventARB\0\n\
-glCreateTextures\0\n\
-glCreateTransformFeedbacks\0\n\
-glCreateVertexArrays\0\n\
-glCullFace\0\n\
-glDebugMessageCallback\0glDebugMessageCallback\0glDebugMessageCallbackARB\0glDebugMessageCallbackKHR\0\n\
-glDebugMessageCallbackARB\0glDebugMessageCallbackARB\0glDebugMessageCallback\0glDebugMessageCallbackKHR\0\n\
-glDebugMessageControl\0glDebugMessageControl\0glDebugMessageControlARB\0glDebugMessageControlKHR\0\n\
-glDebugMessageControlARB\0glDebugMessageControlARB\0glDebugMessageControl\0glDebugMessageControlKHR\0\n\
-glDebugMessageInsert\0glDebugMessageInsert\0glDebugMessageInsertARB\0glDebugMessageInsertKHR\0\n\
-glDebugMessageInsertARB\0glDebugMessageInsertARB\0glDebugMessageInsert\0glDebugMessageInsertKHR\0\n\
-glDeleteBuffers\0glDeleteBuffers\0glDeleteBuffersARB\0\n\
-glDeleteFramebuffers\0glDeleteFramebuffers\0glDeleteFramebuffersEXT\0\n\
-glDeleteNamedStringARB\0\n\
-glDeleteProgram\0\n\
-glDeleteProgramPipelines\0\n\
-glDeleteQueries\0glDeleteQueries\0glDeleteQueriesARB\0\n\
-glDeleteRenderbuffers\0glDeleteRenderbuffers\0glDeleteRenderbuffersEXT\0\n\
-glDeleteSamplers\0\n\
-glDeleteShader\0\n\
-glDeleteSync\0glDeleteSync\0glDeleteSyncAPPLE\0\n\
-glDeleteTextures\0\n\
-glDeleteTransformFeedbacks\0glDeleteTransformFeedbacks\0glDeleteTransformFeedbacksNV\0\n\
-glDeleteVertexArrays\0glDeleteVertexArrays\0glDeleteVertexArraysOES\0glDeleteVertexArraysAPPLE\0\n\
-glDepthFunc\0\n\
-glDepthMask\0\n\
-glDepthRange\0\n\
-glDepthRangeArraydvNV\0\n\
-glDepthRangeArrayv\0\n\
-glDepthRangeIndexed\0\n\
-glDepthRangeIndexeddNV\0\n\
-glDepthRangef\0glDepthRangef\0glDepthRangefOES\0\n\
-glDetachShader\0\n\
-glDisable\0\n\
-glDisableVertexArrayAttrib\0\n\
-glDisableVertexAttribArray\0glDisableVertexAttribArray\0glDisableVertexAttribArrayARB\0\n\
-glDisablei\0glDisablei\0glDisableiOES\0glDisableIndexedEXT\0glDisableiEXT\0glDisableiNV\0\n\
-glDispatchCompute\0\n\
-glDispatchComputeGroupSizeARB\0\n\
-glDispatchComputeIndirect\0\n\
-glDrawArrays\0glDrawArrays\0glDrawArraysEXT\0\n\
-glDrawArraysIndirect\0\n\
-glDrawArraysInstanced\0glDrawArraysInstanced\0glDrawArraysInstancedARB\0glDrawArraysInstancedEXT\0glDrawArraysInstancedANGLE\0glDrawArraysInstancedNV\0\n\
-glDrawArraysInstancedARB\0glDrawArraysInstancedARB\0glDrawArraysInstanced\0glDrawArraysInstancedEXT\0glDrawArraysInstancedANGLE\0glDrawArraysInstancedNV\0\n\
-glDrawArraysInstancedBaseInstance\0glDrawArraysInstancedBaseInstance\0glDrawArraysInstancedBaseInstanceEXT\0\n\
-glDrawBuffer\0\n\
-glDrawBuffers\0glDrawBuffers\0glDrawBuffersARB\0glDrawBuffersEXT\0glDrawBuffersATI\0\n\
-glDrawElements\0\n\
-glDrawElementsBaseVertex\0glDrawElementsBaseVertex\0glDrawElementsBaseVertexOES\0glDrawElementsBaseVertexEXT\0\n\
-glDrawElementsIndirect\0\n\
-glDrawElementsInstanced\0glDrawElementsInstanced\0glDrawElementsInstancedARB\0glDrawElementsInstancedEXT\0glDrawElementsInstancedANGLE\0glDrawElementsInstancedNV\0\n\
-glDrawElementsInstancedARB\0glDrawElementsInstancedARB\0glDrawElementsInstanced\0glDrawElementsInstancedEXT\0glDrawElementsInstancedANGLE\0glDrawElementsInstancedNV\0\n\
-glDrawElementsInstancedBaseInstance\0glDrawElementsInstancedBaseInstance\0glDrawElementsInstancedBaseInstanceEXT\0\n\
-glDrawElementsInstancedBaseVertex\0glDrawElementsInstancedBaseVertex\0glDrawElementsInstancedBaseVertexOES\0glDrawElementsInstancedBaseVertexEXT\0\n\
-glDrawElementsInstancedBaseVertexBaseInstance\0glDrawElementsInstancedBaseVertexBaseInstance\0glDrawElementsInstancedBaseVertexBaseInstanceEXT\0\n\
-glDrawRangeElements\0glDrawRangeElements\0glDrawRangeElementsEXT\0\n\
-glDrawRangeElementsBaseVertex\0glDrawRangeElementsBaseVertex\0glDrawRangeElementsBaseVertexOES\0glDrawRangeElementsBaseVertexEXT\0\n\
-glDrawTransformFeedback\0glDrawTransformFeedback\0glDrawTransformFeedbackEXT\0glDrawTransformFeedbackNV\0\n\
-glDrawTransformFeedbackInstanced\0glDrawTransformFeedbackInstanced\0glDrawTransformFeedbackInstancedEXT\0\n\
-glDrawTransformFeedbackStream\0\n\
-glDrawTransformFeedbackStreamInstanced\0\n\
-glEnable\0\n\
-glEnableVertexArrayAttrib\0\n\
-glEnableVertexAttribArray\0glEnableVertexAttribArray\0glEnableVertexAttribArrayARB\0\n\
-glEnablei\0glEnablei\0glEnableiOES\0glEnableIndexedEXT\0glEnableiEXT\0glEnableiNV\0\n\
-glEndConditionalRender\0glEndConditionalRender\0glEndConditionalRenderNV\0glEndConditionalRenderNVX\0\n\
-glEndQuery\0glEndQuery\0glEndQueryARB\0\n\
-glEndQueryIndexed\0\n\
-glEndTransformFeedback\0glEndTransformFeedback\0glEndTransformFeedbackEXT\0glEndTransformFeedbackNV\0\n\
-glEvaluateDepthValuesARB\0\n\
-glFenceSync\0glFenceSync\0glFenceSyncAPPLE\0\n\
-glFinish\0\n\
-glFlush\0\n\
-glFlushMappedBufferRange\0glFlushMappedBufferRange\0glFlushMappedBufferRangeEXT\0glFlushMappedBufferRangeAPPLE\0\n\
-glFlushMappedNamedBufferRange\0\n\
-glFramebufferParameteri\0\n\
-glFramebufferRenderbuffer\0glFramebufferRenderbuffer\0glFramebufferRenderbufferEXT\0\n\
-glFramebufferSampleLocationsfvARB\0\n\
-glFramebufferTexture\0glFramebufferTexture\0glFramebufferTextureARB\0glFramebufferTextureOES\0glFramebufferTextureEXT\0\n\
-glFramebufferTexture1D\0glFramebufferTexture1D\0glFramebufferTexture1DEXT\0\n\
-glFramebufferTexture2D\0glFramebufferTexture2D\0glFramebufferTexture2DEXT\0\n\
-glFramebufferTexture3D\0glFramebufferTexture3D\0glFramebufferTexture3DEXT\0\n\
-glFramebufferTextureARB\0glFramebufferTextureARB\0glFramebufferTexture\0glFramebufferTextureOES\0glFramebufferTextureEXT\0\n\
-glFramebufferTextureFaceARB\0glFramebufferTextureFaceARB\0glFramebufferTextureFaceEXT\0\n\
-glFramebufferTextureLayer\0glFramebufferTextureLayer\0glFramebufferTextureLayerARB\0glFramebufferTextureLayerEXT\0\n\
-glFramebufferTextureLayerARB\0glFramebufferTextureLayerARB\0glFramebufferTextureLayer\0glFramebufferTextureLayerEXT\0\n\
-glFrontFace\0\n\
-glGenBuffers\0glGenBuffers\0glGenBuffersARB\0\n\
-glGenFramebuffers\0glGenFramebuffers\0glGenFramebuffersEXT\0\n\
-glGenProgramPipelines\0\n\
-glGenQueries\0glGenQueries\0glGenQueriesARB\0\n\
-glGenRenderbuffers\0glGenRenderbuffers\0glGenRenderbuffersEXT\0\n\
-glGenSamplers\0\n\
-glGenTextures\0\n\
-glGenTransformFeedbacks\0glGenTransformFeedbacks\0glGenTransformFeedbacksNV\0\n\
-glGenVertexArrays\0glGenVertexArrays\0glGenVertexArraysOES\0glGenVertexArraysAPPLE\0\n\
-glGenerateMipmap\0glGenerateMipmap\0glGenerateMipmapEXT\0\n\
-glGenerateTextureMipmap\0\n\
-glGetActiveAtomicCounterBufferiv\0\n\
-glGetActiveAttrib\0\n\
-glGetActiveSubroutineName\0\n\
-glGetActiveSubroutineUniformName\0\n\
-glGetActiveSubroutineUniformiv\0\n\
-glGetActiveUniform\0\n\
-glGetActiveUniformBlockName\0\n\
-glGetActiveUniformBlockiv\0\n\
-glGetActiveUniformName\0\n\
-glGetActiveUniformsiv\0\n\
-glGetAttachedShaders\0\n\
-glGetAttribLocation\0\n\
-glGetBooleani_v\0glGetBooleani_v\0glGetBooleanIndexedvEXT\0\n\
-glGetBooleanv\0\n\
-glGetBufferParameteri64v\0\n\
-glGetBufferParameteriv\0glGetBufferParameteriv\0glGetBufferParameterivARB\0\n\
-glGetBufferPointerv\0glGetBufferPointerv\0glGetBufferPointervARB\0glGetBufferPointervOES\0\n\
-glGetBufferSubData\0glGetBufferSubData\0glGetBufferSubDataARB\0\n\
-glGetCompressedTexImage\0glGetCompressedTexImage\0glGetCompressedTexImageARB\0\n\
-glGetCompressedTextureImage\0\n\
-glGetCompressedTextureSubImage\0\n\
-glGetDebugMessageLog\0glGetDebugMessageLog\0glGetDebugMessageLogARB\0glGetDebugMessageLogKHR\0\n\
-glGetDebugMessageLogARB\0glGetDebugMessageLogARB\0glGetDebugMessageLog\0glGetDebugMessageLogKHR\0\n\
-glGetDoublei_v\0glGetDoublei_v\0glGetDoubleIndexedvEXT\0glGetDoublei_vEXT\0\n\
-glGetDoublev\0\n\
-glGetError\0\n\
-glGetFloati_v\0glGetFloati_v\0glGetFloati_vOES\0glGetFloatIndexedvEXT\0glGetFloati_vEXT\0glGetFloati_vNV\0\n\
-glGetFloatv\0\n\
-glGetFragDataIndex\0glGetFragDataIndex\0glGetFragDataIndexEXT\0\n\
-glGetFragDataLocation\0glGetFragDataLocation\0glGetFragDataLocationEXT\0\n\
-glGetFramebufferAttachmentParameteriv\0glGetFramebufferAttachmentParameteriv\0glGetFramebufferAttachmentParameterivEXT\0\n\
-glGetFramebufferParameteriv\0\n\
-glGetGraphicsResetStatus\0glGetGraphicsResetStatus\0glGetGraphicsResetStatusKHR\0glGetGraphicsResetStatusEXT\0\n\
-glGetGraphicsResetStatusARB\0\n\
-glGetImageHandleARB\0\n\
-glGetInteger64i_v\0\n\
-glGetInteger64v\0glGetInteger64v\0glGetInteger64vEXT\0glGetInteger64vAPPLE\0\n\
-glGetIntegeri_v\0glGetIntegeri_v\0glGetIntegerIndexedvEXT\0\n\
-glGetIntegerv\0\n\
-glGetInternalformati64v\0\n\
-glGetInternalformativ\0\n\
-glGetMultisamplefv\0glGetMultisamplefv\0glGetMultisamplefvNV\0\n\
-glGetNamedBufferParameteri64v\0\n\
-glGetNamedBufferParameteriv\0\n\
-glGetNamedBufferPointerv\0\n\
-glGetNamedBufferSubData\0\n\
-glGetNamedFramebufferAttachmentParameteriv\0\n\
-glGetNamedFramebufferParameteriv\0\n\
-glGetNamedRenderbufferParameteriv\0\n\
-glGetNamedStringARB\0\n\
-glGetNamedStringivARB\0\n\
-glGetObjectLabel\0glGetObjectLabel\0glGetObjectLabelKHR\0\n\
-glGetObjectPtrLabel\0glGetObjectPtrLabel\0glGetObjectPtrLabelKHR\0\n\
-glGetPointerv\0glGetPointerv\0glGetPointervKHR\0glGetPointervEXT\0\n\
-glGetProgramBinary\0glGetProgramBinary\0glGetProgramBinaryOES\0\n\
-glGetProgramInfoLog\0\n\
-glGetProgramInterfaceiv\0\n\
-glGetProgramPipelineInfoLog\0\n\
-glGetProgramPipelineiv\0\n\
-glGetProgramResourceIndex\0\n\
-glGetProgramResourceLocation\0\n\
-glGetProgramResourceLocationIndex\0\n\
-glGetProgramResourceName\0\n\
-glGetProgramResourceiv\0\n\
-glGetProgramStageiv\0\n\
-glGetProgramiv\0\n\
-glGetQueryBufferObjecti64v\0\n\
-glGetQueryBufferObjectiv\0\n\
-glGetQueryBufferObjectui64v\0\n\
-glGetQueryBufferObjectuiv\0\n\
-glGetQueryIndexediv\0\n\
-glGetQueryObjecti64v\0glGetQueryObjecti64v\0glGetQueryObjecti64vEXT\0\n\
-glGetQueryObjectiv\0glGetQueryObjectiv\0glGetQueryObjectivARB\0glGetQueryObjectivEXT\0\n\
-glGetQueryObjectui64v\0glGetQueryObjectui64v\0glGetQueryObjectui64vEXT\0\n\
-glGetQueryObjectuiv\0glGetQueryObjectuiv\0glGetQueryObjectuivARB\0\n\
-glGetQueryiv\0glGetQueryiv\0glGetQueryivARB\0\n\
-glGetRenderbufferParameteriv\0glGetRenderbufferParameteriv\0glGetRenderbufferParameterivEXT\0\n\
-glGetSamplerParameterIiv\0glGetSamplerParameterIiv\0glGetSamplerParameterIivOES\0glGetSamplerParameterIivEXT\0\n\
-glGetSamplerParameterIuiv\0glGetSamplerParameterIuiv\0glGetSamplerParameterIuivOES\0glGetSamplerParameterIuivEXT\0\n\
-glGetSamplerParameterfv\0\n\
-glGetSamplerParameteriv\0\n\
-glGetShaderInfoLog\0\n\
-glGetShaderPrecisionFormat\0\n\
-glGetShaderSource\0\n\
-glGetShaderiv\0\n\
-glGetString\0\n\
-glGetStringi\0\n\
-glGetSubroutineIndex\0\n\
-glGetSubroutineUniformLocation\0\n\
-glGetSynciv\0glGetSynciv\0glGetSyncivAPPLE\0\n\
-glGetTexImage\0\n\
-glGetTexLevelParameterfv\0\n\
-glGetTexLevelParameteriv\0\n\
-glGetTexParameterIiv\0glGetTexParameterIiv\0glGetTexParameterIivOES\0glGetTexParameterIivEXT\0\n\
-glGetTexParameterIuiv\0glGetTexParameterIuiv\0glGetTexParameterIuivOES\0glGetTexParameterIuivEXT\0\n\
-glGetTexParameterfv\0\n\
-glGetTexParameteriv\0\n\
-glGetTextureHandleARB\0glGetTextureHandleARB\0glGetTextureHandleIMG\0\n\
-glGetTextureImage\0\n\
-glGetTextureLevelParameterfv\0\n\
-glGetTextureLevelParameteriv\0\n\
-glGetTextureParameterIiv\0\n\
-glGetTextureParameterIuiv\0\n\
-glGetTextureParameterfv\0\n\
-glGetTextureParameteriv\0\n\
-glGetTextureSamplerHandleARB\0glGetTextureSamplerHandleARB\0glGetTextureSamplerHandleIMG\0\n\
-glGetTextureSubImage\0\n\
-glGetTransformFeedbackVarying\0glGetTransformFeedbackVarying\0glGetTransformFeedbackVaryingEXT\0\n\
-glGetTransformFeedbacki64_v\0\n\
-glGetTransformFeedbacki_v\0\n\
-glGetTransformFeedbackiv\0\n\
-glGetUniformBlockIndex\0\n\
-glGetUniformIndices\0\n\
-glGetUniformLocation\0\n\
-glGetUniformSubroutineuiv\0\n\
-glGetUniformdv\0\n\
-glGetUniformfv\0\n\
-glGetUniformi64vARB\0\n\
-glGetUniformiv\0\n\
-glGetUniformui64vARB\0\n\
-glGetUniformuiv\0glGetUniformuiv\0glGetUniformuivEXT\0\n\
-glGetVertexArrayIndexed64iv\0\n\
-glGetVertexArrayIndexediv\0\n\
-glGetVertexArrayiv\0\n\
-glGetVertexAttribIiv\0glGetVertexAttribIiv\0glGetVertexAttribIivEXT\0\n\
-glGetVertexAttribIuiv\0glGetVertexAttribIuiv\0glGetVertexAttribIuivEXT\0\n\
-glGetVertexAttribLdv\0glGetVertexAttribLdv\0glGetVertexAttribLdvEXT\0\n\
-glGetVertexAttribLui64vARB\0\n\
-glGetVertexAttribPointerv\0glGetVertexAttribPointerv\0glGetVertexAttribPointervARB\0glGetVertexAttribPointervNV\0\n\
-glGetVertexAttribdv\0glGetVertexAttribdv\0glGetVertexAttribdvARB\0glGetVertexAttribdvNV\0\n\
-glGetVertexAttribfv\0glGetVertexAttribfv\0glGetVertexAttribfvARB\0glGetVertexAttribfvNV\0\n\
-glGetVertexAttribiv\0glGetVertexAttribiv\0glGetVertexAttribivARB\0glGetVertexAttribivNV\0\n\
-glGetnCompressedTexImage\0\n\
-glGetnCompressedTexImageARB\0\n\
-glGetnTexImage\0\n\
-glGetnTexImageARB\0\n\
-glGetnUniformdv\0\n\
-glGetnUniformdvARB\0\n\
-glGetnUniformfv\0glGetnUniformfv\0glGetnUniformfvKHR\0glGetnUniformfvEXT\0\n\
-glGetnUniformfvARB\0\n\
-glGetnUniformi64vARB\0\n\
-glGetnUniformiv\0glGetnUniformiv\0glGetnUniformivKHR\0glGetnUniformivEXT\0\n\
-glGetnUniformivARB\0\n\
-glGetnUniformui64vARB\0\n\
-glGetnUniformuiv\0glGetnUniformuiv\0glGetnUniformuivKHR\0\n\
-glGetnUniformuivARB\0\n\
-glHint\0\n\
-glInvalidateBufferData\0\n\
-glInvalidateBufferSubData\0\n\
-glInvalidateFramebuffer\0\n\
-glInvalidateNamedFramebufferData\0\n\
-glInvalidateNamedFramebufferSubData\0\n\
-glInvalidateSubFramebuffer\0\n\
-glInvalidateTexImage\0\n\
-glInvalidateTexSubImage\0\n\
-glIsBuffer\0glIsBuffer\0glIsBufferARB\0\n\
-glIsEnabled\0\n\
-glIsEnabledi\0glIsEnabledi\0glIsEnablediOES\0glIsEnabledIndexedEXT\0glIsEnablediEXT\0glIsEnablediNV\0\n\
-glIsFramebuffer\0glIsFramebuffer\0glIsFramebufferEXT\0\n\
-glIsImageHandleResidentARB\0\n\
-glIsNamedStringARB\0\n\
-glIsProgram\0\n\
-glIsProgramPipeline\0\n\
-glIsQuery\0glIsQuery\0glIsQueryARB\0\n\
-glIsRenderbuffer\0glIsRenderbuffer\0glIsRenderbufferEXT\0\n\
-glIsSampler\0\n\
-glIsShader\0\n\
-glIsSync\0glIsSync\0glIsSyncAPPLE\0\n\
-glIsTexture\0\n\
-glIsTextureHandleResidentARB\0\n\
-glIsTransformFeedback\0glIsTransformFeedback\0glIsTransformFeedbackNV\0\n\
-glIsVertexArray\0glIsVertexArray\0glIsVertexArrayOES\0glIsVertexArrayAPPLE\0\n\
-glLineWidth\0\n\
-glLinkProgram\0\n\
-glLogicOp\0\n\
-glMakeImageHandleNonResidentARB\0\n\
-glMakeImageHandleResidentARB\0\n\
-glMakeTextureHandleNonResidentARB\0\n\
-glMakeTextureHandleResidentARB\0\n\
-glMapBuffer\0glMapBuffer\0glMapBufferARB\0glMapBufferOES\0\n\
-glMapBufferRange\0glMapBufferRange\0glMapBufferRangeEXT\0\n\
-glMapNamedBuffer\0\n\
-glMapNamedBufferRange\0\n\
-glMaxShaderCompilerThreadsARB\0glMaxShaderCompilerThreadsARB\0glMaxShaderCompilerThreadsKHR\0\n\
-glMaxShaderCompilerThreadsKHR\0glMaxShaderCompilerThreadsKHR\0glMaxShaderCompilerThreadsARB\0\n\
-glMemoryBarrier\0glMemoryBarrier\0glMemoryBarrierEXT\0\n\
-glMemoryBarrierByRegion\0\n\
-glMinSampleShading\0glMinSampleShading\0glMinSampleShadingARB\0glMinSampleShadingOES\0\n\
-glMinSampleShadingARB\0glMinSampleShadingARB\0glMinSampleShading\0glMinSampleShadingOES\0\n\
-glMultiDrawArrays\0glMultiDrawArrays\0glMultiDrawArraysEXT\0\n\
-glMultiDrawArraysIndirect\0glMultiDrawArraysIndirect\0glMultiDrawArraysIndirectEXT\0glMultiDrawArraysIndirectAMD\0\n\
-glMultiDrawArraysIndirectCount\0glMultiDrawArraysIndirectCount\0glMultiDrawArraysIndirectCountARB\0\n\
-glMultiDrawArraysIndirectCountARB\0glMultiDrawArraysIndirectCountARB\0glMultiDrawArraysIndirectCount\0\n\
-glMultiDrawElements\0glMultiDrawElements\0glMultiDrawElementsEXT\0\n\
-glMultiDrawElementsBaseVertex\0glMultiDrawElementsBaseVertex\0glMultiDrawElementsBaseVertexEXT\0\n\
-glMultiDrawElementsIndirect\0glMultiDrawElementsIndirect\0glMultiDrawElementsIndirectEXT\0glMultiDrawElementsIndirectAMD\0\n\
-glMultiDrawElementsIndirectCount\0glMultiDrawElementsIndirectCount\0glMultiDrawElementsIndirectCountARB\0\n\
-glMultiDrawElementsIndirectCountARB\0glMultiDrawElementsIndirectCountARB\0glMultiDrawElementsIndirectCount\0\n\
-glNamedBufferData\0\n\
-glNamedBufferPageCommitmentARB\0\n\
-glNamedBufferPageCommitmentEXT\0\n\
-glNamedBufferStorage\0glNamedBufferStorage\0glNamedBufferStorageEXT\0\n\
-glNamedBufferSubData\0glNamedBufferSubData\0glNamedBufferSubDataEXT\0\n\
-glNamedFramebufferDrawBuffer\0\n\
-glNamedFramebufferDrawBuffers\0\n\
-glNamedFramebufferParameteri\0\n\
-glNamedFramebufferReadBuffer\0\n\
-glNamedFramebufferRenderbuffer\0\n\
-glNamedFramebufferSampleLocationsfvARB\0\n\
-glNamedFramebufferTexture\0\n\
-glNamedFramebufferTextureLayer\0\n\
-glNamedRenderbufferStorage\0\n\
-glNamedRenderbufferStorageMultisample\0\n\
-glNamedStringARB\0\n\
-glObjectLabel\0glObjectLabel\0glObjectLabelKHR\0\n\
-glObjectPtrLabel\0glObjectPtrLabel\0glObjectPtrLabelKHR\0\n\
-glPatchParameterfv\0\n\
-glPatchParameteri\0glPatchParameteri\0glPatchParameteriOES\0glPatchParameteriEXT\0\n\
-glPauseTransformFeedback\0glPauseTransformFeedback\0glPauseTransformFeedbackNV\0\n\
-glPixelStoref\0\n\
-glPixelStorei\0\n\
-glPointParameterf\0glPointParameterf\0glPointParameterfARB\0glPointParameterfEXT\0glPointParameterfSGIS\0\n\
-glPointParameterfv\0glPointParameterfv\0glPointParameterfvARB\0glPointParameterfvEXT\0glPointParameterfvSGIS\0\n\
-glPointParameteri\0glPointParameteri\0glPointParameteriNV\0\n\
-glPointParameteriv\0glPointParameteriv\0glPointParameterivNV\0\n\
-glPointSize\0\n\
-glPolygonMode\0glPolygonMode\0glPolygonModeNV\0\n\
-glPolygonOffset\0\n\
-glPolygonOffsetClamp\0glPolygonOffsetClamp\0glPolygonOffsetClampEXT\0\n\
-glPopDebugGroup\0glPopDebugGroup\0glPopDebugGroupKHR\0\n\
-glPrimitiveBoundingBoxARB\0glPrimitiveBoundingBoxARB\0glPrimitiveBoundingBox\0glPrimitiveBoundingBoxOES\0glPrimitiveBoundingBoxEXT\0\n\
-glPrimitiveRestartIndex\0\n\
-glProgramBinary\0glProgramBinary\0glProgramBinaryOES\0\n\
-glProgramParameteri\0glProgramParameteri\0glProgramParameteriARB\0glProgramParameteriEXT\0\n\
-glProgramParameteriARB\0glProgramParameteriARB\0glProgramParameteri\0glProgramParameteriEXT\0\n\
-glProgramUniform1d\0\n\
-glProgramUniform1dv\0\n\
-glProgramUniform1f\0glProgramUniform1f\0glProgramUniform1fEXT\0\n\
-glProgramUniform1fv\0glProgramUniform1fv\0glProgramUniform1fvEXT\0\n\
-glProgramUniform1i\0glProgramUniform1i\0glProgramUniform1iEXT\0\n\
-glProgramUniform1i64ARB\0\n\
-glProgramUniform1i64vARB\0\n\
-glProgramUniform1iv\0glProgramUniform1iv\0glProgramUniform1ivEXT\0\n\
-glProgramUniform1ui\0glProgramUniform1ui\0glProgramUniform1uiEXT\0\n\
-glProgramUniform1ui64ARB\0\n\
-glProgramUniform1ui64vARB\0\n\
-glProgramUniform1uiv\0glProgramUniform1uiv\0glProgramUniform1uivEXT\0\n\
-glProgramUniform2d\0\n\
-glProgramUniform2dv\0\n\
-glProgramUniform2f\0glProgramUniform2f\0glProgramUniform2fEXT\0\n\
-glProgramUniform2fv\0glProgramUniform2fv\0glProgramUniform2fvEXT\0\n\
-glProgramUniform2i\0glProgramUniform2i\0glProgramUniform2iEXT\0\n\
-glProgramUniform2i64ARB\0\n\
-glProgramUniform2i64vARB\0\n\
-glProgramUniform2iv\0glProgramUniform2iv\0glProgramUniform2ivEXT\0\n\
-glProgramUniform2ui\0glProgramUniform2ui\0glProgramUniform2uiEXT\0\n\
-glProgramUniform2ui64ARB\0\n\
-glProgramUniform2ui64vARB\0\n\
-glProgramUniform2uiv\0glProgramUniform2uiv\0glProgramUniform2uivEXT\0\n\
-glProgramUniform3d\0\n\
-glProgramUniform3dv\0\n\
-glProgramUniform3f\0glProgramUniform3f\0glProgramUniform3fEXT\0\n\
-glProgramUniform3fv\0glProgramUniform3fv\0glProgramUniform3fvEXT\0\n\
-glProgramUniform3i\0glProgramUniform3i\0glProgramUniform3iEXT\0\n\
-glProgramUniform3i64ARB\0\n\
-glProgramUniform3i64vARB\0\n\
-glProgramUniform3iv\0glProgramUniform3iv\0glProgramUniform3ivEXT\0\n\
-glProgramUniform3ui\0glProgramUniform3ui\0glProgramUniform3uiEXT\0\n\
-glProgramUniform3ui64ARB\0\n\
-glProgramUniform3ui64vARB\0\n\
-glProgramUniform3uiv\0glProgramUniform3uiv\0glProgramUniform3uivEXT\0\n\
-glProgramUniform4d\0\n\
-glProgramUniform4dv\0\n\
-glProgramUniform4f\0glProgramUniform4f\0glProgramUniform4fEXT\0\n\
-glProgramUniform4fv\0glProgramUniform4fv\0glProgramUniform4fvEXT\0\n\
-glProgramUniform4i\0glProgramUniform4i\0glProgramUniform4iEXT\0\n\
-glProgramUniform4i64ARB\0\n\
-glProgramUniform4i64vARB\0\n\
-glProgramUniform4iv\0glProgramUniform4iv\0glProgramUniform4ivEXT\0\n\
-glProgramUniform4ui\0glProgramUniform4ui\0glProgramUniform4uiEXT\0\n\
-glProgramUniform4ui64ARB\0\n\
-glProgramUniform4ui64vARB\0\n\
-glProgramUniform4uiv\0glProgramUniform4uiv\0glProgramUniform4uivEXT\0\n\
-glProgramUniformHandleui64ARB\0glProgramUniformHandleui64ARB\0glProgramUniformHandleui64IMG\0\n\
-glProgramUniformHandleui64vARB\0glProgramUniformHandleui64vARB\0glProgramUniformHandleui64vIMG\0\n\
-glProgramUniformMatrix2dv\0\n\
-glProgramUniformMatrix2fv\0glProgramUniformMatrix2fv\0glProgramUniformMatrix2fvEXT\0\n\
-glProgramUniformMatrix2x3dv\0\n\
-glProgramUniformMatrix2x3fv\0glProgramUniformMatrix2x3fv\0glProgramUniformMatrix2x3fvEXT\0\n\
-glProgramUniformMatrix2x4dv\0\n\
-glProgramUniformMatrix2x4fv\0glProgramUniformMatrix2x4fv\0glProgramUniformMatrix2x4fvEXT\0\n\
-glProgramUniformMatrix3dv\0\n\
-glProgramUniformMatrix3fv\0glProgramUniformMatrix3fv\0glProgramUniformMatrix3fvEXT\0\n\
-glProgramUniformMatrix3x2dv\0\n\
-glProgramUniformMatrix3x2fv\0glProgramUniformMatrix3x2fv\0glProgramUniformMatrix3x2fvEXT\0\n\
-glProgramUniformMatrix3x4dv\0\n\
-glProgramUniformMatrix3x4fv\0glProgramUniformMatrix3x4fv\0glProgramUniformMatrix3x4fvEXT\0\n\
-glProgramUniformMatrix4dv\0\n\
-glProgramUniformMatrix4fv\0glProgramUniformMatrix4fv\0glProgramUniformMatrix4fvEXT\0\n\
-glProgramUniformMatrix4x2dv\0\n\
-glProgramUniformMatrix4x2fv\0glProgramUniformMatrix4x2fv\0glProgramUniformMatrix4x2fvEXT\0\n\
-glProgramUniformMatrix4x3dv\0\n\
-glProgramUniformMatrix4x3fv\0glProgramUniformMatrix4x3fv\0glProgramUniformMatrix4x3fvEXT\0\n\
-glProvokingVertex\0glProvokingVertex\0glProvokingVertexEXT\0\n\
-glPushDebugGroup\0glPushDebugGroup\0glPushDebugGroupKHR\0\n\
-glQueryCounter\0glQueryCounter\0glQueryCounterEXT\0\n\
-glReadBuffer\0\n\
-glReadPixels\0\n\
-glReadnPixels\0glReadnPixels\0glReadnPixelsARB\0glReadnPixelsKHR\0glReadnPixelsEXT\0\n\
-glReadnPixelsARB\0glReadnPixelsARB\0glReadnPixels\0glReadnPixelsKHR\0glReadnPixelsEXT\0\n\
-glReleaseShaderCompiler\0\n\
-glRenderbufferStorage\0glRenderbufferStorage\0glRenderbufferStorageEXT\0\n\
-glRenderbufferStorageMultisample\0glRenderbufferStorageMultisample\0glRenderbufferStorageMultisampleEXT\0glRenderbufferStorageMultisampleNV\0\n\
-glResumeTransformFeedback\0glResumeTransformFeedback\0glResumeTransformFeedbackNV\0\n\
-glSampleCoverage\0glSampleCoverage\0glSampleCoverageARB\0\n\
-glSampleMaski\0\n\
-glSamplerParameterIiv\0glSamplerParameterIiv\0glSamplerParameterIivOES\0glSamplerParameterIivEXT\0\n\
-glSamplerParameterIuiv\0glSamplerParameterIuiv\0glSamplerParameterIuivOES\0glSamplerParameterIuivEXT\0\n\
-glSamplerParameterf\0\n\
-glSamplerParameterfv\0\n\
-glSamplerParameteri\0\n\
-glSamplerParameteriv\0\n\
-glScissor\0\n\
-glScissorArrayv\0glScissorArrayv\0glScissorArrayvOES\0glScissorArrayvNV\0\n\
-glScissorIndexed\0glScissorIndexed\0glScissorIndexedOES\0glScissorIndexedNV\0\n\
-glScissorIndexedv\0glScissorIndexedv\0glScissorIndexedvOES\0glScissorIndexedvNV\0\n\
-glShaderBinary\0\n\
-glShaderSource\0\n\
-glShaderStorageBlockBinding\0\n\
-glSpecializeShader\0glSpecializeShader\0glSpecializeShaderARB\0\n\
-glSpecializeShaderARB\0glSpecializeShaderARB\0glSpecializeShader\0\n\
-glStencilFunc\0\n\
-glStencilFuncSeparate\0\n\
-glStencilMask\0\n\
-glStencilMaskSeparate\0\n\
-glStencilOp\0\n\
-glStencilOpSeparate\0glStencilOpSeparate\0glStencilOpSeparateATI\0\n\
-glTexBuffer\0glTexBuffer\0glTexBufferARB\0glTexBufferOES\0glTexBufferEXT\0\n\
-glTexBufferARB\0glTexBufferARB\0glTexBuffer\0glTexBufferOES\0glTexBufferEXT\0\n\
-glTexBufferRange\0glTexBufferRange\0glTexBufferRangeOES\0glTexBufferRangeEXT\0\n\
-glTexImage1D\0\n\
-glTexImage2D\0\n\
-glTexImage2DMultisample\0\n\
-glTexImage3D\0\n\
-glTexImage3DMultisample\0\n\
-glTexPageCommitmentARB\0glTexPageCommitmentARB\0glTexPageCommitmentEXT\0\n\
-glTexParameterIiv\0glTexParameterIiv\0glTexParameterIivOES\0glTexParameterIivEXT\0\n\
-glTexParameterIuiv\0glTexParameterIuiv\0glTexParameterIuivOES\0glTexParameterIuivEXT\0\n\
-glTexParameterf\0\n\
-glTexParameterfv\0\n\
-glTexParameteri\0\n\
-glTexParameteriv\0\n\
-glTexStorage1D\0glTexStorage1D\0glTexStorage1DEXT\0\n\
-glTexStorage2D\0glTexStorage2D\0glTexStorage2DEXT\0\n\
-glTexStorage2DMultisample\0\n\
-glTexStorage3D\0glTexStorage3D\0glTexStorage3DEXT\0\n\
-glTexStorage3DMultisample\0glTexStorage3DMultisample\0glTexStorage3DMultisampleOES\0\n\
-glTexSubImage1D\0glTexSubImage1D\0glTexSubImage1DEXT\0\n\
-glTexSubImage2D\0glTexSubImage2D\0glTexSubImage2DEXT\0\n\
-glTexSubImage3D\0glTexSubImage3D\0glTexSubImage3DEXT\0\n\
-glTextureBarrier\0\n\
-glTextureBuffer\0\n\
-glTextureBufferRange\0\n\
-glTextureParameterIiv\0\n\
-glTextureParameterIuiv\0\n\
-glTextureParameterf\0\n\
-glTextureParameterfv\0\n\
-glTextureParameteri\0\n\
-glTextureParameteriv\0\n\
-glTextureStorage1D\0\n\
-glTextureStorage2D\0\n\
-glTextureStorage2DMultisample\0\n\
-glTextureStorage3D\0\n\
-glTextureStorage3DMultisample\0\n\
-glTextureSubImage1D\0\n\
-glTextureSubImage2D\0\n\
-glTextureSubImage3D\0\n\
-glTextureView\0glTextureView\0glTextureViewOES\0glTextureViewEXT\0\n\
-glTransformFeedbackBufferBase\0\n\
-glTransformFeedbackBufferRange\0\n\
-glTransformFeedbackVaryings\0glTransformFeedbackVaryings\0glTransformFeedbackVaryingsEXT\0\n\
-glUniform1d\0\n\
-glUniform1dv\0\n\
-glUniform1f\0glUniform1f\0glUniform1fARB\0\n\
-glUniform1fv\0glUniform1fv\0glUniform1fvARB\0\n\
-glUniform1i\0glUniform1i\0glUniform1iARB\0\n\
-glUniform1i64ARB\0\n\
-glUniform1i64vARB\0\n\
-glUniform1iv\0glUniform1iv\0glUniform1ivARB\0\n\
-glUniform1ui\0glUniform1ui\0glUniform1uiEXT\0\n\
-glUniform1ui64ARB\0\n\
-glUniform1ui64vARB\0\n\
-glUniform1uiv\0glUniform1uiv\0glUniform1uivEXT\0\n\
-glUniform2d\0\n\
-glUniform2dv\0\n\
-glUniform2f\0glUniform2f\0glUniform2fARB\0\n\
-glUniform2fv\0glUniform2fv\0glUniform2fvARB\0\n\
-glUniform2i\0glUniform2i\0glUniform2iARB\0\n\
-glUniform2i64ARB\0\n\
-glUniform2i64vARB\0\n\
-glUniform2iv\0glUniform2iv\0glUniform2ivARB\0\n\
-glUniform2ui\0glUniform2ui\0glUniform2uiEXT\0\n\
-glUniform2ui64ARB\0\n\
-glUniform2ui64vARB\0\n\
-glUniform2uiv\0glUniform2uiv\0glUniform2uivEXT\0\n\
-glUniform3d\0\n\
-glUniform3dv\0\n\
-glUniform3f\0glUniform3f\0glUniform3fARB\0\n\
-glUniform3fv\0glUniform3fv\0glUniform3fvARB\0\n\
-glUniform3i\0glUniform3i\0glUniform3iARB\0\n\
-glUniform3i64ARB\0\n\
-glUniform3i64vARB\0\n\
-glUniform3iv\0glUniform3iv\0glUniform3ivARB\0\n\
-glUniform3ui\0glUniform3ui\0glUniform3uiEXT\0\n\
-glUniform3ui64ARB\0\n\
-glUniform3ui64vARB\0\n\
-glUniform3uiv\0glUniform3uiv\0glUniform3uivEXT\0\n\
-glUniform4d\0\n\
-glUniform4dv\0\n\
-glUniform4f\0glUniform4f\0glUniform4fARB\0\n\
-glUniform4fv\0glUniform4fv\0glUniform4fvARB\0\n\
-glUniform4i\0glUniform4i\0glUniform4iARB\0\n\
-glUniform4i64ARB\0\n\
-glUniform4i64vARB\0\n\
-glUniform4iv\0glUniform4iv\0glUniform4ivARB\0\n\
-glUniform4ui\0glUniform4ui\0glUniform4uiEXT\0\n\
-glUniform4ui64ARB\0\n\
-glUniform4ui64vARB\0\n\
-glUniform4uiv\0glUniform4uiv\0glUniform4uivEXT\0\n\
-glUniformBlockBinding\0\n\
-glUniformHandleui64ARB\0glUniformHandleui64ARB\0glUniformHandleui64IMG\0\n\
-glUniformHandleui64vARB\0glUniformHandleui64vARB\0glUniformHandleui64vIMG\0\n\
-glUniformMatrix2dv\0\n\
-glUniformMatrix2fv\0glUniformMatrix2fv\0glUniformMatrix2fvARB\0\n\
-glUniformMatrix2x3dv\0\n\
-glUniformMatrix2x3fv\0glUniformMatrix2x3fv\0glUniformMatrix2x3fvNV\0\n\
-glUniformMatrix2x4dv\0\n\
-glUniformMatrix2x4fv\0glUniformMatrix2x4fv\0glUniformMatrix2x4fvNV\0\n\
-glUniformMatrix3dv\0\n\
-glUniformMatrix3fv\0glUniformMatrix3fv\0glUniformMatrix3fvARB\0\n\
-glUniformMatrix3x2dv\0\n\
-glUniformMatrix3x2fv\0glUniformMatrix3x2fv\0glUniformMatrix3x2fvNV\0\n\
-glUniformMatrix3x4dv\0\n\
-glUniformMatrix3x4fv\0glUniformMatrix3x4fv\0glUniformMatrix3x4fvNV\0\n\
-glUniformMatrix4dv\0\n\
-glUniformMatrix4fv\0glUniformMatrix4fv\0glUniformMatrix4fvARB\0\n\
-glUniformMatrix4x2dv\0\n\
-glUniformMatrix4x2fv\0glUniformMatrix4x2fv\0glUniformMatrix4x2fvNV\0\n\
-glUniformMatrix4x3dv\0\n\
-glUniformMatrix4x3fv\0glUniformMatrix4x3fv\0glUniformMatrix4x3fvNV\0\n\
-glUniformSubroutinesuiv\0\n\
-glUnmapBuffer\0glUnmapBuffer\0glUnmapBufferARB\0glUnmapBufferOES\0\n\
-glUnmapNamedBuffer\0\n\
-glUseProgram\0\n\
-glUseProgramStages\0\n\
-glValidateProgram\0\n\
-glValidateProgramPipeline\0\n\
-glVertexArrayAttribBinding\0\n\
-glVertexArrayAttribFormat\0\n\
-glVertexArrayAttribIFormat\0\n\
-glVertexArrayAttribLFormat\0\n\
-glVertexArrayBindingDivisor\0\n\
-glVertexArrayElementBuffer\0\n\
-glVertexArrayVertexBuffer\0\n\
-glVertexArrayVertexBuffers\0\n\
-glVertexAttrib1d\0glVertexAttrib1d\0glVertexAttrib1dARB\0glVertexAttrib1dNV\0\n\
-glVertexAttrib1dv\0glVertexAttrib1dv\0glVertexAttrib1dvARB\0glVertexAttrib1dvNV\0\n\
-glVertexAttrib1f\0glVertexAttrib1f\0glVertexAttrib1fARB\0glVertexAttrib1fNV\0\n\
-glVertexAttrib1fv\0glVertexAttrib1fv\0glVertexAttrib1fvARB\0glVertexAttrib1fvNV\0\n\
-glVertexAttrib1s\0glVertexAttrib1s\0glVertexAttrib1sARB\0glVertexAttrib1sNV\0\n\
-glVertexAttrib1sv\0glVertexAttrib1sv\0glVertexAttrib1svARB\0glVertexAttrib1svNV\0\n\
-glVertexAttrib2d\0glVertexAttrib2d\0glVertexAttrib2dARB\0glVertexAttrib2dNV\0\n\
-glVertexAttrib2dv\0glVertexAttrib2dv\0glVertexAttrib2dvARB\0glVertexAttrib2dvNV\0\n\
-glVertexAttrib2f\0glVertexAttrib2f\0glVertexAttrib2fARB\0glVertexAttrib2fNV\0\n\
-glVertexAttrib2fv\0glVertexAttrib2fv\0glVertexAttrib2fvARB\0glVertexAttrib2fvNV\0\n\
-glVertexAttrib2s\0glVertexAttrib2s\0glVertexAttrib2sARB\0glVertexAttrib2sNV\0\n\
-glVertexAttrib2sv\0glVertexAttrib2sv\0glVertexAttrib2svARB\0glVertexAttrib2svNV\0\n\
-glVertexAttrib3d\0glVertexAttrib3d\0glVertexAttrib3dARB\0glVertexAttrib3dNV\0\n\
-glVertexAttrib3dv\0glVertexAttrib3dv\0glVertexAttrib3dvARB\0glVertexAttrib3dvNV\0\n\
-glVertexAttrib3f\0glVertexAttrib3f\0glVertexAttrib3fARB\0glVertexAttrib3fNV\0\n\
-glVertexAttrib3fv\0glVertexAttrib3fv\0glVertexAttrib3fvARB\0glVertexAttrib3fvNV\0\n\
-glVertexAttrib3s\0glVertexAttrib3s\0glVertexAttrib3sARB\0glVertexAttrib3sNV\0\n\
-glVertexAttrib3sv\0glVertexAttrib3sv\0glVertexAttrib3svARB\0glVertexAttrib3svNV\0\n\
-glVertexAttrib4Nbv\0glVertexAttrib4Nbv\0glVertexAttrib4NbvARB\0\n\
-glVertexAttrib4Niv\0glVertexAttrib4Niv\0glVertexAttrib4NivARB\0\n\
-glVertexAttrib4Nsv\0glVertexAttrib4Nsv\0glVertexAttrib4NsvARB\0\n\
-glVertexAttrib4Nub\0glVertexAttrib4Nub\0glVertexAttrib4NubARB\0glVertexAttrib4ubNV\0\n\
-glVertexAttrib4Nubv\0glVertexAttrib4Nubv\0glVertexAttrib4NubvARB\0glVertexAttrib4ubvNV\0\n\
-glVertexAttrib4Nuiv\0glVertexAttrib4Nuiv\0glVertexAttrib4NuivARB\0\n\
-glVertexAttrib4Nusv\0glVertexAttrib4Nusv\0glVertexAttrib4NusvARB\0\n\
-glVertexAttrib4bv\0glVertexAttrib4bv\0glVertexAttrib4bvARB\0\n\
-glVertexAttrib4d\0glVertexAttrib4d\0glVertexAttrib4dARB\0glVertexAttrib4dNV\0\n\
-glVertexAttrib4dv\0glVertexAttrib4dv\0glVertexAttrib4dvARB\0glVertexAttrib4dvNV\0\n\
-glVertexAttrib4f\0glVertexAttrib4f\0glVertexAttrib4fARB\0glVertexAttrib4fNV\0\n\
-glVertexAttrib4fv\0glVertexAttrib4fv\0glVertexAttrib4fvARB\0glVertexAttrib4fvNV\0\n\
-glVertexAttrib4iv\0glVertexAttrib4iv\0glVertexAttrib4ivARB\0\n\
-glVertexAttrib4s\0glVertexAttrib4s\0glVertexAttrib4sARB\0glVertexAttrib4sNV\0\n\
-glVertexAttrib4sv\0glVertexAttrib4sv\0glVertexAttrib4svARB\0glVertexAttrib4svNV\0\n\
-glVertexAttrib4ubv\0glVertexAttrib4ubv\0glVertexAttrib4ubvARB\0\n\
-glVertexAttrib4uiv\0glVertexAttrib4uiv\0glVertexAttrib4uivARB\0\n\
-glVertexAttrib4usv\0glVertexAttrib4usv\0glVertexAttrib4usvARB\0\n\
-glVertexAttribBinding\0\n\
-glVertexAttribDivisor\0glVertexAttribDivisor\0glVertexAttribDivisorARB\0glVertexAttribDivisorEXT\0glVertexAttribDivisorANGLE\0glVertexAttribDivisorNV\0\n\
-glVertexAttribDivisorARB\0glVertexAttribDivisorARB\0glVertexAttribDivisor\0glVertexAttribDivisorEXT\0glVertexAttribDivisorANGLE\0glVertexAttribDivisorNV\0\n\
-glVertexAttribFormat\0\n\
-glVertexAttribI1i\0glVertexAttribI1i\0glVertexAttribI1iEXT\0\n\
-glVertexAttribI1iv\0glVertexAttribI1iv\0glVertexAttribI1ivEXT\0\n\
-glVertexAttribI1ui\0glVertexAttribI1ui\0glVertexAttribI1uiEXT\0\n\
-glVertexAttribI1uiv\0glVertexAttribI1uiv\0glVertexAttribI1uivEXT\0\n\
-glVertexAttribI2i\0glVertexAttribI2i\0glVertexAttribI2iEXT\0\n\
-glVertexAttribI2iv\0glVertexAttribI2iv\0glVertexAttribI2ivEXT\0\n\
-glVertexAttribI2ui\0glVertexAttribI2ui\0glVertexAttribI2uiEXT\0\n\
-glVertexAttribI2uiv\0glVertexAttribI2uiv\0glVertexAttribI2uivEXT\0\n\
-glVertexAttribI3i\0glVertexAttribI3i\0glVertexAttribI3iEXT\0\n\
-glVertexAttribI3iv\0glVertexAttribI3iv\0glVertexAttribI3ivEXT\0\n\
-glVertexAttribI3ui\0glVertexAttribI3ui\0glVertexAttribI3uiEXT\0\n\
-glVertexAttribI3uiv\0glVertexAttribI3uiv\0glVertexAttribI3uivEXT\0\n\
-glVertexAttribI4bv\0glVertexAttribI4bv\0glVertexAttribI4bvEXT\0\n\
-glVertexAttribI4i\0glVertexAttribI4i\0glVertexAttribI4iEXT\0\n\
-glVertexAttribI4iv\0glVertexAttribI4iv\0glVertexAttribI4ivEXT\0\n\
-glVertexAttribI4sv\0glVertexAttribI4sv\0glVertexAttribI4svEXT\0\n\
-glVertexAttribI4ubv\0glVertexAttribI4ubv\0glVertexAttribI4ubvEXT\0\n\
-glVertexAttribI4ui\0glVertexAttribI4ui\0glVertexAttribI4uiEXT\0\n\
-glVertexAttribI4uiv\0glVertexAttribI4uiv\0glVertexAttribI4uivEXT\0\n\
-glVertexAttribI4usv\0glVertexAttribI4usv\0glVertexAttribI4usvEXT\0\n\
-glVertexAttribIFormat\0\n\
-glVertexAttribIPointer\0glVertexAttribIPointer\0glVertexAttribIPointerEXT\0\n\
-glVertexAttribL1d\0glVertexAttribL1d\0glVertexAttribL1dEXT\0\n\
-glVertexAttribL1dv\0glVertexAttribL1dv\0glVertexAttribL1dvEXT\0\n\
-glVertexAttribL1ui64ARB\0\n\
-glVertexAttribL1ui64vARB\0\n\
-glVertexAttribL2d\0glVertexAttribL2d\0glVertexAttribL2dEXT\0\n\
-glVertexAttribL2dv\0glVertexAttribL2dv\0glVertexAttribL2dvEXT\0\n\
-glVertexAttribL3d\0glVertexAttribL3d\0glVertexAttribL3dEXT\0\n\
-glVertexAttribL3dv\0glVertexAttribL3dv\0glVertexAttribL3dvEXT\0\n\
-glVertexAttribL4d\0glVertexAttribL4d\0glVertexAttribL4dEXT\0\n\
-glVertexAttribL4dv\0glVertexAttribL4dv\0glVertexAttribL4dvEXT\0\n\
-glVertexAttribLFormat\0\n\
-glVertexAttribLPointer\0glVertexAttribLPointer\0glVertexAttribLPointerEXT\0\n\
-glVertexAttribP1ui\0\n\
-glVertexAttribP1uiv\0\n\
-glVertexAttribP2ui\0\n\
-glVertexAttribP2uiv\0\n\
-glVertexAttribP3ui\0\n\
-glVertexAttribP3uiv\0\n\
-glVertexAttribP4ui\0\n\
-glVertexAttribP4uiv\0\n\
-glVertexAttribPointer\0glVertexAttribPointer\0glVertexAttribPointerARB\0\n\
-glVertexBindingDivisor\0\n\
-glViewport\0\n\
-glViewportArrayv\0glViewportArrayv\0glViewportArrayvOES\0glViewportArrayvNV\0\n\
-glViewportIndexedf\0glViewportIndexedf\0glViewportIndexedfOES\0glViewportIndexedfNV\0\n\
-glViewportIndexedfv\0glViewportIndexedfv\0glViewportIndexedfvOES\0glViewportIndexedfvNV\0\n\
-glWaitSync\0glWaitSync\0glWaitSyncAPPLE\0\n\
-";
+pub(super) const SYMBOLS: &str = concat!(
+    "glActiveShaderProgram\0\n",
+    "glActiveTexture\0glActiveTexture\0glActiveTextureARB\0\n",
+    "glAttachShader\0\n",
+    "glBeginConditionalRender\0glBeginConditionalRender\0glBeginConditionalRenderNV\0\n",
+    "glBeginQuery\0glBeginQuery\0glBeginQueryARB\0\n",
+    "glBeginQueryIndexed\0\n",
+    "glBeginTransformFeedback\0glBeginTransformFeedback\0glBeginTransformFeedbackEXT\0glBeginTransformFeedbackNV\0\n",
+    "glBindAttribLocation\0\n",
+    "glBindBuffer\0glBindBuffer\0glBindBufferARB\0\n",
+    "glBindBufferBase\0glBindBufferBase\0glBindBufferBaseEXT\0glBindBufferBaseNV\0\n",
+    "glBindBufferRange\0glBindBufferRange\0glBindBufferRangeEXT\0glBindBufferRangeNV\0\n",
+    "glBindBuffersBase\0\n",
+    "glBindBuffersRange\0\n",
+    "glBindFragDataLocation\0glBindFragDataLocation\0glBindFragDataLocationEXT\0\n",
+    "glBindFragDataLocationIndexed\0glBindFragDataLocationIndexed\0glBindFragDataLocationIndexedEXT\0\n",
+    "glBindFramebuffer\0\n",
+    "glBindImageTexture\0\n",
+    "glBindImageTextures\0\n",
+    "glBindProgramPipeline\0\n",
+    "glBindRenderbuffer\0\n",
+    "glBindSampler\0\n",
+    "glBindSamplers\0\n",
+    "glBindTexture\0glBindTexture\0glBindTextureEXT\0\n",
+    "glBindTextureUnit\0\n",
+    "glBindTextures\0\n",
+    "glBindTransformFeedback\0\n",
+    "glBindVertexArray\0glBindVertexArray\0glBindVertexArrayOES\0\n",
+    "glBindVertexBuffer\0\n",
+    "glBindVertexBuffers\0\n",
+    "glBlendBarrierKHR\0glBlendBarrierKHR\0glBlendBarrier\0glBlendBarrierNV\0\n",
+    "glBlendColor\0glBlendColor\0glBlendColorEXT\0\n",
+    "glBlendEquation\0glBlendEquation\0glBlendEquationEXT\0\n",
+    "glBlendEquationSeparate\0glBlendEquationSeparate\0glBlendEquationSeparateEXT\0\n",
+    "glBlendEquationSeparatei\0glBlendEquationSeparatei\0glBlendEquationSeparateiARB\0glBlendEquationSeparateiOES\0glBlendEquationSeparateiEXT\0glBlendEquationSeparateIndexedAMD\0\n",
+    "glBlendEquationSeparateiARB\0glBlendEquationSeparateiARB\0glBlendEquationSeparatei\0glBlendEquationSeparateiOES\0glBlendEquationSeparateiEXT\0glBlendEquationSeparateIndexedAMD\0\n",
+    "glBlendEquationi\0glBlendEquationi\0glBlendEquationiARB\0glBlendEquationiOES\0glBlendEquationiEXT\0glBlendEquationIndexedAMD\0\n",
+    "glBlendEquationiARB\0glBlendEquationiARB\0glBlendEquationi\0glBlendEquationiOES\0glBlendEquationiEXT\0glBlendEquationIndexedAMD\0\n",
+    "glBlendFunc\0\n",
+    "glBlendFuncSeparate\0glBlendFuncSeparate\0glBlendFuncSeparateEXT\0glBlendFuncSeparateINGR\0\n",
+    "glBlendFuncSeparatei\0glBlendFuncSeparatei\0glBlendFuncSeparateiARB\0glBlendFuncSeparateiOES\0glBlendFuncSeparateiEXT\0glBlendFuncSeparateIndexedAMD\0\n",
+    "glBlendFuncSeparateiARB\0glBlendFuncSeparateiARB\0glBlendFuncSeparatei\0glBlendFuncSeparateiOES\0glBlendFuncSeparateiEXT\0glBlendFuncSeparateIndexedAMD\0\n",
+    "glBlendFunci\0glBlendFunci\0glBlendFunciARB\0glBlendFunciOES\0glBlendFunciEXT\0glBlendFuncIndexedAMD\0\n",
+    "glBlendFunciARB\0glBlendFunciARB\0glBlendFunci\0glBlendFunciOES\0glBlendFunciEXT\0glBlendFuncIndexedAMD\0\n",
+    "glBlitFramebuffer\0glBlitFramebuffer\0glBlitFramebufferEXT\0glBlitFramebufferNV\0\n",
+    "glBlitNamedFramebuffer\0\n",
+    "glBufferData\0glBufferData\0glBufferDataARB\0\n",
+    "glBufferPageCommitmentARB\0\n",
+    "glBufferStorage\0glBufferStorage\0glBufferStorageEXT\0\n",
+    "glBufferSubData\0glBufferSubData\0glBufferSubDataARB\0\n",
+    "glCheckFramebufferStatus\0glCheckFramebufferStatus\0glCheckFramebufferStatusEXT\0\n",
+    "glCheckNamedFramebufferStatus\0\n",
+    "glClampColor\0glClampColor\0glClampColorARB\0\n",
+    "glClear\0\n",
+    "glClearBufferData\0\n",
+    "glClearBufferSubData\0\n",
+    "glClearBufferfi\0\n",
+    "glClearBufferfv\0\n",
+    "glClearBufferiv\0\n",
+    "glClearBufferuiv\0\n",
+    "glClearColor\0\n",
+    "glClearDepth\0\n",
+    "glClearDepthf\0glClearDepthf\0glClearDepthfOES\0\n",
+    "glClearNamedBufferData\0\n",
+    "glClearNamedBufferSubData\0\n",
+    "glClearNamedFramebufferfi\0\n",
+    "glClearNamedFramebufferfv\0\n",
+    "glClearNamedFramebufferiv\0\n",
+    "glClearNamedFramebufferuiv\0\n",
+    "glClearStencil\0\n",
+    "glClearTexImage\0glClearTexImage\0glClearTexImageEXT\0\n",
+    "glClearTexSubImage\0glClearTexSubImage\0glClearTexSubImageEXT\0\n",
+    "glClientWaitSync\0glClientWaitSync\0glClientWaitSyncAPPLE\0\n",
+    "glClipControl\0glClipControl\0glClipControlEXT\0\n",
+    "glColorMask\0\n",
+    "glColorMaski\0glColorMaski\0glColorMaskiOES\0glColorMaskIndexedEXT\0glColorMaskiEXT\0\n",
+    "glCompileShader\0\n",
+    "glCompileShaderIncludeARB\0\n",
+    "glCompressedTexImage1D\0glCompressedTexImage1D\0glCompressedTexImage1DARB\0\n",
+    "glCompressedTexImage2D\0glCompressedTexImage2D\0glCompressedTexImage2DARB\0\n",
+    "glCompressedTexImage3D\0glCompressedTexImage3D\0glCompressedTexImage3DARB\0\n",
+    "glCompressedTexSubImage1D\0glCompressedTexSubImage1D\0glCompressedTexSubImage1DARB\0\n",
+    "glCompressedTexSubImage2D\0glCompressedTexSubImage2D\0glCompressedTexSubImage2DARB\0\n",
+    "glCompressedTexSubImage3D\0glCompressedTexSubImage3D\0glCompressedTexSubImage3DARB\0\n",
+    "glCompressedTextureSubImage1D\0\n",
+    "glCompressedTextureSubImage2D\0\n",
+    "glCompressedTextureSubImage3D\0\n",
+    "glCopyBufferSubData\0glCopyBufferSubData\0glCopyBufferSubDataNV\0\n",
+    "glCopyImageSubData\0glCopyImageSubData\0glCopyImageSubDataOES\0glCopyImageSubDataEXT\0\n",
+    "glCopyNamedBufferSubData\0\n",
+    "glCopyTexImage1D\0glCopyTexImage1D\0glCopyTexImage1DEXT\0\n",
+    "glCopyTexImage2D\0glCopyTexImage2D\0glCopyTexImage2DEXT\0\n",
+    "glCopyTexSubImage1D\0glCopyTexSubImage1D\0glCopyTexSubImage1DEXT\0\n",
+    "glCopyTexSubImage2D\0glCopyTexSubImage2D\0glCopyTexSubImage2DEXT\0\n",
+    "glCopyTexSubImage3D\0glCopyTexSubImage3D\0glCopyTexSubImage3DEXT\0\n",
+    "glCopyTextureSubImage1D\0\n",
+    "glCopyTextureSubImage2D\0\n",
+    "glCopyTextureSubImage3D\0\n",
+    "glCreateBuffers\0\n",
+    "glCreateFramebuffers\0\n",
+    "glCreateProgram\0\n",
+    "glCreateProgramPipelines\0\n",
+    "glCreateQueries\0\n",
+    "glCreateRenderbuffers\0\n",
+    "glCreateSamplers\0\n",
+    "glCreateShader\0\n",
+    "glCreateShaderProgramv\0\n",
+    "glCreateSyncFromCLeventARB\0\n",
+    "glCreateTextures\0\n",
+    "glCreateTransformFeedbacks\0\n",
+    "glCreateVertexArrays\0\n",
+    "glCullFace\0\n",
+    "glDebugMessageCallback\0glDebugMessageCallback\0glDebugMessageCallbackARB\0glDebugMessageCallbackKHR\0\n",
+    "glDebugMessageCallbackARB\0glDebugMessageCallbackARB\0glDebugMessageCallback\0glDebugMessageCallbackKHR\0\n",
+    "glDebugMessageControl\0glDebugMessageControl\0glDebugMessageControlARB\0glDebugMessageControlKHR\0\n",
+    "glDebugMessageControlARB\0glDebugMessageControlARB\0glDebugMessageControl\0glDebugMessageControlKHR\0\n",
+    "glDebugMessageInsert\0glDebugMessageInsert\0glDebugMessageInsertARB\0glDebugMessageInsertKHR\0\n",
+    "glDebugMessageInsertARB\0glDebugMessageInsertARB\0glDebugMessageInsert\0glDebugMessageInsertKHR\0\n",
+    "glDeleteBuffers\0glDeleteBuffers\0glDeleteBuffersARB\0\n",
+    "glDeleteFramebuffers\0glDeleteFramebuffers\0glDeleteFramebuffersEXT\0\n",
+    "glDeleteNamedStringARB\0\n",
+    "glDeleteProgram\0\n",
+    "glDeleteProgramPipelines\0\n",
+    "glDeleteQueries\0glDeleteQueries\0glDeleteQueriesARB\0\n",
+    "glDeleteRenderbuffers\0glDeleteRenderbuffers\0glDeleteRenderbuffersEXT\0\n",
+    "glDeleteSamplers\0\n",
+    "glDeleteShader\0\n",
+    "glDeleteSync\0glDeleteSync\0glDeleteSyncAPPLE\0\n",
+    "glDeleteTextures\0\n",
+    "glDeleteTransformFeedbacks\0glDeleteTransformFeedbacks\0glDeleteTransformFeedbacksNV\0\n",
+    "glDeleteVertexArrays\0glDeleteVertexArrays\0glDeleteVertexArraysOES\0glDeleteVertexArraysAPPLE\0\n",
+    "glDepthFunc\0\n",
+    "glDepthMask\0\n",
+    "glDepthRange\0\n",
+    "glDepthRangeArraydvNV\0\n",
+    "glDepthRangeArrayv\0\n",
+    "glDepthRangeIndexed\0\n",
+    "glDepthRangeIndexeddNV\0\n",
+    "glDepthRangef\0glDepthRangef\0glDepthRangefOES\0\n",
+    "glDetachShader\0\n",
+    "glDisable\0\n",
+    "glDisableVertexArrayAttrib\0\n",
+    "glDisableVertexAttribArray\0glDisableVertexAttribArray\0glDisableVertexAttribArrayARB\0\n",
+    "glDisablei\0glDisablei\0glDisableiOES\0glDisableIndexedEXT\0glDisableiEXT\0glDisableiNV\0\n",
+    "glDispatchCompute\0\n",
+    "glDispatchComputeGroupSizeARB\0\n",
+    "glDispatchComputeIndirect\0\n",
+    "glDrawArrays\0glDrawArrays\0glDrawArraysEXT\0\n",
+    "glDrawArraysIndirect\0\n",
+    "glDrawArraysInstanced\0glDrawArraysInstanced\0glDrawArraysInstancedARB\0glDrawArraysInstancedEXT\0glDrawArraysInstancedANGLE\0glDrawArraysInstancedNV\0\n",
+    "glDrawArraysInstancedARB\0glDrawArraysInstancedARB\0glDrawArraysInstanced\0glDrawArraysInstancedEXT\0glDrawArraysInstancedANGLE\0glDrawArraysInstancedNV\0\n",
+    "glDrawArraysInstancedBaseInstance\0glDrawArraysInstancedBaseInstance\0glDrawArraysInstancedBaseInstanceEXT\0\n",
+    "glDrawBuffer\0\n",
+    "glDrawBuffers\0glDrawBuffers\0glDrawBuffersARB\0glDrawBuffersEXT\0glDrawBuffersATI\0\n",
+    "glDrawElements\0\n",
+    "glDrawElementsBaseVertex\0glDrawElementsBaseVertex\0glDrawElementsBaseVertexOES\0glDrawElementsBaseVertexEXT\0\n",
+    "glDrawElementsIndirect\0\n",
+    "glDrawElementsInstanced\0glDrawElementsInstanced\0glDrawElementsInstancedARB\0glDrawElementsInstancedEXT\0glDrawElementsInstancedANGLE\0glDrawElementsInstancedNV\0\n",
+    "glDrawElementsInstancedARB\0glDrawElementsInstancedARB\0glDrawElementsInstanced\0glDrawElementsInstancedEXT\0glDrawElementsInstancedANGLE\0glDrawElementsInstancedNV\0\n",
+    "glDrawElementsInstancedBaseInstance\0glDrawElementsInstancedBaseInstance\0glDrawElementsInstancedBaseInstanceEXT\0\n",
+    "glDrawElementsInstancedBaseVertex\0glDrawElementsInstancedBaseVertex\0glDrawElementsInstancedBaseVertexOES\0glDrawElementsInstancedBaseVertexEXT\0\n",
+    "glDrawElementsInstancedBaseVertexBaseInstance\0glDrawElementsInstancedBaseVertexBaseInstance\0glDrawElementsInstancedBaseVertexBaseInstanceEXT\0\n",
+    "glDrawRangeElements\0glDrawRangeElements\0glDrawRangeElementsEXT\0\n",
+    "glDrawRangeElementsBaseVertex\0glDrawRangeElementsBaseVertex\0glDrawRangeElementsBaseVertexOES\0glDrawRangeElementsBaseVertexEXT\0\n",
+    "glDrawTransformFeedback\0glDrawTransformFeedback\0glDrawTransformFeedbackEXT\0glDrawTransformFeedbackNV\0\n",
+    "glDrawTransformFeedbackInstanced\0glDrawTransformFeedbackInstanced\0glDrawTransformFeedbackInstancedEXT\0\n",
+    "glDrawTransformFeedbackStream\0\n",
+    "glDrawTransformFeedbackStreamInstanced\0\n",
+    "glEnable\0\n",
+    "glEnableVertexArrayAttrib\0\n",
+    "glEnableVertexAttribArray\0glEnableVertexAttribArray\0glEnableVertexAttribArrayARB\0\n",
+    "glEnablei\0glEnablei\0glEnableiOES\0glEnableIndexedEXT\0glEnableiEXT\0glEnableiNV\0\n",
+    "glEndConditionalRender\0glEndConditionalRender\0glEndConditionalRenderNV\0glEndConditionalRenderNVX\0\n",
+    "glEndQuery\0glEndQuery\0glEndQueryARB\0\n",
+    "glEndQueryIndexed\0\n",
+    "glEndTransformFeedback\0glEndTransformFeedback\0glEndTransformFeedbackEXT\0glEndTransformFeedbackNV\0\n",
+    "glEvaluateDepthValuesARB\0\n",
+    "glFenceSync\0glFenceSync\0glFenceSyncAPPLE\0\n",
+    "glFinish\0\n",
+    "glFlush\0\n",
+    "glFlushMappedBufferRange\0glFlushMappedBufferRange\0glFlushMappedBufferRangeEXT\0glFlushMappedBufferRangeAPPLE\0\n",
+    "glFlushMappedNamedBufferRange\0\n",
+    "glFramebufferParameteri\0\n",
+    "glFramebufferRenderbuffer\0glFramebufferRenderbuffer\0glFramebufferRenderbufferEXT\0\n",
+    "glFramebufferSampleLocationsfvARB\0\n",
+    "glFramebufferTexture\0glFramebufferTexture\0glFramebufferTextureARB\0glFramebufferTextureOES\0glFramebufferTextureEXT\0\n",
+    "glFramebufferTexture1D\0glFramebufferTexture1D\0glFramebufferTexture1DEXT\0\n",
+    "glFramebufferTexture2D\0glFramebufferTexture2D\0glFramebufferTexture2DEXT\0\n",
+    "glFramebufferTexture3D\0glFramebufferTexture3D\0glFramebufferTexture3DEXT\0\n",
+    "glFramebufferTextureARB\0glFramebufferTextureARB\0glFramebufferTexture\0glFramebufferTextureOES\0glFramebufferTextureEXT\0\n",
+    "glFramebufferTextureFaceARB\0glFramebufferTextureFaceARB\0glFramebufferTextureFaceEXT\0\n",
+    "glFramebufferTextureLayer\0glFramebufferTextureLayer\0glFramebufferTextureLayerARB\0glFramebufferTextureLayerEXT\0\n",
+    "glFramebufferTextureLayerARB\0glFramebufferTextureLayerARB\0glFramebufferTextureLayer\0glFramebufferTextureLayerEXT\0\n",
+    "glFrontFace\0\n",
+    "glGenBuffers\0glGenBuffers\0glGenBuffersARB\0\n",
+    "glGenFramebuffers\0glGenFramebuffers\0glGenFramebuffersEXT\0\n",
+    "glGenProgramPipelines\0\n",
+    "glGenQueries\0glGenQueries\0glGenQueriesARB\0\n",
+    "glGenRenderbuffers\0glGenRenderbuffers\0glGenRenderbuffersEXT\0\n",
+    "glGenSamplers\0\n",
+    "glGenTextures\0\n",
+    "glGenTransformFeedbacks\0glGenTransformFeedbacks\0glGenTransformFeedbacksNV\0\n",
+    "glGenVertexArrays\0glGenVertexArrays\0glGenVertexArraysOES\0glGenVertexArraysAPPLE\0\n",
+    "glGenerateMipmap\0glGenerateMipmap\0glGenerateMipmapEXT\0\n",
+    "glGenerateTextureMipmap\0\n",
+    "glGetActiveAtomicCounterBufferiv\0\n",
+    "glGetActiveAttrib\0\n",
+    "glGetActiveSubroutineName\0\n",
+    "glGetActiveSubroutineUniformName\0\n",
+    "glGetActiveSubroutineUniformiv\0\n",
+    "glGetActiveUniform\0\n",
+    "glGetActiveUniformBlockName\0\n",
+    "glGetActiveUniformBlockiv\0\n",
+    "glGetActiveUniformName\0\n",
+    "glGetActiveUniformsiv\0\n",
+    "glGetAttachedShaders\0\n",
+    "glGetAttribLocation\0\n",
+    "glGetBooleani_v\0glGetBooleani_v\0glGetBooleanIndexedvEXT\0\n",
+    "glGetBooleanv\0\n",
+    "glGetBufferParameteri64v\0\n",
+    "glGetBufferParameteriv\0glGetBufferParameteriv\0glGetBufferParameterivARB\0\n",
+    "glGetBufferPointerv\0glGetBufferPointerv\0glGetBufferPointervARB\0glGetBufferPointervOES\0\n",
+    "glGetBufferSubData\0glGetBufferSubData\0glGetBufferSubDataARB\0\n",
+    "glGetCompressedTexImage\0glGetCompressedTexImage\0glGetCompressedTexImageARB\0\n",
+    "glGetCompressedTextureImage\0\n",
+    "glGetCompressedTextureSubImage\0\n",
+    "glGetDebugMessageLog\0glGetDebugMessageLog\0glGetDebugMessageLogARB\0glGetDebugMessageLogKHR\0\n",
+    "glGetDebugMessageLogARB\0glGetDebugMessageLogARB\0glGetDebugMessageLog\0glGetDebugMessageLogKHR\0\n",
+    "glGetDoublei_v\0glGetDoublei_v\0glGetDoubleIndexedvEXT\0glGetDoublei_vEXT\0\n",
+    "glGetDoublev\0\n",
+    "glGetError\0\n",
+    "glGetFloati_v\0glGetFloati_v\0glGetFloati_vOES\0glGetFloatIndexedvEXT\0glGetFloati_vEXT\0glGetFloati_vNV\0\n",
+    "glGetFloatv\0\n",
+    "glGetFragDataIndex\0glGetFragDataIndex\0glGetFragDataIndexEXT\0\n",
+    "glGetFragDataLocation\0glGetFragDataLocation\0glGetFragDataLocationEXT\0\n",
+    "glGetFramebufferAttachmentParameteriv\0glGetFramebufferAttachmentParameteriv\0glGetFramebufferAttachmentParameterivEXT\0\n",
+    "glGetFramebufferParameteriv\0\n",
+    "glGetGraphicsResetStatus\0glGetGraphicsResetStatus\0glGetGraphicsResetStatusKHR\0glGetGraphicsResetStatusEXT\0\n",
+    "glGetGraphicsResetStatusARB\0\n",
+    "glGetImageHandleARB\0\n",
+    "glGetInteger64i_v\0\n",
+    "glGetInteger64v\0glGetInteger64v\0glGetInteger64vEXT\0glGetInteger64vAPPLE\0\n",
+    "glGetIntegeri_v\0glGetIntegeri_v\0glGetIntegerIndexedvEXT\0\n",
+    "glGetIntegerv\0\n",
+    "glGetInternalformati64v\0\n",
+    "glGetInternalformativ\0\n",
+    "glGetMultisamplefv\0glGetMultisamplefv\0glGetMultisamplefvNV\0\n",
+    "glGetNamedBufferParameteri64v\0\n",
+    "glGetNamedBufferParameteriv\0\n",
+    "glGetNamedBufferPointerv\0\n",
+    "glGetNamedBufferSubData\0\n",
+    "glGetNamedFramebufferAttachmentParameteriv\0\n",
+    "glGetNamedFramebufferParameteriv\0\n",
+    "glGetNamedRenderbufferParameteriv\0\n",
+    "glGetNamedStringARB\0\n",
+    "glGetNamedStringivARB\0\n",
+    "glGetObjectLabel\0glGetObjectLabel\0glGetObjectLabelKHR\0\n",
+    "glGetObjectPtrLabel\0glGetObjectPtrLabel\0glGetObjectPtrLabelKHR\0\n",
+    "glGetPointerv\0glGetPointerv\0glGetPointervKHR\0glGetPointervEXT\0\n",
+    "glGetProgramBinary\0glGetProgramBinary\0glGetProgramBinaryOES\0\n",
+    "glGetProgramInfoLog\0\n",
+    "glGetProgramInterfaceiv\0\n",
+    "glGetProgramPipelineInfoLog\0\n",
+    "glGetProgramPipelineiv\0\n",
+    "glGetProgramResourceIndex\0\n",
+    "glGetProgramResourceLocation\0\n",
+    "glGetProgramResourceLocationIndex\0\n",
+    "glGetProgramResourceName\0\n",
+    "glGetProgramResourceiv\0\n",
+    "glGetProgramStageiv\0\n",
+    "glGetProgramiv\0\n",
+    "glGetQueryBufferObjecti64v\0\n",
+    "glGetQueryBufferObjectiv\0\n",
+    "glGetQueryBufferObjectui64v\0\n",
+    "glGetQueryBufferObjectuiv\0\n",
+    "glGetQueryIndexediv\0\n",
+    "glGetQueryObjecti64v\0glGetQueryObjecti64v\0glGetQueryObjecti64vEXT\0\n",
+    "glGetQueryObjectiv\0glGetQueryObjectiv\0glGetQueryObjectivARB\0glGetQueryObjectivEXT\0\n",
+    "glGetQueryObjectui64v\0glGetQueryObjectui64v\0glGetQueryObjectui64vEXT\0\n",
+    "glGetQueryObjectuiv\0glGetQueryObjectuiv\0glGetQueryObjectuivARB\0\n",
+    "glGetQueryiv\0glGetQueryiv\0glGetQueryivARB\0\n",
+    "glGetRenderbufferParameteriv\0glGetRenderbufferParameteriv\0glGetRenderbufferParameterivEXT\0\n",
+    "glGetSamplerParameterIiv\0glGetSamplerParameterIiv\0glGetSamplerParameterIivOES\0glGetSamplerParameterIivEXT\0\n",
+    "glGetSamplerParameterIuiv\0glGetSamplerParameterIuiv\0glGetSamplerParameterIuivOES\0glGetSamplerParameterIuivEXT\0\n",
+    "glGetSamplerParameterfv\0\n",
+    "glGetSamplerParameteriv\0\n",
+    "glGetShaderInfoLog\0\n",
+    "glGetShaderPrecisionFormat\0\n",
+    "glGetShaderSource\0\n",
+    "glGetShaderiv\0\n",
+    "glGetString\0\n",
+    "glGetStringi\0\n",
+    "glGetSubroutineIndex\0\n",
+    "glGetSubroutineUniformLocation\0\n",
+    "glGetSynciv\0glGetSynciv\0glGetSyncivAPPLE\0\n",
+    "glGetTexImage\0\n",
+    "glGetTexLevelParameterfv\0\n",
+    "glGetTexLevelParameteriv\0\n",
+    "glGetTexParameterIiv\0glGetTexParameterIiv\0glGetTexParameterIivOES\0glGetTexParameterIivEXT\0\n",
+    "glGetTexParameterIuiv\0glGetTexParameterIuiv\0glGetTexParameterIuivOES\0glGetTexParameterIuivEXT\0\n",
+    "glGetTexParameterfv\0\n",
+    "glGetTexParameteriv\0\n",
+    "glGetTextureHandleARB\0glGetTextureHandleARB\0glGetTextureHandleIMG\0\n",
+    "glGetTextureImage\0\n",
+    "glGetTextureLevelParameterfv\0\n",
+    "glGetTextureLevelParameteriv\0\n",
+    "glGetTextureParameterIiv\0\n",
+    "glGetTextureParameterIuiv\0\n",
+    "glGetTextureParameterfv\0\n",
+    "glGetTextureParameteriv\0\n",
+    "glGetTextureSamplerHandleARB\0glGetTextureSamplerHandleARB\0glGetTextureSamplerHandleIMG\0\n",
+    "glGetTextureSubImage\0\n",
+    "glGetTransformFeedbackVarying\0glGetTransformFeedbackVarying\0glGetTransformFeedbackVaryingEXT\0\n",
+    "glGetTransformFeedbacki64_v\0\n",
+    "glGetTransformFeedbacki_v\0\n",
+    "glGetTransformFeedbackiv\0\n",
+    "glGetUniformBlockIndex\0\n",
+    "glGetUniformIndices\0\n",
+    "glGetUniformLocation\0\n",
+    "glGetUniformSubroutineuiv\0\n",
+    "glGetUniformdv\0\n",
+    "glGetUniformfv\0\n",
+    "glGetUniformi64vARB\0\n",
+    "glGetUniformiv\0\n",
+    "glGetUniformui64vARB\0\n",
+    "glGetUniformuiv\0glGetUniformuiv\0glGetUniformuivEXT\0\n",
+    "glGetVertexArrayIndexed64iv\0\n",
+    "glGetVertexArrayIndexediv\0\n",
+    "glGetVertexArrayiv\0\n",
+    "glGetVertexAttribIiv\0glGetVertexAttribIiv\0glGetVertexAttribIivEXT\0\n",
+    "glGetVertexAttribIuiv\0glGetVertexAttribIuiv\0glGetVertexAttribIuivEXT\0\n",
+    "glGetVertexAttribLdv\0glGetVertexAttribLdv\0glGetVertexAttribLdvEXT\0\n",
+    "glGetVertexAttribLui64vARB\0\n",
+    "glGetVertexAttribPointerv\0glGetVertexAttribPointerv\0glGetVertexAttribPointervARB\0glGetVertexAttribPointervNV\0\n",
+    "glGetVertexAttribdv\0glGetVertexAttribdv\0glGetVertexAttribdvARB\0glGetVertexAttribdvNV\0\n",
+    "glGetVertexAttribfv\0glGetVertexAttribfv\0glGetVertexAttribfvARB\0glGetVertexAttribfvNV\0\n",
+    "glGetVertexAttribiv\0glGetVertexAttribiv\0glGetVertexAttribivARB\0glGetVertexAttribivNV\0\n",
+    "glGetnCompressedTexImage\0\n",
+    "glGetnCompressedTexImageARB\0\n",
+    "glGetnTexImage\0\n",
+    "glGetnTexImageARB\0\n",
+    "glGetnUniformdv\0\n",
+    "glGetnUniformdvARB\0\n",
+    "glGetnUniformfv\0glGetnUniformfv\0glGetnUniformfvKHR\0glGetnUniformfvEXT\0\n",
+    "glGetnUniformfvARB\0\n",
+    "glGetnUniformi64vARB\0\n",
+    "glGetnUniformiv\0glGetnUniformiv\0glGetnUniformivKHR\0glGetnUniformivEXT\0\n",
+    "glGetnUniformivARB\0\n",
+    "glGetnUniformui64vARB\0\n",
+    "glGetnUniformuiv\0glGetnUniformuiv\0glGetnUniformuivKHR\0\n",
+    "glGetnUniformuivARB\0\n",
+    "glHint\0\n",
+    "glInvalidateBufferData\0\n",
+    "glInvalidateBufferSubData\0\n",
+    "glInvalidateFramebuffer\0\n",
+    "glInvalidateNamedFramebufferData\0\n",
+    "glInvalidateNamedFramebufferSubData\0\n",
+    "glInvalidateSubFramebuffer\0\n",
+    "glInvalidateTexImage\0\n",
+    "glInvalidateTexSubImage\0\n",
+    "glIsBuffer\0glIsBuffer\0glIsBufferARB\0\n",
+    "glIsEnabled\0\n",
+    "glIsEnabledi\0glIsEnabledi\0glIsEnablediOES\0glIsEnabledIndexedEXT\0glIsEnablediEXT\0glIsEnablediNV\0\n",
+    "glIsFramebuffer\0glIsFramebuffer\0glIsFramebufferEXT\0\n",
+    "glIsImageHandleResidentARB\0\n",
+    "glIsNamedStringARB\0\n",
+    "glIsProgram\0\n",
+    "glIsProgramPipeline\0\n",
+    "glIsQuery\0glIsQuery\0glIsQueryARB\0\n",
+    "glIsRenderbuffer\0glIsRenderbuffer\0glIsRenderbufferEXT\0\n",
+    "glIsSampler\0\n",
+    "glIsShader\0\n",
+    "glIsSync\0glIsSync\0glIsSyncAPPLE\0\n",
+    "glIsTexture\0\n",
+    "glIsTextureHandleResidentARB\0\n",
+    "glIsTransformFeedback\0glIsTransformFeedback\0glIsTransformFeedbackNV\0\n",
+    "glIsVertexArray\0glIsVertexArray\0glIsVertexArrayOES\0glIsVertexArrayAPPLE\0\n",
+    "glLineWidth\0\n",
+    "glLinkProgram\0\n",
+    "glLogicOp\0\n",
+    "glMakeImageHandleNonResidentARB\0\n",
+    "glMakeImageHandleResidentARB\0\n",
+    "glMakeTextureHandleNonResidentARB\0\n",
+    "glMakeTextureHandleResidentARB\0\n",
+    "glMapBuffer\0glMapBuffer\0glMapBufferARB\0glMapBufferOES\0\n",
+    "glMapBufferRange\0glMapBufferRange\0glMapBufferRangeEXT\0\n",
+    "glMapNamedBuffer\0\n",
+    "glMapNamedBufferRange\0\n",
+    "glMaxShaderCompilerThreadsARB\0glMaxShaderCompilerThreadsARB\0glMaxShaderCompilerThreadsKHR\0\n",
+    "glMaxShaderCompilerThreadsKHR\0glMaxShaderCompilerThreadsKHR\0glMaxShaderCompilerThreadsARB\0\n",
+    "glMemoryBarrier\0glMemoryBarrier\0glMemoryBarrierEXT\0\n",
+    "glMemoryBarrierByRegion\0\n",
+    "glMinSampleShading\0glMinSampleShading\0glMinSampleShadingARB\0glMinSampleShadingOES\0\n",
+    "glMinSampleShadingARB\0glMinSampleShadingARB\0glMinSampleShading\0glMinSampleShadingOES\0\n",
+    "glMultiDrawArrays\0glMultiDrawArrays\0glMultiDrawArraysEXT\0\n",
+    "glMultiDrawArraysIndirect\0glMultiDrawArraysIndirect\0glMultiDrawArraysIndirectEXT\0glMultiDrawArraysIndirectAMD\0\n",
+    "glMultiDrawArraysIndirectCount\0glMultiDrawArraysIndirectCount\0glMultiDrawArraysIndirectCountARB\0\n",
+    "glMultiDrawArraysIndirectCountARB\0glMultiDrawArraysIndirectCountARB\0glMultiDrawArraysIndirectCount\0\n",
+    "glMultiDrawElements\0glMultiDrawElements\0glMultiDrawElementsEXT\0\n",
+    "glMultiDrawElementsBaseVertex\0glMultiDrawElementsBaseVertex\0glMultiDrawElementsBaseVertexEXT\0\n",
+    "glMultiDrawElementsIndirect\0glMultiDrawElementsIndirect\0glMultiDrawElementsIndirectEXT\0glMultiDrawElementsIndirectAMD\0\n",
+    "glMultiDrawElementsIndirectCount\0glMultiDrawElementsIndirectCount\0glMultiDrawElementsIndirectCountARB\0\n",
+    "glMultiDrawElementsIndirectCountARB\0glMultiDrawElementsIndirectCountARB\0glMultiDrawElementsIndirectCount\0\n",
+    "glNamedBufferData\0\n",
+    "glNamedBufferPageCommitmentARB\0\n",
+    "glNamedBufferPageCommitmentEXT\0\n",
+    "glNamedBufferStorage\0glNamedBufferStorage\0glNamedBufferStorageEXT\0\n",
+    "glNamedBufferSubData\0glNamedBufferSubData\0glNamedBufferSubDataEXT\0\n",
+    "glNamedFramebufferDrawBuffer\0\n",
+    "glNamedFramebufferDrawBuffers\0\n",
+    "glNamedFramebufferParameteri\0\n",
+    "glNamedFramebufferReadBuffer\0\n",
+    "glNamedFramebufferRenderbuffer\0\n",
+    "glNamedFramebufferSampleLocationsfvARB\0\n",
+    "glNamedFramebufferTexture\0\n",
+    "glNamedFramebufferTextureLayer\0\n",
+    "glNamedRenderbufferStorage\0\n",
+    "glNamedRenderbufferStorageMultisample\0\n",
+    "glNamedStringARB\0\n",
+    "glObjectLabel\0glObjectLabel\0glObjectLabelKHR\0\n",
+    "glObjectPtrLabel\0glObjectPtrLabel\0glObjectPtrLabelKHR\0\n",
+    "glPatchParameterfv\0\n",
+    "glPatchParameteri\0glPatchParameteri\0glPatchParameteriOES\0glPatchParameteriEXT\0\n",
+    "glPauseTransformFeedback\0glPauseTransformFeedback\0glPauseTransformFeedbackNV\0\n",
+    "glPixelStoref\0\n",
+    "glPixelStorei\0\n",
+    "glPointParameterf\0glPointParameterf\0glPointParameterfARB\0glPointParameterfEXT\0glPointParameterfSGIS\0\n",
+    "glPointParameterfv\0glPointParameterfv\0glPointParameterfvARB\0glPointParameterfvEXT\0glPointParameterfvSGIS\0\n",
+    "glPointParameteri\0glPointParameteri\0glPointParameteriNV\0\n",
+    "glPointParameteriv\0glPointParameteriv\0glPointParameterivNV\0\n",
+    "glPointSize\0\n",
+    "glPolygonMode\0glPolygonMode\0glPolygonModeNV\0\n",
+    "glPolygonOffset\0\n",
+    "glPolygonOffsetClamp\0glPolygonOffsetClamp\0glPolygonOffsetClampEXT\0\n",
+    "glPopDebugGroup\0glPopDebugGroup\0glPopDebugGroupKHR\0\n",
+    "glPrimitiveBoundingBoxARB\0glPrimitiveBoundingBoxARB\0glPrimitiveBoundingBox\0glPrimitiveBoundingBoxOES\0glPrimitiveBoundingBoxEXT\0\n",
+    "glPrimitiveRestartIndex\0\n",
+    "glProgramBinary\0glProgramBinary\0glProgramBinaryOES\0\n",
+    "glProgramParameteri\0glProgramParameteri\0glProgramParameteriARB\0glProgramParameteriEXT\0\n",
+    "glProgramParameteriARB\0glProgramParameteriARB\0glProgramParameteri\0glProgramParameteriEXT\0\n",
+    "glProgramUniform1d\0\n",
+    "glProgramUniform1dv\0\n",
+    "glProgramUniform1f\0glProgramUniform1f\0glProgramUniform1fEXT\0\n",
+    "glProgramUniform1fv\0glProgramUniform1fv\0glProgramUniform1fvEXT\0\n",
+    "glProgramUniform1i\0glProgramUniform1i\0glProgramUniform1iEXT\0\n",
+    "glProgramUniform1i64ARB\0\n",
+    "glProgramUniform1i64vARB\0\n",
+    "glProgramUniform1iv\0glProgramUniform1iv\0glProgramUniform1ivEXT\0\n",
+    "glProgramUniform1ui\0glProgramUniform1ui\0glProgramUniform1uiEXT\0\n",
+    "glProgramUniform1ui64ARB\0\n",
+    "glProgramUniform1ui64vARB\0\n",
+    "glProgramUniform1uiv\0glProgramUniform1uiv\0glProgramUniform1uivEXT\0\n",
+    "glProgramUniform2d\0\n",
+    "glProgramUniform2dv\0\n",
+    "glProgramUniform2f\0glProgramUniform2f\0glProgramUniform2fEXT\0\n",
+    "glProgramUniform2fv\0glProgramUniform2fv\0glProgramUniform2fvEXT\0\n",
+    "glProgramUniform2i\0glProgramUniform2i\0glProgramUniform2iEXT\0\n",
+    "glProgramUniform2i64ARB\0\n",
+    "glProgramUniform2i64vARB\0\n",
+    "glProgramUniform2iv\0glProgramUniform2iv\0glProgramUniform2ivEXT\0\n",
+    "glProgramUniform2ui\0glProgramUniform2ui\0glProgramUniform2uiEXT\0\n",
+    "glProgramUniform2ui64ARB\0\n",
+    "glProgramUniform2ui64vARB\0\n",
+    "glProgramUniform2uiv\0glProgramUniform2uiv\0glProgramUniform2uivEXT\0\n",
+    "glProgramUniform3d\0\n",
+    "glProgramUniform3dv\0\n",
+    "glProgramUniform3f\0glProgramUniform3f\0glProgramUniform3fEXT\0\n",
+    "glProgramUniform3fv\0glProgramUniform3fv\0glProgramUniform3fvEXT\0\n",
+    "glProgramUniform3i\0glProgramUniform3i\0glProgramUniform3iEXT\0\n",
+    "glProgramUniform3i64ARB\0\n",
+    "glProgramUniform3i64vARB\0\n",
+    "glProgramUniform3iv\0glProgramUniform3iv\0glProgramUniform3ivEXT\0\n",
+    "glProgramUniform3ui\0glProgramUniform3ui\0glProgramUniform3uiEXT\0\n",
+    "glProgramUniform3ui64ARB\0\n",
+    "glProgramUniform3ui64vARB\0\n",
+    "glProgramUniform3uiv\0glProgramUniform3uiv\0glProgramUniform3uivEXT\0\n",
+    "glProgramUniform4d\0\n",
+    "glProgramUniform4dv\0\n",
+    "glProgramUniform4f\0glProgramUniform4f\0glProgramUniform4fEXT\0\n",
+    "glProgramUniform4fv\0glProgramUniform4fv\0glProgramUniform4fvEXT\0\n",
+    "glProgramUniform4i\0glProgramUniform4i\0glProgramUniform4iEXT\0\n",
+    "glProgramUniform4i64ARB\0\n",
+    "glProgramUniform4i64vARB\0\n",
+    "glProgramUniform4iv\0glProgramUniform4iv\0glProgramUniform4ivEXT\0\n",
+    "glProgramUniform4ui\0glProgramUniform4ui\0glProgramUniform4uiEXT\0\n",
+    "glProgramUniform4ui64ARB\0\n",
+    "glProgramUniform4ui64vARB\0\n",
+    "glProgramUniform4uiv\0glProgramUniform4uiv\0glProgramUniform4uivEXT\0\n",
+    "glProgramUniformHandleui64ARB\0glProgramUniformHandleui64ARB\0glProgramUniformHandleui64IMG\0\n",
+    "glProgramUniformHandleui64vARB\0glProgramUniformHandleui64vARB\0glProgramUniformHandleui64vIMG\0\n",
+    "glProgramUniformMatrix2dv\0\n",
+    "glProgramUniformMatrix2fv\0glProgramUniformMatrix2fv\0glProgramUniformMatrix2fvEXT\0\n",
+    "glProgramUniformMatrix2x3dv\0\n",
+    "glProgramUniformMatrix2x3fv\0glProgramUniformMatrix2x3fv\0glProgramUniformMatrix2x3fvEXT\0\n",
+    "glProgramUniformMatrix2x4dv\0\n",
+    "glProgramUniformMatrix2x4fv\0glProgramUniformMatrix2x4fv\0glProgramUniformMatrix2x4fvEXT\0\n",
+    "glProgramUniformMatrix3dv\0\n",
+    "glProgramUniformMatrix3fv\0glProgramUniformMatrix3fv\0glProgramUniformMatrix3fvEXT\0\n",
+    "glProgramUniformMatrix3x2dv\0\n",
+    "glProgramUniformMatrix3x2fv\0glProgramUniformMatrix3x2fv\0glProgramUniformMatrix3x2fvEXT\0\n",
+    "glProgramUniformMatrix3x4dv\0\n",
+    "glProgramUniformMatrix3x4fv\0glProgramUniformMatrix3x4fv\0glProgramUniformMatrix3x4fvEXT\0\n",
+    "glProgramUniformMatrix4dv\0\n",
+    "glProgramUniformMatrix4fv\0glProgramUniformMatrix4fv\0glProgramUniformMatrix4fvEXT\0\n",
+    "glProgramUniformMatrix4x2dv\0\n",
+    "glProgramUniformMatrix4x2fv\0glProgramUniformMatrix4x2fv\0glProgramUniformMatrix4x2fvEXT\0\n",
+    "glProgramUniformMatrix4x3dv\0\n",
+    "glProgramUniformMatrix4x3fv\0glProgramUniformMatrix4x3fv\0glProgramUniformMatrix4x3fvEXT\0\n",
+    "glProvokingVertex\0glProvokingVertex\0glProvokingVertexEXT\0\n",
+    "glPushDebugGroup\0glPushDebugGroup\0glPushDebugGroupKHR\0\n",
+    "glQueryCounter\0glQueryCounter\0glQueryCounterEXT\0\n",
+    "glReadBuffer\0\n",
+    "glReadPixels\0\n",
+    "glReadnPixels\0glReadnPixels\0glReadnPixelsARB\0glReadnPixelsKHR\0glReadnPixelsEXT\0\n",
+    "glReadnPixelsARB\0glReadnPixelsARB\0glReadnPixels\0glReadnPixelsKHR\0glReadnPixelsEXT\0\n",
+    "glReleaseShaderCompiler\0\n",
+    "glRenderbufferStorage\0glRenderbufferStorage\0glRenderbufferStorageEXT\0\n",
+    "glRenderbufferStorageMultisample\0glRenderbufferStorageMultisample\0glRenderbufferStorageMultisampleEXT\0glRenderbufferStorageMultisampleNV\0\n",
+    "glResumeTransformFeedback\0glResumeTransformFeedback\0glResumeTransformFeedbackNV\0\n",
+    "glSampleCoverage\0glSampleCoverage\0glSampleCoverageARB\0\n",
+    "glSampleMaski\0\n",
+    "glSamplerParameterIiv\0glSamplerParameterIiv\0glSamplerParameterIivOES\0glSamplerParameterIivEXT\0\n",
+    "glSamplerParameterIuiv\0glSamplerParameterIuiv\0glSamplerParameterIuivOES\0glSamplerParameterIuivEXT\0\n",
+    "glSamplerParameterf\0\n",
+    "glSamplerParameterfv\0\n",
+    "glSamplerParameteri\0\n",
+    "glSamplerParameteriv\0\n",
+    "glScissor\0\n",
+    "glScissorArrayv\0glScissorArrayv\0glScissorArrayvOES\0glScissorArrayvNV\0\n",
+    "glScissorIndexed\0glScissorIndexed\0glScissorIndexedOES\0glScissorIndexedNV\0\n",
+    "glScissorIndexedv\0glScissorIndexedv\0glScissorIndexedvOES\0glScissorIndexedvNV\0\n",
+    "glShaderBinary\0\n",
+    "glShaderSource\0\n",
+    "glShaderStorageBlockBinding\0\n",
+    "glSpecializeShader\0glSpecializeShader\0glSpecializeShaderARB\0\n",
+    "glSpecializeShaderARB\0glSpecializeShaderARB\0glSpecializeShader\0\n",
+    "glStencilFunc\0\n",
+    "glStencilFuncSeparate\0\n",
+    "glStencilMask\0\n",
+    "glStencilMaskSeparate\0\n",
+    "glStencilOp\0\n",
+    "glStencilOpSeparate\0glStencilOpSeparate\0glStencilOpSeparateATI\0\n",
+    "glTexBuffer\0glTexBuffer\0glTexBufferARB\0glTexBufferOES\0glTexBufferEXT\0\n",
+    "glTexBufferARB\0glTexBufferARB\0glTexBuffer\0glTexBufferOES\0glTexBufferEXT\0\n",
+    "glTexBufferRange\0glTexBufferRange\0glTexBufferRangeOES\0glTexBufferRangeEXT\0\n",
+    "glTexImage1D\0\n",
+    "glTexImage2D\0\n",
+    "glTexImage2DMultisample\0\n",
+    "glTexImage3D\0\n",
+    "glTexImage3DMultisample\0\n",
+    "glTexPageCommitmentARB\0glTexPageCommitmentARB\0glTexPageCommitmentEXT\0\n",
+    "glTexParameterIiv\0glTexParameterIiv\0glTexParameterIivOES\0glTexParameterIivEXT\0\n",
+    "glTexParameterIuiv\0glTexParameterIuiv\0glTexParameterIuivOES\0glTexParameterIuivEXT\0\n",
+    "glTexParameterf\0\n",
+    "glTexParameterfv\0\n",
+    "glTexParameteri\0\n",
+    "glTexParameteriv\0\n",
+    "glTexStorage1D\0glTexStorage1D\0glTexStorage1DEXT\0\n",
+    "glTexStorage2D\0glTexStorage2D\0glTexStorage2DEXT\0\n",
+    "glTexStorage2DMultisample\0\n",
+    "glTexStorage3D\0glTexStorage3D\0glTexStorage3DEXT\0\n",
+    "glTexStorage3DMultisample\0glTexStorage3DMultisample\0glTexStorage3DMultisampleOES\0\n",
+    "glTexSubImage1D\0glTexSubImage1D\0glTexSubImage1DEXT\0\n",
+    "glTexSubImage2D\0glTexSubImage2D\0glTexSubImage2DEXT\0\n",
+    "glTexSubImage3D\0glTexSubImage3D\0glTexSubImage3DEXT\0\n",
+    "glTextureBarrier\0\n",
+    "glTextureBuffer\0\n",
+    "glTextureBufferRange\0\n",
+    "glTextureParameterIiv\0\n",
+    "glTextureParameterIuiv\0\n",
+    "glTextureParameterf\0\n",
+    "glTextureParameterfv\0\n",
+    "glTextureParameteri\0\n",
+    "glTextureParameteriv\0\n",
+    "glTextureStorage1D\0\n",
+    "glTextureStorage2D\0\n",
+    "glTextureStorage2DMultisample\0\n",
+    "glTextureStorage3D\0\n",
+    "glTextureStorage3DMultisample\0\n",
+    "glTextureSubImage1D\0\n",
+    "glTextureSubImage2D\0\n",
+    "glTextureSubImage3D\0\n",
+    "glTextureView\0glTextureView\0glTextureViewOES\0glTextureViewEXT\0\n",
+    "glTransformFeedbackBufferBase\0\n",
+    "glTransformFeedbackBufferRange\0\n",
+    "glTransformFeedbackVaryings\0glTransformFeedbackVaryings\0glTransformFeedbackVaryingsEXT\0\n",
+    "glUniform1d\0\n",
+    "glUniform1dv\0\n",
+    "glUniform1f\0glUniform1f\0glUniform1fARB\0\n",
+    "glUniform1fv\0glUniform1fv\0glUniform1fvARB\0\n",
+    "glUniform1i\0glUniform1i\0glUniform1iARB\0\n",
+    "glUniform1i64ARB\0\n",
+    "glUniform1i64vARB\0\n",
+    "glUniform1iv\0glUniform1iv\0glUniform1ivARB\0\n",
+    "glUniform1ui\0glUniform1ui\0glUniform1uiEXT\0\n",
+    "glUniform1ui64ARB\0\n",
+    "glUniform1ui64vARB\0\n",
+    "glUniform1uiv\0glUniform1uiv\0glUniform1uivEXT\0\n",
+    "glUniform2d\0\n",
+    "glUniform2dv\0\n",
+    "glUniform2f\0glUniform2f\0glUniform2fARB\0\n",
+    "glUniform2fv\0glUniform2fv\0glUniform2fvARB\0\n",
+    "glUniform2i\0glUniform2i\0glUniform2iARB\0\n",
+    "glUniform2i64ARB\0\n",
+    "glUniform2i64vARB\0\n",
+    "glUniform2iv\0glUniform2iv\0glUniform2ivARB\0\n",
+    "glUniform2ui\0glUniform2ui\0glUniform2uiEXT\0\n",
+    "glUniform2ui64ARB\0\n",
+    "glUniform2ui64vARB\0\n",
+    "glUniform2uiv\0glUniform2uiv\0glUniform2uivEXT\0\n",
+    "glUniform3d\0\n",
+    "glUniform3dv\0\n",
+    "glUniform3f\0glUniform3f\0glUniform3fARB\0\n",
+    "glUniform3fv\0glUniform3fv\0glUniform3fvARB\0\n",
+    "glUniform3i\0glUniform3i\0glUniform3iARB\0\n",
+    "glUniform3i64ARB\0\n",
+    "glUniform3i64vARB\0\n",
+    "glUniform3iv\0glUniform3iv\0glUniform3ivARB\0\n",
+    "glUniform3ui\0glUniform3ui\0glUniform3uiEXT\0\n",
+    "glUniform3ui64ARB\0\n",
+    "glUniform3ui64vARB\0\n",
+    "glUniform3uiv\0glUniform3uiv\0glUniform3uivEXT\0\n",
+    "glUniform4d\0\n",
+    "glUniform4dv\0\n",
+    "glUniform4f\0glUniform4f\0glUniform4fARB\0\n",
+    "glUniform4fv\0glUniform4fv\0glUniform4fvARB\0\n",
+    "glUniform4i\0glUniform4i\0glUniform4iARB\0\n",
+    "glUniform4i64ARB\0\n",
+    "glUniform4i64vARB\0\n",
+    "glUniform4iv\0glUniform4iv\0glUniform4ivARB\0\n",
+    "glUniform4ui\0glUniform4ui\0glUniform4uiEXT\0\n",
+    "glUniform4ui64ARB\0\n",
+    "glUniform4ui64vARB\0\n",
+    "glUniform4uiv\0glUniform4uiv\0glUniform4uivEXT\0\n",
+    "glUniformBlockBinding\0\n",
+    "glUniformHandleui64ARB\0glUniformHandleui64ARB\0glUniformHandleui64IMG\0\n",
+    "glUniformHandleui64vARB\0glUniformHandleui64vARB\0glUniformHandleui64vIMG\0\n",
+    "glUniformMatrix2dv\0\n",
+    "glUniformMatrix2fv\0glUniformMatrix2fv\0glUniformMatrix2fvARB\0\n",
+    "glUniformMatrix2x3dv\0\n",
+    "glUniformMatrix2x3fv\0glUniformMatrix2x3fv\0glUniformMatrix2x3fvNV\0\n",
+    "glUniformMatrix2x4dv\0\n",
+    "glUniformMatrix2x4fv\0glUniformMatrix2x4fv\0glUniformMatrix2x4fvNV\0\n",
+    "glUniformMatrix3dv\0\n",
+    "glUniformMatrix3fv\0glUniformMatrix3fv\0glUniformMatrix3fvARB\0\n",
+    "glUniformMatrix3x2dv\0\n",
+    "glUniformMatrix3x2fv\0glUniformMatrix3x2fv\0glUniformMatrix3x2fvNV\0\n",
+    "glUniformMatrix3x4dv\0\n",
+    "glUniformMatrix3x4fv\0glUniformMatrix3x4fv\0glUniformMatrix3x4fvNV\0\n",
+    "glUniformMatrix4dv\0\n",
+    "glUniformMatrix4fv\0glUniformMatrix4fv\0glUniformMatrix4fvARB\0\n",
+    "glUniformMatrix4x2dv\0\n",
+    "glUniformMatrix4x2fv\0glUniformMatrix4x2fv\0glUniformMatrix4x2fvNV\0\n",
+    "glUniformMatrix4x3dv\0\n",
+    "glUniformMatrix4x3fv\0glUniformMatrix4x3fv\0glUniformMatrix4x3fvNV\0\n",
+    "glUniformSubroutinesuiv\0\n",
+    "glUnmapBuffer\0glUnmapBuffer\0glUnmapBufferARB\0glUnmapBufferOES\0\n",
+    "glUnmapNamedBuffer\0\n",
+    "glUseProgram\0\n",
+    "glUseProgramStages\0\n",
+    "glValidateProgram\0\n",
+    "glValidateProgramPipeline\0\n",
+    "glVertexArrayAttribBinding\0\n",
+    "glVertexArrayAttribFormat\0\n",
+    "glVertexArrayAttribIFormat\0\n",
+    "glVertexArrayAttribLFormat\0\n",
+    "glVertexArrayBindingDivisor\0\n",
+    "glVertexArrayElementBuffer\0\n",
+    "glVertexArrayVertexBuffer\0\n",
+    "glVertexArrayVertexBuffers\0\n",
+    "glVertexAttrib1d\0glVertexAttrib1d\0glVertexAttrib1dARB\0glVertexAttrib1dNV\0\n",
+    "glVertexAttrib1dv\0glVertexAttrib1dv\0glVertexAttrib1dvARB\0glVertexAttrib1dvNV\0\n",
+    "glVertexAttrib1f\0glVertexAttrib1f\0glVertexAttrib1fARB\0glVertexAttrib1fNV\0\n",
+    "glVertexAttrib1fv\0glVertexAttrib1fv\0glVertexAttrib1fvARB\0glVertexAttrib1fvNV\0\n",
+    "glVertexAttrib1s\0glVertexAttrib1s\0glVertexAttrib1sARB\0glVertexAttrib1sNV\0\n",
+    "glVertexAttrib1sv\0glVertexAttrib1sv\0glVertexAttrib1svARB\0glVertexAttrib1svNV\0\n",
+    "glVertexAttrib2d\0glVertexAttrib2d\0glVertexAttrib2dARB\0glVertexAttrib2dNV\0\n",
+    "glVertexAttrib2dv\0glVertexAttrib2dv\0glVertexAttrib2dvARB\0glVertexAttrib2dvNV\0\n",
+    "glVertexAttrib2f\0glVertexAttrib2f\0glVertexAttrib2fARB\0glVertexAttrib2fNV\0\n",
+    "glVertexAttrib2fv\0glVertexAttrib2fv\0glVertexAttrib2fvARB\0glVertexAttrib2fvNV\0\n",
+    "glVertexAttrib2s\0glVertexAttrib2s\0glVertexAttrib2sARB\0glVertexAttrib2sNV\0\n",
+    "glVertexAttrib2sv\0glVertexAttrib2sv\0glVertexAttrib2svARB\0glVertexAttrib2svNV\0\n",
+    "glVertexAttrib3d\0glVertexAttrib3d\0glVertexAttrib3dARB\0glVertexAttrib3dNV\0\n",
+    "glVertexAttrib3dv\0glVertexAttrib3dv\0glVertexAttrib3dvARB\0glVertexAttrib3dvNV\0\n",
+    "glVertexAttrib3f\0glVertexAttrib3f\0glVertexAttrib3fARB\0glVertexAttrib3fNV\0\n",
+    "glVertexAttrib3fv\0glVertexAttrib3fv\0glVertexAttrib3fvARB\0glVertexAttrib3fvNV\0\n",
+    "glVertexAttrib3s\0glVertexAttrib3s\0glVertexAttrib3sARB\0glVertexAttrib3sNV\0\n",
+    "glVertexAttrib3sv\0glVertexAttrib3sv\0glVertexAttrib3svARB\0glVertexAttrib3svNV\0\n",
+    "glVertexAttrib4Nbv\0glVertexAttrib4Nbv\0glVertexAttrib4NbvARB\0\n",
+    "glVertexAttrib4Niv\0glVertexAttrib4Niv\0glVertexAttrib4NivARB\0\n",
+    "glVertexAttrib4Nsv\0glVertexAttrib4Nsv\0glVertexAttrib4NsvARB\0\n",
+    "glVertexAttrib4Nub\0glVertexAttrib4Nub\0glVertexAttrib4NubARB\0glVertexAttrib4ubNV\0\n",
+    "glVertexAttrib4Nubv\0glVertexAttrib4Nubv\0glVertexAttrib4NubvARB\0glVertexAttrib4ubvNV\0\n",
+    "glVertexAttrib4Nuiv\0glVertexAttrib4Nuiv\0glVertexAttrib4NuivARB\0\n",
+    "glVertexAttrib4Nusv\0glVertexAttrib4Nusv\0glVertexAttrib4NusvARB\0\n",
+    "glVertexAttrib4bv\0glVertexAttrib4bv\0glVertexAttrib4bvARB\0\n",
+    "glVertexAttrib4d\0glVertexAttrib4d\0glVertexAttrib4dARB\0glVertexAttrib4dNV\0\n",
+    "glVertexAttrib4dv\0glVertexAttrib4dv\0glVertexAttrib4dvARB\0glVertexAttrib4dvNV\0\n",
+    "glVertexAttrib4f\0glVertexAttrib4f\0glVertexAttrib4fARB\0glVertexAttrib4fNV\0\n",
+    "glVertexAttrib4fv\0glVertexAttrib4fv\0glVertexAttrib4fvARB\0glVertexAttrib4fvNV\0\n",
+    "glVertexAttrib4iv\0glVertexAttrib4iv\0glVertexAttrib4ivARB\0\n",
+    "glVertexAttrib4s\0glVertexAttrib4s\0glVertexAttrib4sARB\0glVertexAttrib4sNV\0\n",
+    "glVertexAttrib4sv\0glVertexAttrib4sv\0glVertexAttrib4svARB\0glVertexAttrib4svNV\0\n",
+    "glVertexAttrib4ubv\0glVertexAttrib4ubv\0glVertexAttrib4ubvARB\0\n",
+    "glVertexAttrib4uiv\0glVertexAttrib4uiv\0glVertexAttrib4uivARB\0\n",
+    "glVertexAttrib4usv\0glVertexAttrib4usv\0glVertexAttrib4usvARB\0\n",
+    "glVertexAttribBinding\0\n",
+    "glVertexAttribDivisor\0glVertexAttribDivisor\0glVertexAttribDivisorARB\0glVertexAttribDivisorEXT\0glVertexAttribDivisorANGLE\0glVertexAttribDivisorNV\0\n",
+    "glVertexAttribDivisorARB\0glVertexAttribDivisorARB\0glVertexAttribDivisor\0glVertexAttribDivisorEXT\0glVertexAttribDivisorANGLE\0glVertexAttribDivisorNV\0\n",
+    "glVertexAttribFormat\0\n",
+    "glVertexAttribI1i\0glVertexAttribI1i\0glVertexAttribI1iEXT\0\n",
+    "glVertexAttribI1iv\0glVertexAttribI1iv\0glVertexAttribI1ivEXT\0\n",
+    "glVertexAttribI1ui\0glVertexAttribI1ui\0glVertexAttribI1uiEXT\0\n",
+    "glVertexAttribI1uiv\0glVertexAttribI1uiv\0glVertexAttribI1uivEXT\0\n",
+    "glVertexAttribI2i\0glVertexAttribI2i\0glVertexAttribI2iEXT\0\n",
+    "glVertexAttribI2iv\0glVertexAttribI2iv\0glVertexAttribI2ivEXT\0\n",
+    "glVertexAttribI2ui\0glVertexAttribI2ui\0glVertexAttribI2uiEXT\0\n",
+    "glVertexAttribI2uiv\0glVertexAttribI2uiv\0glVertexAttribI2uivEXT\0\n",
+    "glVertexAttribI3i\0glVertexAttribI3i\0glVertexAttribI3iEXT\0\n",
+    "glVertexAttribI3iv\0glVertexAttribI3iv\0glVertexAttribI3ivEXT\0\n",
+    "glVertexAttribI3ui\0glVertexAttribI3ui\0glVertexAttribI3uiEXT\0\n",
+    "glVertexAttribI3uiv\0glVertexAttribI3uiv\0glVertexAttribI3uivEXT\0\n",
+    "glVertexAttribI4bv\0glVertexAttribI4bv\0glVertexAttribI4bvEXT\0\n",
+    "glVertexAttribI4i\0glVertexAttribI4i\0glVertexAttribI4iEXT\0\n",
+    "glVertexAttribI4iv\0glVertexAttribI4iv\0glVertexAttribI4ivEXT\0\n",
+    "glVertexAttribI4sv\0glVertexAttribI4sv\0glVertexAttribI4svEXT\0\n",
+    "glVertexAttribI4ubv\0glVertexAttribI4ubv\0glVertexAttribI4ubvEXT\0\n",
+    "glVertexAttribI4ui\0glVertexAttribI4ui\0glVertexAttribI4uiEXT\0\n",
+    "glVertexAttribI4uiv\0glVertexAttribI4uiv\0glVertexAttribI4uivEXT\0\n",
+    "glVertexAttribI4usv\0glVertexAttribI4usv\0glVertexAttribI4usvEXT\0\n",
+    "glVertexAttribIFormat\0\n",
+    "glVertexAttribIPointer\0glVertexAttribIPointer\0glVertexAttribIPointerEXT\0\n",
+    "glVertexAttribL1d\0glVertexAttribL1d\0glVertexAttribL1dEXT\0\n",
+    "glVertexAttribL1dv\0glVertexAttribL1dv\0glVertexAttribL1dvEXT\0\n",
+    "glVertexAttribL1ui64ARB\0\n",
+    "glVertexAttribL1ui64vARB\0\n",
+    "glVertexAttribL2d\0glVertexAttribL2d\0glVertexAttribL2dEXT\0\n",
+    "glVertexAttribL2dv\0glVertexAttribL2dv\0glVertexAttribL2dvEXT\0\n",
+    "glVertexAttribL3d\0glVertexAttribL3d\0glVertexAttribL3dEXT\0\n",
+    "glVertexAttribL3dv\0glVertexAttribL3dv\0glVertexAttribL3dvEXT\0\n",
+    "glVertexAttribL4d\0glVertexAttribL4d\0glVertexAttribL4dEXT\0\n",
+    "glVertexAttribL4dv\0glVertexAttribL4dv\0glVertexAttribL4dvEXT\0\n",
+    "glVertexAttribLFormat\0\n",
+    "glVertexAttribLPointer\0glVertexAttribLPointer\0glVertexAttribLPointerEXT\0\n",
+    "glVertexAttribP1ui\0\n",
+    "glVertexAttribP1uiv\0\n",
+    "glVertexAttribP2ui\0\n",
+    "glVertexAttribP2uiv\0\n",
+    "glVertexAttribP3ui\0\n",
+    "glVertexAttribP3uiv\0\n",
+    "glVertexAttribP4ui\0\n",
+    "glVertexAttribP4uiv\0\n",
+    "glVertexAttribPointer\0glVertexAttribPointer\0glVertexAttribPointerARB\0\n",
+    "glVertexBindingDivisor\0\n",
+    "glViewport\0\n",
+    "glViewportArrayv\0glViewportArrayv\0glViewportArrayvOES\0glViewportArrayvNV\0\n",
+    "glViewportIndexedf\0glViewportIndexedf\0glViewportIndexedfOES\0glViewportIndexedfNV\0\n",
+    "glViewportIndexedfv\0glViewportIndexedfv\0glViewportIndexedfvOES\0glViewportIndexedfvNV\0\n",
+    "glWaitSync\0glWaitSync\0glWaitSyncAPPLE\0\n",
+);
 
 impl Commands {
     /// # Safety

@@ -29,7 +29,7 @@ impl Sys<'_> {
         code.lines(
             docs,
             "pub(super) const SYMBOLS",
-            commands.iter().map(|command| symbols_line(command)),
+            commands.iter().map(|command| (symbols_line(command), None)),
         );
         self.callers(&mut code);
         if has_loader(self.model) {

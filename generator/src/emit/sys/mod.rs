@@ -33,7 +33,7 @@ pub(crate) fn is_taken_in_sys(name: &str) -> bool {
         | "c_long" | "c_ulong" | "c_longlong" | "c_ulonglong" | "c_void" | "types" | "constants"
         | "commands" | "macros" | "names" | "table" | "open" | "extensions" | "address" | "command"
         | "all" | "empty" | "fill" | "fill_all" | "function" | "has" | "line_in" | "load_with"
-        | "name" | "open_path" | "providers" | "symbol" | "symbols" | "each" | "at" | "cut"
+        | "name" | "open_path" | "symbol" | "symbols" | "each" | "at" | "cut"
         | "Symbols");
 }
 

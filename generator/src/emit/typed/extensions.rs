@@ -78,16 +78,12 @@ impl Layer<'_> {
                 .collect::<Vec<_>>()
                 .join(" ")
         };
-        let lines = self.model.slots().map(|command| match command.since {
-            Some(since) => format!("{}={since}", command.name),
-            None => format!(
-                "{}={}",
-                command.name,
-                command.symbols().map(of_symbol).collect::<Vec<_>>().join(";")
-            ),
+        let lines = self.model.slots().map(|command| {
+            let of_symbols = || command.symbols().map(of_symbol).collect::<Vec<_>>().join(";");
+            (command.since.map_or_else(of_symbols, |since| since.to_string()), Some(&*command.name))
         });
         let mut code = Code::default();
-        let docs = "A line for each command: after its name, the versions and extensions that have it, with `;`\nbefore those of each further symbol. `api:` before one says that it counts in that API alone.";
+        let docs = "A line for each command: the versions and extensions that have it, with `;`\nbefore those of each further symbol. `api:` before one says that it counts in that API alone.";
         code.lines(docs, "pub(super) const PROVIDERS", lines);
         code.finish()
     }
