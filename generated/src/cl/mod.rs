@@ -21,6 +21,7 @@ pub use support::ErrorKind;
 
 #[allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
 #[allow(clippy::approx_constant, clippy::manual_dangling_ptr, clippy::zero_ptr)]
+#[allow(clippy::enum_variant_names, clippy::upper_case_acronyms)]
 pub mod sys;
 mod groups;
 pub use groups::*;
