@@ -6,7 +6,7 @@ use crate::emit::code::ident;
 use crate::resolve::typed::{Function, Receiver, Role, Shape};
 use crate::resolve::types::Bare;
 use heck::ToSnakeCase;
-use khronogen_registry::ir::Type;
+use khronogen_registry::ir::{Param, Type};
 use khronogen_registry::overrides::{ParamFacts, Runs};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -17,6 +17,8 @@ pub(super) struct Parts<'a> {
     function: &'a Function<'a>,
     /// Whether the closure is passed, where it may be left out.
     with_closure: bool,
+    /// The Rust name of each C parameter.
+    names: Vec<Ident>,
     pub generics: Vec<TokenStream>,
     pub receiver: Option<TokenStream>,
     /// The parameters after `self`, each with its index in C.
@@ -40,6 +42,7 @@ impl<'a> Parts<'a> {
             layer,
             function,
             with_closure,
+            names: distinct_names(&function.command.ir.signature.params),
             generics: Vec::new(),
             receiver: is_implicit.then(|| quote!(&self)),
             params: Vec::new(),
@@ -72,14 +75,7 @@ impl<'a> Parts<'a> {
     }
 
     pub fn name(&self, index: usize) -> Ident {
-        let params = &self.function.command.ir.signature.params;
-        let name = param_name(&params[index].name);
-        // `Flags` and `flags` are two names in C.
-        let is_repeated = params[..index].iter().any(|other| {
-            other.name.len().abs_diff(params[index].name.len()) < 8
-                && param_name(&other.name) == name
-        });
-        if is_repeated { format_ident!("{name}_{index}") } else { name }
+        self.names[index].clone()
     }
 
     fn c_type(&self, index: usize) -> &'a Type {
@@ -304,6 +300,15 @@ impl<'a> Parts<'a> {
             _ => quote!(Default::default()),
         }
     }
+}
+
+/// `Flags` and `flags` are two names in C, so the later one gets its index.
+fn distinct_names(params: &[Param]) -> Vec<Ident> {
+    let names: Vec<_> = params.iter().map(|param| param_name(&param.name)).collect();
+    let distinct = names.iter().enumerate().map(|(index, name)| {
+        if names[..index].contains(name) { format_ident!("{name}_{index}") } else { name.clone() }
+    });
+    distinct.collect()
 }
 
 pub(super) fn pointee(ty: &Type) -> &Type {

@@ -4,7 +4,7 @@ use super::arguments::{Parts, pointee};
 use super::{Layer, NESTED_PRELUDE};
 use crate::emit::code::{Code, alias, ident, safety, type_name};
 use crate::emit::rust_type::cfg;
-use crate::resolve::typed::{Function, Owner, Receiver, Returns, Role, Safety};
+use crate::resolve::typed::{Function, Owner, Receiver, Returns, Role, Safety, Shape};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
@@ -102,7 +102,7 @@ impl<'a> Layer<'a> {
         with_closure: bool,
     ) -> (Option<TokenStream>, TokenStream) {
         let (entry, call) = self.entry_and_call(function, parts);
-        let (mut steps, mut results) = self.outcome(function, parts, call);
+        let (mut steps, mut results) = self.outcome(function, parts, call.clone());
         let closure = function.roles.iter().find_map(|role| match role {
             Role::Closure(index) => Some(&self.typed.callbacks[*index]),
             _ => None,
@@ -128,17 +128,30 @@ impl<'a> Layer<'a> {
             values.is_empty() && steps.len() == 1 && function.returns == Returns::Status;
         let (returns, block) = match self.typed.is_fallible() {
             // The check's own result is the function's.
-            true if only_checks => {
-                let mut check: Vec<_> = steps.remove(0).into_iter().collect();
-                check.pop();
-                (Some(quote!(-> Result<()>)), quote!(#(#check)*))
-            }
+            true if only_checks => (Some(quote!(-> Result<()>)), self.check(function, &call)),
             true => (Some(quote!(-> Result<#ty>)), quote!(#(#steps;)* Ok(#value))),
             false if values.is_empty() => (None, quote!(#(#steps);*)),
             false => (Some(quote!(-> #ty)), quote!(#(#steps;)* #value)),
         };
         let safety = safety_comment(function);
         (returns, quote!(#entry #safety unsafe { #block }))
+    }
+
+    /// The `Result` that `status` stands for.
+    fn check(self, function: &Function, status: &TokenStream) -> TokenStream {
+        let on_error = self.on_error(function);
+        quote!(call.check(#status) #on_error)
+    }
+
+    /// The `map_err` that lets the command's hook amend an error.
+    fn on_error(self, function: &Function) -> Option<TokenStream> {
+        let amend = self.hook(function.command.facts.on_error.as_deref())?;
+        let subject = match (&function.returns, function.receiver) {
+            (Returns::Value(_), _) => quote!(result),
+            (_, Receiver::Param(_)) => quote!(self),
+            _ => quote!(()),
+        };
+        Some(quote!(.map_err(|error| #amend(error, #subject))))
     }
 
     /// The statements that make the call and check it, and each result's type and expression.
@@ -150,15 +163,10 @@ impl<'a> Layer<'a> {
     ) -> (Vec<TokenStream>, Vec<(TokenStream, TokenStream)>) {
         let command = function.command;
         let signature = &command.ir.signature;
-        let subject = match (&function.returns, function.receiver) {
-            (Returns::Value(_), _) => quote!(result),
-            (_, Receiver::Param(_)) => quote!(self),
-            _ => quote!(()),
+        let check = |status: &TokenStream| {
+            let checked = self.check(function, status);
+            quote!(#checked?)
         };
-        let on_error = self
-            .hook(command.facts.on_error.as_deref())
-            .map(|amend| quote!(.map_err(|error| #amend(error, #subject))));
-        let check = |status: &TokenStream| quote!(call.check(#status) #on_error?);
 
         let (mut steps, mut results) = (Vec::new(), Vec::new());
         let fill = function.params().find_map(|(index, role, _)| match role {
@@ -169,6 +177,7 @@ impl<'a> Layer<'a> {
             (Returns::Status, Some(indexes @ [room, _, total])) => {
                 let [room_name, items, total_name] = indexes.map(|index| parts.name(index));
                 let room_name = if room == total { quote!(_) } else { quote!(#room_name) };
+                let on_error = self.on_error(function);
                 steps.push(quote! {
                     let #items = convert::count_then_fill(|#room_name, #items, #total_name| call.check(#call))
                     #on_error?
@@ -216,13 +225,9 @@ impl<'a> Layer<'a> {
                 Role::Out(shape) => {
                     results.push(self.result(shape, &quote!(#name), ty, facts, &parts.parents))
                 }
-                Role::Fill { item, .. } => {
-                    let (item, value) = self.result(item, &quote!(raw), ty, facts, &parts.parents);
-                    let is_plain = matches!(
-                        role,
-                        Role::Fill { item: crate::resolve::typed::Shape::Plain(_), .. }
-                    );
-                    let all = if is_plain {
+                Role::Fill { item: shape, .. } => {
+                    let (item, value) = self.result(shape, &quote!(raw), ty, facts, &parts.parents);
+                    let all = if matches!(shape, Shape::Plain(_)) {
                         quote!(#name)
                     } else {
                         quote!(convert::lift_all(#name, |raw| #value))
