@@ -180,17 +180,11 @@ fn each_command_that_a_template_needs_has_its_parameters_on_record() {
             .flat_map(|template| template.needs);
         for command in needs.filter_map(|name| registry.command(name)) {
             if facts.safe.get(&command.name).or(facts.relied_on.get(&command.name)).is_none() {
-                let params: Vec<_> = command
-                    .signature
-                    .params
-                    .iter()
-                    .map(|param| param.ty.declare(&param.name))
-                    .collect();
                 missing.insert(format!(
                     "{}: [relied_on] {} = \"{}\"\n",
                     api.name,
                     command.name,
-                    params.join(", ")
+                    command.signature.declare_params()
                 ));
             }
         }

@@ -52,15 +52,9 @@ pub(crate) struct LeftOut<'a> {
     pub reason: String,
 }
 
-/// The parameters as a `[safe]` or `[relied_on]` line records them.
-fn recorded_form(signature: &Signature) -> String {
-    let params = signature.params.iter().map(|param| param.ty.declare(&param.name));
-    params.collect::<Vec<_>>().join(", ")
-}
-
 fn is_as_recorded(signature: &Signature, recorded: &str) -> bool {
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    squeezed(recorded) == squeezed(&recorded_form(signature))
+    squeezed(recorded) == squeezed(&signature.declare_params())
 }
 
 impl<'a> Model<'a> {

@@ -3,7 +3,7 @@
 use crate::{Todo, TodoKind};
 use khronogen_registry::ir::{Registry, Signature, Type, TypeKind};
 use khronogen_registry::overrides::{
-    Entry, Identifier, Len, ParamFacts, QueryFacts, Table, is_pattern, matches,
+    Entry, Identifier, Len, ParamFacts, Table, is_pattern, matches,
 };
 use khronogen_registry::{Overrides, Unmatched};
 use khronogen_templates::Template;
@@ -94,8 +94,7 @@ pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec
         finds(&entry.key, &[&constants]) && has_types(&entry.facts.item)
     });
     stale.section("queries", &overrides.queries, |entry| {
-        let (QueryFacts::Plain(answer) | QueryFacts::WithInput { answer, .. }) = &entry.facts;
-        finds(&entry.key, &[&constants]) && has_types(&answer.item)
+        finds(&entry.key, &[&constants]) && has_types(&entry.facts.answer().item)
     });
     stale.section("commands", &overrides.commands, |entry| {
         let receiver = entry.facts.receiver.as_deref().filter(|name| *name != "none");

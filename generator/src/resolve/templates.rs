@@ -1,6 +1,6 @@
 //! Which of an API's templates fit the spec and the selection.
 
-use super::{Model, is_as_recorded, recorded_form, types::Bare};
+use super::{Model, is_as_recorded, types::Bare};
 use khronogen_registry::Diagnostic;
 use khronogen_registry::ir::{Signature, Type};
 use khronogen_templates::Template;
@@ -39,7 +39,7 @@ impl Model<'_> {
 
     /// The warning that `what` is left out because `command` has changed.
     pub fn changed(&self, what: &str, command: &str) -> Diagnostic {
-        let now = self.command(command).map(|command| recorded_form(&command.ir.signature));
+        let now = self.command(command).map(|command| command.ir.signature.declare_params());
         let help = format!(
             "if they still fit, record it under `[safe]` or `[relied_on]`: {command} = \"{}\"",
             now.unwrap_or_default()

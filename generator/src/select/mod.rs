@@ -6,7 +6,6 @@ pub(crate) use providers::vendor;
 
 use foldhash::{HashMap, HashSet};
 use khronogen_registry::ir::{self, Provider, Registry, Type, TypeKind, Version};
-use khronogen_registry::overrides::QueryFacts;
 use khronogen_registry::{Overrides, Result};
 use providers::Choice;
 
@@ -54,7 +53,9 @@ impl<'a> Selected<'a> {
 
         let macros: Vec<_> = registry.macros.iter().filter(|item| takes(&item.name)).collect();
         let mut in_macros = HashSet::default();
-        macros.iter().for_each(|item| names_in_expr(&item.body, &mut in_macros));
+        for item in &macros {
+            item.body.visit_names(&mut |name| _ = in_macros.insert(name));
+        }
         let constants = registry.constants.iter().filter(|item| {
             item.api.as_ref().is_none_or(|api| *api == choice.api)
                 && (takes(&item.name) || in_macros.contains(item.name.as_str()))
@@ -86,10 +87,8 @@ impl<'a> Selected<'a> {
             for entry in overrides.members.matching(&constant.name) {
                 entry.facts.iter().for_each(|group| used.name(group));
             }
-            if let Some(QueryFacts::Plain(answer) | QueryFacts::WithInput { answer, .. }) =
-                overrides.queries.get(&constant.name)
-            {
-                used.ty(&answer.item);
+            if let Some(query) = overrides.queries.get(&constant.name) {
+                used.ty(&query.answer().item);
             }
             overrides
                 .properties
@@ -113,8 +112,7 @@ impl<'a> Selected<'a> {
         }
 
         while let Some(name) = used.unvisited.pop() {
-            let first = registry.types.partition_point(|def| def.name.as_str() < name);
-            for def in registry.types[first..].iter().take_while(|def| def.name == name) {
+            for def in registry.type_defs(name) {
                 match &def.kind {
                     TypeKind::Alias(ty) => used.ty(ty),
                     TypeKind::Record(record) => {
@@ -141,18 +139,6 @@ impl<'a> Selected<'a> {
 fn claimed_names<'a>(registry: &'a Registry, choice: &Choice<'a>) -> Option<HashSet<&'a str>> {
     let sections = registry.providers.iter().flat_map(|provider| &provider.sections);
     choice.is_everything.then(|| sections.flat_map(providers::names_in).collect())
-}
-
-fn names_in_expr<'a>(expr: &'a ir::Expr, names: &mut HashSet<&'a str>) {
-    match expr {
-        ir::Expr::Int(_) => {}
-        ir::Expr::Name(name) => _ = names.insert(name),
-        ir::Expr::Unary(_, operand) => names_in_expr(operand, names),
-        ir::Expr::Binary(left, _, right) => {
-            names_in_expr(left, names);
-            names_in_expr(right, names);
-        }
-    }
 }
 
 #[derive(Default)]

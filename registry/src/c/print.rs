@@ -76,10 +76,14 @@ impl Display for Type {
 impl Signature {
     /// The C prototype of a function called `name`, without the semicolon.
     pub fn declare(&self, name: &str) -> String {
-        let params: Vec<_> =
-            self.params.iter().map(|param| param.ty.declare(&param.name)).collect();
-        let params = if params.is_empty() { "void".into() } else { params.join(", ") };
+        let params = if self.params.is_empty() { "void".into() } else { self.declare_params() };
         self.returns.declare(&format!("{name}({params})"))
+    }
+
+    /// The parameters in C, with commas between them, as `[safe]` and `[relied_on]` record them.
+    pub fn declare_params(&self) -> String {
+        let params = self.params.iter().map(|param| param.ty.declare(&param.name));
+        params.collect::<Vec<_>>().join(", ")
     }
 }
 

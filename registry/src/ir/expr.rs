@@ -38,13 +38,23 @@ pub enum BinaryOp {
 }
 
 impl Expr {
+    /// Calls `visit` with each name in the expression.
+    pub fn visit_names<'a>(&'a self, visit: &mut impl FnMut(&'a str)) {
+        match self {
+            Self::Int(_) => {}
+            Self::Name(name) => visit(name),
+            Self::Unary(_, inner) => inner.visit_names(visit),
+            Self::Binary(left, _, right) => {
+                left.visit_names(visit);
+                right.visit_names(visit);
+            }
+        }
+    }
+
     /// Whether `test` holds for every name in the expression.
     pub(crate) fn names_all(&self, test: &impl Fn(&str) -> bool) -> bool {
-        match self {
-            Self::Int(_) => true,
-            Self::Name(name) => test(name),
-            Self::Unary(_, inner) => inner.names_all(test),
-            Self::Binary(left, _, right) => left.names_all(test) && right.names_all(test),
-        }
+        let mut holds = true;
+        self.visit_names(&mut |name| holds = holds && test(name));
+        holds
     }
 }

@@ -35,11 +35,16 @@ pub(crate) fn find<'i, T: Named>(items: &'i [T], name: &str) -> Option<&'i T> {
     position(items, name).map(|index| &items[index])
 }
 
-/// Each of these finds the first entry with the name, by binary search.
+/// Each of these finds by binary search: the first entry with the name, unless it says otherwise.
 impl Registry {
     /// The type called `name`.
     pub fn type_def(&self, name: &str) -> Option<&TypeDef> {
         find(&self.types, name)
+    }
+
+    /// Every entry for the type called `name`.
+    pub fn type_defs(&self, name: &str) -> &[TypeDef] {
+        &self.types[entries(&self.types, name)]
     }
 
     /// The constant called `name`.

@@ -286,3 +286,11 @@ pub enum QueryFacts {
         input: DataType,
     },
 }
+
+impl QueryFacts {
+    /// The type of the answer.
+    pub fn answer(&self) -> &DataType {
+        let (Self::Plain(answer) | Self::WithInput { answer, .. }) = self;
+        answer
+    }
+}

@@ -134,9 +134,7 @@ impl<'a> Layer<'a> {
     fn query(self, function: &'a Function<'a>, query: &Query, code: &mut Code) {
         let constant = &self.model.constants[query.constant];
         let mut parts = Parts::new(self, function, false);
-        let selector = function.roles.iter().find_map(|role| {
-            if let Role::Answer { query, .. } = role { Some(*query) } else { None }
-        });
+        let selector = function.selector();
         let input = function
             .params()
             .find(|(.., facts)| facts.input == Some(true))

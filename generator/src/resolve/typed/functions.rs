@@ -3,7 +3,7 @@
 use super::roles::Params;
 use super::{HandleId, HandleKind, Query, Role, Shape, Typed};
 use crate::TodoKind;
-use crate::resolve::{Command, is_as_recorded, recorded_form};
+use crate::resolve::{Command, is_as_recorded};
 use crate::select::vendor;
 use heck::ToSnakeCase;
 use khronogen_registry::Result;
@@ -96,7 +96,15 @@ impl Function<'_> {
     }
 
     pub fn answers_queries(&self) -> bool {
-        self.roles.iter().any(|role| matches!(role, Role::Answer { .. }))
+        self.selector().is_some()
+    }
+
+    /// For a command that answers queries, the parameter that says which one.
+    pub fn selector(&self) -> Option<usize> {
+        self.roles.iter().find_map(|role| match role {
+            Role::Answer { query, .. } => Some(*query),
+            _ => None,
+        })
     }
 
     pub fn params(&self) -> impl Iterator<Item = (usize, &Role, &ParamFacts)> {
@@ -171,7 +179,7 @@ impl<'a> Typed<'a> {
         self.add_todo(
             kind,
             &ir.name,
-            format!("[safe] {} = \"{}\"", ir.name, recorded_form(&ir.signature)),
+            format!("[safe] {} = \"{}\"", ir.name, ir.signature.declare_params()),
         );
     }
 

@@ -45,11 +45,8 @@ impl<'a> Typed<'a> {
 
     fn queries(&mut self, function: &Function<'a>) -> Result<Vec<Query>> {
         let model = self.model;
-        let group = function.roles.iter().find_map(|role| match role {
-            Role::Answer { query, .. } => match function.roles[*query] {
-                Role::Value(Shape::Group(id)) => Some(&model.groups[id]),
-                _ => None,
-            },
+        let group = function.selector().and_then(|index| match function.roles[index] {
+            Role::Value(Shape::Group(id)) => Some(&model.groups[id]),
             _ => None,
         });
         let words = self.receiver_words(function);
