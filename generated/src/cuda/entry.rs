@@ -3,7 +3,7 @@
 
 use super::support::closures::Closures;
 use super::sys::{self, Command, Commands};
-use super::{Error, ErrorKind, Object, Owner, PROVIDERS, Result, process::TABLE};
+use super::{Current, Error, ErrorKind, Object, Owner, PROVIDERS, Result, Scope, process::TABLE};
 use super::{failure, is_exported, refusal, release_deferred};
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::{cell::Cell, ptr};
@@ -14,74 +14,84 @@ thread_local! {
 
 pub(super) static CLOSURES: Closures = Closures::new(&IN_CALLBACK);
 
-/// For each command, what it does to the thread's stack of contexts; zero until it is first used.
+/// For each command, what it does to the thread's state; zero until it is first used.
 static EFFECTS: [AtomicU8; Command::COUNT] = [const { AtomicU8::new(0) }; Command::COUNT];
 
 const NO_EFFECT: u8 = 1;
 /// It makes a context, and leaves that current.
 const PUSHES: u8 = 2;
-/// Changing the stack is what it is called for.
-const CHOOSES: u8 = 3;
+/// It is called to change that state, or has nothing to do with it.
+const UNSCOPED: u8 = 3;
 
 /// Leave to call one command. Dropping it makes current what was current before.
 pub(crate) struct Call {
     pub(super) command: Command,
-    owner: Owner,
     pushes: bool,
-    must_pop: Cell<bool>,
+    pushed: Cell<Option<Current>>,
+    scope: Option<Scope>,
+    owner: Owner,
 }
 
 /// Makes `command` ready, and the context of the first of `objects` that has one current.
 pub(super) fn enter(command: Command, objects: &[&dyn Object]) -> Result<Call> {
+    admit(command)?;
+    let effect = make_ready(command)?;
+    let mut owner = Owner::of(objects);
+    owner.is_maker = matches!(
+        command,
+        Command::cuStreamCreate | Command::cuStreamCreateWithPriority | Command::cuEventCreate
+    );
+    let context = owner.context.as_ref().map_or(ptr::null_mut(), |held| held.peek().cast());
+    let scope = if effect == UNSCOPED { None } else { Some(Scope::open(context)?) };
+    for object in objects {
+        if let (Some(scope), Some(held)) = (&scope, object.held())
+            && let Some(timeline) = held.timeline()
+        {
+            timeline.check_null_stream(scope, command)?;
+        }
+    }
+    Ok(Call { command, pushes: effect == PUSHES, pushed: Cell::new(None), scope, owner })
+}
+
+/// The first step of each public function: it refuses inside a callback, and otherwise gives up what
+/// was dropped in one. No lock may be held.
+pub(super) fn admit(command: Command) -> Result<()> {
     if IN_CALLBACK.get() {
         let explanation = "CUDA must not be called inside a callback".to_owned();
         return Err(refusal(command, ErrorKind::InCallback, explanation));
     }
     release_deferred();
-    let owner = Owner::of(objects);
-    let effect = match EFFECTS[command as usize].load(Ordering::Acquire) {
-        0 => prepare(command, &owner)?,
-        effect => effect,
-    };
-    let must_pop = match &owner.context {
-        Some(context) if effect != CHOOSES => push(context.as_raw().cast())?,
-        _ => false,
-    };
-    Ok(Call { command, owner, pushes: effect == PUSHES, must_pop: Cell::new(must_pop) })
+    Ok(())
 }
 
-/// Makes `context` current, unless it is. Returns whether it had to.
-fn push(context: sys::CUcontext) -> Result<bool> {
-    for command in [Command::cuCtxGetCurrent, Command::cuCtxPushCurrent, Command::cuCtxPopCurrent] {
-        if !TABLE.has(command) {
-            require(command)?;
-        }
+/// Puts `command` into the table, starts the driver, and gives the command's effect.
+#[inline]
+pub(super) fn make_ready(command: Command) -> Result<u8> {
+    match EFFECTS[command as usize].load(Ordering::Acquire) {
+        0 => prepare(command),
+        effect => Ok(effect),
     }
-    let mut current = ptr::null_mut();
-    // SAFETY: the caller holds the context, and both commands are there.
-    unsafe {
-        check(Command::cuCtxGetCurrent, TABLE.cuCtxGetCurrent(&mut current))?;
-        if current != context {
-            check(Command::cuCtxPushCurrent, TABLE.cuCtxPushCurrent(context))?;
-        }
-    }
-    Ok(current != context)
 }
 
 #[cold]
-fn prepare(command: Command, owner: &Owner) -> Result<u8> {
+fn prepare(command: Command) -> Result<u8> {
+    use Command::{cuCtxPopCurrent, cuCtxPushCurrent, cuCtxSetCurrent};
+    use Command::{cuDeviceGet, cuDeviceGetCount, cuThreadExchangeStreamCaptureMode};
     use Command::{cuDriverGetVersion, cuGetErrorName, cuGetErrorString};
     require(command)?;
     // These tell why a driver does not start.
-    if !matches!(command, cuDriverGetVersion | cuGetErrorName | cuGetErrorString) {
+    let needs_start = !matches!(command, cuDriverGetVersion | cuGetErrorName | cuGetErrorString);
+    if needs_start {
         start_driver()?;
     }
     // By name, since headers differ in which of these they have.
     let creates = |name: &str| name.starts_with("cuCtxCreate") || name == "cuGLCtxCreate";
     let effect = match command {
-        Command::cuCtxPushCurrent | Command::cuCtxSetCurrent => CHOOSES,
-        _ if owner.device.is_some() && creates(command.name()) => {
-            require(Command::cuCtxPopCurrent)?;
+        _ if !needs_start => UNSCOPED,
+        cuCtxPushCurrent | cuCtxPopCurrent | cuCtxSetCurrent => UNSCOPED,
+        cuThreadExchangeStreamCaptureMode | cuDeviceGet | cuDeviceGetCount => UNSCOPED,
+        _ if creates(command.name()) => {
+            require(cuCtxPopCurrent)?;
             PUSHES
         }
         _ => NO_EFFECT,
@@ -96,13 +106,13 @@ fn start_driver() -> Result<()> {
     if !IS_STARTED.load(Ordering::Acquire) {
         require(Command::cuInit)?;
         // SAFETY: it may be called at any time, and again.
-        check(Command::cuInit, unsafe { TABLE.cuInit(0) })?;
+        check_status(Command::cuInit, unsafe { TABLE.cuInit(0) })?;
         IS_STARTED.store(true, Ordering::Release);
     }
     Ok(())
 }
 
-fn require(command: Command) -> Result<()> {
+pub(super) fn require(command: Command) -> Result<()> {
     if is_exported(command)? {
         return Ok(());
     }
@@ -121,16 +131,17 @@ fn require(command: Command) -> Result<()> {
     Err(refusal(command, ErrorKind::Unsupported, explanation))
 }
 
-fn check(command: Command, status: sys::CUresult) -> Result<()> {
+#[inline]
+pub(super) fn check_status(command: Command, status: sys::CUresult) -> Result<()> {
     if status == 0 { Ok(()) } else { Err(failure(command, Error::from_raw(status))) }
 }
 
 impl Call {
     pub(super) fn check(&self, status: sys::CUresult) -> Result<()> {
         if self.pushes && status == 0 {
-            self.must_pop.set(true);
+            self.pushed.set(Some(Current::pushed()));
         }
-        check(self.command, status)
+        check_status(self.command, status)
     }
 
     /// What the objects that the call makes belong to.
@@ -146,14 +157,5 @@ impl std::ops::Deref for Call {
     #[inline]
     fn deref(&self) -> &Commands {
         &TABLE
-    }
-}
-
-impl Drop for Call {
-    fn drop(&mut self) {
-        if self.must_pop.get() {
-            // SAFETY: it takes off what this call has put on the stack.
-            unsafe { TABLE.cuCtxPopCurrent(&mut ptr::null_mut()) };
-        }
     }
 }

@@ -2,8 +2,9 @@
 //! Who keeps whom alive. CUDA counts no references, so each handle does.
 
 use super::support::closures::Registration;
-use super::sys::Command;
-use super::{Device, GraphNode, Release, UserObject, release_deferred};
+use super::sys::{self, Command};
+use super::{ContextState, Device, EventState, GraphNode, Release, Timeline};
+use super::{UserObject, lock, release_deferred};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{ffi::c_void, fmt};
 
@@ -16,6 +17,8 @@ pub struct Owner {
     pub(super) parents: Vec<Held>,
     /// How the object is given up, where that is not its type's way.
     release: Option<Release>,
+    /// Whether the object is new, so that no other library has seen it.
+    pub(super) is_maker: bool,
 }
 
 impl Owner {
@@ -36,6 +39,11 @@ impl Owner {
     /// The same owner, for an object that is only lent: dropping it gives nothing up.
     pub fn lending(&self) -> Self {
         self.released(Release::Never)
+    }
+
+    #[inline]
+    pub(super) fn is_lending(&self) -> bool {
+        matches!(self.release, Some(Release::Never))
     }
 
     pub(super) fn released_by(&self, command: Command) -> Self {
@@ -62,13 +70,23 @@ pub(super) struct Held(pub(super) Arc<Resource>);
 /// One of the driver's objects. Dropping it gives it up, and only then its owner.
 pub(super) struct Resource {
     pub(super) raw: *mut c_void,
-    pub(super) is_context: bool,
     pub(super) release: Release,
+    pub(super) known: Known,
     pub(super) owner: Owner,
     /// The closure that the driver may call while the object lives.
     pub(super) closure: Mutex<Option<Registration>>,
-    /// For a function, the size of each parameter, once the driver has told.
-    pub(super) param_sizes: OnceLock<Vec<usize>>,
+}
+
+/// What we keep track of, by kind of object.
+pub(super) enum Known {
+    Nothing,
+    Context(ContextState),
+    Stream(Arc<Timeline>),
+    Event(Mutex<EventState>),
+    /// The functions that have been looked up, in the order of their names.
+    Module(Mutex<Vec<(sys::CUfunction, Arc<Signature>)>>),
+    /// Any object that is never given up, as a function is not.
+    Function(OnceLock<Arc<Signature>>),
 }
 
 // SAFETY: CUDA may be called from any thread. A handle that must not be shared is not `Sync` by a
@@ -78,9 +96,9 @@ unsafe impl Send for Resource {}
 unsafe impl Sync for Resource {}
 
 impl Resource {
-    pub(super) fn new(raw: *mut c_void, is_context: bool, release: Release, owner: Owner) -> Self {
-        let (closure, param_sizes) = (Mutex::new(None), OnceLock::new());
-        Self { raw, is_context, release, owner, closure, param_sizes }
+    #[inline]
+    pub(super) fn new(raw: *mut c_void, release: Release, known: Known, owner: Owner) -> Self {
+        Self { raw, release, known, owner, closure: Mutex::new(None) }
     }
 }
 
@@ -94,29 +112,79 @@ impl Held {
         _retain: Option<Command>,
         release: Option<Command>,
     ) -> Self {
-        let is_context = matches!(release, Some(Command::cuCtxDestroy));
+        let known = match release {
+            Some(Command::cuCtxDestroy) => Known::Context(ContextState::new(raw.cast(), owner)),
+            Some(Command::cuStreamDestroy) => Known::Stream(Timeline::of_stream(raw.cast(), owner)),
+            Some(Command::cuEventDestroy) => Known::Event(Mutex::new(EventState::new(owner))),
+            Some(Command::cuModuleUnload) => Known::Module(Mutex::new(Vec::new())),
+            Some(_) => Known::Nothing,
+            None => Known::Function(OnceLock::new()),
+        };
         let release = match (owner.release, release) {
             (Some(release), _) => release,
             (None, Some(command)) => Release::By(command),
             (None, None) => Release::Never,
         };
-        Self(Arc::new(Resource::new(raw, is_context, release, owner.clone())))
+        Self(Arc::new(Resource::new(raw, release, known, owner.clone())))
     }
 
-    #[inline]
+    /// The handle, for code that may do anything with it from now on.
     pub(super) fn as_raw(&self) -> *mut c_void {
+        match &self.0.known {
+            Known::Stream(timeline) => timeline.hand_out(),
+            Known::Event(state) => lock(state).is_handed_out = true,
+            _ => {}
+        }
+        self.0.raw
+    }
+
+    /// The handle, for a call whose effects we know.
+    #[inline]
+    pub(super) fn peek(&self) -> *mut c_void {
         self.0.raw
     }
 
     /// The share is leaked, so no clone gives the object up, and its context stays.
     #[inline]
     pub(super) fn into_raw(self) -> *mut c_void {
-        std::mem::ManuallyDrop::new(self).0.raw
+        let may_end =
+            |context: &&Self| *context == &self || matches!(context.0.release, Release::Never);
+        if let Some(context) = self.context().filter(may_end).and_then(Self::context_state) {
+            context.outlive_us();
+        }
+        std::mem::ManuallyDrop::new(self).as_raw()
     }
 
     /// The context that it is, or is in.
+    #[inline]
     pub(super) fn context(&self) -> Option<&Self> {
-        if self.0.is_context { Some(self) } else { self.0.owner.context.as_ref() }
+        match self.0.known {
+            Known::Context(_) => Some(self),
+            _ => self.0.owner.context.as_ref(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn context_state(&self) -> Option<&ContextState> {
+        if let Known::Context(state) = &self.context()?.0.known { Some(state) } else { None }
+    }
+
+    /// # Panics
+    /// If it was taken over with an owner that has no context.
+    #[inline]
+    pub(super) fn home(&self) -> &super::Home {
+        self.context_state().expect("the object has a context").home()
+    }
+
+    /// The raw handle of [`context`](Self::context), or null.
+    #[inline]
+    pub(super) fn raw_context(&self) -> sys::CUcontext {
+        self.context().map_or(std::ptr::null_mut(), |context| context.peek().cast())
+    }
+
+    #[inline]
+    pub(super) fn timeline(&self) -> Option<&Arc<Timeline>> {
+        if let Known::Stream(timeline) = &self.0.known { Some(timeline) } else { None }
     }
 
     fn keep_closure(&self, closure: Registration) {
@@ -194,3 +262,18 @@ impl Object for GraphNode {}
 impl Object for UserObject {}
 // A command that takes a list has a receiver too.
 impl<T> Object for &[T] {}
+
+/// What is known of a kernel.
+pub(super) struct Signature {
+    /// Empty if it was not looked up by name.
+    pub(super) name: String,
+    /// The size of each parameter, once a launch has shown that there are no more.
+    pub(super) sizes: OnceLock<Vec<usize>>,
+}
+
+impl Signature {
+    #[inline]
+    pub(super) fn new(name: String) -> Self {
+        Self { name, sizes: OnceLock::new() }
+    }
+}

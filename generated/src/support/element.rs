@@ -19,7 +19,25 @@ pub(crate) mod sealed {
         message = "`{Self}` is not known to be plain data",
         note = "for a struct of your own, derive `bytemuck::Pod` and turn on the `bytemuck` feature"
     )]
-    pub unsafe trait Plain {}
+    pub unsafe trait Plain: Unpadded {}
+
+    /// What may be read as bytes, though not made from any.
+    ///
+    /// # Safety
+    /// The type has no padding.
+    pub unsafe trait Unpadded {}
+
+    // SAFETY: `NoUninit` promises the same.
+    #[cfg(feature = "bytemuck")]
+    unsafe impl<T: bytemuck::NoUninit> Unpadded for T {}
+
+    // SAFETY: it is one byte.
+    #[cfg(not(feature = "bytemuck"))]
+    unsafe impl Unpadded for bool {}
+
+    // SAFETY: an array has no padding between its items.
+    #[cfg(not(feature = "bytemuck"))]
+    unsafe impl<T: Plain, const N: usize> Unpadded for [T; N] {}
 
     // SAFETY: `Pod` promises the same.
     #[cfg(feature = "bytemuck")]
@@ -34,6 +52,8 @@ pub(crate) mod sealed {
         ($($number:ty)*) => {$(
             // SAFETY: every pattern of bits is a number.
             unsafe impl Plain for $number {}
+            // SAFETY: as above.
+            unsafe impl Unpadded for $number {}
         )*};
     }
 

@@ -143,6 +143,9 @@ fn typed_paths<'a>(typed: &Typed<'a>) -> HashMap<&'a str, String> {
     }
     paths.extend(typed.handles.iter().map(|handle| (handle.c_name, handle.name.clone())));
     paths.extend(typed.structs.iter().map(|twin| (twin.c_name, twin.name.clone())));
+    for command in &model.commands {
+        paths.extend(typed.template_for(command).map(|path| (&*command.ir.name, path.to_owned())));
+    }
     for function in &typed.functions {
         let path = |method: &str| match function.owner.name() {
             "" => method.to_owned(),

@@ -52,8 +52,11 @@ pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec
         .collect();
 
     let templates = khronogen_templates::of_api(&registry.api);
-    let in_templates: Names =
-        templates.runtime.iter().chain(templates.extras).flat_map(Template::names).collect();
+    let templates = || templates.runtime.iter().chain(templates.extras);
+    let in_templates: Names = templates().flat_map(Template::names).collect();
+    let is_method = |path: &str| {
+        templates().flat_map(Template::methods).any(|method| path.split_once("::") == Some(method))
+    };
 
     let mut stale = Stale { api: &registry.api, found: Vec::new() };
     stale.names("types", &overrides.types, &[&foreign]);
@@ -103,6 +106,7 @@ pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec
                 .is_none_or(|name| signature.params.iter().any(|param| matches(name, &param.name)))
         };
         is_hook(&entry.facts.on_error)
+            && entry.facts.template.as_deref().is_none_or(is_method)
             && registry.commands.iter().any(|command| {
                 matches(&entry.key, &command.name) && has_receiver(&command.signature)
             })

@@ -182,6 +182,8 @@ layered_facts! {
         blocks: bool,
         /// A template's function that adds to the error, given the handle made or acted on.
         on_error: Identifier,
+        /// A template's method, as `Type::name`, that is its typed form in place of a generated one.
+        template: String,
         /// What the caller must uphold.
         #[serde(rename = "unsafe")]
         contract: String,
@@ -223,6 +225,9 @@ layered_facts! {
         release: Identifier,
         /// Whether the call changes the object, which it then takes by `&mut`.
         mutates: bool,
+        /// Whether the runtime need not learn of the call, so that passing a held handle does not
+        /// count as handing it out.
+        inert: bool,
         /// Whether what the call makes must keep this object alive.
         parent: bool,
         /// Whether the call waits for the device when this is true.

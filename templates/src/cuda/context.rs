@@ -1,7 +1,7 @@
 //! Contexts, and working beside other users of CUDA.
 
 use super::sys::{self, Command};
-use super::{Context, Device, Owner, Result, Stream, enter};
+use super::{Context, Current, Device, MemoryPool, Owner, Result, Stream, admit};
 
 impl Context {
     /// The device's primary context, which the CUDA runtime, cuBLAS and cudarc use too.
@@ -31,11 +31,40 @@ impl Context {
     /// Runs `body` with this context current, for code that uses the current one.
     #[inline]
     pub fn with_current<R>(&self, body: impl FnOnce() -> R) -> Result<R> {
-        let _call = enter(Command::cuCtxGetCurrent, &[self])?;
+        admit(Command::cuCtxGetCurrent)?;
+        let _current = Current::new(self.as_raw())?;
         Ok(body())
     }
 
+    /// Waits for all the context's work, that of other libraries too. Unlike `cuCtxSynchronize`, it
+    /// leaves captures alone. For a green context it also waits for the primary one.
+    #[doc(alias = "cuCtxSynchronize")]
+    #[inline]
+    pub fn synchronize(&self) -> Result<()> {
+        admit(Command::cuCtxSynchronize)?;
+        self.0.home().wait()
+    }
+
+    /// Waits for all the context's work, and gives the memory of dropped buffers back to the system.
+    /// An allocation that finds no room does this by itself.
+    #[inline]
+    pub fn trim_memory(&self) -> Result<()> {
+        admit(Command::cuMemAlloc)?;
+        self.0.home().trim()
+    }
+
+    /// The pool that its buffers come from; `None` if the device has no pools. It keeps up to an
+    /// eighth of the device's memory when that is not in use, as its release threshold says.
+    #[inline]
+    pub fn memory_pool(&self) -> Result<Option<MemoryPool>> {
+        admit(Command::cuMemAlloc)?;
+        // SAFETY: the result keeps the context, and that the pool.
+        let lend = |raw| unsafe { MemoryPool::from_raw(raw, &self.owner().lending()) };
+        Ok(self.0.home().pool()?.raw.map(lend))
+    }
+
     /// The null stream. It waits for other streams, and they for it, unless they are `NON_BLOCKING`.
+    /// That makes it a part of such a stream's capture, during which its calls are errors.
     #[inline]
     pub fn default_stream(&self) -> Stream {
         // SAFETY: null names a stream of whichever context is current, and each call sees to that.

@@ -2,11 +2,12 @@
 
 use super::support::convert::lift_all;
 use super::sys::{self, Command};
+use super::{
+    Argument, GraphicsResource, Held, KernelArg, Owner, Release, Resource, Result, Stream,
+};
 use super::{Array, Buffer, Context, Element, GraphicsMapResourceFlags, GraphicsRegisterFlags};
 use super::{Device, GlDeviceList, device_count, gl_devices_into};
-use super::{
-    GraphicsResource, Held, KernelArg, Owner, Release, Resource, Result, Stream, enter, invalid,
-};
+use super::{admit, driver, invalid};
 use std::sync::Arc;
 use std::{ffi::c_void, marker::PhantomData};
 
@@ -50,7 +51,7 @@ impl<T: Element> GlBuffer<T> {
     /// # Safety
     /// The buffer's GL context is current on this thread whenever the result is used or dropped.
     /// GL leaves the buffer alone while it is mapped, and it keeps its storage until it is
-    /// unregistered: by that drop, unless a mapping was forgotten or a stream is capturing.
+    /// unregistered: by that drop, unless a mapping was forgotten.
     #[doc(alias = "cuGraphicsGLRegisterBuffer")]
     pub unsafe fn register(
         context: &Context,
@@ -82,10 +83,12 @@ impl<T: Element> GlBuffer<T> {
     pub fn map(&mut self, stream: &Stream) -> Result<Mapping<'_, T>> {
         let mapped = Mapped::new(&self.resource, stream)?;
         // SAFETY: it is mapped, and the view stays inside the guard, which uses it on one stream.
-        let view = unsafe {
+        let mut view = unsafe {
             let (range, owner) = (self.resource.mapped_pointer()?, Owner::of(&[stream]));
             Buffer::over_bytes(Command::cuGraphicsResourceGetMappedPointer, range, &owner)?
         };
+        let memory = Arc::get_mut(&mut view.span.memory).expect("a new buffer has one owner");
+        memory.is_fleeting = true;
         Ok(Mapping { view, stream: stream.clone(), mapped, buffer: PhantomData })
     }
 }
@@ -191,6 +194,10 @@ unsafe impl<T> KernelArg for Mapping<'_, T> {
     fn size_and_address(&self) -> (usize, *const c_void) {
         self.view.size_and_address()
     }
+
+    fn argument(&self) -> Argument<'_> {
+        self.view.argument()
+    }
 }
 
 /// A mapped [`GlImage`]. Dropping it gives the image back to GL, after the stream's work so far.
@@ -225,15 +232,17 @@ struct Mapped(Held);
 impl Mapped {
     #[inline]
     fn new(resource: &GraphicsResource, stream: &Stream) -> Result<Self> {
-        if resource.0.context() != stream.0.context() {
+        let work = stream.timeline().begin(Command::cuGraphicsMapResources)?;
+        if resource.0.context_state().is_none_or(|state| state.family != work.timeline.family) {
             let explanation = "the resource is not in the stream's context".to_owned();
-            return Err(invalid(Command::cuGraphicsMapResources, explanation));
+            return Err(invalid(work.command, explanation));
         }
+        work.refuse_capture("and a graph cannot map")?;
         let owner =
             Owner::of(&[stream]).keeping(stream).keeping(resource).released(Release::With(unmap));
         // SAFETY: the promise that was made to register it; `unmap` undoes this.
         unsafe {
-            stream.graphics_map_resources(&[resource])?;
+            driver!(work.scope, cuGraphicsMapResources(1, &mut resource.as_raw(), work.stream()))?;
             Ok(Self(Held::new(resource.as_raw().cast(), &owner, None, None)))
         }
     }
@@ -241,7 +250,7 @@ impl Mapped {
     #[inline]
     fn end(mut self) -> Result<()> {
         // Where CUDA must not be called, the drop is left to do it later.
-        enter(Command::cuGraphicsUnmapResources, &[])?;
+        admit(Command::cuGraphicsUnmapResources)?;
         let mapped = Arc::get_mut(&mut self.0.0).expect("a mapping has one owner");
         mapped.release = Release::Never;
         // SAFETY: it is mapped, and its guard is gone.
@@ -253,8 +262,18 @@ impl Mapped {
 /// `mapped` is that of a [`Mapped`], and is not used afterwards.
 #[inline]
 unsafe fn unmap(mapped: &Resource) -> Result<()> {
-    let (mut resource, stream) = (mapped.raw.cast(), mapped.owner.parents[0].as_raw().cast());
-    let call = mapped.enter(Command::cuGraphicsUnmapResources)?;
+    let (command, stream) = (Command::cuGraphicsUnmapResources, &mapped.owner.parents[0]);
     // SAFETY: the caller's promise.
-    call.check(unsafe { call.cuGraphicsUnmapResources(1, &mut resource, stream) })
+    let unmap_in = |work: super::Work| unsafe {
+        driver!(work.scope, cuGraphicsUnmapResources(1, &mut mapped.raw.cast(), work.stream()))
+    };
+    match stream.timeline().expect("a stream has mapped it").begin_admitted(command) {
+        Ok(work) if !work.is_captured() => unmap_in(work),
+        // A capture has begun meanwhile, which this must not break.
+        outcome => {
+            drop(outcome);
+            stream.home().wait_to_release()?;
+            unmap_in(stream.home().filler()?.timeline.begin_admitted(command)?)
+        }
+    }
 }

@@ -1,31 +1,11 @@
 //! Launching kernels.
 
 use super::sys::Command;
-use super::{Buffer, Element, Error, Function, Result, Stream, invalid};
+use super::{Access, Argument, Error, Function, KernelArg, Result, Stream, Work, driver};
 use std::{ffi::c_void, ptr};
 
-/// What a kernel's parameter can be given: an [`Element`] by value, or a [`Buffer`] for a pointer.
-///
-/// # Safety
-/// The address has as many bytes as the size says, for as long as `self` is borrowed.
-pub unsafe trait KernelArg {
-    /// The size of the value that the kernel gets, and where that value is.
-    fn size_and_address(&self) -> (usize, *const c_void);
-}
-
-// SAFETY: the address and the size are the value's own.
-unsafe impl<T: Element> KernelArg for T {
-    fn size_and_address(&self) -> (usize, *const c_void) {
-        (size_of::<T>(), ptr::from_ref(self).cast())
-    }
-}
-
-// SAFETY: they are those of a field.
-unsafe impl<T> KernelArg for Buffer<T> {
-    fn size_and_address(&self) -> (usize, *const c_void) {
-        self.address.size_and_address()
-    }
-}
+/// With up to this many arguments, a launch needs no heap.
+const MOST_ON_STACK: usize = 63;
 
 /// The threads of a launch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,12 +41,15 @@ impl Stream {
     /// Enqueues a kernel: `stream.launch(&saxpy, grid, &[&2.0f32, &x, &y, &x.len()])`. A grid with
     /// no blocks does nothing.
     ///
-    /// From CUDA 12.4 on, a wrong number of arguments, or one of the wrong size, is an error.
+    /// It runs after the copies and fills of its buffers, on whichever stream those are. From CUDA
+    /// 12.4 on, a wrong number of arguments, or one of the wrong size, is an error.
     ///
     /// # Safety
-    /// `args` are those that the kernel takes, and it stays within their bounds. What it uses is
-    /// from the stream's context, or lives until it has ended. It touches no host memory that Rust
-    /// code is using, and a GL mapping only on the stream that mapped it.
+    /// `args` are those that the kernel takes, and it stays within their bounds. Any other memory
+    /// that it reaches lives until it has ended, as a buffer of the stream's context does whose
+    /// address came from [`as_raw`](super::Buffer::as_raw). No kernel on another stream writes what it
+    /// uses, or uses what it writes, meanwhile. It touches no host memory that Rust code is using, and
+    /// a GL mapping only on the stream that mapped it. In a capture, this holds for every replay.
     #[doc(alias = "cuLaunchKernel")]
     #[inline]
     pub unsafe fn launch(
@@ -75,43 +58,78 @@ impl Stream {
         grid: Grid,
         args: &[&dyn KernelArg],
     ) -> Result<()> {
-        let (mut sizes, mut addresses) = (Vec::new(), Vec::new());
-        for arg in args {
-            let (size, address) = arg.size_and_address();
-            sizes.push(size);
-            addresses.push(address.cast_mut());
+        let Grid { blocks: [x, y, z], threads: [tx, ty, tz], shared_bytes: shared } = grid;
+        // SAFETY: the caller's promise. The driver copies the values before it returns.
+        self.launch_by(Command::cuLaunchKernel, function, grid, args, &|work, params| unsafe {
+            let (raw, on, extra) = (function.0.peek().cast(), work.stream(), ptr::null_mut());
+            driver!(work.scope, cuLaunchKernel(raw, x, y, z, tx, ty, tz, shared, on, params, extra))
+        })
+    }
+
+    /// All of a launch but the call, which gets the arguments' addresses.
+    #[inline]
+    pub(super) fn launch_by(
+        &self,
+        command: Command,
+        function: &Function,
+        grid: Grid,
+        args: &[&dyn KernelArg],
+        call: &dyn Fn(&Work, *mut *mut c_void) -> Result<()>,
+    ) -> Result<()> {
+        let work = self.timeline().begin(command)?;
+        // A null after the last address makes the driver refuse a kernel that takes more.
+        let (mut on_stack, mut on_heap);
+        let (addresses, sizes): (&mut [*mut c_void], &mut [usize]) = if args.len() <= MOST_ON_STACK
+        {
+            on_stack = ([ptr::null_mut(); MOST_ON_STACK + 1], [0; MOST_ON_STACK]);
+            (&mut on_stack.0, &mut on_stack.1[..args.len()])
+        } else {
+            on_heap = (vec![ptr::null_mut(); args.len() + 1], vec![0; args.len()]);
+            (&mut on_heap.0, &mut on_heap.1)
+        };
+        for index in 0..args.len() {
+            let Argument { size, address, memory, object } = args[index].argument();
+            (sizes[index], addresses[index]) = (size, address.cast_mut());
+            if let Some(span) = memory {
+                work.touch(span, Access::Kernel).map_err(|error| {
+                    error.about(&format!("`args[{index}]` of {}", function.describe()))
+                })?;
+            }
+            if let Some(object) = object {
+                work.keep(object);
+            }
         }
-        if let Some(expected) = function.param_sizes().filter(|expected| **expected != sizes) {
-            let explanation =
-                format!("the kernel takes arguments of {expected:?} bytes, but got {sizes:?}");
-            return Err(invalid(Command::cuLaunchKernel, explanation));
+        work.keep(&function.0);
+
+        let (known, mut is_new) = (&function.signature().sizes, false);
+        if let Some(expected) = known.get() {
+            function.check_sizes(command, expected, sizes)?;
+        } else if let Some(first) = function.param_sizes(&work.scope, sizes.len()) {
+            if first != sizes {
+                let all = function.param_sizes(&work.scope, usize::MAX);
+                function.check_sizes(command, &all.unwrap_or(first), sizes)?;
+            }
+            is_new = true;
         }
-        let Grid { blocks: [x, y, z], threads: [tx, ty, tz], shared_bytes } = grid;
+        let Grid { blocks: blocks @ [x, y, z], threads, shared_bytes } = grid;
         if x == 0 || y == 0 || z == 0 {
             return Ok(());
         }
-        let (params, extra) = (addresses.as_mut_ptr(), ptr::null_mut());
-        // SAFETY: the caller's promise. The driver copies the values before it returns.
-        unsafe { self.launch_kernel(function, x, y, z, tx, ty, tz, shared_bytes, params, extra) }
-    }
-}
-
-impl Function {
-    /// `None` if the driver does not tell.
-    #[inline]
-    fn param_sizes(&self) -> Option<&Vec<usize>> {
-        let known = &self.0.0.param_sizes;
-        if known.get().is_none() {
-            let mut sizes = Vec::new();
-            loop {
-                match self.param_info(sizes.len()) {
-                    Ok((_, size)) => sizes.push(size),
-                    Err(error) if error.code() == Some(Error::INVALID_VALUE) => break,
-                    Err(_) => return None,
-                }
+        let Err(error) = call(&work, addresses.as_mut_ptr()) else {
+            if is_new {
+                let _ = known.set(sizes.to_vec());
             }
-            let _ = known.set(sizes);
+            return Ok(());
+        };
+        if is_new
+            && error.code() == Some(Error::INVALID_VALUE)
+            && let Some(all) = function.param_sizes(&work.scope, usize::MAX)
+        {
+            function.check_sizes(command, &all, sizes)?;
         }
-        known.get()
+        Err(error.about(&format!(
+            "{}, in {blocks:?} blocks of {threads:?} threads with {shared_bytes} shared bytes",
+            function.describe()
+        )))
     }
 }

@@ -6,40 +6,68 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
     introduction: include_str!("introduction.md"),
     sys: &[],
     runtime: &[
-        template!(".", buffer:
-            cuMemAlloc cuMemFree cuMemsetD8 cuMemcpyHtoD cuMemcpyDtoH cuStreamSynchronize),
-        template!(".", context: cuDevicePrimaryCtxRetain),
+        template!(".", argument: cuLaunchKernel),
+        template!(".", buffer: cuMemAlloc cuMemFree),
+        template!(".", context: cuDevicePrimaryCtxRetain cuCtxSynchronize),
+        template!(".", copy:
+            cuMemcpyHtoD cuMemcpyDtoH cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuMemcpyDtoDAsync
+            cuPointerGetAttributes),
         template!(".", device:
             cuDeviceGet cuDeviceGetCount cuDeviceGetName cuDeviceGetPCIBusId cuDeviceGetAttribute),
         template!(".", entry:
             cuInit cuDriverGetVersion cuGetErrorName cuGetErrorString cuCtxSetCurrent
-            cuCtxGetCurrent cuCtxPushCurrent cuCtxPopCurrent),
-        template!(".", held: cuCtxDestroy CUgraphNode CUuserObject),
+            cuStreamCreateWithPriority),
+        template!(".", event:
+            cuEventCreate cuEventRecord cuEventRecordWithFlags cuEventQuery cuEventSynchronize
+            cuEventElapsedTime cuStreamWaitEvent cuStreamGetFlags),
+        template!(".", fill: cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async),
+        template!(".", held: cuCtxDestroy cuModuleUnload CUgraphNode CUuserObject),
+        template!(".", home),
+        template!(".", memory),
         template!(".", pinned: cuMemHostAlloc cuMemFreeHost),
+        template!(".", pool:
+            cuCtxGetDevice cuDeviceTotalMem cuMemPoolCreate cuMemPoolSetAttribute cuMemPoolTrimTo
+            cuMemAllocFromPoolAsync cuMemFreeAsync),
+        template!(".", progress),
         template!(".", release:
-            cuCtxSynchronize cuDevicePrimaryCtxRelease cuStreamIsCapturing cuStreamDestroy
-            cuEventDestroy cuGraphDestroy cuGraphExecDestroy cuLinkDestroy cuMemPoolDestroy),
-        template!(".", stream:
-            cuStreamCreate cuStreamGetCtx cuStreamQuery cuStreamWaitEvent cuEventCreate
-            cuEventRecord cuEventQuery cuEventSynchronize cuEventElapsedTime),
-        template!(".", transfer: cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuMemcpyDtoDAsync),
+            cuDevicePrimaryCtxRelease cuStreamDestroy cuEventDestroy cuGraphDestroy
+            cuGraphExecDestroy cuLinkDestroy cuMemPoolDestroy),
+        template!(".", scope:
+            cuCtxGetCurrent cuCtxPushCurrent cuCtxPopCurrent cuThreadExchangeStreamCaptureMode),
+        template!(".", stream: cuStreamCreate cuStreamQuery cuStreamSynchronize),
+        template!(".", timeline: cuCtxGetFlags cuStreamIsCapturing),
+        template!(".", transfer),
+        template!(".", work),
     ],
     extras: &[
         template!(".", attributes:
             cuFuncGetAttribute cuFuncSetAttribute cuKernelGetAttribute cuKernelSetAttribute),
+        template!(".", future),
         template!(".", gl_sharing:
             cuGLGetDevices cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage
             cuGraphicsResourceSetMapFlags cuGraphicsMapResources cuGraphicsUnmapResources
-            cuGraphicsResourceGetMappedPointer cuGraphicsSubResourceGetMappedArray cuLaunchKernel
-            cuFuncGetParamInfo),
+            cuGraphicsResourceGetMappedPointer cuGraphicsSubResourceGetMappedArray),
+        template!(".", green: cuCtxFromGreenCtx cuGreenCtxStreamCreate),
         template!(".", host_node:
             cuGraphAddHostNode cuUserObjectCreate cuUserObjectRelease cuGraphRetainUserObject),
-        template!(".", launch: cuLaunchKernel cuFuncGetParamInfo),
+        template!(".", launch: cuFuncGetParamInfo cuFuncGetName),
+        template!(".", launch_attribute: cuLaunchKernelEx cuFuncGetParamInfo cuFuncGetName),
         template!(".", listing:
             cuModuleGetFunctionCount cuModuleEnumerateFunctions cuLibraryGetKernelCount
             cuLibraryEnumerateKernels),
-        template!(".", module: cuModuleLoadDataEx cuModuleGetGlobal),
+        template!(".", managed: cuMemAllocManaged),
+        template!(".", module: cuModuleLoadDataEx cuModuleGetGlobal cuModuleGetFunction),
         template!(".", notification: cuDeviceUnregisterAsyncNotification),
+        template!(".", peer: cuCtxEnablePeerAccess cuMemPoolSetAccess),
+        template!(".", recording:
+            cuStreamBeginCapture cuStreamEndCapture cuGraphInstantiate cuGraphLaunch),
+        template!(".", signature: cuFuncGetParamInfo cuFuncGetName),
+        template!(".", texel: cuArray3DCreate cuArray3DGetDescriptor cuMemcpy3DAsync),
+        template!(".", texture:
+            cuTexObjectCreate cuTexObjectDestroy cuSurfObjectCreate cuSurfObjectDestroy),
+        template!(".", virtual_memory:
+            cuMemGetAllocationGranularity cuMemCreate cuMemRelease cuMemAddressReserve
+            cuMemAddressFree cuMemMap cuMemUnmap cuMemSetAccess),
     ],
     support: &[
         support::CLOSURES,

@@ -1,8 +1,7 @@
 //! The end of a device's notifications.
 
 use super::support::closures::Registration;
-use super::sys::Command;
-use super::{AsyncCallbackHandle, Release, Resource, Result, until_dropped};
+use super::{AsyncCallbackHandle, Release, Resource, Result, driver, until_dropped};
 use std::sync::Arc;
 
 /// As [`until_dropped`], for the one handle whose release takes its device too.
@@ -21,9 +20,7 @@ pub(super) fn until_unregistered(
 #[inline]
 unsafe fn unregister(handle: &Resource) -> Result<()> {
     let device = handle.owner.device.expect("a device has made it");
-    let call = handle.enter(Command::cuDeviceUnregisterAsyncNotification)?;
+    let (device, raw) = (device.as_raw(), handle.raw.cast());
     // SAFETY: the caller's promise.
-    call.check(unsafe {
-        call.cuDeviceUnregisterAsyncNotification(device.as_raw(), handle.raw.cast())
-    })
+    unsafe { driver!(handle.scope()?, cuDeviceUnregisterAsyncNotification(device, raw)) }
 }

@@ -1,7 +1,11 @@
-//! Streams and events.
+//! Streams.
 
-use super::{Context, Error, Event, EventFlags, EventWaitFlags, Result, Stream, StreamFlags};
-use std::time::Duration;
+use super::sys::Command;
+use super::{Context, Error, Result, Stream, StreamFlags, Timeline, driver};
+use std::sync::Arc;
+
+/// Why a stream or an event in a capture is not asked about: the driver would break the capture.
+pub(super) const NOT_RUNNING: &str = "so its work is not running";
 
 impl Stream {
     /// A stream that runs beside all others, the null stream too.
@@ -11,18 +15,13 @@ impl Stream {
         context.create_stream(StreamFlags::NON_BLOCKING)
     }
 
-    /// A new event, which happens when the work so far is done. It can be timed.
+    /// Waits for its work so far.
+    #[doc(alias = "cuStreamSynchronize")]
     #[inline]
-    pub fn mark(&self) -> Result<Event> {
-        let event = self.context()?.create_event(EventFlags::DEFAULT)?;
-        event.record(self)?;
-        Ok(event)
-    }
-
-    /// Makes later work on this stream wait for `event`. The host does not wait.
-    #[inline]
-    pub fn wait_for(&self, event: &Event) -> Result<()> {
-        self.wait_event(event, EventWaitFlags::DEFAULT)
+    pub fn synchronize(&self) -> Result<()> {
+        let work = self.timeline().begin(Command::cuStreamSynchronize)?;
+        work.refuse_capture(NOT_RUNNING)?;
+        work.finish()
     }
 
     /// Whether all its work is done.
@@ -30,29 +29,28 @@ impl Stream {
     pub fn is_done(&self) -> Result<bool> {
         is_ready(self.query())
     }
-}
 
-impl Event {
-    /// Whether it has happened.
+    /// As [`is_done`](Self::is_done), with the error `NOT_READY` for "no".
+    #[doc(alias = "cuStreamQuery")]
     #[inline]
-    pub fn is_done(&self) -> Result<bool> {
-        is_ready(self.query())
+    pub fn query(&self) -> Result<()> {
+        let mut work = self.timeline().begin(Command::cuStreamQuery)?;
+        work.refuse_capture(NOT_RUNNING)?;
+        let horizon = work.close();
+        // SAFETY: the stream is alive.
+        unsafe { driver!(work.scope, cuStreamQuery(work.stream())) }?;
+        horizon.settle();
+        Ok(())
     }
 
-    /// Waits for both events, and gives the device's time from `earlier` to this one; zero if they
-    /// happened the other way round.
-    #[doc(alias = "cuEventElapsedTime")]
     #[inline]
-    pub fn duration_since(&self, earlier: &Self) -> Result<Duration> {
-        earlier.synchronize()?;
-        self.synchronize()?;
-        let milliseconds = f64::from(earlier.elapsed_time(self)?);
-        Ok(Duration::from_nanos((milliseconds * 1e6) as u64))
+    pub(super) fn timeline(&self) -> &Arc<Timeline> {
+        self.0.timeline().expect("it is a stream")
     }
 }
 
 #[inline]
-fn is_ready(answer: Result<()>) -> Result<bool> {
+pub(super) fn is_ready(answer: Result<()>) -> Result<bool> {
     match answer {
         Ok(()) => Ok(true),
         Err(error) if error.code() == Some(Error::NOT_READY) => Ok(false),

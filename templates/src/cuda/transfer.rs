@@ -1,17 +1,21 @@
 //! Copies that run on a stream, while the host goes on.
 
 use super::sys::Command;
-use super::{Buffer, Call, Element, Event, EventFlags, Held, Pinned, Result, Stream};
-use super::{StreamCaptureStatus, enter, invalid};
+use super::{Access, Buffer, Element, Event, Held, Pinned, Result, Span, Stream};
+use super::{copying, driver, invalid, same_len, within};
+use std::{ffi::c_void, ops::RangeBounds};
 
-/// A copy that has been started. It owns the host memory until [`wait`](Self::wait) gives it back.
+/// A copy that has been started. It owns the host memory until [`wait`](Self::wait) or `.await`
+/// gives it back.
 ///
 /// Dropping it frees that memory once the copy has ended.
-#[must_use = "dropping a transfer waits for the device, and frees its host memory"]
+#[must_use = "dropping a transfer frees its host memory"]
 pub struct Transfer<T> {
-    host: Pinned<T>,
-    _device: Held,
-    done: Event,
+    pub(super) host: Pinned<T>,
+    /// Private: recorded anew, it would happen before the copy ends.
+    pub(super) done: Event,
+    /// So that dropping the program's last handle does not wait, even if it is handed out.
+    pub(super) device: Span,
 }
 
 impl<T> Transfer<T> {
@@ -35,10 +39,7 @@ impl Stream {
         buffer: &Buffer<T>,
         host: Pinned<T>,
     ) -> Result<Transfer<T>> {
-        // SAFETY: `transfer` has checked the range, and keeps it from everybody else.
-        self.transfer(Command::cuMemcpyHtoDAsync, buffer, host, |call, host| unsafe {
-            call.cuMemcpyHtoDAsync(buffer.address, host.as_raw(), buffer.size(), self.as_raw())
-        })
+        self.start_write_range(buffer, host, ..)
     }
 
     /// Starts to copy `buffer` into `host`. They have one length, and are in the stream's context.
@@ -48,28 +49,27 @@ impl Stream {
         buffer: &Buffer<T>,
         host: Pinned<T>,
     ) -> Result<Transfer<T>> {
-        // SAFETY: `transfer` has checked the range, and keeps it from everybody else.
-        self.transfer(Command::cuMemcpyDtoHAsync, buffer, host, |call, host| unsafe {
-            call.cuMemcpyDtoHAsync(host.as_raw(), buffer.address, buffer.size(), self.as_raw())
-        })
+        self.start_read_range(buffer, host, ..)
     }
 
-    /// Enqueues a copy between buffers of one length in the stream's context, which do not overlap.
-    #[doc(alias = "cuMemcpyDtoDAsync")]
-    pub fn copy<T: Element>(&self, from: &Buffer<T>, to: &Buffer<T>) -> Result<()> {
-        let call =
-            self.enter_copy(Command::cuMemcpyDtoDAsync, [&from.allocation, &to.allocation])?;
-        call.same_len("to", to.len(), from.len())?;
-        if from.size() == 0 {
-            return Ok(());
-        }
-        if from.address.abs_diff(to.address) < from.size() as u64 {
-            return Err(invalid(call.command, "the buffers overlap".to_owned()));
-        }
-        // SAFETY: the ranges are the buffers', which wait for this context before they are freed.
-        call.check(unsafe {
-            call.cuMemcpyDtoDAsync(to.address, from.address, from.size(), self.as_raw())
-        })
+    /// As [`start_write`](Self::start_write), from `range` of `host`.
+    pub fn start_write_range<T: Element>(
+        &self,
+        buffer: &Buffer<T>,
+        host: Pinned<T>,
+        range: impl RangeBounds<usize>,
+    ) -> Result<Transfer<T>> {
+        self.transfer(Command::cuMemcpyHtoDAsync, buffer, host, range)
+    }
+
+    /// As [`start_read`](Self::start_read), into `range` of `host`.
+    pub fn start_read_range<T: Element>(
+        &self,
+        buffer: &Buffer<T>,
+        host: Pinned<T>,
+        range: impl RangeBounds<usize>,
+    ) -> Result<Transfer<T>> {
+        self.transfer(Command::cuMemcpyDtoHAsync, buffer, host, range)
     }
 
     fn transfer<T: Element>(
@@ -77,30 +77,45 @@ impl Stream {
         command: Command,
         buffer: &Buffer<T>,
         host: Pinned<T>,
-        start: impl FnOnce(&Call, &Held) -> super::sys::CUresult,
+        range: impl RangeBounds<usize>,
     ) -> Result<Transfer<T>> {
-        let call = self.enter_copy(command, [&buffer.allocation, &host.allocation])?;
-        call.same_len("host", host.len(), buffer.len())?;
-        if self.is_capturing()? != StreamCaptureStatus::NONE {
-            let explanation = "the stream is capturing, so nothing would tell when the copy ends";
-            return Err(invalid(command, explanation.to_owned()));
-        }
-        // The event stays private: recorded anew, it would happen before the copy ends.
-        let done = buffer.context().create_event(EventFlags::DISABLE_TIMING)?;
-        if buffer.size() > 0 {
-            call.check(start(&call, &host.allocation))?;
-        }
-        done.record(self)?;
-        Ok(Transfer { host, _device: buffer.allocation.clone(), done })
+        let Some(range) = within(range, host.len()) else {
+            let explanation = format!("the range is not within {} elements", host.len());
+            return Err(invalid(command, explanation));
+        };
+        same_len(command, "host", range.len(), buffer.len())?;
+        let start = host.as_raw().wrapping_add(range.start).cast();
+        // SAFETY: the range is as long as the buffer, and the result keeps it from everybody else.
+        let done = unsafe { self.start_copy(command, &buffer.span, &host.allocation, start) }?;
+        Ok(Transfer { host, done, device: buffer.span.clone() })
     }
 
-    /// Memory waits for its own context's work before it is freed, and for no other's.
+    /// # Safety
+    /// `host` is in `allocation`, has the size of `device`, and is left alone until the result happens.
     #[inline]
-    fn enter_copy(&self, command: Command, memory: [&Held; 2]) -> Result<Call> {
-        let context = self.0.context();
-        if memory[0].context() != context || memory[1].context() != context {
-            return Err(invalid(command, "the memory is not in the stream's context".to_owned()));
-        }
-        enter(command, &[self])
+    unsafe fn start_copy(
+        &self,
+        command: Command,
+        device: &Span,
+        allocation: &Held,
+        host: *mut c_void,
+    ) -> Result<Event> {
+        let mut work = self.timeline().begin(command)?;
+        let family = allocation.context_state().map(|state| state.family);
+        work.check_family("host", family.unwrap_or_default())?;
+        work.refuse_capture("so nothing would tell when the copy ends")?;
+        let is_write = command == Command::cuMemcpyHtoDAsync;
+        work.touch_own("buffer", device, if is_write { Access::Write } else { Access::Read })?;
+        let (Span { address, size, .. }, stream) = (device, work.stream());
+        // SAFETY: the caller's promise; both memories are freed after this work.
+        let started = unsafe {
+            match (*size, is_write) {
+                (0, _) => Ok(()),
+                (_, true) => driver!(work.scope, cuMemcpyHtoDAsync(*address, host, *size, stream)),
+                (_, false) => driver!(work.scope, cuMemcpyDtoHAsync(host, *address, *size, stream)),
+            }
+        };
+        started.map_err(|error| copying(error, *size))?;
+        self.new_event(&mut work, false)
     }
 }

@@ -36,6 +36,12 @@ impl Held {
         self.raw
     }
 
+    /// For `inert` parameters. Nothing here notes who has seen a handle.
+    #[inline]
+    pub(super) fn peek(&self) -> *mut c_void {
+        self.raw
+    }
+
     #[inline]
     pub(super) fn into_raw(self) -> *mut c_void {
         std::mem::ManuallyDrop::new(self).raw

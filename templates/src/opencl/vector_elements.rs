@@ -8,6 +8,9 @@ macro_rules! elements {
         #[cfg(not(feature = "bytemuck"))]
         unsafe impl super::support::element::sealed::Plain for sys::$name {}
         // SAFETY: as above.
+        #[cfg(not(feature = "bytemuck"))]
+        unsafe impl super::support::element::sealed::Unpadded for sys::$name {}
+        // SAFETY: as above.
         #[cfg(feature = "bytemuck")]
         unsafe impl bytemuck::Zeroable for sys::$name {}
         // SAFETY: as above.

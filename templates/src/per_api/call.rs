@@ -58,24 +58,31 @@ impl Call {
         CTexts::new(texts).map_err(|error| invalid(self.command, error.to_string()))
     }
 
-    /// Checks that the slice called `name` has `len` elements, as another that shares its count.
     #[inline]
     pub(super) fn same_len(&self, name: &str, found: usize, len: usize) -> Result<()> {
-        if found == len {
-            return Ok(());
-        }
-        Err(invalid(self.command, format!("`{name}` has {found} elements, but must have {len}")))
+        same_len(self.command, name, found, len)
     }
 
-    /// `elements` of `T`, in bytes. Two results add up without overflow, which drivers assume.
     #[inline]
     pub(super) fn bytes<T>(&self, elements: usize) -> Result<usize> {
-        match std::alloc::Layout::array::<T>(elements) {
-            Ok(layout) => Ok(layout.size()),
-            Err(_) => Err(invalid(
-                self.command,
-                format!("{elements} elements are more than memory holds"),
-            )),
-        }
+        size_of_elements::<T>(self.command, elements)
+    }
+}
+
+/// Checks that the slice called `name` has `len` elements, as another that shares its count.
+#[inline]
+pub(super) fn same_len(command: Command, name: &str, found: usize, len: usize) -> Result<()> {
+    if found == len {
+        return Ok(());
+    }
+    Err(invalid(command, format!("`{name}` has {found} elements, but must have {len}")))
+}
+
+/// `elements` of `T`, in bytes. Two results add up without overflow, which drivers assume.
+#[inline]
+pub(super) fn size_of_elements<T>(command: Command, elements: usize) -> Result<usize> {
+    match std::alloc::Layout::array::<T>(elements) {
+        Ok(layout) => Ok(layout.size()),
+        Err(_) => Err(invalid(command, format!("{elements} elements are more than memory holds"))),
     }
 }

@@ -48,6 +48,17 @@ impl<C> CallError<C> {
         self
     }
 
+    /// Says what the call was about, before any explanation.
+    pub(crate) fn about(mut self, subject: &str) -> Self {
+        let Details { explanation, .. } = &mut *self.0;
+        *explanation = if explanation.is_empty() {
+            subject.to_owned()
+        } else {
+            format!("{subject}: {explanation}")
+        };
+        self
+    }
+
     pub(crate) fn with_log(mut self, log: String) -> Self {
         self.0.log = Some(log);
         self

@@ -13,6 +13,7 @@ GIVES_HANDLE(cuModuleGetFunction)
 GIVES_HANDLE(cuModuleLoadData)
 GIVES_HANDLE(cuModuleLoadDataEx)
 GIVES_HANDLE(cuStreamCreate)
+GIVES_HANDLE(cuStreamCreateWithPriority)
 
 #define GIVES_NUMBER(name, value) int name(int *number) { *number = value; return 0; }
 GIVES_NUMBER(cuDeviceGet, 0)
@@ -31,6 +32,7 @@ int cuCtxGetCurrent(void **context) { *context = current; return 0; }
 int cuCtxSetCurrent(void *context) { current = context; return 0; }
 int cuDeviceGetName(char *name, int room) { strncpy(name, "stand-in", room); return 0; }
 int cuMemAlloc_v2(void **address, size_t bytes) { *address = malloc(bytes); return 0; }
+int cuMemHostAlloc(void **address, size_t bytes) { *address = malloc(bytes); return 0; }
 int cuMemFree_v2(void *address) { free(address); return 0; }
 
 /* Every kernel takes one address. */

@@ -1,11 +1,10 @@
 //! What holds on the mock and on a GPU alike.
 
-use crate::mock::{self, Driver};
-use crate::{add_twice, context, named, ptx, saxpy_in};
+use crate::{add_twice, context, mock, named, ptx, refused, saxpy_in, stall};
 use gpu_bindings::cuda::{
     self, Buffer, Context, ContextFlags, Error, ErrorKind, Grid, Pinned, Stream,
 };
-use khronogen_tests::{Need, Test};
+use khronogen_tests::Test;
 use std::sync::mpsc;
 use std::{thread, time::Duration};
 
@@ -15,7 +14,7 @@ pub fn tests() -> Vec<Test> {
         slices_share_memory,
         empty_memory_works,
         wrong_lengths_are_refused,
-        blocking_copies_wait_for_every_stream,
+        blocking_copies_wait_for_the_streams_that_used_the_memory,
         transfers_give_their_memory_back,
         memory_of_another_context_is_refused,
         what_pending_work_uses_may_be_dropped,
@@ -29,31 +28,15 @@ pub fn tests() -> Vec<Test> {
         a_closure_cannot_call_but_may_drop,
         calls_restore_the_current_context,
         threads_share_objects,
-        a_capture_survives_drops,
     ];
-    let on_both = |(name, body)| {
-        let gpu = Test::new(format!("{name}::gpu"), body).needs([Need::Gpu]);
-        mock::tests(name, Driver::Newer, body).into_iter().chain(gpu)
-    };
-    all.into_iter().flat_map(on_both).collect()
-}
-
-/// Keeps the stream's later work pending for a while.
-fn stall(stream: &Stream) {
-    stream.launch_host_func(|| thread::sleep(Duration::from_millis(30))).unwrap();
-}
-
-fn refused<T>(outcome: cuda::Result<T>) -> String {
-    let error = outcome.err().expect("it is refused");
-    assert_eq!(error.kind(), ErrorKind::InvalidArgument, "{error}");
-    error.to_string()
+    mock::and_gpu(all)
 }
 
 fn buffers_start_zeroed_or_copied() {
     let context = context();
     let stream = Stream::new(&context).unwrap();
     drop(Buffer::from_slice(&context, &[7u32; 500]).unwrap());
-    // The stream does not wait for the null stream, which fills both.
+    // Another stream than this one fills both.
     for (buffer, expected) in
         [(Buffer::zeroed(&context, 500), 0), (Buffer::from_slice(&context, &[9u32; 500]), 9)]
     {
@@ -112,13 +95,12 @@ fn wrong_lengths_are_refused() {
     // In bytes these would wrap round to a few.
     refused(Buffer::<u32>::zeroed(&context, usize::MAX / 4 + 2));
     refused(Pinned::<u32>::zeroed(&context, usize::MAX / 4 + 2));
-    assert_eq!(
-        Buffer::<u8>::zeroed(&context, 1 << 45).unwrap_err().code(),
-        Some(Error::OUT_OF_MEMORY)
-    );
+    let error = Buffer::<u8>::zeroed(&context, 1 << 45).unwrap_err();
+    assert_eq!(error.code(), Some(Error::OUT_OF_MEMORY));
+    assert!(error.to_string().ends_with("allocating 35184372088832 bytes"), "{error}");
 }
 
-fn blocking_copies_wait_for_every_stream() {
+fn blocking_copies_wait_for_the_streams_that_used_the_memory() {
     let context = context();
     let (stream, saxpy) = (Stream::new(&context).unwrap(), saxpy_in(&context));
     let [x, y] = [1.0, 10.0].map(|value| Buffer::from_slice(&context, &[value; 300]).unwrap());
@@ -142,7 +124,7 @@ fn transfers_give_their_memory_back() {
     let write = stream.start_write(&first, data).unwrap();
     stream.copy(&first, &second).unwrap();
     let read = stream.start_read(&second, room).unwrap();
-    // The transfers keep these, so nothing waits here for the gate.
+    // Nothing waits here for the gate.
     drop((first, second));
     assert!(!read.is_done().unwrap() && !stream.is_done().unwrap());
     open.send(()).unwrap();
@@ -203,15 +185,25 @@ fn wrong_arguments_stop_a_launch() {
     let context = context();
     let (stream, saxpy) = (Stream::new(&context).unwrap(), saxpy_in(&context));
     let (x, grid) = (Buffer::<f32>::zeroed(&context, 4).unwrap(), Grid::covering(4, 32));
-    // SAFETY: a driver that tells the parameters' sizes gets neither.
-    let (wide, few) = unsafe {
-        (stream.launch(&saxpy, grid, &[&2.0f64, &x, &x, &4usize]), stream.launch(&saxpy, grid, &[]))
-    };
-    assert_eq!(
-        refused(wide),
-        "cuLaunchKernel: the kernel takes arguments of [4, 8, 8, 8] bytes, but got [8, 8, 8, 8]"
-    );
-    refused(few);
+    // SAFETY: only the right arguments reach the kernel, which stops at their length.
+    let launch = |grid, args: &[&dyn cuda::KernelArg]| unsafe { stream.launch(&saxpy, grid, args) };
+    // Before a first launch has shown what it takes, and after.
+    for _ in 0..2 {
+        assert_eq!(
+            refused(launch(grid, &[&2.0f64, &x, &x, &4usize])),
+            "cuLaunchKernel: the kernel `saxpy` takes 4 bytes as `args[0]`, but got 8"
+        );
+        let all: [&dyn cuda::KernelArg; 70] = std::array::from_fn(|index| {
+            [&2.0f32 as _, &x as _, &x as _, &4usize as _][index.min(3)]
+        });
+        for len in [0, 1, 3, 5, 70] {
+            let message = refused(launch(grid, &all[..len]));
+            assert!(message.ends_with(&format!("takes 4 arguments, but got {len}")), "{message}");
+        }
+        let message = launch(Grid::covering(4, 5000), &all[..4]).unwrap_err().to_string();
+        assert!(message.contains("`saxpy`, in [1, 1, 1] blocks of [5000, 1, 1]"), "{message}");
+        launch(grid, &all[..4]).unwrap();
+    }
 }
 
 fn only_known_attributes_are_set() {
@@ -239,13 +231,16 @@ fn bad_ptx_has_a_log() {
     ] {
         let module = context.load_ptx(&saved).unwrap();
         module.function("saxpy").unwrap();
-        assert_eq!(module.function("daxpy").unwrap_err().code(), Some(Error::NOT_FOUND));
+        assert_eq!(
+            module.function("daxpy").unwrap_err().to_string(),
+            "cuModuleGetFunction failed with CUDA_ERROR_NOT_FOUND: the kernel `daxpy`"
+        );
     }
 }
 
 fn a_variable_keeps_its_module() {
     let module = context().load_ptx(&ptx()).unwrap();
-    assert!(refused(module.variable::<u64>("table")).contains("12 bytes"));
+    assert!(refused(module.variable::<u64>("table")).contains("the variable `table`: 12 bytes"));
     refused(module.variable::<[u8; 0]>("table"));
     let table = module.variable::<u32>("table").unwrap();
     drop(module);
@@ -342,18 +337,4 @@ fn threads_share_objects() {
     for thread in threads {
         assert_eq!(thread.join().unwrap().to_vec().unwrap(), [20.0; 200]);
     }
-}
-
-fn a_capture_survives_drops() {
-    let context = context();
-    let stream = Stream::new(&context).unwrap();
-    let (buffer, host) =
-        (Buffer::<u8>::zeroed(&context, 4).unwrap(), Pinned::zeroed(&context, 4).unwrap());
-    let unrelated = (saxpy_in(&context), Buffer::<u8>::zeroed(&context, 4).unwrap());
-    // SAFETY: nothing is captured.
-    unsafe { stream.begin_capture(cuda::StreamCaptureMode::GLOBAL) }.unwrap();
-    assert!(refused(stream.start_read(&buffer, host)).contains("capturing"));
-    drop(unrelated);
-    assert_eq!(stream.is_capturing().unwrap(), cuda::StreamCaptureStatus::ACTIVE);
-    stream.end_capture().unwrap();
 }

@@ -1,9 +1,7 @@
 //! What only a real driver can show.
 
 use crate::{add_twice, context, ptx, saxpy_in};
-use gpu_bindings::cuda::{
-    self, Buffer, Context, DeviceAttribute, Error, ErrorKind, Grid, Stream, sys,
-};
+use gpu_bindings::cuda::{self, Buffer, Context, DeviceAttribute, Error, ErrorKind, Grid, Stream};
 use khronogen_tests::{Need, Test, case};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
@@ -19,7 +17,6 @@ pub fn tests() -> Vec<Test> {
         case!(an_array_holds_elements),
         case!(a_captured_graph_runs),
         case!(a_graph_keeps_its_closure),
-        case!(a_green_context_runs_kernels),
         case!(the_log_reaches_a_closure),
         case!(a_crashed_kernel_fails_what_follows),
         case!(dropped_memory_is_free_again),
@@ -154,31 +151,6 @@ fn a_graph_keeps_its_closure() {
     assert_eq!(outcomes, [Ok(()), Ok(()), Err(mpsc::RecvTimeoutError::Disconnected)]);
 }
 
-fn a_green_context_runs_kernels() {
-    let device = cuda::device(0).unwrap();
-    let all = device.dev_resource(cuda::DevResourceType::SM).unwrap();
-    let (mut part, mut count) = (sys::CUdevResource::default(), 1);
-    // SAFETY: the resources are the driver's, and the work ends before the context does.
-    let green = unsafe {
-        cuda::dev_sm_resource_split_by_count(
-            &mut part,
-            &mut count,
-            &all,
-            None,
-            Default::default(),
-            8,
-        )
-        .unwrap();
-        let description = cuda::dev_resource_generate_desc(&[part]).unwrap();
-        device.create_green_context(description, cuda::GreenContextFlags::DEFAULT_STREAM).unwrap()
-    };
-    let context = green.context().unwrap();
-    drop(green);
-    let y = Buffer::from_slice(&context, &[1.0; 3]).unwrap();
-    add_twice(&Stream::new(&context).unwrap(), &saxpy_in(&context), &y, &y);
-    assert_eq!(y.to_vec().unwrap(), [3.0; 3]);
-}
-
 fn the_log_reaches_a_closure() {
     let context = context();
     let (sender, receiver) = mpsc::channel();
@@ -211,7 +183,8 @@ fn a_crashed_kernel_fails_what_follows() {
     stream.launch_host_func(|| drop(share)).unwrap();
     stream.add_callback(move |status| sender.send(status).unwrap()).unwrap();
     open.send(()).unwrap();
-    let error = buffer.to_vec().unwrap_err();
+    let error = stream.synchronize().unwrap_err();
+    assert_eq!(buffer.to_vec().unwrap_err().code(), error.code());
     assert_eq!(receiver.recv_timeout(PATIENCE).ok(), error.code());
     assert_eq!((Arc::strong_count(&capture), &*host), (2, &[7; 4][..]));
 }
@@ -226,4 +199,13 @@ fn dropped_memory_is_free_again() {
         stream.launch_host_func(|| drop(buffer)).unwrap();
         stream.synchronize().unwrap();
     }
+    let free = || context.free_and_total_memory().unwrap().0;
+    context.trim_memory().unwrap();
+    let before = free();
+    // The host runs ahead of the device here, and nothing has waited.
+    for _ in 0..200 {
+        stream.fill(&Buffer::<u8>::zeroed(&context, 1 << 30).unwrap(), 1).unwrap();
+    }
+    context.trim_memory().unwrap();
+    assert!(free() + (64 << 20) > before, "{} of {before} bytes are free", free());
 }

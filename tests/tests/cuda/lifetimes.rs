@@ -12,13 +12,16 @@ pub fn tests() -> Vec<Test> {
         every_drop_order,
         each_device_has_its_context,
         drops_in_a_closure_wait_for_the_next_call,
-        drops_in_a_capture_wait_for_its_end,
         a_refused_closure_is_dropped,
         a_closure_that_never_runs_is_kept,
         listeners_end_with_their_handles,
         core_dump_closures_are_removed_each_its_own_way,
         a_recapture_closure_answers,
         a_failed_step_leaks_nothing,
+        without_a_marker_the_context_is_waited_for,
+        memory_that_is_kept_makes_room,
+        dropped_pinned_memory_is_freed_by_a_wait_or_in_bulk,
+        a_peer_reaches_the_pool,
         an_unknown_code_is_kept,
         a_failed_start_is_tried_again,
         raw_handles_pass_both_ways,
@@ -26,11 +29,13 @@ pub fn tests() -> Vec<Test> {
     all.into_iter().flat_map(|(name, body)| mock::tests(name, Driver::Newer, body)).collect()
 }
 
+/// Larger than anything that the bindings allocate for themselves, or keep to use again.
+const SIZE: usize = 17 << 20;
+
 /// Six objects with work pending on them, in all 720 orders. Some are dropped on another thread.
 fn every_drop_order() {
     let (device, ptx) = (cuda::device(0).unwrap(), ptx());
     for order in 0..720 {
-        let made = mock::made();
         let context = if order % 2 == 0 {
             Context::new(&device)
         } else {
@@ -41,8 +46,6 @@ fn every_drop_order() {
         let (saxpy, x) = (module.function("saxpy").unwrap(), Buffer::zeroed(&context, 4).unwrap());
         add_twice(&stream, &saxpy, &x, &x);
         let read = stream.start_read(&x, Pinned::zeroed(&context, 4).unwrap()).unwrap();
-        // The context, stream, module, buffer, pinned memory and event.
-        assert_eq!((mock::made() - made, mock::live()), (6, 6));
 
         let mut all: Vec<Box<dyn Send>> = vec![
             Box::new(context),
@@ -77,55 +80,28 @@ fn each_device_has_its_context() {
     assert_eq!(cuda::device(2).unwrap_err().code(), Some(Error::INVALID_DEVICE));
     let buffers = devices
         .iter()
-        .map(|device| Buffer::<u8>::zeroed(&Context::new(device).unwrap(), 1).unwrap());
+        .map(|device| Buffer::<u8>::zeroed(&Context::new(device).unwrap(), SIZE).unwrap());
     let mut buffers: Vec<_> = buffers.collect();
     assert_eq!(buffers.pop().unwrap().context().device().unwrap(), devices[1]);
-    assert_eq!((buffers[0].to_vec().unwrap(), mock::live()), (vec![0], 2));
+    assert_eq!((buffers[0].to_vec().unwrap(), mock::allocations(SIZE)), (vec![0; SIZE], 1));
 }
 
 fn drops_in_a_closure_wait_for_the_next_call() {
     let context = context();
     let (stream, buffer) =
-        (Stream::new(&context).unwrap(), Buffer::<u8>::zeroed(&context, 1).unwrap());
+        (Stream::new(&context).unwrap(), Buffer::<u8>::zeroed(&context, SIZE).unwrap());
+    let raw = stream.as_raw();
     stream.launch_host_func(|| drop(buffer)).unwrap();
     // Through `sys`, so that the closure runs with no typed call after it.
     context
         .with_current(|| {
             // SAFETY: the stream is alive, and its context is current.
-            unsafe { cuda::commands().unwrap().cuStreamSynchronize(stream.as_raw()) };
-            assert_eq!(mock::live(), 3);
+            unsafe { cuda::commands().unwrap().cuStreamSynchronize(raw) };
+            assert_eq!(mock::allocations(SIZE), 1);
             cuda::device_count().unwrap();
-            assert_eq!(mock::live(), 2);
+            assert_eq!(mock::allocations(SIZE), 0);
         })
         .unwrap();
-}
-
-fn drops_in_a_capture_wait_for_its_end() {
-    let context = context();
-    for is_ended in [true, false] {
-        let (stream, buffer) =
-            (Stream::new(&context).unwrap(), Buffer::<u8>::zeroed(&context, 1).unwrap());
-        // SAFETY: nothing is captured.
-        unsafe { stream.begin_capture(cuda::StreamCaptureMode::RELAXED) }.unwrap();
-        drop(buffer);
-        cuda::device_count().unwrap();
-        assert_eq!(mock::live(), 3);
-        if is_ended {
-            stream.end_capture().unwrap();
-            assert_eq!((mock::live(), mock::broken_captures()), (2, 0));
-        }
-        drop(stream);
-        cuda::device_count().unwrap();
-        assert_eq!(mock::live(), 1);
-    }
-
-    // Another library's capture shows only when the wait fails.
-    let [buffer, other] = [(); 2].map(|()| Buffer::<u8>::zeroed(&context, 1).unwrap());
-    Stream::new(&context).unwrap().copy(&other, &buffer).unwrap();
-    mock::fail(c"cuCtxSynchronize", Error::STREAM_CAPTURE_UNSUPPORTED);
-    drop(buffer);
-    cuda::device_count().unwrap();
-    assert_eq!(mock::live(), 2, "the buffer is freed on a second try");
 }
 
 fn a_refused_closure_is_dropped() {
@@ -214,25 +190,77 @@ fn a_recapture_closure_answers() {
     assert_eq!(Arc::strong_count(&capture), 1);
 }
 
+/// Whichever call fails, nothing is used too early or left behind, as the mock checks.
 fn a_failed_step_leaks_nothing() {
+    let symbols = [
+        c"cuCtxGetDevice",
+        c"cuCtxPushCurrent_v2",
+        c"cuEventCreate",
+        c"cuEventRecord",
+        c"cuEventSynchronize",
+        c"cuMemAllocFromPoolAsync",
+        c"cuMemHostAlloc",
+        c"cuMemPoolCreate",
+        c"cuMemcpyDtoHAsync_v2",
+        c"cuMemsetD8Async",
+        c"cuStreamCreateWithPriority",
+        c"cuStreamWaitEvent",
+    ];
+    for symbol in symbols {
+        let context = context();
+        let stream = Stream::new(&context).unwrap();
+        let work = || {
+            let buffer = Buffer::<u8>::zeroed(&context, 1)?;
+            stream.start_read(&buffer, Pinned::from_slice(&context, &[1])?)?.wait()
+        };
+        mock::fail(symbol, Error::UNKNOWN);
+        assert_eq!(work().unwrap_err().code(), Some(Error::UNKNOWN), "{symbol:?}");
+        assert_eq!(*work().unwrap(), [0]);
+    }
+}
+
+/// A stream that is handed out is reached by its marker alone.
+fn without_a_marker_the_context_is_waited_for() {
     let context = context();
-    let (stream, buffer) =
-        (Stream::new(&context).unwrap(), Buffer::<u8>::zeroed(&context, 1).unwrap());
-    for symbol in
-        [c"cuMemAlloc_v2", c"cuMemsetD8_v2", c"cuStreamSynchronize", c"cuCtxPushCurrent_v2"]
-    {
-        mock::fail(symbol, Error::UNKNOWN);
-        assert_eq!(Buffer::<u8>::zeroed(&context, 1).unwrap_err().code(), Some(Error::UNKNOWN));
-    }
-    // After the last two, the copy is under way, and its memory must outlive it.
-    for symbol in
-        [c"cuEventCreate", c"cuMemcpyDtoHAsync_v2", c"cuEventRecord", c"cuEventSynchronize"]
-    {
-        mock::fail(symbol, Error::UNKNOWN);
-        let read = stream.start_read(&buffer, Pinned::zeroed(&context, 1).unwrap());
-        assert_eq!(read.and_then(cuda::Transfer::wait).unwrap_err().code(), Some(Error::UNKNOWN));
-    }
-    assert_eq!(mock::live(), 3);
+    let [stream, other] = crate::streams(&context);
+    stream.as_raw();
+    let buffer = stream.zeroed::<u8>(4).unwrap();
+    mock::fail(c"cuEventRecord", Error::OUT_OF_MEMORY);
+    stream.fill(&buffer, 7).unwrap();
+    assert_eq!(other.download(&buffer).unwrap(), [7; 4]);
+}
+
+fn memory_that_is_kept_makes_room() {
+    let context = context();
+    let streams: [Stream; 16] = crate::streams(&context);
+    streams.iter().for_each(|stream| drop(stream.zeroed::<u8>(15 << 20).unwrap()));
+    assert_eq!(mock::allocations(15 << 20), 16, "of the mock's 256 MiB");
+    // SAFETY: it is never read.
+    let _large = unsafe { Buffer::<u8>::uninit(&context, 32 << 20) }.unwrap();
+    assert_eq!(mock::allocations(15 << 20), 1);
+}
+
+fn dropped_pinned_memory_is_freed_by_a_wait_or_in_bulk() {
+    let context = context();
+    let drop_one = || drop(Pinned::<u8>::zeroed(&context, SIZE).unwrap());
+    assert_eq!(mock::waits_in(drop_one), [0, 0]);
+    context.synchronize().unwrap();
+    let counts = [(); 5].map(|()| {
+        drop_one();
+        mock::allocations(SIZE)
+    });
+    assert_eq!(counts, [1, 2, 3, 0, 1]);
+}
+
+fn a_peer_reaches_the_pool() {
+    let (ours, peer) = (context(), Context::new(&cuda::device(1).unwrap()).unwrap());
+    assert_eq!(peer.memory_pool().unwrap(), None);
+    let (pool, mut location) =
+        (ours.memory_pool().unwrap().unwrap(), cuda::sys::CUmemLocation::default());
+    location.anon0.id = 1;
+    assert_eq!(pool.access(&location).unwrap(), cuda::MemAccessFlags::NONE);
+    peer.enable_peer_access(&ours).unwrap();
+    assert_eq!(pool.access(&location).unwrap(), cuda::MemAccessFlags::READWRITE);
 }
 
 fn an_unknown_code_is_kept() {
@@ -253,14 +281,14 @@ fn raw_handles_pass_both_ways() {
     let context = context();
     let (stream, buffer) =
         (Stream::new(&context).unwrap(), Buffer::from_slice(&context, &[1u8, 2]).unwrap());
-    let address = context.mem_alloc(8).unwrap();
+    let address = context.mem_alloc(SIZE).unwrap();
     // SAFETY: the lenders outlive what they lend, and `address` is nobody's.
     unsafe {
         let lender = context.owner().lending();
         Stream::from_raw(stream.as_raw(), &lender).synchronize().unwrap();
         assert_eq!(Buffer::<u8>::from_raw(buffer.as_raw(), 2, &lender).to_vec().unwrap(), [1, 2]);
-        assert_eq!(mock::live(), 4);
-        drop(Buffer::<u8>::from_raw(address, 8, &context.owner()));
+        assert_eq!(mock::allocations(SIZE), 1);
+        drop(Buffer::<u8>::from_raw(address, SIZE, &context.owner()));
     }
-    assert_eq!(mock::live(), 3);
+    assert_eq!(mock::allocations(SIZE), 0);
 }

@@ -3,6 +3,7 @@
 use gpu_bindings::cuda::{self, Context, Error};
 use khronogen_tests::{Need, Test, paths, process};
 use libloading::Library;
+use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::process::Command;
 use std::sync::OnceLock;
@@ -17,6 +18,11 @@ pub enum Driver {
 
 static MOCK: OnceLock<Library> = OnceLock::new();
 
+thread_local! {
+    /// A test sets this if it leaves its context alive, as `into_raw` does.
+    pub static KEEPS_CONTEXT: Cell<bool> = const { Cell::new(false) };
+}
+
 /// A folder with the mock as `libcuda.so.1`.
 pub fn build(driver: Driver) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -27,7 +33,8 @@ pub fn build(driver: Driver) -> TempDir {
     folder
 }
 
-/// `body` on the mock, and again under valgrind. It must leave no object and no context current.
+/// `body` on the mock, and again under valgrind. It must leave no object, leave its thread as it
+/// found it, and break no capture.
 pub fn tests(name: &str, driver: Driver, body: fn()) -> [Test; 2] {
     let run = move || {
         let folder = build(driver);
@@ -38,12 +45,28 @@ pub fn tests(name: &str, driver: Driver, body: fn()) -> [Test; 2] {
             MOCK.set(Library::new(&path).unwrap()).unwrap();
         }
         body();
-        assert_eq!((live(), depth()), (0, 0), "objects that are left, and contexts on the stack");
+        assert_eq!(live() > 0, KEEPS_CONTEXT.get(), "{} objects are left", live());
+        assert_eq!(depth(), 0, "the thread's state");
+        assert_eq!(number("mock_broken_captures"), 0, "calls that broke a capture");
     };
     [
         Test::new(format!("{name}::mock"), run).needs([Need::Gcc]).isolated(),
         Test::new(format!("{name}::valgrind"), run).needs([Need::Gcc, Need::Valgrind]),
     ]
+}
+
+/// `bodies` on the mock, under valgrind, and on a GPU.
+pub fn and_gpu<const N: usize>(bodies: [(&str, fn()); N]) -> Vec<Test> {
+    let on_both = |(name, body)| {
+        let gpu = Test::new(format!("{name}::gpu"), body).needs([Need::Gpu]);
+        tests(name, Driver::Newer, body).into_iter().chain(gpu)
+    };
+    bodies.into_iter().flat_map(on_both).collect()
+}
+
+/// Whether this test runs on the mock.
+pub fn is_loaded() -> bool {
+    MOCK.get().is_some()
 }
 
 fn function<F: Copy>(name: &str) -> F {
@@ -65,14 +88,27 @@ pub fn live() -> c_int {
     number("mock_live")
 }
 
-/// How many contexts are on this thread's stack.
+/// How many contexts are on this thread's stack, plus its capture mode.
 pub fn depth() -> c_int {
     number("mock_depth")
 }
 
-/// How often a context was waited for during a capture.
-pub fn broken_captures() -> c_int {
-    number("mock_broken_captures")
+/// How many allocations of at least `size` bytes nobody has freed.
+pub fn allocations(size: usize) -> c_int {
+    function::<extern "C" fn(usize) -> c_int>("mock_allocations")(size)
+}
+
+/// How often `body` makes the host wait for the device, and how often a stream for an event.
+pub fn waits_in(body: impl FnOnce()) -> [c_int; 2] {
+    let count = || ["mock_host_waits", "mock_stream_waits"].map(number);
+    let before = count();
+    body();
+    [0, 1].map(|index| count()[index] - before[index])
+}
+
+/// How many questions about a kernel's parameters, and launches with too few, have failed.
+pub fn refusals() -> c_int {
+    number("mock_refusals")
 }
 
 /// Makes the next call of `symbol` fail.

@@ -1,7 +1,7 @@
-//! Safe functions, given what makes no sense. A real driver may accept or refuse it, but the process
-//! and the context must live on.
+//! Safe functions, given what makes no sense. A real driver may accept or refuse it, but the process,
+//! the context and another library's capture must live on.
 
-use crate::{add_twice, context, named, ptx, saxpy_in};
+use crate::{add_twice, capture_by_hand, context, named, ptx, saxpy_in, with_foreign_stream};
 use gpu_bindings::cuda::{self, Buffer, Context, ContextFlags, Stream, sys};
 use khronogen_tests::{Need, Test};
 
@@ -22,7 +22,10 @@ pub fn tests() -> Vec<Test> {
     let test = |(name, body): (&str, fn())| {
         let survive = move || {
             let context = context();
-            body();
+            let flags = cuda::StreamFlags::NON_BLOCKING.as_raw();
+            with_foreign_stream(&context, flags, |foreign| {
+                capture_by_hand(foreign, || std::thread::spawn(body).join().unwrap());
+            });
             let y = Buffer::from_slice(&context, &[1.0]).unwrap();
             add_twice(&context.default_stream(), &saxpy_in(&context), &y, &y);
             assert_eq!(y.to_vec().unwrap(), [3.0]);
@@ -85,6 +88,9 @@ fn contexts() {
     with_each!(n:
         context.limit(any(n)),
         context.set_limit(any(n.max(20)), usize::MAX),
+        context.set_limit(cuda::Limit::STACK_SIZE, 1024 + n as usize % 1000),
+        context.reset_persisting_l2_cache(),
+        context.device().and_then(|device| device.graph_mem_trim()),
         context.set_cache_config(any(n)),
         context.set_shared_mem_config(any(n)),
         context.set_flags(any(n & !0x60)),
@@ -231,8 +237,6 @@ fn two_contexts() {
         with_each!(n:
             event.record(&their_stream),
             stream.wait_for(&their_event),
-            ours.wait_event(&their_event),
-            theirs.record_event(&event),
             event.elapsed_time(&their_event),
             stream.copy_attributes(&their_stream),
             ours.enable_peer_access(&theirs),

@@ -77,18 +77,6 @@ impl Context {
         unsafe { call.check(call.cuCtxDisablePeerAccess(peer_context.as_raw())) }
     }
 
-    /// `CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned int Flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 4.0.
-    #[doc(alias = "cuCtxEnablePeerAccess")]
-    #[inline]
-    pub fn enable_peer_access(&self, peer_context: &Context) -> Result<()> {
-        let call = enter(Command::cuCtxEnablePeerAccess, &[self, peer_context])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.cuCtxEnablePeerAccess(peer_context.as_raw(), 0)) }
-    }
-
     /// `CUresult cuCtxGetApiVersion(CUcontext ctx, unsigned int *version)`
     ///
     /// From `cuda.h`.
@@ -289,11 +277,14 @@ impl Context {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.5.
+    /// # Safety
+    /// No stream of the context captures a graph meanwhile, in any library: the capture would break, or the
+    /// driver crash. `Context::synchronize`, `Stream::mark` and `Stream::wait_for` are the safe forms.
     #[doc(alias = "cuCtxRecordEvent")]
     #[inline]
-    pub fn record_event(&self, h_event: &Event) -> Result<()> {
+    pub unsafe fn record_event(&self, h_event: &Event) -> Result<()> {
         let call = enter(Command::cuCtxRecordEvent, &[self, h_event])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe { call.check(call.cuCtxRecordEvent(self.as_raw(), h_event.as_raw())) }
     }
 
@@ -373,27 +364,18 @@ impl Context {
         unsafe { call.check(call.cuCtxSetSharedMemConfig(config.0)) }
     }
 
-    /// `CUresult cuCtxSynchronize(void)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 2.0.
-    #[doc(alias = "cuCtxSynchronize")]
-    #[inline]
-    pub fn synchronize(&self) -> Result<()> {
-        let call = enter(Command::cuCtxSynchronize, &[self])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.cuCtxSynchronize()) }
-    }
-
     /// `CUresult cuCtxSynchronize_v2(CUcontext ctx)`
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.0.
+    /// # Safety
+    /// No stream of the context captures a graph meanwhile, in any library: the capture would break, or the
+    /// driver crash. `Context::synchronize`, `Stream::mark` and `Stream::wait_for` are the safe forms.
     #[doc(alias = "cuCtxSynchronize_v2")]
     #[inline]
-    pub fn synchronize_v2(&self) -> Result<()> {
+    pub unsafe fn synchronize_v2(&self) -> Result<()> {
         let call = enter(Command::cuCtxSynchronize_v2, &[self])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe { call.check(call.cuCtxSynchronize_v2(self.as_raw())) }
     }
 
@@ -401,11 +383,14 @@ impl Context {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.5.
+    /// # Safety
+    /// No stream of the context captures a graph meanwhile, in any library: the capture would break, or the
+    /// driver crash. `Context::synchronize`, `Stream::mark` and `Stream::wait_for` are the safe forms.
     #[doc(alias = "cuCtxWaitEvent")]
     #[inline]
-    pub fn wait_event(&self, h_event: &Event) -> Result<()> {
+    pub unsafe fn wait_event(&self, h_event: &Event) -> Result<()> {
         let call = enter(Command::cuCtxWaitEvent, &[self, h_event])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe { call.check(call.cuCtxWaitEvent(self.as_raw(), h_event.as_raw())) }
     }
 }
@@ -427,24 +412,6 @@ impl Device {
                 call.cuCtxCreate(&mut pctx, ptr::null_mut(), flags.0, self.as_raw()),
             )?;
             Ok(Context::from_raw(pctx, call.owner()))
-        }
-    }
-}
-
-impl GreenContext {
-    /// `CUresult cuCtxFromGreenCtx(CUcontext *pContext, CUgreenCtx hCtx)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.4.
-    #[doc(alias = "cuCtxFromGreenCtx")]
-    #[inline]
-    pub fn context(&self) -> Result<Context> {
-        let call = enter(Command::cuCtxFromGreenCtx, &[self])?;
-        let mut p_context = ptr::null_mut();
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(call.cuCtxFromGreenCtx(&mut p_context, self.as_raw()))?;
-            Ok(Context::from_raw(p_context, &call.owner().keeping(self).lending()))
         }
     }
 }

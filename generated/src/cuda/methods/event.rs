@@ -34,65 +34,14 @@ impl Event {
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(
-                call.cuEventElapsedTime(&mut p_milliseconds, self.as_raw(), h_end.as_raw()),
+                call
+                    .cuEventElapsedTime(
+                        &mut p_milliseconds,
+                        self.0.peek().cast(),
+                        h_end.0.peek().cast(),
+                    ),
             )?;
             Ok(p_milliseconds)
         }
-    }
-
-    /// `CUresult cuEventQuery(CUevent hEvent)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 2.0.
-    #[doc(alias = "cuEventQuery")]
-    #[inline]
-    pub fn query(&self) -> Result<()> {
-        let call = enter(Command::cuEventQuery, &[self])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.cuEventQuery(self.as_raw())) }
-    }
-
-    /// `CUresult cuEventRecord(CUevent hEvent, CUstream hStream)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 2.0.
-    #[doc(alias = "cuEventRecord")]
-    #[inline]
-    pub fn record(&self, h_stream: &Stream) -> Result<()> {
-        let call = enter(Command::cuEventRecord, &[self, h_stream])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.cuEventRecord(self.as_raw(), h_stream.as_raw())) }
-    }
-
-    /// `CUresult cuEventRecordWithFlags(CUevent hEvent, CUstream hStream, unsigned int flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 11.1.
-    #[doc(alias = "cuEventRecordWithFlags")]
-    #[inline]
-    pub fn record_with_flags(
-        &self,
-        h_stream: &Stream,
-        flags: EventRecordFlags,
-    ) -> Result<()> {
-        let call = enter(Command::cuEventRecordWithFlags, &[self, h_stream])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(
-                call.cuEventRecordWithFlags(self.as_raw(), h_stream.as_raw(), flags.0),
-            )
-        }
-    }
-
-    /// `CUresult cuEventSynchronize(CUevent hEvent)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 2.0.
-    #[doc(alias = "cuEventSynchronize")]
-    #[inline]
-    pub fn synchronize(&self) -> Result<()> {
-        let call = enter(Command::cuEventSynchronize, &[self])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.cuEventSynchronize(self.as_raw())) }
     }
 }

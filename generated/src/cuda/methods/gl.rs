@@ -179,7 +179,13 @@ impl Stream {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuGLMapBufferObjectAsync(&mut dptr, &mut size, buffer, self.as_raw()),
+                call
+                    .cuGLMapBufferObjectAsync(
+                        &mut dptr,
+                        &mut size,
+                        buffer,
+                        self.0.peek().cast(),
+                    ),
             )?;
             Ok((dptr, size))
         }
@@ -198,6 +204,6 @@ impl Stream {
     pub unsafe fn gl_unmap_buffer_object_async(&self, buffer: u32) -> Result<()> {
         let call = enter(Command::cuGLUnmapBufferObjectAsync, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuGLUnmapBufferObjectAsync(buffer, self.as_raw())) }
+        unsafe { call.check(call.cuGLUnmapBufferObjectAsync(buffer, self.0.peek().cast())) }
     }
 }

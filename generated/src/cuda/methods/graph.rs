@@ -1284,7 +1284,7 @@ impl GraphExec {
     pub unsafe fn launch(&self, h_stream: &Stream) -> Result<()> {
         let call = enter(Command::cuGraphLaunch, &[self, h_stream])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuGraphLaunch(self.as_raw(), h_stream.as_raw())) }
+        unsafe { call.check(call.cuGraphLaunch(self.as_raw(), h_stream.0.peek().cast())) }
     }
 
     /// `CUresult cuGraphNodeGetEnabled(CUgraphExec hGraphExec, CUgraphNode hNode, unsigned int *isEnabled)`
@@ -1342,7 +1342,7 @@ impl GraphExec {
     pub fn upload(&self, h_stream: &Stream) -> Result<()> {
         let call = enter(Command::cuGraphUpload, &[self, h_stream])?;
         // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.cuGraphUpload(self.as_raw(), h_stream.as_raw())) }
+        unsafe { call.check(call.cuGraphUpload(self.as_raw(), h_stream.0.peek().cast())) }
     }
 }
 

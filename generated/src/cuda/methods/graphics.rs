@@ -179,7 +179,7 @@ impl Stream {
                     .cuGraphicsMapResources(
                         convert::count(count),
                         convert::start(&resources),
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -208,7 +208,7 @@ impl Stream {
                     .cuGraphicsUnmapResources(
                         convert::count(count),
                         convert::start(&resources),
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }

@@ -8,8 +8,9 @@ impl Context {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 9.0.
     /// # Safety
-    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses is from
-    /// the stream's context, or lives until it has ended. It touches no host memory that Rust code is using.
+    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses lives
+    /// until it has ended, as a `Buffer` of the stream's context does whose address came from `as_raw`.
+    /// It touches no host memory that Rust code is using.
     #[doc(alias = "cuLaunchCooperativeKernelMultiDevice")]
     #[deprecated]
     #[inline]
@@ -40,8 +41,9 @@ impl Function {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
     /// # Safety
-    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses is from
-    /// the stream's context, or lives until it has ended. It touches no host memory that Rust code is using.
+    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses lives
+    /// until it has ended, as a `Buffer` of the stream's context does whose address came from `as_raw`.
+    /// It touches no host memory that Rust code is using.
     #[doc(alias = "cuLaunch")]
     #[deprecated]
     #[inline]
@@ -56,8 +58,9 @@ impl Function {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
     /// # Safety
-    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses is from
-    /// the stream's context, or lives until it has ended. It touches no host memory that Rust code is using.
+    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses lives
+    /// until it has ended, as a `Buffer` of the stream's context does whose address came from `as_raw`.
+    /// It touches no host memory that Rust code is using.
     #[doc(alias = "cuLaunchGrid")]
     #[deprecated]
     #[inline]
@@ -72,8 +75,9 @@ impl Function {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 11.6.
     /// # Safety
-    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses is from
-    /// the stream's context, or lives until it has ended. It touches no host memory that Rust code is using.
+    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses lives
+    /// until it has ended, as a `Buffer` of the stream's context does whose address came from `as_raw`.
+    /// It touches no host memory that Rust code is using.
     #[doc(alias = "cuLaunchKernelEx")]
     #[inline]
     pub unsafe fn launch_kernel_ex(
@@ -104,8 +108,9 @@ impl Stream {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 9.0.
     /// # Safety
-    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses is from
-    /// the stream's context, or lives until it has ended. It touches no host memory that Rust code is using.
+    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses lives
+    /// until it has ended, as a `Buffer` of the stream's context does whose address came from `as_raw`.
+    /// It touches no host memory that Rust code is using.
     #[doc(alias = "cuLaunchCooperativeKernel")]
     #[inline]
     pub unsafe fn launch_cooperative_kernel(
@@ -134,7 +139,7 @@ impl Stream {
                         block_dim_y,
                         block_dim_z,
                         shared_mem_bytes,
-                        self.as_raw(),
+                        self.0.peek().cast(),
                         kernel_params,
                     ),
             )
@@ -146,8 +151,9 @@ impl Stream {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 2.0.
     /// # Safety
-    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses is from
-    /// the stream's context, or lives until it has ended. It touches no host memory that Rust code is using.
+    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses lives
+    /// until it has ended, as a `Buffer` of the stream's context does whose address came from `as_raw`.
+    /// It touches no host memory that Rust code is using.
     #[doc(alias = "cuLaunchGridAsync")]
     #[deprecated]
     #[inline]
@@ -161,7 +167,13 @@ impl Stream {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuLaunchGridAsync(f.as_raw(), grid_width, grid_height, self.as_raw()),
+                call
+                    .cuLaunchGridAsync(
+                        f.as_raw(),
+                        grid_width,
+                        grid_height,
+                        self.0.peek().cast(),
+                    ),
             )
         }
     }
@@ -180,7 +192,7 @@ impl Stream {
             call.check(
                 call
                     .cuLaunchHostFunc(
-                        self.as_raw(),
+                        self.0.peek().cast(),
                         Some(host_callback::<F>),
                         closure.token(),
                     ),
@@ -208,7 +220,7 @@ impl Stream {
             call.check(
                 call
                     .cuLaunchHostFunc_v2(
-                        self.as_raw(),
+                        self.0.peek().cast(),
                         Some(host_callback::<F>),
                         closure.token(),
                         sync_mode.0,
@@ -224,8 +236,9 @@ impl Stream {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 4.0.
     /// # Safety
-    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses is from
-    /// the stream's context, or lives until it has ended. It touches no host memory that Rust code is using.
+    /// The arguments are those that the kernel takes, and it stays within their bounds. What it uses lives
+    /// until it has ended, as a `Buffer` of the stream's context does whose address came from `as_raw`.
+    /// It touches no host memory that Rust code is using.
     #[doc(alias = "cuLaunchKernel")]
     #[inline]
     pub unsafe fn launch_kernel(
@@ -255,7 +268,7 @@ impl Stream {
                         block_dim_y,
                         block_dim_z,
                         shared_mem_bytes,
-                        self.as_raw(),
+                        self.0.peek().cast(),
                         kernel_params,
                         extra,
                     ),

@@ -1104,7 +1104,7 @@ impl Stream {
         let mut dptr = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuMemAllocAsync(&mut dptr, bytesize, self.as_raw()))?;
+            call.check(call.cuMemAllocAsync(&mut dptr, bytesize, self.0.peek().cast()))?;
             Ok(dptr)
         }
     }
@@ -1130,7 +1130,7 @@ impl Stream {
                         &mut dptr,
                         bytesize,
                         pool.as_raw(),
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )?;
             Ok(dptr)
@@ -1162,7 +1162,7 @@ impl Stream {
                         convert::count(count),
                         0,
                         convert::address_mut(error_index),
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -1201,7 +1201,7 @@ impl Stream {
                         convert::start(prefetch_loc_idxs),
                         convert::count(num_prefetch_locs),
                         0,
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -1233,7 +1233,7 @@ impl Stream {
                         convert::start(sizes),
                         convert::count(count),
                         0,
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -1250,7 +1250,7 @@ impl Stream {
     pub unsafe fn mem_free_async(&self, dptr: u64) -> Result<()> {
         let call = enter(Command::cuMemFreeAsync, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemFreeAsync(dptr, self.as_raw())) }
+        unsafe { call.check(call.cuMemFreeAsync(dptr, self.0.peek().cast())) }
     }
 
     /// `CUresult cuMemMapArrayAsync(CUarrayMapInfo *mapInfoList, unsigned int count, CUstream hStream)`
@@ -1275,7 +1275,7 @@ impl Stream {
                     .cuMemMapArrayAsync(
                         convert::start(map_info_list),
                         convert::count(count),
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -1300,7 +1300,9 @@ impl Stream {
         let call = enter(Command::cuMemPrefetchAsync, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuMemPrefetchAsync(dev_ptr, count, location, 0, self.as_raw()))
+            call.check(
+                call.cuMemPrefetchAsync(dev_ptr, count, location, 0, self.0.peek().cast()),
+            )
         }
     }
 
@@ -1337,7 +1339,7 @@ impl Stream {
                         convert::start(prefetch_loc_idxs),
                         convert::count(num_prefetch_locs),
                         0,
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -1355,7 +1357,7 @@ impl Stream {
     pub unsafe fn memset_d16_async(&self, dst_device: u64, us: u16, n: usize) -> Result<()> {
         let call = enter(Command::cuMemsetD16Async, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemsetD16Async(dst_device, us, n, self.as_raw())) }
+        unsafe { call.check(call.cuMemsetD16Async(dst_device, us, n, self.0.peek().cast())) }
     }
 
     /// `CUresult cuMemsetD2D16Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t Width, size_t Height, CUstream hStream)`
@@ -1386,7 +1388,7 @@ impl Stream {
                         us,
                         width,
                         height,
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -1420,7 +1422,7 @@ impl Stream {
                         ui,
                         width,
                         height,
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -1454,7 +1456,7 @@ impl Stream {
                         uc,
                         width,
                         height,
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -1472,7 +1474,7 @@ impl Stream {
     pub unsafe fn memset_d32_async(&self, dst_device: u64, ui: u32, n: usize) -> Result<()> {
         let call = enter(Command::cuMemsetD32Async, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemsetD32Async(dst_device, ui, n, self.as_raw())) }
+        unsafe { call.check(call.cuMemsetD32Async(dst_device, ui, n, self.0.peek().cast())) }
     }
 
     /// `CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream)`
@@ -1487,6 +1489,6 @@ impl Stream {
     pub unsafe fn memset_d8_async(&self, dst_device: u64, uc: u8, n: usize) -> Result<()> {
         let call = enter(Command::cuMemsetD8Async, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemsetD8Async(dst_device, uc, n, self.as_raw())) }
+        unsafe { call.check(call.cuMemsetD8Async(dst_device, uc, n, self.0.peek().cast())) }
     }
 }

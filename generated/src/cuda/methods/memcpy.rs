@@ -361,7 +361,9 @@ impl Stream {
         let call = enter(Command::cuMemcpy2DAsync, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuMemcpy2DAsync(convert::address(Some(p_copy)), self.as_raw()))
+            call.check(
+                call.cuMemcpy2DAsync(convert::address(Some(p_copy)), self.0.peek().cast()),
+            )
         }
     }
 
@@ -379,7 +381,9 @@ impl Stream {
         let call = enter(Command::cuMemcpy3DAsync, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuMemcpy3DAsync(convert::address(Some(p_copy)), self.as_raw()))
+            call.check(
+                call.cuMemcpy3DAsync(convert::address(Some(p_copy)), self.0.peek().cast()),
+            )
         }
     }
 
@@ -407,7 +411,7 @@ impl Stream {
                         convert::count(num_ops),
                         convert::start(op_list),
                         0,
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -430,7 +434,11 @@ impl Stream {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuMemcpy3DPeerAsync(convert::address(Some(p_copy)), self.as_raw()),
+                call
+                    .cuMemcpy3DPeerAsync(
+                        convert::address(Some(p_copy)),
+                        self.0.peek().cast(),
+                    ),
             )
         }
     }
@@ -456,7 +464,7 @@ impl Stream {
                     .cuMemcpy3DWithAttributesAsync(
                         convert::address(Some(op)),
                         0,
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -474,7 +482,7 @@ impl Stream {
     pub unsafe fn memcpy_async(&self, dst: u64, src: u64, byte_count: usize) -> Result<()> {
         let call = enter(Command::cuMemcpyAsync, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemcpyAsync(dst, src, byte_count, self.as_raw())) }
+        unsafe { call.check(call.cuMemcpyAsync(dst, src, byte_count, self.0.peek().cast())) }
     }
 
     /// `CUresult cuMemcpyAtoHAsync(void *dstHost, CUarray srcArray, size_t srcOffset, size_t ByteCount, CUstream hStream)`
@@ -504,7 +512,7 @@ impl Stream {
                         src_array.as_raw(),
                         src_offset,
                         convert::count(byte_count),
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -546,7 +554,7 @@ impl Stream {
                         convert::start(attrs),
                         convert::start(attrs_idxs),
                         convert::count(num_attrs),
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -572,7 +580,13 @@ impl Stream {
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
-                call.cuMemcpyDtoDAsync(dst_device, src_device, byte_count, self.as_raw()),
+                call
+                    .cuMemcpyDtoDAsync(
+                        dst_device,
+                        src_device,
+                        byte_count,
+                        self.0.peek().cast(),
+                    ),
             )
         }
     }
@@ -602,7 +616,7 @@ impl Stream {
                         convert::start_mut(dst_host),
                         src_device,
                         convert::count(byte_count),
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -635,7 +649,7 @@ impl Stream {
                         dst_offset,
                         convert::start(src_host),
                         convert::count(byte_count),
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -666,7 +680,7 @@ impl Stream {
                         dst_device,
                         convert::start(src_host),
                         convert::count(byte_count),
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -700,7 +714,7 @@ impl Stream {
                         src_device,
                         src_context.as_raw(),
                         byte_count,
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -732,7 +746,7 @@ impl Stream {
                         src,
                         size,
                         convert::address(Some(attr)),
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }

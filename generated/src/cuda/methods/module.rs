@@ -140,23 +140,6 @@ impl Module {
         }
     }
 
-    /// `CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 2.0.
-    #[doc(alias = "cuModuleGetFunction")]
-    #[inline]
-    pub fn function(&self, name: &str) -> Result<Function> {
-        let call = enter(Command::cuModuleGetFunction, &[self])?;
-        let mut hfunc = ptr::null_mut();
-        let name = call.text(name)?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(call.cuModuleGetFunction(&mut hfunc, self.as_raw(), name.as_ptr()))?;
-            Ok(Function::from_raw(hfunc, &call.owner().keeping(self).lending()))
-        }
-    }
-
     /// `CUresult cuModuleGetFunctionCount(unsigned int *count, CUmodule mod)`
     ///
     /// From `cuda.h`.

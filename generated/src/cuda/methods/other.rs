@@ -497,8 +497,9 @@ impl Context {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
     /// # Safety
-    /// The other API's object is valid, and is as it is described. A buffer that is mapped from external
-    /// memory is freed before that is dropped.
+    /// The other API's object is valid, and is as it is described. A file descriptor is the caller's to give
+    /// up: on success it is the driver's, and nothing else uses or closes it. A Windows handle stays the
+    /// caller's. A buffer that is mapped from external memory is freed before that is dropped.
     #[doc(alias = "cuImportExternalMemory")]
     #[inline]
     pub unsafe fn import_external_memory(
@@ -525,8 +526,9 @@ impl Context {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 10.0.
     /// # Safety
-    /// The other API's object is valid, and is as it is described. A buffer that is mapped from external
-    /// memory is freed before that is dropped.
+    /// The other API's object is valid, and is as it is described. A file descriptor is the caller's to give
+    /// up: on success it is the driver's, and nothing else uses or closes it. A Windows handle stays the
+    /// caller's. A buffer that is mapped from external memory is freed before that is dropped.
     #[doc(alias = "cuImportExternalSemaphore")]
     #[inline]
     pub unsafe fn import_external_semaphore(
@@ -630,9 +632,9 @@ impl Context {
     /// Needs a driver for CUDA 5.5.
     /// Binds to `cuLinkCreate_v2`.
     /// # Safety
-    /// The code is a whole cubin, fatbin or library, or PTX that ends in a NUL: the driver trusts the sizes
-    /// in it. Each option's value has its option's type, and what it points to outlives the driver's use of it.
-    /// `load_ptx` is the safe form.
+    /// Each option's value has its option's type. With an option that the driver writes to, such as a log or
+    /// its size, the array `option_values` and all that it points to stay where they are, and otherwise unused,
+    /// until the result is dropped: the driver keeps them, though this call only borrows them.
     #[doc(alias = "cuLinkCreate")]
     #[inline]
     pub unsafe fn create_link(
@@ -1019,41 +1021,29 @@ impl GreenContext {
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// # Safety
+    /// No stream of the context captures a graph meanwhile, in any library: the capture would break, or the
+    /// driver crash. `Context::synchronize`, `Stream::mark` and `Stream::wait_for` are the safe forms.
     #[doc(alias = "cuGreenCtxRecordEvent")]
     #[inline]
-    pub fn record_event(&self, h_event: &Event) -> Result<()> {
+    pub unsafe fn record_event(&self, h_event: &Event) -> Result<()> {
         let call = enter(Command::cuGreenCtxRecordEvent, &[self, h_event])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe { call.check(call.cuGreenCtxRecordEvent(self.as_raw(), h_event.as_raw())) }
-    }
-
-    /// `CUresult cuGreenCtxStreamCreate(CUstream *phStream, CUgreenCtx greenCtx, unsigned int flags, int priority)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.5.
-    #[doc(alias = "cuGreenCtxStreamCreate")]
-    #[inline]
-    pub fn create_stream(&self, flags: StreamFlags, priority: i32) -> Result<Stream> {
-        let call = enter(Command::cuGreenCtxStreamCreate, &[self])?;
-        let mut ph_stream = ptr::null_mut();
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(
-                call.cuGreenCtxStreamCreate(&mut ph_stream, self.as_raw(), flags.0, priority),
-            )?;
-            Ok(Stream::from_raw(ph_stream, &call.owner().keeping(self)))
-        }
     }
 
     /// `CUresult cuGreenCtxWaitEvent(CUgreenCtx hCtx, CUevent hEvent)`
     ///
     /// From `cuda.h`.
     /// Needs a driver for CUDA 12.4.
+    /// # Safety
+    /// No stream of the context captures a graph meanwhile, in any library: the capture would break, or the
+    /// driver crash. `Context::synchronize`, `Stream::mark` and `Stream::wait_for` are the safe forms.
     #[doc(alias = "cuGreenCtxWaitEvent")]
     #[inline]
-    pub fn wait_event(&self, h_event: &Event) -> Result<()> {
+    pub unsafe fn wait_event(&self, h_event: &Event) -> Result<()> {
         let call = enter(Command::cuGreenCtxWaitEvent, &[self, h_event])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
+        // SAFETY: the caller's promise.
         unsafe { call.check(call.cuGreenCtxWaitEvent(self.as_raw(), h_event.as_raw())) }
     }
 }
@@ -1253,7 +1243,7 @@ impl Stream {
                         convert::count(num_ops),
                         convert::start(op_list),
                         0,
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -1288,7 +1278,7 @@ impl Stream {
                         convert::start(&ext_sem_array),
                         convert::start(params_array),
                         convert::count(num_ext_sems),
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }
@@ -1323,7 +1313,7 @@ impl Stream {
                         convert::start(&ext_sem_array),
                         convert::start(params_array),
                         convert::count(num_ext_sems),
-                        self.as_raw(),
+                        self.0.peek().cast(),
                     ),
             )
         }

@@ -55,7 +55,7 @@ impl Stream {
             call.check(
                 call
                     .cuStreamAddCallback(
-                        self.as_raw(),
+                        self.0.peek().cast(),
                         Some(stream_callback::<F>),
                         closure.token(),
                         0,
@@ -83,7 +83,9 @@ impl Stream {
         let call = enter(Command::cuStreamAttachMemAsync, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
-            call.check(call.cuStreamAttachMemAsync(self.as_raw(), dptr, length, flags.0))
+            call.check(
+                call.cuStreamAttachMemAsync(self.0.peek().cast(), dptr, length, flags.0),
+            )
         }
     }
 
@@ -107,7 +109,7 @@ impl Stream {
             call.check(
                 call
                     .cuStreamBatchMemOp(
-                        self.as_raw(),
+                        self.0.peek().cast(),
                         convert::count(count),
                         convert::start(param_array),
                         0,
@@ -123,11 +125,12 @@ impl Stream {
     /// Binds to `cuStreamBeginCapture_v2`.
     /// # Safety
     /// What the captured work uses outlives the graph, its copies and their executables.
+    /// No other thread uses the stream meanwhile, nor the null stream unless this one is `NON_BLOCKING`.
+    /// `Context::capture` is the safe form.
     #[doc(alias = "cuStreamBeginCapture")]
     #[inline]
     pub unsafe fn begin_capture(&self, mode: StreamCaptureMode) -> Result<()> {
         let call = enter(Command::cuStreamBeginCapture, &[self])?;
-        note_capture(call.command, self)?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.cuStreamBeginCapture(self.as_raw(), mode.0)) }
     }
@@ -137,7 +140,8 @@ impl Stream {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
     /// # Safety
-    /// The graphics API's command list is valid, and what the captured work uses outlives it.
+    /// The graphics API's command list is valid. It is submitted once, after the capture has ended, and the
+    /// stream and what the captured work uses live until the device has run it.
     #[doc(alias = "cuStreamBeginCaptureToCig")]
     #[inline]
     pub unsafe fn begin_capture_to_cig(
@@ -145,7 +149,6 @@ impl Stream {
         stream_cig_capture_params: &sys::CUstreamCigCaptureParams,
     ) -> Result<()> {
         let call = enter(Command::cuStreamBeginCaptureToCig, &[self])?;
-        note_capture(call.command, self)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -166,6 +169,7 @@ impl Stream {
     /// The graph and the nodes are alive and left alone until the capture ends, and what the captured work
     /// uses outlives the graph, its copies and their executables. `end_capture` then gives this same graph:
     /// give that up with `into_raw`.
+    /// No other thread uses the stream meanwhile, nor the null stream unless this one is `NON_BLOCKING`.
     #[doc(alias = "cuStreamBeginCaptureToGraph")]
     #[inline]
     pub unsafe fn begin_capture_to_graph(
@@ -179,7 +183,6 @@ impl Stream {
             Command::cuStreamBeginCaptureToGraph,
             &[self, h_graph, &dependencies],
         )?;
-        note_capture(call.command, self)?;
         let num_dependencies = dependencies.len();
         if let Some(dependency_data) = &dependency_data {
             call.same_len("dependency_data", dependency_data.len(), num_dependencies)?;
@@ -208,6 +211,7 @@ impl Stream {
     /// The graph and the nodes are alive and left alone until the capture ends, and what the captured work
     /// uses outlives the graph, its copies and their executables. `end_capture` then gives this same graph:
     /// give that up with `into_raw`.
+    /// No other thread uses the stream meanwhile, nor the null stream unless this one is `NON_BLOCKING`.
     #[doc(alias = "cuStreamBeginRecaptureToGraph")]
     #[inline]
     pub unsafe fn begin_recapture_to_graph(
@@ -216,7 +220,6 @@ impl Stream {
         h_graph: &Graph,
     ) -> Result<()> {
         let call = enter(Command::cuStreamBeginRecaptureToGraph, &[self, h_graph])?;
-        note_capture(call.command, self)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -240,6 +243,7 @@ impl Stream {
     /// The graph and the nodes are alive and left alone until the capture ends, and what the captured work
     /// uses outlives the graph, its copies and their executables. `end_capture` then gives this same graph:
     /// give that up with `into_raw`.
+    /// No other thread uses the stream meanwhile, nor the null stream unless this one is `NON_BLOCKING`.
     #[doc(alias = "cuStreamBeginRecaptureToGraph")]
     #[inline]
     pub unsafe fn begin_recapture_to_graph_with_callback<F: RecaptureCallback>(
@@ -249,7 +253,6 @@ impl Stream {
         closure: F,
     ) -> Result<()> {
         let call = enter(Command::cuStreamBeginRecaptureToGraph, &[self, h_graph])?;
-        note_capture(call.command, self)?;
         let closure = CLOSURES.repeating(closure);
         // SAFETY: the caller's promise.
         unsafe {
@@ -277,7 +280,11 @@ impl Stream {
     pub fn copy_attributes(&self, src: &Stream) -> Result<()> {
         let call = enter(Command::cuStreamCopyAttributes, &[self, src])?;
         // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.cuStreamCopyAttributes(self.as_raw(), src.as_raw())) }
+        unsafe {
+            call.check(
+                call.cuStreamCopyAttributes(self.0.peek().cast(), src.0.peek().cast()),
+            )
+        }
     }
 
     /// `CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph)`
@@ -291,7 +298,7 @@ impl Stream {
         let mut ph_graph = ptr::null_mut();
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuStreamEndCapture(self.as_raw(), &mut ph_graph))?;
+            call.check(call.cuStreamEndCapture(self.0.peek().cast(), &mut ph_graph))?;
             Ok(Graph::from_raw(ph_graph, call.owner()))
         }
     }
@@ -301,13 +308,14 @@ impl Stream {
     /// From `cuda.h`.
     /// Needs a driver for CUDA 13.1.
     /// # Safety
-    /// The graphics API's command list is valid, and what the captured work uses outlives it.
+    /// The graphics API's command list is valid. It is submitted once, after the capture has ended, and the
+    /// stream and what the captured work uses live until the device has run it.
     #[doc(alias = "cuStreamEndCaptureToCig")]
     #[inline]
     pub unsafe fn end_capture_to_cig(&self) -> Result<()> {
         let call = enter(Command::cuStreamEndCaptureToCig, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuStreamEndCaptureToCig(self.as_raw())) }
+        unsafe { call.check(call.cuStreamEndCaptureToCig(self.0.peek().cast())) }
     }
 
     /// `CUresult cuStreamGetAttribute(CUstream hStream, CUstreamAttrID attr, CUstreamAttrValue *value_out)`
@@ -321,7 +329,9 @@ impl Stream {
         let mut value_out = Default::default();
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuStreamGetAttribute(self.as_raw(), attr.0, &mut value_out))?;
+            call.check(
+                call.cuStreamGetAttribute(self.0.peek().cast(), attr.0, &mut value_out),
+            )?;
             Ok(value_out)
         }
     }
@@ -359,7 +369,7 @@ impl Stream {
             call.check(
                 call
                     .cuStreamGetCaptureInfo(
-                        self.as_raw(),
+                        self.0.peek().cast(),
                         &mut capture_status_out,
                         &mut id_out,
                         &mut graph_out,
@@ -394,7 +404,7 @@ impl Stream {
         let mut pctx = ptr::null_mut();
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuStreamGetCtx(self.as_raw(), &mut pctx))?;
+            call.check(call.cuStreamGetCtx(self.0.peek().cast(), &mut pctx))?;
             Ok(Context::from_raw(pctx, &call.owner().keeping(self).lending()))
         }
     }
@@ -411,7 +421,9 @@ impl Stream {
         let mut p_green_ctx = ptr::null_mut();
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuStreamGetCtx_v2(self.as_raw(), &mut p_ctx, &mut p_green_ctx))?;
+            call.check(
+                call.cuStreamGetCtx_v2(self.0.peek().cast(), &mut p_ctx, &mut p_green_ctx),
+            )?;
             Ok((
                 Context::from_raw(p_ctx, &call.owner().keeping(self).lending()),
                 if p_green_ctx.is_null() {
@@ -439,7 +451,9 @@ impl Stream {
         let mut resource = Default::default();
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuStreamGetDevResource(self.as_raw(), &mut resource, kind.0))?;
+            call.check(
+                call.cuStreamGetDevResource(self.0.peek().cast(), &mut resource, kind.0),
+            )?;
             Ok(resource)
         }
     }
@@ -455,7 +469,7 @@ impl Stream {
         let mut device = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuStreamGetDevice(self.as_raw(), &mut device))?;
+            call.check(call.cuStreamGetDevice(self.0.peek().cast(), &mut device))?;
             Ok(Device::from_raw(device))
         }
     }
@@ -471,7 +485,7 @@ impl Stream {
         let mut flags = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuStreamGetFlags(self.as_raw(), &mut flags))?;
+            call.check(call.cuStreamGetFlags(self.0.peek().cast(), &mut flags))?;
             Ok(StreamFlags::from_raw(flags))
         }
     }
@@ -487,7 +501,7 @@ impl Stream {
         let mut ph_ctx = ptr::null_mut();
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuStreamGetGreenCtx(self.as_raw(), &mut ph_ctx))?;
+            call.check(call.cuStreamGetGreenCtx(self.0.peek().cast(), &mut ph_ctx))?;
             Ok(
                 if ph_ctx.is_null() {
                     None
@@ -511,7 +525,7 @@ impl Stream {
         let mut stream_id = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuStreamGetId(self.as_raw(), &mut stream_id))?;
+            call.check(call.cuStreamGetId(self.0.peek().cast(), &mut stream_id))?;
             Ok(stream_id)
         }
     }
@@ -527,7 +541,7 @@ impl Stream {
         let mut priority = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuStreamGetPriority(self.as_raw(), &mut priority))?;
+            call.check(call.cuStreamGetPriority(self.0.peek().cast(), &mut priority))?;
             Ok(priority)
         }
     }
@@ -543,21 +557,9 @@ impl Stream {
         let mut capture_status = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.cuStreamIsCapturing(self.as_raw(), &mut capture_status))?;
+            call.check(call.cuStreamIsCapturing(self.0.peek().cast(), &mut capture_status))?;
             Ok(StreamCaptureStatus::from_raw(capture_status))
         }
-    }
-
-    /// `CUresult cuStreamQuery(CUstream hStream)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 2.0.
-    #[doc(alias = "cuStreamQuery")]
-    #[inline]
-    pub fn query(&self) -> Result<()> {
-        let call = enter(Command::cuStreamQuery, &[self])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.cuStreamQuery(self.as_raw())) }
     }
 
     /// `CUresult cuStreamSetAttribute(CUstream hStream, CUstreamAttrID attr, const CUstreamAttrValue *value)`
@@ -579,24 +581,12 @@ impl Stream {
             call.check(
                 call
                     .cuStreamSetAttribute(
-                        self.as_raw(),
+                        self.0.peek().cast(),
                         attr.0,
                         convert::address(Some(value)),
                     ),
             )
         }
-    }
-
-    /// `CUresult cuStreamSynchronize(CUstream hStream)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 2.0.
-    #[doc(alias = "cuStreamSynchronize")]
-    #[inline]
-    pub fn synchronize(&self) -> Result<()> {
-        let call = enter(Command::cuStreamSynchronize, &[self])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.cuStreamSynchronize(self.as_raw())) }
     }
 
     /// `CUresult cuStreamUpdateCaptureDependencies(CUstream hStream, CUgraphNode *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies, unsigned int flags)`
@@ -627,27 +617,13 @@ impl Stream {
             call.check(
                 call
                     .cuStreamUpdateCaptureDependencies(
-                        self.as_raw(),
+                        self.0.peek().cast(),
                         convert::start(dependencies),
                         convert::start(dependency_data.unwrap_or_default()),
                         convert::count(num_dependencies),
                         flags.0,
                     ),
             )
-        }
-    }
-
-    /// `CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned int Flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 3.2.
-    #[doc(alias = "cuStreamWaitEvent")]
-    #[inline]
-    pub fn wait_event(&self, h_event: &Event, flags: EventWaitFlags) -> Result<()> {
-        let call = enter(Command::cuStreamWaitEvent, &[self, h_event])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(call.cuStreamWaitEvent(self.as_raw(), h_event.as_raw(), flags.0))
         }
     }
 
@@ -668,7 +644,9 @@ impl Stream {
     ) -> Result<()> {
         let call = enter(Command::cuStreamWaitValue32, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuStreamWaitValue32(self.as_raw(), addr, value, flags.0)) }
+        unsafe {
+            call.check(call.cuStreamWaitValue32(self.0.peek().cast(), addr, value, flags.0))
+        }
     }
 
     /// `CUresult cuStreamWaitValue64(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned int flags)`
@@ -688,7 +666,9 @@ impl Stream {
     ) -> Result<()> {
         let call = enter(Command::cuStreamWaitValue64, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuStreamWaitValue64(self.as_raw(), addr, value, flags.0)) }
+        unsafe {
+            call.check(call.cuStreamWaitValue64(self.0.peek().cast(), addr, value, flags.0))
+        }
     }
 
     /// `CUresult cuStreamWriteValue32(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned int flags)`
@@ -708,7 +688,9 @@ impl Stream {
     ) -> Result<()> {
         let call = enter(Command::cuStreamWriteValue32, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuStreamWriteValue32(self.as_raw(), addr, value, flags.0)) }
+        unsafe {
+            call.check(call.cuStreamWriteValue32(self.0.peek().cast(), addr, value, flags.0))
+        }
     }
 
     /// `CUresult cuStreamWriteValue64(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned int flags)`
@@ -728,6 +710,8 @@ impl Stream {
     ) -> Result<()> {
         let call = enter(Command::cuStreamWriteValue64, &[self])?;
         // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuStreamWriteValue64(self.as_raw(), addr, value, flags.0)) }
+        unsafe {
+            call.check(call.cuStreamWriteValue64(self.0.peek().cast(), addr, value, flags.0))
+        }
     }
 }

@@ -3,7 +3,7 @@
 use super::Layer;
 use super::convert::param_name;
 use crate::emit::code::ident;
-use crate::resolve::typed::{Function, Receiver, Role, Shape};
+use crate::resolve::typed::{Function, HandleKind, Receiver, Role, Shape};
 use crate::resolve::types::Bare;
 use heck::ToSnakeCase;
 use khronogen_registry::ir::{Param, Type};
@@ -199,8 +199,11 @@ impl<'a> Parts<'a> {
         if facts.elements == Some(true) && self.function.is_generic() {
             self.setup.push(quote!(let #name = call.bytes::<T>(#name)?;));
         }
+        let is_held = layer.typed.handle_kind(shape) == Some(HandleKind::Held);
         self.arguments[index] = if nullable {
             quote!(#name.map_or(ptr::null_mut(), |handle| handle.as_raw()))
+        } else if is_held && facts.inert == Some(true) {
+            quote!(#value.0.peek().cast())
         } else {
             layer.lower(shape, &value, self.c_type(index))
         };

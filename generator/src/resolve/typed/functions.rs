@@ -130,7 +130,10 @@ impl<'a> Typed<'a> {
         for command in &self.model.commands {
             let name = command.ir.name.as_str();
             let mut releases = command.params.iter().filter_map(|facts| facts.release.as_deref());
-            if counting.contains(&name) || releases.any(|by| self.model.command(by).is_none()) {
+            if counting.contains(&name)
+                || self.template_for(command).is_some()
+                || releases.any(|by| self.model.command(by).is_none())
+            {
                 continue;
             }
             let signature = &command.ir.signature;

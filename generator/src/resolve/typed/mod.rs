@@ -14,8 +14,8 @@ pub(crate) use roles::Role;
 pub(crate) use shape::{HandleId, Shape};
 pub(crate) use types::{ExtensionValue, Handle, HandleKind, Key, Struct, TypedGroup};
 
-use super::Model;
 use super::names::Scope;
+use super::{Command, Model};
 use crate::{Todo, TodoKind};
 use foldhash::HashMap;
 use khronogen_registry::ir::Type;
@@ -36,6 +36,8 @@ pub(crate) struct Typed<'a> {
     pub functions: Vec<Function<'a>>,
     pub todo: Vec<Todo>,
     template_names: Vec<&'static str>,
+    /// Each after the name of the type that has it.
+    template_methods: Vec<(&'static str, &'static str)>,
     type_names: Scope<'a>,
     /// By the name of the type that has them; free functions by the empty name.
     method_names: HashMap<String, Scope<'a>>,
@@ -64,9 +66,10 @@ impl<'a> Typed<'a> {
                 template_names.iter().chain(crate::emit::TAKEN_IN_TYPED).copied(),
             ),
             template_names,
+            template_methods: templates.iter().flat_map(|template| template.methods()).collect(),
             method_names: HashMap::default(),
         };
-        for (owner, method) in templates.iter().flat_map(|template| template.methods()) {
+        for (owner, method) in typed.template_methods.clone() {
             typed.methods_of(owner).reserve(method);
         }
         typed.resolve_groups()?;
@@ -91,6 +94,14 @@ impl<'a> Typed<'a> {
 
     pub fn is_status(&self, ty: &Type) -> bool {
         matches!(ty, Type::Named(name) if self.facts.status.as_deref() == Some(name))
+    }
+
+    /// The template's method that stands for `command`, if this layer has that template.
+    pub fn template_for(&self, command: &'a Command) -> Option<&'a str> {
+        let is_there = |path: &&str| {
+            path.split_once("::").is_some_and(|method| self.template_methods.contains(&method))
+        };
+        command.facts.template.as_deref().filter(is_there)
     }
 
     fn claim_type(&mut self, c_name: &'a str, name: String) -> Result<String> {

@@ -1,0 +1,72 @@
+//! Times one piece of work through several libraries in turn, in one process, and prints a table.
+//! A program that uses it needs nothing but its driver, so it can be copied to a machine with a GPU.
+
+use std::time::{Duration, Instant};
+
+/// A row gets at least this many rounds, and more while it has time left.
+const FEWEST_ROUNDS: usize = 11;
+const TIME_FOR_A_ROW: Duration = Duration::from_millis(800);
+/// How many times C's time we may take.
+const MOST_OVER_C: f64 = 1.15;
+
+/// One batch: the seconds that each repetition took, and a result that all sides must agree on.
+pub type Batch = (f64, Vec<f32>);
+
+/// Times `work`, which makes `repetitions` and gives a result.
+pub fn timed(repetitions: u32, work: impl FnOnce() -> Vec<f32>) -> Batch {
+    let start = Instant::now();
+    let result = work();
+    (start.elapsed().as_secs_f64() / f64::from(repetitions), result)
+}
+
+/// Prints the head of a table whose sides are ours, `peers` and C.
+pub fn head(machine: &str, peers: &[&str]) {
+    println!("\n{machine}. Microseconds; medians of interleaved batches.\n");
+    println!("| work | ours | {} | C | peer / ours | ours / C | met |", peers.join(" | "));
+    println!("{}|", "|---".repeat(peers.len() + 6));
+}
+
+/// Measures and prints a row, unless the program's arguments choose others.
+///
+/// The target is to be behind no peer, near C, and twice as fast as the peers where C is.
+pub fn row(work: &str, sides: &mut [&mut dyn FnMut() -> Batch]) {
+    let words: Vec<String> = std::env::args().skip(1).collect();
+    if !words.is_empty() && !words.iter().any(|word| work.contains(word)) {
+        return;
+    }
+    sides.iter_mut().for_each(|side| _ = side());
+    let (start, mut samples) = (Instant::now(), vec![Vec::new(); sides.len()]);
+    for round in 0.. {
+        if round >= FEWEST_ROUNDS && start.elapsed() > TIME_FOR_A_ROW {
+            break;
+        }
+        let mut results = Vec::new();
+        // Each side goes first in its turn.
+        for turn in round..round + sides.len() {
+            let index = turn % sides.len();
+            let (seconds, result) = sides[index]();
+            samples[index].push(seconds * 1e6);
+            results.push(result);
+        }
+        let agree = !results[0].is_empty() && results.iter().all(|result| *result == results[0]);
+        assert!(agree, "{work}: the sides differ");
+    }
+    let medians: Vec<f64> = samples.into_iter().map(median).collect();
+    let [ours, ref peers @ .., c] = medians[..] else { panic!("a row has two sides at least") };
+    let peer = peers.iter().copied().fold(f64::INFINITY, f64::min);
+    let is_met = ours <= MOST_OVER_C * c && peer >= ours * if peer >= 2.0 * c { 2.0 } else { 1.0 };
+    let figures: Vec<String> = medians.iter().map(|&median| figure(median)).collect();
+    let (figures, met) = (figures.join(" | "), if is_met { "yes" } else { "NO" });
+    println!("| {work} | {figures} | {:.2} | {:.2} | {met} |", peer / ours, ours / c);
+}
+
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+/// Three digits, or all before the point.
+fn figure(value: f64) -> String {
+    let decimals = (2.0 - value.log10().floor()).clamp(0.0, 3.0) as usize;
+    format!("{value:.decimals$}")
+}
