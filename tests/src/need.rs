@@ -63,6 +63,8 @@ pub enum Need {
     GpuOpenCl,
     /// An NVIDIA GPU with its EGL driver.
     GpuGl,
+    /// `compute-sanitizer`, from a CUDA toolkit.
+    ComputeSanitizer,
 }
 
 /// Where a [`Need`] comes from.
@@ -104,6 +106,7 @@ impl Need {
         Self::Gpu,
         Self::GpuOpenCl,
         Self::GpuGl,
+        Self::ComputeSanitizer,
     ];
 
     /// Its name in the names of tests and in the docs' code blocks.
@@ -113,7 +116,7 @@ impl Need {
 
     /// Whether it takes hardware, so that even CI may skip.
     pub fn is_gpu(self) -> bool {
-        matches!(self, Self::Gpu | Self::GpuOpenCl | Self::GpuGl)
+        matches!(self, Self::Gpu | Self::GpuOpenCl | Self::GpuGl | Self::ComputeSanitizer)
     }
 
     /// Where it comes from.
@@ -121,7 +124,9 @@ impl Need {
         use Origin::{Conda, System};
         match self {
             Self::Specs | Self::CudaHeaders => Origin::Download,
-            Self::Facts | Self::Gpu | Self::GpuOpenCl | Self::GpuGl => Origin::Provided,
+            Self::Facts | Self::Gpu | Self::GpuOpenCl | Self::GpuGl | Self::ComputeSanitizer => {
+                Origin::Provided
+            }
             Self::OpenClHeaders => System(&["opencl-headers"]),
             Self::GlHeaders => System(&["libegl-dev", "libgl-dev", "libgles-dev"]),
             Self::Gcc => System(&["gcc", "libc6-dev"]),
@@ -188,6 +193,7 @@ impl Need {
             Self::Pocl7 => self.pocl_icd().exists() && has_opencl_loader(),
             Self::Oclgrind => exists(OCLGRIND_ICD) && has_opencl_loader(),
             Self::Mesa => exists(MESA_VENDOR) && has_egl_loader(),
+            Self::ComputeSanitizer => runs("compute-sanitizer"),
             Self::Gpu => has_cuda_device(),
             Self::GpuOpenCl => {
                 has_cuda_device() && load(NVIDIA_ICD).is_some() && has_opencl_loader()

@@ -209,7 +209,7 @@ impl Span {
             Some(timeline) => timeline,
             None => {
                 errand = context.home().filler()?;
-                &errand.timeline
+                &*errand
             }
         };
         let work = timeline.begin_admitted(Command::cuMemAlloc)?;

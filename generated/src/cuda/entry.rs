@@ -22,6 +22,8 @@ const NO_EFFECT: u8 = 1;
 const PUSHES: u8 = 2;
 /// It is called to change that state, or has nothing to do with it.
 const UNSCOPED: u8 = 3;
+/// It only adds to a stream, which no capture forbids.
+pub(super) const ENQUEUES: u8 = 4;
 
 /// Leave to call one command. Dropping it makes current what was current before.
 pub(crate) struct Call {
@@ -43,11 +45,12 @@ pub(super) fn enter(command: Command, objects: &[&dyn Object]) -> Result<Call> {
     );
     let context = owner.context.as_ref().map_or(ptr::null_mut(), |held| held.peek().cast());
     let scope = if effect == UNSCOPED { None } else { Some(Scope::open(context)?) };
-    for object in objects {
-        if let (Some(scope), Some(held)) = (&scope, object.held())
-            && let Some(timeline) = held.timeline()
-        {
-            timeline.check_null_stream(scope, command)?;
+    if let Some(scope) = &scope {
+        scope.table(command)?;
+        for object in objects {
+            if let Some(timeline) = object.held().and_then(|held| held.timeline()) {
+                timeline.check_null_stream(scope, command)?;
+            }
         }
     }
     Ok(Call { command, pushes: effect == PUSHES, pushed: Cell::new(None), scope, owner })
@@ -78,6 +81,7 @@ fn prepare(command: Command) -> Result<u8> {
     use Command::{cuCtxPopCurrent, cuCtxPushCurrent, cuCtxSetCurrent};
     use Command::{cuDeviceGet, cuDeviceGetCount, cuThreadExchangeStreamCaptureMode};
     use Command::{cuDriverGetVersion, cuGetErrorName, cuGetErrorString};
+    use Command::{cuEventRecord, cuLaunchKernel, cuMemcpyHtoDAsync, cuMemsetD8Async};
     require(command)?;
     // These tell why a driver does not start.
     let needs_start = !matches!(command, cuDriverGetVersion | cuGetErrorName | cuGetErrorString);
@@ -90,6 +94,7 @@ fn prepare(command: Command) -> Result<u8> {
         _ if !needs_start => UNSCOPED,
         cuCtxPushCurrent | cuCtxPopCurrent | cuCtxSetCurrent => UNSCOPED,
         cuThreadExchangeStreamCaptureMode | cuDeviceGet | cuDeviceGetCount => UNSCOPED,
+        cuLaunchKernel | cuMemcpyHtoDAsync | cuMemsetD8Async | cuEventRecord => ENQUEUES,
         _ if creates(command.name()) => {
             require(cuCtxPopCurrent)?;
             PUSHES

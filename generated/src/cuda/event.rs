@@ -5,7 +5,9 @@ use super::sys::{self, Command};
 use super::{
     Capture, Event, EventRecordFlags, EventWaitFlags, Exposure, Fate, Held, Horizon, Known,
 };
-use super::{NOT_RUNNING, Owner, Release, Resource, Result, Scope, Stream, Timeline, Work};
+use super::{
+    NOT_RUNNING, Owner, Release, Resource, Result, Scope, Stream, StreamState, Timeline, Work,
+};
 use super::{admit, driver, invalid, is_ready, lock};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::{ptr, time::Duration};
@@ -70,7 +72,10 @@ impl Stream {
     /// Closes `work`, which is this stream's, and records a new event after it.
     #[inline]
     pub(super) fn new_event(&self, work: &mut Work, has_timing: bool) -> Result<Event> {
-        let spare = lock(&work.timeline.state).events[usize::from(has_timing)].pop();
+        let mut state = lock(&work.timeline.state);
+        let spare = state.events[usize::from(has_timing)].pop();
+        let place = work.place(&mut state);
+        drop(state);
         let mut raw = spare.unwrap_or(ptr::null_mut());
         if spare.is_none() {
             let flags =
@@ -78,7 +83,6 @@ impl Stream {
             // SAFETY: it writes one handle.
             unsafe { driver!(work.scope, cuEventCreate(&mut raw, flags)) }?;
         }
-        let place = work.place();
         // SAFETY: both are alive.
         let recorded = unsafe { driver!(work.scope, cuEventRecord(raw, work.stream())) };
         // Without a context it would be destroyed in whichever is current when the stream ends.
@@ -102,7 +106,7 @@ impl Stream {
     #[doc(alias = "cuStreamWaitEvent")]
     #[inline]
     pub fn wait_event(&self, event: &Event, flags: EventWaitFlags) -> Result<()> {
-        let mut work = self.timeline().begin(Command::cuStreamWaitEvent)?;
+        let work = self.timeline().begin(Command::cuStreamWaitEvent)?;
         let of_event = event.state();
         let capture = match &of_event.last {
             Recorded::InCapture(capture) => Some(capture),
@@ -114,7 +118,6 @@ impl Stream {
         } else if capture.is_some_and(|capture| capture.strong_count() > 0) {
             self.check_may_join(&work)?;
         }
-        work.close();
         let (timeline, mut state) = (work.timeline, lock(&work.timeline.state));
         if !work.is_captured() && (capture.is_some() || of_event.is_handed_out) {
             // Their work would be captured, though they have seen that it runs.
@@ -160,9 +163,9 @@ impl Stream {
 impl Work<'_> {
     /// Closes it, and says where an event is that is recorded next.
     #[inline]
-    fn place(&mut self) -> Recorded {
+    fn place(&mut self, state: &mut StreamState) -> Recorded {
         match &self.fate {
-            Fate::Runs => Recorded::After(self.close()),
+            Fate::Runs => Recorded::After(self.horizon(state)),
             Fate::Kept(capture) => Recorded::InCapture(Arc::downgrade(capture)),
             Fate::Taken => Recorded::InCapture(Weak::new()),
         }
@@ -210,7 +213,8 @@ impl Event {
         record: &dyn Fn(&Work, sys::CUevent) -> Result<()>,
     ) -> Result<()> {
         let mut work = stream.timeline().begin(command)?;
-        let (place, mut state) = (work.place(), self.state());
+        let place = work.place(&mut lock(&stream.timeline().state));
+        let mut state = self.state();
         record(&work, self.0.peek().cast())?;
         (state.last, state.count) = (place, state.count + 1);
         Ok(())

@@ -3,7 +3,8 @@
 //!
 //! Start with [`device`], then make a [`Context`], a [`Stream`], a [`Module`] and a [`Buffer`]. A command
 //! is a method of the handle that it acts on, or of [`Context`] where it uses the current one. Each call
-//! makes its own context current, and handles may be dropped in any order, on any thread.
+//! makes its own context current, and handles may be dropped in any order, on any thread. Memory
+//! remembers the streams that used it, and `Context::capture` makes graphs that are safe to replay.
 //! Each item here can be found by searching for its C name. [`sys`] has the API as it is in C.
 //!
 //! Reference: <https://docs.nvidia.com/cuda/cuda-driver-api/>

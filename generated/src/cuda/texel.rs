@@ -82,7 +82,7 @@ impl Array {
     unsafe fn copy_now(&self, copy: &sys::CUDA_MEMCPY3D) -> Result<()> {
         admit(Command::cuMemcpy3DAsync)?;
         let errand = self.0.home().reader()?;
-        let work = errand.timeline.begin_admitted(Command::cuMemcpy3DAsync)?;
+        let work = errand.begin_admitted(Command::cuMemcpy3DAsync)?;
         // SAFETY: the caller's promise.
         unsafe { driver!(work.scope, cuMemcpy3DAsync(copy, work.stream())) }?;
         work.finish()

@@ -136,7 +136,8 @@ impl Timeline {
             spares: Spares::default(),
             events: [Vec::new(), Vec::new()],
         });
-        Self { stream, context, family, origin, progress: Progress::default(), state, green: None }
+        let progress = Progress::new(origin != Origin::Errands);
+        Self { stream, context, family, origin, progress, state, green: None }
     }
 
     pub(super) fn enqueued(&self) -> u64 {

@@ -2,7 +2,7 @@
 //! Enqueueing one piece of work, in order with what has used its memory.
 
 use super::sys::{self, Command};
-use super::{Access, Exposure, Held, Horizon, Origin, Result, Scope, Span, Timeline};
+use super::{Access, Exposure, Held, Horizon, Origin, Result, Scope, Span, StreamState, Timeline};
 use super::{admit, driver, invalid, lock};
 use std::cell::Cell;
 use std::sync::{Arc, Mutex};
@@ -153,15 +153,19 @@ impl Work<'_> {
 
     /// Closes it, and gives all that the stream's next work comes after.
     pub(super) fn close(&mut self) -> Horizon {
-        let mut state = lock(&self.timeline.state);
-        self.close_in(&mut state);
+        self.horizon(&mut lock(&self.timeline.state))
+    }
+
+    /// As [`close`](Self::close), with the stream's state at hand.
+    pub(super) fn horizon(&mut self, state: &mut StreamState) -> Horizon {
+        self.close_in(state);
         let mut horizon = Horizon::with_room(0);
         horizon.merge(&state.after);
         horizon.add(&self.timeline.progress, state.enqueued());
         horizon
     }
 
-    fn close_in(&mut self, state: &mut super::StreamState) {
+    fn close_in(&mut self, state: &mut StreamState) {
         if std::mem::take(&mut self.is_open) {
             state.open.retain(|ticket| *ticket != self.ticket);
             if state.exposure == Exposure::Private || self.timeline.origin == Origin::Unknown {

@@ -4,10 +4,12 @@ use super::sys::{self, Command};
 use super::{Access, Buffer, Element, Origin, Result, Span, Stream, Timeline, Work};
 use super::{admit, driver, invalid, lock, same_len, zeros};
 use std::sync::Arc;
-use std::{ptr, slice};
+use std::{mem::MaybeUninit, ptr, slice};
 
 /// Up to this size a read goes through page-locked memory of ours, which is quicker.
 const STAGING_SIZE: usize = 64 << 10;
+/// Up to this size, copying a slice is quicker than asking the driver what memory it is.
+const TINY_SIZE: usize = 3 << 10;
 
 pub(super) const NO_SLICES: &str = "and the graph would outlast the slice";
 
@@ -39,7 +41,7 @@ impl<T: Element> Buffer<T> {
 impl Stream {
     /// Enqueues a copy of `data` into `buffer`, which is as long, and in the stream's context.
     ///
-    /// `data` has been read on return. That waits for the stream if it is page-locked or larger than
+    /// `data` has been read on return. That may wait for the stream if it is page-locked or larger than
     /// a few megabytes; [`start_write`](Self::start_write) never does.
     pub fn write<T: Element>(&self, buffer: &Buffer<T>, data: &[T]) -> Result<()> {
         let work = self.timeline().begin(Command::cuMemcpyHtoDAsync)?;
@@ -81,13 +83,9 @@ impl Span {
         change: &dyn Fn(&Work) -> Result<()>,
     ) -> Result<()> {
         admit(command)?;
-        let (home, is_handed_out) = (self.memory.home(), self.memory.is_handed_out());
-        if is_handed_out {
-            home.wait()?;
-        }
-        self.memory.wait_for_streams(self.bytes(), Access::Write)?;
-        let errand = home.filler()?;
-        let work = errand.timeline.begin_admitted(command)?;
+        let is_handed_out = self.memory.wait_to_write(self.bytes())?;
+        let errand = self.memory.home().filler()?;
+        let work = errand.begin_admitted(command)?;
         work.touch(self, Access::Write)?;
         change(&work)?;
         if is_handed_out { work.finish() } else { Ok(()) }
@@ -99,7 +97,7 @@ impl Span {
         if self.memory.is_handed_out() {
             home.wait()?;
         }
-        self.read_on(&home.reader()?.timeline, data)
+        self.read_on(&*home.reader()?, data)
     }
 
     /// `data` is as long as `self`.
@@ -141,22 +139,29 @@ impl Work<'_> {
         if data.is_empty() {
             return Ok(());
         }
-        let (from, stream) = (data.as_ptr(), self.stream());
-        // Memory that the driver knows, it reads only when the stream gets there.
-        let (mut attribute, mut kind) = (sys::CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 0u32);
-        let mut answer = (&raw mut kind).cast();
-        let is_staged = to.memory.home().pool()?.stages_host_memory;
-        if self.timeline.origin == Origin::Errands && data.len() > STAGING_SIZE {
-            // So that no stream that needs our earlier work must wait for this too.
-            self.timeline.mark(&self.scope, &mut lock(&self.timeline.state))?;
-        }
-        // SAFETY: the attribute is a 32-bit number, and `data` has been read when this ends.
+        let (mut from, stream) = (data.as_ptr(), self.stream());
+        // The driver reads ordinary memory at once, and what it knows only when the stream gets there.
+        let mut must_wait = !to.memory.home().pool()?.stages_host_memory;
+        let mut on_stack = MaybeUninit::<[u8; TINY_SIZE]>::uninit();
+        // SAFETY: each copy is within its ranges, and has read them when this ends. The attribute is a
+        // 32-bit number.
         unsafe {
-            let address = from.addr() as sys::CUdeviceptr;
-            driver!(self.scope, cuPointerGetAttributes(1, &mut attribute, &mut answer, address))?;
+            if data.len() <= TINY_SIZE {
+                on_stack.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(from, data.len());
+                from = on_stack.as_ptr().cast();
+            } else {
+                let (mut attribute, mut kind) = (sys::CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 0u32);
+                let (mut answer, at) = ((&raw mut kind).cast(), from.addr() as sys::CUdeviceptr);
+                driver!(self.scope, cuPointerGetAttributes(1, &mut attribute, &mut answer, at))?;
+                must_wait |= kind != 0;
+            }
+            if self.timeline.origin == Origin::Errands && data.len() > STAGING_SIZE {
+                // So that no stream that needs our earlier work must wait for this too.
+                self.timeline.mark(&self.scope, &mut lock(&self.timeline.state))?;
+            }
             driver!(self.scope, cuMemcpyHtoDAsync(to.address, from.cast(), to.size, stream))
                 .map_err(|error| copying(error, to.size))?;
-            if kind != 0 || !is_staged {
+            if must_wait {
                 driver!(self.scope, cuStreamSynchronize(stream))?;
             }
         }

@@ -273,7 +273,7 @@ unsafe fn unmap(mapped: &Resource) -> Result<()> {
         outcome => {
             drop(outcome);
             stream.home().wait_to_release()?;
-            unmap_in(stream.home().filler()?.timeline.begin_admitted(command)?)
+            unmap_in(stream.home().filler()?.begin_admitted(command)?)
         }
     }
 }

@@ -4,7 +4,7 @@
 use super::sys::{self, Command};
 use super::{Error, Held, Owner, Pool, Result, Scope, Timeline, driver, lock, release_by};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
-use std::{ffi::c_void, mem, ptr};
+use std::{ffi::c_void, mem, ops::Deref, ptr};
 
 /// How much may wait to be released, before a drop waits for the context to make room.
 const MOST_PARKED_BYTES: usize = 64 << 20;
@@ -136,7 +136,7 @@ impl Home {
             Some(timeline) => timeline,
             None => self.add(Timeline::of_our_own(self.context)?),
         };
-        Ok(Errand { timeline, idle })
+        Ok(Errand { timeline: Some(timeline), idle })
     }
 
     /// Waits for all the work in the context, whoever enqueued it.
@@ -246,12 +246,23 @@ fn has_ended(outcome: &Result<()>) -> bool {
 
 /// A stream of ours, which nobody else enqueues on until this is dropped.
 pub(super) struct Errand<'a> {
-    pub(super) timeline: Arc<Timeline>,
+    timeline: Option<Arc<Timeline>>,
     idle: &'a Mutex<Vec<Arc<Timeline>>>,
+}
+
+impl Deref for Errand<'_> {
+    type Target = Arc<Timeline>;
+
+    #[inline]
+    fn deref(&self) -> &Arc<Timeline> {
+        self.timeline.as_ref().expect("only its drop takes it")
+    }
 }
 
 impl Drop for Errand<'_> {
     fn drop(&mut self) {
-        lock(self.idle).push(self.timeline.clone());
+        if let Some(timeline) = self.timeline.take() {
+            lock(self.idle).push(timeline);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::sys::{self, Command};
 use super::{Block, Held, Home, IN_CALLBACK, Origin, Result, Timeline, Work, defer, invalid, lock};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{mem, ops::Range, ptr};
 
 /// The room that a record starts with, and the length from which a stream's uses are merged.
@@ -174,28 +174,39 @@ impl Memory {
         Ok(())
     }
 
-    /// Waits for the program's streams, as far as `access` to `bytes` must follow them.
+    /// Waits for all that may be using `bytes`, but for our own streams. Returns whether it is handed
+    /// out.
     #[inline]
-    pub(super) fn wait_for_streams(&self, bytes: Range<u64>, access: Access) -> Result<()> {
-        self.wait_for(&|other| {
-            other.timeline.origin != Origin::Errands && other.must_precede(&bytes, access)
+    pub(super) fn wait_to_write(&self, bytes: Range<u64>) -> Result<bool> {
+        self.wait_with_strangers(&|other| {
+            other.timeline.origin != Origin::Errands && other.must_precede(&bytes, Access::Write)
         })
     }
 
     /// Waits for all that may be using it.
     #[inline]
     pub(super) fn wait_for_all(&self) -> Result<()> {
-        self.wait_for(&|_| true)?;
-        if self.is_handed_out() { self.home().wait() } else { Ok(()) }
+        self.wait_with_strangers(&|_| true).map(drop)
     }
 
-    fn wait_for(&self, is_wanted: &dyn Fn(&Use) -> bool) -> Result<()> {
+    fn wait_with_strangers(&self, is_wanted: &dyn Fn(&Use) -> bool) -> Result<bool> {
+        let record = lock(&self.record);
+        let is_handed_out = record.is_handed_out;
+        self.wait_for(record, is_wanted)?;
+        if is_handed_out {
+            self.home().wait()?;
+        }
+        Ok(is_handed_out)
+    }
+
+    fn wait_for(&self, record: MutexGuard<Record>, is_wanted: &dyn Fn(&Use) -> bool) -> Result<()> {
         let mut pending = Vec::new();
-        for other in &lock(&self.record).uses {
+        for other in &record.uses {
             if !other.is_done() && is_wanted(other) {
                 pending.push((other.timeline.clone(), other.ticket));
             }
         }
+        drop(record);
         for (timeline, ticket) in pending {
             while !timeline.progress.has_reached(ticket) {
                 if timeline.enqueued() < ticket {
@@ -220,24 +231,27 @@ impl Memory {
     /// Stops following its uses. Work that named no stream is done first, as no one could wait for
     /// that.
     pub(super) fn hand_out(&self) -> Result<()> {
-        lock(&self.record).is_handed_out = true;
+        let mut record = lock(&self.record);
+        record.is_handed_out = true;
         if IN_CALLBACK.get() {
             return Ok(());
         }
-        self.wait_for(&|other| {
+        self.wait_for(record, &|other| {
             other.timeline.origin == Origin::Errands && other.access == Access::Write
         })
     }
+}
 
-    fn give_back(&self, block: Block, birth: &Arc<Timeline>) -> Result<()> {
-        let record = lock(&self.record);
-        let (uses, is_handed_out) = (&record.uses, record.is_handed_out);
-        if is_handed_out {
-            self.home().wait_to_release()?;
+impl Record {
+    /// Frees `block` after all these uses, with no wait on the host unless it is handed out.
+    fn give_back(&self, home: &Home, block: Block, birth: &Arc<Timeline>) -> Result<()> {
+        let Self { uses, is_handed_out, .. } = self;
+        if *is_handed_out {
+            home.wait_to_release()?;
         }
-        if is_handed_out || uses.iter().all(Use::is_done) {
+        if *is_handed_out || uses.iter().all(Use::is_done) {
             if !(block.is_worth_keeping() && birth.take_back(block, true)) {
-                self.home().filler()?.timeline.take_back(block, false);
+                home.filler()?.take_back(block, false);
             }
             return Ok(());
         }
@@ -253,7 +267,7 @@ impl Memory {
         for other in uses {
             ends.push((other.timeline.clone(), other.ticket));
         }
-        super::free_after(self.family, &[block], &ends)
+        super::free_after(home.context, &[block], &ends)
     }
 }
 
@@ -276,17 +290,16 @@ pub(super) fn in_use_on_host(command: Command) -> super::CallError {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        let mut record = lock(&self.record);
-        if IN_CALLBACK.get() && self.context.is_some() {
-            let later = Self::new(self.context.as_ref(), Source::Nothing, false);
-            mem::swap(&mut *record, &mut lock(&later.record));
+        let Some(context) = &self.context else { return };
+        if IN_CALLBACK.get() {
+            let mut later = Self::new(Some(context), Source::Nothing, false);
+            mem::swap(&mut self.record, &mut later.record);
             return defer(Box::new(later));
         }
-        let source = mem::replace(&mut record.source, Source::Nothing);
-        drop(record);
-        if let Source::Pool(block, birth) = &source {
+        let record = self.record.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if let Source::Pool(block, birth) = &record.source {
             // A failure could only leak it.
-            let _ = self.give_back(*block, birth);
+            let _ = record.give_back(context.home(), *block, birth);
         }
     }
 }

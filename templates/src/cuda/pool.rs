@@ -50,10 +50,19 @@ pub(super) struct Spares {
 }
 
 impl Spares {
+    /// The smallest that has `size` bytes, unless half of it would be wasted.
     fn take(&mut self, size: usize) -> Option<Block> {
-        let index = self.kept.iter().rposition(|block| block.size == size)?;
-        self.kept_bytes -= size;
-        Some(self.kept.remove(index))
+        let (mut best, mut least_waste) = (None, size);
+        for index in 0..self.kept.len() {
+            if let Some(waste) = self.kept[index].size.checked_sub(size)
+                && waste < least_waste
+            {
+                (best, least_waste) = (Some(index), waste);
+            }
+        }
+        let block = self.kept.remove(best?);
+        self.kept_bytes -= block.size;
+        Some(block)
     }
 
     fn keep(&mut self, block: Block) {
@@ -171,10 +180,10 @@ impl Home {
         let Some(pool) = self.pool.get().and_then(|pool| pool.raw) else { return Ok(()) };
         let errand = self.reader()?;
         for block in blocks {
-            errand.timeline.take_back(block, false);
+            errand.take_back(block, false);
         }
         // The driver releases only what the host has seen freed.
-        errand.timeline.begin_admitted(Command::cuMemPoolTrimTo)?.finish()?;
+        errand.begin_admitted(Command::cuMemPoolTrimTo)?.finish()?;
         // SAFETY: the pool is ours.
         unsafe { driver!(Scope::open(self.context)?, cuMemPoolTrimTo(pool, 0)) }
     }

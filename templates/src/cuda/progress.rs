@@ -4,23 +4,33 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// The ticket up to which one stream's work is known to be done. It also stands for that stream.
-#[derive(Clone, Default)]
-pub(super) struct Progress(Arc<AtomicU64>);
+#[derive(Clone)]
+pub(super) struct Progress {
+    done: Arc<AtomicU64>,
+    /// Whether it is learnt from a wait for another stream that followed it. It is not for our own
+    /// streams, as `compute-sanitizer` cannot see that, and a direct wait for those costs nothing.
+    is_inferred: bool,
+}
 
 impl Progress {
     #[inline]
+    pub(super) fn new(is_inferred: bool) -> Self {
+        Self { done: Arc::default(), is_inferred }
+    }
+
+    #[inline]
     pub(super) fn has_reached(&self, ticket: u64) -> bool {
-        self.0.load(Ordering::Acquire) >= ticket
+        self.done.load(Ordering::Acquire) >= ticket
     }
 
     #[inline]
     pub(super) fn reach(&self, ticket: u64) {
-        self.0.fetch_max(ticket, Ordering::AcqRel);
+        self.done.fetch_max(ticket, Ordering::AcqRel);
     }
 
     #[inline]
     fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.done, &other.done)
     }
 }
 
@@ -58,7 +68,9 @@ impl Horizon {
 
     pub(super) fn merge(&mut self, other: &Self) {
         for (stream, ticket) in &other.0 {
-            self.add(stream, *ticket);
+            if stream.is_inferred {
+                self.add(stream, *ticket);
+            }
         }
     }
 

@@ -82,7 +82,9 @@ impl Drop for Resource {
                 timeline.lose_handle();
                 false
             }
-            Known::Event(state) => lock(&state).keep_for_reuse(self.raw.cast()),
+            Known::Event(state) => {
+                state.into_inner().is_ok_and(|state| state.keep_for_reuse(self.raw.cast()))
+            }
             _ => false,
         };
         if !is_kept {

@@ -1,10 +1,10 @@
 //! The state that a thread is in while it calls the driver.
 
 use super::sys::{self, Command, Commands};
-use super::{Result, check_status, is_exported, make_ready, process::TABLE, require};
+use super::{ENQUEUES, Result, check_status, is_exported, make_ready, process::TABLE, require};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::{marker::PhantomData, ptr};
+use std::{cell::Cell, marker::PhantomData, ptr};
 
 /// Calls the driver within a [`Scope`], and gives a `Result`. It is as `unsafe` as the C function.
 macro_rules! driver {
@@ -65,38 +65,36 @@ impl Drop for Current {
 /// A context that is current, and a thread that disturbs nobody's capture.
 ///
 /// By default a capture on any thread is broken when another allocates, frees, waits or asks for
-/// an event. Libraries capture and tell no one, so every call is made in the relaxed mode.
+/// an event. Libraries capture and tell no one, so such calls are made in the relaxed mode.
 pub(super) struct Scope {
-    earlier_mode: sys::CUstreamCaptureMode,
+    earlier_mode: Cell<Option<sys::CUstreamCaptureMode>>,
     _current: Current,
 }
 
-const RELAXED: sys::CUstreamCaptureMode = sys::CU_STREAM_CAPTURE_MODE_RELAXED;
-
 impl Scope {
     /// Not for use inside a callback. The caller keeps `context` alive, unless it is null.
+    #[inline]
     pub(super) fn open(context: sys::CUcontext) -> Result<Self> {
-        let mut scope = Self { earlier_mode: RELAXED, _current: Current::new(context)? };
-        if can_capture()? {
-            // SAFETY: the command is there, and changes one number.
-            unsafe { TABLE.cuThreadExchangeStreamCaptureMode(&mut scope.earlier_mode) };
-        }
-        Ok(scope)
+        Ok(Self { earlier_mode: Cell::new(None), _current: Current::new(context)? })
     }
 
-    /// The table, with `command` in it.
-    #[inline]
+    /// The table, with the thread ready for `command`.
     pub(super) fn table(&self, command: Command) -> Result<&'static Commands> {
-        make_ready(command)?;
+        if make_ready(command)? != ENQUEUES && self.earlier_mode.get().is_none() && can_capture()? {
+            let mut mode = sys::CU_STREAM_CAPTURE_MODE_RELAXED;
+            // SAFETY: the command is there, and changes one number.
+            unsafe { TABLE.cuThreadExchangeStreamCaptureMode(&mut mode) };
+            self.earlier_mode.set(Some(mode));
+        }
         Ok(&TABLE)
     }
 }
 
 impl Drop for Scope {
     fn drop(&mut self) {
-        if self.earlier_mode != RELAXED {
+        if let Some(mode) = self.earlier_mode.get_mut() {
             // SAFETY: the same command has given this mode.
-            unsafe { TABLE.cuThreadExchangeStreamCaptureMode(&mut self.earlier_mode) };
+            unsafe { TABLE.cuThreadExchangeStreamCaptureMode(mode) };
         }
     }
 }

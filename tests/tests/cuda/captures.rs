@@ -141,6 +141,9 @@ fn every_kind_of_call(context: &Context) {
     let (x, y) = (Buffer::from_slice(context, &[1.0; 3]).unwrap(), stream.zeroed(3).unwrap());
     add_twice(&stream, &saxpy, &x, &y);
     assert_eq!(y.to_vec().unwrap(), [2.0; 3]);
+    if !mock::is_loaded() {
+        stream.upload(&vec![1u8; 8 << 20]).unwrap();
+    }
     x.as_raw();
     x.write(&[3.0; 3]).unwrap();
     let read = stream.start_read(&x, Pinned::zeroed(context, 3).unwrap()).unwrap();

@@ -18,6 +18,8 @@ pub fn tests() -> Vec<Test> {
         case!(the_program_in_the_docs_runs).needs([Need::Gcc]),
         on_gpu("cuda_saxpy", Need::Gpu, "all 1000 results are right on NVIDIA"),
         on_gpu("cuda_gl", Need::GpuGl, "the pixels are right"),
+        Test::new("the_examples_pass_the_sanitizer::gpu", the_examples_pass_the_sanitizer)
+            .needs([Need::GpuGl, Need::ComputeSanitizer]),
         on_gpu("saxpy", Need::GpuOpenCl, "NVIDIA"),
         on_gpu("info", Need::GpuOpenCl, "NVIDIA CUDA"),
         on_gpu("callbacks", Need::GpuOpenCl, "CL_COMPLETE"),
@@ -28,6 +30,16 @@ pub fn tests() -> Vec<Test> {
 fn example(name: &str) -> Command {
     let beside = std::env::current_exe().unwrap().with_file_name(name);
     if beside.is_file() { Command::new(beside) } else { compile::example(name) }
+}
+
+/// It reports each call that fails, and memory that is used outside its time in stream order.
+fn the_examples_pass_the_sanitizer() {
+    for name in ["cuda_saxpy", "cuda_gl"] {
+        let mut sanitizer = Command::new("compute-sanitizer");
+        sanitizer.args(["--track-stream-ordered-races=all", "--leak-check=full"]);
+        let output = process::succeed(sanitizer.arg(example(name).get_program()));
+        assert!(output.contains("ERROR SUMMARY: 0 errors"), "{output}");
+    }
 }
 
 /// What `program` prints with the mock as the system's driver. It must leave nothing behind.

@@ -65,6 +65,20 @@ impl Machine {
         self.workspace.target().join("bench").join(name)
     }
 
+    /// `program`, to run in the checkout with the machine's variables.
+    pub fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.workspace.root).envs(self.environment.iter().cloned());
+        command
+    }
+
+    /// Builds a package of the workspace in `folder` for release, among the benchmarks' output.
+    pub fn build(&self, folder: &Path, package: &str) -> Result<()> {
+        let mut cargo = self.command(env!("CARGO").as_ref());
+        cargo.current_dir(folder).args(["build", "--release", "--package", package]);
+        process::output(cargo.arg("--target-dir").arg(self.scratch(""))).map(drop)
+    }
+
     /// The pinned spec of `api`.
     pub fn pinned_spec(&self, api: &str) -> Result<PathBuf> {
         let pin = Pin::read(&self.workspace, api)?;

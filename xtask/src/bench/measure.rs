@@ -4,14 +4,7 @@ use super::machine::{Machine, TIME};
 use crate::process;
 use anyhow::{Context, Result, ensure};
 use khronogen_tests::golden::read_folder;
-use std::{
-    ffi::OsString,
-    fs,
-    num::NonZeroUsize,
-    path::{Path, PathBuf},
-    process::Command,
-    time::Instant,
-};
+use std::{ffi::OsString, fs, num::NonZeroUsize, path::PathBuf, time::Instant};
 
 /// One line of a table.
 pub struct Row {
@@ -115,9 +108,7 @@ impl Row {
 impl Side {
     fn build(&self, machine: &Machine) -> Result<()> {
         let Some((folder, package)) = &self.build_first else { return Ok(()) };
-        let mut cargo = command(machine, env!("CARGO").as_ref());
-        cargo.current_dir(folder).args(["build", "--release", "--package", package]);
-        process::output(cargo.arg("--target-dir").arg(machine.scratch(""))).map(drop)
+        machine.build(folder, package)
     }
 
     fn run(&self, machine: &Machine, metric: Metric) -> Result<(Figures, String)> {
@@ -128,7 +119,7 @@ impl Side {
             fs::create_dir_all(folder)?;
         }
         let usage = machine.scratch("usage.txt");
-        let mut time = command(machine, TIME.as_ref());
+        let mut time = machine.command(TIME.as_ref());
         time.args(["--format=%U %S %M", "--output"]).arg(&usage).args(&self.words);
 
         let start = Instant::now();
@@ -156,7 +147,7 @@ impl Side {
         match &self.product {
             Product::Output => Ok(printed),
             Product::Program(folder, name) => {
-                process::output(&mut command(machine, &folder.join("debug").join(name)))
+                process::output(&mut machine.command(&folder.join("debug").join(name)))
             }
             Product::Bindings(folder) => Ok(read_folder(folder).into_values().collect()),
         }
@@ -180,12 +171,6 @@ impl Product {
         ensure!(missing.is_empty(), "our bindings lack {missing:?}");
         Ok(())
     }
-}
-
-fn command(machine: &Machine, program: &Path) -> Command {
-    let mut command = Command::new(program);
-    command.current_dir(&machine.workspace.root).envs(machine.environment.iter().cloned());
-    command
 }
 
 fn medians(samples: &[Figures]) -> Figures {

@@ -4,6 +4,7 @@ mod machine;
 mod measure;
 mod rows;
 mod table;
+mod work;
 
 use crate::workspace::Workspace;
 use anyhow::{Result, ensure};
@@ -26,16 +27,18 @@ pub struct Options {
 pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
     let machine = Machine::prepare(workspace)?;
     let mut tables = [rows::with_targets(&machine)?, rows::others(&machine)?];
-    let names: Vec<String> = tables.iter().flatten().map(|row| row.name.clone()).collect();
+    let of_rows = tables.iter().flatten().map(|row| row.name.as_str());
+    let names: Vec<&str> = of_rows.chain(work::TABLES.iter().map(|table| table.name)).collect();
     for word in &options.rows {
         let is_known = names.iter().any(|name| name.contains(word));
         ensure!(is_known, "no row's name contains `{word}`; the rows are {}", names.join(", "));
     }
 
     let (mut report, mut outcome) = (machine.describe()?, Outcome::Done);
+    let words = &options.rows;
+    let is_chosen = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
     for rows in &mut tables {
-        let words = &options.rows;
-        rows.retain(|row| words.is_empty() || words.iter().any(|word| row.name.contains(word)));
+        rows.retain(|row| is_chosen(&row.name));
         let mut lines = Vec::new();
         for row in rows {
             terminal::status(format_args!("Measuring {}", row.name));
@@ -49,6 +52,16 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
             }
         }
         report += &table::render(&lines);
+    }
+    for table in work::TABLES.iter().filter(|table| is_chosen(table.name)) {
+        terminal::status(format_args!("Measuring {}", table.name));
+        match table.measure(&machine) {
+            Ok(text) => report += &text,
+            Err(error) => {
+                terminal::report(&Diagnostic::error(format!("{}: {error:#}", table.name)));
+                outcome = Outcome::Differences;
+            }
+        }
     }
     terminal::print(&report)?;
     Ok(outcome)

@@ -8,6 +8,8 @@ const FEWEST_ROUNDS: usize = 11;
 const TIME_FOR_A_ROW: Duration = Duration::from_millis(800);
 /// How many times C's time we may take.
 const MOST_OVER_C: f64 = 1.15;
+/// The same calls, timed as two sides, differ by up to this factor.
+const NOISE: f64 = 1.03;
 
 /// One batch: the seconds that each repetition took, and a result that all sides must agree on.
 pub type Batch = (f64, Vec<f32>);
@@ -54,9 +56,15 @@ pub fn row(work: &str, sides: &mut [&mut dyn FnMut() -> Batch]) {
     let medians: Vec<f64> = samples.into_iter().map(median).collect();
     let [ours, ref peers @ .., c] = medians[..] else { panic!("a row has two sides at least") };
     let peer = peers.iter().copied().fold(f64::INFINITY, f64::min);
-    let is_met = ours <= MOST_OVER_C * c && peer >= ours * if peer >= 2.0 * c { 2.0 } else { 1.0 };
+    let goal = if peer >= 2.0 * c { peer / 2.0 } else { peer };
+    let met = match ours / goal {
+        _ if ours > MOST_OVER_C * c => "NO",
+        ..=1.0 => "yes",
+        ..=NOISE => "tie",
+        _ => "NO",
+    };
     let figures: Vec<String> = medians.iter().map(|&median| figure(median)).collect();
-    let (figures, met) = (figures.join(" | "), if is_met { "yes" } else { "NO" });
+    let figures = figures.join(" | ");
     println!("| {work} | {figures} | {:.2} | {:.2} | {met} |", peer / ours, ours / c);
 }
 
