@@ -77,6 +77,7 @@ pub mod support {
     pub const LIBRARY: Template = template!("support", library);
     pub const PROPERTIES: Template = template!("support", properties);
     pub const TEXT_FIELD: Template = template!("support", text_field);
+    pub const WATCHER: Template = template!("support", watcher);
 }
 
 /// The templates that each API gets a copy of.

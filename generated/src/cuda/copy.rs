@@ -94,18 +94,18 @@ impl Span {
 
     fn read(&self, data: &mut [u8]) -> Result<()> {
         admit(Command::cuMemcpyDtoH)?;
-        let home = self.memory.home();
-        if self.memory.is_handed_out() {
-            home.wait()?;
-        }
-        self.read_on(&*home.reader()?, data)
+        self.read_on(&*self.memory.home().reader()?, data)
     }
 
     /// `data` is as long as `self`.
     fn read_on(&self, timeline: &Arc<Timeline>, data: &mut [u8]) -> Result<()> {
         let work = timeline.begin_admitted(Command::cuMemcpyDtoHAsync)?;
         work.refuse_capture(NO_SLICES)?;
-        work.touch_own("buffer", self, Access::Read)?;
+        work.check_family("buffer", self.memory.family)?;
+        if self.memory.is_handed_out() {
+            self.memory.home().wait()?;
+        }
+        work.touch(self, Access::Read)?;
         let (idle, is_staged) = (&self.memory.home().staging, data.len() <= STAGING_SIZE);
         let mut target = data.as_mut_ptr().cast();
         if is_staged {

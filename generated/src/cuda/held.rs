@@ -4,7 +4,7 @@
 use super::support::closures::Registration;
 use super::sys::{self, Command};
 use super::{ContextState, Device, EventState, GraphNode, Release, Timeline};
-use super::{UserObject, lock, release_deferred};
+use super::{IN_CALLBACK, UserObject, defer_call, lock, release_deferred};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{ffi::c_void, fmt};
 
@@ -131,6 +131,10 @@ impl Held {
     /// The handle, for code that may do anything with it from now on.
     pub(super) fn as_raw(&self) -> *mut c_void {
         match &self.0.known {
+            Known::Stream(_) | Known::Event(_) if IN_CALLBACK.get() => {
+                let object = self.clone();
+                defer_call(move || _ = object.as_raw());
+            }
             Known::Stream(timeline) => timeline.hand_out(),
             Known::Event(state) => lock(state).is_handed_out = true,
             _ => {}
@@ -147,12 +151,20 @@ impl Held {
     /// The share is leaked, so no clone gives the object up, and its context stays.
     #[inline]
     pub(super) fn into_raw(self) -> *mut c_void {
-        let may_end =
-            |context: &&Self| *context == &self || matches!(context.0.release, Release::Never);
-        if let Some(context) = self.context().filter(may_end).and_then(Self::context_state) {
+        if let Known::Context(state) = &self.0.known {
+            state.outlive_us();
+        }
+        self.keep_context_for_good();
+        std::mem::ManuallyDrop::new(self).as_raw()
+    }
+
+    /// For when something of its context is leaked. One that is only lent may end even so.
+    #[inline]
+    pub(super) fn keep_context_for_good(&self) {
+        let is_lent = |context: &&Self| matches!(context.0.release, Release::Never);
+        if let Some(context) = self.context().filter(is_lent).and_then(Self::context_state) {
             context.outlive_us();
         }
-        std::mem::ManuallyDrop::new(self).as_raw()
     }
 
     /// The context that it is, or is in.

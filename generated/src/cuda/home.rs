@@ -146,10 +146,13 @@ impl Home {
     pub(super) fn wait(&self) -> Result<()> {
         let parked = mem::take(&mut *lock(&self.parked));
         let timelines = self.timelines();
-        let (mut outcome, mut ends) = (Ok(()), Vec::new());
+        let (mut outcome, mut ends, mut blocks) = (Ok(()), Vec::new(), Vec::new());
         // Ours first, since the fence keeps other threads out of the driver while it waits.
         for timeline in &timelines {
-            ends.push(timeline.enqueued());
+            let mut state = lock(&timeline.state);
+            ends.push(state.enqueued());
+            blocks.append(&mut state.spares.to_free);
+            drop(state);
             outcome = outcome.and(timeline.wait_for_all());
         }
         let scope = Scope::open(self.context)?;
@@ -163,6 +166,12 @@ impl Home {
             for (command, raw, _) in parked {
                 // SAFETY: it was dropped before this wait began.
                 let _ = unsafe { release_by(&scope, command, raw) };
+            }
+            if !blocks.is_empty() {
+                let errand = self.filler()?;
+                for block in blocks {
+                    errand.take_back(block, false);
+                }
             }
         } else {
             lock(&self.parked).extend(parked);

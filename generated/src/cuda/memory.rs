@@ -2,7 +2,10 @@
 //! An allocation on the device, and the record of which streams have used it.
 
 use super::sys::{self, Command};
-use super::{Block, Held, Home, IN_CALLBACK, Origin, Result, Timeline, Work, defer, invalid, lock};
+use super::{
+    Block, Held, Home, IN_CALLBACK, Origin, Result, Timeline, Work, defer, defer_call, invalid,
+    lock,
+};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{mem, ops::Range, ptr};
 
@@ -52,7 +55,7 @@ pub(super) enum Source {
     Pool(Block, Arc<Timeline>),
     /// An object that sees to it.
     Object(Held),
-    /// It is no longer ours.
+    /// It has no bytes.
     Nothing,
 }
 
@@ -122,25 +125,34 @@ impl Memory {
         lock(&self.record).is_handed_out
     }
 
-    /// Orders `work` after the uses that it must follow, and adds its own.
-    pub(super) fn note(&self, work: &Work, bytes: Range<u64>, access: Access) -> Result<()> {
-        let mut record = lock(&self.record);
+    /// Orders `work` after the uses that it must follow.
+    pub(super) fn order(
+        &self,
+        work: &Work,
+        bytes: Range<u64>,
+        access: Access,
+    ) -> Result<MutexGuard<'_, Record>> {
+        let record = lock(&self.record);
         if record.is_on_host {
             return Err(in_use_on_host(work.command));
         }
-        let uses = &mut record.uses;
-        let (mut index, mut earlier) = (0, None);
-        while let Some(other) = uses.get(index) {
-            let is_here = Arc::ptr_eq(&other.timeline, work.timeline);
-            if !is_here
-                && other.must_precede(&bytes, access)
-                && !work.follow(&other.timeline, other.ticket)?
-            {
+        for other in &record.uses {
+            if other.must_precede(&bytes, access) && !work.follow(&other.timeline, other.ticket)? {
                 let (other, ticket) = (other.timeline.clone(), other.ticket);
                 drop(record);
                 self.wait_for_unreachable(&other, ticket)?;
-                return self.note(work, bytes, access);
+                return self.order(work, bytes, access);
             }
+        }
+        Ok(record)
+    }
+
+    /// As [`order`](Self::order), and adds that use.
+    pub(super) fn note(&self, work: &Work, bytes: Range<u64>, access: Access) -> Result<()> {
+        let uses = &mut self.order(work, bytes.clone(), access)?.uses;
+        let (mut index, mut earlier) = (0, None);
+        while let Some(other) = uses.get(index) {
+            let is_here = Arc::ptr_eq(&other.timeline, work.timeline);
             // Whatever would have to follow the other must follow this, and so does.
             let is_within = bytes.start <= other.bytes.start && other.bytes.end <= bytes.end;
             let is_repeated = is_here && other.access == access;
@@ -231,12 +243,14 @@ impl Memory {
 
     /// Stops following its uses. Work that named no stream is done first, as no one could wait for
     /// that.
-    pub(super) fn hand_out(&self) -> Result<()> {
-        let mut record = lock(&self.record);
-        record.is_handed_out = true;
+    pub(super) fn hand_out(self: &Arc<Self>) -> Result<()> {
         if IN_CALLBACK.get() {
+            let memory = self.clone();
+            defer_call(move || _ = memory.hand_out());
             return Ok(());
         }
+        let mut record = lock(&self.record);
+        record.is_handed_out = true;
         self.wait_for(record, &|other| {
             other.timeline.origin == Origin::Errands && other.access == Access::Write
         })
@@ -285,7 +299,7 @@ fn make_room(uses: &mut Vec<Use>, timeline: &Arc<Timeline>, access: Access) -> O
 }
 
 #[cold]
-pub(super) fn in_use_on_host(command: Command) -> super::CallError {
+fn in_use_on_host(command: Command) -> super::CallError {
     invalid(command, "the managed memory is in use on the host".to_owned())
 }
 

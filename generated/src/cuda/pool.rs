@@ -4,7 +4,7 @@
 use super::sys::{self, Command};
 use super::{CallError, Error, Exposure, Held, Home, Memory, Result, Scope, Source, Span};
 use super::{StreamState, Timeline, Work, driver, lock};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::{mem, ptr};
 
 /// What one stream keeps for its next allocations, which then need no call.
@@ -14,6 +14,9 @@ const MOST_SPARE_BLOCKS: usize = 16;
 /// The pool keeps up to this part of the device's memory from the system. The driver's own pool
 /// keeps none, so each wait for a stream would cost the next allocation a new mapping.
 const KEPT_PART: u64 = 8;
+
+/// Devices, each with another that may use its buffers. A later pool must know, too.
+pub(super) static PEERS: Mutex<Vec<(sys::CUdevice, sys::CUdevice)>> = Mutex::new(Vec::new());
 
 /// What is known of a context's memory.
 pub(super) struct Pool {
@@ -83,10 +86,12 @@ impl Spares {
 
 impl Timeline {
     /// Takes a block that nothing uses after this stream's work so far, unless the stream is gone.
+    /// One that we cannot touch frees at its next use, so it takes no more until then.
     pub(super) fn take_back(&self, block: Block, may_keep: bool) -> bool {
         let mut state = lock(&self.state);
         match state.exposure {
             Exposure::Gone => return false,
+            _ if !state.spares.to_free.is_empty() => return false,
             _ if may_keep && block.is_worth_keeping() => state.spares.keep(block),
             _ => state.spares.to_free.push(block),
         }
@@ -155,6 +160,10 @@ impl Home {
                 let (raw, mut kept) = (raw.insert(ptr::null_mut()), total as u64 / KEPT_PART);
                 let (threshold, kept) = (sys::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &raw mut kept);
                 driver!(scope, cuMemPoolCreate(raw, &properties))?;
+                for &(_, peer) in lock(&PEERS).iter().filter(|(owner, _)| *owner == device) {
+                    // The peer's context may be gone.
+                    let _ = driver!(scope, cuMemPoolSetAccess(*raw, &access_for(peer), 1));
+                }
                 // Without it the pool is only slower.
                 let _ = driver!(scope, cuMemPoolSetAttribute(*raw, threshold, kept.cast()));
             }
@@ -171,39 +180,41 @@ impl Home {
 
     /// Waits for the context, and gives all memory that is not in use back to the system.
     pub(super) fn trim(&self) -> Result<()> {
-        let mut blocks = Vec::new();
         for timeline in self.timelines() {
-            let spares = &mut lock(&timeline.state).spares;
-            spares.give_up_all();
-            blocks.append(&mut spares.to_free);
+            let mut state = lock(&timeline.state);
+            state.spares.give_up_all();
+            if state.exposure == Exposure::Private {
+                timeline.free_spares(&mut state);
+            }
         }
         self.wait_to_release()?;
         let Some(pool) = self.pool.get().and_then(|pool| pool.raw) else { return Ok(()) };
-        let errand = self.reader()?;
-        for block in blocks {
-            errand.take_back(block, false);
-        }
-        // The driver releases only what the host has seen freed.
-        errand.begin_admitted(Command::cuMemPoolTrimTo)?.finish()?;
+        // That has freed more, and the driver releases only what the host has seen freed.
+        self.wait_to_release()?;
         // SAFETY: the pool is ours.
         unsafe { driver!(Scope::open(self.context)?, cuMemPoolTrimTo(pool, 0)) }
     }
 
     /// Tries `allocate` again, after a trim, if there was no room for its `size` bytes.
-    pub(super) fn with_room(
+    pub(super) fn with_room<T>(
         &self,
         size: usize,
-        allocate: &mut dyn FnMut() -> Result<()>,
-    ) -> Result<()> {
-        let mut outcome = allocate();
-        if let Err(error) = &outcome
-            && error.code() == Some(Error::OUT_OF_MEMORY)
-            && size <= self.pool()?.total
-        {
-            self.trim()?;
-            outcome = allocate();
+        mut allocate: impl FnMut() -> Result<T>,
+    ) -> Result<T> {
+        match allocate() {
+            Err(error) if self.makes_room(&error, size)? => allocate(),
+            outcome => outcome,
         }
-        outcome.map_err(|error| allocating(error, size))
+        .map_err(|error| allocating(error, size))
+    }
+
+    #[cold]
+    fn makes_room(&self, error: &CallError, size: usize) -> Result<bool> {
+        let may_help = error.code() == Some(Error::OUT_OF_MEMORY) && size <= self.pool()?.total;
+        if may_help {
+            self.trim()?;
+        }
+        Ok(may_help)
     }
 }
 
@@ -224,6 +235,13 @@ pub(super) fn device_has(
         && value != 0
 }
 
+pub(super) fn access_for(device: sys::CUdevice) -> sys::CUmemAccessDesc {
+    sys::CUmemAccessDesc {
+        location: location_of(device),
+        flags: sys::CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
+    }
+}
+
 pub(super) fn location_of(device: sys::CUdevice) -> sys::CUmemLocation {
     // SAFETY: it is a type and an id. Headers differ only in whether a union is around the id.
     unsafe { mem::transmute([sys::CU_MEM_LOCATION_TYPE_DEVICE, device.cast_unsigned()]) }
@@ -233,8 +251,8 @@ pub(super) fn location_of(device: sys::CUdevice) -> sys::CUmemLocation {
 pub(super) fn allocate_unpooled(context: &Held, size: usize) -> Result<Span> {
     let (scope, mut address) = (Scope::open(context.raw_context())?, 0);
     // SAFETY: it writes one address. The driver refuses a size of zero.
-    let mut allocate = || unsafe { driver!(scope, cuMemAlloc(&mut address, size.max(1))) };
-    context.home().with_room(size, &mut allocate)?;
+    let allocate = || unsafe { driver!(scope, cuMemAlloc(&mut address, size.max(1))) };
+    context.home().with_room(size, allocate)?;
     // SAFETY: the memory is new.
     let source = unsafe { Source::freed_by_address(address, &super::Owner::of(&[context])) };
     Ok(Span { memory: Arc::new(Memory::new(Some(context), source, false)), address, size })
@@ -263,7 +281,7 @@ impl Work<'_> {
                 let mut block = spare.unwrap_or(Block { address: 0, size });
                 if spare.is_none() {
                     // SAFETY: the pool is ours, and the caller holds the stream.
-                    home.with_room(size, &mut || unsafe {
+                    home.with_room(size, || unsafe {
                         let (address, stream) = (&raw mut block.address, self.stream());
                         driver!(self.scope, cuMemAllocFromPoolAsync(address, size, pool, stream))
                     })?;

@@ -34,6 +34,19 @@ pub(super) fn defer(value: Box<dyn Send>) {
     HAS_DEFERRED.store(true, Ordering::Release);
 }
 
+/// Leaves `action` for then too. A callback takes no lock that is held over a call of the driver,
+/// which may be waiting for that callback.
+#[cold]
+pub(super) fn defer_call(action: impl FnOnce() + Send + 'static) {
+    struct OnDrop(Option<Box<dyn FnOnce() + Send>>);
+    impl Drop for OnDrop {
+        fn drop(&mut self) {
+            self.0.take().expect("it is dropped once")();
+        }
+    }
+    defer(Box::new(OnDrop(Some(Box::new(action)))));
+}
+
 /// Gives up what had to wait, if this is the time for it.
 #[inline]
 pub(super) fn release_deferred() {

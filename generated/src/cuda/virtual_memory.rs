@@ -5,7 +5,9 @@ use super::sys::{self, Command};
 use super::{
     Buffer, Context, Device, Element, Held, MemAllocationHandleType, Memory, Owner, Release,
 };
-use super::{Resource, Result, Source, Span, admit, allocating, driver, elements_in, enter};
+use super::{
+    Resource, Result, Source, Span, access_for, admit, allocating, driver, elements_in, enter,
+};
 use super::{invalid, location_of, lock, within};
 use std::ops::{Range, RangeBounds};
 use std::sync::{Arc, Mutex};
@@ -43,8 +45,8 @@ impl PhysicalMemory {
         let (call, mut raw) = (enter(Command::cuMemCreate, &[context])?, 0);
         // SAFETY: it writes one handle, of new memory.
         unsafe {
-            let mut create = || call.check(call.cuMemCreate(&mut raw, size, &properties, 0));
-            context.0.home().with_room(size, &mut create)?;
+            let create = || call.check(call.cuMemCreate(&mut raw, size, &properties, 0));
+            context.0.home().with_room(size, create)?;
             Ok(Self { is_new: true, ..Self::from_raw(raw, size, call.owner()) })
         }
     }
@@ -254,9 +256,7 @@ impl AddressRange {
 
     #[inline]
     fn allow_in(&self, span: &Span, device: Device) -> Result<()> {
-        let location = location_of(device.as_raw());
-        let access =
-            sys::CUmemAccessDesc { location, flags: sys::CU_MEM_ACCESS_FLAGS_PROT_READWRITE };
+        let access = access_for(device.as_raw());
         // SAFETY: the span is a whole part, and this only adds to its access.
         unsafe { self.context().mem_set_access(span.address, span.size, &[access]) }
     }

@@ -33,7 +33,7 @@ pub(super) struct Work<'a> {
     pub(super) ticket: u64,
     pub(super) fate: Fate,
     is_open: bool,
-    /// Whether some memory may name its ticket.
+    /// Whether memory may rely on it, so that the marker must come after it.
     has_touched: Cell<bool>,
     pub(super) scope: Scope,
 }
@@ -111,10 +111,11 @@ impl Work<'_> {
         self.has_touched.set(true);
         match &self.fate {
             Fate::Runs if is_followed => span.memory.note(self, span.bytes(), access),
-            Fate::Runs | Fate::Taken if lock(&span.memory.record).is_on_host => {
-                Err(super::in_use_on_host(self.command))
+            Fate::Runs => {
+                drop(span.memory.order(self, span.bytes(), access)?);
+                span.memory.hand_out()
             }
-            Fate::Runs | Fate::Taken => span.memory.hand_out(),
+            Fate::Taken => span.memory.hand_out(),
             Fate::Kept(_) if span.memory.is_fleeting => {
                 self.refuse_capture("and the graph would outlast the mapping")
             }
@@ -147,8 +148,19 @@ impl Work<'_> {
         let Some((marker, last)) = other.marker(ticket)? else { return Ok(false) };
         // SAFETY: the event lives as long as `other`, and is in no capture.
         unsafe { driver!(self.scope, cuStreamWaitEvent(self.stream(), marker, 0)) }?;
-        lock(&self.timeline.state).after.add(&other.progress, last);
+        if self.timeline.origin != Origin::Unknown {
+            lock(&self.timeline.state).after.add(&other.progress, last);
+        }
         Ok(true)
+    }
+
+    /// Notes that the stream, whose `state` this is, has been made to wait for `horizon`.
+    #[inline]
+    pub(super) fn comes_after(&self, state: &mut StreamState, horizon: &Horizon) {
+        if self.timeline.origin != Origin::Unknown {
+            self.has_touched.set(true);
+            state.after.merge(horizon);
+        }
     }
 
     /// Closes it, and gives all that the stream's next work comes after.

@@ -41,3 +41,7 @@ pub use text_field::*;
 pub(crate) mod value;
 #[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
 pub use value::*;
+#[cfg(feature = "cuda")]
+pub(crate) mod watcher;
+#[cfg(feature = "cuda")]
+pub use watcher::*;

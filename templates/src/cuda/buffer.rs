@@ -2,7 +2,7 @@
 
 use super::sys::{self, Command};
 use super::{Access, Context, Element, Held, Memory, Owner, Result, Source, Span, Stream};
-use super::{admit, allocate_unpooled, invalid, lock, size_of_elements};
+use super::{admit, allocate_unpooled, invalid, size_of_elements};
 use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
 use std::{fmt, marker::PhantomData, mem};
@@ -77,21 +77,20 @@ impl<T: Element> Buffer<T> {
     ///
     /// From now on the memory is *handed out*: [`read`](Self::read), [`write`](Self::write) and its
     /// drop wait for all the context's work. What was done to it without naming a stream is waited
-    /// for here, unless this is inside a callback. Work on your own streams is yours to follow.
+    /// for here, or from inside a callback by the next call. Work on your own streams is yours to follow.
     pub fn as_raw(&self) -> sys::CUdeviceptr {
         // After a failure the context runs nothing more.
         let _ = self.span.memory.hand_out();
         self.span.address
     }
 
-    /// As [`as_raw`](Self::as_raw), but the memory is never freed by us, whatever clones there are.
+    /// As [`as_raw`](Self::as_raw), but we never free the memory, nor its context, whatever clones there are.
     /// `cuMemFree` frees it by the address of the whole, and [`from_raw`](Self::from_raw) takes it
     /// back.
     pub fn into_raw(self) -> sys::CUdeviceptr {
         let address = self.as_raw();
-        let source = mem::replace(&mut lock(&self.span.memory.record).source, Source::Nothing);
-        if let Source::Object(object) = source {
-            object.into_raw();
+        if let Some(context) = &mem::ManuallyDrop::new(self).span.memory.context {
+            context.keep_context_for_good();
         }
         address
     }

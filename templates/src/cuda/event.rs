@@ -112,6 +112,10 @@ impl Stream {
             _ => None,
         };
         if work.is_captured() {
+            let is_outside = matches!(of_event.last, Recorded::After(_)) && !of_event.is_handed_out;
+            if is_outside && flags.as_raw() == sys::CU_EVENT_WAIT_DEFAULT {
+                work.refuse_capture("and the event is from outside the capture")?;
+            }
             // With `EXTERNAL` it becomes a node.
             work.keep(&event.0);
         } else if capture.is_some_and(|capture| capture.strong_count() > 0) {
@@ -132,7 +136,7 @@ impl Stream {
         unsafe { driver!(work.scope, cuStreamWaitEvent(stream, raw, flags.as_raw())) }?;
         match (&work.fate, &of_event.last) {
             (Fate::Runs, Recorded::After(horizon)) if !of_event.is_handed_out => {
-                state.after.merge(horizon);
+                work.comes_after(&mut state, horizon);
             }
             (Fate::Runs, Recorded::InCapture(capture)) => {
                 drop(state);

@@ -2,7 +2,7 @@
 
 use super::sys::{self, Command};
 use super::{Argument, Buffer, Context, Element, ErrorKind, KernelArg, MemAttachFlags, Memory};
-use super::{Owner, Result, Scope, Source, Span, admit, allocating, check_aligned, device_has};
+use super::{Owner, Result, Scope, Source, Span, admit, check_aligned, device_has};
 use super::{bytes_of, lock, refusal, size_of_elements};
 use std::ops::{Deref, DerefMut};
 use std::{ffi::c_void, fmt, ptr, slice, sync::Arc};
@@ -71,8 +71,8 @@ fn allocate_managed(context: &Context, size: usize) -> Result<Span> {
         return Err(refusal(command, ErrorKind::Unsupported, explanation));
     }
     // The driver refuses a size of zero.
-    let address = context.mem_alloc_managed(size.max(1), MemAttachFlags::GLOBAL);
-    let address = address.map_err(|error| allocating(error, size))?;
+    let allocate = || context.mem_alloc_managed(size.max(1), MemAttachFlags::GLOBAL);
+    let address = context.0.home().with_room(size, allocate)?;
     // SAFETY: the memory is new.
     let source = unsafe { Source::freed_by_address(address, &context.owner()) };
     Ok(Span { memory: Arc::new(Memory::new(Some(&context.0), source, false)), address, size })

@@ -27,7 +27,7 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
         template!(".", pinned: cuMemHostAlloc cuMemFreeHost),
         template!(".", pool:
             cuCtxGetDevice cuDeviceTotalMem cuMemPoolCreate cuMemPoolSetAttribute cuMemPoolTrimTo
-            cuMemAllocFromPoolAsync cuMemFreeAsync),
+            cuMemPoolSetAccess cuMemAllocFromPoolAsync cuMemFreeAsync),
         template!(".", progress),
         template!(".", release:
             cuDevicePrimaryCtxRelease cuStreamDestroy cuEventDestroy cuGraphDestroy
@@ -58,7 +58,7 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
         template!(".", managed: cuMemAllocManaged),
         template!(".", module: cuModuleLoadDataEx cuModuleGetGlobal cuModuleGetFunction),
         template!(".", notification: cuDeviceUnregisterAsyncNotification),
-        template!(".", peer: cuCtxEnablePeerAccess cuMemPoolSetAccess),
+        template!(".", peer: cuCtxEnablePeerAccess),
         template!(".", recording:
             cuStreamBeginCapture cuStreamEndCapture cuGraphInstantiate cuGraphLaunch),
         template!(".", signature: cuFuncGetParamInfo cuFuncGetName),
@@ -75,5 +75,6 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
         support::ELEMENT,
         support::ERROR,
         support::TEXT_FIELD,
+        support::WATCHER,
     ],
 };

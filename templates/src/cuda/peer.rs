@@ -1,7 +1,7 @@
 //! Reaching another device's buffers.
 
-use super::sys::{self, Command};
-use super::{Context, Result, enter, location_of};
+use super::sys::Command;
+use super::{Context, PEERS, Result, access_for, enter, lock};
 
 impl Context {
     /// Lets this context's kernels use the memory of `peer_context`, its buffers too.
@@ -12,9 +12,12 @@ impl Context {
         // SAFETY: both are alive.
         call.check(unsafe { call.cuCtxEnablePeerAccess(peer_context.as_raw(), 0) })?;
         // That does not reach the memory of pools.
-        let Some(pool) = peer_context.memory_pool()? else { return Ok(()) };
-        let location = location_of(self.device()?.as_raw());
-        let flags = sys::CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
-        pool.set_access(&[sys::CUmemAccessDesc { location, flags }])
+        let devices = (peer_context.device()?.as_raw(), self.device()?.as_raw());
+        let mut peers = lock(&PEERS);
+        if !peers.contains(&devices) {
+            peers.push(devices);
+        }
+        drop(peers);
+        peer_context.memory_pool()?.map_or(Ok(()), |pool| pool.set_access(&[access_for(devices.1)]))
     }
 }

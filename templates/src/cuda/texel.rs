@@ -52,7 +52,8 @@ impl Array {
         let shape = Array3dDescriptor { width, height, depth, format, num_channels, flags };
         let (mut copy, len) = whole_copy::<T>(&shape)?;
         same_len(Command::cuMemcpy3DAsync, "data", data.len(), len)?;
-        let array = context.create_array_3d(&shape)?;
+        let array =
+            context.0.home().with_room(size_of_val(data), || context.create_array_3d(&shape))?;
         (copy.srcMemoryType, copy.srcHost) = (sys::CU_MEMORYTYPE_HOST, data.as_ptr().cast());
         (copy.dstMemoryType, copy.dstArray) = (sys::CU_MEMORYTYPE_ARRAY, array.as_raw());
         // SAFETY: both have that extent.

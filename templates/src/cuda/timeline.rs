@@ -5,7 +5,7 @@
 //! lock. Otherwise they have its marker: an event that is then recorded after each piece of work.
 
 use super::sys::{self, Command};
-use super::{Capture, Held, Horizon, IN_CALLBACK, Owner, Progress, Result, Scope, Spares};
+use super::{Capture, Held, Horizon, Owner, Progress, Result, Scope, Spares};
 use super::{defer, driver, lock};
 use std::sync::{Arc, Mutex, Weak};
 use std::{mem, ptr};
@@ -210,10 +210,7 @@ impl Timeline {
         if state.exposure == Exposure::Private {
             state.marked = None;
             let is_over = exposure == Exposure::Gone && self.progress.has_reached(state.issued);
-            if !is_over
-                && !IN_CALLBACK.get()
-                && let Ok(scope) = Scope::open(self.context)
-            {
+            if !is_over && let Ok(scope) = Scope::open(self.context) {
                 let _ = self.mark(&scope, state);
             }
         }

@@ -97,6 +97,7 @@ fn what_a_graph_cannot_do_leaves_the_capture_whole() {
             stream.start_read(&buffer, host).map(drop),
             stream.synchronize(),
             stream.query(),
+            stream.wait_for(&context.default_stream().mark()?),
             stream.replay(&inner),
             event.synchronize(),
             event.query(),

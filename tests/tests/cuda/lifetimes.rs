@@ -22,6 +22,9 @@ pub fn tests() -> Vec<Test> {
         memory_that_is_kept_makes_room,
         dropped_pinned_memory_is_freed_by_a_wait_or_in_bulk,
         a_peer_reaches_the_pool,
+        another_contexts_kernel_follows_an_upload,
+        the_null_stream_keeps_one_dropped_buffer_until_a_wait,
+        a_closure_may_give_up_memory_and_drop_a_future,
         an_unknown_code_is_kept,
         a_failed_start_is_tried_again,
         raw_handles_pass_both_ways,
@@ -261,6 +264,51 @@ fn a_peer_reaches_the_pool() {
     assert_eq!(pool.access(&location).unwrap(), cuda::MemAccessFlags::NONE);
     peer.enable_peer_access(&ours).unwrap();
     assert_eq!(pool.access(&location).unwrap(), cuda::MemAccessFlags::READWRITE);
+    // This handle keeps the context, but has no share in the pool yet.
+    let later = context();
+    drop((pool, ours));
+    let pool = later.memory_pool().unwrap().unwrap();
+    assert_eq!(pool.access(&location).unwrap(), cuda::MemAccessFlags::READWRITE);
+}
+
+fn another_contexts_kernel_follows_an_upload() {
+    let theirs = cuda::device(0).unwrap().create_context(ContextFlags::empty()).unwrap();
+    let x = Stream::new(&context()).unwrap().upload(&[1.0; 4]).unwrap();
+    add_twice(&Stream::new(&theirs).unwrap(), &saxpy_in(&theirs), &x, &x);
+    theirs.synchronize().unwrap();
+    assert_eq!(x.to_vec().unwrap(), [3.0; 4]);
+}
+
+fn the_null_stream_keeps_one_dropped_buffer_until_a_wait() {
+    let context = context();
+    let buffers = [(); 3].map(|()| context.default_stream().zeroed::<u8>(SIZE).unwrap());
+    drop(buffers);
+    assert_eq!(mock::allocations(SIZE), 1);
+    context.synchronize().unwrap();
+    assert_eq!(mock::allocations(SIZE), 0);
+}
+
+fn a_closure_may_give_up_memory_and_drop_a_future() {
+    mock::KEEPS_CONTEXT.set(true);
+    let (stream, (sender, receiver)) = (Stream::new(&context()).unwrap(), mpsc::channel());
+    let buffer = Stream::new(&context()).unwrap().upload(&[5u8]).unwrap();
+    buffer.to_vec().unwrap();
+    let mut future = Box::pin(stream.mark().unwrap().into_future());
+    let waker = std::task::Waker::noop();
+    assert!(future.as_mut().poll(&mut std::task::Context::from_waker(waker)).is_pending());
+    let closure = move || {
+        // The watcher is asking by now.
+        thread::sleep(std::time::Duration::from_millis(20));
+        drop(future);
+        sender.send(buffer.into_raw()).unwrap();
+    };
+    stream.launch_host_func(closure).unwrap();
+    stream.synchronize().unwrap();
+    drop(stream);
+    assert!(mock::live() > 0, "the memory keeps its context");
+    // SAFETY: it was given up.
+    let buffer = unsafe { Buffer::<u8>::from_raw(receiver.recv().unwrap(), 1, &context().owner()) };
+    assert_eq!(buffer.to_vec().unwrap(), [5]);
 }
 
 fn an_unknown_code_is_kept() {

@@ -19,6 +19,8 @@ pub fn tests() -> Vec<Test> {
         a_wrapper_without_a_record_hands_memory_out,
         a_lent_address_is_followed,
         a_green_stream_takes_copies,
+        a_stream_that_was_handed_out_frees_after_its_waits,
+        a_read_on_a_stream_waits_for_handed_out_memory,
         random_work_matches_a_model,
         threads_pass_buffers_round,
     ])
@@ -238,6 +240,28 @@ fn a_green_stream_takes_copies() {
         add_twice(&stream, &saxpy_in(&context), &x, &y);
         assert_eq!(*stream.start_read(&y, host).unwrap().wait().unwrap(), [3.0; 3]);
     }
+}
+
+fn a_stream_that_was_handed_out_frees_after_its_waits() {
+    let context = context();
+    let [first, second] = streams(&context);
+    first.as_raw();
+    let (from, to) = (first.upload(&[1u8; 4]).unwrap(), second.zeroed(4).unwrap());
+    stall(&second);
+    second.copy(&from, &to).unwrap();
+    first.wait_for(&second.mark().unwrap()).unwrap();
+    drop((from, first));
+    Buffer::from_slice(&context, &[2u8; 4]).unwrap();
+    assert_eq!(to.to_vec().unwrap(), [1; 4]);
+}
+
+fn a_read_on_a_stream_waits_for_handed_out_memory() {
+    let context = context();
+    let ([first, second], buffer) = (streams(&context), Buffer::<u8>::zeroed(&context, 4).unwrap());
+    stall(&first);
+    // SAFETY: the range is the buffer's.
+    unsafe { first.memset_d8_async(buffer.as_raw(), 7, 4) }.unwrap();
+    assert_eq!(second.download(&buffer).unwrap(), [7; 4]);
 }
 
 /// Safe calls on every kind of stream, in an order that nobody chose.
