@@ -53,6 +53,8 @@ pub enum Need {
     Pocl,
     /// PoCL 7, as the only OpenCL platform.
     Pocl7,
+    /// Intel's runtime for CPUs, as the only OpenCL platform.
+    Intel,
     /// Oclgrind, as the only OpenCL platform.
     Oclgrind,
     /// Mesa's llvmpipe, as the only EGL driver.
@@ -101,6 +103,7 @@ impl Need {
         Self::OpenClLoader,
         Self::Pocl,
         Self::Pocl7,
+        Self::Intel,
         Self::Oclgrind,
         Self::Mesa,
         Self::Gpu,
@@ -142,6 +145,7 @@ impl Need {
             Self::Oclgrind => System(&["oclgrind", "ocl-icd-libopencl1"]),
             Self::Mesa => System(&["libegl1", "libegl-mesa0", "libgl1-mesa-dri", "libopengl0"]),
             Self::Pocl7 => Conda(&["pocl-cpu=7.1"]),
+            Self::Intel => Conda(&["intel-opencl-rt=2026.2"]),
             Self::OldestRust => Conda(&[concat!("rust=", env!("CARGO_PKG_RUST_VERSION"))]),
             Self::CrossRust => Conda(&[
                 "rust=1.90.0",
@@ -190,7 +194,7 @@ impl Need {
             Self::Clinfo => runs("clinfo"),
             Self::OpenClLoader => has_opencl_loader(),
             Self::Pocl => exists(POCL_ICD) && has_opencl_loader(),
-            Self::Pocl7 => self.pocl_icd().exists() && has_opencl_loader(),
+            Self::Pocl7 | Self::Intel => self.conda_icd().exists() && has_opencl_loader(),
             Self::Oclgrind => exists(OCLGRIND_ICD) && has_opencl_loader(),
             Self::Mesa => exists(MESA_VENDOR) && has_egl_loader(),
             Self::ComputeSanitizer => runs("compute-sanitizer"),
@@ -214,7 +218,7 @@ impl Need {
         const VENDORS: &str = "OCL_ICD_VENDORS";
         match self {
             Self::Pocl => vec![(VENDORS, POCL_ICD.into())],
-            Self::Pocl7 => vec![(VENDORS, self.pocl_icd())],
+            Self::Pocl7 | Self::Intel => vec![(VENDORS, self.conda_icd())],
             Self::Oclgrind => vec![(VENDORS, OCLGRIND_ICD.into())],
             // ocl-icd takes a library in the first variable, Khronos's loader in the second.
             Self::GpuOpenCl => {
@@ -228,8 +232,11 @@ impl Need {
         }
     }
 
-    fn pocl_icd(self) -> PathBuf {
-        self.prefix().join("etc/OpenCL/vendors/pocl.icd")
+    fn conda_icd(self) -> PathBuf {
+        self.prefix().join(match self {
+            Self::Intel => "lib/intel-ocl-cpu/libintelocl.so",
+            _ => "etc/OpenCL/vendors/pocl.icd",
+        })
     }
 }
 

@@ -258,7 +258,7 @@ fn a_template_is_left_out_when_a_name_that_it_uses_goes() {
 fn a_parameter_may_have_the_name_of_a_helper() {
     let notes = notes_after("", |registry| {
         let names = ["self", "count", "None", "size_of_val", "start", "mem", "call", "convert"];
-        params(registry, "clEnqueueSVMMemcpy")
+        params(registry, "clEnqueueSVMMemcpyARM")
             .iter_mut()
             .zip(names)
             .for_each(|(param, name)| param.name = name.into());

@@ -28,32 +28,47 @@ pub(crate) trait Answer: Sized + Debug {
 }
 
 /// One value in an answer.
-///
-/// # Safety
-/// It is laid out as in C, and any bytes are a value of it, if perhaps not one to drop.
-pub(crate) unsafe trait Item: Sized + Debug {
-    /// For an integer, whether it is signed. A driver may answer with a narrower one.
-    const SIGNED: Option<bool> = None;
+pub(crate) trait Item: Sized + Debug {
+    /// What the driver writes.
+    type Raw: Data;
 
-    /// A value of our own: a handle is retained, and a null one is `None`.
-    fn admit(&self) -> Option<Self>;
+    /// A value of our own: a handle is counted, and a null one is `None`.
+    ///
+    /// # Safety
+    /// `raw` is a driver's answer, of this type.
+    unsafe fn admit(raw: Self::Raw) -> Result<Option<Self>>;
+
+    #[inline]
+    fn text(&self) -> String {
+        format!("{self:?}")
+    }
 }
 
 /// An item that owns nothing.
 ///
 /// # Safety
-/// As for [`Item`].
+/// It is laid out as in C, and any bytes are a value of it.
 pub(crate) unsafe trait Data: Copy + Debug {
+    /// For an integer, whether it is signed. A driver may answer with a narrower one.
     const SIGNED: Option<bool> = None;
-}
-
-// SAFETY: `Data` promises it.
-unsafe impl<T: Data> Item for T {
-    const SIGNED: Option<bool> = T::SIGNED;
 
     #[inline]
-    fn admit(&self) -> Option<Self> {
-        Some(*self)
+    fn text(&self) -> String {
+        format!("{self:?}")
+    }
+}
+
+impl<T: Data> Item for T {
+    type Raw = T;
+
+    #[inline]
+    unsafe fn admit(raw: T) -> Result<Option<T>> {
+        Ok(Some(raw))
+    }
+
+    #[inline]
+    fn text(&self) -> String {
+        Data::text(self)
     }
 }
 
@@ -81,12 +96,24 @@ data! {
     [] f64 = None;
     [T] *mut T = None;
     [T] *const T = None;
-    [T: Data, const N: usize] [T; N] = None;
     [G: Group<Raw: Data>] Flags<G> = Some(false);
     [G: Group<Raw: Data>] Value<G> = <G::Raw as Data>::SIGNED;
 }
 
+// SAFETY: its items are data.
+unsafe impl<T: Data, const N: usize> Data for [T; N] {
+    #[inline]
+    fn text(&self) -> String {
+        list_text(self)
+    }
+}
+
 impl<T: Item> Answer for T {
+    #[inline]
+    fn into_text(self) -> String {
+        self.text()
+    }
+
     #[inline]
     unsafe fn read(call: &Call, query: u32, ask: impl Ask) -> Result<Self> {
         // SAFETY: the caller's promise.
@@ -101,20 +128,25 @@ impl<T: Item> Answer for T {
 impl<T: Item> Answer for Option<T> {
     #[inline]
     unsafe fn read(call: &Call, _: u32, ask: impl Ask) -> Result<Self> {
-        let (mut item, mut size) = (MaybeUninit::<T>::zeroed(), 0);
-        call.check(ask(size_of::<T>(), item.as_mut_ptr().cast(), &mut size))?;
-        if size != size_of::<T>() {
+        let (mut item, mut size) = (MaybeUninit::<T::Raw>::zeroed(), 0);
+        let room = size_of::<T::Raw>();
+        call.check(ask(room, item.as_mut_ptr().cast(), &mut size))?;
+        if size != room {
             // That is how a driver says that no device has a GL context.
             if size == 0 {
                 return Ok(None);
             }
             // SAFETY: every byte was zeroed or written.
-            let bytes =
-                unsafe { std::slice::from_raw_parts_mut(item.as_mut_ptr().cast(), size_of::<T>()) };
-            widen(call.command, bytes, size, T::SIGNED)?;
+            let bytes = unsafe { std::slice::from_raw_parts_mut(item.as_mut_ptr().cast(), room) };
+            widen(call.command, bytes, size, T::Raw::SIGNED)?;
         }
-        // SAFETY: any bytes are an item, and this one is never dropped.
-        Ok(unsafe { item.assume_init_ref() }.admit())
+        // SAFETY: any bytes are a raw item, and the rest is the caller's promise.
+        unsafe { T::admit(item.assume_init()) }
+    }
+
+    #[inline]
+    fn into_text(self) -> String {
+        self.map_or_else(|| "none".to_owned(), |item| item.text())
     }
 }
 
@@ -141,22 +173,31 @@ impl Answer for bool {
 
 impl<T: Item> Answer for Vec<T> {
     unsafe fn read(call: &Call, query: u32, ask: impl Ask) -> Result<Self> {
-        let room = size_of_answer(call, query, size_of::<T>(), &ask)?;
-        let mut raw = Vec::<T>::new();
-        if raw.try_reserve_exact(room / size_of::<T>()).is_err() {
+        let item_size = size_of::<T::Raw>();
+        let room = size_of_answer(call, query, item_size, &ask)?;
+        let mut raw = Vec::<T::Raw>::new();
+        if raw.try_reserve_exact(room / item_size).is_err() {
             return Err(too_large(call.command, room));
         }
-        // SAFETY: `raw` has the room. It stays empty, so the driver's items are never dropped.
-        let items = unsafe {
-            let size = fill(call, raw.as_mut_ptr().cast(), room, size_of::<T>(), &ask)?;
-            std::slice::from_raw_parts(raw.as_ptr(), size / size_of::<T>())
-        };
-        let mut all = Vec::with_capacity(items.len());
-        for item in items {
-            let Some(item) = item.admit() else { return Err(null_handle(call.command)) };
+        // SAFETY: `raw` has the room, and any bytes are raw items.
+        unsafe {
+            let size = fill(call, raw.as_mut_ptr().cast(), room, item_size, &ask)?;
+            raw.set_len(size / item_size);
+        }
+        let mut all = Vec::with_capacity(raw.len());
+        for item in raw {
+            // SAFETY: the caller's promise.
+            let Some(item) = unsafe { T::admit(item) }? else {
+                return Err(null_handle(call.command));
+            };
             all.push(item);
         }
         Ok(all)
+    }
+
+    #[inline]
+    fn into_text(self) -> String {
+        list_text(&self)
     }
 }
 
@@ -225,6 +266,16 @@ impl Answer for Vec<String> {
                 .collect())
         }
     }
+
+    #[inline]
+    fn into_text(self) -> String {
+        self.join(" ")
+    }
+}
+
+/// Items as clinfo prints a list.
+fn list_text<T: Item>(items: &[T]) -> String {
+    items.iter().map(T::text).collect::<Vec<_>>().join(" ")
 }
 
 pub(super) fn show<A: Answer>(answer: Result<A>) -> Result<String> {

@@ -3,74 +3,166 @@
 
 use super::*;
 
-// SAFETY: it is the C handle and no more.
-#[allow(clippy::map_clone)]
-unsafe impl Item for CommandQueue {
+impl Item for CommandQueue {
+    type Raw = sys::cl_command_queue;
     #[inline]
-    fn admit(&self) -> Option<Self> {
-        Some(self).filter(|handle| !handle.as_raw().is_null()).map(Self::clone)
+    unsafe fn admit(raw: sys::cl_command_queue) -> Result<Option<Self>> {
+        if raw.is_null() {
+            return Ok(None);
+        }
+        // SAFETY: the caller's promise.
+        Ok(
+            Some(unsafe {
+                Self::COUNTER.admit(raw.cast())?;
+                ManuallyDrop::into_inner(Self::lent(raw))
+            }),
+        )
     }
 }
 
-// SAFETY: it is the C handle and no more.
-#[allow(clippy::map_clone)]
-unsafe impl Item for Context {
+impl Item for Context {
+    type Raw = sys::cl_context;
     #[inline]
-    fn admit(&self) -> Option<Self> {
-        Some(self).filter(|handle| !handle.as_raw().is_null()).map(Self::clone)
+    unsafe fn admit(raw: sys::cl_context) -> Result<Option<Self>> {
+        if raw.is_null() {
+            return Ok(None);
+        }
+        // SAFETY: the caller's promise.
+        Ok(
+            Some(unsafe {
+                Self::COUNTER.admit(raw.cast())?;
+                ManuallyDrop::into_inner(Self::lent(raw))
+            }),
+        )
     }
 }
 
-// SAFETY: it is the C handle and no more.
-#[allow(clippy::map_clone)]
-unsafe impl Item for Device {
+impl Item for Device {
+    type Raw = sys::cl_device_id;
     #[inline]
-    fn admit(&self) -> Option<Self> {
-        Some(self).filter(|handle| !handle.as_raw().is_null()).map(Self::clone)
-    }
-}
-
-// SAFETY: it is laid out as in C, and any bytes are a value of it.
-unsafe impl Data for DevicePciBusInfoKhr {}
-
-// SAFETY: it is laid out as in C, and any bytes are a value of it.
-unsafe impl Data for DotProductAcceleration {}
-
-// SAFETY: it is laid out as in C, and any bytes are a value of it.
-unsafe impl Data for ImageFormat {}
-
-// SAFETY: it is the C handle and no more.
-#[allow(clippy::map_clone)]
-unsafe impl Item for Mem {
-    #[inline]
-    fn admit(&self) -> Option<Self> {
-        Some(self).filter(|handle| !handle.as_raw().is_null()).map(Self::clone)
-    }
-}
-
-// SAFETY: it is laid out as in C, and any bytes are a value of it.
-unsafe impl Data for NameVersion {}
-
-// SAFETY: it is the C handle and no more.
-#[allow(clippy::map_clone)]
-unsafe impl Item for Platform {
-    #[inline]
-    fn admit(&self) -> Option<Self> {
-        Some(self).filter(|handle| !handle.as_raw().is_null()).map(|handle| *handle)
-    }
-}
-
-// SAFETY: it is the C handle and no more.
-#[allow(clippy::map_clone)]
-unsafe impl Item for Program {
-    #[inline]
-    fn admit(&self) -> Option<Self> {
-        Some(self).filter(|handle| !handle.as_raw().is_null()).map(Self::clone)
+    unsafe fn admit(raw: sys::cl_device_id) -> Result<Option<Self>> {
+        if raw.is_null() {
+            return Ok(None);
+        }
+        // SAFETY: the caller's promise.
+        Ok(
+            Some(unsafe {
+                Self::COUNTER.admit(raw.cast())?;
+                ManuallyDrop::into_inner(Self::lent(raw))
+            }),
+        )
     }
 }
 
 // SAFETY: it is laid out as in C, and any bytes are a value of it.
-unsafe impl Data for QueueFamilyPropertiesIntel {}
+unsafe impl Data for DevicePciBusInfoKhr {
+    #[inline]
+    fn text(&self) -> String {
+        [
+            format!("{:?}", self.pci_domain),
+            format!("{:?}", self.pci_bus),
+            format!("{:?}", self.pci_device),
+            format!("{:?}", self.pci_function),
+        ]
+            .join(":")
+    }
+}
+
+// SAFETY: it is laid out as in C, and any bytes are a value of it.
+unsafe impl Data for DotProductAcceleration {
+    #[inline]
+    fn text(&self) -> String {
+        [
+            format!("{:?}", self.signed_accelerated),
+            format!("{:?}", self.unsigned_accelerated),
+            format!("{:?}", self.mixed_signedness_accelerated),
+            format!("{:?}", self.accumulating_saturating_signed_accelerated),
+            format!("{:?}", self.accumulating_saturating_unsigned_accelerated),
+            format!("{:?}", self.accumulating_saturating_mixed_signedness_accelerated),
+        ]
+            .join(":")
+    }
+}
+
+// SAFETY: it is laid out as in C, and any bytes are a value of it.
+unsafe impl Data for ImageFormat {
+    #[inline]
+    fn text(&self) -> String {
+        [
+            format!("{:?}", self.image_channel_order),
+            format!("{:?}", self.image_channel_data_type),
+        ]
+            .join(":")
+    }
+}
+
+impl Item for Mem {
+    type Raw = sys::cl_mem;
+    #[inline]
+    unsafe fn admit(raw: sys::cl_mem) -> Result<Option<Self>> {
+        if raw.is_null() {
+            return Ok(None);
+        }
+        // SAFETY: the caller's promise.
+        Ok(
+            Some(unsafe {
+                Self::COUNTER.admit(raw.cast())?;
+                ManuallyDrop::into_inner(Self::lent(raw))
+            }),
+        )
+    }
+}
+
+// SAFETY: it is laid out as in C, and any bytes are a value of it.
+unsafe impl Data for NameVersion {
+    #[inline]
+    fn text(&self) -> String {
+        [self.name.to_string(), format!("{:?}", self.version)].join(":")
+    }
+}
+
+impl Item for Platform {
+    type Raw = sys::cl_platform_id;
+    #[inline]
+    unsafe fn admit(raw: sys::cl_platform_id) -> Result<Option<Self>> {
+        if raw.is_null() {
+            return Ok(None);
+        }
+        // SAFETY: the caller's promise.
+        Ok(Some(unsafe { Self::from_raw(raw) }))
+    }
+}
+
+impl Item for Program {
+    type Raw = sys::cl_program;
+    #[inline]
+    unsafe fn admit(raw: sys::cl_program) -> Result<Option<Self>> {
+        if raw.is_null() {
+            return Ok(None);
+        }
+        // SAFETY: the caller's promise.
+        Ok(
+            Some(unsafe {
+                Self::COUNTER.admit(raw.cast())?;
+                ManuallyDrop::into_inner(Self::lent(raw))
+            }),
+        )
+    }
+}
+
+// SAFETY: it is laid out as in C, and any bytes are a value of it.
+unsafe impl Data for QueueFamilyPropertiesIntel {
+    #[inline]
+    fn text(&self) -> String {
+        [
+            self.name.to_string(),
+            format!("{:?}", self.properties),
+            format!("{:?}", self.capabilities),
+            format!("{:?}", self.count),
+        ]
+            .join(":")
+    }
+}
 
 // SAFETY: it is laid out as in C, and any bytes are a value of it.
 unsafe impl Data for Version {}

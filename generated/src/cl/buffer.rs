@@ -3,17 +3,45 @@
 
 use super::sys::Command;
 use super::{Buffer, CommandQueue, Context, Element, Event, MemFlags, NoEvent, Result, WithEvent};
-use super::{CallError, Error, ExecutionStatus, invalid, plain_flags, zeros};
-use std::mem::ManuallyDrop;
+use super::{CallError, Error, ErrorKind, IN_CALLBACK, enter, failure, invalid, plain_flags};
+use super::{size_of_elements, zeros};
+
+/// Up to this many bytes, copying zeros takes less than a round trip to the device.
+const MOST_FROM_THE_HOST: usize = 64 << 10;
+
+/// Drivers fill fastest with a wide pattern.
+#[inline]
+fn zero(queue: &CommandQueue, bytes: &Buffer<u8>, size: usize) -> Result<()> {
+    let (wide, rest) = (size / 16, size % 16);
+    queue.enqueue_fill_buffer(bytes.as_cast(), &[0u32; 4], 0, wide, &[], NoEvent)?;
+    if rest == 0 {
+        return Ok(());
+    }
+    queue.enqueue_fill_buffer(bytes, &0, size - rest, rest, &[], NoEvent)
+}
 
 impl<T: Element> Buffer<T> {
-    /// A buffer of `len` elements, all zero.
+    /// A buffer of `len` elements, all zero. A large one is filled on the device, which is waited for.
     ///
     /// # Errors
     /// As for [`from_slice`](Self::from_slice).
     #[doc(alias = "clCreateBuffer")]
     pub fn zeroed(context: &Context, flags: MemFlags, len: usize) -> Result<Self> {
-        Self::from_slice(context, flags, &zeros(Command::clCreateBuffer, len)?)
+        let command = Command::clCreateBuffer;
+        let size = size_of_elements::<T>(command, len)?;
+        if size > MOST_FROM_THE_HOST && !IN_CALLBACK.get() {
+            plain_flags(command, flags)?;
+            // SAFETY: there is no pointer, and it is returned only once it is filled.
+            let bytes: Buffer<u8> = unsafe {
+                context.create_buffer(flags - MemFlags::COPY_HOST_PTR, size, std::ptr::null_mut())
+            }?;
+            match context.on_own_queue(&|queue| zero(queue, &bytes, size)) {
+                // OpenCL 1.1 has no fill.
+                Err(error) if error.kind() == ErrorKind::Unsupported => {}
+                outcome => return outcome.map(|()| bytes.cast()),
+            }
+        }
+        Self::from_slice(context, flags, &zeros(command, len)?)
     }
 
     /// A buffer with a copy of `data`.
@@ -38,10 +66,9 @@ impl<T: Element> Buffer<T> {
     }
 
     /// Says why the driver refused a transfer of `len` elements, if they are the reason.
-    fn explain(&self, error: CallError, offset: usize, len: usize) -> CallError {
+    pub(super) fn explain(&self, error: CallError, offset: usize, len: usize) -> CallError {
         match self.len() {
             _ if error.code() != Some(Error::INVALID_VALUE) => error,
-            _ if len == 0 => error.explained("the slice is empty"),
             Ok(whole) if offset.saturating_add(len) > whole => error.explained(&format!(
                 "{len} elements at {offset} are not within a buffer of {whole}"
             )),
@@ -60,9 +87,14 @@ impl CommandQueue {
         data: &mut [T],
         wait_for: &[Event],
     ) -> Result<()> {
-        // SAFETY: the call blocks, so the driver is done with `data` when it returns.
-        unsafe { self.enqueue_read_buffer(buffer, true, offset, data, wait_for, NoEvent) }
-            .map_err(|error| buffer.explain(error, offset, data.len()))
+        match size_of_val(data) {
+            0 => self
+                .move_nothing(Command::clEnqueueReadBuffer, buffer, offset, wait_for)
+                .and_then(|event| event.wait()),
+            // SAFETY: the call blocks, so the driver is done with `data` when it returns.
+            _ => unsafe { self.enqueue_read_buffer(buffer, true, offset, data, wait_for, NoEvent) },
+        }
+        .map_err(|error| buffer.explain(error, offset, data.len()))
     }
 
     /// All the elements of `buffer`.
@@ -85,79 +117,30 @@ impl CommandQueue {
         data: &[T],
         wait_for: &[Event],
     ) -> Result<()> {
-        // SAFETY: the call blocks, so the driver is done with `data` when it returns.
-        unsafe { self.enqueue_write_buffer(buffer, true, offset, data, wait_for, NoEvent) }
-            .map_err(|error| buffer.explain(error, offset, data.len()))
-    }
-
-    /// As [`read_buffer`](Self::read_buffer), without waiting. The transfer gives `data` back.
-    #[doc(alias = "clEnqueueReadBuffer")]
-    pub fn start_read<T: Element>(
-        &self,
-        buffer: &Buffer<T>,
-        offset: usize,
-        mut data: Vec<T>,
-        wait_for: &[Event],
-    ) -> Result<Transfer<T>> {
-        // SAFETY: the transfer keeps `data` untouched until the event has ended, or for ever.
-        let event = unsafe {
-            self.enqueue_read_buffer(buffer, false, offset, &mut data, wait_for, WithEvent)
+        match size_of_val(data) {
+            0 => self
+                .move_nothing(Command::clEnqueueWriteBuffer, buffer, offset, wait_for)
+                .and_then(|event| event.wait()),
+            // SAFETY: the call blocks, so the driver is done with `data` when it returns.
+            _ => unsafe {
+                self.enqueue_write_buffer(buffer, true, offset, data, wait_for, NoEvent)
+            },
         }
-        .map_err(|error| buffer.explain(error, offset, data.len()))?;
-        Ok(Transfer { event, data: Some(ManuallyDrop::new(data)) })
+        .map_err(|error| buffer.explain(error, offset, data.len()))
     }
 
-    /// As [`write_buffer`](Self::write_buffer), without waiting. The transfer gives `data` back.
-    #[doc(alias = "clEnqueueWriteBuffer")]
-    pub fn start_write<T: Element>(
+    /// A transfer of no bytes, which some drivers refuse: it keeps its place in the order.
+    pub(super) fn move_nothing<T: Element>(
         &self,
+        command: Command,
         buffer: &Buffer<T>,
         offset: usize,
-        data: Vec<T>,
         wait_for: &[Event],
-    ) -> Result<Transfer<T>> {
-        // SAFETY: as in `start_read`.
-        let event =
-            unsafe { self.enqueue_write_buffer(buffer, false, offset, &data, wait_for, WithEvent) }
-                .map_err(|error| buffer.explain(error, offset, data.len()))?;
-        Ok(Transfer { event, data: Some(ManuallyDrop::new(data)) })
-    }
-}
-
-/// A read or a write that is under way, and the `Vec` that it uses.
-///
-/// Dropping it waits. Inside a callback that is possible only once the command has ended. Before
-/// then the `Vec` is leaked, since the driver may still use it.
-#[must_use = "dropping a transfer waits for it"]
-pub struct Transfer<T> {
-    event: Event,
-    data: Option<ManuallyDrop<Vec<T>>>,
-}
-
-impl<T> Transfer<T> {
-    /// The command's event, for other commands to wait for.
-    pub fn event(&self) -> &Event {
-        &self.event
-    }
-
-    /// Waits until the transfer is done, and gives its `Vec` back.
-    pub fn wait(mut self) -> Result<Vec<T>> {
-        self.finish().map(Option::unwrap_or_default)
-    }
-
-    fn finish(&mut self) -> Result<Option<Vec<T>>> {
-        let Some(data) = self.data.take() else { return Ok(None) };
-        let status = || self.event.command_execution_status().unwrap_or(ExecutionStatus::RUNNING);
-        let outcome =
-            if status() == ExecutionStatus::COMPLETE { Ok(()) } else { self.event.wait() };
-        let has_ended = outcome.is_ok() || status().error().is_some();
-        let data = has_ended.then(|| ManuallyDrop::into_inner(data));
-        outcome.map(|()| data)
-    }
-}
-
-impl<T> Drop for Transfer<T> {
-    fn drop(&mut self) {
-        let _ = self.finish();
+    ) -> Result<Event> {
+        enter(command, &[self, buffer])?;
+        if offset > buffer.len()? {
+            return Err(failure(command, Error::INVALID_VALUE));
+        }
+        self.enqueue_marker_with_wait_list(wait_for, WithEvent)
     }
 }

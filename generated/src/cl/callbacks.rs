@@ -169,10 +169,8 @@ pub(super) unsafe extern "system" fn build_callback<F: BuildCallback>(
         .run_once(
             user_data,
             |closure: F| unsafe {
-                let Some(program) = (!program.is_null())
-                    .then(|| ManuallyDrop::new(Program::from_raw(program))) else {
-                    return
-                };
+                let Some(program) = (!program.is_null()).then(|| Program::lent(program))
+                else { return };
                 closure(&program);
             },
         );
@@ -201,8 +199,7 @@ pub(super) unsafe extern "system" fn link_callback<F: LinkCallback>(
         .run_once(
             user_data,
             |closure: F| unsafe {
-                let program = (!program.is_null())
-                    .then(|| ManuallyDrop::new(Program::from_raw(program)));
+                let program = (!program.is_null()).then(|| Program::lent(program));
                 closure(program.as_deref());
             },
         );
@@ -232,8 +229,9 @@ pub(super) unsafe extern "system" fn event_callback<F: EventCallback>(
         .run_once(
             user_data,
             |closure: F| unsafe {
-                let Some(event) = (!event.is_null())
-                    .then(|| ManuallyDrop::new(Event::from_raw(event))) else { return };
+                let Some(event) = (!event.is_null()).then(|| Event::lent(event)) else {
+                    return
+                };
                 closure(&event, ExecutionStatus::from_raw(event_command_status));
             },
         );
@@ -264,10 +262,8 @@ pub(super) unsafe extern "system" fn svm_free_callback<F: SvmFreeCallback>(
         .run_once(
             user_data,
             |closure: F| unsafe {
-                let Some(queue) = (!queue.is_null())
-                    .then(|| ManuallyDrop::new(CommandQueue::from_raw(queue))) else {
-                    return
-                };
+                let Some(queue) = (!queue.is_null()).then(|| CommandQueue::lent(queue))
+                else { return };
                 closure(&queue, convert::slice_at(svm_pointers, num_svm_pointers));
             },
         );

@@ -3,23 +3,28 @@
 
 use super::support::closures::Closures;
 use super::sys::{self, Command, Commands};
-use super::{Error, ErrorKind, Object, Owner, PROVIDERS, Result, Version};
-use super::{common_platform, failure, installed, is_exported, process, refusal, same_context};
+use super::{Driver, Error, ErrorKind, Known, Object, Owner, PROVIDERS, Result, Turn, Version};
+use super::{common_platform, failure, installed, is_exported, is_optional, may_be_of, process};
+use super::{refusal, same_context};
 use std::cell::Cell;
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU8, Ordering};
 
 thread_local! {
-    static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
+    pub(super) static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
 }
 
 pub(super) static CLOSURES: Closures = Closures::new(&IN_CALLBACK);
 
-/// For each command: zero until it is first used, then [`CLEARED`], or the version that it needs.
-static STATES: [AtomicU32; Command::COUNT] = [const { AtomicU32::new(0) }; Command::COUNT];
+/// For each command, what a call of it must check: zero until it is first used, then one of these.
+static STATES: [AtomicU8; Command::COUNT] = [const { AtomicU8::new(0) }; Command::COUNT];
 
-/// The command is in the table, and no object can make it unsound.
-const CLEARED: u32 = u32::MAX;
+/// Nothing: the command is in the table, and no object can make it unsound.
+const CLEARED: u8 = 1;
+/// Whether its objects' driver takes one call at a time.
+const TURNS: u8 = 2;
+/// That too, and that its objects are from one platform, which has it.
+const PLATFORM: u8 = 3;
 
 /// Leave to call one command.
 pub(crate) struct Call {
@@ -27,54 +32,80 @@ pub(crate) struct Call {
     pub(super) table: &'static Commands,
     /// For an extension's command, what the objects that it makes are to carry.
     pub(super) owner: Option<Owner>,
+    pub(super) blocks: Cell<bool>,
+    pub(super) turn: Option<Turn>,
 }
 
 /// Checks that the platform of `objects` has `command`, that they are all from that platform, and
 /// that a queue gets only memory of its own context.
 #[inline]
 pub(super) fn enter(command: Command, objects: &[&dyn Object]) -> Result<Call> {
-    if STATES[command as usize].load(Ordering::Acquire) != CLEARED {
-        check(command, objects)?;
-    }
+    let is_cleared = STATES[command as usize].load(Ordering::Acquire) == CLEARED;
+    let turn = if is_cleared { None } else { check(command, objects)? };
     if objects.len() > 1 {
         same_context(command, objects)?;
     }
-    Ok(Call { command, table: &process::TABLE, owner: None })
+    Ok(Call { command, table: &process::TABLE, owner: None, blocks: Cell::new(false), turn })
 }
 
 #[cold]
-fn check(command: Command, objects: &[&dyn Object]) -> Result<()> {
-    let state = &STATES[command as usize];
-    let needed = match state.load(Ordering::Acquire) {
-        CLEARED => return Ok(()),
-        0 => first_version(command),
-        version => Version::from_raw(version),
-    };
-    let is_in_table = is_exported(command)?;
-    let may_mix = objects.len() > 1 || objects.first().is_some_and(|object| object.is_list());
-    // Asking about platforms takes commands too: those of 1.0, on one object each.
-    let depends_on_objects = (may_mix || needed > Version::new(1, 0, 0)) && {
-        let installed = installed()?;
-        needed > installed.oldest || (may_mix && installed.has_several())
-    };
-    let platform = if depends_on_objects { common_platform(command, objects)? } else { None };
-    if let Some(platform) = platform {
-        let found = installed()?.version_of(platform)?;
-        if found < needed {
-            let explanation =
-                format!("it needs OpenCL {needed:#}, and the platform has OpenCL {found:#}");
-            return Err(refusal(command, ErrorKind::Unsupported, explanation));
+fn check(command: Command, objects: &[&dyn Object]) -> Result<Option<Turn>> {
+    // These are how the platforms are found, and they may set a driver up.
+    if matches!(
+        command,
+        Command::clGetPlatformIDs | Command::clGetPlatformInfo | Command::clGetDeviceIDs
+    ) {
+        check_export(command)?;
+        if command != Command::clGetPlatformInfo {
+            return Ok(Some(Turn::take()));
+        }
+        STATES[command as usize].store(CLEARED, Ordering::Release);
+        return Ok(None);
+    }
+    let known = STATES[command as usize].load(Ordering::Acquire);
+    let state = if known == 0 { first_state(command, objects)? } else { known };
+    let may_set_up = state != CLEARED && objects.iter().all(|object| object.is_properties());
+    let turn = (may_set_up || may_be_of(Driver::Oclgrind, objects)).then(Turn::take);
+    if state == PLATFORM
+        && let Some(platform) = common_platform(command, objects)?
+    {
+        match installed()?.known(platform) {
+            Some(known) => known.check(command)?,
+            None => Known::new(platform).check(command)?,
         }
     }
-    if !is_in_table {
-        let explanation = format!("the library does not export it; it needs OpenCL {needed:#}");
-        return Err(refusal(command, ErrorKind::Unsupported, explanation));
+    if known == 0 {
+        check_export(command)?;
+        STATES[command as usize].store(state, Ordering::Release);
     }
-    state.store(if depends_on_objects { needed.as_raw() } else { CLEARED }, Ordering::Release);
-    Ok(())
+    Ok(turn)
 }
 
-fn first_version(command: Command) -> Version {
+fn first_state(command: Command, objects: &[&dyn Object]) -> Result<u8> {
+    is_exported(command)?;
+    // With no platform there is no object either.
+    let Ok(installed) = installed() else { return Ok(CLEARED) };
+    let may_mix = objects.len() > 1 || objects.first().is_some_and(|object| object.is_list());
+    // Asking about a feature would set up every driver, used or not.
+    if (installed.has_several() && (may_mix || is_optional(command)))
+        || installed.all.iter().any(|known| known.check(command).is_err())
+    {
+        return Ok(PLATFORM);
+    }
+    let may_set_up = objects.iter().all(|object| object.is_properties());
+    Ok(if may_set_up || installed.has(Driver::Oclgrind) { TURNS } else { CLEARED })
+}
+
+fn check_export(command: Command) -> Result<()> {
+    if is_exported(command)? {
+        return Ok(());
+    }
+    let needed = first_version(command);
+    let explanation = format!("the library does not export it; it needs OpenCL {needed:#}");
+    Err(refusal(command, ErrorKind::Unsupported, explanation))
+}
+
+pub(super) fn first_version(command: Command) -> Version {
     Version::at_start_of(command.line_in(PROVIDERS)).unwrap_or(Version::new(1, 0, 0))
 }
 
@@ -97,6 +128,7 @@ impl Call {
     #[inline]
     pub(super) fn may_block(&self) -> Result<()> {
         if !IN_CALLBACK.get() {
+            self.blocks.set(true);
             return Ok(());
         }
         Err(refusal(
@@ -128,30 +160,5 @@ impl std::ops::Deref for Call {
     #[inline]
     fn deref(&self) -> &Commands {
         self.table
-    }
-}
-
-/// # Safety
-/// `command` retains `handle`, which is `object`'s.
-///
-/// # Panics
-/// If the driver refuses: a clone without a reference would be released once too often.
-#[inline]
-pub(super) unsafe fn retain(command: Command, object: &dyn Object, handle: *mut c_void) {
-    // SAFETY: the caller's promise.
-    match enter(command, &[object]).and_then(|call| unsafe { call.count_reference(handle) }) {
-        // Before OpenCL 1.2 devices are not counted, and releasing is refused in the same way.
-        Err(error) if error.kind() != ErrorKind::Unsupported => panic!("{error}"),
-        _ => {}
-    }
-}
-
-/// # Safety
-/// `command` releases `handle`, which is `object`'s, and is not used afterwards.
-#[inline]
-pub(super) unsafe fn release(command: Command, object: &dyn Object, handle: *mut c_void) {
-    if let Ok(call) = enter(command, &[object]) {
-        // SAFETY: the caller's promise. A failure could only leak the object.
-        let _ = unsafe { call.count_reference(handle) };
     }
 }

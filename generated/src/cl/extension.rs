@@ -3,8 +3,9 @@
 
 use super::sys::{Command, Commands};
 use super::{Call, CallError, Device, ErrorKind, NameVersion, Object, Platform, Result, Version};
+use super::{Driver, Key, Turn, is_exported, may_be_of, process, refusal};
 use super::{PROVIDERS, common_platform, enter, extension_function_address, installed};
-use super::{is_exported, process, refusal};
+use std::cell::Cell;
 use std::ffi::{CStr, c_void};
 use std::sync::{Mutex, PoisonError};
 use std::{marker::PhantomData, ptr};
@@ -116,6 +117,8 @@ fn prove<E: Extension>(platform: Platform, revisions: Result<Vec<NameVersion>>) 
 pub struct Owner {
     pub(super) platform: Platform,
     table: &'static Commands,
+    /// During a call, the object that what it makes is to keep alive. Otherwise zero.
+    pub(super) parent: Key,
 }
 
 impl Owner {
@@ -124,15 +127,21 @@ impl Owner {
         static ALL: Mutex<Vec<Owner>> = Mutex::new(Vec::new());
         let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
         all.iter().copied().find(|owner| owner.platform == platform).unwrap_or_else(|| {
-            let owner = Self { platform, table: Box::leak(Box::new(Commands::empty())) };
+            let owner = Self { platform, table: Box::leak(Box::new(Commands::empty())), parent: 0 };
             all.push(owner);
             owner
         })
     }
 
+    #[inline]
+    pub(super) fn without_parent(&self) -> Self {
+        Self { parent: 0, ..*self }
+    }
+
     /// Checks that `objects` are from this platform, and that it has `command`.
     #[inline]
     pub(super) fn enter(&self, command: Command, objects: &[&dyn Object]) -> Result<Call> {
+        let turn = may_be_of(Driver::Oclgrind, &[&self.platform]).then(Turn::take);
         if installed()?.has_several() {
             let theirs = common_platform(command, objects)?;
             common_platform(command, &[&self.platform, &theirs])?;
@@ -140,7 +149,9 @@ impl Owner {
         if !self.table.has(command) {
             self.find(command)?;
         }
-        Ok(Call { command, table: self.table, owner: Some(*self) })
+        let owner = Self { parent: objects.first().map_or(0, |first| first.first_key()), ..*self };
+        let (table, blocks) = (self.table, Cell::new(false));
+        Ok(Call { command, table, owner: Some(owner), blocks, turn })
     }
 
     #[cold]

@@ -103,7 +103,7 @@ impl Object for CommandBufferKhr {
     }
 }
 
-/// An owned `cl_command_queue`. Dropping it calls `clReleaseCommandQueue`, and cloning it `clRetainCommandQueue`.
+/// An owned `cl_command_queue`. Dropping it calls `clReleaseCommandQueue`, once its clones and all that depends on it are gone.
 ///
 /// From OpenCL 1.0.
 #[doc(alias = "cl_command_queue")]
@@ -111,16 +111,32 @@ impl Object for CommandBufferKhr {
 #[doc(alias = "clReleaseCommandQueue")]
 #[derive(Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
-pub struct CommandQueue(sys::cl_command_queue);
+pub struct CommandQueue(pub(super) sys::cl_command_queue);
 
 impl CommandQueue {
+    pub(super) const COUNTER: Counter = Counter {
+        retain: Command::clRetainCommandQueue,
+        release: Command::clReleaseCommandQueue,
+    };
+
     /// Takes a C handle over.
     ///
     /// # Safety
     /// `raw` is valid, and the caller gives up a reference to it.
     #[inline]
-    pub const unsafe fn from_raw(raw: sys::cl_command_queue) -> Self {
+    pub unsafe fn from_raw(raw: sys::cl_command_queue) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::COUNTER.adopt(raw.cast()) };
         Self(raw)
+    }
+
+    /// A handle that is not counted.
+    ///
+    /// # Safety
+    /// `raw` is valid while it is used.
+    #[inline]
+    pub(super) unsafe fn lent(raw: sys::cl_command_queue) -> ManuallyDrop<Self> {
+        ManuallyDrop::new(Self(raw))
     }
 
     /// The C handle, which stays owned by `self`.
@@ -132,15 +148,17 @@ impl CommandQueue {
     /// The C handle, which the caller is now to release.
     #[inline]
     pub fn into_raw(self) -> sys::cl_command_queue {
-        ManuallyDrop::new(self).0
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.give_away(self.0.cast()) };
+        self.0
     }
 }
 
 impl Clone for CommandQueue {
     #[inline]
     fn clone(&self) -> Self {
-        // SAFETY: this command retains this kind of handle.
-        unsafe { retain(Command::clRetainCommandQueue, self, self.0.cast()) };
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.add_handle(self.0.cast()) };
         Self(self.0)
     }
 }
@@ -148,8 +166,8 @@ impl Clone for CommandQueue {
 impl Drop for CommandQueue {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: this command releases this kind of handle, and the reference is ours.
-        unsafe { release(Command::clReleaseCommandQueue, self, self.0.cast()) }
+        // SAFETY: this handle was counted, and is not used again.
+        unsafe { drop_handle(self.0.cast()) }
     }
 }
 
@@ -159,7 +177,7 @@ unsafe impl Send for CommandQueue {}
 // SAFETY: the commands that take it are thread-safe.
 unsafe impl Sync for CommandQueue {}
 
-/// An owned `cl_context`. Dropping it calls `clReleaseContext`, and cloning it `clRetainContext`.
+/// An owned `cl_context`. Dropping it calls `clReleaseContext`, once its clones and all that depends on it are gone.
 ///
 /// From OpenCL 1.0.
 #[doc(alias = "cl_context")]
@@ -167,16 +185,32 @@ unsafe impl Sync for CommandQueue {}
 #[doc(alias = "clReleaseContext")]
 #[derive(Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
-pub struct Context(sys::cl_context);
+pub struct Context(pub(super) sys::cl_context);
 
 impl Context {
+    pub(super) const COUNTER: Counter = Counter {
+        retain: Command::clRetainContext,
+        release: Command::clReleaseContext,
+    };
+
     /// Takes a C handle over.
     ///
     /// # Safety
     /// `raw` is valid, and the caller gives up a reference to it.
     #[inline]
-    pub const unsafe fn from_raw(raw: sys::cl_context) -> Self {
+    pub unsafe fn from_raw(raw: sys::cl_context) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::COUNTER.adopt(raw.cast()) };
         Self(raw)
+    }
+
+    /// A handle that is not counted.
+    ///
+    /// # Safety
+    /// `raw` is valid while it is used.
+    #[inline]
+    pub(super) unsafe fn lent(raw: sys::cl_context) -> ManuallyDrop<Self> {
+        ManuallyDrop::new(Self(raw))
     }
 
     /// The C handle, which stays owned by `self`.
@@ -188,15 +222,17 @@ impl Context {
     /// The C handle, which the caller is now to release.
     #[inline]
     pub fn into_raw(self) -> sys::cl_context {
-        ManuallyDrop::new(self).0
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.give_away(self.0.cast()) };
+        self.0
     }
 }
 
 impl Clone for Context {
     #[inline]
     fn clone(&self) -> Self {
-        // SAFETY: this command retains this kind of handle.
-        unsafe { retain(Command::clRetainContext, self, self.0.cast()) };
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.add_handle(self.0.cast()) };
         Self(self.0)
     }
 }
@@ -204,8 +240,8 @@ impl Clone for Context {
 impl Drop for Context {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: this command releases this kind of handle, and the reference is ours.
-        unsafe { release(Command::clReleaseContext, self, self.0.cast()) }
+        // SAFETY: this handle was counted, and is not used again.
+        unsafe { drop_handle(self.0.cast()) }
     }
 }
 
@@ -215,7 +251,7 @@ unsafe impl Send for Context {}
 // SAFETY: the commands that take it are thread-safe.
 unsafe impl Sync for Context {}
 
-/// An owned `cl_device_id`. Dropping it calls `clReleaseDevice`, and cloning it `clRetainDevice`.
+/// An owned `cl_device_id`. Dropping it calls `clReleaseDevice`, once its clones and all that depends on it are gone.
 ///
 /// From OpenCL 1.0.
 #[doc(alias = "cl_device_id")]
@@ -223,16 +259,32 @@ unsafe impl Sync for Context {}
 #[doc(alias = "clReleaseDevice")]
 #[derive(Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
-pub struct Device(sys::cl_device_id);
+pub struct Device(pub(super) sys::cl_device_id);
 
 impl Device {
+    pub(super) const COUNTER: Counter = Counter {
+        retain: Command::clRetainDevice,
+        release: Command::clReleaseDevice,
+    };
+
     /// Takes a C handle over.
     ///
     /// # Safety
     /// `raw` is valid, and the caller gives up a reference to it.
     #[inline]
-    pub const unsafe fn from_raw(raw: sys::cl_device_id) -> Self {
+    pub unsafe fn from_raw(raw: sys::cl_device_id) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::COUNTER.adopt(raw.cast()) };
         Self(raw)
+    }
+
+    /// A handle that is not counted.
+    ///
+    /// # Safety
+    /// `raw` is valid while it is used.
+    #[inline]
+    pub(super) unsafe fn lent(raw: sys::cl_device_id) -> ManuallyDrop<Self> {
+        ManuallyDrop::new(Self(raw))
     }
 
     /// The C handle, which stays owned by `self`.
@@ -244,15 +296,17 @@ impl Device {
     /// The C handle, which the caller is now to release.
     #[inline]
     pub fn into_raw(self) -> sys::cl_device_id {
-        ManuallyDrop::new(self).0
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.give_away(self.0.cast()) };
+        self.0
     }
 }
 
 impl Clone for Device {
     #[inline]
     fn clone(&self) -> Self {
-        // SAFETY: this command retains this kind of handle.
-        unsafe { retain(Command::clRetainDevice, self, self.0.cast()) };
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.add_handle(self.0.cast()) };
         Self(self.0)
     }
 }
@@ -260,8 +314,8 @@ impl Clone for Device {
 impl Drop for Device {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: this command releases this kind of handle, and the reference is ours.
-        unsafe { release(Command::clReleaseDevice, self, self.0.cast()) }
+        // SAFETY: this handle was counted, and is not used again.
+        unsafe { drop_handle(self.0.cast()) }
     }
 }
 
@@ -271,7 +325,7 @@ unsafe impl Send for Device {}
 // SAFETY: the commands that take it are thread-safe.
 unsafe impl Sync for Device {}
 
-/// An owned `cl_event`. Dropping it calls `clReleaseEvent`, and cloning it `clRetainEvent`.
+/// An owned `cl_event`. Dropping it calls `clReleaseEvent`, once its clones and all that depends on it are gone.
 ///
 /// From OpenCL 1.0.
 #[doc(alias = "cl_event")]
@@ -279,16 +333,32 @@ unsafe impl Sync for Device {}
 #[doc(alias = "clReleaseEvent")]
 #[derive(Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
-pub struct Event(sys::cl_event);
+pub struct Event(pub(super) sys::cl_event);
 
 impl Event {
+    pub(super) const COUNTER: Counter = Counter {
+        retain: Command::clRetainEvent,
+        release: Command::clReleaseEvent,
+    };
+
     /// Takes a C handle over.
     ///
     /// # Safety
     /// `raw` is valid, and the caller gives up a reference to it.
     #[inline]
-    pub const unsafe fn from_raw(raw: sys::cl_event) -> Self {
+    pub unsafe fn from_raw(raw: sys::cl_event) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::COUNTER.adopt(raw.cast()) };
         Self(raw)
+    }
+
+    /// A handle that is not counted.
+    ///
+    /// # Safety
+    /// `raw` is valid while it is used.
+    #[inline]
+    pub(super) unsafe fn lent(raw: sys::cl_event) -> ManuallyDrop<Self> {
+        ManuallyDrop::new(Self(raw))
     }
 
     /// The C handle, which stays owned by `self`.
@@ -300,15 +370,17 @@ impl Event {
     /// The C handle, which the caller is now to release.
     #[inline]
     pub fn into_raw(self) -> sys::cl_event {
-        ManuallyDrop::new(self).0
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.give_away(self.0.cast()) };
+        self.0
     }
 }
 
 impl Clone for Event {
     #[inline]
     fn clone(&self) -> Self {
-        // SAFETY: this command retains this kind of handle.
-        unsafe { retain(Command::clRetainEvent, self, self.0.cast()) };
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.add_handle(self.0.cast()) };
         Self(self.0)
     }
 }
@@ -316,8 +388,8 @@ impl Clone for Event {
 impl Drop for Event {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: this command releases this kind of handle, and the reference is ours.
-        unsafe { release(Command::clReleaseEvent, self, self.0.cast()) }
+        // SAFETY: this handle was counted, and is not used again.
+        unsafe { drop_handle(self.0.cast()) }
     }
 }
 
@@ -334,44 +406,62 @@ unsafe impl Sync for Event {}
 #[doc(alias = "clRetainKernel")]
 #[doc(alias = "clReleaseKernel")]
 #[derive(Debug, PartialEq, Eq, Hash)]
-#[repr(transparent)]
-pub struct Kernel(sys::cl_kernel);
+pub struct Kernel(pub(super) sys::cl_kernel, pub(super) KernelState);
 
 impl Kernel {
+    pub(super) const COUNTER: Counter = Counter {
+        retain: Command::clRetainKernel,
+        release: Command::clReleaseKernel,
+    };
+
     /// Takes a C handle over.
     ///
     /// # Safety
     /// `raw` is valid, and the caller gives up a reference to it. Nothing else uses it.
     #[inline]
-    pub const unsafe fn from_raw(raw: sys::cl_kernel) -> Self {
-        Self(raw)
+    pub unsafe fn from_raw(raw: sys::cl_kernel) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::COUNTER.adopt(raw.cast()) };
+        Self(raw, KernelState::new())
+    }
+
+    /// A handle that is not counted.
+    ///
+    /// # Safety
+    /// `raw` is valid while it is used.
+    #[inline]
+    pub(super) unsafe fn lent(raw: sys::cl_kernel) -> ManuallyDrop<Self> {
+        ManuallyDrop::new(Self(raw, KernelState::new()))
     }
 
     /// The C handle, which stays owned by `self`.
     #[inline]
     pub const fn as_raw(&self) -> sys::cl_kernel {
+        self.1.hand_out();
         self.0
     }
 
     /// The C handle, which the caller is now to release.
     #[inline]
     pub fn into_raw(self) -> sys::cl_kernel {
-        ManuallyDrop::new(self).0
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.give_away(self.0.cast()) };
+        self.0
     }
 }
 
 impl Drop for Kernel {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: this command releases this kind of handle, and the reference is ours.
-        unsafe { release(Command::clReleaseKernel, self, self.0.cast()) }
+        // SAFETY: this handle was counted, and is not used again.
+        unsafe { drop_handle(self.0.cast()) }
     }
 }
 
 // SAFETY: the API may be called from any thread.
 unsafe impl Send for Kernel {}
 
-/// An owned `cl_mem`. Dropping it calls `clReleaseMemObject`, and cloning it `clRetainMemObject`.
+/// An owned `cl_mem`. Dropping it calls `clReleaseMemObject`, once its clones and all that depends on it are gone.
 ///
 /// From OpenCL 1.0.
 #[doc(alias = "cl_mem")]
@@ -379,16 +469,32 @@ unsafe impl Send for Kernel {}
 #[doc(alias = "clReleaseMemObject")]
 #[derive(Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
-pub struct Mem(sys::cl_mem);
+pub struct Mem(pub(super) sys::cl_mem);
 
 impl Mem {
+    pub(super) const COUNTER: Counter = Counter {
+        retain: Command::clRetainMemObject,
+        release: Command::clReleaseMemObject,
+    };
+
     /// Takes a C handle over.
     ///
     /// # Safety
     /// `raw` is valid, and the caller gives up a reference to it.
     #[inline]
-    pub const unsafe fn from_raw(raw: sys::cl_mem) -> Self {
+    pub unsafe fn from_raw(raw: sys::cl_mem) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::COUNTER.adopt(raw.cast()) };
         Self(raw)
+    }
+
+    /// A handle that is not counted.
+    ///
+    /// # Safety
+    /// `raw` is valid while it is used.
+    #[inline]
+    pub(super) unsafe fn lent(raw: sys::cl_mem) -> ManuallyDrop<Self> {
+        ManuallyDrop::new(Self(raw))
     }
 
     /// The C handle, which stays owned by `self`.
@@ -400,15 +506,17 @@ impl Mem {
     /// The C handle, which the caller is now to release.
     #[inline]
     pub fn into_raw(self) -> sys::cl_mem {
-        ManuallyDrop::new(self).0
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.give_away(self.0.cast()) };
+        self.0
     }
 }
 
 impl Clone for Mem {
     #[inline]
     fn clone(&self) -> Self {
-        // SAFETY: this command retains this kind of handle.
-        unsafe { retain(Command::clRetainMemObject, self, self.0.cast()) };
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.add_handle(self.0.cast()) };
         Self(self.0)
     }
 }
@@ -416,8 +524,8 @@ impl Clone for Mem {
 impl Drop for Mem {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: this command releases this kind of handle, and the reference is ours.
-        unsafe { release(Command::clReleaseMemObject, self, self.0.cast()) }
+        // SAFETY: this handle was counted, and is not used again.
+        unsafe { drop_handle(self.0.cast()) }
     }
 }
 
@@ -458,7 +566,7 @@ unsafe impl Send for Platform {}
 // SAFETY: the commands that take it are thread-safe.
 unsafe impl Sync for Platform {}
 
-/// An owned `cl_program`. Dropping it calls `clReleaseProgram`, and cloning it `clRetainProgram`.
+/// An owned `cl_program`. Dropping it calls `clReleaseProgram`, once its clones and all that depends on it are gone.
 ///
 /// From OpenCL 1.0.
 #[doc(alias = "cl_program")]
@@ -466,16 +574,32 @@ unsafe impl Sync for Platform {}
 #[doc(alias = "clReleaseProgram")]
 #[derive(Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
-pub struct Program(sys::cl_program);
+pub struct Program(pub(super) sys::cl_program);
 
 impl Program {
+    pub(super) const COUNTER: Counter = Counter {
+        retain: Command::clRetainProgram,
+        release: Command::clReleaseProgram,
+    };
+
     /// Takes a C handle over.
     ///
     /// # Safety
     /// `raw` is valid, and the caller gives up a reference to it.
     #[inline]
-    pub const unsafe fn from_raw(raw: sys::cl_program) -> Self {
+    pub unsafe fn from_raw(raw: sys::cl_program) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::COUNTER.adopt(raw.cast()) };
         Self(raw)
+    }
+
+    /// A handle that is not counted.
+    ///
+    /// # Safety
+    /// `raw` is valid while it is used.
+    #[inline]
+    pub(super) unsafe fn lent(raw: sys::cl_program) -> ManuallyDrop<Self> {
+        ManuallyDrop::new(Self(raw))
     }
 
     /// The C handle, which stays owned by `self`.
@@ -487,15 +611,17 @@ impl Program {
     /// The C handle, which the caller is now to release.
     #[inline]
     pub fn into_raw(self) -> sys::cl_program {
-        ManuallyDrop::new(self).0
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.give_away(self.0.cast()) };
+        self.0
     }
 }
 
 impl Clone for Program {
     #[inline]
     fn clone(&self) -> Self {
-        // SAFETY: this command retains this kind of handle.
-        unsafe { retain(Command::clRetainProgram, self, self.0.cast()) };
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.add_handle(self.0.cast()) };
         Self(self.0)
     }
 }
@@ -503,8 +629,8 @@ impl Clone for Program {
 impl Drop for Program {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: this command releases this kind of handle, and the reference is ours.
-        unsafe { release(Command::clReleaseProgram, self, self.0.cast()) }
+        // SAFETY: this handle was counted, and is not used again.
+        unsafe { drop_handle(self.0.cast()) }
     }
 }
 
@@ -514,7 +640,7 @@ unsafe impl Send for Program {}
 // SAFETY: the commands that take it are thread-safe.
 unsafe impl Sync for Program {}
 
-/// An owned `cl_sampler`. Dropping it calls `clReleaseSampler`, and cloning it `clRetainSampler`.
+/// An owned `cl_sampler`. Dropping it calls `clReleaseSampler`, once its clones and all that depends on it are gone.
 ///
 /// From OpenCL 1.0.
 #[doc(alias = "cl_sampler")]
@@ -522,16 +648,32 @@ unsafe impl Sync for Program {}
 #[doc(alias = "clReleaseSampler")]
 #[derive(Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
-pub struct Sampler(sys::cl_sampler);
+pub struct Sampler(pub(super) sys::cl_sampler);
 
 impl Sampler {
+    pub(super) const COUNTER: Counter = Counter {
+        retain: Command::clRetainSampler,
+        release: Command::clReleaseSampler,
+    };
+
     /// Takes a C handle over.
     ///
     /// # Safety
     /// `raw` is valid, and the caller gives up a reference to it.
     #[inline]
-    pub const unsafe fn from_raw(raw: sys::cl_sampler) -> Self {
+    pub unsafe fn from_raw(raw: sys::cl_sampler) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::COUNTER.adopt(raw.cast()) };
         Self(raw)
+    }
+
+    /// A handle that is not counted.
+    ///
+    /// # Safety
+    /// `raw` is valid while it is used.
+    #[inline]
+    pub(super) unsafe fn lent(raw: sys::cl_sampler) -> ManuallyDrop<Self> {
+        ManuallyDrop::new(Self(raw))
     }
 
     /// The C handle, which stays owned by `self`.
@@ -543,15 +685,17 @@ impl Sampler {
     /// The C handle, which the caller is now to release.
     #[inline]
     pub fn into_raw(self) -> sys::cl_sampler {
-        ManuallyDrop::new(self).0
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.give_away(self.0.cast()) };
+        self.0
     }
 }
 
 impl Clone for Sampler {
     #[inline]
     fn clone(&self) -> Self {
-        // SAFETY: this command retains this kind of handle.
-        unsafe { retain(Command::clRetainSampler, self, self.0.cast()) };
+        // SAFETY: the handle is valid.
+        unsafe { Self::COUNTER.add_handle(self.0.cast()) };
         Self(self.0)
     }
 }
@@ -559,8 +703,8 @@ impl Clone for Sampler {
 impl Drop for Sampler {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: this command releases this kind of handle, and the reference is ours.
-        unsafe { release(Command::clReleaseSampler, self, self.0.cast()) }
+        // SAFETY: this handle was counted, and is not used again.
+        unsafe { drop_handle(self.0.cast()) }
     }
 }
 

@@ -228,7 +228,10 @@ impl Image {
         same_size(command, size_of_val(pixels), format.size_of(command, desc.packed_region())?)?;
         // Not every driver refuses a format that it lacks, and then its idea of the size is anyone's.
         let kind = MemObjectType::from_raw(desc.0.image_type);
-        if !context.supported_image_formats(flags, kind)?.contains(&format) {
+        // Intel's runtime takes a flag of access there, and no other.
+        let access = flags & (MemFlags::READ_WRITE | MemFlags::READ_ONLY | MemFlags::WRITE_ONLY);
+        let access = if access.is_empty() { MemFlags::READ_WRITE } else { access };
+        if !context.supported_image_formats(access, kind)?.contains(&format) {
             return Err(failure(command, Error::IMAGE_FORMAT_NOT_SUPPORTED)
                 .explained(&format!("{format} is not among the `supported_image_formats`")));
         }

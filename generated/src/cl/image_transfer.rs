@@ -5,7 +5,7 @@
 
 use super::sys::Command;
 use super::{Buffer, ChannelType, CommandQueue, Element, Event, EventRequest, FillColor, Image};
-use super::{NoEvent, Result, invalid, same_size};
+use super::{NoEvent, Result, invalid, overlap, same_size};
 
 impl Image {
     /// The bytes that `region` takes, after checking that at `origin` it is inside the image.
@@ -119,6 +119,9 @@ impl CommandQueue {
     ) -> Result<R::Output> {
         source.bytes_in(Command::clEnqueueCopyImage, from, region)?;
         target.bytes_in(Command::clEnqueueCopyImage, to, region)?;
+        if **source == **target && (0..3).all(|axis| from[axis].abs_diff(to[axis]) < region[axis]) {
+            return Err(overlap(Command::clEnqueueCopyImage));
+        }
         // SAFETY: the region is within both.
         unsafe { self.enqueue_copy_image(source, target, &from, &to, &region, wait_for, event) }
     }
@@ -138,9 +141,11 @@ impl CommandQueue {
     ) -> Result<R::Output> {
         let command = Command::clEnqueueCopyImageToBuffer;
         target.holds(command, to, source.bytes_in(command, from, region)?)?;
+        let (target, start) = target.for_shaped_copy()?;
+        let to = start + to * size_of::<T>();
         // SAFETY: the region is within both.
         unsafe {
-            self.enqueue_copy_image_to_buffer(source, target, &from, &region, to, wait_for, event)
+            self.enqueue_copy_image_to_buffer(source, &target, &from, &region, to, wait_for, event)
         }
     }
 
@@ -159,9 +164,11 @@ impl CommandQueue {
     ) -> Result<R::Output> {
         let command = Command::clEnqueueCopyBufferToImage;
         source.holds(command, from, target.bytes_in(command, to, region)?)?;
+        let (source, start) = source.for_shaped_copy()?;
+        let from = start + from * size_of::<T>();
         // SAFETY: the region is within both.
         unsafe {
-            self.enqueue_copy_buffer_to_image(source, target, from, &to, &region, wait_for, event)
+            self.enqueue_copy_buffer_to_image(&source, target, from, &to, &region, wait_for, event)
         }
     }
 }

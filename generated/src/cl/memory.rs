@@ -26,7 +26,7 @@ macro_rules! kinds {
             /// `raw` is a valid memory object of this kind, and the caller gives up a reference to
             /// it. All of it is initialised before the host reads it.
             #[inline]
-            pub const unsafe fn from_raw(raw: sys::cl_mem) -> Self {
+            pub unsafe fn from_raw(raw: sys::cl_mem) -> Self {
                 // SAFETY: the caller's promise.
                 Self(unsafe { Mem::from_raw(raw) }, PhantomData)
             }
@@ -76,6 +76,11 @@ macro_rules! kinds {
             }
 
             #[inline]
+            fn first_key(&self) -> super::Key {
+                self.0.first_key()
+            }
+
+            #[inline]
             fn as_mem(&self) -> Option<&Mem> {
                 Some(&self.0)
             }
@@ -96,9 +101,20 @@ impl<T: Element> Buffer<T> {
         Ok(self.size()?.checked_div(size_of::<T>()).unwrap_or(0))
     }
 
-    /// The same memory, as elements of another type.
+    /// The same memory, as elements of another type. Bytes after the last whole one are out of reach.
     pub fn cast<U: Element>(self) -> Buffer<U> {
         Buffer(self.0, PhantomData)
+    }
+
+    /// As [`cast`](Self::cast), for a borrowed buffer.
+    pub fn as_cast<U: Element>(&self) -> &Buffer<U> {
+        // SAFETY: either is a `Mem` and no more.
+        unsafe { &*std::ptr::from_ref(self).cast() }
+    }
+
+    /// `mem` is a buffer.
+    pub(super) fn of_mem(mem: Mem) -> Self {
+        Self(mem, PhantomData)
     }
 }
 

@@ -7,8 +7,9 @@ use super::{
     CommandQueue, CommandQueueInfo, Context, ContextInfo, ContextProperties, ContextPropertyList,
 };
 use super::{Device, Event, EventInfo, Held, Kernel, KernelInfo, Mem, MemInfo, Platform};
+use super::{Driver, Key, key_of};
 use super::{Program, ProgramInfo, Result, Sampler, SamplerInfo, installed, invalid};
-use std::{ffi::c_void, mem::ManuallyDrop, ptr};
+use std::{ffi::c_void, ptr};
 
 /// An argument that has handles in it.
 pub(super) trait Object {
@@ -28,6 +29,32 @@ pub(super) trait Object {
     #[inline]
     fn is_list(&self) -> bool {
         false
+    }
+
+    /// Whether it is a context's properties. A call with no other object may set a driver up.
+    #[inline]
+    fn is_properties(&self) -> bool {
+        false
+    }
+
+    /// The address of its first handle, or zero.
+    #[inline]
+    fn first_key(&self) -> Key {
+        self.held().map_or(0, Held::parent)
+    }
+
+    /// The events, if it is a list of them.
+    #[inline]
+    fn as_events(&self) -> &[Event] {
+        &[]
+    }
+
+    #[inline]
+    fn events_in(_: &[Self]) -> &[Event]
+    where
+        Self: Sized,
+    {
+        &[]
     }
 
     #[inline]
@@ -58,6 +85,8 @@ pub(super) fn same_context(command: Command, objects: &[&dyn Object]) -> Result<
 pub(super) struct Seen {
     command: Command,
     platform: Option<Platform>,
+    /// Whether a query may be made. If not, a handle whose table does not tell is passed over.
+    may_ask: bool,
 }
 
 /// `None` if there are no handles; an error if they are from different platforms.
@@ -65,11 +94,37 @@ pub(super) fn common_platform(
     command: Command,
     objects: &[&dyn Object],
 ) -> Result<Option<Platform>> {
-    let mut seen = Seen { command, platform: None };
+    let mut seen = Seen { command, platform: None, may_ask: true };
     for object in objects {
         object.visit(&mut seen)?;
     }
     Ok(seen.platform)
+}
+
+/// Whether the platform of `objects` is or may be `driver`. It makes no query.
+pub(super) fn may_be_of(driver: Driver, objects: &[&dyn Object]) -> bool {
+    let Some(installed) = installed().ok().filter(|installed| installed.has(driver)) else {
+        return false;
+    };
+    let mut seen = Seen { command: Command::clGetPlatformInfo, platform: None, may_ask: false };
+    for object in objects {
+        let _ = object.visit(&mut seen);
+    }
+    let known = seen.platform.and_then(|platform| installed.known(platform));
+    known.is_none_or(|known| known.driver == driver)
+}
+
+fn driver_of(object: &dyn Object) -> Driver {
+    let platform = common_platform(Command::clGetPlatformInfo, &[object]).ok().flatten();
+    let known = platform.and_then(|platform| installed().ok()?.known(platform));
+    known.map_or(Driver::Other, |known| known.driver)
+}
+
+impl Context {
+    #[inline]
+    pub(super) fn driver(&self) -> Driver {
+        driver_of(self)
+    }
 }
 
 impl Seen {
@@ -85,7 +140,8 @@ impl Seen {
         // SAFETY: the caller's promise.
         match unsafe { installed()?.platform_of(handle) } {
             Some(platform) => platform.visit(self),
-            None => ask(self),
+            None if self.may_ask => ask(self),
+            None => Ok(()),
         }
     }
 }
@@ -116,19 +172,29 @@ impl Object for Context {
             seen.add(self.as_raw().cast(), &|seen| {
                 let devices: Vec<sys::cl_device_id> = self.info_as(ContextInfo::DEVICES)?;
                 let Some(&device) = devices.first() else { return Ok(()) };
-                ManuallyDrop::new(Device::from_raw(device)).visit(seen)
+                Device::lent(device).visit(seen)
             })
         }
+    }
+
+    #[inline]
+    fn first_key(&self) -> Key {
+        key_of(self.0)
     }
 }
 
 macro_rules! in_a_context {
-    ($($handle:ident: $info:ident $(, $as_itself:ident)?;)*) => {$(
+    ($($handle:ident: $info:ident $(, $as_itself:ident)? $(+ $events_in:ident)?;)*) => {$(
         impl $handle {
             #[inline]
             fn raw_context(&self) -> Result<sys::cl_context> {
                 // SAFETY: this is the answer's type.
                 unsafe { self.info_as($info::CONTEXT) }
+            }
+
+            #[inline]
+            pub(super) fn driver(&self) -> Driver {
+                driver_of(self)
             }
         }
 
@@ -137,11 +203,21 @@ macro_rules! in_a_context {
             fn visit(&self, seen: &mut Seen) -> Result<()> {
                 // SAFETY: the object keeps its context, which is not released.
                 unsafe {
-                    seen.add(self.as_raw().cast(), &|seen| {
-                        ManuallyDrop::new(Context::from_raw(self.raw_context()?)).visit(seen)
+                    seen.add(self.0.cast(), &|seen| {
+                        Context::lent(self.raw_context()?).visit(seen)
                     })
                 }
             }
+
+            #[inline]
+            fn first_key(&self) -> Key {
+                key_of(self.0)
+            }
+
+            $(#[inline]
+            fn $events_in(events: &[Self]) -> &[Event] {
+                events
+            })?
 
             $(#[inline]
             fn $as_itself(&self) -> Option<&Self> {
@@ -156,7 +232,7 @@ in_a_context! {
     Mem: MemInfo, as_mem;
     Program: ProgramInfo;
     Kernel: KernelInfo;
-    Event: EventInfo;
+    Event: EventInfo + events_in;
     Sampler: SamplerInfo;
 }
 
@@ -168,17 +244,30 @@ impl Object for ContextPropertyList {
         unsafe { Platform::from_raw(ptr::with_exposed_provenance_mut(platform as usize)) }
             .visit(seen)
     }
+
+    #[inline]
+    fn is_properties(&self) -> bool {
+        true
+    }
 }
 
 impl<T: Object> Object for &T {
     fn visit(&self, seen: &mut Seen) -> Result<()> {
         T::visit(self, seen)
     }
+
+    fn is_properties(&self) -> bool {
+        T::is_properties(self)
+    }
 }
 
 impl<T: Object> Object for Option<T> {
     fn visit(&self, seen: &mut Seen) -> Result<()> {
         self.as_ref().map_or(Ok(()), |object| object.visit(seen))
+    }
+
+    fn is_properties(&self) -> bool {
+        self.as_ref().is_none_or(T::is_properties)
     }
 }
 
@@ -192,5 +281,13 @@ impl<T: Object> Object for &[T] {
 
     fn is_list(&self) -> bool {
         true
+    }
+
+    fn first_key(&self) -> Key {
+        self.first().map_or(0, T::first_key)
+    }
+
+    fn as_events(&self) -> &[Event] {
+        T::events_in(self)
     }
 }

@@ -3,6 +3,7 @@
 
 use super::support::convert::{count, start};
 use super::sys::{self, Command};
+use super::with_sub_devices;
 use super::{CLOSURES, Context, ContextPropertyList, Device, PrintfCallback, Result};
 use super::{enter, not_advertised, printf_callback, release_with_context};
 use std::ffi::{c_char, c_void};
@@ -42,7 +43,7 @@ pub fn create_context_with_printf<F: PrintfCallback>(
             &mut status,
         );
         call.check(status)?;
-        Ok(release_with_context(Context::from_raw(context), closure))
+        Ok(release_with_context(with_sub_devices(Context::from_raw(context), devices), closure))
     }
 }
 

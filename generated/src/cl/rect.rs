@@ -3,6 +3,8 @@
 
 use super::sys::Command;
 use super::{Buffer, CommandQueue, Element, Event, EventRequest, NoEvent, Result, invalid};
+use super::{Driver, MemFlags, WithEvent, overlap, rows_meet};
+use std::ptr;
 
 /// Where a box lies in memory that is laid out in rows and slices. All counts are in elements.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -25,6 +27,10 @@ impl Rect {
             } else {
                 self.slice_pitch
             };
+            // Rows or slices that run into each other are no box, and not every driver says so.
+            if row_pitch < region[0] || slice_pitch < row_pitch.checked_mul(region[1])? {
+                return None;
+            }
             let mut last = 0usize;
             for ((origin, extent), pitch) in
                 self.origin.into_iter().zip(region).zip([1, row_pitch, slice_pitch])
@@ -45,6 +51,23 @@ impl Rect {
                 command,
                 format!("a box of {region:?} at {self:?} is not within {len} elements"),
             )
+        })
+    }
+
+    /// The same box, in memory that starts `bytes` earlier.
+    #[inline]
+    fn shifted(mut self, bytes: usize) -> Self {
+        self.origin[0] += bytes;
+        self
+    }
+
+    /// Where each row of a box that has been checked begins, in memory that begins at `start`.
+    #[inline]
+    fn rows(self, start: usize, [_, height, depth]: [usize; 3]) -> impl Iterator<Item = usize> {
+        let [column, row, slice] = self.origin;
+        let start = start + column + row * self.row_pitch + slice * self.slice_pitch;
+        (0..height * depth).map(move |index| {
+            start + index % height * self.row_pitch + index / height * self.slice_pitch
         })
     }
 }
@@ -144,7 +167,44 @@ impl CommandQueue {
             to.in_bytes::<T>(command, region, target.len()?)?,
         );
         let region = region_in_bytes::<T>(region);
-        // SAFETY: the box is within both.
+        let ((whole, source_start), (other, target_start)) = (source.place(), target.place());
+        let (mut ours, mut theirs) =
+            (from.rows(source_start, region), to.rows(target_start, region));
+        if whole == other && rows_meet(region[0], &mut ours, &mut theirs) {
+            return Err(overlap(command));
+        }
+        let ((source, source_start), (target, target_start)) =
+            (source.for_shaped_copy()?, target.for_shaped_copy()?);
+        let (from, to) = (from.shifted(source_start), to.shifted(target_start));
+        let is_plain = self.driver() != Driver::Pocl
+            && (from.row_pitch, from.slice_pitch) == (to.row_pitch, to.slice_pitch);
+        if *source != *target || is_plain {
+            return self.copy_bytes_rect(&source, from, &target, to, region, wait_for, event);
+        }
+        // Within one buffer, drivers demand equal pitches, and PoCL sees overlaps that are none.
+        let size = region.iter().product();
+        let packed = Rect::default().in_bytes::<u8>(command, region, size)?;
+        // SAFETY: there is no pointer, and the host never reads it.
+        let between = unsafe {
+            source.context()?.create_buffer(MemFlags::READ_WRITE, size, ptr::null_mut())
+        }?;
+        let out =
+            self.copy_bytes_rect(&source, from, &between, packed, region, wait_for, WithEvent)?;
+        self.copy_bytes_rect(&between, packed, &target, to, region, &[out], event)
+    }
+
+    /// The box is within both.
+    fn copy_bytes_rect<R: EventRequest>(
+        &self,
+        source: &Buffer<u8>,
+        from: Rect,
+        target: &Buffer<u8>,
+        to: Rect,
+        region: [usize; 3],
+        wait_for: &[Event],
+        event: R,
+    ) -> Result<R::Output> {
+        // SAFETY: the one caller has checked the box.
         unsafe {
             self.enqueue_copy_buffer_rect(
                 source,

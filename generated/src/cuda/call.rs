@@ -65,6 +65,11 @@ impl Call {
     }
 
     #[inline]
+    pub(super) fn refuse(&self, flaw: Option<String>) -> Result<()> {
+        flaw.map_or(Ok(()), |flaw| Err(invalid(self.command, flaw)))
+    }
+
+    #[inline]
     pub(super) fn bytes<T>(&self, elements: usize) -> Result<usize> {
         size_of_elements::<T>(self.command, elements)
     }

@@ -151,10 +151,12 @@ pub(crate) unsafe fn slice_at<'a, C, T>(start: *const C, len: impl TryInto<usize
     }
 }
 
-/// A reference of our own to the object that `borrowed` does not own.
+/// `items`, and zeros after them.
 #[inline]
-pub(crate) fn retained<H: Clone>(borrowed: H) -> H {
-    H::clone(&std::mem::ManuallyDrop::new(borrowed))
+pub(crate) fn padded<T: Copy + Default, const N: usize>(items: &[T]) -> [T; N] {
+    let mut all = [T::default(); N];
+    all[..items.len()].copy_from_slice(items);
+    all
 }
 
 /// What `lift` makes of each of the driver's values.

@@ -41,7 +41,7 @@ pub use text_field::*;
 pub(crate) mod value;
 #[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
 pub use value::*;
-#[cfg(feature = "cuda")]
+#[cfg(any(feature = "cuda", feature = "opencl"))]
 pub(crate) mod watcher;
-#[cfg(feature = "cuda")]
+#[cfg(any(feature = "cuda", feature = "opencl"))]
 pub use watcher::*;

@@ -17,6 +17,8 @@ pub struct Properties<G: Keys> {
     words: Vec<G::Raw>,
     /// Where each key stands in `words`.
     keys: Vec<usize>,
+    /// The keys that were left out, as the terminator was among their values.
+    flawed: Vec<G::Raw>,
 }
 
 impl<G: Keys> Properties<G> {
@@ -25,7 +27,7 @@ impl<G: Keys> Properties<G> {
         // Room for the usual few keys, so that building a list does not move it.
         let mut words = Vec::with_capacity(16);
         words.push(G::END);
-        Self { words, keys: Vec::new() }
+        Self { words, keys: Vec::new(), flawed: Vec::new() }
     }
 
     /// Adds any key, followed by `values` as they are.
@@ -49,6 +51,7 @@ impl<G: Keys> Properties<G> {
     }
 
     pub(crate) fn with(mut self, key: G::Raw, values: &[G::Raw]) -> Self {
+        self.flawed.retain(|flawed| *flawed != key);
         if let Some(index) = self.position(key) {
             let removed = self.words.drain(self.span(index)).len();
             self.keys.remove(index);
@@ -62,16 +65,22 @@ impl<G: Keys> Properties<G> {
         self
     }
 
-    /// Adds a key that takes a list of its own.
-    ///
-    /// # Panics
-    /// If a value is the terminator: the driver would read those after it as keys.
-    #[track_caller]
-    pub(crate) fn with_list(self, key: G::Raw, values: impl Iterator<Item = G::Raw>) -> Self {
+    /// Adds a key that takes a list of its own. If a value is the terminator, the driver would read
+    /// those after it as keys, so the list gets a [`flaw`](Self::flaw) instead.
+    pub(crate) fn with_list(mut self, key: G::Raw, values: impl Iterator<Item = G::Raw>) -> Self {
         let mut values: Vec<_> = values.collect();
-        assert!(!values.contains(&G::END), "{} cannot be a value of {}", G::END, Value::<G>(key));
+        if values.contains(&G::END) {
+            self.flawed.push(key);
+            return self;
+        }
         values.push(G::END);
         self.with(key, &values)
+    }
+
+    /// Why no call may take this list.
+    pub(crate) fn flaw(&self) -> Option<String> {
+        let key = Value::<G>(*self.flawed.first()?);
+        Some(format!("{} cannot be a value of {key}", G::END))
     }
 
     fn position(&self, key: G::Raw) -> Option<usize> {
@@ -91,7 +100,7 @@ impl<G: Keys> Default for Properties<G> {
 
 impl<G: Keys> Clone for Properties<G> {
     fn clone(&self) -> Self {
-        Self { words: self.words.clone(), keys: self.keys.clone() }
+        Self { words: self.words.clone(), keys: self.keys.clone(), flawed: self.flawed.clone() }
     }
 }
 

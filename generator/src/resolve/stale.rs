@@ -105,7 +105,7 @@ pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec
             receiver
                 .is_none_or(|name| signature.params.iter().any(|param| matches(name, &param.name)))
         };
-        is_hook(&entry.facts.on_error)
+        [&entry.facts.on_error, &entry.facts.check, &entry.facts.on_made].into_iter().all(is_hook)
             && entry.facts.template.as_deref().is_none_or(is_method)
             && registry.commands.iter().any(|command| {
                 matches(&entry.key, &command.name) && has_receiver(&command.signature)

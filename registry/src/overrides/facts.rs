@@ -182,6 +182,10 @@ layered_facts! {
         blocks: bool,
         /// A template's function that adds to the error, given the handle made or acted on.
         on_error: Identifier,
+        /// A template's function that may refuse the call, given its arguments.
+        check: Identifier,
+        /// A template's function that takes what the call has made and its parents, and gives it back.
+        on_made: Identifier,
         /// A template's method, as `Type::name`, that is its typed form in place of a generated one.
         template: String,
         /// What the caller must uphold.
@@ -198,6 +202,8 @@ layered_facts! {
         ty: TypeName,
         /// How many elements it points to; for `void *`, how many bytes.
         len: Len,
+        /// How many elements the driver may read, where that is more than `len`. The rest are zero.
+        padded_to: usize,
         /// The parameter that gives the size in bytes of the one value that it points to.
         size: Identifier,
         /// The parameter through which the driver says how many elements it has.
@@ -225,12 +231,12 @@ layered_facts! {
         release: Identifier,
         /// Whether the call changes the object, which it then takes by `&mut`.
         mutates: bool,
-        /// Whether the runtime need not learn of the call, so that passing a held handle does not
+        /// Whether the runtime need not learn of the call, so that passing the handle does not
         /// count as handing it out.
         inert: bool,
         /// Whether what the call makes must keep this object alive.
         parent: bool,
-        /// Whether the call waits for the device when this is true.
+        /// Whether the call waits for the device when this is true, or is given this closure.
         blocks: bool,
         /// A template's function that may refuse the argument.
         check: Identifier,

@@ -1,6 +1,6 @@
 //! Asking for an event, and waiting for it.
 
-use super::{Error, Event, ExecutionStatus, Result, sys, wait_for_events};
+use super::{Error, Event, ExecutionStatus, Result, wait_for_events};
 use std::time::Duration;
 
 /// The last argument of an enqueue: [`WithEvent`] or [`NoEvent`].
@@ -9,12 +9,10 @@ pub trait EventRequest: Sealed {
     type Output;
 
     #[doc(hidden)]
-    fn target(self, place: &mut sys::cl_event) -> *mut sys::cl_event;
+    const IS_WANTED: bool;
 
-    /// # Safety
-    /// An enqueue has succeeded with the `target` that this request gave for `event`.
     #[doc(hidden)]
-    unsafe fn output(event: sys::cl_event) -> Self::Output;
+    fn output(event: Option<Event>) -> Self::Output;
 }
 
 mod sealed {
@@ -38,28 +36,21 @@ impl Sealed for NoEvent {}
 impl EventRequest for WithEvent {
     type Output = Event;
 
-    #[inline]
-    fn target(self, place: &mut sys::cl_event) -> *mut sys::cl_event {
-        place
-    }
+    const IS_WANTED: bool = true;
 
     #[inline]
-    unsafe fn output(event: sys::cl_event) -> Event {
-        // SAFETY: the enqueue has given us a reference.
-        unsafe { Event::from_raw(event) }
+    fn output(event: Option<Event>) -> Event {
+        event.expect("an enqueue that asked for an event has one")
     }
 }
 
 impl EventRequest for NoEvent {
     type Output = ();
 
-    #[inline]
-    fn target(self, _: &mut sys::cl_event) -> *mut sys::cl_event {
-        std::ptr::null_mut()
-    }
+    const IS_WANTED: bool = false;
 
     #[inline]
-    unsafe fn output(_: sys::cl_event) {}
+    fn output(_: Option<Event>) {}
 }
 
 impl Event {

@@ -1,7 +1,7 @@
 //! The objects that extensions make.
 
 use super::sys::Command;
-use super::{Call, Object, Owner, Platform, Result};
+use super::{Call, Kept, Key, Object, Owner, Platform, Result};
 use std::{ffi::c_void, fmt};
 
 /// An object that an extension made, with the table that releases it.
@@ -10,6 +10,8 @@ pub(super) struct Held {
     owner: Owner,
     retain: Option<Command>,
     release: Option<Command>,
+    /// What it was made from.
+    parent: Kept,
 }
 
 // SAFETY: OpenCL may be called from any thread. A handle that must not be shared is not `Sync` by
@@ -28,7 +30,8 @@ impl Held {
         retain: Option<Command>,
         release: Option<Command>,
     ) -> Self {
-        Self { raw, owner: *owner, retain, release }
+        let parent = Kept::new(owner.parent).unwrap_or_default();
+        Self { raw, owner: Owner::without_parent(owner), retain, release, parent }
     }
 
     #[inline]
@@ -44,7 +47,14 @@ impl Held {
 
     #[inline]
     pub(super) fn into_raw(self) -> *mut c_void {
-        std::mem::ManuallyDrop::new(self).raw
+        let mut held = std::mem::ManuallyDrop::new(self);
+        held.parent = Kept::default();
+        held.raw
+    }
+
+    #[inline]
+    pub(super) fn parent(&self) -> Key {
+        self.parent.0
     }
 
     #[inline]
@@ -74,7 +84,7 @@ impl Clone for Held {
             "this kind of object cannot be retained"
         );
         self.count_reference(self.retain).unwrap_or_else(|error| panic!("{error}"));
-        Self { ..*self }
+        Self { parent: self.parent.clone(), ..*self }
     }
 }
 

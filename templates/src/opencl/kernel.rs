@@ -1,63 +1,186 @@
-//! Kernel arguments.
+//! Setting a kernel's arguments, and keeping them alive.
 
-use super::{Buffer, CommandQueue, Element, Image, Kernel, Mem, Pipe, Result, Sampler};
-use std::{ffi::c_void, marker::PhantomData, ptr};
+use super::sys::{self, Command};
+use super::{Addressed, ArgKind, CallError, CommandQueue, Error, Event, Given, Kept, Kernel};
+use super::{KernelArg, Key, Parameter, Result, enter, failure, invalid, key_of, with_entry};
+use std::{cell::Cell, ffi::c_void, fmt, hash, panic, ptr, sync::Arc};
 
-/// What a kernel's parameter can be set to: an [`Element`], a memory object, a sampler, a device
-/// queue, or [`Local`] memory.
-///
-/// # Safety
-/// The address is null, or has as many bytes as the size says.
-pub unsafe trait KernelArg {
-    /// `arg_size` and `arg_value`, as `clSetKernelArg` takes them.
-    fn size_and_address(&self) -> (usize, *const c_void);
+/// What a kernel has been given.
+pub(super) struct KernelState {
+    slots: Vec<Slot>,
+    /// Whether an argument may have been set in some other way.
+    is_handed_out: Cell<bool>,
+    /// Whether a launch has found every slot set.
+    is_ready: Cell<bool>,
+    has_unified: bool,
+    /// Zero until it is first needed.
+    context: Key,
 }
 
-/// Room for elements of `T` in each work-group's local memory.
-#[derive(Debug, Clone, Copy)]
-pub struct Local<T>(usize, PhantomData<T>);
+type SetArg = unsafe extern "system" fn(sys::cl_kernel, u32, usize, *const c_void) -> sys::cl_int;
 
-impl<T: Element> Local<T> {
-    /// Room for `len` elements.
-    pub const fn new(len: usize) -> Self {
-        Self(len, PhantomData)
+#[derive(Clone, Default)]
+struct Slot {
+    is_set: bool,
+    /// Those of its argument, which has been found to fit.
+    kind: ArgKind,
+    element: &'static str,
+    object: Kept,
+    unified: Option<Arc<dyn Addressed>>,
+    /// The driver's function, if the same argument can be set again with no more ado.
+    direct: Option<SetArg>,
+}
+
+impl KernelState {
+    /// For a kernel that others may have had.
+    #[inline]
+    pub(super) fn new() -> Self {
+        let (is_handed_out, is_ready) = (Cell::new(true), Cell::new(false));
+        Self { slots: Vec::new(), is_handed_out, is_ready, has_unified: false, context: 0 }
+    }
+
+    #[inline]
+    pub(super) const fn hand_out(&self) {
+        self.is_handed_out.replace(true);
     }
 }
 
-// SAFETY: the address is null.
-unsafe impl<T: Element> KernelArg for Local<T> {
-    fn size_and_address(&self) -> (usize, *const c_void) {
-        (self.0.saturating_mul(size_of::<T>()), ptr::null())
+// A kernel compares, hashes and prints as its handle does.
+impl PartialEq for KernelState {
+    #[inline]
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 
-macro_rules! by_value {
-    ($([$($generics:tt)*] $arg:ty),*) => {$(
-        // SAFETY: the address and the size are the value's own. A handle is the C handle and no more.
-        unsafe impl<$($generics)*> KernelArg for $arg {
-            #[inline]
-            fn size_and_address(&self) -> (usize, *const c_void) {
-                (size_of::<Self>(), ptr::from_ref(self).cast())
-            }
-        }
-    )*};
+impl Eq for KernelState {}
+
+impl hash::Hash for KernelState {
+    fn hash<H: hash::Hasher>(&self, _: &mut H) {}
 }
 
-by_value!([T: Element] T, [T] Buffer<T>, [] Image, [] Pipe, [] Mem, [] Sampler, [] CommandQueue);
+impl fmt::Debug for KernelState {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
+}
+
+impl panic::UnwindSafe for KernelState {}
+
+impl panic::RefUnwindSafe for KernelState {}
+
+#[inline]
+pub(super) fn new_kernel(mut kernel: Kernel) -> Kernel {
+    kernel.1.slots = vec![Slot::default(); kernel.num_args().unwrap_or(0) as usize];
+    kernel.1.is_handed_out.set(false);
+    kernel
+}
+
+#[inline]
+pub(super) fn new_kernels(kernels: Vec<Kernel>) -> Vec<Kernel> {
+    kernels.into_iter().map(new_kernel).collect()
+}
+
+/// NVIDIA's driver crashes on a launch with an argument that is not set.
+#[inline]
+pub(super) fn all_arguments_set(command: Command, kernel: &Kernel) -> Result<()> {
+    let state = &kernel.1;
+    if state.is_ready.get() || state.is_handed_out.get() {
+        return Ok(());
+    }
+    let Some(index) = state.slots.iter().position(|slot| !slot.is_set) else {
+        state.is_ready.set(true);
+        return Ok(());
+    };
+    let error = failure(command, Error::INVALID_KERNEL_ARGS).explained("it is not set");
+    Err(kernel.about(index as u32, error))
+}
+
+#[inline]
+pub(super) fn note_task(
+    _: Command,
+    queue: &CommandQueue,
+    kernel: &Kernel,
+    _: &[Event],
+) -> Result<()> {
+    if kernel.1.has_unified {
+        let unified = kernel.1.slots.iter().filter_map(|slot| slot.unified.as_ref());
+        unified.for_each(|memory| memory.note_use(queue));
+    }
+    Ok(())
+}
+
+#[inline]
+pub(super) fn note_launch(
+    command: Command,
+    queue: &CommandQueue,
+    kernel: &Kernel,
+    _offset: Option<&[usize]>,
+    _global: &[usize],
+    _local: Option<&[usize]>,
+    wait_for: &[Event],
+) -> Result<()> {
+    note_task(command, queue, kernel, wait_for)
+}
 
 impl Kernel {
-    /// Sets the parameter at `index`.
+    /// Sets the parameter at `index`. The kernel keeps an object alive while that is its argument.
+    ///
+    /// # Errors
+    /// If there is no such parameter, or it takes another kind, size or type of number, or the
+    /// object is from another context. A buffer of `u8`, or a plain `Mem`, fits any pointer.
     ///
     /// # Safety
-    /// `arg` is of the parameter's kind: the driver takes a number given for a memory object as
-    /// the address of one. An object is from the kernel's context. The kernel does not keep it
-    /// alive, so it must live until each launch that uses it has been enqueued.
+    /// `arg` is what the parameter takes where that cannot be checked: if the parameter's type is a
+    /// typedef, or the driver does not describe it, as some do not for a program from a binary.
     #[doc(alias = "clSetKernelArg")]
     #[inline]
     pub unsafe fn set_arg<A: KernelArg + ?Sized>(&mut self, index: u32, arg: &A) -> Result<()> {
-        let (size, address) = arg.size_and_address();
-        // SAFETY: the caller's promise, and `KernelArg`'s.
-        unsafe { self.set_arg_raw(index, size, address) }
+        let ((size, address), given) = (arg.size_and_address(), arg.given());
+        if let Some(slot) = self.1.slots.get(index as usize)
+            && let Some(set) = slot.direct
+            && slot.kind == given.kind
+            // Two names at one address are of one type. The slow way compares their text.
+            && ptr::eq(slot.element, given.element)
+            && slot.object.0 == given.object
+            && given.unified.is_none()
+        {
+            // SAFETY: the caller's promise, and `KernelArg`'s.
+            let status = unsafe { set(self.0, index, size, address) };
+            return if status == 0 { Ok(()) } else { Err(self.refused(index, status)) };
+        }
+        // SAFETY: as above.
+        unsafe { self.set_other(index, size, address, given) }
+    }
+
+    /// As [`set_arg`](Self::set_arg), for the parameter called `name`.
+    ///
+    /// # Safety
+    /// As for `set_arg`.
+    pub unsafe fn set_arg_by_name<A: KernelArg + ?Sized>(
+        &mut self,
+        name: &str,
+        arg: &A,
+    ) -> Result<()> {
+        let index = self.arg_index(name)?;
+        // SAFETY: the caller's promise.
+        unsafe { self.set_arg(index, arg) }
+    }
+
+    /// The index of the parameter called `name`, if the driver gives names.
+    #[inline]
+    pub fn arg_index(&self, name: &str) -> Result<u32> {
+        let mut names = Vec::new();
+        for index in 0..self.num_args()? {
+            names.push(self.arg_name(index)?);
+            if names[index as usize] == name {
+                return Ok(index);
+            }
+        }
+        let (kernel, names) = (self.function_name()?, names.join(", "));
+        let explanation = format!("`{kernel}({names})` has no parameter `{name}`");
+        Err(invalid(Command::clSetKernelArg, explanation))
     }
 
     /// Sets the parameters in order, from the first: `kernel.set_args(&[&2.0f32, &x, &y])`.
@@ -68,9 +191,128 @@ impl Kernel {
     pub unsafe fn set_args(&mut self, args: &[&dyn KernelArg]) -> Result<()> {
         for (index, &arg) in (0..).zip(args) {
             // SAFETY: the caller's promise.
-            unsafe { self.set_arg(index, arg) }
-                .map_err(|error| error.explained(&format!("argument {index}")))?;
+            unsafe { self.set_arg(index, arg) }?;
         }
         Ok(())
+    }
+
+    /// # Safety
+    /// As for `clSetKernelArg`.
+    #[inline]
+    unsafe fn pass(
+        &self,
+        index: u32,
+        size: usize,
+        address: *const c_void,
+    ) -> Result<Option<SetArg>> {
+        let call = enter(Command::clSetKernelArg, &[self])?;
+        // SAFETY: the caller's promise; and that is the command's type.
+        unsafe {
+            call.check(call.clSetKernelArg(self.0, index, size, address))?;
+            Ok(call.turn.is_none().then(|| call.function(call.command)))
+        }
+    }
+
+    /// Sets an argument of another type than the last, or another object.
+    ///
+    /// # Safety
+    /// As for [`set_arg`](Self::set_arg).
+    unsafe fn set_other(
+        &mut self,
+        index: u32,
+        size: usize,
+        address: *const c_void,
+        given: Given,
+    ) -> Result<()> {
+        let given = &given;
+        let slot = self.1.slots.get(index as usize);
+        let fits =
+            |slot: &Slot| slot.is_set && (slot.kind, slot.element) == (given.kind, given.element);
+        if given.kind == ArgKind::Mem || !slot.is_some_and(fits) {
+            self.check_argument(index, size, given).map_err(|error| self.about(index, error))?;
+        }
+        let (object, context) = Kept::with_context(given.object);
+        let context = given.unified.map_or(context, |memory| memory.context());
+        if context != 0 && self.1.context == 0 {
+            self.1.context = with_entry(key_of(self.0), |entry| entry.context).unwrap_or(0);
+        }
+        if context != 0 && self.1.context != 0 && context != self.1.context {
+            let error = invalid(Command::clSetKernelArg, "it is from another context".to_owned());
+            return Err(self.about(index, error));
+        }
+        let is_handed_out = self.1.is_handed_out.get();
+        // SAFETY: the caller's promise; the slot is about to keep the memory.
+        let outcome = unsafe {
+            match given.unified {
+                Some(memory) => memory.set_as_argument(self, index).map(|()| None),
+                None => self.pass(index, size, address),
+            }
+        };
+        self.1.is_handed_out.set(is_handed_out);
+        let direct = outcome.map_err(|error| self.about(index, error))?;
+        if self.1.slots.len() <= index as usize {
+            self.1.slots.resize(index as usize + 1, Slot::default());
+        }
+        let (kind, element, unified) = (given.kind, given.element, given.unified.cloned());
+        self.1.has_unified |= unified.is_some();
+        self.1.slots[index as usize] =
+            Slot { is_set: true, kind, element, object, unified, direct };
+        Ok(())
+    }
+
+    #[cold]
+    fn check_argument(&mut self, index: u32, size: usize, given: &Given) -> Result<()> {
+        let command = Command::clSetKernelArg;
+        if let Some(count) = self.num_args().ok().filter(|count| index >= *count) {
+            let explanation = format!("the kernel has {count} parameters");
+            return Err(failure(command, Error::INVALID_ARG_INDEX).explained(&explanation));
+        }
+        let misfit = match Parameter::of(self, index) {
+            Some(parameter) => parameter.misfit(given, size),
+            None => self.undescribed_misfit(index, size, given.kind),
+        };
+        misfit.map_or(Ok(()), |explanation| Err(invalid(command, explanation)))
+    }
+
+    /// A driver that describes nothing still takes null for a pointer, and for nothing else. That
+    /// tells a buffer from a number of a handle's size, which the driver itself cannot.
+    fn undescribed_misfit(&mut self, index: u32, size: usize, kind: ArgKind) -> Option<String> {
+        if !matches!(kind, ArgKind::Value | ArgKind::Buffer) || size != size_of::<usize>() {
+            return None;
+        }
+        // SAFETY: null is no object; and the slot counts as unset once the driver has taken it.
+        let is_pointer = unsafe { self.pass(index, size, ptr::null()) }.is_ok();
+        if let Some(slot) = self.1.slots.get_mut(index as usize).filter(|_| is_pointer) {
+            *slot = Slot::default();
+            self.1.is_ready.set(false);
+        }
+        let explanation =
+            if is_pointer { "it takes a pointer, not a value" } else { "it takes no buffer" };
+        (is_pointer != (kind == ArgKind::Buffer)).then(|| explanation.to_owned())
+    }
+
+    #[cold]
+    fn refused(&self, index: u32, status: sys::cl_int) -> CallError {
+        self.about(index, failure(Command::clSetKernelArg, Error::from_raw(status)))
+    }
+
+    /// Names the kernel and the parameter in `error`.
+    #[cold]
+    fn about(&self, index: u32, error: CallError) -> CallError {
+        let is_there = self.num_args().is_ok_and(|count| index < count);
+        let declared = is_there.then(|| Parameter::of(self, index)).flatten().map(|parameter| {
+            format!(" (`{} {}`)", parameter.type_name, self.arg_name(index).unwrap_or_default())
+        });
+        let (declared, name) =
+            (declared.unwrap_or_default(), self.function_name().unwrap_or_default());
+        error.about(&format!("argument {index}{declared} of `{name}`"))
+    }
+
+    /// Gives this copy of `original` the same arguments to keep.
+    #[inline]
+    pub(super) fn inherit(&mut self, original: &Self) {
+        self.1.slots.clone_from(&original.1.slots);
+        self.1.has_unified = original.1.has_unified;
+        self.1.is_handed_out.set(original.1.is_handed_out.get());
     }
 }

@@ -1,8 +1,8 @@
 //! Compiling and linking as steps of their own.
 
 use super::sys::Command;
-use super::{BuildCallback, Context, Device, LinkCallback, Program, ProgramBinaryType, Result};
-use super::{check_options, invalid};
+use super::{BuildCallback, Context, Device, LinkCallback, Program, Result};
+use super::{Building, CLOSURES, Driver, check_options, invalid, with_arg_info};
 
 impl Program {
     /// Compiles the program for `devices`, or for all of its own if there are none. `#include`
@@ -19,9 +19,9 @@ impl Program {
         headers: &[Self],
         names: &[&str],
     ) -> Result<()> {
-        self.check_compile(devices, options, headers)?;
+        let (_building, options) = self.start_compile(devices, options, headers)?;
         // SAFETY: it has been checked.
-        unsafe { self.compile_unchecked(devices, options, headers, names) }
+        unsafe { self.compile_unchecked(devices, &options, headers, names) }
     }
 
     /// As [`compile`](Self::compile), but it may return early. `closure` runs when that has ended.
@@ -33,13 +33,31 @@ impl Program {
         names: &[&str],
         closure: F,
     ) -> Result<()> {
-        self.check_compile(devices, options, headers)?;
+        let (building, options) = self.start_compile(devices, options, headers)?;
+        let closure = self.after(&building, closure);
+        if self.driver() != Driver::Oclgrind {
+            // SAFETY: it has been checked.
+            return unsafe {
+                self.compile_unchecked_with_callback(devices, &options, headers, names, closure)
+            };
+        }
+        // Oclgrind compiles within the call, and never calls back.
         // SAFETY: it has been checked.
-        unsafe { self.compile_unchecked_with_callback(devices, options, headers, names, closure) }
+        let outcome = unsafe {
+            self.compile_unchecked_with_callback(devices, &options, headers, names, |_: &Self| {})
+        };
+        CLOSURES.run_now(|| closure(self));
+        outcome
     }
 
     #[inline]
-    fn check_compile(&self, devices: &[Device], options: &str, headers: &[Self]) -> Result<()> {
+    fn start_compile(
+        &self,
+        devices: &[Device],
+        options: &str,
+        headers: &[Self],
+    ) -> Result<(Building, String)> {
+        // PoCL crashes on such a header.
         for (index, header) in headers.iter().enumerate() {
             if header.source()?.is_empty() {
                 return Err(invalid(
@@ -48,7 +66,7 @@ impl Program {
                 ));
             }
         }
-        self.check_build(Command::clCompileProgram, devices, options)
+        self.start_build(Command::clCompileProgram, devices, options)
     }
 }
 
@@ -65,7 +83,7 @@ impl Context {
         options: &str,
         programs: &[Program],
     ) -> Result<Program> {
-        check_link(options, programs)?;
+        let options = &self.link_options(options, programs)?;
         // SAFETY: it has been checked.
         unsafe { self.link_program_unchecked(devices, options, programs) }
     }
@@ -79,24 +97,24 @@ impl Context {
         programs: &[Program],
         closure: F,
     ) -> Result<Program> {
-        check_link(options, programs)?;
+        let options = &self.link_options(options, programs)?;
         // SAFETY: it has been checked.
         unsafe { self.link_program_unchecked_with_callback(devices, options, programs, closure) }
     }
-}
 
-#[inline]
-fn check_link(options: &str, programs: &[Program]) -> Result<()> {
-    for (index, program) in programs.iter().enumerate() {
-        let lacks_binary = |device: &Device| {
-            program.binary_type(device).is_ok_and(|kind| kind == ProgramBinaryType::NONE)
-        };
-        if program.devices().is_ok_and(|devices| devices.iter().all(lacks_binary)) {
-            return Err(invalid(
-                Command::clLinkProgram,
-                format!("input {index} has not been compiled"),
-            ));
+    /// Checks a link, and gives the options for it.
+    #[inline]
+    fn link_options(&self, options: &str, programs: &[Program]) -> Result<String> {
+        let (command, driver) = (Command::clLinkProgram, self.driver());
+        // Oclgrind does not check it.
+        if let Some(index) = programs.iter().position(Program::lacks_binaries) {
+            return Err(invalid(command, format!("input {index} has not been compiled")));
         }
+        check_options(command, driver, options)?;
+        // It is a compiler's option, which Intel's linker refuses and PoCL's needs.
+        Ok(match driver {
+            Driver::Pocl => with_arg_info(options, self.devices()),
+            _ => options.to_owned(),
+        })
     }
-    check_options(Command::clLinkProgram, options)
 }

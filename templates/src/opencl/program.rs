@@ -2,9 +2,8 @@
 
 use super::support::convert::{start, start_mut};
 use super::sys::{self, Command};
-use super::{
-    BuildCallback, BuildStatus, CallError, Context, Device, Program, Result, enter, invalid, zeros,
-};
+use super::{BuildCallback, Building, CallError, Context, Device, Program, Result, Version};
+use super::{Driver, check_options, enter, without_builds, zeros};
 use std::ptr;
 
 impl Program {
@@ -28,40 +27,64 @@ impl Program {
     #[doc(alias = "clBuildProgram")]
     #[inline]
     pub fn build(&self, devices: &[Device], options: &str) -> Result<()> {
-        self.check_build(Command::clBuildProgram, devices, options)?;
-        // SAFETY: it has been checked.
-        unsafe { self.build_unchecked(devices, options) }
+        let (_building, options) = self.start_build(Command::clBuildProgram, devices, options)?;
+        // SAFETY: it has been checked, and a build that fails leaves no kernels.
+        let build = |options: &str| unsafe { self.build_unchecked(devices, options) };
+        if self.driver() != Driver::Nvidia {
+            return build(&options);
+        }
+        match build(&with_arg_info(&options, self.devices())) {
+            Err(error) if error.build_log().is_some_and(|log| log.contains("ptxas")) => {
+                build(&options)
+            }
+            outcome => outcome,
+        }
     }
 
-    /// As [`build`](Self::build), but it may return early. `closure` runs when the build has ended.
+    /// As [`build`](Self::build), but it may return early, and may be called inside a callback.
+    /// `closure` runs when the build has ended.
     pub fn build_with_callback<F: BuildCallback>(
         &self,
         devices: &[Device],
         options: &str,
         closure: F,
     ) -> Result<()> {
-        self.check_build(Command::clBuildProgram, devices, options)?;
+        let (building, options) = self.start_build(Command::clBuildProgram, devices, options)?;
         // SAFETY: it has been checked.
-        unsafe { self.build_unchecked_with_callback(devices, options, closure) }
+        unsafe {
+            self.build_unchecked_with_callback(devices, &options, self.after(&building, closure))
+        }
     }
 
-    /// Only a program that has been built can have kernels, or be the result of a link.
+    /// Checks a build, and gives the options for it.
     #[inline]
-    pub(super) fn check_build(
+    pub(super) fn start_build(
         &self,
         command: Command,
         devices: &[Device],
         options: &str,
-    ) -> Result<()> {
-        check_options(command, options)?;
-        for device in self.devices().unwrap_or_default() {
-            let is_built =
-                || self.build_status(&device).is_ok_and(|status| status == BuildStatus::SUCCESS);
-            if (devices.is_empty() || devices.contains(&device)) && is_built() {
-                return Err(invalid(command, "the program has been built already".to_owned()));
-            }
+    ) -> Result<(Building, String)> {
+        let driver = self.driver();
+        check_options(command, driver, options)?;
+        let options = match driver {
+            // There the option breaks a kernel with no parameters. Only `build` can try again.
+            Driver::Nvidia => options.to_owned(),
+            _ => with_arg_info(options, self.devices()),
+        };
+        Ok((Building::start(command, self, devices)?, options))
+    }
+
+    /// `closure`, with the program kept alive for it, and free to be asked for its binaries.
+    pub(super) fn after<F: BuildCallback>(
+        &self,
+        building: &Building,
+        closure: F,
+    ) -> impl BuildCallback + use<F> {
+        let (program, building) = (self.clone(), building.twin());
+        move |_: &Self| {
+            drop(building);
+            closure(&program);
         }
-        Ok(())
     }
 
     /// Builds a program from a binary for each device, as [`binaries`](Self::binaries) gave them.
@@ -82,21 +105,29 @@ impl Program {
         )?;
         let lengths: Vec<_> = binaries.iter().map(|binary| binary.len()).collect();
         let starts: Vec<_> = binaries.iter().map(|binary| binary.as_ptr()).collect();
-        // SAFETY: each start has its length, and the program is new; the rest is the caller's promise.
+        // SAFETY: each start has its length; the rest is the caller's promise.
         unsafe {
             let program = context.create_program_with_binary(devices, &lengths, &starts, None)?;
-            program.build_unchecked(&[], "").map(|()| program)
+            program.build(&[], "").map(|()| program)
         }
     }
 
     /// `CL_PROGRAM_BINARIES`: one for each of its [`devices`](Self::devices), empty if not built.
     ///
-    /// # Safety
-    /// The program is not being built again meanwhile, through a clone: the driver writes each
-    /// binary with no bound but the size that it gave just before.
+    /// # Errors
+    /// If the program is being built.
     #[doc(alias = "CL_PROGRAM_BINARIES")]
     #[inline]
-    pub unsafe fn binaries(&self) -> Result<Vec<Vec<u8>>> {
+    pub fn binaries(&self) -> Result<Vec<Vec<u8>>> {
+        without_builds(self, || match self.lacks_binaries() {
+            true => Ok(vec![Vec::new(); self.devices()?.len()]),
+            false => self.fetch_binaries(),
+        })
+    }
+
+    /// No build starts meanwhile.
+    #[inline]
+    fn fetch_binaries(&self) -> Result<Vec<Vec<u8>>> {
         let call = enter(Command::clGetProgramInfo, &[self])?;
         let sizes = self.binary_sizes()?;
         let mut binaries: Vec<Vec<u8>> =
@@ -117,19 +148,18 @@ impl Program {
     }
 }
 
-/// Drivers read on past the end of options that stop short.
+/// `options`, and the one that makes a driver describe kernels' parameters, if all `devices` have it.
 #[inline]
-pub(super) fn check_options(command: Command, options: &str) -> Result<()> {
-    let mut is_quoted = false;
-    let mut last = 0;
-    for byte in options.bytes() {
-        is_quoted ^= byte == b'"' && last != b'\\';
-        last = byte;
+pub(super) fn with_arg_info(options: &str, devices: Result<Vec<Device>>) -> String {
+    const OPTION: &str = "-cl-kernel-arg-info";
+    let has_it = |device: &Device| {
+        let text = device.version().unwrap_or_default();
+        text.strip_prefix("OpenCL ").and_then(Version::at_start_of) >= Some(Version::new(1, 2, 0))
+    };
+    if options.contains(OPTION) || !devices.is_ok_and(|devices| devices.iter().all(has_it)) {
+        return options.to_owned();
     }
-    if is_quoted || matches!(options.trim_ascii_end().rsplit(' ').next(), Some("-D" | "-I")) {
-        return Err(invalid(command, format!("the options `{options}` end too early")));
-    }
-    Ok(())
+    format!("{options} {OPTION}").trim_ascii_start().to_owned()
 }
 
 /// Adds what the compiler said, for each device that it said anything for.
@@ -155,10 +185,4 @@ pub(super) fn with_link_log(error: CallError, program: sys::cl_program) -> CallE
     }
     // SAFETY: the link has given us this reference.
     with_build_log(error, &unsafe { Program::from_raw(program) })
-}
-
-/// No work size is zero, and PoCL divides by one.
-#[inline]
-pub(super) fn no_zeros(command: Command, sizes: &[usize]) -> Result<()> {
-    if sizes.contains(&0) { Err(invalid(command, format!("{sizes:?} has a zero"))) } else { Ok(()) }
 }

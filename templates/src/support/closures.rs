@@ -55,7 +55,7 @@ impl Closures {
 
     /// Takes the closure of `token`, if it is still there, and gives it to `call`.
     pub(crate) fn run_once<F: 'static>(&self, token: *const c_void, call: impl FnOnce(F)) {
-        self.guard(|| {
+        self.run_now(|| {
             if let Some(Ok(closure)) = self.take(token.addr()).map(<Closure>::downcast) {
                 call(*closure);
             }
@@ -65,7 +65,7 @@ impl Closures {
     /// Lends the closure of `token` to `call`, if it is still there. It outlives the call, even
     /// if its registration ends meanwhile.
     pub(crate) fn run_repeating<F: 'static>(&self, token: *const c_void, call: impl FnOnce(&F)) {
-        self.guard(|| {
+        self.run_now(|| {
             let share = |closure: &mut Option<Closure>| closure.as_ref()?.downcast_ref().cloned();
             let closure: Option<Arc<F>> = self.lock().find(token.addr()).and_then(share);
             if let Some(closure) = closure {
@@ -75,7 +75,7 @@ impl Closures {
     }
 
     /// Runs `body` as a callback. A panic ends here, after the panic hook has reported it.
-    fn guard(&self, body: impl FnOnce()) {
+    pub(crate) fn run_now(&self, body: impl FnOnce()) {
         let was_running = self.running.replace(true);
         let mut outcome = catch_unwind(AssertUnwindSafe(body));
         // Dropping a panic's payload may panic in its turn.

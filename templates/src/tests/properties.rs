@@ -26,7 +26,11 @@ fn a_key_given_again_has_its_last_value_and_a_value_is_never_a_key() {
 }
 
 #[test]
-#[should_panic(expected = "9 cannot be a value of ONE")]
 fn a_terminator_cannot_be_slipped_into_a_list() {
-    let _ = Properties::<Key>::new().with_list(1, [9, 2].into_iter());
+    let list = Properties::<Key>::new().with_list(1, [9, 2].into_iter());
+    assert_eq!(
+        (list.as_raw(), list.flaw().as_deref()),
+        (&[9][..], Some("9 cannot be a value of ONE"))
+    );
+    assert_eq!(list.with_list(1, [2].into_iter()).flaw(), None);
 }

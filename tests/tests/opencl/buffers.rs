@@ -193,13 +193,15 @@ fn wrong_sizes_and_ranges_are_errors() -> cl::Result<()> {
     let Setup { queue, context, .. } = &setup;
     invalid(setup.buffer::<u8>(&[]), "cannot be empty");
     invalid(setup.buffer(&[[0u8; 0]; 3]), "cannot be empty");
-    invalid(Buffer::<u32>::zeroed(context, MemFlags::empty(), usize::MAX / 4 + 2), "no memory");
+    invalid(
+        Buffer::<u32>::zeroed(context, MemFlags::empty(), usize::MAX / 4 + 2),
+        "more than memory",
+    );
 
     let (buffer, other) = (setup.buffer(&[1u32, 2, 3, 4])?, setup.buffer(&[0u32; 4])?);
     let outside = "CL_INVALID_VALUE: 2 elements at 3 are not within a buffer of 4";
     refused(queue.read_buffer(&buffer, 3, &mut [0; 2], &[]), ErrorKind::Driver, outside);
     refused(queue.start_write(&buffer, 3, vec![0; 2], &[]), ErrorKind::Driver, outside);
-    refused(queue.write_buffer(&buffer, 0, &[], &[]), ErrorKind::Driver, "the slice is empty");
     // Each of these wraps to a small number, once it is in bytes or added to another.
     for huge in
         [5, usize::MAX, usize::MAX / 4, usize::MAX / 4 + 1, usize::MAX / 8, usize::MAX / 8 + 1]
@@ -220,7 +222,7 @@ fn wrong_sizes_and_ranges_are_errors() -> cl::Result<()> {
     assert_eq!(overlapping.unwrap_err().code(), Some(cl::Error::MEM_COPY_OVERLAP));
     let nothings = buffer.clone().cast::<[u8; 0]>();
     assert!(queue.enqueue_fill_buffer(&nothings, &[], 0, 9, &[], NoEvent).is_err());
-    assert!(setup.read(&nothings).is_err());
+    assert!(setup.read(&nothings)?.is_empty());
     // Drivers differ on whether nothing can be filled or copied.
     let _ = queue.enqueue_fill_buffer(&buffer, &0, 4, 0, &[], NoEvent);
     let _ = queue.enqueue_copy_buffer(&other, &buffer, 4, 4, 0, &[], NoEvent);

@@ -153,9 +153,9 @@ fn a_closure_runs_once_at_most_and_is_dropped_once() -> cl::Result<()> {
         (Play { null_user_data: true, ..play(1, 1, 0) }, [0, 0], [0, 0]),
     ];
     let setup = mock::setup(Vendor::New)?;
-    let objects = mock::live();
     for (command, call) in ONE_SHOTS {
         for (play, on_return, at_last) in rows {
+            let objects = mock::live();
             state().play = Some(play);
             let (tally, probe) = Tally::with_probe(false);
             let failed = call(&setup, probe)
@@ -170,7 +170,11 @@ fn a_closure_runs_once_at_most_and_is_dropped_once() -> cl::Result<()> {
             call(&setup, probe)?;
             call_back();
             assert_eq!((tally.get(), newcomer.get()), (at_last, [0, 0]), "{command}, {play:?}");
-            assert_eq!(mock::live(), objects, "{command}, {play:?}");
+            // A closure that still waits keeps the event or the program that it is to be given.
+            let keeps =
+                ["clBuildProgram", "clCompileProgram", "clSetEventCallback"].contains(&command);
+            let waiting = if keeps { 2 - at_last[1] } else { 0 };
+            assert_eq!(mock::live(), objects + waiting, "{command}, {play:?}");
         }
     }
     Ok(())

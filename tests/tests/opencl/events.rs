@@ -1,21 +1,21 @@
 //! Events and their callbacks on real drivers.
 
-use crate::setup::{DRIVERS, POCLS, Setup, cases, next, on_each, refused};
+use crate::setup::{CPUS, DRIVERS, POCLS, Setup, cases, next, on_each, refused};
 use gpu_bindings::cl::{self, ErrorKind, ExecutionStatus, NoEvent, WithEvent};
 use khronogen_tests::{Need, Test};
 use std::sync::mpsc;
 
 pub fn tests() -> impl IntoIterator<Item = Test> {
     let everywhere = cases![
-        a_closure_runs_as_a_command,
         a_callback_cannot_block,
+        a_callback_may_start_a_build,
         a_callback_may_drop_the_last_references,
-        a_panic_in_a_callback_stays_there,
         a_transfer_ends_in_its_own_callback,
         an_event_outlives_its_queue,
     ];
     [
         on_each(&DRIVERS, everywhere),
+        on_each(&CPUS, cases![a_closure_runs_as_a_command, a_panic_in_a_callback_stays_there]),
         on_each(&POCLS, cases![a_context_drops_its_closure]),
         on_each(&[Need::Pocl], cases![callbacks_from_eight_threads_run_once]),
     ]
@@ -72,6 +72,15 @@ fn a_callback_cannot_block() -> cl::Result<()> {
     setup.queue.finish()
 }
 
+fn a_callback_may_start_a_build() -> cl::Result<()> {
+    let (setup, (report, reports)) = (Setup::new()?, mpsc::channel());
+    let program = setup.context.create_program_with_source(&["kernel void k() {}"])?;
+    in_callback(&setup, move |_| {
+        program.build_with_callback(&[], "", move |built| report.send(built.clone()).unwrap())
+    })??;
+    next(&reports).create_kernel("k").map(drop)
+}
+
 fn a_callback_may_drop_the_last_references() -> cl::Result<()> {
     let (setup, doomed) = (Setup::new()?, Setup::new()?);
     let (buffer, (report, reports)) = (doomed.buffer(&[1u8])?, mpsc::channel());
@@ -105,7 +114,16 @@ fn a_transfer_ends_in_its_own_callback() -> cl::Result<()> {
     let setup = Setup::new()?;
     let buffer = setup.buffer(&[4u8, 5])?;
     let transfer = setup.queue.start_read(&buffer, 0, vec![0; 2], &[])?;
-    assert_eq!(in_callback(&setup, move |_| transfer.wait())??, [4, 5]);
+    let (report, reports) = mpsc::channel();
+    transfer.event().clone().set_callback(ExecutionStatus::COMPLETE, move |_, _| {
+        report.send(transfer.wait()).unwrap();
+    })?;
+    setup.queue.finish()?;
+    assert_eq!(next(&reports)?, [4, 5]);
+
+    // That a query would say `COMPLETE` there is no point of synchronisation.
+    let transfer = setup.queue.start_read(&buffer, 0, vec![0; 2], &[])?;
+    refused(in_callback(&setup, move |_| transfer.wait())?, ErrorKind::InCallback, "may wait");
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! The OpenCL examples, as programs.
 
-use crate::setup::{DRIVERS, cases, on_each};
+use crate::setup::{CPUS, cases, on_each};
 use gpu_bindings::cl;
 use khronogen_tests::{Need, Test, compile::example, process, running_on};
 use std::{collections::BTreeSet, fs, process::Command, time::Duration, time::Instant};
@@ -16,7 +16,7 @@ pub fn tests() -> impl IntoIterator<Item = Test> {
                 the_kernel_of_cl_gl_makes_a_triangle
             ],
         ),
-        on_each(&DRIVERS, cases![info_agrees_with_clinfo].map(|test| test.needs([Need::Clinfo]))),
+        on_each(&CPUS, cases![info_agrees_with_clinfo].map(|test| test.needs([Need::Clinfo]))),
         on_each(
             &[Need::Mesa],
             cases![cl_gl_says_that_pocl_cannot_share].map(|test| test.needs([Need::Pocl])),
@@ -118,14 +118,9 @@ fn words(answer: &str) -> BTreeSet<String> {
         }
         _ => word.to_owned(),
     };
-    let all =
-        answer.split([' ', '|', ',', '[', ']', '{', '}', '"']).filter(|word| !word.is_empty());
-    // clinfo prints nothing for no flags, and no names of fields.
-    all.map(spell)
-        .filter(|word| {
-            !["0", "CL_NONE", "NameVersion", "name:", "version:"].contains(&word.as_str())
-        })
-        .collect()
+    let all = answer.split([' ', '|', ':']).filter(|word| !word.is_empty());
+    // clinfo prints nothing for no flags.
+    all.map(spell).filter(|word| !["0", "CL_NONE"].contains(&word.as_str())).collect()
 }
 
 fn info_agrees_with_clinfo() {

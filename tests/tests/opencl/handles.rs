@@ -11,6 +11,9 @@ pub fn tests() -> impl IntoIterator<Item = Test> {
         each_platform_has_its_own_extensions_and_version,
         only_a_known_revision_of_an_experimental_extension_is_given,
         objects_of_two_platforms_do_not_mix,
+        a_null_entry_is_not_called,
+        an_origin_has_a_fourth_element,
+        a_queue_is_flushed_for_those_that_wait_for_it,
         an_answer_of_another_size_is_widened_or_an_error,
     ];
     let with_one_table = cases![nor_do_they_when_the_platforms_have_one_table]
@@ -33,13 +36,13 @@ fn each_reference_is_released_once() -> cl::Result<()> {
     let setup = mock::setup(Vendor::New)?;
     let before = mock::live();
     let buffer = setup.buffer(&[0u8])?;
-    assert_eq!(counted(|| drop(buffer.clone())), (1, 1));
-    assert_eq!(counted(|| drop(buffer.context())), (1, 1));
-    assert_eq!(counted(|| drop(setup.context.devices())), (1, 1));
+    assert_eq!(counted(|| drop(buffer.clone())), (0, 0));
+    assert_eq!(counted(|| drop(buffer.context())), (0, 0));
+    assert_eq!(counted(|| drop(setup.context.devices())), (0, 0));
     assert_eq!(counted(|| drop(setup.queue.enqueue_marker_with_wait_list(&[], WithEvent))), (0, 1));
     assert_eq!(counted(|| drop(setup.queue.enqueue_marker_with_wait_list(&[], NoEvent))), (0, 0));
     // SAFETY: the reference is given up, and taken over again.
-    assert_eq!(counted(|| drop(unsafe { cl::Buffer::<u8>::from_raw(buffer.into_raw()) })), (0, 1));
+    assert_eq!(counted(|| drop(unsafe { cl::Buffer::<u8>::from_raw(buffer.into_raw()) })), (1, 2));
 
     let semaphores = setup.device.extension::<cl::KhrSemaphore>()?;
     let semaphore =
@@ -89,6 +92,45 @@ fn each_platform_has_its_own_extensions_and_version() -> cl::Result<()> {
         ErrorKind::Driver,
         "no platform has a device of CL_DEVICE_TYPE_GPU",
     );
+    Ok(())
+}
+
+fn a_null_entry_is_not_called() -> cl::Result<()> {
+    let setup = mock::setup(Vendor::New)?;
+    let outcomes = [
+        setup.device.create_sub_devices(&cl::PartitionPropertyList::new().equally(1)).map(drop),
+        setup.device.host_timer().map(drop),
+        setup.context.create_sampler_with_properties(None).map(drop),
+        setup.queue.write_buffer(&setup.buffer(&[0u8])?, 0, &[0], &[]),
+    ];
+    for outcome in outcomes {
+        refused(outcome, ErrorKind::Unsupported, "the driver does not implement it");
+    }
+    Ok(())
+}
+
+fn an_origin_has_a_fourth_element() -> cl::Result<()> {
+    let (setup, numbers) = (mock::setup(Vendor::New)?, [1, 2, 3, 99]);
+    // SAFETY: all the mock's memory objects are alike, and it touches none.
+    unsafe {
+        let image = cl::Image::from_raw(setup.buffer(&[0u8])?.into_raw());
+        let (color, origin) = ([0u32; 4].into(), numbers.first_chunk().unwrap());
+        setup.queue.enqueue_fill_image(&image, color, origin, &[1; 3], &[], NoEvent)?;
+    }
+    assert_eq!(take_log(), ["[1, 2, 3, 0]"]);
+    Ok(())
+}
+
+fn a_queue_is_flushed_for_those_that_wait_for_it() -> cl::Result<()> {
+    let setup = mock::setup(Vendor::New)?;
+    let other = cl::CommandQueue::new(&setup.context, &setup.device, Default::default())?;
+    let (marker, address) =
+        ([other.enqueue_marker_with_wait_list(&[], WithEvent)?], other.as_raw().addr());
+    other.enqueue_marker_with_wait_list(&marker, NoEvent)?;
+    assert_eq!(state().flushed.len(), 0);
+    setup.queue.enqueue_marker_with_wait_list(&marker, NoEvent)?;
+    drop(other);
+    assert_eq!(state().flushed, [address; 2]);
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use crate::setup::{DRIVERS, Setup, cases, invalid, on_each};
 use gpu_bindings::cl::{
     self, ChannelOrder, ChannelType, Image, ImageDesc, ImageFormat, MemFlags, NoEvent,
 };
-use khronogen_tests::Test;
+use khronogen_tests::{Need, Test, running_on};
 
 pub const RGBA8: ImageFormat = ImageFormat::new(ChannelOrder::RGBA, ChannelType::UNSIGNED_INT8);
 
@@ -87,7 +87,16 @@ fn regions_are_filled_and_copied() -> cl::Result<()> {
         assert_eq!(read::<[u8; 4]>(&setup, &b)?, only(1), "{whole:?}");
 
         let buffer = setup.buffer(&vec![[0u8; 4]; len + 1])?;
-        queue.copy_image_to_buffer(&b, [0; 3], &buffer, 1, whole, &[], NoEvent)?;
+        match queue.copy_image_to_buffer(&b, [0; 3], &buffer, 1, whole, &[], NoEvent) {
+            // NVIDIA's driver refuses it for an array of rows.
+            Err(_)
+                if running_on(Need::GpuOpenCl)
+                    && b.mem_type()? == cl::MemObjectType::IMAGE1D_ARRAY =>
+            {
+                continue;
+            }
+            outcome => outcome?,
+        }
         queue.copy_buffer_to_image(&buffer, 0, &a, [0; 3], whole, &[], NoEvent)?;
         assert_eq!(read::<[u8; 4]>(&setup, &a)?, only(2), "{whole:?}");
     }

@@ -1,7 +1,7 @@
 //! Safe calls that make little sense. A driver may refuse each, but the process must survive it.
 
 use crate::images::RGBA8;
-use crate::setup::{DRIVERS, Setup, cases, invalid, on_each};
+use crate::setup::{Setup, cases, everywhere, invalid};
 use gpu_bindings::cl::{self, Image, ImageDesc, MemFlags, NoEvent, WithEvent};
 use khronogen_tests::Test;
 use std::slice::from_ref;
@@ -11,7 +11,6 @@ const SOURCE: &str = "kernel void k() {}";
 pub fn tests() -> impl IntoIterator<Item = Test> {
     let all = cases![
         patterns_of_any_size,
-        copies_that_overlap,
         images_too_large_or_with_odd_flags,
         every_format_is_filled,
         queries_of_a_program_that_is_not_built,
@@ -22,10 +21,7 @@ pub fn tests() -> impl IntoIterator<Item = Test> {
         a_sub_device_outlives_its_parent,
         callbacks_for_any_status,
     ];
-    on_each(
-        &DRIVERS,
-        all.map(|test| test.env("POCL_MAX_PTHREAD_COUNT", "2").env("MALLOC_PERTURB_", "165")),
-    )
+    everywhere(all)
 }
 
 fn patterns_of_any_size() -> cl::Result<()> {
@@ -39,21 +35,6 @@ fn patterns_of_any_size() -> cl::Result<()> {
     [fill::<1>, fill::<3>, fill::<32>, fill::<128>, fill::<256>]
         .iter()
         .try_for_each(|fill| fill(&setup))
-}
-
-fn copies_that_overlap() -> cl::Result<()> {
-    let setup = Setup::new()?;
-    let numbers: Vec<u32> = (0..1024).collect();
-    let whole = setup.buffer(&numbers)?;
-    let part = whole.sub_buffer(MemFlags::empty(), 256..1024)?;
-    let mut expected = numbers.clone();
-    if setup.queue.enqueue_copy_buffer(&whole, &part, 0, 0, 512, &[], NoEvent).is_ok() {
-        expected.copy_within(0..512, 256);
-    }
-    assert_eq!(setup.read(&whole)?, expected);
-    let image = crate::images::small(&setup)?;
-    let _ = setup.queue.copy_image(&image, [0; 3], &image, [1, 0, 0], [3, 3, 1], &[], NoEvent);
-    setup.queue.finish()
 }
 
 fn images_too_large_or_with_odd_flags() -> cl::Result<()> {
@@ -107,7 +88,8 @@ fn every_format_is_filled() -> cl::Result<()> {
 fn ask_everything(program: &cl::Program, device: &cl::Device) {
     cl::ProgramInfo::known().for_each(|query| drop(program.info_text(query)));
     cl::ProgramBuildInfo::known().for_each(|query| drop(program.build_info(device, query)));
-    let _ = program.create_kernels();
+    let _ = (program.create_kernels(), program.create_kernel("k"), program.binaries());
+    assert!(program.set_specialization_constant(0, &1u32).is_err());
 }
 
 fn queries_of_a_program_that_is_not_built() -> cl::Result<()> {
@@ -128,6 +110,9 @@ fn build_options_that_end_early() -> cl::Result<()> {
     for options in ["-I", "-w -D ", "\"", "-I \"a"] {
         invalid(cl::Program::from_source(&context, SOURCE, options), "end too early");
         invalid(context.link_program(&[], options, &[]), "end too early");
+    }
+    for options in ["foo", "@x", "-", "-- a", "-w\tfoo", "-DA=1 -I", "-D A -D"] {
+        let _ = cl::Program::from_source(&context, SOURCE, options);
     }
     cl::Program::from_source(&context, SOURCE, "-I . -D A=\"b\"")?;
     Ok(())

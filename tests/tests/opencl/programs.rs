@@ -56,7 +56,7 @@ fn arguments_are_values_vectors_and_structs() -> cl::Result<()> {
     // SAFETY: the arguments are of the kernel's types, and the work-item has an element.
     unsafe {
         let error = kernel.set_args(&[&particles, &1.0f32]).unwrap_err();
-        assert!(error.to_string().ends_with("CL_INVALID_ARG_SIZE: argument 1"), "{error}");
+        assert!(error.to_string().contains("argument 1 (`float4 v`) of `k`"), "{error}");
         kernel.set_args(&[
             &particles,
             &cl_float4 { s: [0.0, 0.0, 0.0, 2.0] },
@@ -79,14 +79,14 @@ fn a_failed_build_carries_its_log() -> cl::Result<()> {
         setup.context.create_program_with_source(&["kernel void k() { nonesuch = 1; }"])?;
     let (report, reports) = mpsc::channel();
     let device = setup.device.clone();
-    let error = program
-        .build_with_callback(&[], "", move |program| {
-            report.send(program.build_status(&device)).unwrap()
-        })
-        .unwrap_err();
+    // A driver that builds later has nothing to return but success.
+    let _ = program.build_with_callback(&[], "", move |program| {
+        report.send(program.build_status(&device)).unwrap()
+    });
+    assert_eq!(next(&reports)?, BuildStatus::ERROR);
+    let error = setup.program("kernel void k() { nonesuch = 1; }").unwrap_err();
     assert!(error.build_log().unwrap().contains("nonesuch"));
     assert!(error.to_string().starts_with("clBuildProgram failed with CL_BUILD_PROGRAM_FAILURE\n"));
-    assert_eq!(next(&reports)?, BuildStatus::ERROR);
     let _: Box<dyn std::error::Error + Send + Sync> = error.into();
     Ok(())
 }
@@ -149,7 +149,9 @@ fn rare_commands_return() -> cl::Result<()> {
         | cl::CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
     let on_device = cl::QueuePropertyList::new().properties(on_device);
     let no_queue = cl::CommandQueue::with_properties(context, device, &on_device);
-    refused(no_queue, cl::ErrorKind::Unsupported, "no queues of its own");
+    if device.max_on_device_queues().unwrap_or(0) == 0 {
+        refused(no_queue, cl::ErrorKind::Unsupported, "no queues of its own");
+    }
     let _ = context.link_program(&[], "", &[]);
     let _ = context.set_default_device_command_queue(device, queue);
     let _ = context.create_pipe(cl::MemFlags::READ_WRITE, 4, u32::MAX);
@@ -172,7 +174,9 @@ fn rare_commands_return() -> cl::Result<()> {
     let _ = device.create_sub_devices(&cl::PartitionPropertyList::new().by_counts(&[]));
     let _ = device.platform()?.devices(cl::DeviceType::empty());
     if device.platform()?.api_version()?.major() > 1 {
-        invalid(kernel.local_size_for_sub_group_count(device, 0), "has a zero");
+        if device.max_num_sub_groups()? > 0 {
+            invalid(kernel.local_size_for_sub_group_count(device, 0), "has a zero");
+        }
         cl::CommandQueue::with_properties(context, device, &Default::default())?;
     }
     for input in [&[][..], &[0], &[usize::MAX; 3], &[1; 9]] {

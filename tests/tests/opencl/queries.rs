@@ -10,7 +10,7 @@ pub fn tests() -> impl IntoIterator<Item = Test> {
     [
         cases![every_query_has_a_method_of_its_type].map(needing_facts).into(),
         on_each(&DRIVERS, cases![every_answer_has_its_size].map(needing_facts)),
-        on_each(&DRIVERS, cases![a_handle_in_an_answer_is_retained]),
+        on_each(&DRIVERS, cases![a_handle_in_an_answer_is_counted]),
     ]
     .concat()
 }
@@ -170,13 +170,13 @@ fn every_answer_has_its_size() -> cl::Result<()> {
     Ok(())
 }
 
-fn a_handle_in_an_answer_is_retained() -> cl::Result<()> {
+fn a_handle_in_an_answer_is_counted() -> cl::Result<()> {
     let setup = Setup::new()?;
     let before = setup.context.reference_count()?;
     let answer = setup.queue.context()?;
-    assert_eq!((&answer, answer.reference_count()?), (&setup.context, before + 1));
-    drop(answer);
-    assert_eq!(setup.context.reference_count()?, before);
+    assert_eq!((&answer, answer.reference_count()?), (&setup.context, before));
     assert_eq!(setup.device.parent_device()?, None);
+    drop(setup);
+    assert_eq!(answer.num_devices()?, 1);
     Ok(())
 }

@@ -5,7 +5,10 @@ use gpu_bindings::cl::{Element, ErrorKind, MemFlags, Program};
 use khronogen_tests::{Need, Test};
 use std::{fmt::Debug, sync::mpsc::Receiver, time::Duration};
 
-pub const DRIVERS: [Need; 3] = [Need::Pocl, Need::Pocl7, Need::Oclgrind];
+pub const DRIVERS: [Need; 5] =
+    [Need::Pocl, Need::Pocl7, Need::Intel, Need::Oclgrind, Need::GpuOpenCl];
+/// Those that run closures as commands, on a machine that has cargo.
+pub const CPUS: [Need; 4] = [Need::Pocl, Need::Pocl7, Need::Intel, Need::Oclgrind];
 pub const POCLS: [Need; 2] = [Need::Pocl, Need::Pocl7];
 
 /// Tests by the name of their function, which may use `?`.
@@ -38,6 +41,12 @@ impl Outcome for cl::Result<()> {
 
 pub fn on_each(drivers: &[Need], tests: impl IntoIterator<Item = Test>) -> Vec<Test> {
     tests.into_iter().flat_map(|test| test.on_each(drivers.iter().copied())).collect()
+}
+
+/// On every driver, with freed memory spoiled, and two units for PoCL to partition.
+pub fn everywhere(tests: impl IntoIterator<Item = Test>) -> Vec<Test> {
+    let strict = |test: Test| test.env("POCL_MAX_PTHREAD_COUNT", "2").env("MALLOC_PERTURB_", "165");
+    on_each(&DRIVERS, tests.into_iter().map(strict))
 }
 
 pub struct Setup {
@@ -86,6 +95,12 @@ pub fn refused<T>(result: cl::Result<T>, kind: ErrorKind, words: &str) {
 #[track_caller]
 pub fn invalid<T>(result: cl::Result<T>, words: &str) {
     refused(result, ErrorKind::InvalidArgument, words);
+}
+
+/// Asserts that a call failed with `code`.
+#[track_caller]
+pub fn failed<T>(result: cl::Result<T>, code: cl::Error) {
+    assert_eq!(result.map(drop).map_err(|error| error.code()), Err(Some(code)));
 }
 
 /// What a callback reports, on whichever thread and however late it runs.

@@ -20,7 +20,7 @@ fn overrides_that_change_the_rust_api_show() {
     scratch.edit(OVERRIDES, "[names]\n", "# Only a comment.\n[names]\n");
     assert_contains(&scratch.run(&["diff", "--fail-on", "any"], 0), &["No changes."]);
 
-    let names = "[names]\nclFlush = \"push\"\n";
+    let names = "[names]\nclEnqueueBarrier = \"push\"\n";
     scratch.edit(OVERRIDES, "[names]\n", names);
     scratch.edit(OVERRIDES, "VENDOR_ID = \"cl_uint", "VENDOR_ID = \"cl_int");
     scratch.edit(OVERRIDES, "\nclFinish = \"", "\n# clFinish = \"");

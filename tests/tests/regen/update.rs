@@ -58,13 +58,13 @@ fn the_list_has_what_the_update_brought() {
         <require><enum name="CL_LOOSE_EXT"/><command name="clPolishEXT"/></require>
         <require comment="cl_device_info"><enum name="CL_DEVICE_SHINE_EXT"/></require>
         </extension></extensions>"#;
-    let flush = "<name>clFlush</name></proto>";
-    let flush_more = format!("{flush}<param><type>void</type>* <name>hint</name></param>");
+    let unload = "<name>clUnloadPlatformCompiler</name></proto>";
+    let unload_more = format!("{unload}<param><type>void</type>* <name>hint</name></param>");
     for (from, to) in [
         ("</commands>", command),
         ("<commands", constants),
         ("</extensions>", extension),
-        (flush, &flush_more),
+        (unload, &unload_more),
     ] {
         spec = replaced(&spec, from, to);
     }

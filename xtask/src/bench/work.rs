@@ -14,8 +14,11 @@ pub struct Table {
 }
 
 /// Every such table.
-pub const TABLES: &[Table] =
-    &[Table { name: "work-cuda", package: "cuda-work", driver: Need::Gpu }];
+pub const TABLES: &[Table] = &[
+    Table { name: "work-cuda", package: "cuda-work", driver: Need::Gpu },
+    Table { name: "work-pocl", package: "opencl-work", driver: Need::Pocl },
+    Table { name: "work-opencl-gpu", package: "opencl-work", driver: Need::GpuOpenCl },
+];
 
 impl Table {
     /// The table as Markdown, or a line that says why there is none.

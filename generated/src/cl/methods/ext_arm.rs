@@ -55,12 +55,11 @@ impl ArmSharedVirtualMemory {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(Command::clEnqueueSVMFreeARM, &[command_queue, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[command_queue, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueSVMFreeARM, all_objects)?;
         let num_svm_pointers = svm_pointers.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -73,10 +72,10 @@ impl ArmSharedVirtualMemory {
                         ptr::null_mut(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -96,13 +95,12 @@ impl ArmSharedVirtualMemory {
         event: R,
         closure: F,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(Command::clEnqueueSVMFreeARM, &[command_queue, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[command_queue, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueSVMFreeARM, all_objects)?;
         let num_svm_pointers = svm_pointers.len();
         let closure = CLOSURES.once(closure);
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -115,11 +113,11 @@ impl ArmSharedVirtualMemory {
                         closure.token(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
             closure.keep();
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -144,15 +142,14 @@ impl ArmSharedVirtualMemory {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(Command::clEnqueueSVMMapARM, &[command_queue, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[command_queue, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueSVMMapARM, all_objects)?;
         if blocking_map {
             call.may_block()?;
         }
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -165,10 +162,10 @@ impl ArmSharedVirtualMemory {
                         size,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -192,12 +189,11 @@ impl ArmSharedVirtualMemory {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(Command::clEnqueueSVMMemFillARM, &[command_queue, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[command_queue, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueSVMMemFillARM, all_objects)?;
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -210,10 +206,10 @@ impl ArmSharedVirtualMemory {
                         size,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -238,15 +234,14 @@ impl ArmSharedVirtualMemory {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(Command::clEnqueueSVMMemcpyARM, &[command_queue, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[command_queue, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueSVMMemcpyARM, all_objects)?;
         if blocking_copy {
             call.may_block()?;
         }
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -259,10 +254,10 @@ impl ArmSharedVirtualMemory {
                         size,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -282,11 +277,10 @@ impl ArmSharedVirtualMemory {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(Command::clEnqueueSVMUnmapARM, &[command_queue, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[command_queue, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueSVMUnmapARM, all_objects)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -296,10 +290,10 @@ impl ArmSharedVirtualMemory {
                         svm_ptr.cast(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -351,7 +345,7 @@ impl ArmSharedVirtualMemory {
     /// See <https://registry.khronos.org/OpenCL/>.
     /// # Safety
     /// The value is of the kind and size that the kernel takes, and what it refers to is from the kernel's
-    /// context and lives as long as launches use it.
+    /// context and lives as long as it is set, and as launches use it.
     #[doc(alias = "clSetKernelArgSVMPointerARM")]
     #[inline]
     pub unsafe fn set_kernel_arg_svm_pointer<T>(
@@ -380,7 +374,7 @@ impl ArmSharedVirtualMemory {
     /// See <https://registry.khronos.org/OpenCL/>.
     /// # Safety
     /// The value is of the kind and size that the kernel takes, and what it refers to is from the kernel's
-    /// context and lives as long as launches use it.
+    /// context and lives as long as it is set, and as launches use it.
     #[doc(alias = "clSetKernelExecInfoARM")]
     #[inline]
     pub unsafe fn set_kernel_exec_info<T: Element>(
@@ -396,7 +390,7 @@ impl ArmSharedVirtualMemory {
             call.check(
                 call
                     .clSetKernelExecInfoARM(
-                        kernel.as_raw(),
+                        kernel.0,
                         param_name.0,
                         convert::count(param_value_size),
                         convert::start(param_value),

@@ -9,7 +9,7 @@ impl ExtBufferDeviceAddress {
     /// See <https://registry.khronos.org/OpenCL/>.
     /// # Safety
     /// The value is of the kind and size that the kernel takes, and what it refers to is from the kernel's
-    /// context and lives as long as launches use it.
+    /// context and lives as long as it is set, and as launches use it.
     #[doc(alias = "clSetKernelArgDevicePointerEXT")]
     #[inline]
     pub unsafe fn set_kernel_arg_device_pointer(
@@ -41,6 +41,7 @@ impl ExtDeviceFission {
         properties: &PartitionPropertyListExt,
     ) -> Result<Vec<Device>> {
         let call = self.0.enter(Command::clCreateSubDevicesEXT, &[in_device])?;
+        call.refuse(properties.flaw())?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             let out_devices = convert::count_then_fill(|
@@ -137,6 +138,7 @@ impl ExtImageRequirementsInfo {
         param_name: ImageRequirementsInfoExt,
     ) -> Result<A> {
         let call = self.0.enter(Command::clGetImageRequirementsInfoEXT, &[context])?;
+        call.refuse(properties.and_then(|list| list.flaw()))?;
         // SAFETY: the caller's promise; `read` gives room for as much as it says.
         unsafe {
             A::read(
@@ -178,16 +180,12 @@ impl ExtMigrateMemobject {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueMigrateMemObjectEXT,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueMigrateMemObjectEXT, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_mem_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -199,10 +197,10 @@ impl ExtMigrateMemobject {
                         flags.0,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 }

@@ -47,14 +47,15 @@ impl ImgGenerateMipmap {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueGenerateMipmapIMG,
-                &[command_queue, src_image, dst_image, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[
+            command_queue,
+            src_image,
+            dst_image,
+            &event_wait_list,
+        ];
+        let call = self.0.enter(Command::clEnqueueGenerateMipmapIMG, all_objects)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -68,10 +69,10 @@ impl ImgGenerateMipmap {
                         convert::address(mip_region),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 }
@@ -93,16 +94,12 @@ impl ImgUseGrallocPtr {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueAcquireGrallocObjectsIMG,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueAcquireGrallocObjectsIMG, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -113,10 +110,10 @@ impl ImgUseGrallocPtr {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -136,16 +133,12 @@ impl ImgUseGrallocPtr {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueReleaseGrallocObjectsIMG,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueReleaseGrallocObjectsIMG, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -156,10 +149,10 @@ impl ImgUseGrallocPtr {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 }

@@ -16,7 +16,7 @@ impl AcceleratorIntel {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: AcceleratorInfoIntel) -> Result<String> {
@@ -186,16 +186,12 @@ impl IntelDx9MediaSharing {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueAcquireDX9ObjectsINTEL,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueAcquireDX9ObjectsINTEL, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -206,10 +202,10 @@ impl IntelDx9MediaSharing {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -229,16 +225,12 @@ impl IntelDx9MediaSharing {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueReleaseDX9ObjectsINTEL,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueReleaseDX9ObjectsINTEL, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -249,10 +241,10 @@ impl IntelDx9MediaSharing {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -290,7 +282,7 @@ impl IntelDx9MediaSharing {
                             ),
                     )
             })?;
-            Ok(convert::lift_all(devices, |raw| convert::retained(Device::from_raw(raw))))
+            Ok(convert::lift_all(devices, |raw| Device::clone(&Device::lent(raw))))
         }
     }
 }
@@ -314,19 +306,15 @@ impl IntelProgramScopeHostPipe {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueReadHostPipeINTEL,
-                &[command_queue, program, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, program, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueReadHostPipeINTEL, all_objects)?;
         let pipe_symbol = call.text(pipe_symbol)?;
         if blocking_read {
             call.may_block()?;
         }
         let size = mem::size_of_val(ptr);
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -340,10 +328,10 @@ impl IntelProgramScopeHostPipe {
                         convert::count(size),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -365,19 +353,15 @@ impl IntelProgramScopeHostPipe {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueWriteHostPipeINTEL,
-                &[command_queue, program, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, program, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueWriteHostPipeINTEL, all_objects)?;
         let pipe_symbol = call.text(pipe_symbol)?;
         if blocking_write {
             call.may_block()?;
         }
         let size = mem::size_of_val(ptr);
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -391,10 +375,10 @@ impl IntelProgramScopeHostPipe {
                         convert::count(size),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 }
@@ -661,12 +645,11 @@ impl IntelUnifiedSharedMemory {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(Command::clEnqueueMemAdviseINTEL, &[command_queue, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[command_queue, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueMemAdviseINTEL, all_objects)?;
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -678,10 +661,10 @@ impl IntelUnifiedSharedMemory {
                         advice,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -705,12 +688,11 @@ impl IntelUnifiedSharedMemory {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(Command::clEnqueueMemFillINTEL, &[command_queue, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[command_queue, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueMemFillINTEL, all_objects)?;
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -723,10 +705,10 @@ impl IntelUnifiedSharedMemory {
                         size,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -751,15 +733,14 @@ impl IntelUnifiedSharedMemory {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(Command::clEnqueueMemcpyINTEL, &[command_queue, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[command_queue, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueMemcpyINTEL, all_objects)?;
         if blocking {
             call.may_block()?;
         }
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -772,10 +753,10 @@ impl IntelUnifiedSharedMemory {
                         size,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -800,12 +781,11 @@ impl IntelUnifiedSharedMemory {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(Command::clEnqueueMemsetINTEL, &[command_queue, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[command_queue, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueMemsetINTEL, all_objects)?;
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -817,10 +797,10 @@ impl IntelUnifiedSharedMemory {
                         size,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -844,12 +824,11 @@ impl IntelUnifiedSharedMemory {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(Command::clEnqueueMigrateMemINTEL, &[command_queue, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[command_queue, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueMigrateMemINTEL, all_objects)?;
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -861,10 +840,10 @@ impl IntelUnifiedSharedMemory {
                         flags.0,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -988,7 +967,7 @@ impl IntelUnifiedSharedMemory {
     /// See <https://registry.khronos.org/OpenCL/>.
     /// # Safety
     /// The value is of the kind and size that the kernel takes, and what it refers to is from the kernel's
-    /// context and lives as long as launches use it.
+    /// context and lives as long as it is set, and as launches use it.
     #[doc(alias = "clSetKernelArgMemPointerINTEL")]
     #[inline]
     pub unsafe fn set_kernel_arg_mem_pointer<T>(
@@ -1097,16 +1076,14 @@ impl IntelVaApiMediaSharing {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self
             .0
-            .enter(
-                Command::clEnqueueAcquireVA_APIMediaSurfacesINTEL,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+            .enter(Command::clEnqueueAcquireVA_APIMediaSurfacesINTEL, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1117,10 +1094,10 @@ impl IntelVaApiMediaSharing {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -1140,16 +1117,14 @@ impl IntelVaApiMediaSharing {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self
             .0
-            .enter(
-                Command::clEnqueueReleaseVA_APIMediaSurfacesINTEL,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+            .enter(Command::clEnqueueReleaseVA_APIMediaSurfacesINTEL, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1160,10 +1135,10 @@ impl IntelVaApiMediaSharing {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -1203,7 +1178,7 @@ impl IntelVaApiMediaSharing {
                             ),
                     )
             })?;
-            Ok(convert::lift_all(devices, |raw| convert::retained(Device::from_raw(raw))))
+            Ok(convert::lift_all(devices, |raw| Device::clone(&Device::lent(raw))))
         }
     }
 }

@@ -191,6 +191,7 @@ impl CommandBufferKhr {
                 &[self, &command_queue, src_buffer, dst_image],
             )?;
         let src_offset = call.bytes::<T>(src_offset)?;
+        let dst_origin = &convert::padded::<_, 4>(dst_origin);
         let num_sync_points_in_wait_list = sync_point_wait_list.len();
         let mut sync_point = 0;
         // SAFETY: the caller's promise.
@@ -244,6 +245,8 @@ impl CommandBufferKhr {
                 Command::clCommandCopyImageKHR,
                 &[self, &command_queue, src_image, dst_image],
             )?;
+        let src_origin = &convert::padded::<_, 4>(src_origin);
+        let dst_origin = &convert::padded::<_, 4>(dst_origin);
         let num_sync_points_in_wait_list = sync_point_wait_list.len();
         let mut sync_point = 0;
         // SAFETY: the caller's promise.
@@ -299,6 +302,7 @@ impl CommandBufferKhr {
                 Command::clCommandCopyImageToBufferKHR,
                 &[self, &command_queue, src_image, dst_buffer],
             )?;
+        let src_origin = &convert::padded::<_, 4>(src_origin);
         let dst_offset = call.bytes::<T>(dst_offset)?;
         let num_sync_points_in_wait_list = sync_point_wait_list.len();
         let mut sync_point = 0;
@@ -402,6 +406,7 @@ impl CommandBufferKhr {
         let call = self
             .0
             .enter(Command::clCommandFillImageKHR, &[self, &command_queue, image])?;
+        let origin = &convert::padded::<_, 4>(origin);
         let num_sync_points_in_wait_list = sync_point_wait_list.len();
         let mut sync_point = 0;
         // SAFETY: the caller's promise.
@@ -451,6 +456,7 @@ impl CommandBufferKhr {
         let call = self
             .0
             .enter(Command::clCommandNDRangeKernelKHR, &[self, &command_queue, kernel])?;
+        all_arguments_set(call.command, kernel)?;
         let work_dim = global_work_size.len();
         let num_sync_points_in_wait_list = sync_point_wait_list.len();
         let mut sync_point = 0;
@@ -470,7 +476,7 @@ impl CommandBufferKhr {
                         convert::start(
                             properties.map_or(&[], CommandPropertyListKhr::as_raw),
                         ),
-                        kernel.as_raw(),
+                        kernel.0,
                         convert::count(work_dim),
                         convert::start(global_work_offset.unwrap_or_default()),
                         convert::start(global_work_size),
@@ -594,12 +600,11 @@ impl CommandBufferKhr {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(Command::clEnqueueCommandBufferKHR, &[self, &queues, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, &queues, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueCommandBufferKHR, all_objects)?;
         let num_queues = queues.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -610,10 +615,10 @@ impl CommandBufferKhr {
                         self.as_raw(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -642,7 +647,7 @@ impl CommandBufferKhr {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: CommandBufferInfoKhr) -> Result<String> {
@@ -991,16 +996,12 @@ impl KhrD3d10Sharing {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueAcquireD3D10ObjectsKHR,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueAcquireD3D10ObjectsKHR, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1011,10 +1012,10 @@ impl KhrD3d10Sharing {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -1034,16 +1035,12 @@ impl KhrD3d10Sharing {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueReleaseD3D10ObjectsKHR,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueReleaseD3D10ObjectsKHR, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1054,10 +1051,10 @@ impl KhrD3d10Sharing {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -1095,7 +1092,7 @@ impl KhrD3d10Sharing {
                             ),
                     )
             })?;
-            Ok(convert::lift_all(devices, |raw| convert::retained(Device::from_raw(raw))))
+            Ok(convert::lift_all(devices, |raw| Device::clone(&Device::lent(raw))))
         }
     }
 }
@@ -1214,16 +1211,12 @@ impl KhrD3d11Sharing {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueAcquireD3D11ObjectsKHR,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueAcquireD3D11ObjectsKHR, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1234,10 +1227,10 @@ impl KhrD3d11Sharing {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -1257,16 +1250,12 @@ impl KhrD3d11Sharing {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueReleaseD3D11ObjectsKHR,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueReleaseD3D11ObjectsKHR, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1277,10 +1266,10 @@ impl KhrD3d11Sharing {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -1318,7 +1307,7 @@ impl KhrD3d11Sharing {
                             ),
                     )
             })?;
-            Ok(convert::lift_all(devices, |raw| convert::retained(Device::from_raw(raw))))
+            Ok(convert::lift_all(devices, |raw| Device::clone(&Device::lent(raw))))
         }
     }
 }
@@ -1375,16 +1364,12 @@ impl KhrDx9MediaSharing {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueAcquireDX9MediaSurfacesKHR,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueAcquireDX9MediaSurfacesKHR, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1395,10 +1380,10 @@ impl KhrDx9MediaSharing {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -1418,16 +1403,12 @@ impl KhrDx9MediaSharing {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueReleaseDX9MediaSurfacesKHR,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueReleaseDX9MediaSurfacesKHR, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1438,10 +1419,10 @@ impl KhrDx9MediaSharing {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -1483,7 +1464,7 @@ impl KhrDx9MediaSharing {
                             ),
                     )
             })?;
-            Ok(convert::lift_all(devices, |raw| convert::retained(Device::from_raw(raw))))
+            Ok(convert::lift_all(devices, |raw| Device::clone(&Device::lent(raw))))
         }
     }
 }
@@ -1573,16 +1554,12 @@ impl KhrEglImage {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueAcquireEGLObjectsKHR,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueAcquireEGLObjectsKHR, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1593,10 +1570,10 @@ impl KhrEglImage {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -1616,16 +1593,12 @@ impl KhrEglImage {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueReleaseEGLObjectsKHR,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueReleaseEGLObjectsKHR, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1636,10 +1609,10 @@ impl KhrEglImage {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 }
@@ -1661,16 +1634,14 @@ impl KhrExternalMemory {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self
             .0
-            .enter(
-                Command::clEnqueueAcquireExternalMemObjectsKHR,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+            .enter(Command::clEnqueueAcquireExternalMemObjectsKHR, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_mem_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1681,10 +1652,10 @@ impl KhrExternalMemory {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -1704,16 +1675,14 @@ impl KhrExternalMemory {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self
             .0
-            .enter(
-                Command::clEnqueueReleaseExternalMemObjectsKHR,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+            .enter(Command::clEnqueueReleaseExternalMemObjectsKHR, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_mem_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1724,10 +1693,10 @@ impl KhrExternalMemory {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 }
@@ -2003,16 +1972,12 @@ impl KhrGlSharing {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueAcquireGLObjects,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueAcquireGLObjects, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -2023,10 +1988,10 @@ impl KhrGlSharing {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -2046,16 +2011,12 @@ impl KhrGlSharing {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueReleaseGLObjects,
-                &[command_queue, &mem_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueReleaseGLObjects, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -2066,10 +2027,10 @@ impl KhrGlSharing {
                         convert::start(&mem_objects),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -2308,6 +2269,7 @@ impl KhrSemaphore {
         sema_props: &SemaphorePropertyListKhr,
     ) -> Result<SemaphoreKhr> {
         let call = self.0.enter(Command::clCreateSemaphoreWithPropertiesKHR, &[context])?;
+        call.refuse(sema_props.flaw())?;
         let mut errcode_ret = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
@@ -2338,22 +2300,18 @@ impl KhrSemaphore {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueSignalSemaphoresKHR,
-                &[command_queue, &sema_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &sema_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueSignalSemaphoresKHR, all_objects)?;
         let sema_objects: Vec<_> = sema_objects
             .iter()
             .map(|handle| handle.as_raw())
             .collect();
         let num_sema_objects = sema_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
         if let Some(sema_payload_list) = &sema_payload_list {
             call.same_len("sema_payload_list", sema_payload_list.len(), num_sema_objects)?;
         }
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -2365,10 +2323,10 @@ impl KhrSemaphore {
                         convert::start(sema_payload_list.unwrap_or_default()),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -2388,22 +2346,18 @@ impl KhrSemaphore {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = self
-            .0
-            .enter(
-                Command::clEnqueueWaitSemaphoresKHR,
-                &[command_queue, &sema_objects, &event_wait_list],
-            )?;
+        let all_objects: &[&dyn Object] = &[command_queue, &sema_objects, &event_wait_list];
+        let call = self.0.enter(Command::clEnqueueWaitSemaphoresKHR, all_objects)?;
         let sema_objects: Vec<_> = sema_objects
             .iter()
             .map(|handle| handle.as_raw())
             .collect();
         let num_sema_objects = sema_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
         if let Some(sema_payload_list) = &sema_payload_list {
             call.same_len("sema_payload_list", sema_payload_list.len(), num_sema_objects)?;
         }
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -2415,10 +2369,10 @@ impl KhrSemaphore {
                         convert::start(sema_payload_list.unwrap_or_default()),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 }
@@ -2502,6 +2456,7 @@ impl KhrSuggestedLocalWorkSize {
         let call = self
             .0
             .enter(Command::clGetKernelSuggestedLocalWorkSizeKHR, &[command_queue, kernel])?;
+        all_arguments_set(call.command, kernel)?;
         let work_dim = global_work_size.len();
         call.same_len(
             "suggested_local_work_size",
@@ -2517,7 +2472,7 @@ impl KhrSuggestedLocalWorkSize {
                 call
                     .clGetKernelSuggestedLocalWorkSizeKHR(
                         command_queue.as_raw(),
-                        kernel.as_raw(),
+                        kernel.0,
                         convert::count(work_dim),
                         convert::start(global_work_offset.unwrap_or_default()),
                         convert::start(global_work_size),
@@ -2710,7 +2665,7 @@ impl SemaphoreKhr {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: SemaphoreInfoKhr) -> Result<String> {

@@ -16,7 +16,7 @@ impl LoaderInfo {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: IcdlInfo) -> Result<String> {
@@ -81,7 +81,7 @@ impl LoaderLayers {
         unsafe { self.layer_info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn layer_info_text(&self, param_name: LayerInfo) -> Result<String> {

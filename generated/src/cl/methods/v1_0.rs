@@ -30,7 +30,7 @@ pub fn create_context(
                 &mut errcode_ret,
             );
         call.check(errcode_ret)?;
-        Ok(Context::from_raw(result))
+        Ok(with_sub_devices(Context::from_raw(result), devices))
     }
 }
 
@@ -64,7 +64,12 @@ pub fn create_context_with_callback<F: ContextErrorCallback>(
                 &mut errcode_ret,
             );
         call.check(errcode_ret)?;
-        Ok(release_with_context(Context::from_raw(result), closure))
+        Ok(
+            with_sub_devices(
+                release_with_context(Context::from_raw(result), closure),
+                devices,
+            ),
+        )
     }
 }
 
@@ -186,6 +191,7 @@ pub fn unload_compiler() -> Result<()> {
 pub fn wait_for_events(event_list: &[Event]) -> Result<()> {
     let call = enter(Command::clWaitForEvents, &[&event_list])?;
     call.may_block()?;
+    wait_for_gates_of_events(call.command, event_list)?;
     let num_events = event_list.len();
     // SAFETY: the overrides judge it sound for all such arguments.
     unsafe {
@@ -227,15 +233,23 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(
-            Command::clEnqueueCopyBuffer,
-            &[self, src_buffer, dst_buffer, &event_wait_list],
+        let all_objects: &[&dyn Object] = &[self, src_buffer, dst_buffer, &event_wait_list];
+        let call = enter(Command::clEnqueueCopyBuffer, all_objects)?;
+        ranges_apart(
+            call.command,
+            self,
+            src_buffer,
+            dst_buffer,
+            src_offset,
+            dst_offset,
+            size,
+            event_wait_list,
         )?;
         let src_offset = call.bytes::<T>(src_offset)?;
         let dst_offset = call.bytes::<T>(dst_offset)?;
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(
@@ -249,10 +263,10 @@ impl CommandQueue {
                         size,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -277,13 +291,13 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(
-            Command::clEnqueueCopyBufferToImage,
-            &[self, src_buffer, dst_image, &event_wait_list],
-        )?;
+        let all_objects: &[&dyn Object] = &[self, src_buffer, dst_image, &event_wait_list];
+        let call = enter(Command::clEnqueueCopyBufferToImage, all_objects)?;
+        may_use_images(call.command, self)?;
         let src_offset = call.bytes::<T>(src_offset)?;
+        let dst_origin = &convert::padded::<_, 4>(dst_origin);
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -297,10 +311,10 @@ impl CommandQueue {
                         convert::address(Some(region)),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -323,12 +337,13 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(
-            Command::clEnqueueCopyImage,
-            &[self, src_image, dst_image, &event_wait_list],
-        )?;
+        let all_objects: &[&dyn Object] = &[self, src_image, dst_image, &event_wait_list];
+        let call = enter(Command::clEnqueueCopyImage, all_objects)?;
+        may_use_images(call.command, self)?;
+        let src_origin = &convert::padded::<_, 4>(src_origin);
+        let dst_origin = &convert::padded::<_, 4>(dst_origin);
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -342,10 +357,10 @@ impl CommandQueue {
                         convert::address(Some(region)),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -370,13 +385,13 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(
-            Command::clEnqueueCopyImageToBuffer,
-            &[self, src_image, dst_buffer, &event_wait_list],
-        )?;
+        let all_objects: &[&dyn Object] = &[self, src_image, dst_buffer, &event_wait_list];
+        let call = enter(Command::clEnqueueCopyImageToBuffer, all_objects)?;
+        may_use_images(call.command, self)?;
+        let src_origin = &convert::padded::<_, 4>(src_origin);
         let dst_offset = call.bytes::<T>(dst_offset)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -390,10 +405,10 @@ impl CommandQueue {
                         dst_offset,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -418,15 +433,16 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<(*mut T, R::Output)> {
-        let call = enter(Command::clEnqueueMapBuffer, &[self, buffer, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, buffer, &event_wait_list];
+        let call = enter(Command::clEnqueueMapBuffer, all_objects)?;
         if blocking_map {
             call.may_block()?;
         }
         let offset = call.bytes::<T>(offset)?;
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
         let mut errcode_ret = 0;
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -439,11 +455,11 @@ impl CommandQueue {
                     size,
                     convert::count(num_events_in_wait_list),
                     convert::start(event_wait_list),
-                    event.target(&mut raw_event),
+                    raw_event.target(event),
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
-            Ok((result.cast(), R::output(raw_event)))
+            Ok((result.cast(), raw_event.output::<R>()?))
         }
     }
 
@@ -466,15 +482,18 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<(*mut T, usize, usize, R::Output)> {
-        let call = enter(Command::clEnqueueMapImage, &[self, image, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, image, &event_wait_list];
+        let call = enter(Command::clEnqueueMapImage, all_objects)?;
+        may_use_images(call.command, self)?;
         if blocking_map {
             call.may_block()?;
         }
+        let origin = &convert::padded::<_, 4>(origin);
         let mut image_row_pitch = 0;
         let mut image_slice_pitch = 0;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
         let mut errcode_ret = 0;
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -489,11 +508,11 @@ impl CommandQueue {
                     &mut image_slice_pitch,
                     convert::count(num_events_in_wait_list),
                     convert::start(event_wait_list),
-                    event.target(&mut raw_event),
+                    raw_event.target(event),
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
-            Ok((result.cast(), image_row_pitch, image_slice_pitch, R::output(raw_event)))
+            Ok((result.cast(), image_row_pitch, image_slice_pitch, raw_event.output::<R>()?))
         }
     }
 
@@ -505,12 +524,13 @@ impl CommandQueue {
     #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub fn enqueue_marker<R: EventRequest>(&self, event: R) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueMarker, &[self])?;
-        let mut raw_event = ptr::null_mut();
+        let all_objects: &[&dyn Object] = &[self];
+        let call = enter(Command::clEnqueueMarker, all_objects)?;
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
-            call.check(call.clEnqueueMarker(self.as_raw(), event.target(&mut raw_event)))?;
-            Ok(R::output(raw_event))
+            call.check(call.clEnqueueMarker(self.as_raw(), raw_event.target(event)))?;
+            raw_event.output::<R>()
         }
     }
 
@@ -520,7 +540,7 @@ impl CommandQueue {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNDRangeKernel.html>.
     /// # Safety
     /// The kernel is free of undefined behaviour: it stays within its arguments' bounds, has no data race,
-    /// and writes no uninitialised value. Every object that was set as an argument is still alive: a kernel does not retain them.
+    /// and writes no uninitialised value. What was set as an argument otherwise than by `set_arg` and its kin is still alive.
     #[doc(alias = "clEnqueueNDRangeKernel")]
     #[inline]
     pub unsafe fn enqueue_nd_range_kernel<R: EventRequest>(
@@ -532,36 +552,44 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(
-            Command::clEnqueueNDRangeKernel,
-            &[self, kernel, &event_wait_list],
+        let all_objects: &[&dyn Object] = &[self, kernel, &event_wait_list];
+        let call = enter(Command::clEnqueueNDRangeKernel, all_objects)?;
+        note_launch(
+            call.command,
+            self,
+            kernel,
+            global_work_offset,
+            global_work_size,
+            local_work_size,
+            event_wait_list,
         )?;
+        all_arguments_set(call.command, kernel)?;
         let work_dim = global_work_size.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
         if let Some(global_work_offset) = &global_work_offset {
             call.same_len("global_work_offset", global_work_offset.len(), work_dim)?;
         }
         if let Some(local_work_size) = &local_work_size {
             call.same_len("local_work_size", local_work_size.len(), work_dim)?;
         }
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
                     .clEnqueueNDRangeKernel(
                         self.as_raw(),
-                        kernel.as_raw(),
+                        kernel.0,
                         convert::count(work_dim),
                         convert::start(global_work_offset.unwrap_or_default()),
                         convert::start(global_work_size),
                         convert::start(local_work_size.unwrap_or_default()),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -585,15 +613,13 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(
-            Command::clEnqueueNativeKernel,
-            &[self, &mem_list, &event_wait_list],
-        )?;
+        let all_objects: &[&dyn Object] = &[self, &mem_list, &event_wait_list];
+        let call = enter(Command::clEnqueueNativeKernel, all_objects)?;
         let mem_list: Vec<_> = mem_list.iter().map(|handle| handle.as_raw()).collect();
         let num_mem_objects = mem_list.len();
         call.same_len("args_mem_loc", args_mem_loc.len(), num_mem_objects)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -608,10 +634,10 @@ impl CommandQueue {
                         convert::start(args_mem_loc),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -634,14 +660,15 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueReadBuffer, &[self, buffer, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, buffer, &event_wait_list];
+        let call = enter(Command::clEnqueueReadBuffer, all_objects)?;
         if blocking_read {
             call.may_block()?;
         }
         let offset = call.bytes::<T>(offset)?;
         let size = mem::size_of_val(ptr);
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -652,13 +679,13 @@ impl CommandQueue {
                         blocking_read as _,
                         offset,
                         convert::count(size),
-                        convert::start_mut(ptr),
+                        ptr.as_mut_ptr().cast(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -683,12 +710,15 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueReadImage, &[self, image, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, image, &event_wait_list];
+        let call = enter(Command::clEnqueueReadImage, all_objects)?;
+        may_use_images(call.command, self)?;
         if blocking_read {
             call.may_block()?;
         }
+        let origin = &convert::padded::<_, 4>(origin);
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -704,10 +734,10 @@ impl CommandQueue {
                         ptr.cast(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -717,7 +747,7 @@ impl CommandQueue {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueTask.html>.
     /// # Safety
     /// The kernel is free of undefined behaviour: it stays within its arguments' bounds, has no data race,
-    /// and writes no uninitialised value. Every object that was set as an argument is still alive: a kernel does not retain them.
+    /// and writes no uninitialised value. What was set as an argument otherwise than by `set_arg` and its kin is still alive.
     #[doc(alias = "clEnqueueTask")]
     #[deprecated = "since OpenCL 2.0"]
     #[inline]
@@ -727,22 +757,25 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueTask, &[self, kernel, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, kernel, &event_wait_list];
+        let call = enter(Command::clEnqueueTask, all_objects)?;
+        note_task(call.command, self, kernel, event_wait_list)?;
+        all_arguments_set(call.command, kernel)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
                 call
                     .clEnqueueTask(
                         self.as_raw(),
-                        kernel.as_raw(),
+                        kernel.0,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -761,12 +794,10 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(
-            Command::clEnqueueUnmapMemObject,
-            &[self, memobj, &event_wait_list],
-        )?;
+        let all_objects: &[&dyn Object] = &[self, memobj, &event_wait_list];
+        let call = enter(Command::clEnqueueUnmapMemObject, all_objects)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -777,10 +808,10 @@ impl CommandQueue {
                         mapped_ptr.cast(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -828,14 +859,15 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueWriteBuffer, &[self, buffer, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, buffer, &event_wait_list];
+        let call = enter(Command::clEnqueueWriteBuffer, all_objects)?;
         if blocking_write {
             call.may_block()?;
         }
         let offset = call.bytes::<T>(offset)?;
         let size = mem::size_of_val(ptr);
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -846,13 +878,13 @@ impl CommandQueue {
                         blocking_write as _,
                         offset,
                         convert::count(size),
-                        convert::start(ptr),
+                        ptr.as_ptr().cast_mut().cast(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -877,12 +909,15 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueWriteImage, &[self, image, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, image, &event_wait_list];
+        let call = enter(Command::clEnqueueWriteImage, all_objects)?;
+        may_use_images(call.command, self)?;
         if blocking_write {
             call.may_block()?;
         }
+        let origin = &convert::padded::<_, 4>(origin);
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -898,10 +933,10 @@ impl CommandQueue {
                         ptr.cast(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -916,20 +951,9 @@ impl CommandQueue {
     pub fn finish(&self) -> Result<()> {
         let call = enter(Command::clFinish, &[self])?;
         call.may_block()?;
+        wait_for_gates_of_queue(call.command, self)?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe { call.check(call.clFinish(self.as_raw())) }
-    }
-
-    /// `cl_int clFlush(cl_command_queue command_queue)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFlush.html>.
-    #[doc(alias = "clFlush")]
-    #[inline]
-    pub fn flush(&self) -> Result<()> {
-        let call = enter(Command::clFlush, &[self])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.clFlush(self.as_raw())) }
     }
 
     /// The answer to a query, as bytes.
@@ -945,7 +969,7 @@ impl CommandQueue {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: CommandQueueInfo) -> Result<String> {
@@ -1210,7 +1234,7 @@ impl Context {
                     &mut errcode_ret,
                 );
             call.check(errcode_ret)?;
-            Ok(Program::from_raw(result))
+            Ok(awaiting_build(Program::from_raw(result)))
         }
     }
 
@@ -1283,7 +1307,7 @@ impl Context {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: ContextInfo) -> Result<String> {
@@ -1374,7 +1398,7 @@ impl Device {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: DeviceInfo) -> Result<String> {
@@ -1433,8 +1457,10 @@ impl Device {
                 0x12B0 => show(self.info_as::<MutableDispatchFieldsKhr>(param_name)),
                 0x1042 | 0x4054 => show(self.info_as::<Option<Device>>(param_name)),
                 0x1031 => show(self.info_as::<Platform>(param_name)),
-                0x103F | 0x1030 | 0x105B | 0x1072 | 0x102B | 0x103D | 0x102E | 0x40E0
-                | 0x102C | 0x102F | 0x102D => show(self.info_as::<String>(param_name)),
+                0x4038 | 0x103F | 0x1030 | 0x105B | 0x1072 | 0x102B | 0x103D | 0x102E
+                | 0x40E0 | 0x102C | 0x102F | 0x102D => {
+                    show(self.info_as::<String>(param_name))
+                }
                 0x12AC => show(self.info_as::<Vec<Device>>(param_name)),
                 0x1044 | 0x1046 => {
                     show(self.info_as::<Vec<DevicePartitionProperty>>(param_name))
@@ -1456,28 +1482,32 @@ impl Device {
                 0x12B9 | 0x12BA => show(self.info_as::<Vec<String>>(param_name)),
                 0x41EB => show(self.info_as::<Vec<i32>>(param_name)),
                 0x4104 | 0x12BB => show(self.info_as::<Vec<u32>>(param_name)),
-                0x1005 | 0x4108 => show(self.info_as::<Vec<usize>>(param_name)),
+                0x4039 | 0x1005 | 0x4108 => show(self.info_as::<Vec<usize>>(param_name)),
                 0x4230 | 0x4250 | 0x105E | 0x105F => {
                     show(self.info_as::<Version>(param_name))
                 }
                 0x106A | 0x106B => show(self.info_as::<[u8; 16]>(param_name)),
+                0x4037 => show(self.info_as::<[u8; 24]>(param_name)),
                 0x106D => show(self.info_as::<[u8; 8]>(param_name)),
                 0x1027 | 0x410D | 0x410C | 0x1028 | 0x1026 | 0x1024 | 0x1069 | 0x4004
                 | 0x1035 | 0x1016 | 0x4006 | 0x4005 | 0x103E | 0x106C | 0x1065 | 0x1071
-                | 0x1048 | 0x105D | 0x1068 => show(self.info_as::<bool>(param_name)),
-                0x100D | 0x410B | 0x12AB | 0x4000 | 0x4001 | 0x101D | 0x4251 | 0x104B
-                | 0x104A | 0x41E0 | 0x100C | 0x1002 | 0x1021 | 0x2035 | 0x105C | 0x1052
+                | 0x1048 | 0x105D | 0x4049 | 0x1068 => show(self.info_as::<bool>(param_name)),
+                0x100D | 0x404C | 0x410B | 0x12AB | 0x4000 | 0x4001 | 0x404A | 0x404B
+                | 0x101D | 0x4044 | 0x4045 | 0x4046 | 0x4251 | 0x104B | 0x104A | 0x41E0
+                | 0x4048 | 0x4047 | 0x100C | 0x1002 | 0x1021 | 0x2035 | 0x105C | 0x1052
                 | 0x1051 | 0x1055 | 0x100E | 0x104C | 0x1018 | 0x41EA | 0x1003 | 0x100F
                 | 0x1019 | 0x407E | 0x101A | 0x1036 | 0x103B | 0x103A | 0x103C | 0x1038
                 | 0x1039 | 0x1037 | 0x106E | 0x4254 | 0x4105 | 0x4252 | 0x4253 | 0x4255
-                | 0x1043 | 0x1056 | 0x1057 | 0x1059 | 0x105A | 0x1058 | 0x1006 | 0x100B
-                | 0x100A | 0x1034 | 0x1008 | 0x1009 | 0x1007 | 0x1050 | 0x104F | 0x1047
-                | 0x4057 | 0x4002 | 0x1001 | 0x4003 => show(self.info_as::<u32>(param_name)),
-                0x40BF | 0x101E | 0x101F | 0x1023 | 0x1020 | 0x1010 | 0x40DC => {
+                | 0x1043 | 0x4034 | 0x1056 | 0x1057 | 0x1059 | 0x105A | 0x1058 | 0x1006
+                | 0x100B | 0x100A | 0x1034 | 0x1008 | 0x1009 | 0x1007 | 0x1050 | 0x104F
+                | 0x1047 | 0x4057 | 0x4002 | 0x4042 | 0x4040 | 0x4041 | 0x1001 | 0x4003
+                | 0x4043 => show(self.info_as::<u32>(param_name)),
+                0x40BF | 0x101E | 0x101F | 0x1023 | 0x1020 | 0x1010 | 0x4036 | 0x40DC => {
                     show(self.info_as::<u64>(param_name))
                 }
-                0x1054 | 0x1012 | 0x1011 | 0x1015 | 0x1014 | 0x1013 | 0x1041 | 0x1040
-                | 0x104D | 0x1017 | 0x1004 | 0x417F | 0x417E | 0x1067 | 0x1049 | 0x1025 => {
+                0x40A0 | 0x1054 | 0x1012 | 0x1011 | 0x1015 | 0x1014 | 0x1013 | 0x1041
+                | 0x1040 | 0x104D | 0x1017 | 0x1004 | 0x4031 | 0x40A1 | 0x417F | 0x417E
+                | 0x4033 | 0x4030 | 0x1067 | 0x1049 | 0x1025 => {
                     show(self.info_as::<usize>(param_name))
                 }
                 _ => show(self.info_as::<Vec<u8>>(param_name)),
@@ -1524,7 +1554,7 @@ impl Event {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: EventInfo) -> Result<String> {
@@ -1579,7 +1609,7 @@ impl Event {
         unsafe { self.profiling_info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn profiling_info_text(&self, param_name: ProfilingInfo) -> Result<String> {
@@ -1636,7 +1666,7 @@ impl Image {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: ImageInfo) -> Result<String> {
@@ -1695,7 +1725,7 @@ impl Kernel {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: KernelInfo) -> Result<String> {
@@ -1724,7 +1754,7 @@ impl Kernel {
                 |param_value_size, param_value, param_value_size_ret| {
                     call
                         .clGetKernelInfo(
-                            self.as_raw(),
+                            self.0,
                             param_name.0,
                             param_value_size,
                             param_value,
@@ -1769,7 +1799,7 @@ impl Kernel {
                 |param_value_size, param_value, param_value_size_ret| {
                     call
                         .clGetKernelWorkGroupInfo(
-                            self.as_raw(),
+                            self.0,
                             device.as_raw(),
                             param_name.0,
                             param_value_size,
@@ -1787,7 +1817,7 @@ impl Kernel {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArg.html>.
     /// # Safety
     /// The value is of the kind and size that the kernel takes, and what it refers to is from the kernel's
-    /// context and lives as long as launches use it.
+    /// context and lives as long as it is set, and as launches use it.
     #[doc(alias = "clSetKernelArg")]
     #[inline]
     pub unsafe fn set_arg_raw(
@@ -1818,7 +1848,7 @@ impl Mem {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: MemInfo) -> Result<String> {
@@ -1894,7 +1924,7 @@ impl Platform {
                             ),
                     )
             })?;
-            Ok(convert::lift_all(devices, |raw| convert::retained(Device::from_raw(raw))))
+            Ok(convert::lift_all(devices, |raw| Device::clone(&Device::lent(raw))))
         }
     }
 
@@ -1911,7 +1941,7 @@ impl Platform {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: PlatformInfo) -> Result<String> {
@@ -1971,8 +2001,8 @@ impl Program {
     ///
     /// It may wait, so inside a callback it is an error.
     /// # Safety
-    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels.
-    /// Each header has a source, and each program to link is compiled. Not every driver checks. The method
+    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels,
+    /// and no thread is asking for its `binaries`. Each header has a source, and each program to link is compiled. Not every driver checks. The method
     /// without `_unchecked` is the safe form.
     #[doc(alias = "clBuildProgram")]
     #[inline]
@@ -2006,11 +2036,9 @@ impl Program {
     ///
     /// From OpenCL 1.0.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clBuildProgram.html>.
-    ///
-    /// It may wait, so inside a callback it is an error.
     /// # Safety
-    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels.
-    /// Each header has a source, and each program to link is compiled. Not every driver checks. The method
+    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels,
+    /// and no thread is asking for its `binaries`. Each header has a source, and each program to link is compiled. Not every driver checks. The method
     /// without `_unchecked` is the safe form.
     #[doc(alias = "clBuildProgram")]
     #[inline]
@@ -2021,7 +2049,6 @@ impl Program {
         closure: F,
     ) -> Result<()> {
         let call = enter(Command::clBuildProgram, &[self, &device_list])?;
-        call.may_block()?;
         let num_devices = device_list.len();
         let options = call.text(options)?;
         let closure = CLOSURES.once(closure);
@@ -2052,6 +2079,7 @@ impl Program {
     #[inline]
     pub fn create_kernel(&self, kernel_name: &str) -> Result<Kernel> {
         let call = enter(Command::clCreateKernel, &[self])?;
+        has_executable(call.command, self)?;
         let kernel_name = call.text(kernel_name)?;
         let mut errcode_ret = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
@@ -2059,7 +2087,7 @@ impl Program {
             let result = call
                 .clCreateKernel(self.as_raw(), kernel_name.as_ptr(), &mut errcode_ret);
             call.check(errcode_ret)?;
-            Ok(Kernel::from_raw(result))
+            Ok(new_kernel(Kernel::from_raw(result)))
         }
     }
 
@@ -2071,6 +2099,7 @@ impl Program {
     #[inline]
     pub fn create_kernels(&self) -> Result<Vec<Kernel>> {
         let call = enter(Command::clCreateKernelsInProgram, &[self])?;
+        has_executable(call.command, self)?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             let kernels = convert::count_then_fill(|num_kernels, kernels, num_kernels_ret| {
@@ -2085,7 +2114,7 @@ impl Program {
                             ),
                     )
             })?;
-            Ok(convert::lift_all(kernels, |raw| Kernel::from_raw(raw)))
+            Ok(new_kernels(convert::lift_all(kernels, |raw| Kernel::from_raw(raw))))
         }
     }
 
@@ -2115,6 +2144,7 @@ impl Program {
         param_name: ProgramBuildInfo,
     ) -> Result<A> {
         let call = enter(Command::clGetProgramBuildInfo, &[self, device])?;
+        build_may_be_asked(call.command, self, device, param_name)?;
         // SAFETY: the caller's promise; `read` gives room for as much as it says.
         unsafe {
             A::read(
@@ -2148,7 +2178,7 @@ impl Program {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: ProgramInfo) -> Result<String> {
@@ -2173,6 +2203,7 @@ impl Program {
     #[inline]
     pub(crate) unsafe fn info_as<A: Answer>(&self, param_name: ProgramInfo) -> Result<A> {
         let call = enter(Command::clGetProgramInfo, &[self])?;
+        program_may_be_asked(call.command, self, param_name)?;
         // SAFETY: the caller's promise; `read` gives room for as much as it says.
         unsafe {
             A::read(
@@ -2207,7 +2238,7 @@ impl Sampler {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: SamplerInfo) -> Result<String> {

@@ -58,12 +58,10 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(
-            Command::clEnqueueCopyBufferRect,
-            &[self, src_buffer, dst_buffer, &event_wait_list],
-        )?;
+        let all_objects: &[&dyn Object] = &[self, src_buffer, dst_buffer, &event_wait_list];
+        let call = enter(Command::clEnqueueCopyBufferRect, all_objects)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -81,10 +79,10 @@ impl CommandQueue {
                         dst_slice_pitch,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -112,15 +110,13 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(
-            Command::clEnqueueReadBufferRect,
-            &[self, buffer, &event_wait_list],
-        )?;
+        let all_objects: &[&dyn Object] = &[self, buffer, &event_wait_list];
+        let call = enter(Command::clEnqueueReadBufferRect, all_objects)?;
         if blocking_read {
             call.may_block()?;
         }
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -139,10 +135,10 @@ impl CommandQueue {
                         ptr.cast(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -170,15 +166,13 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(
-            Command::clEnqueueWriteBufferRect,
-            &[self, buffer, &event_wait_list],
-        )?;
+        let all_objects: &[&dyn Object] = &[self, buffer, &event_wait_list];
+        let call = enter(Command::clEnqueueWriteBufferRect, all_objects)?;
         if blocking_write {
             call.may_block()?;
         }
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -197,10 +191,10 @@ impl CommandQueue {
                         ptr.cast(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 }
@@ -222,51 +216,8 @@ impl Context {
         unsafe {
             let result = call.clCreateUserEvent(self.as_raw(), &mut errcode_ret);
             call.check(errcode_ret)?;
-            Ok(Event::from_raw(result))
+            Ok(ours_alone(Event::from_raw(result)))
         }
-    }
-}
-
-impl Event {
-    /// `cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type, void (*pfn_notify)(cl_event event, cl_int event_command_status, void *user_data), void *user_data)`
-    ///
-    /// From OpenCL 1.1.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetEventCallback.html>.
-    #[doc(alias = "clSetEventCallback")]
-    #[inline]
-    pub fn set_callback<F: EventCallback>(
-        &self,
-        command_exec_callback_type: ExecutionStatus,
-        closure: F,
-    ) -> Result<()> {
-        let call = enter(Command::clSetEventCallback, &[self])?;
-        let closure = CLOSURES.once(closure);
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(
-                call
-                    .clSetEventCallback(
-                        self.as_raw(),
-                        command_exec_callback_type.0,
-                        Some(event_callback::<F>),
-                        closure.token(),
-                    ),
-            )?;
-            closure.keep();
-            Ok(())
-        }
-    }
-
-    /// `cl_int clSetUserEventStatus(cl_event event, cl_int execution_status)`
-    ///
-    /// From OpenCL 1.1.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetUserEventStatus.html>.
-    #[doc(alias = "clSetUserEventStatus")]
-    #[inline]
-    pub fn set_user_status(&self, execution_status: ExecutionStatus) -> Result<()> {
-        let call = enter(Command::clSetUserEventStatus, &[self])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.clSetUserEventStatus(self.as_raw(), execution_status.0)) }
     }
 }
 

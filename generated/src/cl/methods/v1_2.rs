@@ -14,9 +14,10 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueBarrierWithWaitList, &[self, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, &event_wait_list];
+        let call = enter(Command::clEnqueueBarrierWithWaitList, all_objects)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(
@@ -25,10 +26,10 @@ impl CommandQueue {
                         self.as_raw(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -49,11 +50,13 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueFillBuffer, &[self, buffer, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, buffer, &event_wait_list];
+        let call = enter(Command::clEnqueueFillBuffer, all_objects)?;
+        range_to_fill(call.command, self, buffer, pattern, offset, size, event_wait_list)?;
         let offset = call.bytes::<T>(offset)?;
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(
@@ -67,10 +70,10 @@ impl CommandQueue {
                         size,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -91,9 +94,12 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueFillImage, &[self, image, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, image, &event_wait_list];
+        let call = enter(Command::clEnqueueFillImage, all_objects)?;
+        may_use_images(call.command, self)?;
+        let origin = &convert::padded::<_, 4>(origin);
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -106,10 +112,10 @@ impl CommandQueue {
                         convert::address(Some(region)),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -124,9 +130,10 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueMarkerWithWaitList, &[self, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, &event_wait_list];
+        let call = enter(Command::clEnqueueMarkerWithWaitList, all_objects)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(
@@ -135,10 +142,10 @@ impl CommandQueue {
                         self.as_raw(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -157,14 +164,12 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(
-            Command::clEnqueueMigrateMemObjects,
-            &[self, &mem_objects, &event_wait_list],
-        )?;
+        let all_objects: &[&dyn Object] = &[self, &mem_objects, &event_wait_list];
+        let call = enter(Command::clEnqueueMigrateMemObjects, all_objects)?;
         let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
         let num_mem_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -176,10 +181,10 @@ impl CommandQueue {
                         flags.0,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 }
@@ -257,8 +262,8 @@ impl Context {
     ///
     /// It may wait, so inside a callback it is an error.
     /// # Safety
-    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels.
-    /// Each header has a source, and each program to link is compiled. Not every driver checks. The method
+    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels,
+    /// and no thread is asking for its `binaries`. Each header has a source, and each program to link is compiled. Not every driver checks. The method
     /// without `_unchecked` is the safe form.
     #[doc(alias = "clLinkProgram")]
     #[inline]
@@ -297,11 +302,9 @@ impl Context {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clLinkProgram.html>.
-    ///
-    /// It may wait, so inside a callback it is an error.
     /// # Safety
-    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels.
-    /// Each header has a source, and each program to link is compiled. Not every driver checks. The method
+    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels,
+    /// and no thread is asking for its `binaries`. Each header has a source, and each program to link is compiled. Not every driver checks. The method
     /// without `_unchecked` is the safe form.
     #[doc(alias = "clLinkProgram")]
     #[inline]
@@ -313,7 +316,6 @@ impl Context {
         closure: F,
     ) -> Result<Program> {
         let call = enter(Command::clLinkProgram, &[self, &device_list, &input_programs])?;
-        call.may_block()?;
         let num_devices = device_list.len();
         let options = call.text(options)?;
         let num_input_programs = input_programs.len();
@@ -345,17 +347,15 @@ impl Device {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
-    /// # Safety
-    /// If this is a sub-device, it outlives its own: PoCL does not keep it alive. `create_sub_devices` is
-    /// the safe form.
     #[doc(alias = "clCreateSubDevices")]
     #[inline]
-    pub unsafe fn create_sub_devices_unchecked(
+    pub fn create_sub_devices(
         &self,
         properties: &PartitionPropertyList,
     ) -> Result<Vec<Device>> {
         let call = enter(Command::clCreateSubDevices, &[self])?;
-        // SAFETY: the caller's promise.
+        call.refuse(properties.flaw())?;
+        // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             let out_devices = convert::count_then_fill(|
                 num_devices,
@@ -410,7 +410,7 @@ impl Kernel {
                 |param_value_size, param_value, param_value_size_ret| {
                     call
                         .clGetKernelArgInfo(
-                            self.as_raw(),
+                            self.0,
                             arg_index,
                             param_name.0,
                             param_value_size,
@@ -466,8 +466,8 @@ impl Program {
     ///
     /// It may wait, so inside a callback it is an error.
     /// # Safety
-    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels.
-    /// Each header has a source, and each program to link is compiled. Not every driver checks. The method
+    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels,
+    /// and no thread is asking for its `binaries`. Each header has a source, and each program to link is compiled. Not every driver checks. The method
     /// without `_unchecked` is the safe form.
     #[doc(alias = "clCompileProgram")]
     #[inline]
@@ -513,11 +513,9 @@ impl Program {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCompileProgram.html>.
-    ///
-    /// It may wait, so inside a callback it is an error.
     /// # Safety
-    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels.
-    /// Each header has a source, and each program to link is compiled. Not every driver checks. The method
+    /// The options are whole. A program to build or compile is not the result of a link, and has no kernels,
+    /// and no thread is asking for its `binaries`. Each header has a source, and each program to link is compiled. Not every driver checks. The method
     /// without `_unchecked` is the safe form.
     #[doc(alias = "clCompileProgram")]
     #[inline]
@@ -530,7 +528,6 @@ impl Program {
         closure: F,
     ) -> Result<()> {
         let call = enter(Command::clCompileProgram, &[self, &device_list, &input_headers])?;
-        call.may_block()?;
         let num_devices = device_list.len();
         let options = call.text(options)?;
         let num_input_headers = input_headers.len();

@@ -17,10 +17,11 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueSVMFree, &[self, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, &event_wait_list];
+        let call = enter(Command::clEnqueueSVMFree, all_objects)?;
         let num_svm_pointers = svm_pointers.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -33,10 +34,10 @@ impl CommandQueue {
                         ptr::null_mut(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -55,11 +56,12 @@ impl CommandQueue {
         event: R,
         closure: F,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueSVMFree, &[self, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, &event_wait_list];
+        let call = enter(Command::clEnqueueSVMFree, all_objects)?;
         let num_svm_pointers = svm_pointers.len();
         let closure = CLOSURES.once(closure);
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -72,11 +74,11 @@ impl CommandQueue {
                         closure.token(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
             closure.keep();
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -100,13 +102,14 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueSVMMap, &[self, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, &event_wait_list];
+        let call = enter(Command::clEnqueueSVMMap, all_objects)?;
         if blocking_map {
             call.may_block()?;
         }
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -119,10 +122,10 @@ impl CommandQueue {
                         size,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -145,10 +148,11 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueSVMMemFill, &[self, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, &event_wait_list];
+        let call = enter(Command::clEnqueueSVMMemFill, all_objects)?;
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -161,10 +165,10 @@ impl CommandQueue {
                         size,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -188,13 +192,14 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueSVMMemcpy, &[self, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, &event_wait_list];
+        let call = enter(Command::clEnqueueSVMMemcpy, all_objects)?;
         if blocking_copy {
             call.may_block()?;
         }
         let size = call.bytes::<T>(size)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -207,10 +212,10 @@ impl CommandQueue {
                         size,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 
@@ -229,9 +234,10 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueSVMUnmap, &[self, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, &event_wait_list];
+        let call = enter(Command::clEnqueueSVMUnmap, all_objects)?;
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -241,10 +247,10 @@ impl CommandQueue {
                         svm_ptr.cast(),
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 }
@@ -332,7 +338,7 @@ impl Context {
                 .clCreateSamplerWithProperties(
                     self.as_raw(),
                     convert::start(
-                        sampler_properties.map_or(&[], SamplerPropertyList::as_raw),
+                        sampler_properties.unwrap_or(&SamplerPropertyList::new()).as_raw(),
                     ),
                     &mut errcode_ret,
                 );
@@ -390,7 +396,7 @@ impl Kernel {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArgSVMPointer.html>.
     /// # Safety
     /// The value is of the kind and size that the kernel takes, and what it refers to is from the kernel's
-    /// context and lives as long as launches use it.
+    /// context and lives as long as it is set, and as launches use it.
     #[doc(alias = "clSetKernelArgSVMPointer")]
     #[inline]
     pub unsafe fn set_arg_svm_pointer<T>(
@@ -413,7 +419,7 @@ impl Kernel {
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html>.
     /// # Safety
     /// The value is of the kind and size that the kernel takes, and what it refers to is from the kernel's
-    /// context and lives as long as launches use it.
+    /// context and lives as long as it is set, and as launches use it.
     #[doc(alias = "clSetKernelExecInfo")]
     #[inline]
     pub unsafe fn set_exec_info<T: Element>(
@@ -428,7 +434,7 @@ impl Kernel {
             call.check(
                 call
                     .clSetKernelExecInfo(
-                        self.as_raw(),
+                        self.0,
                         param_name.0,
                         convert::count(param_value_size),
                         convert::start(param_value),
@@ -452,7 +458,7 @@ impl Pipe {
         unsafe { self.info_as(param_name) }
     }
 
-    /// The answer to a query as its type prints it, or as bytes if that is not known.
+    /// The answer to a query as text, with spaces in a list; as bytes if its type is not known.
     #[inline]
     #[allow(clippy::manual_range_patterns)]
     pub fn info_text(&self, param_name: PipeInfo) -> Result<String> {

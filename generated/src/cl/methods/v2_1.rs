@@ -20,13 +20,14 @@ impl CommandQueue {
         event_wait_list: &[Event],
         event: R,
     ) -> Result<R::Output> {
-        let call = enter(Command::clEnqueueSVMMigrateMem, &[self, &event_wait_list])?;
+        let all_objects: &[&dyn Object] = &[self, &event_wait_list];
+        let call = enter(Command::clEnqueueSVMMigrateMem, all_objects)?;
         let num_svm_pointers = svm_pointers.len();
         let num_events_in_wait_list = event_wait_list.len();
-        let mut raw_event = ptr::null_mut();
         if let Some(sizes) = &sizes {
             call.same_len("sizes", sizes.len(), num_svm_pointers)?;
         }
+        let mut raw_event = call.enqueue(all_objects)?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -39,10 +40,10 @@ impl CommandQueue {
                         flags.0,
                         convert::count(num_events_in_wait_list),
                         convert::start(event_wait_list),
-                        event.target(&mut raw_event),
+                        raw_event.target(event),
                     ),
             )?;
-            Ok(R::output(raw_event))
+            raw_event.output::<R>()
         }
     }
 }
@@ -146,25 +147,6 @@ impl Device {
 }
 
 impl Kernel {
-    /// `cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)`
-    ///
-    /// From OpenCL 2.1.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCloneKernel.html>.
-    /// # Safety
-    /// Every object that was set as an argument is still alive: the copy takes the arguments over.
-    #[doc(alias = "clCloneKernel")]
-    #[inline]
-    pub unsafe fn duplicate(&self) -> Result<Kernel> {
-        let call = enter(Command::clCloneKernel, &[self])?;
-        let mut errcode_ret = 0;
-        // SAFETY: the caller's promise.
-        unsafe {
-            let result = call.clCloneKernel(self.as_raw(), &mut errcode_ret);
-            call.check(errcode_ret)?;
-            Ok(Kernel::from_raw(result))
-        }
-    }
-
     /// The answer to a query, as bytes.
     ///
     /// `cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info param_name, size_t input_value_size, const void *input_value, size_t param_value_size, void *param_value, size_t *param_value_size_ret)`
@@ -203,7 +185,7 @@ impl Kernel {
                 |param_value_size, param_value, param_value_size_ret| {
                     call
                         .clGetKernelSubGroupInfo(
-                            self.as_raw(),
+                            self.0,
                             device.as_raw(),
                             param_name.0,
                             convert::count(input_value_size),

@@ -40,6 +40,7 @@ impl Program {
         spec_value: &T,
     ) -> Result<()> {
         let call = enter(Command::clSetProgramSpecializationConstant, &[self])?;
+        is_from_il(call.command, self)?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(

@@ -23,6 +23,7 @@ impl Context {
         host_ptr: *mut T,
     ) -> Result<Buffer<T>> {
         let call = enter(Command::clCreateBufferWithProperties, &[self])?;
+        call.refuse(properties.and_then(|list| list.flaw()))?;
         let size = call.bytes::<T>(size)?;
         let mut errcode_ret = 0;
         // SAFETY: the caller's promise.
@@ -60,6 +61,7 @@ impl Context {
         host_ptr: *mut T,
     ) -> Result<Image> {
         let call = enter(Command::clCreateImageWithProperties, &[self])?;
+        call.refuse(properties.and_then(|list| list.flaw()))?;
         let mut errcode_ret = 0;
         // SAFETY: the caller's promise.
         unsafe {

@@ -17,6 +17,7 @@ impl CommandQueue {
         suggested_local_work_size: &mut [usize],
     ) -> Result<()> {
         let call = enter(Command::clGetKernelSuggestedLocalWorkSize, &[self, kernel])?;
+        all_arguments_set(call.command, kernel)?;
         let work_dim = global_work_size.len();
         call.same_len(
             "suggested_local_work_size",
@@ -32,7 +33,7 @@ impl CommandQueue {
                 call
                     .clGetKernelSuggestedLocalWorkSize(
                         self.as_raw(),
-                        kernel.as_raw(),
+                        kernel.0,
                         convert::count(work_dim),
                         convert::start(global_work_offset.unwrap_or_default()),
                         convert::start(global_work_size),

@@ -43,6 +43,14 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::AVAILABLE) }
     }
 
+    /// `CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD")]
+    #[inline]
+    pub fn available_async_queues_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::AVAILABLE_ASYNC_QUEUES_AMD) }
+    }
+
     /// `CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_side_avc_motion_estimation`.
     #[doc(alias = "CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL")]
     #[inline]
@@ -65,6 +73,14 @@ impl Device {
     pub fn avc_me_version_intel(&self) -> Result<u32> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::AVC_ME_VERSION_INTEL) }
+    }
+
+    /// `CL_DEVICE_BOARD_NAME_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_BOARD_NAME_AMD")]
+    #[inline]
+    pub fn board_name_amd(&self) -> Result<String> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::BOARD_NAME_AMD) }
     }
 
     /// `CL_DEVICE_BUILT_IN_KERNELS`, by `clGetDeviceInfo`. From OpenCL 1.2.
@@ -305,6 +321,14 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR) }
     }
 
+    /// `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM`, by `clGetDeviceInfo`. From `cl_qcom_ext_host_ptr`.
+    #[doc(alias = "CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM")]
+    #[inline]
+    pub fn ext_mem_padding_in_bytes_qcom(&self) -> Result<usize> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::EXT_MEM_PADDING_IN_BYTES_QCOM) }
+    }
+
     /// `CL_DEVICE_FEATURE_CAPABILITIES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_FEATURE_CAPABILITIES_INTEL")]
     #[inline]
@@ -319,6 +343,30 @@ impl Device {
     pub fn generic_address_space_support(&self) -> Result<bool> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::GENERIC_ADDRESS_SPACE_SUPPORT) }
+    }
+
+    /// `CL_DEVICE_GFXIP_MAJOR_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_GFXIP_MAJOR_AMD")]
+    #[inline]
+    pub fn gfxip_major_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::GFXIP_MAJOR_AMD) }
+    }
+
+    /// `CL_DEVICE_GFXIP_MINOR_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_GFXIP_MINOR_AMD")]
+    #[inline]
+    pub fn gfxip_minor_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::GFXIP_MINOR_AMD) }
+    }
+
+    /// `CL_DEVICE_GLOBAL_FREE_MEMORY_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD")]
+    #[inline]
+    pub fn global_free_memory_amd(&self) -> Result<Vec<usize>> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::GLOBAL_FREE_MEMORY_AMD) }
     }
 
     /// `CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -343,6 +391,30 @@ impl Device {
     pub fn global_mem_cache_type(&self) -> Result<DeviceMemCacheType> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::GLOBAL_MEM_CACHE_TYPE) }
+    }
+
+    /// `CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD")]
+    #[inline]
+    pub fn global_mem_channels_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::GLOBAL_MEM_CHANNELS_AMD) }
+    }
+
+    /// `CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD")]
+    #[inline]
+    pub fn global_mem_channel_banks_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::GLOBAL_MEM_CHANNEL_BANKS_AMD) }
+    }
+
+    /// `CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD")]
+    #[inline]
+    pub fn global_mem_channel_bank_width_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD) }
     }
 
     /// `CL_DEVICE_GLOBAL_MEM_SIZE`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -665,12 +737,28 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::LINKER_AVAILABLE) }
     }
 
+    /// `CL_DEVICE_LOCAL_MEM_BANKS_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_LOCAL_MEM_BANKS_AMD")]
+    #[inline]
+    pub fn local_mem_banks_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::LOCAL_MEM_BANKS_AMD) }
+    }
+
     /// `CL_DEVICE_LOCAL_MEM_SIZE`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_LOCAL_MEM_SIZE")]
     #[inline]
     pub fn local_mem_size(&self) -> Result<u64> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::LOCAL_MEM_SIZE) }
+    }
+
+    /// `CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD")]
+    #[inline]
+    pub fn local_mem_size_per_compute_unit_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD) }
     }
 
     /// `CL_DEVICE_LOCAL_MEM_TYPE`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -855,6 +943,14 @@ impl Device {
     pub fn max_work_group_sizes(&self) -> Result<Vec<usize>> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::MAX_WORK_GROUP_SIZES) }
+    }
+
+    /// `CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD")]
+    #[inline]
+    pub fn max_work_group_size_amd(&self) -> Result<usize> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::MAX_WORK_GROUP_SIZE_AMD) }
     }
 
     /// `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -1100,6 +1196,14 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::OPENCL_C_VERSION) }
     }
 
+    /// `CL_DEVICE_PAGE_SIZE_QCOM`, by `clGetDeviceInfo`. From `cl_qcom_ext_host_ptr`.
+    #[doc(alias = "CL_DEVICE_PAGE_SIZE_QCOM")]
+    #[inline]
+    pub fn page_size_qcom(&self) -> Result<usize> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::PAGE_SIZE_QCOM) }
+    }
+
     /// `CL_DEVICE_PARENT_DEVICE`, by `clGetDeviceInfo`. From OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARENT_DEVICE")]
     #[inline]
@@ -1164,6 +1268,14 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::PARTITION_TYPES_EXT) }
     }
 
+    /// `CL_DEVICE_PCIE_ID_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_PCIE_ID_AMD")]
+    #[inline]
+    pub fn pcie_id_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::PCIE_ID_AMD) }
+    }
+
     /// `CL_DEVICE_PCI_BUS_INFO_KHR`, by `clGetDeviceInfo`. From `cl_khr_pci_bus_info`.
     #[doc(alias = "CL_DEVICE_PCI_BUS_INFO_KHR")]
     #[inline]
@@ -1218,6 +1330,14 @@ impl Device {
     pub fn platform(&self) -> Result<Platform> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::PLATFORM) }
+    }
+
+    /// `CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD")]
+    #[inline]
+    pub fn preferred_constant_buffer_size_amd(&self) -> Result<usize> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::PREFERRED_CONSTANT_BUFFER_SIZE_AMD) }
     }
 
     /// `CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT`, by `clGetDeviceInfo`. From OpenCL 2.0.
@@ -1308,6 +1428,14 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::PREFERRED_VECTOR_WIDTH_SHORT) }
     }
 
+    /// `CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD")]
+    #[inline]
+    pub fn preferred_work_group_size_amd(&self) -> Result<usize> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::PREFERRED_WORK_GROUP_SIZE_AMD) }
+    }
+
     /// `CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`, by `clGetDeviceInfo`. From OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE")]
     #[inline]
@@ -1330,6 +1458,14 @@ impl Device {
     pub fn profile(&self) -> Result<String> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::PROFILE) }
+    }
+
+    /// `CL_DEVICE_PROFILING_TIMER_OFFSET_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD")]
+    #[inline]
+    pub fn profiling_timer_offset_amd(&self) -> Result<u64> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::PROFILING_TIMER_OFFSET_AMD) }
     }
 
     /// `CL_DEVICE_PROFILING_TIMER_RESOLUTION`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -1467,6 +1603,30 @@ impl Device {
     ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::SHARED_SYSTEM_MEM_CAPABILITIES_INTEL) }
+    }
+
+    /// `CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD")]
+    #[inline]
+    pub fn simd_instruction_width_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::SIMD_INSTRUCTION_WIDTH_AMD) }
+    }
+
+    /// `CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD")]
+    #[inline]
+    pub fn simd_per_compute_unit_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::SIMD_PER_COMPUTE_UNIT_AMD) }
+    }
+
+    /// `CL_DEVICE_SIMD_WIDTH_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_SIMD_WIDTH_AMD")]
+    #[inline]
+    pub fn simd_width_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::SIMD_WIDTH_AMD) }
     }
 
     /// `CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL`, by `clGetDeviceInfo`. From `cl_intel_simultaneous_sharing`.
@@ -1609,6 +1769,22 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::TERMINATE_CAPABILITY_KHR) }
     }
 
+    /// `CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD")]
+    #[inline]
+    pub fn thread_trace_supported_amd(&self) -> Result<bool> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::THREAD_TRACE_SUPPORTED_AMD) }
+    }
+
+    /// `CL_DEVICE_TOPOLOGY_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_TOPOLOGY_AMD")]
+    #[inline]
+    pub fn topology_amd(&self) -> Result<[u8; 24]> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::TOPOLOGY_AMD) }
+    }
+
     /// `CL_DEVICE_TYPE`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE")]
     #[inline]
@@ -1663,6 +1839,14 @@ impl Device {
     pub fn warp_size_nv(&self) -> Result<u32> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::WARP_SIZE_NV) }
+    }
+
+    /// `CL_DEVICE_WAVEFRONT_WIDTH_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_WAVEFRONT_WIDTH_AMD")]
+    #[inline]
+    pub fn wavefront_width_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of its answer.
+        unsafe { self.info_as(DeviceInfo::WAVEFRONT_WIDTH_AMD) }
     }
 
     /// `CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG`, by `clGetDeviceInfo`. From `cl_img_safety_mechanisms`.

@@ -29,6 +29,8 @@ pub(super) struct Parts<'a> {
     pub parents: Vec<TokenStream>,
     /// Statements before the call.
     pub setup: Vec<TokenStream>,
+    /// The statement after those, in a call that enqueues. It takes the objects as `all_objects`.
+    pub last_setup: Option<TokenStream>,
     /// The C arguments.
     pub arguments: Vec<TokenStream>,
     /// For each count, the slice that set it.
@@ -49,6 +51,7 @@ impl<'a> Parts<'a> {
             objects: Vec::new(),
             parents: Vec::new(),
             setup: Vec::new(),
+            last_setup: None,
             arguments: vec![TokenStream::new(); function.roles.len()],
             counted: vec![None; function.roles.len()],
         };
@@ -78,6 +81,24 @@ impl<'a> Parts<'a> {
         self.names[index].clone()
     }
 
+    /// Whether the call may wait, whatever its arguments. A closure may be said to prevent that.
+    pub fn blocks(&self) -> bool {
+        let is_prevented = self.function.params().any(|(_, role, facts)| {
+            matches!(role, Role::Closure(_)) && self.with_closure && facts.blocks == Some(false)
+        });
+        self.function.command.facts.blocks == Some(true) && !is_prevented
+    }
+
+    /// The arguments as the caller gave them, but for a closure and a request.
+    pub fn given(&self) -> Vec<TokenStream> {
+        let is_given = |index: &usize| {
+            self.function.roles.get(*index).is_some_and(|role| !matches!(role, Role::Request(_)))
+        };
+        let params = self.params.iter().filter(|(index, ..)| is_given(index));
+        let receiver = self.receiver.as_ref().map(|_| quote!(self));
+        receiver.into_iter().chain(params.map(|(_, name, _)| quote!(#name))).collect()
+    }
+
     fn c_type(&self, index: usize) -> &'a Type {
         &self.function.command.ir.signature.params[index].ty
     }
@@ -96,7 +117,7 @@ impl<'a> Parts<'a> {
         }
         let (ty, argument) = match role {
             Role::Value(shape) => return self.value(index, shape, facts),
-            Role::Slice { .. } => return self.slice(index, role, nullable, writes),
+            Role::Slice { .. } => return self.slice(index, role, facts.nullable, writes),
             Role::Closure(callback) => return self.closure(index, *callback),
             Role::Text { count } => {
                 let nullable = nullable && layer.typed.is_fallible();
@@ -110,6 +131,12 @@ impl<'a> Parts<'a> {
                 (quote!(&[&str]), quote!(#name.as_ptr()))
             }
             Role::Array { item, len } => {
+                if let Some(room) =
+                    facts.padded_to.filter(|room| room > len && !nullable && !writes)
+                {
+                    let room = Literal::usize_unsuffixed(room);
+                    self.setup.push(quote!(let #name = &convert::padded::<_, #room>(#name);));
+                }
                 let (item, len) = (layer.shape_type(item), Literal::usize_unsuffixed(*len));
                 (
                     optional(nullable, quote!(&#mutable [#item; #len])),
@@ -132,8 +159,17 @@ impl<'a> Parts<'a> {
                 {
                     self.objects.push(if nullable { quote!(&#name) } else { quote!(#name) });
                 }
+                if group.keys.iter().any(|key| key.is_list) && layer.typed.is_fallible() {
+                    let flaw = match nullable {
+                        true => quote!(#name.and_then(|list| list.flaw())),
+                        false => quote!(#name.flaw()),
+                    };
+                    self.setup.push(quote!(call.refuse(#flaw)?;));
+                }
                 let list = group.list.as_deref().map(ident);
-                let words = if nullable {
+                let words = if nullable && facts.padded_to.is_some() {
+                    quote!(#name.unwrap_or(&#list::new()).as_raw())
+                } else if nullable {
                     quote!(#name.map_or(&[], #list::as_raw))
                 } else {
                     quote!(#name.as_raw())
@@ -143,8 +179,8 @@ impl<'a> Parts<'a> {
             Role::Request(request) => {
                 let (request, raw) = (ident(request), format_ident!("raw_{name}"));
                 self.generics.push(quote!(R: #request));
-                self.setup.push(quote!(let mut #raw = ptr::null_mut();));
-                (quote!(R), quote!(#name.target(&mut #raw)))
+                self.last_setup = Some(quote!(let mut #raw = call.enqueue(all_objects)?;));
+                (quote!(R), quote!(#raw.target(#name)))
             }
             Role::Out(_) | Role::Status => {
                 let zero = self.zero(pointee(self.c_type(index)));
@@ -199,17 +235,19 @@ impl<'a> Parts<'a> {
         if facts.elements == Some(true) && self.function.is_generic() {
             self.setup.push(quote!(let #name = call.bytes::<T>(#name)?;));
         }
-        let is_held = layer.typed.handle_kind(shape) == Some(HandleKind::Held);
+        let inert = layer.typed.handle_kind(shape).filter(|_| facts.inert == Some(true));
         self.arguments[index] = if nullable {
             quote!(#name.map_or(ptr::null_mut(), |handle| handle.as_raw()))
-        } else if is_held && facts.inert == Some(true) {
+        } else if inert == Some(HandleKind::Held) {
             quote!(#value.0.peek().cast())
+        } else if inert == Some(HandleKind::Counted) {
+            quote!(#value.0)
         } else {
             layer.lower(shape, &value, self.c_type(index))
         };
     }
 
-    fn slice(&mut self, index: usize, role: &Role, nullable: bool, writes: bool) {
+    fn slice(&mut self, index: usize, role: &Role, may_be_null: Option<bool>, writes: bool) {
         let Role::Slice { item: shape, count, in_bytes, stride, of_references } = role else {
             return;
         };
@@ -220,6 +258,9 @@ impl<'a> Parts<'a> {
         }
         if shape.handle().is_some() {
             self.objects.push(quote!(&#name));
+            if self.function.command.params[index].parent == Some(true) {
+                self.parents.push(quote!(#name));
+            }
         }
         if *of_references {
             item = quote!(&#item);
@@ -228,7 +269,8 @@ impl<'a> Parts<'a> {
             );
         }
         // A slice with a count of its own is null when it is empty.
-        let nullable = nullable && !of_references && self.counted[*count].is_some();
+        let nullable =
+            may_be_null == Some(true) && !of_references && self.counted[*count].is_some();
         let mutable = writes.then(|| quote!(mut));
         self.params.push((index, name.clone(), optional(nullable, quote!(&#mutable [#item]))));
 
@@ -242,10 +284,11 @@ impl<'a> Parts<'a> {
             _ if nullable => quote!(#name.unwrap_or_default()),
             _ => quote!(#name),
         };
-        self.arguments[index] = if writes {
-            quote!(convert::start_mut(#items))
-        } else {
-            quote!(convert::start(#items))
+        self.arguments[index] = match (may_be_null, writes) {
+            (Some(false), true) if !of_references => quote!(#items.as_mut_ptr().cast()),
+            (Some(false), false) if !of_references => quote!(#items.as_ptr().cast_mut().cast()),
+            (_, true) => quote!(convert::start_mut(#items)),
+            (_, false) => quote!(convert::start(#items)),
         };
     }
 

@@ -56,9 +56,8 @@ impl Layer<'_> {
             }
             // The handle is the driver's: it is lent, and never released here.
             Argument::Value { shape, nullable } if self.is_lent(shape) => {
-                let (ty, handle) =
-                    (self.input_type(shape), self.lift(shape, &quote!(#name), &param.ty));
-                let lent = quote!((!#name.is_null()).then(|| ManuallyDrop::new(#handle)));
+                let (ty, path) = (self.input_type(shape), self.path(shape));
+                let lent = quote!((!#name.is_null()).then(|| #path::lent(#name)));
                 match nullable {
                     true => {
                         (quote!(Option<#ty>), quote!(let #name = #lent;), quote!(#name.as_deref()))

@@ -5,7 +5,7 @@ use super::{Layer, NESTED_PRELUDE};
 use crate::emit::code::{Code, alias, ident, safety, type_name};
 use crate::emit::rust_type::cfg;
 use crate::resolve::typed::{Function, Owner, Receiver, Returns, Role, Safety, Shape};
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 impl<'a> Layer<'a> {
@@ -66,7 +66,7 @@ impl<'a> Layer<'a> {
                 crate::emit::docs::list(&in_elements)
             );
         }
-        if function.command.facts.blocks == Some(true) {
+        if parts.blocks() {
             notes += "\nIt may wait, so inside a callback it is an error.\n";
         }
         notes
@@ -79,17 +79,28 @@ impl<'a> Layer<'a> {
         parts: &Parts,
     ) -> (TokenStream, TokenStream) {
         let name = ident(&function.command.ir.name);
-        let Parts { objects, setup, arguments, .. } = parts;
+        let Parts { objects, setup, last_setup, arguments, .. } = parts;
         if !self.typed.is_fallible() {
             return (quote!(#(#setup)*), quote!(self.table.#name(#(#arguments),*)));
         }
         let carrier = function.owner.is_carrier().then(|| quote!(self.0.));
-        let may_block =
-            (function.command.facts.blocks == Some(true)).then(|| quote!(call.may_block()?;));
+        let may_block = parts.blocks().then(|| quote!(call.may_block()?;));
+        let check = self.hook(function.command.facts.check.as_deref()).map(|check| {
+            let given = parts.given();
+            quote!(#check(call.command, #(#given),*)?;)
+        });
+        let (mut objects, mut named) = (quote!(&[#(#objects),*]), None);
+        if last_setup.is_some() {
+            named = Some(quote!(let all_objects: &[&dyn Object] = #objects;));
+            objects = quote!(all_objects);
+        }
         let entry = quote! {
-            let call = #carrier enter(Command::#name, &[#(#objects),*])?;
+            #named
+            let call = #carrier enter(Command::#name, #objects)?;
             #may_block
+            #check
             #(#setup)*
+            #last_setup
         };
         (entry, quote!(call.#name(#(#arguments),*)))
     }
@@ -119,6 +130,12 @@ impl<'a> Layer<'a> {
             _ => {}
         }
 
+        let on_made = self.hook(function.command.facts.on_made.as_deref());
+        if let Some((on_made, (_, made))) = on_made.zip(results.first_mut()) {
+            let parents = &parts.parents;
+            *made = quote!(#on_made(#made #(, #parents)*));
+        }
+
         let (types, values): (Vec<_>, Vec<_>) = results.into_iter().unzip();
         let tuple = |items: &[TokenStream]| {
             if let [one] = items { one.clone() } else { quote!((#(#items),*)) }
@@ -129,7 +146,15 @@ impl<'a> Layer<'a> {
         let (returns, block) = match self.typed.is_fallible() {
             // The check's own result is the function's.
             true if only_checks => (Some(quote!(-> Result<()>)), self.check(function, &call)),
-            true => (Some(quote!(-> Result<#ty>)), quote!(#(#steps;)* Ok(#value))),
+            true => {
+                // A request's result alone is a `Result` already.
+                let mut tokens: Vec<_> = value.clone().into_iter().collect();
+                let last = match tokens.pop() {
+                    Some(TokenTree::Punct(end)) if end.as_char() == '?' => quote!(#(#tokens)*),
+                    _ => quote!(Ok(#value)),
+                };
+                (Some(quote!(-> Result<#ty>)), quote!(#(#steps;)* #last))
+            }
             false if values.is_empty() => (None, quote!(#(#steps);*)),
             false => (Some(quote!(-> #ty)), quote!(#(#steps;)* #value)),
         };
@@ -236,7 +261,7 @@ impl<'a> Layer<'a> {
                 }
                 Role::Request(_) => {
                     let raw = format_ident!("raw_{name}");
-                    requested = Some((quote!(R::Output), quote!(R::output(#raw))));
+                    requested = Some((quote!(R::Output), quote!(#raw.output::<R>()?)));
                 }
                 _ => {}
             }

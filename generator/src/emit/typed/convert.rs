@@ -89,7 +89,7 @@ impl Layer<'_> {
     }
 
     /// The shape's type, without its arguments.
-    fn path(self, shape: &Shape) -> TokenStream {
+    pub(super) fn path(self, shape: &Shape) -> TokenStream {
         match shape {
             Shape::Wrapped(name) | Shape::Handle(_, name) => {
                 type_name(name.split_once('<').map_or(name, |(name, _)| name))
@@ -110,7 +110,10 @@ impl Layer<'_> {
         let (rust_type, mut value) = (self.shape_type(shape), self.lift(shape, raw, ty));
         let is_borrowed = facts.borrowed == Some(true);
         match self.typed.handle_kind(shape) {
-            Some(HandleKind::Counted) if is_borrowed => value = quote!(convert::retained(#value)),
+            Some(HandleKind::Counted) if is_borrowed => {
+                let path = self.path(shape);
+                value = quote!(#path::clone(&#path::lent(#raw)));
+            }
             Some(HandleKind::Held) => {
                 let (path, owner) = (self.path(shape), owner(facts, parents));
                 value = quote!(#path::from_raw(#raw, #owner));

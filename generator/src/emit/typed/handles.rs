@@ -3,7 +3,7 @@
 use super::{Layer, PRELUDE};
 use crate::emit::code::{Code, alias, ident, safety};
 use crate::resolve::typed::{Handle, HandleKind};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 impl Layer<'_> {
@@ -36,11 +36,11 @@ impl Layer<'_> {
         };
         docs += &match &facts.retain {
             _ if facts.exclusive => ". It has one owner, as its commands must not race.".to_owned(),
-            Some(retain) => format!(", and cloning it `{}`.", &**retain),
-            None if facts.release.is_some() => {
+            Some(retain) if facts.held => format!(", and cloning it `{}`.", &**retain),
+            _ if facts.release.is_some() => {
                 ", once its clones and all that depends on it are gone.".to_owned()
             }
-            None => ".".to_owned(),
+            _ => ".".to_owned(),
         };
         docs += &format!("\n\n{}", self.docs.origin(handle.c_name));
         let c_names = self
@@ -78,60 +78,88 @@ impl Layer<'_> {
         });
     }
 
+    /// The template's type that a counted handle carries beside the C handle, if there is one.
+    pub(super) fn state_of(self, handle_name: &str) -> Option<Ident> {
+        self.hook(Some(&format!("{handle_name}State")))
+    }
+
+    /// The runtime counts these handles, and holds one reference of the driver's for them all.
     fn counted(self, handle: &Handle, code: &mut Code) {
         let (name, raw) = (ident(&handle.name), ident(handle.c_name));
-        self.declare(
-            handle,
-            quote!(#[derive(Debug, PartialEq, Eq, Hash)] #[repr(transparent)]),
-            quote!((sys::#raw);),
-            code,
-        );
+        let state = self.state_of(&handle.name);
+        let (layout, field, fresh, hand_out) = match &state {
+            Some(state) => {
+                let hand_out = quote!(self.1.hand_out(););
+                (quote!(), quote!(, pub(super) #state), quote!(, #state::new()), hand_out)
+            }
+            None => (quote!(#[repr(transparent)]), quote!(), quote!(), quote!()),
+        };
+        let attributes = quote!(#[derive(Debug, PartialEq, Eq, Hash)] #layout);
+        self.declare(handle, attributes, quote!((pub(super) sys::#raw #field);), code);
+        let (retain, release) = (handle.facts.retain.as_deref(), handle.facts.release.as_deref());
+        let [retain, release] = [retain.or(release), release].map(|command| command.map(ident));
+        let (promised, is_ours) = (safety("the caller's promise."), safety("the handle is valid."));
         code.implement(quote!(#name), |code| {
+            let counter = quote!(Counter { retain: Command::#retain, release: Command::#release });
+            code.item("", quote!(pub(super) const COUNTER: Counter = #counter;));
             code.item(
                 &from_raw_docs(handle),
                 quote! {
                     #[inline]
-                    pub const unsafe fn from_raw(raw: sys::#raw) -> Self { Self(raw) }
+                    pub unsafe fn from_raw(raw: sys::#raw) -> Self {
+                        #promised
+                        unsafe { Self::COUNTER.adopt(raw.cast()) };
+                        Self(raw #fresh)
+                    }
                 },
             );
-            code.item(AS_RAW, quote!(#[inline] pub const fn as_raw(&self) -> sys::#raw { self.0 }));
+            code.item(
+                "A handle that is not counted.\n\n# Safety\n`raw` is valid while it is used.",
+                quote! {
+                    #[inline]
+                    pub(super) unsafe fn lent(raw: sys::#raw) -> ManuallyDrop<Self> {
+                        ManuallyDrop::new(Self(raw #fresh))
+                    }
+                },
+            );
+            let as_raw = quote!(pub const fn as_raw(&self) -> sys::#raw { #hand_out self.0 });
+            code.item(AS_RAW, quote!(#[inline] #as_raw));
             code.item(
                 INTO_RAW,
                 quote! {
                     #[inline]
-                    pub fn into_raw(self) -> sys::#raw { ManuallyDrop::new(self).0 }
+                    pub fn into_raw(self) -> sys::#raw {
+                        #is_ours
+                        unsafe { Self::COUNTER.give_away(self.0.cast()) };
+                        self.0
+                    }
                 },
             );
         });
-        if let Some(retain) =
-            handle.facts.retain.as_deref().filter(|_| !handle.facts.exclusive).map(ident)
-        {
-            let safety = safety("this command retains this kind of handle.");
+        if handle.facts.retain.is_some() && !handle.facts.exclusive {
             code.item(
                 "",
                 quote! {
                     impl Clone for #name {
                         #[inline]
                         fn clone(&self) -> Self {
-                            #safety
-                            unsafe { retain(Command::#retain, self, self.0.cast()) };
-                            Self(self.0)
+                            #is_ours
+                            unsafe { Self::COUNTER.add_handle(self.0.cast()) };
+                            Self(self.0 #fresh)
                         }
                     }
                 },
             );
         }
-        let release = handle.facts.release.as_deref().map(ident);
-        let safety =
-            safety("this command releases this kind of handle, and the reference is ours.");
+        let is_counted = safety("this handle was counted, and is not used again.");
         code.item(
             "",
             quote! {
                 impl Drop for #name {
                     #[inline]
                     fn drop(&mut self) {
-                        #safety
-                        unsafe { release(Command::#release, self, self.0.cast()) }
+                        #is_counted
+                        unsafe { drop_handle(self.0.cast()) }
                     }
                 }
             },

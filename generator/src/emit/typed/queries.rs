@@ -6,6 +6,7 @@ use super::{Layer, NESTED_PRELUDE, PRELUDE};
 use crate::emit::code::{Code, alias, ident, safety};
 use crate::resolve::typed::{Answer, Function, Input, Query, Role, Safety, Shape};
 use crate::resolve::types::Bare;
+use heck::ToSnakeCase;
 use khronogen_registry::overrides::Count;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -92,7 +93,7 @@ impl<'a> Layer<'a> {
             .map(|(ty, values)| quote!(#(#values)|* => show(#receiver #info_as::<#ty>(#query))));
         let signature = signature(parts, &format!("{}_text", function.name), false);
         let comment = safety("each query is read as its own type, or as bytes.");
-        let docs = "The answer to a query as its type prints it, or as bytes if that is not known.";
+        let docs = "The answer to a query as text, with spaces in a list; as bytes if its type is not known.";
         code.item(docs, quote! {
             #[inline]
             #[allow(clippy::manual_range_patterns)]
@@ -227,29 +228,51 @@ impl<'a> Layer<'a> {
             let ty = self.shape_type(shape);
             let plain = safety("it is laid out as in C, and any bytes are a value of it.");
             match shape {
-                Shape::Handle(..) => {
-                    let comment = safety("it is the C handle and no more.");
-                    let own = if self.is_lent(shape) {
-                        quote!(Self::clone)
-                    } else {
-                        quote!(|handle| *handle)
+                Shape::Handle(id, _) => {
+                    let raw = ident(self.typed.handles[id.0].c_name);
+                    let own = match self.is_lent(shape) {
+                        true => quote! {
+                            Self::COUNTER.admit(raw.cast())?;
+                            ManuallyDrop::into_inner(Self::lent(raw))
+                        },
+                        false => quote!(Self::from_raw(raw)),
                     };
-                    let admit = quote! {
-                        #[inline]
-                        fn admit(&self) -> Option<Self> {
-                            Some(self).filter(|handle| !handle.as_raw().is_null()).map(#own)
-                        }
-                    };
+                    let comment = safety("the caller's promise.");
                     code.item(
                         "",
                         quote! {
-                            #comment
-                            #[allow(clippy::map_clone)]
-                            unsafe impl Item for #ty { #admit }
+                            impl Item for #ty {
+                                type Raw = sys::#raw;
+
+                                #[inline]
+                                unsafe fn admit(raw: sys::#raw) -> Result<Option<Self>> {
+                                    if raw.is_null() {
+                                        return Ok(None);
+                                    }
+                                    #comment
+                                    Ok(Some(unsafe { #own }))
+                                }
+                            }
                         },
                     );
                 }
-                Shape::Wrapped(_) => code.item("", quote!(#plain unsafe impl Data for #ty {})),
+                Shape::Wrapped(name) => {
+                    let twin = self.typed.structs.iter().find(|twin| twin.name == *name);
+                    let text = twin.map(|twin| {
+                        // A name comes first, as in clinfo's `name:version`.
+                        let mut fields: Vec<_> = twin.fields.iter().collect();
+                        fields.sort_by_key(|field| field.c_name != "name");
+                        let parts = fields.iter().map(|field| {
+                            let name = ident(&field.c_name.to_snake_case());
+                            match field.c_name {
+                                "name" => quote!(self.#name.to_string()),
+                                _ => quote!(format!("{:?}", self.#name)),
+                            }
+                        });
+                        quote!(#[inline] fn text(&self) -> String { [#(#parts),*].join(":") })
+                    });
+                    code.item("", quote!(#plain unsafe impl Data for #ty { #text }));
+                }
                 Shape::Plain(c_type)
                     if matches!(self.model.types.bare(c_type), Bare::Record(_)) =>
                 {

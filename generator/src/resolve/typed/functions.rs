@@ -291,6 +291,7 @@ impl<'a> Typed<'a> {
             .params
             .iter()
             .filter_map(|facts| facts.check.as_ref())
+            .chain(&command.facts.check)
             .any(|check| !self.is_in_templates(check));
         if takes_address || lacks_check || !is_as_recorded(&command.ir.signature, judged) {
             Safety::Lapsed

@@ -101,7 +101,9 @@ impl<'a> Typed<'a> {
         let is_there = |path: &&str| {
             path.split_once("::").is_some_and(|method| self.template_methods.contains(&method))
         };
-        command.facts.template.as_deref().filter(is_there)
+        // One that the overrides rename is wanted under that name.
+        let is_renamed = self.model.namer.chosen(&command.ir.name).is_some();
+        command.facts.template.as_deref().filter(is_there).filter(|_| !is_renamed)
     }
 
     fn claim_type(&mut self, c_name: &'a str, name: String) -> Result<String> {

@@ -20,6 +20,8 @@ pub fn functions() -> Vec<(&'static str, Function)> {
         ("clEnqueueMarkerWithWaitList", marker as Function),
         ("clEnqueueBarrierWithWaitList", barrier as Function),
         ("clFinish", finish as Function),
+        ("clFlush", flush as Function),
+        ("clEnqueueFillImage", fill_image as Function),
         ("clSetEventCallback", event_callback as Function),
         ("clEnqueueNativeKernel", native_kernel as Function),
         ("clEnqueueSVMFree", svm_free as Function),
@@ -203,6 +205,17 @@ extern "system" fn marker(queue: Lent, _: u32, _: Word, event: Out<Handle>) -> c
 extern "system" fn barrier(queue: Lent, count: u32, list: Word, event: Out<Handle>) -> cl_int {
     state().log.push("barrier".to_owned());
     marker(queue, count, list, event)
+}
+
+extern "system" fn flush(queue: Lent) -> cl_int {
+    state().flushed.push(Arc::as_ptr(&queue.get()).addr());
+    CL_SUCCESS
+}
+
+/// It reads an origin as `cl_khr_mipmap_image` does.
+extern "system" fn fill_image(_: Lent, _: Lent, _: Word, origin: Items<usize>) -> cl_int {
+    state().log.push(format!("{:?}", origin.read(4)));
+    CL_SUCCESS
 }
 
 extern "system" fn finish(_: Lent) -> cl_int {

@@ -51,6 +51,8 @@ pub struct State {
     pub answers: BTreeMap<u32, (Vec<u8>, usize)>,
     /// The calls whose order or arguments matter.
     pub log: Vec<String>,
+    /// The addresses of the queues that were flushed.
+    pub flushed: Vec<usize>,
     pub retains: usize,
     pub releases: usize,
     pending: Vec<Box<dyn FnOnce() + Send>>,

@@ -104,7 +104,7 @@ impl Commands {
     ///
     /// From OpenCL 1.2.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html>.
-    /// Typed: `Device::create_sub_devices_unchecked`.
+    /// Typed: `Device::create_sub_devices`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -5,125 +5,125 @@ use super::super::types::*;
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::AVAILABLE_ASYNC_QUEUES_AMD`.
+/// Typed: `Device::available_async_queues_amd`.
 pub const CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD: cl_device_info = 0x404C;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::BOARD_NAME_AMD`.
+/// Typed: `Device::board_name_amd`.
 pub const CL_DEVICE_BOARD_NAME_AMD: cl_device_info = 0x4038;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::GFXIP_MAJOR_AMD`.
+/// Typed: `Device::gfxip_major_amd`.
 pub const CL_DEVICE_GFXIP_MAJOR_AMD: cl_device_info = 0x404A;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::GFXIP_MINOR_AMD`.
+/// Typed: `Device::gfxip_minor_amd`.
 pub const CL_DEVICE_GFXIP_MINOR_AMD: cl_device_info = 0x404B;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::GLOBAL_FREE_MEMORY_AMD`.
+/// Typed: `Device::global_free_memory_amd`.
 pub const CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: cl_device_info = 0x4039;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::GLOBAL_MEM_CHANNELS_AMD`.
+/// Typed: `Device::global_mem_channels_amd`.
 pub const CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD: cl_device_info = 0x4044;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::GLOBAL_MEM_CHANNEL_BANKS_AMD`.
+/// Typed: `Device::global_mem_channel_banks_amd`.
 pub const CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD: cl_device_info = 0x4045;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD`.
+/// Typed: `Device::global_mem_channel_bank_width_amd`.
 pub const CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD: cl_device_info = 0x4046;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::LOCAL_MEM_BANKS_AMD`.
+/// Typed: `Device::local_mem_banks_amd`.
 pub const CL_DEVICE_LOCAL_MEM_BANKS_AMD: cl_device_info = 0x4048;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD`.
+/// Typed: `Device::local_mem_size_per_compute_unit_amd`.
 pub const CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD: cl_device_info = 0x4047;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::MAX_WORK_GROUP_SIZE_AMD`.
+/// Typed: `Device::max_work_group_size_amd`.
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4031;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::PCIE_ID_AMD`.
+/// Typed: `Device::pcie_id_amd`.
 pub const CL_DEVICE_PCIE_ID_AMD: cl_device_info = 0x4034;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::PREFERRED_CONSTANT_BUFFER_SIZE_AMD`.
+/// Typed: `Device::preferred_constant_buffer_size_amd`.
 pub const CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD: cl_device_info = 0x4033;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::PREFERRED_WORK_GROUP_SIZE_AMD`.
+/// Typed: `Device::preferred_work_group_size_amd`.
 pub const CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4030;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::PROFILING_TIMER_OFFSET_AMD`.
+/// Typed: `Device::profiling_timer_offset_amd`.
 pub const CL_DEVICE_PROFILING_TIMER_OFFSET_AMD: cl_device_info = 0x4036;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::SIMD_INSTRUCTION_WIDTH_AMD`.
+/// Typed: `Device::simd_instruction_width_amd`.
 pub const CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD: cl_device_info = 0x4042;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::SIMD_PER_COMPUTE_UNIT_AMD`.
+/// Typed: `Device::simd_per_compute_unit_amd`.
 pub const CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD: cl_device_info = 0x4040;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::SIMD_WIDTH_AMD`.
+/// Typed: `Device::simd_width_amd`.
 pub const CL_DEVICE_SIMD_WIDTH_AMD: cl_device_info = 0x4041;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::THREAD_TRACE_SUPPORTED_AMD`.
+/// Typed: `Device::thread_trace_supported_amd`.
 pub const CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD: cl_device_info = 0x4049;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::TOPOLOGY_AMD`.
+/// Typed: `Device::topology_amd`.
 pub const CL_DEVICE_TOPOLOGY_AMD: cl_device_info = 0x4037;
 
 /// From `cl_amd_device_attribute_query`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::WAVEFRONT_WIDTH_AMD`.
+/// Typed: `Device::wavefront_width_amd`.
 pub const CL_DEVICE_WAVEFRONT_WIDTH_AMD: cl_device_info = 0x4043;

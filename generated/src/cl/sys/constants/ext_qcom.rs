@@ -11,13 +11,13 @@ pub const CL_CONTEXT_PERF_HINT_QCOM: cl_context_properties = 0x40C2;
 /// From `cl_qcom_ext_host_ptr`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::EXT_MEM_PADDING_IN_BYTES_QCOM`.
+/// Typed: `Device::ext_mem_padding_in_bytes_qcom`.
 pub const CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM: cl_device_info = 0x40A0;
 
 /// From `cl_qcom_ext_host_ptr`.
 /// Accepted in `param_name` of `clGetDeviceInfo`.
 /// See <https://registry.khronos.org/OpenCL/>.
-/// Typed: `DeviceInfo::PAGE_SIZE_QCOM`.
+/// Typed: `Device::page_size_qcom`.
 pub const CL_DEVICE_PAGE_SIZE_QCOM: cl_device_info = 0x40A1;
 
 /// From `cl_qcom_ext_host_ptr`.

@@ -1,0 +1,116 @@
+//! What a kernel's parameter can be set to.
+
+use super::{
+    Buffer, CommandQueue, Element, Image, Kernel, Key, Mem, Pipe, Result, Sampler, key_of,
+};
+use std::{any::type_name, ffi::c_void, marker::PhantomData, ptr, sync::Arc};
+
+/// What a kernel's parameter can be set to: an [`Element`], a memory object, unified memory, a
+/// sampler, a device queue, or [`Local`] memory.
+///
+/// # Safety
+/// The address is null, or has as many bytes as the size says.
+pub unsafe trait KernelArg {
+    /// `arg_size` and `arg_value`, as `clSetKernelArg` takes them.
+    fn size_and_address(&self) -> (usize, *const c_void);
+
+    #[doc(hidden)]
+    #[inline]
+    fn given(&self) -> Given<'_> {
+        Given::new(ArgKind::Unknown, "", 0)
+    }
+}
+
+/// What is known of an argument.
+#[doc(hidden)]
+pub struct Given<'a> {
+    pub(super) kind: ArgKind,
+    /// The name of its type, or of its elements' type.
+    pub(super) element: &'static str,
+    /// The object that the kernel is to keep, or zero.
+    pub(super) object: Key,
+    pub(super) unified: Option<&'a Arc<dyn Addressed>>,
+}
+
+impl Given<'_> {
+    #[inline]
+    pub(super) fn new(kind: ArgKind, element: &'static str, object: Key) -> Self {
+        Self { kind, element, object, unified: None }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Default)]
+pub(super) enum ArgKind {
+    /// A type of the user's own.
+    #[default]
+    Unknown,
+    Value,
+    Local,
+    Buffer,
+    /// A memory object that must be asked what it is.
+    Mem,
+    Sampler,
+    Queue,
+}
+
+/// Memory that a kernel is given by its address.
+pub(super) trait Addressed: Send + Sync {
+    fn context(&self) -> Key;
+
+    /// # Safety
+    /// The parameter is a pointer, and the kernel keeps this alive.
+    unsafe fn set_as_argument(&self, kernel: &mut Kernel, index: u32) -> Result<()>;
+
+    /// Notes that a command on `queue` may use it.
+    fn note_use(&self, queue: &CommandQueue);
+}
+
+/// Room for elements of `T` in each work-group's local memory.
+#[derive(Debug, Clone, Copy)]
+pub struct Local<T>(usize, PhantomData<T>);
+
+impl<T: Element> Local<T> {
+    /// Room for `len` elements.
+    pub const fn new(len: usize) -> Self {
+        Self(len, PhantomData)
+    }
+}
+
+// SAFETY: the address is null.
+unsafe impl<T: Element> KernelArg for Local<T> {
+    fn size_and_address(&self) -> (usize, *const c_void) {
+        (self.0.saturating_mul(size_of::<T>()), ptr::null())
+    }
+
+    fn given(&self) -> Given<'_> {
+        Given::new(ArgKind::Local, type_name::<T>(), 0)
+    }
+}
+
+macro_rules! by_value {
+    ($([$($generics:tt)*] $arg:ty: $kind:ident of $element:ty, $key:expr;)*) => {$(
+        // SAFETY: the address and the size are the value's own. A handle is the C handle and no more.
+        unsafe impl<$($generics)*> KernelArg for $arg {
+            #[inline]
+            fn size_and_address(&self) -> (usize, *const c_void) {
+                (size_of::<Self>(), ptr::from_ref(self).cast())
+            }
+
+            #[inline]
+            fn given(&self) -> Given<'_> {
+                let key: fn(&Self) -> Key = $key;
+                Given::new(ArgKind::$kind, type_name::<$element>(), key(self))
+            }
+        }
+    )*};
+}
+
+by_value! {
+    [T: Element] T: Value of T, |_| 0;
+    [T] Buffer<T>: Buffer of T, |buffer| key_of(buffer.as_raw());
+    [] Image: Mem of u8, |image| key_of(image.as_raw());
+    [] Pipe: Mem of u8, |pipe| key_of(pipe.as_raw());
+    [] Mem: Mem of u8, |mem| key_of(mem.as_raw());
+    [] Sampler: Sampler of (), |sampler| key_of(sampler.as_raw());
+    [] CommandQueue: Queue of (), |queue| key_of(queue.as_raw());
+}

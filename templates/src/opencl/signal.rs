@@ -1,0 +1,82 @@
+//! Callbacks of events, and ending user events.
+
+use super::sys::Command;
+use super::{
+    CLOSURES, CommandType, Driver, Error, Event, EventCallback, ExecutionStatus, Result, Turn,
+};
+use super::{enter, event_callback, fail_gate, failure, key_of, settle_gates, with_entry};
+use std::mem::ManuallyDrop;
+
+impl Event {
+    /// Has `closure` called once the event has reached `status`, or has failed.
+    #[doc(alias = "clSetEventCallback")]
+    pub fn set_callback<F: EventCallback>(
+        &self,
+        status: ExecutionStatus,
+        closure: F,
+    ) -> Result<()> {
+        // Intel's runtime answers for an event only while the program has a reference.
+        let kept = self.clone();
+        self.set_plain_callback(status, move |_: &Self, mut reached: ExecutionStatus| {
+            if kept.was_behind_failure() && reached.error().is_none() {
+                let code = Error::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+                reached = ExecutionStatus::from_raw(code.as_raw());
+            }
+            if reached == ExecutionStatus::COMPLETE {
+                with_entry(key_of(kept.0), |entry| entry.notes.is_synchronised = true);
+            }
+            closure(&kept, reached);
+        })
+    }
+
+    fn set_plain_callback<F: EventCallback>(
+        &self,
+        status: ExecutionStatus,
+        closure: F,
+    ) -> Result<()> {
+        let call = enter(Command::clSetEventCallback, &[self])?;
+        let closure = CLOSURES.once(closure);
+        // SAFETY: the function is the closure's, and takes any token.
+        unsafe {
+            let function = event_callback::<F>;
+            call.check(call.clSetEventCallback(self.0, status.0, Some(function), closure.token()))?;
+            // Oclgrind calls nothing for an event that has ended.
+            if self.driver() == Driver::Oclgrind
+                && let Ok(reached) = self.command_execution_status()
+                && reached.as_raw() <= 0
+            {
+                function(self.0, reached.0, closure.token());
+            }
+        }
+        closure.keep();
+        Ok(())
+    }
+
+    /// Drops `payload` once the command has ended, or never if the driver does not say when.
+    pub(super) fn then_drop(&self, payload: Box<dyn Send>) {
+        let payload = ManuallyDrop::new(payload);
+        let _ = self.set_callback(ExecutionStatus::COMPLETE, move |_, _| {
+            drop(ManuallyDrop::into_inner(payload));
+        });
+    }
+
+    /// Ends a user event: well with `COMPLETE`, or with a negative number as its error.
+    #[doc(alias = "clSetUserEventStatus")]
+    #[inline]
+    pub fn set_user_status(&self, status: ExecutionStatus) -> Result<()> {
+        let (call, turn) = (enter(Command::clSetUserEventStatus, &[self])?, Turn::take());
+        // NVIDIA's driver would end any event, while its command still uses the host's memory.
+        if self.command_type().is_ok_and(|kind| kind != CommandType::USER) {
+            return Err(
+                failure(call.command, Error::INVALID_EVENT).explained("it is no user event")
+            );
+        }
+        if status.error().is_some() {
+            fail_gate(&turn, self);
+        }
+        // SAFETY: the event is valid.
+        let outcome = call.check(unsafe { call.clSetUserEventStatus(self.0, status.0) });
+        settle_gates(&turn);
+        outcome
+    }
+}
