@@ -87,6 +87,23 @@ unsafe impl<T: Element> KernelArg for Local<T> {
     }
 }
 
+/// A null pointer, for a parameter that takes a buffer.
+#[derive(Debug, Clone, Copy)]
+pub struct NoBuffer;
+
+// SAFETY: the address is null.
+unsafe impl KernelArg for NoBuffer {
+    #[inline]
+    fn size_and_address(&self) -> (usize, *const c_void) {
+        (size_of::<usize>(), ptr::null())
+    }
+
+    #[inline]
+    fn given(&self) -> Given<'_> {
+        Given::new(ArgKind::Buffer, type_name::<u8>(), 0)
+    }
+}
+
 macro_rules! by_value {
     ($([$($generics:tt)*] $arg:ty: $kind:ident of $element:ty, $key:expr;)*) => {$(
         // SAFETY: the address and the size are the value's own. A handle is the C handle and no more.

@@ -2,7 +2,7 @@
 
 use super::sys::{self, Command};
 use super::{After, Call, CommandQueue, Driver, Event, EventRequest, Kept, Object, Result, Turn};
-use super::{ErrorKind, refusal, wait_for_gates};
+use super::{ErrorKind, has_any_gate_failed, refusal, take_failure, wait_for_gates, with_entry};
 use super::{enter, failed_before, gates_before, is_any_gate_shut, key_of, put_behind, raw_at};
 use std::mem::ManuallyDrop;
 use std::ptr;
@@ -13,7 +13,7 @@ pub(super) struct Enqueue<'a> {
     queue: Option<&'a CommandQueue>,
     /// The wait list, if the call waits for it.
     awaited: &'a [Event],
-    /// The gates that it will be behind, none of which can be set during the turn.
+    /// The gates that it will be behind, none of which starts to fail during the turn.
     gated: Option<(Vec<Kept>, Turn)>,
     event: sys::cl_event,
 }
@@ -26,7 +26,7 @@ impl Call {
         let events = objects.last().map_or(&[][..], |object| object.as_events());
         let (command, event) = (self.command, ptr::null_mut());
         let mut enqueue = Enqueue { command, queue, awaited: &[], gated: None, event };
-        if !events.is_empty() || is_any_gate_shut() {
+        if !events.is_empty() || is_any_gate_shut() || has_any_gate_failed() {
             enqueue.prepare(events, self.blocks.get())?;
         }
         Ok(enqueue)
@@ -41,12 +41,19 @@ impl<'a> Enqueue<'a> {
         let queue = self.queue.map(|queue| (queue, after));
         if blocks {
             self.awaited = events;
-            if wait_for_gates(self.command, events, queue)? {
-                return Err(failed_before(self.command));
+            if wait_for_gates(self.command, events, queue)? | self.queue.is_some_and(take_failure) {
+                return Err(failed_before(self.command).explained("a command before it has failed"));
             }
         } else if is_any_gate_shut() || events.iter().any(Event::is_shut_gate) {
             let turn = Turn::take();
             let gates = gates_before(&turn, events, queue);
+            // Another thread is failing it.
+            if gates
+                .iter()
+                .any(|gate| with_entry(gate.0, |entry| entry.notes.has_failed) == Some(true))
+            {
+                return Err(failed_before(self.command));
+            }
             self.gated = (!gates.is_empty()).then_some((gates, turn));
         }
         let mut flushed = None;

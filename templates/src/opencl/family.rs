@@ -7,8 +7,9 @@
 use super::parent_of;
 use super::sys::Command;
 use super::{CommandQueue, Context, IN_CALLBACK, Result, count_reference, invalid};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ffi::c_void;
+use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// An object's address.
@@ -36,7 +37,7 @@ pub(super) struct Entry {
 /// What the driver cannot be asked.
 #[derive(Default)]
 pub(super) struct Notes {
-    /// An event: it was behind a user event that failed.
+    /// An event or a queue: a user event that it is, or is behind, has failed.
     pub(super) has_failed: bool,
     /// An event: its callback has been told that it is complete.
     pub(super) is_synchronised: bool,
@@ -57,16 +58,38 @@ pub(super) struct Notes {
 /// The flags, the start and the size of a sub-buffer.
 pub(super) type Part = (u64, usize, usize);
 
+/// One multiplication: the default hasher takes longer than many calls of a driver.
+#[derive(Default)]
+struct AddressHasher(u64);
+
+impl Hasher for AddressHasher {
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("a key is an address");
+    }
+
+    #[inline]
+    fn write_usize(&mut self, address: usize) {
+        self.0 = (address as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
 struct Family {
-    entries: BTreeMap<Key, Entry>,
+    entries: HashMap<Key, Entry, BuildHasherDefault<AddressHasher>>,
     /// Queues and contexts whose last dependent went inside a callback, where a release may wait
     /// for the very command that is calling. The next drop elsewhere lets them go.
     put_off: Vec<Key>,
 }
 
 fn family() -> MutexGuard<'static, Family> {
-    static FAMILY: Mutex<Family> =
-        Mutex::new(Family { entries: BTreeMap::new(), put_off: Vec::new() });
+    static FAMILY: Mutex<Family> = Mutex::new(Family {
+        entries: HashMap::with_hasher(BuildHasherDefault::new()),
+        put_off: Vec::new(),
+    });
     FAMILY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -254,6 +277,10 @@ fn let_go(mut key: Key, mut is_handle: bool) {
             return all.put_off.push(key);
         }
         let Some(Entry { counter, parent, notes, .. }) = all.entries.remove(&key) else { return };
+        let len = all.entries.len();
+        if all.entries.capacity() > 16 * len + 256 {
+            all.entries.shrink_to(2 * len);
+        }
         drop(all);
         // SAFETY: these references were the entry's. A failure could only leak the object.
         unsafe {

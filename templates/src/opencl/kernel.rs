@@ -132,8 +132,8 @@ impl Kernel {
     /// object is from another context. A buffer of `u8`, or a plain `Mem`, fits any pointer.
     ///
     /// # Safety
-    /// `arg` is what the parameter takes where that cannot be checked: if the parameter's type is a
-    /// typedef, or the driver does not describe it, as some do not for a program from a binary.
+    /// `arg` is what the parameter takes where that cannot be checked: if the parameter's type is
+    /// not one of OpenCL C's own, such as a struct or a typedef, or the driver does not describe it.
     #[doc(alias = "clSetKernelArg")]
     #[inline]
     pub unsafe fn set_arg<A: KernelArg + ?Sized>(&mut self, index: u32, arg: &A) -> Result<()> {

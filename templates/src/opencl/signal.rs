@@ -4,6 +4,7 @@ use super::sys::Command;
 use super::{
     CLOSURES, CommandType, Driver, Error, Event, EventCallback, ExecutionStatus, Result, Turn,
 };
+use super::{Kept, is_any_gate_shut};
 use super::{enter, event_callback, fail_gate, failure, key_of, settle_gates, with_entry};
 use std::mem::ManuallyDrop;
 
@@ -16,16 +17,17 @@ impl Event {
         closure: F,
     ) -> Result<()> {
         // Intel's runtime answers for an event only while the program has a reference.
-        let kept = self.clone();
-        self.set_plain_callback(status, move |_: &Self, mut reached: ExecutionStatus| {
-            if kept.was_behind_failure() && reached.error().is_none() {
+        let kept = Kept::new(key_of(self.0)).unwrap_or_default();
+        self.set_plain_callback(status, move |event: &Self, mut reached: ExecutionStatus| {
+            let _kept = kept;
+            if event.was_behind_failure() && reached.error().is_none() {
                 let code = Error::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
                 reached = ExecutionStatus::from_raw(code.as_raw());
             }
             if reached == ExecutionStatus::COMPLETE {
-                with_entry(key_of(kept.0), |entry| entry.notes.is_synchronised = true);
+                with_entry(key_of(event.0), |entry| entry.notes.is_synchronised = true);
             }
-            closure(&kept, reached);
+            closure(event, reached);
         })
     }
 
@@ -64,19 +66,19 @@ impl Event {
     #[doc(alias = "clSetUserEventStatus")]
     #[inline]
     pub fn set_user_status(&self, status: ExecutionStatus) -> Result<()> {
-        let (call, turn) = (enter(Command::clSetUserEventStatus, &[self])?, Turn::take());
+        let call = enter(Command::clSetUserEventStatus, &[self])?;
         // NVIDIA's driver would end any event, while its command still uses the host's memory.
         if self.command_type().is_ok_and(|kind| kind != CommandType::USER) {
             return Err(
                 failure(call.command, Error::INVALID_EVENT).explained("it is no user event")
             );
         }
-        if status.error().is_some() {
-            fail_gate(&turn, self);
-        }
+        let _behind = status.error().map(|_| fail_gate(self));
         // SAFETY: the event is valid.
         let outcome = call.check(unsafe { call.clSetUserEventStatus(self.0, status.0) });
-        settle_gates(&turn);
+        if is_any_gate_shut() {
+            settle_gates(&Turn::take());
+        }
         outcome
     }
 }

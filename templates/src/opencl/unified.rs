@@ -2,6 +2,7 @@
 
 use super::sys::Command;
 use super::{Addressed, ArgKind, CommandQueue, Context, Element, Event, Given, Kernel};
+use super::{Kept, raw_at};
 use super::{
     KernelArg, Key, Result, WithEvent, invalid, key_of, size_of_elements, with_entry, zeros,
 };
@@ -64,7 +65,7 @@ impl Drop for Block {
 /// A block, and the queues that have launched kernels with it.
 struct Allocation {
     block: Arc<Block>,
-    users: Mutex<Vec<CommandQueue>>,
+    users: Mutex<Vec<Kept>>,
 }
 
 impl Addressed for Allocation {
@@ -82,8 +83,8 @@ impl Addressed for Allocation {
     #[inline]
     fn note_use(&self, queue: &CommandQueue) {
         let mut users = self.users.lock().unwrap_or_else(PoisonError::into_inner);
-        if !users.contains(queue) {
-            users.push(queue.clone());
+        if !users.iter().any(|user| user.0 == key_of(queue.0)) {
+            users.extend(Kept::new(key_of(queue.0)));
         }
     }
 }
@@ -92,7 +93,9 @@ impl Drop for Allocation {
     /// A driver keeps a buffer for the commands that use it, but frees this memory when told to.
     #[inline]
     fn drop(&mut self) {
-        for queue in self.users.get_mut().unwrap_or_else(PoisonError::into_inner) {
+        for user in self.users.get_mut().unwrap_or_else(PoisonError::into_inner) {
+            // SAFETY: it is kept.
+            let queue = unsafe { CommandQueue::lent(raw_at(user.0)) };
             let block = Box::new(self.block.clone());
             match queue.enqueue_marker_with_wait_list(&[], WithEvent) {
                 Ok(marker) => {

@@ -71,7 +71,8 @@ fn what_fits_is_taken() -> cl::Result<()> {
     let kernel = &mut setup.program(SOURCE)?.create_kernel("every")?;
     let (mode, filter) = (cl::AddressingMode::NONE, cl::FilterMode::NEAREST);
     let integers = setup.buffer(&[0i32; 4])?;
-    let right: [(&str, &dyn KernelArg); 14] = [
+    let right: [(&str, &dyn KernelArg); 15] = [
+        ("out", &cl::NoBuffer),
         ("out", &setup.buffer(&[sys::cl_float4::default()])?),
         ("out", &setup.buffer(&[0u8; 16])?),
         ("out", &*integers),

@@ -1,13 +1,15 @@
 //! Commands behind user events, and behind events that fail.
 
-use crate::setup::{Setup, cases, everywhere, failed, invalid, next};
+use crate::setup::{Setup, cases, everywhere, failed, invalid, next, on_each};
 use gpu_bindings::cl::{self, CommandQueue, Error, Event, ExecutionStatus, NoEvent, WithEvent};
-use khronogen_tests::Test;
+use khronogen_tests::{Need, Test};
 use pollster::block_on;
 use std::{slice::from_ref, sync::mpsc, thread, time::Duration};
 
 pub fn tests() -> impl IntoIterator<Item = Test> {
-    everywhere(cases![
+    let all = everywhere(cases![
+        a_read_after_a_skipped_command_fails,
+        a_callback_opens_a_gate,
         a_read_after_a_failed_event_fails,
         a_read_fails_when_its_event_does,
         a_failure_reaches_all_that_is_behind_it,
@@ -17,7 +19,9 @@ pub fn tests() -> impl IntoIterator<Item = Test> {
         a_queue_in_any_order_passes_a_gate,
         another_queue_is_flushed,
         events_and_transfers_are_awaited,
-    ])
+    ]);
+    let without_turns = [Need::Pocl, Need::Pocl7, Need::Intel];
+    [all, on_each(&without_turns, cases![a_callback_that_waits_holds_up_no_other_gate])].concat()
 }
 
 const FAILURE: ExecutionStatus = ExecutionStatus::from_raw(-5);
@@ -94,6 +98,47 @@ fn a_read_waits_for_a_gate_on_its_queue() -> cl::Result<()> {
     Ok(())
 }
 
+fn a_read_after_a_skipped_command_fails() -> cl::Result<()> {
+    let setup = Setup::new()?;
+    let (buffer, gate) = (setup.buffer(&[7u32])?, gate(&setup)?);
+    setup.queue.enqueue_fill_buffer(&buffer, &8, 0, 1, &gate, NoEvent)?;
+    gate[0].set_user_status(FAILURE)?;
+    let _ = setup.queue.finish();
+    failed(setup.read(&buffer), BEHIND_FAILURE);
+    Ok(())
+}
+
+fn a_callback_opens_a_gate() -> cl::Result<()> {
+    let (setup, (report, reports)) = (Setup::new()?, mpsc::channel());
+    let [gate] = gate(&setup)?;
+    let first = setup.queue.enqueue_marker_with_wait_list(&[], WithEvent)?;
+    let last = setup.queue.enqueue_marker_with_wait_list(from_ref(&gate), WithEvent)?;
+    last.set_callback(ExecutionStatus::COMPLETE, move |_, status| report.send(status).unwrap())?;
+    setup.queue.flush()?;
+    first.set_callback(ExecutionStatus::COMPLETE, move |_, status| {
+        gate.set_user_status(status).unwrap()
+    })?;
+    first.wait()?;
+    assert_eq!(next(&reports), ExecutionStatus::COMPLETE);
+    Ok(())
+}
+
+fn a_callback_that_waits_holds_up_no_other_gate() -> cl::Result<()> {
+    let setup = Setup::new()?;
+    let (first, second) = (gate(&setup)?, gate(&setup)?);
+    let ((report, reports), (release, released)) = (mpsc::channel(), mpsc::channel());
+    first[0].set_callback(ExecutionStatus::COMPLETE, move |_, _| {
+        report.send(()).unwrap();
+        next(&released)
+    })?;
+    set_meanwhile(&first, ExecutionStatus::COMPLETE, || {
+        next(&reports);
+        let outcome = second[0].set_user_status(ExecutionStatus::COMPLETE);
+        release.send(()).unwrap();
+        outcome
+    })
+}
+
 fn a_transfer_is_dropped_behind_a_gate() -> cl::Result<()> {
     let setup = Setup::new()?;
     let (buffer, gate) = (setup.buffer(&[0u32; 4096])?, gate(&setup)?);
@@ -106,7 +151,10 @@ fn a_transfer_is_dropped_behind_a_gate() -> cl::Result<()> {
 
 fn a_gate_that_nobody_can_set_is_an_error() -> cl::Result<()> {
     let setup = Setup::new()?;
-    let marker = setup.queue.enqueue_marker_with_wait_list(&gate(&setup)?, WithEvent)?;
+    let gate = gate(&setup)?;
+    gate[0].set_callback(ExecutionStatus::COMPLETE, |_, _| {})?;
+    let marker = setup.queue.enqueue_marker_with_wait_list(&gate, WithEvent)?;
+    drop(gate);
     invalid(marker.wait(), "dropped before it was set");
     invalid(block_on(marker.into_future()), "dropped before it was set");
     invalid(setup.queue.finish(), "dropped before it was set");

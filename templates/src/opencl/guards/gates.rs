@@ -7,20 +7,21 @@
 use super::sys::Command;
 use super::{CallError, CommandQueue, CommandQueueProperties, Error, Event, ExecutionStatus};
 use super::{Driver, Kept, Key, Result, Turn, failure, invalid, key_of, raw_at, with_entry};
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 struct Gate {
     event: Kept,
-    /// The events of the commands behind it. PoCL 3.1 aborts on failing commands that have none.
-    behind: BTreeMap<Key, Kept>,
+    /// The events of the commands behind it, by address. PoCL 3.1 aborts on failing commands that
+    /// have none.
+    behind: Vec<Kept>,
     /// Their queues, each with whether it holds up all later commands there.
     queues: Vec<(Key, bool)>,
 }
 
 static ANY_GATE: AtomicBool = AtomicBool::new(false);
+static ANY_FAILURE: AtomicBool = AtomicBool::new(false);
 
 /// The gates that were not set when last asked. Whoever locks this has the [`Turn`].
 fn gates(_: &Turn) -> MutexGuard<'static, Vec<Gate>> {
@@ -31,6 +32,11 @@ fn gates(_: &Turn) -> MutexGuard<'static, Vec<Gate>> {
 #[inline]
 pub(super) fn is_any_gate_shut() -> bool {
     ANY_GATE.load(Ordering::Acquire)
+}
+
+#[inline]
+pub(super) fn has_any_gate_failed() -> bool {
+    ANY_FAILURE.load(Ordering::Acquire)
 }
 
 /// The status of the event that `key` keeps. One that cannot be asked is left to the driver.
@@ -57,28 +63,53 @@ pub(super) fn settle_gates(turn: &Turn) {
     drop(all);
     for (key, _) in ended.iter().flat_map(|gate| &gate.queues) {
         // SAFETY: the events behind the gate keep their queues.
-        let queue = unsafe { CommandQueue::lent(raw_at(*key)) };
-        if queue.driver() == Driver::Oclgrind && !super::IN_CALLBACK.get() {
-            // A flush may have been left out.
-            let _ = queue.flush();
+        if unsafe { CommandQueue::lent(raw_at(*key)) }.driver() == Driver::Oclgrind {
+            // A flush may have been left out. It must not run inside another call of the driver.
+            let queue = Kept::new(*key).unwrap_or_default();
+            turn.before_the_end(Box::new(move || {
+                let queue = queue;
+                // SAFETY: it is kept.
+                let _ = unsafe { CommandQueue::lent(raw_at(queue.0)) }.flush();
+            }));
         }
     }
 }
 
 impl Gate {
-    /// Intel's runtime calls these commands complete.
+    fn find(&self, event: Key) -> std::result::Result<usize, usize> {
+        self.behind.binary_search_by_key(&event, |kept| kept.0)
+    }
+
+    /// Intel's runtime calls these commands complete, and all drivers go on with their queues.
     fn fail(&self) {
-        for key in self.behind.keys() {
-            with_entry(*key, |entry| entry.notes.has_failed = true);
+        ANY_FAILURE.store(true, Ordering::Release);
+        for kept in &self.behind {
+            with_entry(kept.0, |entry| entry.notes.has_failed = true);
+        }
+        for (queue, _) in &self.queues {
+            with_entry(*queue, |entry| entry.notes.has_failed = true);
         }
     }
 }
 
-/// Notes that `event` is about to fail, before the driver calls any callback.
+/// Notes that `event` is about to fail, before the driver calls any callback. What it gives keeps
+/// the events behind it while the driver fails them.
 #[inline]
-pub(super) fn fail_gate(turn: &Turn, event: &Event) {
-    settle_gates(turn);
-    gates(turn).iter().filter(|gate| gate.event.0 == key_of(event.0)).for_each(Gate::fail);
+pub(super) fn fail_gate(event: &Event) -> Vec<Kept> {
+    let turn = Turn::take();
+    if !event.is_shut_gate() {
+        return Vec::new();
+    }
+    with_entry(key_of(event.0), |entry| entry.notes.has_failed = true);
+    let all = gates(&turn);
+    let gate = all.iter().find(|gate| gate.event.0 == key_of(event.0));
+    gate.inspect(|gate| gate.fail()).map_or(Vec::new(), |gate| gate.behind.clone())
+}
+
+/// Whether a command on `queue` has been skipped since this was last asked.
+pub(super) fn take_failure(queue: &CommandQueue) -> bool {
+    let take = |entry: &mut super::Entry| std::mem::take(&mut entry.notes.has_failed);
+    with_entry(key_of(queue.0), take) == Some(true)
 }
 
 /// Which of a queue's commands something comes after.
@@ -104,7 +135,7 @@ pub(super) fn gates_before(
             };
             gate.queues.iter().any(holds)
         });
-        if holds_queue || events.iter().any(|event| gate.behind.contains_key(&key_of(event.0))) {
+        if holds_queue || events.iter().any(|event| gate.find(key_of(event.0)).is_ok()) {
             keys.push(gate.event.0);
         }
     }
@@ -131,11 +162,12 @@ pub(super) fn put_behind(turn: &Turn, before: Vec<Kept>, event: &Event, is_barri
     let mut all = gates(turn);
     for event in &before {
         let index = all.iter().position(|gate| gate.event.0 == event.0).unwrap_or_else(|| {
-            all.push(Gate { event: event.clone(), behind: BTreeMap::new(), queues: Vec::new() });
+            all.push(Gate { event: event.clone(), behind: Vec::new(), queues: Vec::new() });
             all.len() - 1
         });
         let gate = &mut all[index];
-        gate.behind.insert(key, Kept::new(key).unwrap_or_default());
+        let (Ok(place) | Err(place)) = gate.find(key);
+        gate.behind.insert(place, Kept::new(key).unwrap_or_default());
         gate.queues.extend(queue.filter(|queue| !gate.queues.contains(queue)));
     }
     ANY_GATE.store(true, Ordering::Release);
@@ -240,7 +272,7 @@ impl Event {
         }
         let turn = Turn::take();
         let mut pending = Vec::new();
-        for gate in gates(&turn).iter().filter(|gate| gate.behind.contains_key(&key_of(self.0))) {
+        for gate in gates(&turn).iter().filter(|gate| gate.find(key_of(self.0)).is_ok()) {
             if status_at(gate.event.0) > 0 {
                 pending.push(gate.event.clone());
             }

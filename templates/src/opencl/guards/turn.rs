@@ -18,6 +18,13 @@ thread_local! {
 /// The process's one turn. A thread that has it may take it again, as a callback does.
 pub(super) struct Turn(PhantomData<*const ()>);
 
+type Errand = Box<dyn FnOnce() + Send>;
+
+fn errands() -> MutexGuard<'static, Vec<Errand>> {
+    static ERRANDS: Mutex<Vec<Errand>> = Mutex::new(Vec::new());
+    ERRANDS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 fn hold(guard: MutexGuard<'static, ()>) {
     HELD.set(Some(ManuallyDrop::new(guard)));
 }
@@ -50,6 +57,11 @@ impl Turn {
         Some(Self(PhantomData))
     }
 
+    /// Has `errand` run when a thread's outermost turn is about to end.
+    pub(super) fn before_the_end(&self, errand: Errand) {
+        errands().push(errand);
+    }
+
     /// Sleeps, and lets other threads have the turn meanwhile.
     pub(super) fn sit_out(time: std::time::Duration) {
         end_turn();
@@ -62,6 +74,10 @@ impl Turn {
 
 impl Drop for Turn {
     fn drop(&mut self) {
+        while DEPTH.get() == 1 {
+            let Some(errand) = errands().pop() else { break };
+            errand();
+        }
         if DEPTH.replace(DEPTH.get() - 1) == 1 {
             end_turn();
         }
