@@ -73,13 +73,20 @@ impl Turn {
 }
 
 impl Drop for Turn {
+    /// Inlined, so that a call with no turn need not keep one in memory.
+    #[inline]
     fn drop(&mut self) {
-        while DEPTH.get() == 1 {
-            let Some(errand) = errands().pop() else { break };
-            errand();
-        }
-        if DEPTH.replace(DEPTH.get() - 1) == 1 {
-            end_turn();
-        }
+        step_out();
+    }
+}
+
+#[cold]
+fn step_out() {
+    while DEPTH.get() == 1 {
+        let Some(errand) = errands().pop() else { break };
+        errand();
+    }
+    if DEPTH.replace(DEPTH.get() - 1) == 1 {
+        end_turn();
     }
 }
