@@ -67,11 +67,8 @@ impl<T: Element> Buffer<T> {
 
     /// Says why the driver refused a transfer of `len` elements, if they are the reason.
     pub(super) fn explain(&self, error: CallError, offset: usize, len: usize) -> CallError {
-        match self.len() {
-            _ if error.code() != Some(Error::INVALID_VALUE) => error,
-            Ok(whole) if offset.saturating_add(len) > whole => error.explained(&format!(
-                "{len} elements at {offset} are not within a buffer of {whole}"
-            )),
+        match self.why_outside(offset, len) {
+            Some(why) if error.code() == Some(Error::INVALID_VALUE) => error.explained(&why),
             _ => error,
         }
     }

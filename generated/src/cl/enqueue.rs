@@ -3,7 +3,9 @@
 
 use super::sys::{self, Command};
 use super::{After, Call, CommandQueue, Driver, Event, EventRequest, Kept, Object, Result, Turn};
-use super::{ErrorKind, has_any_gate_failed, refusal, take_failure, wait_for_gates, with_entry};
+use super::{
+    ErrorKind, has_any_gate_failed, is_marked_failed, refusal, take_failure, wait_for_gates,
+};
 use super::{enter, failed_before, gates_before, is_any_gate_shut, key_of, put_behind, raw_at};
 use std::mem::ManuallyDrop;
 use std::ptr;
@@ -36,8 +38,8 @@ impl Call {
 
 impl<'a> Enqueue<'a> {
     fn prepare(&mut self, events: &'a [Event], blocks: bool) -> Result<()> {
-        let name = self.command.name();
-        let is_after_all = events.is_empty() && (name.contains("Marker") || self.is_barrier());
+        let is_after_all =
+            events.is_empty() && (self.command.name().contains("Marker") || self.is_barrier());
         let after = if is_after_all { After::All } else { After::InOrder };
         let queue = self.queue.map(|queue| (queue, after));
         if blocks {
@@ -49,10 +51,7 @@ impl<'a> Enqueue<'a> {
             let turn = Turn::take();
             let gates = gates_before(&turn, events, queue);
             // Another thread is failing it.
-            if gates
-                .iter()
-                .any(|gate| with_entry(gate.0, |entry| entry.notes.has_failed) == Some(true))
-            {
+            if gates.iter().any(|gate| is_marked_failed(gate.0)) {
                 return Err(failed_before(self.command));
             }
             self.gated = (!gates.is_empty()).then_some((gates, turn));

@@ -5,12 +5,13 @@
 //! inside `clFlush`, and spins there on a user event. So no call waits in a driver while a user event
 //! holds its commands up: it waits here. Such an event is a gate.
 
+use super::support::watcher::pause_since;
 use super::sys::Command;
 use super::{CallError, CommandQueue, CommandQueueProperties, Error, Event, ExecutionStatus};
 use super::{Driver, Kept, Key, Result, Turn, failure, invalid, key_of, raw_at, with_entry};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 struct Gate {
     event: Kept,
@@ -107,6 +108,10 @@ pub(super) fn fail_gate(event: &Event) -> Vec<Kept> {
     gate.inspect(|gate| gate.fail()).map_or(Vec::new(), |gate| gate.behind.clone())
 }
 
+pub(super) fn is_marked_failed(event: Key) -> bool {
+    with_entry(event, |entry| entry.notes.has_failed) == Some(true)
+}
+
 /// Whether a command on `queue` has been skipped since this was last asked.
 pub(super) fn take_failure(queue: &CommandQueue) -> bool {
     let take = |entry: &mut super::Entry| std::mem::take(&mut entry.notes.has_failed);
@@ -194,8 +199,7 @@ pub(super) fn wait_for_gates(
             // Another library may set it, so there is nothing to be woken by.
             while status_at(gate.0) > 0 {
                 refuse_abandoned(command, gate)?;
-                let pause = start.elapsed() / 16;
-                Turn::sit_out(pause.clamp(Duration::from_micros(5), Duration::from_millis(1)));
+                Turn::sit_out(pause_since(start));
             }
             has_failed |= status_at(gate.0) < 0;
         }
@@ -262,7 +266,7 @@ impl Event {
     }
 
     pub(super) fn was_behind_failure(&self) -> bool {
-        with_entry(key_of(self.0), |entry| entry.notes.has_failed) == Some(true)
+        is_marked_failed(key_of(self.0))
     }
 
     /// The gates that it is behind and that are not set. It drops no object, so any thread may ask.

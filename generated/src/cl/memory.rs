@@ -112,6 +112,12 @@ impl<T: Element> Buffer<T> {
         unsafe { &*std::ptr::from_ref(self).cast() }
     }
 
+    /// What to say if `len` elements from `offset` on are known not to fit.
+    pub(super) fn why_outside(&self, offset: usize, len: usize) -> Option<String> {
+        let whole = self.len().ok().filter(|whole| offset.saturating_add(len) > *whole)?;
+        Some(format!("{len} elements at {offset} are not within a buffer of {whole}"))
+    }
+
     /// `mem` is a buffer.
     pub(super) fn of_mem(mem: Mem) -> Self {
         Self(mem, PhantomData)

@@ -155,7 +155,7 @@ pub(super) fn with_arg_info(options: &str, devices: Result<Vec<Device>>) -> Stri
     const OPTION: &str = "-cl-kernel-arg-info";
     let has_it = |device: &Device| {
         let text = device.version().unwrap_or_default();
-        text.strip_prefix("OpenCL ").and_then(Version::at_start_of) >= Some(Version::new(1, 2, 0))
+        Version::reported_in(&text) >= Some(Version::new(1, 2, 0))
     };
     if options.contains(OPTION) || !devices.is_ok_and(|devices| devices.iter().all(has_it)) {
         return options.to_owned();

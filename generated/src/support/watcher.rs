@@ -15,6 +15,12 @@ const PATIENCE: u32 = 16;
 const SHORTEST_PAUSE: Duration = Duration::from_micros(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(1);
 
+/// How long to leave work that was first awaited at `start`, before asking again.
+#[inline]
+pub(crate) fn pause_since(start: Instant) -> Duration {
+    (start.elapsed() / PATIENCE).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)
+}
+
 /// The awaited work of one API, each piece a `T`.
 pub(crate) struct Watcher<T> {
     awaited: Mutex<Awaited<T>>,
@@ -76,8 +82,7 @@ impl<T: Send> Watcher<T> {
                 if (self.has_ended)(&entry.work) {
                     wakers.extend(entry.waker.take());
                 } else {
-                    let own = entry.since.elapsed() / PATIENCE;
-                    pause = pause.min(own.clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
+                    pause = pause.min(pause_since(entry.since));
                 }
             }
             if wakers.is_empty() {

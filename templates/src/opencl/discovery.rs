@@ -46,7 +46,7 @@ impl Platform {
     #[inline]
     pub fn api_version(&self) -> Result<Version> {
         let text = self.version()?;
-        text.strip_prefix("OpenCL ").and_then(Version::at_start_of).ok_or_else(|| {
+        Version::reported_in(&text).ok_or_else(|| {
             refusal(
                 sys::Command::clGetPlatformInfo,
                 ErrorKind::BadAnswer,

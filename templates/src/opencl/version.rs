@@ -9,6 +9,12 @@ use std::fmt;
 pub struct Version(u32);
 
 impl Version {
+    /// The version in what a platform or a device reports as its own: `OpenCL 3.0 …`.
+    #[inline]
+    pub(super) fn reported_in(text: &str) -> Option<Self> {
+        text.strip_prefix("OpenCL ").and_then(Self::at_start_of)
+    }
+
     /// Packs the numbers as `CL_MAKE_VERSION` does, into 10, 10 and 12 bits.
     #[inline]
     pub const fn new(major: u32, minor: u32, patch: u32) -> Self {

@@ -76,14 +76,8 @@ fn within<T: Element>(
     offset: usize,
     len: usize,
 ) -> Result<()> {
-    match buffer.len() {
-        Ok(whole) if offset.saturating_add(len) > whole => {
-            let explanation =
-                format!("{len} elements at {offset} are not within a buffer of {whole}");
-            Err(failure(command, Error::INVALID_VALUE).explained(&explanation))
-        }
-        _ => Ok(()),
-    }
+    let refuse = |why: String| Err(failure(command, Error::INVALID_VALUE).explained(&why));
+    buffer.why_outside(offset, len).map_or(Ok(()), refuse)
 }
 
 /// NVIDIA's driver crashes on a copy or a fill of no bytes.
