@@ -4,7 +4,7 @@
 use super::sys::Command;
 use super::{Buffer, CommandQueue, Context, Element, Event, MemFlags, NoEvent, Result, WithEvent};
 use super::{CallError, Error, ErrorKind, IN_CALLBACK, enter, failure, invalid, plain_flags};
-use super::{size_of_elements, zeros};
+use super::{CommandQueueProperties, size_of_elements, zeros};
 
 /// Up to this many bytes, copying zeros takes less than a round trip to the device.
 const MOST_FROM_THE_HOST: usize = 64 << 10;
@@ -20,8 +20,18 @@ fn zero(queue: &CommandQueue, bytes: &Buffer<u8>, size: usize) -> Result<()> {
     queue.enqueue_fill_buffer(bytes, &0, size - rest, rest, &[], NoEvent)
 }
 
+/// # Safety
+/// The caller fills it.
+#[inline]
+unsafe fn unfilled(context: &Context, flags: MemFlags, size: usize) -> Result<Buffer<u8>> {
+    plain_flags(Command::clCreateBuffer, flags)?;
+    // SAFETY: there is no pointer.
+    unsafe { context.create_buffer(flags - MemFlags::COPY_HOST_PTR, size, std::ptr::null_mut()) }
+}
+
 impl<T: Element> Buffer<T> {
-    /// A buffer of `len` elements, all zero. A large one is filled on the device, which is waited for.
+    /// A buffer of `len` elements, all zero. A large one is filled on the device, which is waited for:
+    /// [`CommandQueue::zeroed_buffer`] does not wait.
     ///
     /// # Errors
     /// As for [`from_slice`](Self::from_slice).
@@ -30,11 +40,8 @@ impl<T: Element> Buffer<T> {
         let command = Command::clCreateBuffer;
         let size = size_of_elements::<T>(command, len)?;
         if size > MOST_FROM_THE_HOST && !IN_CALLBACK.get() {
-            plain_flags(command, flags)?;
-            // SAFETY: there is no pointer, and it is returned only once it is filled.
-            let bytes: Buffer<u8> = unsafe {
-                context.create_buffer(flags - MemFlags::COPY_HOST_PTR, size, std::ptr::null_mut())
-            }?;
+            // SAFETY: it is returned only once it is filled.
+            let bytes = unsafe { unfilled(context, flags, size) }?;
             match context.on_own_queue(&|queue| zero(queue, &bytes, size)) {
                 // OpenCL 1.1 has no fill.
                 Err(error) if error.kind() == ErrorKind::Unsupported => {}
@@ -75,6 +82,25 @@ impl<T: Element> Buffer<T> {
 }
 
 impl CommandQueue {
+    /// A buffer of `len` elements that this queue's later commands see as zero. Another queue must
+    /// wait for this one first, as after any write.
+    ///
+    /// # Errors
+    /// As for [`Buffer::from_slice`].
+    pub fn zeroed_buffer<T: Element>(&self, flags: MemFlags, len: usize) -> Result<Buffer<T>> {
+        let (context, size) =
+            (self.context()?, size_of_elements::<T>(Command::clCreateBuffer, len)?);
+        let any_order = CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        if size > MOST_FROM_THE_HOST && !self.properties()?.contains(any_order) {
+            // SAFETY: the fill comes before this queue's other commands.
+            let bytes = unsafe { unfilled(&context, flags, size) }?;
+            if zero(self, &bytes, size).is_ok() {
+                return Ok(bytes.cast());
+            }
+        }
+        Buffer::zeroed(&context, flags, len)
+    }
+
     /// Fills `data` from `buffer`, starting at the element `offset`, and waits until that is done.
     #[doc(alias = "clEnqueueReadBuffer")]
     pub fn read_buffer<T: Element>(

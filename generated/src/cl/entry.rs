@@ -3,8 +3,8 @@
 
 use super::support::closures::Closures;
 use super::sys::{self, Command, Commands};
-use super::{Driver, Error, ErrorKind, Known, Object, Owner, PROVIDERS, Result, Turn, Version};
-use super::{common_platform, failure, installed, is_exported, is_optional, may_be_of, process};
+use super::{Error, ErrorKind, Fault, Known, Object, Owner, PROVIDERS, Result, Turn, Version};
+use super::{common_platform, failure, installed, is_exported, is_optional, may_have, process};
 use super::{refusal, same_context};
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -65,7 +65,7 @@ fn check(command: Command, objects: &[&dyn Object]) -> Result<Option<Turn>> {
     let known = STATES[command as usize].load(Ordering::Acquire);
     let state = if known == 0 { first_state(command, objects)? } else { known };
     let may_set_up = state != CLEARED && objects.iter().all(|object| object.is_properties());
-    let turn = (may_set_up || may_be_of(Driver::Oclgrind, objects)).then(Turn::take);
+    let turn = (may_set_up || may_have(Fault::NotThreadSafe, objects)).then(Turn::take);
     if state == PLATFORM
         && let Some(platform) = common_platform(command, objects)?
     {
@@ -93,7 +93,7 @@ fn first_state(command: Command, objects: &[&dyn Object]) -> Result<u8> {
         return Ok(PLATFORM);
     }
     let may_set_up = objects.iter().all(|object| object.is_properties());
-    Ok(if may_set_up || installed.has(Driver::Oclgrind) { TURNS } else { CLEARED })
+    Ok(if may_set_up || installed.has(Fault::NotThreadSafe) { TURNS } else { CLEARED })
 }
 
 fn check_export(command: Command) -> Result<()> {

@@ -3,7 +3,7 @@
 
 use super::sys::Command;
 use super::{BuildCallback, Context, Device, LinkCallback, Program, Result};
-use super::{Building, CLOSURES, Driver, check_options, invalid, with_arg_info};
+use super::{Building, CLOSURES, Error, Fault, check_options, invalid, with_arg_info};
 
 impl Program {
     /// Compiles the program for `devices`, or for all of its own if there are none. `#include`
@@ -36,18 +36,20 @@ impl Program {
     ) -> Result<()> {
         let (building, options) = self.start_compile(devices, options, headers)?;
         let closure = self.after(&building, closure);
-        if self.driver() != Driver::Oclgrind {
+        if !self.driver().has(Fault::OmitsCallbacks) {
             // SAFETY: it has been checked.
             return unsafe {
                 self.compile_unchecked_with_callback(devices, &options, headers, names, closure)
             };
         }
-        // Oclgrind compiles within the call, and never calls back.
         // SAFETY: it has been checked.
         let outcome = unsafe {
             self.compile_unchecked_with_callback(devices, &options, headers, names, |_: &Self| {})
         };
-        CLOSURES.run_now(|| closure(self));
+        // Such a driver compiles within the call.
+        if outcome.as_ref().err().is_none_or(|e| e.code() == Some(Error::COMPILE_PROGRAM_FAILURE)) {
+            CLOSURES.run_now(|| closure(self));
+        }
         outcome
     }
 
@@ -112,10 +114,10 @@ impl Context {
             return Err(invalid(command, format!("input {index} has not been compiled")));
         }
         check_options(command, driver, options)?;
-        // It is a compiler's option, which Intel's linker refuses and PoCL's needs.
-        Ok(match driver {
-            Driver::Pocl => with_arg_info(options, self.devices()),
-            _ => options.to_owned(),
+        // It is a compiler's option, which other linkers refuse.
+        Ok(match driver.has(Fault::LinkerDropsArgInfo) {
+            true => with_arg_info(options, self.devices()),
+            false => options.to_owned(),
         })
     }
 }

@@ -43,6 +43,8 @@ pub(crate) mod signal;
 pub use signal::*;
 pub(crate) mod builds;
 pub use builds::*;
+pub(crate) mod faults;
+pub use faults::*;
 pub(crate) mod gates;
 pub use gates::*;
 pub(crate) mod optional;

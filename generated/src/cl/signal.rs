@@ -3,7 +3,7 @@
 
 use super::sys::Command;
 use super::{
-    CLOSURES, CommandType, Driver, Error, Event, EventCallback, ExecutionStatus, Result, Turn,
+    CLOSURES, CommandType, Error, Event, EventCallback, ExecutionStatus, Fault, Result, Turn,
 };
 use super::{Kept, is_any_gate_shut};
 use super::{enter, event_callback, fail_gate, failure, key_of, settle_gates, with_entry};
@@ -43,8 +43,7 @@ impl Event {
         unsafe {
             let function = event_callback::<F>;
             call.check(call.clSetEventCallback(self.0, status.0, Some(function), closure.token()))?;
-            // Oclgrind calls nothing for an event that has ended.
-            if self.driver() == Driver::Oclgrind
+            if self.driver().has(Fault::OmitsCallbacks)
                 && let Ok(reached) = self.command_execution_status()
                 && reached.as_raw() <= 0
             {

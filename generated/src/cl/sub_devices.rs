@@ -2,7 +2,7 @@
 //! What PoCL does with sub-devices.
 
 use super::sys::Command;
-use super::{CommandQueue, Context, Device, Driver, ErrorKind, Result, refusal};
+use super::{CommandQueue, Context, Device, ErrorKind, Fault, Result, refusal};
 
 fn is_part(device: &Device) -> bool {
     matches!(device.parent_device(), Ok(Some(_)))
@@ -23,10 +23,9 @@ pub(super) fn with_sub_devices(context: Context, devices: &[Device]) -> Context 
     context
 }
 
-/// PoCL looks for the queue's device among the context's roots, and crashes.
 #[inline]
 pub(super) fn may_use_images(command: Command, queue: &CommandQueue) -> Result<()> {
-    if queue.driver() == Driver::Pocl && is_part(&queue.device()?) {
+    if queue.driver().has(Fault::ImageOnSubDevice) && is_part(&queue.device()?) {
         let explanation = "this driver cannot work with an image on a sub-device".to_owned();
         return Err(refusal(command, ErrorKind::Unsupported, explanation));
     }

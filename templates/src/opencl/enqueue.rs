@@ -1,7 +1,7 @@
 //! What every enqueue does with its wait list and its event.
 
 use super::sys::{self, Command};
-use super::{After, Call, CommandQueue, Driver, Event, EventRequest, Kept, Object, Result, Turn};
+use super::{After, Call, CommandQueue, Event, EventRequest, Fault, Kept, Object, Result, Turn};
 use super::{
     ErrorKind, has_any_gate_failed, is_marked_failed, refusal, take_failure, wait_for_gates,
 };
@@ -66,8 +66,8 @@ impl<'a> Enqueue<'a> {
             if let Some(key) = theirs.filter(|_| theirs != flushed && theirs != self.key()) {
                 // SAFETY: the event keeps its queue.
                 let other = unsafe { CommandQueue::lent(raw_at(key)) };
-                // Oclgrind runs the other queue when it has to, and a flush would do so now.
-                if other.driver() != Driver::Oclgrind {
+                // Such a driver runs the other queue when it has to, and a flush would do so now.
+                if !other.driver().has(Fault::RunsQueueInCall) {
                     other.flush()?;
                 }
                 flushed = theirs;
@@ -129,7 +129,7 @@ impl CommandQueue {
         let call = enter(Command::clFlush, &[self])?;
         // There it would spin until the gate is set. It is flushed then.
         if is_any_gate_shut()
-            && self.driver() == Driver::Oclgrind
+            && self.driver().has(Fault::RunsQueueInCall)
             && !gates_before(&Turn::take(), &[], Some((self, After::All))).is_empty()
         {
             return Ok(());

@@ -2,7 +2,7 @@
 
 use super::sys::{Command, Commands};
 use super::{Call, CallError, Device, ErrorKind, NameVersion, Object, Platform, Result, Version};
-use super::{Driver, Key, Turn, is_exported, may_be_of, process, refusal};
+use super::{Fault, Key, Turn, is_exported, may_have, process, refusal};
 use super::{PROVIDERS, common_platform, enter, extension_function_address, installed};
 use std::cell::Cell;
 use std::ffi::{CStr, c_void};
@@ -140,7 +140,7 @@ impl Owner {
     /// Checks that `objects` are from this platform, and that it has `command`.
     #[inline]
     pub(super) fn enter(&self, command: Command, objects: &[&dyn Object]) -> Result<Call> {
-        let turn = may_be_of(Driver::Oclgrind, &[&self.platform]).then(Turn::take);
+        let turn = may_have(Fault::NotThreadSafe, &[&self.platform]).then(Turn::take);
         if installed()?.has_several() {
             let theirs = common_platform(command, objects)?;
             common_platform(command, &[&self.platform, &theirs])?;

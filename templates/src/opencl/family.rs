@@ -235,6 +235,24 @@ impl Kept {
     }
 }
 
+impl Kept {
+    /// Keeps `key` in place of its own object, under one lock. That is only done if both are of one
+    /// context, and its own has a handle, so that nothing is released.
+    #[inline]
+    pub(super) fn trade(&mut self, key: Key) -> bool {
+        let mut all = family();
+        let [Some(old), Some(new)] = all.entries.get_disjoint_mut([&self.0, &key]) else {
+            return false;
+        };
+        let is_simple = old.handles > 0 && old.context == new.context;
+        if is_simple {
+            (old.dependents, new.dependents, self.0) =
+                (old.dependents - 1, new.dependents + 1, key);
+        }
+        is_simple
+    }
+}
+
 impl Clone for Kept {
     #[inline]
     fn clone(&self) -> Self {

@@ -8,7 +8,7 @@ use std::task::{self, Poll};
 
 // A callback that has the turn may be waiting for the watcher's lock, which is held here.
 static WATCHER: Watcher<Event> =
-    Watcher::new(|event| Turn::try_take().is_some_and(|_turn| event.has_ended()));
+    Watcher::new(|event| Turn::try_briefly(|| event.has_ended()) == Some(true));
 
 impl Event {
     /// Whether waiting for it would return at once.

@@ -1,8 +1,8 @@
 //! What is known of the platforms of the process, asked for once.
 
 use super::sys::Command;
+use super::{Driver, Fault, platforms, refusal};
 use super::{ErrorKind, Platform, Result, Version, denied_feature, first_version, has_null_entry};
-use super::{platforms, refusal};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{ffi::c_void, sync::OnceLock};
 
@@ -19,15 +19,6 @@ pub(super) struct Known {
     has_dispatch: bool,
     /// The commands that it has been found to have.
     has: [AtomicBool; Command::COUNT],
-}
-
-/// The drivers whose guards would cost the others something.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Driver {
-    Pocl,
-    Oclgrind,
-    Nvidia,
-    Other,
 }
 
 pub(super) fn installed() -> Result<&'static Installed> {
@@ -49,12 +40,7 @@ impl Known {
     pub(super) fn new(platform: Platform) -> Self {
         Self {
             platform,
-            driver: match &*platform.name().unwrap_or_default() {
-                "Portable Computing Language" => Driver::Pocl,
-                "Oclgrind" => Driver::Oclgrind,
-                "NVIDIA CUDA" => Driver::Nvidia,
-                _ => Driver::Other,
-            },
+            driver: Driver::of_platform(&platform.name().unwrap_or_default()),
             version: platform.api_version().unwrap_or(Version::new(1, 0, 0)),
             has_dispatch: platform.has_extension("cl_khr_icd").unwrap_or(false),
             has: [const { AtomicBool::new(false) }; Command::COUNT],
@@ -89,8 +75,8 @@ impl Installed {
     }
 
     #[inline]
-    pub(super) fn has(&self, driver: Driver) -> bool {
-        self.all.iter().any(|known| known.driver == driver)
+    pub(super) fn has(&self, fault: Fault) -> bool {
+        self.all.iter().any(|known| known.driver.has(fault))
     }
 
     #[inline]

@@ -138,13 +138,14 @@ impl Kernel {
     #[inline]
     pub unsafe fn set_arg<A: KernelArg + ?Sized>(&mut self, index: u32, arg: &A) -> Result<()> {
         let ((size, address), given) = (arg.size_and_address(), arg.given());
-        if let Some(slot) = self.1.slots.get(index as usize)
+        if let Some(slot) = self.1.slots.get_mut(index as usize)
             && let Some(set) = slot.direct
             && slot.kind == given.kind
             // Two names at one address are of one type. The slow way compares their text.
             && ptr::eq(slot.element, given.element)
-            && slot.object.0 == given.object
             && given.unified.is_none()
+            && (slot.object.0 == given.object
+                || given.kind == ArgKind::Buffer && slot.object.trade(given.object))
         {
             // SAFETY: the caller's promise, and `KernelArg`'s.
             let status = unsafe { set(self.0, index, size, address) };
@@ -292,7 +293,12 @@ impl Kernel {
     }
 
     #[cold]
-    fn refused(&self, index: u32, status: sys::cl_int) -> CallError {
+    fn refused(&mut self, index: u32, status: sys::cl_int) -> CallError {
+        // The driver may still have the last object, which is no longer kept.
+        if self.1.slots[index as usize].kind == ArgKind::Buffer {
+            self.1.slots[index as usize] = Slot::default();
+            self.1.is_ready.set(false);
+        }
         self.about(index, failure(Command::clSetKernelArg, Error::from_raw(status)))
     }
 

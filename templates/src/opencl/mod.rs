@@ -27,6 +27,7 @@ pub const TEMPLATES: ApiTemplates = ApiTemplates {
         template!("guards", builds: CL_PROGRAM_BINARY_TYPE
             CL_PROGRAM_BINARY_TYPE_NONE CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT
             CL_PROGRAM_BINARY_TYPE_LIBRARY),
+        template!("guards", faults),
         template!("guards", gates:
             CL_EVENT_COMMAND_EXECUTION_STATUS CL_EVENT_COMMAND_TYPE CL_COMMAND_USER
             CL_QUEUE_PROPERTIES CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),

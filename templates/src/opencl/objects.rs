@@ -6,7 +6,7 @@ use super::{
     CommandQueue, CommandQueueInfo, Context, ContextInfo, ContextProperties, ContextPropertyList,
 };
 use super::{Device, Event, EventInfo, Held, Kernel, KernelInfo, Mem, MemInfo, Platform};
-use super::{Driver, Key, key_of};
+use super::{Driver, Fault, Key, key_of};
 use super::{Program, ProgramInfo, Result, Sampler, SamplerInfo, installed, invalid};
 use std::{ffi::c_void, ptr};
 
@@ -101,8 +101,8 @@ pub(super) fn common_platform(
 }
 
 /// Whether the platform of `objects` is or may be `driver`. It makes no query.
-pub(super) fn may_be_of(driver: Driver, objects: &[&dyn Object]) -> bool {
-    let Some(installed) = installed().ok().filter(|installed| installed.has(driver)) else {
+pub(super) fn may_have(fault: Fault, objects: &[&dyn Object]) -> bool {
+    let Some(installed) = installed().ok().filter(|installed| installed.has(fault)) else {
         return false;
     };
     let mut seen = Seen { command: Command::clGetPlatformInfo, platform: None, may_ask: false };
@@ -110,13 +110,13 @@ pub(super) fn may_be_of(driver: Driver, objects: &[&dyn Object]) -> bool {
         let _ = object.visit(&mut seen);
     }
     let known = seen.platform.and_then(|platform| installed.known(platform));
-    known.is_none_or(|known| known.driver == driver)
+    known.is_none_or(|known| known.driver.has(fault))
 }
 
 fn driver_of(object: &dyn Object) -> Driver {
     let platform = common_platform(Command::clGetPlatformInfo, &[object]).ok().flatten();
     let known = platform.and_then(|platform| installed().ok()?.known(platform));
-    known.map_or(Driver::Other, |known| known.driver)
+    known.map_or(Driver::default(), |known| known.driver)
 }
 
 impl Context {

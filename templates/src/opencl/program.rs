@@ -3,7 +3,7 @@
 use super::support::convert::{start, start_mut};
 use super::sys::{self, Command};
 use super::{BuildCallback, Building, CallError, Context, Device, Program, Result, Version};
-use super::{Driver, check_options, enter, without_builds, zeros};
+use super::{Fault, check_options, enter, without_builds, zeros};
 use std::ptr;
 
 impl Program {
@@ -30,7 +30,7 @@ impl Program {
         let (_building, options) = self.start_build(Command::clBuildProgram, devices, options)?;
         // SAFETY: it has been checked, and a build that fails leaves no kernels.
         let build = |options: &str| unsafe { self.build_unchecked(devices, options) };
-        if self.driver() != Driver::Nvidia {
+        if !self.driver().has(Fault::ArgInfoBreaksEmptyKernels) {
             return build(&options);
         }
         match build(&with_arg_info(&options, self.devices())) {
@@ -66,10 +66,10 @@ impl Program {
     ) -> Result<(Building, String)> {
         let driver = self.driver();
         check_options(command, driver, options)?;
-        let options = match driver {
-            // There the option breaks a kernel with no parameters. Only `build` can try again.
-            Driver::Nvidia => options.to_owned(),
-            _ => with_arg_info(options, self.devices()),
+        let options = match driver.has(Fault::ArgInfoBreaksEmptyKernels) {
+            // Only `build` can try again without it.
+            true => options.to_owned(),
+            false => with_arg_info(options, self.devices()),
         };
         Ok((Building::start(command, self, devices)?, options))
     }

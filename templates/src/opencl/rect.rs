@@ -2,7 +2,7 @@
 
 use super::sys::Command;
 use super::{Buffer, CommandQueue, Element, Event, EventRequest, NoEvent, Result, invalid};
-use super::{Driver, MemFlags, WithEvent, overlap, rows_meet};
+use super::{Fault, MemFlags, WithEvent, overlap, rows_meet};
 use std::ptr;
 
 /// Where a box lies in memory that is laid out in rows and slices. All counts are in elements.
@@ -175,12 +175,12 @@ impl CommandQueue {
         let ((source, source_start), (target, target_start)) =
             (source.for_shaped_copy()?, target.for_shaped_copy()?);
         let (from, to) = (from.shifted(source_start), to.shifted(target_start));
-        let is_plain = self.driver() != Driver::Pocl
+        let is_plain = !self.driver().has(Fault::ImaginesOverlaps)
             && (from.row_pitch, from.slice_pitch) == (to.row_pitch, to.slice_pitch);
         if *source != *target || is_plain {
             return self.copy_bytes_rect(&source, from, &target, to, region, wait_for, event);
         }
-        // Within one buffer, drivers demand equal pitches, and PoCL sees overlaps that are none.
+        // Within one buffer, drivers demand equal pitches.
         let size = region.iter().product();
         let packed = Rect::default().in_bytes::<u8>(command, region, size)?;
         // SAFETY: there is no pointer, and the host never reads it.

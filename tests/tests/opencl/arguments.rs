@@ -15,6 +15,7 @@ pub fn tests() -> impl IntoIterator<Item = Test> {
         a_linked_kernel_is_checked_too,
         a_launch_needs_every_argument,
         a_kernel_keeps_its_arguments,
+        a_kernel_trades_one_buffer_for_another,
     ])
 }
 
@@ -151,5 +152,22 @@ fn a_kernel_keeps_its_arguments() -> cl::Result<()> {
     set(&mut kernel, "in", &out)?;
     drop((kernel, setup));
     crate::setup::next(&reports);
+    Ok(())
+}
+
+fn a_kernel_trades_one_buffer_for_another() -> cl::Result<()> {
+    let setup = Setup::new()?;
+    let (mut kernel, out) =
+        (setup.program(SOURCE)?.create_kernel("scale")?, setup.buffer(&[0f32])?);
+    let (first, (report, reports)) = (setup.buffer(&[2f32])?, mpsc::channel());
+    first.set_destructor_callback(move || report.send(()).unwrap())?;
+    // SAFETY: these are its parameters.
+    unsafe { kernel.set_args(&[&out, &first, &3f32]) }?;
+    invalid(set(&mut kernel, "in", &Setup::new()?.buffer(&[0f32])?), "another context");
+    set(&mut kernel, "in", &setup.buffer(&[5f32])?)?;
+    drop(first);
+    crate::setup::next(&reports);
+    launch(&setup, &kernel)?;
+    assert_eq!(setup.read(&out)?, [15.0]);
     Ok(())
 }

@@ -54,6 +54,10 @@ fn a_new_buffer_is_zero() -> cl::Result<()> {
     for flags in [MemFlags::READ_WRITE, MemFlags::ALLOC_HOST_PTR, MemFlags::empty()] {
         drop(setup.buffer(&[0xAAu8; 4096])?);
         assert_eq!(setup.read(&Buffer::<u8>::zeroed(&setup.context, flags, 4096)?)?, [0; 4096]);
+        for len in [100, 300_001] {
+            drop(setup.buffer(&vec![0xAAu8; len])?);
+            assert!(setup.read(&setup.queue.zeroed_buffer::<u8>(flags, len)?)? == vec![0; len]);
+        }
     }
     Ok(())
 }

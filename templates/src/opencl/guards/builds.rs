@@ -1,7 +1,9 @@
 //! What must not reach a driver's compiler, or its programs.
 
 use super::sys::Command;
-use super::{BuildStatus, CallError, Device, Driver, Error, Key, Program, ProgramBinaryType};
+use super::{
+    BuildStatus, CallError, Device, Driver, Error, Fault, Key, Program, ProgramBinaryType,
+};
 use super::{ProgramBuildInfo, ProgramInfo, Result, Turn, failure, invalid, key_of, with_entry};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -29,7 +31,7 @@ pub(super) fn check_options(command: Command, driver: Driver, options: &str) -> 
         _ if is_quoted || awaits_value => {
             Err(invalid(command, format!("the options `{options}` end too early")))
         }
-        Some(word) if driver == Driver::Oclgrind => {
+        Some(word) if driver.has(Fault::CompilesStrayWords) => {
             Err(invalid(command, format!("`{word}` is not an option")))
         }
         _ => Ok(()),

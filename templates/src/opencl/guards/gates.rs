@@ -7,7 +7,7 @@
 use super::support::watcher::pause_since;
 use super::sys::Command;
 use super::{CallError, CommandQueue, CommandQueueProperties, Error, Event, ExecutionStatus};
-use super::{Driver, Kept, Key, Result, Turn, failure, invalid, key_of, raw_at, with_entry};
+use super::{Fault, Kept, Key, Result, Turn, failure, invalid, key_of, raw_at, with_entry};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
@@ -64,7 +64,7 @@ pub(super) fn settle_gates(turn: &Turn) {
     drop(all);
     for (key, _) in ended.iter().flat_map(|gate| &gate.queues) {
         // SAFETY: the events behind the gate keep their queues.
-        if unsafe { CommandQueue::lent(raw_at(*key)) }.driver() == Driver::Oclgrind {
+        if unsafe { CommandQueue::lent(raw_at(*key)) }.driver().has(Fault::RunsQueueInCall) {
             // A flush may have been left out. It must not run inside another call of the driver.
             let queue = Kept::new(*key).unwrap_or_default();
             turn.before_the_end(Box::new(move || {
@@ -159,7 +159,7 @@ pub(super) fn put_behind(turn: &Turn, before: Vec<Kept>, event: &Event, is_barri
         // SAFETY: the event keeps its queue.
         let handle = unsafe { CommandQueue::lent(raw_at(queue)) };
         // A call that waits runs the whole queue there, whatever its order.
-        let is_barrier = is_barrier || handle.driver() == Driver::Oclgrind;
+        let is_barrier = is_barrier || handle.driver().has(Fault::RunsQueueInCall);
         let properties = handle.properties();
         let any_order = CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
         (queue, is_barrier || !properties.is_ok_and(|properties| properties.contains(any_order)))

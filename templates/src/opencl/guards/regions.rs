@@ -2,7 +2,7 @@
 
 use super::sys::Command;
 use super::{Buffer, CallError, CommandQueue, Element, Error, Event, Key, Mem, MemInfo, Result};
-use super::{Driver, Entry, Part, Turn, failure, key_of, raw_at, with_entry};
+use super::{Entry, Fault, Part, Turn, failure, key_of, raw_at, with_entry};
 use std::ffi::c_void;
 
 impl Mem {
@@ -21,13 +21,12 @@ impl<T: Element> Buffer<T> {
     /// The sub-buffer that `create` makes. On two drivers it lives as long as this buffer, and serves
     /// again for the same range.
     ///
-    /// NVIDIA's crashes unless sub-buffers that overlap are released newest first. For a command on
-    /// a buffer, PoCL 7 retains all its sub-buffers, even one that another of its threads is freeing.
-    /// It fills the gaps between them with its own, and uses those after the buffer is freed: so
-    /// there the first covers the whole.
+    /// NVIDIA's crashes unless those that overlap are released newest first. For a command on a
+    /// buffer, PoCL 7 retains them all, even one that another of its threads is freeing. Where a
+    /// driver would fill gaps, the first covers the whole.
     pub(super) fn part(&self, part: Part, create: &dyn Fn(Part) -> Result<Self>) -> Result<Self> {
         let (key, driver) = (key_of(self.as_raw()), self.driver());
-        if !matches!(driver, Driver::Pocl | Driver::Nvidia) {
+        if !driver.has(Fault::LosesSubBuffers) {
             return create(part);
         }
         // The list must be in the driver's order.
@@ -44,18 +43,18 @@ impl<T: Element> Buffer<T> {
             with_entry(key, |entry| entry.notes.parts.push((part, kept)));
             Ok(new)
         };
-        if driver == Driver::Pocl {
+        if driver.has(Fault::FillsSubBufferGaps) {
             find_or_create((0, 0, self.size()?))?;
         }
         find_or_create(part)
     }
 
-    /// Where PoCL must be told that it is. It crashes on a sub-buffer in a copy of a box or of
-    /// pixels. Other drivers get the sub-buffer, as other queues may be using the rest.
+    /// Where the driver must be told that it is. One without the fault gets the sub-buffer, as other
+    /// queues may be using the rest.
     pub(super) fn for_shaped_copy(&self) -> Result<(Buffer<u8>, usize)> {
-        let whole = match self.driver() {
-            Driver::Pocl => self.associated_memobject()?,
-            _ => None,
+        let whole = match self.driver().has(Fault::ShapedCopyOfSubBuffer) {
+            true => self.associated_memobject()?,
+            false => None,
         };
         Ok(match whole {
             Some(whole) => (Buffer::of_mem(whole), self.offset()?),
@@ -80,10 +79,9 @@ fn within<T: Element>(
     buffer.why_outside(offset, len).map_or(Ok(()), refuse)
 }
 
-/// NVIDIA's driver crashes on a copy or a fill of no bytes.
 #[inline]
 fn refuse_nothing(command: Command, queue: &CommandQueue, len: usize) -> Result<()> {
-    if len == 0 && queue.driver() == Driver::Nvidia {
+    if len == 0 && queue.driver().has(Fault::EmptyRange) {
         return Err(failure(command, Error::INVALID_VALUE).explained("the range is empty"));
     }
     Ok(())

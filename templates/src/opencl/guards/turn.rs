@@ -45,25 +45,29 @@ impl Turn {
         Self(PhantomData)
     }
 
-    /// For a thread that has no turn: `None` if another has it.
+    /// For a thread that has no turn: what `ask` gives, or `None` if another has it. No errand is
+    /// run, as one may call back into whatever the caller has locked.
     #[inline]
-    pub(super) fn try_take() -> Option<Self> {
-        hold(match TURN.try_lock() {
+    pub(super) fn try_briefly<R>(ask: impl FnOnce() -> R) -> Option<R> {
+        let _guard = match TURN.try_lock() {
             Ok(guard) => guard,
             Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
             Err(TryLockError::WouldBlock) => return None,
-        });
+        };
         DEPTH.set(1);
-        Some(Self(PhantomData))
+        let answer = ask();
+        DEPTH.set(0);
+        Some(answer)
     }
 
-    /// Has `errand` run when a thread's outermost turn is about to end.
+    /// Has `errand` run when a thread's outermost turn is about to end, or is sat out.
     pub(super) fn before_the_end(&self, errand: Errand) {
         errands().push(errand);
     }
 
     /// Sleeps, and lets other threads have the turn meanwhile.
     pub(super) fn sit_out(time: std::time::Duration) {
+        run_errands();
         end_turn();
         std::thread::sleep(time);
         if DEPTH.get() > 0 {
@@ -80,11 +84,17 @@ impl Drop for Turn {
     }
 }
 
+fn run_errands() {
+    loop {
+        let Some(errand) = errands().pop() else { return };
+        errand();
+    }
+}
+
 #[cold]
 fn step_out() {
-    while DEPTH.get() == 1 {
-        let Some(errand) = errands().pop() else { break };
-        errand();
+    if DEPTH.get() == 1 {
+        run_errands();
     }
     if DEPTH.replace(DEPTH.get() - 1) == 1 {
         end_turn();

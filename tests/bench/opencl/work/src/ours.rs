@@ -31,7 +31,7 @@ impl Side for Ours {
     type Buffer = Buffer<f32>;
 
     fn zeroed(&self, len: usize) -> Buffer<f32> {
-        Buffer::zeroed(&self.context, MemFlags::READ_WRITE, len).unwrap()
+        self.queue.zeroed_buffer(MemFlags::READ_WRITE, len).unwrap()
     }
 
     fn upload(&self, data: &[f32]) -> Buffer<f32> {
