@@ -12,28 +12,29 @@
 
 #[cfg(feature = "cuda")]
 #[rustfmt::skip]
-#[allow(dead_code, deprecated, unused_imports)]
+#[allow(deprecated, unused_imports)]
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
 pub mod cuda;
 
 #[cfg(feature = "egl")]
 #[rustfmt::skip]
-#[allow(dead_code, deprecated, unused_imports)]
+#[allow(deprecated, unused_imports)]
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
 pub mod egl;
 
 #[cfg(feature = "gl")]
 #[rustfmt::skip]
-#[allow(dead_code, deprecated, unused_imports)]
+#[allow(deprecated, unused_imports)]
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
 pub mod gl;
 
 #[cfg(feature = "opencl")]
 #[rustfmt::skip]
-#[allow(dead_code, deprecated, unused_imports)]
+#[allow(deprecated, unused_imports)]
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
 pub mod cl;
 
 #[rustfmt::skip]
-#[allow(dead_code, unused_imports)]
+#[allow(unused_imports)]
+#[cfg_attr(not(all(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl")), allow(dead_code))]
 pub mod support;

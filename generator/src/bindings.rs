@@ -1,23 +1,9 @@
 //! The way from specs to source text.
 
-use crate::Todo;
 use crate::emit::{self, Api};
-use crate::resolve::typed::Typed;
-use crate::resolve::{Misfit, Model, names::is_keyword, stale_overrides};
-use crate::select::{Selected, Selection};
-use khronogen_registry::{Diagnostic, Overrides, Result, Spec, overrides::TypedFacts};
-use khronogen_templates::{ApiTemplates, Template};
-use std::collections::BTreeMap;
-
-/// One API to generate.
-pub struct Input {
-    /// What its spec says.
-    pub spec: Spec,
-    /// What its spec leaves out.
-    pub overrides: Overrides,
-    /// Which part of it is wanted.
-    pub selection: Selection,
-}
+use crate::{Todo, Unit, resolve};
+use khronogen_registry::{Diagnostic, Overrides, Place, Result, Unmatched};
+use std::{borrow::Cow, collections::BTreeMap};
 
 /// How much to generate for each API.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,19 +23,67 @@ pub struct Bindings {
     apis: Vec<Api>,
 }
 
-/// Generates one module for each of `inputs`, whatever their order.
+/// Generates one module for each of `units`, whatever their order.
 ///
 /// # Errors
 /// If a selection names what its spec lacks, a constant does not fit its type, two C names become
-/// one Rust name, or two inputs are the same API.
-pub fn generate(inputs: &[Input], layers: Layers) -> Result<Bindings> {
-    let mut inputs: Vec<_> = inputs.iter().collect();
-    inputs.sort_by_key(|input| &input.spec.registry.api);
+/// one Rust name, or a user's override changes what the typed layer's own code rests on.
+pub fn generate(units: &[Unit], layers: Layers) -> Result<Bindings> {
+    let mut units = Vec::from_iter(units);
+    units.sort_by_key(|unit| unit.precedence());
+    let overrides =
+        units.iter().map(|unit| with_users(unit, (usize::MAX, 0))).collect::<Result<Vec<_>>>()?;
     let mut bindings = Bindings { warnings: Vec::new(), todo: Vec::new(), apis: Vec::new() };
-    for input in inputs {
-        bindings.add(input, layers)?;
+    let mut plans: Vec<crate::plan::Api> = Vec::new();
+    for (index, (unit, overrides)) in units.iter().zip(&overrides).enumerate() {
+        // A module that a user names must not be a later unit's either.
+        let later = units[index + 1..].iter().map(|it| it.module(&it.overrides));
+        let later = later.filter(|it| *it != unit.module(&unit.overrides));
+        let taken = Vec::from_iter(plans.iter().map(|plan| plan.module).chain(later));
+        let resolved = resolve::unit(unit, overrides, layers, &taken);
+        let resolved = resolved.map_err(|error| blame(error, unit, layers, &taken))?;
+        bindings.warnings.extend(resolved.warnings);
+        bindings.todo.extend(resolved.todo);
+        plans.push(resolved.plan);
     }
+    let prefixes = overrides.iter().map(|it| it.api.as_ref().map_or(&[][..], |api| &api.prefixes));
+    resolve::share_types(&mut plans, &Vec::from_iter(prefixes));
+    plans.sort_by_key(|plan| plan.feature);
+    bindings.apis = plans.iter().map(emit::api).collect();
     Ok(bindings)
+}
+
+/// The unit's overrides, with the user's up to `end`: a file's index, and a byte in it.
+fn with_users(unit: &Unit, end: (usize, usize)) -> Result<Cow<'_, Overrides>> {
+    let mut all = Cow::Borrowed(&unit.overrides);
+    for (index, source) in unit.users_overrides.iter().enumerate().filter(|it| it.0 <= end.0) {
+        let end = if index == end.0 { end.1 } else { usize::MAX };
+        all.to_mut().extend(Overrides::parse_up_to(source, Unmatched::Report, end)?);
+    }
+    Ok(all)
+}
+
+/// Points `error` at the line of the user's overrides that brings it about, if one does.
+fn blame(error: Diagnostic, unit: &Unit, layers: Layers, taken: &[&str]) -> Diagnostic {
+    let files = unit.users_overrides.iter().enumerate();
+    let keys = Vec::from_iter(
+        files.flat_map(|(file, it)| Overrides::keys(it).into_iter().map(move |key| (file, key))),
+    );
+    let fails_before = |(file, key): &(usize, Place)| {
+        let outcome = with_users(unit, (*file, key.span.start))
+            .and_then(|it| resolve::unit(unit, &it, layers, taken).map(drop));
+        outcome.is_err_and(|other| other.message() == error.message())
+    };
+    // Whichever the search ends on, the error is not there before it and is there after it.
+    if keys.first().is_none_or(fails_before) {
+        return error;
+    }
+    let (mut fine, mut failing) = (0, keys.len());
+    while failing - fine > 1 {
+        let middle = fine.midpoint(failing);
+        *(if fails_before(&keys[middle]) { &mut failing } else { &mut fine }) = middle;
+    }
+    error.at(keys[fine].1.clone())
 }
 
 impl Bindings {
@@ -67,108 +101,4 @@ impl Bindings {
     pub fn single_file(&self) -> String {
         emit::single_file(&self.apis)
     }
-
-    fn add(&mut self, Input { spec, overrides, selection }: &Input, layers: Layers) -> Result<()> {
-        let registry = &spec.registry;
-        let templates = khronogen_templates::of_api(&registry.api);
-        let typed_facts = overrides.typed.as_ref().filter(|_| layers == Layers::Typed);
-        let runtime = templates.runtime.iter().filter(|_| typed_facts.is_some());
-        let needed: Vec<_> = runtime.flat_map(|template| template.needs).copied().collect();
-
-        let model =
-            Model::new(spec, overrides, Selected::new(registry, overrides, selection, &needed)?)?;
-        let module = model.module();
-        if is_keyword(module)
-            || [emit::SUPPORT, "lib", "std", "core", "libloading", "bytemuck", "default"]
-                .contains(&module)
-        {
-            let error =
-                Diagnostic::error(format!("this API cannot have a module called `{module}`"));
-            return Err(error.help("give it another in an overrides file: `[api] module = \"…\"`"));
-        }
-        if self.apis.iter().any(|api| api.module.name == module || api.feature == registry.api) {
-            return Err(Diagnostic::error(format!(
-                "two specs would both become the module `{module}`"
-            ))
-            .help("give one spec for each API"));
-        }
-        for left_out in &model.left_out {
-            let message = format!("`{}` is left out: {}", left_out.name, left_out.reason);
-            self.warnings.push(Diagnostic::warning(message));
-        }
-
-        let mut chosen =
-            Chosen { sys: model.fitting(templates.sys, &mut self.warnings), ..Chosen::default() };
-        let mut typed = typed_facts
-            .map(|facts| self.typed_layer(&model, facts, templates, &mut chosen))
-            .transpose()?;
-        self.todo.extend(typed.iter_mut().flat_map(|typed| typed.todo.drain(..)));
-        self.todo.extend(stale_overrides(registry, overrides));
-        self.apis.push(emit::api(&model, typed.as_ref(), &chosen));
-        Ok(())
-    }
-
-    /// Adds the templates that the layer uses to `chosen`.
-    fn typed_layer<'a>(
-        &mut self,
-        model: &'a Model<'a>,
-        facts: &'a TypedFacts,
-        templates: &'static ApiTemplates,
-        chosen: &mut Chosen,
-    ) -> Result<Typed<'a>> {
-        const ALL: &str = "typed commands";
-        let misfit = templates.runtime.iter().find_map(|template| model.misfit(template));
-        let misfit = misfit
-            .or_else(|| model.odd_counting_command(facts.status.as_deref()).map(Misfit::Changed));
-        let lack = |what: &str, name: &str| {
-            model.left_out_warning(what, &format!("they use `{name}`, which is gone or renamed"))
-        };
-        let warning = match misfit {
-            Some(Misfit::Missing(name)) => lack(ALL, name),
-            Some(Misfit::Changed(name)) => model.changed(ALL, name),
-            None if templates.runtime.is_empty() => {
-                model.left_out_warning(ALL, "there are no templates for them")
-            }
-            None => {
-                let extras = model.fitting(templates.extras, &mut self.warnings);
-                let mut usable: Vec<_> = templates.runtime.iter().chain(extras).collect();
-                // Leaving one out takes its types away from the others.
-                loop {
-                    let mut typed = Typed::with_groups(model, facts, &usable)?;
-                    typed.add_commands()?;
-                    match usable
-                        .iter()
-                        .enumerate()
-                        .find_map(|(index, template)| Some((index, typed.lacks(template)?)))
-                    {
-                        Some((index, name)) if index < templates.runtime.len() => {
-                            break lack(ALL, &name);
-                        }
-                        Some((index, name)) => self
-                            .warnings
-                            .push(lack(&format!("`{}` helpers", usable.remove(index).name), &name)),
-                        None => {
-                            (chosen.typed, chosen.support) =
-                                (usable, templates.support.iter().collect());
-                            return Ok(typed);
-                        }
-                    }
-                }
-            }
-        };
-        self.warnings.push(warning);
-        let mut typed = Typed::with_groups(model, facts, &[])?;
-        if let Some(Misfit::Changed(name)) = misfit {
-            typed.add_lapse(name);
-        }
-        Ok(typed)
-    }
-}
-
-/// The templates that go into one API's module.
-#[derive(Default)]
-pub(crate) struct Chosen {
-    pub sys: Vec<&'static Template>,
-    pub typed: Vec<&'static Template>,
-    pub support: Vec<&'static Template>,
 }

@@ -1,16 +1,17 @@
 //! From the names of specs to bindings on disk: what the command line and build scripts share.
 
 use crate::{
-    Bindings, Input, Layers, TodoKind, generate,
+    Bindings, Layers, TodoKind, Unit, generate,
     request::Request,
-    specs::{built_in_overrides, one_per_api, read_specs},
+    specs::read_units,
     write::{Plan, Summary},
 };
-use khronogen_registry::{Diagnostic, Overrides, Result, Source, Spec, Unmatched};
+use khronogen_registry::{Diagnostic, Overrides, Result, Source, Unmatched};
 use std::{
     collections::BTreeSet,
     env,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 /// The package name of a generated crate. It is fixed, so that the folder changes no byte.
@@ -41,7 +42,7 @@ pub struct Builder {
 
 /// Bindings in memory, with what they were made from.
 pub struct Output {
-    inputs: Vec<Input>,
+    units: Vec<Unit>,
     bindings: Bindings,
     warnings: Vec<Diagnostic>,
     files_read: BTreeSet<PathBuf>,
@@ -53,7 +54,7 @@ impl Builder {
         Self::default()
     }
 
-    /// Adds an API: a spec's file, or a built-in snapshot (`opencl`, `cuda`, `gl` or `egl`).
+    /// Adds an API: a spec's file, or a built-in one (`opencl`, `cuda`, `gl`, `gles` or `egl`).
     pub fn spec(mut self, spec: impl Into<PathBuf>) -> Self {
         self.specs.push(spec.into());
         self
@@ -108,32 +109,22 @@ impl Builder {
         if self.specs.is_empty() {
             return Err(Diagnostic::error("no spec was given"));
         }
-        let specs = one_per_api(&self.specs, read_specs(&self.specs, &self.defines)?)?;
-        if !self.defines.is_empty() && !specs.iter().any(Spec::is_header) {
+        let mut units = read_units(&self.specs, &self.defines)?;
+        if !self.defines.is_empty() && !units.iter().any(|unit| unit.spec.is_header()) {
             return Err(Diagnostic::error("`-D` has no effect, since no spec is a C header")
                 .help("a snapshot was read without it; give the path of cuda.h or cudaGL.h"));
         }
-        let selections = self.request.share_out(specs.iter().map(|spec| &spec.registry))?;
-        let mut own_overrides = Overrides::default();
+        self.request.share_out(&mut units)?;
         for path in &self.overrides {
-            own_overrides.extend(Overrides::parse(&Source::read(path)?, Unmatched::Report)?);
+            add_overrides(&Source::read(path)?, &mut units)?;
         }
-
-        let mut files_read = BTreeSet::from_iter(self.overrides.iter().cloned());
-        let mut warnings = Vec::new();
-        let mut inputs = Vec::new();
-        for (mut spec, selection) in specs.into_iter().zip(selections) {
-            files_read.extend(spec.files.iter().cloned());
-            warnings.append(&mut spec.warnings);
-            let mut overrides = built_in_overrides(&spec.registry.api)?;
-            overrides.extend(own_overrides.clone());
-            inputs.push(Input { spec, overrides, selection });
-        }
-
-        let bindings = generate(&inputs, if self.is_raw { Layers::Raw } else { Layers::Typed })?;
-        warnings.extend(bindings.warnings.iter().cloned());
-        warnings.extend(unused_facts(&bindings, inputs.len()));
-        Ok(Output { inputs, bindings, warnings, files_read })
+        let bindings = generate(&units, if self.is_raw { Layers::Raw } else { Layers::Typed })?;
+        let warnings = units.iter().flat_map(|unit| &unit.spec.warnings).chain(&bindings.warnings);
+        let warnings = warnings.cloned().chain(unused_facts(&bindings, &units)).collect();
+        let files = units.iter().flat_map(|unit| &unit.spec.files).chain(&self.overrides);
+        let files_read = files.cloned().collect();
+        units.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(Output { units, bindings, warnings, files_read })
     }
 
     /// For a build script: generates the file `name` in `OUT_DIR`, for `include!`, and tells cargo
@@ -160,7 +151,7 @@ impl Builder {
 impl Output {
     /// The APIs that it binds, by the names of their cargo features.
     pub fn apis(&self) -> impl Iterator<Item = &str> {
-        self.inputs.iter().map(|input| input.spec.registry.api.as_str())
+        self.units.iter().map(|unit| unit.name.as_str())
     }
 
     /// What was left out or looks wrong.
@@ -190,8 +181,24 @@ impl Output {
     }
 }
 
+/// Gives a file of overrides to the unit that it names, or else to all.
+fn add_overrides(source: &Arc<Source>, units: &mut [Unit]) -> Result<()> {
+    let only = Overrides::parse(source, Unmatched::Report)?.unit;
+    if let Some(name) =
+        only.as_ref().filter(|name| units.iter().all(|it| it.name != *name.get_ref()))
+    {
+        let error =
+            Diagnostic::error(format!("no spec is called `{name}`")).at(source.place(name.span()));
+        return Err(error.suggest(name.get_ref(), units.iter().map(|unit| &*unit.name)));
+    }
+    let chosen =
+        units.iter_mut().filter(|it| only.as_ref().is_none_or(|name| it.name == *name.get_ref()));
+    chosen.for_each(|unit| unit.users_overrides.push(Arc::clone(source)));
+    Ok(())
+}
+
 /// A warning for each line of the user's own overrides that has no effect on any of the APIs.
-fn unused_facts(bindings: &Bindings, apis: usize) -> impl Iterator<Item = Diagnostic> {
+fn unused_facts(bindings: &Bindings, units: &[Unit]) -> impl Iterator<Item = Diagnostic> {
     bindings.todo.iter().filter_map(move |todo| {
         let place = todo.place.clone()?;
         let warning = match todo.kind {
@@ -201,7 +208,10 @@ fn unused_facts(bindings: &Bindings, apis: usize) -> impl Iterator<Item = Diagno
             }
             TodoKind::StaleOverride => {
                 let same_line = bindings.todo.iter().filter(|other| other.place == todo.place);
-                let last = same_line.filter(|other| other.kind == todo.kind).nth(apis - 1)?;
+                let apis =
+                    units.iter().filter(|it| it.users_overrides.contains(&place.source)).count();
+                let last =
+                    same_line.filter(|other| other.kind == todo.kind).nth(apis.checked_sub(1)?)?;
                 (last.api == todo.api)
                     .then(|| Diagnostic::warning(format!("`{}` matches nothing", todo.name)))?
             }

@@ -11,7 +11,7 @@ use std::{mem::ManuallyDrop, path::PathBuf, process::ExitCode};
 
 const ABOUT_SPECS: &str = "\
 A SPEC is a file (cl.xml, gl.xml, egl.xml, cuda.h, cudaGL.h or a snapshot), recognised by its
-content, or the name of a built-in snapshot: opencl, cuda, gl or egl.";
+content, or the name of a built-in one: opencl, cuda, gl, gles or egl.";
 
 const GENERATE_EXAMPLES: &str = concat!(
     "  khronogen generate opencl --out bindings\n",

@@ -1,9 +1,10 @@
 //! Shares one set of selection options out among several specs.
 
-use crate::Selection;
+use crate::select::{is_of, main_api};
+use crate::{Selection, Unit};
 use khronogen_registry::{
     Diagnostic, Result,
-    ir::{Provider, ProviderKind, Registry},
+    ir::{Provider, ProviderKind},
     nearest,
     overrides::matches,
 };
@@ -17,58 +18,55 @@ pub(crate) struct Request {
     pub extensions: Option<Vec<String>>,
 }
 
-/// A spec, and its share so far.
-type Share<'a> = (&'a Registry, Selection);
-
 impl Request {
-    /// The selection of each registry. An option goes to those that have what it names; with
-    /// `api`, the version and the profile are that API's.
-    pub fn share_out<'a>(
-        &self,
-        registries: impl Iterator<Item = &'a Registry>,
-    ) -> Result<Vec<Selection>> {
-        let mut shares: Vec<Share> = registries.map(|r| (r, Selection::default())).collect();
-        let is_chosen = |selection: &Selection| selection.api == self.api;
+    /// Gives each option to the units that have what it names. With `api`, the version and the
+    /// profile are that API's.
+    pub fn share_out(&self, units: &mut [Unit]) -> Result<()> {
+        let is_chosen = |unit: &&mut Unit| self.api.is_none() || unit.selection.api == self.api;
         if let Some(api) = &self.api {
-            for selection in holders(shares.iter_mut(), api, api_names) {
-                selection.api = Some(api.clone());
+            let is_settled = units.iter().any(|unit| unit.selection.api == self.api);
+            let open = units.iter_mut().filter(|unit| !is_settled && unit.selection.api.is_none());
+            holders(open, api, api_names, false).for_each(|it| it.api = Some(api.clone()));
+            if units.iter().all(|unit| unit.selection.api != self.api) {
+                return Err(Diagnostic::error(format!("no spec can be `{api}`: each has its API")));
             }
         }
         if let Some(text) = &self.version {
-            let version = text.parse().map_err(Diagnostic::error)?;
-            let chosen = shares.iter_mut().filter(|share| is_chosen(&share.1));
-            holders(chosen, text, versions).for_each(|selection| selection.version = Some(version));
+            let version = text.parse()?;
+            holders(units.iter_mut().filter(is_chosen), text, versions, true)
+                .for_each(|it| it.version = Some(version));
         }
         if let Some(profile) = &self.profile {
-            let chosen = shares.iter_mut().filter(|share| is_chosen(&share.1));
-            for selection in holders(chosen, profile, profiles) {
-                selection.profile = Some(profile.clone());
-            }
+            holders(units.iter_mut().filter(is_chosen), profile, profiles, true)
+                .for_each(|it| it.profile = Some(profile.clone()));
         }
         if let Some(patterns) = &self.extensions {
-            shares.iter_mut().for_each(|share| share.1.extensions = Some(Vec::new()));
+            units.iter_mut().for_each(|unit| unit.selection.extensions = Some(Vec::new()));
             for pattern in patterns {
-                for selection in holders(shares.iter_mut(), pattern, extension_name) {
+                for selection in holders(units.iter_mut(), pattern, extension_name, true) {
                     selection.extensions.get_or_insert_default().push(pattern.clone());
                 }
             }
         }
-        Ok(shares.into_iter().map(|(_, selection)| selection).collect())
+        Ok(())
     }
 }
 
-/// The selections of the specs among whose `names` is `wanted`. If there is none, that of the spec
+/// The selections of the units among whose `names` is `wanted`. If there is none, that of the unit
 /// that comes nearest, so that the error has the best suggestion.
-fn holders<'s, 'r: 's>(
-    shares: impl Iterator<Item = &'s mut Share<'r>>,
+fn holders<'u>(
+    units: impl Iterator<Item = &'u mut Unit>,
     wanted: &str,
     names: fn(&Provider) -> Vec<String>,
-) -> impl Iterator<Item = &'s mut Selection> {
-    let mut candidates: Vec<(Vec<_>, _)> = shares
-        .map(|(registry, selection)| {
-            (registry.providers.iter().flat_map(names).collect(), selection)
-        })
-        .collect();
+    within_its_api: bool,
+) -> impl Iterator<Item = &'u mut Selection> {
+    let names_of = |Unit { spec, selection, .. }: &Unit| {
+        let api = main_api(&spec.registry, selection.api.as_deref()).unwrap_or_default();
+        let providers =
+            spec.registry.providers.iter().filter(|it| !within_its_api || is_of(it, &api));
+        Vec::from_iter(providers.flat_map(names))
+    };
+    let mut candidates = Vec::from_iter(units.map(|unit| (names_of(unit), &mut unit.selection)));
     let all = || candidates.iter().flat_map(|(names, _)| names).map(String::as_str);
     let pattern = match all().any(|name| matches(wanted, name)) {
         true => Some(wanted),

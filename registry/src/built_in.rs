@@ -1,25 +1,40 @@
-//! The data of each API that the library carries.
+//! The units that the library carries.
 
-/// An API's checked-in snapshot and overrides.
+/// A module that can be named in place of a file, with its checked-in data.
 #[derive(Debug, Clone, Copy)]
 pub struct BuiltIn {
-    /// The API's name, as in [`Registry::api`](crate::ir::Registry::api).
+    /// Its SPEC, and its cargo feature.
     pub name: &'static str,
-    /// The text of its snapshot.
+    /// The registry that it reads, as in [`Registry::api`](crate::ir::Registry::api). It has that
+    /// one's overrides and templates.
+    pub registry: &'static str,
+    /// The text of the registry's snapshot.
     pub snapshot: &'static str,
-    /// The text of its overrides.
+    /// The text of the registry's overrides.
     pub overrides: &'static str,
+    /// For a second unit of a registry: the API that it selects, and the overrides that it adds.
+    pub variant: Option<(&'static str, &'static str)>,
 }
 
-macro_rules! built_in {
-    ($($name:literal),*) => {
-        &[$(BuiltIn {
+macro_rules! unit {
+    ($name:literal) => {
+        BuiltIn {
             name: $name,
+            registry: $name,
             snapshot: include_str!(concat!("../", $name, "/snapshot.jsonl")),
             overrides: include_str!(concat!("../", $name, "/overrides.toml")),
-        }),*]
+            variant: None,
+        }
     };
 }
 
-/// Every API that can be named in place of a file.
-pub const BUILT_IN: &[BuiltIn] = built_in!("opencl", "cuda", "gl", "egl");
+static GL: BuiltIn = unit!("gl");
+
+/// Every built-in unit. Where two define one type, the earlier has the definition.
+pub static BUILT_IN: &[BuiltIn] = &[
+    unit!("opencl"),
+    unit!("cuda"),
+    GL,
+    unit!("egl"),
+    BuiltIn { name: "gles", variant: Some(("gles2", include_str!("../gl/gles.toml"))), ..GL },
+];

@@ -12,6 +12,7 @@ mod merge;
 pub mod overrides;
 pub mod snapshot;
 mod spec;
+mod supplement;
 mod validate;
 mod xml;
 

@@ -128,8 +128,9 @@ fn join<T: Item>(targets: &[Target], mut entries: Vec<(Targets, Declared<T>)>) -
                 let inexpressible = || {
                     let message =
                         format!("`{}` differs between targets in too many ways", item.name());
-                    Error::new(span, message)
-                        .help("it may depend on one of: Windows, Apple, the width of pointers")
+                    Error::new(span, message).help(
+                        "it may depend on Windows, Apple and the width of pointers, joined by `&&`",
+                    )
                 };
                 let condition = condition_of(targets, on).ok_or_else(inexpressible)?;
                 item.restrict(condition);
@@ -143,8 +144,7 @@ fn join<T: Item>(targets: &[Target], mut entries: Vec<(Targets, Declared<T>)>) -
 
 /// The condition that exactly the targets in `set` meet.
 fn condition_of(targets: &[Target], set: Targets) -> Option<Condition> {
-    use Condition::*;
-    [Windows, NotWindows, Apple, NotApple, Pointer32, Pointer64].into_iter().find(|&condition| {
+    Condition::simplest(|&condition| {
         let mut places = targets.iter().enumerate();
         places.all(|(index, target)| target.meets(condition) == (set & 1 << index != 0))
     })

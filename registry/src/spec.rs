@@ -16,7 +16,7 @@ pub struct Spec {
     /// All the files that were read.
     pub files: Vec<PathBuf>,
     format: Format,
-    sources: Vec<Arc<Source>>,
+    pub(crate) sources: Vec<Arc<Source>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,15 +56,19 @@ impl Spec {
                     (header.registry, header.paths, header.sources);
             }
         }
-        if let Err(flaw) = validate(&spec.registry) {
-            let error = Diagnostic::error(format!("`{}` {}", flaw.name, flaw.message));
-            return Err(error.at(spec.place_of(flaw.name)));
-        }
+        spec.validate()?;
         let Registry { types, constants, commands, macros, .. } = &spec.registry;
         if types.is_empty() && constants.is_empty() && commands.is_empty() && macros.is_empty() {
             return Err(Diagnostic::error(format!("{} declares nothing", source.name)));
         }
         Ok(spec)
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        validate(&self.registry).map_err(|flaw| {
+            Diagnostic::error(format!("`{}` {}", flaw.name, flaw.message))
+                .at(self.place_of(flaw.name))
+        })
     }
 
     /// Whether it was read from a C header, so that `defines` had their effect.
@@ -74,23 +78,20 @@ impl Spec {
 
     /// Where `c_name` is defined, or else first named. It searches the text, so it is for errors.
     pub fn place_of(&self, c_name: &str) -> Option<Place> {
-        let lead_ins: &[&str] = match self.format {
-            Format::Xml => &["<name>", "name=\"", "name='", ""],
-            Format::Snapshot => &["\"name\":\"", ""],
-            Format::Header => {
-                return self.sources.iter().find_map(|source| first_token(source, c_name));
-            }
-        };
-        let source = &self.sources[0];
-        let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        let mentions = source.text.match_indices(c_name).filter_map(|(start, _)| {
-            let (before, after) = (&source.text[..start], &source.text[start + c_name.len()..]);
-            let rank =
-                lead_ins.iter().position(|lead_in| before.trim_ascii_end().ends_with(lead_in));
-            (!before.ends_with(is_word) && !after.starts_with(is_word)).then_some((rank, start))
-        });
-        mentions.min().map(|(_, start)| source.place(start..start + c_name.len()))
+        let find = if self.is_header() { first_token } else { best_mention };
+        self.sources.iter().find_map(|source| find(source, c_name))
     }
+}
+
+fn best_mention(source: &Arc<Source>, c_name: &str) -> Option<Place> {
+    let lead_ins = ["<name>", "name=\"", "name='", "\"name\":\"", ""];
+    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let mentions = source.text.match_indices(c_name).filter_map(|(start, _)| {
+        let (before, after) = (&source.text[..start], &source.text[start + c_name.len()..]);
+        let rank = lead_ins.iter().position(|lead_in| before.trim_ascii_end().ends_with(lead_in));
+        (!before.ends_with(is_word) && !after.starts_with(is_word)).then_some((rank, start))
+    });
+    mentions.min().map(|(_, start)| source.place(start..start + c_name.len()))
 }
 
 fn first_token(source: &Arc<Source>, text: &str) -> Option<Place> {

@@ -5,12 +5,14 @@
 //! code, so they are compiled and tested as part of `gpu-bindings`.
 
 mod cuda;
+mod declared;
 mod egl;
 mod gl;
 mod opencl;
-mod scan;
 #[cfg(test)]
 mod tests;
+
+use std::sync::LazyLock;
 
 /// One Rust file, which becomes a module.
 #[derive(Debug)]
@@ -19,48 +21,114 @@ pub struct Template {
     pub name: &'static str,
     /// The file.
     pub text: &'static str,
-    /// The commands and queries that it calls, and what else not every selection has.
-    pub needs: &'static [&'static str],
+    /// The C names that it uses from `sys`.
+    pub sys: Vec<&'static str>,
+    /// The C names whose typed forms it uses.
+    pub typed: Vec<&'static str>,
+    /// The API's optional templates that it uses.
+    pub fellows: Vec<&'static str>,
+    /// The names that it defines, and its methods as `Type::name`. `*` is any type.
+    pub offers: Vec<&'static str>,
 }
 
-/// The templates of one API.
-#[derive(Debug)]
-pub struct ApiTemplates {
-    /// The start of the typed layer's documentation.
-    pub introduction: &'static str,
-    /// Additions to `sys`. Each is left out where the selection lacks what it needs.
-    pub sys: &'static [Template],
-    /// What generated commands rest on. What these need is added to any selection.
-    pub runtime: &'static [Template],
-    /// Conveniences. Each is left out where the selection lacks what it needs.
-    pub extras: &'static [Template],
-    /// The shared templates that the others use, beside [`support::GROUPS`].
-    pub support: &'static [Template],
-}
-
-/// The templates of `api`; none for an API that this crate does not know.
-pub fn of_api(api: &str) -> &'static ApiTemplates {
-    match api {
-        "cuda" => &cuda::TEMPLATES,
-        "egl" => &egl::TEMPLATES,
-        "gl" => &gl::TEMPLATES,
-        "opencl" => &opencl::TEMPLATES,
-        _ => &ApiTemplates { introduction: "", sys: &[], runtime: &[], extras: &[], support: &[] },
+impl Template {
+    /// All the C names that it uses.
+    pub fn needs(&self) -> impl Iterator<Item = &'static str> {
+        self.sys.iter().chain(&self.typed).copied()
     }
 }
 
-/// The template in `folder/name.rs`, relative to the file that says so, with what it needs.
+/// The templates of one API.
+#[derive(Debug, Default)]
+pub struct ApiTemplates {
+    /// The start of the typed layer's documentation.
+    pub introduction: &'static str,
+    /// Documentation for handles, each part after a line `<!-- Name -->`.
+    pub examples: &'static str,
+    /// Additions to `sys`. Each is left out where the selection lacks what it needs.
+    pub sys: Vec<Template>,
+    /// What generated commands rest on. What these need is added to any selection.
+    pub runtime: Vec<Template>,
+    /// Conveniences. Each is left out where the selection lacks what it needs.
+    pub extras: Vec<Template>,
+    /// More C names to add to any selection, for extras that every program wants.
+    pub always: &'static str,
+    /// The shared templates that the others use, beside [`support::GROUPS`].
+    pub support: Vec<&'static Template>,
+    /// How commands reach the driver.
+    pub calls: Calls,
+    /// The types that implement the runtime's `Object`, beside the owned handles.
+    pub objects: &'static [&'static str],
+    /// The types that can stand for a C type, each with that type.
+    pub wrappers: &'static [(&'static str, &'static str)],
+    /// The functions that overrides may name, each as `key name(types)`.
+    pub hooks: &'static [&'static str],
+}
+
+/// How an API's commands reach the driver.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Calls {
+    /// Through one table, and the `Runtime` trait of `per_api/call.rs`.
+    #[default]
+    ThroughProcess,
+    /// As methods of this type, through its field `table`.
+    ThroughTableOf(&'static str),
+}
+
+impl ApiTemplates {
+    /// Those of the API's own.
+    pub fn all(&self) -> impl Iterator<Item = &Template> {
+        self.sys.iter().chain(&self.runtime).chain(&self.extras)
+    }
+
+    /// The documentation for the handle called `name`, or nothing.
+    pub fn example_of(&self, name: &str) -> &'static str {
+        let mut parts = self.examples.split("<!-- ");
+        parts
+            .find_map(|part| part.strip_prefix(name)?.strip_prefix(" -->"))
+            .unwrap_or_default()
+            .trim_end()
+    }
+}
+
+/// The templates of the registry `api`; none for one that this crate does not know.
+pub fn of_api(api: &str) -> &'static ApiTemplates {
+    static CUDA: LazyLock<ApiTemplates> = LazyLock::new(cuda::templates);
+    static EGL: LazyLock<ApiTemplates> = LazyLock::new(egl::templates);
+    static GL: LazyLock<ApiTemplates> = LazyLock::new(gl::templates);
+    static OPENCL: LazyLock<ApiTemplates> = LazyLock::new(opencl::templates);
+    static NONE: LazyLock<ApiTemplates> = LazyLock::new(ApiTemplates::default);
+    match api {
+        "cuda" => &CUDA,
+        "egl" => &EGL,
+        "gl" => &GL,
+        "opencl" => &OPENCL,
+        _ => &NONE,
+    }
+}
+
+/// The template in `folder/name.rs`, relative to the file that says so.
 macro_rules! template {
-    ($folder:literal, $name:ident $(: $($needs:ident)*)?) => {
+    ($folder:literal, $name:ident) => {
         $crate::Template {
             name: stringify!($name),
             text: include_str!(concat!($folder, "/", stringify!($name), ".rs")),
-            needs: &[$($(stringify!($needs)),*)?],
+            sys: Vec::new(),
+            typed: Vec::new(),
+            fellows: Vec::new(),
+            offers: Vec::new(),
         }
     };
 }
 
-use template;
+/// Several, by folder.
+macro_rules! templates {
+    ($($folder:literal: $($name:ident)*;)*) => {
+        vec![$($($crate::template!($folder, $name)),*),*]
+    };
+}
+
+use {template, templates};
 
 /// The templates of the module that all APIs share.
 #[allow(missing_docs)]
@@ -68,28 +136,29 @@ pub mod support {
     use super::Template;
 
     /// Flag and value types.
-    pub const GROUPS: &[Template] =
-        &[template!("support", group), template!("support", flags), template!("support", value)];
-    pub const CLOSURES: Template = template!("support", closures);
-    pub const CONVERT: Template = template!("support", convert);
-    pub const ELEMENT: Template = template!("support", element);
-    pub const ERROR: Template = template!("support", error);
-    pub const LIBRARY: Template = template!("support", library);
-    pub const PROPERTIES: Template = template!("support", properties);
-    pub const TEXT_FIELD: Template = template!("support", text_field);
-    pub const WATCHER: Template = template!("support", watcher);
+    pub static GROUPS: [Template; 4] = [
+        template!("support", seal),
+        template!("support", group),
+        template!("support", flags),
+        template!("support", value),
+    ];
+    pub static CLOSURES: Template = template!("support", closures);
+    pub static CONVERT: Template = template!("support", convert);
+    pub static ELEMENT: Template = template!("support", element);
+    pub static ERROR: Template = template!("support", error);
+    pub static LIBRARY: Template = template!("support", library);
+    pub static PROPERTIES: Template = template!("support", properties);
+    pub static PROVIDER: Template = template!("support", provider);
+    pub static TEXT_FIELD: Template = template!("support", text_field);
+    pub static WATCHER: Template = template!("support", watcher);
 }
 
-/// The templates that each API gets a copy of.
+/// The templates that each `sys` gets a copy of.
 pub mod per_api {
     use super::Template;
 
     /// `sys::Commands`.
-    pub const TABLE: Template = template!("per_api", table);
+    pub static TABLE: Template = template!("per_api", table);
     /// Filling that from a library.
-    pub const OPEN: Template = template!("per_api", open);
-    /// The table of the process.
-    pub const PROCESS: Template = template!("per_api", process);
-    /// Errors and arguments of typed calls.
-    pub const CALL: Template = template!("per_api", call);
+    pub static OPEN: Template = template!("per_api", open);
 }

@@ -27,6 +27,8 @@ pub fn check(root: &Path, features: &[&str]) -> Result<(), String> {
     let out = tempfile::tempdir().expect("a temporary folder");
     let mut rustc = rustc(root, features, out.path());
     rustc.args(["--crate-type=lib", "--crate-name=checked", "--emit=metadata", "-Dwarnings"]);
+    // As the manifest of a generated crate does.
+    rustc.arg("-Adead_code");
     process::attempt(&mut rustc).map(drop)
 }
 

@@ -1,7 +1,8 @@
 //! What the emitters make of small invented specs, as golden files that also compile.
 
-use khronogen::{Bindings, Input, Layers, Selection, generate};
+use khronogen::{Bindings, Layers, Selection, Unit, generate};
 use khronogen_registry::ir::{Param, Registry};
+use khronogen_registry::overrides::HandleFacts;
 use khronogen_registry::{BUILT_IN, Overrides, Source, Spec, Unmatched};
 use khronogen_tests::{compile, golden, paths};
 use std::collections::BTreeMap;
@@ -15,7 +16,7 @@ fn overrides(fixture: &str) -> Overrides {
 }
 
 fn bindings(spec: Spec, overrides: Overrides, selection: Selection) -> Bindings {
-    generate(&[Input { spec, overrides, selection }], Layers::Typed).unwrap()
+    generate(&[Unit { selection, ..Unit::new(spec, overrides) }], Layers::Typed).unwrap()
 }
 
 /// As a crate, and as one file that is included below another crate's root.
@@ -174,12 +175,15 @@ fn each_command_that_a_template_needs_has_its_parameters_on_record() {
         let facts =
             Overrides::parse(&Source::new(api.name, api.overrides), Unmatched::Ignore).unwrap();
         let templates = khronogen_templates::of_api(api.name);
-        let needs = [templates.sys, templates.runtime, templates.extras]
-            .into_iter()
-            .flatten()
-            .flat_map(|template| template.needs);
+        let needs = templates.all().flat_map(|template| template.needs());
         for command in needs.filter_map(|name| registry.command(name)) {
-            if facts.safe.get(&command.name).or(facts.relied_on.get(&command.name)).is_none() {
+            // The generator checks the signature of one that counts references.
+            let counts = |it: &HandleFacts| {
+                it.retain.iter().chain(&it.release).any(|it| **it == command.name)
+            };
+            if facts.safe.get(&command.name).or(facts.relied_on.get(&command.name)).is_none()
+                && !facts.handles.entries().iter().any(|entry| counts(&entry.facts))
+            {
                 missing.insert(format!(
                     "{}: [relied_on] {} = \"{}\"\n",
                     api.name,
@@ -248,10 +252,9 @@ fn a_template_is_left_out_when_a_name_that_it_uses_goes() {
     let without = |name: &str| {
         notes_after("", |registry| registry.constants.retain(|item| item.name != name))
     };
-    assert!(without("CL_MEM_COPY_HOST_PTR").contains("they use `sys::CL_MEM_COPY_HOST_PTR`"));
+    assert!(without("CL_MEM_COPY_HOST_PTR").contains("they use `CL_MEM_COPY_HOST_PTR`"));
     assert!(without("CL_PROGRAM_BUILD_LOG").contains("they use `CL_PROGRAM_BUILD_LOG`"));
     assert!(without("CL_BUFFER_CREATE_TYPE_REGION").contains("`sub_buffer` helpers are left out"));
-    assert!(notes_after("[names]\ncl_context = \"Ctx\"", |_| {}).contains("they use `Context`"));
 }
 
 #[test]

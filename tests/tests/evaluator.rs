@@ -83,7 +83,7 @@ fn expression(rng: &mut Rng, depth: u32) -> String {
 fn evaluate(expression: &str) -> Option<Constant> {
     let header = Source::new("random.h", format!("{DECLARATIONS}#define X ({expression})"));
     let mut constants = Spec::parse(&header).ok()?.registry.constants.into_iter();
-    constants.find(|constant| constant.condition != Some(Condition::Windows))
+    constants.find(|constant| constant.condition != Some(Condition::WINDOWS))
 }
 
 fn values_and_types_agree_with_gcc() {

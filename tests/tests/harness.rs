@@ -63,11 +63,11 @@ fn a_driver_is_chosen() {
 
 fn a_warning_fails_a_check() {
     let folder = tempfile::tempdir().unwrap();
-    let source = "pub use libloading::Library; #[cfg(feature = \"gl\")] fn unused() {}";
+    let source = "pub use libloading::Library; #[cfg(feature = \"gl\")] use std::fmt;";
     compile::write_files(folder.path(), [("lib.rs", source)]);
     let root = folder.path().join("lib.rs");
     compile::check(&root, &[]).unwrap();
-    assert!(compile::check(&root, &["gl"]).unwrap_err().contains("never used"));
+    assert!(compile::check(&root, &["gl"]).unwrap_err().contains("unused import"));
 }
 
 /// Each harness silently drops the tests that were written for the other.

@@ -1,6 +1,6 @@
 //! A damaged spec gives an error, or bindings that compile.
 
-use khronogen::{Input, Layers, Selection, generate};
+use khronogen::{Layers, Unit, generate};
 use khronogen_registry::{BUILT_IN, Overrides, Source, Spec, Unmatched, snapshot};
 use khronogen_tests::{Rng, compile, paths, rng};
 use std::{collections::BTreeMap, fs};
@@ -86,7 +86,7 @@ fn bindings(text: &str) -> khronogen::Result<String> {
     let built_in = BUILT_IN.iter().find(|api| api.name == spec.registry.api);
     let overrides = Source::new("overrides", built_in.map_or("", |api| api.overrides));
     let overrides = Overrides::parse(&overrides, Unmatched::Ignore)?;
-    let input = Input { spec, overrides, selection: Selection::default() };
+    let input = Unit::new(spec, overrides);
     Ok(generate(&[input], Layers::Typed)?.single_file())
 }
 

@@ -40,7 +40,7 @@ fn each_oddity_reads_as_its_golden_snapshot_and_back() {
 fn built_in_snapshots_are_written_as_they_are_read() {
     for api in BUILT_IN {
         let registry = parse(api.snapshot);
-        assert_eq!(registry.api, api.name);
+        assert_eq!(registry.api, api.registry);
         assert!(snapshot::write(&registry).lines().eq(api.snapshot.lines()), "{}", api.name);
     }
 }

@@ -6,7 +6,7 @@ use khronogen_tests::{Need, Test, case, paths, suite};
 use std::{collections::BTreeSet, fs};
 
 suite![
-    BUILT_IN.iter().map(|api| {
+    BUILT_IN.iter().filter(|api| api.variant.is_none()).map(|api| {
         let need = if api.name == "cuda" { Need::CudaHeaders } else { Need::Specs };
         Test::new(format!("the_snapshot_is_the_pinned_spec::{}", api.name), || {
             let spec = Spec::read(&paths::pinned_spec(api.name), &[]).unwrap();
@@ -77,7 +77,7 @@ fn cuda_symbols_are_those_of_a_real_driver() {
         for defines in [vec![], vec!["CUDA_API_PER_THREAD_DEFAULT_STREAM".into()]] {
             let commands = read("cuda", &revision, &defines).commands;
             assert!(commands.iter().filter(|command| !command.fallbacks.is_empty()).count() > 10);
-            for command in commands.iter().filter(|it| it.condition != Some(Condition::Windows)) {
+            for command in commands.iter().filter(|it| it.condition != Some(Condition::WINDOWS)) {
                 let symbol = command.symbol.as_ref().unwrap_or(&command.name);
                 // The driver is that of CUDA 13.0.
                 let is_there =

@@ -1,7 +1,7 @@
 //! What is wrong only once a spec meets its overrides, its selection or Rust: each message is a
 //! golden file.
 
-use khronogen::{Input, Layers, Selection, generate};
+use khronogen::{Layers, Selection, Unit, generate};
 use khronogen_registry::{Overrides, Result, Source, Spec, Unmatched};
 use khronogen_tests::{golden, paths};
 
@@ -18,7 +18,7 @@ fn attempt(edits: &[(&str, &str)], overrides: &str, selection: Selection) -> Res
     }
     let spec = Spec::parse(&Source::new("kx.xml", text))?;
     let overrides = Overrides::parse(&Source::new("overrides.toml", overrides), Unmatched::Report)?;
-    generate(&[Input { spec, overrides, selection }], Layers::Typed)
+    generate(&[Unit { selection, ..Unit::new(spec, overrides) }], Layers::Typed)
         .map(|bindings| bindings.single_file())
 }
 

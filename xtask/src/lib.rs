@@ -1,6 +1,7 @@
 //! What the maintainer's commands are made of.
 
 pub mod bench;
+pub mod declare;
 pub mod diff;
 pub mod origin;
 pub mod pin;

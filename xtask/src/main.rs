@@ -15,6 +15,12 @@ enum Task {
     Regen(xtask::regen::Options),
     /// Show what the working tree changes for users of the generated crate
     Diff(xtask::diff::Options),
+    /// Write down what each template needs and offers, after a change to one
+    Declare {
+        /// Write nothing; exit with status 1 if that is stale
+        #[arg(long)]
+        check: bool,
+    },
     /// Get the pinned specs and the older ones that tests read, and print their paths
     Specs,
     /// Measure the speed beside the fastest peers
@@ -36,6 +42,7 @@ fn run(task: Task) -> Result<Outcome> {
         Task::Diff(options) => xtask::diff::run(&workspace, &options),
         Task::Bench(options) => xtask::bench::run(&workspace, &options),
         Task::Test(options) => xtask::test::run(&workspace, &options),
+        Task::Declare { check } => xtask::declare::run(&workspace, check),
         Task::Specs => print_specs(&workspace),
     }
 }

@@ -4,7 +4,7 @@ use crate::{
     origin::{Download, Origin},
     workspace::Workspace,
 };
-use anyhow::{Context, Error, Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use khronogen::Selection;
 use khronogen_registry::{Diagnostic, Source};
 use serde::Deserialize;
@@ -147,7 +147,7 @@ impl Pin {
     /// The part of the spec that goes into generated/.
     pub fn selection(&self) -> Result<Selection> {
         let PinnedSelection { api, version, profile, extensions } = self.selection.clone();
-        let version = version.map(|version| version.parse()).transpose().map_err(Error::msg);
+        let version = version.map(|version| version.parse()).transpose();
         let version = version.with_context(|| format!("in the pin of {}", self.api))?;
         Ok(Selection { api, version, profile, extensions })
     }

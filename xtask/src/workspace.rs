@@ -2,7 +2,7 @@
 
 use crate::pin::Pin;
 use anyhow::{Context, Result};
-use khronogen::Input;
+use khronogen::Unit;
 use khronogen_registry::{Overrides, Source, Spec, Unmatched};
 use std::{
     env, fs,
@@ -50,15 +50,15 @@ impl Workspace {
     }
 
     /// `spec`, with the overrides and the selection of its pin.
-    pub fn input(&self, pin: &Pin, spec: Spec) -> Result<Input> {
+    pub fn unit(&self, pin: &Pin, spec: Spec) -> Result<Unit> {
         let overrides = Source::read(&self.api_folder(&pin.api).join("overrides.toml"))?;
         let overrides = Overrides::parse(&overrides, Unmatched::Report)?;
-        Ok(Input { spec, overrides, selection: pin.selection()? })
+        Ok(Unit { selection: pin.selection()?, ..Unit::new(spec, overrides) })
     }
 
     /// The checked-in snapshot of each of `pins`, ready to generate.
-    pub fn inputs(&self, pins: &[Pin]) -> Result<Vec<Input>> {
-        pins.iter().map(|pin| self.input(pin, self.read_snapshot(&pin.api)?)).collect()
+    pub fn units(&self, pins: &[Pin]) -> Result<Vec<Unit>> {
+        pins.iter().map(|pin| self.unit(pin, self.read_snapshot(&pin.api)?)).collect()
     }
 
     /// `path` from the root, for messages.

@@ -11,6 +11,7 @@ use super::*;
 #[derive(Clone, Copy)]
 pub struct KhrCommandBuffer(pub(super) Owner);
 
+impl support::seal::Sealed for KhrCommandBuffer {}
 impl Extension for KhrCommandBuffer {
     const NAME: &str = "cl_khr_command_buffer";
     const REVISION: Option<[u32; 3]> = Some([0, 9, 8]);
@@ -33,6 +34,7 @@ impl Extension for KhrCommandBuffer {
 #[derive(Clone, Copy)]
 pub struct KhrCommandBufferMultiDevice(pub(super) Owner);
 
+impl support::seal::Sealed for KhrCommandBufferMultiDevice {}
 impl Extension for KhrCommandBufferMultiDevice {
     const NAME: &str = "cl_khr_command_buffer_multi_device";
     const REVISION: Option<[u32; 3]> = Some([0, 9, 2]);
@@ -55,6 +57,7 @@ impl Extension for KhrCommandBufferMultiDevice {
 #[derive(Clone, Copy)]
 pub struct KhrCommandBufferMutableDispatch(pub(super) Owner);
 
+impl support::seal::Sealed for KhrCommandBufferMutableDispatch {}
 impl Extension for KhrCommandBufferMutableDispatch {
     const NAME: &str = "cl_khr_command_buffer_mutable_dispatch";
     const REVISION: Option<[u32; 3]> = Some([0, 9, 5]);
@@ -77,6 +80,7 @@ impl Extension for KhrCommandBufferMutableDispatch {
 #[derive(Clone, Copy)]
 pub struct KhrCreateCommandQueue(pub(super) Owner);
 
+impl support::seal::Sealed for KhrCreateCommandQueue {}
 impl Extension for KhrCreateCommandQueue {
     const NAME: &str = "cl_khr_create_command_queue";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -99,6 +103,7 @@ impl Extension for KhrCreateCommandQueue {
 #[derive(Clone, Copy)]
 pub struct KhrD3d10Sharing(pub(super) Owner);
 
+impl support::seal::Sealed for KhrD3d10Sharing {}
 impl Extension for KhrD3d10Sharing {
     const NAME: &str = "cl_khr_d3d10_sharing";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -121,6 +126,7 @@ impl Extension for KhrD3d10Sharing {
 #[derive(Clone, Copy)]
 pub struct KhrD3d11Sharing(pub(super) Owner);
 
+impl support::seal::Sealed for KhrD3d11Sharing {}
 impl Extension for KhrD3d11Sharing {
     const NAME: &str = "cl_khr_d3d11_sharing";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -143,6 +149,7 @@ impl Extension for KhrD3d11Sharing {
 #[derive(Clone, Copy)]
 pub struct KhrDx9MediaSharing(pub(super) Owner);
 
+impl support::seal::Sealed for KhrDx9MediaSharing {}
 impl Extension for KhrDx9MediaSharing {
     const NAME: &str = "cl_khr_dx9_media_sharing";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -165,6 +172,7 @@ impl Extension for KhrDx9MediaSharing {
 #[derive(Clone, Copy)]
 pub struct KhrEglEvent(pub(super) Owner);
 
+impl support::seal::Sealed for KhrEglEvent {}
 impl Extension for KhrEglEvent {
     const NAME: &str = "cl_khr_egl_event";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -187,6 +195,7 @@ impl Extension for KhrEglEvent {
 #[derive(Clone, Copy)]
 pub struct KhrEglImage(pub(super) Owner);
 
+impl support::seal::Sealed for KhrEglImage {}
 impl Extension for KhrEglImage {
     const NAME: &str = "cl_khr_egl_image";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -209,6 +218,7 @@ impl Extension for KhrEglImage {
 #[derive(Clone, Copy)]
 pub struct KhrExternalMemory(pub(super) Owner);
 
+impl support::seal::Sealed for KhrExternalMemory {}
 impl Extension for KhrExternalMemory {
     const NAME: &str = "cl_khr_external_memory";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 1]);
@@ -231,6 +241,7 @@ impl Extension for KhrExternalMemory {
 #[derive(Clone, Copy)]
 pub struct KhrExternalSemaphore(pub(super) Owner);
 
+impl support::seal::Sealed for KhrExternalSemaphore {}
 impl Extension for KhrExternalSemaphore {
     const NAME: &str = "cl_khr_external_semaphore";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 1]);
@@ -253,6 +264,7 @@ impl Extension for KhrExternalSemaphore {
 #[derive(Clone, Copy)]
 pub struct KhrExternalSemaphoreSyncFd(pub(super) Owner);
 
+impl support::seal::Sealed for KhrExternalSemaphoreSyncFd {}
 impl Extension for KhrExternalSemaphoreSyncFd {
     const NAME: &str = "cl_khr_external_semaphore_sync_fd";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -275,6 +287,7 @@ impl Extension for KhrExternalSemaphoreSyncFd {
 #[derive(Clone, Copy)]
 pub struct KhrGlEvent(pub(super) Owner);
 
+impl support::seal::Sealed for KhrGlEvent {}
 impl Extension for KhrGlEvent {
     const NAME: &str = "cl_khr_gl_event";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -297,6 +310,7 @@ impl Extension for KhrGlEvent {
 #[derive(Clone, Copy)]
 pub struct KhrGlSharing(pub(super) Owner);
 
+impl support::seal::Sealed for KhrGlSharing {}
 impl Extension for KhrGlSharing {
     const NAME: &str = "cl_khr_gl_sharing";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -319,6 +333,7 @@ impl Extension for KhrGlSharing {
 #[derive(Clone, Copy)]
 pub struct KhrIcd(pub(super) Owner);
 
+impl support::seal::Sealed for KhrIcd {}
 impl Extension for KhrIcd {
     const NAME: &str = "cl_khr_icd";
     const REVISION: Option<[u32; 3]> = Some([2, 0, 1]);
@@ -341,6 +356,7 @@ impl Extension for KhrIcd {
 #[derive(Clone, Copy)]
 pub struct KhrIlProgram(pub(super) Owner);
 
+impl support::seal::Sealed for KhrIlProgram {}
 impl Extension for KhrIlProgram {
     const NAME: &str = "cl_khr_il_program";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -363,6 +379,7 @@ impl Extension for KhrIlProgram {
 #[derive(Clone, Copy)]
 pub struct KhrSemaphore(pub(super) Owner);
 
+impl support::seal::Sealed for KhrSemaphore {}
 impl Extension for KhrSemaphore {
     const NAME: &str = "cl_khr_semaphore";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -385,6 +402,7 @@ impl Extension for KhrSemaphore {
 #[derive(Clone, Copy)]
 pub struct KhrSubgroups(pub(super) Owner);
 
+impl support::seal::Sealed for KhrSubgroups {}
 impl Extension for KhrSubgroups {
     const NAME: &str = "cl_khr_subgroups";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -407,6 +425,7 @@ impl Extension for KhrSubgroups {
 #[derive(Clone, Copy)]
 pub struct KhrSuggestedLocalWorkSize(pub(super) Owner);
 
+impl support::seal::Sealed for KhrSuggestedLocalWorkSize {}
 impl Extension for KhrSuggestedLocalWorkSize {
     const NAME: &str = "cl_khr_suggested_local_work_size";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -429,6 +448,7 @@ impl Extension for KhrSuggestedLocalWorkSize {
 #[derive(Clone, Copy)]
 pub struct KhrTerminateContext(pub(super) Owner);
 
+impl support::seal::Sealed for KhrTerminateContext {}
 impl Extension for KhrTerminateContext {
     const NAME: &str = "cl_khr_terminate_context";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -451,6 +471,7 @@ impl Extension for KhrTerminateContext {
 #[derive(Clone, Copy)]
 pub struct KhrUnifiedSvm(pub(super) Owner);
 
+impl support::seal::Sealed for KhrUnifiedSvm {}
 impl Extension for KhrUnifiedSvm {
     const NAME: &str = "cl_khr_unified_svm";
     const REVISION: Option<[u32; 3]> = Some([0, 9, 0]);
@@ -473,6 +494,7 @@ impl Extension for KhrUnifiedSvm {
 #[derive(Clone, Copy)]
 pub struct ExtBufferDeviceAddress(pub(super) Owner);
 
+impl support::seal::Sealed for ExtBufferDeviceAddress {}
 impl Extension for ExtBufferDeviceAddress {
     const NAME: &str = "cl_ext_buffer_device_address";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 2]);
@@ -495,6 +517,7 @@ impl Extension for ExtBufferDeviceAddress {
 #[derive(Clone, Copy)]
 pub struct ExtDeviceFission(pub(super) Owner);
 
+impl support::seal::Sealed for ExtDeviceFission {}
 impl Extension for ExtDeviceFission {
     const NAME: &str = "cl_ext_device_fission";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -517,6 +540,7 @@ impl Extension for ExtDeviceFission {
 #[derive(Clone, Copy)]
 pub struct ExtImageRequirementsInfo(pub(super) Owner);
 
+impl support::seal::Sealed for ExtImageRequirementsInfo {}
 impl Extension for ExtImageRequirementsInfo {
     const NAME: &str = "cl_ext_image_requirements_info";
     const REVISION: Option<[u32; 3]> = Some([0, 5, 0]);
@@ -539,6 +563,7 @@ impl Extension for ExtImageRequirementsInfo {
 #[derive(Clone, Copy)]
 pub struct ExtMigrateMemobject(pub(super) Owner);
 
+impl support::seal::Sealed for ExtMigrateMemobject {}
 impl Extension for ExtMigrateMemobject {
     const NAME: &str = "cl_ext_migrate_memobject";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -561,6 +586,7 @@ impl Extension for ExtMigrateMemobject {
 #[derive(Clone, Copy)]
 pub struct AppleContextLoggingFunctions(pub(super) Owner);
 
+impl support::seal::Sealed for AppleContextLoggingFunctions {}
 impl Extension for AppleContextLoggingFunctions {
     const NAME: &str = "cl_APPLE_ContextLoggingFunctions";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -583,6 +609,7 @@ impl Extension for AppleContextLoggingFunctions {
 #[derive(Clone, Copy)]
 pub struct AppleSetMemObjectDestructor(pub(super) Owner);
 
+impl support::seal::Sealed for AppleSetMemObjectDestructor {}
 impl Extension for AppleSetMemObjectDestructor {
     const NAME: &str = "cl_APPLE_SetMemObjectDestructor";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -605,6 +632,7 @@ impl Extension for AppleSetMemObjectDestructor {
 #[derive(Clone, Copy)]
 pub struct ArmImportMemory(pub(super) Owner);
 
+impl support::seal::Sealed for ArmImportMemory {}
 impl Extension for ArmImportMemory {
     const NAME: &str = "cl_arm_import_memory";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -627,6 +655,7 @@ impl Extension for ArmImportMemory {
 #[derive(Clone, Copy)]
 pub struct ArmSharedVirtualMemory(pub(super) Owner);
 
+impl support::seal::Sealed for ArmSharedVirtualMemory {}
 impl Extension for ArmSharedVirtualMemory {
     const NAME: &str = "cl_arm_shared_virtual_memory";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -649,6 +678,7 @@ impl Extension for ArmSharedVirtualMemory {
 #[derive(Clone, Copy)]
 pub struct ImgCancelCommand(pub(super) Owner);
 
+impl support::seal::Sealed for ImgCancelCommand {}
 impl Extension for ImgCancelCommand {
     const NAME: &str = "cl_img_cancel_command";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -671,6 +701,7 @@ impl Extension for ImgCancelCommand {
 #[derive(Clone, Copy)]
 pub struct ImgGenerateMipmap(pub(super) Owner);
 
+impl support::seal::Sealed for ImgGenerateMipmap {}
 impl Extension for ImgGenerateMipmap {
     const NAME: &str = "cl_img_generate_mipmap";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -693,6 +724,7 @@ impl Extension for ImgGenerateMipmap {
 #[derive(Clone, Copy)]
 pub struct ImgUseGrallocPtr(pub(super) Owner);
 
+impl support::seal::Sealed for ImgUseGrallocPtr {}
 impl Extension for ImgUseGrallocPtr {
     const NAME: &str = "cl_img_use_gralloc_ptr";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -715,6 +747,7 @@ impl Extension for ImgUseGrallocPtr {
 #[derive(Clone, Copy)]
 pub struct IntelAccelerator(pub(super) Owner);
 
+impl support::seal::Sealed for IntelAccelerator {}
 impl Extension for IntelAccelerator {
     const NAME: &str = "cl_intel_accelerator";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -737,6 +770,7 @@ impl Extension for IntelAccelerator {
 #[derive(Clone, Copy)]
 pub struct IntelCreateBufferWithProperties(pub(super) Owner);
 
+impl support::seal::Sealed for IntelCreateBufferWithProperties {}
 impl Extension for IntelCreateBufferWithProperties {
     const NAME: &str = "cl_intel_create_buffer_with_properties";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -759,6 +793,7 @@ impl Extension for IntelCreateBufferWithProperties {
 #[derive(Clone, Copy)]
 pub struct IntelDx9MediaSharing(pub(super) Owner);
 
+impl support::seal::Sealed for IntelDx9MediaSharing {}
 impl Extension for IntelDx9MediaSharing {
     const NAME: &str = "cl_intel_dx9_media_sharing";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -781,6 +816,7 @@ impl Extension for IntelDx9MediaSharing {
 #[derive(Clone, Copy)]
 pub struct IntelProgramScopeHostPipe(pub(super) Owner);
 
+impl support::seal::Sealed for IntelProgramScopeHostPipe {}
 impl Extension for IntelProgramScopeHostPipe {
     const NAME: &str = "cl_intel_program_scope_host_pipe";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -803,6 +839,7 @@ impl Extension for IntelProgramScopeHostPipe {
 #[derive(Clone, Copy)]
 pub struct IntelSharingFormatQueryD3d10(pub(super) Owner);
 
+impl support::seal::Sealed for IntelSharingFormatQueryD3d10 {}
 impl Extension for IntelSharingFormatQueryD3d10 {
     const NAME: &str = "cl_intel_sharing_format_query_d3d10";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -825,6 +862,7 @@ impl Extension for IntelSharingFormatQueryD3d10 {
 #[derive(Clone, Copy)]
 pub struct IntelSharingFormatQueryD3d11(pub(super) Owner);
 
+impl support::seal::Sealed for IntelSharingFormatQueryD3d11 {}
 impl Extension for IntelSharingFormatQueryD3d11 {
     const NAME: &str = "cl_intel_sharing_format_query_d3d11";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -847,6 +885,7 @@ impl Extension for IntelSharingFormatQueryD3d11 {
 #[derive(Clone, Copy)]
 pub struct IntelSharingFormatQueryDx9(pub(super) Owner);
 
+impl support::seal::Sealed for IntelSharingFormatQueryDx9 {}
 impl Extension for IntelSharingFormatQueryDx9 {
     const NAME: &str = "cl_intel_sharing_format_query_dx9";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -869,6 +908,7 @@ impl Extension for IntelSharingFormatQueryDx9 {
 #[derive(Clone, Copy)]
 pub struct IntelSharingFormatQueryGl(pub(super) Owner);
 
+impl support::seal::Sealed for IntelSharingFormatQueryGl {}
 impl Extension for IntelSharingFormatQueryGl {
     const NAME: &str = "cl_intel_sharing_format_query_gl";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -891,6 +931,7 @@ impl Extension for IntelSharingFormatQueryGl {
 #[derive(Clone, Copy)]
 pub struct IntelSharingFormatQueryVaApi(pub(super) Owner);
 
+impl support::seal::Sealed for IntelSharingFormatQueryVaApi {}
 impl Extension for IntelSharingFormatQueryVaApi {
     const NAME: &str = "cl_intel_sharing_format_query_va_api";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -913,6 +954,7 @@ impl Extension for IntelSharingFormatQueryVaApi {
 #[derive(Clone, Copy)]
 pub struct IntelUnifiedSharedMemory(pub(super) Owner);
 
+impl support::seal::Sealed for IntelUnifiedSharedMemory {}
 impl Extension for IntelUnifiedSharedMemory {
     const NAME: &str = "cl_intel_unified_shared_memory";
     const REVISION: Option<[u32; 3]> = Some([1, 1, 0]);
@@ -935,6 +977,7 @@ impl Extension for IntelUnifiedSharedMemory {
 #[derive(Clone, Copy)]
 pub struct IntelVaApiMediaSharing(pub(super) Owner);
 
+impl support::seal::Sealed for IntelVaApiMediaSharing {}
 impl Extension for IntelVaApiMediaSharing {
     const NAME: &str = "cl_intel_va_api_media_sharing";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -957,6 +1000,7 @@ impl Extension for IntelVaApiMediaSharing {
 #[derive(Clone, Copy)]
 pub struct LoaderInfo(pub(super) Owner);
 
+impl support::seal::Sealed for LoaderInfo {}
 impl Extension for LoaderInfo {
     const NAME: &str = "cl_loader_info";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 0]);
@@ -979,6 +1023,7 @@ impl Extension for LoaderInfo {
 #[derive(Clone, Copy)]
 pub struct LoaderLayers(pub(super) Owner);
 
+impl support::seal::Sealed for LoaderLayers {}
 impl Extension for LoaderLayers {
     const NAME: &str = "cl_loader_layers";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 1]);
@@ -1001,6 +1046,7 @@ impl Extension for LoaderLayers {
 #[derive(Clone, Copy)]
 pub struct PoclContentSize(pub(super) Owner);
 
+impl support::seal::Sealed for PoclContentSize {}
 impl Extension for PoclContentSize {
     const NAME: &str = "cl_pocl_content_size";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -1023,6 +1069,7 @@ impl Extension for PoclContentSize {
 #[derive(Clone, Copy)]
 pub struct QcomExtHostPtr(pub(super) Owner);
 
+impl support::seal::Sealed for QcomExtHostPtr {}
 impl Extension for QcomExtHostPtr {
     const NAME: &str = "cl_qcom_ext_host_ptr";
     const REVISION: Option<[u32; 3]> = Some([0, 0, 0]);
@@ -1045,6 +1092,7 @@ impl Extension for QcomExtHostPtr {
 #[derive(Clone, Copy)]
 pub struct QcomPerfHint(pub(super) Owner);
 
+impl support::seal::Sealed for QcomPerfHint {}
 impl Extension for QcomPerfHint {
     const NAME: &str = "cl_qcom_perf_hint";
     const REVISION: Option<[u32; 3]> = Some([1, 0, 5]);

@@ -10,7 +10,7 @@ use super::*;
 #[doc(alias = "clRetainAcceleratorINTEL")]
 #[doc(alias = "clReleaseAcceleratorINTEL")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct AcceleratorIntel(pub(super) Held);
+pub struct AcceleratorIntel(pub(super) OwnedHandle);
 
 impl AcceleratorIntel {
     /// Takes a C handle over.
@@ -21,7 +21,7 @@ impl AcceleratorIntel {
     pub unsafe fn from_raw(raw: sys::cl_accelerator_intel, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
         Self(unsafe {
-            Held::new(
+            OwnedHandle::new(
                 raw.cast(),
                 owner,
                 Some(Command::clRetainAcceleratorINTEL),
@@ -45,7 +45,7 @@ impl AcceleratorIntel {
 
 impl Object for AcceleratorIntel {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -58,7 +58,7 @@ impl Object for AcceleratorIntel {
 #[doc(alias = "clReleaseCommandBufferKHR")]
 #[derive(Debug, PartialEq, Eq)]
 pub struct CommandBufferKhr(
-    pub(super) Held,
+    pub(super) OwnedHandle,
     std::marker::PhantomData<std::cell::Cell<()>>,
 );
 
@@ -72,7 +72,7 @@ impl CommandBufferKhr {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
         Self(
             unsafe {
-                Held::new(
+                OwnedHandle::new(
                     raw.cast(),
                     owner,
                     Some(Command::clRetainCommandBufferKHR),
@@ -98,7 +98,7 @@ impl CommandBufferKhr {
 
 impl Object for CommandBufferKhr {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -106,6 +106,16 @@ impl Object for CommandBufferKhr {
 /// An owned `cl_command_queue`. Dropping it calls `clReleaseCommandQueue`, once its clones and all that depends on it are gone.
 ///
 /// From OpenCL 1.0.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cl::{self, *};
+/// # fn example(queue: CommandQueue) -> Result<(), Box<dyn std::error::Error>> {
+/// let numbers = queue.zeroed_buffer::<f32>(MemFlags::READ_WRITE, 3)?;
+/// queue.write_buffer(&numbers, 1, &[0.5], &[])?;
+/// assert_eq!(queue.read_to_vec(&numbers, &[])?, [0.0, 0.5, 0.0]);
+/// # Ok(()) }
+/// ```
 #[doc(alias = "cl_command_queue")]
 #[doc(alias = "clRetainCommandQueue")]
 #[doc(alias = "clReleaseCommandQueue")]
@@ -180,6 +190,15 @@ unsafe impl Sync for CommandQueue {}
 /// An owned `cl_context`. Dropping it calls `clReleaseContext`, once its clones and all that depends on it are gone.
 ///
 /// From OpenCL 1.0.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cl::{self, *};
+/// # fn example(device: Device) -> Result<(), Box<dyn std::error::Error>> {
+/// let context = Context::new(&device)?;
+/// let queue = CommandQueue::new(&context, &device, Default::default())?;
+/// # Ok(()) }
+/// ```
 #[doc(alias = "cl_context")]
 #[doc(alias = "clRetainContext")]
 #[doc(alias = "clReleaseContext")]
@@ -254,6 +273,16 @@ unsafe impl Sync for Context {}
 /// An owned `cl_device_id`. Dropping it calls `clReleaseDevice`, once its clones and all that depends on it are gone.
 ///
 /// From OpenCL 1.0.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cl::{self, *};
+/// # fn example() -> Result<(), Box<dyn std::error::Error>> {
+/// for device in cl::devices(DeviceType::GPU)? {
+///     println!("{} has {} compute units", device.name()?, device.max_compute_units()?);
+/// }
+/// # Ok(()) }
+/// ```
 #[doc(alias = "cl_device_id")]
 #[doc(alias = "clRetainDevice")]
 #[doc(alias = "clReleaseDevice")]
@@ -328,6 +357,15 @@ unsafe impl Sync for Device {}
 /// An owned `cl_event`. Dropping it calls `clReleaseEvent`, once its clones and all that depends on it are gone.
 ///
 /// From OpenCL 1.0.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cl::{self, *};
+/// # fn example(queue: CommandQueue, other_queue: CommandQueue, numbers: Buffer<f32>) -> Result<(), Box<dyn std::error::Error>> {
+/// let filled = queue.enqueue_fill_buffer(&numbers, &1.0, 0, 4, &[], WithEvent)?;
+/// let ones = other_queue.read_to_vec(&numbers, &[filled])?;
+/// # Ok(()) }
+/// ```
 #[doc(alias = "cl_event")]
 #[doc(alias = "clRetainEvent")]
 #[doc(alias = "clReleaseEvent")]
@@ -402,6 +440,19 @@ unsafe impl Sync for Event {}
 /// An owned `cl_kernel`. Dropping it calls `clReleaseKernel`. It has one owner, as its commands must not race.
 ///
 /// From OpenCL 1.0.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cl::{self, *};
+/// # fn example(program: Program, queue: CommandQueue, numbers: Buffer<f32>) -> Result<(), Box<dyn std::error::Error>> {
+/// let mut scale = program.create_kernel("scale")?;
+/// // SAFETY: these are its parameters, and there is an element for each work-item.
+/// unsafe {
+///     scale.set_args(&[&numbers, &2.0f32])?;
+///     queue.enqueue_nd_range_kernel(&scale, None, &[numbers.len()?], None, &[], NoEvent)?;
+/// }
+/// # Ok(()) }
+/// ```
 #[doc(alias = "cl_kernel")]
 #[doc(alias = "clRetainKernel")]
 #[doc(alias = "clReleaseKernel")]
@@ -538,6 +589,16 @@ unsafe impl Sync for Mem {}
 /// A `cl_platform_id`.
 ///
 /// From OpenCL 1.0.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cl::{self, *};
+/// # fn example() -> Result<(), Box<dyn std::error::Error>> {
+/// for platform in cl::platforms()? {
+///     println!("{}: {} devices", platform.name()?, platform.devices(DeviceType::ALL)?.len());
+/// }
+/// # Ok(()) }
+/// ```
 #[doc(alias = "cl_platform_id")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -569,6 +630,17 @@ unsafe impl Sync for Platform {}
 /// An owned `cl_program`. Dropping it calls `clReleaseProgram`, once its clones and all that depends on it are gone.
 ///
 /// From OpenCL 1.0.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cl::{self, *};
+/// # fn example(context: Context, source: &str) -> Result<(), Box<dyn std::error::Error>> {
+/// match Program::from_source(&context, source, "-cl-fast-relaxed-math") {
+///     Ok(program) => println!("{}", program.kernel_names()?),
+///     Err(error) => println!("{}", error.build_log().unwrap_or("no log")),
+/// }
+/// # Ok(()) }
+/// ```
 #[doc(alias = "cl_program")]
 #[doc(alias = "clRetainProgram")]
 #[doc(alias = "clReleaseProgram")]
@@ -643,6 +715,14 @@ unsafe impl Sync for Program {}
 /// An owned `cl_sampler`. Dropping it calls `clReleaseSampler`, once its clones and all that depends on it are gone.
 ///
 /// From OpenCL 1.0.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cl::{self, *};
+/// # fn example(context: Context) -> Result<(), Box<dyn std::error::Error>> {
+/// let sampler = Sampler::new(&context, false, AddressingMode::CLAMP, FilterMode::NEAREST)?;
+/// # Ok(()) }
+/// ```
 #[doc(alias = "cl_sampler")]
 #[doc(alias = "clRetainSampler")]
 #[doc(alias = "clReleaseSampler")]
@@ -721,7 +801,7 @@ unsafe impl Sync for Sampler {}
 #[doc(alias = "clRetainSemaphoreKHR")]
 #[doc(alias = "clReleaseSemaphoreKHR")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct SemaphoreKhr(pub(super) Held);
+pub struct SemaphoreKhr(pub(super) OwnedHandle);
 
 impl SemaphoreKhr {
     /// Takes a C handle over.
@@ -732,7 +812,7 @@ impl SemaphoreKhr {
     pub unsafe fn from_raw(raw: sys::cl_semaphore_khr, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
         Self(unsafe {
-            Held::new(
+            OwnedHandle::new(
                 raw.cast(),
                 owner,
                 Some(Command::clRetainSemaphoreKHR),
@@ -756,7 +836,7 @@ impl SemaphoreKhr {
 
 impl Object for SemaphoreKhr {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }

@@ -7,9 +7,9 @@ use super::*;
 /// A property list with the keys of [`CommandBufferPropertiesKhr`].
 ///
 /// Accepted in `properties` of `clCreateCommandBufferKHR`.
-pub type CommandBufferPropertyListKhr = Properties<CommandBufferPropertiesKhrGroup>;
+pub type CommandBufferPropertyListKhr = Properties<of::CommandBufferPropertiesKhr>;
 
-impl Keys for CommandBufferPropertiesKhrGroup {
+impl Keys for of::CommandBufferPropertiesKhr {
     const END: Self::Raw = 0;
 }
 
@@ -51,9 +51,9 @@ impl CommandBufferPropertyListKhr {
 /// `clCommandNDRangeKernelKHR`,
 /// `clCommandSVMMemFillKHR` and
 /// `clCommandSVMMemcpyKHR`.
-pub type CommandPropertyListKhr = Properties<CommandPropertiesKhrGroup>;
+pub type CommandPropertyListKhr = Properties<of::CommandPropertiesKhr>;
 
-impl Keys for CommandPropertiesKhrGroup {
+impl Keys for of::CommandPropertiesKhr {
     const END: Self::Raw = 0;
 }
 
@@ -85,9 +85,9 @@ impl CommandPropertyListKhr {
 /// A property list with the keys of [`ContextProperties`].
 ///
 /// Accepted in `properties` of `clCreateContext`, `clCreateContextFromType` and `clGetGLContextInfoKHR`.
-pub type ContextPropertyList = Properties<ContextPropertiesGroup>;
+pub type ContextPropertyList = Properties<of::ContextProperties>;
 
-impl Keys for ContextPropertiesGroup {
+impl Keys for of::ContextProperties {
     const END: Self::Raw = 0;
 }
 
@@ -344,9 +344,9 @@ impl ContextPropertyList {
 /// A property list with the keys of [`EglImagePropertiesKhr`].
 ///
 /// Accepted in `properties` of `clCreateFromEGLImageKHR`.
-pub type EglImagePropertyListKhr = Properties<EglImagePropertiesKhrGroup>;
+pub type EglImagePropertyListKhr = Properties<of::EglImagePropertiesKhr>;
 
-impl Keys for EglImagePropertiesKhrGroup {
+impl Keys for of::EglImagePropertiesKhr {
     const END: Self::Raw = 0;
 }
 
@@ -365,9 +365,9 @@ impl EglImagePropertyListKhr {
 /// A property list with the keys of [`ImportPropertiesArm`].
 ///
 /// Accepted in `properties` of `clImportMemoryARM`.
-pub type ImportPropertyListArm = Properties<ImportPropertiesArmGroup>;
+pub type ImportPropertyListArm = Properties<of::ImportPropertiesArm>;
 
-impl Keys for ImportPropertiesArmGroup {
+impl Keys for of::ImportPropertiesArm {
     const END: Self::Raw = 0;
 }
 
@@ -377,9 +377,9 @@ impl ImportPropertyListArm {
 /// A property list with the keys of [`MemProperties`].
 ///
 /// Accepted in `properties` of `clCreateBufferWithProperties`, `clCreateImageWithProperties` and `clGetImageRequirementsInfoEXT`.
-pub type MemPropertyList = Properties<MemPropertiesGroup>;
+pub type MemPropertyList = Properties<of::MemProperties>;
 
-impl Keys for MemPropertiesGroup {
+impl Keys for of::MemProperties {
     const END: Self::Raw = 0;
 }
 
@@ -426,9 +426,9 @@ impl MemPropertyList {
 /// `clDeviceMemAllocINTEL`,
 /// `clHostMemAllocINTEL` and
 /// `clSharedMemAllocINTEL`.
-pub type MemPropertyListIntel = Properties<MemPropertiesIntelGroup>;
+pub type MemPropertyListIntel = Properties<of::MemPropertiesIntel>;
 
-impl Keys for MemPropertiesIntelGroup {
+impl Keys for of::MemPropertiesIntel {
     const END: Self::Raw = 0;
 }
 
@@ -467,9 +467,9 @@ impl MemPropertyListIntel {
 /// A property list with the keys of [`DevicePartitionProperty`].
 ///
 /// Accepted in `properties` of `clCreateSubDevices`.
-pub type PartitionPropertyList = Properties<DevicePartitionPropertyGroup>;
+pub type PartitionPropertyList = Properties<of::DevicePartitionProperty>;
 
-impl Keys for DevicePartitionPropertyGroup {
+impl Keys for of::DevicePartitionProperty {
     const END: Self::Raw = 0;
 }
 
@@ -511,9 +511,9 @@ impl PartitionPropertyList {
 /// A property list with the keys of [`DevicePartitionPropertyExt`].
 ///
 /// Accepted in `properties` of `clCreateSubDevicesEXT`.
-pub type PartitionPropertyListExt = Properties<DevicePartitionPropertyExtGroup>;
+pub type PartitionPropertyListExt = Properties<of::DevicePartitionPropertyExt>;
 
-impl Keys for DevicePartitionPropertyExtGroup {
+impl Keys for of::DevicePartitionPropertyExt {
     const END: Self::Raw = 0;
 }
 
@@ -545,9 +545,9 @@ impl PartitionPropertyListExt {
 /// A property list with the keys of [`QueueProperties`].
 ///
 /// Accepted in `properties` of `clCreateCommandQueueWithProperties` and `clCreateCommandQueueWithPropertiesKHR`.
-pub type QueuePropertyList = Properties<QueuePropertiesGroup>;
+pub type QueuePropertyList = Properties<of::QueueProperties>;
 
-impl Keys for QueuePropertiesGroup {
+impl Keys for of::QueueProperties {
     const END: Self::Raw = 0;
 }
 
@@ -656,9 +656,9 @@ impl QueuePropertyList {
 /// A property list with the keys of [`SamplerProperties`].
 ///
 /// Accepted in `sampler_properties` of `clCreateSamplerWithProperties`.
-pub type SamplerPropertyList = Properties<SamplerPropertiesGroup>;
+pub type SamplerPropertyList = Properties<of::SamplerProperties>;
 
-impl Keys for SamplerPropertiesGroup {
+impl Keys for of::SamplerProperties {
     const END: Self::Raw = 0;
 }
 
@@ -707,9 +707,9 @@ impl SamplerPropertyList {
 /// A property list with the keys of [`SemaphorePropertiesKhr`].
 ///
 /// Accepted in `sema_props` of `clCreateSemaphoreWithPropertiesKHR`.
-pub type SemaphorePropertyListKhr = Properties<SemaphorePropertiesKhrGroup>;
+pub type SemaphorePropertyListKhr = Properties<of::SemaphorePropertiesKhr>;
 
-impl Keys for SemaphorePropertiesKhrGroup {
+impl Keys for of::SemaphorePropertiesKhr {
     const END: Self::Raw = 0;
 }
 
@@ -756,9 +756,9 @@ impl SemaphorePropertyListKhr {
 /// A property list with the keys of [`SvmAllocPropertiesKhr`].
 ///
 /// Accepted in `properties` of `clGetSVMSuggestedTypeIndexKHR` and `clSVMAllocWithPropertiesKHR`.
-pub type SvmAllocPropertyListKhr = Properties<SvmAllocPropertiesKhrGroup>;
+pub type SvmAllocPropertyListKhr = Properties<of::SvmAllocPropertiesKhr>;
 
-impl Keys for SvmAllocPropertiesKhrGroup {
+impl Keys for of::SvmAllocPropertiesKhr {
     const END: Self::Raw = 0;
 }
 

@@ -6,10 +6,30 @@ use super::{Element, Mem, MemFlags, Object, Result, Seen, invalid};
 use std::{fmt, marker::PhantomData};
 
 /// Device memory that holds elements of `T`. Lengths and offsets count those.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cl::{self, *};
+/// # fn example(context: Context, queue: CommandQueue) -> Result<(), Box<dyn std::error::Error>> {
+/// let numbers = Buffer::from_slice(&context, MemFlags::READ_WRITE, &[1u32, 2, 3])?;
+/// assert_eq!(queue.read_to_vec(&numbers, &[])?, [1, 2, 3]);
+/// # Ok(()) }
+/// ```
 #[repr(transparent)]
 pub struct Buffer<T>(Mem, PhantomData<T>);
 
 /// An image of one, two or three dimensions, or an array of them.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cl::{self, *};
+/// # fn example(context: Context, queue: CommandQueue) -> Result<(), Box<dyn std::error::Error>> {
+/// let format = ImageFormat::new(ChannelOrder::RGBA, ChannelType::UNORM_INT8);
+/// let image = Image::zeroed(&context, MemFlags::READ_WRITE, format, ImageDesc::new_2d(2, 1))?;
+/// let mut pixels = [[0u8; 4]; 2];
+/// queue.read_image(&image, [0; 3], image.region()?, &mut pixels, &[])?;
+/// # Ok(()) }
+/// ```
 #[repr(transparent)]
 pub struct Image(Mem, PhantomData<()>);
 

@@ -6,7 +6,7 @@ use super::sys::{self, Command};
 use super::{
     CommandQueue, CommandQueueInfo, Context, ContextInfo, ContextProperties, ContextPropertyList,
 };
-use super::{Device, Event, EventInfo, Held, Kernel, KernelInfo, Mem, MemInfo, Platform};
+use super::{Device, Event, EventInfo, Kernel, KernelInfo, Mem, MemInfo, OwnedHandle, Platform};
 use super::{Driver, Fault, Key, key_of};
 use super::{Program, ProgramInfo, Result, Sampler, SamplerInfo, installed, invalid};
 use std::{ffi::c_void, ptr};
@@ -15,14 +15,14 @@ use std::{ffi::c_void, ptr};
 pub(super) trait Object {
     /// What it carries, if an extension made it.
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         None
     }
 
     /// Adds the platform of each handle to `seen`.
     #[inline]
     fn visit(&self, seen: &mut Seen) -> Result<()> {
-        self.held().map_or(Ok(()), |held| held.platform().visit(seen))
+        self.owned().map_or(Ok(()), |held| held.platform().visit(seen))
     }
 
     /// Whether it may have several handles.
@@ -40,7 +40,7 @@ pub(super) trait Object {
     /// The address of its first handle, or zero.
     #[inline]
     fn first_key(&self) -> Key {
-        self.held().map_or(0, Held::parent)
+        self.owned().map_or(0, OwnedHandle::parent)
     }
 
     /// The events, if it is a list of them.
@@ -193,6 +193,7 @@ macro_rules! in_a_context {
             }
 
             #[inline]
+            #[allow(dead_code, reason = "no fault is about a sampler")]
             pub(super) fn driver(&self) -> Driver {
                 driver_of(self)
             }

@@ -2,7 +2,7 @@
 //! Typed memory on the device.
 
 use super::sys::{self, Command};
-use super::{Access, Context, Element, Held, Memory, Owner, Result, Source, Span, Stream};
+use super::{Access, Context, Element, Memory, OwnedHandle, Owner, Result, Source, Span, Stream};
 use super::{admit, allocate_unpooled, invalid, size_of_elements};
 use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
@@ -12,6 +12,15 @@ use std::{fmt, marker::PhantomData, mem};
 ///
 /// It remembers which streams have used it. A copy or a fill is ordered after those, and so is the
 /// drop of its last handle, for which the host does not wait.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cuda::{self, *};
+/// # fn example(context: Context) -> Result<(), Box<dyn std::error::Error>> {
+/// let numbers = Buffer::from_slice(&context, &[1u32, 2, 3])?;
+/// assert_eq!(numbers.to_vec()?, [1, 2, 3]);
+/// # Ok(()) }
+/// ```
 #[doc(alias = "CUdeviceptr")]
 #[derive(Clone)]
 pub struct Buffer<T> {
@@ -51,7 +60,7 @@ impl<T: Element> Buffer<T> {
     }
 
     /// `owner` is a context, or a stream to allocate on.
-    pub(super) fn create(owner: &Held, len: usize, contents: Contents) -> Result<Self> {
+    pub(super) fn create(owner: &OwnedHandle, len: usize, contents: Contents) -> Result<Self> {
         let size = size_of_elements::<T>(Command::cuMemAlloc, len)?;
         Ok(Self::over(Span::new(owner, size, contents)?, len))
     }
@@ -198,7 +207,7 @@ impl<'a> Contents<'a> {
 }
 
 impl Span {
-    fn new(owner: &Held, size: usize, contents: Contents) -> Result<Self> {
+    fn new(owner: &OwnedHandle, size: usize, contents: Contents) -> Result<Self> {
         admit(Command::cuMemAlloc)?;
         let Some(context) = owner.context() else {
             return Err(invalid(Command::cuMemAlloc, "the stream has no context".to_owned()));

@@ -3,7 +3,7 @@
 
 use super::sys::{self, Command};
 use super::{
-    Capture, Event, EventRecordFlags, EventWaitFlags, Exposure, Fate, Held, Horizon, Known,
+    Capture, Event, EventRecordFlags, EventWaitFlags, Exposure, Fate, Horizon, Known, OwnedHandle,
 };
 use super::{
     NOT_RUNNING, Owner, Release, Resource, Result, Scope, Stream, StreamState, Timeline, Work,
@@ -91,7 +91,7 @@ impl Stream {
         let state = Mutex::new(EventState { is_handed_out: false, last, count: 0, lender });
         let (release, owner) = (Release::By(Command::cuEventDestroy), Owner::of(&[self]));
         let event = Resource::new(raw.cast(), release, Known::Event(state), owner);
-        recorded.map(|()| Event(Held(Arc::new(event))))
+        recorded.map(|()| Event(OwnedHandle(Arc::new(event))))
     }
 
     /// Makes later work on this stream wait for `event`. The host does not wait.

@@ -4,7 +4,7 @@
 use super::support::convert::lift_all;
 use super::sys::{self, Command};
 use super::{
-    Argument, GraphicsResource, Held, KernelArg, Owner, Release, Resource, Result, Stream,
+    Argument, GraphicsResource, KernelArg, OwnedHandle, Owner, Release, Resource, Result, Stream,
 };
 use super::{Array, Buffer, Context, Element, GraphicsMapResourceFlags, GraphicsRegisterFlags};
 use super::{Device, GlDeviceList, device_count, gl_devices_into};
@@ -34,7 +34,7 @@ pub fn gl_devices(list: GlDeviceList) -> Result<Vec<Device>> {
 pub struct GlBuffer<T> {
     resource: GraphicsResource,
     name: sys::GLuint,
-    marker: (PhantomData<T>, OnGlThread),
+    _marker: (PhantomData<T>, OnGlThread),
 }
 
 /// A GL texture or renderbuffer that CUDA can map. Dropping it unregisters it.
@@ -43,7 +43,7 @@ pub struct GlImage {
     resource: GraphicsResource,
     name: sys::GLuint,
     target: sys::GLenum,
-    marker: OnGlThread,
+    _marker: OnGlThread,
 }
 
 impl<T: Element> GlBuffer<T> {
@@ -61,7 +61,7 @@ impl<T: Element> GlBuffer<T> {
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         let resource = unsafe { context.graphics_gl_register_buffer(name, flags) }?;
-        Ok(Self { resource, name, marker: (PhantomData, PhantomData) })
+        Ok(Self { resource, name, _marker: (PhantomData, PhantomData) })
     }
 
     /// Its name in GL.
@@ -108,7 +108,7 @@ impl GlImage {
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         let resource = unsafe { context.graphics_gl_register_image(name, target, flags) }?;
-        Ok(Self { resource, name, target, marker: PhantomData })
+        Ok(Self { resource, name, target, _marker: PhantomData })
     }
 
     /// Its name in GL.
@@ -228,7 +228,7 @@ impl ImageMapping<'_> {
 
 /// A resource while it is mapped. Its parents are the stream and the resource.
 #[derive(Debug)]
-struct Mapped(Held);
+struct Mapped(OwnedHandle);
 
 impl Mapped {
     #[inline]
@@ -244,7 +244,7 @@ impl Mapped {
         // SAFETY: the promise that was made to register it; `unmap` undoes this.
         unsafe {
             driver!(work.scope, cuGraphicsMapResources(1, &mut resource.as_raw(), work.stream()))?;
-            Ok(Self(Held::new(resource.as_raw().cast(), &owner, None, None)))
+            Ok(Self(OwnedHandle::new(resource.as_raw().cast(), &owner, None, None)))
         }
     }
 

@@ -9,7 +9,7 @@ use super::*;
 #[doc(alias = "CUarray")]
 #[doc(alias = "cuArrayDestroy")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Array(pub(super) Held);
+pub struct Array(pub(super) OwnedHandle);
 
 impl Array {
     /// Takes a C handle over.
@@ -19,7 +19,9 @@ impl Array {
     #[inline]
     pub unsafe fn from_raw(raw: sys::CUarray, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
-        Self(unsafe { Held::new(raw.cast(), owner, None, Some(Command::cuArrayDestroy)) })
+        Self(unsafe {
+            OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuArrayDestroy))
+        })
     }
 
     /// The C handle, which stays owned by `self`.
@@ -37,7 +39,7 @@ impl Array {
 
 impl Object for Array {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -48,7 +50,7 @@ impl Object for Array {
 #[doc(alias = "CUasyncCallbackHandle")]
 #[doc(alias = "cuDeviceUnregisterAsyncNotification")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct AsyncCallbackHandle(pub(super) Held);
+pub struct AsyncCallbackHandle(pub(super) OwnedHandle);
 
 impl AsyncCallbackHandle {
     /// Takes a C handle over.
@@ -59,7 +61,7 @@ impl AsyncCallbackHandle {
     pub unsafe fn from_raw(raw: sys::CUasyncCallbackHandle, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
         Self(unsafe {
-            Held::new(
+            OwnedHandle::new(
                 raw.cast(),
                 owner,
                 None,
@@ -83,7 +85,7 @@ impl AsyncCallbackHandle {
 
 impl Object for AsyncCallbackHandle {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -91,10 +93,19 @@ impl Object for AsyncCallbackHandle {
 /// An owned `CUcontext`. Dropping it calls `cuCtxDestroy`, once its clones and all that depends on it are gone.
 ///
 /// From `cuda.h`.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cuda::{self, *};
+/// # fn example() -> Result<(), Box<dyn std::error::Error>> {
+/// let context = Context::new(&cuda::device(0)?)?;
+/// let (free, total) = context.free_and_total_memory()?;
+/// # Ok(()) }
+/// ```
 #[doc(alias = "CUcontext")]
 #[doc(alias = "cuCtxDestroy")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Context(pub(super) Held);
+pub struct Context(pub(super) OwnedHandle);
 
 impl Context {
     /// Takes a C handle over.
@@ -104,7 +115,9 @@ impl Context {
     #[inline]
     pub unsafe fn from_raw(raw: sys::CUcontext, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
-        Self(unsafe { Held::new(raw.cast(), owner, None, Some(Command::cuCtxDestroy)) })
+        Self(unsafe {
+            OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuCtxDestroy))
+        })
     }
 
     /// The C handle, which stays owned by `self`.
@@ -122,7 +135,7 @@ impl Context {
 
 impl Object for Context {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -132,7 +145,7 @@ impl Object for Context {
 /// From `cuda.h`.
 #[doc(alias = "CUcoredumpCallbackHandle")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct CoredumpCallbackHandle(pub(super) Held);
+pub struct CoredumpCallbackHandle(pub(super) OwnedHandle);
 
 impl CoredumpCallbackHandle {
     /// Takes a C handle over.
@@ -142,7 +155,7 @@ impl CoredumpCallbackHandle {
     #[inline]
     pub unsafe fn from_raw(raw: sys::CUcoredumpCallbackHandle, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
-        Self(unsafe { Held::new(raw.cast(), owner, None, None) })
+        Self(unsafe { OwnedHandle::new(raw.cast(), owner, None, None) })
     }
 
     /// The C handle, which stays owned by `self`.
@@ -160,7 +173,7 @@ impl CoredumpCallbackHandle {
 
 impl Object for CoredumpCallbackHandle {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -168,6 +181,15 @@ impl Object for CoredumpCallbackHandle {
 /// A `CUdevice`.
 ///
 /// From `cuda.h`.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cuda::{self, *};
+/// # fn example() -> Result<(), Box<dyn std::error::Error>> {
+/// let device = cuda::device(0)?;
+/// println!("{}", device.name()?);
+/// # Ok(()) }
+/// ```
 #[doc(alias = "CUdevice")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -199,10 +221,22 @@ unsafe impl Sync for Device {}
 /// An owned `CUevent`. Dropping it calls `cuEventDestroy`, once its clones and all that depends on it are gone.
 ///
 /// From `cuda.h`.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cuda::{self, *};
+/// # fn example(stream: Stream, numbers: Buffer<f32>) -> Result<(), Box<dyn std::error::Error>> {
+/// let start = stream.mark()?;
+/// stream.fill(&numbers, 0.5)?;
+/// let end = stream.mark()?;
+/// end.synchronize()?;
+/// println!("{:?}", end.duration_since(&start)?);
+/// # Ok(()) }
+/// ```
 #[doc(alias = "CUevent")]
 #[doc(alias = "cuEventDestroy")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Event(pub(super) Held);
+pub struct Event(pub(super) OwnedHandle);
 
 impl Event {
     /// Takes a C handle over.
@@ -212,7 +246,9 @@ impl Event {
     #[inline]
     pub unsafe fn from_raw(raw: sys::CUevent, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
-        Self(unsafe { Held::new(raw.cast(), owner, None, Some(Command::cuEventDestroy)) })
+        Self(unsafe {
+            OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuEventDestroy))
+        })
     }
 
     /// The C handle, which stays owned by `self`.
@@ -230,7 +266,7 @@ impl Event {
 
 impl Object for Event {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -241,7 +277,7 @@ impl Object for Event {
 #[doc(alias = "CUexternalMemory")]
 #[doc(alias = "cuDestroyExternalMemory")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct ExternalMemory(pub(super) Held);
+pub struct ExternalMemory(pub(super) OwnedHandle);
 
 impl ExternalMemory {
     /// Takes a C handle over.
@@ -252,7 +288,7 @@ impl ExternalMemory {
     pub unsafe fn from_raw(raw: sys::CUexternalMemory, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
         Self(unsafe {
-            Held::new(raw.cast(), owner, None, Some(Command::cuDestroyExternalMemory))
+            OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuDestroyExternalMemory))
         })
     }
 
@@ -271,7 +307,7 @@ impl ExternalMemory {
 
 impl Object for ExternalMemory {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -282,7 +318,7 @@ impl Object for ExternalMemory {
 #[doc(alias = "CUexternalSemaphore")]
 #[doc(alias = "cuDestroyExternalSemaphore")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct ExternalSemaphore(pub(super) Held);
+pub struct ExternalSemaphore(pub(super) OwnedHandle);
 
 impl ExternalSemaphore {
     /// Takes a C handle over.
@@ -293,7 +329,12 @@ impl ExternalSemaphore {
     pub unsafe fn from_raw(raw: sys::CUexternalSemaphore, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
         Self(unsafe {
-            Held::new(raw.cast(), owner, None, Some(Command::cuDestroyExternalSemaphore))
+            OwnedHandle::new(
+                raw.cast(),
+                owner,
+                None,
+                Some(Command::cuDestroyExternalSemaphore),
+            )
         })
     }
 
@@ -312,7 +353,7 @@ impl ExternalSemaphore {
 
 impl Object for ExternalSemaphore {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -320,9 +361,18 @@ impl Object for ExternalSemaphore {
 /// A `CUfunction`.
 ///
 /// From `cuda.h`.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cuda::{self, *};
+/// # fn example(stream: Stream, scale: Function, x: Buffer<f32>) -> Result<(), Box<dyn std::error::Error>> {
+/// // SAFETY: these are the kernel's parameters, and it stops at `len`.
+/// unsafe { stream.launch(&scale, Grid::covering(x.len(), 256), &[&x, &2.0f32, &x.len()]) }?;
+/// # Ok(()) }
+/// ```
 #[doc(alias = "CUfunction")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Function(pub(super) Held);
+pub struct Function(pub(super) OwnedHandle);
 
 impl Function {
     /// Takes a C handle over.
@@ -332,7 +382,7 @@ impl Function {
     #[inline]
     pub unsafe fn from_raw(raw: sys::CUfunction, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
-        Self(unsafe { Held::new(raw.cast(), owner, None, None) })
+        Self(unsafe { OwnedHandle::new(raw.cast(), owner, None, None) })
     }
 
     /// The C handle, which stays owned by `self`.
@@ -350,7 +400,7 @@ impl Function {
 
 impl Object for Function {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -361,7 +411,7 @@ impl Object for Function {
 #[doc(alias = "CUgraph")]
 #[doc(alias = "cuGraphDestroy")]
 #[derive(Debug, PartialEq, Eq)]
-pub struct Graph(pub(super) Held, std::marker::PhantomData<std::cell::Cell<()>>);
+pub struct Graph(pub(super) OwnedHandle, std::marker::PhantomData<std::cell::Cell<()>>);
 
 impl Graph {
     /// Takes a C handle over.
@@ -372,7 +422,9 @@ impl Graph {
     pub unsafe fn from_raw(raw: sys::CUgraph, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
         Self(
-            unsafe { Held::new(raw.cast(), owner, None, Some(Command::cuGraphDestroy)) },
+            unsafe {
+                OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuGraphDestroy))
+            },
             std::marker::PhantomData,
         )
     }
@@ -392,7 +444,7 @@ impl Graph {
 
 impl Object for Graph {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -403,7 +455,10 @@ impl Object for Graph {
 #[doc(alias = "CUgraphExec")]
 #[doc(alias = "cuGraphExecDestroy")]
 #[derive(Debug, PartialEq, Eq)]
-pub struct GraphExec(pub(super) Held, std::marker::PhantomData<std::cell::Cell<()>>);
+pub struct GraphExec(
+    pub(super) OwnedHandle,
+    std::marker::PhantomData<std::cell::Cell<()>>,
+);
 
 impl GraphExec {
     /// Takes a C handle over.
@@ -414,7 +469,9 @@ impl GraphExec {
     pub unsafe fn from_raw(raw: sys::CUgraphExec, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
         Self(
-            unsafe { Held::new(raw.cast(), owner, None, Some(Command::cuGraphExecDestroy)) },
+            unsafe {
+                OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuGraphExecDestroy))
+            },
             std::marker::PhantomData,
         )
     }
@@ -434,7 +491,7 @@ impl GraphExec {
 
 impl Object for GraphExec {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -476,7 +533,7 @@ unsafe impl Sync for GraphNode {}
 #[doc(alias = "CUgraphicsResource")]
 #[doc(alias = "cuGraphicsUnregisterResource")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct GraphicsResource(pub(super) Held);
+pub struct GraphicsResource(pub(super) OwnedHandle);
 
 impl GraphicsResource {
     /// Takes a C handle over.
@@ -487,7 +544,12 @@ impl GraphicsResource {
     pub unsafe fn from_raw(raw: sys::CUgraphicsResource, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
         Self(unsafe {
-            Held::new(raw.cast(), owner, None, Some(Command::cuGraphicsUnregisterResource))
+            OwnedHandle::new(
+                raw.cast(),
+                owner,
+                None,
+                Some(Command::cuGraphicsUnregisterResource),
+            )
         })
     }
 
@@ -506,7 +568,7 @@ impl GraphicsResource {
 
 impl Object for GraphicsResource {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -517,7 +579,7 @@ impl Object for GraphicsResource {
 #[doc(alias = "CUgreenCtx")]
 #[doc(alias = "cuGreenCtxDestroy")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct GreenContext(pub(super) Held);
+pub struct GreenContext(pub(super) OwnedHandle);
 
 impl GreenContext {
     /// Takes a C handle over.
@@ -527,7 +589,9 @@ impl GreenContext {
     #[inline]
     pub unsafe fn from_raw(raw: sys::CUgreenCtx, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
-        Self(unsafe { Held::new(raw.cast(), owner, None, Some(Command::cuGreenCtxDestroy)) })
+        Self(unsafe {
+            OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuGreenCtxDestroy))
+        })
     }
 
     /// The C handle, which stays owned by `self`.
@@ -545,7 +609,7 @@ impl GreenContext {
 
 impl Object for GreenContext {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -555,7 +619,7 @@ impl Object for GreenContext {
 /// From `cuda.h`.
 #[doc(alias = "CUkernel")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Kernel(pub(super) Held);
+pub struct Kernel(pub(super) OwnedHandle);
 
 impl Kernel {
     /// Takes a C handle over.
@@ -565,7 +629,7 @@ impl Kernel {
     #[inline]
     pub unsafe fn from_raw(raw: sys::CUkernel, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
-        Self(unsafe { Held::new(raw.cast(), owner, None, None) })
+        Self(unsafe { OwnedHandle::new(raw.cast(), owner, None, None) })
     }
 
     /// The C handle, which stays owned by `self`.
@@ -583,7 +647,7 @@ impl Kernel {
 
 impl Object for Kernel {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -594,7 +658,7 @@ impl Object for Kernel {
 #[doc(alias = "CUlibrary")]
 #[doc(alias = "cuLibraryUnload")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Library(pub(super) Held);
+pub struct Library(pub(super) OwnedHandle);
 
 impl Library {
     /// Takes a C handle over.
@@ -604,7 +668,9 @@ impl Library {
     #[inline]
     pub unsafe fn from_raw(raw: sys::CUlibrary, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
-        Self(unsafe { Held::new(raw.cast(), owner, None, Some(Command::cuLibraryUnload)) })
+        Self(unsafe {
+            OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuLibraryUnload))
+        })
     }
 
     /// The C handle, which stays owned by `self`.
@@ -622,7 +688,7 @@ impl Library {
 
 impl Object for Library {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -633,7 +699,10 @@ impl Object for Library {
 #[doc(alias = "CUlinkState")]
 #[doc(alias = "cuLinkDestroy")]
 #[derive(Debug, PartialEq, Eq)]
-pub struct LinkState(pub(super) Held, std::marker::PhantomData<std::cell::Cell<()>>);
+pub struct LinkState(
+    pub(super) OwnedHandle,
+    std::marker::PhantomData<std::cell::Cell<()>>,
+);
 
 impl LinkState {
     /// Takes a C handle over.
@@ -644,7 +713,9 @@ impl LinkState {
     pub unsafe fn from_raw(raw: sys::CUlinkState, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
         Self(
-            unsafe { Held::new(raw.cast(), owner, None, Some(Command::cuLinkDestroy)) },
+            unsafe {
+                OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuLinkDestroy))
+            },
             std::marker::PhantomData,
         )
     }
@@ -664,7 +735,7 @@ impl LinkState {
 
 impl Object for LinkState {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -675,7 +746,7 @@ impl Object for LinkState {
 #[doc(alias = "CUlogsCallbackHandle")]
 #[doc(alias = "cuLogsUnregisterCallback")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct LogsCallbackHandle(pub(super) Held);
+pub struct LogsCallbackHandle(pub(super) OwnedHandle);
 
 impl LogsCallbackHandle {
     /// Takes a C handle over.
@@ -686,7 +757,12 @@ impl LogsCallbackHandle {
     pub unsafe fn from_raw(raw: sys::CUlogsCallbackHandle, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
         Self(unsafe {
-            Held::new(raw.cast(), owner, None, Some(Command::cuLogsUnregisterCallback))
+            OwnedHandle::new(
+                raw.cast(),
+                owner,
+                None,
+                Some(Command::cuLogsUnregisterCallback),
+            )
         })
     }
 
@@ -705,7 +781,7 @@ impl LogsCallbackHandle {
 
 impl Object for LogsCallbackHandle {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -716,7 +792,7 @@ impl Object for LogsCallbackHandle {
 #[doc(alias = "CUmemoryPool")]
 #[doc(alias = "cuMemPoolDestroy")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct MemoryPool(pub(super) Held);
+pub struct MemoryPool(pub(super) OwnedHandle);
 
 impl MemoryPool {
     /// Takes a C handle over.
@@ -726,7 +802,9 @@ impl MemoryPool {
     #[inline]
     pub unsafe fn from_raw(raw: sys::CUmemoryPool, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
-        Self(unsafe { Held::new(raw.cast(), owner, None, Some(Command::cuMemPoolDestroy)) })
+        Self(unsafe {
+            OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuMemPoolDestroy))
+        })
     }
 
     /// The C handle, which stays owned by `self`.
@@ -744,7 +822,7 @@ impl MemoryPool {
 
 impl Object for MemoryPool {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -755,7 +833,7 @@ impl Object for MemoryPool {
 #[doc(alias = "CUmipmappedArray")]
 #[doc(alias = "cuMipmappedArrayDestroy")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct MipmappedArray(pub(super) Held);
+pub struct MipmappedArray(pub(super) OwnedHandle);
 
 impl MipmappedArray {
     /// Takes a C handle over.
@@ -766,7 +844,7 @@ impl MipmappedArray {
     pub unsafe fn from_raw(raw: sys::CUmipmappedArray, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
         Self(unsafe {
-            Held::new(raw.cast(), owner, None, Some(Command::cuMipmappedArrayDestroy))
+            OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuMipmappedArrayDestroy))
         })
     }
 
@@ -785,7 +863,7 @@ impl MipmappedArray {
 
 impl Object for MipmappedArray {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -793,10 +871,19 @@ impl Object for MipmappedArray {
 /// An owned `CUmodule`. Dropping it calls `cuModuleUnload`, once its clones and all that depends on it are gone.
 ///
 /// From `cuda.h`.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cuda::{self, *};
+/// # fn example(context: Context) -> Result<(), Box<dyn std::error::Error>> {
+/// let module = context.load_ptx(&std::fs::read_to_string("scale.ptx")?)?;
+/// let scale = module.function("scale")?;
+/// # Ok(()) }
+/// ```
 #[doc(alias = "CUmodule")]
 #[doc(alias = "cuModuleUnload")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Module(pub(super) Held);
+pub struct Module(pub(super) OwnedHandle);
 
 impl Module {
     /// Takes a C handle over.
@@ -806,7 +893,9 @@ impl Module {
     #[inline]
     pub unsafe fn from_raw(raw: sys::CUmodule, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
-        Self(unsafe { Held::new(raw.cast(), owner, None, Some(Command::cuModuleUnload)) })
+        Self(unsafe {
+            OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuModuleUnload))
+        })
     }
 
     /// The C handle, which stays owned by `self`.
@@ -824,7 +913,7 @@ impl Module {
 
 impl Object for Module {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -832,10 +921,21 @@ impl Object for Module {
 /// An owned `CUstream`. Dropping it calls `cuStreamDestroy`, once its clones and all that depends on it are gone.
 ///
 /// From `cuda.h`.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cuda::{self, *};
+/// # fn example(context: Context) -> Result<(), Box<dyn std::error::Error>> {
+/// let stream = Stream::new(&context)?;
+/// let numbers = stream.zeroed::<f32>(1024)?;
+/// stream.fill(&numbers, 0.5)?;
+/// stream.synchronize()?;
+/// # Ok(()) }
+/// ```
 #[doc(alias = "CUstream")]
 #[doc(alias = "cuStreamDestroy")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Stream(pub(super) Held);
+pub struct Stream(pub(super) OwnedHandle);
 
 impl Stream {
     /// Takes a C handle over.
@@ -845,7 +945,9 @@ impl Stream {
     #[inline]
     pub unsafe fn from_raw(raw: sys::CUstream, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
-        Self(unsafe { Held::new(raw.cast(), owner, None, Some(Command::cuStreamDestroy)) })
+        Self(unsafe {
+            OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuStreamDestroy))
+        })
     }
 
     /// The C handle, which stays owned by `self`.
@@ -863,7 +965,7 @@ impl Stream {
 
 impl Object for Stream {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -873,7 +975,7 @@ impl Object for Stream {
 /// From `cuda.h`.
 #[doc(alias = "CUsurfref")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct SurfRef(pub(super) Held);
+pub struct SurfRef(pub(super) OwnedHandle);
 
 impl SurfRef {
     /// Takes a C handle over.
@@ -883,7 +985,7 @@ impl SurfRef {
     #[inline]
     pub unsafe fn from_raw(raw: sys::CUsurfref, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
-        Self(unsafe { Held::new(raw.cast(), owner, None, None) })
+        Self(unsafe { OwnedHandle::new(raw.cast(), owner, None, None) })
     }
 
     /// The C handle, which stays owned by `self`.
@@ -901,7 +1003,7 @@ impl SurfRef {
 
 impl Object for SurfRef {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }
@@ -912,7 +1014,7 @@ impl Object for SurfRef {
 #[doc(alias = "CUtexref")]
 #[doc(alias = "cuTexRefDestroy")]
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct TexRef(pub(super) Held);
+pub struct TexRef(pub(super) OwnedHandle);
 
 impl TexRef {
     /// Takes a C handle over.
@@ -922,7 +1024,9 @@ impl TexRef {
     #[inline]
     pub unsafe fn from_raw(raw: sys::CUtexref, owner: &Owner) -> Self {
         // SAFETY: the caller's promise; the commands are this kind of handle's.
-        Self(unsafe { Held::new(raw.cast(), owner, None, Some(Command::cuTexRefDestroy)) })
+        Self(unsafe {
+            OwnedHandle::new(raw.cast(), owner, None, Some(Command::cuTexRefDestroy))
+        })
     }
 
     /// The C handle, which stays owned by `self`.
@@ -940,7 +1044,7 @@ impl TexRef {
 
 impl Object for TexRef {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(&self.0)
     }
 }

@@ -3,7 +3,7 @@
 //! work.
 
 use super::sys::{self, Command};
-use super::{Error, Held, Owner, Pool, Result, Scope, Timeline, driver, lock, release_by};
+use super::{Error, OwnedHandle, Owner, Pool, Result, Scope, Timeline, driver, lock, release_by};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::{ffi::c_void, mem, ops::Deref, ptr};
 
@@ -18,21 +18,21 @@ static HOMES: Mutex<Vec<(usize, Weak<Home>)>> = Mutex::new(Vec::new());
 pub(super) struct ContextState {
     /// The context whose memory it works on: itself, or for a green context the primary one.
     pub(super) family: sys::CUcontext,
-    pub(super) green: Option<Held>,
+    pub(super) green: Option<OwnedHandle>,
     home: OnceLock<Arc<Home>>,
 }
 
 impl ContextState {
     pub(super) fn new(raw: sys::CUcontext, owner: &Owner) -> Self {
         let same = owner.context.as_ref().filter(|other| other.peek() == raw.cast());
-        match same.and_then(Held::context_state) {
+        match same.and_then(OwnedHandle::context_state) {
             Some(same) => Self::in_family(same.family, same.green.clone()),
             None => Self::in_family(raw, None),
         }
     }
 
     #[inline]
-    pub(super) fn in_family(family: sys::CUcontext, green: Option<Held>) -> Self {
+    pub(super) fn in_family(family: sys::CUcontext, green: Option<OwnedHandle>) -> Self {
         Self { family, green, home: OnceLock::new() }
     }
 

@@ -3,8 +3,8 @@
 
 use super::sys::{self, Command};
 use super::{
-    Block, Held, Home, IN_CALLBACK, Origin, Result, Timeline, Work, defer, defer_call, invalid,
-    lock,
+    Block, Home, IN_CALLBACK, Origin, OwnedHandle, Result, Timeline, Work, defer, defer_call,
+    invalid, lock,
 };
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{mem, ops::Range, ptr};
@@ -54,7 +54,7 @@ pub(super) enum Source {
     /// Our pool, in the order of this stream.
     Pool(Block, Arc<Timeline>),
     /// An object that sees to it.
-    Object(Held),
+    Object(#[expect(dead_code, reason = "it is kept for its drop")] OwnedHandle),
     /// It has no bytes.
     Nothing,
 }
@@ -65,7 +65,7 @@ pub(super) struct Memory {
     pub(super) is_fleeting: bool,
     pub(super) record: Mutex<Record>,
     /// Last, as the rest needs it to the end.
-    pub(super) context: Option<Held>,
+    pub(super) context: Option<OwnedHandle>,
 }
 
 // SAFETY: the pointer is only compared, and given to the driver.
@@ -104,8 +104,8 @@ impl Use {
 }
 
 impl Memory {
-    pub(super) fn new(context: Option<&Held>, source: Source, is_handed_out: bool) -> Self {
-        let state = context.and_then(Held::context_state);
+    pub(super) fn new(context: Option<&OwnedHandle>, source: Source, is_handed_out: bool) -> Self {
+        let state = context.and_then(OwnedHandle::context_state);
         let uses = Vec::with_capacity(FEW_USES);
         Self {
             family: state.map_or(ptr::null_mut(), |state| state.family),

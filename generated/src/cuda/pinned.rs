@@ -2,7 +2,7 @@
 //! Host memory that a device can copy to and from by itself.
 
 use super::sys::Command;
-use super::{Context, Element, Held, HostAllocFlags, Owner, Release, Result};
+use super::{Context, Element, HostAllocFlags, OwnedHandle, Owner, Release, Result};
 use super::{allocating, check_aligned, elements_in, size_of_elements};
 use std::ops::{Deref, DerefMut};
 use std::{fmt, ptr::NonNull, slice};
@@ -11,9 +11,19 @@ use std::{fmt, ptr::NonNull, slice};
 ///
 /// The driver frees such memory only after all the context's work. So a drop leaves that to the next
 /// wait for the context, and itself waits only when more than 64 MiB would be left.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cuda::{self, *};
+/// # fn example(context: Context, stream: Stream, numbers: Buffer<f32>) -> Result<(), Box<dyn std::error::Error>> {
+/// let mut host = Pinned::zeroed(&context, numbers.len())?;
+/// host.fill(3.0);
+/// let host = stream.start_write(&numbers, host)?.wait()?;
+/// # Ok(()) }
+/// ```
 #[doc(alias = "cuMemAllocHost")]
 pub struct Pinned<T> {
-    pub(super) allocation: Held,
+    pub(super) allocation: OwnedHandle,
     start: NonNull<T>,
     len: usize,
 }
@@ -61,7 +71,8 @@ impl<T: Element> Pinned<T> {
         };
         // SAFETY: the caller's promise.
         unsafe {
-            let allocation = Held::new(start.cast(), &owner, None, Some(Command::cuMemFreeHost));
+            let allocation =
+                OwnedHandle::new(start.cast(), &owner, None, Some(Command::cuMemFreeHost));
             Self { allocation, start: NonNull::new_unchecked(start), len }
         }
     }

@@ -2,7 +2,9 @@
 //! Texture and surface objects.
 
 use super::sys::{self, Command};
-use super::{AddressMode, Argument, Array, Buffer, FilterMode, Held, KernelArg, Owner, Release};
+use super::{
+    AddressMode, Argument, Array, Buffer, FilterMode, KernelArg, OwnedHandle, Owner, Release,
+};
 use super::{Result, Span, Texel, TextureFlags, enter, invalid};
 use std::{ffi::c_void, fmt, ptr};
 
@@ -133,7 +135,7 @@ impl Surface {
 #[derive(Clone)]
 struct Sampled {
     id: u64,
-    object: Held,
+    object: OwnedHandle,
     memory: Option<Span>,
 }
 
@@ -145,7 +147,7 @@ impl Sampled {
         let raw = ptr::without_provenance_mut(id as usize);
         let owner = owner.released(Release::Later(destroy, 0));
         // SAFETY: the caller's promise. An id is passed as a handle is.
-        let object = unsafe { Held::new(raw, &owner, None, Some(destroy)) };
+        let object = unsafe { OwnedHandle::new(raw, &owner, None, Some(destroy)) };
         Self { id, object, memory: memory.cloned() }
     }
 
@@ -192,7 +194,7 @@ unsafe impl KernelArg for Surface {
 }
 
 #[inline]
-fn context_of(owner: &Owner) -> &Held {
+fn context_of(owner: &Owner) -> &OwnedHandle {
     owner.context.as_ref().expect("memory has a context")
 }
 

@@ -6,7 +6,7 @@
 //! lock. Otherwise they have its marker: an event that is then recorded after each piece of work.
 
 use super::sys::{self, Command};
-use super::{Capture, Held, Horizon, Owner, Progress, Result, Scope, Spares};
+use super::{Capture, Horizon, OwnedHandle, Owner, Progress, Result, Scope, Spares};
 use super::{defer, driver, lock};
 use std::sync::{Arc, Mutex, Weak};
 use std::{mem, ptr};
@@ -45,7 +45,7 @@ pub(super) struct Timeline {
     pub(super) progress: Progress,
     pub(super) state: Mutex<StreamState>,
     /// Whoever holds a timeline keeps its family's context alive, but not a green one.
-    green: Option<Held>,
+    green: Option<OwnedHandle>,
 }
 
 // SAFETY: the pointers are the driver's, which may be called from any thread.

@@ -3,7 +3,7 @@
 
 use super::sys::{self, Command};
 use super::{
-    Buffer, Context, Device, Element, Held, MemAllocationHandleType, Memory, Owner, Release,
+    Buffer, Context, Device, Element, MemAllocationHandleType, Memory, OwnedHandle, Owner, Release,
 };
 use super::{
     Resource, Result, Source, Span, access_for, admit, allocating, driver, elements_in, enter,
@@ -17,7 +17,7 @@ use std::{fmt, ptr};
 #[derive(Debug)]
 #[doc(alias = "CUmemGenericAllocationHandle", alias = "cuMemCreate")]
 pub struct PhysicalMemory {
-    handle: Held,
+    handle: OwnedHandle,
     size: usize,
     /// Whether it holds whatever was there, and so is zeroed when it is first mapped.
     is_new: bool,
@@ -65,8 +65,9 @@ impl PhysicalMemory {
         let owner =
             if owner.is_lending() { owner.clone() } else { owner.released(Release::With(release)) };
         // SAFETY: the caller's promise. A number is kept as a handle is.
-        let handle =
-            unsafe { Held::new(ptr::without_provenance_mut(raw as usize), &owner, None, None) };
+        let handle = unsafe {
+            OwnedHandle::new(ptr::without_provenance_mut(raw as usize), &owner, None, None)
+        };
         Self { handle, size, is_new: false }
     }
 
@@ -127,7 +128,7 @@ impl AddressRange {
         let raw = Box::into_raw(Box::new(Reservation { size, address, parts: parts.clone() }));
         let owner = context.owner().released(Release::With(end_reservation));
         // SAFETY: that function takes the box back.
-        let source = Source::Object(unsafe { Held::new(raw.cast(), &owner, None, None) });
+        let source = Source::Object(unsafe { OwnedHandle::new(raw.cast(), &owner, None, None) });
         let memory = Arc::new(Memory::new(Some(&context.0), source, false));
         Ok(Self { whole: Span { memory, address, size }, parts })
     }

@@ -95,6 +95,16 @@ unsafe impl Sync for DeviceExt {}
 
 /// A `EGLDisplay`.
 ///
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::egl::{self, *};
+/// # fn example() -> Result<(), Box<dyn std::error::Error>> {
+/// if let Some(display) = egl::current_display()? {
+///     println!("{}", display.extensions()?);
+/// }
+/// # Ok(()) }
+/// ```
 #[doc(alias = "EGLDisplay")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -13,6 +13,15 @@ use std::{marker::PhantomData, ptr};
 
 /// An OpenGL context that has no window and no default framebuffer, and is current on the thread
 /// that made it. Dropping it destroys the context.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::egl::{self, *};
+/// # fn example() -> Result<(), Box<dyn std::error::Error>> {
+/// let headless = Headless::new(4, 3)?;
+/// println!("{}", headless.display().extensions()?);
+/// # Ok(()) }
+/// ```
 #[derive(Debug)]
 pub struct Headless {
     display: Display,

@@ -17,9 +17,9 @@ use super::*;
 /// `eglCreateDRMImageMESA`,
 /// `eglCreateStreamSyncNV` and
 /// `eglCreateFenceSyncNV`.
-pub type Attributes = Properties<AttributeGroup>;
+pub type Attributes = Properties<of::Attribute>;
 
-impl Keys for AttributeGroup {
+impl Keys for of::Attribute {
     const END: Self::Raw = sys::EGL_NONE as _;
 }
 
@@ -29,9 +29,9 @@ impl Attributes {
 /// A property list with the keys of [`ConfigAttribute`].
 ///
 /// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
-pub type ConfigAttributes = Properties<ConfigAttributeGroup>;
+pub type ConfigAttributes = Properties<of::ConfigAttribute>;
 
-impl Keys for ConfigAttributeGroup {
+impl Keys for of::ConfigAttribute {
     const END: Self::Raw = sys::EGL_NONE as _;
 }
 
@@ -260,9 +260,9 @@ impl ConfigAttributes {
 /// A property list with the keys of [`ContextAttribute`].
 ///
 /// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
-pub type ContextAttributes = Properties<ContextAttributeGroup>;
+pub type ContextAttributes = Properties<of::ContextAttribute>;
 
-impl Keys for ContextAttributeGroup {
+impl Keys for of::ContextAttribute {
     const END: Self::Raw = sys::EGL_NONE as _;
 }
 
@@ -368,9 +368,9 @@ impl ContextAttributes {
 /// `eglCreateWindowSurface`,
 /// `eglCreatePlatformPixmapSurfaceEXT` and
 /// `eglCreatePlatformWindowSurfaceEXT`; in `attribute` of `eglQuerySurface` and `eglSurfaceAttrib`.
-pub type SurfaceAttributes = Properties<SurfaceAttributeGroup>;
+pub type SurfaceAttributes = Properties<of::SurfaceAttribute>;
 
-impl Keys for SurfaceAttributeGroup {
+impl Keys for of::SurfaceAttribute {
     const END: Self::Raw = sys::EGL_NONE as _;
 }
 
@@ -455,9 +455,9 @@ impl SurfaceAttributes {
 /// `eglUnsignalSyncEXT`,
 /// `eglStreamImageConsumerConnectNV` and
 /// `eglStreamConsumerGLTextureExternalAttribsNV`.
-pub type WideAttributes = Properties<WideAttributeGroup>;
+pub type WideAttributes = Properties<of::WideAttribute>;
 
-impl Keys for WideAttributeGroup {
+impl Keys for of::WideAttribute {
     const END: Self::Raw = sys::EGL_NONE as _;
 }
 

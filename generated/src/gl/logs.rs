@@ -4,9 +4,40 @@
 use super::Gl;
 use super::support::convert::text_in;
 use super::sys::{self, Commands, GLchar, GLenum, GLint, GLsizei, GLuint};
+use std::fmt;
 
 type GetInteger = unsafe fn(&Commands, GLuint, GLenum, *mut GLint);
 type GetLog = unsafe fn(&Commands, GLuint, GLsizei, *mut GLsizei, *mut GLchar);
+
+/// Why a shader did not compile, or a program did not link. It dereferences to the text.
+#[derive(Clone, PartialEq, Eq)]
+pub struct InfoLog(String);
+
+impl std::ops::Deref for InfoLog {
+    type Target = str;
+
+    #[inline]
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for InfoLog {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+// `main` prints the error that it returns through `Debug`.
+impl fmt::Debug for InfoLog {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for InfoLog {}
 
 impl Gl {
     /// `Ok` if `shader` has compiled, and otherwise its info log.
@@ -14,7 +45,7 @@ impl Gl {
     /// # Safety
     /// This table's context is current.
     #[inline]
-    pub unsafe fn compile_result(&self, shader: u32) -> Result<(), String> {
+    pub unsafe fn compile_result(&self, shader: u32) -> Result<(), InfoLog> {
         // SAFETY: the caller's promise.
         unsafe {
             self.result_of(
@@ -31,7 +62,7 @@ impl Gl {
     /// # Safety
     /// This table's context is current.
     #[inline]
-    pub unsafe fn link_result(&self, program: u32) -> Result<(), String> {
+    pub unsafe fn link_result(&self, program: u32) -> Result<(), InfoLog> {
         // SAFETY: the caller's promise.
         unsafe {
             self.result_of(
@@ -52,7 +83,7 @@ impl Gl {
         status: GLenum,
         get_integer: GetInteger,
         get_log: GetLog,
-    ) -> Result<(), String> {
+    ) -> Result<(), InfoLog> {
         let (mut succeeded, mut room) = (0, 0);
         // SAFETY: each query writes one integer, and the log gets the room that it asked for.
         unsafe {
@@ -63,7 +94,7 @@ impl Gl {
             get_integer(&self.table, object, sys::GL_INFO_LOG_LENGTH, &mut room);
             let mut log = vec![0u8; room.max(0).cast_unsigned() as usize];
             get_log(&self.table, object, room, std::ptr::null_mut(), log.as_mut_ptr().cast());
-            Err(text_in(&log))
+            Err(InfoLog(text_in(&log)))
         }
     }
 }

@@ -22,6 +22,7 @@ use sys::Command;
 pub mod sys;
 mod groups;
 pub use groups::*;
+mod of;
 pub(crate) mod context;
 pub use context::*;
 pub(crate) mod data;

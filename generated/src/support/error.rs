@@ -4,6 +4,18 @@
 use std::fmt;
 
 /// A failed call: which one, and why. `C` is the API's type of error codes.
+///
+/// # Example
+/// ```no_run
+/// # #[cfg(feature = "opencl")] {
+/// use gpu_bindings::cl::{self, Error};
+///
+/// fn checked(status: cl::sys::cl_int) -> cl::Result<()> {
+///     Ok(Error::from_raw(status).result()?)
+/// }
+/// assert_eq!(checked(-30).unwrap_err().code(), Some(Error::INVALID_VALUE));
+/// # }
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct CallError<C>(Box<Details<C>>);
 
@@ -86,6 +98,13 @@ impl<C> CallError<C> {
     /// What the compiler said, if the call was to build a program.
     pub fn build_log(&self) -> Option<&str> {
         self.0.log.as_deref()
+    }
+}
+
+/// So that `?` works on a code that did not come from a call of the typed layer.
+impl<C> From<C> for CallError<C> {
+    fn from(code: C) -> Self {
+        Self::new("a call", ErrorKind::Driver, Some(code), String::new())
     }
 }
 

@@ -33,6 +33,14 @@ pub use library::*;
 pub(crate) mod properties;
 #[cfg(any(feature = "egl", feature = "opencl"))]
 pub use properties::*;
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+pub(crate) mod provider;
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+pub use provider::*;
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+pub(crate) mod seal;
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+pub use seal::*;
 #[cfg(any(feature = "cuda", feature = "opencl"))]
 pub(crate) mod text_field;
 #[cfg(any(feature = "cuda", feature = "opencl"))]

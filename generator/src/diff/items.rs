@@ -2,7 +2,7 @@
 
 use super::{
     Detail, Impact, Kind,
-    members::{alignment, optional},
+    members::{alignment, optional, typing},
     spec::{Item, Scope, Sides},
 };
 use khronogen_registry::ir::{
@@ -72,6 +72,8 @@ impl Item for Command {
         let mut details = Vec::new();
         details.extend(Detail::between("symbol", symbol(self), symbol(new), Impact::Abi));
         details.extend(sides.signature_differences(&self.signature, &new.signature));
+        let successes = [self, new].map(|command| Some(command.successes.join(", ")));
+        details.extend(typing("successes", &successes[0], &successes[1]));
         details.extend(deprecation(&self.deprecated, &new.deprecated));
         if symbol(self) == symbol(new) {
             // An alias that came or went with its command is reported as that command.
@@ -130,6 +132,8 @@ impl Item for TypeDef {
             (TypeKind::Opaque | TypeKind::Foreign, _) => whole(Impact::Breaking),
             _ => whole(Impact::Abi),
         };
+        let handles = [self, new].map(|def| def.handle.as_ref());
+        details.extend(typing("handle", &handles[0], &handles[1]));
         details.extend(alignment(self.align, new.align));
         details.extend(deprecation(&self.deprecated, &new.deprecated));
         details

@@ -2,9 +2,10 @@
 
 use super::{Detail, Impact, spec::Sides};
 use khronogen_registry::{
-    ir::{Field, Param, Record, Signature, Type},
+    ir::{Facts, Field, Param, Record, Signature, Type},
     same_type,
 };
+use std::fmt::Display;
 
 impl Sides<'_> {
     /// `Abi`, unless `new` is only another spelling of `old`.
@@ -49,6 +50,11 @@ impl Sides<'_> {
                 Some(before) => {
                     pairs.push(before);
                     details.extend(old[before].differences(member, &part(index), self));
+                    details.extend(fact_differences(
+                        &part(index),
+                        old[before].facts(),
+                        member.facts(),
+                    ));
                 }
                 None => {
                     details.extend(Detail::between(&part(index), "", &member.text(), Impact::Abi))
@@ -70,6 +76,7 @@ trait Member {
     const NOUN: &str;
     fn name(&self) -> Option<&str>;
     fn text(&self) -> String;
+    fn facts(&self) -> &Facts;
     fn differences(&self, new: &Self, part: &str, sides: &Sides) -> Vec<Detail>;
 }
 
@@ -80,17 +87,17 @@ impl Member for Param {
         Some(&self.name)
     }
 
+    fn facts(&self) -> &Facts {
+        &self.facts
+    }
+
     fn text(&self) -> String {
         self.ty.declare(&self.name)
     }
 
     fn differences(&self, new: &Self, part: &str, sides: &Sides) -> Vec<Detail> {
-        let details = [
-            Detail::between(part, &self.text(), &new.text(), sides.retyping(&self.ty, &new.ty)),
-            typing(&format!("{part}'s group"), &self.group, &new.group),
-            typing(&format!("{part}'s length"), &self.len, &new.len),
-        ];
-        details.into_iter().flatten().collect()
+        let impact = sides.retyping(&self.ty, &new.ty);
+        Vec::from_iter(Detail::between(part, &self.text(), &new.text(), impact))
     }
 }
 
@@ -99,6 +106,10 @@ impl Member for Field {
 
     fn name(&self) -> Option<&str> {
         self.name.as_deref()
+    }
+
+    fn facts(&self) -> &Facts {
+        &self.facts
     }
 
     fn text(&self) -> String {
@@ -133,8 +144,18 @@ pub(super) fn optional(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
+fn fact_differences(part: &str, old: &Facts, new: &Facts) -> impl Iterator<Item = Detail> {
+    let null = |facts: &Facts| facts.is_optional.then_some("allowed");
+    let details = [
+        typing(&format!("{part}'s group"), &old.group, &new.group),
+        typing(&format!("{part}'s length"), &old.len, &new.len),
+        typing(&format!("{part}'s null"), &null(old), &null(new)),
+    ];
+    details.into_iter().flatten()
+}
+
 /// A fact that shapes the typed layer's signatures.
-fn typing(part: &str, old: &Option<String>, new: &Option<String>) -> Option<Detail> {
+pub(super) fn typing<T: Display>(part: &str, old: &Option<T>, new: &Option<T>) -> Option<Detail> {
     Detail::between(part, &optional(old.as_ref()), &optional(new.as_ref()), Impact::Breaking)
 }
 

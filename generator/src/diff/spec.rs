@@ -129,50 +129,29 @@ fn scopes<T: Item>(items: &[&T]) -> String {
 }
 
 fn scope_name((condition, api): Scope) -> String {
-    let targets = condition.map(|condition| match condition {
-        Condition::Windows => "Windows",
-        Condition::NotWindows => "not Windows",
-        Condition::Apple => "Apple",
-        Condition::NotApple => "not Apple",
-        Condition::Pointer32 => "32-bit",
-        Condition::Pointer64 => "64-bit",
-    });
-    match (targets, api) {
+    match (condition, api) {
         (Some(targets), Some(api)) => format!("{api} on {targets}"),
-        _ => targets.or(api).unwrap_or("everywhere").to_owned(),
-    }
-}
-
-fn opposite(condition: Condition) -> Condition {
-    match condition {
-        Condition::Windows => Condition::NotWindows,
-        Condition::NotWindows => Condition::Windows,
-        Condition::Apple => Condition::NotApple,
-        Condition::NotApple => Condition::Apple,
-        Condition::Pointer32 => Condition::Pointer64,
-        Condition::Pointer64 => Condition::Pointer32,
+        (Some(targets), None) => targets.to_string(),
+        (None, _) => api.unwrap_or("everywhere").to_owned(),
     }
 }
 
 /// Whether some user gets the one definition before and the other after.
 fn overlap(a: Scope, b: Scope) -> bool {
-    a.0.zip(b.0).is_none_or(|(a, b)| a != opposite(b)) && a.1.zip(b.1).is_none_or(|(a, b)| a == b)
+    Condition::targets(a.0) & Condition::targets(b.0) != 0
+        && a.1.zip(b.1).is_none_or(|(a, b)| a == b)
 }
 
 /// Whether all who had a definition in `scope` have one of `items`.
 fn is_covered<T: Item>(scope: Scope, items: &[&T]) -> bool {
-    let conditions: Vec<_> = (items.iter().map(|item| item.scope()))
-        .filter(|(_, api)| api.is_none() || *api == scope.1)
-        .map(|(condition, _)| condition)
-        .collect();
-    conditions.iter().any(|&condition| {
-        condition.is_none() || condition == scope.0 || conditions.contains(&condition.map(opposite))
-    })
+    let scopes =
+        items.iter().map(|item| item.scope()).filter(|it| it.1.is_none() || it.1 == scope.1);
+    scopes.fold(Condition::targets(scope.0), |rest, it| rest & !Condition::targets(it.0)) == 0
 }
 
 fn groups(registry: &Registry) -> HashSet<&str> {
     let taken = registry.commands.iter().flat_map(|Command { signature, .. }| {
-        signature.params.iter().map(|param| &param.group).chain([&signature.returns_group])
+        signature.params.iter().map(|param| &param.facts.group).chain([&signature.returns_group])
     });
     taken.flatten().chain(registry.types.iter().map(|ty| &ty.name)).map(String::as_str).collect()
 }

@@ -1,8 +1,9 @@
 //! Source text, put together an item at a time.
 
-use crate::resolve::names::is_keyword;
+use crate::plan::is_keyword;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
+use std::borrow::Cow;
 
 const INDENT: &str = "    ";
 
@@ -27,7 +28,12 @@ impl Code {
             self.text.push('\n');
         }
         for line in docs.lines() {
-            self.text.extend([indent, if line.is_empty() { "///" } else { "/// " }, line, "\n"]);
+            self.text.extend([
+                indent,
+                if line.is_empty() { "///" } else { "/// " },
+                &comment_line(line),
+                "\n",
+            ]);
         }
         for line in prettyplease::unparse(&file).lines() {
             self.text.extend([indent, line, "\n"]);
@@ -45,23 +51,13 @@ impl Code {
         self.text += "}\n";
     }
 
-    /// Adds a string constant with one of `lines` on each line of the file, so that it diffs well.
-    /// Each may have a name, which becomes a comment and so takes no room in a program.
-    pub fn lines<'n>(
-        &mut self,
-        docs: &str,
-        declaration: &str,
-        lines: impl Iterator<Item = (String, Option<&'n str>)>,
-    ) {
-        self.text.push('\n');
-        docs.lines().for_each(|line| self.text.extend(["/// ", line, "\n"]));
-        self.text.extend([declaration, ": &str = concat!(\n"]);
-        for (line, name) in lines {
-            self.text += &format!("{INDENT}{:?},", line + "\n");
-            self.text.extend(name.map(|name| format!(" // {name}")));
-            self.text.push('\n');
+    /// Adds a table with each of `rows` on lines of its own, so that it diffs well.
+    pub fn array(&mut self, docs: &str, declaration: &str, rows: impl Iterator<Item = String>) {
+        self.text.extend(["\n/// ", docs, "\npub(crate) static ", declaration, " = &[\n"]);
+        for row in rows {
+            (row + ",").lines().for_each(|line| self.text.extend([INDENT, line, "\n"]));
         }
-        self.text += ");\n";
+        self.text += "];\n";
     }
 
     pub fn finish(self) -> String {
@@ -80,13 +76,14 @@ pub(super) fn ident(name: &str) -> Ident {
     }
 }
 
-/// The name of a type, which may have an argument: `Buffer<T>`.
-pub(super) fn type_name(name: &str) -> TokenStream {
-    if name.contains('<') {
-        return name.parse().expect("the overrides' reader checked it");
+/// A line of a comment, without the characters that Rust refuses there.
+pub(super) fn comment_line(line: &str) -> Cow<'_, str> {
+    let is_refused = |c| matches!(c, '\r' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    if line.is_ascii() && !line.contains('\r') {
+        line.into()
+    } else {
+        line.replace(is_refused, " ").into()
     }
-    let name = ident(name);
-    quote!(#name)
 }
 
 /// An integer as a spec would write it: small ones in decimal, the others in hex.

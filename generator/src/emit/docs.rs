@@ -2,8 +2,7 @@
 //!
 //! Bulk items have no `[links]`: the compiler resolves those in every build, not only for rustdoc.
 
-use crate::resolve::{Constant, Group, GroupId, Model, typed::Typed};
-use crate::select::vendor;
+use crate::plan::{Constant, Definition, Group, Name, Sys, TypeRef, Typed};
 use foldhash::HashMap;
 use khronogen_registry::ir::{self, Deprecation, Provider, ProviderKind};
 use proc_macro2::TokenStream;
@@ -13,7 +12,7 @@ use quote::quote;
 const COMMANDS_NAMED: usize = 3;
 
 pub(super) struct Documenter<'a> {
-    model: &'a Model<'a>,
+    sys: &'a Sys<'a>,
     /// For each group, the short form of where it is accepted.
     accepted: Vec<Option<String>>,
     /// For each C name, its path in the typed layer.
@@ -21,12 +20,12 @@ pub(super) struct Documenter<'a> {
 }
 
 impl<'a> Documenter<'a> {
-    pub fn new(model: &'a Model<'a>, typed: Option<&Typed<'a>>) -> Self {
-        let accepted = model.groups.all.iter().map(|group| accepted(group, COMMANDS_NAMED));
+    pub fn new(sys: &'a Sys<'a>, typed: Option<&Typed<'a>>) -> Self {
+        let accepted = sys.groups.iter().map(|group| accepted(group, COMMANDS_NAMED));
         Self {
-            model,
+            sys,
             accepted: accepted.collect(),
-            typed_paths: typed.map(typed_paths).unwrap_or_default(),
+            typed_paths: typed.map(|typed| typed_paths(sys, typed)).unwrap_or_default(),
         }
     }
 
@@ -37,7 +36,7 @@ impl<'a> Documenter<'a> {
 
     /// `From OpenCL 1.2.`, as a line; or nothing.
     pub fn origin(&self, name: &str) -> String {
-        let providers = self.model.selected.providers_of(name);
+        let providers = self.sys.providers_of(name);
         let is_version =
             |provider: &&&Provider| matches!(provider.kind, ProviderKind::Version { .. });
         let oldest_version = providers.iter().find(is_version);
@@ -51,7 +50,7 @@ impl<'a> Documenter<'a> {
 
     pub fn provider(&self, provider: &Provider) -> String {
         match &provider.kind {
-            ProviderKind::Version { number, .. } => format!("{} {number}", self.model.title()),
+            ProviderKind::Version { number, .. } => format!("{} {number}", self.sys.title),
             ProviderKind::Extension(extension) if extension.experimental => {
                 format!("`{}` (experimental)", provider.name)
             }
@@ -67,7 +66,7 @@ impl<'a> Documenter<'a> {
             self.origin(&command.name)
         );
         if let Some(since) = command.since {
-            docs += &format!("Needs a driver for {} {since}.\n", self.model.title());
+            docs += &format!("Needs a driver for {} {since}.\n", self.sys.title);
         }
         if let Some(symbol) = &command.symbol {
             docs += &format!("Binds to `{symbol}`.\n");
@@ -76,17 +75,29 @@ impl<'a> Documenter<'a> {
     }
 
     /// Who provides the constant, and where it is accepted as a member of `groups`.
-    pub fn constant(&self, constant: &Constant, groups: &[GroupId]) -> String {
+    pub fn constant(&self, constant: &Constant, groups: &[usize]) -> String {
         let name = &constant.ir.name;
         let mut docs = self.origin(name);
         docs.extend(
-            groups.iter().filter_map(|id| self.accepted[id.0].as_deref()).take(COMMANDS_NAMED),
+            groups.iter().filter_map(|&id| self.accepted[id].as_deref()).take(COMMANDS_NAMED),
         );
         let command = groups
             .iter()
-            .find_map(|&id| self.model.groups[id].accepted_by.first())
+            .find_map(|&id| self.sys.groups[id].accepted_by.first())
             .map(|(command, _)| *command);
         docs + &self.see(self.page(name, command))
+    }
+
+    pub fn definition(&self, Definition { ir, field, .. }: &Definition) -> String {
+        if let Some(field) = field {
+            return format!("The type of `{field}`.");
+        }
+        let mut docs = self.origin(&ir.name) + &self.typed_form(&ir.name);
+        docs.extend(ir.handle.iter().map(|handle| format!("A handle: {handle}.\n")));
+        docs.extend(
+            self.sys.groups.iter().filter(|it| it.name == ir.name).map(|it| self.group(it)),
+        );
+        docs
     }
 
     /// Every parameter that takes the group's members.
@@ -95,7 +106,7 @@ impl<'a> Documenter<'a> {
     }
 
     pub fn extension_page(&self, provider: &Provider) -> String {
-        self.see(self.page_of_extension(provider))
+        self.see(self.sys.pages.of_extension.get(&*provider.name).cloned())
     }
 
     fn see(&self, page: Option<String>) -> String {
@@ -104,58 +115,43 @@ impl<'a> Documenter<'a> {
 
     /// The page of the extension that `name` is from, or else that of `command`.
     fn page(&self, name: &str, command: Option<&str>) -> Option<String> {
-        match self.model.home(name) {
-            Some(home) if matches!(home.kind, ProviderKind::Extension(_)) => {
-                self.page_of_extension(home)
+        match self.sys.home(name) {
+            Some(Provider { name, kind: ProviderKind::Extension(_), .. }) => {
+                self.sys.pages.of_extension.get(&**name).cloned()
             }
-            _ => Some(self.model.api.command_page.as_ref()?.replace("{}", command?)),
+            _ => Some(self.sys.pages.of_command?.replace("{}", command?)),
         }
     }
 
-    fn page_of_extension(&self, Provider { name, .. }: &Provider) -> Option<String> {
-        let pages = &self.model.api.extension_pages;
-        let page = pages.get(vendor(name)).or(pages.get("other"))?;
-        Some(
-            page.replace("{}", name)
-                .replace("{short}", self.model.namer.without_prefix(name))
-                .replace("{vendor}", vendor(name)),
-        )
-    }
-
     pub fn deprecated(&self, deprecation: Option<&Deprecation>) -> Option<TokenStream> {
-        let note = deprecation?.since.map(|since| format!("since {} {since}", self.model.title()));
+        let note = deprecation?.since.map(|since| format!("since {} {since}", self.sys.title));
         Some(note.map_or(quote!(#[deprecated]), |note| quote!(#[deprecated = #note])))
     }
 }
 
 /// A constant that is a query leads to its method, and any other to its first group.
-fn typed_paths<'a>(typed: &Typed<'a>) -> HashMap<&'a str, String> {
-    let model = typed.model;
-    let constant = |index: usize| model.constants[index].ir.name.as_str();
+fn typed_paths<'a>(sys: &Sys<'a>, typed: &Typed<'a>) -> HashMap<&'a str, String> {
     let mut paths = HashMap::default();
-    for (index, (group, names)) in model.groups.all.iter().zip(&typed.groups).enumerate() {
-        paths.insert(group.name, names.name.clone());
-        for member in &names.members {
-            if model.constants[member.constant].groups[0] == GroupId(index) {
-                paths.insert(constant(member.constant), format!("{}::{}", names.name, member.name));
-            }
-        }
+    let mut add = |owner: Option<&str>, name: &Name<'a>| {
+        let owner = owner.map_or(String::new(), |id| format!("{}::", typed.shown(id)));
+        paths.extend(name.is_public.then(|| (name.c_name, owner + &name.rust)));
+    };
+    for (index, group) in typed.groups.iter().enumerate() {
+        let own = group.members.iter().filter(|it| sys.constants[it.constant].groups[0] == index);
+        own.for_each(|member| add(Some(&group.id), &member.name));
     }
-    paths.extend(typed.handles.iter().map(|handle| (handle.c_name, handle.name.clone())));
-    paths.extend(typed.structs.iter().map(|twin| (twin.c_name, twin.name.clone())));
-    for command in &model.commands {
-        paths.extend(typed.template_for(command).map(|path| (&*command.ir.name, path.to_owned())));
+    // Of a command's two functions, the first.
+    let functions = typed.functions.iter().rev().map(|it| (&it.signature.owner, &it.name));
+    for (owner, name) in
+        functions.chain(typed.queries.iter().map(|it| (&it.signature.owner, &it.name)))
+    {
+        add(owner.as_ref().map(|TypeRef { id, .. }| &**id), name);
     }
-    for function in &typed.functions {
-        let path = |method: &str| match function.owner.name() {
-            "" => method.to_owned(),
-            owner => format!("{owner}::{method}"),
-        };
-        paths.insert(&function.command.ir.name, path(&function.name));
-        paths.extend(
-            function.queries.iter().map(|query| (constant(query.constant), path(&query.method))),
-        );
-    }
+    let types = (typed.groups.iter().map(|it| (it.c_names[0], &it.id)))
+        .chain(typed.handles.iter().map(|it| (it.c_names[0], &it.id)))
+        .chain(typed.structs.iter().map(|it| (it.c_name, &it.id)));
+    paths.extend(types.map(|(c_name, id)| (c_name, typed.shown(id).to_owned())));
+    paths.extend(typed.in_templates.iter().map(|&(c_name, path)| (c_name, path.to_owned())));
     paths
 }
 

@@ -1,13 +1,11 @@
 //! Lays the modules out as a crate, or as one file.
 
 use super::Api;
+use super::code::comment_line;
 use super::module::{Exposure, Module};
-use crate::GENERATED_MARK;
+use crate::{GENERATED_MARK, plan::SUPPORT};
 use khronogen_templates::{Template, support};
 use std::collections::BTreeMap;
-
-/// The module that the APIs share.
-pub(crate) const SUPPORT: &str = "support";
 
 fn header(comment: &str) -> String {
     format!(
@@ -25,7 +23,7 @@ pub(crate) fn crate_files(apis: &[Api]) -> BTreeMap<String, String> {
         .chain(support.iter().map(|module| (module, String::new())));
     for (module, gate) in modules {
         // The generator's printer has formatted it.
-        root += &format!("\n{gate}#[rustfmt::skip]\n{}", declaration(module, ";"));
+        root += &format!("\n{gate}#[rustfmt::skip]\n{}", declaration(module, "", ";"));
         add_files(module, "", &mut files);
     }
     files.insert("lib.rs".to_owned(), root);
@@ -44,7 +42,11 @@ fn add_files(module: &Module, folder: &str, files: &mut BTreeMap<String, String>
     }
     text.push('\n');
     for child in children {
-        text += &declaration(child, ";");
+        let gate = child.only_if.as_ref().map_or(String::new(), |(feature, is_on)| match is_on {
+            true => format!("#[cfg(feature = \"{feature}\")]\n"),
+            false => format!("#[cfg(not(feature = \"{feature}\"))]\n"),
+        });
+        text += &declaration(child, &gate, ";");
         add_files(child, &format!("{folder}{name}/"), files);
     }
     files.insert(format!("{folder}{name}/mod.rs"), text);
@@ -52,34 +54,46 @@ fn add_files(module: &Module, folder: &str, files: &mut BTreeMap<String, String>
 
 pub(crate) fn single_file(apis: &[Api]) -> String {
     fn inline(module: &Module) -> String {
-        let children: String = module.children.iter().map(inline).collect();
-        declaration(module, &format!(" {{\n{}{children}}}", module.text))
+        let children: String = module
+            .children
+            .iter()
+            .filter(|it| it.only_if.as_ref().is_none_or(|it| it.1))
+            .map(inline)
+            .collect();
+        declaration(module, "", &format!(" {{\n{}{children}}}", module.text))
     }
     let support = support_module(apis, false);
-    // The including crate need not have the feature that the templates ask about.
+    // The including crate need not have the feature that the templates ask about, nor use
+    // all that is here.
     let modules = apis.iter().map(|api| &api.module).chain(&support);
     modules
-        .fold(header("//"), |text, module| text + "\n#[allow(unexpected_cfgs)]\n" + &inline(module))
+        .fold(header("//"), |text, module| {
+            text + "\n#[allow(dead_code, unexpected_cfgs)]\n" + &inline(module)
+        })
+        .replace("```no_run", "```ignore")
 }
 
-fn declaration(module: &Module, body: &str) -> String {
+fn declaration(module: &Module, gate: &str, body: &str) -> String {
     let Module { name, attributes, .. } = module;
     match module.exposure {
         Exposure::Public => format!("{attributes}pub mod {name}{body}\n"),
         Exposure::Private => format!("{attributes}mod {name}{body}\n"),
         Exposure::Flattened | Exposure::Template => {
             let visibility = if module.exposure == Exposure::Template { "pub(crate) " } else { "" };
-            let gate = if attributes.starts_with("#[cfg") { attributes.as_str() } else { "" };
-            format!("{attributes}{visibility}mod {name}{body}\n{gate}pub use {name}::*;\n")
+            format!(
+                "{gate}{attributes}{visibility}mod {name}{body}\n{gate}{attributes}pub use {name}::*;\n"
+            )
         }
     }
 }
 
+fn features<'a>(apis: impl IntoIterator<Item = &'a Api>) -> Vec<String> {
+    apis.into_iter().map(|api| format!("feature = \"{}\"", api.feature)).collect()
+}
+
 /// The attribute that compiles an item only for these APIs.
 fn gate<'a>(apis: impl IntoIterator<Item = &'a Api>) -> String {
-    let features: Vec<_> =
-        apis.into_iter().map(|api| format!("feature = \"{}\"", api.feature)).collect();
-    match features.as_slice() {
+    match features(apis).as_slice() {
         [one] => format!("#[cfg({one})]\n"),
         many => format!("#[cfg(any({}))]\n", many.join(", ")),
     }
@@ -96,7 +110,12 @@ fn support_module(apis: &[Api], is_gated: bool) -> Option<Module> {
         .map(|template| (template.name, template))
         .collect();
     let mut module = Module::public(SUPPORT, "What the APIs have in common.");
-    module.attributes = "#[allow(dead_code, unused_imports)]\n".to_owned();
+    let all = features(apis).join(", ");
+    module.attributes = "#[allow(unused_imports)]\n".to_owned();
+    if is_gated {
+        // Each API uses a part of it.
+        module.attributes += &format!("#[cfg_attr(not(all({all})), allow(dead_code))]\n");
+    }
     for template in templates.into_values() {
         let mut child = Module::from_template(template);
         if is_gated {
@@ -116,7 +135,7 @@ fn crate_docs(apis: &[Api]) -> String {
 "
     .to_owned();
     for Api { title, module, feature, .. } in apis {
-        docs += &format!("//! | {title} | `{}` | `{feature}` |\n", module.name);
+        docs += &format!("//! | {} | `{}` | `{feature}` |\n", comment_line(title), module.name);
     }
     docs + "//!\n//! No feature is on by default. Search for any C name to find its Rust form.\n"
 }
@@ -129,12 +148,14 @@ pub(crate) fn manifest(apis: &[Api], package: &str) -> String {
         let needs = if uses(api, &support::LIBRARY) { "\"dep:libloading\"" } else { "" };
         text += &format!("{} = [{needs}]\n", api.feature);
     }
-    text += "\n[dependencies]\n";
+    text += "\n# The examples are written for the whole API, under its usual names.\n[lib]\ndoctest = false\n\n[dependencies]\n";
     if apis.iter().any(|api| uses(api, &support::ELEMENT)) {
         text += "bytemuck = { version = \"1.25\", optional = true, features = [\"min_const_generics\"] }\n";
     }
     if apis.iter().any(|api| uses(api, &support::LIBRARY)) {
         text += "libloading = { version = \"0.9\", optional = true }\n";
     }
-    text
+    let others = BTreeMap::from_iter(apis.iter().flat_map(|api| api.dependencies.clone()));
+    text.extend(others.iter().map(|(name, version)| format!("{name} = {version:?}\n")));
+    text + "\n# A part of an API uses a part of the code that it rests on.\n[lints.rust]\ndead_code = \"allow\"\n"
 }

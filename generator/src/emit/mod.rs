@@ -1,88 +1,87 @@
-//! Writes a resolved API down as Rust. No file here knows the name of any API.
+//! Prints plans as Rust. No file here knows the name of any API, or makes a decision.
 
 mod code;
 mod docs;
 mod layout;
 mod module;
-mod report;
 mod rust_type;
 mod sys;
 mod typed;
 
-pub(crate) use layout::{SUPPORT, crate_files, manifest, single_file};
-pub(crate) use sys::is_taken_in_sys;
-pub(crate) use typed::TAKEN_IN_TYPED;
+pub(crate) use layout::{crate_files, manifest, single_file};
 
-use crate::bindings::Chosen;
-use crate::resolve::Model;
-use crate::resolve::typed::Typed;
+use crate::plan::{self, Form};
 use docs::Documenter;
-use khronogen_templates::{Template, support};
+use khronogen_templates::Template;
 use module::{Jobs, Module};
 
-/// All that is generated for one API.
+/// All that is generated for one unit.
 pub(crate) struct Api {
     /// The cargo feature that turns it on.
-    pub feature: String,
-    pub title: String,
-    pub module: Module,
+    feature: String,
+    title: String,
+    module: Module,
     /// The shared templates that it uses.
-    pub support: Vec<&'static Template>,
+    support: Vec<&'static Template>,
+    /// The crates whose types it names, each with its version.
+    dependencies: Vec<(String, String)>,
     /// The list of the spec's names that are not emitted.
-    pub report: String,
+    report: String,
 }
 
-pub(crate) fn api(model: &Model, typed: Option<&Typed>, templates: &Chosen) -> Api {
-    let documenter = Documenter::new(model, typed);
+pub(crate) fn api(plan: &plan::Api) -> Api {
+    let (sys, typed) = (&plan.sys, plan.typed.as_ref());
+    let documenter = Documenter::new(sys, typed);
     let mut jobs = Jobs::default();
-    let mut module = Module::public(model.module(), &introduction(model, typed.is_some()));
+    let mut module = Module::public(plan.module, &introduction(plan));
     module.attributes = ALLOWED.to_owned();
-    let mut support = templates.support.clone();
-
-    if sys::has_loader(model) {
-        support.push(&support::LIBRARY);
-    }
-    if typed.is_some() {
-        support.extend(support::GROUPS);
-    }
-    if !support.is_empty() {
+    if !plan.support.is_empty() {
         module.text += "\nuse super::support;\n";
     }
-    if sys::has_loader(model) {
+    if sys.library.is_some() {
         module.text += "pub use support::LoadError;\n";
     }
-    if model.api.only_64_bit {
-        let message = format!("{} is available on 64-bit targets only", model.title());
+    if sys.is_64_bit_only {
+        let message = format!("{} is available on 64-bit targets only", sys.title);
         module.text += &format!(
             "\n#[cfg(not(target_pointer_width = \"64\"))]\ncompile_error!({message:?});\n"
         );
     }
-    module.children.push(sys::module(model, &documenter, &templates.sys, &mut jobs));
-    if let Some(typed) = typed {
-        typed::add_to(&mut module, typed, &documenter, &templates.typed, &mut jobs);
-    }
+    module.children.push(sys::module(sys, &documenter, &mut jobs));
+    typed.inspect(|typed| typed::add_to(&mut module, sys, typed, &documenter, &mut jobs));
+    module.fill(&mut jobs.run());
 
-    let report = jobs.add(|| report::report(model));
-    let mut texts = jobs.run();
-    module.fill(&mut texts);
-    let (feature, title) = (model.spec.registry.api.clone(), model.title().to_owned());
-    Api { feature, title, module, support, report: texts.take(report) }
+    let mut report =
+        format!("# The names in the {} spec that are not emitted, by reason.\n", sys.title);
+    for (reason, names) in &sys.left_out {
+        report.extend(["\n", &reason.replace(char::is_control, " "), ":\n"]);
+        names.iter().for_each(|name| report.extend(["  ", name, "\n"]));
+    }
+    let dependencies = sys.definitions.iter().filter_map(|definition| match definition.form {
+        Form::Imported(path, version) => {
+            Some((path.split_once("::")?.0.to_owned(), version?.to_owned()))
+        }
+        _ => None,
+    });
+    let (feature, title, support) =
+        (plan.feature.to_owned(), sys.title.clone(), plan.support.clone());
+    Api { feature, title, module, support, dependencies: dependencies.collect(), report }
 }
 
 /// The lints that the spec's shape, or a smaller selection of it, would set off.
-const ALLOWED: &str = "#[allow(dead_code, deprecated, unused_imports)]
+const ALLOWED: &str = "#[allow(deprecated, unused_imports)]
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
 ";
 
-fn introduction(model: &Model, is_typed: bool) -> String {
-    let mut docs = format!("{}.\n\n", model.title());
-    if is_typed {
-        docs += khronogen_templates::of_api(&model.spec.registry.api).introduction;
-        docs += "Each item here can be found by searching for its C name. ";
+fn introduction(plan: &plan::Api) -> String {
+    let mut docs = format!("{}.\n\n", plan.sys.title);
+    if let Some(typed) = &plan.typed {
+        docs.extend([
+            typed.introduction,
+            "Each item here can be found by searching for its C name. ",
+        ]);
     }
     docs += "[`sys`] has the API as it is in C.";
-    if let Some(reference) = &model.api.reference {
-        docs += &format!("\n\nReference: <{reference}>");
-    }
+    docs.extend(plan.sys.pages.reference.map(|reference| format!("\n\nReference: <{reference}>")));
     docs
 }

@@ -1,5 +1,6 @@
 //! The tree of modules that is generated, and the work of filling it on every core.
 
+use super::code::comment_line;
 use khronogen_templates::Template;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -10,6 +11,8 @@ pub(crate) struct Module {
     /// The lines before its declaration.
     pub attributes: String,
     pub exposure: Exposure,
+    /// The feature that must be on, or off, for it to be compiled.
+    pub only_if: Option<(String, bool)>,
     /// Its documentation and its items.
     pub text: String,
     /// The job whose result follows `text`.
@@ -24,19 +27,22 @@ pub(crate) enum Exposure {
     Flattened,
     /// As `Flattened`, and other templates reach into it by its name.
     Template,
-    /// It has only `impl` blocks.
+    /// Users see none of its names.
     Private,
 }
 
 impl Module {
     fn new(name: &str, docs: &str, exposure: Exposure) -> Self {
-        let text =
-            docs.lines().map(|line| format!("//! {line}").trim_end().to_owned() + "\n").collect();
+        let text = docs
+            .lines()
+            .map(|line| format!("//! {}", comment_line(line)).trim_end().to_owned() + "\n")
+            .collect();
         Self {
             name: name.to_owned(),
             attributes: String::new(),
             exposure,
             text,
+            only_if: None,
             job: None,
             children: Vec::new(),
         }
@@ -66,21 +72,25 @@ impl Module {
         Self { job: Some(job), ..self }
     }
 
+    pub(super) fn only_if(self, feature: &str, is_on: bool) -> Self {
+        Self { only_if: Some((feature.to_owned(), is_on)), ..self }
+    }
+
     /// Adds a file for each topic that `items` have, holding what `emit` makes of its items.
-    pub(super) fn by_topic<'a, T: Send + Sync + 'a>(
+    pub(super) fn by_topic<'a, Topic: AsRef<str> + Ord, T: Send + Sync + 'a>(
         mut self,
         jobs: &mut Jobs<'a>,
-        items: impl IntoIterator<Item = (String, T)>,
+        items: impl IntoIterator<Item = (Topic, T)>,
         emit: impl Fn(&[T]) -> String + Copy + Send + Sync + 'a,
     ) -> Self {
-        let mut topics: BTreeMap<String, Vec<T>> = BTreeMap::new();
+        let mut topics: BTreeMap<Topic, Vec<T>> = BTreeMap::new();
         for (topic, item) in items {
             topics.entry(topic).or_default().push(item);
         }
         for (topic, items) in topics {
-            let name = if crate::resolve::names::is_keyword(&topic) { topic + "_" } else { topic };
-            self.children
-                .push(Self::new(&name, "", self.exposure).with(jobs.add(move || emit(&items))));
+            self.children.push(
+                Self::new(topic.as_ref(), "", self.exposure).with(jobs.add(move || emit(&items))),
+            );
         }
         self
     }

@@ -1,7 +1,7 @@
 //! C's types and conditions in Rust's syntax.
 
 use super::code::ident;
-use crate::resolve::types::Types;
+use crate::plan::{Bare, Types};
 use khronogen_registry::ir::{Condition, Primitive, Signature, Type};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -57,7 +57,7 @@ impl Speller<'_> {
 
     fn number(self, ty: &Type) -> Option<TokenStream> {
         match self.types.bare(ty) {
-            crate::resolve::types::Bare::Primitive(primitive) => Some(self.primitive(primitive)),
+            Bare::Primitive(primitive) => Some(self.primitive(primitive)),
             _ => None,
         }
     }
@@ -102,13 +102,9 @@ pub(super) fn primitive_names(primitive: Primitive) -> (&'static str, &'static s
 }
 
 pub(super) fn cfg(condition: Option<Condition>) -> Option<TokenStream> {
-    let predicate = match condition? {
-        Condition::Windows => quote!(windows),
-        Condition::NotWindows => quote!(not(windows)),
-        Condition::Apple => quote!(target_vendor = "apple"),
-        Condition::NotApple => quote!(not(target_vendor = "apple")),
-        Condition::Pointer32 => quote!(target_pointer_width = "32"),
-        Condition::Pointer64 => quote!(target_pointer_width = "64"),
-    };
-    Some(quote!(#[cfg(#predicate)]))
+    cfg_of(condition.map(Condition::predicate).as_deref())
+}
+
+pub(super) fn cfg_of(predicate: Option<&str>) -> Option<TokenStream> {
+    Some(format!("#[cfg({})]", predicate?).parse().expect("a plan has whole predicates"))
 }

@@ -1,60 +1,18 @@
 //! Puts constants into groups, which gives them their C types.
 
-use super::types::{Bare, Integer};
-use super::{LeftOut, Model};
+use super::Model;
+use crate::plan::{Bare, Constant, Group, Integer};
+use crate::select::Selected;
 use foldhash::{HashMap, HashSet};
+use khronogen_registry::Diagnostic;
 use khronogen_registry::ir::{self, Condition, Primitive, Type, Value};
 use khronogen_registry::overrides::{GroupFacts, GroupKind, matches};
-use khronogen_registry::{Diagnostic, Result};
-
-pub(crate) struct Constant<'a> {
-    pub ir: &'a ir::Constant,
-    /// Its type in `sys`.
-    pub ty: Type,
-    pub groups: Vec<GroupId>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct GroupId(pub usize);
-
-pub(crate) struct Group<'a> {
-    /// The typedef's name, or the one that the spec or the overrides use.
-    pub name: &'a str,
-    pub raw: Type,
-    pub is_flags: bool,
-    pub facts: GroupFacts,
-    /// Indexes of constants.
-    pub members: Vec<usize>,
-    /// The commands that take it, each with the parameter's name; the foremost provider's first.
-    pub accepted_by: Vec<(&'a str, &'a str)>,
-}
-
-#[derive(Default)]
-pub(crate) struct Groups<'a> {
-    pub all: Vec<Group<'a>>,
-    /// `None` for a name that was looked at and is no group.
-    by_name: HashMap<&'a str, Option<GroupId>>,
-}
-
-impl<'a> Groups<'a> {
-    pub fn id(&self, name: &str) -> Option<GroupId> {
-        *self.by_name.get(name)?
-    }
-}
-
-impl<'a> std::ops::Index<GroupId> for Groups<'a> {
-    type Output = Group<'a>;
-
-    fn index(&self, id: GroupId) -> &Group<'a> {
-        &self.all[id.0]
-    }
-}
 
 impl<'a> Model<'a> {
-    pub(super) fn resolve_constants(&mut self) -> Result<()> {
-        self.drop_groups_of_other_commands();
+    pub(super) fn resolve_constants(&mut self, selected: &Selected<'a>) {
+        self.drop_groups_of_other_commands(&selected.commands);
         // Flags that have no member yet are flags all the same.
-        for def in self.selected.types.clone() {
+        for def in &selected.types {
             if self.is_flags_typedef(&def.name) {
                 self.group_named(&def.name);
             }
@@ -66,13 +24,13 @@ impl<'a> Model<'a> {
             self.group_named(&entry.key);
         }
         let mut renamed = HashMap::default();
-        for constant in self.selected.constants.clone() {
+        for &constant in &selected.constants {
             let mut groups = Vec::new();
             for name in self.group_names(constant, &mut renamed) {
                 let Some(id) = self.group_named(name).filter(|id| !groups.contains(id)) else {
                     continue;
                 };
-                if self.admits(id, constant)? {
+                if self.admits(id, constant) {
                     groups.push(id);
                 }
             }
@@ -80,28 +38,28 @@ impl<'a> Model<'a> {
                 .first()
                 .map_or_else(|| self.ungrouped_type(constant), |&id| self.groups[id].raw.clone());
             if let Some(reason) = self.constant_obstacle(constant, &ty) {
-                self.left_out.push(LeftOut { name: &constant.name, reason });
+                self.dropped.push((&constant.name, reason));
                 continue;
             }
-            for id in groups.iter().filter(|_| constant.condition.is_none()) {
-                self.groups.all[id.0].members.push(self.constants.len());
+            for &id in groups.iter().filter(|_| constant.condition.is_none()) {
+                self.sys.groups[id].members.push(self.sys.constants.len());
             }
-            self.constants.push(Constant { ir: constant, ty, groups });
+            let topic = self.topic(&constant.name);
+            self.sys.constants.push(Constant { ir: constant, ty, groups, topic });
         }
-        Ok(())
     }
 
     /// A group that only commands outside the selection take is no use, whatever members it has.
-    fn drop_groups_of_other_commands(&mut self) {
+    fn drop_groups_of_other_commands(&mut self, commands: &[&'a ir::Command]) {
         let labels = |command: &'a ir::Command| {
             let of_params =
-                command.signature.params.iter().filter_map(|param| param.group.as_deref());
+                command.signature.params.iter().filter_map(|param| param.facts.group.as_deref());
             of_params.chain(command.signature.returns_group.as_deref())
         };
-        let taken: HashSet<_> = self.selected.commands.iter().copied().flat_map(labels).collect();
+        let taken: HashSet<_> = commands.iter().copied().flat_map(labels).collect();
         for label in self.spec.registry.commands.iter().flat_map(labels) {
             if !taken.contains(label) && self.types.def(label).is_none() {
-                self.groups.by_name.insert(label, None);
+                self.group_ids.insert(label, None);
             }
         }
     }
@@ -137,20 +95,31 @@ impl<'a> Model<'a> {
         names
     }
 
-    fn group_named(&mut self, name: &'a str) -> Option<GroupId> {
-        if let Some(&known) = self.groups.by_name.get(name) {
+    fn group_named(&mut self, name: &'a str) -> Option<usize> {
+        if let Some(&known) = self.group_ids.get(name) {
             return known;
         }
         let group = self.new_group(name);
-        let id = group.is_some().then_some(GroupId(self.groups.all.len()));
-        self.groups.all.extend(group);
-        self.groups.by_name.insert(name, id);
+        let id = group.is_some().then_some(self.groups.len());
+        self.sys.groups.extend(group);
+        self.group_ids.insert(name, id);
         id
     }
 
+    pub fn group_facts(&self, name: &str) -> GroupFacts {
+        self.overrides.groups.matching(name).map(|entry| &entry.facts).collect()
+    }
+
+    /// The index of the group called `name`.
+    pub fn group_id(&self, name: &str) -> Option<usize> {
+        *self.group_ids.get(name)?
+    }
+
     fn new_group(&self, name: &'a str) -> Option<Group<'a>> {
-        let facts: GroupFacts =
-            self.overrides.groups.matching(name).map(|entry| &entry.facts).collect();
+        let facts = self.group_facts(name);
+        if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+            return None;
+        }
         let is_typedef = self.types.def(name).is_some();
         let is_flags = match facts.kind {
             Some(GroupKind::None) => return None,
@@ -161,9 +130,6 @@ impl<'a> Model<'a> {
         let raw = match &facts.ty {
             Some(ty) => ty.0.clone(),
             None if is_typedef => Type::Named(name.to_owned()),
-            None if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => {
-                return None;
-            }
             None => {
                 let values = self.api.constant_type.as_ref()?;
                 Type::Named(
@@ -172,7 +138,7 @@ impl<'a> Model<'a> {
             }
         };
         self.types.integer(&raw)?;
-        Some(Group { name, raw, is_flags, facts, members: Vec::new(), accepted_by: Vec::new() })
+        Some(Group { name, raw, is_flags, members: Vec::new(), accepted_by: Vec::new() })
     }
 
     fn is_flags_typedef(&self, name: &str) -> bool {
@@ -180,12 +146,12 @@ impl<'a> Model<'a> {
     }
 
     /// Whether the group's type can hold the constant.
-    fn admits(&self, id: GroupId, constant: &ir::Constant) -> Result<bool> {
+    fn admits(&mut self, id: usize, constant: &ir::Constant) -> bool {
         let group = &self.groups[id];
         let (Value::Int(value), Some(integer)) =
             (&constant.value, self.integer_for(constant, &group.raw))
         else {
-            return Ok(false);
+            return false;
         };
         // A wrong sign means a wrong hint, such as a terminator among keys. So does any misfit
         // where the type is only our assumption.
@@ -198,18 +164,18 @@ impl<'a> Model<'a> {
                 "if it is not a `{}`, say what it is under `[constants]` in an overrides file",
                 group.name
             );
-            return Err(Diagnostic::error(message)
-                .at(self.spec.place_of(&constant.name))
-                .help(help));
+            self.flaws
+                .push(Diagnostic::error(message).at(self.spec.place_of(&constant.name)).help(help));
         }
-        Ok(integer.range().contains(value) && self.types.integer(&constant.ty).is_some())
+        integer.range().contains(value) && self.types.integer(&constant.ty).is_some()
     }
 
     fn integer_for(&self, constant: &ir::Constant, ty: &Type) -> Option<Integer> {
         let Bare::Primitive(primitive) = self.types.bare(ty) else { return None };
         Integer::of(
             primitive,
-            self.api.only_64_bit || constant.condition == Some(Condition::Pointer64),
+            self.api.only_64_bit
+                || constant.condition.is_some_and(|on| on.implies(Condition::POINTER_64)),
         )
     }
 
@@ -242,20 +208,29 @@ impl<'a> Model<'a> {
                 text.contains('\0').then(|| "its text has a NUL in it".to_owned())
             }
             (Value::Float(_), Bare::Primitive(Primitive::Float | Primitive::Double)) => None,
-            (Value::Int(_), Bare::Pointer { .. } | Bare::Varying) => None,
+            (Value::Int(_), Bare::Pointer { .. }) => None,
+            (Value::Int(_), Bare::Varying) if self.is_scalar_everywhere(ty) => None,
             (Value::Int(_), _) if self.types.integer(ty).is_some() => None,
             _ => Some(format!("its type `{ty}` is not known to be a number or an address")),
         }
     }
 
+    /// Whether `as` can make a `ty` of a number, whatever the overrides define it as.
+    fn is_scalar_everywhere(&self, ty: &Type) -> bool {
+        let is_scalar = |ty| self.types.is_pointer(ty) || self.types.integer(ty).is_some();
+        let given =
+            self.types.names_of(ty).last().and_then(|it| self.overrides.types.get(&it.name));
+        given.is_none_or(|given| given.all().next().is_some() && given.all().all(is_scalar))
+    }
+
     /// The group that values of `ty` are from, by its typedefs.
-    pub fn group_of_type(&self, ty: &Type) -> Option<GroupId> {
-        self.types.names_of(ty).find_map(|def| self.groups.id(&def.name))
+    pub fn group_of_type(&self, ty: &Type) -> Option<usize> {
+        self.types.names_of(ty).find_map(|def| self.group_id(&def.name))
     }
 
     /// Tells each group which parameters take it.
     pub(super) fn resolve_acceptance(&mut self) {
-        let mut commands: Vec<_> = self.commands.iter().collect();
+        let mut commands: Vec<_> = self.described.iter().collect();
         commands.sort_by_cached_key(|command| {
             (command.ir.deprecated.is_some(), self.rank(&command.ir.name))
         });
@@ -268,10 +243,10 @@ impl<'a> Model<'a> {
                 let named = facts
                     .ty
                     .as_deref()
-                    .or(param.group.as_deref())
-                    .and_then(|name| self.groups.id(name));
+                    .or(facts.group.as_deref())
+                    .and_then(|name| self.group_id(name));
                 if let Some(id) = named.or_else(|| self.group_of_type(ty)).filter(|_| is_input) {
-                    self.groups.all[id.0].accepted_by.push((&command.ir.name, &param.name));
+                    self.sys.groups[id].accepted_by.push((&command.ir.name, &param.name));
                 }
             }
         }

@@ -1,9 +1,10 @@
 //! Rust's names, made from C's by rule.
 
+use crate::plan::is_keyword;
 use foldhash::HashMap;
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use khronogen_registry::overrides::{ApiFacts, Identifier, Table};
-use khronogen_registry::{Diagnostic, Result, Spec};
+use khronogen_registry::{Diagnostic, ir::Param};
 
 pub(crate) struct Namer<'a> {
     pub api: &'a ApiFacts,
@@ -105,15 +106,44 @@ fn starts_a_name(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic())
 }
 
-pub(crate) fn is_keyword(name: &str) -> bool {
+/// Whether the generated code has its own use for `name` in `sys`.
+pub(crate) fn is_taken_in_sys(name: &str) -> bool {
     #[rustfmt::skip]
-    return matches!(name,
-        "_" | "abstract" | "as" | "async" | "await" | "become" | "box" | "break" | "const"
-        | "continue" | "crate" | "do" | "dyn" | "else" | "enum" | "extern" | "false" | "final"
-        | "fn" | "for" | "gen" | "if" | "impl" | "in" | "let" | "loop" | "macro" | "match" | "mod"
-        | "move" | "mut" | "override" | "priv" | "pub" | "ref" | "return" | "self" | "Self"
-        | "static" | "struct" | "super" | "trait" | "true" | "try" | "type" | "typeof" | "unsafe"
-        | "unsized" | "use" | "virtual" | "where" | "while" | "yield");
+    return is_keyword(name) || matches!(name,
+        "Command" | "Commands" | "Copy" | "Clone" | "Default" | "Option" | "None" | "Some" | "Ok"
+        | "Err" | "COUNT" | "NAMES" | "SYMBOLS" | "TITLE" | "LIBRARIES" | "INSTALL" | "std" | "str"
+        | "bool" | "i8" | "i16" | "i32" | "i64" | "isize" | "u8" | "u16" | "u32" | "u64" | "usize"
+        | "f32" | "f64" | "c_char" | "c_schar" | "c_uchar" | "c_short" | "c_ushort" | "c_int"
+        | "c_uint" | "c_long" | "c_ulong" | "c_longlong" | "c_ulonglong" | "c_void" | "types"
+        | "constants" | "commands" | "macros" | "names" | "table" | "open" | "extensions"
+        | "address" | "command" | "all" | "empty" | "fill" | "fill_all" | "function" | "has"
+        | "load_with" | "name" | "open_path" | "symbol" | "symbols" | "at");
+}
+
+/// The names that generated code uses in the typed layer, beside those of the API's templates.
+pub(crate) const TAKEN_IN_TYPED: &str = "A CallError Clone Command Copy Debug Default Drop Element \
+    Eq Err ErrorKind F Flags Fn FnOnce Group Hash Keys LoadError ManuallyDrop None Ok Option \
+    PROVIDERS ParseError PartialEq Properties R Result Sealed Send Some String Sync T TextField Value Vec";
+
+/// The methods that generated types have, by themselves or through the standard traits.
+pub(crate) const TAKEN_METHODS: &str = "new from_raw as_raw into_raw lent clone clone_from drop \
+    get set with with_list flaw position span into eq ne fmt hash to_owned to_string default";
+
+/// The names of C's parameters as locals. `Flags` and `flags` are two, so the later gets its index.
+pub(crate) fn locals(params: &[Param]) -> Vec<String> {
+    let mut names: Vec<String> = Vec::with_capacity(params.len());
+    for (index, param) in params.iter().enumerate() {
+        let name = param.name.to_snake_case();
+        let name = match &*name {
+            "type" => "kind".to_owned(),
+            _ if !starts_a_name(&name) => format!("arg{name}"),
+            // The functions and locals that generated bodies use.
+            "self" | "call" | "result" | "closure" | "enter" | "text" | "texts" => name + "_",
+            _ => name,
+        };
+        names.push(if names.contains(&name) { format!("{name}_{index}") } else { name });
+    }
+    names
 }
 
 /// One Rust namespace, which knows who has each of its names.
@@ -126,24 +156,16 @@ impl<'a> Scope<'a> {
         Self(names.into_iter().map(|name| (name.to_owned(), "")).collect())
     }
 
-    pub fn reserve(&mut self, name: &str) {
-        self.0.insert(name.to_owned(), "");
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
-    }
-
-    /// Gives `c_name` the first of `candidates` that is free.
+    /// Gives `c_name` the first of `candidates` that is free. The error is why the last is not.
     pub fn claim(
         &mut self,
         c_name: &'a str,
         candidates: impl IntoIterator<Item = String>,
-        spec: &Spec,
-    ) -> Result<String> {
+    ) -> Result<String, Diagnostic> {
         let mut last = String::new();
         for name in candidates {
-            if !is_keyword(&name) && *self.0.entry(name.clone()).or_insert(c_name) == c_name {
+            let is_valid = (starts_a_name(&name) || name.starts_with('_')) && !is_keyword(&name);
+            if is_valid && *self.0.entry(name.clone()).or_insert(c_name) == c_name {
                 return Ok(name);
             }
             last = name;
@@ -155,6 +177,35 @@ impl<'a> Scope<'a> {
             _ => format!("`{c_name}` becomes `{last}` in Rust, which is taken"),
         };
         let help = format!("give it another name in an overrides file: `[names] {c_name} = \"…\"`");
-        Err(Diagnostic::error(message).at(spec.place_of(c_name)).help(help))
+        Err(Diagnostic::error(message).help(help))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_follow_the_words_of_the_api() {
+        let (prefixes, words) = (vec!["CL_".into(), "cl".into()], vec!["ND".into()]);
+        let namer = Namer {
+            api: &ApiFacts { prefixes, words, ..ApiFacts::default() },
+            chosen: &Table::default(),
+        };
+        assert_eq!(namer.snake("clEnqueueNDRangeKernel"), "enqueue_nd_range_kernel");
+        assert_eq!(namer.member_names("CL_MEM_READ_ONLY", "mem_flags", None)[0], "READ_ONLY");
+        assert_eq!(namer.member_names("CL_IMAGE_2D", "image_type", None)[0], "IMAGE_2D");
+    }
+
+    #[test]
+    fn a_name_goes_to_one_item() {
+        let mut scope = Scope::reserving(["new"]);
+        let mut claim =
+            |c_name, names: &[&str]| scope.claim(c_name, names.iter().map(|it| it.to_string()));
+        assert_eq!(claim("a", &["new", "type", "2d", "size"]).unwrap(), "size");
+        assert_eq!(
+            claim("b", &["size"]).unwrap_err().message(),
+            "`a` and `b` both become `size` in Rust"
+        );
     }
 }

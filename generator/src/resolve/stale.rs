@@ -1,18 +1,16 @@
 //! Finds the lines of an overrides file that no longer say anything about the spec.
 
-use crate::{Todo, TodoKind};
-use khronogen_registry::ir::{Registry, Signature, Type, TypeKind};
-use khronogen_registry::overrides::{
-    Entry, Identifier, Len, ParamFacts, Table, is_pattern, matches,
-};
+use crate::{Todo, TodoKind, Unit};
+use khronogen_registry::ir::{Field, Length, Registry, Signature, Type, TypeKind};
+use khronogen_registry::overrides::{Entry, Identifier, ParamKeys, Table, is_pattern, matches};
 use khronogen_registry::{Overrides, Unmatched};
-use khronogen_templates::Template;
 use std::collections::BTreeSet;
 
 type Names<'a> = BTreeSet<&'a str>;
 
 /// Judged against the whole registry, so that a smaller selection makes no line stale.
-pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec<Todo> {
+pub(crate) fn stale_overrides(unit: &Unit, overrides: &Overrides) -> Vec<Todo> {
+    let registry = &unit.spec.registry;
     if !overrides.reports_unmatched() {
         return Vec::new();
     }
@@ -51,14 +49,10 @@ pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec
         .filter_map(|entry| entry.facts.callback.as_deref())
         .collect();
 
-    let templates = khronogen_templates::of_api(&registry.api);
-    let templates = || templates.runtime.iter().chain(templates.extras);
-    let in_templates: Names = templates().flat_map(Template::names).collect();
-    let is_method = |path: &str| {
-        templates().flat_map(Template::methods).any(|method| path.split_once("::") == Some(method))
-    };
+    let in_templates: Names =
+        unit.templates.all().flat_map(|it| it.offers.iter().copied()).collect();
 
-    let mut stale = Stale { api: &registry.api, found: Vec::new() };
+    let mut stale = Stale { api: &unit.name, found: Vec::new() };
     stale.names("types", &overrides.types, &[&foreign]);
     stale.names("macros", &overrides.macros, &[&macros]);
     stale.names(
@@ -69,9 +63,9 @@ pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec
     stale.names("structs", &overrides.structs, &[&types]);
     stale.names("safe", &overrides.safe, &[&commands]);
     stale.section("relied_on", &overrides.relied_on, |entry| {
-        registry
-            .command(&entry.key)
-            .is_some_and(|command| super::is_as_recorded(&command.signature, &entry.facts))
+        registry.command(&entry.key).is_some_and(|command| {
+            super::templates::is_as_recorded(&command.signature, &entry.facts)
+        })
     });
     // A line that names what does not exist would be passed over without a word.
     let has_types = |ty: &Type| {
@@ -106,7 +100,7 @@ pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec
                 .is_none_or(|name| signature.params.iter().any(|param| matches(name, &param.name)))
         };
         [&entry.facts.on_error, &entry.facts.check, &entry.facts.on_made].into_iter().all(is_hook)
-            && entry.facts.template.as_deref().is_none_or(is_method)
+            && entry.facts.template.as_deref().is_none_or(|path| in_templates.contains(path))
             && registry.commands.iter().any(|command| {
                 matches(&entry.key, &command.name) && has_receiver(&command.signature)
             })
@@ -135,9 +129,14 @@ pub(crate) fn stale_overrides(registry: &Registry, overrides: &Overrides) -> Vec
         facts.ty.as_deref().is_none_or(is_type)
             && is_hook(&facts.check)
             && is_hook(&facts.request)
-            && signatures.iter().any(|(name, signature)| {
+            && (signatures.iter().any(|(name, signature)| {
                 matches(entry.subject(), name) && describes(entry, signature)
-            })
+            }) || registry.types.iter().any(|def| {
+                let is_meant =
+                    |field: &Field| field.name.as_ref().is_some_and(|it| matches(entry.part(), it));
+                matches!(&def.kind, TypeKind::Record(it) if it.fields.iter().any(is_meant))
+                    && matches(entry.subject(), &def.name)
+            }))
     });
     stale.found
 }
@@ -225,13 +224,15 @@ fn signatures<'a>(
 }
 
 /// Whether `signature` has the parameter that the line is about, and each that the line names.
-fn describes(entry: &Entry<ParamFacts>, signature: &Signature) -> bool {
+fn describes(entry: &Entry<ParamKeys>, signature: &Signature) -> bool {
     let has = |pattern: &str| signature.params.iter().any(|param| matches(pattern, &param.name));
     let facts = &entry.facts;
     let len = match &facts.len {
-        Some(Len::Param(name)) => Some(name),
+        Some(Length::Counted(name, _) | Length::Formula(name)) => Some(&**name),
         _ => None,
     };
-    let mut named = len.into_iter().chain(&facts.size).chain(&facts.total).chain(&facts.query);
-    (entry.part() == "return" || has(entry.part())) && named.all(|name| has(name))
+    let mut named = [len, facts.size.as_deref(), facts.total.as_deref(), facts.query.as_deref()]
+        .into_iter()
+        .flatten();
+    (entry.part() == "return" || has(entry.part())) && named.all(has)
 }

@@ -1,93 +1,191 @@
 //! Which of an API's templates fit the spec and the selection.
 
-use super::{Model, is_as_recorded, types::Bare};
+use super::Model;
+use crate::plan::Bare;
+use foldhash::HashSet;
 use khronogen_registry::Diagnostic;
 use khronogen_registry::ir::{Signature, Type};
-use khronogen_templates::Template;
+use khronogen_templates::{ApiTemplates, Template};
 
 /// Why a template cannot be used.
 #[derive(Clone, Copy)]
-pub(crate) enum Misfit<'a> {
+enum UnmetNeed<'a> {
     /// The selection lacks this name.
     Missing(&'a str),
     /// This command no longer has the parameters that the template was written for.
     Changed(&'a str),
 }
 
-impl Model<'_> {
-    pub fn misfit(&self, template: &Template) -> Option<Misfit<'static>> {
-        let needs = || template.needs.iter().copied();
-        let missing = needs().find(|name| !self.has(name)).map(Misfit::Missing);
-        missing.or_else(|| needs().find(|name| self.has_changed(name)).map(Misfit::Changed))
-    }
+/// The names that come with any selection.
+pub(super) fn always_needed(
+    templates: &'static ApiTemplates,
+    is_typed: bool,
+) -> HashSet<&'static str> {
+    let needs = templates.runtime.iter().flat_map(Template::needs);
+    needs.chain(templates.always.split_whitespace()).filter(|_| is_typed).collect()
+}
 
-    /// Those of `templates` that fit. A smaller selection is no cause for a warning; a change is.
-    pub fn fitting(
+pub(super) fn is_as_recorded(signature: &Signature, recorded: &str) -> bool {
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    squeezed(recorded) == squeezed(&signature.declare_params())
+}
+
+/// The error for an override that changes what templates rest on.
+pub(super) fn changed_under_templates(name: &str) -> Diagnostic {
+    Diagnostic::error(format!(
+        "this changes `{name}`, which the typed layer's own code uses as it is"
+    ))
+    .help("it may be renamed, but not reshaped; `sys` has it as it is in C")
+}
+
+impl Model<'_> {
+    /// The runtime and the extras that fit, or nothing if the runtime does not.
+    pub fn choose_templates(
         &self,
-        templates: &'static [Template],
+        templates: &'static ApiTemplates,
         warnings: &mut Vec<Diagnostic>,
     ) -> Vec<&'static Template> {
-        let mut fits = |template: &&Template| match self.misfit(template) {
-            Some(Misfit::Changed(name)) => {
-                warnings.push(self.changed(&format!("`{}` helpers", template.name), name));
-                false
-            }
-            misfit => misfit.is_none(),
-        };
-        templates.iter().filter(&mut fits).collect()
+        let unmet = templates.runtime.iter().find_map(|template| self.unmet_need(template));
+        warnings.push(
+            match unmet.or_else(|| self.odd_counting_command().map(UnmetNeed::Changed)) {
+                _ if templates.runtime.is_empty() => {
+                    self.left_out("typed commands", "there are no templates for them")
+                }
+                Some(unmet) => self.explain("typed commands", unmet),
+                None => {
+                    let runtime = Vec::from_iter(&templates.runtime);
+                    let extras = self.fitting(templates.extras.iter(), &runtime, warnings);
+                    return [runtime, extras].concat();
+                }
+            },
+        );
+        Vec::new()
     }
 
-    /// The warning that `what` is left out because `command` has changed.
-    pub fn changed(&self, what: &str, command: &str) -> Diagnostic {
-        let now = self.command(command).map(|command| command.ir.signature.declare_params());
+    /// Those of `templates` that fit, and whose fellows are among them or in `others`. A smaller
+    /// selection is no cause for a warning; a change is.
+    pub fn fitting(
+        &self,
+        templates: impl Iterator<Item = &'static Template>,
+        others: &[&Template],
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Vec<&'static Template> {
+        let fits = |template: &&'static Template| {
+            let unmet = self.unmet_need(template);
+            let is_news = |unmet: &UnmetNeed| match *unmet {
+                UnmetNeed::Changed(_) => true,
+                // The spec has the commands, and has lost a constant that goes with them.
+                UnmetNeed::Missing(name) => {
+                    name == name.to_uppercase()
+                        && self.spec.registry.constant(name).is_none()
+                        && template.needs().all(|it| it == it.to_uppercase() || self.has(it))
+                }
+            };
+            if let Some(changed) = unmet.filter(is_news) {
+                warnings.push(self.explain(&format!("`{}` helpers", template.name), changed));
+            }
+            unmet.is_none()
+        };
+        let mut fitting: Vec<_> = templates.filter(fits).collect();
+        while let Some(index) = fitting.iter().position(|template| {
+            let is_there = |name: &&str| fitting.iter().chain(others).any(|it| it.name == *name);
+            !template.fellows.iter().all(is_there)
+        }) {
+            fitting.remove(index);
+        }
+        fitting
+    }
+
+    fn unmet_need(&self, template: &'static Template) -> Option<UnmetNeed<'static>> {
+        let is_ungrouped = |name: &&str| self.constant(name).is_some_and(|it| it.groups.is_empty());
+        let missing = template.needs().find(|name| !self.has(name));
+        let missing = missing.or(template.typed.iter().copied().find(is_ungrouped));
+        let changed =
+            || template.needs().find(|name| self.has_changed(name)).map(UnmetNeed::Changed);
+        missing.map(UnmetNeed::Missing).or_else(changed)
+    }
+
+    fn explain(&self, what: &str, unmet: UnmetNeed) -> Diagnostic {
+        let command = match unmet {
+            UnmetNeed::Missing(name) => {
+                return self.left_out(what, &format!("they use `{name}`, which is gone"));
+            }
+            UnmetNeed::Changed(command) => command,
+        };
+        let now = self.command(command).map(|command| command.signature.declare_params());
         let help = format!(
             "if they still fit, record it under `[safe]` or `[relied_on]`: {command} = \"{}\"",
             now.unwrap_or_default()
         );
-        self.left_out_warning(what, &format!("they were written for another `{command}`"))
+        self.left_out(what, &format!("they were written for another `{command}`"))
             .at(self.spec.place_of(command))
             .help(help)
     }
 
-    pub fn left_out_warning(&self, what: &str, reason: &str) -> Diagnostic {
-        Diagnostic::warning(format!("{}'s {what} are left out: {reason}", self.title()))
+    fn left_out(&self, what: &str, reason: &str) -> Diagnostic {
+        Diagnostic::warning(format!("{}'s {what} are left out: {reason}", self.title))
     }
 
     /// A command behind `Clone` or `Drop` that the runtime cannot call as it calls the others: with
     /// the handle alone, for a status.
-    pub fn odd_counting_command(&self, status: Option<&str>) -> Option<&str> {
-        let of_handles = self
-            .overrides
-            .handles
-            .entries()
-            .iter()
-            .flat_map(|entry| [&entry.facts.retain, &entry.facts.release]);
-        let of_results = self.overrides.params.entries().iter().map(|entry| &entry.facts.release);
-        let is_odd = |signature: &Signature| {
-            let takes_a_handle = matches!(&signature.params[..], [param] if matches!(self.types.bare(&param.ty), Bare::Pointer { .. }));
-            !takes_a_handle
-                || !matches!(&signature.returns, Type::Named(name) if status == Some(name))
+    fn odd_counting_command(&self) -> Option<&str> {
+        let handles =
+            self.overrides.handles.latest().flat_map(|it| [&it.facts.retain, &it.facts.release]);
+        let results = self.overrides.params.entries().iter().map(|entry| &entry.facts.release);
+        let status = self.overrides.typed.as_ref()?.status.as_deref();
+        let is_odd = |Signature { params, returns, .. }: &Signature| {
+            !matches!(&params[..], [param] if matches!(self.types.bare(&param.ty), Bare::Pointer { .. }))
+                || !matches!(returns, Type::Named(name) if status == Some(name))
         };
         // A template that has one on record calls it in its own way.
-        of_handles.chain(of_results).flatten().map(|name| &**name).find(|name| {
+        handles.chain(results).flatten().map(|name| &**name).find(|name| {
             match self.overrides.relied_on.get(name) {
                 Some(_) => self.has_changed(name),
-                None => self.command(name).is_some_and(|command| is_odd(&command.ir.signature)),
+                None => self.command(name).is_some_and(|command| is_odd(&command.signature)),
             }
         })
     }
 
-    pub fn has(&self, name: &str) -> bool {
+    /// Why `templates` would not compile with this `sys`, though they do with `base`.
+    pub fn changed_under<'t>(
+        &self,
+        templates: impl Iterator<Item = &'t Template>,
+        base: &Model,
+    ) -> Option<Diagnostic> {
+        let (mut names, mut seen) =
+            (Vec::from_iter(templates.flat_map(Template::needs)), HashSet::default());
+        while let Some(name) = names.pop() {
+            let constants =
+                [self.constant(name), base.constant(name)].map(|it| it.map(|it| &it.ty));
+            let is_same = match constants {
+                [Some(ours), Some(theirs)] => self.types.bare(ours) == base.types.bare(theirs),
+                _ => self.forms_of(name).eq(base.forms_of(name)),
+            };
+            if !is_same {
+                return Some(changed_under_templates(name));
+            }
+            let signature = base.command(name).into_iter().flat_map(|it| it.signature.types());
+            for ty in signature.chain(base.forms_of(name).flat_map(|it| it.1.parts())) {
+                ty.visit_names(&mut |name| names.extend(seen.insert(name).then_some(name)));
+            }
+        }
+        None
+    }
+
+    fn has(&self, name: &str) -> bool {
         self.command(name).is_some()
             || self.constant(name).is_some()
             || self.types.def(name).is_some()
-            || self.groups.id(name).is_some()
+            || self.group_id(name).is_some()
+            || self.macros.iter().any(|it| it.0.name == name)
+            || self.origins.providers.iter().any(|it| it.name == name)
+            || self.overrides.callbacks.get(name).is_some()
     }
 
-    fn has_changed(&self, name: &str) -> bool {
+    pub fn has_changed(&self, name: &str) -> bool {
         let recorded = self.overrides.safe.get(name).or(self.overrides.relied_on.get(name));
         self.command(name)
             .zip(recorded)
-            .is_some_and(|(command, recorded)| !is_as_recorded(&command.ir.signature, recorded))
+            .is_some_and(|(command, recorded)| !is_as_recorded(&command.signature, recorded))
     }
 }

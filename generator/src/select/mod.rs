@@ -2,10 +2,11 @@
 
 mod providers;
 
-pub(crate) use providers::vendor;
+pub(crate) use providers::{is_of, main_api, vendor};
 
-use foldhash::{HashMap, HashSet};
-use khronogen_registry::ir::{self, Provider, Registry, Type, TypeKind, Version};
+use crate::plan::Origins;
+use foldhash::HashSet;
+use khronogen_registry::ir::{self, Registry, Type, TypeKind, Version};
 use khronogen_registry::{Overrides, Result};
 use providers::Choice;
 
@@ -24,30 +25,30 @@ pub struct Selection {
 
 /// The items of a registry that a [`Selection`] takes, in the registry's order.
 pub(crate) struct Selected<'a> {
-    /// The chosen providers: versions, oldest first, then extensions, most standard first.
-    pub providers: Vec<&'a Provider>,
+    pub origins: Origins<'a>,
     pub types: Vec<&'a ir::TypeDef>,
     pub constants: Vec<&'a ir::Constant>,
     pub macros: Vec<&'a ir::Macro>,
     pub commands: Vec<&'a ir::Command>,
-    /// For each name that a chosen provider gives, those that do, in the order of `providers`.
-    provided: HashMap<&'a str, Vec<&'a Provider>>,
 }
 
 impl<'a> Selected<'a> {
-    /// Applies `selection`. The names in `needed` come too, whoever provides them.
+    /// Applies `selection`. The names in `needed` come too, whoever provides them. What the
+    /// headers in `imported` declare does not, but for the types in use.
     pub fn new(
         registry: &'a Registry,
         overrides: &'a Overrides,
         selection: &Selection,
-        needed: &[&str],
+        needed: &HashSet<&str>,
+        imported: &[&str],
     ) -> Result<Self> {
-        let choice = Choice::new(registry, selection)?;
+        let mut choice = Choice::new(registry, selection)?;
+        choice.providers.retain(|provider| !imported.contains(&&*provider.name));
         let provided = choice.provided();
         let claimed = claimed_names(registry, &choice);
         let takes = |name: &str| {
             provided.contains_key(name)
-                || needed.contains(&name)
+                || needed.contains(name)
                 || claimed.as_ref().is_some_and(|claimed| !claimed.contains(name))
         };
 
@@ -65,16 +66,10 @@ impl<'a> Selected<'a> {
             constants: constants.collect(),
             macros,
             commands: registry.commands.iter().filter(|item| takes(&item.name)).collect(),
-            providers: choice.providers,
-            provided,
+            origins: Origins { providers: choice.providers, by_name: provided },
         };
         selected.add_types_in_use(registry, overrides);
         Ok(selected)
-    }
-
-    /// The chosen providers of `name`, the foremost first.
-    pub fn providers_of(&self, name: &str) -> &[&'a Provider] {
-        self.provided.get(name).map_or(&[], Vec::as_slice)
     }
 
     fn add_types_in_use(&mut self, registry: &'a Registry, overrides: &'a Overrides) {
@@ -160,5 +155,29 @@ impl<'a> TypesInUse<'a> {
 
     fn signature(&mut self, signature: &'a ir::Signature) {
         signature.types().for_each(|ty| self.ty(ty));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_selection_has_its_version_and_what_is_needed() {
+        let unit = crate::Unit::built_in("gles").unwrap();
+        let selection = Selection {
+            version: "2.0".parse().ok(),
+            extensions: Some(Vec::new()),
+            ..unit.selection
+        };
+        let needed = HashSet::from_iter(["glFenceSync"]);
+        let selected =
+            Selected::new(&unit.spec.registry, &unit.overrides, &selection, &needed, &[]).unwrap();
+        let has = |name| selected.commands.iter().any(|command| command.name == name);
+        assert_eq!(
+            ["glClear", "glFenceSync", "glClientWaitSync", "glBegin"].map(has),
+            [true, true, false, false]
+        );
+        assert!(selected.types.iter().any(|def| def.name == "__GLsync"));
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct Choice<'a> {
 
 impl<'a> Choice<'a> {
     pub fn new(registry: &'a Registry, selection: &Selection) -> Result<Self> {
-        let api = choose_api(registry, selection.api.as_deref())?;
+        let api = main_api(registry, selection.api.as_deref())?;
         let mut choice = Self {
             providers: choose_versions(registry, &api, selection.version)?,
             is_everything: selection.version.is_none()
@@ -90,9 +90,7 @@ impl<'a> Choice<'a> {
         let supports =
             |extension: &Extension, api: &str| extension.supported.iter().any(|name| name == api);
         let available: BTreeMap<_, _> = extensions(registry)
-            .filter(|(_, extension)| {
-                extension.supported.is_empty() || supports(extension, &self.api)
-            })
+            .filter(|(provider, _)| is_of(provider, &self.api))
             .map(|(provider, extension)| (provider.name.as_str(), (provider, extension)))
             .collect();
         // A registry may say which extensions fit a profile, as gl.xml does with `glcore`.
@@ -144,7 +142,7 @@ impl<'a> Choice<'a> {
     }
 }
 
-fn choose_api(registry: &Registry, wanted: Option<&str>) -> Result<String> {
+pub(crate) fn main_api(registry: &Registry, wanted: Option<&str>) -> Result<String> {
     let mut known: BTreeSet<_> = versions(registry).map(|(api, ..)| api.to_owned()).collect();
     if known.is_empty() {
         known.insert(registry.api.clone());
@@ -153,6 +151,17 @@ fn choose_api(registry: &Registry, wanted: Option<&str>) -> Result<String> {
         Some(api) => one_of(&format!("an API of the {} registry", registry.api), api, &known)
             .map(|()| api.to_owned()),
         None => Ok(known.take(&registry.api).or(known.pop_first()).unwrap_or_default()),
+    }
+}
+
+/// Whether `provider` is a version of `api`, or can be had with it.
+pub(crate) fn is_of(provider: &Provider, api: &str) -> bool {
+    match &provider.kind {
+        ProviderKind::Version { api: of, .. } => of == api,
+        ProviderKind::Extension(it) => {
+            it.supported.is_empty() || it.supported.iter().any(|it| it == api)
+        }
+        ProviderKind::Header => true,
     }
 }
 

@@ -95,7 +95,7 @@ impl<'a> Parser<'_, 'a> {
             },
         };
         let name = name.map_or_else(|| format!("arg{position}"), |name| name.text.into());
-        Ok(Param { name, ty, group: None, len: None })
+        Ok(Param { name, ty, facts: Default::default() })
     }
 
     pub(super) fn declaration_of_one(&mut self) -> Result<Declarator<'a>> {

@@ -95,7 +95,7 @@ impl<'a> Parser<'_, 'a> {
             shape => shape.into_object(start)?,
         };
         let name = declarator.name.map(|name| name.text.into());
-        Ok(Field { name, ty, align: declarator.attributes.align, bits })
+        Ok(Field { name, ty, align: declarator.attributes.align, bits, facts: Default::default() })
     }
 
     /// Reads an enum's body into `members`, and returns the type that gcc gives the enum.

@@ -17,23 +17,24 @@ impl Target {
         &[Self::Linux64, Self::Windows64, Self::Apple64, Self::Linux32, Self::Windows32];
 
     pub fn meets(self, condition: Condition) -> bool {
-        match condition {
-            Condition::Windows => matches!(self, Self::Windows64 | Self::Windows32),
-            Condition::Apple => self == Self::Apple64,
-            Condition::Pointer32 => matches!(self, Self::Linux32 | Self::Windows32),
-            Condition::NotWindows => !self.meets(Condition::Windows),
-            Condition::NotApple => !self.meets(Condition::Apple),
-            Condition::Pointer64 => !self.meets(Condition::Pointer32),
-        }
+        const NEITHER: Condition = Condition::NOT_WINDOWS.and(Condition::NOT_APPLE);
+        let system = match self {
+            Self::Linux64 | Self::Linux32 => NEITHER,
+            Self::Windows64 | Self::Windows32 => Condition::WINDOWS.and(Condition::NOT_APPLE),
+            Self::Apple64 => Condition::APPLE.and(Condition::NOT_WINDOWS),
+        };
+        let width =
+            if self.pointer_bits() == 32 { Condition::POINTER_32 } else { Condition::POINTER_64 };
+        system.and(width).implies(condition)
     }
 
     pub fn pointer_bits(self) -> u32 {
-        if self.meets(Condition::Pointer32) { 32 } else { 64 }
+        if matches!(self, Self::Linux32 | Self::Windows32) { 32 } else { 64 }
     }
 
     pub fn class_of(self, primitive: Primitive) -> Class {
         use Primitive::*;
-        let long = if self.meets(Condition::Windows) { 32 } else { self.pointer_bits() };
+        let long = if self.meets(Condition::WINDOWS) { 32 } else { self.pointer_bits() };
         let (bits, signed) = match primitive {
             Void => return Class::Other,
             Float => return Class::Float { bits: 32 },

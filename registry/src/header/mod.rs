@@ -74,10 +74,6 @@ fn read_all<'a>(
     }
     let providers = providers(&readings, files);
     let mut registry = merge(TARGETS, readings)?;
-    registry.api = match registry.prefix() {
-        prefix if prefix == "cu" || registry.constant("CUDA_VERSION").is_some() => "cuda".into(),
-        prefix => prefix,
-    };
     registry.providers = providers
         .into_iter()
         .map(|(name, mut section)| {
@@ -85,8 +81,35 @@ fn read_all<'a>(
             Provider::sorted(name, ProviderKind::Header, vec![section])
         })
         .collect();
+    registry.api = api_of(&registry, source);
     versions::add(&mut registry, files, preprocessors)?;
     Ok(registry)
+}
+
+/// The prefix of the names. Where that would be CUDA's, and the header is not the driver API's own,
+/// it is the name of the file.
+fn api_of(registry: &Registry, root: &Source) -> String {
+    let prefix = registry.prefix();
+    if !["cu", "cuda"].contains(&&*prefix) && registry.constant("CUDA_VERSION").is_none() {
+        return prefix;
+    }
+    // cuda.h, a header for sharing with another API, or the profiler's.
+    let tells = |name: &String| {
+        ["cuInit", "cuGraphics", "cuProfiler"].iter().any(|it| name.starts_with(it))
+    };
+    let file = Provider::header_name(&root.name);
+    let is_drivers = |provider: &Provider| {
+        provider.sections.iter().all(|Section { commands, .. }| {
+            commands.iter().any(tells) || commands.is_empty() && provider.name != file
+        })
+    };
+    if registry.command("cuInit").is_some() && registry.providers.iter().all(is_drivers) {
+        return "cuda".into();
+    }
+    match file.split('.').next().unwrap_or_default().to_lowercase().replace('-', "_") {
+        stem if stem == "cuda" => "cuda_h".into(),
+        stem => stem,
+    }
 }
 
 fn declare<'a>(
@@ -188,8 +211,7 @@ fn providers(readings: &[Items], files: &Files) -> BTreeMap<String, Section> {
     for (file, mut found) in
         files.all.iter().zip(sections).filter(|(_, found)| *found != Section::default())
     {
-        let name = Path::new(&file.source.name).file_name().unwrap_or_default().to_string_lossy();
-        let section = providers.entry(Provider::header_name(&name)).or_default();
+        let section = providers.entry(Provider::header_name(&file.source.name)).or_default();
         section.types.append(&mut found.types);
         section.constants.append(&mut found.constants);
         section.commands.append(&mut found.commands);

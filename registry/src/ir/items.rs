@@ -1,18 +1,6 @@
 //! The named things that a spec declares.
 
-use super::{Expr, Primitive, Record, Signature, Type};
-
-/// The targets on which a declaration holds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[allow(missing_docs)]
-pub enum Condition {
-    Windows,
-    NotWindows,
-    Apple,
-    NotApple,
-    Pointer32,
-    Pointer64,
-}
+use super::{Condition, Expr, Primitive, Record, Signature, Type};
 
 /// The spec advises against an item.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,12 +16,31 @@ pub struct TypeDef {
     pub name: String,
     /// What it is.
     pub kind: TypeKind,
+    /// What kind of handle the spec says that it is.
+    pub handle: Option<Handle>,
     /// An alignment asked for on the typedef.
     pub align: Option<u32>,
     /// Where it holds; `None` is everywhere.
     pub condition: Option<Condition>,
     /// Whether it is deprecated.
     pub deprecated: Option<Deprecation>,
+}
+
+/// A typedef that stands for one of the driver's objects.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Handle {
+    /// Whether a loader finds the driver through it.
+    pub is_dispatchable: bool,
+    /// The kind of handle that it is made from.
+    pub parent: Option<String>,
+}
+
+impl std::fmt::Display for Handle {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(if self.is_dispatchable { "dispatchable" } else { "not dispatchable" })?;
+        self.parent.iter().try_for_each(|parent| write!(f, ", made from {parent}"))
+    }
 }
 
 /// What a [`TypeDef`] is.
@@ -124,6 +131,8 @@ pub struct Command {
     pub since: Option<super::Version>,
     /// What it takes and returns.
     pub signature: Signature,
+    /// The constants that it may return when it has not failed, where the spec lists them.
+    pub successes: Vec<String>,
     /// Where it exists; `None` is everywhere.
     pub condition: Option<Condition>,
     /// Whether it is deprecated.
@@ -142,7 +151,14 @@ pub struct Skipped {
 impl TypeDef {
     /// A type that holds everywhere, with nothing else said of it.
     pub fn new(name: impl Into<String>, kind: TypeKind) -> Self {
-        Self { name: name.into(), kind, align: None, condition: None, deprecated: None }
+        Self {
+            name: name.into(),
+            kind,
+            handle: None,
+            align: None,
+            condition: None,
+            deprecated: None,
+        }
     }
 }
 
@@ -179,6 +195,7 @@ impl Command {
             fallbacks: Vec::new(),
             since: None,
             signature,
+            successes: Vec::new(),
             condition: None,
             deprecated: None,
         }

@@ -3,15 +3,19 @@
 //! Every reader guarantees that each name is a C identifier, that lists are in the order that
 //! their documentation gives whatever the order of the spec, and that typedefs have no cycles.
 
+mod condition;
 mod expr;
+mod facts;
 mod items;
 mod lookup;
 mod provider;
 mod types;
 
+pub use condition::Condition;
 pub use expr::{BinaryOp, Expr, UnaryOp};
+pub use facts::{Facts, Length};
 pub use items::{
-    Block, Command, Condition, Constant, Deprecation, Macro, Skipped, TypeDef, TypeKind, Value,
+    Block, Command, Constant, Deprecation, Handle, Macro, Skipped, TypeDef, TypeKind, Value,
 };
 pub(crate) use lookup::{Named, entries, find, position};
 pub use provider::{Extension, Provider, ProviderKind, Section, Version};

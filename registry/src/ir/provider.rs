@@ -1,5 +1,6 @@
 //! Who provides each name: versions, extensions and headers.
 
+use crate::{Diagnostic, Result};
 use std::{fmt, str::FromStr};
 
 /// A version of an API, an extension, or a header file.
@@ -15,8 +16,10 @@ pub struct Provider {
 }
 
 impl Provider {
-    /// What a header is called whose file is called `file_name`: safe in paths and in prose.
-    pub(crate) fn header_name(file_name: &str) -> String {
+    /// What a header is called that is at `path`: safe in paths and in prose.
+    pub(crate) fn header_name(path: &str) -> String {
+        let file_name =
+            std::path::Path::new(path).file_name().unwrap_or_default().to_string_lossy();
         let is_safe = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '-');
         let name: String = file_name.chars().map(|c| if is_safe(c) { c } else { '_' }).collect();
         if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("h{name}") }
@@ -105,14 +108,16 @@ impl fmt::Display for Version {
 }
 
 impl FromStr for Version {
-    type Err = String;
+    type Err = Diagnostic;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self> {
         let numbers: Result<Vec<u16>, _> = text.split('.').map(str::parse).collect();
         match numbers.as_deref() {
             Ok(&[major, minor]) => Ok(Self { major, minor, patch: None }),
             Ok(&[major, minor, patch]) => Ok(Self { major, minor, patch: Some(patch) }),
-            _ => Err(format!("`{text}` is not a version such as `1.2` or `0.9.8`")),
+            _ => Err(Diagnostic::error(format!(
+                "`{text}` is not a version such as `1.2` or `0.9.8`"
+            ))),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! C's types.
 
+use super::Facts;
+
 /// A C type, as written: typedef names are not expanded.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Type {
@@ -78,10 +80,8 @@ pub struct Param {
     pub name: String,
     /// Its type.
     pub ty: Type,
-    /// The group of constants that the spec says it takes.
-    pub group: Option<String>,
-    /// The spec's `len`: a parameter's name, a number, or free text such as `COMPSIZE(pname)`.
-    pub len: Option<String>,
+    /// What the spec says of it.
+    pub facts: Facts,
 }
 
 /// The body of a struct or union.
@@ -106,6 +106,8 @@ pub struct Field {
     pub align: Option<u32>,
     /// The width, if this is a bit-field.
     pub bits: Option<u32>,
+    /// What the spec says of it.
+    pub facts: Facts,
 }
 
 impl Type {
@@ -123,7 +125,7 @@ impl Type {
     }
 
     /// The types that this one is directly made from.
-    pub(crate) fn parts(&self) -> impl Iterator<Item = &Type> {
+    pub fn parts(&self) -> impl Iterator<Item = &Type> {
         let (first, params, fields): (_, &[Param], &[Field]) = match self {
             Self::Primitive(_) | Self::Named(_) => (None, &[], &[]),
             Self::Pointer { to: inner, .. } | Self::Array(inner, _) => (Some(&**inner), &[], &[]),

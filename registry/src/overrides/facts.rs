@@ -1,7 +1,7 @@
 //! The keys of each section of an overrides file.
 
-use super::values::{CType, DataType, Identifier, Len, TypeName};
-use crate::ir::Type;
+use super::values::{CType, DataType, Identifier, RustPath, TypeName};
+use crate::ir::{Length, Type};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
@@ -75,7 +75,7 @@ single_facts! {
 #[serde(
     untagged,
     deny_unknown_fields,
-    expecting = "expected a C type, or a table of C types by system"
+    expecting = "expected a C type, a table of C types by system, or a table with `rust`"
 )]
 pub enum ForeignType {
     /// The same everywhere.
@@ -83,6 +83,9 @@ pub enum ForeignType {
     /// By system.
     #[allow(missing_docs)]
     BySystem { other: CType, windows: Option<CType>, apple: Option<CType>, android: Option<CType> },
+    /// A Rust type, with the version of the crate that has it, if that is to be a dependency.
+    #[allow(missing_docs)]
+    Imported { rust: RustPath, version: Option<String> },
 }
 
 impl ForeignType {
@@ -90,6 +93,7 @@ impl ForeignType {
     pub fn all(&self) -> impl Iterator<Item = &Type> {
         let all = match self {
             Self::Everywhere(ty) => [Some(ty), None, None, None],
+            Self::Imported { .. } => [None; 4],
             Self::BySystem { other, windows, apple, android } => {
                 [Some(other), windows.as_ref(), apple.as_ref(), android.as_ref()]
             }
@@ -188,6 +192,8 @@ layered_facts! {
         on_made: Identifier,
         /// A template's method, as `Type::name`, that is its typed form in place of a generated one.
         template: String,
+        /// The constants that it returns when it has not failed. With several, that one is a result.
+        successes: Vec<Identifier>,
         /// What the caller must uphold.
         #[serde(rename = "unsafe")]
         contract: String,
@@ -196,12 +202,12 @@ layered_facts! {
 
 layered_facts! {
     /// `[params]`
-    ParamFacts {
+    ParamKeys {
         /// A group, `bool`, `str`, `T`, a C typedef, or a type that a template defines.
         #[serde(rename = "type")]
         ty: TypeName,
         /// How many elements it points to; for `void *`, how many bytes.
-        len: Len,
+        len: Length,
         /// How many elements the driver may read, where that is more than `len`. The rest are zero.
         padded_to: usize,
         /// The parameter that gives the size in bytes of the one value that it points to.

@@ -1,20 +1,24 @@
 //! The facts that a spec leaves out. docs/overrides.md describes the file.
 
 mod facts;
+mod params;
 mod table;
 mod values;
 
+pub use crate::c::is_identifier;
 pub use facts::{
     ApiFacts, CallbackFacts, CommandFacts, ForeignType, GroupFacts, GroupKind, HandleFacts,
-    ParamFacts, QueryFacts, Runs, TypedFacts,
+    ParamKeys, QueryFacts, Runs, TypedFacts,
 };
+pub use params::{Null, Ownership, ParamFacts, Passing};
 pub use table::{Entry, Table, is_pattern, matches};
-pub use values::{CType, Count, DataType, Identifier, Len, Names, TypeName};
+pub use values::{CType, Count, DataType, Identifier, Names, RustPath, TypeName};
 
-use crate::{Diagnostic, Result, Source, spec::refuse_conflict_markers};
+use crate::{Diagnostic, Place, Result, Source, spec::refuse_conflict_markers};
 use serde::Deserialize;
 use std::{collections::BTreeMap, sync::Arc};
 use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 
 /// The version of the file format that this release writes and reads.
 const FORMAT: &str = "1";
@@ -33,6 +37,8 @@ macro_rules! sections {
         /// The contents of one or more overrides files.
         #[derive(Debug, Clone, Default)]
         pub struct Overrides {
+            /// The only unit that a file of the user's is for.
+            pub unit: Option<Spanned<String>>,
             /// What holds for the API as a whole.
             pub api: Option<ApiFacts>,
             /// How the API reports errors. Without it there is no typed layer.
@@ -45,6 +51,7 @@ macro_rules! sections {
         struct File {
             #[serde(rename = "format")]
             _format: Option<u32>,
+            unit: Option<Spanned<String>>,
             api: Option<ApiFacts>,
             typed: Option<TypedFacts>,
             $(#[serde(default)] $section: BTreeMap<Spanned<String>, $facts>,)*
@@ -53,6 +60,7 @@ macro_rules! sections {
         impl Overrides {
             fn from_file(file: File, source: &Arc<Source>, unmatched: Unmatched) -> Self {
                 Self {
+                    unit: file.unit,
                     api: file.api,
                     typed: file.typed,
                     $($section: Table::new(file.$section, source, unmatched),)*
@@ -104,7 +112,7 @@ sections! {
     /// The other commands that templates use, each with the parameters that those were written for.
     relied_on: String,
     /// What is known of `command.parameter`, `command.return` or `Callback.parameter`.
-    params: ParamFacts,
+    params: ParamKeys,
     /// The closure types.
     callbacks: CallbackFacts,
     /// The result type of each query.
@@ -119,6 +127,21 @@ impl Overrides {
     /// # Errors
     /// If it is not TOML, has an unknown key or a value of the wrong form, or is in a newer format.
     pub fn parse(source: &Arc<Source>, unmatched: Unmatched) -> Result<Self> {
+        Self::parse_up_to(source, unmatched, usize::MAX)
+    }
+
+    /// Where each key of each section stands in `source`, in order.
+    pub fn keys(source: &Arc<Source>) -> Vec<Place> {
+        let document = DeTable::parse(&source.text).map(Spanned::into_inner).unwrap_or_default();
+        let tables = document.values().filter_map(|section| section.get_ref().as_table());
+        let mut keys =
+            Vec::from_iter(tables.flat_map(DeTable::keys).map(|key| source.place(key.span())));
+        keys.sort_by_key(|key| key.span.start);
+        keys
+    }
+
+    /// As [`parse`](Self::parse), without the keys that start at the byte `end` or later.
+    pub fn parse_up_to(source: &Arc<Source>, unmatched: Unmatched, end: usize) -> Result<Self> {
         refuse_conflict_markers(source)?;
         let explain = |error: toml::de::Error| {
             let place = source.place(error.span().unwrap_or(0..0));
@@ -129,7 +152,15 @@ impl Overrides {
             }
             Diagnostic::error(error.message()).at(place)
         };
-        let document = toml::de::DeTable::parse(&source.text).map_err(explain)?;
+        let mut document = DeTable::parse(&source.text).map_err(explain)?;
+        for (_, section) in document.get_mut().iter_mut() {
+            if let DeValue::Table(table) = section.get_mut() {
+                *table = std::mem::take(table)
+                    .into_iter()
+                    .filter(|it| it.0.span().start < end)
+                    .collect();
+            }
+        }
         // Before any key is judged: a newer format may have others.
         if let Some(format) = document.get_ref().get("format")
             && format.get_ref().as_integer().is_none_or(|number| number.as_str() != FORMAT)

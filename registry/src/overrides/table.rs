@@ -94,6 +94,17 @@ impl<T> Table<T> {
         patterns.filter(move |entry| matches(entry.subject(), name)).chain(named)
     }
 
+    /// The lines that no later one with the same key replaces.
+    pub fn latest(&self) -> impl Iterator<Item = &Entry<T>> {
+        let is_last = |entry: &&Entry<T>| {
+            self.entries
+                .iter()
+                .rfind(|it| it.key == entry.key)
+                .is_some_and(|it| std::ptr::eq(it, *entry))
+        };
+        self.entries.iter().filter(is_last)
+    }
+
     /// The facts that win for `name`.
     pub fn get(&self, name: &str) -> Option<&T> {
         self.matching(name).next_back().map(|entry| &entry.facts)

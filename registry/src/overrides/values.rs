@@ -1,7 +1,7 @@
 //! The kinds of value in an overrides file. Each is checked as it is read, so that a mistake is
 //! reported at its line.
 
-use crate::ir::Type;
+use crate::{c::is_identifier, ir::Type};
 use serde::Deserialize;
 use std::ops::Deref;
 
@@ -40,10 +40,10 @@ checked_text!(
     TypeName, is_type_name, "the name of a type, such as `Image` or `Buffer<T>`"
 );
 
-fn is_identifier(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-}
+checked_text!(
+    /// The path of a Rust type: `libva::VASurfaceID`.
+    RustPath, |text: &str| text.contains("::") && text.split("::").all(is_identifier), "a Rust path"
+);
 
 fn is_type_name(text: &str) -> bool {
     is_identifier(text.strip_suffix("<T>").or(text.strip_suffix("<'_>")).unwrap_or(text))
@@ -121,14 +121,4 @@ impl Deref for Names {
             Self::Many(names) => names,
         }
     }
-}
-
-/// How many elements a pointer points to.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(untagged, expecting = "expected a number, or the name of a parameter")]
-pub enum Len {
-    /// Always this many.
-    Fixed(usize),
-    /// As many as this parameter says.
-    Param(Identifier),
 }

@@ -1,10 +1,9 @@
 //! Reads and checks the fields of a snapshot's lines.
 
-use super::line::{CONDITIONS, Text};
+use super::line::{FactLists, Text};
 use crate::c::{self, Target};
-use crate::ir::{Condition, Deprecation, Signature, Type, TypeKind, Value, Version};
+use crate::ir::{Condition, Deprecation, Facts, Signature, Type, TypeKind, Value, Version};
 use crate::validate::is_plain_text;
-use std::collections::BTreeMap;
 
 /// An error is the cause of a fault in one line.
 pub type Result<T> = std::result::Result<T, String>;
@@ -30,15 +29,11 @@ pub fn plain(text: Text) -> Result<String> {
 }
 
 pub fn version(text: Text) -> Result<Version> {
-    text.0.parse()
+    Ok(text.0.parse()?)
 }
 
 pub fn condition(text: Option<Text>) -> Result<Option<Condition>> {
-    let Some(Text(text)) = text else { return Ok(None) };
-    match CONDITIONS.iter().find(|(_, name)| *name == text) {
-        Some(&(condition, _)) => Ok(Some(condition)),
-        None => Err(format!("`{}` is not a kind of target", text.escape_debug())),
-    }
+    Ok(text.map(|text| text.0.parse()).transpose()?)
 }
 
 pub fn deprecation(text: Option<Text>) -> Result<Option<Deprecation>> {
@@ -47,12 +42,12 @@ pub fn deprecation(text: Option<Text>) -> Result<Option<Deprecation>> {
     Ok(Some(Deprecation { since }))
 }
 
-pub fn type_kind(text: &str) -> Result<TypeKind> {
+pub fn type_kind(text: &str, facts: FactLists) -> Result<TypeKind> {
     let invalid = || Err(format!("`{}` is not a kind of type", text.escape_debug()));
     match text.split_once(' ').unwrap_or((text, "")) {
         ("opaque", "") => Ok(TypeKind::Opaque),
         ("foreign", "") => Ok(TypeKind::Foreign),
-        ("typedef", ty) => ty.parse().map(TypeKind::Alias),
+        ("typedef", ty) => Ok(TypeKind::Alias(ty.parse()?)),
         ("enum", ty) => match ty.parse()? {
             Type::Primitive(ty) if Target::Linux64.class_of(ty).range().is_some() => {
                 Ok(TypeKind::Enum(ty))
@@ -60,36 +55,38 @@ pub fn type_kind(text: &str) -> Result<TypeKind> {
             _ => invalid(),
         },
         _ => match text.parse()? {
-            Type::Record(record) => Ok(TypeKind::Record(*record)),
+            Type::Record(mut record) => {
+                let fields = record.fields.iter_mut();
+                let fields = fields.filter_map(|it| Some((it.name.as_deref()?, &mut it.facts)));
+                add_facts(fields.collect(), facts, "field").map(|()| TypeKind::Record(*record))
+            }
             _ => invalid(),
         },
     }
 }
 
-pub fn signature(
-    text: &str,
-    groups: BTreeMap<Text, Text>,
-    lens: BTreeMap<Text, Text>,
-) -> Result<Signature> {
+pub fn signature(text: &str, mut facts: FactLists) -> Result<Signature> {
     let mut signature = c::signature(text)?;
-    let position = |signature: &Signature, Text(name)| {
-        let position = signature.params.iter().position(|param| param.name == name);
-        position.ok_or_else(|| format!("there is no parameter `{}`", name.escape_debug()))
+    signature.returns_group = facts.0.remove(&Text("return".into())).map(identifier).transpose()?;
+    let params = signature.params.iter_mut().map(|param| (&*param.name, &mut param.facts));
+    add_facts(params.collect(), facts, "parameter").map(|()| signature)
+}
+
+fn add_facts(mut members: Vec<(&str, &mut Facts)>, facts: FactLists, noun: &str) -> Result<()> {
+    let mut edit = |Text(name), edit: &dyn Fn(&mut Facts)| {
+        let member = members.iter_mut().find(|member| member.0 == name);
+        let missing = || format!("there is no {noun} `{}`", name.escape_debug());
+        member.map(|member| edit(member.1)).ok_or_else(missing)
     };
-    for (name, group) in groups {
-        let group = Some(identifier(group)?);
-        if name.0 == "return" {
-            signature.returns_group = group;
-        } else {
-            let index = position(&signature, name)?;
-            signature.params[index].group = group;
-        }
+    for (name, group) in facts.0 {
+        let group = identifier(group)?;
+        edit(name, &|facts| facts.group = Some(group.clone()))?;
     }
-    for (name, len) in lens {
-        let index = position(&signature, name)?;
-        signature.params[index].len = Some(plain(len)?);
+    for (name, len) in facts.1 {
+        let len = plain(len)?;
+        edit(name, &|facts| facts.len = Some(len.as_str().into()))?;
     }
-    Ok(signature)
+    facts.2.into_iter().try_for_each(|name| edit(name, &|facts| facts.is_optional = true))
 }
 
 pub fn value(text: &str) -> Result<Value> {

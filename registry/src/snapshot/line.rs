@@ -1,6 +1,6 @@
 //! The form of a snapshot's lines.
 
-use crate::ir::Condition;
+use crate::ir::Handle;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -12,15 +12,6 @@ pub const VERSION: u32 = 1;
 #[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(transparent)]
 pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
-
-pub const CONDITIONS: [(Condition, &str); 6] = [
-    (Condition::Windows, "windows"),
-    (Condition::NotWindows, "not windows"),
-    (Condition::Apple, "apple"),
-    (Condition::NotApple, "not apple"),
-    (Condition::Pointer32, "32-bit"),
-    (Condition::Pointer64, "64-bit"),
-];
 
 fn is_false(flag: &bool) -> bool {
     !flag
@@ -64,6 +55,15 @@ pub enum Line<'a> {
         name: Text<'a>,
         /// `opaque`, `foreign`, `enum TYPE`, `typedef TYPE`, or a struct or union with its body.
         is: Text<'a>,
+        /// By field.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        groups: BTreeMap<Text<'a>, Text<'a>>,
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        lens: BTreeMap<Text<'a>, Text<'a>>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        optional: Vec<Text<'a>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        handle: Option<Handle>,
         #[serde(skip_serializing_if = "Option::is_none")]
         align: Option<u32>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -114,6 +114,10 @@ pub enum Line<'a> {
         groups: BTreeMap<Text<'a>, Text<'a>>,
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
         lens: BTreeMap<Text<'a>, Text<'a>>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        optional: Vec<Text<'a>>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        successes: Vec<Text<'a>>,
         #[serde(skip_serializing_if = "Option::is_none")]
         symbol: Option<Text<'a>>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -134,3 +138,7 @@ pub enum Line<'a> {
     /// Tells a whole file from one that was cut at the end of a line.
     End {},
 }
+
+/// The groups, the lengths and the optional ones, of a command's parameters or a struct's fields.
+pub type FactLists<'a> =
+    (BTreeMap<Text<'a>, Text<'a>>, BTreeMap<Text<'a>, Text<'a>>, Vec<Text<'a>>);

@@ -97,13 +97,17 @@ impl<'a> Reader<'a> {
                 let is_name = |name: &str| Provider::header_name(name) == name;
                 self.add_provider(checked(name, is_name, "a header's name")?, ProviderKind::Header)
             }
-            Line::Type { name, is, align, on, deprecated, by } => {
+            Line::Type { name, is, groups, lens, optional, handle, align, on, deprecated, by } => {
                 if align.is_some_and(|align| !align.is_power_of_two()) {
                     return Err("an alignment must be a power of two".into());
                 }
                 let name = checked(name, c::can_name_type, "a type's name")?;
                 let (condition, deprecated) = (condition(on)?, deprecation(deprecated)?);
-                let item = TypeDef { name, kind: type_kind(&is.0)?, align, condition, deprecated };
+                if let Some(parent) = handle.as_ref().and_then(|handle| handle.parent.as_ref()) {
+                    identifier(Text(parent.into()))?;
+                }
+                let kind = type_kind(&is.0, (groups, lens, optional))?;
+                let item = TypeDef { name, kind, handle, align, condition, deprecated };
                 self.list(&item.name, by, |section| &mut section.types)?;
                 append(&mut self.registry.types, item, |item| (None, item.condition))
             }
@@ -151,6 +155,8 @@ impl<'a> Reader<'a> {
                 is,
                 groups,
                 lens,
+                optional,
+                successes,
                 symbol,
                 fallbacks,
                 since,
@@ -163,7 +169,8 @@ impl<'a> Reader<'a> {
                     symbol: symbol.map(identifier).transpose()?,
                     fallbacks: identifiers(fallbacks)?,
                     since: since.map(version).transpose()?,
-                    signature: signature(&is.0, groups, lens)?,
+                    signature: signature(&is.0, (groups, lens, optional))?,
+                    successes: identifiers(successes)?,
                     condition: condition(on)?,
                     deprecated: deprecation(deprecated)?,
                 };

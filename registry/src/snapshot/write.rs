@@ -1,9 +1,9 @@
 //! From a registry to lines.
 
-use super::line::{CONDITIONS, Head, Line, Text, VERSION};
+use super::line::{FactLists, Head, Line, Text, VERSION};
 use crate::Map;
 use crate::ir::{
-    Command, Condition, Constant, Deprecation, Primitive, Provider, ProviderKind, Registry,
+    Command, Condition, Constant, Deprecation, Facts, Primitive, Provider, ProviderKind, Registry,
     Section, Type, TypeDef, TypeKind, Value,
 };
 use serde::Serialize;
@@ -79,11 +79,21 @@ fn printed(value: impl ToString) -> Text<'static> {
 }
 
 fn condition(condition: Option<Condition>) -> Option<Text<'static>> {
-    CONDITIONS.iter().find(|&&(known, _)| Some(known) == condition).map(|(_, name)| text(name))
+    condition.map(|condition| printed(condition.to_string().to_lowercase()))
 }
 
 fn deprecation(deprecated: &Option<Deprecation>) -> Option<Text<'static>> {
     deprecated.as_ref().map(|deprecation| deprecation.since.map_or(text("yes"), printed))
+}
+
+fn facts<'a>(members: impl Iterator<Item = (&'a str, &'a Facts)>) -> FactLists<'a> {
+    let mut lists = FactLists::default();
+    for (name, facts) in members {
+        lists.0.extend(facts.group.as_ref().map(|group| (text(name), text(group))));
+        lists.1.extend(facts.len.as_ref().map(|len| (text(name), printed(len))));
+        lists.2.extend(facts.is_optional.then(|| text(name)));
+    }
+    lists
 }
 
 fn provider(provider: &Provider) -> Line<'_> {
@@ -106,6 +116,9 @@ fn provider(provider: &Provider) -> Line<'_> {
 }
 
 fn type_def<'a>(item: &'a TypeDef, by: Vec<Text<'a>>) -> Line<'a> {
+    let fields = if let TypeKind::Record(record) = &item.kind { &record.fields[..] } else { &[] };
+    let (groups, lens, optional) =
+        facts(fields.iter().filter_map(|field| Some((field.name.as_deref()?, &field.facts))));
     Line::Type {
         name: text(&item.name),
         is: match &item.kind {
@@ -115,6 +128,10 @@ fn type_def<'a>(item: &'a TypeDef, by: Vec<Text<'a>>) -> Line<'a> {
             TypeKind::Opaque => text("opaque"),
             TypeKind::Foreign => text("foreign"),
         },
+        groups,
+        lens,
+        optional,
+        handle: item.handle.clone(),
         align: item.align,
         on: condition(item.condition),
         deprecated: deprecation(&item.deprecated),
@@ -145,13 +162,16 @@ fn constant<'a>(item: &'a Constant, by: Vec<Text<'a>>) -> Line<'a> {
 
 fn command<'a>(item: &'a Command, by: Vec<Text<'a>>) -> Line<'a> {
     let signature = &item.signature;
-    let fact = |name, value: &'a Option<String>| Some((text(name), text(value.as_deref()?)));
-    let groups = signature.params.iter().filter_map(|param| fact(&param.name, &param.group));
+    let (mut groups, lens, optional) =
+        facts(signature.params.iter().map(|param| (&*param.name, &param.facts)));
+    groups.extend(signature.returns_group.as_ref().map(|group| (text("return"), text(group))));
     Line::Command {
         name: text(&item.name),
         is: Text(signature.declare("").into()),
-        groups: groups.chain(fact("return", &signature.returns_group)).collect(),
-        lens: signature.params.iter().filter_map(|param| fact(&param.name, &param.len)).collect(),
+        groups,
+        lens,
+        optional,
+        successes: texts(&item.successes),
         symbol: item.symbol.as_deref().map(text),
         fallbacks: texts(&item.fallbacks),
         since: item.since.map(printed),

@@ -25,7 +25,7 @@ pub fn is_plain_text(text: &str) -> bool {
 pub fn validate(registry: &Registry) -> Result<(), Flaw<'_>> {
     cycles::refuse(registry)?;
     let types = known_types(registry);
-    let checker = |condition| Checker { types: &types, targets: targets_of(condition) };
+    let checker = |condition| Checker { types: &types, targets: Condition::targets(condition) };
     let flaw = |name| move |message| Flaw { name, message };
     for definition in &registry.types {
         let checker = checker(definition.condition);
@@ -104,12 +104,6 @@ fn refuse_repeats<'n>(names: impl Iterator<Item = &'n String> + Clone) -> Result
     }
 }
 
-/// The targets that meet `condition`, one bit each.
-fn targets_of(condition: Option<Condition>) -> u8 {
-    let meets = |target: &Target| condition.is_none_or(|on| target.meets(on));
-    Target::ALL.iter().fold(0, |set, target| set << 1 | u8::from(meets(target)))
-}
-
 struct KnownType {
     /// Where it is defined.
     targets: u8,
@@ -125,7 +119,7 @@ fn known_types(registry: &Registry) -> Map<&str, KnownType> {
         let entry = known
             .entry(definition.name.as_str())
             .or_insert(KnownType { targets: 0, has_size: true });
-        entry.targets |= targets_of(definition.condition);
+        entry.targets |= Condition::targets(definition.condition);
         entry.has_size &= match &definition.kind {
             TypeKind::Opaque => false,
             TypeKind::Alias(ty) => match underlying(registry, ty) {

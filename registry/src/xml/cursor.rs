@@ -1,6 +1,7 @@
 //! Walks the elements of a registry, and gathers the C that is spread over their text.
 
 use crate::c::{Arena, Error, Result, Span, Warnings, is_identifier};
+use crate::ir::Facts;
 use crate::{limits, validate::is_plain_text};
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesRef, Event, attributes::Attributes};
@@ -41,6 +42,8 @@ pub struct Cursor<'a> {
     arena: &'a Arena,
     pub code: Code,
     pub warnings: Warnings,
+    /// The facts of each `<member>` that has been gathered, until they are taken.
+    pub members: Vec<Facts>,
 }
 
 enum Content<'a> {
@@ -53,7 +56,14 @@ enum Content<'a> {
 impl<'a> Cursor<'a> {
     pub fn new(file: &'a str, arena: &'a Arena) -> Self {
         let code = Code { base: file.len() + 1, text: String::new(), pieces: Vec::new() };
-        Self { file, reader: Reader::from_str(file), arena, code, warnings: Warnings::default() }
+        Self {
+            file,
+            reader: Reader::from_str(file),
+            arena,
+            code,
+            warnings: Warnings::default(),
+            members: Vec::new(),
+        }
     }
 
     /// The next element that has no parent.
@@ -118,6 +128,7 @@ impl<'a> Cursor<'a> {
                     self.gather(&child, depth + 1)?;
                     if child.name == "member" {
                         self.code.push(";", child.span);
+                        self.members.push(self.facts(&child)?);
                         has_members = true;
                     } else if child.name != "name" {
                         // The parameters of a macro follow its name at once.
@@ -128,6 +139,18 @@ impl<'a> Cursor<'a> {
             }
         }
         Ok(has_members)
+    }
+
+    /// What the attributes of a `<param>` or a `<member>` say.
+    pub fn facts(&self, element: &Element<'a>) -> Result<Facts> {
+        let [group, len, optional] = self.attributes(element, ["group", "len", "optional"])?;
+        let group = group.filter(|group| !group.text.is_empty()).map(Text::identifier);
+        Ok(Facts {
+            group: group.transpose()?.map(String::from),
+            len: len.map(|len| len.plain("a length")).transpose()?.map(Into::into),
+            // A list goes on to say the same of what is pointed to.
+            is_optional: optional.is_some_and(|optional| optional.text.starts_with("true")),
+        })
     }
 
     /// The C text of `element`.

@@ -197,18 +197,21 @@ impl<'a> Reading<'a> {
         for part in &command.params {
             let param =
                 self.parser(code, part.code)?.whole(|parser| parser.parameter(params.len()))?;
-            let (group, len) = (part.group.map(String::from), part.len.map(String::from));
-            params.push(ir::Param { group, len, ..param });
+            params.push(ir::Param { facts: part.facts.clone(), ..param });
         }
         if matches!(&params[..], [only] if only.ty == Type::Primitive(Primitive::Void)) {
             params.clear();
         }
         let signature =
-            Signature { returns, returns_group: command.proto.group.map(String::from), params };
+            Signature { returns, returns_group: command.proto.facts.group.clone(), params };
         let is_deprecated =
             command.affixes.iter().flatten().any(|affix| affix.text.ends_with("_DEPRECATED"));
         let deprecated = is_deprecated.then_some(Deprecation { since: None });
-        let item = Command { deprecated, ..Command::new(name.text, signature) };
+        let item = Command {
+            deprecated,
+            successes: command.successes.clone(),
+            ..Command::new(name.text, signature)
+        };
         Ok(Declared { item, span: name.span })
     }
 

@@ -2,6 +2,7 @@
 
 use super::cursor::{Cursor, Element, Text};
 use crate::c::{Error, Result, Span};
+use crate::ir::{Facts, Handle};
 use crate::limits;
 
 /// OpenCL 2.2-11 has this where it means `cl_uchar`, and the right definition too.
@@ -15,6 +16,9 @@ pub struct Document<'a> {
     pub api_definitions: Vec<Span>,
     /// Each `<type>` that is only a name.
     pub foreign: Vec<Text<'a>>,
+    /// Each struct's name, with the facts of its members.
+    pub members: Vec<(&'a str, Vec<Facts>)>,
+    pub handles: Vec<(String, Handle)>,
     pub blocks: Vec<Block<'a>>,
     pub enumerants: Vec<Enumerant<'a>>,
     /// Each group of `<groups>`, as older registries have it, with one of its members.
@@ -47,18 +51,18 @@ pub enum Value<'a> {
 }
 
 pub struct Command<'a> {
-    pub proto: Part<'a>,
-    pub params: Vec<Part<'a>>,
+    pub proto: Part,
+    pub params: Vec<Part>,
+    pub successes: Vec<String>,
     pub alias: Option<Text<'a>>,
     /// The macros that stand around its declaration in C, which tell of deprecation.
     pub affixes: [Option<Text<'a>>; 2],
 }
 
 /// A `<proto>` or a `<param>`.
-pub struct Part<'a> {
+pub struct Part {
     pub code: Span,
-    pub group: Option<&'a str>,
-    pub len: Option<&'a str>,
+    pub facts: Facts,
 }
 
 pub struct Provider<'a> {
@@ -147,10 +151,12 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn type_definition(&mut self, element: &Element<'a>) -> Result<()> {
-        let [name, category, api] = self.cursor.attributes(element, ["name", "category", "api"])?;
+        let [name, category, api, parent] =
+            self.cursor.attributes(element, ["name", "category", "api", "parent"])?;
+        self.cursor.members.clear();
         let mut start = self.cursor.code.start(element.span);
         match category {
-            Some(Text { text: "handle" | "bitmask" | "enum" | "funcpointer", span }) => {
+            Some(Text { text: "bitmask" | "enum" | "funcpointer", span }) => {
                 return Err(other_schema(span));
             }
             Some(keyword @ Text { text: "struct" | "union", .. }) if name.is_some() => {
@@ -159,6 +165,7 @@ impl<'a> Parser<'_, 'a> {
                 self.cursor.code.push(&format!("typedef {} {{", keyword.text), element.span);
                 let body = self.cursor.code.start(element.span);
                 if self.cursor.gather(element, 0)? {
+                    self.document.members.push((name.text, self.cursor.members.split_off(0)));
                     self.cursor.code.push("}", element.span);
                     self.cursor.code.push(name.text, name.span);
                     self.cursor.code.push(";", element.span);
@@ -170,6 +177,14 @@ impl<'a> Parser<'_, 'a> {
         }
         let code = self.cursor.code.since(start);
         let words = self.cursor.code.get(code).split_ascii_whitespace();
+        // A macro defines it, whose name tells its kind.
+        if category.is_some_and(|category| category.text == "handle")
+            && let Some((definer, name)) = self.cursor.code.get(code).split_once('(')
+        {
+            let parent = parent.map(Text::identifier).transpose()?.map(String::from);
+            let handle = Handle { is_dispatchable: !definer.contains("NON_DISPATCHABLE"), parent };
+            self.document.handles.push((name.replace(')', "").trim().to_owned(), handle));
+        }
         if words.clone().next().is_none() {
             self.document.foreign.push(element.require(name, "name")?);
         } else if words.take(MISPRINT.len()).eq(MISPRINT) {
@@ -255,7 +270,11 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn command(&mut self, element: &Element<'a>) -> Result<()> {
-        let affixes = self.cursor.attributes(element, ["suffix", "prefix"])?;
+        let [suffix, prefix, codes] =
+            self.cursor.attributes(element, ["suffix", "prefix", "successcodes"])?;
+        let code = |codes: Text<'a>| codes.text.split(',').map(move |text| Text { text, ..codes });
+        let successes = codes.into_iter().flat_map(code).map(|code| Ok(code.identifier()?.into()));
+        let (successes, affixes) = (successes.collect::<Result<_>>()?, [suffix, prefix]);
         let (mut proto, mut params, mut alias) = (None, Vec::new(), None);
         while let Some(child) = self.cursor.child(element)? {
             match child.name {
@@ -272,16 +291,12 @@ impl<'a> Parser<'_, 'a> {
         }
         let proto =
             proto.ok_or_else(|| Error::new(element.span, "this command has no `<proto>`"))?;
-        self.document.commands.push(Command { proto, params, alias, affixes });
+        self.document.commands.push(Command { proto, params, successes, alias, affixes });
         Ok(())
     }
 
-    fn part(&mut self, element: &Element<'a>) -> Result<Part<'a>> {
-        let [group, len] = self.cursor.attributes(element, ["group", "len"])?;
-        let group =
-            group.filter(|group| !group.text.is_empty()).map(Text::identifier).transpose()?;
-        let len = len.map(|len| len.plain("a length")).transpose()?;
-        Ok(Part { code: self.cursor.snippet(element)?, group, len })
+    fn part(&mut self, element: &Element<'a>) -> Result<Part> {
+        Ok(Part { facts: self.cursor.facts(element)?, code: self.cursor.snippet(element)? })
     }
 
     fn provider(&mut self, element: &Element<'a>) -> Result<()> {

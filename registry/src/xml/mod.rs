@@ -35,6 +35,7 @@ fn lower<'a>(
     let (mut registry, names) = declarations::read(document, &cursor.code, warnings)?;
     let index = index::Index::of(&registry);
     relations::add_blocks_and_groups(&mut registry, &index, document)?;
+    relations::add_type_facts(&mut registry, document);
     providers::add(&mut registry, &index, document, cursor, warnings)?;
     relations::date_deprecations(&mut registry, document, &names);
     relations::add_fallbacks(&mut registry, &index, document, &names)?;

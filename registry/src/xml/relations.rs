@@ -115,3 +115,22 @@ fn standing(name: &str) -> usize {
     let suffixes = ["ARB", "KHR", "OES", "EXT"];
     suffixes.iter().position(|suffix| name.ends_with(suffix)).unwrap_or(suffixes.len())
 }
+
+/// Gives structs the facts of their members, and handles their kinds.
+pub fn add_type_facts(registry: &mut Registry, document: &Document) {
+    for (name, facts) in &document.members {
+        let defs = ir::entries(&registry.types, name);
+        for def in &mut registry.types[defs] {
+            if let ir::TypeKind::Record(record) = &mut def.kind
+                && record.fields.len() == facts.len()
+            {
+                let named = record.fields.iter_mut().zip(facts).filter(|it| it.0.name.is_some());
+                named.for_each(|(field, facts)| field.facts.clone_from(facts));
+            }
+        }
+    }
+    for (name, handle) in &document.handles {
+        let defs = ir::entries(&registry.types, name);
+        registry.types[defs].iter_mut().for_each(|def| def.handle = Some(handle.clone()));
+    }
+}

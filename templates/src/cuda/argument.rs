@@ -1,7 +1,7 @@
 //! What kernels take.
 
 use super::support::element::sealed::Unpadded;
-use super::{Buffer, Held, Span};
+use super::{Buffer, OwnedHandle, Span};
 use std::{ffi::c_void, ptr};
 
 /// What a kernel's parameter can be given: an [`Element`](super::Element) or a `bool` by value, or a
@@ -31,7 +31,7 @@ pub struct Argument<'a> {
     pub(super) size: usize,
     pub(super) address: *const c_void,
     pub(super) memory: Option<&'a Span>,
-    pub(super) object: Option<&'a Held>,
+    pub(super) object: Option<&'a OwnedHandle>,
 }
 
 // SAFETY: the address and the size are the value's own.

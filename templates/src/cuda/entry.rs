@@ -1,9 +1,9 @@
 //! What happens around each call: the driver is started, and the call's context made current.
 
-use super::support::closures::Closures;
+use super::support::{closures::Closures, provider::providers_of};
 use super::sys::{self, Command, Commands};
+use super::{CallError, Runtime, failure, is_exported, refusal, release_deferred};
 use super::{Current, Error, ErrorKind, Object, Owner, PROVIDERS, Result, Scope, process::TABLE};
-use super::{failure, is_exported, refusal, release_deferred};
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::{cell::Cell, ptr};
 
@@ -24,35 +24,64 @@ const UNSCOPED: u8 = 3;
 /// It only adds to a stream, which no capture forbids.
 pub(super) const ENQUEUES: u8 = 4;
 
-/// Leave to call one command. Dropping it makes current what was current before.
+/// A command that has passed its checks, and may be called. Dropping it makes current what was current before.
 pub(crate) struct Call {
     pub(super) command: Command,
     pushes: bool,
     pushed: Cell<Option<Current>>,
-    scope: Option<Scope>,
+    _scope: Option<Scope>,
     owner: Owner,
 }
 
-/// Makes `command` ready, and the context of the first of `objects` that has one current.
-pub(super) fn enter(command: Command, objects: &[&dyn Object]) -> Result<Call> {
-    admit(command)?;
-    let effect = make_ready(command)?;
-    let mut owner = Owner::of(objects);
-    owner.is_maker = matches!(
-        command,
-        Command::cuStreamCreate | Command::cuStreamCreateWithPriority | Command::cuEventCreate
-    );
-    let context = owner.context.as_ref().map_or(ptr::null_mut(), |held| held.peek().cast());
-    let scope = if effect == UNSCOPED { None } else { Some(Scope::open(context)?) };
-    if let Some(scope) = &scope {
-        scope.table(command)?;
-        for object in objects {
-            if let Some(timeline) = object.held().and_then(|held| held.timeline()) {
-                timeline.check_null_stream(scope, command)?;
+impl Runtime for Call {
+    type Status = sys::CUresult;
+    const SUCCESS: Error = Error::SUCCESS;
+
+    /// Makes `command` ready, and the context of the first of `objects` that has one current.
+    fn enter(command: Command, objects: &[&dyn Object]) -> Result<Self> {
+        admit(command)?;
+        let effect = make_ready(command)?;
+        let mut owner = Owner::of(objects);
+        owner.is_maker = matches!(
+            command,
+            Command::cuStreamCreate | Command::cuStreamCreateWithPriority | Command::cuEventCreate
+        );
+        let context = owner.context.as_ref().map_or(ptr::null_mut(), |held| held.peek().cast());
+        let scope = if effect == UNSCOPED { None } else { Some(Scope::open(context)?) };
+        if let Some(scope) = &scope {
+            scope.table(command)?;
+            for object in objects {
+                if let Some(timeline) = object.owned().and_then(|held| held.timeline()) {
+                    timeline.check_null_stream(scope, command)?;
+                }
             }
         }
+        Ok(Call {
+            command,
+            pushes: effect == PUSHES,
+            pushed: Cell::new(None),
+            _scope: scope,
+            owner,
+        })
     }
-    Ok(Call { command, pushes: effect == PUSHES, pushed: Cell::new(None), scope, owner })
+
+    fn outcome(&self, status: sys::CUresult) -> Result<()> {
+        if self.pushes && status == 0 {
+            self.pushed.set(Some(Current::pushed()));
+        }
+        check_status(self.command, status)
+    }
+
+    #[cold]
+    fn null_error(&self) -> CallError {
+        refusal(self.command, ErrorKind::Driver, "it returned null".to_owned())
+    }
+
+    /// A callback may make no call at all.
+    #[inline]
+    fn admit_waiting(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// The first step of each public function: it refuses inside a callback, and otherwise gives up what
@@ -120,9 +149,9 @@ pub(super) fn require(command: Command) -> Result<()> {
     if is_exported(command)? {
         return Ok(());
     }
-    let mut explanation = match command.line_in(PROVIDERS) {
-        "" => "it needs a newer driver".to_owned(),
-        version => format!("it needs a driver for CUDA {version}"),
+    let mut explanation = match providers_of(PROVIDERS, command).find_map(|it| it.version) {
+        None => "it needs a newer driver".to_owned(),
+        Some((major, minor)) => format!("it needs a driver for CUDA {major}.{minor}"),
     };
     let mut version = 0;
     if is_exported(Command::cuDriverGetVersion)? {
@@ -141,13 +170,6 @@ pub(super) fn check_status(command: Command, status: sys::CUresult) -> Result<()
 }
 
 impl Call {
-    pub(super) fn check(&self, status: sys::CUresult) -> Result<()> {
-        if self.pushes && status == 0 {
-            self.pushed.set(Some(Current::pushed()));
-        }
-        check_status(self.command, status)
-    }
-
     /// What the objects that the call makes belong to.
     #[inline]
     pub(super) fn owner(&self) -> &Owner {

@@ -3,7 +3,7 @@
 use super::support::convert::lift_all;
 use super::sys::{self, Command};
 use super::{
-    Argument, GraphicsResource, Held, KernelArg, Owner, Release, Resource, Result, Stream,
+    Argument, GraphicsResource, KernelArg, OwnedHandle, Owner, Release, Resource, Result, Stream,
 };
 use super::{Array, Buffer, Context, Element, GraphicsMapResourceFlags, GraphicsRegisterFlags};
 use super::{Device, GlDeviceList, device_count, gl_devices_into};
@@ -33,7 +33,7 @@ pub fn gl_devices(list: GlDeviceList) -> Result<Vec<Device>> {
 pub struct GlBuffer<T> {
     resource: GraphicsResource,
     name: sys::GLuint,
-    marker: (PhantomData<T>, OnGlThread),
+    _marker: (PhantomData<T>, OnGlThread),
 }
 
 /// A GL texture or renderbuffer that CUDA can map. Dropping it unregisters it.
@@ -42,7 +42,7 @@ pub struct GlImage {
     resource: GraphicsResource,
     name: sys::GLuint,
     target: sys::GLenum,
-    marker: OnGlThread,
+    _marker: OnGlThread,
 }
 
 impl<T: Element> GlBuffer<T> {
@@ -60,7 +60,7 @@ impl<T: Element> GlBuffer<T> {
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         let resource = unsafe { context.graphics_gl_register_buffer(name, flags) }?;
-        Ok(Self { resource, name, marker: (PhantomData, PhantomData) })
+        Ok(Self { resource, name, _marker: (PhantomData, PhantomData) })
     }
 
     /// Its name in GL.
@@ -107,7 +107,7 @@ impl GlImage {
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         let resource = unsafe { context.graphics_gl_register_image(name, target, flags) }?;
-        Ok(Self { resource, name, target, marker: PhantomData })
+        Ok(Self { resource, name, target, _marker: PhantomData })
     }
 
     /// Its name in GL.
@@ -227,7 +227,7 @@ impl ImageMapping<'_> {
 
 /// A resource while it is mapped. Its parents are the stream and the resource.
 #[derive(Debug)]
-struct Mapped(Held);
+struct Mapped(OwnedHandle);
 
 impl Mapped {
     #[inline]
@@ -243,7 +243,7 @@ impl Mapped {
         // SAFETY: the promise that was made to register it; `unmap` undoes this.
         unsafe {
             driver!(work.scope, cuGraphicsMapResources(1, &mut resource.as_raw(), work.stream()))?;
-            Ok(Self(Held::new(resource.as_raw().cast(), &owner, None, None)))
+            Ok(Self(OwnedHandle::new(resource.as_raw().cast(), &owner, None, None)))
         }
     }
 

@@ -1,7 +1,9 @@
 //! Green contexts, which share the memory of their device's primary context.
 
 use super::sys::Command;
-use super::{Context, ContextState, GreenContext, Held, Known, Owner, Release, Resource, Result};
+use super::{
+    Context, ContextState, GreenContext, Known, OwnedHandle, Owner, Release, Resource, Result,
+};
 use super::{Stream, StreamFlags, enter};
 use std::{ptr, sync::Arc};
 
@@ -21,7 +23,7 @@ impl GreenContext {
         let state = ContextState::in_family(primary.as_raw(), Some(self.0.clone()));
         let owner = Owner::of(&[&device]).keeping(self).keeping(&primary);
         let context = Resource::new(raw.cast(), Release::Never, Known::Context(state), owner);
-        Ok(Context(Held(Arc::new(context))))
+        Ok(Context(OwnedHandle(Arc::new(context))))
     }
 
     /// A stream in it. `flags` must be `NON_BLOCKING`; lower priorities go first.

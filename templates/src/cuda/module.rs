@@ -2,7 +2,9 @@
 
 use super::support::convert::text_in;
 use super::sys::Command;
-use super::{Buffer, Context, Element, Function, Held, JitOption, Known, Module, Owner, Release};
+use super::{
+    Buffer, Context, Element, Function, JitOption, Known, Module, OwnedHandle, Owner, Release,
+};
 use super::{Resource, Result, Signature, admit, enter, lock};
 use std::ptr;
 use std::sync::{Arc, OnceLock};
@@ -60,7 +62,7 @@ impl Module {
         let mut owner = Owner::of(&[self]);
         owner.parents = vec![self.0.clone()];
         let known = Known::Function(OnceLock::from(signature));
-        Ok(Function(Held(Arc::new(Resource::new(raw.cast(), Release::Never, known, owner)))))
+        Ok(Function(OwnedHandle(Arc::new(Resource::new(raw.cast(), Release::Never, known, owner)))))
     }
 
     #[cold]

@@ -1,7 +1,7 @@
 //! Allocating and freeing in stream order.
 
 use super::sys::{self, Command};
-use super::{CallError, Error, Exposure, Held, Home, Memory, Result, Scope, Source, Span};
+use super::{CallError, Error, Exposure, Home, Memory, OwnedHandle, Result, Scope, Source, Span};
 use super::{StreamState, Timeline, Work, driver, lock};
 use std::sync::{Arc, Mutex};
 use std::{mem, ptr};
@@ -21,7 +21,6 @@ pub(super) static PEERS: Mutex<Vec<(sys::CUdevice, sys::CUdevice)>> = Mutex::new
 pub(super) struct Pool {
     /// `None` where the device or the driver has no pools.
     pub(super) raw: Option<sys::CUmemoryPool>,
-    pub(super) device: sys::CUdevice,
     total: usize,
     /// Whether a copy has read ordinary host memory when the call returns, as it must have where
     /// the device cannot read that by itself.
@@ -169,7 +168,7 @@ impl Home {
             let shares_pages =
                 sys::CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES;
             let stages_host_memory = !device_has(&scope, device, shares_pages);
-            let pool = Pool { raw, device, total, stages_host_memory };
+            let pool = Pool { raw, total, stages_host_memory };
             if let Err(Pool { raw: Some(second), .. }) = self.pool.set(pool) {
                 driver!(scope, cuMemPoolDestroy(second))?;
             }
@@ -247,7 +246,7 @@ pub(super) fn location_of(device: sys::CUdevice) -> sys::CUmemLocation {
 }
 
 /// `size` bytes from `cuMemAlloc`, which may hold anything.
-pub(super) fn allocate_unpooled(context: &Held, size: usize) -> Result<Span> {
+pub(super) fn allocate_unpooled(context: &OwnedHandle, size: usize) -> Result<Span> {
     let (scope, mut address) = (Scope::open(context.raw_context())?, 0);
     // SAFETY: it writes one address. The driver refuses a size of zero.
     let allocate = || unsafe { driver!(scope, cuMemAlloc(&mut address, size.max(1))) };
@@ -263,14 +262,14 @@ impl Source {
     pub(super) unsafe fn freed_by_address(address: sys::CUdeviceptr, owner: &super::Owner) -> Self {
         let raw = ptr::without_provenance_mut(address as usize);
         // SAFETY: the caller's promise. An address is passed as a handle is.
-        Self::Object(unsafe { Held::new(raw, owner, None, Some(Command::cuMemFree)) })
+        Self::Object(unsafe { OwnedHandle::new(raw, owner, None, Some(Command::cuMemFree)) })
     }
 }
 
 impl Work<'_> {
     /// `size` bytes, which may hold anything, which the caller must touch with this work. The stream is
     /// in `context`, and is not capturing.
-    pub(super) fn allocate(&self, context: &Held, size: usize) -> Result<Span> {
+    pub(super) fn allocate(&self, context: &OwnedHandle, size: usize) -> Result<Span> {
         let home = context.home();
         let (source, address) = match home.pool()?.raw {
             _ if size == 0 => (Source::Nothing, 0),

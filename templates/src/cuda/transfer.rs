@@ -1,7 +1,7 @@
 //! Copies that run on a stream, while the host goes on.
 
 use super::sys::Command;
-use super::{Access, Buffer, Element, Event, Held, Pinned, Result, Span, Stream};
+use super::{Access, Buffer, Element, Event, OwnedHandle, Pinned, Result, Span, Stream};
 use super::{copying, driver, invalid, same_len, within};
 use std::{ffi::c_void, ops::RangeBounds};
 
@@ -15,7 +15,7 @@ pub struct Transfer<T> {
     /// Private: recorded anew, it would happen before the copy ends.
     pub(super) done: Event,
     /// So that dropping the program's last handle does not wait, even if it is handed out.
-    pub(super) device: Span,
+    pub(super) _device: Span,
 }
 
 impl<T> Transfer<T> {
@@ -87,7 +87,7 @@ impl Stream {
         let start = host.as_raw().wrapping_add(range.start).cast();
         // SAFETY: the range is as long as the buffer, and the result keeps it from everybody else.
         let done = unsafe { self.start_copy(command, &buffer.span, &host.allocation, start) }?;
-        Ok(Transfer { host, done, device: buffer.span.clone() })
+        Ok(Transfer { host, done, _device: buffer.span.clone() })
     }
 
     /// # Safety
@@ -97,7 +97,7 @@ impl Stream {
         &self,
         command: Command,
         device: &Span,
-        allocation: &Held,
+        allocation: &OwnedHandle,
         host: *mut c_void,
     ) -> Result<Event> {
         let mut work = self.timeline().begin(command)?;

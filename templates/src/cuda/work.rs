@@ -1,7 +1,9 @@
 //! Enqueueing one piece of work, in order with what has used its memory.
 
 use super::sys::{self, Command};
-use super::{Access, Exposure, Held, Horizon, Origin, Result, Scope, Span, StreamState, Timeline};
+use super::{
+    Access, Exposure, Horizon, Origin, OwnedHandle, Result, Scope, Span, StreamState, Timeline,
+};
 use super::{admit, driver, invalid, lock};
 use std::cell::Cell;
 use std::sync::{Arc, Mutex};
@@ -13,7 +15,7 @@ pub(super) struct Capture(pub(super) Mutex<Captured>);
 #[derive(Default)]
 pub(super) struct Captured {
     pub(super) memory: Vec<(Span, Access)>,
-    pub(super) objects: Vec<Held>,
+    pub(super) objects: Vec<OwnedHandle>,
 }
 
 /// What becomes of a stream's work.
@@ -130,7 +132,7 @@ impl Work<'_> {
 
     /// Makes a closure's graph keep `object` alive.
     #[inline]
-    pub(super) fn keep(&self, object: &Held) {
+    pub(super) fn keep(&self, object: &OwnedHandle) {
         if let Fate::Kept(capture) = &self.fate {
             let objects = &mut lock(&capture.0).objects;
             if !objects.iter().any(|other| Arc::ptr_eq(&other.0, &object.0)) {

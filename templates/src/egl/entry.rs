@@ -1,35 +1,76 @@
 //! What is checked before a command reaches the driver, and how its failure is read.
 
-use super::support::convert::{leading_version, text_at};
+use super::support::{convert::text_at, provider::providers_of};
 use super::sys::{self, Command, Commands};
 use super::{
     CallError, Display, Error, ErrorKind, PROVIDERS, Result, failure, is_exported, process, refusal,
 };
-use std::any::Any;
+use super::{Runtime, enter};
 use std::ffi::{CStr, c_void};
 use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A handle among a call's arguments. Only a display matters here.
-pub(super) trait Object: Any {}
+pub(super) trait Object {
+    fn display(&self) -> Option<Display>;
+}
 
-impl<T: Any> Object for T {}
+impl Object for Display {
+    #[inline]
+    fn display(&self) -> Option<Display> {
+        Some(*self)
+    }
+}
+
+impl Object for Option<Display> {
+    #[inline]
+    fn display(&self) -> Option<Display> {
+        *self
+    }
+}
 
 /// For each command, whether it is in the table and needs no extension.
 static CLEARED: [AtomicBool; Command::COUNT] = [const { AtomicBool::new(false) }; Command::COUNT];
 
-/// Leave to call one command.
+/// A command that has passed its checks, and may be called.
 pub(crate) struct Call {
     pub(super) command: Command,
 }
 
-/// Checks that the library has `command`, and that it or the display advertises its extension.
-#[inline]
-pub(super) fn enter(command: Command, objects: &[&dyn Object]) -> Result<Call> {
-    if !CLEARED[command as usize].load(Ordering::Acquire) {
-        check(command, objects)?;
+impl Runtime for Call {
+    type Status = sys::EGLBoolean;
+    const SUCCESS: Error = Error::SUCCESS;
+
+    /// Checks that the library has `command`, and that it or the display advertises its extension.
+    #[inline]
+    fn enter(command: Command, objects: &[&dyn Object]) -> Result<Self> {
+        if !CLEARED[command as usize].load(Ordering::Acquire) {
+            check(command, objects)?;
+        }
+        Ok(Call { command })
     }
-    Ok(Call { command })
+
+    #[inline]
+    fn outcome(&self, succeeded: sys::EGLBoolean) -> Result<()> {
+        self.check_not_null(succeeded == 0)
+    }
+
+    #[cold]
+    fn null_error(&self) -> CallError {
+        // SAFETY: it takes nothing, and `check` has put it into the table.
+        match unsafe { self.eglGetError() } {
+            sys::EGL_SUCCESS => {
+                refusal(self.command, ErrorKind::Driver, "it found nothing to return".to_owned())
+            }
+            code => failure(self.command, Error::from_raw(code)),
+        }
+    }
+
+    /// EGL has no callbacks.
+    #[inline]
+    fn admit_waiting(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 #[cold]
@@ -38,11 +79,13 @@ fn check(command: Command, objects: &[&dyn Object]) -> Result<()> {
     if !is_exported(Command::eglGetError)? {
         return Err(refusal(command, ErrorKind::NoLibrary, "the library is not EGL".to_owned()));
     }
-    let providers = command.line_in(PROVIDERS).split(';').next().unwrap_or_default();
-    let is_core = leading_version(providers).is_some();
-    if !is_core && !is_advertised(providers, objects)? {
-        let explanation =
-            format!("it needs {}, which the driver does not have", providers.replace(' ', " or "));
+    let version = providers_of(PROVIDERS, command).find_map(|provider| provider.version);
+    let extensions = Vec::from_iter(providers_of(PROVIDERS, command).map(|it| it.extension));
+    let origin =
+        || version.map_or_else(|| extensions.join(" or "), |it| format!("EGL {}.{}", it.0, it.1));
+    let is_core = version.is_some();
+    if !is_core && !is_advertised(&extensions, objects)? {
+        let explanation = format!("it needs {}, which the driver does not have", origin());
         return Err(refusal(command, ErrorKind::Unsupported, explanation));
     }
     // SAFETY: the driver has the extension, so the address is the command's.
@@ -51,23 +94,20 @@ fn check(command: Command, objects: &[&dyn Object]) -> Result<()> {
         return Err(refusal(
             command,
             ErrorKind::Unsupported,
-            format!("the library lacks it; it is from EGL {providers}"),
+            format!("the library lacks it; it is from {}", origin()),
         ));
     }
     CLEARED[command as usize].store(is_core, Ordering::Release);
     Ok(())
 }
 
-fn is_advertised(providers: &str, objects: &[&dyn Object]) -> Result<bool> {
-    let given =
-        objects.iter().find_map(|&object| (object as &dyn Any).downcast_ref::<Display>().copied());
+fn is_advertised(extensions: &[&str], objects: &[&dyn Object]) -> Result<bool> {
+    let given = objects.iter().find_map(|object| object.display());
     let display = given.map_or_else(super::current_display, |display| Ok(Some(display)))?;
     let mut listed = client_extensions()?;
     listed.push(' ');
     listed += &display.and_then(|display| display.extensions().ok()).unwrap_or_default();
-    Ok(listed
-        .split_ascii_whitespace()
-        .any(|extension| providers.split(' ').any(|provider| provider == extension)))
+    Ok(listed.split_ascii_whitespace().any(|extension| extensions.contains(&extension)))
 }
 
 /// The extensions that need no display, separated by spaces. Before EGL 1.5 there may be none.
@@ -94,29 +134,6 @@ pub fn proc_address(name: &CStr) -> *const c_void {
     let function = enter(Command::eglGetProcAddress, &[])
         .map(|call| unsafe { call.eglGetProcAddress(name.as_ptr()) });
     function.ok().flatten().map_or(ptr::null(), |function| function as _)
-}
-
-impl Call {
-    #[inline]
-    pub(super) fn check(&self, succeeded: sys::EGLBoolean) -> Result<()> {
-        self.check_not_null(succeeded == 0)
-    }
-
-    #[inline]
-    pub(super) fn check_not_null(&self, is_null: bool) -> Result<()> {
-        if is_null { Err(self.last_error()) } else { Ok(()) }
-    }
-
-    #[cold]
-    fn last_error(&self) -> CallError {
-        // SAFETY: it takes nothing, and `check` has put it into the table.
-        match unsafe { self.eglGetError() } {
-            sys::EGL_SUCCESS => {
-                refusal(self.command, ErrorKind::Driver, "it found nothing to return".to_owned())
-            }
-            code => failure(self.command, Error::from_raw(code)),
-        }
-    }
 }
 
 impl std::ops::Deref for Call {

@@ -1,18 +1,28 @@
 //! The list of EGL's templates.
 
-use crate::{ApiTemplates, support, template};
+use crate::{ApiTemplates, declared::with_declarations, support, templates};
 
-pub const TEMPLATES: ApiTemplates = ApiTemplates {
-    introduction: include_str!("introduction.md"),
-    sys: &[template!("sys", with_extensions: eglGetProcAddress)],
-    runtime: &[template!(".", entry:
-            eglGetError eglGetProcAddress eglQueryString eglGetCurrentDisplay EGL_EXTENSIONS
-            EGL_SUCCESS)],
-    extras: &[template!(".", headless:
-            eglGetPlatformDisplayEXT eglQueryDevicesEXT EGL_PLATFORM_DEVICE_EXT
-            EGL_PLATFORM_SURFACELESS_MESA eglBindAPI eglChooseConfig eglCreateContext
-            eglDestroyContext eglGetCurrentContext eglInitialize eglMakeCurrent
-            EGL_CONTEXT_MAJOR_VERSION EGL_CONTEXT_MINOR_VERSION EGL_CONTEXT_OPENGL_PROFILE_MASK
-            EGL_RENDERABLE_TYPE EGL_SURFACE_TYPE)],
-    support: &[support::CONVERT, support::ELEMENT, support::ERROR, support::PROPERTIES],
-};
+pub fn templates() -> ApiTemplates {
+    let sys = templates! {
+        "sys": with_extensions;
+    };
+    let runtime = templates! {
+        ".": entry;
+        "../per_api": call process;
+    };
+    let extras = templates! {
+        ".": headless;
+    };
+    let [sys, runtime, extras] =
+        with_declarations([sys, runtime, extras], include_str!("declared.txt"));
+    ApiTemplates {
+        introduction: include_str!("introduction.md"),
+        examples: include_str!("examples.md"),
+        sys,
+        runtime,
+        extras,
+        support: vec![&support::CONVERT, &support::ELEMENT, &support::ERROR, &support::PROVIDER],
+        objects: &["Display"],
+        ..ApiTemplates::default()
+    }
+}

@@ -3,7 +3,8 @@
 use super::PROVIDERS;
 use super::support::closures::{Closures, Registration};
 use super::support::convert::{leading_version, text_at};
-use super::sys::{self, Command, Commands, table::cut};
+use super::support::provider::Provider;
+use super::sys::{self, Command, Commands};
 use std::ffi::{CStr, c_void};
 use std::sync::{Mutex, PoisonError};
 use std::{cell::Cell, fmt, mem::ManuallyDrop, ptr};
@@ -18,6 +19,18 @@ pub(super) static CLOSURES: Closures = Closures::new(&IN_CALLBACK);
 ///
 /// It has only the commands that those provide: a window system may give an address for any name.
 /// Calling another panics, by name; [`has`](Self::has) tells beforehand.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::gl::{self, *};
+/// # fn example(address: fn(&std::ffi::CStr) -> *const std::ffi::c_void) -> Result<(), Box<dyn std::error::Error>> {
+/// // SAFETY: a context is current, and `address` gives its functions.
+/// unsafe {
+///     let gl = Gl::load_with(address)?;
+///     gl.clear(ClearBufferMask::COLOR_BUFFER_BIT | ClearBufferMask::DEPTH_BUFFER_BIT);
+/// }
+/// # Ok(()) }
+/// ```
 pub struct Gl {
     pub(super) table: Commands,
     offer: Offer,
@@ -70,17 +83,22 @@ impl Gl {
         };
         let Some(offer) = offer else { return Err(NoContext) };
 
-        let (table, mut lines) = (Commands::empty(), PROVIDERS);
-        Command::each(&mut |command, symbols| {
-            let mut providers = cut(&mut lines, b'\n');
-            for symbol in symbols {
-                let is_offered = offer.has_any(cut(&mut providers, b';'));
-                // SAFETY: the caller's promise.
-                if is_offered && unsafe { table.fill(command, Some(symbol), address) } {
-                    break;
+        let (table, mut offered) = (Commands::empty(), Vec::new());
+        for provider in PROVIDERS {
+            if offer.has(provider) {
+                offered.push(provider);
+                for &command in provider.commands {
+                    // SAFETY: the caller's promise. A command of OpenGL is its own symbol.
+                    unsafe { table.fill(command, Some(sys::NAMES[command as usize]), address) };
                 }
             }
-        });
+        }
+        for provider in offered {
+            for &(command, alias) in provider.aliases {
+                // SAFETY: the caller's promise.
+                unsafe { table.fill(command, Some(alias), address) };
+            }
+        }
         Ok(Self { table, offer, debug_closure: Mutex::new(None) })
     }
 
@@ -145,12 +163,11 @@ impl Offer {
         }
         // SAFETY: the caller's promise. With no context, drivers give null.
         let text = unsafe { text_at(table.glGetString(sys::GL_VERSION)) };
-        let mut rest = text.as_str();
-        let (api, number) = match (cut(&mut rest, b' '), cut(&mut rest, b' ')) {
-            ("OpenGL", "ES") => ("gles2", rest),
-            ("OpenGL", "SC") => ("glsc2", rest),
-            ("OpenGL", _) => ("gles1", rest),
-            (number, _) => ("gl", number),
+        let (api, number) = match text.strip_prefix("OpenGL ").and_then(|it| it.split_once(' ')) {
+            Some(("ES", number)) => ("gles2", number),
+            Some(("SC", number)) => ("glsc2", number),
+            Some((_, number)) => ("gles1", number),
+            None => ("gl", &*text),
         };
         let version = leading_version(number)?;
 
@@ -170,37 +187,19 @@ impl Offer {
                 }
             } else {
                 let all = text_at(table.glGetString(sys::GL_EXTENSIONS));
-                let mut rest = all.as_str();
-                while !rest.is_empty() {
-                    extensions.push(cut(&mut rest, b' ').to_owned());
-                }
+                extensions.extend(all.split_ascii_whitespace().map(str::to_owned));
             }
         }
         Some(Self { api, version, extensions })
     }
 
-    /// Whether it has one of the versions and extensions in a part of a line of `PROVIDERS`.
     #[inline]
-    fn has_any(&self, mut providers: &str) -> bool {
-        while !providers.is_empty() {
-            let mut name = cut(&mut providers, b' ');
-            let mut api = cut(&mut name, b':');
-            if name.is_empty() {
-                (api, name) = ("", api);
+    fn has(&self, provider: &Provider<Command>) -> bool {
+        (provider.api.is_empty() || provider.api == self.api)
+            && match provider.version {
+                Some(version) => version <= self.version,
+                None => self.has_extension(provider.extension),
             }
-            let is_there = match leading_version(name) {
-                Some((major, minor)) => {
-                    let is_new_enough = self.version.0 > major
-                        || (self.version.0 == major && self.version.1 >= minor);
-                    is_new_enough && self.api == if api.is_empty() { "gl" } else { api }
-                }
-                None => (api.is_empty() || api == self.api) && self.has_extension(name),
-            };
-            if is_there {
-                return true;
-            }
-        }
-        false
     }
 
     #[inline]

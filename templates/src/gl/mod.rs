@@ -1,24 +1,27 @@
 //! The list of OpenGL's templates.
 
-use crate::{ApiTemplates, support, template};
+use crate::{ApiTemplates, Calls, declared::with_declarations, support, templates};
 
-pub const TEMPLATES: ApiTemplates = ApiTemplates {
-    introduction: include_str!("introduction.md"),
-    sys: &[],
-    runtime: &[
-        template!(".", context:
-            glGetString glGetStringi glGetIntegerv GL_VERSION GL_EXTENSIONS GL_NUM_EXTENSIONS),
-        template!(".", data),
-        template!(".", debug),
-    ],
-    extras: &[
-        template!(".", allocation: glBufferData BufferTargetARB BufferUsageARB),
-        template!(".", logs:
-            glGetShaderiv glGetProgramiv glGetShaderInfoLog glGetProgramInfoLog GL_INFO_LOG_LENGTH
-            GL_COMPILE_STATUS GL_LINK_STATUS),
-        template!(".", named_allocation:
-            glNamedBufferData glNamedBufferStorage glBufferStorage BufferStorageMask
-            BufferStorageTarget BufferUsageARB),
-    ],
-    support: &[support::CLOSURES, support::CONVERT, support::ELEMENT],
-};
+pub fn templates() -> ApiTemplates {
+    let sys = Vec::new();
+    let runtime = templates! {
+        ".": context data debug;
+    };
+    let extras = templates! {
+        ".": allocation logs named_allocation;
+    };
+    let [sys, runtime, extras] =
+        with_declarations([sys, runtime, extras], include_str!("declared.txt"));
+    ApiTemplates {
+        introduction: include_str!("introduction.md"),
+
+        sys,
+        runtime,
+        extras,
+        support: vec![&support::CLOSURES, &support::CONVERT, &support::ELEMENT, &support::PROVIDER],
+        calls: Calls::ThroughTableOf("Gl"),
+        wrappers: &[("Sink<'_>", "void *"), ("Source<'_>", "const void *")],
+        hooks: &["until hold_debug_closure(&Gl)"],
+        ..ApiTemplates::default()
+    }
+}

@@ -1,10 +1,10 @@
 //! What is checked before a core command reaches the driver.
 
-use super::support::closures::Closures;
+use super::support::{closures::Closures, provider::providers_of};
 use super::sys::{self, Command, Commands};
+use super::{CallError, Runtime, enter, refusal, same_context};
 use super::{Error, ErrorKind, Fault, Known, Object, Owner, PROVIDERS, Result, Turn, Version};
 use super::{common_platform, failure, installed, is_exported, is_optional, may_have, process};
-use super::{refusal, same_context};
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicU8, Ordering};
@@ -25,7 +25,7 @@ const TURNS: u8 = 2;
 /// That too, and that its objects are from one platform, which has it.
 const PLATFORM: u8 = 3;
 
-/// Leave to call one command.
+/// A command that has passed its checks, and may be called.
 pub(crate) struct Call {
     pub(super) command: Command,
     pub(super) table: &'static Commands,
@@ -35,16 +35,45 @@ pub(crate) struct Call {
     pub(super) turn: Option<Turn>,
 }
 
-/// Checks that the platform of `objects` has `command`, that they are all from that platform, and
-/// that a queue gets only memory of its own context.
-#[inline]
-pub(super) fn enter(command: Command, objects: &[&dyn Object]) -> Result<Call> {
-    let is_cleared = STATES[command as usize].load(Ordering::Acquire) == CLEARED;
-    let turn = if is_cleared { None } else { check(command, objects)? };
-    if objects.len() > 1 {
-        same_context(command, objects)?;
+impl Runtime for Call {
+    type Status = sys::cl_int;
+    const SUCCESS: Error = Error::SUCCESS;
+
+    /// Checks that the platform of `objects` has `command`, that they are all from that platform, and
+    /// that a queue gets only memory of its own context.
+    #[inline]
+    fn enter(command: Command, objects: &[&dyn Object]) -> Result<Self> {
+        let is_cleared = STATES[command as usize].load(Ordering::Acquire) == CLEARED;
+        let turn = if is_cleared { None } else { check(command, objects)? };
+        if objects.len() > 1 {
+            same_context(command, objects)?;
+        }
+        Ok(Call { command, table: &process::TABLE, owner: None, blocks: Cell::new(false), turn })
     }
-    Ok(Call { command, table: &process::TABLE, owner: None, blocks: Cell::new(false), turn })
+
+    #[inline]
+    fn outcome(&self, status: sys::cl_int) -> Result<()> {
+        if status == 0 { Ok(()) } else { Err(failure(self.command, Error::from_raw(status))) }
+    }
+
+    #[cold]
+    fn null_error(&self) -> CallError {
+        refusal(self.command, ErrorKind::Driver, "it returned null".to_owned())
+    }
+
+    /// A callback that waits for the driver may wait for ever: it runs on the driver's thread.
+    #[inline]
+    fn admit_waiting(&self) -> Result<()> {
+        if !IN_CALLBACK.get() {
+            self.blocks.set(true);
+            return Ok(());
+        }
+        Err(refusal(
+            self.command,
+            ErrorKind::InCallback,
+            "it may wait, which a callback must not".to_owned(),
+        ))
+    }
 }
 
 #[cold]
@@ -105,38 +134,12 @@ fn check_export(command: Command) -> Result<()> {
 }
 
 pub(super) fn first_version(command: Command) -> Version {
-    Version::at_start_of(command.line_in(PROVIDERS)).unwrap_or(Version::new(1, 0, 0))
+    let (major, minor) =
+        providers_of(PROVIDERS, command).find_map(|it| it.version).unwrap_or((1, 0));
+    Version::new(major, minor, 0)
 }
 
 impl Call {
-    #[inline]
-    pub(super) fn check(&self, status: sys::cl_int) -> Result<()> {
-        if status == 0 { Ok(()) } else { Err(failure(self.command, Error::from_raw(status))) }
-    }
-
-    #[inline]
-    pub(super) fn check_not_null(&self, is_null: bool) -> Result<()> {
-        if is_null {
-            Err(refusal(self.command, ErrorKind::Driver, "it returned null".to_owned()))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// A callback that waits for the driver may wait for ever: it runs on the driver's thread.
-    #[inline]
-    pub(super) fn may_block(&self) -> Result<()> {
-        if !IN_CALLBACK.get() {
-            self.blocks.set(true);
-            return Ok(());
-        }
-        Err(refusal(
-            self.command,
-            ErrorKind::InCallback,
-            "it may wait, which a callback must not".to_owned(),
-        ))
-    }
-
     /// Calls a command that retains or releases `handle`.
     ///
     /// # Safety

@@ -1,5 +1,6 @@
 //! Asking for an event, and waiting for it.
 
+use super::support::seal::Sealed;
 use super::{Error, Event, ExecutionStatus, Result, wait_for_events};
 use std::time::Duration;
 
@@ -14,12 +15,6 @@ pub trait EventRequest: Sealed {
     #[doc(hidden)]
     fn output(event: Option<Event>) -> Self::Output;
 }
-
-mod sealed {
-    pub trait Sealed {}
-}
-
-use sealed::Sealed;
 
 /// The enqueue returns the command's [`Event`].
 #[derive(Debug, Clone, Copy)]

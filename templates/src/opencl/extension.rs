@@ -1,5 +1,6 @@
 //! Extensions: who may have their commands, and where those are found.
 
+use super::support::{provider::providers_of, seal::Sealed};
 use super::sys::{Command, Commands};
 use super::{Call, CallError, Device, ErrorKind, NameVersion, Object, Platform, Result, Version};
 use super::{Fault, Key, Turn, is_exported, may_have, process, refusal};
@@ -14,7 +15,7 @@ const OF_THE_LOADER: [&str; 2] = ["cl_loader_info", "cl_loader_layers"];
 
 /// A value whose methods are one extension's commands. [`Device::extension`] and
 /// [`Platform::extension`] give one, where the driver has the extension.
-pub trait Extension: Sized {
+pub trait Extension: Sealed + Sized {
     /// The extension's name.
     const NAME: &'static str;
     /// The revision that these bindings are for.
@@ -159,7 +160,7 @@ impl Owner {
         // The loader exports some extensions' commands itself, and passes them on by their objects.
         let of_the_loader = if is_exported(command)? {
             process::TABLE.address(command)
-        } else if OF_THE_LOADER.iter().any(|name| command.line_in(PROVIDERS).contains(name)) {
+        } else if providers_of(PROVIDERS, command).any(|it| OF_THE_LOADER.contains(&it.extension)) {
             extension_function_address(command.name())?.cast_const()
         } else {
             ptr::null()

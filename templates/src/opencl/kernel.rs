@@ -268,16 +268,16 @@ impl Kernel {
             let explanation = format!("the kernel has {count} parameters");
             return Err(failure(command, Error::INVALID_ARG_INDEX).explained(&explanation));
         }
-        let misfit = match Parameter::of(self, index) {
-            Some(parameter) => parameter.misfit(given, size),
-            None => self.undescribed_misfit(index, size, given.kind),
+        let mismatch = match Parameter::of(self, index) {
+            Some(parameter) => parameter.mismatch(given, size),
+            None => self.undescribed_mismatch(index, size, given.kind),
         };
-        misfit.map_or(Ok(()), |explanation| Err(invalid(command, explanation)))
+        mismatch.map_or(Ok(()), |explanation| Err(invalid(command, explanation)))
     }
 
     /// A driver that describes nothing still takes null for a pointer, and for nothing else. That
     /// tells a buffer from a number of a handle's size, which the driver itself cannot.
-    fn undescribed_misfit(&mut self, index: u32, size: usize, kind: ArgKind) -> Option<String> {
+    fn undescribed_mismatch(&mut self, index: u32, size: usize, kind: ArgKind) -> Option<String> {
         if !matches!(kind, ArgKind::Value | ArgKind::Buffer) || size != size_of::<usize>() {
             return None;
         }

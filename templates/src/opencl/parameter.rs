@@ -101,7 +101,7 @@ impl Parameter {
     }
 
     /// Why `given`, of `size` bytes, does not fit.
-    pub(super) fn misfit(&self, given: &Given, size: usize) -> Option<String> {
+    pub(super) fn mismatch(&self, given: &Given, size: usize) -> Option<String> {
         let mut image = "";
         let is = match given.kind {
             ArgKind::Unknown => return None,

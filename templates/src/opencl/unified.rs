@@ -113,6 +113,15 @@ impl Drop for Allocation {
 /// It is a kernel's argument as a buffer is. A clone is another reference to the same memory. When
 /// the last goes, and no kernel has it as an argument, the memory is freed after the launches that
 /// had it. That waits for their queues, except inside a callback or behind a user event.
+///
+/// # Example
+/// ```no_run
+/// # use gpu_bindings::cl::{self, *};
+/// # fn example(context: Context, queue: CommandQueue) -> Result<(), Box<dyn std::error::Error>> {
+/// let shared = Unified::<f32>::svm(&context, SvmMemFlags::READ_WRITE, 2)?;
+/// queue.write_unified(&shared, 1, &[4.0], &[])?;
+/// # Ok(()) }
+/// ```
 pub struct Unified<T> {
     allocation: Arc<dyn Addressed>,
     block: Arc<Block>,

@@ -2,8 +2,8 @@
 
 use super::support::convert::{CText, CTexts};
 use super::support::{self, Element, ErrorKind, element::zeroed_vec};
-use super::sys::Command;
-use super::{Call, Error, process};
+use super::sys::{Command, Commands};
+use super::{Call, Error, Object, process};
 
 /// A failed call: the command's name, and the driver's [`Error`] code or our reason to refuse.
 pub type CallError = support::CallError<Error>;
@@ -11,7 +11,39 @@ pub type CallError = support::CallError<Error>;
 /// The result of a call.
 pub type Result<T, E = CallError> = std::result::Result<T, E>;
 
+/// What a runtime owes the generated code. Its `Call` implements this, and is the table to call.
+pub(super) trait Runtime: std::ops::Deref<Target = Commands> + Sized {
+    /// What commands return to tell of failure.
+    type Status;
+    /// The code that is no failure.
+    const SUCCESS: Error;
+
+    /// Makes every check that comes before a call of `command` with these handles.
+    fn enter(command: Command, objects: &[&dyn Object]) -> Result<Self>;
+
+    fn outcome(&self, status: Self::Status) -> Result<()>;
+
+    /// The error for a result of null, where that means failure.
+    fn null_error(&self) -> CallError;
+
+    /// Refuses a call that may wait, where waiting is not allowed.
+    fn admit_waiting(&self) -> Result<()>;
+}
+
+#[inline(always)]
+pub(super) fn enter(command: Command, objects: &[&dyn Object]) -> Result<Call> {
+    Call::enter(command, objects)
+}
+
 impl std::error::Error for Error {}
+
+impl Error {
+    /// `Ok` for the code of success, so that `?` works on a status from `sys` or from a callback.
+    #[inline]
+    pub fn result(self) -> Result<(), Self> {
+        if self == Call::SUCCESS { Ok(()) } else { Err(self) }
+    }
+}
 
 /// An error of ours, not the driver's.
 #[cold]
@@ -37,12 +69,29 @@ pub(super) fn invalid(command: Command, explanation: String) -> CallError {
 }
 
 /// `len` elements on the host, all zero, for `command` to use.
+#[allow(dead_code, reason = "not every API has buffers")]
 pub(super) fn zeros<T: Element>(command: Command, len: usize) -> Result<Vec<T>> {
     zeroed_vec(len)
         .ok_or_else(|| invalid(command, format!("the host has no memory for {len} elements")))
 }
 
+#[allow(dead_code, reason = "not every API has a parameter of each kind")]
 impl Call {
+    #[inline(always)]
+    pub(super) fn check(&self, status: <Self as Runtime>::Status) -> Result<()> {
+        self.outcome(status)
+    }
+
+    #[inline]
+    pub(super) fn check_not_null(&self, is_null: bool) -> Result<()> {
+        if is_null { Err(self.null_error()) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(super) fn may_block(&self) -> Result<()> {
+        self.admit_waiting()
+    }
+
     #[inline]
     pub(super) fn text(&self, text: &str) -> Result<CText> {
         CText::new(text).map_err(|error| invalid(self.command, error.to_string()))

@@ -1,6 +1,6 @@
 //! The table of function pointers.
 
-use super::{Command, SYMBOLS};
+use super::{Command, NAMES, SYMBOLS};
 use std::ffi::{CStr, c_void};
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::{fmt, ptr};
@@ -46,8 +46,17 @@ impl Commands {
     /// As for [`load_with`](Self::load_with).
     #[inline]
     pub(crate) unsafe fn fill_all(&self, address: &mut dyn FnMut(&CStr) -> *const c_void) {
-        // SAFETY: the caller's promise.
-        Command::each(&mut |command, symbols| _ = unsafe { self.fill(command, symbols, address) });
+        let mut others = SYMBOLS;
+        for command in Command::all() {
+            let own = [(command, NAMES[command as usize])];
+            let mut symbols = &own[..];
+            let count = others.iter().take_while(|other| other.0 == command).count();
+            if count > 0 {
+                (symbols, others) = others.split_at(count);
+            }
+            // SAFETY: the caller's promise.
+            unsafe { self.fill(command, symbols.iter().map(|symbol| symbol.1), address) };
+        }
     }
 
     /// Gives `command`, if it is still missing, the first of `symbols` that has an address.
@@ -119,7 +128,7 @@ impl Command {
     /// Its C name.
     #[inline]
     pub fn name(self) -> &'static str {
-        cut(&mut self.line_in(SYMBOLS), b'\0')
+        NAMES[self as usize].to_str().unwrap_or_default()
     }
 
     /// The symbol that the C name binds to.
@@ -131,39 +140,9 @@ impl Command {
     /// Its symbol, then those that may stand in for it.
     #[inline]
     pub fn symbols(self) -> impl Iterator<Item = &'static CStr> {
-        Symbols::on(self.line_in(SYMBOLS))
-    }
-
-    /// Calls `visit` with every command and its [`symbols`](Self::symbols), in one pass over the list.
-    #[inline]
-    pub(crate) fn each(visit: &mut dyn FnMut(Self, Symbols)) {
-        let mut lines = SYMBOLS;
-        for index in 0..Self::COUNT {
-            visit(Self::at(index), Symbols::on(cut(&mut lines, b'\n')));
-        }
-    }
-
-    /// Its line in a text that has one for each command.
-    #[inline]
-    pub(crate) fn line_in(self, lines: &'static str) -> &'static str {
-        // Most lines are skipped a block at a time, in which the compiler counts with vectors.
-        const BLOCK: usize = 128;
-        let (mut start, mut to_skip) = (0, self as usize);
-        while let Some(block) = lines.as_bytes()[start..].first_chunk::<BLOCK>() {
-            let mut ends = 0u8;
-            for &byte in block {
-                ends += u8::from(byte == b'\n');
-            }
-            if usize::from(ends) >= to_skip {
-                break;
-            }
-            (start, to_skip) = (start + BLOCK, to_skip - usize::from(ends));
-        }
-        let mut lines = lines.split_at(start).1;
-        for _ in 0..to_skip {
-            cut(&mut lines, b'\n');
-        }
-        cut(&mut lines, b'\n')
+        let others = &SYMBOLS[SYMBOLS.partition_point(|it| (it.0 as u32) < self as u32)..];
+        let own = others.first().is_none_or(|it| it.0 != self).then_some(NAMES[self as usize]);
+        others.iter().take_while(move |it| it.0 == self).map(|it| it.1).chain(own)
     }
 
     #[inline]
@@ -172,31 +151,6 @@ impl Command {
         // SAFETY: the variants are `u32`s, numbered from zero without gaps.
         unsafe { *ptr::from_ref(&(index as u32)).cast::<Self>() }
     }
-}
-
-/// Takes `text` up to the first `end`, or all of it, and leaves what follows.
-///
-/// `str::split` would do, but is slower on fields this short, and adds a tenth of a second to each
-/// program's debug build.
-#[inline]
-pub(crate) fn cut<'a>(text: &mut &'a str, end: u8) -> &'a str {
-    const ONES: u64 = u64::MAX / 0xFF;
-    let (bytes, mut len) = (text.as_bytes(), 0);
-    // Eight bytes at a time: those equal to `end` become zero, and the first zero sets a top bit.
-    while let Some(&word) = bytes[len..].first_chunk() {
-        let word = u64::from_le_bytes(word) ^ (ONES * u64::from(end));
-        let found = word.wrapping_sub(ONES) & !word & (ONES << 7);
-        len += found.trailing_zeros() as usize / 8;
-        if found != 0 {
-            break;
-        }
-    }
-    while len < bytes.len() && bytes[len] != end {
-        len += 1;
-    }
-    let (taken, rest) = text.split_at(len);
-    *text = rest.split_at(if rest.is_empty() { 0 } else { 1 }).1;
-    taken
 }
 
 impl fmt::Display for Command {
@@ -210,30 +164,5 @@ impl fmt::Debug for Command {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
-    }
-}
-
-/// What is left of a line of `SYMBOLS`.
-pub(crate) struct Symbols(&'static str);
-
-impl Symbols {
-    /// A line is the name alone, which is then the symbol too, or the name and its symbols.
-    #[inline]
-    fn on(line: &'static str) -> Self {
-        let mut after_name = line;
-        cut(&mut after_name, 0);
-        Self(if after_name.is_empty() { line } else { after_name })
-    }
-}
-
-impl Iterator for Symbols {
-    type Item = &'static CStr;
-
-    #[inline]
-    fn next(&mut self) -> Option<&'static CStr> {
-        let rest = self.0.as_bytes();
-        let with_nul = rest.get(..cut(&mut self.0, 0).len() + 1)?;
-        // SAFETY: `cut` stopped at the first NUL, which is the last of these bytes.
-        Some(unsafe { CStr::from_bytes_with_nul_unchecked(with_nul) })
     }
 }

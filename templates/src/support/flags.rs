@@ -6,6 +6,17 @@ use std::{fmt, ops, str::FromStr};
 /// A set of the flags of the group `G`. Bits that these bindings have no name for are kept.
 ///
 /// It prints as C names joined by ` | `, with unnamed bits last, in hex, and parses from the same.
+///
+/// # Example
+/// ```no_run
+/// # #[cfg(feature = "opencl")] {
+/// use gpu_bindings::cl::MemFlags;
+///
+/// const UPLOAD: MemFlags = MemFlags::READ_ONLY.union(MemFlags::COPY_HOST_PTR);
+/// assert_eq!(UPLOAD.to_string(), "CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR");
+/// assert_eq!((u64::from(UPLOAD), format!("{UPLOAD:#x}")), (36, "0x24".into()));
+/// # }
+/// ```
 #[derive(PartialEq)]
 #[repr(transparent)]
 pub struct Flags<G: Group>(pub(crate) G::Raw);
@@ -15,28 +26,62 @@ common_impls!(Flags);
 impl<G: Group> Flags<G> {
     /// No flag.
     #[inline]
-    pub fn empty() -> Self {
-        Self::default()
+    pub const fn empty() -> Self {
+        Self::from_bits(0)
     }
 
     /// Whether no bit is set.
     #[inline]
-    pub fn is_empty(self) -> bool {
-        self == Self::empty()
+    pub const fn is_empty(self) -> bool {
+        self.bits() == 0
+    }
+
+    /// `self | other`, for a `const`.
+    #[inline]
+    #[must_use]
+    pub const fn union(self, other: Self) -> Self {
+        Self::from_bits(self.bits() | other.bits())
+    }
+
+    /// `self & other`, for a `const`.
+    #[inline]
+    #[must_use]
+    pub const fn intersection(self, other: Self) -> Self {
+        Self::from_bits(self.bits() & other.bits())
     }
 
     /// Whether every flag of `other` is set. An alternative in a field must be the very same.
     #[inline]
-    pub fn contains(self, other: Self) -> bool {
-        let fields = G::FIELDS.iter().map(|&mask| Self(mask));
-        let compared = fields.filter(|field| field.intersects(other)).fold(other, |a, b| a | b);
-        self & compared == other
+    pub const fn contains(self, other: Self) -> bool {
+        let (mut compared, mut fields) = (other, G::FIELDS);
+        while let [field, rest @ ..] = fields {
+            if Self(*field).intersects(other) {
+                compared = compared.union(Self(*field));
+            }
+            fields = rest;
+        }
+        self.intersection(compared).bits() == other.bits()
     }
 
     /// Whether any bit of `other` is set.
     #[inline]
-    pub fn intersects(self, other: Self) -> bool {
-        !(self & other).is_empty()
+    pub const fn intersects(self, other: Self) -> bool {
+        !self.intersection(other).is_empty()
+    }
+
+    /// Its bytes at the start of a `u64`, since a `const fn` cannot use the operators of a trait.
+    #[inline]
+    const fn bits(self) -> u64 {
+        let mut bits = 0u64;
+        // SAFETY: `Raw` is sealed, and each is an integer that is no larger or more aligned.
+        unsafe { *(&raw mut bits).cast::<G::Raw>() = self.0 };
+        bits
+    }
+
+    #[inline]
+    const fn from_bits(bits: u64) -> Self {
+        // SAFETY: as above.
+        Self(unsafe { *(&raw const bits).cast::<G::Raw>() })
     }
 
     /// Sets the flags of `other` if `on`, and clears them otherwise.

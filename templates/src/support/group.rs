@@ -1,11 +1,12 @@
 //! What flag types and value types share: their tables of names, and reading a name back.
 
+use super::seal::Sealed;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 use std::{fmt, hash::Hash};
 
 /// A set of related constants, as a table. It tells one [`Flags`](super::Flags) or
 /// [`Value`](super::Value) type from another.
-pub trait Group: PartialEq + 'static {
+pub trait Group: Sealed + PartialEq + 'static {
     /// The C type of the constants.
     type Raw: Raw;
     /// The name of the Rust type.
@@ -18,7 +19,8 @@ pub trait Group: PartialEq + 'static {
 
 /// An integer type that constants have in C.
 pub trait Raw:
-    Copy
+    Sealed
+    + Copy
     + Default
     + Ord
     + Hash
@@ -40,6 +42,8 @@ pub trait Raw:
 
 macro_rules! raw {
     ($($raw:ty: $bits:ty),*) => {$(
+        impl Sealed for $raw {}
+
         impl Raw for $raw {
             #[inline]
             fn lowest_bit(self) -> Self {
@@ -52,6 +56,18 @@ macro_rules! raw {
                     Some(digits) => <$bits>::from_str_radix(digits, 16).ok().map(|bits| bits as Self),
                     None => text.parse().ok(),
                 }
+            }
+        }
+
+        impl<G: Group<Raw = $raw>> From<super::Flags<G>> for $raw {
+            fn from(flags: super::Flags<G>) -> Self {
+                flags.0
+            }
+        }
+
+        impl<G: Group<Raw = $raw>> From<super::Value<G>> for $raw {
+            fn from(value: super::Value<G>) -> Self {
+                value.0
             }
         }
     )*};
@@ -138,6 +154,12 @@ macro_rules! common_impls {
         impl<G: Group> std::hash::Hash for $type<G> {
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
                 self.0.hash(state);
+            }
+        }
+
+        impl<G: Group> fmt::LowerHex for $type<G> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::LowerHex::fmt(&self.0, f)
             }
         }
 

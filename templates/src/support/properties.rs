@@ -11,6 +11,16 @@ pub trait Keys: Group {
 
 /// A property list with the keys of the group `G`. It has a method for each key whose value is
 /// plain, and [`set`](Self::set) for the others. Giving a key again replaces its value.
+///
+/// # Example
+/// ```no_run
+/// # #[cfg(feature = "opencl")] {
+/// use gpu_bindings::cl::{CommandQueueProperties, QueuePropertyList};
+///
+/// let list = QueuePropertyList::new().properties(CommandQueueProperties::PROFILING_ENABLE);
+/// assert_eq!(list.as_raw(), [0x1093, 2, 0]);
+/// # }
+/// ```
 pub struct Properties<G: Keys> {
     /// Keys and values, then the terminator.
     words: Vec<G::Raw>,

@@ -6,6 +6,16 @@ use std::{fmt, str::FromStr};
 /// One of the alternatives of the group `G`, or a value that these bindings have no name for.
 ///
 /// It prints as its C name, or else as its number, and parses from either.
+///
+/// # Example
+/// ```no_run
+/// # #[cfg(feature = "opencl")] {
+/// use gpu_bindings::cl::Error;
+///
+/// assert_eq!(Error::from_raw(-30).name(), Some("CL_INVALID_VALUE"));
+/// assert_eq!("CL_SUCCESS".parse(), Ok(Error::SUCCESS));
+/// # }
+/// ```
 #[derive(PartialEq)]
 #[repr(transparent)]
 pub struct Value<G: Group>(pub(crate) G::Raw);

@@ -3,6 +3,8 @@ use super::support::{Flags, Group, Value};
 #[derive(PartialEq)]
 enum Wait {}
 
+impl super::support::seal::Sealed for Wait {}
+
 /// Two bits hold one of four alternatives.
 impl Group for Wait {
     type Raw = i32;
@@ -99,4 +101,17 @@ fn what_is_no_name_and_no_number_is_an_error() {
         "EQ | ODD".parse::<Flags<Wait>>().unwrap_err().to_string(),
         "`ODD` is not a name or a number of Wait"
     );
+}
+
+#[test]
+fn flags_combine_in_a_const() {
+    const LATE: Flags<Wait> = Flags::from_raw(16);
+    const BOTH: Flags<Wait> = LATE.union(Flags::from_raw(i32::MIN | 3));
+    const FACTS: [bool; 3] = [
+        BOTH.contains(LATE),
+        BOTH.contains(Flags::from_raw(1)),
+        BOTH.intersection(Flags::empty()).is_empty(),
+    ];
+    assert_eq!(FACTS, [true, false, true]);
+    assert_eq!((i32::from(BOTH), format!("{BOTH:#x}")), (i32::MIN | 19, "0x80000013".to_owned()));
 }

@@ -11,6 +11,7 @@ mod support {
     pub(crate) mod group;
     pub(crate) mod library;
     pub(crate) mod properties;
+    pub(crate) mod seal;
     pub(crate) mod text_field;
     pub(crate) mod value;
     pub use {element::*, error::*, flags::*, group::*, properties::*, text_field::*, value::*};

@@ -3,6 +3,8 @@ use super::support::{Group, Keys, Properties, Value};
 #[derive(PartialEq)]
 enum Key {}
 
+impl super::support::seal::Sealed for Key {}
+
 impl Group for Key {
     type Raw = i32;
     const NAME: &str = "Key";

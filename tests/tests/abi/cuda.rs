@@ -70,7 +70,7 @@ fn assert_all_agrees(subject: &Subject, headers: &Headers, registry: &Registry) 
     let claims = testimony::claims(headers, registry);
     let judged: BTreeSet<&str> =
         claims.iter().filter_map(|c| c.key.strip_prefix("value ")).collect();
-    let constants = registry.constants.iter().filter(|c| c.condition != Some(Condition::Windows));
+    let constants = registry.constants.iter().filter(|c| c.condition != Some(Condition::WINDOWS));
     let unknown_to_gcc: Vec<_> =
         constants.map(|c| &*c.name).filter(|c| !judged.contains(c)).collect();
     assert!(unknown_to_gcc.is_empty(), "gcc has no constants {unknown_to_gcc:?}");
@@ -127,7 +127,7 @@ fn wrong_symbols(subject: &Subject, headers: &Headers, registry: &Registry) -> V
 
 /// The symbol that the compiled bindings load for each command of this system.
 fn symbols(subject: &Subject, registry: &Registry) -> BTreeMap<String, String> {
-    let commands = registry.commands.iter().filter(|c| c.condition != Some(Condition::Windows));
+    let commands = registry.commands.iter().filter(|c| c.condition != Some(Condition::WINDOWS));
     let list: String = commands.map(|c| format!("sys::Command::{},", c.name)).collect();
     let printed = subject.run(&format!(
         "for c in [{list}] {{ println!(\"{{}} {{}}\", c.name(), c.symbol().to_str().unwrap()) }}"

@@ -1,7 +1,7 @@
 //! Generated crates, and what rustc makes of claims about them.
 
 use crate::claim::{Claim, PRELUDE};
-use khronogen::{Input, Layers, Selection};
+use khronogen::{Layers, Selection, Unit};
 use khronogen_registry::{BUILT_IN, Overrides, Source, Spec, Unmatched};
 use khronogen_tests::{Need, compile, paths, process};
 use serde_json::Value;
@@ -38,7 +38,8 @@ impl Subject {
         let api = spec.registry.api.clone();
         let overrides = Source::new("overrides.toml", built_in(&api).overrides);
         let overrides = Overrides::parse(&overrides, Unmatched::Ignore).unwrap();
-        let bindings = khronogen::generate(&[Input { spec, overrides, selection }], layers);
+        let bindings =
+            khronogen::generate(&[Unit { selection, ..Unit::new(spec, overrides) }], layers);
         let bindings = bindings.unwrap_or_else(|error| panic!("{}", error.render(false)));
 
         let package = format!("bindings-{name}");

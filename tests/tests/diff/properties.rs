@@ -84,7 +84,7 @@ const EDITS: &[fn(&mut Registry, &mut Rng) -> Option<Expected>] = &[
         let command = draw(&mut registry.commands, rng)?;
         let ty = Type::Primitive(Primitive::Int);
         let params = &mut command.signature.params;
-        let param = Param { name: "extra".into(), ty, group: None, len: None };
+        let param = Param { name: "extra".into(), ty, facts: Default::default() };
         params.insert(rng.usize(..=params.len()), param);
         Some((Kind::Command, command.name.clone(), Impact::Abi))
     },

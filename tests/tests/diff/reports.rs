@@ -80,7 +80,7 @@ fn text_from_a_spec_stays_text() {
     let old = Spec::read(&fixture("diff/old.xml"), &[]).unwrap().registry;
     let mut new = old.clone();
     let hostile = "`` <img src=x> @all\n# heading \u{9b}2J";
-    new.commands[0].signature.params[0].len = Some(hostile.to_owned());
+    new.commands[0].signature.params[0].facts.len = Some(hostile.into());
     let diff = Diff::between(&old, &new).unwrap();
     let [text, markdown] = [Format::Text, Format::Markdown].map(|format| diff.render(format));
     assert!(text.contains("<img src=x>") && !text.contains("\n# heading"), "{text}");

@@ -4,11 +4,18 @@ mod arguments;
 mod build_script;
 mod output_folder;
 mod terminal;
+mod units;
 
 use khronogen_tests::{compile, golden, process, suite};
 use std::{collections::BTreeMap, ffi::OsStr, path::Path, process::Command};
 
-suite![arguments::tests(), build_script::tests(), output_folder::tests(), terminal::tests()];
+suite![
+    arguments::tests(),
+    build_script::tests(),
+    output_folder::tests(),
+    terminal::tests(),
+    units::tests()
+];
 
 /// The text of each file, by its path.
 type Files = BTreeMap<String, String>;

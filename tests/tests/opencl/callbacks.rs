@@ -353,7 +353,7 @@ pub fn from_eight_threads(setup: &Setup, drive: fn()) -> cl::Result<()> {
         let mut ran: Vec<_> = reports.iter().collect();
         ran.sort_unstable();
         assert!(ran.into_iter().eq(0..EACH));
-        cl::Result::Ok(())
+        Ok::<_, cl::CallError>(())
     };
     let before = HELD.load(SeqCst);
     for _ in 0..ROUNDS {

@@ -3,10 +3,12 @@
 mod rust_api;
 mod rust_changes;
 
+pub(crate) use rust_api::attribute_values;
+
 use crate::{process, workspace::Workspace};
 use anyhow::{Context, Result};
 use khronogen::{
-    Input, Layers, Selection,
+    Layers, Selection, Unit,
     diff::{Diff, ReportOptions},
     terminal::{self, Outcome},
 };
@@ -44,16 +46,16 @@ pub struct Side {
 pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
     let old = Side::at(workspace, &options.revision)
         .with_context(|| format!("can't read the revision `{}`", options.revision))?;
-    let inputs = workspace.inputs(&workspace.pins()?)?;
-    let files = khronogen::generate(&inputs, Layers::Typed)?.source_files();
-    Ok(options.report.print(&between(&old, &inputs, &files)?)?)
+    let units = workspace.units(&workspace.pins()?)?;
+    let files = khronogen::generate(&units, Layers::Typed)?.source_files();
+    Ok(options.report.print(&between(&old, &units, &files)?)?)
 }
 
-/// What changes from `old` to `inputs`, which generate `files`.
-pub fn between(old: &Side, inputs: &[Input], files: &Files) -> Result<Diff> {
+/// What changes from `old` to `units`, which generate `files`.
+pub fn between(old: &Side, units: &[Unit], files: &Files) -> Result<Diff> {
     let words = [words(&old.files), words(files)];
     let mut changes = Vec::new();
-    for Input { spec, selection, .. } in inputs {
+    for Unit { spec, selection, .. } in units {
         let new = &spec.registry;
         let nothing = Registry { api: new.api.clone(), ..Registry::default() };
         let before = old.registries.iter().find(|old| old.api == new.api).unwrap_or(&nothing);
@@ -71,7 +73,7 @@ pub fn between(old: &Side, inputs: &[Input], files: &Files) -> Result<Diff> {
         }
         changes.extend(inside);
     }
-    rust_changes::add(&mut changes, [&old.files, files], &words, inputs)?;
+    rust_changes::add(&mut changes, [&old.files, files], &words, units)?;
     Ok(changes.into_iter().collect())
 }
 

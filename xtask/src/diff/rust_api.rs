@@ -1,6 +1,7 @@
 //! The public items of a generated Rust file.
 
 use quote::{ToTokens, quote};
+use std::collections::HashSet;
 use syn::{Attribute, FnArg, ImplItem, Item, LitStr, Signature, TraitItem, Visibility};
 
 /// A public item, without its documentation and its body.
@@ -14,15 +15,19 @@ pub struct PublicItem {
     pub has_alias: bool,
     /// The tokens of a declaration that stands alone.
     declaration: String,
-    /// All that a caller depends on, but for `unsafe`.
+    /// All that a caller depends on, but for `unsafe` and `const`.
     shape: String,
     is_unsafe: bool,
+    is_const: bool,
 }
 
 impl PublicItem {
     /// Whether code that uses `old` still compiles with this.
     pub fn can_replace(&self, old: &Self) -> bool {
-        self.path == old.path && self.shape == old.shape && (old.is_unsafe || !self.is_unsafe)
+        self.path == old.path
+            && self.shape == old.shape
+            && (old.is_unsafe || !self.is_unsafe)
+            && (self.is_const || !old.is_const)
     }
 
     /// The declaration on one line, with the item's path in place of its name.
@@ -41,27 +46,36 @@ impl PublicItem {
 }
 
 /// Every public item of `items`, those in `impl` blocks and inline modules included.
-pub fn public_items(items: &[Item]) -> Vec<PublicItem> {
-    let mut found = Found { items: Vec::new(), owner: None };
+/// `private` has the types and traits that users cannot name.
+pub fn public_items(items: &[Item], private: &HashSet<&str>) -> Vec<PublicItem> {
+    let mut found = Found { items: Vec::new(), owner: None, private };
     items.iter().for_each(|item| found.item(item));
     found.items
 }
 
-struct Found {
+struct Found<'p> {
+    private: &'p HashSet<&'p str>,
     items: Vec<PublicItem>,
     /// The `impl` or trait that is being read: its type's name, and its header.
     owner: Option<(String, String)>,
 }
 
-impl Found {
+impl Found<'_> {
     fn item(&mut self, item: &Item) {
         match item {
-            Item::Mod(module) => {
+            Item::Mod(module) if is_public(&module.vis) => {
                 module.content.iter().flat_map(|(_, items)| items).for_each(|item| self.item(item));
             }
             Item::Fn(f) if is_public(&f.vis) => self.function(&f.attrs, &f.sig),
             Item::Const(c) if is_public(&c.vis) => self.constant(&c.attrs, &c.ident, &c.ty),
             Item::Type(syn::ItemType { attrs, vis, ident, generics, ty, .. }) if is_public(vis) => {
+                // The type that tells one group from another is hidden.
+                let ty = match last_name(ty) {
+                    Some(of) if ["Flags", "Value", "Properties"].iter().any(|it| of == it) => {
+                        quote!(#of<_>)
+                    }
+                    _ => quote!(#ty),
+                };
                 self.add(attrs, ident, quote!(type #ident #generics = #ty;));
             }
             Item::Struct(syn::ItemStruct { attrs, vis, ident, generics, fields, .. })
@@ -102,12 +116,23 @@ impl Found {
 
     fn implementation(&mut self, block: &syn::ItemImpl) {
         let syn::ItemImpl { attrs, generics, self_ty, items, .. } = block;
-        let syn::Type::Path(path) = &**self_ty else { return };
-        let Some(syn::PathSegment { ident, .. }) = path.path.segments.last() else { return };
+        let Some(ident) = last_name(self_ty) else { return };
         if let Some((name, _)) = &block.trait_ {
             let types = items.iter().filter(|item| matches!(item, ImplItem::Type(_)));
-            let declaration = quote!(impl #generics #name for #self_ty { #(#types)* });
-            return self.add(attrs, ident, declaration);
+            return match name.segments.last().map(|last| last.ident.to_string()).as_deref() {
+                Some("Keys" | "Sealed") => {}
+                Some(name)
+                    if self.private.contains(name)
+                        || self.private.contains(&*ident.to_string()) => {}
+                // It gives the C type of the flag or value type that it names.
+                Some("Group") => items.iter().filter_map(name_given).for_each(|ident| {
+                    let types = types.clone();
+                    self.add(attrs, &ident, quote!(impl Group for #ident { #(#types)* }));
+                }),
+                _ => {
+                    self.add(attrs, ident, quote!(impl #generics #name for #self_ty { #(#types)* }))
+                }
+            };
         }
         self.within(ident, quote!(#generics #self_ty), |found| {
             for item in items {
@@ -147,13 +172,13 @@ impl Found {
             FnArg::Typed(param) => param.ty.to_token_stream(),
         });
         let bounds = &generics.where_clause;
-        let shape = quote!(#constness #generics (#(#inputs),*) #output #bounds);
+        let shape = quote!(#generics (#(#inputs),*) #output #bounds);
         let is_unsafe = matches!(signature.safety, syn::Safety::Unsafe(_));
-        self.push(attrs, ident, quote!(#signature {}), shape, is_unsafe);
+        self.push(attrs, ident, quote!(#signature {}), shape, (is_unsafe, constness.is_some()));
     }
 
     fn add(&mut self, attrs: &[Attribute], name: &syn::Ident, declaration: impl ToTokens) {
-        self.push(attrs, name, &declaration, &declaration, false);
+        self.push(attrs, name, &declaration, &declaration, (false, false));
     }
 
     fn push(
@@ -162,8 +187,13 @@ impl Found {
         name: &syn::Ident,
         declaration: impl ToTokens,
         shape: impl ToTokens,
-        is_unsafe: bool,
+        (is_unsafe, is_const): (bool, bool),
     ) {
+        let is_hidden =
+            |attr: &Attribute| attr.parse_args::<syn::Ident>().is_ok_and(|it| it == "hidden");
+        if attrs.iter().any(is_hidden) {
+            return;
+        }
         let matters = |attr: &&Attribute| {
             ["cfg", "derive", "repr"].iter().any(|name| attr.path().is_ident(name))
         };
@@ -172,7 +202,7 @@ impl Found {
             Some((owner, header)) => (format!("{owner}::{name}"), header.as_str()),
             None => (name.to_string(), ""),
         };
-        let alias = attribute_value(attrs, "doc", "alias");
+        let alias = attribute_values(attrs, "doc", "alias").into_iter().next();
         self.items.push(PublicItem {
             path,
             has_alias: alias.is_some(),
@@ -180,20 +210,33 @@ impl Found {
             declaration: quote!(#(#kept)* #declaration).to_string(),
             shape: format!("{header} {}", quote!(#(#kept)* #shape)),
             is_unsafe,
+            is_const,
         });
     }
 }
 
-/// The first value of `#[attribute(key = "value")]` or `#[attribute(key("value", …))]`.
-pub fn attribute_value(attrs: &[Attribute], attribute: &str, key: &str) -> Option<String> {
-    attrs.iter().filter(|attr| attr.path().is_ident(attribute)).find_map(|attr| {
+/// The value of each `#[attribute(key = "value")]`, and the first of each `#[attribute(key("value", …))]`.
+pub fn attribute_values(attrs: &[Attribute], attribute: &str, key: &str) -> Vec<String> {
+    let value = |attr: &Attribute| {
         match attr.parse_args::<syn::Meta>().ok().filter(|meta| meta.path().is_ident(key))? {
             syn::Meta::NameValue(pair) => syn::parse2(pair.value.into_token_stream()).ok(),
             syn::Meta::List(list) => syn::parse2(list.tokens.into_iter().take(1).collect()).ok(),
             syn::Meta::Path(_) => None,
         }
         .map(|value: LitStr| value.value())
-    })
+    };
+    attrs.iter().filter(|attr| attr.path().is_ident(attribute)).filter_map(value).collect()
+}
+
+fn last_name(ty: &syn::Type) -> Option<&syn::Ident> {
+    let syn::Type::Path(path) = ty else { return None };
+    Some(&path.path.segments.last()?.ident)
+}
+
+/// The text of `const NAME`.
+fn name_given(item: &ImplItem) -> Option<syn::Ident> {
+    let ImplItem::Const(constant) = item else { return None };
+    syn::parse2::<LitStr>(constant.expr.to_token_stream()).ok()?.parse().ok()
 }
 
 fn is_public(visibility: &Visibility) -> bool {

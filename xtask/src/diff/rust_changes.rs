@@ -2,11 +2,11 @@
 
 use super::{
     Files,
-    rust_api::{PublicItem, attribute_value, public_items},
+    rust_api::{PublicItem, attribute_values, public_items},
 };
 use anyhow::{Context, Result};
 use khronogen::{
-    Input,
+    Unit,
     diff::{Change, Detail, Event, Impact, Kind},
 };
 use khronogen_registry::ir::Registry;
@@ -29,7 +29,7 @@ pub fn add(
     changes: &mut Vec<Change>,
     files: [&Files; 2],
     words: &[HashSet<&str>; 2],
-    inputs: &[Input],
+    units: &[Unit],
 ) -> Result<()> {
     let (old, new) = (entries(files[0], files[1])?, entries(files[1], files[0])?);
     let mut names = BTreeMap::<_, [Vec<&Entry>; 2]>::new();
@@ -51,7 +51,7 @@ pub fn add(
             }
             continue;
         }
-        let registry = inputs.iter().map(|input| &input.spec.registry).find(|r| r.api == *api);
+        let registry = units.iter().map(|unit| &unit.spec.registry).find(|r| r.api == *api);
         let kind = registry.and_then(|registry| kind_in(registry, name)).unwrap_or(Kind::Item);
         let text = |all: &[&Entry]| Vec::from_iter(all.iter().map(|entry| entry.text())).join("; ");
         let stays = words.iter().all(|words| words.contains(name));
@@ -109,21 +109,37 @@ fn entries(files: &Files, others: &Files) -> Result<BTreeSet<Entry>> {
         syn::parse_file(text).with_context(|| format!("generated/src/{name} is not Rust"))
     };
     let feature = |item: &syn::Item| match item {
-        syn::Item::Mod(module) => {
-            Some((module.ident.to_string(), attribute_value(&module.attrs, "cfg", "feature")?))
-        }
+        syn::Item::Mod(module) => Some((
+            module.ident.to_string(),
+            attribute_values(&module.attrs, "cfg", "feature").pop()?,
+        )),
         _ => None,
     };
     let apis: BTreeMap<_, _> = parse("lib.rs")?.items.iter().filter_map(feature).collect();
 
-    let mut entries = BTreeSet::new();
+    let (mut entries, mut private) = (BTreeSet::new(), BTreeMap::new());
     for (name, _) in files.iter().filter(|&(name, text)| others.get(name) != Some(text)) {
         let Some(path) = name.strip_suffix(".rs") else { continue };
         let mut modules = path.split('/');
         let api = modules.next().and_then(|module| apis.get(module)).map_or(COMMON, String::as_str);
         let is_raw = modules.next() == Some("sys");
-        let items = public_items(&parse(name)?.items);
+        let items = public_items(
+            &parse(name)?.items,
+            private.entry(api).or_insert_with(|| private_types(files, path)),
+        );
         entries.extend(items.into_iter().map(|item| Entry { api: api.into(), is_raw, item }));
     }
     Ok(entries)
+}
+
+/// The types and traits that are visible only inside the crate, in the module that `path` is in.
+fn private_types<'f>(files: &'f Files, path: &str) -> HashSet<&'f str> {
+    let module = path.split('/').next();
+    let texts = files.iter().filter(|(name, _)| name.split('/').next() == module);
+    let declared = |line: &'f str| {
+        let mut words = line.strip_prefix("pub(")?.split(|c: char| !c.is_alphanumeric());
+        words.find(|word| ["struct", "enum", "trait"].contains(word))?;
+        words.next()
+    };
+    texts.flat_map(|(_, text)| text.lines()).filter_map(declared).collect()
 }

@@ -41,7 +41,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
     let is_update = !updates.is_empty();
 
     let mut plan = Plan::default();
-    let mut inputs = ManuallyDrop::new(Vec::new());
+    let mut units = ManuallyDrop::new(Vec::new());
     for pin in &pins {
         let spec = match updates.remove(&pin.api) {
             Some(update) => {
@@ -55,14 +55,14 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
             }
             None => workspace.read_snapshot(&pin.api)?,
         };
-        inputs.push(workspace.input(pin, spec)?);
+        units.push(workspace.unit(pin, spec)?);
     }
-    let bindings = ManuallyDrop::new(khronogen::generate(&inputs, Layers::Typed)?);
+    let bindings = ManuallyDrop::new(khronogen::generate(&units, Layers::Typed)?);
     bindings.warnings.iter().for_each(terminal::report);
     let files = bindings.source_files();
 
     let before = if is_update { Before::read(workspace, &pins) } else { None };
-    let changes = before.as_ref().map(|before| diff::between(&before.side, &inputs, &files));
+    let changes = before.as_ref().map(|before| diff::between(&before.side, &units, &files));
     let changes = changes.transpose()?;
 
     plan.generated_tree(&workspace.generated(), files)?;
@@ -92,9 +92,9 @@ impl Before {
     /// A snapshot that can't be read, as after a merge conflict, must not stop its own mending.
     fn read(workspace: &Workspace, pins: &[Pin]) -> Option<Self> {
         let read = || {
-            let inputs = workspace.inputs(pins)?;
-            let bindings = khronogen::generate(&inputs, Layers::Typed)?;
-            let registries = inputs.into_iter().map(|input| input.spec.registry).collect();
+            let units = workspace.units(pins)?;
+            let bindings = khronogen::generate(&units, Layers::Typed)?;
+            let registries = units.into_iter().map(|unit| unit.spec.registry).collect();
             let side = Side { registries, files: bindings.source_files() };
             anyhow::Ok(Self { side, todo: bindings.todo })
         };

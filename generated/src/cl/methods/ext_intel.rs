@@ -188,7 +188,7 @@ impl IntelDx9MediaSharing {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueAcquireDX9ObjectsINTEL, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -227,7 +227,7 @@ impl IntelDx9MediaSharing {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueReleaseDX9ObjectsINTEL, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -1080,7 +1080,7 @@ impl IntelVaApiMediaSharing {
         let call = self
             .0
             .enter(Command::clEnqueueAcquireVA_APIMediaSurfacesINTEL, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -1121,7 +1121,7 @@ impl IntelVaApiMediaSharing {
         let call = self
             .0
             .enter(Command::clEnqueueReleaseVA_APIMediaSurfacesINTEL, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;

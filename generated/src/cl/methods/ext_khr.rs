@@ -998,7 +998,7 @@ impl KhrD3d10Sharing {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueAcquireD3D10ObjectsKHR, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -1037,7 +1037,7 @@ impl KhrD3d10Sharing {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueReleaseD3D10ObjectsKHR, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -1213,7 +1213,7 @@ impl KhrD3d11Sharing {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueAcquireD3D11ObjectsKHR, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -1252,7 +1252,7 @@ impl KhrD3d11Sharing {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueReleaseD3D11ObjectsKHR, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -1366,7 +1366,7 @@ impl KhrDx9MediaSharing {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueAcquireDX9MediaSurfacesKHR, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -1405,7 +1405,7 @@ impl KhrDx9MediaSharing {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueReleaseDX9MediaSurfacesKHR, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -1556,7 +1556,7 @@ impl KhrEglImage {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueAcquireEGLObjectsKHR, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -1595,7 +1595,7 @@ impl KhrEglImage {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueReleaseEGLObjectsKHR, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -1638,7 +1638,7 @@ impl KhrExternalMemory {
         let call = self
             .0
             .enter(Command::clEnqueueAcquireExternalMemObjectsKHR, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_mem_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -1679,7 +1679,7 @@ impl KhrExternalMemory {
         let call = self
             .0
             .enter(Command::clEnqueueReleaseExternalMemObjectsKHR, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_mem_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -1974,7 +1974,7 @@ impl KhrGlSharing {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueAcquireGLObjects, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -2013,7 +2013,7 @@ impl KhrGlSharing {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &mem_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueReleaseGLObjects, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;
@@ -2302,10 +2302,7 @@ impl KhrSemaphore {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &sema_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueSignalSemaphoresKHR, all_objects)?;
-        let sema_objects: Vec<_> = sema_objects
-            .iter()
-            .map(|handle| handle.as_raw())
-            .collect();
+        let sema_objects = Vec::from_iter(sema_objects.iter().map(|handle| handle.as_raw()));
         let num_sema_objects = sema_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         if let Some(sema_payload_list) = &sema_payload_list {
@@ -2348,10 +2345,7 @@ impl KhrSemaphore {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[command_queue, &sema_objects, &event_wait_list];
         let call = self.0.enter(Command::clEnqueueWaitSemaphoresKHR, all_objects)?;
-        let sema_objects: Vec<_> = sema_objects
-            .iter()
-            .map(|handle| handle.as_raw())
-            .collect();
+        let sema_objects = Vec::from_iter(sema_objects.iter().map(|handle| handle.as_raw()));
         let num_sema_objects = sema_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         if let Some(sema_payload_list) = &sema_payload_list {

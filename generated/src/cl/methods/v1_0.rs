@@ -615,7 +615,7 @@ impl CommandQueue {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[self, &mem_list, &event_wait_list];
         let call = enter(Command::clEnqueueNativeKernel, all_objects)?;
-        let mem_list: Vec<_> = mem_list.iter().map(|handle| handle.as_raw()).collect();
+        let mem_list = Vec::from_iter(mem_list.iter().map(|handle| handle.as_raw()));
         let num_mem_objects = mem_list.len();
         call.same_len("args_mem_loc", args_mem_loc.len(), num_mem_objects)?;
         let num_events_in_wait_list = event_wait_list.len();

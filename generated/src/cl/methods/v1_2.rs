@@ -166,7 +166,7 @@ impl CommandQueue {
     ) -> Result<R::Output> {
         let all_objects: &[&dyn Object] = &[self, &mem_objects, &event_wait_list];
         let call = enter(Command::clEnqueueMigrateMemObjects, all_objects)?;
-        let mem_objects: Vec<_> = mem_objects.iter().map(|handle| handle.as_raw()).collect();
+        let mem_objects = Vec::from_iter(mem_objects.iter().map(|handle| handle.as_raw()));
         let num_mem_objects = mem_objects.len();
         let num_events_in_wait_list = event_wait_list.len();
         let mut raw_event = call.enqueue(all_objects)?;

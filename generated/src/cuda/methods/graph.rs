@@ -36,7 +36,7 @@ impl Graph {
         dependencies: &[GraphNode],
         node_params: &sys::CUDA_BATCH_MEM_OP_NODE_PARAMS,
     ) -> Result<GraphNode> {
-        let call = enter(Command::cuGraphAddBatchMemOpNode, &[self, &dependencies])?;
+        let call = enter(Command::cuGraphAddBatchMemOpNode, &[self])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         // SAFETY: the caller's promise.
@@ -70,10 +70,7 @@ impl Graph {
         dependencies: &[GraphNode],
         child_graph: &Graph,
     ) -> Result<GraphNode> {
-        let call = enter(
-            Command::cuGraphAddChildGraphNode,
-            &[self, &dependencies, child_graph],
-        )?;
+        let call = enter(Command::cuGraphAddChildGraphNode, &[self, child_graph])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         // SAFETY: the caller's promise.
@@ -109,7 +106,7 @@ impl Graph {
         to: &[GraphNode],
         edge_data: Option<&[sys::CUgraphEdgeData]>,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphAddDependencies, &[self, &from, &to])?;
+        let call = enter(Command::cuGraphAddDependencies, &[self])?;
         let num_dependencies = from.len();
         call.same_len("to", to.len(), num_dependencies)?;
         if let Some(edge_data) = &edge_data {
@@ -144,7 +141,7 @@ impl Graph {
         &mut self,
         dependencies: &[GraphNode],
     ) -> Result<GraphNode> {
-        let call = enter(Command::cuGraphAddEmptyNode, &[self, &dependencies])?;
+        let call = enter(Command::cuGraphAddEmptyNode, &[self])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         // SAFETY: the caller's promise.
@@ -177,7 +174,7 @@ impl Graph {
         dependencies: &[GraphNode],
         event: &Event,
     ) -> Result<GraphNode> {
-        let call = enter(Command::cuGraphAddEventRecordNode, &[self, &dependencies, event])?;
+        let call = enter(Command::cuGraphAddEventRecordNode, &[self, event])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         // SAFETY: the caller's promise.
@@ -211,7 +208,7 @@ impl Graph {
         dependencies: &[GraphNode],
         event: &Event,
     ) -> Result<GraphNode> {
-        let call = enter(Command::cuGraphAddEventWaitNode, &[self, &dependencies, event])?;
+        let call = enter(Command::cuGraphAddEventWaitNode, &[self, event])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         // SAFETY: the caller's promise.
@@ -245,10 +242,7 @@ impl Graph {
         dependencies: &[GraphNode],
         node_params: &sys::CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
     ) -> Result<GraphNode> {
-        let call = enter(
-            Command::cuGraphAddExternalSemaphoresSignalNode,
-            &[self, &dependencies],
-        )?;
+        let call = enter(Command::cuGraphAddExternalSemaphoresSignalNode, &[self])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         // SAFETY: the caller's promise.
@@ -282,10 +276,7 @@ impl Graph {
         dependencies: &[GraphNode],
         node_params: &sys::CUDA_EXT_SEM_WAIT_NODE_PARAMS,
     ) -> Result<GraphNode> {
-        let call = enter(
-            Command::cuGraphAddExternalSemaphoresWaitNode,
-            &[self, &dependencies],
-        )?;
+        let call = enter(Command::cuGraphAddExternalSemaphoresWaitNode, &[self])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         // SAFETY: the caller's promise.
@@ -319,7 +310,7 @@ impl Graph {
         dependencies: &[GraphNode],
         node_params: &sys::CUDA_HOST_NODE_PARAMS,
     ) -> Result<GraphNode> {
-        let call = enter(Command::cuGraphAddHostNode, &[self, &dependencies])?;
+        let call = enter(Command::cuGraphAddHostNode, &[self])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         // SAFETY: the caller's promise.
@@ -354,7 +345,7 @@ impl Graph {
         dependencies: &[GraphNode],
         node_params: &sys::CUDA_KERNEL_NODE_PARAMS,
     ) -> Result<GraphNode> {
-        let call = enter(Command::cuGraphAddKernelNode, &[self, &dependencies])?;
+        let call = enter(Command::cuGraphAddKernelNode, &[self])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         // SAFETY: the caller's promise.
@@ -388,7 +379,7 @@ impl Graph {
         dependencies: &[GraphNode],
         node_params: &mut sys::CUDA_MEM_ALLOC_NODE_PARAMS,
     ) -> Result<GraphNode> {
-        let call = enter(Command::cuGraphAddMemAllocNode, &[self, &dependencies])?;
+        let call = enter(Command::cuGraphAddMemAllocNode, &[self])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         // SAFETY: the caller's promise.
@@ -422,7 +413,7 @@ impl Graph {
         dependencies: &[GraphNode],
         dptr: u64,
     ) -> Result<GraphNode> {
-        let call = enter(Command::cuGraphAddMemFreeNode, &[self, &dependencies])?;
+        let call = enter(Command::cuGraphAddMemFreeNode, &[self])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         // SAFETY: the caller's promise.
@@ -457,7 +448,7 @@ impl Graph {
         copy_params: &sys::CUDA_MEMCPY3D,
         ctx: &Context,
     ) -> Result<GraphNode> {
-        let call = enter(Command::cuGraphAddMemcpyNode, &[self, &dependencies, ctx])?;
+        let call = enter(Command::cuGraphAddMemcpyNode, &[self, ctx])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         // SAFETY: the caller's promise.
@@ -493,7 +484,7 @@ impl Graph {
         memset_params: &sys::CUDA_MEMSET_NODE_PARAMS,
         ctx: &Context,
     ) -> Result<GraphNode> {
-        let call = enter(Command::cuGraphAddMemsetNode, &[self, &dependencies, ctx])?;
+        let call = enter(Command::cuGraphAddMemsetNode, &[self, ctx])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         // SAFETY: the caller's promise.
@@ -530,7 +521,7 @@ impl Graph {
         dependency_data: Option<&[sys::CUgraphEdgeData]>,
         node_params: &mut sys::CUgraphNodeParams,
     ) -> Result<GraphNode> {
-        let call = enter(Command::cuGraphAddNode, &[self, &dependencies])?;
+        let call = enter(Command::cuGraphAddNode, &[self])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         if let Some(dependency_data) = &dependency_data {
@@ -569,7 +560,7 @@ impl Graph {
         dependency_data: Option<&[sys::CUgraphEdgeData]>,
         node_params: &mut sys::CUgraphNodeParams,
     ) -> Result<GraphNode> {
-        let call = enter(Command::cuGraphAddNode_v3, &[self, &dependencies])?;
+        let call = enter(Command::cuGraphAddNode_v3, &[self])?;
         let mut ph_graph_node = ptr::null_mut();
         let num_dependencies = dependencies.len();
         if let Some(dependency_data) = &dependency_data {
@@ -802,7 +793,7 @@ impl Graph {
         object: UserObject,
         count: u32,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphReleaseUserObject, &[self, &object])?;
+        let call = enter(Command::cuGraphReleaseUserObject, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(call.cuGraphReleaseUserObject(self.as_raw(), object.as_raw(), count))
@@ -826,7 +817,7 @@ impl Graph {
         to: &[GraphNode],
         edge_data: Option<&[sys::CUgraphEdgeData]>,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphRemoveDependencies, &[self, &from, &to])?;
+        let call = enter(Command::cuGraphRemoveDependencies, &[self])?;
         let num_dependencies = from.len();
         call.same_len("to", to.len(), num_dependencies)?;
         if let Some(edge_data) = &edge_data {
@@ -861,7 +852,7 @@ impl Graph {
         count: u32,
         flags: UserObjectRetainFlags,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphRetainUserObject, &[self, &object])?;
+        let call = enter(Command::cuGraphRetainUserObject, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -887,7 +878,7 @@ impl GraphExec {
         h_node: GraphNode,
         node_params: &sys::CUDA_BATCH_MEM_OP_NODE_PARAMS,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphExecBatchMemOpNodeSetParams, &[self, &h_node])?;
+        let call = enter(Command::cuGraphExecBatchMemOpNodeSetParams, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -916,10 +907,7 @@ impl GraphExec {
         h_node: GraphNode,
         child_graph: &Graph,
     ) -> Result<()> {
-        let call = enter(
-            Command::cuGraphExecChildGraphNodeSetParams,
-            &[self, &h_node, child_graph],
-        )?;
+        let call = enter(Command::cuGraphExecChildGraphNodeSetParams, &[self, child_graph])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -948,10 +936,7 @@ impl GraphExec {
         h_node: GraphNode,
         event: &Event,
     ) -> Result<()> {
-        let call = enter(
-            Command::cuGraphExecEventRecordNodeSetEvent,
-            &[self, &h_node, event],
-        )?;
+        let call = enter(Command::cuGraphExecEventRecordNodeSetEvent, &[self, event])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -980,10 +965,7 @@ impl GraphExec {
         h_node: GraphNode,
         event: &Event,
     ) -> Result<()> {
-        let call = enter(
-            Command::cuGraphExecEventWaitNodeSetEvent,
-            &[self, &h_node, event],
-        )?;
+        let call = enter(Command::cuGraphExecEventWaitNodeSetEvent, &[self, event])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1014,7 +996,7 @@ impl GraphExec {
     ) -> Result<()> {
         let call = enter(
             Command::cuGraphExecExternalSemaphoresSignalNodeSetParams,
-            &[self, &h_node],
+            &[self],
         )?;
         // SAFETY: the caller's promise.
         unsafe {
@@ -1044,10 +1026,7 @@ impl GraphExec {
         h_node: GraphNode,
         node_params: &sys::CUDA_EXT_SEM_WAIT_NODE_PARAMS,
     ) -> Result<()> {
-        let call = enter(
-            Command::cuGraphExecExternalSemaphoresWaitNodeSetParams,
-            &[self, &h_node],
-        )?;
+        let call = enter(Command::cuGraphExecExternalSemaphoresWaitNodeSetParams, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1108,7 +1087,7 @@ impl GraphExec {
         h_node: GraphNode,
         node_params: &sys::CUDA_HOST_NODE_PARAMS,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphExecHostNodeSetParams, &[self, &h_node])?;
+        let call = enter(Command::cuGraphExecHostNodeSetParams, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1138,7 +1117,7 @@ impl GraphExec {
         h_node: GraphNode,
         node_params: &sys::CUDA_KERNEL_NODE_PARAMS,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphExecKernelNodeSetParams, &[self, &h_node])?;
+        let call = enter(Command::cuGraphExecKernelNodeSetParams, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1168,7 +1147,7 @@ impl GraphExec {
         copy_params: &sys::CUDA_MEMCPY3D,
         ctx: &Context,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphExecMemcpyNodeSetParams, &[self, &h_node, ctx])?;
+        let call = enter(Command::cuGraphExecMemcpyNodeSetParams, &[self, ctx])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1199,7 +1178,7 @@ impl GraphExec {
         memset_params: &sys::CUDA_MEMSET_NODE_PARAMS,
         ctx: &Context,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphExecMemsetNodeSetParams, &[self, &h_node, ctx])?;
+        let call = enter(Command::cuGraphExecMemsetNodeSetParams, &[self, ctx])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1229,7 +1208,7 @@ impl GraphExec {
         h_node: GraphNode,
         node_params: &mut sys::CUgraphNodeParams,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphExecNodeSetParams, &[self, &h_node])?;
+        let call = enter(Command::cuGraphExecNodeSetParams, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1298,7 +1277,7 @@ impl GraphExec {
     #[doc(alias = "cuGraphNodeGetEnabled")]
     #[inline]
     pub unsafe fn is_node_enabled(&self, h_node: GraphNode) -> Result<bool> {
-        let call = enter(Command::cuGraphNodeGetEnabled, &[self, &h_node])?;
+        let call = enter(Command::cuGraphNodeGetEnabled, &[self])?;
         let mut is_enabled = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -1324,7 +1303,7 @@ impl GraphExec {
         h_node: GraphNode,
         is_enabled: bool,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphNodeSetEnabled, &[self, &h_node])?;
+        let call = enter(Command::cuGraphNodeSetEnabled, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1360,7 +1339,7 @@ impl GraphNode {
     pub unsafe fn batch_mem_op_node_get_params(
         &self,
     ) -> Result<sys::CUDA_BATCH_MEM_OP_NODE_PARAMS> {
-        let call = enter(Command::cuGraphBatchMemOpNodeGetParams, &[self])?;
+        let call = enter(Command::cuGraphBatchMemOpNodeGetParams, &[])?;
         let mut node_params_out = Default::default();
         // SAFETY: the caller's promise.
         unsafe {
@@ -1385,7 +1364,7 @@ impl GraphNode {
         &self,
         node_params: &sys::CUDA_BATCH_MEM_OP_NODE_PARAMS,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphBatchMemOpNodeSetParams, &[self])?;
+        let call = enter(Command::cuGraphBatchMemOpNodeSetParams, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1409,12 +1388,12 @@ impl GraphNode {
     #[doc(alias = "cuGraphChildGraphNodeGetGraph")]
     #[inline]
     pub unsafe fn child_graph(&self) -> Result<Graph> {
-        let call = enter(Command::cuGraphChildGraphNodeGetGraph, &[self])?;
+        let call = enter(Command::cuGraphChildGraphNodeGetGraph, &[])?;
         let mut ph_graph = ptr::null_mut();
         // SAFETY: the caller's promise.
         unsafe {
             call.check(call.cuGraphChildGraphNodeGetGraph(self.as_raw(), &mut ph_graph))?;
-            Ok(Graph::from_raw(ph_graph, &call.owner().keeping(self).lending()))
+            Ok(Graph::from_raw(ph_graph, &call.owner().lending()))
         }
     }
 
@@ -1429,7 +1408,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphDestroyNode")]
     #[inline]
     pub unsafe fn destroy(&self) -> Result<()> {
-        let call = enter(Command::cuGraphDestroyNode, &[self])?;
+        let call = enter(Command::cuGraphDestroyNode, &[])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.cuGraphDestroyNode(self.as_raw())) }
     }
@@ -1445,12 +1424,12 @@ impl GraphNode {
     #[doc(alias = "cuGraphEventRecordNodeGetEvent")]
     #[inline]
     pub unsafe fn event_record_node_get_event(&self) -> Result<Event> {
-        let call = enter(Command::cuGraphEventRecordNodeGetEvent, &[self])?;
+        let call = enter(Command::cuGraphEventRecordNodeGetEvent, &[])?;
         let mut event_out = ptr::null_mut();
         // SAFETY: the caller's promise.
         unsafe {
             call.check(call.cuGraphEventRecordNodeGetEvent(self.as_raw(), &mut event_out))?;
-            Ok(Event::from_raw(event_out, &call.owner().keeping(self).lending()))
+            Ok(Event::from_raw(event_out, &call.owner().lending()))
         }
     }
 
@@ -1465,7 +1444,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphEventRecordNodeSetEvent")]
     #[inline]
     pub unsafe fn event_record_node_set_event(&self, event: &Event) -> Result<()> {
-        let call = enter(Command::cuGraphEventRecordNodeSetEvent, &[self, event])?;
+        let call = enter(Command::cuGraphEventRecordNodeSetEvent, &[event])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(call.cuGraphEventRecordNodeSetEvent(self.as_raw(), event.as_raw()))
@@ -1483,12 +1462,12 @@ impl GraphNode {
     #[doc(alias = "cuGraphEventWaitNodeGetEvent")]
     #[inline]
     pub unsafe fn event_wait_node_get_event(&self) -> Result<Event> {
-        let call = enter(Command::cuGraphEventWaitNodeGetEvent, &[self])?;
+        let call = enter(Command::cuGraphEventWaitNodeGetEvent, &[])?;
         let mut event_out = ptr::null_mut();
         // SAFETY: the caller's promise.
         unsafe {
             call.check(call.cuGraphEventWaitNodeGetEvent(self.as_raw(), &mut event_out))?;
-            Ok(Event::from_raw(event_out, &call.owner().keeping(self).lending()))
+            Ok(Event::from_raw(event_out, &call.owner().lending()))
         }
     }
 
@@ -1503,7 +1482,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphEventWaitNodeSetEvent")]
     #[inline]
     pub unsafe fn event_wait_node_set_event(&self, event: &Event) -> Result<()> {
-        let call = enter(Command::cuGraphEventWaitNodeSetEvent, &[self, event])?;
+        let call = enter(Command::cuGraphEventWaitNodeSetEvent, &[event])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(call.cuGraphEventWaitNodeSetEvent(self.as_raw(), event.as_raw()))
@@ -1523,7 +1502,7 @@ impl GraphNode {
     pub unsafe fn external_semaphores_signal_node_get_params(
         &self,
     ) -> Result<sys::CUDA_EXT_SEM_SIGNAL_NODE_PARAMS> {
-        let call = enter(Command::cuGraphExternalSemaphoresSignalNodeGetParams, &[self])?;
+        let call = enter(Command::cuGraphExternalSemaphoresSignalNodeGetParams, &[])?;
         let mut params_out = Default::default();
         // SAFETY: the caller's promise.
         unsafe {
@@ -1552,7 +1531,7 @@ impl GraphNode {
         &self,
         node_params: &sys::CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphExternalSemaphoresSignalNodeSetParams, &[self])?;
+        let call = enter(Command::cuGraphExternalSemaphoresSignalNodeSetParams, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1578,7 +1557,7 @@ impl GraphNode {
     pub unsafe fn external_semaphores_wait_node_get_params(
         &self,
     ) -> Result<sys::CUDA_EXT_SEM_WAIT_NODE_PARAMS> {
-        let call = enter(Command::cuGraphExternalSemaphoresWaitNodeGetParams, &[self])?;
+        let call = enter(Command::cuGraphExternalSemaphoresWaitNodeGetParams, &[])?;
         let mut params_out = Default::default();
         // SAFETY: the caller's promise.
         unsafe {
@@ -1607,7 +1586,7 @@ impl GraphNode {
         &self,
         node_params: &sys::CUDA_EXT_SEM_WAIT_NODE_PARAMS,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphExternalSemaphoresWaitNodeSetParams, &[self])?;
+        let call = enter(Command::cuGraphExternalSemaphoresWaitNodeSetParams, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1631,7 +1610,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphHostNodeGetParams")]
     #[inline]
     pub unsafe fn host_node_get_params(&self) -> Result<sys::CUDA_HOST_NODE_PARAMS> {
-        let call = enter(Command::cuGraphHostNodeGetParams, &[self])?;
+        let call = enter(Command::cuGraphHostNodeGetParams, &[])?;
         let mut node_params = Default::default();
         // SAFETY: the caller's promise.
         unsafe {
@@ -1654,7 +1633,7 @@ impl GraphNode {
         &self,
         node_params: &sys::CUDA_HOST_NODE_PARAMS,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphHostNodeSetParams, &[self])?;
+        let call = enter(Command::cuGraphHostNodeSetParams, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1678,7 +1657,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphKernelNodeCopyAttributes")]
     #[inline]
     pub unsafe fn kernel_node_copy_attributes(&self, src: GraphNode) -> Result<()> {
-        let call = enter(Command::cuGraphKernelNodeCopyAttributes, &[self, &src])?;
+        let call = enter(Command::cuGraphKernelNodeCopyAttributes, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(call.cuGraphKernelNodeCopyAttributes(self.as_raw(), src.as_raw()))
@@ -1699,7 +1678,7 @@ impl GraphNode {
         &self,
         attr: LaunchAttributeId,
     ) -> Result<sys::CUkernelNodeAttrValue> {
-        let call = enter(Command::cuGraphKernelNodeGetAttribute, &[self])?;
+        let call = enter(Command::cuGraphKernelNodeGetAttribute, &[])?;
         let mut value_out = Default::default();
         // SAFETY: the caller's promise.
         unsafe {
@@ -1722,7 +1701,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphKernelNodeGetParams")]
     #[inline]
     pub unsafe fn kernel_node_get_params(&self) -> Result<sys::CUDA_KERNEL_NODE_PARAMS> {
-        let call = enter(Command::cuGraphKernelNodeGetParams, &[self])?;
+        let call = enter(Command::cuGraphKernelNodeGetParams, &[])?;
         let mut node_params = Default::default();
         // SAFETY: the caller's promise.
         unsafe {
@@ -1746,7 +1725,7 @@ impl GraphNode {
         attr: LaunchAttributeId,
         value: &sys::CUkernelNodeAttrValue,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphKernelNodeSetAttribute, &[self])?;
+        let call = enter(Command::cuGraphKernelNodeSetAttribute, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1775,7 +1754,7 @@ impl GraphNode {
         &self,
         node_params: &sys::CUDA_KERNEL_NODE_PARAMS,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphKernelNodeSetParams, &[self])?;
+        let call = enter(Command::cuGraphKernelNodeSetParams, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1801,7 +1780,7 @@ impl GraphNode {
     pub unsafe fn mem_alloc_node_get_params(
         &self,
     ) -> Result<sys::CUDA_MEM_ALLOC_NODE_PARAMS> {
-        let call = enter(Command::cuGraphMemAllocNodeGetParams, &[self])?;
+        let call = enter(Command::cuGraphMemAllocNodeGetParams, &[])?;
         let mut params_out = Default::default();
         // SAFETY: the caller's promise.
         unsafe {
@@ -1821,7 +1800,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphMemFreeNodeGetParams")]
     #[inline]
     pub unsafe fn mem_free_node_get_params(&self) -> Result<u64> {
-        let call = enter(Command::cuGraphMemFreeNodeGetParams, &[self])?;
+        let call = enter(Command::cuGraphMemFreeNodeGetParams, &[])?;
         let mut dptr_out = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -1841,7 +1820,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphMemcpyNodeGetParams")]
     #[inline]
     pub unsafe fn memcpy_node_get_params(&self) -> Result<sys::CUDA_MEMCPY3D> {
-        let call = enter(Command::cuGraphMemcpyNodeGetParams, &[self])?;
+        let call = enter(Command::cuGraphMemcpyNodeGetParams, &[])?;
         let mut node_params = Default::default();
         // SAFETY: the caller's promise.
         unsafe {
@@ -1864,7 +1843,7 @@ impl GraphNode {
         &self,
         node_params: &sys::CUDA_MEMCPY3D,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphMemcpyNodeSetParams, &[self])?;
+        let call = enter(Command::cuGraphMemcpyNodeSetParams, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1888,7 +1867,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphMemsetNodeGetParams")]
     #[inline]
     pub unsafe fn memset_node_get_params(&self) -> Result<sys::CUDA_MEMSET_NODE_PARAMS> {
-        let call = enter(Command::cuGraphMemsetNodeGetParams, &[self])?;
+        let call = enter(Command::cuGraphMemsetNodeGetParams, &[])?;
         let mut node_params = Default::default();
         // SAFETY: the caller's promise.
         unsafe {
@@ -1911,7 +1890,7 @@ impl GraphNode {
         &self,
         node_params: &sys::CUDA_MEMSET_NODE_PARAMS,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphMemsetNodeSetParams, &[self])?;
+        let call = enter(Command::cuGraphMemsetNodeSetParams, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -1935,7 +1914,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphNodeFindInClone")]
     #[inline]
     pub unsafe fn find_in_clone(&self, h_cloned_graph: &Graph) -> Result<GraphNode> {
-        let call = enter(Command::cuGraphNodeFindInClone, &[self, h_cloned_graph])?;
+        let call = enter(Command::cuGraphNodeFindInClone, &[h_cloned_graph])?;
         let mut ph_node = ptr::null_mut();
         // SAFETY: the caller's promise.
         unsafe {
@@ -1962,12 +1941,12 @@ impl GraphNode {
     #[doc(alias = "cuGraphNodeGetContainingGraph")]
     #[inline]
     pub unsafe fn containing_graph(&self) -> Result<Graph> {
-        let call = enter(Command::cuGraphNodeGetContainingGraph, &[self])?;
+        let call = enter(Command::cuGraphNodeGetContainingGraph, &[])?;
         let mut ph_graph = ptr::null_mut();
         // SAFETY: the caller's promise.
         unsafe {
             call.check(call.cuGraphNodeGetContainingGraph(self.as_raw(), &mut ph_graph))?;
-            Ok(Graph::from_raw(ph_graph, &call.owner().keeping(self).lending()))
+            Ok(Graph::from_raw(ph_graph, &call.owner().lending()))
         }
     }
 
@@ -1983,7 +1962,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphNodeGetDependencies")]
     #[inline]
     pub unsafe fn dependencies(&self) -> Result<Vec<GraphNode>> {
-        let call = enter(Command::cuGraphNodeGetDependencies, &[self])?;
+        let call = enter(Command::cuGraphNodeGetDependencies, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             let dependencies = convert::count_then_fill(|_, dependencies, num_dependencies| {
@@ -2014,7 +1993,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphNodeGetDependentNodes")]
     #[inline]
     pub unsafe fn dependent_nodes(&self) -> Result<Vec<GraphNode>> {
-        let call = enter(Command::cuGraphNodeGetDependentNodes, &[self])?;
+        let call = enter(Command::cuGraphNodeGetDependentNodes, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             let dependent_nodes = convert::count_then_fill(|
@@ -2048,7 +2027,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphNodeGetLocalId")]
     #[inline]
     pub unsafe fn local_id(&self) -> Result<u32> {
-        let call = enter(Command::cuGraphNodeGetLocalId, &[self])?;
+        let call = enter(Command::cuGraphNodeGetLocalId, &[])?;
         let mut node_id = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -2068,7 +2047,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphNodeGetParams")]
     #[inline]
     pub unsafe fn params(&self) -> Result<sys::CUgraphNodeParams> {
-        let call = enter(Command::cuGraphNodeGetParams, &[self])?;
+        let call = enter(Command::cuGraphNodeGetParams, &[])?;
         let mut node_params = Default::default();
         // SAFETY: the caller's promise.
         unsafe {
@@ -2088,7 +2067,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphNodeGetToolsId")]
     #[inline]
     pub unsafe fn tools_id(&self) -> Result<u64> {
-        let call = enter(Command::cuGraphNodeGetToolsId, &[self])?;
+        let call = enter(Command::cuGraphNodeGetToolsId, &[])?;
         let mut tools_node_id = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -2108,7 +2087,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphNodeGetType")]
     #[inline]
     pub unsafe fn node_type(&self) -> Result<GraphNodeType> {
-        let call = enter(Command::cuGraphNodeGetType, &[self])?;
+        let call = enter(Command::cuGraphNodeGetType, &[])?;
         let mut kind = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -2128,7 +2107,7 @@ impl GraphNode {
     #[doc(alias = "cuGraphNodeSetParams")]
     #[inline]
     pub unsafe fn set_params(&self, node_params: &mut sys::CUgraphNodeParams) -> Result<()> {
-        let call = enter(Command::cuGraphNodeSetParams, &[self])?;
+        let call = enter(Command::cuGraphNodeSetParams, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -2155,7 +2134,7 @@ impl GraphNode {
         &self,
         node_params: &mut sys::CUgraphNodeParams,
     ) -> Result<()> {
-        let call = enter(Command::cuGraphNodeSetParams_v2, &[self])?;
+        let call = enter(Command::cuGraphNodeSetParams_v2, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(

@@ -170,7 +170,7 @@ impl Stream {
         resources: &[&GraphicsResource],
     ) -> Result<()> {
         let call = enter(Command::cuGraphicsMapResources, &[self, &resources])?;
-        let resources: Vec<_> = resources.iter().map(|handle| handle.as_raw()).collect();
+        let resources = Vec::from_iter(resources.iter().map(|handle| handle.as_raw()));
         let count = resources.len();
         // SAFETY: the caller's promise.
         unsafe {
@@ -199,7 +199,7 @@ impl Stream {
         resources: &[&GraphicsResource],
     ) -> Result<()> {
         let call = enter(Command::cuGraphicsUnmapResources, &[self, &resources])?;
-        let resources: Vec<_> = resources.iter().map(|handle| handle.as_raw()).collect();
+        let resources = Vec::from_iter(resources.iter().map(|handle| handle.as_raw()));
         let count = resources.len();
         // SAFETY: the caller's promise.
         unsafe {

@@ -1264,10 +1264,9 @@ impl Stream {
         params_array: &[sys::CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS],
     ) -> Result<()> {
         let call = enter(Command::cuSignalExternalSemaphoresAsync, &[self, &ext_sem_array])?;
-        let ext_sem_array: Vec<_> = ext_sem_array
-            .iter()
-            .map(|handle| handle.as_raw())
-            .collect();
+        let ext_sem_array = Vec::from_iter(
+            ext_sem_array.iter().map(|handle| handle.as_raw()),
+        );
         let num_ext_sems = ext_sem_array.len();
         call.same_len("params_array", params_array.len(), num_ext_sems)?;
         // SAFETY: the caller's promise.
@@ -1299,10 +1298,9 @@ impl Stream {
         params_array: &[sys::CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS],
     ) -> Result<()> {
         let call = enter(Command::cuWaitExternalSemaphoresAsync, &[self, &ext_sem_array])?;
-        let ext_sem_array: Vec<_> = ext_sem_array
-            .iter()
-            .map(|handle| handle.as_raw())
-            .collect();
+        let ext_sem_array = Vec::from_iter(
+            ext_sem_array.iter().map(|handle| handle.as_raw()),
+        );
         let num_ext_sems = ext_sem_array.len();
         call.same_len("params_array", params_array.len(), num_ext_sems)?;
         // SAFETY: the caller's promise.
@@ -1372,7 +1370,7 @@ impl UserObject {
     #[doc(alias = "cuUserObjectRelease")]
     #[inline]
     pub unsafe fn release(&self, count: u32) -> Result<()> {
-        let call = enter(Command::cuUserObjectRelease, &[self])?;
+        let call = enter(Command::cuUserObjectRelease, &[])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.cuUserObjectRelease(self.as_raw(), count)) }
     }
@@ -1386,7 +1384,7 @@ impl UserObject {
     #[doc(alias = "cuUserObjectRetain")]
     #[inline]
     pub unsafe fn retain(&self, count: u32) -> Result<()> {
-        let call = enter(Command::cuUserObjectRetain, &[self])?;
+        let call = enter(Command::cuUserObjectRetain, &[])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.cuUserObjectRetain(self.as_raw(), count)) }
     }

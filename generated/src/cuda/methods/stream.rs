@@ -179,10 +179,7 @@ impl Stream {
         dependency_data: Option<&[sys::CUgraphEdgeData]>,
         mode: StreamCaptureMode,
     ) -> Result<()> {
-        let call = enter(
-            Command::cuStreamBeginCaptureToGraph,
-            &[self, h_graph, &dependencies],
-        )?;
+        let call = enter(Command::cuStreamBeginCaptureToGraph, &[self, h_graph])?;
         let num_dependencies = dependencies.len();
         if let Some(dependency_data) = &dependency_data {
             call.same_len("dependency_data", dependency_data.len(), num_dependencies)?;
@@ -604,10 +601,7 @@ impl Stream {
         dependency_data: Option<&[sys::CUgraphEdgeData]>,
         flags: StreamUpdateCaptureDependenciesFlags,
     ) -> Result<()> {
-        let call = enter(
-            Command::cuStreamUpdateCaptureDependencies,
-            &[self, &dependencies],
-        )?;
+        let call = enter(Command::cuStreamUpdateCaptureDependencies, &[self])?;
         let num_dependencies = dependencies.len();
         if let Some(dependency_data) = &dependency_data {
             call.same_len("dependency_data", dependency_data.len(), num_dependencies)?;

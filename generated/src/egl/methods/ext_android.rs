@@ -51,7 +51,7 @@ impl Display {
     #[doc(alias = "eglDupNativeFenceFDANDROID")]
     #[inline]
     pub unsafe fn dup_native_fence_fd_android(&self, sync: SyncKhr) -> Result<i32> {
-        let call = enter(Command::eglDupNativeFenceFDANDROID, &[self, &sync])?;
+        let call = enter(Command::eglDupNativeFenceFDANDROID, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { Ok(call.eglDupNativeFenceFDANDROID(self.as_raw(), sync.as_raw())) }
     }
@@ -70,7 +70,7 @@ impl Display {
         names: &[i32],
         values: &mut [i64],
     ) -> Result<()> {
-        let call = enter(Command::eglGetCompositorTimingANDROID, &[self, &surface])?;
+        let call = enter(Command::eglGetCompositorTimingANDROID, &[self])?;
         let num_timestamps = names.len();
         call.same_len("values", values.len(), num_timestamps)?;
         // SAFETY: the caller's promise.
@@ -101,10 +101,7 @@ impl Display {
         surface: Surface,
         name: i32,
     ) -> Result<bool> {
-        let call = enter(
-            Command::eglGetCompositorTimingSupportedANDROID,
-            &[self, &surface],
-        )?;
+        let call = enter(Command::eglGetCompositorTimingSupportedANDROID, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             Ok(
@@ -131,7 +128,7 @@ impl Display {
         surface: Surface,
         timestamp: i32,
     ) -> Result<bool> {
-        let call = enter(Command::eglGetFrameTimestampSupportedANDROID, &[self, &surface])?;
+        let call = enter(Command::eglGetFrameTimestampSupportedANDROID, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             Ok(
@@ -160,7 +157,7 @@ impl Display {
         timestamps: &[i32],
         values: &mut [i64],
     ) -> Result<()> {
-        let call = enter(Command::eglGetFrameTimestampsANDROID, &[self, &surface])?;
+        let call = enter(Command::eglGetFrameTimestampsANDROID, &[self])?;
         let num_timestamps = timestamps.len();
         call.same_len("values", values.len(), num_timestamps)?;
         // SAFETY: the caller's promise.
@@ -188,7 +185,7 @@ impl Display {
     #[doc(alias = "eglGetNextFrameIdANDROID")]
     #[inline]
     pub unsafe fn next_frame_id_android(&self, surface: Surface) -> Result<u64> {
-        let call = enter(Command::eglGetNextFrameIdANDROID, &[self, &surface])?;
+        let call = enter(Command::eglGetNextFrameIdANDROID, &[self])?;
         let mut frame_id = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -212,7 +209,7 @@ impl Display {
         surface: Surface,
         time: i64,
     ) -> Result<()> {
-        let call = enter(Command::eglPresentationTimeANDROID, &[self, &surface])?;
+        let call = enter(Command::eglPresentationTimeANDROID, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(

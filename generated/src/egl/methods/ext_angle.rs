@@ -12,7 +12,7 @@ impl Display {
     #[doc(alias = "eglGetMscRateANGLE")]
     #[inline]
     pub unsafe fn msc_rate_angle(&self, surface: Surface) -> Result<(i32, i32)> {
-        let call = enter(Command::eglGetMscRateANGLE, &[self, &surface])?;
+        let call = enter(Command::eglGetMscRateANGLE, &[self])?;
         let mut numerator = 0;
         let mut denominator = 0;
         // SAFETY: the caller's promise.
@@ -43,7 +43,7 @@ impl Display {
         surface: Surface,
         attribute: i32,
     ) -> Result<*mut c_void> {
-        let call = enter(Command::eglQuerySurfacePointerANGLE, &[self, &surface])?;
+        let call = enter(Command::eglQuerySurfacePointerANGLE, &[self])?;
         let mut value = ptr::null_mut();
         // SAFETY: the caller's promise.
         unsafe {

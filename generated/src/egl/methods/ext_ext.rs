@@ -205,7 +205,7 @@ impl DeviceExt {
     #[doc(alias = "eglQueryDeviceAttribEXT")]
     #[inline]
     pub unsafe fn query_attrib_ext(&self, attribute: i32) -> Result<isize> {
-        let call = enter(Command::eglQueryDeviceAttribEXT, &[self])?;
+        let call = enter(Command::eglQueryDeviceAttribEXT, &[])?;
         let mut value = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -229,7 +229,7 @@ impl DeviceExt {
         value: *mut c_void,
         size: *mut i32,
     ) -> Result<()> {
-        let call = enter(Command::eglQueryDeviceBinaryEXT, &[self])?;
+        let call = enter(Command::eglQueryDeviceBinaryEXT, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -245,7 +245,7 @@ impl DeviceExt {
     #[doc(alias = "eglQueryDeviceStringEXT")]
     #[inline]
     pub fn query_string_ext(&self, name: StringName) -> Result<String> {
-        let call = enter(Command::eglQueryDeviceStringEXT, &[self])?;
+        let call = enter(Command::eglQueryDeviceStringEXT, &[])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             let result = call.eglQueryDeviceStringEXT(self.as_raw(), name.0);
@@ -269,7 +269,7 @@ impl Display {
         sync: SyncObject,
         attrib_list: Option<&WideAttributes>,
     ) -> Result<()> {
-        let call = enter(Command::eglClientSignalSyncEXT, &[self, &sync])?;
+        let call = enter(Command::eglClientSignalSyncEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -297,7 +297,7 @@ impl Display {
         native_pixmap: *mut c_void,
         attrib_list: Option<&SurfaceAttributes>,
     ) -> Result<Surface> {
-        let call = enter(Command::eglCreatePlatformPixmapSurfaceEXT, &[self, &config])?;
+        let call = enter(Command::eglCreatePlatformPixmapSurfaceEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -326,7 +326,7 @@ impl Display {
         native_window: *mut c_void,
         attrib_list: Option<&SurfaceAttributes>,
     ) -> Result<Surface> {
-        let call = enter(Command::eglCreatePlatformWindowSurfaceEXT, &[self, &config])?;
+        let call = enter(Command::eglCreatePlatformWindowSurfaceEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -437,7 +437,7 @@ impl Display {
         attribute: i32,
         value: isize,
     ) -> Result<()> {
-        let call = enter(Command::eglOutputLayerAttribEXT, &[self, &layer])?;
+        let call = enter(Command::eglOutputLayerAttribEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -460,7 +460,7 @@ impl Display {
         attribute: i32,
         value: isize,
     ) -> Result<()> {
-        let call = enter(Command::eglOutputPortAttribEXT, &[self, &port])?;
+        let call = enter(Command::eglOutputPortAttribEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -561,7 +561,7 @@ impl Display {
         layer: OutputLayerExt,
         attribute: i32,
     ) -> Result<isize> {
-        let call = enter(Command::eglQueryOutputLayerAttribEXT, &[self, &layer])?;
+        let call = enter(Command::eglQueryOutputLayerAttribEXT, &[self])?;
         let mut value = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -591,7 +591,7 @@ impl Display {
         layer: OutputLayerExt,
         name: i32,
     ) -> Result<String> {
-        let call = enter(Command::eglQueryOutputLayerStringEXT, &[self, &layer])?;
+        let call = enter(Command::eglQueryOutputLayerStringEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -614,7 +614,7 @@ impl Display {
         port: OutputPortExt,
         attribute: i32,
     ) -> Result<isize> {
-        let call = enter(Command::eglQueryOutputPortAttribEXT, &[self, &port])?;
+        let call = enter(Command::eglQueryOutputPortAttribEXT, &[self])?;
         let mut value = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -644,7 +644,7 @@ impl Display {
         port: OutputPortExt,
         name: i32,
     ) -> Result<String> {
-        let call = enter(Command::eglQueryOutputPortStringEXT, &[self, &port])?;
+        let call = enter(Command::eglQueryOutputPortStringEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -667,7 +667,7 @@ impl Display {
         config: Config,
         attrib_list: Option<&WideAttributes>,
     ) -> Result<Vec<i32>> {
-        let call = enter(Command::eglQuerySupportedCompressionRatesEXT, &[self, &config])?;
+        let call = enter(Command::eglQuerySupportedCompressionRatesEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let rates = convert::count_then_fill(|rate_size, rates, num_rates| {
@@ -703,7 +703,7 @@ impl Display {
         stream: StreamKhr,
         layer: OutputLayerExt,
     ) -> Result<()> {
-        let call = enter(Command::eglStreamConsumerOutputEXT, &[self, &stream, &layer])?;
+        let call = enter(Command::eglStreamConsumerOutputEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -731,7 +731,7 @@ impl Display {
         rects: *const i32,
         n_rects: i32,
     ) -> Result<()> {
-        let call = enter(Command::eglSwapBuffersWithDamageEXT, &[self, &surface])?;
+        let call = enter(Command::eglSwapBuffersWithDamageEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -759,7 +759,7 @@ impl Display {
         sync: SyncObject,
         attrib_list: Option<&WideAttributes>,
     ) -> Result<()> {
-        let call = enter(Command::eglUnsignalSyncEXT, &[self, &sync])?;
+        let call = enter(Command::eglUnsignalSyncEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(

@@ -16,7 +16,7 @@ impl Display {
         config: Config,
         pixmap: *mut sys::EGLClientPixmapHI,
     ) -> Result<Surface> {
-        let call = enter(Command::eglCreatePixmapSurfaceHI, &[self, &config])?;
+        let call = enter(Command::eglCreatePixmapSurfaceHI, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call

@@ -60,7 +60,7 @@ impl Display {
         flags: i32,
         timeout: u64,
     ) -> Result<i32> {
-        let call = enter(Command::eglClientWaitSyncKHR, &[self, &sync])?;
+        let call = enter(Command::eglClientWaitSyncKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -85,7 +85,7 @@ impl Display {
         buffer: sys::EGLClientBuffer,
         attrib_list: Option<&Attributes>,
     ) -> Result<ImageKhr> {
-        let call = enter(Command::eglCreateImageKHR, &[self, &ctx])?;
+        let call = enter(Command::eglCreateImageKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -187,10 +187,7 @@ impl Display {
         stream: StreamKhr,
         attrib_list: Option<&Attributes>,
     ) -> Result<Surface> {
-        let call = enter(
-            Command::eglCreateStreamProducerSurfaceKHR,
-            &[self, &config, &stream],
-        )?;
+        let call = enter(Command::eglCreateStreamProducerSurfaceKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -268,7 +265,7 @@ impl Display {
     #[doc(alias = "eglDestroyImageKHR")]
     #[inline]
     pub unsafe fn destroy_image_khr(&self, image: ImageKhr) -> Result<()> {
-        let call = enter(Command::eglDestroyImageKHR, &[self, &image])?;
+        let call = enter(Command::eglDestroyImageKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglDestroyImageKHR(self.as_raw(), image.as_raw())) }
     }
@@ -282,7 +279,7 @@ impl Display {
     #[doc(alias = "eglDestroyStreamKHR")]
     #[inline]
     pub unsafe fn destroy_stream_khr(&self, stream: StreamKhr) -> Result<()> {
-        let call = enter(Command::eglDestroyStreamKHR, &[self, &stream])?;
+        let call = enter(Command::eglDestroyStreamKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglDestroyStreamKHR(self.as_raw(), stream.as_raw())) }
     }
@@ -296,7 +293,7 @@ impl Display {
     #[doc(alias = "eglDestroySyncKHR")]
     #[inline]
     pub unsafe fn destroy_sync_khr(&self, sync: SyncKhr) -> Result<()> {
-        let call = enter(Command::eglDestroySyncKHR, &[self, &sync])?;
+        let call = enter(Command::eglDestroySyncKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglDestroySyncKHR(self.as_raw(), sync.as_raw())) }
     }
@@ -310,7 +307,7 @@ impl Display {
     #[doc(alias = "eglGetStreamFileDescriptorKHR")]
     #[inline]
     pub unsafe fn stream_file_descriptor_khr(&self, stream: StreamKhr) -> Result<i32> {
-        let call = enter(Command::eglGetStreamFileDescriptorKHR, &[self, &stream])?;
+        let call = enter(Command::eglGetStreamFileDescriptorKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { Ok(call.eglGetStreamFileDescriptorKHR(self.as_raw(), stream.as_raw())) }
     }
@@ -324,7 +321,7 @@ impl Display {
     #[doc(alias = "eglGetSyncAttribKHR")]
     #[inline]
     pub unsafe fn sync_attrib_khr(&self, sync: SyncKhr, attribute: i32) -> Result<i32> {
-        let call = enter(Command::eglGetSyncAttribKHR, &[self, &sync])?;
+        let call = enter(Command::eglGetSyncAttribKHR, &[self])?;
         let mut value = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -367,7 +364,7 @@ impl Display {
         surface: Surface,
         attrib_list: Option<&Attributes>,
     ) -> Result<()> {
-        let call = enter(Command::eglLockSurfaceKHR, &[self, &surface])?;
+        let call = enter(Command::eglLockSurfaceKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -412,7 +409,7 @@ impl Display {
         stream: StreamKhr,
         attribute: u32,
     ) -> Result<isize> {
-        let call = enter(Command::eglQueryStreamAttribKHR, &[self, &stream])?;
+        let call = enter(Command::eglQueryStreamAttribKHR, &[self])?;
         let mut value = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -438,7 +435,7 @@ impl Display {
     #[doc(alias = "eglQueryStreamKHR")]
     #[inline]
     pub unsafe fn query_stream_khr(&self, stream: StreamKhr, attribute: u32) -> Result<i32> {
-        let call = enter(Command::eglQueryStreamKHR, &[self, &stream])?;
+        let call = enter(Command::eglQueryStreamKHR, &[self])?;
         let mut value = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -462,7 +459,7 @@ impl Display {
         stream: StreamKhr,
         attribute: u32,
     ) -> Result<u64> {
-        let call = enter(Command::eglQueryStreamTimeKHR, &[self, &stream])?;
+        let call = enter(Command::eglQueryStreamTimeKHR, &[self])?;
         let mut value = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -492,7 +489,7 @@ impl Display {
         stream: StreamKhr,
         attribute: u32,
     ) -> Result<u64> {
-        let call = enter(Command::eglQueryStreamu64KHR, &[self, &stream])?;
+        let call = enter(Command::eglQueryStreamu64KHR, &[self])?;
         let mut value = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -522,7 +519,7 @@ impl Display {
         surface: Surface,
         attribute: i32,
     ) -> Result<isize> {
-        let call = enter(Command::eglQuerySurface64KHR, &[self, &surface])?;
+        let call = enter(Command::eglQuerySurface64KHR, &[self])?;
         let mut value = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -553,7 +550,7 @@ impl Display {
         rects: *mut i32,
         n_rects: i32,
     ) -> Result<()> {
-        let call = enter(Command::eglSetDamageRegionKHR, &[self, &surface])?;
+        let call = enter(Command::eglSetDamageRegionKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -576,7 +573,7 @@ impl Display {
         attribute: u32,
         value: isize,
     ) -> Result<()> {
-        let call = enter(Command::eglSetStreamAttribKHR, &[self, &stream])?;
+        let call = enter(Command::eglSetStreamAttribKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -594,7 +591,7 @@ impl Display {
     #[doc(alias = "eglSignalSyncKHR")]
     #[inline]
     pub unsafe fn signal_sync_khr(&self, sync: SyncKhr, mode: u32) -> Result<()> {
-        let call = enter(Command::eglSignalSyncKHR, &[self, &sync])?;
+        let call = enter(Command::eglSignalSyncKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglSignalSyncKHR(self.as_raw(), sync.as_raw(), mode)) }
     }
@@ -613,7 +610,7 @@ impl Display {
         attribute: u32,
         value: i32,
     ) -> Result<()> {
-        let call = enter(Command::eglStreamAttribKHR, &[self, &stream])?;
+        let call = enter(Command::eglStreamAttribKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -635,7 +632,7 @@ impl Display {
         stream: StreamKhr,
         attrib_list: Option<&WideAttributes>,
     ) -> Result<()> {
-        let call = enter(Command::eglStreamConsumerAcquireAttribKHR, &[self, &stream])?;
+        let call = enter(Command::eglStreamConsumerAcquireAttribKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -658,7 +655,7 @@ impl Display {
     #[doc(alias = "eglStreamConsumerAcquireKHR")]
     #[inline]
     pub unsafe fn stream_consumer_acquire_khr(&self, stream: StreamKhr) -> Result<()> {
-        let call = enter(Command::eglStreamConsumerAcquireKHR, &[self, &stream])?;
+        let call = enter(Command::eglStreamConsumerAcquireKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(call.eglStreamConsumerAcquireKHR(self.as_raw(), stream.as_raw()))
@@ -677,7 +674,7 @@ impl Display {
         &self,
         stream: StreamKhr,
     ) -> Result<()> {
-        let call = enter(Command::eglStreamConsumerGLTextureExternalKHR, &[self, &stream])?;
+        let call = enter(Command::eglStreamConsumerGLTextureExternalKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -699,7 +696,7 @@ impl Display {
         stream: StreamKhr,
         attrib_list: Option<&WideAttributes>,
     ) -> Result<()> {
-        let call = enter(Command::eglStreamConsumerReleaseAttribKHR, &[self, &stream])?;
+        let call = enter(Command::eglStreamConsumerReleaseAttribKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -722,7 +719,7 @@ impl Display {
     #[doc(alias = "eglStreamConsumerReleaseKHR")]
     #[inline]
     pub unsafe fn stream_consumer_release_khr(&self, stream: StreamKhr) -> Result<()> {
-        let call = enter(Command::eglStreamConsumerReleaseKHR, &[self, &stream])?;
+        let call = enter(Command::eglStreamConsumerReleaseKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(call.eglStreamConsumerReleaseKHR(self.as_raw(), stream.as_raw()))
@@ -743,7 +740,7 @@ impl Display {
         rects: *const i32,
         n_rects: i32,
     ) -> Result<()> {
-        let call = enter(Command::eglSwapBuffersWithDamageKHR, &[self, &surface])?;
+        let call = enter(Command::eglSwapBuffersWithDamageKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -767,7 +764,7 @@ impl Display {
     #[doc(alias = "eglUnlockSurfaceKHR")]
     #[inline]
     pub unsafe fn unlock_surface_khr(&self, surface: Surface) -> Result<()> {
-        let call = enter(Command::eglUnlockSurfaceKHR, &[self, &surface])?;
+        let call = enter(Command::eglUnlockSurfaceKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglUnlockSurfaceKHR(self.as_raw(), surface.as_raw())) }
     }
@@ -781,7 +778,7 @@ impl Display {
     #[doc(alias = "eglWaitSyncKHR")]
     #[inline]
     pub unsafe fn wait_sync_khr(&self, sync: SyncKhr, flags: i32) -> Result<i32> {
-        let call = enter(Command::eglWaitSyncKHR, &[self, &sync])?;
+        let call = enter(Command::eglWaitSyncKHR, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call.eglWaitSyncKHR(self.as_raw(), sync.as_raw(), flags);

@@ -43,7 +43,7 @@ impl Display {
         strides: *mut i32,
         offsets: *mut i32,
     ) -> Result<()> {
-        let call = enter(Command::eglExportDMABUFImageMESA, &[self, &image])?;
+        let call = enter(Command::eglExportDMABUFImageMESA, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -74,7 +74,7 @@ impl Display {
         num_planes: *mut i32,
         modifiers: *mut u64,
     ) -> Result<()> {
-        let call = enter(Command::eglExportDMABUFImageQueryMESA, &[self, &image])?;
+        let call = enter(Command::eglExportDMABUFImageQueryMESA, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -105,7 +105,7 @@ impl Display {
         handle: *mut i32,
         stride: *mut i32,
     ) -> Result<()> {
-        let call = enter(Command::eglExportDRMImageMESA, &[self, &image])?;
+        let call = enter(Command::eglExportDRMImageMESA, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(

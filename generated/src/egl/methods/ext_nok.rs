@@ -17,7 +17,7 @@ impl Display {
         num_rects: i32,
         rects: *const i32,
     ) -> Result<()> {
-        let call = enter(Command::eglSwapBuffersRegion2NOK, &[self, &surface])?;
+        let call = enter(Command::eglSwapBuffersRegion2NOK, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -46,7 +46,7 @@ impl Display {
         num_rects: i32,
         rects: *const i32,
     ) -> Result<()> {
-        let call = enter(Command::eglSwapBuffersRegionNOK, &[self, &surface])?;
+        let call = enter(Command::eglSwapBuffersRegionNOK, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(

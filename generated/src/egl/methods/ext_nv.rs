@@ -72,7 +72,7 @@ impl Display {
         kind: u32,
         attrib_list: Option<&Attributes>,
     ) -> Result<SyncKhr> {
-        let call = enter(Command::eglCreateStreamSyncNV, &[self, &stream])?;
+        let call = enter(Command::eglCreateStreamSyncNV, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -103,7 +103,7 @@ impl Display {
         width: i32,
         height: i32,
     ) -> Result<()> {
-        let call = enter(Command::eglPostSubBufferNV, &[self, &surface])?;
+        let call = enter(Command::eglPostSubBufferNV, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -160,7 +160,7 @@ impl Display {
         surf: Surface,
         pixmap: *mut sys::EGLNativePixmapType,
     ) -> Result<()> {
-        let call = enter(Command::eglQueryNativePixmapNV, &[self, &surf])?;
+        let call = enter(Command::eglQueryNativePixmapNV, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(call.eglQueryNativePixmapNV(self.as_raw(), surf.as_raw(), pixmap))
@@ -180,7 +180,7 @@ impl Display {
         surf: Surface,
         window: *mut sys::EGLNativeWindowType,
     ) -> Result<()> {
-        let call = enter(Command::eglQueryNativeWindowNV, &[self, &surf])?;
+        let call = enter(Command::eglQueryNativeWindowNV, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(call.eglQueryNativeWindowNV(self.as_raw(), surf.as_raw(), window))
@@ -202,7 +202,7 @@ impl Display {
         event: *mut u32,
         aux: *mut isize,
     ) -> Result<i32> {
-        let call = enter(Command::eglQueryStreamConsumerEventNV, &[self, &stream])?;
+        let call = enter(Command::eglQueryStreamConsumerEventNV, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             Ok(
@@ -235,7 +235,7 @@ impl Display {
         size: i32,
         data: *mut c_void,
     ) -> Result<()> {
-        let call = enter(Command::eglQueryStreamMetadataNV, &[self, &stream])?;
+        let call = enter(Command::eglQueryStreamMetadataNV, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -262,7 +262,7 @@ impl Display {
     #[doc(alias = "eglResetStreamNV")]
     #[inline]
     pub unsafe fn reset_stream_nv(&self, stream: StreamKhr) -> Result<()> {
-        let call = enter(Command::eglResetStreamNV, &[self, &stream])?;
+        let call = enter(Command::eglResetStreamNV, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglResetStreamNV(self.as_raw(), stream.as_raw())) }
     }
@@ -283,7 +283,7 @@ impl Display {
         size: i32,
         data: *const c_void,
     ) -> Result<()> {
-        let call = enter(Command::eglSetStreamMetadataNV, &[self, &stream])?;
+        let call = enter(Command::eglSetStreamMetadataNV, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -314,7 +314,7 @@ impl Display {
         p_image: *mut sys::EGLImage,
         sync: SyncObject,
     ) -> Result<()> {
-        let call = enter(Command::eglStreamAcquireImageNV, &[self, &stream, &sync])?;
+        let call = enter(Command::eglStreamAcquireImageNV, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -342,10 +342,7 @@ impl Display {
         stream: StreamKhr,
         attrib_list: Option<&WideAttributes>,
     ) -> Result<()> {
-        let call = enter(
-            Command::eglStreamConsumerGLTextureExternalAttribsNV,
-            &[self, &stream],
-        )?;
+        let call = enter(Command::eglStreamConsumerGLTextureExternalAttribsNV, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -368,7 +365,7 @@ impl Display {
     #[doc(alias = "eglStreamFlushNV")]
     #[inline]
     pub unsafe fn stream_flush_nv(&self, stream: StreamKhr) -> Result<()> {
-        let call = enter(Command::eglStreamFlushNV, &[self, &stream])?;
+        let call = enter(Command::eglStreamFlushNV, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglStreamFlushNV(self.as_raw(), stream.as_raw())) }
     }
@@ -387,7 +384,7 @@ impl Display {
         modifiers: &[u64],
         attrib_list: Option<&WideAttributes>,
     ) -> Result<()> {
-        let call = enter(Command::eglStreamImageConsumerConnectNV, &[self, &stream])?;
+        let call = enter(Command::eglStreamImageConsumerConnectNV, &[self])?;
         let num_modifiers = modifiers.len();
         // SAFETY: the caller's promise.
         unsafe {
@@ -418,7 +415,7 @@ impl Display {
         image: Image,
         sync: SyncObject,
     ) -> Result<()> {
-        let call = enter(Command::eglStreamReleaseImageNV, &[self, &stream, &image, &sync])?;
+        let call = enter(Command::eglStreamReleaseImageNV, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -444,7 +441,7 @@ impl SyncNv {
     #[doc(alias = "eglClientWaitSyncNV")]
     #[inline]
     pub unsafe fn client_wait(&self, flags: i32, timeout: u64) -> Result<i32> {
-        let call = enter(Command::eglClientWaitSyncNV, &[self])?;
+        let call = enter(Command::eglClientWaitSyncNV, &[])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call.eglClientWaitSyncNV(self.as_raw(), flags, timeout);
@@ -462,7 +459,7 @@ impl SyncNv {
     #[doc(alias = "eglDestroySyncNV")]
     #[inline]
     pub unsafe fn destroy(&self) -> Result<()> {
-        let call = enter(Command::eglDestroySyncNV, &[self])?;
+        let call = enter(Command::eglDestroySyncNV, &[])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglDestroySyncNV(self.as_raw())) }
     }
@@ -476,7 +473,7 @@ impl SyncNv {
     #[doc(alias = "eglFenceNV")]
     #[inline]
     pub unsafe fn fence_nv(&self) -> Result<()> {
-        let call = enter(Command::eglFenceNV, &[self])?;
+        let call = enter(Command::eglFenceNV, &[])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglFenceNV(self.as_raw())) }
     }
@@ -490,7 +487,7 @@ impl SyncNv {
     #[doc(alias = "eglGetSyncAttribNV")]
     #[inline]
     pub unsafe fn sync_attrib_nv(&self, attribute: i32) -> Result<i32> {
-        let call = enter(Command::eglGetSyncAttribNV, &[self])?;
+        let call = enter(Command::eglGetSyncAttribNV, &[])?;
         let mut value = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -508,7 +505,7 @@ impl SyncNv {
     #[doc(alias = "eglSignalSyncNV")]
     #[inline]
     pub unsafe fn signal(&self, mode: u32) -> Result<()> {
-        let call = enter(Command::eglSignalSyncNV, &[self])?;
+        let call = enter(Command::eglSignalSyncNV, &[])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglSignalSyncNV(self.as_raw(), mode)) }
     }

@@ -29,7 +29,7 @@ impl Display {
         &self,
         image: ImageKhr,
     ) -> Result<*mut sys::wl_buffer> {
-        let call = enter(Command::eglCreateWaylandBufferFromImageWL, &[self, &image])?;
+        let call = enter(Command::eglCreateWaylandBufferFromImageWL, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call

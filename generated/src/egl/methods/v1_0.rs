@@ -147,7 +147,7 @@ impl Display {
         surface: Surface,
         target: sys::EGLNativePixmapType,
     ) -> Result<()> {
-        let call = enter(Command::eglCopyBuffers, &[self, &surface])?;
+        let call = enter(Command::eglCopyBuffers, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglCopyBuffers(self.as_raw(), surface.as_raw(), target)) }
     }
@@ -164,7 +164,7 @@ impl Display {
         share_context: Option<Context>,
         attrib_list: Option<&ContextAttributes>,
     ) -> Result<Context> {
-        let call = enter(Command::eglCreateContext, &[self, &config, &share_context])?;
+        let call = enter(Command::eglCreateContext, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             let result = call
@@ -190,7 +190,7 @@ impl Display {
         config: Config,
         attrib_list: Option<&SurfaceAttributes>,
     ) -> Result<Surface> {
-        let call = enter(Command::eglCreatePbufferSurface, &[self, &config])?;
+        let call = enter(Command::eglCreatePbufferSurface, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             let result = call
@@ -218,7 +218,7 @@ impl Display {
         pixmap: sys::EGLNativePixmapType,
         attrib_list: Option<&SurfaceAttributes>,
     ) -> Result<Surface> {
-        let call = enter(Command::eglCreatePixmapSurface, &[self, &config])?;
+        let call = enter(Command::eglCreatePixmapSurface, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -247,7 +247,7 @@ impl Display {
         win: sys::EGLNativeWindowType,
         attrib_list: Option<&SurfaceAttributes>,
     ) -> Result<Surface> {
-        let call = enter(Command::eglCreateWindowSurface, &[self, &config])?;
+        let call = enter(Command::eglCreateWindowSurface, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -269,7 +269,7 @@ impl Display {
     #[doc(alias = "eglDestroyContext")]
     #[inline]
     pub fn destroy_context(&self, ctx: Context) -> Result<()> {
-        let call = enter(Command::eglDestroyContext, &[self, &ctx])?;
+        let call = enter(Command::eglDestroyContext, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe { call.check(call.eglDestroyContext(self.as_raw(), ctx.as_raw())) }
     }
@@ -281,7 +281,7 @@ impl Display {
     #[doc(alias = "eglDestroySurface")]
     #[inline]
     pub fn destroy_surface(&self, surface: Surface) -> Result<()> {
-        let call = enter(Command::eglDestroySurface, &[self, &surface])?;
+        let call = enter(Command::eglDestroySurface, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe { call.check(call.eglDestroySurface(self.as_raw(), surface.as_raw())) }
     }
@@ -293,7 +293,7 @@ impl Display {
     #[doc(alias = "eglGetConfigAttrib")]
     #[inline]
     pub fn config_attrib(&self, config: Config, attribute: ConfigAttribute) -> Result<i32> {
-        let call = enter(Command::eglGetConfigAttrib, &[self, &config])?;
+        let call = enter(Command::eglGetConfigAttrib, &[self])?;
         let mut value = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
@@ -359,7 +359,7 @@ impl Display {
         read: Option<Surface>,
         ctx: Option<Context>,
     ) -> Result<()> {
-        let call = enter(Command::eglMakeCurrent, &[self, &draw, &read, &ctx])?;
+        let call = enter(Command::eglMakeCurrent, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(
@@ -381,7 +381,7 @@ impl Display {
     #[doc(alias = "eglQueryContext")]
     #[inline]
     pub fn query_context(&self, ctx: Context, attribute: ContextAttribute) -> Result<i32> {
-        let call = enter(Command::eglQueryContext, &[self, &ctx])?;
+        let call = enter(Command::eglQueryContext, &[self])?;
         let mut value = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
@@ -419,7 +419,7 @@ impl Display {
         surface: Surface,
         attribute: SurfaceAttribute,
     ) -> Result<i32> {
-        let call = enter(Command::eglQuerySurface, &[self, &surface])?;
+        let call = enter(Command::eglQuerySurface, &[self])?;
         let mut value = 0;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
@@ -443,7 +443,7 @@ impl Display {
     #[doc(alias = "eglSwapBuffers")]
     #[inline]
     pub fn swap_buffers(&self, surface: Surface) -> Result<()> {
-        let call = enter(Command::eglSwapBuffers, &[self, &surface])?;
+        let call = enter(Command::eglSwapBuffers, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe { call.check(call.eglSwapBuffers(self.as_raw(), surface.as_raw())) }
     }

@@ -12,7 +12,7 @@ impl Display {
     #[doc(alias = "eglBindTexImage")]
     #[inline]
     pub unsafe fn bind_tex_image(&self, surface: Surface, buffer: i32) -> Result<()> {
-        let call = enter(Command::eglBindTexImage, &[self, &surface])?;
+        let call = enter(Command::eglBindTexImage, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglBindTexImage(self.as_raw(), surface.as_raw(), buffer)) }
     }
@@ -26,7 +26,7 @@ impl Display {
     #[doc(alias = "eglReleaseTexImage")]
     #[inline]
     pub unsafe fn release_tex_image(&self, surface: Surface, buffer: i32) -> Result<()> {
-        let call = enter(Command::eglReleaseTexImage, &[self, &surface])?;
+        let call = enter(Command::eglReleaseTexImage, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(call.eglReleaseTexImage(self.as_raw(), surface.as_raw(), buffer))
@@ -45,7 +45,7 @@ impl Display {
         attribute: SurfaceAttribute,
         value: i32,
     ) -> Result<()> {
-        let call = enter(Command::eglSurfaceAttrib, &[self, &surface])?;
+        let call = enter(Command::eglSurfaceAttrib, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             call.check(

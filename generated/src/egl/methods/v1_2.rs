@@ -66,7 +66,7 @@ impl Display {
         config: Config,
         attrib_list: Option<&Attributes>,
     ) -> Result<Surface> {
-        let call = enter(Command::eglCreatePbufferFromClientBuffer, &[self, &config])?;
+        let call = enter(Command::eglCreatePbufferFromClientBuffer, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call

@@ -44,7 +44,7 @@ impl Display {
         flags: i32,
         timeout: u64,
     ) -> Result<i32> {
-        let call = enter(Command::eglClientWaitSync, &[self, &sync])?;
+        let call = enter(Command::eglClientWaitSync, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -69,7 +69,7 @@ impl Display {
         buffer: sys::EGLClientBuffer,
         attrib_list: Option<&WideAttributes>,
     ) -> Result<Image> {
-        let call = enter(Command::eglCreateImage, &[self, &ctx])?;
+        let call = enter(Command::eglCreateImage, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -99,7 +99,7 @@ impl Display {
         native_pixmap: *mut c_void,
         attrib_list: Option<&WideAttributes>,
     ) -> Result<Surface> {
-        let call = enter(Command::eglCreatePlatformPixmapSurface, &[self, &config])?;
+        let call = enter(Command::eglCreatePlatformPixmapSurface, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -128,7 +128,7 @@ impl Display {
         native_window: *mut c_void,
         attrib_list: Option<&WideAttributes>,
     ) -> Result<Surface> {
-        let call = enter(Command::eglCreatePlatformWindowSurface, &[self, &config])?;
+        let call = enter(Command::eglCreatePlatformWindowSurface, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = call
@@ -179,7 +179,7 @@ impl Display {
     #[doc(alias = "eglDestroyImage")]
     #[inline]
     pub unsafe fn destroy_image(&self, image: Image) -> Result<()> {
-        let call = enter(Command::eglDestroyImage, &[self, &image])?;
+        let call = enter(Command::eglDestroyImage, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglDestroyImage(self.as_raw(), image.as_raw())) }
     }
@@ -193,7 +193,7 @@ impl Display {
     #[doc(alias = "eglDestroySync")]
     #[inline]
     pub unsafe fn destroy_sync(&self, sync: SyncObject) -> Result<()> {
-        let call = enter(Command::eglDestroySync, &[self, &sync])?;
+        let call = enter(Command::eglDestroySync, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglDestroySync(self.as_raw(), sync.as_raw())) }
     }
@@ -207,7 +207,7 @@ impl Display {
     #[doc(alias = "eglGetSyncAttrib")]
     #[inline]
     pub unsafe fn sync_attrib(&self, sync: SyncObject, attribute: i32) -> Result<isize> {
-        let call = enter(Command::eglGetSyncAttrib, &[self, &sync])?;
+        let call = enter(Command::eglGetSyncAttrib, &[self])?;
         let mut value = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -227,7 +227,7 @@ impl Display {
     #[doc(alias = "eglWaitSync")]
     #[inline]
     pub unsafe fn wait_sync(&self, sync: SyncObject, flags: i32) -> Result<()> {
-        let call = enter(Command::eglWaitSync, &[self, &sync])?;
+        let call = enter(Command::eglWaitSync, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.eglWaitSync(self.as_raw(), sync.as_raw(), flags)) }
     }

@@ -148,7 +148,7 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             self.table.glDebugMessageCallbackARB(Some(debug_callback::<F>), closure.token());
-            hold_debug_closure(self, closure)
+            hold_debug_closure(self, closure);
         }
     }
 

@@ -141,7 +141,7 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             self.table.glDebugMessageCallback(Some(debug_callback::<F>), closure.token());
-            hold_debug_closure(self, closure)
+            hold_debug_closure(self, closure);
         }
     }
 

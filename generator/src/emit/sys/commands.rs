@@ -1,13 +1,13 @@
 //! A method of the table for each command.
 
-use super::Sys;
+use super::Printer;
 use crate::emit::code::{Code, ident, safety};
 use crate::emit::rust_type::cfg;
 use khronogen_registry::ir::Command;
 use proc_macro2::Ident;
 use quote::{format_ident, quote};
 
-impl Sys<'_> {
+impl Printer<'_> {
     pub(super) fn commands(self, commands: &[&Command]) -> String {
         let mut code = Code::new("use super::super::{Command, Commands, types::*};");
         code.implement(quote!(Commands), |code| {

@@ -1,15 +1,15 @@
 //! Constants.
 
-use super::Sys;
+use super::Printer;
 use crate::emit::code::{Code, ident, integer};
 use crate::emit::rust_type::cfg;
-use crate::resolve::Constant;
+use crate::plan::Constant;
 use khronogen_registry::ir::{Primitive, Value};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use std::ffi::CString;
 
-impl Sys<'_> {
+impl Printer<'_> {
     pub(super) fn constants(self, constants: &[&Constant]) -> String {
         let mut code = Code::new("use super::super::types::*;");
         for constant in constants {
@@ -25,7 +25,7 @@ impl Sys<'_> {
     }
 
     fn type_and_value(self, constant: &Constant) -> (TokenStream, TokenStream) {
-        let types = &self.model.types;
+        let types = &self.sys.types;
         let ty = self.speller.spell(&constant.ty);
         let value = match &constant.ir.value {
             Value::Int(value) if types.integer(&constant.ty).is_some() => {

@@ -1,15 +1,15 @@
 //! What fills the table: the commands' names and symbols, and the library's names.
 
-use super::{Sys, has_loader};
+use super::Printer;
 use crate::emit::code::{Code, ident, safety};
-use khronogen_registry::ir::Command;
+use crate::plan::Library;
 use quote::{format_ident, quote};
 use std::collections::BTreeSet;
 
-impl Sys<'_> {
+impl Printer<'_> {
     pub(super) fn loader(self) -> String {
-        let mut code = Code::new("use super::Commands;");
-        let commands: Vec<_> = self.model.slots().collect();
+        let mut code = Code::new("use super::Commands;\nuse std::ffi::CStr;");
+        let commands: Vec<_> = self.sys.slots().collect();
         let names: Vec<_> = commands.iter().map(|command| ident(&command.name)).collect();
         let last = &names[names.len() - 1];
         code.item(
@@ -24,24 +24,23 @@ impl Sys<'_> {
         code.implement(quote!(Command), |code| {
             code.item("", quote!(pub(crate) const COUNT: usize = Self::#last as usize + 1;))
         });
-        let docs =
-            "A line for each command: its name, then its symbols unless the name is the only one.";
-        code.lines(
-            docs,
-            "pub(super) const SYMBOLS",
-            commands.iter().map(|command| (symbols_line(command), None)),
-        );
+        let names = commands.iter().map(|command| format!("c\"{}\"", command.name));
+        code.array("The name of each command.", "NAMES: &[&CStr]", names);
+        let others = commands.iter().filter(|it| it.symbol.is_some() || !it.fallbacks.is_empty());
+        let symbols = others.flat_map(|it| {
+            it.symbols().map(|symbol| format!("(Command::{}, c\"{symbol}\")", it.name))
+        });
+        let docs = "The symbols of each command whose name is not its only one, best first.";
+        code.array(docs, "SYMBOLS: &[(Command, &CStr)]", symbols);
         self.callers(&mut code);
-        if has_loader(self.model) {
-            self.libraries(&mut code);
-        }
+        self.sys.library.iter().for_each(|library| self.libraries(library, &mut code));
         code.finish()
     }
 
     /// `call0`, `call1`, …, so that no method has to spell its signature twice.
     fn callers(self, code: &mut Code) {
         let arities: BTreeSet<_> =
-            self.model.commands.iter().map(|command| command.ir.signature.params.len()).collect();
+            self.sys.commands.iter().map(|command| command.0.signature.params.len()).collect();
         code.implement(quote!(Commands), |code| {
             for arity in arities {
                 let name = format_ident!("call{arity}");
@@ -65,13 +64,12 @@ impl Sys<'_> {
         });
     }
 
-    fn libraries(self, code: &mut Code) {
-        let api = self.model.api;
-        let (title, install) = (self.model.title(), &api.install);
+    fn libraries(self, library: &Library, code: &mut Code) {
+        let (title, install) = (&self.sys.title, library.install);
         code.item("", quote!(pub(crate) const TITLE: &str = #title;));
         code.item("", quote!(pub(super) const INSTALL: &str = #install;));
-        let other = api.libraries.get("other").map_or(&[][..], Vec::as_slice);
-        let systems = api.libraries.iter().filter(|(system, _)| *system != "other");
+        let other = library.names.get("other").map_or(&[][..], Vec::as_slice);
+        let systems = library.names.iter().filter(|(system, _)| *system != "other");
         let choices = systems
             .map(|(system, names)| quote!(if cfg!(target_os = #system) { &[#(#names),*] } else));
         code.item(
@@ -81,12 +79,4 @@ impl Sys<'_> {
             },
         );
     }
-}
-
-fn symbols_line(command: &Command) -> String {
-    let mut line = format!("{}\0", command.name);
-    if command.symbol.is_some() || !command.fallbacks.is_empty() {
-        command.symbols().for_each(|symbol| line.extend([symbol, "\0"]));
-    }
-    line
 }

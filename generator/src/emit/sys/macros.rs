@@ -1,15 +1,15 @@
 //! Function-like macros, as `const fn`.
 
-use super::Sys;
+use super::Printer;
 use crate::emit::code::{Code, ident, integer};
 use khronogen_registry::ir::{BinaryOp, Expr, Macro, Type, UnaryOp};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-impl Sys<'_> {
+impl Printer<'_> {
     pub(super) fn macros(self) -> String {
         let mut code = Code::new("use super::{constants, types::*};");
-        for &(item, ty) in &self.model.macros {
+        for &(item, ty) in &self.sys.macros {
             let (name, spelled) = (ident(&item.name), self.speller.spell(ty));
             let params = item.params.iter().map(|param| ident(param));
             let body = self.expression(&item.body, item, ty);
@@ -34,11 +34,11 @@ impl Sys<'_> {
     /// Arithmetic wraps, as it does on C's unsigned types.
     fn expression(self, expr: &Expr, item: &Macro, ty: &Type) -> TokenStream {
         let spelled = self.speller.spell(ty);
-        let types = &self.model.types;
+        let types = &self.sys.types;
         let needs_cast = |name: &String| {
             !item.params.contains(name)
                 && self
-                    .model
+                    .sys
                     .constant(name)
                     .is_some_and(|constant| types.bare(&constant.ty) != types.bare(ty))
         };
@@ -90,7 +90,7 @@ impl Sys<'_> {
                     BinaryOp::ShiftLeft => "shl",
                     BinaryOp::ShiftRight => "shr",
                 };
-                let is_u32 = self.model.types.integer(ty).is_some_and(|integer| {
+                let is_u32 = self.sys.types.integer(ty).is_some_and(|integer| {
                     !integer.signed && integer.bits == 32 && !integer.varies
                 });
                 let right = if method.starts_with("sh") && !is_u32 {

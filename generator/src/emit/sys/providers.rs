@@ -1,15 +1,15 @@
 //! A page for each extension, listing all that it adds.
 
-use super::Sys;
+use super::Printer;
 use crate::emit::code::{Code, ident};
 use khronogen_registry::ir::{Extension, Provider, ProviderKind, Section};
 use quote::quote;
 use std::collections::BTreeSet;
 
-impl Sys<'_> {
+impl Printer<'_> {
     pub(super) fn extensions(self) -> String {
         let mut code = Code::default();
-        for provider in &self.model.selected.providers {
+        for provider in &self.sys.origins.providers {
             if let ProviderKind::Extension(extension) = &provider.kind {
                 let name = ident(&provider.name);
                 code.item(&self.extension(provider, extension), quote!(pub mod #name {}));
@@ -19,7 +19,7 @@ impl Sys<'_> {
     }
 
     fn extension(self, provider: &Provider, extension: &Extension) -> String {
-        let model = self.model;
+        let sys = self.sys;
         let mut docs = format!("The extension {}", self.docs.provider(provider));
         docs.extend(extension.revision.map(|revision| format!(", revision {revision}")));
         docs += ".\n\n";
@@ -34,12 +34,10 @@ impl Sys<'_> {
 
         // Each gives the path of a name that is emitted, or an empty one if not on every target.
         let command = |name: &str| {
-            model
-                .command(name)
-                .map(|command| command.ir.condition.map_or("super::Commands::", |_| ""))
+            sys.command(name).map(|command| command.condition.map_or("super::Commands::", |_| ""))
         };
-        let constant = |name: &str| model.constant(name).map(|_| "const@super::");
-        let ty = |name: &str| model.types.def(name).map(|_| "type@super::");
+        let constant = |name: &str| sys.constant(name).map(|_| "const@super::");
+        let ty = |name: &str| sys.types.def(name).map(|_| "type@super::");
         type Kind<'k> =
             (&'k str, fn(&Section) -> &[String], &'k dyn Fn(&str) -> Option<&'static str>);
         let kinds: [Kind; 3] = [

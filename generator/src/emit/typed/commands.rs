@@ -1,324 +1,207 @@
 //! The typed function of each command.
 
-use super::arguments::{Parts, pointee};
-use super::{Layer, NESTED_PRELUDE};
-use crate::emit::code::{Code, alias, ident, safety, type_name};
+use super::Layer;
+use super::arguments::object;
+use super::convert::{declared, local, tuple};
+use crate::emit::code::{Code, ident, safety};
+use crate::emit::docs::list;
 use crate::emit::rust_type::cfg;
-use crate::resolve::typed::{Function, Owner, Receiver, Returns, Role, Safety, Shape};
-use proc_macro2::{TokenStream, TokenTree};
+use crate::plan::{Dispatch, Failure, Function, HandleKind, Output, Safety, Shape, Source, Step};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-impl<'a> Layer<'a> {
-    pub(super) fn commands(self, functions: &[&'a Function<'a>]) -> String {
-        let mut code = Code::new(NESTED_PRELUDE);
-        by_owner(functions, &mut code, |function, code| {
-            let closure = function.params().find(|(_, role, _)| matches!(role, Role::Closure(_)));
-            match closure {
-                Some((.., facts)) if facts.nullable == Some(true) => {
-                    self.function(function, &function.name, false, code);
-                    self.function(
-                        function,
-                        &format!("{}_with_callback", function.name),
-                        true,
-                        code,
-                    );
-                }
-                _ => self.function(function, &function.name, closure.is_some(), code),
-            }
-        });
-        code.finish()
+impl Layer<'_> {
+    pub(super) fn commands(self, functions: &[&Function]) -> String {
+        self.by_owner(
+            functions,
+            |it| &it.signature,
+            |function, code| match function.answers() {
+                Some(answers) => self.info_functions(function, answers, code),
+                None => self.function(function, code),
+            },
+        )
     }
 
-    fn function(self, function: &'a Function<'a>, name: &str, with_closure: bool, code: &mut Code) {
-        let command = function.command.ir;
-        let parts = Parts::new(self, function, with_closure);
-        if function.answers_queries() {
-            return self.info_functions(function, parts, code);
-        }
-        let (returns, body) = self.body(function, &parts, with_closure);
-        let docs =
-            self.docs.command(command) + &self.notes(function, &parts) + &safety_section(function);
-        let attributes = self.attributes(function, name);
-        let signature = signature(&parts, name, function.safety != Safety::Safe);
-        code.item(&docs, quote!(#attributes pub #signature #returns { #body }));
-    }
-
-    pub(super) fn attributes(self, function: &Function, name: &str) -> TokenStream {
-        let command = function.command.ir;
-        let (cfg, alias, deprecated) = (
-            cfg(command.condition),
-            alias(&command.name, name),
-            self.docs.deprecated(command.deprecated.as_ref()),
+    fn function(self, function: &Function, code: &mut Code) {
+        let docs = self.docs.command(function.command)
+            + &notes(function)
+            + &safety_section(function.safety);
+        let (attributes, head) = (
+            self.attributes(function),
+            self.head(&function.name.rust, &function.signature, function.safety),
         );
-        quote!(#cfg #alias #deprecated #[inline])
+        let results = tuple(function.signature.results.iter().map(|ty| self.ty(ty)));
+        let returns = match function.dispatch {
+            Dispatch::Table => (!function.outputs.is_empty()).then(|| quote!(-> #results)),
+            _ => Some(quote!(-> Result<#results>)),
+        };
+        let (entry, call) = self.entry_and_call(function);
+        let (comment, block) = (safety_comment(function.safety), self.block(function, call));
+        code.item(&docs, quote!(#attributes #head #returns { #entry #comment unsafe { #block } }));
     }
 
-    fn notes(self, function: &Function, parts: &Parts) -> String {
-        let in_elements = function
-            .params()
-            .filter(|(.., facts)| facts.elements == Some(true) && function.is_generic());
-        let in_elements: Vec<_> =
-            in_elements.map(|(index, ..)| format!("`{}`", parts.name(index))).collect();
-        let mut notes = String::new();
-        if !in_elements.is_empty() {
-            notes += &format!(
-                "\nIn elements of `T`, not in bytes: {}.\n",
-                crate::emit::docs::list(&in_elements)
-            );
-        }
-        if parts.blocks() {
-            notes += "\nIt may wait, so inside a callback it is an error.\n";
-        }
-        notes
+    /// All that stands before `unsafe` or `fn`.
+    pub(super) fn attributes(self, function: &Function) -> TokenStream {
+        let (cfg, (alias, visibility)) =
+            (cfg(function.command.condition), declared(&function.name));
+        let deprecated = self.docs.deprecated(function.command.deprecated.as_ref());
+        quote!(#cfg #alias #deprecated #[inline] #visibility)
     }
 
-    /// The statements up to the call, and the call itself.
-    pub(super) fn entry_and_call(
-        self,
-        function: &Function,
-        parts: &Parts,
-    ) -> (TokenStream, TokenStream) {
-        let name = ident(&function.command.ir.name);
-        let Parts { objects, setup, last_setup, arguments, .. } = parts;
-        if !self.typed.is_fallible() {
-            return (quote!(#(#setup)*), quote!(self.table.#name(#(#arguments),*)));
-        }
-        let carrier = function.owner.is_carrier().then(|| quote!(self.0.));
-        let may_block = parts.blocks().then(|| quote!(call.may_block()?;));
-        let check = self.hook(function.command.facts.check.as_deref()).map(|check| {
-            let given = parts.given();
-            quote!(#check(call.command, #(#given),*)?;)
+    /// Makes the call, checks it, and gives the outputs.
+    fn block(self, function: &Function, call: TokenStream) -> TokenStream {
+        let on_error = function.on_error.as_ref().map(|(hook, subject)| {
+            let (hook, subject) =
+                (ident(hook), tuple(subject.iter().map(|it| local(it)).map(|it| quote!(#it))));
+            quote!(.map_err(|error| #hook(error, #subject)))
         });
-        let (mut objects, mut named) = (quote!(&[#(#objects),*]), None);
-        if last_setup.is_some() {
-            named = Some(quote!(let all_objects: &[&dyn Object] = #objects;));
-            objects = quote!(all_objects);
-        }
-        let entry = quote! {
-            #named
-            let call = #carrier enter(Command::#name, #objects)?;
-            #may_block
-            #check
-            #(#setup)*
-            #last_setup
+        let (mut returned, outputs) = (quote!(result), &function.outputs[..]);
+        let mut steps = match (&function.failure, &function.filling, outputs) {
+            (_, Some(filling), _) => {
+                let [items, total] = [&filling.items, &filling.total].map(|name| local(name));
+                let room = filling.room.as_deref().map_or(format_ident!("_"), local);
+                quote!(let #items = convert::count_then_fill(|#room, #items, #total| call.check(#call)) #on_error?;)
+            }
+            (Failure::Returned(_), _, []) if function.until.is_none() => {
+                return quote!(call.check(#call) #on_error);
+            }
+            (Failure::Returned(codes), ..) if codes.is_empty() => {
+                quote!(call.check(#call) #on_error?;)
+            }
+            (Failure::Returned(codes), ..) => {
+                let codes = codes.iter().map(|code| ident(code));
+                quote! {
+                    let result = #call;
+                    if let Err(error) = call.check(result) #on_error && ![#(sys::#codes),*].contains(&result) {
+                        return Err(error);
+                    }
+                }
+            }
+            (Failure::Never, _, [])
+                if function.dispatch == Dispatch::Table && function.until.is_none() =>
+            {
+                return call;
+            }
+            (Failure::Never, _, [only])
+                if only.source == Source::Returned
+                    && !only.is_nullable
+                    && function.until.is_none() =>
+            {
+                returned = call;
+                quote!()
+            }
+            _ if outputs.first().is_some_and(|first| first.source == Source::Returned) => {
+                quote!(let result = #call;)
+            }
+            _ => quote!(#call;),
         };
-        (entry, quote!(call.#name(#(#arguments),*)))
-    }
-
-    /// `-> T`, and the statements.
-    fn body(
-        self,
-        function: &Function,
-        parts: &Parts,
-        with_closure: bool,
-    ) -> (Option<TokenStream>, TokenStream) {
-        let (entry, call) = self.entry_and_call(function, parts);
-        let (mut steps, mut results) = self.outcome(function, parts, call.clone());
-        let closure = function.roles.iter().find_map(|role| match role {
-            Role::Closure(index) => Some(&self.typed.callbacks[*index]),
-            _ => None,
+        steps.extend(match &function.failure {
+            Failure::Written(status) => {
+                Some(local(status)).map(|status| quote!(call.check(#status) #on_error?;))
+            }
+            Failure::Null if self.sys.types.is_pointer(outputs[0].c_type) => {
+                Some(quote!(call.check_not_null(result.is_null())?;))
+            }
+            Failure::Null => Some(quote!(call.check_not_null(result == 0)?;)),
+            Failure::Never | Failure::Returned(_) => None,
         });
-        match (
-            closure.map(|callback| self.hook(callback.facts.until.as_deref())),
-            results.first_mut(),
-        ) {
-            (Some(None), _) if with_closure => steps.push(quote!(closure.keep())),
-            (Some(Some(until)), Some((_, made))) if with_closure => {
-                *made = quote!(#until(#made, closure))
-            }
-            (Some(Some(until)), None) if with_closure => steps.push(quote!(#until(self, closure))),
-            _ => {}
+
+        let mut values =
+            Vec::from_iter(outputs.iter().map(|output| self.output(function, output, &returned)));
+        match (function.until.map(|hook| hook.map(ident)), values.first_mut()) {
+            (None, _) => {}
+            (Some(None), _) => steps.extend(quote!(closure.keep();)),
+            (Some(Some(until)), Some(made)) => *made = quote!(#until(#made, closure)),
+            (Some(Some(until)), None) => steps.extend(quote!(#until(self, closure);)),
         }
-
-        let on_made = self.hook(function.command.facts.on_made.as_deref());
-        if let Some((on_made, (_, made))) = on_made.zip(results.first_mut()) {
-            let parents = &parts.parents;
-            *made = quote!(#on_made(#made #(, #parents)*));
+        if let Some((hook, made)) = function.on_made.map(ident).zip(values.first_mut()) {
+            let parents = function.parents.iter().map(|parent| local(&parent.local));
+            *made = quote!(#hook(#made #(, #parents)*));
         }
-
-        let (types, values): (Vec<_>, Vec<_>) = results.into_iter().unzip();
-        let tuple = |items: &[TokenStream]| {
-            if let [one] = items { one.clone() } else { quote!((#(#items),*)) }
-        };
-        let (ty, value) = (tuple(&types), tuple(&values));
-        let only_checks =
-            values.is_empty() && steps.len() == 1 && function.returns == Returns::Status;
-        let (returns, block) = match self.typed.is_fallible() {
-            // The check's own result is the function's.
-            true if only_checks => (Some(quote!(-> Result<()>)), self.check(function, &call)),
-            true => {
-                // A request's result alone is a `Result` already.
-                let mut tokens: Vec<_> = value.clone().into_iter().collect();
-                let last = match tokens.pop() {
-                    Some(TokenTree::Punct(end)) if end.as_char() == '?' => quote!(#(#tokens)*),
-                    _ => quote!(Ok(#value)),
-                };
-                (Some(quote!(-> Result<#ty>)), quote!(#(#steps;)* #last))
+        let value = tuple(values.into_iter());
+        match (function.dispatch, outputs) {
+            (Dispatch::Table, []) => steps,
+            (Dispatch::Table, _) => quote!(#steps #value),
+            // That is a `Result` already.
+            (_, [Output { source: Source::Requested(request), .. }]) => {
+                let raw = format_ident!("raw_{request}");
+                quote!(#steps #raw.output::<R>())
             }
-            false if values.is_empty() => (None, quote!(#(#steps);*)),
-            false => (Some(quote!(-> #ty)), quote!(#(#steps;)* #value)),
-        };
-        let safety = safety_comment(function);
-        (returns, quote!(#entry #safety unsafe { #block }))
+            _ => quote!(#steps Ok(#value)),
+        }
     }
 
-    /// The `Result` that `status` stands for.
-    fn check(self, function: &Function, status: &TokenStream) -> TokenStream {
-        let on_error = self.on_error(function);
-        quote!(call.check(#status) #on_error)
-    }
-
-    /// The `map_err` that lets the command's hook amend an error.
-    fn on_error(self, function: &Function) -> Option<TokenStream> {
-        let amend = self.hook(function.command.facts.on_error.as_deref())?;
-        let subject = match (&function.returns, function.receiver) {
-            (Returns::Value(_), _) => quote!(result),
-            (_, Receiver::Param(_)) => quote!(self),
-            _ => quote!(()),
-        };
-        Some(quote!(.map_err(|error| #amend(error, #subject))))
-    }
-
-    /// The statements that make the call and check it, and each result's type and expression.
-    fn outcome(
-        self,
-        function: &Function,
-        parts: &Parts,
-        call: TokenStream,
-    ) -> (Vec<TokenStream>, Vec<(TokenStream, TokenStream)>) {
-        let command = function.command;
-        let signature = &command.ir.signature;
-        let check = |status: &TokenStream| {
-            let checked = self.check(function, status);
-            quote!(#checked?)
-        };
-
-        let (mut steps, mut results) = (Vec::new(), Vec::new());
-        let fill = function.params().find_map(|(index, role, _)| match role {
-            Role::Fill { room, total, .. } => Some([*room, index, *total]),
-            _ => None,
-        });
-        match (&function.returns, fill) {
-            (Returns::Status, Some(indexes @ [room, _, total])) => {
-                let [room_name, items, total_name] = indexes.map(|index| parts.name(index));
-                let room_name = if room == total { quote!(_) } else { quote!(#room_name) };
-                let on_error = self.on_error(function);
-                steps.push(quote! {
-                    let #items = convert::count_then_fill(|#room_name, #items, #total_name| call.check(#call))
-                    #on_error?
-                });
+    fn output(self, function: &Function, output: &Output, returned: &TokenStream) -> TokenStream {
+        let raw = match &output.source {
+            Source::Returned => returned.clone(),
+            Source::Filled(_) if !matches!(output.shape, Shape::Plain(_)) => quote!(raw),
+            Source::Written(name) | Source::Filled(name) => {
+                Some(local(name)).map(|it| quote!(#it)).unwrap_or_default()
             }
-            (Returns::Status, None) => steps.push(check(&call)),
-            (Returns::Nothing, _) => steps.push(call),
-            (Returns::Value(shape), _) => {
-                let status = function
-                    .roles
+            Source::Requested(request) => {
+                let raw = format_ident!("raw_{request}");
+                return quote!(#raw.output::<R>()?);
+            }
+        };
+        let path = output.shape.named().map(|name| self.id(&name.id));
+        let mut value = match output.shape.handle() {
+            Some(HandleKind::Counted) if output.is_borrowed => {
+                quote!(#path::clone(&#path::lent(#raw)))
+            }
+            Some(HandleKind::Owned) => {
+                let parents = function
+                    .parents
                     .iter()
-                    .position(|role| *role == Role::Status)
-                    .map(|index| parts.name(index));
-                let null_fails =
-                    command.returns.null_fails == Some(true) && self.typed.is_fallible();
-                let is_alone = status.is_none()
-                    && !null_fails
-                    && command.returns.nullable != Some(true)
-                    && !function.roles.iter().any(|role| {
-                        matches!(role, Role::Out(_) | Role::Request(_) | Role::Closure(_))
-                    });
-                let raw = if is_alone { call.clone() } else { quote!(result) };
-                if !is_alone {
-                    steps.push(quote!(let result = #call));
-                }
-                steps.extend(status.map(|status| check(&quote!(#status))));
-                let is_number = self.model.types.integer(&signature.returns).is_some();
-                let is_null =
-                    if is_number { quote!(result == 0) } else { quote!(result.is_null()) };
-                steps.extend(null_fails.then(|| quote!(call.check_not_null(#is_null)?)));
-                results.push(self.result(
-                    shape,
-                    &raw,
-                    &signature.returns,
-                    &command.returns,
-                    &parts.parents,
-                ));
+                    .filter(|it| output.keeps_parents && !it.is_slice)
+                    .map(object);
+                let by = output.released_by.iter().map(|command| ident(command));
+                let lending = output.is_borrowed.then(|| quote!(.lending()));
+                let changes =
+                    quote!(#(.keeping(#parents))* #(.released_by(Command::#by))* #lending);
+                let borrow = (!changes.is_empty()).then(|| quote!(&));
+                quote!(#path::from_raw(#raw, #borrow call.owner() #changes))
             }
+            _ => self.lift(&output.shape, &raw, output.c_type),
+        };
+        if output.is_nullable {
+            value = quote!(if #raw.is_null() { None } else { Some(#value) });
         }
-
-        let mut requested = None;
-        for (index, role, facts) in function.params() {
-            let (name, ty) = (parts.name(index), pointee(&signature.params[index].ty));
-            match role {
-                Role::Out(shape) => {
-                    results.push(self.result(shape, &quote!(#name), ty, facts, &parts.parents))
-                }
-                Role::Fill { item: shape, .. } => {
-                    let (item, value) = self.result(shape, &quote!(raw), ty, facts, &parts.parents);
-                    let all = if matches!(shape, Shape::Plain(_)) {
-                        quote!(#name)
-                    } else {
-                        quote!(convert::lift_all(#name, |raw| #value))
-                    };
-                    results.push((quote!(Vec<#item>), all));
-                }
-                Role::Request(_) => {
-                    let raw = format_ident!("raw_{name}");
-                    requested = Some((quote!(R::Output), quote!(#raw.output::<R>()?)));
-                }
-                _ => {}
+        match &output.source {
+            Source::Filled(items) if !matches!(output.shape, Shape::Plain(_)) => {
+                let items = local(items);
+                quote!(convert::lift_all(#items, |raw| #value))
             }
-        }
-        results.extend(requested);
-        (steps, results)
-    }
-}
-
-/// Calls `emit` for each function, inside an `impl` of its owner.
-pub(super) fn by_owner<'a>(
-    functions: &[&'a Function<'a>],
-    code: &mut Code,
-    emit: impl Fn(&'a Function<'a>, &mut Code),
-) {
-    let mut functions = functions.to_vec();
-    functions.sort_by_key(|function| function.owner.name());
-    for owned in functions.chunk_by(|a, b| a.owner.name() == b.owner.name()) {
-        let emit_all = |code: &mut Code| owned.iter().for_each(|function| emit(function, code));
-        match &owned[0].owner {
-            Owner::Free => emit_all(code),
-            Owner::Type(name) | Owner::Carrier(name) => {
-                let (generics, name) =
-                    (owned[0].owner.is_generic().then(|| quote!(<T: Element>)), type_name(name));
-                code.implement(quote!(#generics #name), emit_all);
-            }
+            _ => value,
         }
     }
 }
 
-/// From `fn` to the closing parenthesis.
-pub(super) fn signature(parts: &Parts, name: &str, is_unsafe: bool) -> TokenStream {
-    let (name, qualifier) = (ident(name), is_unsafe.then(|| quote!(unsafe)));
-    let generics = &parts.generics;
-    let generics = (!generics.is_empty()).then(|| quote!(<#(#generics),*>));
-    let params = parts
-        .receiver
-        .iter()
-        .cloned()
-        .chain(parts.params.iter().map(|(_, name, ty)| quote!(#name: #ty)));
-    quote!(#qualifier fn #name #generics(#(#params),*))
-}
-
-pub(super) fn safety_section(function: &Function) -> String {
-    match function.safety {
-        Safety::Safe => String::new(),
-        Safety::Unsafe(Some(contract)) => format!("# Safety\n{contract}"),
-        Safety::Unsafe(None) | Safety::Lapsed => {
-            "# Safety\nAs in C: nobody has judged yet when this command is safe.".to_owned()
-        }
+fn notes(function: &Function) -> String {
+    let in_elements = function.steps.iter().filter_map(|step| match step {
+        Step::ToBytes(name) => Some(format!("`{name}`")),
+        _ => None,
+    });
+    let in_elements = Some(list(&Vec::from_iter(in_elements))).filter(|names| !names.is_empty());
+    let mut notes = String::from_iter(
+        in_elements.map(|it| format!("\nIn elements of `T`, not in bytes: {it}.\n")),
+    );
+    if let Some(Step::MayBlock(None)) = function.steps.first() {
+        notes += "\nIt may wait, so inside a callback it is an error.\n";
     }
+    notes
 }
 
-pub(super) fn safety_comment(function: &Function) -> TokenStream {
-    safety(if function.safety == Safety::Safe {
-        "the overrides judge it sound for all such arguments."
-    } else {
-        "the caller's promise."
+pub(super) fn safety_section(safety: Safety) -> String {
+    let Safety::Unsafe(contract) = safety else { return String::new() };
+    format!(
+        "# Safety\n{}",
+        contract.unwrap_or("As in C: nobody has judged yet when this command is safe.")
+    )
+}
+
+pub(super) fn safety_comment(of: Safety) -> TokenStream {
+    safety(match of {
+        Safety::Safe => "the overrides judge it sound for all such arguments.",
+        Safety::Unsafe(_) => "the caller's promise.",
     })
 }

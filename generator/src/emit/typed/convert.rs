@@ -1,32 +1,47 @@
-//! A shape's Rust type, and the expressions that take a value to C and back.
+//! Types and signatures in Rust's syntax, and the expressions that take a value to C and back.
 
 use super::Layer;
-use crate::emit::code::{ident, type_name};
-use crate::resolve::GroupId;
-use crate::resolve::typed::{HandleKind, Shape};
-use heck::ToSnakeCase;
+use crate::emit::code::{Code, alias, ident};
+use crate::plan::{Integer, Name, Safety, Shape, Signature, Ty, TypeArgument, TypeRef};
 use khronogen_registry::ir::Type;
-use khronogen_registry::overrides::ParamFacts;
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
 
-/// A C parameter's name in the typed layer.
-pub(super) fn param_name(c_name: &str) -> Ident {
-    let name = c_name.to_snake_case();
-    // The functions and locals that generated bodies use.
-    let is_taken = matches!(&*name, "call" | "result" | "closure" | "enter" | "text" | "texts");
-    match &*name {
-        "type" => ident("kind"),
-        _ if !name.starts_with(|c: char| c.is_ascii_alphabetic()) => ident(&format!("arg{name}")),
-        _ if is_taken => ident(&format!("{name}_")),
-        _ => ident(&name),
-    }
+pub(super) fn local(name: &str) -> Ident {
+    if name == "self" { format_ident!("self") } else { ident(name) }
+}
+
+/// One item alone, and otherwise a tuple.
+pub(super) fn tuple(items: impl Iterator<Item = TokenStream>) -> TokenStream {
+    let mut items = Vec::from_iter(items);
+    if items.len() == 1 { items.remove(0) } else { quote!((#(#items),*)) }
+}
+
+/// The alias that leads from the C name to the item, and its visibility.
+pub(super) fn declared(name: &Name) -> (Option<TokenStream>, TokenStream) {
+    let visibility = if name.is_public { quote!(pub) } else { quote!(pub(crate)) };
+    (alias(name.c_name, &name.rust), visibility)
 }
 
 impl Layer<'_> {
-    /// The template's function that the overrides name, if the selection has that template.
-    pub(super) fn hook(self, name: Option<&str>) -> Option<Ident> {
-        name.filter(|name| self.typed.is_in_templates(name)).map(ident)
+    /// A generated type's name, or a template's.
+    pub(super) fn id(self, id: &str) -> Ident {
+        ident(self.typed.shown(id))
+    }
+
+    fn type_ref(self, TypeRef { id, argument }: &TypeRef) -> TokenStream {
+        let (name, argument) = (
+            self.id(id),
+            argument.map(|argument| match argument {
+                TypeArgument::Element => quote!(<T>),
+                TypeArgument::Lifetime => quote!(<'_>),
+                TypeArgument::Len(len) => {
+                    let len = Literal::u64_unsuffixed(len);
+                    quote!(<#len>)
+                }
+            }),
+        );
+        quote!(#name #argument)
     }
 
     pub(super) fn shape_type(self, shape: &Shape) -> TokenStream {
@@ -37,35 +52,84 @@ impl Layer<'_> {
             Shape::ElementPointer { is_const: true } => quote!(*const T),
             Shape::ElementPointer { is_const: false } => quote!(*mut T),
             Shape::Text => quote!(String),
-            Shape::Group(id) => type_name(&self.typed.groups[id.0].name),
-            Shape::Wrapped(name) | Shape::Handle(_, name) => type_name(name),
+            Shape::Group(name, _) | Shape::Wrapped(name) | Shape::Handle(name, _) => {
+                self.type_ref(name)
+            }
         }
     }
 
-    /// The type of a parameter: an owned handle is lent.
-    pub(super) fn input_type(self, shape: &Shape) -> TokenStream {
-        let ty = self.shape_type(shape);
-        if self.is_lent(shape) { quote!(&#ty) } else { ty }
+    pub(super) fn ty(self, ty: &Ty) -> TokenStream {
+        let (inner, around): (&Ty, &dyn Fn(TokenStream) -> TokenStream) = match ty {
+            Ty::Of(shape) => return self.shape_type(shape),
+            Ty::Other(name) => return self.type_ref(name),
+            Ty::Requested => return quote!(R::Output),
+            Ty::Ref { to, is_mut: true } => (to, &|to| quote!(&mut #to)),
+            Ty::Ref { to, is_mut: false } => (to, &|to| quote!(&#to)),
+            Ty::Slice(item) => (item, &|item| quote!([#item])),
+            Ty::Array(item, len) => (item, &|item| {
+                let len = Literal::usize_unsuffixed(*len);
+                quote!([#item; #len])
+            }),
+            Ty::Option(inner) => (inner, &|inner| quote!(Option<#inner>)),
+            Ty::Vec(item) => (item, &|item| quote!(Vec<#item>)),
+        };
+        around(self.ty(inner))
     }
 
-    pub(super) fn is_lent(self, shape: &Shape) -> bool {
-        self.typed.handle_kind(shape).is_some_and(|kind| kind != HandleKind::Plain)
+    /// From `fn` to the closing parenthesis.
+    pub(super) fn head(self, name: &str, signature: &Signature, safety: Safety) -> TokenStream {
+        let (name, qualifier) = (ident(name), (safety != Safety::Safe).then(|| quote!(unsafe)));
+        let generics = signature.generics.iter().map(|(name, bound)| {
+            let (name, bound) = (ident(name), bound.iter().map(|bound| self.id(bound)));
+            quote!(#name #(: #bound)*)
+        });
+        let generics = (!signature.generics.is_empty()).then(|| quote!(<#(#generics),*>));
+        let receiver = signature
+            .receiver
+            .map(|is_mut| if is_mut { quote!(&mut self,) } else { quote!(&self,) });
+        let params = signature.params.iter().map(|(name, ty)| {
+            let (name, ty) = (ident(name), self.ty(ty));
+            quote!(#name: #ty)
+        });
+        quote!(#qualifier fn #name #generics(#receiver #(#params),*))
+    }
+
+    /// Calls `emit` for each item, inside an `impl` of its owner.
+    pub(super) fn by_owner<T: Copy>(
+        self,
+        items: &[T],
+        signature: fn(&T) -> &Signature,
+        emit: impl Fn(T, &mut Code),
+    ) -> String {
+        let (mut code, mut items) = (Code::new(super::NESTED_PRELUDE), items.to_vec());
+        items.sort_by(|a, b| signature(a).owner.cmp(&signature(b).owner));
+        for owned in items.chunk_by(|a, b| signature(a).owner == signature(b).owner) {
+            let emit_all = |code: &mut Code| owned.iter().for_each(|&item| emit(item, code));
+            match &signature(&owned[0]).owner {
+                None => emit_all(&mut code),
+                Some(owner) => {
+                    let (generics, name) =
+                        (owner.is_generic().then(|| quote!(<T: Element>)), self.type_ref(owner));
+                    code.implement(quote!(#generics #name), emit_all);
+                }
+            }
+        }
+        code.finish()
     }
 
     /// `as _`, where a group's type is not the one that C has here.
-    fn cast(self, id: GroupId, ty: &Type) -> Option<TokenStream> {
-        let types = &self.model.types;
-        (types.integer(&self.model.groups[id].raw) != types.integer(ty)).then(|| quote!(as _))
+    fn cast(self, raw: Integer, ty: &Type) -> Option<TokenStream> {
+        (Some(raw) != self.sys.types.integer(ty)).then(|| quote!(as _))
     }
 
     /// `value`, as the C type `ty`.
-    pub(super) fn lower(self, shape: &Shape, value: &TokenStream, ty: &Type) -> TokenStream {
+    pub(super) fn lower(self, shape: &Shape, value: TokenStream, ty: &Type) -> TokenStream {
         match shape {
-            Shape::Plain(_) | Shape::Element | Shape::Text => value.clone(),
+            Shape::Plain(_) | Shape::Element | Shape::Text => value,
             Shape::ElementPointer { .. } => quote!(#value.cast()),
             Shape::Bool => quote!(#value as _),
-            Shape::Group(id) => {
-                let cast = self.cast(*id, ty);
+            Shape::Group(_, raw) => {
+                let cast = self.cast(*raw, ty);
                 quote!(#value.0 #cast)
             }
             Shape::Wrapped(_) | Shape::Handle(..) => quote!(#value.as_raw()),
@@ -74,66 +138,17 @@ impl Layer<'_> {
 
     /// `raw`, of the C type `ty`, in its shape. A handle takes the reference over. It may be `unsafe`.
     pub(super) fn lift(self, shape: &Shape, raw: &TokenStream, ty: &Type) -> TokenStream {
-        let path = self.path(shape);
+        let path = shape.named().map(|name| self.id(&name.id));
         match shape {
             Shape::Plain(_) | Shape::Element => raw.clone(),
             Shape::ElementPointer { .. } => quote!(#raw.cast()),
             Shape::Bool => quote!(#raw != 0),
             Shape::Text => quote!(convert::text_at(#raw)),
-            Shape::Group(id) => {
-                let cast = self.cast(*id, ty);
+            Shape::Group(_, integer) => {
+                let cast = self.cast(*integer, ty);
                 quote!(#path::from_raw(#raw #cast))
             }
             Shape::Wrapped(_) | Shape::Handle(..) => quote!(#path::from_raw(#raw)),
         }
     }
-
-    /// The shape's type, without its arguments.
-    pub(super) fn path(self, shape: &Shape) -> TokenStream {
-        match shape {
-            Shape::Wrapped(name) | Shape::Handle(_, name) => {
-                type_name(name.split_once('<').map_or(name, |(name, _)| name))
-            }
-            _ => self.shape_type(shape),
-        }
-    }
-
-    /// The type of a result and the expression for it, which keeps `parents` alive if it is held.
-    pub(super) fn result(
-        self,
-        shape: &Shape,
-        raw: &TokenStream,
-        ty: &Type,
-        facts: &ParamFacts,
-        parents: &[TokenStream],
-    ) -> (TokenStream, TokenStream) {
-        let (rust_type, mut value) = (self.shape_type(shape), self.lift(shape, raw, ty));
-        let is_borrowed = facts.borrowed == Some(true);
-        match self.typed.handle_kind(shape) {
-            Some(HandleKind::Counted) if is_borrowed => {
-                let path = self.path(shape);
-                value = quote!(#path::clone(&#path::lent(#raw)));
-            }
-            Some(HandleKind::Held) => {
-                let (path, owner) = (self.path(shape), owner(facts, parents));
-                value = quote!(#path::from_raw(#raw, #owner));
-            }
-            _ => {}
-        }
-        if facts.nullable == Some(true) && (shape.handle().is_some() || *shape == Shape::Text) {
-            return (
-                quote!(Option<#rust_type>),
-                quote!(if #raw.is_null() { None } else { Some(#value) }),
-            );
-        }
-        (rust_type, value)
-    }
-}
-
-/// The `Owner` of a held result: the call's, with what the facts add to it.
-fn owner(facts: &ParamFacts, parents: &[TokenStream]) -> TokenStream {
-    let mut steps: Vec<_> = parents.iter().map(|parent| quote!(.keeping(#parent))).collect();
-    steps.extend(facts.release.as_deref().map(ident).map(|by| quote!(.released_by(Command::#by))));
-    steps.extend((facts.borrowed == Some(true)).then(|| quote!(.lending())));
-    if steps.is_empty() { quote!(call.owner()) } else { quote!(&call.owner() #(#steps)*) }
 }

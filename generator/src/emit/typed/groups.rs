@@ -1,74 +1,77 @@
 //! Flag and value types: each is a table, and a name for `Flags` or `Value` over that table.
 
 use super::Layer;
+use super::convert::declared;
 use crate::emit::code::{Code, alias, ident, integer};
-use crate::resolve::GroupId;
-use quote::{format_ident, quote};
+use quote::quote;
 
 impl Layer<'_> {
-    pub(super) fn groups(self, ids: &[GroupId]) -> String {
+    pub(super) fn groups(self, indexes: &[usize]) -> String {
         let mut code = Code::new(
-            "use super::super::support::{Flags, Group, Value};\n\
+            "use super::super::{of, support::{Flags, Group, Value}};\n\
                 use std::ffi::{c_char, c_long, c_ulong};",
         );
-        let mut ids = ids.to_vec();
-        ids.sort_by_key(|id| &self.typed.groups[id.0].name);
-        ids.into_iter().for_each(|id| self.group(id, &mut code));
+        let mut indexes = indexes.to_vec();
+        indexes.sort_by_key(|&index| self.typed.shown(&self.typed.groups[index].id));
+        indexes.into_iter().for_each(|index| self.group(index, &mut code));
         code.finish()
     }
 
-    fn group(self, id: GroupId, code: &mut Code) {
-        let (group, typed) = (&self.model.groups[id], &self.typed.groups[id.0]);
-        let (name, marker) = (ident(&typed.name), format_ident!("{}Group", typed.name));
+    /// Each has the name of its type, which is what a compiler's error then shows.
+    pub(super) fn markers(self) -> String {
+        let mut names = Vec::from_iter(self.typed.groups.iter().map(|it| self.typed.shown(&it.id)));
+        names.sort_unstable();
+        let markers = names.iter().map(|name| {
+            format!("\n#[doc(hidden)]\n#[derive(PartialEq)]\npub enum {name} {{}}\nimpl Sealed for {name} {{}}\n")
+        });
+        markers.fold("\nuse super::support::seal::Sealed;\n".to_owned(), |text, it| text + &it)
+    }
+
+    fn group(self, index: usize, code: &mut Code) {
+        let (group, typed) = (&self.sys.groups[index], &self.typed.groups[index]);
+        let (name, type_name) = (self.id(&typed.id), self.typed.shown(&typed.id));
         let (generic, kind) =
             if group.is_flags { (quote!(Flags), "Flags") } else { (quote!(Value), "Values") };
-
-        let mut docs = match self.model.types.def(group.name) {
+        let mut docs = match self.sys.types.def(group.name) {
             Some(_) => format!("{kind} of `{}`.\n\n{}", group.name, self.docs.origin(group.name)),
             None => format!("{kind} that are `{}` in C.\n\n", group.raw),
         };
         docs += &self.docs.group(group);
+        let lists =
+            self.typed.lists.iter().filter(|it| it.group == index).map(|it| self.id(&it.id));
         docs.extend(
-            typed
-                .list
-                .iter()
-                .map(|list| format!("They are the keys of a [`{list}`](super::super::{list}).\n")),
+            lists.map(|list| format!("They are the keys of a [`{list}`](super::super::{list}).\n")),
         );
-        let aliases = self.model.c_names_of(group.name).map(|c_name| alias(c_name, &typed.name));
-        code.item(&docs, quote!(#(#aliases)* pub type #name = #generic<#marker>;));
+        let aliases = typed.c_names.iter().map(|c_name| alias(c_name, type_name));
+        code.item(&docs, quote!(#(#aliases)* pub type #name = #generic<of::#name>;));
 
         code.implement(quote!(#name), |code| {
             for member in &typed.members {
-                let constant = &self.model.constants[member.constant];
-                let (name, value) = (ident(&member.name), integer(member.value));
-                let (alias, deprecated) = (
-                    alias(&constant.ir.name, &member.name),
-                    self.docs.deprecated(constant.ir.deprecated.as_ref()),
-                );
+                let constant = &self.sys.constants[member.constant];
+                let (name, value) = (ident(&member.name.rust), integer(member.value));
+                let (alias, visibility) = declared(&member.name);
+                let deprecated = self.docs.deprecated(constant.ir.deprecated.as_ref());
                 let docs =
-                    format!("`{}`. {}", constant.ir.name, self.docs.constant(constant, &[id]));
+                    format!("`{}`. {}", constant.ir.name, self.docs.constant(constant, &[index]));
                 code.item(
                     docs.trim_end(),
-                    quote!(#alias #deprecated pub const #name: Self = Self(#value);),
+                    quote!(#alias #deprecated #visibility const #name: Self = Self(#value);),
                 );
             }
         });
 
-        code.item("", quote!(#[doc(hidden)] #[derive(PartialEq)] pub enum #marker {}));
-        let (raw, type_name) = (self.speller.spell(&group.raw), &typed.name);
-        let rows = typed.members.iter().map(|member| {
-            let (value, c_name) =
-                (integer(member.value), &self.model.constants[member.constant].ir.name);
+        let raw = self.speller.spell(&group.raw);
+        let rows = typed.members.iter().filter(|member| member.name.is_public).map(|member| {
+            let (value, c_name) = (integer(member.value), member.name.c_name);
             quote!((#value, #c_name))
         });
-        let fields = group.facts.fields.as_ref().map(|masks| {
-            let masks = masks.iter().map(|&mask| integer(mask.into()));
-            quote!(const FIELDS: &[#raw] = &[#(#masks),*];)
-        });
+        let masks = typed.fields.iter().map(|&mask| integer(mask.into()));
+        let fields =
+            (!typed.fields.is_empty()).then(|| quote!(const FIELDS: &[#raw] = &[#(#masks),*];));
         code.item(
             "",
             quote! {
-                impl Group for #marker {
+                impl Group for of::#name {
                     type Raw = #raw;
                     const NAME: &str = #type_name;
                     const MEMBERS: &[(#raw, &str)] = &[#(#rows),*];

@@ -2,7 +2,7 @@
 
 use super::{Layer, PRELUDE};
 use crate::emit::code::{Code, alias, ident, safety};
-use crate::resolve::typed::{Handle, HandleKind};
+use crate::plan::{Handle, HandleKind};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -13,9 +13,9 @@ impl Layer<'_> {
             match handle.kind {
                 HandleKind::Plain => self.plain(handle, &mut code),
                 HandleKind::Counted => self.counted(handle, &mut code),
-                HandleKind::Held => self.held(handle, &mut code),
+                HandleKind::Owned => self.owned(handle, &mut code),
             }
-            threads(handle, &mut code);
+            threads(handle, self.id(&handle.id), &mut code);
         }
         code.finish()
     }
@@ -27,34 +27,29 @@ impl Layer<'_> {
         fields: TokenStream,
         code: &mut Code,
     ) {
-        let facts = handle.facts;
-        let mut docs = match &facts.release {
-            Some(release) => {
-                format!("An owned `{}`. Dropping it calls `{}`", handle.c_name, &**release)
-            }
-            None => format!("A `{}`", handle.c_name),
+        let (name, c_name) = (self.id(&handle.id), handle.c_names[0]);
+        let mut docs = match handle.release {
+            Some(release) => format!("An owned `{c_name}`. Dropping it calls `{release}`"),
+            None => format!("A `{c_name}`"),
         };
-        docs += &match &facts.retain {
-            _ if facts.exclusive => ". It has one owner, as its commands must not race.".to_owned(),
-            Some(retain) if facts.held => format!(", and cloning it `{}`.", &**retain),
-            _ if facts.release.is_some() => {
-                ", once its clones and all that depends on it are gone.".to_owned()
+        docs += &match (handle.retain, handle.release) {
+            _ if handle.is_exclusive => {
+                ". It has one owner, as its commands must not race.".to_owned()
             }
+            (Some(retain), _) if handle.kind == HandleKind::Owned => {
+                format!(", and cloning it `{retain}`.")
+            }
+            (_, Some(_)) => ", once its clones and all that depends on it are gone.".to_owned(),
             _ => ".".to_owned(),
         };
-        docs += &format!("\n\n{}", self.docs.origin(handle.c_name));
-        let c_names = self
-            .model
-            .c_names_of(handle.c_name)
-            .chain(facts.retain.as_deref())
-            .chain(facts.release.as_deref());
-        let aliases = c_names.map(|c_name| alias(c_name, &handle.name));
-        let name = ident(&handle.name);
+        docs += &format!("\n\n{}{}", self.docs.origin(c_name), handle.example);
+        let c_names = handle.c_names.iter().chain(&handle.retain).chain(&handle.release);
+        let aliases = c_names.map(|c_name| alias(c_name, self.typed.shown(&handle.id)));
         code.item(&docs, quote!(#(#aliases)* #attributes pub struct #name #fields));
     }
 
     fn plain(self, handle: &Handle, code: &mut Code) {
-        let (name, raw) = (ident(&handle.name), ident(handle.c_name));
+        let (name, raw) = (self.id(&handle.id), ident(handle.c_names[0]));
         let attributes =
             quote!(#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)] #[repr(transparent)]);
         self.declare(handle, attributes, quote!((sys::#raw);), code);
@@ -78,15 +73,10 @@ impl Layer<'_> {
         });
     }
 
-    /// The template's type that a counted handle carries beside the C handle, if there is one.
-    pub(super) fn state_of(self, handle_name: &str) -> Option<Ident> {
-        self.hook(Some(&format!("{handle_name}State")))
-    }
-
     /// The runtime counts these handles, and holds one reference of the driver's for them all.
     fn counted(self, handle: &Handle, code: &mut Code) {
-        let (name, raw) = (ident(&handle.name), ident(handle.c_name));
-        let state = self.state_of(&handle.name);
+        let (name, raw) = (self.id(&handle.id), ident(handle.c_names[0]));
+        let state = handle.state.as_deref().map(ident);
         let (layout, field, fresh, hand_out) = match &state {
             Some(state) => {
                 let hand_out = quote!(self.1.hand_out(););
@@ -96,8 +86,8 @@ impl Layer<'_> {
         };
         let attributes = quote!(#[derive(Debug, PartialEq, Eq, Hash)] #layout);
         self.declare(handle, attributes, quote!((pub(super) sys::#raw #field);), code);
-        let (retain, release) = (handle.facts.retain.as_deref(), handle.facts.release.as_deref());
-        let [retain, release] = [retain.or(release), release].map(|command| command.map(ident));
+        let [retain, release] =
+            [handle.retain.or(handle.release), handle.release].map(|command| command.map(ident));
         let (promised, is_ours) = (safety("the caller's promise."), safety("the handle is valid."));
         code.implement(quote!(#name), |code| {
             let counter = quote!(Counter { retain: Command::#retain, release: Command::#release });
@@ -136,7 +126,7 @@ impl Layer<'_> {
                 },
             );
         });
-        if handle.facts.retain.is_some() && !handle.facts.exclusive {
+        if handle.retain.is_some() && !handle.is_exclusive {
             code.item(
                 "",
                 quote! {
@@ -166,24 +156,23 @@ impl Layer<'_> {
         );
     }
 
-    fn held(self, handle: &Handle, code: &mut Code) {
-        let (name, raw) = (ident(&handle.name), ident(handle.c_name));
-        let clone = (!handle.facts.exclusive).then(|| quote!(Clone,));
+    fn owned(self, handle: &Handle, code: &mut Code) {
+        let (name, raw) = (self.id(&handle.id), ident(handle.c_names[0]));
+        let clone = (!handle.is_exclusive).then(|| quote!(Clone,));
         let unshared =
-            handle.facts.exclusive.then(|| quote!(, std::marker::PhantomData<std::cell::Cell<()>>));
+            handle.is_exclusive.then(|| quote!(, std::marker::PhantomData<std::cell::Cell<()>>));
         self.declare(
             handle,
             quote!(#[derive(Debug, #clone PartialEq, Eq)]),
-            quote!((pub(super) Held #unshared);),
+            quote!((pub(super) OwnedHandle #unshared);),
             code,
         );
-        let [retain, release] = [&handle.facts.retain, &handle.facts.release].map(|command| {
-            match command.as_deref().map(ident) {
+        let [retain, release] =
+            [handle.retain, handle.release].map(|command| match command.map(ident) {
                 Some(command) => quote!(Some(Command::#command)),
                 None => quote!(None),
-            }
-        });
-        let unshared = handle.facts.exclusive.then(|| quote!(, std::marker::PhantomData));
+            });
+        let unshared = handle.is_exclusive.then(|| quote!(, std::marker::PhantomData));
         code.implement(quote!(#name), |code| {
             let safety = safety("the caller's promise; the commands are this kind of handle's.");
             code.item(
@@ -192,7 +181,7 @@ impl Layer<'_> {
                     #[inline]
                     pub unsafe fn from_raw(raw: sys::#raw, owner: &Owner) -> Self {
                         #safety
-                        Self(unsafe { Held::new(raw.cast(), owner, #retain, #release) } #unshared)
+                        Self(unsafe { OwnedHandle::new(raw.cast(), owner, #retain, #release) } #unshared)
                     }
                 },
             );
@@ -210,7 +199,7 @@ impl Layer<'_> {
             quote! {
                 impl Object for #name {
                     #[inline]
-                    fn held(&self) -> Option<&Held> { Some(&self.0) }
+                    fn owned(&self) -> Option<&OwnedHandle> { Some(&self.0) }
                 }
             },
         );
@@ -221,22 +210,21 @@ const AS_RAW: &str = "The C handle, which stays owned by `self`.";
 const INTO_RAW: &str = "The C handle, which the caller is now to release.";
 
 fn from_raw_docs(handle: &Handle) -> String {
-    let alone = if handle.facts.exclusive { " Nothing else uses it." } else { "" };
+    let alone = if handle.is_exclusive { " Nothing else uses it." } else { "" };
     format!(
         "Takes a C handle over.\n\n# Safety\n\
             `raw` is valid, and the caller gives up a reference to it.{alone}"
     )
 }
 
-/// A held handle is `Send` and `Sync` through its fields.
-fn threads(handle: &Handle, code: &mut Code) {
-    if handle.kind == HandleKind::Held {
+/// An owned handle is `Send` and `Sync` through its fields.
+fn threads(handle: &Handle, name: Ident, code: &mut Code) {
+    if handle.kind == HandleKind::Owned {
         return;
     }
-    let name = ident(&handle.name);
     let reason = safety("the API may be called from any thread.");
     code.item("", quote!(#reason unsafe impl Send for #name {}));
-    if !handle.facts.exclusive {
+    if !handle.is_exclusive {
         let reason = safety("the commands that take it are thread-safe.");
         code.item("", quote!(#reason unsafe impl Sync for #name {}));
     }

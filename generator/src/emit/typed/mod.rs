@@ -4,29 +4,18 @@ mod arguments;
 mod callbacks;
 mod commands;
 mod convert;
-mod extensions;
 mod groups;
 mod handles;
 mod properties;
+mod providers;
 mod queries;
 mod structs;
 
 use super::docs::Documenter;
 use super::module::{Jobs, Module};
 use super::rust_type::Speller;
-use crate::resolve::typed::Typed;
-use crate::resolve::{GroupId, Model};
+use crate::plan::{Sys, Typed};
 use heck::ToSnakeCase;
-use khronogen_templates::{Template, per_api};
-
-/// The names of types that the generated code uses, beside those of the API's templates.
-#[rustfmt::skip]
-pub(crate) const TAKEN_IN_TYPED: &[&str] = &[
-    "CallError", "Clone", "Command", "Copy", "Default", "Drop", "Element", "ErrorKind", "F",
-    "Flags", "Fn", "FnOnce", "Group", "Keys", "LoadError", "ManuallyDrop", "None", "Ok", "Option",
-    "ParseError", "Properties", "R", "Result", "Send", "Some", "String", "Sync", "T", "TextField",
-    "Value", "Vec",
-];
 
 const PRELUDE: &str = "use super::*;";
 const NESTED_PRELUDE: &str = "use super::super::*;";
@@ -42,7 +31,7 @@ use sys::Command;
 /// What every emitter of this layer works from.
 #[derive(Clone, Copy)]
 struct Layer<'a> {
-    model: &'a Model<'a>,
+    sys: &'a Sys<'a>,
     typed: &'a Typed<'a>,
     docs: &'a Documenter<'a>,
     speller: Speller<'a>,
@@ -50,86 +39,58 @@ struct Layer<'a> {
 
 pub(super) fn add_to<'a>(
     module: &mut Module,
+    sys: &'a Sys<'a>,
     typed: &'a Typed<'a>,
     docs: &'a Documenter<'a>,
-    templates: &[&Template],
     jobs: &mut Jobs<'a>,
 ) {
-    let model = typed.model;
     let layer =
-        Layer { model, typed, docs, speller: Speller { types: &model.types, outside_sys: true } };
+        Layer { sys, typed, docs, speller: Speller { types: &sys.types, outside_sys: true } };
     module.text += "pub use support::ParseError;\n";
-    let groups = typed
-        .groups
-        .iter()
-        .enumerate()
-        .map(|(index, group)| (model.namer.topic(&group.name).to_owned(), GroupId(index)));
-    module.children.push(Module::flattened("groups", "Flag and value types.").by_topic(
-        jobs,
-        groups,
-        move |ids| layer.groups(ids),
-    ));
-    if templates.is_empty() {
+    let groups = typed.groups.iter().map(|group| &*group.topic).zip(0..);
+    module.children.extend([
+        Module::flattened("groups", "Flag and value types.")
+            .by_topic(jobs, groups, move |it| layer.groups(it)),
+        Module::private("of", "What tells one flag or value type from another.")
+            .with(jobs.add(move || layer.markers())),
+    ]);
+    if typed.templates.is_empty() {
         return;
     }
 
     module.text += COMMON_IMPORTS;
+    module
+        .text
+        .extend(typed.aliases.iter().map(|id| format!("use {} as {id};\n", typed.shown(id))));
     // First, so that a type's page begins with the methods that most programs want.
-    module.children.extend(templates.iter().map(|template| Module::from_template(template)));
-    let mut add = |name: &str, docs: &str, is_wanted: bool, emit: fn(Layer<'a>) -> String| {
-        if is_wanted {
-            module.children.push(Module::flattened(name, docs).with(jobs.add(move || emit(layer))));
-        }
+    module.children.extend(typed.templates.iter().map(|template| Module::from_template(template)));
+    let mut add = |name: &str, docs: &str, items: usize, emit: fn(Layer<'a>) -> String| {
+        module.children.extend(
+            (items > 0).then(|| Module::flattened(name, docs).with(jobs.add(move || emit(layer)))),
+        );
     };
-    add("structs", "Structs with typed fields.", !typed.structs.is_empty(), Layer::structs);
-    add("handles", "Handles.", !typed.handles.is_empty(), Layer::handles);
-    add(
-        "lists",
-        "Property lists.",
-        typed.groups.iter().any(|group| group.list.is_some()),
-        Layer::lists,
-    );
-    add(
-        "callbacks",
-        "Closure types, and the functions that drivers call them through.",
-        !typed.callbacks.is_empty(),
-        Layer::callbacks,
-    );
-    add(
-        "extensions",
-        "The values whose methods are extensions' commands.",
-        !typed.extensions.is_empty(),
-        Layer::extensions,
-    );
-    add("providers", "Who provides each command.", true, Layer::providers);
-    add(
-        "answers",
-        "The types that queries answer with.",
-        typed.functions.iter().any(|function| !function.queries.is_empty()),
-        Layer::answers,
-    );
+    add("structs", "Structs with typed fields.", typed.structs.len(), Layer::structs);
+    add("handles", "Handles.", typed.handles.len(), Layer::handles);
+    add("lists", "Property lists.", typed.lists.len(), Layer::lists);
+    let about_callbacks = "Closure types, and the functions that drivers call them through.";
+    add("callbacks", about_callbacks, typed.callbacks.len(), Layer::callbacks);
+    let about_extensions = "The values whose methods are extensions' commands.";
+    add("extensions", about_extensions, typed.extensions.len(), Layer::extensions);
+    add("providers", "Who provides each command.", 1, Layer::providers);
+    add("answers", "The types that queries answer with.", typed.queries.len(), Layer::answers);
 
-    let functions =
-        typed.functions.iter().map(|function| (model.topic(&function.command.ir.name), function));
-    module.children.push(Module::flattened("methods", "The typed form of each command.").by_topic(
-        jobs,
-        functions,
-        move |list| layer.commands(list),
-    ));
-    let answering = typed.functions.iter().filter(|function| !function.queries.is_empty());
-    let answering: Vec<_> = answering
-        .map(|function| (format!("of_{}", function.owner.name().to_snake_case()), function))
-        .collect();
-    if !answering.is_empty() {
-        module.children.push(Module::flattened("queries", "A method for each query.").by_topic(
-            jobs,
-            answering,
-            move |list| layer.queries(list),
-        ));
+    let functions = typed.functions.iter().map(|function| (&*function.topic, function));
+    let methods = Module::flattened("methods", "The typed form of each command.");
+    module.children.push(methods.by_topic(jobs, functions, move |it| layer.commands(it)));
+    if !typed.queries.is_empty() {
+        let queries = typed.queries.iter().map(|query| {
+            let owner = query.signature.owner.as_ref().map_or("", |owner| typed.shown(&owner.id));
+            (format!("of_{}", owner.to_snake_case()), query)
+        });
+        let parent = Module::flattened("queries", "A method for each query.");
+        module.children.push(parent.by_topic(jobs, queries, move |it| layer.queries(it)));
     }
-
-    if typed.is_fallible() {
+    if typed.has_process_table {
         module.text += "pub use support::ErrorKind;\n";
-        module.children.extend([&per_api::CALL, &per_api::PROCESS].map(Module::from_template));
     }
 }

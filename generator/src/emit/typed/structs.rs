@@ -2,7 +2,6 @@
 
 use super::Layer;
 use crate::emit::code::{Code, alias, ident, safety};
-use heck::ToSnakeCase;
 use proc_macro2::Literal;
 use quote::quote;
 
@@ -10,11 +9,13 @@ impl Layer<'_> {
     pub(super) fn structs(self) -> String {
         let mut code = Code::new("use super::support::TextField;\nuse super::*;");
         for twin in &self.typed.structs {
-            let (name, c_name, alias) =
-                (ident(&twin.name), ident(twin.c_name), alias(twin.c_name, &twin.name));
+            let (name, c_name, alias) = (
+                self.id(&twin.id),
+                ident(twin.c_name),
+                alias(twin.c_name, self.typed.shown(&twin.id)),
+            );
             let fields = twin.fields.iter().map(|field| {
-                let (name, ty) =
-                    (ident(&field.c_name.to_snake_case()), self.shape_type(&field.shape));
+                let (name, ty) = (ident(&field.0), self.shape_type(&field.1));
                 quote!(pub #name: #ty)
             });
             let align =

@@ -1,302 +1,198 @@
-//! The typed form of each command: whose method it is, what it returns, and whether it is safe.
+//! The typed form of each command: whose method it is, what it is called, and whether it is safe.
 
-use super::roles::Params;
-use super::{HandleId, HandleKind, Query, Role, Shape, Typed};
+use super::Planner;
+use super::call::Draft;
+use super::roles::{Params, Role};
 use crate::TodoKind;
-use crate::resolve::{Command, is_as_recorded};
+use crate::plan::{Dispatch, HandleKind, Name, Safety, Shape, TypeRef};
+use crate::resolve::model::Command;
 use crate::select::vendor;
 use heck::ToSnakeCase;
-use khronogen_registry::Result;
-use khronogen_registry::ir::Primitive;
-use khronogen_registry::overrides::ParamFacts;
+use khronogen_registry::overrides::Ownership;
+use khronogen_templates::Calls;
 
-pub(crate) struct Function<'a> {
-    pub command: &'a Command<'a>,
-    pub name: String,
-    pub owner: Owner,
-    pub receiver: Receiver,
+/// What is decided for a command before its call is planned.
+pub(super) struct Outline<'m, 'a> {
+    pub command: &'m Command<'a>,
     pub roles: Vec<Role>,
-    pub returns: Returns,
-    pub safety: Safety<'a>,
-    /// For a command that answers queries, those whose type is known.
-    pub queries: Vec<Query>,
+    pub dispatch: Dispatch,
+    pub owner: Option<TypeRef>,
+    /// The parameter that becomes `self`. Without one, a method's `self` does not go to C.
+    pub receiver: Option<usize>,
 }
 
-/// The type that has the function as a method.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Owner {
-    Free,
-    /// The call goes through the process's table.
-    Type(String),
-    /// The call goes through the table that the value carries.
-    Carrier(String),
-}
-
-impl Owner {
-    pub fn is_carrier(&self) -> bool {
-        matches!(self, Self::Carrier(_))
-    }
-
-    pub fn is_generic(&self) -> bool {
-        self.name().ends_with("<T>")
-    }
-
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Free => "",
-            Self::Type(name) | Self::Carrier(name) => name,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Receiver {
-    None,
-    /// `self` is this parameter.
-    Param(usize),
-    /// `self` is not passed to C.
-    Implicit,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Returns {
-    Nothing,
-    Status,
-    Value(Shape),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Safety<'a> {
-    Safe,
-    /// With what the caller must uphold, if the overrides say.
-    Unsafe(Option<&'a str>),
-    /// It was judged safe, on other parameters than it has now.
-    Lapsed,
-}
-
-impl Function<'_> {
-    /// Whether its types mention `T`.
-    pub fn is_generic(&self) -> bool {
-        self.shapes().any(Shape::is_generic)
-    }
-
-    /// Whether `T` is more than what a raw pointer points to, so must be an element.
-    pub fn uses_elements(&self) -> bool {
-        self.command.params.iter().any(|facts| facts.elements == Some(true))
-            || self
-                .shapes()
-                .any(|shape| shape.is_generic() && !matches!(shape, Shape::ElementPointer { .. }))
-    }
-
-    fn shapes(&self) -> impl Iterator<Item = &Shape> {
-        let params = self.roles.iter().filter_map(|role| {
-            if let Role::Out(shape) = role { Some(shape) } else { role.input() }
-        });
-        params.chain(if let Returns::Value(shape) = &self.returns { Some(shape) } else { None })
-    }
-
-    pub fn answers_queries(&self) -> bool {
-        self.selector().is_some()
-    }
-
-    /// For a command that answers queries, the parameter that says which one.
-    pub fn selector(&self) -> Option<usize> {
-        self.roles.iter().find_map(|role| match role {
-            Role::Answer { query, .. } => Some(*query),
-            _ => None,
-        })
-    }
-
-    pub fn params(&self) -> impl Iterator<Item = (usize, &Role, &ParamFacts)> {
-        self.roles
-            .iter()
-            .zip(&self.command.params)
-            .enumerate()
-            .map(|(index, (role, facts))| (index, role, facts))
-    }
-}
-
-impl<'a> Typed<'a> {
-    pub(super) fn resolve_functions(&mut self) -> Result<()> {
+impl<'m, 'a> Planner<'m, 'a> {
+    pub(super) fn resolve_functions(&mut self) {
+        let model = self.model;
+        let releases = |command: &'m Command<'a>| {
+            let all = command.params.iter().chain([&command.returns]);
+            all.filter_map(|facts| {
+                if let Ownership::ReleasedBy(by) = &facts.ownership { Some(&**by) } else { None }
+            })
+        };
         // `Clone` and `Drop` are the typed form of these.
-        let params = self.model.commands.iter().flat_map(|command| &command.params);
-        let counting: Vec<_> = self
-            .handles
-            .iter()
-            .flat_map(|handle| [&handle.facts.retain, &handle.facts.release])
-            .chain(params.map(|facts| &facts.release))
-            .filter_map(Option::as_deref)
-            .collect();
-        for command in &self.model.commands {
+        let of_handles =
+            self.plan.handles.iter().flat_map(|handle| [handle.retain, handle.release]);
+        let counting =
+            Vec::from_iter(of_handles.flatten().chain(model.described.iter().flat_map(releases)));
+        for command in &model.described {
             let name = command.ir.name.as_str();
-            let mut releases = command.params.iter().filter_map(|facts| facts.release.as_deref());
-            if counting.contains(&name)
-                || self.template_for(command).is_some()
-                || releases.any(|by| self.model.command(by).is_none())
+            // One that the overrides rename is wanted under that name.
+            let in_template = command.facts.template.as_deref().filter(|path| {
+                model.namer.chosen(name).is_none_or(|it| path.ends_with(&format!("::{it}")))
+            });
+            if let Some(&path) = in_template.and_then(|path| self.offers.get(path)) {
+                self.plan.in_templates.push((name, path));
+            } else if !counting.contains(&name)
+                && releases(command).all(|by| model.command(by).is_some())
             {
-                continue;
+                self.resolve_function(&self.outline(command));
             }
-            let signature = &command.ir.signature;
-            let roles = self.roles(Params { all: &signature.params, facts: &command.params });
-            let (owner, receiver) = self.owner(command, &roles);
-            if !self.is_fallible() && receiver != Receiver::Implicit {
-                continue;
-            }
-            let returns = self.returns(command, &roles);
-            let mut function = Function {
-                command,
-                name: String::new(),
-                owner,
-                receiver,
-                roles,
-                returns,
-                safety: Safety::Lapsed,
-                queries: Vec::new(),
-            };
-            function.name =
-                self.claim_method(function.owner.name(), name, self.method_names(&function))?;
-            function.safety = self.safety(&function);
-            let kind = match function.safety {
-                Safety::Lapsed => Some(TodoKind::LapsedSafety),
-                Safety::Unsafe(None) => Some(TodoKind::CommandWithoutFacts),
-                _ => None,
-            };
-            if let Some(kind) = kind {
-                self.ask_for_judgement(kind, command);
-            }
-            self.functions.push(function);
         }
-        Ok(())
     }
 
-    /// Asks for `name` to be judged again, though it gets no typed form for now.
-    pub fn add_lapse(&mut self, name: &str) {
-        if let Some(command) =
-            self.model.command(name).filter(|_| self.model.overrides.safe.get(name).is_some())
-        {
-            self.ask_for_judgement(TodoKind::LapsedSafety, command);
+    fn resolve_function(&mut self, outline: &Outline<'m, 'a>) {
+        let Outline { command, roles, owner, .. } = outline;
+        let c_name = command.ir.name.as_str();
+        let name = self.claim_method(owner.as_ref(), c_name, self.method_names(outline));
+        let closure = roles.iter().position(|role| matches!(role, Role::Closure { .. }));
+        let is_optional = closure.is_some_and(|index| command.params[index].is_nullable());
+        let mut drafts =
+            vec![Draft::of(self, outline, name.clone(), closure.is_some() && !is_optional)];
+        let mut claim = |suffix| {
+            self.claim_exactly(owner.as_ref(), c_name, vec![format!("{}_{suffix}", name.rust)])
+        };
+        if drafts[0].function.filling.as_ref().is_some_and(|it| it.answers.is_some()) {
+            _ = (claim("as"), claim("text"));
+        } else if is_optional {
+            let name = Name { rust: claim("with_callback"), ..name.clone() };
+            drafts.push(Draft::of(self, outline, name, true));
         }
+
+        // No rule makes a command safe: only a line that was judged on these very parameters does.
+        let is_judged = self.model.overrides.safe.get(c_name).is_some();
+        let has_lapsed = self.model.has_changed(c_name)
+            || drafts.iter().any(|draft| draft.lacks_guard)
+            || roles.iter().filter_map(Role::input).any(|shape| self.carries_address(shape));
+        let contract = self
+            .model
+            .overrides
+            .commands
+            .matching(c_name)
+            .rev()
+            .find_map(|it| it.facts.contract.as_deref());
+        let safety = match (is_judged, has_lapsed) {
+            (true, false) => Safety::Safe,
+            _ => Safety::Unsafe(contract.filter(|_| !is_judged)),
+        };
+        if safety == Safety::Unsafe(None) {
+            self.ask_for_judgement(
+                if is_judged { TodoKind::LapsedSafety } else { TodoKind::CommandWithoutFacts },
+                command,
+            );
+        }
+        for mut draft in drafts {
+            draft.function.safety = safety;
+            self.resolve_queries(outline, &mut draft.function);
+            self.plan.functions.push(draft.function);
+        }
+    }
+
+    /// Asks for the safe commands that have changed to be judged again, though none gets a typed form.
+    pub(super) fn ask_about_lapses(&mut self) {
+        let model = self.model;
+        let has_lapsed = |it: &&Command| {
+            model.overrides.safe.get(&it.ir.name).is_some() && model.has_changed(&it.ir.name)
+        };
+        model
+            .described
+            .iter()
+            .filter(has_lapsed)
+            .for_each(|it| self.ask_for_judgement(TodoKind::LapsedSafety, it));
     }
 
     fn ask_for_judgement(&mut self, kind: TodoKind, Command { ir, .. }: &Command) {
-        self.add_todo(
-            kind,
-            &ir.name,
-            format!("[safe] {} = \"{}\"", ir.name, ir.signature.declare_params()),
-        );
+        let line = format!("[safe] {} = \"{}\"", ir.name, ir.signature.declare_params());
+        self.add_todo(kind, &ir.name, line);
     }
 
-    fn owner(&self, command: &Command, roles: &[Role]) -> (Owner, Receiver) {
-        let params = &command.ir.signature.params;
+    fn outline(&self, command: &'m Command<'a>) -> Outline<'m, 'a> {
+        let signature = &command.ir.signature;
+        let returns_status = self.is_status(&signature.returns) && command.returns.ty.is_none();
+        let roles =
+            self.roles(Params { all: &signature.params, facts: &command.params }, returns_status);
         let index = match command.facts.receiver.as_deref() {
-            Some(name) => params.iter().position(|param| param.name == name),
+            Some(name) => signature.params.iter().position(|param| param.name == name),
             None => roles.iter().position(|role| !matches!(role, Role::Out(_) | Role::Fill { .. })),
         };
-        let handle = index.and_then(|index| match &roles[index] {
-            Role::Value(Shape::Handle(id, name))
-                if command.params[index].nullable != Some(true) =>
-            {
-                Some((index, *id, name.clone()))
+        let first = index.filter(|&it| !command.params[it].is_nullable()).and_then(|index| {
+            match &roles[index] {
+                Role::Value(shape @ Shape::Handle(name, _)) => {
+                    Some((self.handle(shape), name.clone()))
+                }
+                _ => None,
             }
-            _ => None,
         });
         let home = |name: &str| self.model.home(name).map(|provider| &provider.name);
         let extension = self
+            .plan
             .extensions
             .iter()
-            .find(|value| Some(&value.provider.name) == home(&command.ir.name));
-        let carries_its_table = |id: HandleId| {
-            let handle = &self.handles[id.0];
-            handle.kind == HandleKind::Held
-                && handle.facts.release.as_deref().and_then(home) == home(&command.ir.name)
+            .find(|it| Some(&it.provider.name) == home(&command.ir.name));
+        let on = self.plan.handles.iter().find(|handle| {
+            command
+                .facts
+                .on
+                .as_deref()
+                .is_some_and(|on| on == handle.id || on == self.plan.shown(&handle.id))
+        });
+        let (dispatch, owner, receiver) = match (self.unit.templates.calls, extension, first) {
+            (Calls::ThroughTableOf(owner), ..) => (Dispatch::Table, Some(owner.into()), None),
+            (_, Some(_), Some((Some(handle), name)))
+                if handle.kind == HandleKind::Owned
+                    && handle.release.and_then(home) == home(&command.ir.name) =>
+            {
+                (Dispatch::Carried, Some(name), index)
+            }
+            (_, Some(value), _) => (Dispatch::Carried, Some(value.id.as_str().into()), None),
+            (_, None, Some((_, name))) => (Dispatch::Process, Some(name), index),
+            (_, None, None) => (Dispatch::Process, on.map(|it| it.id.as_str().into()), None),
         };
-        match (extension, handle, &command.facts.on) {
-            (Some(_), Some((index, id, name)), _) if carries_its_table(id) => {
-                (Owner::Carrier(name), Receiver::Param(index))
-            }
-            (Some(value), ..) => (Owner::Carrier(value.name.clone()), Receiver::Implicit),
-            (None, Some((index, _, name)), _) => (Owner::Type(name), Receiver::Param(index)),
-            (None, None, Some(name)) if &**name != "none" => {
-                (Owner::Type(name.to_string()), Receiver::Implicit)
-            }
-            (None, None, _) => (Owner::Free, Receiver::None),
-        }
-    }
-
-    fn returns(&self, command: &Command, roles: &[Role]) -> Returns {
-        let signature = &command.ir.signature;
-        let given = command.returns.ty.as_deref();
-        if self.model.types.is(&signature.returns, Primitive::Void) {
-            Returns::Nothing
-        } else if self.is_status(&signature.returns)
-            && given.is_none()
-            && !roles.contains(&Role::Status)
-        {
-            Returns::Status
-        } else if command.returns.raw == Some(true) {
-            Returns::Value(Shape::Plain(signature.returns.clone()))
-        } else {
-            Returns::Value(self.shape(
-                &signature.returns,
-                given,
-                signature.returns_group.as_deref(),
-            ))
-        }
+        Outline { command, roles, dispatch, owner, receiver }
     }
 
     /// The ways in which names spell the receiver's type, longest first.
-    pub(super) fn receiver_words(&self, function: &Function) -> Vec<String> {
-        let handle = self.handles.iter().find(|handle| handle.name == function.owner.name());
-        let words = handle.into_iter().flat_map(|handle| handle.facts.words.iter().cloned());
-        words.chain([function.owner.name().to_snake_case()]).collect()
+    pub(super) fn receiver_words(&self, owner: Option<&TypeRef>) -> Vec<String> {
+        let id = owner.map_or("", |owner| &owner.id);
+        let handle = self.plan.handles.iter().find(|handle| handle.id == id);
+        let facts = handle.and_then(|handle| self.model.overrides.handles.get(handle.c_names[0]));
+        let words = facts.into_iter().flat_map(|facts| facts.words.iter().cloned());
+        words.chain(owner.filter(|it| it.argument.is_none()).map(|_| id.to_snake_case())).collect()
     }
 
     /// `clGetKernelArgInfo` on a kernel gives `arg_info`, then `get_arg_info`, then the whole.
-    fn method_names(&self, function: &Function) -> Vec<String> {
-        let c_name = &function.command.ir.name;
+    fn method_names(&self, outline: &Outline) -> Vec<String> {
+        let c_name = &outline.command.ir.name;
         let whole = self.model.namer.snake(c_name);
-        if !self.is_fallible() {
-            return vec![whole];
-        }
         let mut name = format!("_{whole}_");
-        if let (Owner::Carrier(_), Some(extension)) = (&function.owner, self.model.home(c_name)) {
-            let tag = format!("{}_", vendor(&extension.name).to_lowercase());
-            name = name.strip_suffix(&tag).map_or(name.clone(), str::to_owned);
+        match (outline.dispatch, self.model.home(c_name)) {
+            (Dispatch::Table, _) => return vec![whole],
+            (Dispatch::Carried, Some(extension)) => {
+                let tag = format!("{}_", vendor(&extension.name).to_lowercase());
+                name.truncate(name.strip_suffix(&tag).unwrap_or(&name).len());
+            }
+            _ => {}
         }
-        let mut spellings =
-            self.receiver_words(function).into_iter().map(|word| format!("_{word}_"));
         let is_extension_value =
-            function.owner.is_carrier() && function.receiver == Receiver::Implicit;
-        if let Some(word) = spellings.find(|word| name.contains(word) && !is_extension_value) {
+            outline.dispatch == Dispatch::Carried && outline.receiver.is_none();
+        let mut words =
+            self.receiver_words(outline.owner.as_ref()).into_iter().map(|it| format!("_{it}_"));
+        if let Some(word) = words.find(|word| name.contains(word) && !is_extension_value) {
             name = name.replacen(&word, "_", 1);
         }
         let with_get = name.trim_matches('_');
-        let names = [with_get.strip_prefix("get_").unwrap_or(with_get), with_get, &whole];
-        names
-            .into_iter()
-            .filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()))
+        [with_get.strip_prefix("get_").unwrap_or(with_get), with_get, &whole]
             .map(str::to_owned)
-            .collect()
-    }
-
-    /// No rule makes a command safe: only a line that was judged on these very parameters does.
-    fn safety(&self, function: &Function<'a>) -> Safety<'a> {
-        let command = function.command;
-        let Some(judged) = self.model.overrides.safe.get(&command.ir.name) else {
-            return Safety::Unsafe(command.facts.contract.as_deref());
-        };
-        let takes_address =
-            function.roles.iter().filter_map(Role::input).any(|shape| self.carries_address(shape));
-        let lacks_check = command
-            .params
-            .iter()
-            .filter_map(|facts| facts.check.as_ref())
-            .chain(&command.facts.check)
-            .any(|check| !self.is_in_templates(check));
-        if takes_address || lacks_check || !is_as_recorded(&command.ir.signature, judged) {
-            Safety::Lapsed
-        } else {
-            Safety::Safe
-        }
+            .into()
     }
 }

@@ -1,160 +1,205 @@
-//! Decides what the typed layer looks like. The emitters only write it down.
+//! Plans the typed layer. A fact that does not fit what it is about is passed over.
 
+mod call;
 mod callbacks;
 mod functions;
 mod queries;
+mod renames;
 mod roles;
 mod shape;
 mod types;
 
-pub(crate) use callbacks::{Argument, Callback};
-pub(crate) use functions::{Function, Owner, Receiver, Returns, Safety};
-pub(crate) use queries::{Answer, Input, Query};
-pub(crate) use roles::Role;
-pub(crate) use shape::{HandleId, Shape};
-pub(crate) use types::{ExtensionValue, Handle, HandleKind, Key, Struct, TypedGroup};
-
-use super::names::Scope;
-use super::{Command, Model};
-use crate::{Todo, TodoKind};
-use foldhash::HashMap;
+use super::Model;
+use super::names::{Scope, TAKEN_IN_TYPED, TAKEN_METHODS};
+use crate::plan::{Name, Ty, TypeRef, Typed};
+use crate::{Todo, TodoKind, Unit};
+use foldhash::{HashMap, HashSet};
 use khronogen_registry::ir::Type;
-use khronogen_registry::overrides::TypedFacts;
-use khronogen_registry::{Result, Unmatched};
-use khronogen_templates::Template;
+use khronogen_registry::{Diagnostic, Unmatched};
+use khronogen_templates::{Calls, Template, support};
 
-/// The typed layer of one API.
-pub(crate) struct Typed<'a> {
-    pub model: &'a Model<'a>,
-    pub facts: &'a TypedFacts,
-    /// In the order of the model's groups.
-    pub groups: Vec<TypedGroup>,
-    pub structs: Vec<Struct<'a>>,
-    pub handles: Vec<Handle<'a>>,
-    pub extensions: Vec<ExtensionValue<'a>>,
-    pub callbacks: Vec<Callback<'a>>,
-    pub functions: Vec<Function<'a>>,
+pub(super) struct Planner<'m, 'a> {
+    pub plan: Typed<'a>,
+    pub flaws: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
     pub todo: Vec<Todo>,
-    template_names: Vec<&'static str>,
-    /// Each after the name of the type that has it.
-    template_methods: Vec<(&'static str, &'static str)>,
+    unit: &'a Unit,
+    model: &'m Model<'a>,
+    /// The plan without the user's overrides, if there are any.
+    base: Option<&'m Planner<'m, 'a>>,
+    /// What the templates define, and the C names whose typed forms they use.
+    offers: HashSet<&'static str>,
+    needs: HashSet<&'static str>,
+    /// Each type's id by its C name, and whether it is the list over that group.
+    ids: HashMap<(&'a str, bool), String>,
     type_names: Scope<'a>,
-    /// By the name of the type that has them; free functions by the empty name.
+    /// By the id of the type that has them; free functions by the empty one.
     method_names: HashMap<String, Scope<'a>>,
 }
 
-impl<'a> Typed<'a> {
-    /// The flag and value types alone. They need no template of the API's own.
-    pub fn with_groups(
-        model: &'a Model<'a>,
-        facts: &'a TypedFacts,
+impl<'m, 'a> Planner<'m, 'a> {
+    /// With no templates there are flag and value types alone.
+    pub fn run(
+        unit: &'a Unit,
+        model: &'m Model<'a>,
         templates: &[&'static Template],
-    ) -> Result<Self> {
-        let template_names: Vec<_> =
-            templates.iter().flat_map(|template| template.names()).collect();
-        let mut typed = Self {
-            model,
-            facts,
-            groups: Vec::new(),
-            structs: Vec::new(),
-            handles: Vec::new(),
-            extensions: Vec::new(),
-            callbacks: Vec::new(),
-            functions: Vec::new(),
+        base: Option<&'m Self>,
+    ) -> Self {
+        let offers: HashSet<_> =
+            templates.iter().flat_map(|it| it.offers.iter().copied()).collect();
+        let mut planner = Self {
+            plan: Typed {
+                introduction: unit.templates.introduction,
+                templates: templates.to_vec(),
+                has_process_table: !templates.is_empty()
+                    && unit.templates.calls == Calls::ThroughProcess,
+                ..Typed::default()
+            },
+            flaws: Vec::new(),
+            warnings: Vec::new(),
             todo: Vec::new(),
-            type_names: Scope::reserving(
-                template_names.iter().chain(crate::emit::TAKEN_IN_TYPED).copied(),
-            ),
-            template_names,
-            template_methods: templates.iter().flat_map(|template| template.methods()).collect(),
+            type_names: Scope::reserving(offers.iter().copied().chain(TAKEN_IN_TYPED.split(' '))),
+            needs: templates.iter().flat_map(|it| it.typed.iter().copied()).collect(),
+            ids: HashMap::default(),
             method_names: HashMap::default(),
+            unit,
+            model,
+            base,
+            offers,
         };
-        for (owner, method) in typed.template_methods.clone() {
-            typed.methods_of(owner).reserve(method);
+        planner.resolve_groups();
+        if templates.is_empty() {
+            planner.ask_about_lapses();
+            return planner;
         }
-        typed.resolve_groups()?;
-        Ok(typed)
+        planner.resolve_handles();
+        planner.resolve_structs();
+        planner.resolve_lists();
+        planner.resolve_extensions();
+        planner.resolve_providers();
+        planner.resolve_callbacks();
+        planner.resolve_functions();
+        base.inspect(|base| planner.keep_for_templates(&base.plan));
+        planner
     }
 
-    /// Adds handles, commands and all that goes with them.
-    pub fn add_commands(&mut self) -> Result<()> {
-        self.resolve_handles()?;
-        self.resolve_structs()?;
-        self.resolve_lists()?;
-        self.resolve_extensions()?;
-        self.resolve_callbacks()?;
-        self.resolve_functions()?;
-        self.resolve_queries()
+    /// The shared templates that the layer uses.
+    pub fn support(&self) -> Vec<&'static Template> {
+        let plan = &self.plan;
+        let own = self.unit.templates.support.iter().filter(|_| !plan.templates.is_empty());
+        let lists = (!plan.lists.is_empty()).then_some(&support::PROPERTIES);
+        let structs = (!plan.structs.is_empty()).then_some(&support::TEXT_FIELD);
+        own.copied().chain(lists).chain(structs).chain(&support::GROUPS).collect()
     }
 
-    /// Whether calls return a `Result`.
-    pub fn is_fallible(&self) -> bool {
-        self.facts.status.is_some()
+    fn is_status(&self, ty: &Type) -> bool {
+        let status = self.model.overrides.typed.as_ref().and_then(|typed| typed.status.as_deref());
+        self.plan.has_process_table && matches!(ty, Type::Named(name) if status == Some(name))
     }
 
-    pub fn is_status(&self, ty: &Type) -> bool {
-        matches!(ty, Type::Named(name) if self.facts.status.as_deref() == Some(name))
-    }
-
-    /// The template's method that stands for `command`, if this layer has that template.
-    pub fn template_for(&self, command: &'a Command) -> Option<&'a str> {
-        let is_there = |path: &&str| {
-            path.split_once("::").is_some_and(|method| self.template_methods.contains(&method))
-        };
-        // One that the overrides rename is wanted under that name.
-        let is_renamed = self.model.namer.chosen(&command.ir.name).is_some();
-        command.facts.template.as_deref().filter(is_there).filter(|_| !is_renamed)
-    }
-
-    fn claim_type(&mut self, c_name: &'a str, name: String) -> Result<String> {
-        self.type_names.claim(c_name, [name], self.model.spec)
-    }
-
-    fn claim_method(
+    /// Whether a template has the hook `name` of this `kind`, for these `types`.
+    fn has_hook<'t>(
         &mut self,
-        owner: &str,
-        c_name: &'a str,
-        candidates: Vec<String>,
-    ) -> Result<String> {
-        let candidates = self
-            .model
-            .namer
-            .chosen(c_name)
-            .map_or(candidates, |chosen| vec![chosen.to_lowercase()]);
-        let spec = self.model.spec;
-        self.methods_of(owner).claim(c_name, candidates, spec)
+        kind: &str,
+        name: &str,
+        types: impl IntoIterator<Item = &'t Ty>,
+        command: &str,
+    ) -> bool {
+        let types = Vec::from_iter(types.into_iter().map(Ty::to_string)).join(", ");
+        let (is_there, wanted) = (self.offers.contains(name), format!("{kind} {name}({types})"));
+        let fits = self.unit.templates.hooks.contains(&&*wanted);
+        if is_there && !fits {
+            let message = format!("`{command}` goes without `{name}`: there is no hook `{wanted}`");
+            self.warnings.push(Diagnostic::warning(message));
+        }
+        is_there && fits
     }
 
-    fn methods_of(&mut self, owner: &str) -> &mut Scope<'a> {
-        let usual = ["new", "from_raw", "as_raw", "into_raw", "clone", "drop", "get", "set"];
-        self.method_names.entry(owner.to_owned()).or_insert_with(|| Scope::reserving(usual))
-    }
-
-    /// A type or a constant that `template` names and this layer lacks, as after a removal from
-    /// the spec or a new name in the overrides.
-    pub fn lacks(&self, template: &Template) -> Option<String> {
-        let is_type =
-            |name: &&str| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
-        let import = template.imports().filter(is_type).find(|name| !self.type_names.has(name));
-        let is_missing = |&(left, right): &(&str, &str)| match left {
-            "sys" | "Command" => {
-                self.model.namer.without_prefix(right) != right && !self.model.has(right)
-            }
-            _ if !right.starts_with(char::is_uppercase) => false,
-            _ => self.groups.iter().any(|group| {
-                group.name == left && group.members.iter().all(|member| member.name != right)
-            }),
-        };
-        import.map(str::to_owned).or_else(|| {
-            template.paths().find(is_missing).map(|(left, right)| format!("{left}::{right}"))
+    fn claim(&mut self, c_name: &str, claimed: Result<String, Diagnostic>) -> String {
+        claimed.unwrap_or_else(|error| {
+            self.flaws.push(error.at(self.model.spec.place_of(c_name)));
+            String::new()
         })
     }
 
+    /// Gives a type the name `name`, and returns its id: the name that it has in the base.
+    fn claim_type(&mut self, c_name: &'a str, is_list: bool, name: String) -> String {
+        if !name.starts_with(char::is_uppercase) {
+            self.flaws
+                .push(Diagnostic::error(format!("`{name}` is a type, so needs a capital letter")));
+        }
+        // A group and its list have one C name, and must not have one in Rust.
+        let claimed =
+            self.type_names.claim(if is_list { "its list" } else { c_name }, [name.clone()]);
+        let claimed = claimed.and_then(|name| {
+            match self.plan.lists.iter().any(|it| self.plan.shown(&it.id) == name) {
+                true => Err(Diagnostic::error(format!("two lists are called `{name}`"))),
+                false => Ok(name),
+            }
+        });
+        let name = self.claim(c_name, claimed);
+        let id = match self.base.map(|base| (base.ids.get(&(c_name, is_list)), base)) {
+            Some((Some(id), _)) if !id.is_empty() => id.clone(),
+            Some((_, base)) if base.ids.values().any(|id| *id == name) => format!("{name}#"),
+            _ => name.clone(),
+        };
+        self.ids.insert((c_name, is_list), id.clone());
+        if id != name {
+            if self.needs.contains(c_name) {
+                let claimed = self.type_names.claim(c_name, [id.clone()]);
+                let alias = self.claim(c_name, claimed);
+                self.plan.aliases.push(alias);
+            }
+            self.plan.renamed.insert(id.clone(), name);
+        }
+        id
+    }
+
+    /// Gives an item of `owner` the name that the overrides choose, or else one of `candidates`.
+    fn claim_method(
+        &mut self,
+        owner: Option<&TypeRef>,
+        c_name: &'a str,
+        candidates: Vec<String>,
+    ) -> Name<'a> {
+        let chosen = self.model.namer.chosen(c_name);
+        let rust = self.claim_exactly(
+            owner,
+            c_name,
+            chosen.map_or(candidates, |it| vec![it.to_lowercase()]),
+        );
+        Name { c_name, rust, is_public: true }
+    }
+
+    fn claim_exactly(
+        &mut self,
+        owner: Option<&TypeRef>,
+        c_name: &'a str,
+        candidates: Vec<String>,
+    ) -> String {
+        let id = owner.map_or("", |owner| &owner.id);
+        if !self.method_names.contains_key(id) {
+            let own = self.offers.iter().filter_map(|offer| {
+                let (owner, name) = offer.split_once("::").unwrap_or(("", offer));
+                (owner == id).then_some(name)
+            });
+            self.method_names
+                .insert(id.to_owned(), Scope::reserving(own.chain(TAKEN_METHODS.split(' '))));
+        }
+        let claimed = self.method_names.get_mut(id).expect("it is there").claim(c_name, candidates);
+        self.claim(c_name, claimed)
+    }
+
     fn add_todo(&mut self, kind: TodoKind, name: &str, line: String) {
-        let api = self.model.spec.registry.api.clone();
         let judged = self.model.overrides.safe.matching(name).next_back();
         let lapsed = judged.filter(|entry| entry.unmatched == Unmatched::Report);
         let place = lapsed.map(|entry| entry.place.clone());
-        self.todo.push(Todo { api, kind, name: name.to_owned(), line, place });
+        self.todo.push(Todo {
+            api: self.unit.name.clone(),
+            kind,
+            name: name.to_owned(),
+            line,
+            place,
+        });
     }
 }

@@ -1,107 +1,131 @@
 //! A method for each query whose result type is known.
 
-use super::{Function, HandleKind, Role, Shape, Typed};
+use super::Planner;
+use super::functions::Outline;
+use super::roles::Role;
 use crate::TodoKind;
-use crate::resolve::names::without_leading_words;
-use khronogen_registry::Result;
+use crate::plan::{
+    Bare, Filling, Function, HandleKind, Query, QueryArgument, Safety, Shape, Signature, Ty,
+};
+use crate::resolve::names::{locals, without_leading_words};
 use khronogen_registry::ir::{Primitive, Type};
-use khronogen_registry::overrides::{Count, DataType, QueryFacts};
+use khronogen_registry::overrides::{Count, DataType, Passing, QueryFacts};
 
-pub(crate) struct Query {
-    pub method: String,
-    /// An index of the model's constants.
-    pub constant: usize,
-    pub answer: Answer,
-    pub input: Input,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Answer {
-    Text,
-    /// An array of pointers to C strings.
-    Texts,
-    /// An array of pointers to buffers that the caller provides, which a template does.
-    Buffers,
-    Items(Shape, Count),
-}
-
-/// What a query takes in the command's `input` parameter.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Input {
-    Nothing,
-    One,
-    Slice,
-}
-
-impl<'a> Typed<'a> {
-    pub(super) fn resolve_queries(&mut self) -> Result<()> {
-        let mut functions = std::mem::take(&mut self.functions);
-        for function in &mut functions {
-            function.queries = self.queries(function)?;
-        }
-        self.functions = functions;
-        Ok(())
-    }
-
-    fn queries(&mut self, function: &Function<'a>) -> Result<Vec<Query>> {
-        let model = self.model;
-        let group = function.selector().and_then(|index| match function.roles[index] {
-            Role::Value(Shape::Group(id)) => Some(&model.groups[id]),
-            _ => None,
-        });
-        let words = self.receiver_words(function);
-        let mut queries = Vec::new();
-        for &constant in group.map_or(&[][..], |group| &group.members) {
-            let c_name = model.constants[constant].ir.name.as_str();
-            let (answer, input) = match model.overrides.queries.get(c_name) {
-                Some(QueryFacts::Plain(answer)) => (answer, Input::Nothing),
-                Some(QueryFacts::WithInput { answer, input }) => {
-                    (answer, if input.count == Count::One { Input::One } else { Input::Slice })
-                }
-                None => {
-                    self.add_todo(
-                        TodoKind::QueryWithoutType,
-                        c_name,
-                        format!("[queries] {c_name} = \"<C type>\""),
-                    );
-                    continue;
-                }
+impl<'a> Planner<'_, 'a> {
+    /// Plans the queries that `function` answers, if it does.
+    pub(super) fn resolve_queries(&mut self, outline: &Outline, function: &mut Function<'a>) {
+        let Some(Filling { answers: Some(answers), .. }) = &mut function.filling else { return };
+        let Role::Value(Shape::Group(group, _)) = &outline.roles[answers.selector] else { return };
+        let (model, names) = (self.model, locals(&function.command.signature.params));
+        let Some(index) = self.plan.groups.iter().position(|it| it.id == group.id) else { return };
+        let input = outline.command.params.iter().position(|it| it.passing == Passing::QueryInput);
+        let (owner, mut members) =
+            (outline.owner.as_ref(), self.plan.groups[index].members.clone());
+        let words = self.receiver_words(owner);
+        members.sort_by_key(|member| member.constant);
+        for member in members {
+            let c_name = member.name.c_name;
+            let Some(facts) = model.overrides.queries.get(c_name) else {
+                self.add_todo(
+                    TodoKind::QueryWithoutType,
+                    c_name,
+                    format!("[queries] {c_name} = \"<C type>\""),
+                );
+                continue;
             };
-            let Some(answer) = self.answer(answer) else { continue };
+            let Some(answer) = self.answer(facts.answer()) else { continue };
+            let (mut params, mut arguments) = (Vec::new(), Vec::new());
+            for (local, ty) in &function.signature.params {
+                let item =
+                    ty.shape().map(Shape::ty).filter(|item| *ty == item.clone().slice(false));
+                let (argument, ty) =
+                    match (item.filter(|_| input.is_some_and(|it| names[it] == *local)), facts) {
+                        _ if *local == names[answers.selector] => {
+                            (QueryArgument::Selector(group.clone(), member.name.rust.clone()), None)
+                        }
+                        (Some(_), QueryFacts::Plain(_)) => (QueryArgument::Input(None), None),
+                        (Some(item), QueryFacts::WithInput { input, .. })
+                            if input.count == Count::One =>
+                        {
+                            (QueryArgument::Input(Some(local.clone())), Some(item))
+                        }
+                        _ => (QueryArgument::Passed(local.clone()), Some(ty.clone())),
+                    };
+                params.extend(ty.map(|ty| (local.clone(), ty)));
+                arguments.push(argument);
+            }
+            let is_simple = function.signature.params.len() == 1 && function.safety == Safety::Safe;
+            if is_simple && answers.types.iter().all(|(value, _)| *value != member.value) {
+                answers.types.push((member.value, answer.clone()));
+            }
+            // Nothing could tell what `T` is.
+            if !function.signature.generics.is_empty()
+                && !params.iter().any(|it| it.1.shape().is_some_and(Shape::is_generic))
+            {
+                continue;
+            }
             let long = model.namer.without_prefix(c_name);
             let short = words
                 .iter()
                 .map(|word| without_leading_words(long, word))
                 .min_by_key(|name| name.len());
-            let names = [short.unwrap_or(long), long].map(str::to_lowercase);
-            let method = self.claim_method(function.owner.name(), c_name, names.into())?;
-            queries.push(Query { method, constant, answer, input });
+            let name = self.claim_method(
+                owner,
+                c_name,
+                [short.unwrap_or(long), long].map(str::to_lowercase).into(),
+            );
+            let signature =
+                Signature { params, results: vec![answer], ..function.signature.clone() };
+            self.plan.queries.push(Query {
+                name,
+                signature,
+                safety: function.safety,
+                by: function.name.clone(),
+                arguments,
+            });
         }
-        Ok(queries)
     }
 
-    fn answer(&self, data: &DataType) -> Option<Answer> {
-        let is = |ty: &Type, primitive| self.model.types.is(ty, primitive);
-        Some(match (&data.item, data.count) {
-            (item, Count::Any) if is(item, Primitive::Char) => Answer::Text,
-            (Type::Pointer { to, .. }, Count::Any) if is(to, Primitive::Char) => Answer::Texts,
-            (Type::Pointer { to, .. }, Count::Any) if is(to, Primitive::UChar) => Answer::Buffers,
-            (item, count) => {
-                let shape = self.shape_of_data(item, count != Count::One)?;
-                // A query must not give a second owner to what may have only one.
-                let cannot_share = |id: super::HandleId| {
-                    self.handles[id.0].facts.exclusive
-                        || self.handles[id.0].kind == HandleKind::Held
-                };
-                Answer::Items(
-                    if shape.handle().is_some_and(cannot_share) {
-                        Shape::Plain(item.clone())
-                    } else {
-                        shape
-                    },
-                    count,
-                )
+    /// The Rust type of an answer, if the runtime can read one.
+    fn answer(&self, DataType { item, count }: &DataType) -> Option<Ty> {
+        let types = &self.model.types;
+        match (item, count) {
+            (_, Count::Any) if types.is(item, Primitive::Char) => return Some(Shape::Text.ty()),
+            (Type::Pointer { to, .. }, Count::Any) if types.is(to, Primitive::Char) => {
+                return Some(Ty::Vec(Shape::Text.ty().into()));
             }
+            // Buffers that the caller provides, which a template does.
+            (Type::Pointer { to, .. }, Count::Any) if types.is(to, Primitive::UChar) => {
+                return None;
+            }
+            _ => {}
+        }
+        let shape = match self.shape_of_data(item, *count != Count::One)? {
+            // A query must not give a second owner to what may have only one.
+            shape @ Shape::Handle(..)
+                if !types.is_pointer(item)
+                    || matches!(count, Count::Exactly(_))
+                    || self
+                        .handle(&shape)
+                        .is_none_or(|it| it.is_exclusive || it.kind == HandleKind::Owned) =>
+            {
+                Shape::Plain(item.clone())
+            }
+            // One name for each struct, so that it is made readable once.
+            Shape::Plain(_) if matches!(types.bare(item), Bare::Record(_)) => {
+                Shape::Plain(Type::Named(types.names_of(item).last()?.name.clone()))
+            }
+            shape => shape,
+        };
+        let is_unreadable = matches!(
+            types.bare(item),
+            Bare::Array(_) | Bare::Function(_) | Bare::Varying | Bare::Primitive(Primitive::Bool)
+        );
+        (!is_unreadable).then(|| match count {
+            Count::One => shape.ty(),
+            Count::Optional => shape.ty().optional_if(shape.handle().is_some()),
+            Count::Any => Ty::Vec(shape.ty().into()),
+            Count::Exactly(len) => Ty::Array(shape.ty().into(), *len),
         })
     }
 }

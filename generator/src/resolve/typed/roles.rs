@@ -1,14 +1,13 @@
 //! What each parameter of a command becomes: rules first, then the overrides' exceptions.
 
-use super::{HandleKind, Shape, Typed};
-use crate::resolve::GroupId;
-use crate::resolve::types::Bare;
-use khronogen_registry::ir::{Param, Primitive, Type};
-use khronogen_registry::overrides::{Len, ParamFacts};
+use super::Planner;
+use crate::plan::{Bare, HandleKind, Shape};
+use khronogen_registry::ir::{Length, Param, Primitive, Type};
+use khronogen_registry::overrides::{ParamFacts, Passing};
 
 /// Parameters are named by their index.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Role {
+pub(super) enum Role {
     /// Passed by value; a handle by reference.
     Value(Shape),
     /// `&str`. C may get its length too.
@@ -21,10 +20,10 @@ pub(crate) enum Role {
     Array { item: Shape, len: usize },
     /// `&item`. C may get its size too.
     Reference { item: Shape, size: Option<usize> },
-    /// A property list.
-    List(GroupId),
+    /// A property list, by its index among the lists.
+    List(usize),
     /// A closure, by its index among the callbacks.
-    Closure(usize),
+    Closure { callback: usize, user_data: usize },
     /// One value that is returned.
     Out(Shape),
     /// A result that is returned only if the caller asks, through the trait of this name.
@@ -54,14 +53,34 @@ impl Role {
     }
 
     /// The parameters that follow from this one.
-    fn derived(&self) -> [Option<usize>; 2] {
+    fn derived(&self) -> Vec<usize> {
         match *self {
-            Self::Text { count } | Self::Reference { size: count, .. } => [count, None],
-            Self::Texts { count } | Self::Slice { count, .. } => [Some(count), None],
-            Self::Fill { room, total, .. } | Self::Answer { room, total, .. } => {
-                [Some(room), Some(total)]
+            Self::Text { count } | Self::Reference { size: count, .. } => Vec::from_iter(count),
+            Self::Texts { count }
+            | Self::Slice { count, .. }
+            | Self::Closure { user_data: count, .. } => vec![count],
+            Self::Fill { room, total, .. } | Self::Answer { room, total, .. } => vec![room, total],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether a call can have `self` where it has `first` already.
+    fn goes_with(&self, first: &Self) -> bool {
+        let only_counts = |role: &Self| {
+            matches!(role, Self::Text { .. } | Self::Texts { .. } | Self::Slice { .. })
+        };
+        let shares = self.derived().iter().any(|index| first.derived().contains(index));
+        let is_single = matches!(self, Self::Closure { .. } | Self::Request(_) | Self::Status);
+        match (first, self) {
+            _ if shares => only_counts(self) && only_counts(first),
+            (Self::Answer { query, .. }, _) if self.derived().contains(query) => false,
+            (Self::Answer { .. }, Self::Out(_)) => false,
+            (Self::Fill { .. } | Self::Answer { .. }, Self::Fill { .. } | Self::Answer { .. }) => {
+                false
             }
-            _ => [None, None],
+            // The call is made twice.
+            (Self::Fill { .. } | Self::Answer { .. }, _) => !is_single,
+            _ => !is_single || std::mem::discriminant(self) != std::mem::discriminant(first),
         }
     }
 }
@@ -77,6 +96,12 @@ impl Params<'_> {
     fn index(&self, name: &str) -> Option<usize> {
         self.all.iter().position(|param| param.name == name)
     }
+
+    /// Whether the driver may write through the pointer at `index`.
+    pub fn is_written(&self, index: usize) -> bool {
+        matches!(self.all[index].ty, Type::Pointer { is_const: false, .. })
+            && self.facts[index].mutates != Some(false)
+    }
 }
 
 fn is_named_like_a_count(param: &Param) -> bool {
@@ -86,64 +111,82 @@ fn is_named_like_a_count(param: &Param) -> bool {
         || name.ends_with("count")
 }
 
-impl Typed<'_> {
-    pub(super) fn roles(&self, params: Params) -> Vec<Role> {
-        let mut roles: Vec<_> =
-            (0..params.all.len()).map(|index| self.role(params, index)).collect();
-        for index in 0..roles.len() {
-            roles[index]
-                .derived()
-                .into_iter()
-                .flatten()
-                .for_each(|other| roles[other] = Role::Derived);
-            if matches!(roles[index], Role::Closure(_)) {
-                match self.user_data(params.all, index) {
-                    Some(user_data) => roles[user_data] = Role::Derived,
-                    None => roles[index] = Role::Value(Shape::Plain(params.all[index].ty.clone())),
-                }
+impl Planner<'_, '_> {
+    /// A role that does not go with those before it is passed over.
+    pub(super) fn roles(&self, params: Params, returns_status: bool) -> Vec<Role> {
+        let as_in_c = |index: usize| Role::Value(Shape::Plain(params.all[index].ty.clone()));
+        let mut roles: Vec<_> = (0..params.all.len()).map(as_in_c).collect();
+        let mut wanted = Vec::from_iter(
+            (0..roles.len()).filter_map(|it| Some((it, self.role(params, it, returns_status)?))),
+        );
+        let fills = |role: &Role| matches!(role, Role::Fill { .. } | Role::Answer { .. });
+        wanted.sort_by_key(|(_, role)| {
+            (!fills(role), !matches!(role, Role::Closure { .. }), role.derived().is_empty())
+        });
+        let accept = |roles: &mut [Role], index: usize, role: Role| {
+            let is_lent_once = params.is_written(index)
+                && matches!(role, Role::Slice { .. } | Role::Array { .. } | Role::Reference { .. });
+            let is_repeated = |first: &Role| {
+                matches!(first, Role::Answer { .. })
+                    || fills(first) && params.facts[index].is_nullable()
+            };
+            let is_free = |other: usize| {
+                other != index && matches!(roles[other], Role::Value(_) | Role::Derived)
+            };
+            if roles[index] != Role::Derived
+                && role.derived().into_iter().all(is_free)
+                && roles
+                    .iter()
+                    .all(|first| role.goes_with(first) && !(is_lent_once && is_repeated(first)))
+            {
+                role.derived().into_iter().for_each(|other| roles[other] = Role::Derived);
+                roles[index] = role;
             }
-        }
+        };
+        wanted.into_iter().for_each(|(index, role)| accept(&mut roles, index, role));
 
         // A count that nothing accounts for may mean that a pointer is to more than one value.
-        let is_loose = |(param, role): (&Param, &Role)| {
-            matches!(role, Role::Value(_)) && is_named_like_a_count(param)
-        };
-        let has_loose_count = params.all.iter().zip(&roles).any(is_loose);
-        for ((param, facts), role) in params.all.iter().zip(params.facts).zip(&mut roles) {
-            let is_untouched =
-                matches!(role, Role::Value(Shape::Plain(_))) && facts.raw != Some(true);
-            if let Some(single) =
-                self.single_by_rule(param, facts).filter(|_| is_untouched && !has_loose_count)
-            {
-                *role = single;
+        if !params
+            .all
+            .iter()
+            .zip(&roles)
+            .any(|it| matches!(it.1, Role::Value(_)) && is_named_like_a_count(it.0))
+        {
+            for index in (0..roles.len()).filter(|&it| params.facts[it].passing != Passing::Raw) {
+                if matches!(roles[index], Role::Value(Shape::Plain(_)))
+                    && let Some(single) =
+                        self.single_by_rule(&params.all[index], &params.facts[index])
+                {
+                    accept(&mut roles, index, single);
+                }
             }
         }
         roles
     }
 
-    /// The `user_data` that goes with the callback at `index`: the nearest `void *`, after it if any.
-    pub(crate) fn user_data(&self, params: &[Param], index: usize) -> Option<usize> {
-        let mut candidates = (index + 1..params.len()).chain((0..index).rev());
-        candidates.find(|&other| self.model.types.is_void_pointer(&params[other].ty))
-    }
-
-    fn role(&self, params: Params, index: usize) -> Role {
-        let (param, facts) = (&params.all[index], &params.facts[index]);
-        let as_in_c = || Role::Value(Shape::Plain(param.ty.clone()));
-        if facts.raw == Some(true) {
-            return as_in_c();
-        }
-        if facts.hidden == Some(true) {
-            return Role::Hidden;
-        }
-        if let Some(callback) = self.callback_for(param, facts) {
-            return Role::Closure(callback);
-        }
-        match &param.ty {
-            Type::Pointer { to, is_const } => {
-                self.pointer_role(params, index, to, *is_const).unwrap_or_else(as_in_c)
+    fn role(&self, params: Params, index: usize, returns_status: bool) -> Option<Role> {
+        let (param, facts, types) = (&params.all[index], &params.facts[index], &self.model.types);
+        match (&facts.passing, &param.ty, types.bare(&param.ty)) {
+            (Passing::Raw, ..) => None,
+            (Passing::Hidden, ..) => Some(Role::Hidden),
+            (Passing::Closure(name), _, Bare::Function(signature)) => {
+                let mut callbacks = self.plan.callbacks.iter();
+                let callback = callbacks.position(|it| {
+                    *it.id == **name && it.signature.types().eq(signature.types())
+                })?;
+                // The nearest `void *`, after it if there is one.
+                let mut others = (index + 1..params.all.len()).chain((0..index).rev());
+                let user_data =
+                    others.find(|&other| types.is_void_pointer(&params.all[other].ty))?;
+                Some(Role::Closure { callback, user_data })
             }
-            ty => Role::Value(self.shape(ty, facts.ty.as_deref(), param.group.as_deref())),
+            (_, Type::Pointer { to, is_const }, _) if types.bare(to) != Bare::Opaque => {
+                self.pointer_role(params, index, to, *is_const, returns_status)
+            }
+            (_, Type::Pointer { .. }, _) => None,
+            (_, ty, _) => {
+                Some(self.shape(ty, facts)).filter(|it| *it != Shape::Text).map(Role::Value)
+            }
         }
     }
 
@@ -153,47 +196,50 @@ impl Typed<'_> {
         index: usize,
         to: &Type,
         is_const: bool,
+        returns_status: bool,
     ) -> Option<Role> {
-        let types = &self.model.types;
-        let (param, facts) = (&params.all[index], &params.facts[index]);
-        let (given, group) = (facts.ty.as_deref(), param.group.as_deref());
-        if types.bare(to) == Bare::Opaque {
-            return None;
-        }
+        let (types, facts) = (&self.model.types, &params.facts[index]);
         let is_void = types.is(to, Primitive::Void);
-        let item = match self.shape_in_memory(to, given, group) {
+        // The template's type stands for the pointer, as there is nothing behind it to stand for.
+        if let Some(name) = facts.ty.as_deref().filter(|_| is_void)
+            && self
+                .wrapped_by(name)
+                .is_some_and(|it| it == "void *" || it == "const void *" && is_const)
+        {
+            return Some(Role::Value(Shape::Wrapped(name.into())));
+        }
+        let item = match self.shape_in_memory(to, facts) {
             Shape::Plain(ty) if types.is(&ty, Primitive::Void) => Shape::Element,
             Shape::Plain(ty) if types.is(&ty, Primitive::Char) => {
                 Shape::Plain(Type::Primitive(Primitive::U8))
             }
-            // The template's type stands for the pointer, as there is nothing behind it to stand for.
-            Shape::Wrapped(name) if is_void => return Some(Role::Value(Shape::Wrapped(name))),
+            Shape::Bool if is_void => return None,
             item => item,
         };
         let count = self.count_of(params, index, is_const);
-
-        if !is_const {
-            if facts.status == Some(true) && self.is_status(to) {
-                return Some(Role::Status);
-            }
-            if let Some(request) = facts
-                .request
-                .as_ref()
-                .filter(|request| item.handle().is_some() && self.is_in_templates(request))
+        match &facts.passing {
+            _ if is_const => {}
+            Passing::Status if self.is_status(to) => return Some(Role::Status),
+            Passing::Request(name)
+                if self.unit.templates.hooks.contains(&&*format!(
+                    "request {}({})",
+                    &**name,
+                    item.ty()
+                )) =>
             {
-                return Some(Role::Request(request.to_string()));
+                return Some(Role::Request(name.to_string())).filter(|_| !is_void);
             }
-            if let Some(total) = &facts.total {
-                return self.fill_role(params, facts, params.index(total)?, item);
+            Passing::Filled { total, query } => {
+                return self
+                    .fill_role(params, index, params.index(total)?, query.as_deref(), item)
+                    .filter(|_| returns_status);
             }
-            if facts.out == Some(true) && !is_void && count.is_none() {
-                return Some(Role::Out(self.shape(to, given, group)));
-            }
+            Passing::Out if !is_void && count.is_none() => return self.out_role(to, facts),
+            _ => {}
         }
-        if let Shape::Group(id) = item
-            && self.groups[id.0].list.is_some()
-        {
-            return Some(Role::List(id));
+        let has_keys = |group: usize| matches!(&item, Shape::Group(it, _) if it.id == self.plan.groups[group].id);
+        if let Some(list) = self.plan.lists.iter().position(|list| has_keys(list.group)) {
+            return Some(Role::List(list));
         }
         if is_const && types.is(to, Primitive::Char) {
             return Some(Role::Text { count: count.map(|(count, _)| count) });
@@ -202,13 +248,13 @@ impl Typed<'_> {
             if matches!(to, Type::Pointer { to, is_const: true } if types.is(to, Primitive::Char)) {
                 return Some(Role::Texts { count });
             }
-            let is_held = self.handle_kind(&item) == Some(HandleKind::Held);
-            let of_references =
-                item.handle().is_some() && (is_held || facts.borrowed == Some(true));
+            let is_more_than_c = item.handle() == Some(HandleKind::Owned)
+                || self.handle(&item).is_some_and(|it| it.state.is_some());
+            let of_references = is_more_than_c || item.handle().is_some() && facts.is_borrowed();
             // The driver would overwrite handles that somebody owns.
-            let is_overwritten =
-                !is_const && facts.mutates != Some(false) && item.handle().is_some();
-            return (!is_overwritten).then_some(Role::Slice {
+            let is_unfit = item.handle().is_some()
+                && (params.is_written(index) || stride.is_some() || is_void);
+            return (!is_unfit).then_some(Role::Slice {
                 item,
                 count,
                 in_bytes: is_void,
@@ -216,39 +262,57 @@ impl Typed<'_> {
                 of_references,
             });
         }
-        match (&facts.len, &facts.size) {
+        match (&facts.passing, &facts.len) {
             _ if item.handle().is_some() => None,
-            (_, Some(size)) => Some(Role::Reference { item, size: Some(params.index(size)?) }),
-            (Some(Len::Fixed(1)), _) if !is_void => Some(Role::Reference { item, size: None }),
-            (Some(Len::Fixed(len)), _) if !is_void => Some(Role::Array { item, len: *len }),
-            _ => (item == Shape::Element && given == Some("T"))
+            (Passing::SizedBy(size), _) => {
+                let size =
+                    params.index(size).filter(|&it| types.integer(&params.all[it].ty).is_some())?;
+                Some(Role::Reference { item, size: Some(size) })
+            }
+            (_, Some(Length::Fixed(1))) if !is_void => Some(Role::Reference { item, size: None }),
+            (_, Some(Length::Fixed(len))) if !is_void => Some(Role::Array { item, len: *len }),
+            _ => (item == Shape::Element && facts.ty.as_deref() == Some("T"))
                 .then_some(Role::Value(Shape::ElementPointer { is_const })),
         }
+    }
+
+    /// It starts as zero, which Rust must be able to write.
+    fn out_role(&self, to: &Type, facts: &ParamFacts) -> Option<Role> {
+        let has_zero = !matches!(self.model.types.bare(to), Bare::Array(_) | Bare::Varying);
+        has_zero.then(|| Role::Out(self.shape(to, facts)))
     }
 
     fn fill_role(
         &self,
         params: Params,
-        facts: &ParamFacts,
+        index: usize,
         total: usize,
+        query: Option<&str>,
         item: Shape,
     ) -> Option<Role> {
-        let Some(Len::Param(room)) = &facts.len else { return None };
+        let (types, target) = (&self.model.types, &params.all[index].ty);
+        let Some(Length::Counted(room, None)) = &params.facts[index].len else { return None };
         let room = params.index(room)?;
         let Type::Pointer { to: count, is_const: false } = &params.all[total].ty else {
             return None;
         };
-        let bare = |ty| self.model.types.bare(ty);
-        if !self.is_fallible()
-            || self.model.types.integer(count).is_none()
-            || (room != total && bare(count) != bare(&params.all[room].ty))
+        if types.integer(count).is_none()
+            || (room != total && types.bare(count) != types.bare(&params.all[room].ty))
         {
             return None;
         }
-        match &facts.query {
-            Some(query) => Some(Role::Answer { query: params.index(query)?, room, total }),
-            None => (item != Shape::Element).then_some(Role::Fill { item, room, total }),
-        }
+        let Some(query) = query else {
+            let Role::Out(_) = self.out_role(target.parts().next()?, &params.facts[index])? else {
+                return None;
+            };
+            return (!types.is_void_pointer(target)).then_some(Role::Fill { item, room, total });
+        };
+        let query = params
+            .index(query)
+            .filter(|&it| it != room && types.integer(&params.all[it].ty).is_some())?;
+        let is_usual =
+            room != total && types.is(count, Primitive::Size) && types.is_void_pointer(target);
+        (is_usual && self.offers.contains("Answer")).then_some(Role::Answer { query, room, total })
     }
 
     /// The parameter that counts what the pointer at `index` points to, and the stride in `count*4`.
@@ -258,45 +322,37 @@ impl Typed<'_> {
         index: usize,
         is_const: bool,
     ) -> Option<(usize, Option<usize>)> {
-        let (count, stride) = match (&params.facts[index].len, &params.all[index].len) {
-            (Some(Len::Param(name)), _) => (params.index(name)?, None),
-            (Some(Len::Fixed(_)), _) => return None,
-            (None, Some(len)) => match len.split_once('*') {
-                Some((name, stride)) => (
-                    params.index(name.trim())?,
-                    Some(stride.trim().parse().ok()?).filter(|&stride| stride != 1),
-                ),
-                None => (params.index(len)?, None),
-            },
-            (None, None) => {
-                let before = index
-                    .checked_sub(1)
-                    .filter(|&before| is_const && params.all[before].name.starts_with("num"))?;
-                (before, None)
+        let follows_number =
+            |&before: &usize| is_const && params.all[before].name.starts_with("num");
+        let (count, stride) = match &params.facts[index].len {
+            Some(Length::Counted(name, stride)) => {
+                (params.index(name)?, stride.filter(|&it| it != 1))
             }
+            Some(_) => return None,
+            None => (index.checked_sub(1).filter(follows_number)?, None),
         };
         let is_count = self.model.types.integer(&params.all[count].ty).is_some()
-            && params.facts[count].raw != Some(true);
+            && params.facts[count].passing != Passing::Raw;
         is_count.then_some((count, stride))
     }
 
     /// A `const` pointer to a struct is a reference; in some APIs any other pointer is a result.
     fn single_by_rule(&self, param: &Param, facts: &ParamFacts) -> Option<Role> {
         let Type::Pointer { to, is_const } = &param.ty else { return None };
-        let (given, group) = (facts.ty.as_deref(), param.group.as_deref());
+        let are_results = self.model.overrides.typed.as_ref()?.pointers_are_results;
         match self.model.types.bare(to) {
             Bare::Record(_) if *is_const => {
-                Some(Role::Reference { item: self.shape_in_memory(to, given, group), size: None })
+                Some(Role::Reference { item: self.shape_in_memory(to, facts), size: None })
             }
             Bare::Opaque | Bare::Primitive(Primitive::Void | Primitive::Char) => None,
             _ if *is_const
-                || !self.facts.pointers_are_results
-                || facts.out == Some(false)
+                || !are_results
+                || facts.passing == Passing::In
                 || facts.len.is_some() =>
             {
                 None
             }
-            _ => Some(Role::Out(self.shape(to, given, group))),
+            _ => self.out_role(to, facts),
         }
     }
 }

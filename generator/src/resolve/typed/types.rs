@@ -1,235 +1,281 @@
 //! The typed layer's types: flags and values, property lists, structs, handles and extensions.
 
-use super::{Shape, Typed};
+use super::Planner;
 use crate::TodoKind;
+use crate::plan::{Bare, ExtensionValue, Form, Group, Handle, HandleKind, Key, List, Member, Name};
+use crate::plan::{Provision, Shape, Struct, TypeArgument, TypeRef, TypedGroup};
 use crate::resolve::names::{Scope, without_leading_words};
-use crate::resolve::types::Bare;
-use crate::resolve::{Command, Constant, Group};
+use foldhash::{HashMap, HashSet};
 use heck::ToSnakeCase;
-use khronogen_registry::Result;
-use khronogen_registry::ir::{Extension, Primitive, Provider, ProviderKind, Type, Value};
-use khronogen_registry::overrides::{Count, HandleFacts, matches};
+use khronogen_registry::ir::{Primitive, ProviderKind, Type, TypeKind, Value};
+use khronogen_registry::overrides::{Count, GroupFacts, HandleFacts, is_identifier, matches};
+use std::collections::BTreeMap;
 
-pub(crate) struct TypedGroup {
-    pub name: String,
-    /// By value, and among equals the one that is printed first.
-    pub members: Vec<Member>,
-    /// The name of the property list whose keys these are.
-    pub list: Option<String>,
-    pub keys: Vec<Key>,
-}
-
-pub(crate) struct Member {
-    pub name: String,
-    pub value: i128,
-    /// An index of the model's constants.
-    pub constant: usize,
-}
-
-/// A method of a property list.
-pub(crate) struct Key {
-    pub method: String,
-    pub constant: usize,
-    pub shape: Shape,
-    pub is_list: bool,
-}
-
-/// The twin of a C struct: the same layout, with typed fields.
-pub(crate) struct Struct<'a> {
-    pub c_name: &'a str,
-    pub name: String,
-    pub fields: Vec<StructField<'a>>,
-    pub align: Option<u32>,
-}
-
-pub(crate) struct StructField<'a> {
-    pub c_name: &'a str,
-    pub shape: Shape,
-}
-
-pub(crate) struct Handle<'a> {
-    pub c_name: &'a str,
-    pub name: String,
-    pub kind: HandleKind,
-    pub facts: &'a HandleFacts,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum HandleKind {
-    /// Nobody owns it: it is `Copy`.
-    Plain,
-    /// It is the C handle and no more, and is released through the process's table.
-    Counted,
-    /// It carries a `Held`, which a template defines.
-    Held,
-}
-
-/// The value whose methods are an extension's commands.
-pub(crate) struct ExtensionValue<'a> {
-    pub provider: &'a Provider,
-    pub extension: &'a Extension,
-    pub name: String,
-}
-
-impl<'a> Typed<'a> {
-    pub(super) fn resolve_groups(&mut self) -> Result<()> {
+impl<'a> Planner<'_, 'a> {
+    pub(super) fn resolve_groups(&mut self) {
         let model = self.model;
-        for group in &model.groups.all {
-            let name = self.claim_type(group.name, model.namer.type_name(group.name))?;
-            let members = self.members(group, &name)?;
-            self.groups.push(TypedGroup { name, members, list: None, keys: Vec::new() });
+        for group in &model.groups {
+            let (facts, name) = (model.group_facts(group.name), model.namer.type_name(group.name));
+            let members = self.members(group, &facts, &name);
+            let fits = |mask: &u64| {
+                model
+                    .types
+                    .integer(&group.raw)
+                    .is_some_and(|it| it.range().contains(&(*mask).into()))
+            };
+            let fields = facts.fields.into_iter().flatten().filter(fits).collect();
+            let (id, topic) =
+                (self.claim_type(group.name, false, name), model.topic_by_name(group.name));
+            self.plan.groups.push(TypedGroup {
+                id,
+                c_names: self.c_names_of(group.name),
+                topic,
+                members,
+                fields,
+            });
         }
-        for constant in
-            model.constants.iter().filter(|constant| self.lacks_group(constant)).collect::<Vec<_>>()
-        {
+        for constant in model.constants.iter().filter(|constant| constant.groups.is_empty()) {
             let name = &constant.ir.name;
-            self.add_todo(
-                TodoKind::UngroupedConstant,
-                name,
-                format!("[members] {name} = \"<group>\""),
-            );
+            if matches!((&constant.ir.value, &constant.ir.ty), (Value::Int(_), Type::Primitive(_)))
+                && model.overrides.constants.get(name).is_none()
+            {
+                self.add_todo(
+                    TodoKind::UngroupedConstant,
+                    name,
+                    format!("[members] {name} = \"<group>\""),
+                );
+            }
         }
-        Ok(())
     }
 
-    fn lacks_group(&self, constant: &Constant) -> bool {
-        constant.groups.is_empty()
-            && matches!((&constant.ir.value, &constant.ir.ty), (Value::Int(_), Type::Primitive(_)))
-            && self.model.overrides.constants.get(&constant.ir.name).is_none()
+    /// `name`, and the struct or enum tags and other typedefs that mean the same.
+    fn c_names_of(&self, name: &'a str) -> Vec<&'a str> {
+        let is_alias =
+            |kind: &TypeKind| matches!(kind, TypeKind::Alias(Type::Named(it)) if it == name);
+        let aliases = self.model.definitions.iter().filter(|it| is_alias(&it.ir.kind));
+        let synonyms =
+            aliases.map(|it| it.ir.name.as_str()).filter(|it| self.model.group_id(it).is_none());
+        [name].into_iter().chain(synonyms).collect()
     }
 
-    fn members(&self, group: &Group, type_name: &str) -> Result<Vec<Member>> {
-        let model = self.model;
-        let mut constants = group.members.clone();
+    fn members(&mut self, group: &Group, facts: &GroupFacts, type_name: &str) -> Vec<Member<'a>> {
+        let (model, mut constants) = (self.model, group.members.clone());
         constants.sort_by_cached_key(|&index| {
             let constant = model.constants[index].ir;
-            let is_alias = group
-                .facts
-                .aliases
-                .iter()
-                .flatten()
-                .any(|pattern| matches(pattern, &constant.name));
+            let is_alias = facts.aliases.iter().flatten().any(|it| matches(it, &constant.name));
             (is_alias, constant.deprecated.is_some(), model.rank(&constant.name))
         });
         let words = format!("{}_{}", model.namer.snake(group.name), type_name.to_snake_case());
-        let mut scope = Scope::default();
-        let mut members = Vec::with_capacity(constants.len());
-        for index in constants {
-            let constant = model.constants[index].ir;
-            let Value::Int(value) = constant.value else { continue };
-            let names =
-                model.namer.member_names(&constant.name, &words, group.facts.prefix.as_deref());
+        let (mut scope, mut members) = (Scope::default(), Vec::with_capacity(constants.len()));
+        for constant in constants {
+            let ir = model.constants[constant].ir;
+            let Value::Int(value) = ir.value else { continue };
+            let names = model.namer.member_names(&ir.name, &words, facts.prefix.as_deref());
+            let rust = self.claim(&ir.name, scope.claim(&ir.name, names));
             members.push(Member {
-                name: scope.claim(&constant.name, names, model.spec)?,
+                name: Name { c_name: &ir.name, rust, is_public: true },
                 value,
-                constant: index,
+                constant,
             });
         }
         members.sort_by_key(|member| member.value);
-        Ok(members)
+        members
     }
 
-    pub(super) fn resolve_handles(&mut self) -> Result<()> {
+    pub(super) fn resolve_handles(&mut self) {
+        static PLAIN: HandleFacts = HandleFacts {
+            retain: None,
+            release: None,
+            held: false,
+            exclusive: false,
+            words: Vec::new(),
+        };
         let model = self.model;
-        for def in &model.selected.types {
-            let Some(facts) = model.overrides.handles.get(&def.name) else { continue };
-            if facts.retain.iter().chain(&facts.release).any(|name| model.command(name).is_none()) {
+        for def in model
+            .definitions
+            .iter()
+            .filter(|it| it.predicate.is_none() && it.field.is_none())
+            .map(|it| it.ir)
+        {
+            let Some(facts) =
+                model.overrides.handles.get(&def.name).or(def.handle.as_ref().map(|_| &PLAIN))
+            else {
                 continue;
-            }
-            let kind = match facts {
-                HandleFacts { held: true, .. } => HandleKind::Held,
-                HandleFacts { release: Some(_), .. } => HandleKind::Counted,
-                _ => HandleKind::Plain,
             };
-            let name = self.claim_type(&def.name, model.namer.type_name(&def.name))?;
-            self.handles.push(Handle { c_name: &def.name, name, kind, facts });
+            let ty = Type::Named(def.name.clone());
+            let can =
+                |runtime_type| self.offers.contains(runtime_type) && model.types.is_pointer(&ty);
+            let kind = match facts {
+                HandleFacts { held: true, .. } => can("OwnedHandle").then_some(HandleKind::Owned),
+                HandleFacts { release: Some(_), .. } => {
+                    can("Counter").then_some(HandleKind::Counted)
+                }
+                _ => (model.types.is_pointer(&ty) || model.types.integer(&ty).is_some())
+                    .then_some(HandleKind::Plain),
+            };
+            let has_commands =
+                facts.retain.iter().chain(&facts.release).all(|it| model.command(it).is_some());
+            let Some(kind) = kind.filter(|_| has_commands && model.group_id(&def.name).is_none())
+            else {
+                continue;
+            };
+            let id = self.claim_type(&def.name, false, model.namer.type_name(&def.name));
+            let state = Some(format!("{id}State"))
+                .filter(|it| kind == HandleKind::Counted && self.offers.contains(&**it));
+            let (retain, release) = (facts.retain.as_deref(), facts.release.as_deref());
+            let (c_names, is_exclusive) = (self.c_names_of(&def.name), facts.exclusive);
+            let example = self.unit.templates.example_of(&id);
+            self.plan.handles.push(Handle {
+                id,
+                c_names,
+                kind,
+                retain,
+                release,
+                is_exclusive,
+                state,
+                example,
+            });
         }
-        Ok(())
     }
 
-    pub(super) fn resolve_structs(&mut self) -> Result<()> {
+    pub(super) fn resolve_structs(&mut self) {
         let model = self.model;
-        let mut records = Vec::new();
-        for def in &model.selected.types {
-            let Some(name) = model.overrides.structs.get(&def.name) else { continue };
-            let khronogen_registry::ir::TypeKind::Record(record) = &def.kind else { continue };
-            let is_plain_data = |ty: &Type| {
-                !self.carries_address(&Shape::Plain(ty.clone()))
-                    && !matches!(model.types.bare(ty.array_item()), Bare::Record(_))
+        for definition in
+            model.definitions.iter().filter(|it| it.predicate.is_none() && it.field.is_none())
+        {
+            let c_name = definition.ir.name.as_str();
+            let Some(name) = model.overrides.structs.get(c_name) else { continue };
+            let (Form::Record { is_union: false, align, fields }, TypeKind::Record(record)) =
+                (&definition.form, &definition.ir.kind)
+            else {
+                continue;
             };
-            let is_simple = record.fields.iter().enumerate().all(|(index, field)| {
-                field.name.is_some()
-                    && is_plain_data(&field.ty)
-                    && model.types.marker_alignment(record, index).is_none()
-            });
-            if is_simple && !record.is_union && !model.types.is_opaque(&def.name) {
-                records.push((def, record, name));
-            }
-        }
-        for (def, record, name) in records {
-            let field = |field: &'a khronogen_registry::ir::Field| {
+            let (facts_of, mut names) = (model.facts_within(c_name), HashSet::default());
+            let fields = record.fields.iter().zip(fields).map(|(field, laid_out)| {
+                let is_plain_data = laid_out.marker.is_none()
+                    && !self.carries_address(&Shape::Plain(field.ty.clone()))
+                    && !matches!(model.types.bare(field.ty.array_item()), Bare::Record(_));
+                let c_name = field.name.as_deref().filter(|_| is_plain_data)?;
                 let shape = match &field.ty {
                     Type::Array(item, len) if model.types.is(item, Primitive::Char) => {
-                        Shape::Wrapped(format!("TextField<{len}>"))
+                        Shape::Wrapped(TypeRef {
+                            id: "TextField".into(),
+                            argument: Some(TypeArgument::Len(*len)),
+                        })
                     }
-                    ty => self.shape_in_memory(ty, None, None),
+                    ty => self.shape_in_memory(ty, &facts_of(c_name, &field.facts)),
                 };
-                StructField { c_name: field.name.as_deref().unwrap_or_default(), shape }
-            };
-            let fields = record.fields.iter().map(field).collect();
-            let name = self.claim_type(&def.name, name.to_string())?;
-            let align = model.types.extra_record_alignment(record).max(def.align);
-            self.structs.push(Struct { c_name: &def.name, name, fields, align });
+                let name = c_name.to_snake_case();
+                (is_identifier(&name) && names.insert(name.clone())).then_some((name, shape))
+            });
+            if let Some(fields) = fields.collect() {
+                let id = self.claim_type(c_name, false, name.to_string());
+                self.plan.structs.push(Struct { id, c_name, fields, align: *align });
+            }
         }
-        Ok(())
     }
 
-    pub(super) fn resolve_lists(&mut self) -> Result<()> {
+    pub(super) fn resolve_lists(&mut self) {
         let model = self.model;
-        for (index, group) in model.groups.all.iter().enumerate() {
-            let Some(list) = &group.facts.list else { continue };
-            if group.is_flags
-                || group.facts.end.as_ref().is_some_and(|end| model.constant(end).is_none())
-            {
+        for (index, group) in model.groups.iter().enumerate().filter(|it| !it.1.is_flags) {
+            let GroupFacts { list: Some(name), end, .. } = model.group_facts(group.name) else {
+                continue;
+            };
+            if end.as_ref().is_some_and(|end| {
+                model.constant(end).is_none_or(|it| model.types.integer(&it.ty).is_none())
+            }) {
                 continue;
             }
-            let list = self.claim_type(group.name, list.to_string())?;
-            for &constant in &group.members {
-                let c_name = &model.constants[constant].ir.name;
+            let (id, mut keys) = (self.claim_type(group.name, true, name.to_string()), Vec::new());
+            for c_name in group.members.iter().map(|&constant| &model.constants[constant].ir.name) {
                 let Some(value) = model.overrides.properties.get(c_name) else { continue };
-                let Some(shape) = self.shape_of_data(&value.item, false) else { continue };
+                let is_word = matches!(
+                    model.types.bare(&value.item),
+                    Bare::Primitive(_) | Bare::Pointer { .. }
+                );
+                let Some(shape) = self
+                    .shape_of_data(&value.item, false)
+                    .filter(|it| is_word || matches!(it, Shape::Group(..)))
+                else {
+                    continue;
+                };
                 let long = model.namer.without_prefix(c_name);
-                let short = without_leading_words(long, &model.namer.snake(group.name));
-                let method = self.claim_method(
-                    &list,
+                let names = [without_leading_words(long, &model.namer.snake(group.name)), long];
+                let name = self.claim_method(
+                    Some(&id.as_str().into()),
                     c_name,
-                    vec![short.to_lowercase(), long.to_lowercase()],
-                )?;
-                self.groups[index].keys.push(Key {
-                    method,
-                    constant,
-                    shape,
-                    is_list: value.count == Count::Any,
-                });
+                    names.map(str::to_lowercase).into(),
+                );
+                // The list keeps nothing alive.
+                let is_unsafe = self.carries_address(&shape) || shape.is_lent();
+                keys.push(Key { name, shape, is_list: value.count == Count::Any, is_unsafe });
             }
-            self.groups[index].list = Some(list);
+            self.plan.lists.push(List {
+                id,
+                group: index,
+                end: end.map(|end| end.to_string()),
+                keys,
+            });
         }
-        Ok(())
     }
 
-    pub(super) fn resolve_extensions(&mut self) -> Result<()> {
+    pub(super) fn resolve_extensions(&mut self) {
         let model = self.model;
-        for &provider in model.selected.providers.iter().filter(|_| self.facts.extension_values) {
-            let ProviderKind::Extension(extension) = &provider.kind else { continue };
-            let is_its_own = |command: &Command| {
-                model.home(&command.ir.name).is_some_and(|home| home.name == provider.name)
-            };
-            if model.commands.iter().any(is_its_own) {
-                let name =
-                    self.claim_type(&provider.name, model.namer.type_name(&provider.name))?;
-                self.extensions.push(ExtensionValue { provider, extension, name });
+        if !self.offers.contains("Extension")
+            || model.overrides.typed.as_ref().is_none_or(|it| !it.extension_values)
+        {
+            return;
+        }
+        let homes = Vec::from_iter(model.commands.iter().filter_map(|it| model.home(&it.0.name)));
+        for &provider in &model.origins.providers {
+            if let ProviderKind::Extension(extension) = &provider.kind
+                && homes.iter().any(|home| home.name == provider.name)
+            {
+                let id =
+                    self.claim_type(&provider.name, false, model.namer.type_name(&provider.name));
+                self.plan.extensions.push(ExtensionValue { id, provider, extension });
             }
         }
-        Ok(())
+    }
+
+    /// Selected or not: a driver may have a command through any of them, or only as an alias.
+    pub(super) fn resolve_providers(&mut self) {
+        let (mut by_symbol, mut all) = (HashMap::<&str, Vec<_>>::default(), BTreeMap::new());
+        for command in self.model.slots() {
+            match command.since {
+                Some(_) => all
+                    .entry(("", command.since, ""))
+                    .or_insert_with(Provision::default)
+                    .commands
+                    .push(&command.name),
+                None => command.symbols().zip(0..).for_each(|(symbol, rank)| {
+                    by_symbol.entry(symbol).or_default().push((&*command.name, rank))
+                }),
+            }
+        }
+        for provider in &self.model.spec.registry.providers {
+            for section in provider.sections.iter().filter(|section| !section.removes) {
+                let key = match &provider.kind {
+                    ProviderKind::Version { api, number } => ("", Some(*number), &**api),
+                    ProviderKind::Extension(_) => {
+                        (&*provider.name, None, section.api.as_deref().unwrap_or(""))
+                    }
+                    ProviderKind::Header => continue,
+                };
+                for symbol in &section.commands {
+                    for &(command, rank) in by_symbol.get(&**symbol).into_iter().flatten() {
+                        let provision = all.entry(key).or_default();
+                        if rank == 0 {
+                            provision.commands.push(command)
+                        } else {
+                            provision.aliases.push((command, symbol))
+                        }
+                    }
+                }
+            }
+        }
+        let keyed =
+            |((extension, version, api), lists)| Provision { api, version, extension, ..lists };
+        self.plan.providers = all.into_iter().map(keyed).collect();
     }
 }

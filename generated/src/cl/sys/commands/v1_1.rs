@@ -7,7 +7,7 @@ impl Commands {
     ///
     /// From OpenCL 1.1.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubBuffer.html>.
-    /// Typed: `Buffer<T>::create_sub_buffer`.
+    /// Typed: `Buffer::create_sub_buffer`.
     /// # Safety
     /// As in C.
     #[inline]

@@ -1223,7 +1223,7 @@ pub const CL_PROFILING_INFO_NOT_AVAILABLE: cl_int = -7;
 /// From OpenCL 1.0.
 /// Accepted in `param_name` of `clGetProgramInfo`.
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html>.
-/// Typed: `Program::program_binaries`.
+/// Typed: `ProgramInfo::BINARIES`.
 pub const CL_PROGRAM_BINARIES: cl_program_info = 0x1166;
 
 /// From OpenCL 1.0.

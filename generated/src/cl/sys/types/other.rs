@@ -79,13 +79,6 @@ pub type VASurfaceID = c_uint;
 
 /// Opaque.
 #[repr(C)]
-pub struct __GLsync {
-    _private: [u8; 0],
-    _unmovable: std::marker::PhantomData<(*mut u8, std::marker::PhantomPinned)>,
-}
-
-/// Opaque.
-#[repr(C)]
 pub struct _cl_accelerator_intel {
     _private: [u8; 0],
     _unmovable: std::marker::PhantomData<(*mut u8, std::marker::PhantomPinned)>,

@@ -17,9 +17,3 @@ pub type CUGLmap_flags = c_uint;
 
 /// From `cudaGL.h`.
 pub type CUGLmap_flags_enum = CUGLmap_flags;
-
-/// From `cudaGL.h`.
-pub type GLenum = c_uint;
-
-/// From `cudaGL.h`.
-pub type GLuint = c_uint;

@@ -56,3 +56,11 @@ mod tensor;
 pub use tensor::*;
 mod tex;
 pub use tex::*;
+#[cfg(feature = "gl")]
+mod with_gl;
+#[cfg(feature = "gl")]
+pub use with_gl::*;
+#[cfg(not(feature = "gl"))]
+mod without_gl;
+#[cfg(not(feature = "gl"))]
+pub use without_gl::*;

@@ -6,3 +6,11 @@ pub(super) use std::ffi::{c_uchar, c_uint, c_ulong, c_ulonglong, c_ushort};
 
 mod other;
 pub use other::*;
+#[cfg(feature = "gl")]
+mod with_gl;
+#[cfg(feature = "gl")]
+pub use with_gl::*;
+#[cfg(not(feature = "gl"))]
+mod without_gl;
+#[cfg(not(feature = "gl"))]
+pub use without_gl::*;

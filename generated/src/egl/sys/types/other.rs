@@ -184,11 +184,7 @@ pub type NativeWindowType = EGLNativeWindowType;
 ///
 pub type __eglMustCastToProperFunctionPointerType = Option<unsafe extern "system" fn()>;
 
-pub type khronos_ssize_t = isize;
-
 pub type khronos_stime_nanoseconds_t = i64;
-
-pub type khronos_uint64_t = u64;
 
 pub type khronos_utime_nanoseconds_t = u64;
 

@@ -6,3 +6,11 @@ pub(super) use std::ffi::{c_uchar, c_uint, c_ulong, c_ulonglong, c_ushort};
 
 mod other;
 pub use other::*;
+#[cfg(feature = "opencl")]
+mod with_opencl;
+#[cfg(feature = "opencl")]
+pub use with_opencl::*;
+#[cfg(not(feature = "opencl"))]
+mod without_opencl;
+#[cfg(not(feature = "opencl"))]
+pub use without_opencl::*;

@@ -87,20 +87,6 @@ pub struct __GLsync {
     _unmovable: std::marker::PhantomData<(*mut u8, std::marker::PhantomPinned)>,
 }
 
-/// Opaque.
-#[repr(C)]
-pub struct _cl_context {
-    _private: [u8; 0],
-    _unmovable: std::marker::PhantomData<(*mut u8, std::marker::PhantomPinned)>,
-}
-
-/// Opaque.
-#[repr(C)]
-pub struct _cl_event {
-    _private: [u8; 0],
-    _unmovable: std::marker::PhantomData<(*mut u8, std::marker::PhantomPinned)>,
-}
-
 pub type khronos_float_t = f32;
 
 pub type khronos_int16_t = i16;

@@ -3,8 +3,8 @@
 
 use super::support::closures::Registration;
 use super::sys::{self, Command};
-use super::{ContextState, Device, EventState, GraphNode, Release, Timeline};
-use super::{IN_CALLBACK, UserObject, defer_call, lock, release_deferred};
+use super::{ContextState, Device, EventState, Release, Timeline};
+use super::{IN_CALLBACK, defer_call, lock, release_deferred};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{ffi::c_void, fmt};
 
@@ -12,9 +12,9 @@ use std::{ffi::c_void, fmt};
 /// the default is for objects that are in no context.
 #[derive(Clone, Default)]
 pub struct Owner {
-    pub(super) context: Option<Held>,
+    pub(super) context: Option<OwnedHandle>,
     pub(super) device: Option<Device>,
-    pub(super) parents: Vec<Held>,
+    pub(super) parents: Vec<OwnedHandle>,
     /// How the object is given up, where that is not its type's way.
     release: Option<Release>,
     /// Whether the object is new, so that no other library has seen it.
@@ -26,7 +26,7 @@ impl Owner {
     pub(super) fn of(objects: &[&dyn Object]) -> Self {
         let mut owner = Self::default();
         for object in objects {
-            if let (None, Some(held)) = (&owner.context, object.held()) {
+            if let (None, Some(held)) = (&owner.context, object.owned()) {
                 owner.context = held.context().cloned();
             }
             if owner.device.is_none() {
@@ -56,7 +56,7 @@ impl Owner {
 
     pub(super) fn keeping(&self, parent: &dyn Object) -> Self {
         let mut owner = self.clone();
-        if let Some(parent) = parent.held() {
+        if let Some(parent) = parent.owned() {
             owner.parents.push(parent.clone());
         }
         owner
@@ -65,7 +65,7 @@ impl Owner {
 
 /// A share in one of the driver's objects.
 #[derive(Clone)]
-pub(super) struct Held(pub(super) Arc<Resource>);
+pub(super) struct OwnedHandle(pub(super) Arc<Resource>);
 
 /// One of the driver's objects. Dropping it gives it up, and only then its owner.
 pub(super) struct Resource {
@@ -102,7 +102,7 @@ impl Resource {
     }
 }
 
-impl Held {
+impl OwnedHandle {
     /// # Safety
     /// `raw` is an object of `owner`. Unless that says otherwise, it is the caller's to give up,
     /// and `release` does so.
@@ -216,27 +216,27 @@ pub(super) fn until_dropped<H: Object>(made: H, closure: Registration) -> H {
 /// Ends `closure` when `object` gets another, or is given up.
 #[inline]
 pub(super) fn until_replaced(object: &dyn Object, closure: Registration) {
-    if let Some(held) = object.held() {
+    if let Some(held) = object.owned() {
         held.keep_closure(closure);
     }
 }
 
-impl Drop for Held {
+impl Drop for OwnedHandle {
     fn drop(&mut self) {
         release_deferred();
     }
 }
 
-impl PartialEq for Held {
+impl PartialEq for OwnedHandle {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.0.raw == other.0.raw
     }
 }
 
-impl Eq for Held {}
+impl Eq for OwnedHandle {}
 
-impl fmt::Debug for Held {
+impl fmt::Debug for OwnedHandle {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.raw.fmt(f)
@@ -246,7 +246,7 @@ impl fmt::Debug for Held {
 /// An argument that may tell where a call is to run.
 pub(super) trait Object {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         None
     }
 
@@ -256,9 +256,9 @@ pub(super) trait Object {
     }
 }
 
-impl Object for Held {
+impl Object for OwnedHandle {
     #[inline]
-    fn held(&self) -> Option<&Held> {
+    fn owned(&self) -> Option<&OwnedHandle> {
         Some(self)
     }
 }
@@ -270,8 +270,12 @@ impl Object for Device {
     }
 }
 
-impl Object for GraphNode {}
-impl Object for UserObject {}
+impl<T: Object> Object for Option<&T> {
+    fn owned(&self) -> Option<&OwnedHandle> {
+        self.and_then(T::owned)
+    }
+}
+
 // A command that takes a list has a receiver too.
 impl<T> Object for &[T] {}
 

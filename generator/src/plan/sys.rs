@@ -1,0 +1,149 @@
+//! The `sys` layer.
+
+use super::Types;
+use foldhash::HashMap;
+use khronogen_registry::ir::{self, Provider, Type};
+use khronogen_templates::Template;
+use std::collections::BTreeMap;
+
+/// Each list is in the registry's order. A `topic` is the name of an item's file.
+#[derive(Default)]
+pub(crate) struct Sys<'a> {
+    pub title: String,
+    pub is_64_bit_only: bool,
+    pub origins: Origins<'a>,
+    pub pages: Pages<'a>,
+    pub types: Types<'a>,
+    pub definitions: Vec<Definition<'a>>,
+    pub constants: Vec<Constant<'a>>,
+    pub groups: Vec<Group<'a>>,
+    /// Each macro with the type that it computes in.
+    pub macros: Vec<(&'a ir::Macro, &'a Type)>,
+    /// Each command with its topic.
+    pub commands: Vec<(&'a ir::Command, String)>,
+    pub library: Option<Library<'a>>,
+    pub templates: Vec<&'static Template>,
+    /// The spec's other names, by reason.
+    pub left_out: BTreeMap<String, Vec<&'a str>>,
+}
+
+/// Who provides what.
+#[derive(Default)]
+pub(crate) struct Origins<'a> {
+    /// Versions, oldest first, then extensions, most standard first.
+    pub providers: Vec<&'a Provider>,
+    /// In that order.
+    pub by_name: HashMap<&'a str, Vec<&'a Provider>>,
+}
+
+/// Addresses for the documentation.
+#[derive(Default)]
+pub(crate) struct Pages<'a> {
+    pub reference: Option<&'a str>,
+    /// With `{}` for its name.
+    pub of_command: Option<&'a str>,
+    pub of_extension: HashMap<&'a str, String>,
+}
+
+pub(crate) struct Library<'a> {
+    /// By `target_os`, with `other` for the rest.
+    pub names: &'a BTreeMap<String, Vec<String>>,
+    pub install: &'a str,
+}
+
+/// One Rust type. A C type has one for each system that differs, and one for each record inside it.
+pub(crate) struct Definition<'a> {
+    pub name: String,
+    pub ir: &'a ir::TypeDef,
+    /// For a record inside another, the field that it is the type of.
+    pub field: Option<String>,
+    /// What goes into its `#[cfg(…)]`.
+    pub predicate: Option<String>,
+    pub form: Form<'a>,
+    pub topic: String,
+    /// The feature and the module of the unit that defines it, when that one is compiled too.
+    pub defined_by: Option<(&'a str, &'a str)>,
+}
+
+#[derive(PartialEq)]
+pub(crate) enum Form<'a> {
+    Opaque,
+    Alias(Type),
+    /// A Rust path, with the version of its crate if that is a dependency.
+    Imported(&'a str, Option<&'a str>),
+    Record {
+        is_union: bool,
+        align: Option<u32>,
+        fields: Vec<Field>,
+    },
+}
+
+#[derive(PartialEq)]
+pub(crate) struct Field {
+    pub name: String,
+    pub ty: Type,
+    /// The alignment of an empty field before it, which gives it C's offset.
+    pub marker: Option<u32>,
+}
+
+pub(crate) struct Constant<'a> {
+    pub ir: &'a ir::Constant,
+    pub ty: Type,
+    /// Indexes of groups.
+    pub groups: Vec<usize>,
+    pub topic: String,
+}
+
+pub(crate) struct Group<'a> {
+    /// The typedef's name, or the one that the spec or the overrides use.
+    pub name: &'a str,
+    pub raw: Type,
+    pub is_flags: bool,
+    /// Indexes of constants.
+    pub members: Vec<usize>,
+    /// The commands that take it, each with the parameter's name; the foremost provider's first.
+    pub accepted_by: Vec<(&'a str, &'a str)>,
+}
+
+impl Form<'_> {
+    /// The types that it is made from.
+    pub fn parts(&self) -> Vec<&Type> {
+        match self {
+            Self::Opaque | Self::Imported(..) => Vec::new(),
+            Self::Alias(ty) => vec![ty],
+            Self::Record { fields, .. } => fields.iter().map(|field| &field.ty).collect(),
+        }
+    }
+}
+
+impl<'a> Sys<'a> {
+    pub fn constant(&self, name: &str) -> Option<&Constant<'a>> {
+        let index = self.constants.binary_search_by(|constant| constant.ir.name.as_str().cmp(name));
+        index.ok().map(|index| &self.constants[index])
+    }
+
+    pub fn command(&self, name: &str) -> Option<&'a ir::Command> {
+        let index = self.commands.binary_search_by(|command| command.0.name.as_str().cmp(name));
+        index.ok().map(|index| self.commands[index].0)
+    }
+
+    /// Each definition of the type `name`, with its condition.
+    pub fn forms_of(&self, name: &str) -> impl Iterator<Item = (Option<&str>, &Form<'a>)> {
+        let definitions = self.definitions.iter().filter(move |it| it.name == name);
+        definitions.map(|it| (it.predicate.as_deref(), &it.form))
+    }
+
+    /// The commands of the table. One that differs between targets has one slot.
+    pub fn slots(&self) -> impl Iterator<Item = &'a ir::Command> {
+        self.commands.chunk_by(|a, b| a.0.name == b.0.name).map(|same| same[0].0)
+    }
+
+    /// The selected providers of `name`, the foremost first.
+    pub fn providers_of(&self, name: &str) -> &[&'a Provider] {
+        self.origins.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn home(&self, name: &str) -> Option<&'a Provider> {
+        self.providers_of(name).first().copied()
+    }
+}

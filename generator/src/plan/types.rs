@@ -1,0 +1,199 @@
+//! What each C type name stands for.
+
+use foldhash::HashMap;
+use khronogen_registry::ir::{Primitive, Record, Signature, Type, TypeDef};
+use std::ops::RangeInclusive;
+
+/// A type with its typedefs taken away.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Bare<'a> {
+    Primitive(Primitive),
+    Pointer {
+        to: &'a Type,
+        is_const: bool,
+    },
+    Array(&'a Type),
+    Function(&'a Signature),
+    Record(&'a Record),
+    /// It differs between targets or is a Rust type, so it can only be passed along.
+    Varying,
+    /// Nothing is known of it, so it can only be pointed to.
+    Opaque,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Meaning<'a> {
+    Alias(&'a Type),
+    Is(Bare<'a>),
+}
+
+#[derive(Default)]
+pub(crate) struct Types<'a> {
+    by_name: HashMap<&'a str, (&'a TypeDef, Meaning<'a>)>,
+    pub pointers_are_64_bit: bool,
+}
+
+impl<'a> Types<'a> {
+    pub fn define(&mut self, def: &'a TypeDef, meaning: Meaning<'a>) {
+        self.by_name.insert(&def.name, (def, meaning));
+    }
+
+    pub fn def(&self, name: &str) -> Option<&'a TypeDef> {
+        self.by_name.get(name).map(|(def, _)| *def)
+    }
+
+    /// Whether `name` itself is emitted as an opaque struct.
+    pub fn is_opaque(&self, name: &str) -> bool {
+        matches!(self.by_name.get(name), Some((_, Meaning::Is(Bare::Opaque))))
+    }
+
+    /// Whether every name in `ty` is a type of the selection.
+    pub fn has_all(&self, ty: &Type) -> bool {
+        let mut found = true;
+        ty.visit_names(&mut |name| found &= self.by_name.contains_key(name));
+        found
+    }
+
+    /// `name`, the typedef that it is an alias of, and so on.
+    pub fn chain(&self, name: &str) -> impl Iterator<Item = &'a TypeDef> {
+        let next = |(_, meaning): &&(&TypeDef, Meaning)| match meaning {
+            Meaning::Alias(Type::Named(name)) => self.by_name.get(name.as_str()),
+            _ => None,
+        };
+        std::iter::successors(self.by_name.get(name), next).map(|(def, _)| *def)
+    }
+
+    /// As [`chain`](Self::chain), for a type that may not be a name.
+    pub fn names_of(&self, ty: &Type) -> impl Iterator<Item = &'a TypeDef> {
+        self.chain(if let Type::Named(name) = ty { name } else { "" })
+    }
+
+    pub fn bare<'t>(&self, mut ty: &'t Type) -> Bare<'t>
+    where
+        'a: 't,
+    {
+        loop {
+            return match ty {
+                Type::Primitive(primitive) => Bare::Primitive(*primitive),
+                Type::Pointer { to, is_const } => Bare::Pointer { to, is_const: *is_const },
+                Type::Array(item, _) => Bare::Array(item),
+                Type::Function(signature) => Bare::Function(signature),
+                Type::Record(record) => Bare::Record(record),
+                Type::Named(name) => match self.by_name.get(name.as_str()) {
+                    Some((_, Meaning::Alias(target))) => {
+                        ty = target;
+                        continue;
+                    }
+                    Some((_, Meaning::Is(bare))) => *bare,
+                    None => Bare::Opaque,
+                },
+            };
+        }
+    }
+
+    pub fn is(&self, ty: &Type, primitive: Primitive) -> bool {
+        self.bare(ty) == Bare::Primitive(primitive)
+    }
+
+    pub fn is_pointer(&self, ty: &Type) -> bool {
+        matches!(self.bare(ty), Bare::Pointer { .. })
+    }
+
+    pub fn is_void_pointer(&self, ty: &Type) -> bool {
+        matches!(self.bare(ty), Bare::Pointer { to, .. } if self.is(to, Primitive::Void))
+    }
+
+    pub fn integer(&self, ty: &Type) -> Option<Integer> {
+        let Bare::Primitive(primitive) = self.bare(ty) else { return None };
+        Integer::of(primitive, self.pointers_are_64_bit)
+    }
+
+    /// Why a command with this signature cannot be bound.
+    pub fn signature_obstacle(&self, signature: &Signature) -> Option<String> {
+        let returns = Some(&signature.returns).filter(|ty| !self.is(ty, Primitive::Void));
+        signature
+            .params
+            .iter()
+            .map(|param| &param.ty)
+            .chain(returns)
+            .find_map(|ty| self.value_obstacle(ty))
+    }
+
+    pub fn value_obstacle(&self, ty: &Type) -> Option<String> {
+        match (self.bare(ty), ty) {
+            (Bare::Opaque | Bare::Primitive(Primitive::Void), _) => Some(format!(
+                "it takes `{ty}` by value, which has no definition (see `[types]` in the overrides)"
+            )),
+            _ => self.inner_obstacle(ty),
+        }
+    }
+
+    pub fn inner_obstacle(&self, ty: &Type) -> Option<String> {
+        match ty {
+            Type::Primitive(_) | Type::Named(_) => None,
+            Type::Pointer { to, .. } => self.inner_obstacle(to),
+            Type::Array(item, _) => self.value_obstacle(item),
+            Type::Function(signature) => self.signature_obstacle(signature),
+            Type::Record(_) => Some("it uses a struct or union that has no name".to_owned()),
+        }
+    }
+
+    pub fn record_obstacle(&self, record: &Record) -> Option<String> {
+        if record.fields.is_empty() {
+            return Some("it has no fields".to_owned());
+        }
+        record.fields.iter().find_map(|field| match field.ty.array_item() {
+            _ if field.bits.is_some() => Some("it has a bit-field".to_owned()),
+            Type::Record(inner) => self.record_obstacle(inner),
+            item => self.value_obstacle(item),
+        })
+    }
+}
+
+/// What an integer type is on every target.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Integer {
+    pub signed: bool,
+    /// The least that it has.
+    pub bits: u32,
+    /// Whether it is as wide as a pointer, or as `long`.
+    pub varies: bool,
+}
+
+impl Integer {
+    pub fn of(primitive: Primitive, pointers_are_64_bit: bool) -> Option<Self> {
+        use Primitive::*;
+        let pointer = if pointers_are_64_bit { 64 } else { 32 };
+        let (signed, bits, varies) = match primitive {
+            Void | Bool | Float | Double => return None,
+            // Its sign is the target's, so only seven bits are sure.
+            Char => (false, 7, true),
+            SChar | I8 => (true, 8, false),
+            UChar | U8 => (false, 8, false),
+            Short | I16 => (true, 16, false),
+            UShort | U16 => (false, 16, false),
+            Int | I32 => (true, 32, false),
+            UInt | U32 => (false, 32, false),
+            LongLong | I64 => (true, 64, false),
+            ULongLong | U64 => (false, 64, false),
+            Long => (true, 32, true),
+            ULong => (false, 32, true),
+            PtrDiff | IntPtr => (true, pointer, true),
+            Size | UIntPtr => (false, pointer, true),
+        };
+        Some(Self { signed, bits, varies })
+    }
+
+    pub fn range(self) -> RangeInclusive<i128> {
+        if self.signed {
+            -(1 << (self.bits - 1))..=(1 << (self.bits - 1)) - 1
+        } else {
+            0..=(1 << self.bits) - 1
+        }
+    }
+
+    /// Whether the two have one layout, so that an array of one is an array of the other.
+    pub fn is_as_wide_as(self, other: Self) -> bool {
+        (self.bits, self.varies) == (other.bits, other.varies)
+    }
+}

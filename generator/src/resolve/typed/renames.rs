@@ -1,0 +1,174 @@
+//! Keeps what templates use as they know it, whatever a user's overrides say. What was renamed gets
+//! its old name too, privately; what was reshaped is an error.
+
+use super::Planner;
+use crate::plan::{Name, Safety, TypeRef, Typed};
+use crate::resolve::templates::changed_under_templates;
+use khronogen_registry::Diagnostic;
+
+impl<'a> Planner<'_, 'a> {
+    pub(super) fn keep_for_templates(&mut self, base: &Typed<'a>) {
+        let (mut plan, base_model) =
+            (std::mem::take(&mut self.plan), self.base.map_or(self.model, |it| it.model));
+        let mut changed = Vec::new();
+        changed.extend(
+            base.structs.iter().filter(|it| !plan.structs.contains(it)).map(|it| it.c_name),
+        );
+        changed.extend(
+            base.handles
+                .iter()
+                .filter(|it| !plan.handles.iter().any(|ours| ours.is_like(it)))
+                .map(|it| it.c_names[0]),
+        );
+        changed.extend(
+            base.extensions
+                .iter()
+                .filter(|it| !plan.extensions.contains(it))
+                .map(|it| &*it.provider.name),
+        );
+        for theirs in &base.callbacks {
+            let ours = plan.callbacks.iter().find(|it| it.id == theirs.id);
+            let is_same = ours.is_some_and(|it| {
+                (it.signature, it.runs_once, &it.arguments, &it.returns)
+                    == (theirs.signature, theirs.runs_once, &theirs.arguments, &theirs.returns)
+            });
+            changed.extend((!is_same).then_some(theirs.id));
+        }
+        for (theirs, group) in base.groups.iter().zip(&base_model.groups) {
+            let index = self.model.group_id(group.name).filter(|&index| {
+                let ours = &self.model.groups[index];
+                ours.is_flags == group.is_flags
+                    && self.model.types.bare(&ours.raw) == base_model.types.bare(&group.raw)
+            });
+            match index.map(|index| &mut plan.groups[index].members) {
+                Some(ours) if self.needs.contains(group.name) => self.keep(
+                    ours,
+                    &theirs.members,
+                    |it| &mut it.name,
+                    |_, _| true,
+                    |_| Some(theirs.id.as_str().into()),
+                ),
+                Some(_) => {}
+                None => changed.push(group.name),
+            }
+        }
+        for theirs in &base.lists {
+            match plan.lists.iter_mut().find(|it| it.id == theirs.id) {
+                Some(ours) => self.keep(
+                    &mut ours.keys,
+                    &theirs.keys,
+                    |it| &mut it.name,
+                    |a, b| (&a.shape, a.is_list) == (&b.shape, b.is_list),
+                    |_| Some(theirs.id.as_str().into()),
+                ),
+                None => changed.push(base_model.groups[theirs.group].name),
+            }
+        }
+        let is_callable =
+            |ours: Safety, theirs: Safety| ours == Safety::Safe || theirs != Safety::Safe;
+        self.keep(
+            &mut plan.functions,
+            &base.functions,
+            |it| &mut it.name,
+            |a, b| {
+                a.signature == b.signature
+                    && is_callable(a.safety, b.safety)
+                    && a.answers().is_some() == b.answers().is_some()
+            },
+            |it| it.signature.owner.clone(),
+        );
+        self.keep(
+            &mut plan.queries,
+            &base.queries,
+            |it| &mut it.name,
+            |a, b| a.signature == b.signature && is_callable(a.safety, b.safety),
+            |it| it.signature.owner.clone(),
+        );
+        let statuses = [self.model, base_model]
+            .map(|it| it.overrides.typed.as_ref().and_then(|it| it.status.as_deref()));
+        let status = statuses[1].filter(|_| statuses[0] != statuses[1]);
+        self.flaws.extend(
+            changed
+                .into_iter()
+                .find(|name| self.needs.contains(name))
+                .or(status)
+                .map(changed_under_templates),
+        );
+        self.refuse_shadows(&plan, base);
+        self.plan = plan;
+    }
+
+    /// Makes sure that `ours` has each of `theirs` that templates use, under its name there.
+    fn keep<T: Clone>(
+        &mut self,
+        ours: &mut Vec<T>,
+        theirs: &[T],
+        name_of: for<'t> fn(&'t mut T) -> &'t mut Name<'a>,
+        fits: impl Fn(&T, &T) -> bool,
+        owner_of: impl Fn(&T) -> Option<TypeRef>,
+    ) {
+        for mut wanted in theirs.iter().cloned() {
+            let old = name_of(&mut wanted).clone();
+            if !self.needs.contains(old.c_name) {
+                continue;
+            }
+            let Some(index) = ours
+                .iter_mut()
+                .position(|it| name_of(it).c_name == old.c_name && fits(it, &wanted))
+            else {
+                return self.flaws.push(changed_under_templates(old.c_name));
+            };
+            let owner = owner_of(&wanted);
+            match ours.iter_mut().find_map(|it| {
+                (owner_of(it) == owner).then(|| name_of(it)).filter(|it| it.rust == old.rust)
+            }) {
+                Some(holder) if holder.c_name == old.c_name => {}
+                Some(holder) => self.flaws.push(taken(holder)),
+                None => {
+                    let mut twin = ours[index].clone();
+                    for suffix in ["", "_as", "_text"] {
+                        self.claim_exactly(
+                            owner.as_ref(),
+                            old.c_name,
+                            vec![old.rust.clone() + suffix],
+                        );
+                    }
+                    *name_of(&mut twin) = Name { is_public: false, ..old };
+                    ours.push(twin);
+                }
+            }
+        }
+    }
+
+    /// A new method must not stand in the way of one that templates reach through a trait or `Deref`.
+    fn refuse_shadows(&mut self, plan: &Typed<'a>, base: &Typed<'a>) {
+        let methods = |plan: &Typed<'a>| -> Vec<(Name<'a>, String)> {
+            let functions = plan.functions.iter().map(|it| (&it.name, &it.signature.owner));
+            let all =
+                functions.chain(plan.queries.iter().map(|it| (&it.name, &it.signature.owner)));
+            all.filter_map(|(name, owner)| Some((name.clone(), owner.as_ref()?.id.clone())))
+                .collect()
+        };
+        let known = methods(base);
+        for (name, owner) in methods(plan)
+            .into_iter()
+            .filter(|it| !known.iter().any(|old| (&old.0.rust, &old.1) == (&it.0.rust, &it.1)))
+        {
+            let is_wrapper = self.offers.contains(&*owner) && plan.has_process_table;
+            let is_offered = |offer: &&str| {
+                offer
+                    .split_once("::")
+                    .is_some_and(|it| it.1 == name.rust && (is_wrapper || it.0 == "*"))
+            };
+            if self.offers.iter().any(is_offered)
+                || is_wrapper && known.iter().any(|old| old.0.rust == name.rust)
+            {
+                self.flaws.push(taken(&name));
+            }
+        }
+    }
+}
+
+fn taken(name: &Name) -> Diagnostic {
+    Diagnostic::error(format!("`{}` becomes `{}` in Rust, which is taken", name.c_name, name.rust))
+}

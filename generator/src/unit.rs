@@ -1,0 +1,99 @@
+//! What one module is made from.
+
+use crate::Selection;
+use khronogen_registry::ir::ProviderKind;
+use khronogen_registry::{
+    BUILT_IN, BuiltIn, Diagnostic, Overrides, Result, Source, Spec, Unmatched,
+};
+use khronogen_templates::ApiTemplates;
+use std::{collections::BTreeMap, sync::Arc};
+
+/// One module to generate.
+pub struct Unit {
+    /// Its cargo feature, and its module unless the overrides name another.
+    pub name: String,
+    /// What its files say.
+    pub spec: Spec,
+    /// Which part of that is wanted.
+    pub selection: Selection,
+    /// What the spec leaves out. The templates are written for these.
+    pub overrides: Overrides,
+    /// The user's own overrides files, which win.
+    pub users_overrides: Vec<Arc<Source>>,
+    /// The headers that it includes and another unit binds, each with that unit's name.
+    pub imported_headers: BTreeMap<String, String>,
+    /// The hand-written code of its typed layer.
+    pub templates: &'static ApiTemplates,
+}
+
+impl Unit {
+    /// All of `spec`, named by its content, with these `overrides`.
+    pub fn new(spec: Spec, overrides: Overrides) -> Self {
+        Self {
+            name: spec.registry.api.clone(),
+            templates: khronogen_templates::of_api(&spec.registry.api),
+            selection: Selection::default(),
+            users_overrides: Vec::new(),
+            imported_headers: BTreeMap::new(),
+            spec,
+            overrides,
+        }
+    }
+
+    /// The unit of a file that is given bare: the built-in one of its API, if there is one.
+    pub fn of_spec(spec: Spec) -> Result<Self> {
+        let built_in = BUILT_IN.iter().find(|built_in| built_in.name == spec.registry.api);
+        let overrides = built_in.map(|it| parse_built_in(it.name, it.overrides)).transpose()?;
+        Ok(Self::new(spec, overrides.unwrap_or_default()))
+    }
+
+    /// The built-in unit called `name`, from its snapshot.
+    pub fn built_in(name: &str) -> Result<Self> {
+        let built_in = BUILT_IN.iter().find(|built_in| built_in.name == name);
+        let built_in =
+            built_in.ok_or_else(|| Diagnostic::error(format!("`{name}` is not built in")))?;
+        let mut unit = Self::of_spec(snapshot(built_in)?)?;
+        if let Some((api, overrides)) = built_in.variant {
+            (unit.name, unit.selection.api) = (name.to_owned(), Some(api.to_owned()));
+            unit.overrides.extend(parse_built_in(name, overrides)?);
+        }
+        Ok(unit)
+    }
+
+    pub(crate) fn module<'a>(&'a self, overrides: &'a Overrides) -> &'a str {
+        overrides.api.as_ref().and_then(|api| api.module.as_deref()).unwrap_or(&self.name)
+    }
+
+    /// A unit may import from those before it: the built-in ones, then those with fewer files.
+    pub(crate) fn precedence(&self) -> (usize, usize, &str) {
+        let built_in = BUILT_IN.iter().position(|built_in| built_in.name == self.name);
+        (built_in.unwrap_or(usize::MAX), self.spec.files.len(), &self.name)
+    }
+
+    /// Leaves to `other` the headers that both have, if that is built in or this includes it.
+    pub(crate) fn import_from(&mut self, other: &Self) {
+        let is_built_in = other.precedence().0 != usize::MAX;
+        if is_built_in || crate::specs::includes(&self.spec, &other.spec) {
+            let headers =
+                other.spec.registry.providers.iter().filter(|it| it.kind == ProviderKind::Header);
+            for header in headers.filter(|it| self.spec.registry.provider(&it.name).is_some()) {
+                self.imported_headers
+                    .entry(header.name.clone())
+                    .or_insert_with(|| other.name.clone());
+            }
+        }
+    }
+}
+
+pub(crate) fn snapshot(built_in: &BuiltIn) -> Result<Spec> {
+    Spec::parse(&Source::new(
+        format!("<built-in {} snapshot>", built_in.registry),
+        built_in.snapshot,
+    ))
+}
+
+/// They were written for the built-in snapshot, so those that match nothing in another spec of the
+/// API are no fault of the user's.
+fn parse_built_in(unit: &str, text: &str) -> Result<Overrides> {
+    Overrides::parse(&Source::new(format!("<built-in {unit} overrides>"), text), Unmatched::Ignore)
+}

@@ -1,0 +1,23 @@
+//! Who provides each command.
+
+use std::ffi::CStr;
+
+/// A version or an extension, with the commands that it gives. `C` is the API's `Command`.
+pub(crate) struct Provider<C: 'static> {
+    /// The registry's name for the only API in which it counts, or nothing.
+    pub(crate) api: &'static str,
+    pub(crate) version: Option<(u32, u32)>,
+    /// Its name, if it is no version.
+    pub(crate) extension: &'static str,
+    pub(crate) commands: &'static [C],
+    /// The commands that it gives under another symbol.
+    pub(crate) aliases: &'static [(C, &'static CStr)],
+}
+
+/// Those of `all` that give `command` under its own symbol.
+pub(crate) fn providers_of<C: PartialEq>(
+    all: &'static [Provider<C>],
+    command: C,
+) -> impl Iterator<Item = &'static Provider<C>> {
+    all.iter().filter(move |provider| provider.commands.contains(&command))
+}

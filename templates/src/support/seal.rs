@@ -1,0 +1,7 @@
+//! Keeps other crates from implementing the traits that generated types have.
+
+pub(crate) use private::Sealed;
+
+mod private {
+    pub trait Sealed {}
+}
