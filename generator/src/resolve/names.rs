@@ -156,6 +156,16 @@ impl<'a> Scope<'a> {
         Self(names.into_iter().map(|name| (name.to_owned(), "")).collect())
     }
 
+    /// As [`claim`](Self::claim), but not even another item of the same C name may have it.
+    pub fn claim_alone(&mut self, c_name: &'a str, name: &str) -> Result<String, Diagnostic> {
+        self.0
+            .get_mut(name)
+            .filter(|holder| **holder == c_name)
+            .into_iter()
+            .for_each(|it| *it = "");
+        self.claim(c_name, [name.to_owned()])
+    }
+
     /// Gives `c_name` the first of `candidates` that is free. The error is why the last is not.
     pub fn claim(
         &mut self,

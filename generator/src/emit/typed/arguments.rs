@@ -100,7 +100,7 @@ impl Layer<'_> {
         }
     }
 
-    pub(super) fn argument(self, argument: &Argument, ty: &Type) -> TokenStream {
+    fn argument(self, argument: &Argument, ty: &Type) -> TokenStream {
         let of = argument.local().map(local);
         match argument {
             Argument::Zero => self.zero(ty),

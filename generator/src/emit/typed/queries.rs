@@ -4,7 +4,9 @@ use super::commands::{safety_comment, safety_section};
 use super::convert::{declared, local};
 use super::{Layer, PRELUDE};
 use crate::emit::code::{Code, ident, integer, safety};
-use crate::plan::{Answers, Bare, Function, Query, QueryArgument, Safety, Shape, Signature, Ty};
+use crate::plan::{
+    Answers, Argument, Bare, Function, Query, QueryArgument, Safety, Shape, Signature, Ty,
+};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use std::collections::BTreeMap;
@@ -38,10 +40,9 @@ impl Layer<'_> {
         let filled =
             function.filling.iter().flat_map(|it| it.room.iter().chain([&it.items, &it.total]));
         let filled = filled.map(|name| local(name));
-        let query = self.argument(
-            &function.arguments[answers.selector],
-            &function.command.signature.params[answers.selector].ty,
-        );
+        let selector = &function.arguments[answers.selector];
+        let inner = matches!(selector, Argument::Value(_, Shape::Group(..))).then(|| quote!(.0));
+        let query = selector.local().map(local).map_or(quote!(0), |name| quote!(#name #inner));
         signature.generics.push(("A", Some("Answer".to_owned())));
         let head = self.head(&format!("{name}_as"), &signature, Safety::Unsafe(None));
         let comment = safety("the caller's promise; `read` gives room for as much as it says.");

@@ -6,10 +6,10 @@ use super::roles::{Params, Role};
 use crate::plan::{
     Answers, Argument, Dispatch, Failure, Filling, Function, HandleKind, Local, Name,
 };
-use crate::plan::{Object, Output, Safety, Shape, Signature, Source, Step, Ty};
+use crate::plan::{Object, Safety, Shape, Signature, Step, Ty};
 use crate::resolve::names::locals;
-use khronogen_registry::ir::{Primitive, Type};
-use khronogen_registry::overrides::{Null, Ownership, ParamFacts, Passing};
+use khronogen_registry::ir::Primitive;
+use khronogen_registry::overrides::Null;
 
 /// A function while it is being planned.
 pub(super) struct Draft<'a> {
@@ -17,9 +17,9 @@ pub(super) struct Draft<'a> {
     /// Whether a hook that the overrides name for it is missing.
     pub lacks_guard: bool,
     /// The local of each C parameter.
-    names: Vec<Local>,
+    pub names: Vec<Local>,
     /// The type of each that the caller gives.
-    types: Vec<Option<Ty>>,
+    pub types: Vec<Option<Ty>>,
     /// For each count, the slice that set it.
     counted: Vec<Option<Local>>,
 }
@@ -292,196 +292,6 @@ impl<'a> Draft<'a> {
             first,
             is_optional,
         });
-    }
-
-    /// How the call fails, and what it gives.
-    fn plan_outputs(&mut self, planner: &Planner<'_, 'a>, outline: &Outline<'_, 'a>) {
-        let (command, model) = (outline.command, planner.model);
-        let (returns, facts) = (&command.ir.signature.returns, &command.returns);
-        let status = outline.roles.iter().position(|role| *role == Role::Status);
-        let is_number = model.types.is_pointer(returns) || model.types.integer(returns).is_some();
-        if planner.is_status(returns) && facts.ty.is_none() && status.is_none() {
-            let given = command
-                .facts
-                .successes
-                .as_ref()
-                .map(|all| Vec::from_iter(all.iter().map(|it| &**it)));
-            let names =
-                given.unwrap_or_else(|| command.ir.successes.iter().map(String::as_str).collect());
-            let codes = names.iter().filter_map(|name| model.constant(name));
-            let mut codes = Vec::from_iter(
-                codes.filter(|it| planner.is_error(it, returns)).map(|it| &*it.ir.name),
-            );
-            if codes.len() < 2
-                || outline
-                    .roles
-                    .iter()
-                    .any(|it| matches!(it, Role::Fill { .. } | Role::Answer { .. }))
-            {
-                codes.clear();
-            } else {
-                self.output(
-                    planner,
-                    Source::Returned,
-                    &Shape::Wrapped("Error".into()),
-                    returns,
-                    facts,
-                );
-            }
-            self.function.failure = Failure::Returned(codes);
-        } else if !model.types.is(returns, Primitive::Void) {
-            let shape = if facts.passing == Passing::Raw {
-                Shape::Plain(returns.clone())
-            } else {
-                planner.shape(returns, facts)
-            };
-            self.output(planner, Source::Returned, &shape, returns, facts);
-            if facts.null == Null::Fails && is_number && outline.dispatch != Dispatch::Table {
-                self.function.failure = Failure::Null;
-            }
-        }
-        status
-            .inspect(|&index| self.function.failure = Failure::Written(self.names[index].clone()));
-        let mut order =
-            Vec::from_iter(outline.roles.iter().zip(&command.ir.signature.params).enumerate());
-        order.sort_by_key(|(_, (role, _))| matches!(role, Role::Request(_)));
-        for (index, (role, param)) in order {
-            let (source, shape): (fn(_) -> _, _) = match role {
-                Role::Out(shape) => (Source::Written, shape),
-                Role::Fill { item, .. } => (Source::Filled, item),
-                Role::Request(_) => (Source::Requested, &Shape::Bool),
-                _ => continue,
-            };
-            let c_type = param.ty.parts().next().unwrap_or(&param.ty);
-            self.output(
-                planner,
-                source(self.names[index].clone()),
-                shape,
-                c_type,
-                &command.params[index],
-            );
-        }
-    }
-
-    fn output(
-        &mut self,
-        planner: &Planner,
-        source: Source,
-        shape: &Shape,
-        c_type: &'a Type,
-        facts: &ParamFacts,
-    ) {
-        let can_be_had = match (shape.handle(), &facts.ownership) {
-            (Some(HandleKind::Counted), Ownership::Borrowed) => {
-                planner.handle(shape).is_some_and(|it| it.retain.is_some() && !it.is_exclusive)
-            }
-            (Some(HandleKind::Owned), ownership) => {
-                planner.offers.contains("Owner::lending")
-                    || self.function.dispatch == Dispatch::Carried
-                        && *ownership == Ownership::Caller
-            }
-            _ => true,
-        };
-        let shape = if can_be_had { shape.clone() } else { Shape::Plain(c_type.clone()) };
-        let is_nullable = facts.is_nullable()
-            && (shape.handle().is_some() || shape == Shape::Text)
-            && planner.model.types.is_pointer(c_type);
-        self.function.signature.results.push(
-            match (&source, shape.ty().optional_if(is_nullable)) {
-                (Source::Filled(_), item) => Ty::Vec(item.into()),
-                (Source::Requested(_), _) => Ty::Requested,
-                (_, ty) => ty,
-            },
-        );
-        let released_by = if let Ownership::ReleasedBy(by) = &facts.ownership {
-            Some(by.to_string())
-        } else {
-            None
-        };
-        let (is_borrowed, keeps_parents) =
-            (facts.is_borrowed(), planner.offers.contains("Owner::keeping"));
-        self.function.outputs.push(Output {
-            source,
-            shape,
-            c_type,
-            is_nullable,
-            is_borrowed,
-            released_by,
-            keeps_parents,
-        });
-    }
-
-    /// Adds what depends on all the parameters: the signature, and the hooks of the command.
-    fn finish(
-        &mut self,
-        planner: &mut Planner<'_, 'a>,
-        outline: &Outline<'_, 'a>,
-        with_closure: bool,
-    ) {
-        let (function, roles, overrides) =
-            (&mut self.function, &outline.roles, planner.model.overrides);
-        let (c_name, facts) = (function.name.c_name, &outline.command.facts);
-        let given = self
-            .names
-            .iter()
-            .zip(&self.types)
-            .filter_map(|(name, ty)| Some((name.clone(), ty.clone()?)));
-        function.signature.params = given.filter(|(name, _)| name != "self").collect();
-        let this = outline
-            .owner
-            .clone()
-            .map(|owner| ("self".to_owned(), Ty::Other(owner).borrowed(false)));
-        let mut seen =
-            Vec::from_iter(this.clone().into_iter().chain(function.signature.params.clone()));
-        let request =
-            roles.iter().position(|it| matches!(it, Role::Request(_))).map(|it| &self.names[it]);
-        seen.retain(|(name, _)| Some(name) != request);
-
-        let mut hook = |kind, name: Option<&str>, types: Option<Vec<&Ty>>| {
-            let fits = planner.has_hook(kind, name?, types.into_iter().flatten(), c_name);
-            self.lacks_guard |= !fits && ["check", "on_made"].contains(&kind);
-            planner.offers.get(name?).copied().filter(|_| fits)
-        };
-        let check =
-            hook("check", facts.check.as_deref(), Some(seen.iter().map(|it| &it.1).collect()));
-        let check = check
-            .map(|it| Step::Check(it.to_owned(), seen.iter().map(|it| it.0.clone()).collect()));
-        let closure =
-            roles.iter().position(|role| with_closure && matches!(role, Role::Closure { .. }));
-        let is_prevented =
-            closure.is_some_and(|it| outline.command.params[it].blocks == Some(false));
-        let blocks =
-            facts.blocks == Some(true) && !is_prevented && outline.dispatch != Dispatch::Table;
-        function
-            .steps
-            .splice(0..0, blocks.then_some(Step::MayBlock(None)).into_iter().chain(check));
-        function.steps.extend(request.cloned().map(Step::Enqueue));
-
-        let subject = match function.outputs.first().filter(|it| it.source == Source::Returned) {
-            Some(output) => Some(("result".to_owned(), Shape::Plain(output.c_type.clone()).ty())),
-            None => this.clone().filter(|_| outline.receiver.is_some()),
-        };
-        let on_error =
-            hook("on_error", facts.on_error.as_deref(), subject.as_ref().map(|it| vec![&it.1]));
-        function.on_error = on_error.map(|it| (it, subject.map(|it| it.0)));
-        let made = function.signature.results.first();
-        let parents =
-            function.parents.iter().flat_map(|parent| seen.iter().find(|it| it.0 == parent.local));
-        function.on_made = hook(
-            "on_made",
-            facts.on_made.as_deref(),
-            made.map(|it| [it].into_iter().chain(parents.map(|it| &it.1)).collect()),
-        );
-        if let Some(Argument::Trampoline(id)) = closure.map(|index| &function.arguments[index]) {
-            let until = overrides.callbacks.get(id).and_then(|facts| facts.until.as_deref());
-            function.until = Some(hook(
-                "until",
-                until,
-                made.or(this.as_ref().map(|it| &it.1)).map(|it| vec![it]),
-            ));
-            // It goes last, where a closure reads best.
-            function.signature.params.push(("closure".to_owned(), Ty::Other("F".into())));
-        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The closure that stands for each C callback, and what it is given.
 
-use super::Planner;
 use super::roles::Params;
+use super::{Kind, Planner};
 use crate::plan::{Bare, Callback, Given, HandleKind, Shape};
 use crate::resolve::names::locals;
 use heck::ToSnakeCase;
@@ -12,7 +12,7 @@ impl<'a> Planner<'_, 'a> {
     pub(super) fn resolve_callbacks(&mut self) {
         for entry in self.model.overrides.callbacks.latest().filter(|it| is_identifier(&it.key)) {
             if let Some(callback) = self.callback(&entry.key, &entry.facts) {
-                self.claim_type(callback.id, false, entry.key.clone());
+                self.claim_type(callback.id, Kind::Callback, entry.key.clone());
                 self.claim_exactly(None, callback.id, vec![callback.id.to_snake_case()]);
                 self.plan.callbacks.push(callback);
             }

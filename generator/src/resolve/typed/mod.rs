@@ -3,6 +3,8 @@
 mod call;
 mod callbacks;
 mod functions;
+mod hooks;
+mod outputs;
 mod queries;
 mod renames;
 mod roles;
@@ -18,6 +20,16 @@ use khronogen_registry::ir::Type;
 use khronogen_registry::{Diagnostic, Unmatched};
 use khronogen_templates::{Calls, Template, support};
 
+/// What a type is to its C name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Kind {
+    Itself,
+    /// The property list over that group.
+    List,
+    /// Its name is the overrides' own.
+    Callback,
+}
+
 pub(super) struct Planner<'m, 'a> {
     pub plan: Typed<'a>,
     pub flaws: Vec<Diagnostic>,
@@ -29,9 +41,9 @@ pub(super) struct Planner<'m, 'a> {
     base: Option<&'m Planner<'m, 'a>>,
     /// What the templates define, and the C names whose typed forms they use.
     offers: HashSet<&'static str>,
-    needs: HashSet<&'static str>,
-    /// Each type's id by its C name, and whether it is the list over that group.
-    ids: HashMap<(&'a str, bool), String>,
+    needs: HashSet<&'a str>,
+    /// Each type's id by its C name.
+    ids: HashMap<(&'a str, Kind), String>,
     type_names: Scope<'a>,
     /// By the id of the type that has them; free functions by the empty one.
     method_names: HashMap<String, Scope<'a>>,
@@ -67,6 +79,7 @@ impl<'m, 'a> Planner<'m, 'a> {
             base,
             offers,
         };
+        base.inspect(|base| planner.need_what_is_implied(base));
         planner.resolve_groups();
         if templates.is_empty() {
             planner.ask_about_lapses();
@@ -123,30 +136,22 @@ impl<'m, 'a> Planner<'m, 'a> {
     }
 
     /// Gives a type the name `name`, and returns its id: the name that it has in the base.
-    fn claim_type(&mut self, c_name: &'a str, is_list: bool, name: String) -> String {
+    fn claim_type(&mut self, c_name: &'a str, kind: Kind, name: String) -> String {
         if !name.starts_with(char::is_uppercase) {
             self.flaws
                 .push(Diagnostic::error(format!("`{name}` is a type, so needs a capital letter")));
         }
-        // A group and its list have one C name, and must not have one in Rust.
-        let claimed =
-            self.type_names.claim(if is_list { "its list" } else { c_name }, [name.clone()]);
-        let claimed = claimed.and_then(|name| {
-            match self.plan.lists.iter().any(|it| self.plan.shown(&it.id) == name) {
-                true => Err(Diagnostic::error(format!("two lists are called `{name}`"))),
-                false => Ok(name),
-            }
-        });
+        let claimed = self.type_names.claim_alone(c_name, &name);
         let name = self.claim(c_name, claimed);
-        let id = match self.base.map(|base| (base.ids.get(&(c_name, is_list)), base)) {
+        let id = match self.base.map(|base| (base.ids.get(&(c_name, kind)), base)) {
             Some((Some(id), _)) if !id.is_empty() => id.clone(),
             Some((_, base)) if base.ids.values().any(|id| *id == name) => format!("{name}#"),
             _ => name.clone(),
         };
-        self.ids.insert((c_name, is_list), id.clone());
+        self.ids.insert((c_name, kind), id.clone());
         if id != name {
             if self.needs.contains(c_name) {
-                let claimed = self.type_names.claim(c_name, [id.clone()]);
+                let claimed = self.type_names.claim_alone(c_name, &id);
                 let alias = self.claim(c_name, claimed);
                 self.plan.aliases.push(alias);
             }

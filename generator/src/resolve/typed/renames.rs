@@ -7,6 +7,19 @@ use crate::resolve::templates::changed_under_templates;
 use khronogen_registry::Diagnostic;
 
 impl<'a> Planner<'_, 'a> {
+    /// A template rests on the types of what it calls, though it may never name them.
+    pub(super) fn need_what_is_implied(&mut self, base: &Self) {
+        let functions = base.plan.functions.iter().map(|it| (&it.name, &it.signature));
+        let all = functions.chain(base.plan.queries.iter().map(|it| (&it.name, &it.signature)));
+        for (_, signature) in all.filter(|it| base.needs.contains(it.0.c_name)) {
+            let types = signature.params.iter().map(|it| &it.1).chain(&signature.results);
+            let named = types.filter_map(|ty| Some(&ty.shape()?.named()?.id));
+            for id in named.chain(signature.generics.iter().flat_map(|it| &it.1)) {
+                self.needs.extend(base.ids.iter().filter(|it| it.1 == id).map(|it| it.0.0));
+            }
+        }
+    }
+
     pub(super) fn keep_for_templates(&mut self, base: &Typed<'a>) {
         let (mut plan, base_model) =
             (std::mem::take(&mut self.plan), self.base.map_or(self.model, |it| it.model));
@@ -119,11 +132,15 @@ impl<'a> Planner<'_, 'a> {
                 return self.flaws.push(changed_under_templates(old.c_name));
             };
             let owner = owner_of(&wanted);
-            match ours.iter_mut().find_map(|it| {
-                (owner_of(it) == owner).then(|| name_of(it)).filter(|it| it.rust == old.rust)
-            }) {
-                Some(holder) if holder.c_name == old.c_name => {}
-                Some(holder) => self.flaws.push(taken(holder)),
+            match ours
+                .iter_mut()
+                .position(|it| name_of(it).rust == old.rust && owner_of(it) == owner)
+            {
+                Some(holder) if holder == index => {}
+                Some(holder) => self.flaws.push(match name_of(&mut ours[holder]) {
+                    same if same.c_name == old.c_name => changed_under_templates(old.c_name),
+                    other => taken(other),
+                }),
                 None => {
                     let mut twin = ours[index].clone();
                     for suffix in ["", "_as", "_text"] {

@@ -307,9 +307,13 @@ impl Planner<'_, '_> {
             };
             return (!types.is_void_pointer(target)).then_some(Role::Fill { item, room, total });
         };
-        let query = params
-            .index(query)
-            .filter(|&it| it != room && types.integer(&params.all[it].ty).is_some())?;
+        let query = params.index(query).filter(|&it| {
+            let (ty, shape) =
+                (&params.all[it].ty, self.shape(&params.all[it].ty, &params.facts[it]));
+            it != room
+                && types.integer(ty).is_some()
+                && matches!(shape, Shape::Plain(_) | Shape::Group(..))
+        })?;
         let is_usual =
             room != total && types.is(count, Primitive::Size) && types.is_void_pointer(target);
         (is_usual && self.offers.contains("Answer")).then_some(Role::Answer { query, room, total })

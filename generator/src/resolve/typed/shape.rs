@@ -1,6 +1,6 @@
 //! What one C value is in the typed layer.
 
-use super::Planner;
+use super::{Kind, Planner};
 use crate::plan::{Bare, Constant, Handle, Shape, TypeRef};
 use khronogen_registry::ir::{Primitive, Type};
 use khronogen_registry::overrides::ParamFacts;
@@ -76,7 +76,7 @@ impl<'a> Planner<'_, 'a> {
         let of_name = |name: &str| {
             let wrapper = self.model.overrides.wrappers.get(name);
             wrapper.and_then(|wrapper| self.wrapper(wrapper, ty)).or_else(|| {
-                let id = self.ids.get(&(name, false))?.as_str();
+                let id = self.ids.get(&(name, Kind::Itself))?.as_str();
                 match self.plan.handles.iter().find(|handle| handle.id == id) {
                     Some(handle) => Some(Shape::Handle(id.into(), handle.kind)),
                     None => self.group(name).or(Some(Shape::Wrapped(id.into()))),

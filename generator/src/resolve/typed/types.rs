@@ -1,6 +1,6 @@
 //! The typed layer's types: flags and values, property lists, structs, handles and extensions.
 
-use super::Planner;
+use super::{Kind, Planner};
 use crate::TodoKind;
 use crate::plan::{Bare, ExtensionValue, Form, Group, Handle, HandleKind, Key, List, Member, Name};
 use crate::plan::{Provision, Shape, Struct, TypeArgument, TypeRef, TypedGroup};
@@ -25,7 +25,7 @@ impl<'a> Planner<'_, 'a> {
             };
             let fields = facts.fields.into_iter().flatten().filter(fits).collect();
             let (id, topic) =
-                (self.claim_type(group.name, false, name), model.topic_by_name(group.name));
+                (self.claim_type(group.name, Kind::Itself, name), model.topic_by_name(group.name));
             self.plan.groups.push(TypedGroup {
                 id,
                 c_names: self.c_names_of(group.name),
@@ -119,7 +119,7 @@ impl<'a> Planner<'_, 'a> {
             else {
                 continue;
             };
-            let id = self.claim_type(&def.name, false, model.namer.type_name(&def.name));
+            let id = self.claim_type(&def.name, Kind::Itself, model.namer.type_name(&def.name));
             let state = Some(format!("{id}State"))
                 .filter(|it| kind == HandleKind::Counted && self.offers.contains(&**it));
             let (retain, release) = (facts.retain.as_deref(), facts.release.as_deref());
@@ -169,7 +169,7 @@ impl<'a> Planner<'_, 'a> {
                 (is_identifier(&name) && names.insert(name.clone())).then_some((name, shape))
             });
             if let Some(fields) = fields.collect() {
-                let id = self.claim_type(c_name, false, name.to_string());
+                let id = self.claim_type(c_name, Kind::Itself, name.to_string());
                 self.plan.structs.push(Struct { id, c_name, fields, align: *align });
             }
         }
@@ -186,7 +186,8 @@ impl<'a> Planner<'_, 'a> {
             }) {
                 continue;
             }
-            let (id, mut keys) = (self.claim_type(group.name, true, name.to_string()), Vec::new());
+            let (id, mut keys) =
+                (self.claim_type(group.name, Kind::List, name.to_string()), Vec::new());
             for c_name in group.members.iter().map(|&constant| &model.constants[constant].ir.name) {
                 let Some(value) = model.overrides.properties.get(c_name) else { continue };
                 let is_word = matches!(
@@ -231,8 +232,11 @@ impl<'a> Planner<'_, 'a> {
             if let ProviderKind::Extension(extension) = &provider.kind
                 && homes.iter().any(|home| home.name == provider.name)
             {
-                let id =
-                    self.claim_type(&provider.name, false, model.namer.type_name(&provider.name));
+                let id = self.claim_type(
+                    &provider.name,
+                    Kind::Itself,
+                    model.namer.type_name(&provider.name),
+                );
                 self.plan.extensions.push(ExtensionValue { id, provider, extension });
             }
         }
