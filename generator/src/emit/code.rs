@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 const INDENT: &str = "    ";
 
-/// The text of a file. Every item in it was parsed by `syn` and printed by `prettyplease`.
+/// The text of a file. What may need wrapping is parsed by `syn` and printed by `prettyplease`.
 #[derive(Default)]
 pub(super) struct Code {
     text: String,
@@ -23,6 +23,11 @@ impl Code {
     /// Adds items under the lines of `docs`.
     pub fn item(&mut self, docs: &str, tokens: TokenStream) {
         let file = syn::parse2(tokens).expect("the emitters write valid Rust");
+        self.printed(docs, &prettyplease::unparse(&file));
+    }
+
+    /// Adds an item that is text already. For the many of one line, that is several times as fast.
+    pub fn printed(&mut self, docs: &str, item: &str) {
         let indent = if self.in_block { INDENT } else { "" };
         if !self.text.ends_with("{\n") {
             self.text.push('\n');
@@ -35,7 +40,7 @@ impl Code {
                 "\n",
             ]);
         }
-        for line in prettyplease::unparse(&file).lines() {
+        for line in item.lines() {
             self.text.extend([indent, line, "\n"]);
         }
     }
@@ -87,12 +92,12 @@ pub(super) fn comment_line(line: &str) -> Cow<'_, str> {
 }
 
 /// An integer as a spec would write it: small ones in decimal, the others in hex.
+pub(super) fn number(value: i128) -> String {
+    if value < 10 { value.to_string() } else { format!("{value:#X}") }
+}
+
 pub(super) fn integer(value: i128) -> Literal {
-    if value < 10 {
-        Literal::i128_unsuffixed(value)
-    } else {
-        format!("{value:#X}").parse().expect("a literal")
-    }
+    number(value).parse().expect("a literal")
 }
 
 /// `#[doc(alias)]`, so that a search for the C name finds the item called `name`.

@@ -6,7 +6,6 @@ use crate::plan::{Constant, Definition, Group, Name, Sys, TypeRef, Typed};
 use foldhash::HashMap;
 use khronogen_registry::ir::{self, Deprecation, Provider, ProviderKind};
 use proc_macro2::TokenStream;
-use quote::quote;
 
 /// How many commands a constant's documentation names. Its group's names them all.
 const COMMANDS_NAMED: usize = 3;
@@ -123,9 +122,19 @@ impl<'a> Documenter<'a> {
         }
     }
 
+    /// The attribute as a line; or nothing.
+    pub fn deprecated_line(&self, deprecation: Option<&Deprecation>) -> String {
+        match deprecation
+            .map(|it| it.since.map(|since| format!("since {} {since}", self.sys.title)))
+        {
+            Some(Some(note)) => format!("#[deprecated = {note:?}]\n"),
+            Some(None) => "#[deprecated]\n".to_owned(),
+            None => String::new(),
+        }
+    }
+
     pub fn deprecated(&self, deprecation: Option<&Deprecation>) -> Option<TokenStream> {
-        let note = deprecation?.since.map(|since| format!("since {} {since}", self.sys.title));
-        Some(note.map_or(quote!(#[deprecated]), |note| quote!(#[deprecated = #note])))
+        deprecation.and_then(|_| self.deprecated_line(deprecation).parse().ok())
     }
 }
 

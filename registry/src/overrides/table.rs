@@ -13,11 +13,12 @@ pub fn is_pattern(key: &str) -> bool {
 
 /// Whether `name` is `pattern`, in which `*` stands for any text and `{a,b}` for either.
 pub fn matches(pattern: &str, name: &str) -> bool {
-    // Most patterns begin with text that rules most names out.
-    let mut literal =
-        pattern.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-    let mut rest = name.bytes();
-    literal.all(|byte| rest.next() == Some(byte)) && fast_glob::glob_match(pattern, name)
+    // Most patterns begin or end with text that rules most names out.
+    let is_literal = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let (mut from_start, mut from_end) = (name.bytes(), name.bytes().rev());
+    pattern.bytes().take_while(is_literal).all(|byte| from_start.next() == Some(byte))
+        && pattern.bytes().rev().take_while(is_literal).all(|byte| from_end.next() == Some(byte))
+        && fast_glob::glob_match(pattern, name)
 }
 
 /// One line of a section.

@@ -1177,9 +1177,7 @@ impl DeviceInfo {
     /// Accepted in `param_name` of `clGetDeviceInfo`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_integer_dot_product.html>.
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR")]
-    pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4X8BIT_PACKED_KHR: Self = Self(
-        0x1075,
-    );
+    pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4X8BIT_PACKED_KHR: Self = Self(0x1075);
 
     /// `CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR`. From `cl_khr_kernel_clock`.
     /// Accepted in `param_name` of `clGetDeviceInfo`.
@@ -1305,9 +1303,7 @@ impl DeviceInfo {
     /// Accepted in `param_name` of `clGetDeviceInfo`.
     /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
     #[doc(alias = "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR")]
-    pub const EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: Self = Self(
-        0x2052,
-    );
+    pub const EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: Self = Self(0x2052);
 
     /// `CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV`. From `cl_nv_device_attribute_query`.
     /// Accepted in `param_name` of `clGetDeviceInfo`.
@@ -1908,10 +1904,7 @@ impl Group for of::DeviceInfo {
         (0x1074, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT"),
         (0x1074, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR"),
         (0x1075, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED"),
-        (
-            0x1075,
-            "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR",
-        ),
+        (0x1075, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR"),
         (0x1076, "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR"),
         (0x1077, "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR"),
         (0x129A, "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR"),
@@ -1932,10 +1925,7 @@ impl Group for of::DeviceInfo {
         (0x204D, "CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR"),
         (0x204E, "CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR"),
         (0x204F, "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR"),
-        (
-            0x2052,
-            "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR",
-        ),
+        (0x2052, "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR"),
         (0x4000, "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"),
         (0x4001, "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV"),
         (0x4002, "CL_DEVICE_REGISTERS_PER_BLOCK_NV"),
@@ -2124,7 +2114,10 @@ impl DeviceLocalMemType {
 impl Group for of::DeviceLocalMemType {
     type Raw = u32;
     const NAME: &str = "DeviceLocalMemType";
-    const MEMBERS: &[(u32, &str)] = &[(1, "CL_LOCAL"), (2, "CL_GLOBAL")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (1, "CL_LOCAL"),
+        (2, "CL_GLOBAL"),
+    ];
 }
 
 /// Values of `cl_device_mem_cache_type`.
@@ -2503,7 +2496,9 @@ impl DeviceTerminateCapabilityKhr {
 impl Group for of::DeviceTerminateCapabilityKhr {
     type Raw = u64;
     const NAME: &str = "DeviceTerminateCapabilityKhr";
-    const MEMBERS: &[(u64, &str)] = &[(1, "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR")];
+    const MEMBERS: &[(u64, &str)] = &[
+        (1, "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR"),
+    ];
 }
 
 /// Flags of `cl_device_type`.

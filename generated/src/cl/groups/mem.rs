@@ -609,7 +609,9 @@ impl MemMigrationFlagsExt {
 impl Group for of::MemMigrationFlagsExt {
     type Raw = u64;
     const NAME: &str = "MemMigrationFlagsExt";
-    const MEMBERS: &[(u64, &str)] = &[(1, "CL_MIGRATE_MEM_OBJECT_HOST_EXT")];
+    const MEMBERS: &[(u64, &str)] = &[
+        (1, "CL_MIGRATE_MEM_OBJECT_HOST_EXT"),
+    ];
 }
 
 /// Values of `cl_mem_object_type`.

@@ -192,7 +192,9 @@ impl BufferCreateType {
 impl Group for of::BufferCreateType {
     type Raw = u32;
     const NAME: &str = "BufferCreateType";
-    const MEMBERS: &[(u32, &str)] = &[(0x1220, "CL_BUFFER_CREATE_TYPE_REGION")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x1220, "CL_BUFFER_CREATE_TYPE_REGION"),
+    ];
 }
 
 /// Values of `cl_build_status`.
@@ -542,7 +544,9 @@ impl EglImagePropertiesKhr {
 impl Group for of::EglImagePropertiesKhr {
     type Raw = isize;
     const NAME: &str = "EglImagePropertiesKhr";
-    const MEMBERS: &[(isize, &str)] = &[(0x4107, "CL_EGL_YUV_PLANE_INTEL")];
+    const MEMBERS: &[(isize, &str)] = &[
+        (0x4107, "CL_EGL_YUV_PLANE_INTEL"),
+    ];
 }
 
 /// Values of `cl_event_info`.
@@ -1366,5 +1370,7 @@ impl VaApiDeviceSourceIntel {
 impl Group for of::VaApiDeviceSourceIntel {
     type Raw = u32;
     const NAME: &str = "VaApiDeviceSourceIntel";
-    const MEMBERS: &[(u32, &str)] = &[(0x4094, "CL_VA_API_DISPLAY_INTEL")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x4094, "CL_VA_API_DISPLAY_INTEL"),
+    ];
 }

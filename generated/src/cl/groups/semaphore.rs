@@ -129,5 +129,7 @@ impl SemaphoreTypeKhr {
 impl Group for of::SemaphoreTypeKhr {
     type Raw = u32;
     const NAME: &str = "SemaphoreTypeKhr";
-    const MEMBERS: &[(u32, &str)] = &[(1, "CL_SEMAPHORE_TYPE_BINARY_KHR")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (1, "CL_SEMAPHORE_TYPE_BINARY_KHR"),
+    ];
 }

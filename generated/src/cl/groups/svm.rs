@@ -270,7 +270,8 @@ impl SvmFreeFlagsKhr {
 impl Group for of::SvmFreeFlagsKhr {
     type Raw = u64;
     const NAME: &str = "SvmFreeFlagsKhr";
-    const MEMBERS: &[(u64, &str)] = &[];
+    const MEMBERS: &[(u64, &str)] = &[
+    ];
 }
 
 /// Flags of `cl_svm_mem_flags`.

@@ -538,7 +538,9 @@ impl ArraySparseFlags {
 impl Group for of::ArraySparseFlags {
     type Raw = u32;
     const NAME: &str = "ArraySparseFlags";
-    const MEMBERS: &[(u32, &str)] = &[(1, "CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (1, "CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL"),
+    ];
 }
 
 /// Values of `CUarraySparseSubresourceType`.

@@ -16,7 +16,9 @@ impl ExternalMemoryFlags {
 impl Group for of::ExternalMemoryFlags {
     type Raw = u32;
     const NAME: &str = "ExternalMemoryFlags";
-    const MEMBERS: &[(u32, &str)] = &[(1, "CUDA_EXTERNAL_MEMORY_DEDICATED")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (1, "CUDA_EXTERNAL_MEMORY_DEDICATED"),
+    ];
 }
 
 /// Values of `CUexternalMemoryHandleType`.

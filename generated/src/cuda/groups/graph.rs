@@ -49,7 +49,9 @@ impl GraphConditionalFlags {
 impl Group for of::GraphConditionalFlags {
     type Raw = u32;
     const NAME: &str = "GraphConditionalFlags";
-    const MEMBERS: &[(u32, &str)] = &[(1, "CU_GRAPH_COND_ASSIGN_DEFAULT")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (1, "CU_GRAPH_COND_ASSIGN_DEFAULT"),
+    ];
 }
 
 /// Values of `CUgraphConditionalNodeType`.

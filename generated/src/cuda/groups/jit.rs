@@ -54,7 +54,10 @@ impl JitFallback {
 impl Group for of::JitFallback {
     type Raw = u32;
     const NAME: &str = "JitFallback";
-    const MEMBERS: &[(u32, &str)] = &[(0, "CU_PREFER_PTX"), (1, "CU_PREFER_BINARY")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0, "CU_PREFER_PTX"),
+        (1, "CU_PREFER_BINARY"),
+    ];
 }
 
 /// Values of `CUjitInputType`.

@@ -356,7 +356,9 @@ impl MemHandleType {
 impl Group for of::MemHandleType {
     type Raw = u32;
     const NAME: &str = "MemHandleType";
-    const MEMBERS: &[(u32, &str)] = &[(0, "CU_MEM_HANDLE_TYPE_GENERIC")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0, "CU_MEM_HANDLE_TYPE_GENERIC"),
+    ];
 }
 
 /// Values of `CUmemLocationType`.
@@ -566,7 +568,9 @@ impl MemPoolCreateUsage {
 impl Group for of::MemPoolCreateUsage {
     type Raw = u16;
     const NAME: &str = "MemPoolCreateUsage";
-    const MEMBERS: &[(u16, &str)] = &[(2, "CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS")];
+    const MEMBERS: &[(u16, &str)] = &[
+        (2, "CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS"),
+    ];
 }
 
 /// Values of `CUmem_range_attribute`.

@@ -91,7 +91,9 @@ impl AsyncNotificationType {
 impl Group for of::AsyncNotificationType {
     type Raw = u32;
     const NAME: &str = "AsyncNotificationType";
-    const MEMBERS: &[(u32, &str)] = &[(1, "CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (1, "CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET"),
+    ];
 }
 
 /// Values of `CUatomicOperation`.
@@ -1640,7 +1642,9 @@ impl IpcMemFlags {
 impl Group for of::IpcMemFlags {
     type Raw = u32;
     const NAME: &str = "IpcMemFlags";
-    const MEMBERS: &[(u32, &str)] = &[(1, "CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (1, "CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS"),
+    ];
 }
 
 /// Values of `CUlimit`.
@@ -2197,7 +2201,9 @@ impl UserObjectFlags {
 impl Group for of::UserObjectFlags {
     type Raw = u32;
     const NAME: &str = "UserObjectFlags";
-    const MEMBERS: &[(u32, &str)] = &[(1, "CU_USER_OBJECT_NO_DESTRUCTOR_SYNC")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (1, "CU_USER_OBJECT_NO_DESTRUCTOR_SYNC"),
+    ];
 }
 
 /// Flags of `CUuserObjectRetain_flags`.
@@ -2218,5 +2224,7 @@ impl UserObjectRetainFlags {
 impl Group for of::UserObjectRetainFlags {
     type Raw = u32;
     const NAME: &str = "UserObjectRetainFlags";
-    const MEMBERS: &[(u32, &str)] = &[(1, "CU_GRAPH_USER_OBJECT_MOVE")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (1, "CU_GRAPH_USER_OBJECT_MOVE"),
+    ];
 }

@@ -18,7 +18,9 @@ impl TexRefArrayFlags {
 impl Group for of::TexRefArrayFlags {
     type Raw = u32;
     const NAME: &str = "TexRefArrayFlags";
-    const MEMBERS: &[(u32, &str)] = &[(1, "CU_TRSA_OVERRIDE_FORMAT")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (1, "CU_TRSA_OVERRIDE_FORMAT"),
+    ];
 }
 
 /// Flags that are `unsigned int` in C.

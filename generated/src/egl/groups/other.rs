@@ -60,7 +60,8 @@ impl Attribute {
 impl Group for of::Attribute {
     type Raw = i32;
     const NAME: &str = "Attribute";
-    const MEMBERS: &[(i32, &str)] = &[];
+    const MEMBERS: &[(i32, &str)] = &[
+    ];
 }
 
 /// Values that are `EGLint` in C.
@@ -990,7 +991,9 @@ impl KhrGlRenderbufferImage {
 impl Group for of::KhrGlRenderbufferImage {
     type Raw = i32;
     const NAME: &str = "KhrGlRenderbufferImage";
-    const MEMBERS: &[(i32, &str)] = &[(0x30B9, "EGL_GL_RENDERBUFFER")];
+    const MEMBERS: &[(i32, &str)] = &[
+        (0x30B9, "EGL_GL_RENDERBUFFER"),
+    ];
 }
 
 /// Values that are `EGLint` in C.
@@ -1099,7 +1102,9 @@ impl KhrImageBase {
 impl Group for of::KhrImageBase {
     type Raw = i32;
     const NAME: &str = "KhrImageBase";
-    const MEMBERS: &[(i32, &str)] = &[(0x30D2, "EGL_IMAGE_PRESERVED")];
+    const MEMBERS: &[(i32, &str)] = &[
+        (0x30D2, "EGL_IMAGE_PRESERVED"),
+    ];
 }
 
 /// Values that are `EGLint` in C.
@@ -1117,7 +1122,9 @@ impl KhrStreamCrossProcessFd {
 impl Group for of::KhrStreamCrossProcessFd {
     type Raw = i32;
     const NAME: &str = "KhrStreamCrossProcessFd";
-    const MEMBERS: &[(i32, &str)] = &[(0x3246, "EGL_STREAM_PROTOCOL_FD_NV")];
+    const MEMBERS: &[(i32, &str)] = &[
+        (0x3246, "EGL_STREAM_PROTOCOL_FD_NV"),
+    ];
 }
 
 /// Values that are `EGLenum` in C.
@@ -1499,7 +1506,10 @@ impl SurfaceRole {
 impl Group for of::SurfaceRole {
     type Raw = i32;
     const NAME: &str = "SurfaceRole";
-    const MEMBERS: &[(i32, &str)] = &[(0x3059, "EGL_DRAW"), (0x305A, "EGL_READ")];
+    const MEMBERS: &[(i32, &str)] = &[
+        (0x3059, "EGL_DRAW"),
+        (0x305A, "EGL_READ"),
+    ];
 }
 
 /// Flags that are `EGLint` in C.
@@ -1634,5 +1644,6 @@ impl WideAttribute {
 impl Group for of::WideAttribute {
     type Raw = isize;
     const NAME: &str = "WideAttribute";
-    const MEMBERS: &[(isize, &str)] = &[];
+    const MEMBERS: &[(isize, &str)] = &[
+    ];
 }

@@ -163,7 +163,9 @@ impl BufferPointerName {
 impl Group for of::BufferPointerName {
     type Raw = u32;
     const NAME: &str = "BufferPointerName";
-    const MEMBERS: &[(u32, &str)] = &[(0x88BD, "GL_BUFFER_MAP_POINTER")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x88BD, "GL_BUFFER_MAP_POINTER"),
+    ];
 }
 
 /// Flags that are `GLbitfield` in C.

@@ -47,9 +47,7 @@ impl AtomicCounterBufferPName {
     /// `GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_EVALUATION_SHADER`. From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
     /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
     #[doc(alias = "GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_EVALUATION_SHADER")]
-    pub const ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_EVALUATION_SHADER: Self = Self(
-        0x92C9,
-    );
+    pub const ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_EVALUATION_SHADER: Self = Self(0x92C9);
 
     /// `GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_GEOMETRY_SHADER`. From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
     /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
@@ -700,7 +698,9 @@ impl BindTransformFeedbackTarget {
 impl Group for of::BindTransformFeedbackTarget {
     type Raw = u32;
     const NAME: &str = "BindTransformFeedbackTarget";
-    const MEMBERS: &[(u32, &str)] = &[(0x8E22, "GL_TRANSFORM_FEEDBACK")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x8E22, "GL_TRANSFORM_FEEDBACK"),
+    ];
 }
 
 /// Values that are `GLenum` in C.
@@ -896,7 +896,10 @@ impl BlitFramebufferFilter {
 impl Group for of::BlitFramebufferFilter {
     type Raw = u32;
     const NAME: &str = "BlitFramebufferFilter";
-    const MEMBERS: &[(u32, &str)] = &[(0x2600, "GL_NEAREST"), (0x2601, "GL_LINEAR")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x2600, "GL_NEAREST"),
+        (0x2601, "GL_LINEAR"),
+    ];
 }
 
 /// Values that are `GLboolean` in C.
@@ -916,7 +919,10 @@ impl Boolean {
 impl Group for of::Boolean {
     type Raw = u8;
     const NAME: &str = "Boolean";
-    const MEMBERS: &[(u8, &str)] = &[(0, "GL_FALSE"), (1, "GL_TRUE")];
+    const MEMBERS: &[(u8, &str)] = &[
+        (0, "GL_FALSE"),
+        (1, "GL_TRUE"),
+    ];
 }
 
 /// Values that are `GLenum` in C.
@@ -968,7 +974,9 @@ impl ClampColorTarget {
 impl Group for of::ClampColorTarget {
     type Raw = u32;
     const NAME: &str = "ClampColorTarget";
-    const MEMBERS: &[(u32, &str)] = &[(0x891C, "GL_CLAMP_READ_COLOR")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x891C, "GL_CLAMP_READ_COLOR"),
+    ];
 }
 
 /// Flags that are `GLbitfield` in C.
@@ -1514,7 +1522,9 @@ impl FogMode {
 impl Group for of::FogMode {
     type Raw = u32;
     const NAME: &str = "FogMode";
-    const MEMBERS: &[(u32, &str)] = &[(0x2601, "GL_LINEAR")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x2601, "GL_LINEAR"),
+    ];
 }
 
 /// Values that are `GLenum` in C.
@@ -1537,7 +1547,10 @@ impl FrontFaceDirection {
 impl Group for of::FrontFaceDirection {
     type Raw = u32;
     const NAME: &str = "FrontFaceDirection";
-    const MEMBERS: &[(u32, &str)] = &[(0x900, "GL_CW"), (0x901, "GL_CCW")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x900, "GL_CW"),
+        (0x901, "GL_CCW"),
+    ];
 }
 
 /// Values that are `GLenum` in C.
@@ -2118,7 +2131,9 @@ impl PointParameterName {
 impl Group for of::PointParameterName {
     type Raw = u32;
     const NAME: &str = "PointParameterName";
-    const MEMBERS: &[(u32, &str)] = &[(0x8128, "GL_POINT_FADE_THRESHOLD_SIZE")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x8128, "GL_POINT_FADE_THRESHOLD_SIZE"),
+    ];
 }
 
 /// Values that are `GLenum` in C.
@@ -2442,7 +2457,9 @@ impl RenderbufferTarget {
 impl Group for of::RenderbufferTarget {
     type Raw = u32;
     const NAME: &str = "RenderbufferTarget";
-    const MEMBERS: &[(u32, &str)] = &[(0x8D41, "GL_RENDERBUFFER")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x8D41, "GL_RENDERBUFFER"),
+    ];
 }
 
 /// Values that are `GLenum` in C.

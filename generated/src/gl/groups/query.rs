@@ -18,7 +18,9 @@ impl QueryCounterTarget {
 impl Group for of::QueryCounterTarget {
     type Raw = u32;
     const NAME: &str = "QueryCounterTarget";
-    const MEMBERS: &[(u32, &str)] = &[(0x8E28, "GL_TIMESTAMP")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x8E28, "GL_TIMESTAMP"),
+    ];
 }
 
 /// Values that are `GLenum` in C.

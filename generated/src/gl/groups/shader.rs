@@ -18,7 +18,9 @@ impl ShaderBinaryFormat {
 impl Group for of::ShaderBinaryFormat {
     type Raw = u32;
     const NAME: &str = "ShaderBinaryFormat";
-    const MEMBERS: &[(u32, &str)] = &[(0x9551, "GL_SHADER_BINARY_FORMAT_SPIR_V")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x9551, "GL_SHADER_BINARY_FORMAT_SPIR_V"),
+    ];
 }
 
 /// Values that are `GLenum` in C.

@@ -18,7 +18,9 @@ impl SyncBehaviorFlags {
 impl Group for of::SyncBehaviorFlags {
     type Raw = u32;
     const NAME: &str = "SyncBehaviorFlags";
-    const MEMBERS: &[(u32, &str)] = &[(0, "GL_NONE")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0, "GL_NONE"),
+    ];
 }
 
 /// Values that are `GLenum` in C.
@@ -36,7 +38,9 @@ impl SyncCondition {
 impl Group for of::SyncCondition {
     type Raw = u32;
     const NAME: &str = "SyncCondition";
-    const MEMBERS: &[(u32, &str)] = &[(0x9117, "GL_SYNC_GPU_COMMANDS_COMPLETE")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x9117, "GL_SYNC_GPU_COMMANDS_COMPLETE"),
+    ];
 }
 
 /// Flags that are `GLbitfield` in C.
@@ -54,7 +58,9 @@ impl SyncObjectMask {
 impl Group for of::SyncObjectMask {
     type Raw = u32;
     const NAME: &str = "SyncObjectMask";
-    const MEMBERS: &[(u32, &str)] = &[(1, "GL_SYNC_FLUSH_COMMANDS_BIT")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (1, "GL_SYNC_FLUSH_COMMANDS_BIT"),
+    ];
 }
 
 /// Values that are `GLenum` in C.

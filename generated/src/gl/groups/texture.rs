@@ -43,7 +43,10 @@ impl TextureEnvMode {
 impl Group for of::TextureEnvMode {
     type Raw = u32;
     const NAME: &str = "TextureEnvMode";
-    const MEMBERS: &[(u32, &str)] = &[(0xBE2, "GL_BLEND"), (0x1E01, "GL_REPLACE")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0xBE2, "GL_BLEND"),
+        (0x1E01, "GL_REPLACE"),
+    ];
 }
 
 /// Values that are `GLenum` in C.
@@ -63,7 +66,10 @@ impl TextureMagFilter {
 impl Group for of::TextureMagFilter {
     type Raw = u32;
     const NAME: &str = "TextureMagFilter";
-    const MEMBERS: &[(u32, &str)] = &[(0x2600, "GL_NEAREST"), (0x2601, "GL_LINEAR")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x2600, "GL_NEAREST"),
+        (0x2601, "GL_LINEAR"),
+    ];
 }
 
 /// Values that are `GLenum` in C.

@@ -207,7 +207,9 @@ impl VertexAttribLType {
 impl Group for of::VertexAttribLType {
     type Raw = u32;
     const NAME: &str = "VertexAttribLType";
-    const MEMBERS: &[(u32, &str)] = &[(0x140A, "GL_DOUBLE")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x140A, "GL_DOUBLE"),
+    ];
 }
 
 /// Values that are `GLenum` in C.
@@ -226,7 +228,9 @@ impl VertexAttribPointerProperty {
 impl Group for of::VertexAttribPointerProperty {
     type Raw = u32;
     const NAME: &str = "VertexAttribPointerProperty";
-    const MEMBERS: &[(u32, &str)] = &[(0x8645, "GL_VERTEX_ATTRIB_ARRAY_POINTER")];
+    const MEMBERS: &[(u32, &str)] = &[
+        (0x8645, "GL_VERTEX_ATTRIB_ARRAY_POINTER"),
+    ];
 }
 
 /// Values that are `GLenum` in C.

@@ -1,64 +1,53 @@
 //! Constants.
 
 use super::Printer;
-use crate::emit::code::{Code, ident, integer};
-use crate::emit::rust_type::cfg;
+use crate::emit::code::{Code, number};
 use crate::plan::Constant;
 use khronogen_registry::ir::{Primitive, Value};
-use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use proc_macro2::Literal;
 use std::ffi::CString;
 
 impl Printer<'_> {
     pub(super) fn constants(self, constants: &[&Constant]) -> String {
         let mut code = Code::new("use super::super::types::*;");
-        for constant in constants {
-            let name = ident(&constant.ir.name);
-            let (cfg, deprecated) =
-                (cfg(constant.ir.condition), self.docs.deprecated(constant.ir.deprecated.as_ref()));
-            let docs = self.docs.constant(constant, &constant.groups)
-                + &self.docs.typed_form(&constant.ir.name);
+        for constant @ Constant { ir, groups, .. } in constants {
+            let cfg = ir.condition.map(|it| format!("#[cfg({})]\n", it.predicate()));
+            let attributes =
+                cfg.unwrap_or_default() + &self.docs.deprecated_line(ir.deprecated.as_ref());
+            let docs = self.docs.constant(constant, groups) + &self.docs.typed_form(&ir.name);
             let (ty, value) = self.type_and_value(constant);
-            code.item(&docs, quote!(#cfg #deprecated pub const #name: #ty = #value;));
+            code.printed(&docs, &format!("{attributes}pub const {}: {ty} = {value};", ir.name));
         }
         code.finish()
     }
 
-    fn type_and_value(self, constant: &Constant) -> (TokenStream, TokenStream) {
+    fn type_and_value(self, constant: &Constant) -> (String, String) {
         let types = &self.sys.types;
-        let ty = self.speller.spell(&constant.ty);
+        let ty = self.speller.spell(&constant.ty).to_string().replace("* ", "*");
         let value = match &constant.ir.value {
-            Value::Int(value) if types.integer(&constant.ty).is_some() => {
-                let value = integer(*value);
-                quote!(#value)
-            }
+            Value::Int(value) if types.integer(&constant.ty).is_some() => number(*value),
             // An address, or what is one on some targets.
-            Value::Int(value) => {
-                let value = Literal::isize_suffixed(*value as isize);
-                quote!(#value as #ty)
-            }
+            Value::Int(value) => format!("{}isize as {ty}", *value as isize),
             Value::Float(bits) => {
                 float(f64::from_bits(*bits), types.is(&constant.ty, Primitive::Float))
             }
             Value::Text(text) => {
-                let text = Literal::c_string(
-                    &CString::new(text.as_str()).expect("text with a NUL is left out"),
-                );
-                return (quote!(&std::ffi::CStr), quote!(#text));
+                let text = CString::new(text.as_str()).expect("text with a NUL is left out");
+                return ("&std::ffi::CStr".to_owned(), Literal::c_string(&text).to_string());
             }
         };
         (ty, value)
     }
 }
 
-fn float(value: f64, is_single: bool) -> TokenStream {
-    let ty = if is_single { quote!(f32) } else { quote!(f64) };
+fn float(value: f64, is_single: bool) -> String {
+    let (ty, value) = if is_single { ("f32", f64::from(value as f32)) } else { ("f64", value) };
     match value {
-        _ if value.is_nan() => quote!(#ty::NAN),
-        f64::INFINITY => quote!(#ty::INFINITY),
-        f64::NEG_INFINITY => quote!(#ty::NEG_INFINITY),
+        _ if value.is_nan() => format!("{ty}::NAN"),
+        f64::INFINITY => format!("{ty}::INFINITY"),
+        f64::NEG_INFINITY => format!("{ty}::NEG_INFINITY"),
         // The shortest digits that read back as the same number.
-        _ if is_single => format!("{:?}", value as f32).parse().expect("a literal"),
-        _ => format!("{value:?}").parse().expect("a literal"),
+        _ if is_single => format!("{:?}", value as f32),
+        _ => format!("{value:?}"),
     }
 }

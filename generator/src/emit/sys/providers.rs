@@ -3,7 +3,6 @@
 use super::Printer;
 use crate::emit::code::{Code, ident};
 use khronogen_registry::ir::{Extension, Provider, ProviderKind, Section};
-use quote::quote;
 use std::collections::BTreeSet;
 
 impl Printer<'_> {
@@ -12,7 +11,7 @@ impl Printer<'_> {
         for provider in &self.sys.origins.providers {
             if let ProviderKind::Extension(extension) = &provider.kind {
                 let name = ident(&provider.name);
-                code.item(&self.extension(provider, extension), quote!(pub mod #name {}));
+                code.printed(&self.extension(provider, extension), &format!("pub mod {name} {{}}"));
             }
         }
         code.finish()

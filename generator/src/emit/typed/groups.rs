@@ -1,8 +1,8 @@
 //! Flag and value types: each is a table, and a name for `Flags` or `Value` over that table.
 
 use super::Layer;
-use super::convert::declared;
-use crate::emit::code::{Code, alias, ident, integer};
+use crate::emit::code::{Code, alias, number};
+use crate::plan::Name;
 use quote::quote;
 
 impl Layer<'_> {
@@ -48,36 +48,39 @@ impl Layer<'_> {
         code.implement(quote!(#name), |code| {
             for member in &typed.members {
                 let constant = &self.sys.constants[member.constant];
-                let (name, value) = (ident(&member.name.rust), integer(member.value));
-                let (alias, visibility) = declared(&member.name);
-                let deprecated = self.docs.deprecated(constant.ir.deprecated.as_ref());
-                let docs =
-                    format!("`{}`. {}", constant.ir.name, self.docs.constant(constant, &[index]));
-                code.item(
+                let Name { c_name, rust, is_public } = &member.name;
+                let docs = format!("`{c_name}`. {}", self.docs.constant(constant, &[index]));
+                let alias = (c_name != rust).then(|| format!("#[doc(alias = \"{c_name}\")]\n"));
+                let attributes = alias.unwrap_or_default()
+                    + &self.docs.deprecated_line(constant.ir.deprecated.as_ref());
+                let (scope, value) =
+                    (if *is_public { "" } else { "(crate)" }, number(member.value));
+                code.printed(
                     docs.trim_end(),
-                    quote!(#alias #deprecated #visibility const #name: Self = Self(#value);),
+                    &format!("{attributes}pub{scope} const {rust}: Self = Self({value});"),
                 );
             }
         });
 
         let raw = self.speller.spell(&group.raw);
-        let rows = typed.members.iter().filter(|member| member.name.is_public).map(|member| {
-            let (value, c_name) = (integer(member.value), member.name.c_name);
-            quote!((#value, #c_name))
-        });
-        let masks = typed.fields.iter().map(|&mask| integer(mask.into()));
-        let fields =
-            (!typed.fields.is_empty()).then(|| quote!(const FIELDS: &[#raw] = &[#(#masks),*];));
-        code.item(
-            "",
-            quote! {
-                impl Group for of::#name {
-                    type Raw = #raw;
-                    const NAME: &str = #type_name;
-                    const MEMBERS: &[(#raw, &str)] = &[#(#rows),*];
-                    #fields
-                }
-            },
+        let mut table = format!("impl Group for of::{name} {{\n    type Raw = {raw};\n");
+        table += &format!(
+            "    const NAME: &str = \"{name}\";\n    const MEMBERS: &[({raw}, &str)] = &[\n"
         );
+        for member in typed.members.iter().filter(|member| member.name.is_public) {
+            table.extend([
+                "        (",
+                &number(member.value),
+                ", \"",
+                member.name.c_name,
+                "\"),\n",
+            ]);
+        }
+        table += "    ];\n";
+        if !typed.fields.is_empty() {
+            let masks = Vec::from_iter(typed.fields.iter().map(|&mask| number(mask.into())));
+            table += &format!("    const FIELDS: &[{raw}] = &[{}];\n", masks.join(", "));
+        }
+        code.printed("", &(table + "}"));
     }
 }
