@@ -19,7 +19,7 @@ pub(crate) fn read_units(specs: &[PathBuf], defines: &[String]) -> Result<Vec<Un
     })?;
     let mut units = Vec::from_iter(specs.iter().zip(units));
     units.sort_by_cached_key(|(path, it)| {
-        (it.name.clone(), it.spec.is_supplement(), Reverse(it.spec.files.len()), *path)
+        (it.spec.is_supplement(), it.name.clone(), Reverse(it.spec.files.len()), *path)
     });
     let mut kept: Vec<(&PathBuf, Unit)> = Vec::new();
     for (path, unit) in units {

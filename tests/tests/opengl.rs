@@ -22,6 +22,7 @@ suite![
     case!(egl_refuses_an_extension_that_is_not_advertised).needs([Need::Mesa]),
     case!(no_context_is_an_error).needs([Need::Mesa]),
     case!(an_old_context_gets_only_what_it_advertises),
+    case!(a_standard_alias_comes_before_a_vendors),
     case!(groups_print_their_names),
 ];
 
@@ -264,6 +265,24 @@ fn no_context_is_an_error() {
 }
 
 /// As with libglvnd, every name has an address.
+fn a_standard_alias_comes_before_a_vendors() {
+    extern "system" fn get_string(name: u32) -> *const u8 {
+        let text = match name {
+            gl::sys::GL_VERSION => c"OpenGL ES 2.0 Acme",
+            _ => c"GL_ANGLE_instanced_arrays GL_EXT_instanced_arrays",
+        };
+        text.as_ptr().cast()
+    }
+    let address = |name: &CStr| match name.to_bytes() {
+        b"glGetString" => get_string as *const c_void,
+        symbol => std::ptr::without_provenance(0x1000 + symbol.len()),
+    };
+    // SAFETY: only glGetString is called.
+    let gl = unsafe { Gl::load_with(address) }.unwrap();
+    let loaded = gl.commands().address(Command::glVertexAttribDivisor).addr();
+    assert_eq!(loaded, 0x1000 + "glVertexAttribDivisorEXT".len());
+}
+
 fn an_old_context_gets_only_what_it_advertises() {
     extern "system" fn get_string(name: u32) -> *const u8 {
         let text = if name == gl::sys::GL_VERSION {

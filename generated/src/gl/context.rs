@@ -94,10 +94,13 @@ impl Gl {
                 }
             }
         }
-        for provider in offered {
-            for &(command, alias) in provider.aliases {
+        let aliases = offered.into_iter().flat_map(|provider| provider.aliases);
+        let wanted: Vec<_> = aliases.filter(|alias| !table.has(alias.0)).collect();
+        // In this order, a standard alias comes before a vendor's.
+        for alias in sys::SYMBOLS {
+            if !table.has(alias.0) && wanted.contains(&alias) {
                 // SAFETY: the caller's promise.
-                unsafe { table.fill(command, Some(alias), address) };
+                unsafe { table.fill(alias.0, Some(alias.1), address) };
             }
         }
         Ok(Self { table, offer, debug_closure: Mutex::new(None) })

@@ -10,7 +10,7 @@ mod typed;
 
 pub(crate) use layout::{crate_files, manifest, single_file};
 
-use crate::plan::{self, Form};
+use crate::plan;
 use docs::Documenter;
 use khronogen_templates::Template;
 use module::{Jobs, Module};
@@ -57,12 +57,7 @@ pub(crate) fn api(plan: &plan::Api) -> Api {
         report.extend(["\n", &reason.replace(char::is_control, " "), ":\n"]);
         names.iter().for_each(|name| report.extend(["  ", name, "\n"]));
     }
-    let dependencies = sys.definitions.iter().filter_map(|definition| match definition.form {
-        Form::Imported(path, version) => {
-            Some((path.split_once("::")?.0.to_owned(), version?.to_owned()))
-        }
-        _ => None,
-    });
+    let dependencies = sys.dependencies.iter().map(|it| (it.0.to_string(), it.1.to_string()));
     let (feature, title, support) =
         (plan.feature.to_owned(), sys.title.clone(), plan.support.clone());
     Api { feature, title, module, support, dependencies: dependencies.collect(), report }

@@ -1,7 +1,7 @@
 //! C's types and conditions in Rust's syntax.
 
 use super::code::ident;
-use crate::plan::{Bare, Types};
+use crate::plan::{Bare, Types, primitive_names};
 use khronogen_registry::ir::{Condition, Primitive, Signature, Type};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -66,38 +66,6 @@ impl Speller<'_> {
         let (in_sys, everywhere) = primitive_names(primitive);
         let name = ident(if self.outside_sys { everywhere } else { in_sys });
         quote!(#name)
-    }
-}
-
-/// The name that says what C says, and the plainest one that is right on every target with `std`.
-pub(super) fn primitive_names(primitive: Primitive) -> (&'static str, &'static str) {
-    let same = |name| (name, name);
-    match primitive {
-        Primitive::Void => same("c_void"),
-        Primitive::Bool => same("bool"),
-        Primitive::Char => same("c_char"),
-        Primitive::SChar => ("c_schar", "i8"),
-        Primitive::UChar => ("c_uchar", "u8"),
-        Primitive::Short => ("c_short", "i16"),
-        Primitive::UShort => ("c_ushort", "u16"),
-        Primitive::Int => ("c_int", "i32"),
-        Primitive::UInt => ("c_uint", "u32"),
-        Primitive::Long => same("c_long"),
-        Primitive::ULong => same("c_ulong"),
-        Primitive::LongLong => ("c_longlong", "i64"),
-        Primitive::ULongLong => ("c_ulonglong", "u64"),
-        Primitive::Float => same("f32"),
-        Primitive::Double => same("f64"),
-        Primitive::I8 => same("i8"),
-        Primitive::U8 => same("u8"),
-        Primitive::I16 => same("i16"),
-        Primitive::U16 => same("u16"),
-        Primitive::I32 => same("i32"),
-        Primitive::U32 => same("u32"),
-        Primitive::I64 => same("i64"),
-        Primitive::U64 => same("u64"),
-        Primitive::Size | Primitive::UIntPtr => same("usize"),
-        Primitive::PtrDiff | Primitive::IntPtr => same("isize"),
     }
 }
 

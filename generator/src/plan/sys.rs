@@ -23,6 +23,8 @@ pub(crate) struct Sys<'a> {
     pub commands: Vec<(&'a ir::Command, String)>,
     pub library: Option<Library<'a>>,
     pub templates: Vec<&'static Template>,
+    /// The packages whose types it names, each with its version.
+    pub dependencies: BTreeMap<&'a str, &'a str>,
     /// The spec's other names, by reason.
     pub left_out: BTreeMap<String, Vec<&'a str>>,
 }
@@ -69,11 +71,13 @@ pub(crate) struct Definition<'a> {
 pub(crate) enum Form<'a> {
     Opaque,
     Alias(Type),
-    /// A Rust path, with the version of its crate if that is a dependency.
-    Imported(&'a str, Option<&'a str>),
+    /// A Rust path.
+    Imported(&'a str),
     Record {
         is_union: bool,
         align: Option<u32>,
+        /// Whether zero is known to be a value of it.
+        has_default: bool,
         fields: Vec<Field>,
     },
 }

@@ -157,9 +157,15 @@ impl Model<'_> {
         while let Some(name) = names.pop() {
             let constants =
                 [self.constant(name), base.constant(name)].map(|it| it.map(|it| &it.ty));
+            let is_same_number = |ours, theirs| {
+                self.types.number(ours).is_some_and(|it| base.types.number(theirs) == Some(it))
+            };
+            let named = Type::Named(name.to_owned());
             let is_same = match constants {
-                [Some(ours), Some(theirs)] => self.types.bare(ours) == base.types.bare(theirs),
-                _ => self.forms_of(name).eq(base.forms_of(name)),
+                [Some(ours), Some(theirs)] => {
+                    self.types.bare(ours) == base.types.bare(theirs) || is_same_number(ours, theirs)
+                }
+                _ => self.forms_of(name).eq(base.forms_of(name)) || is_same_number(&named, &named),
             };
             if !is_same {
                 return Some(changed_under_templates(name));

@@ -108,8 +108,10 @@ impl<'a> Model<'a> {
                 return self.define_record(def, &def.name, None, record);
             }
             (_, Some(ForeignType::Everywhere(ty))) => Form::Alias(ty.0.clone()),
-            (_, Some(ForeignType::Imported { rust, version })) => {
-                Form::Imported(rust, version.as_deref())
+            (_, Some(ForeignType::Imported { rust, version, package })) => {
+                let flaw = self.depend(rust, version.as_deref(), package.as_deref());
+                self.flaws.extend(flaw.map(Diagnostic::error));
+                Form::Imported(rust)
             }
             (_, Some(ForeignType::BySystem { other, windows, apple, android })) => {
                 let systems = [
@@ -137,6 +139,32 @@ impl<'a> Model<'a> {
         self.add_definition(def, form);
     }
 
+    /// Adds the crate that `path` starts with to the manifest, or says why it cannot be there.
+    fn depend(
+        &mut self,
+        path: &'a str,
+        version: Option<&'a str>,
+        package: Option<&'a str>,
+    ) -> Option<String> {
+        let Some(version) = version else {
+            return package.map(|_| "`package` needs a `version`".into());
+        };
+        let name = path.split_once("::").map_or("core", |parts| parts.0);
+        let package = package.unwrap_or(name);
+        let parts = Vec::from_iter(version.split('.'));
+        let is_number = |part: &&str| part.parse::<u32>().is_ok_and(|it| it.to_string() == *part);
+        if ["std", "core", "alloc", "crate", "libloading", "bytemuck"].contains(&name) {
+            Some(format!("`{name}` cannot be added as a dependency"))
+        } else if package.replace('-', "_") != name {
+            Some(format!("the package `{}` is not the crate `{name}`", package.escape_debug()))
+        } else if parts.len() > 3 || !parts.iter().all(is_number) {
+            Some(format!("`{}` is not a version such as 0.2", version.escape_debug()))
+        } else {
+            let other = self.sys.dependencies.insert(package, version).filter(|it| *it != version);
+            other.map(|other| format!("`{package}` has two versions, {other} and {version}"))
+        }
+    }
+
     fn add_definition(&mut self, ir: &'a TypeDef, form: Form<'a>) -> &mut Definition<'a> {
         // A registry has few types, and they belong to many providers each.
         let is_from_header = self.home(&ir.name).is_some_and(|it| it.kind == ProviderKind::Header);
@@ -161,7 +189,7 @@ impl<'a> Model<'a> {
         def: &'a TypeDef,
         name: &str,
         field: Option<String>,
-        record: &Record,
+        record: &'a Record,
     ) {
         let (mut fields, mut inner, mut anonymous) = (Vec::new(), Vec::new(), 0..);
         for (index, field) in record.fields.iter().enumerate() {
@@ -183,12 +211,39 @@ impl<'a> Model<'a> {
             });
         }
         let align = self.extra_record_alignment(record).max(def.align.filter(|_| field.is_none()));
-        let added =
-            self.add_definition(def, Form::Record { is_union: record.is_union, align, fields });
+        let has_default = !self.holds_rust_type(record);
+        let form = Form::Record { is_union: record.is_union, align, has_default, fields };
+        let added = self.add_definition(def, form);
         (added.name, added.field) = (name.to_owned(), field);
         for (name, field, record) in inner {
             self.define_record(def, &name, Some(field), record);
         }
+    }
+
+    /// Whether a value of it has one of a type that the overrides name by its Rust path.
+    fn holds_rust_type(&self, record: &'a Record) -> bool {
+        let mut held = Vec::from_iter(record.fields.iter().map(|field| &field.ty));
+        let mut seen = HashSet::default();
+        while let Some(ty) = held.pop() {
+            match ty.array_item() {
+                Type::Named(name) if seen.insert(name) => {
+                    for def in self.spec.registry.type_defs(name) {
+                        match (&def.kind, self.overrides.types.get(name)) {
+                            (TypeKind::Alias(ty), _) => held.push(ty),
+                            (TypeKind::Record(it), _) => {
+                                held.extend(it.fields.iter().map(|it| &it.ty))
+                            }
+                            (TypeKind::Foreign, Some(ForeignType::Imported { .. })) => return true,
+                            (TypeKind::Foreign, Some(given)) => held.extend(given.all()),
+                            _ => {}
+                        }
+                    }
+                }
+                ty @ Type::Record(_) => held.extend(ty.parts()),
+                _ => {}
+            }
+        }
+        false
     }
 
     /// The alignment that C gives the record, where Rust would give it less on some target.

@@ -9,7 +9,7 @@ use crate::c::{
 use crate::ir::{
     Command, Named, Primitive, Provider, ProviderKind, Registry, Section, Type, TypeKind,
 };
-use crate::{Diagnostic, Map, Result, Set, Source, merge::merge};
+use crate::{BUILT_IN, Diagnostic, Map, Result, Set, Source, merge::merge};
 use files::Files;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -107,7 +107,7 @@ fn api_of(registry: &Registry, root: &Source) -> String {
         return "cuda".into();
     }
     match file.split('.').next().unwrap_or_default().to_lowercase().replace('-', "_") {
-        stem if stem == "cuda" => "cuda_h".into(),
+        stem if BUILT_IN.iter().any(|it| it.name == stem) => stem + "_h",
         stem => stem,
     }
 }

@@ -83,9 +83,9 @@ pub enum ForeignType {
     /// By system.
     #[allow(missing_docs)]
     BySystem { other: CType, windows: Option<CType>, apple: Option<CType>, android: Option<CType> },
-    /// A Rust type, with the version of the crate that has it, if that is to be a dependency.
+    /// A Rust type. With a version its crate is a dependency, from `package` if that is given.
     #[allow(missing_docs)]
-    Imported { rust: RustPath, version: Option<String> },
+    Imported { rust: RustPath, version: Option<String>, package: Option<String> },
 }
 
 impl ForeignType {

@@ -42,8 +42,14 @@ checked_text!(
 
 checked_text!(
     /// The path of a Rust type: `libva::VASurfaceID`.
-    RustPath, |text: &str| text.contains("::") && text.split("::").all(is_identifier), "a Rust path"
+    RustPath, is_rust_path, "a number type of Rust, or a path that starts with a crate's name"
 );
+
+fn is_rust_path(text: &str) -> bool {
+    const NUMBERS: &str = "i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64";
+    let is_part = |part| is_identifier(part) && !["self", "Self", "super", "_"].contains(&part);
+    text.contains("::") && text.split("::").all(is_part) || NUMBERS.split(' ').any(|it| it == text)
+}
 
 fn is_type_name(text: &str) -> bool {
     is_identifier(text.strip_suffix("<T>").or(text.strip_suffix("<'_>")).unwrap_or(text))

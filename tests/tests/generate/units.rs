@@ -106,6 +106,15 @@ fn a_file_of_additions_joins_its_unit() {
     );
 
     let folder = tempfile::tempdir().unwrap();
+    let fan = folder.path().join("fan.xml");
+    let addition = r#"<registry><enums><enum name="GL_FAN_ACME" value="0x9FF0"/></enums><extensions>
+        <extension name="GL_ACME_fan" supported="gl|gles2"><require><enum name="GL_FAN_ACME"/></require>
+        </extension></extensions></registry>"#;
+    fs::write(&fan, addition).unwrap();
+    let files = generate(&["gles", text(&fan), "--extensions", "GL_ACME_fan"]);
+    assert!(within(&files, "gl").is_empty());
+    assert!(within(&files, "gles").values().any(|file| file.contains("const GL_FAN_ACME")));
+
     let clash = folder.path().join("clash.xml");
     fs::write(&clash, fs::read_to_string(acme).unwrap().replace("EGL_FAN_SPEED_ACME", "EGL_WIDTH"))
         .unwrap();

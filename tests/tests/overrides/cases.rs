@@ -34,6 +34,21 @@ fn what_templates_use_can_be_renamed() {
 }
 
 #[test]
+fn a_type_can_take_a_name_of_the_prelude() {
+    compiled(
+        "egl",
+        "names.EGLSurface = 'Future'",
+        "let _: Option<self::egl::Future> = None; Ok(())",
+    )
+    .unwrap();
+}
+
+#[test]
+fn a_number_can_be_spelled_in_another_way() {
+    compiled("egl", "types.EGLint = 'int'", "Ok(())").unwrap();
+}
+
+#[test]
 fn every_name_can_move_at_once() {
     for name in ["opencl", "cuda", "egl"] {
         let registry = Unit::built_in(name).unwrap().spec.registry;
@@ -69,6 +84,9 @@ fn the_error_is_at_the_line_at_fault() {
     for (line, words) in [
         ("params.'clCreateBuffer.flags' = { raw = true }", "this changes `clCreateBuffer`"),
         ("types.VASurfaceID = 'struct { int a; }'", "a struct cannot be defined here"),
+        ("types.HANDLE = { rust = 'libloading::Library', version = '1' }", "cannot be added"),
+        ("types.HANDLE = { rust = 'win::Handle', version = 'latest' }", "is not a version"),
+        ("types.HANDLE = { rust = 'win::Handle', version = '1', package = 'w' }", "not the crate"),
         ("queries.CL_MEM_SIZE = 'cl_uint'", "this changes `CL_MEM_SIZE`"),
         ("names.clUnloadCompiler = 'devices'", "which is taken"),
         ("names.clGetHostTimer = 'visit'", "which is taken"),
@@ -105,9 +123,13 @@ fn a_type_can_come_from_a_rust_path() {
     let overrides = "types.VASurfaceID = { rust = 'std::num::NonZeroU32' }";
     compiled("opencl", overrides, "let _: sys::VASurfaceID = std::num::NonZeroU32::MIN; Ok(())")
         .unwrap();
-    let overrides = "types.VASurfaceID = { rust = 'libva::VASurfaceID', version = '0.2' }";
+    let overrides = "types.HANDLE = { rust = 'std::num::NonZeroUsize' }";
+    let zeroed = compiled("opencl", overrides, "sys::cl_dx9_surface_info_khr::default(); Ok(())");
+    assert!(zeroed.unwrap_err().contains("`default`"));
+    let overrides =
+        "types.VASurfaceID = { rust = 'lib_va::Id', version = '0.2', package = 'lib-va' }";
     let bindings = attempt(&mut Unit::built_in("opencl").unwrap(), overrides).unwrap();
-    assert!(bindings.manifest("x").contains("\nlibva = \"0.2\"\n"));
+    assert!(bindings.manifest("x").contains("\nlib-va = \"0.2\"\n"));
 }
 
 #[test]

@@ -49,13 +49,13 @@ impl Printer<'_> {
                 let ty = self.speller.spell(ty);
                 code.item(&docs, quote!(#cfg #deprecated pub type #name = #ty;));
             }
-            Form::Imported(path, _) => {
+            Form::Imported(path) => {
                 let path = path
                     .split("::")
                     .map(|part| if part == "crate" { format_ident!("crate") } else { ident(part) });
                 code.item(&docs, quote!(#cfg pub type #name = #(#path)::*;));
             }
-            Form::Record { is_union, align, fields } => {
+            Form::Record { is_union, align, has_default, fields } => {
                 let fields =
                     fields.iter().enumerate().map(|(index, Field { name, ty, marker })| {
                         let marker = marker.map(|align| {
@@ -72,7 +72,9 @@ impl Printer<'_> {
                 code.item(&docs, quote!(#attributes pub #keyword #name { #(#fields),* }));
                 let safety = safety("zero is a value of every C type.");
                 let zeroed = quote!(#[inline] fn default() -> Self { #safety unsafe { std::mem::zeroed() } });
-                code.item("", quote!(#cfg impl Default for #name { #zeroed }));
+                if *has_default {
+                    code.item("", quote!(#cfg impl Default for #name { #zeroed }));
+                }
             }
         }
     }

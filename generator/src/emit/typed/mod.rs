@@ -61,7 +61,7 @@ pub(super) fn add_to<'a>(
     module.text += COMMON_IMPORTS;
     module
         .text
-        .extend(typed.aliases.iter().map(|id| format!("use {} as {id};\n", typed.shown(id))));
+        .extend(typed.aliases.iter().map(|id| format!("use self::{} as {id};\n", typed.shown(id))));
     // First, so that a type's page begins with the methods that most programs want.
     module.children.extend(typed.templates.iter().map(|template| Module::from_template(template)));
     let mut add = |name: &str, docs: &str, items: usize, emit: fn(Layer<'a>) -> String| {

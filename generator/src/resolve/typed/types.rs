@@ -145,8 +145,10 @@ impl<'a> Planner<'_, 'a> {
         {
             let c_name = definition.ir.name.as_str();
             let Some(name) = model.overrides.structs.get(c_name) else { continue };
-            let (Form::Record { is_union: false, align, fields }, TypeKind::Record(record)) =
-                (&definition.form, &definition.ir.kind)
+            let (
+                Form::Record { is_union: false, align, fields, has_default: true },
+                TypeKind::Record(record),
+            ) = (&definition.form, &definition.ir.kind)
             else {
                 continue;
             };
