@@ -6,6 +6,7 @@
 //! | CUDA | `cuda` | `cuda` |
 //! | EGL | `egl` | `egl` |
 //! | OpenGL | `gl` | `gl` |
+//! | NVRTC | `nvrtc` | `nvrtc` |
 //! | OpenCL | `cl` | `opencl` |
 //!
 //! No feature is on by default. Search for any C name to find its Rust form.
@@ -28,6 +29,12 @@ pub mod egl;
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
 pub mod gl;
 
+#[cfg(feature = "nvrtc")]
+#[rustfmt::skip]
+#[allow(deprecated, unused_imports)]
+#[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
+pub mod nvrtc;
+
 #[cfg(feature = "opencl")]
 #[rustfmt::skip]
 #[allow(deprecated, unused_imports)]
@@ -36,5 +43,5 @@ pub mod cl;
 
 #[rustfmt::skip]
 #[allow(unused_imports)]
-#[cfg_attr(not(all(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl")), allow(dead_code))]
+#[cfg_attr(not(all(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl")), allow(dead_code))]
 pub mod support;

@@ -48,6 +48,7 @@ pub fn generate(units: &[Unit], layers: Layers) -> Result<Bindings> {
     }
     let prefixes = overrides.iter().map(|it| it.api.as_ref().map_or(&[][..], |api| &api.prefixes));
     resolve::share_types(&mut plans, &Vec::from_iter(prefixes));
+    resolve::drop_broken_bridges(&mut plans);
     plans.sort_by_key(|plan| plan.feature);
     bindings.apis = plans.iter().map(emit::api).collect();
     Ok(bindings)

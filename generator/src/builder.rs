@@ -2,11 +2,12 @@
 
 use crate::{
     Bindings, Layers, TodoKind, Unit, generate,
+    naming::Naming,
     request::Request,
     specs::read_units,
     write::{Plan, Summary},
 };
-use khronogen_registry::{Diagnostic, Overrides, Result, Source, Unmatched};
+use khronogen_registry::{Diagnostic, HeaderOptions, Overrides, Result, Source, Unmatched};
 use std::{
     collections::BTreeSet,
     env,
@@ -35,7 +36,8 @@ const PACKAGE: &str = "gpu-bindings";
 pub struct Builder {
     specs: Vec<PathBuf>,
     overrides: Vec<PathBuf>,
-    defines: Vec<String>,
+    headers: HeaderOptions,
+    naming: Naming,
     is_raw: bool,
     request: Request,
 }
@@ -54,7 +56,7 @@ impl Builder {
         Self::default()
     }
 
-    /// Adds an API: a spec's file, or a built-in one (`opencl`, `cuda`, `gl`, `gles` or `egl`).
+    /// Adds an API: a spec's file, or a built-in one (`opencl`, `cuda`, `gl`, `gles`, `egl` or `nvrtc`).
     pub fn spec(mut self, spec: impl Into<PathBuf>) -> Self {
         self.specs.push(spec.into());
         self
@@ -68,7 +70,26 @@ impl Builder {
 
     /// Defines a macro for C headers: `NAME` or `NAME=VALUE`.
     pub fn define(mut self, definition: impl Into<String>) -> Self {
-        self.defines.push(definition.into());
+        self.headers.defines.push(definition.into());
+        self
+    }
+
+    /// Adds a folder in which `#include` looks, as `-I` does.
+    pub fn include(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.headers.folders.push(folder.into());
+        self
+    }
+
+    /// Names the module and the feature of the only spec, or of the only one that is not built in.
+    pub fn module(mut self, name: impl Into<String>) -> Self {
+        self.naming.module = Some(name.into());
+        self
+    }
+
+    /// Adds a library for that module's `sys::Commands::open` to try: a file's name, or a bare
+    /// one such as `cublas`, which each system spells in its way.
+    pub fn library(mut self, name: impl Into<String>) -> Self {
+        self.naming.libraries.push(name.into());
         self
     }
 
@@ -109,11 +130,16 @@ impl Builder {
         if self.specs.is_empty() {
             return Err(Diagnostic::error("no spec was given"));
         }
-        let mut units = read_units(&self.specs, &self.defines)?;
-        if !self.defines.is_empty() && !units.iter().any(|unit| unit.spec.is_header()) {
-            return Err(Diagnostic::error("`-D` has no effect, since no spec is a C header")
-                .help("a snapshot was read without it; give the path of cuda.h or cudaGL.h"));
+        let mut units = read_units(&self.specs, &self.headers)?;
+        let HeaderOptions { defines, folders } = &self.headers;
+        if defines.len() + folders.len() > 0 && !units.iter().any(|unit| unit.spec.is_header()) {
+            let option = if defines.is_empty() { "-I" } else { "-D" };
+            return Err(Diagnostic::error(format!(
+                "`{option}` has no effect, since no spec is a C header"
+            ))
+            .help("a snapshot was read without it; give the path of cuda.h or cudaGL.h"));
         }
+        self.naming.apply(&mut units)?;
         self.request.share_out(&mut units)?;
         for path in &self.overrides {
             add_overrides(&Source::read(path)?, &mut units)?;

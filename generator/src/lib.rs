@@ -8,6 +8,7 @@ mod builder;
 #[cfg(feature = "cli")]
 pub mod diff;
 mod emit;
+mod naming;
 mod plan;
 mod request;
 mod resolve;
@@ -24,7 +25,7 @@ pub use bindings::{Bindings, Layers, generate};
 pub use builder::{Builder, Output};
 pub use khronogen_registry::{Diagnostic, Result};
 pub use select::Selection;
-pub use specs::read_specs;
+pub use specs::{read_specs, read_specs_with};
 pub use todo::{Todo, TodoKind};
 pub use unit::Unit;
 pub use write::{Plan, Summary};

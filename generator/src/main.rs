@@ -6,18 +6,19 @@ use khronogen::{
     diff::{Diff, ReportOptions},
     terminal::{self, Outcome},
 };
-use khronogen_registry::Result;
+use khronogen_registry::{HeaderOptions, Result};
 use std::{mem::ManuallyDrop, path::PathBuf, process::ExitCode};
 
 const ABOUT_SPECS: &str = "\
-A SPEC is a file (cl.xml, gl.xml, egl.xml, cuda.h, cudaGL.h or a snapshot), recognised by its
-content, or the name of a built-in one: opencl, cuda, gl, gles or egl.";
+A SPEC is a file (a registry such as cl.xml, a C header or a snapshot), recognised by its
+content, or the name of a built-in one: opencl, cuda, nvrtc, gl, gles or egl.";
 
 const GENERATE_EXAMPLES: &str = concat!(
     "  khronogen generate opencl --out bindings\n",
     "  khronogen generate opencl --api-version 1.2 --extensions cl_khr_gl_sharing --out bindings\n",
     "  khronogen generate gl egl --api gles2 --api-version 3.0 --extensions 'GL_KHR_*' --out gles\n",
     "  khronogen generate include/cudaGL.h -D CUDA_API_PER_THREAD_DEFAULT_STREAM --out cuda-gl\n",
+    "  khronogen generate include/cufft.h -I include --module fft --library cufft --out fft\n",
 );
 
 const DIFF_EXAMPLES: &str = concat!(
@@ -46,6 +47,8 @@ enum Command {
         new: PathBuf,
         #[command(flatten)]
         report: ReportOptions,
+        #[command(flatten)]
+        headers: Headers,
     },
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  khronogen completions bash > khronogen.bash")]
@@ -69,9 +72,14 @@ struct Generate {
     /// Facts of your own, added to the built-in ones
     #[arg(long, value_name = "FILE")]
     overrides: Vec<PathBuf>,
-    /// Define a macro for C headers
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    defines: Vec<String>,
+    /// The name of the module and the feature, for a spec of your own
+    #[arg(long, value_name = "NAME")]
+    module: Option<String>,
+    /// A library for that module to open: a file's name, or a bare one such as cublas
+    #[arg(long, value_name = "NAME")]
+    library: Vec<String>,
+    #[command(flatten)]
+    headers: Headers,
     /// One of the APIs that a registry describes, such as gl or gles2
     #[arg(long, value_name = "NAME", help_heading = "Selection")]
     api: Option<String>,
@@ -86,10 +94,20 @@ struct Generate {
     extensions: Option<Vec<String>>,
 }
 
+#[derive(Args)]
+struct Headers {
+    /// Define a macro for C headers
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Add a folder in which #include looks
+    #[arg(short = 'I', value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    folders: Vec<PathBuf>,
+}
+
 fn main() -> ExitCode {
     terminal::finish(match Command::parse() {
         Command::Generate(arguments) => generate(arguments),
-        Command::Diff { old, new, report } => diff([old, new], &report),
+        Command::Diff { old, new, report, headers } => diff([old, new], &report, headers),
         Command::Completions { shell } => completions(shell),
     })
 }
@@ -97,7 +115,10 @@ fn main() -> ExitCode {
 fn generate(arguments: Generate) -> Result<Outcome> {
     let mut builder = arguments.specs.into_iter().fold(Builder::new(), Builder::spec);
     builder = arguments.overrides.into_iter().fold(builder, Builder::overrides);
-    builder = arguments.defines.into_iter().fold(builder, Builder::define);
+    builder = arguments.headers.defines.into_iter().fold(builder, Builder::define);
+    builder = arguments.headers.folders.into_iter().fold(builder, Builder::include);
+    builder = arguments.module.into_iter().fold(builder, Builder::module);
+    builder = arguments.library.into_iter().fold(builder, Builder::library);
     builder = arguments.api.into_iter().fold(builder, Builder::api);
     builder = arguments.api_version.into_iter().fold(builder, Builder::api_version);
     builder = arguments.profile.into_iter().fold(builder, Builder::profile);
@@ -115,8 +136,9 @@ fn generate(arguments: Generate) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-fn diff(specs: [PathBuf; 2], report: &ReportOptions) -> Result<Outcome> {
-    let specs = ManuallyDrop::new(khronogen::read_specs(&specs, &[])?);
+fn diff(specs: [PathBuf; 2], report: &ReportOptions, headers: Headers) -> Result<Outcome> {
+    let options = HeaderOptions { defines: headers.defines, folders: headers.folders };
+    let specs = ManuallyDrop::new(khronogen::read_specs_with(&specs, &options)?);
     report.print(&Diff::between(&specs[0].registry, &specs[1].registry)?)
 }
 

@@ -1,21 +1,26 @@
 //! Turns SPEC arguments into specs, and into units.
 
 use crate::{Unit, unit::snapshot};
-use khronogen_registry::{BUILT_IN, BuiltIn, Diagnostic, Result, Spec};
+use khronogen_registry::{BUILT_IN, BuiltIn, Diagnostic, HeaderOptions, Result, Spec};
 use std::path::{Path, PathBuf};
 use std::{cmp::Reverse, panic, thread};
 
 /// Reads specs side by side. Each is a file, or the name of a built-in snapshot.
 pub fn read_specs(specs: &[PathBuf], defines: &[String]) -> Result<Vec<Spec>> {
-    side_by_side(specs, |spec| built_in(spec).map_or_else(|| read_file(spec, defines), snapshot))
+    read_specs_with(specs, &HeaderOptions { defines: defines.into(), folders: Vec::new() })
+}
+
+/// The same, with all that a C compiler would be told.
+pub fn read_specs_with(specs: &[PathBuf], options: &HeaderOptions) -> Result<Vec<Spec>> {
+    side_by_side(specs, |spec| built_in(spec).map_or_else(|| read_file(spec, options), snapshot))
 }
 
 /// A unit for each API, in the order of their precedence. Files that add to another, or are a part
 /// of one as cuda.h is of cudaGL.h, go into its unit.
-pub(crate) fn read_units(specs: &[PathBuf], defines: &[String]) -> Result<Vec<Unit>> {
+pub(crate) fn read_units(specs: &[PathBuf], options: &HeaderOptions) -> Result<Vec<Unit>> {
     let units = side_by_side(specs, |spec| match built_in(spec) {
         Some(built_in) => Unit::built_in(built_in.name),
-        None => Unit::of_spec(read_file(spec, defines)?),
+        None => Unit::of_spec(read_file(spec, options)?),
     })?;
     let mut units = Vec::from_iter(specs.iter().zip(units));
     units.sort_by_cached_key(|(path, it)| {
@@ -67,9 +72,9 @@ fn built_in(spec: &Path) -> Option<&'static BuiltIn> {
     BUILT_IN.iter().find(|built_in| spec.as_os_str() == built_in.name)
 }
 
-fn read_file(spec: &Path, defines: &[String]) -> Result<Spec> {
+fn read_file(spec: &Path, options: &HeaderOptions) -> Result<Spec> {
     let is_bare_name = spec.extension().is_none() && spec.file_name() == Some(spec.as_os_str());
-    Spec::read(spec, defines).map_err(|error| {
+    Spec::read_with(spec, options).map_err(|error| {
         if !is_bare_name || spec.exists() {
             return error;
         }

@@ -28,7 +28,10 @@ pub struct Unit {
 
 impl Unit {
     /// All of `spec`, named by its content, with these `overrides`.
-    pub fn new(spec: Spec, overrides: Overrides) -> Self {
+    pub fn new(mut spec: Spec, overrides: Overrides) -> Self {
+        if spec.registry.is_of_headers() {
+            spec.registry.avoid_names(crate::resolve::is_taken_in_sys);
+        }
         Self {
             name: spec.registry.api.clone(),
             templates: khronogen_templates::of_api(&spec.registry.api),

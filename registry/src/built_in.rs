@@ -36,5 +36,6 @@ pub static BUILT_IN: &[BuiltIn] = &[
     unit!("cuda"),
     GL,
     unit!("egl"),
+    unit!("nvrtc"),
     BuiltIn { name: "gles", variant: Some(("gles2", include_str!("../gl/gles.toml"))), ..GL },
 ];

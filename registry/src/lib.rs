@@ -19,6 +19,7 @@ mod xml;
 pub use built_in::{BUILT_IN, BuiltIn};
 pub use diagnostic::{Diagnostic, Place, Result, Source, nearest};
 pub use equivalence::same_type;
+pub use header::HeaderOptions;
 pub use overrides::{Overrides, Unmatched};
 pub use spec::Spec;
 

@@ -8,8 +8,10 @@ pub const NESTING: usize = 64;
 pub const OPERANDS: usize = 512;
 /// Tokens of C in an input, and again those that includes and macros produce from them.
 pub const TOKENS: usize = 1_000_000;
-/// Bytes in one name or number.
+/// Bytes in one name.
 pub const NAME_BYTES: usize = 255;
+/// Bytes in one number: any `double` can be written out in full.
+pub const NUMBER_BYTES: usize = 2047;
 /// Bytes in one array, so that 32-bit targets can have it too.
 pub const ARRAY_BYTES: u64 = i32::MAX as u64;
 /// Parameters of one function or macro.

@@ -1,13 +1,19 @@
 //! Joins what was read for each target into one list. What differs gets a [`Condition`].
 
 use crate::c::{Declared, Error, Items, Result, Target};
-use crate::ir::{Command, Condition, Constant, Macro, Named, Registry, Skipped, TypeDef};
-use crate::limits;
+use crate::ir::{Command, Condition, Constant, Macro, Named, Registry, Skipped, TypeDef, TypeKind};
+use crate::{Map, limits};
 
-/// A set of targets, by their places in the list that was read for.
-type Targets = u32;
+/// A set of readings, by their places in the list.
+type Readings = u32;
 
-pub trait Item: Named + PartialEq {
+/// What a spec declares on some targets.
+pub struct Reading {
+    pub targets: Vec<Target>,
+    pub items: Items,
+}
+
+pub trait Item: Named + PartialEq + Clone {
     /// Entries with the same key describe one thing.
     fn key(&self) -> (&str, Option<&str>) {
         (self.name(), None)
@@ -38,11 +44,23 @@ impl Item for Constant {
     }
 }
 
-/// Joins `readings`, one for each of `targets`, into a registry that has no providers yet.
-pub fn merge(targets: &[Target], readings: Vec<Items>) -> Result<Registry> {
+/// Joins `readings` into a registry that has no providers yet. A target that was not read for
+/// goes with the nearest that was.
+pub fn merge(readings: Vec<Reading>) -> Result<Registry> {
+    let place_of = |target: &Target| {
+        let nearest = target.nearest(readings.iter().flat_map(|it| &it.targets).copied());
+        readings.iter().position(|it| nearest.is_some_and(|target| it.targets.contains(&target)))
+    };
+    let places = Vec::from_iter(Target::ALL.iter().filter_map(place_of));
+    let (count, mut known) = (readings.len(), Map::default());
+    let conditions = &mut |set: Readings| {
+        let cover = || Condition::cover(|target| set >> places[target as usize] & 1 == 1);
+        let is_all = set.count_ones() as usize == count;
+        (!is_all).then(|| known.entry(set).or_insert_with(cover).clone())
+    };
     let (mut types, mut constants, mut commands) = (Vec::new(), Vec::new(), Vec::new());
     let (mut macros, mut skipped): (Vec<Macro>, Vec<Skipped>) = Default::default();
-    for (index, items) in readings.into_iter().enumerate() {
+    for (index, Reading { items, .. }) in readings.into_iter().enumerate() {
         let target = 1 << index;
         types.extend(items.types.into_iter().map(|entry| (target, entry)));
         constants.extend(items.constants.into_iter().map(|entry| (target, entry)));
@@ -52,13 +70,13 @@ pub fn merge(targets: &[Target], readings: Vec<Items>) -> Result<Registry> {
     }
     macros.sort_by(|a, b| a.name.cmp(&b.name));
     let mut registry = Registry {
-        types: join(targets, types)?,
-        constants: join(targets, constants)?,
-        commands: join(targets, commands)?,
+        types: join(conditions, types)?,
+        constants: join(conditions, constants)?,
+        commands: join(conditions, commands)?,
         ..Registry::default()
     };
     for versions in macros.chunk_by(|a, b| a.name == b.name) {
-        if versions.len() == targets.len() && versions.iter().all(|other| *other == versions[0]) {
+        if versions.len() == count && versions.iter().all(|other| *other == versions[0]) {
             registry.macros.push(versions[0].clone());
         } else {
             let reason = "a macro that differs between targets".into();
@@ -67,7 +85,10 @@ pub fn merge(targets: &[Target], readings: Vec<Items>) -> Result<Registry> {
     }
     skipped.sort();
     skipped.dedup_by(|a, b| a.name == b.name);
-    skipped.retain(|skipped| !registry.declares(&skipped.name));
+    skipped.retain(|Skipped { name, .. }| {
+        !registry.declares(name)
+            || registry.type_defs(name).iter().any(|it| it.kind == TypeKind::Foreign)
+    });
     Ok(Registry { skipped, ..registry })
 }
 
@@ -103,7 +124,11 @@ fn refuse_crowds<T: Item>(sorted: &[Declared<T>]) -> Result<()> {
     }
 }
 
-fn join<T: Item>(targets: &[Target], mut entries: Vec<(Targets, Declared<T>)>) -> Result<Vec<T>> {
+/// `conditions` gives those of a set of readings, unless that is all of them.
+fn join<T: Item>(
+    conditions: &mut impl FnMut(Readings) -> Option<Vec<Condition>>,
+    mut entries: Vec<(Readings, Declared<T>)>,
+) -> Result<Vec<T>> {
     entries.sort_by_cached_key(|(_, entry)| owned_key(&entry.item));
     let mut sorted = entries.into_iter().peekable();
     let (mut joined, mut variants) = (Vec::new(), Vec::new());
@@ -112,8 +137,9 @@ fn join<T: Item>(targets: &[Target], mut entries: Vec<(Targets, Declared<T>)>) -
         while let Some((target, entry)) =
             sorted.next_if(|(_, next)| next.item.key() == variants[0].1.item.key())
         {
-            let conflicts =
-                |(on, known): &(Targets, Declared<T>)| on & target != 0 && known.item != entry.item;
+            let conflicts = |(on, known): &(Readings, Declared<T>)| {
+                on & target != 0 && known.item != entry.item
+            };
             if variants.iter().any(conflicts) {
                 return Err(Error::defined_twice(entry.span, entry.item.name()));
             }
@@ -122,30 +148,19 @@ fn join<T: Item>(targets: &[Target], mut entries: Vec<(Targets, Declared<T>)>) -
                 None => variants.push((target, entry)),
             }
         }
-        variants.sort_by_key(|(on, _)| condition_of(targets, *on));
-        for (on, Declared { mut item, span }) in variants.drain(..) {
-            if on.count_ones() as usize != targets.len() {
-                let inexpressible = || {
-                    let message =
-                        format!("`{}` differs between targets in too many ways", item.name());
-                    Error::new(span, message).help(
-                        "it may depend on Windows, Apple and the width of pointers, joined by `&&`",
-                    )
-                };
-                let condition = condition_of(targets, on).ok_or_else(inexpressible)?;
-                item.restrict(condition);
+        let mut cases = Vec::new();
+        for (on, entry) in variants.drain(..) {
+            match conditions(on) {
+                Some(all) => cases.extend(all.into_iter().map(|it| (it, entry.clone()))),
+                None => joined.push(entry),
             }
-            joined.push(Declared { item, span });
+        }
+        cases.sort_by_key(|case| case.0);
+        for (condition, mut entry) in cases {
+            entry.item.restrict(condition);
+            joined.push(entry);
         }
     }
     refuse_crowds(&joined)?;
     Ok(joined.into_iter().map(|entry| entry.item).collect())
-}
-
-/// The condition that exactly the targets in `set` meet.
-fn condition_of(targets: &[Target], set: Targets) -> Option<Condition> {
-    Condition::simplest(|&condition| {
-        let mut places = targets.iter().enumerate();
-        places.all(|(index, target)| target.meets(condition) == (set & 1 << index != 0))
-    })
 }

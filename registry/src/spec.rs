@@ -1,7 +1,9 @@
 //! An input of any kind, read into the IR.
 
 use crate::ir::Registry;
-use crate::{Diagnostic, Place, Result, Source, c, header, snapshot, validate::validate, xml};
+use crate::{
+    Diagnostic, HeaderOptions, Place, Result, Source, c, header, snapshot, validate::validate, xml,
+};
 use memchr::memmem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,15 +32,20 @@ impl Spec {
     /// Reads the file at `path`, whose content tells its kind. Each of `defines` is `NAME` or
     /// `NAME=VALUE`, as for a C compiler's `-D`; only headers take notice of them.
     pub fn read(path: &Path, defines: &[String]) -> Result<Self> {
-        Self::of(&Source::read(path)?, Some(path), defines)
+        Self::read_with(path, &HeaderOptions { defines: defines.into(), folders: Vec::new() })
+    }
+
+    /// The same, with all that a C compiler would be told.
+    pub fn read_with(path: &Path, options: &HeaderOptions) -> Result<Self> {
+        Self::of(&Source::read(path)?, Some(path), options)
     }
 
     /// Reads text that is in no file. A header can then include only the system's.
     pub fn parse(source: &Arc<Source>) -> Result<Self> {
-        Self::of(source, None, &[])
+        Self::of(source, None, &HeaderOptions::default())
     }
 
-    fn of(source: &Arc<Source>, path: Option<&Path>, defines: &[String]) -> Result<Self> {
+    fn of(source: &Arc<Source>, path: Option<&Path>, options: &HeaderOptions) -> Result<Self> {
         let format = Format::of(source)?;
         let mut spec = Self {
             registry: Registry::default(),
@@ -51,7 +58,8 @@ impl Spec {
             Format::Xml => (spec.registry, spec.warnings) = xml::read(source)?,
             Format::Snapshot => spec.registry = snapshot::read(source)?,
             Format::Header => {
-                let header = header::read(source, path, defines)?;
+                let header = header::read(source, path, options)?;
+                spec.warnings = header.warnings;
                 (spec.registry, spec.files, spec.sources) =
                     (header.registry, header.paths, header.sources);
             }

@@ -8,6 +8,7 @@ mod cuda;
 mod declared;
 mod egl;
 mod gl;
+mod nvrtc;
 mod opencl;
 #[cfg(test)]
 mod tests;
@@ -51,6 +52,9 @@ pub struct ApiTemplates {
     pub runtime: Vec<Template>,
     /// Conveniences. Each is left out where the selection lacks what it needs.
     pub extras: Vec<Template>,
+    /// The extras that use another unit's templates too, each with that unit. They are compiled
+    /// only with its feature.
+    pub bridges: &'static [(&'static str, &'static str)],
     /// More C names to add to any selection, for extras that every program wants.
     pub always: &'static str,
     /// The shared templates that the others use, beside [`support::GROUPS`].
@@ -96,12 +100,14 @@ pub fn of_api(api: &str) -> &'static ApiTemplates {
     static CUDA: LazyLock<ApiTemplates> = LazyLock::new(cuda::templates);
     static EGL: LazyLock<ApiTemplates> = LazyLock::new(egl::templates);
     static GL: LazyLock<ApiTemplates> = LazyLock::new(gl::templates);
+    static NVRTC: LazyLock<ApiTemplates> = LazyLock::new(nvrtc::templates);
     static OPENCL: LazyLock<ApiTemplates> = LazyLock::new(opencl::templates);
     static NONE: LazyLock<ApiTemplates> = LazyLock::new(ApiTemplates::default);
     match api {
         "cuda" => &CUDA,
         "egl" => &EGL,
         "gl" => &GL,
+        "nvrtc" => &NVRTC,
         "opencl" => &OPENCL,
         _ => &NONE,
     }
@@ -159,6 +165,8 @@ pub mod per_api {
 
     /// `sys::Commands`.
     pub static TABLE: Template = template!("per_api", table);
-    /// Filling that from a library.
+    /// What the methods that stand for bit-fields call.
+    pub static BIT_FIELDS: Template = template!("per_api", bit_fields);
+    /// Filling `sys::Commands` from a library.
     pub static OPEN: Template = template!("per_api", open);
 }

@@ -7,6 +7,7 @@ mod harness;
 mod need;
 pub mod paths;
 pub mod process;
+pub mod random_c;
 
 pub use fastrand::Rng;
 pub use harness::{Test, run, running_on};

@@ -23,6 +23,14 @@ pub enum Need {
     Facts,
     /// NVIDIA's headers of [`paths::spec`].
     CudaHeaders,
+    /// The headers of CUDA's runtime, cuBLAS and cuFFT, in [`Need::prefix`].
+    ToolkitHeaders,
+    /// The system's `hip/hiprtc.h`.
+    HipHeaders,
+    /// NVRTC 13, as the only toolkit.
+    Nvrtc,
+    /// NVRTC 12, as the only toolkit.
+    Nvrtc12,
     /// The system's `CL/opencl.h`.
     OpenClHeaders,
     /// The system's GL, GLES and EGL headers.
@@ -33,6 +41,8 @@ pub enum Need {
     Gcc32,
     /// mingw-w64's gcc, for both widths.
     Mingw,
+    /// A gcc for AArch64 Linux, in [`Need::prefix`].
+    GccArm,
     /// `valgrind`.
     Valgrind,
     /// `git`.
@@ -88,11 +98,16 @@ impl Need {
         Self::Specs,
         Self::Facts,
         Self::CudaHeaders,
+        Self::ToolkitHeaders,
+        Self::HipHeaders,
+        Self::Nvrtc,
+        Self::Nvrtc12,
         Self::OpenClHeaders,
         Self::GlHeaders,
         Self::Gcc,
         Self::Gcc32,
         Self::Mingw,
+        Self::GccArm,
         Self::Valgrind,
         Self::Git,
         Self::Pip,
@@ -144,6 +159,19 @@ impl Need {
             Self::Pocl => System(&["pocl-opencl-icd", "ocl-icd-libopencl1"]),
             Self::Oclgrind => System(&["oclgrind", "ocl-icd-libopencl1"]),
             Self::Mesa => System(&["libegl1", "libegl-mesa0", "libgl1-mesa-dri", "libopengl0"]),
+            Self::HipHeaders => System(&["libamdhip64-dev"]),
+            Self::Nvrtc => Conda(&["cuda-nvrtc=13.2"]),
+            Self::Nvrtc12 => Conda(&["cuda-nvrtc=12"]),
+            Self::GccArm => Conda(&["gcc_impl_linux-aarch64"]),
+            // The libraries themselves would be a gigabyte.
+            Self::ToolkitHeaders => Conda(&[
+                "--no-deps",
+                "cuda-cccl_linux-64=13.2",
+                "cuda-crt-dev_linux-64=13.2",
+                "cuda-cudart-dev_linux-64=13.2",
+                "libcublas-dev=13.3",
+                "libcufft-dev=12.2",
+            ]),
             Self::Pocl7 => Conda(&["pocl-cpu=7.1"]),
             Self::Intel => Conda(&["intel-opencl-rt=2026.2"]),
             Self::OldestRust => Conda(&[concat!("rust=", env!("CARGO_PKG_RUST_VERSION"))]),
@@ -161,7 +189,7 @@ impl Need {
     pub fn apis(self) -> &'static [&'static str] {
         match self {
             Self::Specs => &["opencl", "gl", "egl"],
-            Self::CudaHeaders => &["cuda"],
+            Self::CudaHeaders => &["cuda", "nvrtc"],
             _ => &[],
         }
     }
@@ -183,6 +211,13 @@ impl Need {
             Self::GlHeaders => ["GL/glcorearb.h", "GLES3/gl32.h", "EGL/eglext.h"]
                 .iter()
                 .all(|header| Path::new("/usr/include").join(header).exists()),
+            Self::ToolkitHeaders => {
+                self.prefix().join("targets/x86_64-linux/include/cufft.h").exists()
+            }
+            Self::HipHeaders => exists("/usr/include/hip/hiprtc.h"),
+            Self::Nvrtc => self.prefix().join("lib/libnvrtc.so.13").exists(),
+            Self::Nvrtc12 => self.prefix().join("lib/libnvrtc.so.12").exists(),
+            Self::GccArm => self.prefix().join("bin/aarch64-conda-linux-gnu-gcc").exists(),
             Self::Gcc => runs("gcc"),
             Self::Gcc32 => runs("gcc") && exists("/usr/lib32/crt1.o") && exists("/usr/include/asm"),
             Self::Mingw => runs("x86_64-w64-mingw32-gcc") && runs("i686-w64-mingw32-gcc"),
@@ -224,6 +259,7 @@ impl Need {
             Self::GpuOpenCl => {
                 vec![(VENDORS, NVIDIA_ICD.into()), ("OCL_ICD_FILENAMES", NVIDIA_ICD.into())]
             }
+            Self::Nvrtc | Self::Nvrtc12 => vec![("CUDA_HOME", self.prefix())],
             Self::Mesa => vec![
                 ("__EGL_VENDOR_LIBRARY_FILENAMES", MESA_VENDOR.into()),
                 ("LIBGL_ALWAYS_SOFTWARE", "1".into()),

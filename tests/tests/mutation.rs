@@ -1,7 +1,9 @@
 //! A damaged spec gives an error, or bindings that compile.
 
 use khronogen::{Layers, Unit, generate};
-use khronogen_registry::{BUILT_IN, Overrides, Source, Spec, Unmatched, snapshot};
+use khronogen_registry::{
+    BUILT_IN, Diagnostic, Overrides, Source, Spec, Unmatched, ir::Target, snapshot,
+};
 use khronogen_tests::{Rng, compile, paths, rng};
 use std::{collections::BTreeMap, fs};
 
@@ -83,6 +85,9 @@ fn damage(text: &str, rng: &mut Rng) -> (String, String) {
 
 fn bindings(text: &str) -> khronogen::Result<String> {
     let spec = Spec::parse(&Source::new("damaged", text))?;
+    if spec.registry.not_on.iter().any(|&on| Target::Linux64.meets(on)) {
+        return Err(Diagnostic::error("its bindings refuse to compile here, as they should"));
+    }
     let built_in = BUILT_IN.iter().find(|api| api.name == spec.registry.api);
     let overrides = Source::new("overrides", built_in.map_or("", |api| api.overrides));
     let overrides = Overrides::parse(&overrides, Unmatched::Ignore)?;

@@ -95,7 +95,9 @@ fn needs(unit: &Unit, files: &BTreeMap<String, String>) -> Result<Declared> {
         }
         compile::write_files(folder.path(), [(path, text)]);
     }
-    let mut rustc = compile::rustc(std::path::Path::new("lib.rs"), &[&unit.name], folder.path());
+    let bridged = unit.templates.bridges.iter().map(|bridge| bridge.1);
+    let features = Vec::from_iter(bridged.chain([&*unit.name]));
+    let mut rustc = compile::rustc(std::path::Path::new("lib.rs"), &features, folder.path());
     rustc.current_dir(folder.path()).args([
         "--crate-type=lib",
         "--emit=metadata",

@@ -75,6 +75,10 @@ pub(crate) mod process;
 pub use process::*;
 pub(crate) mod attributes;
 pub use attributes::*;
+#[cfg(feature = "nvrtc")]
+pub(crate) mod compile;
+#[cfg(feature = "nvrtc")]
+pub use compile::*;
 pub(crate) mod future;
 pub use future::*;
 pub(crate) mod gl_sharing;

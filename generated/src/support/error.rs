@@ -77,6 +77,19 @@ impl<C> CallError<C> {
         self
     }
 
+    /// The same error where codes have another type, so with its code as text.
+    pub(crate) fn of_another_api<D>(self) -> CallError<D>
+    where
+        C: fmt::Display,
+    {
+        let Details { command, kind, code, explanation, log } = *self.0;
+        let error = CallError(Box::new(Details { command, kind, code: None, explanation, log }));
+        match code {
+            Some(code) => error.about(&code.to_string()),
+            None => error,
+        }
+    }
+
     /// The C name of the command that failed, or of the extension that is missing.
     pub fn command(&self) -> &'static str {
         self.0.command

@@ -3,6 +3,7 @@
 
 use std::error::Error;
 use std::ffi::{CStr, OsStr, c_void};
+use std::path::{Path, PathBuf};
 use std::{fmt, mem::ManuallyDrop};
 
 /// A library that stays loaded until the process ends, so that no address from it dangles.
@@ -31,6 +32,31 @@ impl Library {
             }
         }
         Err(LoadError(format!("could not load {api}{tried}\n  {install}")))
+    }
+
+    /// The same, but first in those of `folders` that start with `$VARIABLE/`, and last in the rest.
+    ///
+    /// # Safety
+    /// As for `open`.
+    #[inline]
+    pub(crate) unsafe fn search(
+        api: &str,
+        names: &[&str],
+        folders: &[&str],
+        install: &str,
+    ) -> Result<Self, LoadError> {
+        let files_in = |folder: PathBuf| names.iter().map(move |name| folder.join(name));
+        let chosen = folders.iter().filter_map(|folder| {
+            let (variable, rest) = folder.strip_prefix('$')?.split_once('/')?;
+            Some(Path::new(&std::env::var_os(variable)?).join(rest))
+        });
+        // A relative one would let the current folder supply the library.
+        let is_there = |path: &PathBuf| path.is_absolute() && path.is_file();
+        let paths = (chosen.flat_map(files_in).filter(is_there))
+            .chain(names.iter().map(PathBuf::from))
+            .chain(folders.iter().map(PathBuf::from).flat_map(files_in).filter(is_there));
+        // SAFETY: the caller's promise.
+        unsafe { Self::open(api, &Vec::from_iter(paths), install) }
     }
 
     /// The address of `symbol`, or null.

@@ -5,29 +5,29 @@
 pub(crate) mod closures;
 #[cfg(any(feature = "cuda", feature = "gl", feature = "opencl"))]
 pub use closures::*;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl"))]
 pub(crate) mod convert;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl"))]
 pub use convert::*;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl"))]
 pub(crate) mod element;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl"))]
 pub use element::*;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "nvrtc", feature = "opencl"))]
 pub(crate) mod error;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "nvrtc", feature = "opencl"))]
 pub use error::*;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl"))]
 pub(crate) mod flags;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl"))]
 pub use flags::*;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl"))]
 pub(crate) mod group;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl"))]
 pub use group::*;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "nvrtc", feature = "opencl"))]
 pub(crate) mod library;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "nvrtc", feature = "opencl"))]
 pub use library::*;
 #[cfg(any(feature = "egl", feature = "opencl"))]
 pub(crate) mod properties;
@@ -37,17 +37,17 @@ pub use properties::*;
 pub(crate) mod provider;
 #[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
 pub use provider::*;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl"))]
 pub(crate) mod seal;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl"))]
 pub use seal::*;
 #[cfg(any(feature = "cuda", feature = "opencl"))]
 pub(crate) mod text_field;
 #[cfg(any(feature = "cuda", feature = "opencl"))]
 pub use text_field::*;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl"))]
 pub(crate) mod value;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "opencl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl"))]
 pub use value::*;
 #[cfg(any(feature = "cuda", feature = "opencl"))]
 pub(crate) mod watcher;

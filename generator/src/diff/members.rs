@@ -33,6 +33,11 @@ impl Sides<'_> {
         let mut details = self.member_differences(&old.fields, &new.fields);
         details.extend(Detail::between("kind", keyword(old), keyword(new), Impact::Abi));
         details.extend(alignment(old.align, new.align));
+        let packing = |record: &Record| match (record.is_packed, record.pack) {
+            (true, _) => "packed".to_owned(),
+            (false, pack) => optional(pack),
+        };
+        details.extend(Detail::between("packing", &packing(old), &packing(new), Impact::Abi));
         details
     }
 
@@ -114,23 +119,28 @@ impl Member for Field {
 
     fn text(&self) -> String {
         let align = self.align.map(|align| format!("_Alignas({align}) ")).unwrap_or_default();
+        let packed = if self.is_packed { " __attribute__((packed))" } else { "" };
         let bits = self.bits.map(|bits| format!(" : {bits}")).unwrap_or_default();
-        format!("{align}{}{bits}", self.ty.declare(self.name().unwrap_or_default()).trim_end())
+        format!(
+            "{align}{}{bits}{packed}",
+            self.ty.declare(self.name().unwrap_or_default()).trim_end()
+        )
     }
 
     fn differences(&self, new: &Self, part: &str, sides: &Sides) -> Vec<Detail> {
         if let (Type::Record(old_body), Type::Record(new_body)) = (&self.ty, &new.ty)
-            && (&self.name, self.align) == (&new.name, new.align)
+            && (&self.name, self.align, self.is_packed) == (&new.name, new.align, new.is_packed)
         {
             let within =
                 |inner: Detail| Detail { part: format!("{part}, {}", inner.part), ..inner };
             return sides.record_differences(old_body, new_body).into_iter().map(within).collect();
         }
-        let impact = if (self.align, self.bits) == (new.align, new.bits) {
-            sides.retyping(&self.ty, &new.ty).min(Impact::breaking_if(self.name != new.name))
-        } else {
-            Impact::Abi
-        };
+        let impact =
+            if (self.align, self.bits, self.is_packed) == (new.align, new.bits, new.is_packed) {
+                sides.retyping(&self.ty, &new.ty).min(Impact::breaking_if(self.name != new.name))
+            } else {
+                Impact::Abi
+            };
         Vec::from_iter(Detail::between(part, &self.text(), &new.text(), impact))
     }
 }

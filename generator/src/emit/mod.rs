@@ -47,6 +47,11 @@ pub(crate) fn api(plan: &plan::Api) -> Api {
             "\n#[cfg(not(target_pointer_width = \"64\"))]\ncompile_error!({message:?});\n"
         );
     }
+    for condition in &sys.not_on {
+        let message = format!("{} has no bindings for this target: {condition}", sys.title);
+        module.text +=
+            &format!("\n#[cfg({})]\ncompile_error!({message:?});\n", condition.predicate());
+    }
     module.children.push(sys::module(sys, &documenter, &mut jobs));
     typed.inspect(|typed| typed::add_to(&mut module, sys, typed, &documenter, &mut jobs));
     module.fill(&mut jobs.run());

@@ -25,6 +25,32 @@ pub(crate) struct Api<'a> {
     pub support: Vec<&'static Template>,
 }
 
+/// One Rust namespace that is filled from C's names. Where two would meet, the name that Rust can
+/// have as it is wins, and the other gets underscores.
+#[derive(Clone)]
+pub(crate) struct Underscorer(foldhash::HashSet<String>);
+
+impl Underscorer {
+    pub fn new<'n>(c_names: impl Iterator<Item = &'n str>) -> Self {
+        Self(c_names.map(str::to_owned).collect())
+    }
+
+    /// The form of one of the C names. It may need to be a raw identifier.
+    pub fn keep(&mut self, c_name: &str, reserved: &[&str]) -> String {
+        let is_free = !["_", "crate", "self", "Self", "super"].contains(&c_name)
+            && !reserved.contains(&c_name);
+        if is_free { c_name.to_owned() } else { self.add(c_name.to_owned()) }
+    }
+
+    /// A name that C does not have.
+    pub fn add(&mut self, mut name: String) -> String {
+        while !self.0.insert(name.clone()) {
+            name.push('_');
+        }
+        name
+    }
+}
+
 pub(crate) fn is_keyword(name: &str) -> bool {
     #[rustfmt::skip]
     return matches!(name,

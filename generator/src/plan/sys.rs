@@ -11,6 +11,8 @@ use std::collections::BTreeMap;
 pub(crate) struct Sys<'a> {
     pub title: String,
     pub is_64_bit_only: bool,
+    /// The other targets that it has nothing for.
+    pub not_on: Vec<ir::Condition>,
     pub origins: Origins<'a>,
     pub pages: Pages<'a>,
     pub types: Types<'a>,
@@ -50,6 +52,7 @@ pub(crate) struct Pages<'a> {
 pub(crate) struct Library<'a> {
     /// By `target_os`, with `other` for the rest.
     pub names: &'a BTreeMap<String, Vec<String>>,
+    pub folders: &'a [String],
     pub install: &'a str,
 }
 
@@ -73,21 +76,48 @@ pub(crate) enum Form<'a> {
     Alias(Type),
     /// A Rust path.
     Imported(&'a str),
-    Record {
-        is_union: bool,
-        align: Option<u32>,
-        /// Whether zero is known to be a value of it.
-        has_default: bool,
-        fields: Vec<Field>,
-    },
+    Record(Record),
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Record {
+    pub is_union: bool,
+    /// It has at most one of these two.
+    pub align: Option<u32>,
+    pub pack: Option<u32>,
+    /// Whether zero is known to be a value of it.
+    pub has_default: bool,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, PartialEq)]
 pub(crate) struct Field {
     pub name: String,
     pub ty: Type,
-    /// The alignment of an empty field before it, which gives it C's offset.
-    pub marker: Option<u32>,
+    pub role: Role,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Role {
+    /// It is as in C.
+    Plain,
+    /// It is where its type could not be in Rust, and so is wrapped.
+    Unaligned,
+    /// It is empty, and has this alignment, which gives the next field C's offset.
+    Aligning(u32),
+    Padding,
+    /// The bytes that these are in.
+    Bits(Vec<BitField>),
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct BitField {
+    pub getter: String,
+    pub setter: String,
+    pub ty: Type,
+    /// In bits, within the bytes.
+    pub start: u64,
+    pub width: u32,
 }
 
 pub(crate) struct Constant<'a> {
@@ -115,8 +145,21 @@ impl Form<'_> {
         match self {
             Self::Opaque | Self::Imported(..) => Vec::new(),
             Self::Alias(ty) => vec![ty],
-            Self::Record { fields, .. } => fields.iter().map(|field| &field.ty).collect(),
+            Self::Record(record) => {
+                let bits = record.fields.iter().flat_map(Field::bit_fields).map(|it| &it.ty);
+                record.fields.iter().map(|field| &field.ty).chain(bits).collect()
+            }
         }
+    }
+
+    pub fn fields(&self) -> &[Field] {
+        if let Self::Record(record) = self { &record.fields } else { &[] }
+    }
+}
+
+impl Field {
+    pub fn bit_fields(&self) -> &[BitField] {
+        if let Role::Bits(all) = &self.role { all } else { &[] }
     }
 }
 

@@ -24,6 +24,10 @@ pub(crate) struct Typed<'a> {
     pub renamed: HashMap<String, String>,
     /// Those of their ids that templates use.
     pub aliases: Vec<String>,
+    /// The templates that need another unit's feature, each with that.
+    pub bridges: &'static [(&'static str, &'static str)],
+    /// Whether the runtime asks who provides a command.
+    pub lists_providers: bool,
     /// Without any there are groups alone.
     pub templates: Vec<&'static Template>,
     /// Whether calls go through the process's table, and so can fail.

@@ -1,6 +1,6 @@
 //! What each C type name stands for.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use khronogen_registry::ir::{Primitive, Record, Signature, Type, TypeDef};
 use std::ops::RangeInclusive;
 
@@ -31,6 +31,10 @@ pub(crate) enum Meaning<'a> {
 pub(crate) struct Types<'a> {
     by_name: HashMap<&'a str, (&'a TypeDef, Meaning<'a>)>,
     pub pointers_are_64_bit: bool,
+    /// The records that have C's layout only through padding, which Rust takes for integers.
+    pub passed_otherwise: HashSet<&'a str>,
+    /// Those that are opaque though C defines them.
+    pub left_out: HashSet<&'a str>,
 }
 
 impl<'a> Types<'a> {
@@ -119,16 +123,19 @@ impl<'a> Types<'a> {
     /// Why a command with this signature cannot be bound.
     pub fn signature_obstacle(&self, signature: &Signature) -> Option<String> {
         let returns = Some(&signature.returns).filter(|ty| !self.is(ty, Primitive::Void));
-        signature
-            .params
-            .iter()
-            .map(|param| &param.ty)
-            .chain(returns)
-            .find_map(|ty| self.value_obstacle(ty))
+        signature.params.iter().map(|param| &param.ty).chain(returns).find_map(|ty| {
+            let is_odd = self.names_of(ty).any(|def| self.passed_otherwise.contains(&*def.name));
+            let reason =
+                || format!("it takes `{ty}` by value, which Rust would pass in other registers");
+            self.value_obstacle(ty).or_else(|| is_odd.then(reason))
+        })
     }
 
     pub fn value_obstacle(&self, ty: &Type) -> Option<String> {
-        match (self.bare(ty), ty) {
+        match (self.bare(ty), self.names_of(ty).find(|def| self.left_out.contains(&*def.name))) {
+            (Bare::Opaque, Some(def)) => {
+                Some(format!("it takes `{}` by value, which is opaque", def.name))
+            }
             (Bare::Opaque | Bare::Primitive(Primitive::Void), _) => Some(format!(
                 "it takes `{ty}` by value, which has no definition (see `[types]` in the overrides)"
             )),
@@ -151,7 +158,14 @@ impl<'a> Types<'a> {
             return Some("it has no fields".to_owned());
         }
         record.fields.iter().find_map(|field| match field.ty.array_item() {
-            _ if field.bits.is_some() => Some("it has a bit-field".to_owned()),
+            ty if field.bits.is_some()
+                && self.integer(ty).is_none()
+                && !self.is(ty, Primitive::Bool) =>
+            {
+                Some(format!(
+                    "it has a bit-field of `{ty}`, which is not one integer type on all targets"
+                ))
+            }
             Type::Record(inner) => self.record_obstacle(inner),
             item => self.value_obstacle(item),
         })

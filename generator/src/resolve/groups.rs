@@ -208,19 +208,26 @@ impl<'a> Model<'a> {
                 text.contains('\0').then(|| "its text has a NUL in it".to_owned())
             }
             (Value::Float(_), Bare::Primitive(Primitive::Float | Primitive::Double)) => None,
-            (Value::Int(_), Bare::Pointer { .. }) => None,
+            (Value::Int(_), Bare::Pointer { .. } | Bare::Primitive(Primitive::Bool)) => None,
             (Value::Int(_), Bare::Varying) if self.is_scalar_everywhere(ty) => None,
             (Value::Int(_), _) if self.types.integer(ty).is_some() => None,
             _ => Some(format!("its type `{ty}` is not known to be a number or an address")),
         }
     }
 
-    /// Whether `as` can make a `ty` of a number, whatever the overrides define it as.
+    /// Whether `as` can make a `ty` of a number, whatever it is on each target.
     fn is_scalar_everywhere(&self, ty: &Type) -> bool {
         let is_scalar = |ty| self.types.is_pointer(ty) || self.types.integer(ty).is_some();
-        let given =
-            self.types.names_of(ty).last().and_then(|it| self.overrides.types.get(&it.name));
-        given.is_none_or(|given| given.all().next().is_some() && given.all().all(is_scalar))
+        let Some(last) = self.types.names_of(ty).last() else { return false };
+        let is_alias_of_scalar = |def: &'a ir::TypeDef| match &def.kind {
+            ir::TypeKind::Alias(ty) => is_scalar(ty),
+            ir::TypeKind::Enum(_) => true,
+            _ => false,
+        };
+        match self.overrides.types.get(&last.name) {
+            Some(given) => given.all().next().is_some() && given.all().all(is_scalar),
+            None => self.spec.registry.type_defs(&last.name).iter().all(is_alias_of_scalar),
+        }
     }
 
     /// The group that values of `ty` are from, by its typedefs.

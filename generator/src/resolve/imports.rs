@@ -1,4 +1,4 @@
-//! Gives a type that several units define alike one definition.
+//! What units take from one another: types that they define alike, and templates.
 
 use crate::plan::{Api, Sys};
 use foldhash::HashMap;
@@ -25,6 +25,18 @@ pub(crate) fn share_types(apis: &mut [Api], prefixes: &[&[String]]) {
                 .map(|&it| (apis[it].feature, apis[it].module));
             let definitions = apis[index].sys.definitions.iter_mut();
             definitions.filter(|it| it.name == name).for_each(|it| it.defined_by = owner);
+        }
+    }
+}
+
+/// Takes out each template that bridges to a unit which is absent, moved, or without its runtime.
+pub(crate) fn drop_broken_bridges(apis: &mut [Api]) {
+    let has_runtime = |api: &&Api| api.typed.as_ref().is_some_and(|it| !it.templates.is_empty());
+    let whole = apis.iter().filter(has_runtime).filter(|api| api.feature == api.module);
+    let whole = Vec::from_iter(whole.map(|api| api.feature));
+    for typed in apis.iter_mut().filter_map(|api| api.typed.as_mut()) {
+        for (template, _) in typed.bridges.iter().filter(|it| !whole.contains(&it.1)) {
+            typed.templates.retain(|it| it.name != *template);
         }
     }
 }

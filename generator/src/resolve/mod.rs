@@ -3,17 +3,22 @@
 
 mod groups;
 mod imports;
+mod layout;
 mod model;
 mod names;
+mod records;
 mod stale;
 mod templates;
 mod typed;
 mod types;
 
-pub(crate) use imports::share_types;
+pub(crate) use {
+    imports::{drop_broken_bridges, share_types},
+    names::is_taken_in_sys,
+};
 
 use crate::{Layers, Todo, Unit, plan};
-use khronogen_registry::{Diagnostic, Overrides, Result};
+use khronogen_registry::{Diagnostic, Overrides, Result, ir::TypeKind};
 use khronogen_templates::support;
 use model::Model;
 use typed::Planner;
@@ -25,6 +30,13 @@ pub(crate) struct Resolved<'a> {
     pub todo: Vec<Todo>,
 }
 
+/// A header says by itself which constants go together.
+fn has_enums(unit: &Unit) -> bool {
+    let registry = &unit.spec.registry;
+    registry.is_of_headers()
+        && registry.types.iter().any(|def| matches!(def.kind, TypeKind::Enum(_)))
+}
+
 /// Plans `unit`. `overrides` are its own with the user's added, and `taken` other units' modules.
 pub(crate) fn unit<'a>(
     unit: &'a Unit,
@@ -32,7 +44,7 @@ pub(crate) fn unit<'a>(
     layers: Layers,
     taken: &[&str],
 ) -> Result<Resolved<'a>> {
-    let is_typed = layers == Layers::Typed && overrides.typed.is_some();
+    let is_typed = layers == Layers::Typed && (overrides.typed.is_some() || has_enums(unit));
     let needed = templates::always_needed(unit.templates, is_typed);
     let model = Model::new(unit, overrides, &needed)?;
     let module = unit.module(overrides);
@@ -41,7 +53,7 @@ pub(crate) fn unit<'a>(
         let error =
             Diagnostic::error(format!("{} cannot have a module called `{module}`", unit.name));
         return Err(error.help(format!(
-            "give it another in an overrides file: `unit = \"{}\"`, then `[api] module = \"…\"`",
+            "give it another with `--module`, or in an overrides file: `unit = \"{}\"`, then `[api] module = \"…\"`",
             unit.name
         )));
     }
@@ -51,7 +63,10 @@ pub(crate) fn unit<'a>(
     let mut warnings: Vec<_> = model.dropped.iter().map(left_out).collect();
     let (mut todo, mut flaws) = (Vec::new(), model.flaws.clone());
     let sys_templates = model.fitting(unit.templates.sys.iter(), &[], &mut warnings);
-    let chosen = is_typed.then(|| model.choose_templates(unit.templates, &mut warnings));
+    let chosen = is_typed.then(|| match overrides.typed {
+        Some(_) => model.choose_templates(unit.templates, &mut warnings),
+        None => Vec::new(),
+    });
 
     // Templates are written for what the unit's own overrides give.
     let has_templates =

@@ -24,6 +24,8 @@ pub(super) struct Model<'a> {
     /// `None` for a name that was looked at and is no group.
     pub group_ids: HashMap<&'a str, Option<usize>>,
     pub bitmask_blocks: HashSet<&'a str>,
+    /// The field that each record without a name of its own is the type of, by its Rust name.
+    pub inner_records: HashMap<String, String>,
     ranks: HashMap<&'a str, usize>,
 }
 
@@ -54,17 +56,22 @@ impl<'a> Model<'a> {
             Selected::new(&spec.registry, overrides, &unit.selection, needed, &imported)?;
         let origins = std::mem::take(&mut selected.origins);
         let blocks = spec.registry.constants.iter().filter_map(|constant| constant.block.as_ref());
+        let not_on = spec.registry.not_on.iter().copied();
         let mut model = Self {
             ranks: origins.providers.iter().map(|provider| &*provider.name).zip(0..).collect(),
             sys: Sys {
                 title: api.title.as_ref().unwrap_or(&unit.name).replace(char::is_control, " "),
                 is_64_bit_only: api.only_64_bit,
+                not_on: not_on
+                    .filter(|on| !(api.only_64_bit && on.implies(ir::Condition::POINTER_32)))
+                    .collect(),
                 origins,
                 ..Sys::default()
             },
             namer: Namer { api, chosen: &overrides.names },
             bitmask_blocks: blocks.filter(|it| it.is_bitmask).map(|it| &*it.name).collect(),
             group_ids: HashMap::default(),
+            inner_records: HashMap::default(),
             described: Vec::with_capacity(selected.commands.len()),
             dropped: Vec::new(),
             flaws: Vec::new(),
@@ -73,6 +80,8 @@ impl<'a> Model<'a> {
             api,
         };
         model.sys.types.pointers_are_64_bit = api.only_64_bit;
+        let is_narrow = |on: ir::Condition| on.implies(ir::Condition::POINTER_32);
+        selected.types.retain(|def| !(api.only_64_bit && def.condition.is_some_and(is_narrow)));
         model.resolve_types(&selected.types);
         model.resolve_constants(&selected);
         selected.macros.iter().for_each(|item| model.resolve_macro(item));
@@ -81,8 +90,12 @@ impl<'a> Model<'a> {
         model.check_sys_names();
         model.list_left_out(unit, &selected);
         model.sys.pages = model.pages();
-        model.sys.library = (!model.commands.is_empty() && !api.libraries.is_empty())
-            .then_some(Library { names: &api.libraries, install: &api.install });
+        model.sys.library =
+            (!model.commands.is_empty() && !api.libraries.is_empty()).then_some(Library {
+                names: &api.libraries,
+                folders: &api.library_folders,
+                install: &api.install,
+            });
         Ok(model)
     }
 

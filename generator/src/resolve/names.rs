@@ -69,6 +69,46 @@ impl Namer<'_> {
             .map(|name| if starts_a_name(name) { name } else { c_name }.to_uppercase())
     }
 
+    /// The names for an enum that no overrides describe, best first. `prefix` is the header's.
+    pub fn guessed_type_names(
+        &self,
+        c_name: &str,
+        prefix: &str,
+    ) -> impl Iterator<Item = String> + use<> {
+        let whole = c_name.strip_suffix("_t").unwrap_or(c_name);
+        let (first, rest) = whole.split_at(prefix.len().min(whole.len()));
+        let is_a_word =
+            rest.starts_with(|c: char| !c.is_ascii_lowercase()) || first == prefix.to_uppercase();
+        let short = if first.eq_ignore_ascii_case(prefix)
+            && is_a_word
+            && starts_a_name(rest.trim_start_matches('_'))
+        {
+            rest
+        } else {
+            whole
+        };
+        let long = self.snake(whole).to_upper_camel_case();
+        let numbered = (1..).map(move |n| if n == 1 { long.clone() } else { format!("{long}{n}") });
+        [self.chosen(c_name).unwrap_or_else(|| self.snake(short).to_upper_camel_case())]
+            .into_iter()
+            .chain(numbered)
+    }
+
+    /// The same for a member of one: `cudaMemcpyHostToHost` gives `HOST_TO_HOST` first.
+    pub fn guessed_member_names(
+        &self,
+        c_name: &str,
+        group: &str,
+    ) -> impl Iterator<Item = String> + use<> {
+        let has_case = c_name.contains(|c: char| c.is_ascii_lowercase()) || !starts_a_name(c_name);
+        let whole = if has_case { self.snake(c_name).to_uppercase() } else { c_name.to_owned() };
+        let short =
+            self.chosen(c_name).unwrap_or_else(|| without_leading_words(&whole, group).to_owned());
+        [short]
+            .into_iter()
+            .chain(std::iter::successors(Some(whole), |name| Some(format!("{name}_"))))
+    }
+
     /// The first word of a name, if it is one of the API's topics.
     pub fn topic(&self, c_name: &str) -> &str {
         let name = self.without_prefix(c_name).as_bytes();
@@ -108,10 +148,12 @@ fn starts_a_name(text: &str) -> bool {
 
 /// Whether the generated code has its own use for `name` in `sys`.
 pub(crate) fn is_taken_in_sys(name: &str) -> bool {
+    let is_numbered = |stem| name.strip_prefix(stem).is_some_and(|it| it.parse::<u32>().is_ok());
     #[rustfmt::skip]
-    return is_keyword(name) || matches!(name,
+    return is_keyword(name) || is_numbered("Align") || is_numbered("call") || matches!(name,
+        "Unaligned" | "bit_fields" |
         "Command" | "Commands" | "Copy" | "Clone" | "Default" | "Option" | "None" | "Some" | "Ok"
-        | "Err" | "COUNT" | "NAMES" | "SYMBOLS" | "TITLE" | "LIBRARIES" | "INSTALL" | "std" | "str"
+        | "Err" | "COUNT" | "NAMES" | "SYMBOLS" | "TITLE" | "LIBRARIES" | "INSTALL" | "FOLDERS" | "std" | "str"
         | "bool" | "i8" | "i16" | "i32" | "i64" | "isize" | "u8" | "u16" | "u32" | "u64" | "usize"
         | "f32" | "f64" | "c_char" | "c_schar" | "c_uchar" | "c_short" | "c_ushort" | "c_int"
         | "c_uint" | "c_long" | "c_ulong" | "c_longlong" | "c_ulonglong" | "c_void" | "types"
@@ -154,6 +196,10 @@ impl<'a> Scope<'a> {
     /// A scope in which the generated code has `names` for itself.
     pub fn reserving<'n>(names: impl IntoIterator<Item = &'n str>) -> Self {
         Self(names.into_iter().map(|name| (name.to_owned(), "")).collect())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name) || is_keyword(name)
     }
 
     /// As [`claim`](Self::claim), but not even another item of the same C name may have it.

@@ -1,11 +1,11 @@
 //! Gives each C type its meaning and its Rust definitions, once the overrides have defined the
 //! foreign ones.
 
-use super::Model;
-use crate::plan::{Bare, Definition, Field, Form, Meaning};
+use super::{Model, layout::Layouts};
+use crate::plan::{Bare, Definition, Form, Meaning};
 use foldhash::HashSet;
 use khronogen_registry::Diagnostic;
-use khronogen_registry::ir::{self, Primitive, ProviderKind, Record, Type, TypeDef, TypeKind};
+use khronogen_registry::ir::{self, ProviderKind, Type, TypeDef, TypeKind};
 use khronogen_registry::overrides::ForeignType;
 
 impl<'a> Model<'a> {
@@ -36,13 +36,30 @@ impl<'a> Model<'a> {
             }
         }
 
+        let layouts = &Layouts::new(self.spec, self.overrides, self.api);
+        let registry = &self.spec.registry;
+        for skipped in
+            registry.skipped.iter().filter(|it| self.overrides.types.get(&it.name).is_none())
+        {
+            let variants = registry.type_defs(&skipped.name);
+            if let Some(def) = variants.first().filter(|_| self.types.def(&skipped.name).is_some())
+            {
+                self.sys.types.define(def, Meaning::Is(Bare::Opaque));
+                self.sys.types.left_out.insert(&def.name);
+            }
+        }
+        let padded = defs.iter().filter(|def| layouts.is_passed_otherwise(def));
+        self.sys.types.passed_otherwise.extend(padded.map(|def| &*def.name));
+
         // A type that becomes opaque takes those that hold it by value with it.
         loop {
             let known = self.dropped.len();
             for &def in defs {
                 let obstacle = match (&def.kind, self.overrides.types.get(&def.name)) {
                     _ if self.types.is_opaque(&def.name) => None,
-                    (TypeKind::Record(record), _) => self.types.record_obstacle(record),
+                    (TypeKind::Record(record), _) => {
+                        self.types.record_obstacle(record).or_else(|| layouts.obstacle(def, record))
+                    }
                     (TypeKind::Alias(ty), _) => self.types.inner_obstacle(ty),
                     (TypeKind::Foreign, Some(ForeignType::Everywhere(ty))) => {
                         self.types.inner_obstacle(&ty.0)
@@ -54,11 +71,12 @@ impl<'a> Model<'a> {
                 };
                 if let Some(reason) = obstacle {
                     self.sys.types.define(def, Meaning::Is(Bare::Opaque));
+                    self.sys.types.left_out.insert(&def.name);
                     self.dropped.push((&def.name, format!("opaque, as {reason}")));
                 }
             }
             if self.dropped.len() == known {
-                return defs.iter().for_each(|def| self.define(def));
+                return defs.iter().for_each(|def| self.define(def, layouts));
             }
         }
     }
@@ -99,13 +117,13 @@ impl<'a> Model<'a> {
         parts.into_iter().find_map(|ty| self.flaw(name, ty, by_value, seen))
     }
 
-    fn define(&mut self, def: &'a TypeDef) {
+    fn define(&mut self, def: &'a TypeDef, layouts: &Layouts<'a>) {
         let form = match (&def.kind, self.overrides.types.get(&def.name)) {
             _ if self.types.is_opaque(&def.name) => Form::Opaque,
             (TypeKind::Alias(ty), _) => Form::Alias(ty.clone()),
             (TypeKind::Enum(repr), _) => Form::Alias(Type::Primitive(*repr)),
             (TypeKind::Record(record), _) => {
-                return self.define_record(def, &def.name, None, record);
+                return self.define_record(def, &def.name, None, record, layouts);
             }
             (_, Some(ForeignType::Everywhere(ty))) => Form::Alias(ty.0.clone()),
             (_, Some(ForeignType::Imported { rust, version, package })) => {
@@ -165,7 +183,11 @@ impl<'a> Model<'a> {
         }
     }
 
-    fn add_definition(&mut self, ir: &'a TypeDef, form: Form<'a>) -> &mut Definition<'a> {
+    pub(super) fn add_definition(
+        &mut self,
+        ir: &'a TypeDef,
+        form: Form<'a>,
+    ) -> &mut Definition<'a> {
         // A registry has few types, and they belong to many providers each.
         let is_from_header = self.home(&ir.name).is_some_and(|it| it.kind == ProviderKind::Header);
         let topic = if is_from_header { self.topic(&ir.name) } else { "other".to_owned() };
@@ -181,116 +203,5 @@ impl<'a> Model<'a> {
             defined_by: None,
         });
         &mut self.sys.definitions[index]
-    }
-
-    /// Defines the record, then each that it holds without a name, as `<name>_<field>`.
-    fn define_record(
-        &mut self,
-        def: &'a TypeDef,
-        name: &str,
-        field: Option<String>,
-        record: &'a Record,
-    ) {
-        let (mut fields, mut inner, mut anonymous) = (Vec::new(), Vec::new(), 0..);
-        for (index, field) in record.fields.iter().enumerate() {
-            let unnamed = || format!("anon{}", anonymous.next().unwrap_or_default());
-            let (field_name, mut ty) =
-                (field.name.clone().unwrap_or_else(unnamed), field.ty.clone());
-            if let Type::Record(record) = field.ty.array_item() {
-                let mut inner_name = format!("{name}_{field_name}");
-                while self.types.def(&inner_name).is_some() {
-                    inner_name.push('_');
-                }
-                ty = with_item_named(&ty, &inner_name);
-                inner.push((inner_name, format!("{name}::{field_name}"), record));
-            }
-            fields.push(Field {
-                name: field_name,
-                ty,
-                marker: self.marker_alignment(record, index),
-            });
-        }
-        let align = self.extra_record_alignment(record).max(def.align.filter(|_| field.is_none()));
-        let has_default = !self.holds_rust_type(record);
-        let form = Form::Record { is_union: record.is_union, align, has_default, fields };
-        let added = self.add_definition(def, form);
-        (added.name, added.field) = (name.to_owned(), field);
-        for (name, field, record) in inner {
-            self.define_record(def, &name, Some(field), record);
-        }
-    }
-
-    /// Whether a value of it has one of a type that the overrides name by its Rust path.
-    fn holds_rust_type(&self, record: &'a Record) -> bool {
-        let mut held = Vec::from_iter(record.fields.iter().map(|field| &field.ty));
-        let mut seen = HashSet::default();
-        while let Some(ty) = held.pop() {
-            match ty.array_item() {
-                Type::Named(name) if seen.insert(name) => {
-                    for def in self.spec.registry.type_defs(name) {
-                        match (&def.kind, self.overrides.types.get(name)) {
-                            (TypeKind::Alias(ty), _) => held.push(ty),
-                            (TypeKind::Record(it), _) => {
-                                held.extend(it.fields.iter().map(|it| &it.ty))
-                            }
-                            (TypeKind::Foreign, Some(ForeignType::Imported { .. })) => return true,
-                            (TypeKind::Foreign, Some(given)) => held.extend(given.all()),
-                            _ => {}
-                        }
-                    }
-                }
-                ty @ Type::Record(_) => held.extend(ty.parts()),
-                _ => {}
-            }
-        }
-        false
-    }
-
-    /// The alignment that C gives the record, where Rust would give it less on some target.
-    fn extra_record_alignment(&self, record: &Record) -> Option<u32> {
-        record
-            .fields
-            .iter()
-            .filter_map(|field| self.extra_alignment(field))
-            .chain(record.align)
-            .max()
-    }
-
-    /// The alignment of the empty field that must go before this one to give it C's offset.
-    fn marker_alignment(&self, record: &Record, index: usize) -> Option<u32> {
-        let align = self.extra_alignment(&record.fields[index]).filter(|_| !record.is_union)?;
-        let fills_units = |field: &ir::Field| {
-            self.types
-                .integer(field.ty.array_item())
-                .is_some_and(|integer| !integer.varies && (integer.bits / 8) % align == 0)
-        };
-        (!record.fields[..index].iter().all(fills_units)).then_some(align)
-    }
-
-    /// The alignment that C gives a field of this type, where Rust would give it less on some target.
-    fn extra_alignment(&self, field: &ir::Field) -> Option<u32> {
-        let item = field.ty.array_item();
-        let align = self
-            .types
-            .names_of(item)
-            .filter_map(|def| def.align)
-            .filter(|_| !self.api.unaligned_typedefs)
-            .chain(field.align)
-            .max()?;
-        let bytes = match self.types.bare(item) {
-            Bare::Primitive(Primitive::Float) => 4,
-            Bare::Primitive(Primitive::Double) => 8,
-            _ => self.types.integer(item).map_or(1, |integer| integer.bits / 8),
-        };
-        // 32-bit x86 aligns nothing to more than four bytes by itself.
-        (align > if self.api.only_64_bit { bytes } else { bytes.min(4) }).then_some(align)
-    }
-}
-
-/// `ty`, with `name` in place of the record that it is or is an array of.
-fn with_item_named(ty: &Type, name: &str) -> Type {
-    match ty {
-        Type::Array(item, len) => Type::Array(Box::new(with_item_named(item, name)), *len),
-        _ => Type::Named(name.to_owned()),
     }
 }

@@ -2,8 +2,8 @@
 
 use super::attributes::Attributes;
 use super::specifiers::{Keyword, Specifiers, keyword};
-use super::{Error, Kind, Parser, Result, Span, Token};
-use crate::ir::{Param, Primitive, Signature, Type};
+use super::{Cause, Error, Kind, Parser, Result, Span, Token};
+use crate::ir::{Param, Primitive, Record, Signature, Type, TypeDef, TypeKind};
 use crate::limits;
 
 /// A type, or one of the two things that a declarator can say and no value can be.
@@ -44,16 +44,25 @@ pub struct Declarator<'a> {
     pub name: Option<Token<'a>>,
     pub shape: Shape,
     /// Whether the declared thing is `const`; for an array, its elements.
-    is_const: bool,
+    pub is_const: bool,
+    /// Whether it is a function with `...`.
+    pub is_variadic: bool,
     /// Those of the specifiers too.
     pub attributes: Attributes,
 }
 
 /// One way in which a declarator wraps a type.
 enum Step {
-    Pointer { is_const: bool },
+    Pointer {
+        is_const: bool,
+    },
     Array(Option<u64>),
-    Function(Vec<Param>),
+    /// An array whose length is another parameter.
+    VariableArray,
+    Function {
+        params: Vec<Param>,
+        is_variadic: bool,
+    },
 }
 
 impl<'a> Parser<'_, 'a> {
@@ -81,9 +90,19 @@ impl<'a> Parser<'_, 'a> {
             let message = format!("there are more than {} parameters", limits::PARAMETERS);
             return Err(Error::new(self.span(), message));
         }
-        let Declarator { name, shape, is_const, .. } = self.declaration_of_one()?;
+        let start = self.span();
+        let Declarator { name, shape, is_const, is_variadic, attributes } =
+            self.declaration_of_one()?;
+        if attributes.vector_size.is_some() {
+            self.note_obstacle(start, "a vector as a parameter");
+        }
         let ty = match shape {
-            Shape::Function(signature) => Type::Function(signature),
+            Shape::Function(signature) => self.function_pointer(signature, is_variadic, start),
+            Shape::Object(ty @ Type::Named(_)) if self.scope.holds_vector(&ty) => {
+                self.note_obstacle(start, "a vector as a parameter");
+                Type::Primitive(Primitive::Int)
+            }
+            Shape::Object(Type::Record(record)) => self.name_record(*record, name, start)?,
             Shape::OpenArray(element) => Type::Pointer { to: Box::new(element), is_const },
             Shape::Object(ty) => match self.scope.underlying(&ty) {
                 Type::Array(element, _) => {
@@ -112,18 +131,37 @@ impl<'a> Parser<'_, 'a> {
         if steps.len() > limits::NESTING {
             return Err(Error::too_deep(start, "types"));
         }
-        for step in steps {
+        // C has no other way to name it, and the IR has records without names only as fields.
+        if steps.iter().any(|step| !matches!(step, Step::Array(_)))
+            && let Shape::Object(Type::Record(record)) = shape
+        {
+            shape = Shape::Object(self.name_record(*record, name, start)?);
+        }
+        let (mut is_variadic, mut steps) = (false, steps.into_iter().peekable());
+        while let Some(step) = steps.next() {
+            let was_variadic = std::mem::take(&mut is_variadic);
             shape = match (step, shape) {
                 (Step::Pointer { is_const: pointer_is_const }, shape) => {
                     let is_const = std::mem::replace(&mut is_const, pointer_is_const);
                     Shape::Object(match shape {
-                        Shape::Function(signature) => Type::Function(signature),
+                        Shape::Function(signature) => {
+                            self.function_pointer(signature, was_variadic, start)
+                        }
+                        Shape::OpenArray(item) => {
+                            Type::Pointer { to: Box::new(Type::Array(Box::new(item), 0)), is_const }
+                        }
                         shape => {
                             Type::Pointer { to: Box::new(shape.into_object(start)?), is_const }
                         }
                     })
                 }
-                (Step::Array(None), shape) => Shape::OpenArray(shape.into_object(start)?),
+                (Step::VariableArray, shape) if steps.peek().is_some() => {
+                    self.note_obstacle(start, "an array whose rows have a variable length");
+                    shape
+                }
+                (Step::Array(None) | Step::VariableArray, shape) => {
+                    Shape::OpenArray(shape.into_object(start)?)
+                }
                 (Step::Array(Some(length)), shape) => {
                     let element = shape.into_object(start)?;
                     let size =
@@ -133,8 +171,13 @@ impl<'a> Parser<'_, 'a> {
                     }
                     Shape::Object(Type::Array(Box::new(element), length))
                 }
-                (Step::Function(params), shape) => {
+                (Step::Function { params, is_variadic: has_dots }, shape) => {
                     let returns = shape.into_object(start)?;
+                    if self.scope.holds_vector(&returns) {
+                        self.note_obstacle(start, "a vector as its result");
+                    }
+                    is_variadic = has_dots;
+                    self.scope.without_stdcall += 1;
                     Shape::Function(Box::new(Signature { returns, returns_group: None, params }))
                 }
             };
@@ -142,7 +185,42 @@ impl<'a> Parser<'_, 'a> {
         if shape.depth() > limits::NESTING {
             return Err(Error::too_deep(start, "types"));
         }
-        Ok(Declarator { name, shape, is_const, attributes })
+        if is_variadic && !self.scope.is_header {
+            self.note_obstacle(start, "variable arguments");
+        }
+        Ok(Declarator { name, shape, is_const, is_variadic, attributes })
+    }
+
+    fn function_pointer(
+        &mut self,
+        signature: Box<Signature>,
+        is_variadic: bool,
+        span: Span,
+    ) -> Type {
+        if !is_variadic {
+            return Type::Function(signature);
+        }
+        let to = self.stand_in("variadic_function", "a function with variable arguments", span);
+        to.map(|to| Type::Pointer { to: Box::new(to), is_const: false }).unwrap_or_else(|| {
+            self.note_obstacle(span, "variable arguments");
+            Type::Function(signature)
+        })
+    }
+
+    /// In a header, defines a record that has no name as `<user>_struct`.
+    pub(super) fn name_record(
+        &mut self,
+        record: Record,
+        user: Option<Token>,
+        span: Span,
+    ) -> Result<Type> {
+        let keyword = if record.is_union { "union" } else { "struct" };
+        let wanted = format!("{}_{keyword}", user.map_or("unnamed", |user| user.text));
+        let Some(name) = self.scope.names.invent(&wanted) else {
+            return Ok(Type::Record(Box::new(record)));
+        };
+        self.scope.define(name, TypeDef::new(name, TypeKind::Record(record)), span)?;
+        Ok(Type::Named(name.into()))
     }
 
     /// Appends the steps of a declarator in the order that they apply, and returns its name.
@@ -167,13 +245,9 @@ impl<'a> Parser<'_, 'a> {
         };
         while steps.len() <= limits::NESTING {
             let suffix = if self.eat("[") {
-                self.qualifiers(found)?;
-                let has_length = self.text(0) != "]";
-                let length = has_length.then(|| self.integer("an array's length")).transpose()?;
-                self.expect("]")?;
-                Step::Array(length)
+                self.array_suffix(found)?
             } else if self.eat("(") {
-                Step::Function(self.nested(Self::parameters)?)
+                self.nested(Self::parameters)?
             } else {
                 break;
             };
@@ -181,6 +255,27 @@ impl<'a> Parser<'_, 'a> {
         }
         self.attributes(found)?;
         Ok(name)
+    }
+
+    /// What follows `[`.
+    fn array_suffix(&mut self, found: &mut Attributes) -> Result<Step> {
+        self.qualifiers(found)?;
+        self.eat("static");
+        self.qualifiers(found)?;
+        if self.eat("]") {
+            return Ok(Step::Array(None));
+        }
+        match self.attempt(|parser| parser.integer("an array's length")) {
+            Ok(length) => self.expect("]").map(|()| Step::Array(Some(length))),
+            Err(error)
+                if error.cause == Cause::Mismatch
+                    && self.prototypes > 0
+                    && self.scope.is_header =>
+            {
+                self.skip_rest_of_group("[", "]", error.span).map(|()| Step::VariableArray)
+            }
+            Err(error) => Err(error),
+        }
     }
 
     /// Skips qualifiers, and tells whether `const` was among them.
@@ -191,6 +286,9 @@ impl<'a> Parser<'_, 'a> {
             match keyword(self.text(0)) {
                 Some(Keyword::Const) => is_const = true,
                 Some(Keyword::Qualifier) => {}
+                Some(Keyword::Exotic) if self.text(0) == "_Atomic" => {
+                    self.note_obstacle(self.span(), "an atomic type")
+                }
                 _ => return Ok(is_const),
             }
             self.advance();
@@ -202,6 +300,9 @@ impl<'a> Parser<'_, 'a> {
         let Some(next) = self.peek(1).filter(|_| self.text(0) == "(") else { return false };
         match next.kind {
             Kind::Word if keyword(next.text) == Some(Keyword::Attribute) => true,
+            Kind::Word if self.scope.is_header => {
+                !self.starts_type(1) && matches!(self.text(2), ")" | "(" | "[")
+            }
             // A type may be unknown as yet, but `(name)` is followed by more of a declarator.
             Kind::Word => {
                 !self.starts_type(1) && self.text(2) == ")" && matches!(self.text(3), "(" | "[")
@@ -210,15 +311,15 @@ impl<'a> Parser<'_, 'a> {
         }
     }
 
-    fn parameters(&mut self) -> Result<Vec<Param>> {
-        let mut params = Vec::new();
+    fn parameters(&mut self) -> Result<Step> {
+        let (mut params, mut is_variadic) = (Vec::new(), false);
+        self.prototypes += 1;
         while !self.eat(")") {
             if !params.is_empty() && !self.eat(",") {
                 return Err(self.expected("`,` or `)`"));
             }
-            if self.text(0) == "..." {
-                self.ellipsis = Some(self.span());
-                self.advance();
+            if self.eat("...") {
+                is_variadic = true;
                 self.expect(")")?;
                 break;
             }
@@ -227,7 +328,16 @@ impl<'a> Parser<'_, 'a> {
         if matches!(&params[..], [only] if *self.scope.underlying(&only.ty) == VOID) {
             params.clear();
         }
-        Ok(params)
+        self.prototypes -= 1;
+        // A name that was made up may be one of the header's too.
+        for index in (0..params.len()).filter(|_| self.scope.is_header) {
+            while params[index].name.starts_with("arg")
+                && params[..index].iter().any(|it| it.name == params[index].name)
+            {
+                params[index].name.push('_');
+            }
+        }
+        Ok(Step::Function { params, is_variadic })
     }
 }
 

@@ -1,8 +1,9 @@
 //! Turns the macros that are left at the end of an input into constants, types and formulas.
 
 use super::expansion::Placement;
+use super::specifiers::{Keyword, keyword};
 use super::{
-    Cause, Declared, Definition, Kind, Macros, Operand, Parser, Result, Scope, Span, Token,
+    Cause, Declared, Definition, Kind, Macros, Operand, Parser, Result, Scope, Span, Target, Token,
 };
 use crate::Set;
 use crate::ir::{Constant, Expr, Macro, Type, TypeDef, TypeKind, Value};
@@ -69,7 +70,10 @@ fn declare_object<'a>(
     if matches!(&definition.body[..], [only] if only.text == name.text) {
         return Ok(());
     }
-    let meaning = expand(&[name], macros).and_then(|tokens| meaning(&tokens, name.span, scope));
+    let (meaning, first) = match expand(&[name], macros) {
+        Ok(tokens) => (meaning(&tokens, name.span, scope), tokens.first().map(|token| token.text)),
+        Err(error) => (Err(error), Some("")),
+    };
     match meaning {
         Ok(Meaning::Value(Operand { value, .. }))
             if scope.enumerators.get(name.text).is_some_and(|known| known.value == value) => {}
@@ -83,12 +87,26 @@ fn declare_object<'a>(
         Ok(Meaning::Type(ty)) => {
             scope.define(name.text, TypeDef::new(name.text, TypeKind::Alias(ty)), name.span)?;
         }
-        Err(error) if error.cause != Cause::Mismatch => return Err(error),
-        Err(_) => match &definition.body[..] {
+        // What overflows only where `long` is narrow is no fault of the header's.
+        Err(error)
+            if error.cause != Cause::Mismatch
+                && !(scope.is_header && scope.target != Target::Linux64) =>
+        {
+            return Err(error);
+        }
+        Err(error) => match &definition.body[..] {
             [Token { kind: Kind::Word, text, .. }] if !text.starts_with("__") => {
                 scope.skip(name.text, format!("a macro that stands for {text}"), name.span);
             }
-            _ => scope.skip(name.text, "a macro without a value", name.span),
+            _ if first.is_none() => scope.skip(name.text, "a macro without a value", name.span),
+            _ if first.and_then(keyword).is_some_and(|it| it != Keyword::Statement) => {
+                scope.skip(name.text, "a macro for a part of a declaration", name.span)
+            }
+            _ => scope.skip(
+                name.text,
+                format!("a macro that is no constant: {}", error.message()),
+                name.span,
+            ),
         },
     }
     Ok(())
@@ -107,6 +125,16 @@ fn meaning<'a>(tokens: &[Token<'a>], place: Span, scope: &mut Scope<'a>) -> Resu
         return parser.whole(Parser::constant).map(Meaning::Value);
     }
     parser.whole(Parser::type_name).map(Meaning::Type)
+}
+
+/// Where each macro of the input's is defined, and what one without parameters expands to.
+pub fn expansions<'a>(macros: &mut Macros<'a>) -> Vec<(Span, Vec<&'a str>)> {
+    let declared = macros.declared();
+    let expansion = |definition: &std::rc::Rc<Definition<'a>>| {
+        let tokens = expand(&[definition.name], macros).unwrap_or_default();
+        (definition.name.span, tokens.iter().map(|token| token.text).collect())
+    };
+    declared.iter().map(expansion).collect()
 }
 
 /// Each macro that stands for one word, with that word.

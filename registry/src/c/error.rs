@@ -30,6 +30,8 @@ pub enum Cause {
     /// left out, while one with a bad number in it is an error.
     Mismatch,
     Redefinition,
+    /// An `#error`.
+    Refusal,
     Other,
 }
 
@@ -64,6 +66,10 @@ impl Error {
 
     pub fn mismatch(span: Span, message: impl Into<String>) -> Self {
         Self { cause: Cause::Mismatch, ..Self::new(span, message) }
+    }
+
+    pub fn refusal(span: Span, message: impl Into<String>) -> Self {
+        Self { cause: Cause::Refusal, ..Self::new(span, message) }
     }
 
     pub fn too_deep(span: Span, what: &str) -> Self {

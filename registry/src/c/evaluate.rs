@@ -11,6 +11,17 @@ impl Parser<'_, '_> {
         Evaluator { scope: self.scope, is_directive: false, is_used: true }.evaluate(&node)
     }
 
+    /// The initialiser of a constant of the type `ty`.
+    pub(super) fn constant_of(&mut self, ty: &Type) -> Result<Operand> {
+        let (span, operand) = (self.span(), self.constant()?);
+        let evaluator = Evaluator { scope: self.scope, is_directive: false, is_used: true };
+        if let Value::Text(_) = operand.value {
+            Ok(operand)
+        } else {
+            evaluator.cast(ty, &operand, span)
+        }
+    }
+
     /// The expression of an `#if`, where all integers have 64 bits and unknown names are 0.
     pub(super) fn directive_condition(&mut self) -> Result<bool> {
         let node = self.expression()?;
@@ -50,6 +61,19 @@ impl Evaluator<'_, '_> {
             Form::Choice(parts) => self.choice(parts, span),
             Form::Cast(ty, inner) => self.cast(ty, &self.evaluate(inner)?, span),
             Form::SizeOf(ty) | Form::AlignOf(ty) => self.measure(ty, node),
+            Form::SizeOfValue(inner) => match self.used_if(false).evaluate(inner)? {
+                Operand { value: Value::Text(text), .. } if matches!(inner.form, Form::Text(_)) => {
+                    Ok(Operand::int(text.len() as i128 + 1, Primitive::Size, self.scope.target))
+                }
+                Operand { value: Value::Text(_), .. } => {
+                    Err(Error::mismatch(span, "the size of this text is not known"))
+                }
+                // An enumerator is an `int`, whatever its enum is.
+                Operand { class: Class::Int { bits, .. }, .. } => {
+                    Ok(Operand::int((bits / 8).into(), Primitive::Size, self.scope.target))
+                }
+                Operand { ty, .. } => self.measure(&ty, node),
+            },
         }
     }
 
@@ -66,10 +90,7 @@ impl Evaluator<'_, '_> {
                 }
                 number
             }),
-            Kind::Character => match *literal::unquote(token)?.as_bytes() {
-                [byte] => Ok(Operand::int(byte.into(), Primitive::Int, target)),
-                _ => Err(Error::mismatch(token.span, "this is not one ASCII character")),
-            },
+            Kind::Character => literal::character(token, target),
             _ => match self.scope.value_of(token.text) {
                 Some(operand) => Ok(operand),
                 None if self.is_directive => Ok(self.truth(false)),
@@ -153,7 +174,7 @@ impl Evaluator<'_, '_> {
     fn measure(self, ty: &Type, node: &Node) -> Result<Operand> {
         let unknown = || Error::mismatch(node.span, format!("the size of `{ty}` is not known"));
         let layout = self.scope.layout_of(ty).ok_or_else(unknown)?;
-        let bytes = if let Form::SizeOf(_) = node.form { layout.size } else { layout.align };
+        let bytes = if let Form::AlignOf(_) = node.form { layout.align } else { layout.size };
         literal::integer(bytes.into(), &[Primitive::Size], self.scope.target).ok_or_else(unknown)
     }
 

@@ -68,6 +68,8 @@ pub enum Placement {
 pub struct Macros<'a> {
     arena: &'a Arena,
     definitions: Map<&'a str, Rc<Definition<'a>>>,
+    /// What `#pragma push_macro` has saved under each name.
+    saved: Map<&'a str, Vec<Option<Rc<Definition<'a>>>>>,
     /// The macros whose expansions are being read, outermost first.
     active: Vec<&'a str>,
     /// How many calls' arguments are being expanded.
@@ -84,7 +86,14 @@ struct Input<'t, 'a> {
 
 impl<'a> Macros<'a> {
     pub(super) fn new(arena: &'a Arena) -> Self {
-        Self { arena, definitions: Map::default(), active: Vec::new(), depth: 0, produced: 0 }
+        Self {
+            arena,
+            definitions: Map::default(),
+            saved: Map::default(),
+            active: Vec::new(),
+            depth: 0,
+            produced: 0,
+        }
     }
 
     pub fn get(&self, name: &str) -> Option<&Definition<'a>> {
@@ -118,6 +127,18 @@ impl<'a> Macros<'a> {
 
     pub(super) fn undefine(&mut self, name: &str) {
         self.definitions.remove(name);
+    }
+
+    pub(super) fn push(&mut self, name: &'a str) {
+        self.saved.entry(name).or_default().push(self.definitions.get(name).cloned());
+    }
+
+    pub(super) fn pop(&mut self, name: &'a str) {
+        match self.saved.get_mut(name).and_then(Vec::pop) {
+            Some(Some(definition)) => drop(self.definitions.insert(name, definition)),
+            Some(None) => self.undefine(name),
+            None => {}
+        }
     }
 
     /// Counts work against the limit, so that no input multiplies itself without bound.

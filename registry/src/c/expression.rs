@@ -1,7 +1,7 @@
 //! The grammar of constant expressions.
 
-use super::{Error, Kind, Parser, Result, Span, Target, Token, literal};
-use crate::ir::{BinaryOp, Expr, Type, UnaryOp, Value};
+use super::{Class, Error, Kind, Parser, Result, Span, Target, Token, literal};
+use crate::ir::{BinaryOp, Expr, Primitive, Type, UnaryOp, Value};
 use crate::limits;
 use std::cmp::Ordering;
 
@@ -19,6 +19,7 @@ pub enum Form<'a> {
     Choice(Box<[Node<'a>; 3]>),
     Cast(Type, Box<Node<'a>>),
     SizeOf(Type),
+    SizeOfValue(Box<Node<'a>>),
     AlignOf(Type),
 }
 
@@ -128,18 +129,48 @@ impl<'a> Parser<'_, 'a> {
                 self.expect(")")?;
                 return Ok(inner);
             }
+            (_, "sizeof") if !(self.text(1) == "(" && self.starts_type(2)) => {
+                self.advance();
+                Form::SizeOfValue(Box::new(self.nested(Self::operand)?))
+            }
             (_, "sizeof" | "_Alignof" | "alignof" | "__alignof__" | "__alignof") => {
                 self.advance();
                 let ty = self.type_in_parentheses()?;
-                if token.text == "sizeof" { Form::SizeOf(ty) } else { Form::AlignOf(ty) }
+                let is_wide_number = matches!(
+                    self.scope.class_of(self.scope.underlying(&ty).array_item()),
+                    Class::Int { bits: 64, .. } | Class::Float { bits: 64 }
+                );
+                // gcc's own spelling gives what it prefers, not what 32-bit x86 demands.
+                match token.text {
+                    "sizeof" => Form::SizeOf(ty),
+                    "__alignof__" | "__alignof"
+                        if is_wide_number
+                            && self.scope.layout_of(&ty).is_some_and(|it| it.asked == 0) =>
+                    {
+                        Form::SizeOf(Type::Primitive(Primitive::I64))
+                    }
+                    _ => Form::AlignOf(ty),
+                }
             }
             (Kind::String, _) => {
-                let mut text = String::new();
+                let mut bytes = Vec::new();
                 while let Some(piece) = self.eat_kind(Kind::String) {
-                    text += &literal::unquote(piece)?;
+                    bytes.append(&mut literal::bytes(piece)?);
                 }
-                Form::Text(text)
+                Form::Text(literal::utf8(bytes, token)?)
             }
+            (_, "L" | "u" | "U" | "u8") if self.text(1).starts_with(['"', '\'']) => {
+                if token.text != "u8" {
+                    return Err(Error::mismatch(span, "wide characters are not read"));
+                }
+                self.advance();
+                return self.operand();
+            }
+            (_, "__extension__") => self.prefixed(Prefix::Plus)?,
+            (Kind::Word, name) if self.text(1) == "(" => {
+                return Err(Error::mismatch(span, format!("it calls `{name}`")));
+            }
+            (_, "&") => return Err(Error::mismatch(span, "it takes an address")),
             (Kind::Punctuation, _) => return Err(self.expected("a value")),
             _ => {
                 self.advance();
@@ -154,7 +185,7 @@ impl<'a> Parser<'_, 'a> {
         Ok(Form::Prefix(op, Box::new(self.nested(Self::operand)?)))
     }
 
-    fn type_in_parentheses(&mut self) -> Result<Type> {
+    pub(super) fn type_in_parentheses(&mut self) -> Result<Type> {
         self.expect("(")?;
         if !self.starts_type(0) {
             return Err(self.expected("a type"));

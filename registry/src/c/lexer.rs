@@ -83,8 +83,9 @@ pub fn lex<'a>(text: &'a str, base: usize, tokens: &mut Vec<Token<'a>>) -> Resul
             continue;
         }
         let (kind, length) = token_at(&text[at..]);
-        if length > limits::NAME_BYTES && kind != Kind::String {
-            let message = format!("this is longer than {} characters", limits::NAME_BYTES);
+        let limit = if kind == Kind::Number { limits::NUMBER_BYTES } else { limits::NAME_BYTES };
+        if length > limit && kind != Kind::String {
+            let message = format!("this is longer than {limit} characters");
             return Err(Error::new(span(at, 1), message));
         }
         if tokens.len() >= limits::TOKENS {
@@ -134,7 +135,7 @@ pub(super) fn token_at(text: &str) -> (Kind, usize) {
             (Kind::Word, bytes.iter().take_while(|&&byte| is_word_byte(byte)).count())
         }
         [b'"', ..] => (Kind::String, quoted_length(bytes)),
-        [b'\'', ..] => match quoted_length(&bytes[..bytes.len().min(8)]) {
+        [b'\'', ..] => match quoted_length(&bytes[..bytes.len().min(20)]) {
             length if length > 1 && bytes[length - 1] == b'\'' => (Kind::Character, length),
             // An apostrophe in prose, as after `#error`.
             _ => (Kind::Punctuation, 1),

@@ -16,6 +16,9 @@ pub fn number(token: &Token, target: Target) -> Result<Operand> {
     let invalid = || Error::new(token.span, format!("`{text}` is not a number"));
     let too_large =
         || Error::new(token.span, format!("`{text}` is too large for any integer type"));
+    if text.matches('.').count() > 1 {
+        return Err(Error::mismatch(token.span, format!("`{text}` is not a number")));
+    }
     let exponent = if radix == 16 { b'p' } else { b'e' };
     if digits.bytes().any(|byte| byte == b'.' || byte.to_ascii_lowercase() == exponent) {
         if text.ends_with(['l', 'L']) {
@@ -23,6 +26,8 @@ pub fn number(token: &Token, target: Target) -> Result<Operand> {
         }
         return float(if radix == 16 { digits } else { text }, radix == 16).ok_or_else(invalid);
     }
+    let spelled_out = digits.strip_suffix("i64").map(|digits| [digits, "ll"].concat());
+    let digits = spelled_out.as_deref().unwrap_or(digits);
     let bare = digits.trim_end_matches(['u', 'U', 'l', 'L']);
     let value = i128::from(u64::from_str_radix(bare, radix).map_err(|error| {
         if *error.kind() == IntErrorKind::PosOverflow { too_large() } else { invalid() }
@@ -75,26 +80,65 @@ fn hexadecimal_float(text: &str) -> Option<f64> {
     Some(mantissa as f64 * power(exponent / 2) * power(exponent - exponent / 2))
 }
 
+/// The text of a string literal.
+pub fn text(token: &Token) -> Result<String> {
+    utf8(bytes(token)?, token)
+}
+
+pub fn utf8(bytes: Vec<u8>, token: &Token) -> Result<String> {
+    String::from_utf8(bytes).map_err(|_| Error::mismatch(token.span, "its bytes are not UTF-8"))
+}
+
+/// The value of a character literal. Several characters are the digits of a number in base 256.
+pub fn character(token: &Token, target: Target) -> Result<Operand> {
+    let value = match bytes(token)?[..] {
+        [byte] if target != Target::LinuxArm => byte.cast_signed().into(),
+        ref all @ [_, ..] if all.len() <= 4 => {
+            all.iter().fold(0, |sum, &it| sum << 8 | i32::from(it))
+        }
+        _ => return Err(Error::mismatch(token.span, "this is not one to four characters")),
+    };
+    Ok(Operand::int(value.into(), Primitive::Int, target))
+}
+
 /// What stands between the quotes of a string or character literal, with escapes resolved.
-pub fn unquote(token: &Token) -> Result<String> {
-    let mut characters = token.text.chars();
-    let quote = characters.next();
-    let mut text = String::new();
+pub fn bytes(token: &Token) -> Result<Vec<u8>> {
+    let (quote, mut rest) = token.text.split_at(1);
+    let mut bytes = Vec::new();
     loop {
-        text.push(match characters.next() {
-            None => return Err(Error::new(token.span, "this string is never closed")),
-            end if end == quote => return Ok(text),
-            Some(char::REPLACEMENT_CHARACTER) => {
-                return Err(Error::new(token.span, "this string is not valid UTF-8"));
-            }
-            Some('\\') => match characters.next() {
-                Some('n') => '\n',
-                Some('r') => '\r',
-                Some('t') => '\t',
-                Some(same @ ('\\' | '"' | '\'' | '?')) => same,
-                _ => return Err(Error::mismatch(token.span, "this escape is not supported")),
-            },
-            Some(plain) => plain,
-        });
+        let unclosed = || Error::new(token.span, "this string is never closed");
+        let end = rest.find(|c| c == '\\' || quote.starts_with(c)).ok_or_else(unclosed)?;
+        if rest[..end].contains(char::REPLACEMENT_CHARACTER) {
+            return Err(Error::new(token.span, "this string is not valid UTF-8"));
+        }
+        bytes.extend(rest[..end].bytes());
+        let Some(escaped) = rest[end..].strip_prefix('\\') else { return Ok(bytes) };
+        let invalid = || Error::mismatch(token.span, "this escape is not one of C's");
+        rest = &escaped[unescape(escaped, &mut bytes).ok_or_else(invalid)?..];
     }
+}
+
+/// Appends what `text` stands for after a backslash, and returns how much of it that takes.
+fn unescape(text: &str, bytes: &mut Vec<u8>) -> Option<usize> {
+    let (skipped, radix, most) = match text.bytes().next()? {
+        b'0'..=b'7' => (0, 8, 3),
+        b'x' => (1, 16, usize::MAX),
+        b'u' => (1, 16, 4),
+        b'U' => (1, 16, 8),
+        b'\n' => return Some(1),
+        letter => {
+            let index = br#"abefnrtv\"'?"#.iter().position(|&it| it == letter)?;
+            bytes.push(b"\x07\x08\x1b\x0c\n\r\t\x0b\\\"'?"[index]);
+            return Some(1);
+        }
+    };
+    let digits = text[skipped..].chars().take(most).take_while(|c| c.is_digit(radix)).count();
+    let value = u32::from_str_radix(&text[skipped..][..digits], radix).ok()?;
+    if text.starts_with(['u', 'U']) {
+        let character = char::from_u32(value).filter(|_| digits == most)?;
+        bytes.extend(character.encode_utf8(&mut [0; 4]).bytes());
+    } else {
+        bytes.push(value.try_into().ok()?);
+    }
+    Some(skipped + digits)
 }

@@ -11,29 +11,47 @@ pub struct Parser<'p, 'a> {
     pub(super) scope: &'p mut Scope<'a>,
     /// The operands that the current expression has so far.
     pub(super) operands: usize,
-    /// A `...` in the current declaration, for which the IR has no form.
-    pub(super) ellipsis: Option<Span>,
+    /// How many lists of parameters are open.
+    pub(super) prototypes: usize,
+    /// The first thing in the current declaration for which the IR has no form.
+    pub(super) obstacle: Option<Error>,
 }
 
 impl<'p, 'a> Parser<'p, 'a> {
     /// `place` stands for the tokens in messages if there are none.
     pub fn new(tokens: &'p [Token<'a>], place: Span, scope: &'p mut Scope<'a>) -> Self {
         let end = tokens.last().map_or(place, |last| last.span);
-        Self { rest: tokens, end, depth: 0, scope, operands: 0, ellipsis: None }
+        Self { rest: tokens, end, depth: 0, scope, operands: 0, prototypes: 0, obstacle: None }
     }
 
     /// Runs `parse`, which must take all the tokens.
     pub fn whole<T>(mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let parsed = parse(&mut self)?;
-        self.refuse_ellipsis()?;
+        self.refuse_obstacle()?;
         if self.rest.is_empty() { Ok(parsed) } else { Err(self.expected("nothing more")) }
     }
 
-    pub(super) fn refuse_ellipsis(&mut self) -> Result<()> {
-        match self.ellipsis.take() {
-            Some(span) => Err(Error::mismatch(span, "variable arguments are not supported here")),
-            None => Ok(()),
+    pub(super) fn refuse_obstacle(&mut self) -> Result<()> {
+        self.obstacle.take().map_or(Ok(()), Err)
+    }
+
+    /// `what` is a noun, as in "it has …".
+    pub(super) fn note_obstacle(&mut self, span: Span, what: &str) {
+        self.obstacle.get_or_insert_with(|| Error::mismatch(span, format!("it has {what}")));
+    }
+
+    /// Why the item that has just been read is to be left out. Only a header gets over that.
+    pub(super) fn take_obstacle(&mut self) -> Result<Option<String>> {
+        if !self.scope.is_header {
+            self.refuse_obstacle()?;
         }
+        Ok(self.obstacle.take().map(|error| error.message().into()))
+    }
+
+    /// Runs `parse`, and goes back to where it began if it fails.
+    pub(super) fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let rest = self.rest;
+        parse(self).inspect_err(|_| self.rest = rest)
     }
 
     pub(super) fn peek(&self, ahead: usize) -> Option<&'p Token<'a>> {
@@ -93,9 +111,22 @@ impl<'p, 'a> Parser<'p, 'a> {
 
     /// Skips from `open` to its `close`, if `open` comes next.
     pub(super) fn skip_group(&mut self, open: &str, close: &str) -> Result<bool> {
+        if self.text(0) != open {
+            return Ok(false);
+        }
         let start = self.span();
-        let mut level = usize::from(self.eat(open));
-        let found = level > 0;
+        self.advance();
+        self.skip_rest_of_group(open, close, start).map(|()| true)
+    }
+
+    /// Skips past the `close` of an `open` that stood at `start`.
+    pub(super) fn skip_rest_of_group(
+        &mut self,
+        open: &str,
+        close: &str,
+        start: Span,
+    ) -> Result<()> {
+        let mut level = 1;
         while level > 0 {
             match self.text(0) {
                 "" => return Err(Error::new(start, format!("this `{open}` is never closed"))),
@@ -105,6 +136,6 @@ impl<'p, 'a> Parser<'p, 'a> {
             }
             self.advance();
         }
-        Ok(found)
+        Ok(())
     }
 }

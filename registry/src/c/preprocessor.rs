@@ -1,21 +1,37 @@
 //! Directives: conditions, definitions and includes.
 
 use super::{Arena, Definition, Error, Kind, Macros, Parser, Result, Scope, Span, Target, Token};
-use crate::limits;
+use super::{lex, pragma::Packing, predefined};
+use crate::{ir::Condition, limits};
 use std::{collections::BTreeSet, rc::Rc};
 
 /// Finds the files that `#include` names.
 pub trait Includes<'a> {
     /// The tokens of the file `name`, as named at `span`; `None` if nothing is to be read.
-    fn open(&mut self, name: &str, span: Span) -> Result<Option<Rc<Vec<Token<'a>>>>>;
+    fn open(&mut self, name: &Name, span: Span) -> Result<Option<Rc<Vec<Token<'a>>>>>;
+
+    fn has(&self, name: &Name, span: Span) -> bool;
+}
+
+/// What an `#include` asks for.
+pub struct Name {
+    pub path: String,
+    /// Whether it stands between `<` and `>`.
+    pub is_angled: bool,
 }
 
 /// Passes over every `#include`.
 impl<'a> Includes<'a> for () {
-    fn open(&mut self, _: &str, _: Span) -> Result<Option<Rc<Vec<Token<'a>>>>> {
+    fn open(&mut self, _: &Name, _: Span) -> Result<Option<Rc<Vec<Token<'a>>>>> {
         Ok(None)
     }
+
+    fn has(&self, _: &Name, _: Span) -> bool {
+        false
+    }
 }
+
+const QUESTIONS: &[&str] = &["__has_include", "__has_attribute", "__has_builtin"];
 
 pub struct Preprocessor<'a> {
     pub macros: Macros<'a>,
@@ -24,6 +40,10 @@ pub struct Preprocessor<'a> {
     including: Vec<Span>,
     /// The `#pragma once` lines that have been passed.
     passed_once: BTreeSet<Span>,
+    packing: Packing<'a>,
+    arena: &'a Arena,
+    /// Whether `<GL/gl.h>` has been included.
+    pub has_gl: bool,
 }
 
 /// An `#if` whose `#endif` has not come yet.
@@ -37,12 +57,28 @@ struct Conditional {
 
 impl<'a> Preprocessor<'a> {
     pub fn new(target: Target, arena: &'a Arena) -> Self {
-        let macros = Macros::new(arena);
-        let mut new = Self { macros, target, including: Vec::new(), passed_once: BTreeSet::new() };
-        for (name, value) in target.predefined() {
-            new.define_object(name, vec![Token::new(Kind::Number, value, Span::default())]);
-        }
+        let mut new = Self {
+            macros: Macros::new(arena),
+            target,
+            including: Vec::new(),
+            passed_once: BTreeSet::new(),
+            packing: Packing::default(),
+            arena,
+            has_gl: false,
+        };
+        predefined::macros(target).for_each(|lines| new.provide(lines));
         new
+    }
+
+    /// Defines macros that are no part of the API, one on each line, unless their names are taken.
+    pub fn provide(&mut self, lines: &'static str) {
+        let mut tokens = Vec::new();
+        lex(lines, 0, &mut tokens).expect("the built-in macros are C");
+        tokens.iter_mut().for_each(|token| token.span = Span::default());
+        for line in tokens.chunk_by(|_, next| !next.starts_line) {
+            let definition = Definition::parse(line, Span::default()).expect("they have names");
+            self.macros.provide(Definition { is_declared: false, ..definition });
+        }
     }
 
     /// Defines a macro that is no part of the API, unless the name is taken.
@@ -71,14 +107,16 @@ impl<'a> Preprocessor<'a> {
             let length = rest.iter().position(Token::starts_directive).unwrap_or(rest.len());
             let (text, directives) = rest.split_at(length);
             if is_active {
+                let start = out.len();
                 self.macros.expand(text, out)?;
+                self.packing.apply(out, start, self.arena)?;
             }
             let Some((_, after_hash)) = directives.split_first() else { break };
             let length = after_hash.iter().take_while(|token| !token.starts_line).count();
             let line;
             (line, rest) = after_hash.split_at(length);
             let Some((keyword, operands)) = line.split_first() else { continue };
-            if self.branch(keyword, operands, is_active, &mut open)? || !is_active {
+            if self.branch(keyword, operands, is_active, &mut open, includes)? || !is_active {
                 continue;
             }
             match (keyword.text, operands) {
@@ -87,17 +125,25 @@ impl<'a> Preprocessor<'a> {
                 ("include", _) => self.include(keyword, operands, includes, out)?,
                 ("error", _) => {
                     let message = format!("the input says: #error {}", spelled(operands));
-                    return Err(Error::new(keyword.span, message));
+                    return Err(Error::refusal(keyword.span, message));
                 }
                 ("pragma", [Token { text: "once", span, .. }]) => {
                     if !self.passed_once.insert(*span) {
                         return Ok(());
                     }
                 }
-                ("pragma", [Token { text: text @ ("pack" | "push_macro"), span, .. }, ..]) => {
-                    return Err(Error::new(*span, format!("`#pragma {text}` is not supported")));
+                ("pragma", [Token { text: "pack", .. }, ..]) => {
+                    let mut line = Vec::new();
+                    self.macros.expand(operands, &mut line)?;
+                    self.packing.obey(&line)?;
                 }
-                ("pragma" | "warning" | "line", _) => {}
+                ("pragma", [Token { text: "push_macro", .. }, _, name, _]) => {
+                    self.macros.push(name.text.trim_matches('"'));
+                }
+                ("pragma", [Token { text: "pop_macro", .. }, _, name, _]) => {
+                    self.macros.pop(name.text.trim_matches('"'));
+                }
+                ("pragma" | "warning" | "line" | "ident", _) => {}
                 (other, _) => {
                     let known = ["define", "undef", "include", "if", "ifdef", "elif", "endif"];
                     let message = format!("`#{}` is not a directive", other.escape_debug());
@@ -119,11 +165,12 @@ impl<'a> Preprocessor<'a> {
         operands: &[Token<'a>],
         is_active: bool,
         open: &mut Vec<Conditional>,
+        includes: &impl Includes<'a>,
     ) -> Result<bool> {
         let stray = |what| Error::new(keyword.span, format!("this `#{}` {what}", keyword.text));
         match keyword.text {
             "if" | "ifdef" | "ifndef" => {
-                let holds = is_active && self.test(keyword, operands)?;
+                let holds = is_active && self.test(keyword, operands, includes)?;
                 let (start, is_settled) = (keyword.span, holds || !is_active);
                 open.push(Conditional { start, is_active: holds, is_settled, has_else: false });
             }
@@ -133,8 +180,8 @@ impl<'a> Preprocessor<'a> {
                     return Err(stray("comes after `#else`"));
                 }
                 current.has_else = keyword.text == "else";
-                current.is_active =
-                    !current.is_settled && (current.has_else || self.test(keyword, operands)?);
+                current.is_active = !current.is_settled
+                    && (current.has_else || self.test(keyword, operands, includes)?);
                 current.is_settled |= current.is_active;
             }
             "endif" => {
@@ -145,36 +192,67 @@ impl<'a> Preprocessor<'a> {
         Ok(true)
     }
 
-    fn test(&mut self, keyword: &Token<'a>, mut operands: &[Token<'a>]) -> Result<bool> {
+    fn test(
+        &mut self,
+        keyword: &Token<'a>,
+        operands: &[Token<'a>],
+        includes: &impl Includes<'a>,
+    ) -> Result<bool> {
         if keyword.text.ends_with("def") {
             return Ok(
                 self.is_defined(name_in(keyword, operands)?) != keyword.text.ends_with("ndef")
             );
         }
+        // A macro may have these questions in its body too.
+        let (line, mut expanded) = (self.answer(operands, includes)?, Vec::new());
+        self.macros.expand(&line, &mut expanded)?;
+        let line = self.answer(&expanded, includes)?;
+        let mut scope = Scope::new(self.target, &[]);
+        Parser::new(&line, keyword.span, &mut scope).whole(Parser::directive_condition)
+    }
+
+    /// Puts a number in place of each `defined`, `__has_include` and their kin.
+    fn answer(
+        &self,
+        mut rest: &[Token<'a>],
+        includes: &impl Includes<'a>,
+    ) -> Result<Vec<Token<'a>>> {
         let mut line = Vec::new();
-        while let Some(token) = operands.split_off_first() {
-            if token.text != "defined" {
+        while let Some(token) = rest.split_off_first() {
+            let is_question =
+                QUESTIONS.contains(&token.text) && self.macros.get(token.text).is_none();
+            if token.text != "defined" && !is_question {
                 line.push(*token);
                 continue;
             }
-            let name;
-            (name, operands) = match operands {
-                [Token { text: "(", .. }, _, Token { text: ")", .. }, rest @ ..] => {
-                    (name_in(token, &operands[1..])?, rest)
+            let operand;
+            (operand, rest) = match (rest, rest.iter().position(|token| token.text == ")")) {
+                ([Token { text: "(", .. }, ..], Some(close)) => {
+                    (&rest[1..close], &rest[close + 1..])
                 }
-                _ => (name_in(token, operands)?, &operands[1..]),
+                _ => rest.split_at(rest.len().min(1)),
             };
-            let truth = if self.is_defined(name) { "1" } else { "0" };
-            line.push(Token::new(Kind::Number, truth, token.span));
+            let holds = match token.text {
+                "defined" => self.is_defined(name_in(token, operand)?),
+                "__has_attribute" => super::attributes::is_known(name_in(token, operand)?),
+                "__has_include" => file_name(operand).is_some_and(|name| {
+                    let is_systems =
+                        predefined::of_system_header(&name.path, self.target).is_some();
+                    let is_of_windows = name.path.to_lowercase().starts_with("win");
+                    is_systems && (!is_of_windows || self.target.meets(Condition::WINDOWS))
+                        || includes.has(&name, token.span)
+                }),
+                _ => false,
+            };
+            line.push(Token::new(Kind::Number, if holds { "1" } else { "0" }, token.span));
         }
-        let mut expanded = Vec::new();
-        self.macros.expand(&line, &mut expanded)?;
-        let mut scope = Scope::new(self.target, &[]);
-        Parser::new(&expanded, keyword.span, &mut scope).whole(Parser::directive_condition)
+        Ok(line)
     }
 
     fn is_defined(&self, name: &str) -> bool {
-        self.macros.get(name).is_some() || self.target.standard_limit(name).is_some()
+        self.macros.get(name).is_some()
+            || self.target.standard_limit(name).is_some()
+            || QUESTIONS.contains(&name)
     }
 
     fn include(
@@ -190,23 +268,29 @@ impl<'a> Preprocessor<'a> {
             self.macros.expand(operands, &mut expanded)?;
             line = &expanded;
         }
-        let text = spelled(line);
-        let between = |open, close| text.strip_prefix(open)?.strip_suffix(close);
         let (Some(name), Some(first), Some(last)) =
-            (between('"', '"').or(between('<', '>')), operands.first(), operands.last())
+            (file_name(line), operands.first(), operands.last())
         else {
             return Err(Error::new(keyword.span, "`#include` needs \"a file\" or <a file>"));
         };
         let span = Span { start: first.span.start, end: last.span.end };
+        if let Some(lines) = predefined::of_system_header(&name.path, self.target) {
+            self.has_gl |= name.path == "GL/gl.h";
+            self.provide(lines);
+            return Ok(());
+        }
+        if self.packing.obey_header(&name.path, span)? {
+            return Ok(());
+        }
         // A guard lets a file be entered again, but not reach the same `#include` again.
         if self.including.contains(&span) {
-            return Err(Error::new(span, format!("`{name}` includes itself"))
+            return Err(Error::new(span, format!("`{}` includes itself", name.path))
                 .help("give it an include guard"));
         }
         if self.including.len() >= limits::NESTING {
             return Err(Error::too_deep(span, "includes"));
         }
-        if let Some(tokens) = includes.open(name, span)? {
+        if let Some(tokens) = includes.open(&name, span)? {
             self.macros.spend(1 + tokens.iter().map(Token::weight).sum::<usize>(), span)?;
             self.including.push(span);
             self.run(&tokens, includes, out)?;
@@ -214,6 +298,13 @@ impl<'a> Preprocessor<'a> {
         }
         Ok(())
     }
+}
+
+fn file_name(tokens: &[Token]) -> Option<Name> {
+    let text = spelled(tokens);
+    let between = |open, close| text.strip_prefix(open)?.strip_suffix(close);
+    let path = between('"', '"').or(between('<', '>'))?.to_owned();
+    Some(Name { path, is_angled: text.starts_with('<') })
 }
 
 fn name_in<'a>(keyword: &Token, operands: &[Token<'a>]) -> Result<&'a str> {

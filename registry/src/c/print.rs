@@ -1,6 +1,6 @@
 //! Writes the IR's types and formulas as C, in a form that reads back the same.
 
-use super::expression::precedence;
+use super::{expression::precedence, pragma::PACK};
 use crate::ir::{BinaryOp, Expr, Field, Primitive, Record, Signature, Type, UnaryOp};
 use std::fmt::{self, Display};
 
@@ -91,10 +91,16 @@ fn write_alignment(f: &mut fmt::Formatter<'_>, align: Option<u32>) -> fmt::Resul
     align.map_or(Ok(()), |align| write!(f, " __attribute__((aligned({align})))"))
 }
 
+fn write_packed(f: &mut fmt::Formatter<'_>, is_packed: bool) -> fmt::Result {
+    f.write_str(if is_packed { " __attribute__((packed))" } else { "" })
+}
+
 impl Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if self.is_union { "union" } else { "struct" })?;
         write_alignment(f, self.align)?;
+        write_packed(f, self.is_packed)?;
+        self.pack.iter().try_for_each(|pack| write!(f, " {PACK}({pack})"))?;
         f.write_str(" {")?;
         self.fields.iter().try_for_each(|field| write!(f, " {field};"))?;
         f.write_str(" }")
@@ -111,6 +117,7 @@ impl Display for Field {
         if let Some(bits) = self.bits {
             write!(f, " : {bits}")?;
         }
+        write_packed(f, self.is_packed)?;
         write_alignment(f, self.align.filter(|_| self.name.is_some()))
     }
 }

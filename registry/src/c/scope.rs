@@ -1,11 +1,13 @@
 //! What has been declared so far, for one target.
 
 use super::attributes::Attributes;
-use super::{Class, Error, Operand, Result, Span, Target};
+use super::namespaces::Namespaces;
+use super::predefined::{SystemType, system_type};
+use super::{Arena, Class, Error, Operand, Parser, Result, Span, Target, Token};
 use crate::ir::{
-    Command, Constant, Macro, Primitive, Record, Signature, Skipped, Type, TypeDef, TypeKind, Value,
+    Command, Constant, Layout, Macro, Primitive, Signature, Skipped, Type, TypeDef, TypeKind, Value,
 };
-use crate::{Map, limits};
+use crate::{Map, Set, limits, validate::plain_text};
 
 /// An item, and where its name stands.
 #[derive(Debug, Clone)]
@@ -24,16 +26,11 @@ pub struct Items {
     pub skipped: Vec<Declared<Skipped>>,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct Layout {
-    pub size: u64,
-    pub align: u64,
-}
-
 struct TypeEntry {
     /// Its place in [`Items::types`].
     index: usize,
     layout: Option<Layout>,
+    is_left_out: bool,
 }
 
 pub struct Scope<'a> {
@@ -41,10 +38,20 @@ pub struct Scope<'a> {
     pub items: Items,
     /// Constants that have the same value on all targets, sorted by name.
     shared: &'a [Constant],
-    /// Tags and typedefs, which the IR does not keep apart.
+    /// Whether it is a header's, where what Rust lacks is left out. Elsewhere that is an error.
+    pub(super) is_header: bool,
+    pub(super) names: Namespaces<'a>,
+    /// The functions and pointers to them, less the `__stdcall`s.
+    pub(super) without_stdcall: isize,
+    /// The typedefs of `const` types, which the IR does not tell from others.
+    pub(super) const_types: Set<&'a str>,
+    /// The types that are or hold vectors, which C passes in registers of their own.
+    pub(super) vectors: Set<String>,
+    /// Tags and typedefs, by their names in the IR.
     types: Map<&'a str, TypeEntry>,
     /// Typedefs of functions. The IR has only pointers to them.
     pub(super) function_types: Map<&'a str, Signature>,
+    /// And `const` variables.
     pub(super) enumerators: Map<&'a str, Operand>,
     notes_mentions: bool,
     /// The weight of the types that have been copied so far.
@@ -57,12 +64,36 @@ impl<'a> Scope<'a> {
             target,
             items: Items::default(),
             shared,
+            is_header: false,
+            names: Namespaces::default(),
+            without_stdcall: 0,
+            const_types: Set::default(),
+            vectors: Set::default(),
             types: Map::default(),
             function_types: Map::default(),
             enumerators: Map::default(),
             notes_mentions: true,
             copied: 0,
         }
+    }
+
+    /// Reads the declarations of a header.
+    pub fn of_header(tokens: &[Token<'a>], target: Target, arena: &'a Arena) -> Result<Self> {
+        let mut names = Namespaces::new(arena);
+        loop {
+            let mut scope = Self { is_header: true, names, ..Self::new(target, &[]) };
+            let result =
+                Parser::new(tokens, Span::default(), &mut scope).whole(Parser::declarations);
+            match scope.names.for_another_pass() {
+                Some(wiser) => names = wiser,
+                None => return result.map(|()| scope),
+            }
+        }
+    }
+
+    /// Whether all its functions are called as Rust's `extern "system"` ones are.
+    pub fn has_system_convention(&self) -> bool {
+        self.target != Target::Windows32 || self.without_stdcall <= 0
     }
 
     /// A scope for text whose names are declared elsewhere.
@@ -81,7 +112,7 @@ impl<'a> Scope<'a> {
             None => {}
             Some(entry) => {
                 let known = &mut self.items.types[entry.index].item;
-                if known.kind == TypeKind::Foreign {
+                if known.kind == TypeKind::Foreign && !entry.is_left_out {
                     known.kind = kind;
                 }
             }
@@ -95,21 +126,145 @@ impl<'a> Scope<'a> {
                 Ok(())
             }
             Some(known) if *known == definition => Ok(()),
+            Some(_)
+                if self.is_header
+                    && matches!(&definition.kind, TypeKind::Alias(ty) if self.is_same(ty, &Type::Named(name.into()))) =>
+            {
+                Ok(())
+            }
+            Some(_) if self.names.is_doomed() => {
+                self.insert(name, definition, span);
+                Ok(())
+            }
             Some(_) => Err(Error::defined_twice(span, name)),
         }
     }
 
+    /// Whether a typedef of the one may be repeated as one of the other.
+    fn is_same(&self, a: &Type, b: &Type) -> bool {
+        let mut pairs = vec![(a, b)];
+        for _ in 0..limits::OPERANDS {
+            let Some((a, b)) = pairs.pop() else { return true };
+            match (self.underlying(a), self.underlying(b)) {
+                (a, b) if a == b => {}
+                (Type::Primitive(_), Type::Primitive(_))
+                    if self.class_of(a) == self.class_of(b) => {}
+                (a @ Type::Pointer { .. }, b @ Type::Pointer { .. })
+                | (a @ Type::Function(_), b @ Type::Function(_))
+                    if a.parts().count() == b.parts().count() =>
+                {
+                    pairs.extend(a.parts().zip(b.parts()))
+                }
+                _ => return false,
+            }
+        }
+        false
+    }
+
+    /// Declares a type that can only be pointed to, and says why.
+    pub(super) fn leave_out(&mut self, name: &'a str, reason: &str, span: Span) -> Type {
+        self.insert(name, TypeDef::new(name, TypeKind::Foreign), span);
+        self.types.entry(name).and_modify(|entry| entry.is_left_out = true);
+        self.skip(name, reason, span);
+        Type::Named(name.into())
+    }
+
+    /// The same, for a type that has been defined.
+    pub(super) fn leave_out_again(&mut self, name: &str, reason: &str) {
+        if let Some((&name, entry)) = self.types.get_key_value(name) {
+            self.leave_out(name, reason, self.items.types[entry.index].span);
+        }
+    }
+
+    /// Whether the type `name` is more than mentioned.
+    pub(super) fn is_settled(&self, name: &str) -> bool {
+        self.types.get(name).is_some_and(|entry| {
+            entry.is_left_out || self.items.types[entry.index].item.kind != TypeKind::Foreign
+        })
+    }
+
+    /// The types that are used and never declared.
+    pub fn undefined_types(&self) -> impl Iterator<Item = &Declared<TypeDef>> {
+        self.items.types.iter().filter(|entry| !self.is_settled(&entry.item.name))
+    }
+
+    /// The type of the system's headers that `name` is, unless the input has defined that.
+    pub(super) fn system_type(&self, name: &str) -> Option<SystemType> {
+        system_type(name, self.target).filter(|_| self.is_header && !self.types.contains_key(name))
+    }
+
+    /// Notes that the typedef `name` is used.
+    pub(super) fn mention_typedef(&mut self, name: &'a str, span: Span) {
+        let alias = |ty| TypeDef::new(name, TypeKind::Alias(ty));
+        let definition = match self.system_type(name) {
+            None => return self.mention(name, TypeKind::Foreign, span),
+            Some(SystemType::Unknown) => {
+                return drop(self.leave_out(
+                    name,
+                    "a type of the system whose layout is not built in",
+                    span,
+                ));
+            }
+            Some(SystemType::Opaque) => TypeDef::new(name, TypeKind::Opaque),
+            Some(SystemType::Number(number)) => alias(Type::Primitive(number)),
+            Some(SystemType::Address) => alias(Type::Pointer {
+                to: Box::new(Type::Primitive(Primitive::Void)),
+                is_const: false,
+            }),
+            Some(SystemType::Vector(lane, bytes)) => {
+                self.vector(name, Type::Primitive(lane), bytes).expect("these are of usual sizes")
+            }
+        };
+        self.insert(name, definition, span);
+    }
+
+    /// A vector as the array that it is in memory. The alignment of larger ones depends on options.
+    pub(super) fn vector(&mut self, name: &str, lane: Type, bytes: u64) -> Option<TypeDef> {
+        let size = self
+            .layout_of(&lane)
+            .filter(|it| matches!(bytes, 8 | 16) && it.size.is_power_of_two())?
+            .size;
+        let array = TypeKind::Alias(Type::Array(Box::new(lane), bytes / size));
+        self.vectors.insert(name.into());
+        Some(TypeDef { align: Some(bytes as u32), ..TypeDef::new(name, array) })
+    }
+
+    pub(super) fn holds_vector(&self, ty: &Type) -> bool {
+        match ty.array_item() {
+            Type::Named(name) => {
+                self.vectors.contains(name)
+                    || matches!(self.underlying(ty), Type::Named(name) if self.vectors.contains(name))
+            }
+            record @ Type::Record(_) => record.parts().any(|ty| self.holds_vector(ty)),
+            _ => false,
+        }
+    }
+
     fn insert(&mut self, name: &'a str, item: TypeDef, span: Span) {
+        let holds_vector = !self.vectors.is_empty()
+            && match &item.kind {
+                TypeKind::Alias(ty) => self.holds_vector(ty),
+                TypeKind::Record(record) => {
+                    record.fields.iter().any(|it| self.holds_vector(&it.ty))
+                }
+                _ => false,
+            };
+        self.vectors.extend(holds_vector.then(|| name.into()));
         let natural = match &item.kind {
             TypeKind::Alias(ty) => self.layout_of(ty),
-            TypeKind::Record(record) => self.record_layout(record),
+            TypeKind::Record(record) => {
+                self.target.lay_out(record, &|name| self.layout_named(name)).map(|it| it.layout)
+            }
             TypeKind::Enum(primitive) => self.layout_of(&Type::Primitive(*primitive)),
             TypeKind::Opaque | TypeKind::Foreign => None,
         };
-        let layout = natural
-            .map(|layout| Layout { align: item.align.map_or(layout.align, u64::from), ..layout });
+        let layout = natural.map(|layout| layout.aligned(item.align));
         let types = &mut self.items.types;
-        let entry = self.types.entry(name).or_insert(TypeEntry { index: types.len(), layout });
+        let entry = self.types.entry(name).or_insert(TypeEntry {
+            index: types.len(),
+            layout,
+            is_left_out: false,
+        });
         entry.layout = layout;
         match types.get_mut(entry.index) {
             Some(mentioned) => *mentioned = Declared { item, span },
@@ -122,7 +277,7 @@ impl<'a> Scope<'a> {
         let Some(entry) = self.types.get(name) else { return };
         if attributes.align.is_some() || attributes.is_deprecated {
             let Declared { mut item, span } = self.items.types[entry.index].clone();
-            item.align = item.align.max(attributes.align);
+            item.align = attributes.align.or(item.align);
             item.deprecated = item.deprecated.or(attributes.deprecation());
             self.insert(name, item, span);
         }
@@ -135,7 +290,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn skip(&mut self, name: &str, reason: impl Into<String>, span: Span) {
-        let item = Skipped { name: name.into(), reason: reason.into() };
+        let item = Skipped { name: name.into(), reason: plain_text(&reason.into()) };
         self.items.skipped.push(Declared { item, span });
     }
 
@@ -188,44 +343,23 @@ impl<'a> Scope<'a> {
         crate::ir::find(self.shared, name)
     }
 
-    /// `None` for a type that is incomplete, absurdly large, or has bit-fields.
     pub(super) fn layout_of(&self, ty: &Type) -> Option<Layout> {
-        let size = match ty {
-            Type::Primitive(primitive) => match self.target.class_of(*primitive) {
-                Class::Int { bits, .. } | Class::Float { bits } => u64::from(bits / 8),
-                _ => return None,
-            },
-            Type::Pointer { .. } | Type::Function(_) => {
-                return self.layout_of(&Type::Primitive(Primitive::UIntPtr));
-            }
-            Type::Named(name) => {
-                // An alias may have been declared before the struct that it names was defined.
-                let layout = |name: &str| self.types.get(name)?.layout;
-                return layout(name).or_else(|| match self.underlying(ty) {
-                    Type::Named(record) => layout(record),
-                    _ => None,
-                });
-            }
-            Type::Record(record) => return self.record_layout(record),
-            Type::Array(element, length) => {
-                let element = self.layout_of(element)?;
-                return Some(Layout { size: element.size.checked_mul(*length)?, ..element });
-            }
-        };
-        let align = if self.target == Target::Linux32 { size.min(4) } else { size };
-        Some(Layout { size, align })
+        self.target.layout_of(ty, &|name| self.layout_named(name))
     }
 
-    fn record_layout(&self, record: &Record) -> Option<Layout> {
-        let (mut size, mut align) = (0u64, record.align.map_or(1, u64::from));
-        for field in &record.fields {
-            let layout = self.layout_of(&field.ty).filter(|_| field.bits.is_none())?;
-            let field_align = layout.align.max(field.align.map_or(1, u64::from));
-            let offset =
-                if record.is_union { 0 } else { size.checked_next_multiple_of(field_align)? };
-            size = size.max(offset.checked_add(layout.size)?);
-            align = align.max(field_align);
+    fn layout_named<'s>(&'s self, mut name: &'s str) -> Option<Layout> {
+        // An alias may have been declared before the struct that it names was defined.
+        let mut align = None;
+        for _ in 0..limits::NESTING {
+            let entry = self.types.get(name)?;
+            let definition = &self.items.types[entry.index].item;
+            match (entry.layout, &definition.kind) {
+                (None, TypeKind::Alias(Type::Named(inner))) => {
+                    (name, align) = (inner, align.or(definition.align))
+                }
+                (layout, _) => return Some(layout?.aligned(align)),
+            }
         }
-        Some(Layout { size: size.checked_next_multiple_of(align)?, align })
+        None
     }
 }

@@ -2,8 +2,8 @@
 
 use super::attributes::{Attributes, starts_attribute};
 use super::declarator::Shape;
-use super::{Error, Kind, Parser, Result, Token};
-use crate::ir::{Primitive, Type, TypeKind};
+use super::{Error, Kind, Parser, Result, Span, Token};
+use crate::ir::{Primitive, Type};
 
 #[derive(Clone)]
 pub struct Specifiers {
@@ -48,6 +48,9 @@ pub(super) enum Keyword {
     Long,
     Short,
     Basic,
+    /// It makes a type that Rust lacks.
+    Exotic,
+    TypeOf,
     Tag,
     Attribute,
     /// A keyword that no declaration has.
@@ -56,13 +59,16 @@ pub(super) enum Keyword {
 
 pub(super) fn keyword(word: &str) -> Option<Keyword> {
     Some(match word {
-        "const" | "__const" => Keyword::Const,
-        "volatile" | "restrict" | "__restrict" | "__restrict__" => Keyword::Qualifier,
+        "const" | "__const" | "__const__" => Keyword::Const,
+        "volatile" | "restrict" | "__restrict" | "__restrict__" | "__volatile__"
+        | "__unaligned" | "__w64" | "_Nonnull" | "_Nullable" => Keyword::Qualifier,
         "typedef" => Keyword::Typedef,
         "static" => Keyword::Static,
         "extern" | "register" | "inline" | "__inline" | "__inline__" | "__forceinline"
-        | "_Noreturn" | "__extension__" => Keyword::Storage,
-        "signed" | "unsigned" => Keyword::Sign,
+        | "_Noreturn" | "__extension__" | "_Thread_local" | "__thread" => Keyword::Storage,
+        "signed" | "__signed__" | "unsigned" => Keyword::Sign,
+        "_Complex" | "__complex__" | "__int128" | "_Atomic" => Keyword::Exotic,
+        "__typeof__" | "__typeof" => Keyword::TypeOf,
         "long" => Keyword::Long,
         "short" => Keyword::Short,
         "void" | "char" | "int" | "float" | "double" | "_Bool" | "__int8" | "__int16"
@@ -91,9 +97,19 @@ struct Spelling<'a> {
     basic: Option<&'a str>,
     longs: usize,
     shorts: usize,
+    exotic: Option<&'a str>,
 }
 
 impl Spelling<'_> {
+    /// A name for it, if it is a type of C that Rust lacks.
+    fn lacking(&self) -> Option<String> {
+        let is_long_double = (self.basic, self.longs) == (Some("double"), 1);
+        let exotic = self.exotic.map(|word| word.trim_matches('_'));
+        let long = is_long_double.then_some("long");
+        let words = Vec::from_iter([exotic, self.sign, long, self.basic].into_iter().flatten());
+        (is_long_double || exotic.is_some()).then(|| words.join("_").to_lowercase())
+    }
+
     fn primitive(&self) -> Option<Primitive> {
         use Primitive::*;
         let (signed, unsigned) = match (self.basic.unwrap_or("int"), self.longs, self.shorts) {
@@ -123,7 +139,8 @@ impl<'p, 'a> Parser<'p, 'a> {
         let word = self.text(ahead);
         keyword(word).is_some_and(|keyword| keyword != Keyword::Statement)
             || standard_type(word).is_some()
-            || self.scope.type_def(word).is_some()
+            || self.scope.type_def(word).is_some() && !self.scope.names.is_only_a_tag(word)
+            || self.scope.system_type(word).is_some()
             || self.scope.function_types.contains_key(word)
     }
 
@@ -143,11 +160,26 @@ impl<'p, 'a> Parser<'p, 'a> {
                     base = Some(Shape::Object(self.nested(|parser| parser.tagged(is_typedef))?));
                     continue;
                 }
+                Some(Keyword::TypeOf) if !has_type => {
+                    base = Some(Shape::Object(self.nested(Self::type_of)?));
+                    continue;
+                }
+                Some(Keyword::Exotic) if token.text == "_Atomic" => {
+                    self.note_obstacle(token.span, "an atomic type");
+                    if self.text(1) == "(" && !has_type {
+                        base = Some(Shape::Object(self.nested(Self::type_of)?));
+                        continue;
+                    }
+                }
+                Some(Keyword::Exotic) if base.is_none() => spelling.exotic = Some(token.text),
                 Some(Keyword::Const) => is_const = true,
                 Some(Keyword::Typedef) => is_typedef = true,
                 Some(Keyword::Static) => is_static = true,
                 Some(Keyword::Qualifier | Keyword::Storage) => {}
-                None if !has_type => base = Some(self.named(token)?),
+                None if !has_type => {
+                    is_const |= self.scope.const_types.contains(token.text);
+                    base = Some(self.named(token)?);
+                }
                 _ if base.is_some() => break,
                 Some(Keyword::Long) => spelling.longs += 1,
                 Some(Keyword::Short) => spelling.shorts += 1,
@@ -162,11 +194,41 @@ impl<'p, 'a> Parser<'p, 'a> {
         let base = match base {
             Some(base) => base,
             None if spelling == Spelling::default() => return Err(self.expected("a type")),
-            None => Shape::Object(Type::Primitive(spelling.primitive().ok_or_else(|| {
-                Error::mismatch(start, "these keywords make no type that Rust has")
-            })?)),
+            None => Shape::Object(
+                match spelling.lacking() {
+                    Some(name) if name.contains("128") => {
+                        self.stand_in(&name, "a type that not every target has", start)
+                    }
+                    Some(name) => self.stand_in(&name, "a type that Rust lacks", start),
+                    None => spelling.primitive().map(Type::Primitive),
+                }
+                .ok_or_else(|| {
+                    Error::mismatch(start, "these keywords make no type that Rust has")
+                })?,
+            ),
         };
         Ok(Specifiers { base, is_const, is_typedef, is_static, attributes })
+    }
+
+    /// In a header, a type that can only be pointed to, under a name that C keeps for itself.
+    pub(super) fn stand_in(&mut self, name: &str, reason: &str, span: Span) -> Option<Type> {
+        let name = format!("__{name}_t");
+        if self.scope.type_def(&name).is_some() {
+            return Some(Type::Named(name));
+        }
+        let name = self.scope.names.invent(&name)?;
+        Some(self.scope.leave_out(name, reason, span))
+    }
+
+    /// A keyword, and then a type or an expression in parentheses.
+    fn type_of(&mut self) -> Result<Type> {
+        self.advance();
+        if self.starts_type(1) {
+            return self.type_in_parentheses();
+        }
+        self.note_obstacle(self.span(), "the type of an expression");
+        self.skip_group("(", ")")?;
+        Ok(Type::Primitive(Primitive::Int))
     }
 
     fn named(&mut self, name: &Token<'a>) -> Result<Shape> {
@@ -177,7 +239,7 @@ impl<'p, 'a> Parser<'p, 'a> {
             let copy = Shape::Function(Box::new(signature.clone()));
             return self.scope.count_copy(copy.weight(), name.span).map(|()| copy);
         }
-        self.scope.mention(name.text, TypeKind::Foreign, name.span);
+        self.scope.mention_typedef(name.text, name.span);
         Ok(Shape::Object(Type::Named(name.text.into())))
     }
 

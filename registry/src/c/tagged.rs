@@ -3,70 +3,127 @@
 use super::attributes::Attributes;
 use super::declarator::Shape;
 use super::specifiers::{Specifiers, can_name_type, taken_name};
-use super::{Declared, Error, Kind, Parser, Result, Span, Token, literal};
-use crate::ir::{Constant, Field, Primitive, Record, Type, TypeDef, TypeKind, Value};
+use super::{Class, Declared, Error, Kind, Parser, Result, Span, Token, literal};
+use crate::ir::{Condition, Constant, Field, Primitive, Record, Type, TypeDef, TypeKind, Value};
 
 impl<'a> Parser<'_, 'a> {
     /// `struct`, `union` or `enum`, with a tag, a body or both.
     pub(super) fn tagged(&mut self, is_typedef: bool) -> Result<Type> {
         let keyword = self.text(0);
         self.advance();
+        // What is wrong inside a body concerns that type alone.
+        let outer = self.obstacle.take();
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
-        let tag = self.name().map(own_name).transpose()?;
+        let written = self.name().map(own_name).transpose()?;
+        let tag =
+            written.map(|tag| Token { text: self.scope.names.tag(keyword, tag.text), ..*tag });
+        let has_base = keyword == "enum" && self.text(0) == ":" && self.starts_type(1);
+        let base = has_base.then(|| self.enum_base()).transpose()?;
         if self.text(0) != "{" {
             let tag = tag.ok_or_else(|| self.expected("a tag or `{`"))?;
             let kind = if keyword == "enum" { TypeKind::Foreign } else { TypeKind::Opaque };
             self.scope.mention(tag.text, kind, tag.span);
+            self.obstacle = outer;
             return Ok(Type::Named(tag.text.into()));
         }
         let open = self.span();
         self.advance();
         let mut members = Vec::new();
-        let mut kind = match keyword {
-            "enum" => TypeKind::Enum(self.enumerators(&mut members, open)?),
-            _ => TypeKind::Record(self.fields(keyword == "union", open)?),
+        let fields = match keyword {
+            "enum" => self.enumerators(&mut members).map(|()| Vec::new())?,
+            _ => self.fields(open)?,
         };
         self.attributes(&mut attributes)?;
-        match &mut kind {
-            TypeKind::Record(record) => record.align = attributes.align,
-            _ if attributes.align.is_some() => {
-                return Err(Error::mismatch(open, "an aligned enum is not supported"));
+        let Attributes { align, is_packed, pack, .. } = attributes;
+        let kind = if keyword == "enum" {
+            if align.is_some() {
+                self.note_obstacle(open, "an alignment, and is an enum");
             }
-            _ => {}
-        }
-        // `typedef struct tag { … } name;` is known by `name`.
+            TypeKind::Enum(self.enum_type(&members, base, is_packed, open)?)
+        } else {
+            if fields.is_empty() && self.scope.is_header {
+                self.note_obstacle(open, "no fields, so compilers disagree on its size");
+            }
+            TypeKind::Record(Record {
+                is_union: keyword == "union",
+                fields,
+                align,
+                is_packed,
+                pack,
+            })
+        };
+        // `typedef struct tag { … } name;` is known by `name`, unless that is known already.
         let names_body = is_typedef && matches!(self.text(1), ";" | ",");
         let name = self.peek(0).filter(|name| names_body && name.kind == Kind::Word);
-        let name = name.map(own_name).transpose()?.or(tag);
-        let ty = match (name, kind) {
-            (Some(name), kind) => {
-                let deprecated = attributes.deprecation();
-                let definition = TypeDef { deprecated, ..TypeDef::new(name.text, kind) };
-                self.scope.define(name.text, definition, name.span)?;
-                let ty = Type::Named(name.text.into());
-                if let Some(tag) = tag.filter(|tag| tag.text != name.text) {
+        let name = name.map(own_name).transpose()?;
+        if let Some(name) = name.filter(|name| tag.is_none_or(|tag| tag.text != name.text)) {
+            let was_new = !self.scope.is_header || self.scope.type_def(name.text).is_none();
+            self.scope.names.typedef(name.text, false);
+            if was_new || tag.is_none() {
+                let ty = self.define_body(Some(*name), kind, attributes, outer)?;
+                if let Some(tag) = tag {
                     let alias = TypeDef::new(tag.text, TypeKind::Alias(ty.clone()));
                     self.scope.define(tag.text, alias, tag.span)?;
                 }
-                ty
+                self.declare_enumerators(members, &ty);
+                return Ok(ty);
             }
-            (None, TypeKind::Record(record)) => Type::Record(Box::new(record)),
-            (None, TypeKind::Enum(primitive)) => Type::Primitive(primitive),
-            (None, _) => unreachable!("a body is a record's or an enum's"),
-        };
+        }
+        let ty = self.define_body(tag, kind, attributes, outer)?;
         self.declare_enumerators(members, &ty);
         Ok(ty)
     }
 
-    fn fields(&mut self, is_union: bool, open: Span) -> Result<Record> {
+    /// `outer` is the obstacle of the declaration that the body stands in.
+    fn define_body(
+        &mut self,
+        name: Option<Token<'a>>,
+        kind: TypeKind,
+        attributes: Attributes,
+        outer: Option<Error>,
+    ) -> Result<Type> {
+        let Some(name) = name else {
+            self.obstacle = outer.or(self.obstacle.take());
+            return Ok(match kind {
+                TypeKind::Record(record) => Type::Record(Box::new(record)),
+                TypeKind::Enum(primitive) => Type::Primitive(primitive),
+                _ => unreachable!("a body is a record's or an enum's"),
+            });
+        };
+        let obstacle = self.take_obstacle()?;
+        self.obstacle = outer;
+        if let Some(reason) = obstacle {
+            return Ok(self.scope.leave_out(name.text, &reason, name.span));
+        }
+        let deprecated = attributes.deprecation();
+        let definition = TypeDef { deprecated, ..TypeDef::new(name.text, kind) };
+        self.scope.define(name.text, definition, name.span)?;
+        Ok(Type::Named(name.text.into()))
+    }
+
+    fn fields(&mut self, open: Span) -> Result<Vec<Field>> {
         let mut fields = Vec::new();
         while !self.eat("}") {
             if self.peek(0).is_none() {
                 return Err(Error::new(open, "this `{` is never closed"));
             }
-            let start = self.span();
+            if self.skip_what_declares_nothing()? {
+                continue;
+            }
+            let (start, first) = (self.span(), self.text(0));
             let specifiers = self.specifiers()?;
+            let is_anonymous = matches!(specifiers.base, Shape::Object(Type::Record(_)));
+            if self.scope.is_header && !is_anonymous && self.eat(";") {
+                // C takes it for no field, and the compilers of Windows for an anonymous one.
+                if first != "enum" && self.scope.target.meets(Condition::WINDOWS) {
+                    self.note_obstacle(
+                        start,
+                        "a field without a name, on which compilers disagree",
+                    );
+                }
+                continue;
+            }
             loop {
                 let field = self.field(specifiers.clone())?;
                 let is_anonymous = matches!(field.ty, Type::Record(_));
@@ -82,7 +139,7 @@ impl<'a> Parser<'_, 'a> {
             }
             self.expect(";")?;
         }
-        Ok(Record { is_union, fields, align: None })
+        Ok(fields)
     }
 
     fn field(&mut self, specifiers: Specifiers) -> Result<Field> {
@@ -95,14 +152,34 @@ impl<'a> Parser<'_, 'a> {
             shape => shape.into_object(start)?,
         };
         let name = declarator.name.map(|name| name.text.into());
-        Ok(Field { name, ty, align: declarator.attributes.align, bits, facts: Default::default() })
+        let Attributes { align, is_packed, vector_size, .. } = declarator.attributes;
+        if vector_size.is_some() {
+            self.note_obstacle(start, "a vector without a typedef");
+        }
+        if let (Some(width), Class::Int { bits, .. }) = (bits, self.scope.class_of(&ty))
+            && (width > bits || width == 0 && name.is_some())
+            && self.scope.is_header
+        {
+            return Err(Error::new(start, format!("this `{ty}` cannot have {width} bits")));
+        }
+        Ok(Field { name, ty, align, is_packed, bits, facts: Default::default() })
     }
 
-    /// Reads an enum's body into `members`, and returns the type that gcc gives the enum.
-    fn enumerators(&mut self, members: &mut Vec<Member<'a>>, open: Span) -> Result<Primitive> {
+    /// What follows the `:` in `enum name : type`.
+    fn enum_base(&mut self) -> Result<Primitive> {
+        self.advance();
+        let start = self.span();
+        let base = self.specifiers()?.base.into_object(start)?;
+        match self.scope.underlying(&base) {
+            Type::Primitive(it) if self.scope.class_of(&base).range().is_some() => Ok(*it),
+            _ => Err(Error::new(start, "an enum's type must be an integer")),
+        }
+    }
+
+    fn enumerators(&mut self, members: &mut Vec<Member<'a>>) -> Result<()> {
         use Primitive::*;
         let target = self.scope.target;
-        let (mut next, mut least, mut most) = (0, 0, 0);
+        let mut next = 0;
         while !self.eat("}") {
             let name = self.name().ok_or_else(|| self.expected("an enumerator or `}`"))?;
             let mut attributes = Attributes::default();
@@ -114,22 +191,40 @@ impl<'a> Parser<'_, 'a> {
                 return Err(Error::new(name.span, format!("`{}` is defined twice", name.text)));
             }
             members.push(Member { name: *name, value, attributes });
-            (next, least, most) = (value + 1, least.min(value), most.max(value));
+            next = value + 1;
             if !self.eat(",") && self.text(0) != "}" {
                 return Err(self.expected("`,` or `}`"));
             }
         }
-        [UInt, Int, ULongLong, LongLong]
-            .into_iter()
-            .find(|&ty| target.class_of(ty).holds(least) && target.class_of(ty).holds(most))
+        Ok(())
+    }
+
+    /// The type that gcc gives the enum.
+    fn enum_type(
+        &self,
+        members: &[Member],
+        base: Option<Primitive>,
+        is_packed: bool,
+        open: Span,
+    ) -> Result<Primitive> {
+        use Primitive::*;
+        let all = [UChar, SChar, UShort, Short, UInt, Int, ULongLong, LongLong];
+        let candidates =
+            if base.is_some() { base.as_slice() } else { &all[if is_packed { 0 } else { 4 }..] };
+        let holds = |ty| members.iter().all(|it| self.scope.target.class_of(ty).holds(it.value));
+        candidates
+            .iter()
+            .copied()
+            .find(|&ty| holds(ty))
             .ok_or_else(|| Error::new(open, "no integer type holds all the values of this enum"))
     }
 
     fn declare_enumerators(&mut self, members: Vec<Member<'a>>, enum_type: &Type) {
+        let is_enum = matches!(self.scope.kind_of(enum_type), Some(TypeKind::Enum(_)));
         for Member { name, value, attributes } in members {
             let Some(operand) = self.scope.enumerators.get_mut(name.text) else { continue };
             let mut groups = Vec::new();
-            if let Type::Named(group) = enum_type {
+            if let (Type::Named(group), true) = (enum_type, is_enum) {
                 operand.ty = enum_type.clone();
                 groups.push(group.clone());
             }

@@ -3,36 +3,70 @@
 use super::{Class, Operand};
 use crate::ir::{Condition, Primitive};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A system on a processor: x86 of either width, or AArch64.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
 pub enum Target {
     Linux64,
     Windows64,
     Apple64,
     Linux32,
     Windows32,
+    LinuxArm,
+    WindowsArm,
+    AppleArm,
 }
 
 impl Target {
-    pub const ALL: &[Self] =
-        &[Self::Linux64, Self::Windows64, Self::Apple64, Self::Linux32, Self::Windows32];
+    /// Every target.
+    pub const ALL: &[Self] = &[
+        Self::Linux64,
+        Self::Windows64,
+        Self::Apple64,
+        Self::Linux32,
+        Self::Windows32,
+        Self::LinuxArm,
+        Self::WindowsArm,
+        Self::AppleArm,
+    ];
 
+    /// Those that differ in what Khronos's registries ask about.
+    pub(crate) const OF_REGISTRIES: &[Self] = Self::ALL.split_at(5).0;
+
+    /// Whether all the facts of `condition` hold here.
     pub fn meets(self, condition: Condition) -> bool {
-        const NEITHER: Condition = Condition::NOT_WINDOWS.and(Condition::NOT_APPLE);
-        let system = match self {
-            Self::Linux64 | Self::Linux32 => NEITHER,
-            Self::Windows64 | Self::Windows32 => Condition::WINDOWS.and(Condition::NOT_APPLE),
-            Self::Apple64 => Condition::APPLE.and(Condition::NOT_WINDOWS),
-        };
-        let width =
-            if self.pointer_bits() == 32 { Condition::POINTER_32 } else { Condition::POINTER_64 };
-        system.and(width).implies(condition)
+        self.facts().implies(condition)
     }
 
-    pub fn pointer_bits(self) -> u32 {
+    fn facts(self) -> Condition {
+        const NEITHER: Condition = Condition::NOT_WINDOWS.and(Condition::NOT_APPLE);
+        let system = match self {
+            Self::Linux64 | Self::Linux32 | Self::LinuxArm => NEITHER,
+            Self::Windows64 | Self::Windows32 | Self::WindowsArm => {
+                Condition::WINDOWS.and(Condition::NOT_APPLE)
+            }
+            Self::Apple64 | Self::AppleArm => Condition::APPLE.and(Condition::NOT_WINDOWS),
+        };
+        system.and(match self {
+            Self::Linux32 | Self::Windows32 => Condition::POINTER_32.and(Condition::X86),
+            Self::LinuxArm | Self::WindowsArm | Self::AppleArm => {
+                Condition::POINTER_64.and(Condition::AARCH64)
+            }
+            _ => Condition::POINTER_64.and(Condition::X86),
+        })
+    }
+
+    /// The one of `others` that is most like this: by its system, then its pointers.
+    pub fn nearest(self, others: impl DoubleEndedIterator<Item = Self>) -> Option<Self> {
+        let facts = [Condition::WINDOWS, Condition::APPLE, Condition::POINTER_32, Condition::X86];
+        others.rev().max_by_key(|other| facts.map(|fact| other.meets(fact) == self.meets(fact)))
+    }
+
+    pub(crate) fn pointer_bits(self) -> u32 {
         if matches!(self, Self::Linux32 | Self::Windows32) { 32 } else { 64 }
     }
 
-    pub fn class_of(self, primitive: Primitive) -> Class {
+    pub(crate) fn class_of(self, primitive: Primitive) -> Class {
         use Primitive::*;
         let long = if self.meets(Condition::WINDOWS) { 32 } else { self.pointer_bits() };
         let (bits, signed) = match primitive {
@@ -55,23 +89,6 @@ impl Target {
         Class::Int { bits, signed }
     }
 
-    /// The macros that the target's compiler defines, as names and values.
-    pub(super) fn predefined(self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        const STANDARD: &[(&str, &str)] = &[("__STDC__", "1"), ("__STDC_VERSION__", "201112L")];
-        const GNU: &[(&str, &str)] = &[("__GNUC__", "12"), ("__GNUC_MINOR__", "0")];
-        const LINUX: &[(&str, &str)] = &[("__linux__", "1"), ("__unix__", "1")];
-        const LP64: &[(&str, &str)] = &[("__LP64__", "1"), ("_LP64", "1")];
-        const WINDOWS: &[(&str, &str)] = &[("_WIN32", "1"), ("_MSC_VER", "1930")];
-        let sets: &[&[(&str, &str)]] = match self {
-            Self::Linux64 => &[STANDARD, GNU, LINUX, LP64],
-            Self::Linux32 => &[STANDARD, GNU, LINUX],
-            Self::Apple64 => &[STANDARD, GNU, LP64, &[("__APPLE__", "1")]],
-            Self::Windows64 => &[STANDARD, WINDOWS, &[("_WIN64", "1")]],
-            Self::Windows32 => &[STANDARD, WINDOWS],
-        };
-        sets.iter().copied().flatten().copied()
-    }
-
     /// A limit of <limits.h> or <stdint.h>, such as `SIZE_MAX`.
     pub(super) fn standard_limit(self, name: &str) -> Option<Operand> {
         use Primitive::*;
@@ -85,8 +102,8 @@ impl Target {
             "UINT" | "UINT32" => (UInt, UInt),
             "LONG" => (Long, Long),
             "ULONG" => (ULong, ULong),
-            "LLONG" | "INT64" => (LongLong, LongLong),
-            "ULLONG" | "UINT64" => (ULongLong, ULongLong),
+            "LLONG" | "INT64" | "INTMAX" => (LongLong, LongLong),
+            "ULLONG" | "UINT64" | "UINTMAX" => (ULongLong, ULongLong),
             "SIZE" => (Size, Size),
             "PTRDIFF" => (PtrDiff, PtrDiff),
             "INTPTR" => (IntPtr, IntPtr),

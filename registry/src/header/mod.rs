@@ -1,46 +1,49 @@
 //! Reads C headers, such as NVIDIA's cuda.h and cudaGL.h, without a compiler.
 
 mod files;
+mod targets;
 mod versions;
 
-use crate::c::{
-    self, Arena, Declared, Error, Items, Macros, Parser, Preprocessor, Scope, Span, Target, Token,
-};
-use crate::ir::{
-    Command, Named, Primitive, Provider, ProviderKind, Registry, Section, Type, TypeKind,
-};
-use crate::{BUILT_IN, Diagnostic, Map, Result, Set, Source, merge::merge};
+use crate::c::{self, Arena, Declared, Error, Items, Macros, Scope, Span, Target, Token, Warnings};
+use crate::ir::{Command, Condition, Named, Provider, ProviderKind, Registry, Section, TypeKind};
+use crate::merge::{Reading, merge};
+use crate::{BUILT_IN, Diagnostic, Map, Result, Set, Source};
 use files::Files;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-const TARGETS: &[Target] = &[Target::Linux64, Target::Windows64];
-
-/// The types of system headers that are the same everywhere.
-const SYSTEM_TYPES: &[(&str, Primitive)] = &[
-    ("GLbitfield", Primitive::UInt),
-    ("GLenum", Primitive::UInt),
-    ("GLint", Primitive::Int),
-    ("GLsizei", Primitive::Int),
-    ("GLuint", Primitive::UInt),
-];
+/// What a C compiler would be told. Only headers take notice of it.
+#[derive(Debug, Clone, Default)]
+pub struct HeaderOptions {
+    /// Each is `NAME` or `NAME=VALUE`, as for `-D`.
+    pub defines: Vec<String>,
+    /// Where `#include` looks, as for `-I`.
+    pub folders: Vec<PathBuf>,
+}
 
 pub struct Header {
     pub registry: Registry,
     pub paths: Vec<PathBuf>,
     pub sources: Vec<Arc<Source>>,
+    pub warnings: Vec<Diagnostic>,
 }
 
-pub fn read(source: &Arc<Source>, path: Option<&Path>, defines: &[String]) -> Result<Header> {
-    let defines = defines.iter().map(|define| command_line(define)).collect::<Result<Vec<_>>>()?;
+pub fn read(source: &Arc<Source>, path: Option<&Path>, options: &HeaderOptions) -> Result<Header> {
+    let defines = options.defines.iter().map(|it| command_line(it)).collect::<Result<Vec<_>>>()?;
+    if let Some(folder) = options.folders.iter().find(|folder| !folder.is_dir()) {
+        return Err(Diagnostic::error(format!("`-I {}` is not a folder", folder.display())));
+    }
     let (arena, sources) = (Arena::new(), typed_arena::Arena::new());
-    let mut files = Files::new(&sources);
-    let registry = read_all(source, path, defines, &mut files, &arena)
-        .map_err(|error| error.locate(|span| files.place(span)))?;
-    let paths = files.all.iter().filter_map(|file| file.path.clone()).collect();
-    let sources = files.all.iter().map(|file| Arc::clone(file.source)).collect();
-    Ok(Header { registry, paths, sources })
+    let (mut files, mut warnings) = (Files::new(&sources, &options.folders), Warnings::default());
+    let registry = read_all(source, path, defines, &mut files, &arena, &mut warnings);
+    let locate = |error: Error| error.locate(|span| files.place(span));
+    Ok(Header {
+        registry: registry.map_err(locate)?,
+        paths: files.all.iter().filter_map(|file| file.path.clone()).collect(),
+        sources: files.all.iter().map(|file| Arc::clone(file.source)).collect(),
+        warnings: warnings.0.into_iter().map(locate).collect(),
+    })
 }
 
 /// What would follow `#define` for a `-D`.
@@ -59,21 +62,15 @@ fn read_all<'a>(
     defines: Vec<Arc<Source>>,
     files: &mut Files<'a>,
     arena: &'a Arena,
+    warnings: &mut Warnings,
 ) -> c::Result<Registry> {
     let root = files.add(Arc::clone(source), path, Span::default())?;
     let defines = defines.into_iter().map(|line| files.add(line, None, Span::default()));
     let defines = defines.collect::<c::Result<Vec<_>>>()?;
-    let (mut readings, mut preprocessors, mut tokens) = (Vec::new(), Vec::new(), Vec::new());
-    for &target in TARGETS {
-        let mut preprocessor = Preprocessor::new(target, arena);
-        defines.iter().try_for_each(|line| preprocessor.predefine(line))?;
-        tokens.clear();
-        preprocessor.run(&root, files, &mut tokens)?;
-        readings.push(declare(&tokens, target, &mut preprocessor.macros, files)?);
-        preprocessors.push(preprocessor);
-    }
-    let providers = providers(&readings, files);
-    let mut registry = merge(TARGETS, readings)?;
+    let found = targets::read(&root, &defines, files, arena, warnings)?;
+    let providers = providers(&found.readings, files);
+    let not_on = Condition::cover(|target| !found.supported.contains(&target));
+    let mut registry = Registry { not_on, ..merge(found.readings)? };
     registry.providers = providers
         .into_iter()
         .map(|(name, mut section)| {
@@ -82,7 +79,9 @@ fn read_all<'a>(
         })
         .collect();
     registry.api = api_of(&registry, source);
-    versions::add(&mut registry, files, preprocessors)?;
+    if let Some(preprocessor) = found.on_windows {
+        versions::add(&mut registry, files, preprocessor)?;
+    }
     Ok(registry)
 }
 
@@ -106,25 +105,38 @@ fn api_of(registry: &Registry, root: &Source) -> String {
     if registry.command("cuInit").is_some() && registry.providers.iter().all(is_drivers) {
         return "cuda".into();
     }
-    match file.split('.').next().unwrap_or_default().to_lowercase().replace('-', "_") {
+    match file
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .to_lowercase()
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+    {
+        stem if !c::is_identifier(&stem) => format!("h_{stem}"),
         stem if BUILT_IN.iter().any(|it| it.name == stem) => stem + "_h",
         stem => stem,
     }
 }
 
+/// Also tells whether Rust can call its functions on this target.
 fn declare<'a>(
     tokens: &[Token<'a>],
     target: Target,
     macros: &mut Macros<'a>,
     files: &Files<'a>,
-) -> c::Result<Items> {
-    let mut scope = Scope::new(target, &[]);
-    Parser::new(tokens, Span::default(), &mut scope).whole(Parser::declarations)?;
+    arena: &'a Arena,
+) -> c::Result<(Items, bool)> {
+    let mut scope = Scope::of_header(tokens, target, arena)?;
     drop_redeclarations(&mut scope.items.commands);
     let bound = name_commands(&mut scope.items.commands, macros, files)?;
     c::declare_macros(macros, &mut scope, |name| bound.contains(name))?;
-    resolve_system_types(&mut scope.items)?;
-    Ok(scope.items)
+    if let Some(Declared { item, span }) = scope.undefined_types().next() {
+        let known = scope.items.types.iter().filter(|other| other.item.kind != TypeKind::Foreign);
+        return Err(Error::new(*span, format!("the type `{}` is not defined", item.name))
+            .suggest(&item.name, known.map(|other| other.item.name())));
+    }
+    let is_callable = scope.has_system_convention();
+    Ok((scope.items, is_callable))
 }
 
 /// C lets a function be declared again, with other names for its parameters.
@@ -152,7 +164,7 @@ fn name_commands<'a>(
     let (mut renamed, mut bound) = (Vec::new(), Set::default());
     for (name, symbol) in c::renames(macros)? {
         if let Some(declared) = by_symbol.get(symbol) {
-            let symbol = (symbol != name).then(|| symbol.into());
+            let symbol = declared.item.symbol.clone().or((symbol != name).then(|| symbol.into()));
             let item = Command { name: name.into(), symbol, ..declared.item.clone() };
             renamed.push(Declared { item, span: declared.span });
             bound.insert(name);
@@ -166,27 +178,10 @@ fn name_commands<'a>(
     Ok(bound)
 }
 
-/// C has no undeclared types, so what is not built in is an error.
-fn resolve_system_types(items: &mut Items) -> c::Result<()> {
-    for index in 0..items.types.len() {
-        let Declared { item, span } = &items.types[index];
-        if item.kind != TypeKind::Foreign {
-            continue;
-        }
-        let Some(&(_, ty)) = SYSTEM_TYPES.iter().find(|(name, _)| *name == item.name) else {
-            let known = items.types.iter().filter(|other| other.item.kind != TypeKind::Foreign);
-            return Err(Error::new(*span, format!("the type `{}` is not defined", item.name))
-                .suggest(&item.name, known.map(|other| other.item.name())));
-        };
-        items.types[index].item.kind = TypeKind::Alias(Type::Primitive(ty));
-    }
-    Ok(())
-}
-
 /// What each file declares on any target, by the name of its provider.
-fn providers(readings: &[Items], files: &Files) -> BTreeMap<String, Section> {
+fn providers(readings: &[Reading], files: &Files) -> BTreeMap<String, Section> {
     let mut sections = vec![Section::default(); files.all.len()];
-    for items in readings {
+    for Reading { items, .. } in readings {
         let mut list = |span, name: &str, list: fn(&mut Section) -> &mut Vec<String>| {
             list(&mut sections[files.index_of(span)]).push(name.into());
         };

@@ -5,8 +5,8 @@
 //! exported as `name`, `name_v2`, `name_v3`, and so on. A function that has a flavour for the
 //! per-thread default stream adds `_ptds` or `_ptsz` to both, and may lack the oldest generations.
 
-use super::{TARGETS, files::Files};
-use crate::c::{Kind, Parser, Preprocessor, Result, Scope, Span, Token};
+use super::files::Files;
+use crate::c::{Kind, Parser, Preprocessor, Result, Scope, Span, Target, Token};
 use crate::equivalence::same_signature;
 use crate::ir::{Command, Registry, Signature, Type, TypeKind, Version};
 use crate::{Map, limits};
@@ -15,22 +15,18 @@ use std::collections::BTreeMap;
 /// The generations of each function and flavour, by the driver version that brought them.
 type Generations<'s> = Map<(&'s str, &'s str), BTreeMap<u32, &'s Signature>>;
 
-/// Fills in `since` and `fallbacks`. Each of `preprocessors` has read the headers for its target.
+/// Fills in `since` and `fallbacks`. `preprocessor` has read the headers for Windows, which has
+/// the functions of the other systems and its own.
 pub fn add<'a>(
     registry: &mut Registry,
     files: &mut Files<'a>,
-    preprocessors: Vec<Preprocessor<'a>>,
+    mut preprocessor: Preprocessor<'a>,
 ) -> Result<()> {
     let companions = files.all.iter().filter_map(|file| {
         let path = file.path.as_deref()?;
         Some(path.with_file_name(format!("{}Typedefs.h", path.file_stem()?.to_str()?)))
     });
     let companions: Vec<_> = companions.filter(|path| path.is_file()).collect();
-    // The Windows reading sees the functions of the other, and its own.
-    let Some((mut preprocessor, &target)) = preprocessors.into_iter().zip(TARGETS).next_back()
-    else {
-        return Ok(());
-    };
     // The typedefs of generations that can no longer be called are behind this.
     let one = Token::new(Kind::Number, "1", Span::default());
     preprocessor.define_object("__CUDA_API_VERSION_INTERNAL", vec![one]);
@@ -38,7 +34,7 @@ pub fn add<'a>(
     for path in companions {
         preprocessor.run(&files.load(&path, Span::default())?, &mut (), &mut tokens)?;
     }
-    let mut scope = Scope::new(target, &[]);
+    let mut scope = Scope::new(Target::Windows64, &[]);
     Parser::new(&tokens, Span::default(), &mut scope).whole(Parser::declarations)?;
 
     let mut generations = Generations::default();

@@ -9,13 +9,15 @@ use std::{fmt, str::FromStr};
 pub struct Condition(u8);
 
 /// Each fact in prose, and as Rust's `cfg` has it.
-const FACTS: [(&str, &str); 6] = [
+const FACTS: [(&str, &str); 8] = [
     ("Windows", "windows"),
     ("not Windows", "not(windows)"),
     ("Apple", "target_vendor = \"apple\""),
     ("not Apple", "not(target_vendor = \"apple\")"),
     ("32-bit", "target_pointer_width = \"32\""),
     ("64-bit", "target_pointer_width = \"64\""),
+    ("x86", "any(target_arch = \"x86\", target_arch = \"x86_64\")"),
+    ("AArch64", "target_arch = \"aarch64\""),
 ];
 
 #[allow(missing_docs)]
@@ -26,6 +28,8 @@ impl Condition {
     pub const NOT_APPLE: Self = Self(8);
     pub const POINTER_32: Self = Self(16);
     pub const POINTER_64: Self = Self(32);
+    pub const X86: Self = Self(64);
+    pub const AARCH64: Self = Self(128);
 
     pub const fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)
@@ -47,9 +51,24 @@ impl Condition {
         if all.len() == 1 { all.concat() } else { format!("all({})", all.join(", ")) }
     }
 
-    /// The one with the fewest facts that passes `test`.
-    pub(crate) fn simplest(test: impl Fn(&Self) -> bool) -> Option<Self> {
-        (1..1 << FACTS.len()).map(Self).filter(test).min_by_key(|found| found.0.count_ones())
+    /// Few and simple conditions, of which each target that `is_wanted` meets one, and others none.
+    pub fn cover(is_wanted: impl Fn(Target) -> bool) -> Vec<Self> {
+        let mut left = Target::ALL.iter().fold(0, |set, &it| set << 1 | u8::from(is_wanted(it)));
+        let mut found = Vec::new();
+        while left != 0 {
+            let all = Self::all().map(|it| (it, Self::targets(Some(it))));
+            let (best, targets) = (all.filter(|(_, targets)| targets & !left == 0))
+                .min_by_key(|(it, targets)| (targets.count_zeros(), it.0.count_ones()))
+                .expect("each target has a condition of its own");
+            found.push(best);
+            left &= !targets;
+        }
+        found
+    }
+
+    fn all() -> impl Iterator<Item = Self> {
+        // No target has both facts of a pair.
+        (1..=u8::MAX).filter(|bits| bits & bits >> 1 & 0x55 == 0).map(Self)
     }
 
     fn facts(self) -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -67,7 +86,7 @@ impl FromStr for Condition {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::simplest(|condition| condition.to_string().eq_ignore_ascii_case(text)).ok_or_else(
+        Self::all().find(|condition| condition.to_string().eq_ignore_ascii_case(text)).ok_or_else(
             || Diagnostic::error(format!("`{}` is not a kind of target", text.escape_debug())),
         )
     }

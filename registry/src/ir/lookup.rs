@@ -84,8 +84,13 @@ impl Registry {
             || self.command(name).is_some()
     }
 
+    /// Whether it was read from C headers, or is a snapshot of such.
+    pub fn is_of_headers(&self) -> bool {
+        self.providers.first().is_some_and(|it| it.kind == super::ProviderKind::Header)
+    }
+
     /// The first word of the names, in lower case: `cu` for `cuInit` and `CU_SUCCESS`.
-    pub(crate) fn prefix(&self) -> String {
+    pub fn prefix(&self) -> String {
         let commands = self.commands.iter().map(Named::name);
         let mut names = commands.chain(self.constants.iter().map(Named::name));
         let word = names.find_map(|name| {

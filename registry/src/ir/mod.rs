@@ -7,16 +7,20 @@ mod condition;
 mod expr;
 mod facts;
 mod items;
+mod layout;
 mod lookup;
 mod provider;
+mod rename;
 mod types;
 
+pub use crate::c::Target;
 pub use condition::Condition;
 pub use expr::{BinaryOp, Expr, UnaryOp};
 pub use facts::{Facts, Length};
 pub use items::{
     Block, Command, Constant, Deprecation, Handle, Macro, Skipped, TypeDef, TypeKind, Value,
 };
+pub use layout::{Layout, Placement};
 pub(crate) use lookup::{Named, entries, find, position};
 pub use provider::{Extension, Provider, ProviderKind, Section, Version};
 pub use types::{Field, Param, Primitive, Record, Signature, Type};
@@ -40,6 +44,8 @@ pub struct Registry {
     pub commands: Vec<Command>,
     /// Versions, extensions and headers.
     pub providers: Vec<Provider>,
-    /// Names that the spec has and the IR has no form for.
+    /// Names that the spec has and the IR has no form for. A type among them is `Foreign`.
     pub skipped: Vec<Skipped>,
+    /// The targets that it says nothing of, as its header cannot be read or called there.
+    pub not_on: Vec<Condition>,
 }

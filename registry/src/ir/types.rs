@@ -93,17 +93,23 @@ pub struct Record {
     pub fields: Vec<Field>,
     /// An alignment asked for on the whole record.
     pub align: Option<u32>,
+    /// Whether it has the attribute `packed`.
+    pub is_packed: bool,
+    /// The most that `#pragma pack` lets a field be aligned to.
+    pub pack: Option<u32>,
 }
 
 /// One member of a [`Record`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct Field {
-    /// `None` for an anonymous struct or union.
+    /// `None` for an anonymous struct or union, and for a bit-field that only pads.
     pub name: Option<String>,
     /// Its type.
     pub ty: Type,
     /// An alignment asked for on this field.
     pub align: Option<u32>,
+    /// Whether it has the attribute `packed`.
+    pub is_packed: bool,
     /// The width, if this is a bit-field.
     pub bits: Option<u32>,
     /// What the spec says of it.

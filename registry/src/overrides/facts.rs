@@ -53,6 +53,8 @@ single_facts! {
         pub reference: Option<String>,
         /// The names of the system's library, by `target_os`, with `other` for the rest.
         pub libraries: BTreeMap<String, Vec<String>>,
+        /// Where else to look for it. One may start with a variable: `$CUDA_HOME/lib64`.
+        pub library_folders: Vec<String>,
         /// What to install when there is no library.
         pub install: String,
     }

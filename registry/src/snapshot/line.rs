@@ -22,6 +22,8 @@ pub struct Head<'a> {
     pub khronogen_snapshot: u32,
     #[serde(borrow)]
     pub api: Text<'a>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_on: Vec<Text<'a>>,
 }
 
 /// Each item lists the sections that name it in `by`, so that a new item is one new line. A

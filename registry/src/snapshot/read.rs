@@ -35,6 +35,9 @@ pub fn read(source: &Arc<Source>) -> crate::Result<Registry> {
     let is_api = |api: &str| c::is_identifier(api) && api == api.to_ascii_lowercase();
     reader.registry.api =
         checked(head.api, is_api, "a name in lower case").map_err(|cause| fault(last, cause))?;
+    for text in head.not_on {
+        reader.registry.not_on.extend(condition(Some(text)).map_err(|cause| fault(last, cause))?);
+    }
     while let Some(line) = lines.next() {
         match parse(line).map_err(|(at, cause)| fault(at, cause))? {
             Line::End {} => {

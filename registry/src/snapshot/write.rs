@@ -11,7 +11,8 @@ use serde::Serialize;
 /// The snapshot of `registry`, which [`Spec`](crate::Spec) reads back the same.
 pub fn write(registry: &Registry) -> String {
     let mut out = String::new();
-    push(&mut out, &Head { khronogen_snapshot: VERSION, api: text(&registry.api) });
+    let not_on = registry.not_on.iter().filter_map(|&it| condition(Some(it))).collect();
+    push(&mut out, &Head { khronogen_snapshot: VERSION, api: text(&registry.api), not_on });
     let types = Sections::of(registry, |section| &section.types);
     let constants = Sections::of(registry, |section| &section.constants);
     let commands = Sections::of(registry, |section| &section.commands);

@@ -16,10 +16,18 @@ pub struct Flaw<'r> {
 
 /// Whether free text is short and has nothing that Markdown, HTML or a comment would act on.
 pub fn is_plain_text(text: &str) -> bool {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" _.,;:'()+-*/".contains(&byte);
     text.len() <= 2 * limits::NAME_BYTES
-        && text.bytes().all(is_plain)
+        && text.chars().all(is_plain)
         && !["/*", "*/", "//"].iter().any(|mark| text.contains(mark))
+}
+
+/// As much of `text` as is plain.
+pub fn plain_text(text: &str) -> String {
+    text.chars().filter(|&c| is_plain(c) && c != '/').take(2 * limits::NAME_BYTES).collect()
+}
+
+fn is_plain(c: char) -> bool {
+    c.is_ascii_alphanumeric() || " _.,;:'()+-*/".contains(c)
 }
 
 pub fn validate(registry: &Registry) -> Result<(), Flaw<'_>> {

@@ -10,7 +10,7 @@ use crate::ir::{
     self, Command, Constant, Deprecation, Primitive, Registry, Signature, Type, TypeKind,
 };
 use crate::limits;
-use crate::merge::{merge, unique};
+use crate::merge::{self, merge, unique};
 
 /// What the headers around a registry define, and the registry uses.
 const PRELUDE: &[&str] = &[
@@ -39,7 +39,7 @@ pub fn read(
     let snippets = Snippets::lex(document, code)?;
     let arena = Arena::new();
     let (mut readings, mut commands, mut mentioned) = (Vec::new(), Vec::new(), Vec::new());
-    for &target in Target::ALL {
+    for &target in Target::OF_REGISTRIES {
         let mut reading = Reading::new(target, &literals, &arena)?;
         let passed_over = reading.types(document, &snippets)?;
         reading.constants(&snippets)?;
@@ -56,10 +56,10 @@ pub fn read(
             }
             mentioned = reading.scope.items.types.split_off(known);
         }
-        readings.push(reading.scope.items);
+        readings.push(merge::Reading { targets: vec![target], items: reading.scope.items });
     }
     let names = commands.iter().map(|command| command.item.name.clone()).collect();
-    let mut registry = merge(Target::ALL, readings)?;
+    let mut registry = merge(readings)?;
     registry.commands = unique(commands)?;
     mentioned.retain(|entry| registry.type_def(&entry.item.name).is_none());
     registry.types.extend(mentioned.into_iter().map(|entry| entry.item));

@@ -10,7 +10,7 @@ pub fn templates() -> ApiTemplates {
         "../per_api": call process;
     };
     let extras = templates! {
-        ".": attributes future gl_sharing green host_node launch launch_attribute listing
+        ".": attributes compile future gl_sharing green host_node launch launch_attribute listing
             managed module notification peer recording signature texel texture virtual_memory;
     };
     let [sys, runtime, extras] =
@@ -30,6 +30,7 @@ pub fn templates() -> ApiTemplates {
             &support::TEXT_FIELD,
             &support::WATCHER,
         ],
+        bridges: &[("compile", "nvrtc")],
         objects: &["Device"],
         hooks: &[
             "until until_dropped(CoredumpCallbackHandle)",

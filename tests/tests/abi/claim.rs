@@ -26,6 +26,18 @@ use core::{ffi::c_void, marker::PhantomData, mem::{offset_of, transmute}};
 const fn is_same(ours: i128, bytes: usize, theirs: i128) -> bool {
     ours == theirs || (ours - theirs).abs() == 1 << (8 * bytes) && (ours < 0) != (theirs < 0)
 }
+
+/// Whether, of the bytes that these bits are in, just they are set.
+const unsafe fn has_ones(bytes: *const u8, start: usize, width: usize) -> bool {
+    let mut bit = start / 8 * 8;
+    while bit < (start + width).next_multiple_of(8) {
+        if (*bytes.add(bit / 8) >> bit % 8 & 1 == 1) != (start <= bit && bit < start + width) {
+            return false;
+        }
+        bit += 1;
+    }
+    true
+}
 "#;
 
 impl Claim {
@@ -63,6 +75,24 @@ impl Claim {
         // Behind `*mut`, no type coerces to another.
         let code = format!("let _ = |mut it: sys::{record}| -> *mut {ty} {{ &raw mut it.{path} }}");
         Self::new("type", &field.key(), code)
+    }
+
+    /// The record at `path` has a bit-field of this Rust type, with this first bit and width.
+    pub fn bits(path: &FieldPath, name: &str, ty: &str, (start, width): (u64, u64)) -> Self {
+        let within = String::from_iter(path.in_rust.iter().map(|field| format!(".{field}")));
+        let (ones, read_back) = match ty {
+            "bool" => ("true".to_owned(), "1".to_owned()),
+            _ => (
+                format!("!(0 as {ty})"),
+                format!("if <{ty}>::MIN == 0 {{ (1 << {width}) - 1 }} else {{ -1 }}"),
+            ),
+        };
+        let code = format!(
+            "let mut it = core::mem::zeroed::<sys::{}>(){within}; it.set_{name}({ones}); \
+             assert!(has_ones(&raw const it as _, {start}, {width}) && it.r#{name}() as i128 == {read_back})",
+            path.record
+        );
+        Self::new("bits", &path.join(name).key(), code)
     }
 
     /// A typedef stands for this Rust type.

@@ -23,7 +23,8 @@ pub struct Entry {
     pub encoding: Option<DwAte>,
     /// The last index, for a dimension of an array.
     pub upper_bound: Option<u64>,
-    pub is_bit_field: bool,
+    /// For a bit-field, its first bit in its record, and its width.
+    pub bits: Option<(u64, u64)>,
     pub children: Vec<Id>,
 }
 
@@ -61,6 +62,7 @@ impl Entries {
     ) -> gimli::Result<Id> {
         let id = node.entry().offset().0;
         let attribute = |name| node.entry().attr_value(name);
+        let number = |name| attribute(name)?.udata_value();
         let text = |value| Some(unit.attr_string(value).ok()?.to_string_lossy().into_owned());
         let mut entry = Entry {
             tag: node.entry().tag(),
@@ -75,13 +77,14 @@ impl Entries {
                 }
                 _ => None,
             },
-            bytes: attribute(gimli::DW_AT_byte_size).and_then(|value| value.udata_value()),
+            bytes: number(gimli::DW_AT_byte_size),
             encoding: match attribute(gimli::DW_AT_encoding) {
                 Some(AttributeValue::Encoding(encoding)) => Some(encoding),
                 _ => None,
             },
-            upper_bound: attribute(gimli::DW_AT_upper_bound).and_then(|value| value.udata_value()),
-            is_bit_field: attribute(gimli::DW_AT_bit_size).is_some(),
+            upper_bound: number(gimli::DW_AT_upper_bound),
+            bits: number(gimli::DW_AT_bit_size)
+                .map(|width| (number(gimli::DW_AT_data_bit_offset).unwrap_or(0), width)),
             children: Vec::new(),
         };
         let mut children = node.children();

@@ -56,7 +56,10 @@ impl Headers {
         // Such as `/* /usr/include/CL/cl.h:950:NC */ extern void *clSVMAlloc (cl_context, …);`
         let function = |line: &str| {
             let (place, declaration) = line.strip_prefix("/* ")?.split_once(" */ extern ")?;
-            let name = declaration.split(" (").next()?.rsplit([' ', '*']).next()?;
+            let (end, _) = declaration
+                .match_indices(" (")
+                .find(|it| !declaration[it.0..].starts_with(" (*"))?;
+            let name = declaration[..end].rsplit([' ', '*']).next()?;
             self.owns(place.rsplitn(3, ':').last()?).then(|| name.to_owned())
         };
         fs::read_to_string(list).unwrap().lines().filter_map(function).collect()

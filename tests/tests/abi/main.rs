@@ -9,6 +9,7 @@ mod cuda;
 mod dwarf;
 mod gcc;
 mod gl;
+mod headers;
 mod known;
 mod opencl;
 mod platforms;
@@ -21,7 +22,13 @@ use known::Known;
 use subject::{Subject, Target};
 use wildmatch::WildMatch;
 
-khronogen_tests::suite![opencl::tests(), cuda::tests(), gl::tests(), platforms::tests()];
+khronogen_tests::suite![
+    opencl::tests(),
+    cuda::tests(),
+    gl::tests(),
+    headers::tests(),
+    platforms::tests()
+];
 
 /// The claims that `known` doesn't excuse.
 fn unexcused(mut claims: Vec<Claim>, known: Known) -> Vec<Claim> {

@@ -9,9 +9,9 @@ use khronogen_tests::{
     Test, case, compile, paths, process,
 };
 
-const LINUX_32: Target = Target::FromSource("i686-unknown-linux-gnu");
+pub const LINUX_32: Target = Target::FromSource("i686-unknown-linux-gnu");
 const WINDOWS_32: Target = Target::FromSource("i686-pc-windows-msvc");
-const WINDOWS_64: Target = Target::Installed("x86_64-pc-windows-msvc");
+pub const WINDOWS_64: Target = Target::Installed("x86_64-pc-windows-msvc");
 
 /// The targets for which there is a C compiler.
 const JUDGED: [(&str, Target, &[&str], Need); 3] = [

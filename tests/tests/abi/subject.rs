@@ -1,7 +1,7 @@
 //! Generated crates, and what rustc makes of claims about them.
 
 use crate::claim::{Claim, PRELUDE};
-use khronogen::{Layers, Selection, Unit};
+use khronogen::{Bindings, Layers, Selection, Unit};
 use khronogen_registry::{BUILT_IN, Overrides, Source, Spec, Unmatched};
 use khronogen_tests::{Need, compile, paths, process};
 use serde_json::Value;
@@ -40,13 +40,16 @@ impl Subject {
         let overrides = Overrides::parse(&overrides, Unmatched::Ignore).unwrap();
         let bindings =
             khronogen::generate(&[Unit { selection, ..Unit::new(spec, overrides) }], layers);
-        let bindings = bindings.unwrap_or_else(|error| panic!("{}", error.render(false)));
+        Self::of(name, &api, &bindings.unwrap_or_else(|error| panic!("{}", error.render(false))))
+    }
 
+    /// The module `api` of `bindings`.
+    pub fn of(name: &str, api: &str, bindings: &Bindings) -> Self {
         let package = format!("bindings-{name}");
         let folder = new_folder(&package);
         compile::write_files(&folder.join("src"), bindings.source_files());
         compile::write_files(&folder, [("Cargo.toml", bindings.manifest(&package))]);
-        Self { name: name.into(), api, package: (folder, package) }
+        Self { name: name.into(), api: api.into(), package: (folder, package) }
     }
 
     /// The folder of the crate's sources.

@@ -94,9 +94,14 @@ impl<'a> Witness<'a> {
 
     fn add_fields(&mut self, outermost: &str, record: &'a Entry, path: &FieldPath) {
         let mut anonymous = 0..;
-        // A bit-field has no offset. Those of its neighbours, and the size, cover it.
-        for member in self.entries.children(record).filter(|member| !member.is_bit_field) {
+        for member in self.entries.children(record) {
             let ty = member.ty.unwrap();
+            if let Some(bits) = member.bits {
+                let ty = self.types.of(member.ty);
+                self.claims
+                    .extend(member.name.iter().map(|name| Claim::bits(path, name, &ty, bits)));
+                continue;
+            }
             let Some(name) = &member.name else {
                 let path = path.join_anonymous(anonymous.next().unwrap());
                 self.add_fields(outermost, &self.entries[ty], &path);

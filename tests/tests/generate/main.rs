@@ -2,6 +2,7 @@
 
 mod arguments;
 mod build_script;
+mod headers;
 mod output_folder;
 mod terminal;
 mod units;
@@ -12,6 +13,7 @@ use std::{collections::BTreeMap, ffi::OsStr, path::Path, process::Command};
 suite![
     arguments::tests(),
     build_script::tests(),
+    headers::tests(),
     output_folder::tests(),
     terminal::tests(),
     units::tests()
@@ -40,6 +42,19 @@ fn stderr(command: &mut Command, status: i32) -> String {
     let output = process::output(command);
     assert_eq!(output.status.code(), Some(status), "{}", process::describe(&output));
     String::from_utf8(output.stderr).unwrap()
+}
+
+/// Type-checks the crate with `features`, and with `more` at its root.
+#[track_caller]
+fn check(files: &Files, features: &[&str], more: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    compile::write_files(folder.path(), files);
+    compile::write_files(folder.path(), [("src/lib.rs", files["src/lib.rs"].clone() + more)]);
+    compile::check(&folder.path().join("src/lib.rs"), features).unwrap_or_else(|it| panic!("{it}"));
+}
+
+fn text(path: &Path) -> &str {
+    path.to_str().unwrap()
 }
 
 /// Whether the code has a constant or a function of this name.

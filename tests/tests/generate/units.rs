@@ -1,6 +1,6 @@
 //! Which modules the specs become, and what those share.
 
-use crate::{Files, command, defines, generate, stderr};
+use crate::{Files, check, command, defines, generate, stderr, text};
 use khronogen_registry::{Source, Spec, snapshot};
 use khronogen_tests::{Need, Test, case, compile, paths};
 use std::{fs, path::Path};
@@ -16,22 +16,9 @@ pub fn tests() -> Vec<Test> {
     ]
 }
 
-/// Type-checks the crate with `features`, and with `more` at its root.
-#[track_caller]
-fn check(files: &Files, features: &[&str], more: &str) {
-    let folder = tempfile::tempdir().unwrap();
-    compile::write_files(folder.path(), files);
-    compile::write_files(folder.path(), [("src/lib.rs", files["src/lib.rs"].clone() + more)]);
-    compile::check(&folder.path().join("src/lib.rs"), features).unwrap_or_else(|it| panic!("{it}"));
-}
-
 fn within(files: &Files, module: &str) -> Files {
     let folder = format!("src/{module}/");
     files.clone().into_iter().filter(|file| file.0.starts_with(&folder)).collect()
-}
-
-fn text(path: &Path) -> &str {
-    path.to_str().unwrap()
 }
 
 fn one_registry_gives_two_modules() {

@@ -1539,6 +1539,8 @@ pub(crate) const TITLE: &str = "CUDA";
 
 pub(super) const INSTALL: &str = "Install NVIDIA's driver. The CUDA toolkit is not needed.";
 
+pub(super) const FOLDERS: &[&str] = &[];
+
 /// The names of the system's library, in the order to try them.
 pub(super) const LIBRARIES: &[&str] = if cfg!(target_os = "windows") {
     &["nvcuda.dll"]

@@ -2,7 +2,7 @@
 //! Filling a table from a library.
 
 use super::super::support::{LoadError, library::Library};
-use super::{Commands, INSTALL, LIBRARIES, TITLE};
+use super::{Commands, FOLDERS, INSTALL, LIBRARIES, TITLE};
 use std::path::Path;
 
 impl Commands {
@@ -36,5 +36,11 @@ impl Commands {
 #[inline]
 pub(crate) fn system_library() -> Result<Library, LoadError> {
     // SAFETY: a library that is installed under the API's name is trusted, as a linked one is.
-    unsafe { Library::open(TITLE, LIBRARIES, INSTALL) }
+    unsafe {
+        if const { FOLDERS.is_empty() } {
+            Library::open(TITLE, LIBRARIES, INSTALL)
+        } else {
+            Library::search(TITLE, LIBRARIES, FOLDERS, INSTALL)
+        }
+    }
 }

@@ -3,6 +3,7 @@
 use super::Printer;
 use crate::emit::code::{Code, ident, safety};
 use crate::emit::rust_type::cfg;
+use crate::plan::Underscorer;
 use khronogen_registry::ir::Command;
 use proc_macro2::Ident;
 use quote::{format_ident, quote};
@@ -19,7 +20,7 @@ impl Printer<'_> {
     fn command(self, command: &Command, code: &mut Code) {
         let name = ident(&command.name);
         let params = &command.signature.params;
-        let names: Vec<_> = params.iter().map(|param| param_name(&param.name)).collect();
+        let names: Vec<_> = param_names(params.iter().map(|param| &*param.name));
         let types = params.iter().map(|param| self.speller.spell(&param.ty));
         let returns = self.speller.returns(&command.signature);
         let (cfg, deprecated) =
@@ -43,11 +44,9 @@ impl Printer<'_> {
     }
 }
 
-/// C's own name, unless Rust would read that as a pattern.
-fn param_name(name: &str) -> Ident {
-    if matches!(name, "None" | "Some" | "Ok" | "Err" | "Commands") {
-        format_ident!("{name}_")
-    } else {
-        ident(name)
-    }
+/// C's own names, unless Rust would read one as a pattern.
+pub(super) fn param_names<'n>(c_names: impl Iterator<Item = &'n str> + Clone) -> Vec<Ident> {
+    const PATTERNS: &[&str] = &["None", "Some", "Ok", "Err", "Commands", "Unaligned"];
+    let mut names = Underscorer::new(c_names.clone());
+    c_names.map(|name| ident(&names.keep(name, PATTERNS))).collect()
 }

@@ -26,6 +26,9 @@ impl Printer<'_> {
         let ty = self.speller.spell(&constant.ty).to_string().replace("* ", "*");
         let value = match &constant.ir.value {
             Value::Int(value) if types.integer(&constant.ty).is_some() => number(*value),
+            Value::Int(value) if types.is(&constant.ty, Primitive::Bool) => {
+                (*value != 0).to_string()
+            }
             // An address, or what is one on some targets.
             Value::Int(value) => format!("{}isize as {ty}", *value as isize),
             Value::Float(bits) => {

@@ -68,6 +68,8 @@ impl Printer<'_> {
         let (title, install) = (&self.sys.title, library.install);
         code.item("", quote!(pub(crate) const TITLE: &str = #title;));
         code.item("", quote!(pub(super) const INSTALL: &str = #install;));
+        let folders = library.folders;
+        code.item("", quote!(pub(super) const FOLDERS: &[&str] = &[#(#folders),*];));
         let other = library.names.get("other").map_or(&[][..], Vec::as_slice);
         let systems = library.names.iter().filter(|(system, _)| *system != "other");
         let choices = systems

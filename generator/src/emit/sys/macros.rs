@@ -1,6 +1,6 @@
 //! Function-like macros, as `const fn`.
 
-use super::Printer;
+use super::{Printer, commands::param_names};
 use crate::emit::code::{Code, ident, integer};
 use khronogen_registry::ir::{BinaryOp, Expr, Macro, Type, UnaryOp};
 use proc_macro2::TokenStream;
@@ -11,7 +11,7 @@ impl Printer<'_> {
         let mut code = Code::new("use super::{constants, types::*};");
         for &(item, ty) in &self.sys.macros {
             let (name, spelled) = (ident(&item.name), self.speller.spell(ty));
-            let params = item.params.iter().map(|param| ident(param));
+            let params = param_names(item.params.iter().map(String::as_str));
             let body = self.expression(&item.body, item, ty);
             let docs = format!(
                 "`{}({})`\n\n{}",
@@ -57,8 +57,9 @@ impl Printer<'_> {
                 quote!(#value)
             }
             Expr::Name(name) if item.params.contains(name) => {
-                let name = ident(name);
-                quote!(#name)
+                let names = param_names(item.params.iter().map(String::as_str));
+                let name = names.iter().zip(&item.params).filter(|it| it.1 == name).map(|it| it.0);
+                quote!(#(#name)*)
             }
             Expr::Name(name) => {
                 let (cast, name) = (needs_cast(name).then(|| quote!(as #spelled)), ident(name));

@@ -5,6 +5,7 @@ mod constants;
 mod loader;
 mod macros;
 mod providers;
+mod records;
 mod types;
 
 use super::docs::Documenter;
@@ -41,6 +42,12 @@ pub(super) fn module<'a>(
     let mut types =
         Module::flattened("types", "Types.").by_topic(jobs, own, move |it| printer.types(it));
     types.text += &format!("\n{}\n", FFI_TYPES.replace("use ", "pub(super) use "));
+    let mut fields = sys.definitions.iter().flat_map(|it| it.form.fields());
+    if fields.any(|field| !field.bit_fields().is_empty()) {
+        let mut bit_fields = Module::private(per_api::BIT_FIELDS.name, "");
+        bit_fields.text = per_api::BIT_FIELDS.text.to_owned();
+        types.children.push(bit_fields);
+    }
     let mut shared = BTreeMap::<_, Vec<_>>::new();
     for definition in &sys.definitions {
         definition

@@ -1,9 +1,9 @@
-//! Typedefs, structs and unions.
+//! Named types.
 
 use super::Printer;
-use crate::emit::code::{Code, ident, safety};
+use crate::emit::code::{Code, ident};
 use crate::emit::rust_type::cfg_of;
-use crate::plan::{Definition, Field, Form};
+use crate::plan::{Definition, Field, Form, Role};
 use khronogen_registry::ir::Type;
 use proc_macro2::Literal;
 use quote::{format_ident, quote};
@@ -55,38 +55,28 @@ impl Printer<'_> {
                     .map(|part| if part == "crate" { format_ident!("crate") } else { ident(part) });
                 code.item(&docs, quote!(#cfg pub type #name = #(#path)::*;));
             }
-            Form::Record { is_union, align, has_default, fields } => {
-                let fields =
-                    fields.iter().enumerate().map(|(index, Field { name, ty, marker })| {
-                        let marker = marker.map(|align| {
-                            let (marker, ty) =
-                                (format_ident!("_align{index}"), format_ident!("Align{align}"));
-                            quote!(pub #marker: [#ty; 0],)
-                        });
-                        let (name, ty) = (ident(name), self.speller.spell(ty));
-                        quote!(#marker pub #name: #ty)
-                    });
-                let align = align.map(Literal::u32_unsuffixed).map(|align| quote!(, align(#align)));
-                let keyword = if *is_union { quote!(union) } else { quote!(struct) };
-                let attributes = quote!(#cfg #[repr(C #align)] #[derive(Clone, Copy)]);
-                code.item(&docs, quote!(#attributes pub #keyword #name { #(#fields),* }));
-                let safety = safety("zero is a value of every C type.");
-                let zeroed = quote!(#[inline] fn default() -> Self { #safety unsafe { std::mem::zeroed() } });
-                if *has_default {
-                    code.item("", quote!(#cfg impl Default for #name { #zeroed }));
-                }
-            }
+            Form::Record(record) => self.record(&name, cfg.as_ref(), record, &docs, code),
         }
     }
 
-    /// The types of the empty fields that align others.
+    /// The types that put fields where C has them.
     pub(super) fn alignments(self) -> String {
-        let fields = self.sys.definitions.iter().flat_map(|definition| match &definition.form {
-            Form::Record { fields, .. } => &fields[..],
-            _ => &[],
-        });
+        let fields = self.sys.definitions.iter().flat_map(|definition| definition.form.fields());
+        let alignment =
+            |field: &Field| if let Role::Aligning(align) = field.role { Some(align) } else { None };
         let mut code = Code::default();
-        for align in BTreeSet::from_iter(fields.filter_map(|field| field.marker)) {
+        if fields.clone().any(|field| field.role == Role::Unaligned) {
+            let docs = "A field at an offset that is no multiple of its type's alignment.";
+            code.item(
+                docs,
+                quote!(
+                    #[repr(C, packed)]
+                    #[derive(Clone, Copy)]
+                    pub struct Unaligned<T: Copy>(pub T);
+                ),
+            );
+        }
+        for align in BTreeSet::from_iter(fields.filter_map(alignment)) {
             let (name, bytes) = (format_ident!("Align{align}"), Literal::u32_unsuffixed(align));
             let docs = "In an empty array, it gives the next field the alignment that C does.";
             code.item(

@@ -63,7 +63,12 @@ pub(super) fn add_to<'a>(
         .text
         .extend(typed.aliases.iter().map(|id| format!("use self::{} as {id};\n", typed.shown(id))));
     // First, so that a type's page begins with the methods that most programs want.
-    module.children.extend(typed.templates.iter().map(|template| Module::from_template(template)));
+    for template in &typed.templates {
+        let bridged = typed.bridges.iter().filter(|it| it.0 == template.name);
+        module
+            .children
+            .push(bridged.fold(Module::from_template(template), |it, to| it.only_if(to.1, true)));
+    }
     let mut add = |name: &str, docs: &str, items: usize, emit: fn(Layer<'a>) -> String| {
         module.children.extend(
             (items > 0).then(|| Module::flattened(name, docs).with(jobs.add(move || emit(layer)))),
@@ -76,7 +81,7 @@ pub(super) fn add_to<'a>(
     add("callbacks", about_callbacks, typed.callbacks.len(), Layer::callbacks);
     let about_extensions = "The values whose methods are extensions' commands.";
     add("extensions", about_extensions, typed.extensions.len(), Layer::extensions);
-    add("providers", "Who provides each command.", 1, Layer::providers);
+    add("providers", "Who provides each command.", typed.lists_providers.into(), Layer::providers);
     add("answers", "The types that queries answer with.", typed.queries.len(), Layer::answers);
 
     let functions = typed.functions.iter().map(|function| (&*function.topic, function));

@@ -63,6 +63,12 @@ impl<'m, 'a> Planner<'m, 'a> {
             plan: Typed {
                 introduction: unit.templates.introduction,
                 templates: templates.to_vec(),
+                bridges: unit.templates.bridges,
+                lists_providers: unit
+                    .templates
+                    .support
+                    .iter()
+                    .any(|it| it.name == support::PROVIDER.name),
                 has_process_table: !templates.is_empty()
                     && unit.templates.calls == Calls::ThroughProcess,
                 ..Typed::default()

@@ -51,7 +51,7 @@ impl<'a> Planner<'_, 'a> {
             let index = self.model.group_id(group.name).filter(|&index| {
                 let ours = &self.model.groups[index];
                 ours.is_flags == group.is_flags
-                    && self.model.types.bare(&ours.raw) == base_model.types.bare(&group.raw)
+                    && self.model.types.number(&ours.raw) == base_model.types.number(&group.raw)
             });
             match index.map(|index| &mut plan.groups[index].members) {
                 Some(ours) if self.needs.contains(group.name) => self.keep(

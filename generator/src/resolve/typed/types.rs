@@ -3,7 +3,7 @@
 use super::{Kind, Planner};
 use crate::TodoKind;
 use crate::plan::{Bare, ExtensionValue, Form, Group, Handle, HandleKind, Key, List, Member, Name};
-use crate::plan::{Provision, Shape, Struct, TypeArgument, TypeRef, TypedGroup};
+use crate::plan::{Provision, Record, Role, Shape, Struct, TypeArgument, TypeRef, TypedGroup};
 use crate::resolve::names::{Scope, without_leading_words};
 use foldhash::{HashMap, HashSet};
 use heck::ToSnakeCase;
@@ -14,8 +14,17 @@ use std::collections::BTreeMap;
 impl<'a> Planner<'_, 'a> {
     pub(super) fn resolve_groups(&mut self) {
         let model = self.model;
+        // Without `[typed]` nobody has asked for these types, so they must not fail for a name.
+        let prefix = model.overrides.typed.is_none().then(|| model.spec.registry.prefix());
         for group in &model.groups {
-            let (facts, name) = (model.group_facts(group.name), model.namer.type_name(group.name));
+            let guessed = prefix.as_ref().and_then(|prefix| {
+                model
+                    .namer
+                    .guessed_type_names(group.name, prefix)
+                    .find(|it| !self.type_names.has(it))
+            });
+            let name = guessed.unwrap_or_else(|| model.namer.type_name(group.name));
+            let facts = model.group_facts(group.name);
             let members = self.members(group, &facts, &name);
             let fits = |mask: &u64| {
                 model
@@ -70,8 +79,14 @@ impl<'a> Planner<'_, 'a> {
         for constant in constants {
             let ir = model.constants[constant].ir;
             let Value::Int(value) = ir.value else { continue };
-            let names = model.namer.member_names(&ir.name, &words, facts.prefix.as_deref());
-            let rust = self.claim(&ir.name, scope.claim(&ir.name, names));
+            let claimed = match model.overrides.typed {
+                Some(_) => scope.claim(
+                    &ir.name,
+                    model.namer.member_names(&ir.name, &words, facts.prefix.as_deref()),
+                ),
+                None => scope.claim(&ir.name, model.namer.guessed_member_names(&ir.name, &words)),
+            };
+            let rust = self.claim(&ir.name, claimed);
             members.push(Member {
                 name: Name { c_name: &ir.name, rust, is_public: true },
                 value,
@@ -146,16 +161,22 @@ impl<'a> Planner<'_, 'a> {
             let c_name = definition.ir.name.as_str();
             let Some(name) = model.overrides.structs.get(c_name) else { continue };
             let (
-                Form::Record { is_union: false, align, fields, has_default: true },
+                Form::Record(Record {
+                    is_union: false,
+                    align,
+                    pack: None,
+                    fields,
+                    has_default: true,
+                }),
                 TypeKind::Record(record),
             ) = (&definition.form, &definition.ir.kind)
             else {
                 continue;
             };
+            let is_plain = fields.iter().all(|field| field.role == Role::Plain);
             let (facts_of, mut names) = (model.facts_within(c_name), HashSet::default());
-            let fields = record.fields.iter().zip(fields).map(|(field, laid_out)| {
-                let is_plain_data = laid_out.marker.is_none()
-                    && !self.carries_address(&Shape::Plain(field.ty.clone()))
+            let fields = record.fields.iter().map(|field| {
+                let is_plain_data = !self.carries_address(&Shape::Plain(field.ty.clone()))
                     && !matches!(model.types.bare(field.ty.array_item()), Bare::Record(_));
                 let c_name = field.name.as_deref().filter(|_| is_plain_data)?;
                 let shape = match &field.ty {
@@ -170,7 +191,7 @@ impl<'a> Planner<'_, 'a> {
                 let name = c_name.to_snake_case();
                 (is_identifier(&name) && names.insert(name.clone())).then_some((name, shape))
             });
-            if let Some(fields) = fields.collect() {
+            if let Some(fields) = fields.collect::<Option<_>>().filter(|_| is_plain) {
                 let id = self.claim_type(c_name, Kind::Itself, name.to_string());
                 self.plan.structs.push(Struct { id, c_name, fields, align: *align });
             }
