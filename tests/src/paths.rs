@@ -17,7 +17,7 @@ pub fn target() -> PathBuf {
     from_env("CARGO_TARGET_DIR").unwrap_or_else(|| workspace().join("target"))
 }
 
-/// The spec of `api` (`opencl`, `cuda`, `gl` or `egl`) that its snapshot was read from.
+/// The spec of `api` (`opencl`, `cuda`, …) that its snapshot was read from.
 pub fn pinned_spec(api: &str) -> PathBuf {
     spec(api, &Pin::read(api).pinned)
 }

@@ -11,7 +11,7 @@ use tempfile::tempdir;
 
 const PUBLISHED: [&str; 4] =
     ["gpu-bindings", "khronogen", "khronogen-registry", "khronogen-templates"];
-const APIS: [&str; 4] = ["opencl", "cuda", "gl", "egl"];
+const APIS: [&str; 5] = ["opencl", "cuda", "gl", "egl", "nvrtc"];
 
 suite![
     case!(from_the_packages).needs([Need::Pocl]),

@@ -135,7 +135,7 @@ impl<'a> Layouts<'a> {
         let (placement, measures) = self.place(record, target)?;
         let align = placement.layout.align.max(plain.align.map_or(1, u64::from));
         let mut slots = slots(record, &plain.fields, &placement, &measures, &mut names);
-        let fits = |slot: &Slot, most: u64| slot.bytes.start % slot.align.min(most) == 0;
+        let fits = |slot: &Slot, most: u64| slot.bytes.start.is_multiple_of(slot.align.min(most));
         let is_free_of_align = |field: &'a khronogen_registry::ir::Field| {
             Target::ALL
                 .iter()

@@ -162,7 +162,17 @@ impl<'a> Macros<'a> {
         out: &mut Vec<Token<'a>>,
     ) -> Result<()> {
         let mut input = Input { pending: Vec::new(), text };
-        while let Some(token) = self.next(&mut input) {
+        loop {
+            // Most of a header is no macro, and is copied in runs.
+            if input.pending.is_empty() {
+                let is_plain =
+                    |it: &&Token| it.kind != Kind::Word || !self.definitions.contains_key(it.text);
+                let (run, rest) =
+                    input.text.split_at(input.text.iter().take_while(is_plain).count());
+                out.extend_from_slice(run);
+                input.text = rest;
+            }
+            let Some(token) = self.next(&mut input) else { break };
             let is_candidate = token.kind == Kind::Word && !token.is_recursive;
             let found = is_candidate.then(|| self.definitions.get(token.text)).flatten();
             let Some(definition) = found.cloned() else {

@@ -66,24 +66,27 @@ fn judges() -> [Judge; 4] {
     ]
 }
 
+/// Whether the header of this file name is the API's.
+type IsOwn = fn(&str) -> bool;
+
 /// A header, and what it takes to read it.
 struct Input {
     path: PathBuf,
     options: HeaderOptions,
-    is_own: fn(&str) -> bool,
+    is_own: IsOwn,
     /// The fewest claims that it yields.
     at_least: usize,
 }
 
 pub fn tests() -> Vec<Test> {
     let toolkit = ToolkitHeaders.prefix().join("targets/x86_64-linux/include");
-    let is_nvidias: fn(&str) -> bool = |file| {
+    let is_nvidias: IsOwn = |file| {
         ["cu", "nvrtc", "driver_", "library_", "vector_", "device_", "surface_", "texture_"]
             .iter()
             .any(|it| file.starts_with(it))
     };
     let system = Path::new("/usr/include");
-    let vendors: [(_, _, &Path, &[&str], fn(&str) -> bool, _); 6] = [
+    let vendors: [(_, _, &Path, &[&str], IsOwn, _); 6] = [
         (CudaHeaders, paths::pinned_spec("nvrtc"), system, &[], is_nvidias, 50),
         (ToolkitHeaders, toolkit.join("cublas_api.h"), &toolkit, &[], is_nvidias, 2500),
         (ToolkitHeaders, toolkit.join("cufft.h"), &toolkit, &[], is_nvidias, 2000),

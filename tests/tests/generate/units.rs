@@ -3,7 +3,7 @@
 use crate::{Files, check, command, defines, generate, stderr, text};
 use khronogen_registry::{Source, Spec, snapshot};
 use khronogen_tests::{Need, Test, case, compile, paths};
-use std::{fs, path::Path};
+use std::fs;
 
 pub fn tests() -> Vec<Test> {
     vec![

@@ -31,7 +31,7 @@ pub struct Machine {
 impl Machine {
     /// Installs and downloads what is missing.
     pub fn prepare(workspace: &Workspace) -> Result<Self> {
-        provide::needs(&NEEDS);
+        provide::needs(&[&NEEDS[..], &[Need::Nvrtc, Need::ToolkitHeaders]].concat());
         if !Path::new(TIME).exists() || libclang_folder().is_err() {
             provide::from_system(&["clang", "libclang-dev", "time"])?;
         }

@@ -8,6 +8,7 @@ use super::{
     },
 };
 use anyhow::Result;
+use khronogen_tests::Need;
 use std::{
     ffi::{OsStr, OsString},
     fs,
@@ -68,10 +69,14 @@ pub fn others(m: &Machine) -> Result<Vec<Row>> {
     let all_of_gl = ["--api=gl", "--profile=compatibility", "--extensions=*"];
     let (gl_xml, large_xml) = (m.pinned_spec("gl")?, m.scratch("large.xml"));
     fs::write(&large_xml, repeated(&fs::read_to_string(&gl_xml)?, 10))?;
+    let runtime_h =
+        Need::ToolkitHeaders.prefix().join("targets/x86_64-linux/include/cuda_runtime_api.h");
     Ok(vec![
         generate(m, "old-opencl", &format!("both layers: cl.xml {old_cl}"), &old_cl_xml, &[]),
         generate(m, "old-cuda", &format!("both layers: CUDA {old_cuda}"), &old_cuda_h, &[])
             .beside("bindgen", bindgen(m, &old_cuda_h, CUDA_FILES)),
+        generate(m, "header", "from cuda_runtime_api.h, with no overrides", &runtime_h, &[])
+            .beside("bindgen", bindgen(m, &runtime_h, ".*/x86_64-linux/include/.*")),
         generate(m, "all-gl", "both layers: all of desktop GL", &gl_xml, &all_of_gl),
         generate(m, "tenfold-gl", "the same from ten times gl.xml", &large_xml, &all_of_gl),
         generate(m, "built-in", "the four snapshots", "opencl".as_ref(), &["cuda", "gl", "egl"]),
@@ -84,6 +89,7 @@ pub fn others(m: &Machine) -> Result<Vec<Row>> {
         call(m, "properties", "A sampler from a property list", "opencl3"),
         call(m, "kernel-argument", "Setting a kernel argument", "opencl3"),
         call(m, "clone-drop", "Cloning and dropping a context", BARE_C),
+        compile_with_nvrtc(m),
         size(m, "opencl", "the OpenCL program", "opencl3"),
         size(m, "cuda", "the CUDA program", "cudarc"),
         size(m, "gl", "the GL program", "glow"),
@@ -144,6 +150,16 @@ fn size(m: &Machine, name: &str, what: &str, peer: &'static str) -> Row {
 fn call(m: &Machine, case: &str, work: &str, peer: &'static str) -> Row {
     let side = |side| program(m, &m.sources(), "calls", words(&[case, side]));
     Row::new(case, work, Metric::Reported, side("ours")).beside(peer, side("peer"))
+}
+
+/// Only this row has NVRTC on the library path, which would slow the others' searches.
+fn compile_with_nvrtc(m: &Machine) -> Row {
+    let mut row = call(m, "compile-nvrtc", "Loading NVRTC and compiling a kernel", "cudarc");
+    let path = format!("LD_LIBRARY_PATH={}", Need::Nvrtc.prefix().join("lib").display());
+    for side in row.theirs.iter_mut().map(|it| &mut it.1).chain([&mut row.ours]) {
+        side.words.splice(0..0, words(&["env", &path]));
+    }
+    row
 }
 
 fn generate(m: &Machine, name: &str, what: &str, spec: &Path, options: &[&str]) -> Row {

@@ -15,6 +15,7 @@ fn main() {
         "call-sys" => [opencl::number_sys, opencl::number_bare],
         "call-gl" => [gl::call_ours, gl::call_glow],
         "load-cuda" => [cuda::load_ours, cuda::load_cudarc],
+        "compile-nvrtc" => [cuda::compile_ours, cuda::compile_cudarc],
         "load-gl" => [gl::load_ours, gl::load_glow],
         "load-opencl" => [opencl::load_ours, opencl::load_cl3],
         "flags-print" => [flags::print_ours, flags::print_bitflags],
