@@ -164,7 +164,7 @@ impl Writer<'_> {
                     match self.rng.u32(0..8) {
                         0 if index > 0 => format!("{ty} : 0"),
                         1 if index > 0 => format!("{ty} : {}", self.rng.u32(1..=most)),
-                        _ => format!("{ty} {name} : {}{}", self.rng.u32(1..=most), self.packed(12)),
+                        _ => format!("{ty} {name} : {}{}", self.rng.u32(1..=most), self.packed(40)),
                     }
                 }
                 kind => {

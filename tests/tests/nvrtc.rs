@@ -49,7 +49,10 @@ fn a_gpu_gets_a_cubin_or_else_older_ptx() {
     for option in ["-arch=compute_80", "--gpu-architecture=compute_80"] {
         assert!(scale(1).option(option).compile_for(9, 0).unwrap().ptx().contains(".target sm_80"));
     }
-    assert_eq!(scale(1).compile_for(2, 0).unwrap_err().code(), Some(Error::INVALID_OPTION));
+    assert_eq!(scale(1).compile_for(2, 0).unwrap_err().kind(), ErrorKind::Unsupported);
+    assert!(
+        scale(1).option("-dlto").compile_for(9, 0).unwrap_err().to_string().contains("neither PTX")
+    );
 }
 
 fn a_failure_has_the_log() {

@@ -43,6 +43,7 @@ impl Library {
         api: &str,
         names: &[&str],
         folders: &[&str],
+        companions: &[&str],
         install: &str,
     ) -> Result<Self, LoadError> {
         let files_in = |folder: PathBuf| names.iter().map(move |name| folder.join(name));
@@ -55,8 +56,33 @@ impl Library {
         let paths = (chosen.flat_map(files_in).filter(is_there))
             .chain(names.iter().map(PathBuf::from))
             .chain(folders.iter().map(PathBuf::from).flat_map(files_in).filter(is_there));
+        let paths = Vec::from_iter(paths);
         // SAFETY: the caller's promise.
-        unsafe { Self::open(api, &Vec::from_iter(paths), install) }
+        unsafe {
+            for path in &paths {
+                if let Ok(library) = Self::open(api, &[path], install) {
+                    Self::open_beside(path, companions);
+                    return Ok(library);
+                }
+            }
+            Self::open(api, &paths, install)
+        }
+    }
+
+    /// Opens the files beside `library` whose names begin with one of `starts`, so that it finds
+    /// them by name. One that fails is left for it to report.
+    ///
+    /// # Safety
+    /// As for `open`.
+    #[inline]
+    pub(crate) unsafe fn open_beside(library: &Path, starts: &[&str]) {
+        let entries = library.parent().and_then(|folder| folder.read_dir().ok());
+        for entry in entries.into_iter().flatten().flatten() {
+            if starts.iter().any(|start| entry.file_name().to_string_lossy().starts_with(start)) {
+                // SAFETY: the caller's promise.
+                let _ = unsafe { Self::open("", &[entry.path()], "") };
+            }
+        }
     }
 
     /// The address of `symbol`, or null.

@@ -53,6 +53,7 @@ pub(crate) struct Library<'a> {
     /// By `target_os`, with `other` for the rest.
     pub names: &'a BTreeMap<String, Vec<String>>,
     pub folders: &'a [String],
+    pub companions: &'a [String],
     pub install: &'a str,
 }
 

@@ -302,8 +302,10 @@ fn slots(
         };
         let (first, mut bit_fields, name) =
             match slots.pop_if(|it| matches!(it.field.role, Role::Bits(_))) {
-                Some(run) => (run.bytes, run.field.bit_fields().to_vec(), run.field.name),
-                None => (
+                Some(Slot { field: Field { name, role: Role::Bits(all), .. }, bytes, .. }) => {
+                    (bytes, all, name)
+                }
+                _ => (
                     start / 8..0,
                     Vec::new(),
                     names.add(format!("_bits{}", runs.next().unwrap_or_default())),

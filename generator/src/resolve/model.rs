@@ -94,6 +94,7 @@ impl<'a> Model<'a> {
             (!model.commands.is_empty() && !api.libraries.is_empty()).then_some(Library {
                 names: &api.libraries,
                 folders: &api.library_folders,
+                companions: &api.library_companions,
                 install: &api.install,
             });
         Ok(model)

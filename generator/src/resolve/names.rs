@@ -153,7 +153,7 @@ pub(crate) fn is_taken_in_sys(name: &str) -> bool {
     return is_keyword(name) || is_numbered("Align") || is_numbered("call") || matches!(name,
         "Unaligned" | "bit_fields" |
         "Command" | "Commands" | "Copy" | "Clone" | "Default" | "Option" | "None" | "Some" | "Ok"
-        | "Err" | "COUNT" | "NAMES" | "SYMBOLS" | "TITLE" | "LIBRARIES" | "INSTALL" | "FOLDERS" | "std" | "str"
+        | "Err" | "COUNT" | "NAMES" | "SYMBOLS" | "TITLE" | "LIBRARIES" | "INSTALL" | "FOLDERS" | "COMPANIONS" | "std" | "str"
         | "bool" | "i8" | "i16" | "i32" | "i64" | "isize" | "u8" | "u16" | "u32" | "u64" | "usize"
         | "f32" | "f64" | "c_char" | "c_schar" | "c_uchar" | "c_short" | "c_ushort" | "c_int"
         | "c_uint" | "c_long" | "c_ulong" | "c_longlong" | "c_ulonglong" | "c_void" | "types"

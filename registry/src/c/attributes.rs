@@ -10,6 +10,8 @@ pub struct Attributes {
     pub is_deprecated: bool,
     pub is_packed: bool,
     pub pack: Option<u32>,
+    /// Whether any is a `__declspec`.
+    pub is_microsofts: bool,
     pub vector_size: Option<u32>,
 }
 
@@ -55,7 +57,10 @@ impl Parser<'_, '_> {
                     self.attribute_list(found)?;
                     self.expect(")")?;
                 }
-                "__declspec" => self.attribute_list(found)?,
+                "__declspec" => {
+                    found.is_microsofts = true;
+                    self.attribute_list(found)?;
+                }
                 "_Alignas" | "alignas" => self.alignment(found)?,
                 PACK => {
                     let mut value = Attributes::default();

@@ -107,7 +107,16 @@ impl<'a> Parser<'_, 'a> {
             // Headers stand in for a missing <stdint.h> in this way.
             let class = self.scope.target.class_of(standard);
             let agrees = matches!(&shape, Shape::Object(ty) if self.scope.class_of(ty) == class);
-            return if agrees { Ok(()) } else { Err(taken_name(&name)) };
+            return match shape {
+                _ if agrees => Ok(()),
+                Shape::Object(ty @ (Type::Primitive(_) | Type::Named(_)))
+                    if self.scope.is_header =>
+                {
+                    self.scope.own_standard_types.insert(name.text, ty);
+                    Ok(())
+                }
+                _ => Err(taken_name(&name)),
+            };
         }
         let is_itself = matches!(&shape, Shape::Object(Type::Named(same)) if same == name.text);
         self.scope.names.typedef(name.text, is_itself);
@@ -129,7 +138,7 @@ impl<'a> Parser<'_, 'a> {
         {
             match self.scope.vector(name.text, lane.clone(), bytes.into()) {
                 Some(vector) => {
-                    let align = attributes.align.or(vector.align);
+                    let align = attributes.align;
                     return self.scope.define(name.text, TypeDef { align, ..vector }, name.span);
                 }
                 None => {

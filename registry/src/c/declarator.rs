@@ -267,12 +267,16 @@ impl<'a> Parser<'_, 'a> {
         }
         match self.attempt(|parser| parser.integer("an array's length")) {
             Ok(length) => self.expect("]").map(|()| Step::Array(Some(length))),
-            Err(error)
-                if error.cause == Cause::Mismatch
-                    && self.prototypes > 0
-                    && self.scope.is_header =>
-            {
-                self.skip_rest_of_group("[", "]", error.span).map(|()| Step::VariableArray)
+            Err(error) if error.cause == Cause::Mismatch && self.scope.is_header => {
+                self.skip_rest_of_group("[", "]", error.span)?;
+                if self.prototypes > 0 {
+                    return Ok(Step::VariableArray);
+                }
+                self.note_obstacle(
+                    error.span,
+                    &format!("an array of unknown length: {}", error.message()),
+                );
+                Ok(Step::Array(Some(1)))
             }
             Err(error) => Err(error),
         }

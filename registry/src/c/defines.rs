@@ -3,7 +3,7 @@
 use super::expansion::Placement;
 use super::specifiers::{Keyword, keyword};
 use super::{
-    Cause, Declared, Definition, Kind, Macros, Operand, Parser, Result, Scope, Span, Target, Token,
+    Cause, Declared, Definition, Kind, Macros, Operand, Parser, Result, Scope, Span, Token,
 };
 use crate::Set;
 use crate::ir::{Constant, Expr, Macro, Type, TypeDef, TypeKind, Value};
@@ -53,7 +53,12 @@ pub fn declare_macros<'a>(
                 let item = Macro { name: name.text.into(), params, body };
                 scope.items.macros.push(Declared { item, span: name.span });
             }
-            Err(error) if error.cause != Cause::Mismatch => return Err(error),
+            Err(error)
+                if error.cause == Cause::Other
+                    || error.cause == Cause::Arithmetic && !scope.is_header =>
+            {
+                return Err(error);
+            }
             _ => scope.skip(name.text, "a macro that is not integer arithmetic", name.span),
         }
     }
@@ -87,13 +92,17 @@ fn declare_object<'a>(
         Ok(Meaning::Type(ty)) => {
             scope.define(name.text, TypeDef::new(name.text, TypeKind::Alias(ty)), name.span)?;
         }
-        // What overflows only where `long` is narrow is no fault of the header's.
-        Err(error)
-            if error.cause != Cause::Mismatch
-                && !(scope.is_header && scope.target != Target::Linux64) =>
-        {
-            return Err(error);
+        Err(error) if error.cause == Cause::Arithmetic && scope.is_header => {
+            scope.skip(
+                name.text,
+                format!("a macro that is no constant: {}", error.message()),
+                name.span,
+            );
+            scope
+                .warnings
+                .add(error.span, format!("`{}` is left out: {}", name.text, error.message()));
         }
+        Err(error) if error.cause != Cause::Mismatch => return Err(error),
         Err(error) => match &definition.body[..] {
             [Token { kind: Kind::Word, text, .. }] if !text.starts_with("__") => {
                 scope.skip(name.text, format!("a macro that stands for {text}"), name.span);

@@ -26,9 +26,10 @@ impl Span {
 /// The faults that a reader may get over.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
-    /// The text may be good C that merely is not what was looked for. A macro with such a body is
-    /// left out, while one with a bad number in it is an error.
+    /// The text may be good C that merely is not what was looked for.
     Mismatch,
+    /// A bad number, or arithmetic without a result. In a macro, C minds only where it is used.
+    Arithmetic,
     Redefinition,
     /// An `#error`.
     Refusal,
@@ -66,6 +67,10 @@ impl Error {
 
     pub fn mismatch(span: Span, message: impl Into<String>) -> Self {
         Self { cause: Cause::Mismatch, ..Self::new(span, message) }
+    }
+
+    pub fn arithmetic(span: Span, message: impl Into<String>) -> Self {
+        Self { cause: Cause::Arithmetic, ..Self::new(span, message) }
     }
 
     pub fn refusal(span: Span, message: impl Into<String>) -> Self {

@@ -237,9 +237,11 @@ fn integer_type(class: Class) -> Primitive {
 
 fn describe(fault: Fault, ty: &Type, span: Span) -> Error {
     match fault {
-        Fault::Overflow => Error::new(span, format!("the result is too large for `{ty}`")),
-        Fault::DivisionByZero => Error::new(span, "division by zero"),
-        Fault::ShiftCount => Error::new(span, format!("this shift is past the width of `{ty}`")),
+        Fault::Overflow => Error::arithmetic(span, format!("the result is too large for `{ty}`")),
+        Fault::DivisionByZero => Error::arithmetic(span, "division by zero"),
+        Fault::ShiftCount => {
+            Error::arithmetic(span, format!("this shift is past the width of `{ty}`"))
+        }
         Fault::Operands => Error::mismatch(span, format!("this does not apply to a `{ty}`")),
     }
 }

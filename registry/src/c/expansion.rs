@@ -25,13 +25,17 @@ impl<'a> Definition<'a> {
         else {
             return Err(Error::new(directive, "`#define` needs a name"));
         };
-        let mut params = None;
+        let (mut params, mut name_of_rest) = (None, None);
         if let [open @ Token { text: "(", follows_space: false, .. }, rest @ ..] = body {
             let malformed = || Error::new(open.span, "this list of parameters is malformed");
             let close = rest.iter().position(|token| token.text == ")").ok_or_else(malformed)?;
             let names = rest[..close].split(|token| token.text == ",").filter(|_| close > 0);
             let names = names.map(|param| match param {
                 [Token { text: "...", .. }] => Some(VARIABLE_ARGUMENTS),
+                [Token { kind: Kind::Word, text, .. }, Token { text: "...", .. }] => {
+                    name_of_rest = Some(*text);
+                    Some(VARIABLE_ARGUMENTS)
+                }
                 [Token { kind: Kind::Word, text, .. }] => Some(*text),
                 _ => None,
             });
@@ -45,7 +49,11 @@ impl<'a> Definition<'a> {
         {
             return Err(Error::new(paste.span, "`##` needs a token on each side"));
         }
-        Ok(Self { name, params, body: body.to_vec(), is_declared: true })
+        let mut body = body.to_vec();
+        body.iter_mut()
+            .filter(|it| Some(it.text) == name_of_rest)
+            .for_each(|it| it.text = VARIABLE_ARGUMENTS);
+        Ok(Self { name, params, body, is_declared: true })
     }
 
     fn means_the_same(&self, other: &Self) -> bool {

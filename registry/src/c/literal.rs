@@ -13,9 +13,9 @@ pub fn number(token: &Token, target: Target) -> Result<Operand> {
         [b'0', ..] => (8, text),
         _ => (10, text),
     };
-    let invalid = || Error::new(token.span, format!("`{text}` is not a number"));
+    let invalid = || Error::arithmetic(token.span, format!("`{text}` is not a number"));
     let too_large =
-        || Error::new(token.span, format!("`{text}` is too large for any integer type"));
+        || Error::arithmetic(token.span, format!("`{text}` is too large for any integer type"));
     if text.matches('.').count() > 1 {
         return Err(Error::mismatch(token.span, format!("`{text}` is not a number")));
     }

@@ -19,6 +19,7 @@ mod preprocessor;
 mod print;
 mod scope;
 mod specifiers;
+mod system;
 mod tagged;
 mod target;
 mod text;

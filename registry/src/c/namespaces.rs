@@ -65,6 +65,13 @@ impl<'a> Namespaces<'a> {
         self.has_news |= self.passes == 0 && self.taken.contains(name);
     }
 
+    /// Notes that the typedef `name` differs from a tag of that name, though it is of that tag.
+    pub fn part_from_tag(&mut self, name: &'a str) {
+        if self.tags.get(name) == Some(&name) {
+            self.give_way(name);
+        }
+    }
+
     pub fn is_typedef(&self, name: &str) -> bool {
         self.typedefs.contains(name)
     }
@@ -73,14 +80,19 @@ impl<'a> Namespaces<'a> {
         self.arena.is_some() && self.tags.contains_key(name) && !self.is_typedef(name)
     }
 
-    /// A name for a type that has none in C: `wanted`, with underscores until it is free.
+    /// A name for a type that has none in C: `wanted`, with more after it until it is free.
     pub fn invent(&mut self, wanted: &str) -> Option<&'a str> {
         let mut name = wanted.to_owned();
         while self.taken.contains(&*name)
             || self.is_typedef(&name)
             || self.tags.contains_key(&*name)
         {
-            name.push('_');
+            // A number keeps many of one name apart without their growing longer.
+            name = if name == wanted {
+                format!("{name}_")
+            } else {
+                format!("{name}{}", self.taken.len())
+            };
         }
         let name = self.arena?.alloc_str(&name);
         self.taken.insert(name);

@@ -1,8 +1,8 @@
 //! `#pragma pack`, in each of its spellings.
 
-use super::{Arena, Error, Kind, Result, Span, Token, lex, literal};
+use super::{Arena, Error, Kind, Result, Span, Token, lex, lexer::token_at, literal};
 
-/// Written after `struct` or `union`, with the value that the pragma has there.
+/// Written after `struct` or `union` and before `}`, with the value that the pragma has there.
 pub const PACK: &str = "__pragma_pack__";
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl<'a> Packing<'a> {
         let mut words = inner.iter().filter(|token| token.text != ",").peekable();
         let action = words.next_if(|token| token.kind == Kind::Word).map(|token| token.text);
         let label = words.next_if(|token| token.kind == Kind::Word).map(|token| token.text);
-        let value = words.next_if(|it| matches!(it.text, "1" | "2" | "4" | "8" | "16"));
+        let value = words.next_if(|it| matches!(it.text, "0" | "1" | "2" | "4" | "8" | "16"));
         match action {
             _ if words.next().is_some() => return Err(malformed()),
             None => self.current = None,
@@ -40,7 +40,7 @@ impl<'a> Packing<'a> {
             Some("show") => {}
             Some(_) => return Err(malformed()),
         }
-        self.current = value.map(|token| token.text).or(self.current);
+        self.current = value.map(|token| token.text).or(self.current).filter(|it| *it != "0");
         Ok(())
     }
 
@@ -52,7 +52,7 @@ impl<'a> Packing<'a> {
             (None, "poppack.h") => &["pack", "(", "pop", ")"],
             _ => return Ok(false),
         };
-        let token = |&text: &&'a str| Token::new(super::lexer::token_at(text).0, text, span);
+        let token = |&text: &&'a str| Token::new(token_at(text).0, text, span);
         self.obey(&Vec::from_iter(words.iter().map(token))).map(|()| true)
     }
 
@@ -70,15 +70,15 @@ impl<'a> Packing<'a> {
         let mut rest = &tokens.split_off(start)[..];
         while let Some(token) = rest.split_off_first() {
             if !is_operator(token) {
-                tokens.push(*token);
-                if let (Some(value), "struct" | "union") = (self.current, token.text) {
-                    let (mark, kinds) = (
-                        [PACK, "(", value, ")"],
-                        [Kind::Word, Kind::Punctuation, Kind::Number, Kind::Punctuation],
-                    );
-                    tokens.extend(
-                        kinds.into_iter().zip(mark).map(|it| Token::new(it.0, it.1, token.span)),
-                    );
+                let mark = |value| {
+                    [PACK, "(", value, ")"]
+                        .map(|text| Token::new(token_at(text).0, text, token.span))
+                };
+                let mark = self.current.into_iter().flat_map(mark);
+                match token.text {
+                    "struct" | "union" => tokens.extend([*token].into_iter().chain(mark)),
+                    "}" => tokens.extend(mark.chain([*token])),
+                    _ => tokens.push(*token),
                 }
                 continue;
             }

@@ -1,7 +1,7 @@
 //! Directives: conditions, definitions and includes.
 
 use super::{Arena, Definition, Error, Kind, Macros, Parser, Result, Scope, Span, Target, Token};
-use super::{lex, pragma::Packing, predefined};
+use super::{lex, pragma::Packing, predefined, system::system_header};
 use crate::{ir::Condition, limits};
 use std::{collections::BTreeSet, rc::Rc};
 
@@ -31,6 +31,7 @@ impl<'a> Includes<'a> for () {
     }
 }
 
+const CHANGE_THE_ABI: &[&str] = &["ms_struct", "redefine_extname", "scalar_storage_order"];
 const QUESTIONS: &[&str] = &["__has_include", "__has_attribute", "__has_builtin"];
 
 pub struct Preprocessor<'a> {
@@ -44,6 +45,8 @@ pub struct Preprocessor<'a> {
     arena: &'a Arena,
     /// Whether `<GL/gl.h>` has been included.
     pub has_gl: bool,
+    /// Whether a header of the system has been, not all of whose types are built in.
+    pub has_unknown_types: bool,
 }
 
 /// An `#if` whose `#endif` has not come yet.
@@ -65,6 +68,7 @@ impl<'a> Preprocessor<'a> {
             packing: Packing::default(),
             arena,
             has_gl: false,
+            has_unknown_types: false,
         };
         predefined::macros(target).for_each(|lines| new.provide(lines));
         new
@@ -142,6 +146,9 @@ impl<'a> Preprocessor<'a> {
                 }
                 ("pragma", [Token { text: "pop_macro", .. }, _, name, _]) => {
                     self.macros.pop(name.text.trim_matches('"'));
+                }
+                ("pragma", [Token { text, span, .. }, ..]) if CHANGE_THE_ABI.contains(text) => {
+                    return Err(Error::new(*span, format!("`#pragma {text}` is not supported")));
                 }
                 ("pragma" | "warning" | "line" | "ident", _) => {}
                 (other, _) => {
@@ -236,8 +243,7 @@ impl<'a> Preprocessor<'a> {
                 "defined" => self.is_defined(name_in(token, operand)?),
                 "__has_attribute" => super::attributes::is_known(name_in(token, operand)?),
                 "__has_include" => file_name(operand).is_some_and(|name| {
-                    let is_systems =
-                        predefined::of_system_header(&name.path, self.target).is_some();
+                    let is_systems = system_header(&name.path, self.target).is_some();
                     let is_of_windows = name.path.to_lowercase().starts_with("win");
                     is_systems && (!is_of_windows || self.target.meets(Condition::WINDOWS))
                         || includes.has(&name, token.span)
@@ -274,9 +280,14 @@ impl<'a> Preprocessor<'a> {
             return Err(Error::new(keyword.span, "`#include` needs \"a file\" or <a file>"));
         };
         let span = Span { start: first.span.start, end: last.span.end };
-        if let Some(lines) = predefined::of_system_header(&name.path, self.target) {
+        if let Some(header) = system_header(&name.path, self.target) {
             self.has_gl |= name.path == "GL/gl.h";
-            self.provide(lines);
+            let offset_bits = self.macros.get("_FILE_OFFSET_BITS").and_then(|it| it.body.first());
+            if self.target == Target::Linux32 && offset_bits.is_some_and(|it| it.text == "64") {
+                self.provide("off_t int64_t");
+            }
+            self.has_unknown_types |= header.is_open_ended;
+            header.macros.into_iter().for_each(|lines| self.provide(lines));
             return Ok(());
         }
         if self.packing.obey_header(&name.path, span)? {

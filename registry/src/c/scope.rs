@@ -2,12 +2,15 @@
 
 use super::attributes::Attributes;
 use super::namespaces::Namespaces;
-use super::predefined::{SystemType, system_type};
-use super::{Arena, Class, Error, Operand, Parser, Result, Span, Target, Token};
+use super::system::{SystemType, system_type};
+use super::{Arena, Class, Error, Operand, Parser, Result, Span, Target, Token, Warnings};
 use crate::ir::{
-    Command, Constant, Layout, Macro, Primitive, Signature, Skipped, Type, TypeDef, TypeKind, Value,
+    Command, Constant, Field, Layout, Macro, Primitive, Record, Signature, Skipped, Type, TypeDef,
+    TypeKind, Value,
 };
 use crate::{Map, Set, limits, validate::plain_text};
+
+pub(super) const NOT_BUILT_IN: &str = "a type of the system whose layout is not built in";
 
 /// An item, and where its name stands.
 #[derive(Debug, Clone)]
@@ -45,6 +48,11 @@ pub struct Scope<'a> {
     pub(super) without_stdcall: isize,
     /// The typedefs of `const` types, which the IR does not tell from others.
     pub(super) const_types: Set<&'a str>,
+    /// What the input makes of `bool` or another name that a standard header would define.
+    pub(super) own_standard_types: Map<&'a str, Type>,
+    pub warnings: Warnings,
+    /// The tag of each record that is known by its typedef.
+    pub(super) tag_aliases: Map<&'a str, &'a str>,
     /// The types that are or hold vectors, which C passes in registers of their own.
     pub(super) vectors: Set<String>,
     /// Tags and typedefs, by their names in the IR.
@@ -68,6 +76,9 @@ impl<'a> Scope<'a> {
             names: Namespaces::default(),
             without_stdcall: 0,
             const_types: Set::default(),
+            own_standard_types: Map::default(),
+            warnings: Warnings::default(),
+            tag_aliases: Map::default(),
             vectors: Set::default(),
             types: Map::default(),
             function_types: Map::default(),
@@ -141,7 +152,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Whether a typedef of the one may be repeated as one of the other.
-    fn is_same(&self, a: &Type, b: &Type) -> bool {
+    pub fn is_same(&self, a: &Type, b: &Type) -> bool {
         let mut pairs = vec![(a, b)];
         for _ in 0..limits::OPERANDS {
             let Some((a, b)) = pairs.pop() else { return true };
@@ -183,6 +194,14 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// Takes each type that is used, never declared, and named as POSIX's are, for one of those.
+    pub fn assume_system_types(&mut self) {
+        let unknown = self.undefined_types().map(|it| it.item.name.clone());
+        for name in Vec::from_iter(unknown.filter(|name| name.ends_with("_t"))) {
+            self.leave_out_again(&name, NOT_BUILT_IN);
+        }
+    }
+
     /// The types that are used and never declared.
     pub fn undefined_types(&self) -> impl Iterator<Item = &Declared<TypeDef>> {
         self.items.types.iter().filter(|entry| !self.is_settled(&entry.item.name))
@@ -199,11 +218,7 @@ impl<'a> Scope<'a> {
         let definition = match self.system_type(name) {
             None => return self.mention(name, TypeKind::Foreign, span),
             Some(SystemType::Unknown) => {
-                return drop(self.leave_out(
-                    name,
-                    "a type of the system whose layout is not built in",
-                    span,
-                ));
+                return drop(self.leave_out(name, NOT_BUILT_IN, span));
             }
             Some(SystemType::Opaque) => TypeDef::new(name, TypeKind::Opaque),
             Some(SystemType::Number(number)) => alias(Type::Primitive(number)),
@@ -218,15 +233,26 @@ impl<'a> Scope<'a> {
         self.insert(name, definition, span);
     }
 
-    /// A vector as the array that it is in memory. The alignment of larger ones depends on options.
+    /// A vector as a struct with its layout. The alignment of larger ones depends on options.
     pub(super) fn vector(&mut self, name: &str, lane: Type, bytes: u64) -> Option<TypeDef> {
         let size = self
             .layout_of(&lane)
             .filter(|it| matches!(bytes, 8 | 16) && it.size.is_power_of_two())?
             .size;
-        let array = TypeKind::Alias(Type::Array(Box::new(lane), bytes / size));
+        let (ty, facts) = (Type::Array(Box::new(lane), bytes / size), Default::default());
+        let lanes = Field {
+            name: Some("lanes".into()),
+            ty,
+            align: None,
+            is_packed: false,
+            bits: None,
+            facts,
+        };
+        let align = Some(bytes as u32);
+        let record =
+            Record { is_union: false, fields: vec![lanes], align, is_packed: false, pack: None };
         self.vectors.insert(name.into());
-        Some(TypeDef { align: Some(bytes as u32), ..TypeDef::new(name, array) })
+        Some(TypeDef::new(name, TypeKind::Record(record)))
     }
 
     pub(super) fn holds_vector(&self, ty: &Type) -> bool {
@@ -276,7 +302,18 @@ impl<'a> Scope<'a> {
     pub(super) fn annotate(&mut self, name: &'a str, attributes: Attributes) {
         let Some(entry) = self.types.get(name) else { return };
         if attributes.align.is_some() || attributes.is_deprecated {
-            let Declared { mut item, span } = self.items.types[entry.index].clone();
+            let (Declared { mut item, span }, natural) =
+                (self.items.types[entry.index].clone(), entry.layout);
+            // gcc gives the alignment to the typedef alone, and Microsoft's compiler to the tag too.
+            if let (Some(_), Some(natural), false) =
+                (attributes.align, natural, attributes.is_microsofts)
+            {
+                self.names.part_from_tag(name);
+                if let Some(&tag) = self.tag_aliases.get(name) {
+                    let Declared { item, span } = self.items.types[self.types[tag].index].clone();
+                    self.insert(tag, TypeDef { align: Some(natural.align as u32), ..item }, span);
+                }
+            }
             item.align = attributes.align.or(item.align);
             item.deprecated = item.deprecated.or(attributes.deprecation());
             self.insert(name, item, span);

@@ -233,7 +233,8 @@ impl<'p, 'a> Parser<'p, 'a> {
 
     fn named(&mut self, name: &Token<'a>) -> Result<Shape> {
         if let Some(primitive) = standard_type(name.text) {
-            return Ok(Shape::Object(Type::Primitive(primitive)));
+            let own = self.scope.own_standard_types.get(name.text).cloned();
+            return Ok(Shape::Object(own.unwrap_or(Type::Primitive(primitive))));
         }
         if let Some(signature) = self.scope.function_types.get(name.text) {
             let copy = Shape::Function(Box::new(signature.clone()));

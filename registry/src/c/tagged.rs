@@ -2,8 +2,10 @@
 
 use super::attributes::Attributes;
 use super::declarator::Shape;
+use super::scope::NOT_BUILT_IN;
 use super::specifiers::{Specifiers, can_name_type, taken_name};
 use super::{Class, Declared, Error, Kind, Parser, Result, Span, Token, literal};
+use super::{pragma::PACK, system::is_system_tag};
 use crate::ir::{Condition, Constant, Field, Primitive, Record, Type, TypeDef, TypeKind, Value};
 
 impl<'a> Parser<'_, 'a> {
@@ -23,6 +25,12 @@ impl<'a> Parser<'_, 'a> {
         if self.text(0) != "{" {
             let tag = tag.ok_or_else(|| self.expected("a tag or `{`"))?;
             let kind = if keyword == "enum" { TypeKind::Foreign } else { TypeKind::Opaque };
+            if self.scope.is_header
+                && is_system_tag(tag.text)
+                && self.scope.type_def(tag.text).is_none()
+            {
+                self.scope.leave_out(tag.text, NOT_BUILT_IN, tag.span);
+            }
             self.scope.mention(tag.text, kind, tag.span);
             self.obstacle = outer;
             return Ok(Type::Named(tag.text.into()));
@@ -32,7 +40,7 @@ impl<'a> Parser<'_, 'a> {
         let mut members = Vec::new();
         let fields = match keyword {
             "enum" => self.enumerators(&mut members).map(|()| Vec::new())?,
-            _ => self.fields(open)?,
+            _ => self.fields(open, attributes.pack)?,
         };
         self.attributes(&mut attributes)?;
         let Attributes { align, is_packed, pack, .. } = attributes;
@@ -56,6 +64,7 @@ impl<'a> Parser<'_, 'a> {
         // `typedef struct tag { … } name;` is known by `name`, unless that is known already.
         let names_body = is_typedef && matches!(self.text(1), ";" | ",");
         let name = self.peek(0).filter(|name| names_body && name.kind == Kind::Word);
+        let name = name.filter(|name| !self.scope.is_header || can_name_type(name.text));
         let name = name.map(own_name).transpose()?;
         if let Some(name) = name.filter(|name| tag.is_none_or(|tag| tag.text != name.text)) {
             let was_new = !self.scope.is_header || self.scope.type_def(name.text).is_none();
@@ -65,6 +74,7 @@ impl<'a> Parser<'_, 'a> {
                 if let Some(tag) = tag {
                     let alias = TypeDef::new(tag.text, TypeKind::Alias(ty.clone()));
                     self.scope.define(tag.text, alias, tag.span)?;
+                    self.scope.tag_aliases.insert(name.text, tag.text);
                 }
                 self.declare_enumerators(members, &ty);
                 return Ok(ty);
@@ -102,9 +112,18 @@ impl<'a> Parser<'_, 'a> {
         Ok(Type::Named(name.text.into()))
     }
 
-    fn fields(&mut self, open: Span) -> Result<Vec<Field>> {
+    fn fields(&mut self, open: Span, pack: Option<u32>) -> Result<Vec<Field>> {
         let mut fields = Vec::new();
-        while !self.eat("}") {
+        loop {
+            if let Some(at_end) = self.end_of_body()? {
+                if at_end != pack && self.scope.is_header {
+                    self.note_obstacle(
+                        open,
+                        "a change of packing inside, on which compilers disagree",
+                    );
+                }
+                break;
+            }
             if self.peek(0).is_none() {
                 return Err(Error::new(open, "this `{` is never closed"));
             }
@@ -140,6 +159,15 @@ impl<'a> Parser<'_, 'a> {
             self.expect(";")?;
         }
         Ok(fields)
+    }
+
+    /// Takes a `}` if one comes next, and gives the packing there.
+    fn end_of_body(&mut self) -> Result<Option<Option<u32>>> {
+        let mut mark = Attributes::default();
+        if self.text(0) == PACK {
+            self.attributes(&mut mark)?;
+        }
+        Ok(self.eat("}").then_some(mark.pack))
     }
 
     fn field(&mut self, specifiers: Specifiers) -> Result<Field> {
@@ -180,7 +208,7 @@ impl<'a> Parser<'_, 'a> {
         use Primitive::*;
         let target = self.scope.target;
         let mut next = 0;
-        while !self.eat("}") {
+        while self.end_of_body()?.is_none() {
             let name = self.name().ok_or_else(|| self.expected("an enumerator or `}`"))?;
             let mut attributes = Attributes::default();
             self.attributes(&mut attributes)?;
@@ -192,7 +220,7 @@ impl<'a> Parser<'_, 'a> {
             }
             members.push(Member { name: *name, value, attributes });
             next = value + 1;
-            if !self.eat(",") && self.text(0) != "}" {
+            if !self.eat(",") && !matches!(self.text(0), "}" | PACK) {
                 return Err(self.expected("`,` or `}`"));
             }
         }

@@ -4,7 +4,9 @@ mod files;
 mod targets;
 mod versions;
 
-use crate::c::{self, Arena, Declared, Error, Items, Macros, Scope, Span, Target, Token, Warnings};
+use crate::c::{
+    self, Arena, Declared, Error, Macros, Preprocessor, Scope, Span, Target, Token, Warnings,
+};
 use crate::ir::{Command, Condition, Named, Provider, ProviderKind, Registry, Section, TypeKind};
 use crate::merge::{Reading, merge};
 use crate::{BUILT_IN, Diagnostic, Map, Result, Set, Source};
@@ -99,7 +101,10 @@ fn api_of(registry: &Registry, root: &Source) -> String {
     let file = Provider::header_name(&root.name);
     let is_drivers = |provider: &Provider| {
         provider.sections.iter().all(|Section { commands, .. }| {
-            commands.iter().any(tells) || commands.is_empty() && provider.name != file
+            commands.iter().any(tells)
+                || commands.is_empty()
+                    && (provider.name != file
+                        || file.starts_with("cuda") && file.ends_with("Typedefs.h"))
         })
     };
     if registry.command("cuInit").is_some() && registry.providers.iter().all(is_drivers) {
@@ -118,16 +123,19 @@ fn api_of(registry: &Registry, root: &Source) -> String {
     }
 }
 
-/// Also tells whether Rust can call its functions on this target.
 fn declare<'a>(
     tokens: &[Token<'a>],
     target: Target,
-    macros: &mut Macros<'a>,
+    preprocessor: &mut Preprocessor<'a>,
     files: &Files<'a>,
     arena: &'a Arena,
-) -> c::Result<(Items, bool)> {
+) -> c::Result<Scope<'a>> {
     let mut scope = Scope::of_header(tokens, target, arena)?;
-    drop_redeclarations(&mut scope.items.commands);
+    if preprocessor.has_unknown_types {
+        scope.assume_system_types();
+    }
+    drop_redeclarations(&mut scope);
+    let macros = &mut preprocessor.macros;
     let bound = name_commands(&mut scope.items.commands, macros, files)?;
     c::declare_macros(macros, &mut scope, |name| bound.contains(name))?;
     if let Some(Declared { item, span }) = scope.undefined_types().next() {
@@ -135,21 +143,27 @@ fn declare<'a>(
         return Err(Error::new(*span, format!("the type `{}` is not defined", item.name))
             .suggest(&item.name, known.map(|other| other.item.name())));
     }
-    let is_callable = scope.has_system_convention();
-    Ok((scope.items, is_callable))
+    Ok(scope)
 }
 
-/// C lets a function be declared again, with other names for its parameters.
-fn drop_redeclarations(commands: &mut Vec<Declared<Command>>) {
-    commands.sort_by(|a, b| a.item.name.cmp(&b.item.name));
+/// C lets a function be declared again, with other names for its parameters or with none listed.
+fn drop_redeclarations(scope: &mut Scope) {
+    let mut commands = std::mem::take(&mut scope.items.commands);
+    commands.sort_by(|a, b| {
+        let key = |it: &Declared<Command>| it.item.signature.params.is_empty();
+        a.item.name.cmp(&b.item.name).then(key(a).cmp(&key(b)))
+    });
     commands.dedup_by(|Declared { item: again, .. }, Declared { item: first, .. }| {
-        let is_repeat =
-            again.name == first.name && again.signature.types().eq(first.signature.types());
+        let (ours, theirs) = (&again.signature, &first.signature);
+        let is_repeat = again.name == first.name
+            && [0, theirs.params.len()].contains(&ours.params.len())
+            && ours.types().zip(theirs.types()).all(|(a, b)| scope.is_same(a, b));
         if is_repeat && again.deprecated.is_some() {
             first.deprecated = again.deprecated.take();
         }
         is_repeat
     });
+    scope.items.commands = commands;
 }
 
 /// Gives each function the name that C programs call it by, where a macro turns that name into

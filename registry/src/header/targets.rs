@@ -68,10 +68,13 @@ pub fn read<'a>(
                 found.supported.push(target);
                 return Ok(());
             }
-            let (items, is_callable) =
-                declare(&new.tokens, target, &mut preprocessor.macros, files, arena)?;
-            found.readings.push(Reading { targets: vec![target], items });
-            found.supported.extend(is_callable.then_some(target));
+            let scope = declare(&new.tokens, target, &mut preprocessor, files, arena)?;
+            found.supported.extend(scope.has_system_convention().then_some(target));
+            // What overflows only where `long` is narrow is no fault of the header's.
+            if found.readings.is_empty() {
+                *warnings = scope.warnings;
+            }
+            found.readings.push(Reading { targets: vec![target], items: scope.items });
             inputs.push(new);
             Ok(())
         });

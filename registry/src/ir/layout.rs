@@ -77,7 +77,10 @@ impl Target {
             asked = asked.max(own);
             starts.push(match field.bits.map(u64::from) {
                 Some(width) if own > 0 || width > layout.size * 8 => return None,
-                // Microsoft has no `packed`, and gcc and clang each make their own of this.
+                // Microsoft has no `packed`, and gcc and clang each make their own of these.
+                Some(_) if cursor.is_windows() && field.is_packed && !record.is_packed => {
+                    return None;
+                }
                 Some(0) if cursor.unit.is_some() && cursor.is_packed(field) => return None,
                 Some(width) if cursor.is_windows() => {
                     cursor.add_bits_as_microsoft(field, layout, width)

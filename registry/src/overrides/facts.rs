@@ -55,6 +55,8 @@ single_facts! {
         pub libraries: BTreeMap<String, Vec<String>>,
         /// Where else to look for it. One may start with a variable: `$CUDA_HOME/lib64`.
         pub library_folders: Vec<String>,
+        /// How the names begin of the files beside it that it opens, and may not find by itself.
+        pub library_companions: Vec<String>,
         /// What to install when there is no library.
         pub install: String,
     }

@@ -1,7 +1,7 @@
 //! From source to PTX and a cubin, with no handle to look after.
 
 use super::support::convert::{text_at, text_in};
-use super::{Program, Result};
+use super::{ErrorKind, Program, Result, invalid, refusal, sys::Command};
 use std::ffi::c_char;
 
 /// CUDA C++, with all that compiling it takes.
@@ -79,12 +79,18 @@ impl Source {
             return self.compile();
         }
         let wanted = major.saturating_mul(10).saturating_add(minor);
-        self.compile_with(Some(
-            &match architectures()?.into_iter().filter(|&it| it <= wanted).max() {
-                Some(older) if older < wanted => format!("-arch=compute_{older}"),
-                _ => format!("-arch=sm_{wanted}"),
-            },
-        ))
+        match architectures()?.into_iter().filter(|&it| it <= wanted).max() {
+            Some(older) if older < wanted => {
+                self.compile_with(Some(&format!("-arch=compute_{older}")))
+            }
+            Some(_) => self.compile_with(Some(&format!("-arch=sm_{wanted}"))),
+            None => {
+                let why = format!(
+                    "this NVRTC has dropped compute capability {major}.{minor}; use an older one"
+                );
+                Err(refusal(Command::nvrtcCompileProgram, ErrorKind::Unsupported, why))
+            }
+        }
     }
 
     /// Compiles with the options as they are. An error has the compiler's
@@ -106,6 +112,11 @@ impl Source {
             let outcome = program.compile(&options);
             let log = text_in(&read(program.log_size()?, |to| program.log(to))?);
             outcome.map_err(|error| error.with_log(log.clone()))?;
+            if program.ptx_size()? <= 1 && program.cubin_size()? == 0 {
+                let why =
+                    "these options give neither PTX nor a cubin; `Program` has the other outputs";
+                return Err(invalid(Command::nvrtcCompileProgram, why.to_owned()));
+            }
             let lower = |it: &String| Result::Ok((it.clone(), text_at(program.lowered_name(it)?)));
             Ok(Compiled {
                 ptx: text_in(&read(program.ptx_size()?, |to| program.ptx(to))?),

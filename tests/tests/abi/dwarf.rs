@@ -25,6 +25,7 @@ pub struct Entry {
     pub upper_bound: Option<u64>,
     /// For a bit-field, its first bit in its record, and its width.
     pub bits: Option<(u64, u64)>,
+    pub is_vector: bool,
     pub children: Vec<Id>,
 }
 
@@ -85,6 +86,7 @@ impl Entries {
             upper_bound: number(gimli::DW_AT_upper_bound),
             bits: number(gimli::DW_AT_bit_size)
                 .map(|width| (number(gimli::DW_AT_data_bit_offset).unwrap_or(0), width)),
+            is_vector: attribute(gimli::DW_AT_GNU_vector).is_some(),
             children: Vec::new(),
         };
         let mut children = node.children();

@@ -60,7 +60,7 @@ fn judges() -> [Judge; 4] {
             "linux-arm",
             ir::Target::LinuxArm,
             Target::Installed("aarch64-unknown-linux-gnu"),
-            &[&arm],
+            &[&arm, "-std=gnu11"],
             &[GccArm, CrossRust],
         ),
     ]

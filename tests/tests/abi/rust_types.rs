@@ -42,7 +42,7 @@ impl<'a> RustTypes<'a> {
         Self { entries, records, opaque }
     }
 
-    /// The type of a value. `_` stands for a struct of another API.
+    /// The type of a value. `_` stands for a vector, or a struct of another API.
     pub fn of(&self, ty: Option<Id>) -> String {
         let Some(id) = ty else { return "c_void".into() };
         let entry = &self.entries[id];
@@ -52,6 +52,7 @@ impl<'a> RustTypes<'a> {
             gimli::DW_TAG_typedef if SIGNED_WORDS.contains(&name) => "isize".into(),
             gimli::DW_TAG_base_type => number(entry),
             gimli::DW_TAG_pointer_type => self.pointer_to(entry.ty),
+            _ if entry.is_vector => "_".into(),
             gimli::DW_TAG_array_type => {
                 self.entries.children(entry).rev().fold(self.of(entry.ty), |element, dimension| {
                     format!("[{element}; {}]", dimension.upper_bound.map_or(0, |last| last + 1))

@@ -81,7 +81,10 @@ impl<'a> Witness<'a> {
                 (Some(tag), gimli::DW_TAG_union_type) => format!("union {tag}"),
                 (Some(tag), _) => format!("struct {tag}"),
             };
-            self.add_layout(name, &in_c);
+            // A typedef has been asked about, and may have an alignment of its own.
+            if record.name.as_deref() == Some(name) {
+                self.add_layout(name, &in_c);
+            }
             self.add_fields(&in_c, record, &FieldPath::new(name));
         }
     }

@@ -27,6 +27,7 @@ fn no_two_names_meet() {
             [it.self__, it.self_, it.anon0, it.anon0_.inner, it._align5, bits.set_low(), bits.clone_()]
         }
         const _: (sys::A_b_c, sys::A_b_c_, sys::Command_, sys::Align16_) = unsafe { std::mem::zeroed() };
+        const _: [(); 4] = [(); size_of::<sys::Level>()];
         const _: [(); 2] = [(); size_of::<sys::TankMode>()];
         const _: (sys::enum_TankMode_, i32) = (sys::TANK_MODE_B, sys::COUNT_);
         const _: sys::Handle = std::ptr::null_mut::<sys::struct_Handle>();

@@ -987,6 +987,8 @@ pub(crate) const TITLE: &str = "OpenCL";
 
 pub(super) const INSTALL: &str = "Install an OpenCL loader and a driver: your GPU vendor's, or on Debian ocl-icd-libopencl1 and pocl-opencl-icd.";
 
+pub(super) const COMPANIONS: &[&str] = &[];
+
 pub(super) const FOLDERS: &[&str] = &[];
 
 /// The names of the system's library, in the order to try them.

@@ -1539,6 +1539,8 @@ pub(crate) const TITLE: &str = "CUDA";
 
 pub(super) const INSTALL: &str = "Install NVIDIA's driver. The CUDA toolkit is not needed.";
 
+pub(super) const COMPANIONS: &[&str] = &[];
+
 pub(super) const FOLDERS: &[&str] = &[];
 
 /// The names of the system's library, in the order to try them.

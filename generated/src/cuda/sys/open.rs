@@ -2,7 +2,7 @@
 //! Filling a table from a library.
 
 use super::super::support::{LoadError, library::Library};
-use super::{Commands, FOLDERS, INSTALL, LIBRARIES, TITLE};
+use super::{COMPANIONS, Commands, FOLDERS, INSTALL, LIBRARIES, TITLE};
 use std::path::Path;
 
 impl Commands {
@@ -28,6 +28,9 @@ impl Commands {
         // SAFETY: the caller's promise.
         unsafe {
             let library = Library::open(TITLE, &[path.as_ref()], "Check the path.")?;
+            if const { !COMPANIONS.is_empty() } {
+                Library::open_beside(path.as_ref(), COMPANIONS);
+            }
             Ok(Self::load_with(|symbol| library.address(symbol)))
         }
     }
@@ -40,7 +43,7 @@ pub(crate) fn system_library() -> Result<Library, LoadError> {
         if const { FOLDERS.is_empty() } {
             Library::open(TITLE, LIBRARIES, INSTALL)
         } else {
-            Library::search(TITLE, LIBRARIES, FOLDERS, INSTALL)
+            Library::search(TITLE, LIBRARIES, FOLDERS, COMPANIONS, INSTALL)
         }
     }
 }

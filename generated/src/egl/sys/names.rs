@@ -496,6 +496,8 @@ pub(crate) const TITLE: &str = "EGL";
 
 pub(super) const INSTALL: &str = "Install your GPU's driver, or on Debian libegl1, libegl-mesa0 and libgl1-mesa-dri.";
 
+pub(super) const COMPANIONS: &[&str] = &[];
+
 pub(super) const FOLDERS: &[&str] = &[];
 
 /// The names of the system's library, in the order to try them.

@@ -141,6 +141,8 @@ pub(crate) const TITLE: &str = "NVRTC";
 
 pub(super) const INSTALL: &str = "Install the CUDA toolkit, or conda's cuda-nvrtc, or pip's nvidia-cuda-nvrtc. Then set CUDA_HOME to the folder above its lib.";
 
+pub(super) const COMPANIONS: &[&str] = &["libnvrtc-builtins.so.", "nvrtc-builtins64_"];
+
 pub(super) const FOLDERS: &[&str] = &[
     "$CUDA_HOME/lib64",
     "$CUDA_HOME/lib",

@@ -29,7 +29,8 @@ impl Printer<'_> {
             Value::Int(value) if types.is(&constant.ty, Primitive::Bool) => {
                 (*value != 0).to_string()
             }
-            // An address, or what is one on some targets.
+            // An address, or what is one on some targets. On 32-bit ones, this is no `isize`.
+            Value::Int(value @ 0x8000_0000..=0xFFFF_FFFF) => format!("{value:#X}usize as {ty}"),
             Value::Int(value) => format!("{}isize as {ty}", *value as isize),
             Value::Float(bits) => {
                 float(f64::from_bits(*bits), types.is(&constant.ty, Primitive::Float))

@@ -68,7 +68,8 @@ impl Printer<'_> {
         let (title, install) = (&self.sys.title, library.install);
         code.item("", quote!(pub(crate) const TITLE: &str = #title;));
         code.item("", quote!(pub(super) const INSTALL: &str = #install;));
-        let folders = library.folders;
+        let (folders, companions) = (library.folders, library.companions);
+        code.item("", quote!(pub(super) const COMPANIONS: &[&str] = &[#(#companions),*];));
         code.item("", quote!(pub(super) const FOLDERS: &[&str] = &[#(#folders),*];));
         let other = library.names.get("other").map_or(&[][..], Vec::as_slice);
         let systems = library.names.iter().filter(|(system, _)| *system != "other");

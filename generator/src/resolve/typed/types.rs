@@ -64,7 +64,10 @@ impl<'a> Planner<'_, 'a> {
         let aliases = self.model.definitions.iter().filter(|it| is_alias(&it.ir.kind));
         let synonyms =
             aliases.map(|it| it.ir.name.as_str()).filter(|it| self.model.group_id(it).is_none());
-        [name].into_iter().chain(synonyms).collect()
+        let mut names = Vec::from_iter([name].into_iter().chain(synonyms));
+        // One that differs between targets is there for each.
+        names.dedup();
+        names
     }
 
     fn members(&mut self, group: &Group, facts: &GroupFacts, type_name: &str) -> Vec<Member<'a>> {
