@@ -1,6 +1,7 @@
 //! Joins the selected part of the IR with the overrides, and makes every decision: its result is a
 //! [plan](crate::plan).
 
+mod exact;
 mod groups;
 mod imports;
 mod layout;

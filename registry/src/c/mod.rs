@@ -2,9 +2,11 @@
 
 mod arithmetic;
 mod attributes;
+mod conditional;
 mod declaration;
 mod declarator;
 mod defines;
+mod enums;
 mod error;
 mod evaluate;
 mod expansion;
@@ -19,6 +21,7 @@ mod preprocessor;
 mod print;
 mod scope;
 mod specifiers;
+mod stand_ins;
 mod system;
 mod tagged;
 mod target;

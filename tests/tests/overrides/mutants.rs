@@ -219,3 +219,8 @@ fn gl() {
 fn egl() {
     holds_for("egl");
 }
+
+#[test]
+fn nvrtc() {
+    holds_for("nvrtc");
+}
