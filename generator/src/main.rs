@@ -26,7 +26,8 @@ const DIFF_EXAMPLES: &str = concat!(
     "  khronogen diff old/cl.xml cl.xml --format markdown --fail-on breaking\n",
 );
 
-const EXIT_STATUS: &str = "Exit status: 0 done, 1 differences found, 2 bad input or usage.";
+const EXIT_STATUS: &str =
+    "Exit status: 0 done, 1 `diff --fail-on` found what it names, 2 bad input or usage.";
 
 fn epilogue(examples: &[&str]) -> String {
     format!("{ABOUT_SPECS}\n\nExamples:\n{}\n{EXIT_STATUS}", examples.concat())

@@ -143,6 +143,13 @@ fn a_header() {
 }
 
 #[test]
+fn awkward_headers() {
+    for name in ["awkward.h", "beyond_rust.h", "names.h"] {
+        assert_mutants_compile(&fixture(name));
+    }
+}
+
+#[test]
 fn a_snapshot() {
     let spec = Spec::parse(&Source::new("pump.h", fixture("pump.h"))).unwrap();
     assert_mutants_compile(&snapshot::write(&spec.registry));

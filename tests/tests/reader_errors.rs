@@ -154,6 +154,13 @@ fn text_that_is_no_name_never_gets_into_the_ir() {
 }
 
 #[test]
+fn an_excerpt_has_no_control_characters() {
+    let error =
+        Spec::parse(&Source::new("kx.h", "int f(\u{9b}2J\u{1b}[2J")).unwrap_err().to_string();
+    assert!(error.contains("int f(") && !error.contains(['\u{9b}', '\u{1b}']), "{error:?}");
+}
+
+#[test]
 fn wrong_headers() {
     let cases = [
         ("an open #if", "#ifndef GUARD\nint f(void);\n"),

@@ -123,12 +123,14 @@ impl Pin {
         let is_listed = |revision: &&str| self.releases.get(*revision) == Some(&checksums);
         let listed = self.releases.keys().map(String::as_str);
         let listed = [self.pinned.as_str()].into_iter().chain(listed).find(is_listed);
+        // A file that someone tries must not cost the pin a release.
+        let is_outdated = self.pinned == LOCAL || revision.is_some() && self.origin.follows_head();
         let revision = listed.filter(|&listed| listed != LOCAL).or(revision).unwrap_or(LOCAL);
 
         let mut document: DocumentMut = self.text.parse()?;
         document["pinned"] = toml_edit::value(revision);
         let releases = document["releases"].as_table_mut().context("`releases` is no table")?;
-        if revision != self.pinned && (self.pinned == LOCAL || self.origin.follows_head()) {
+        if revision != self.pinned && is_outdated {
             releases.remove(&self.pinned);
         }
         let release = releases.entry(revision).or_insert_with(toml_edit::table);

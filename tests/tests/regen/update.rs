@@ -8,6 +8,7 @@ pub fn tests() -> Vec<Test> {
     vec![
         case!(going_back_and_updating_gives_the_checked_in_bytes).needs([Need::Specs]),
         case!(the_list_has_what_the_update_brought).needs([Need::Specs]),
+        case!(trying_a_file_keeps_the_pinned_release).needs([Need::Specs]),
         case!(merge_conflicts_are_mended).needs([Need::Specs]),
         case!(cuda_h_brings_the_headers_beside_it).needs([Need::CudaHeaders]),
     ]
@@ -86,6 +87,16 @@ fn the_list_has_what_the_update_brought() {
 
     scratch.run(&["regen", "--spec", paths::pinned_spec("opencl").to_str().unwrap()], 0);
     assert_eq!(scratch.changed_files(), "?? draft.xml\n");
+}
+
+fn trying_a_file_keeps_the_pinned_release() {
+    let (scratch, folder) = (Scratch::of("egl"), tempfile::tempdir().unwrap());
+    let (pinned, other) = (paths::pinned_spec("egl"), folder.path().join("egl.xml"));
+    fs::write(&other, fs::read_to_string(&pinned).unwrap() + "\n").unwrap();
+    scratch.run(&["regen", "--spec", other.to_str().unwrap()], 0);
+    assert_contains(&scratch.read("registry/egl/pin.toml"), &["pinned = \"local\""]);
+    scratch.run(&["regen", "--spec", pinned.to_str().unwrap()], 0);
+    assert_eq!(scratch.changed_files(), "");
 }
 
 fn merge_conflicts_are_mended() {
