@@ -109,6 +109,11 @@ fn a_guard_that_does_not_fit_leaves_the_command_unsafe() {
 }
 
 #[test]
+fn a_hook_is_not_given_another_kind_of_handle() {
+    compiled("cuda", "handles.CUcoredumpCallbackHandle = { held = false }", "Ok(())").unwrap();
+}
+
+#[test]
 fn one_of_several_successes_is_a_result() {
     let overrides =
         "commands.cuGraphUpload = { successes = ['CUDA_SUCCESS', 'CUDA_ERROR_NOT_READY'] }";

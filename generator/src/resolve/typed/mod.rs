@@ -13,7 +13,7 @@ mod types;
 
 use super::Model;
 use super::names::{Scope, TAKEN_IN_TYPED, TAKEN_METHODS};
-use crate::plan::{Name, Ty, TypeRef, Typed};
+use crate::plan::{Name, Shape, Ty, TypeRef, Typed};
 use crate::{Todo, TodoKind, Unit};
 use foldhash::{HashMap, HashSet};
 use khronogen_registry::ir::Type;
@@ -124,7 +124,17 @@ impl<'m, 'a> Planner<'m, 'a> {
         types: impl IntoIterator<Item = &'t Ty>,
         command: &str,
     ) -> bool {
-        let types = Vec::from_iter(types.into_iter().map(Ty::to_string)).join(", ");
+        // A hook is written for the kind of handle that the unit's own overrides give.
+        let is_as_written = |ty: &Ty| match (ty.shape(), self.base) {
+            (Some(Shape::Handle(name, kind)), Some(base)) => {
+                base.plan.handles.iter().all(|it| it.id != name.id || it.kind == *kind)
+            }
+            _ => true,
+        };
+        let describe = |ty: &Ty| {
+            if is_as_written(ty) { ty.to_string() } else { format!("another kind of {ty}") }
+        };
+        let types = Vec::from_iter(types.into_iter().map(describe)).join(", ");
         let (is_there, wanted) = (self.offers.contains(name), format!("{kind} {name}({types})"));
         let fits = self.unit.templates.hooks.contains(&&*wanted);
         if is_there && !fits {
