@@ -121,6 +121,10 @@ impl<'a> Model<'a> {
             return None;
         }
         let is_typedef = self.types.def(name).is_some();
+        // Values of a typedef are taken for its group's, which only numbers can be.
+        if is_typedef && self.types.integer(&Type::Named(name.to_owned())).is_none() {
+            return None;
+        }
         let is_flags = match facts.kind {
             Some(GroupKind::None) => return None,
             Some(kind) => kind == GroupKind::Flags,

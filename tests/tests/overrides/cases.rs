@@ -114,6 +114,12 @@ fn a_hook_is_not_given_another_kind_of_handle() {
 }
 
 #[test]
+fn only_a_number_can_be_a_group() {
+    let overrides = "groups.EGLGetBlobFuncANDROID = { type = 'EGLAttrib', list = 'Blobs' }";
+    compiled("egl", overrides, "Ok(())").unwrap();
+}
+
+#[test]
 fn one_of_several_successes_is_a_result() {
     let overrides =
         "commands.cuGraphUpload = { successes = ['CUDA_SUCCESS', 'CUDA_ERROR_NOT_READY'] }";
