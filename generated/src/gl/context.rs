@@ -94,14 +94,21 @@ impl Gl {
                 }
             }
         }
-        let aliases = offered.into_iter().flat_map(|provider| provider.aliases);
-        let wanted: Vec<_> = aliases.filter(|alias| !table.has(alias.0)).collect();
-        // In this order, a standard alias comes before a vendor's.
-        for alias in sys::SYMBOLS {
-            if !table.has(alias.0) && wanted.contains(&alias) {
-                // SAFETY: the caller's promise.
-                unsafe { table.fill(alias.0, Some(alias.1), address) };
+        // By rank, so that a standard alias comes before a vendor's.
+        let (mut rank, mut last) = (1u16, 1);
+        while rank <= last {
+            for provider in &offered {
+                for &(command, its_rank, alias) in provider.aliases {
+                    let its_rank = u16::from(its_rank);
+                    if its_rank == rank {
+                        // SAFETY: the caller's promise.
+                        unsafe { table.fill(command, Some(alias), address) };
+                    } else if its_rank > last {
+                        last = its_rank;
+                    }
+                }
             }
+            rank += 1;
         }
         Ok(Self { table, offer, debug_closure: Mutex::new(None) })
     }

@@ -159,7 +159,7 @@ pub(crate) struct Provision<'a> {
     pub extension: &'a str,
     pub commands: Vec<&'a str>,
     /// The commands that it gives under another symbol.
-    pub aliases: Vec<(&'a str, &'a str)>,
+    pub aliases: Vec<(&'a str, u8, &'a str)>,
 }
 
 impl Given {

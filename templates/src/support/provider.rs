@@ -10,8 +10,8 @@ pub(crate) struct Provider<C: 'static> {
     /// Its name, if it is no version.
     pub(crate) extension: &'static str,
     pub(crate) commands: &'static [C],
-    /// The commands that it gives under another symbol.
-    pub(crate) aliases: &'static [(C, &'static CStr)],
+    /// The commands that it gives under another symbol, each with that one's rank: 1 is the best.
+    pub(crate) aliases: &'static [(C, u8, &'static CStr)],
 }
 
 /// Those of `all` that give `command` under its own symbol.

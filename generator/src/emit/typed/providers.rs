@@ -54,7 +54,7 @@ impl Layer<'_> {
             let (api, extension) = (it.api, it.extension);
             let version = it.version.map(|version| (version.major, version.minor));
             let commands = String::from_iter(it.commands.iter().map(|name| format!("    {name},\n")));
-            let aliases = it.aliases.iter().map(|(name, symbol)| format!("    ({name}, c\"{symbol}\"),\n"));
+            let aliases = it.aliases.iter().map(|(name, rank, symbol)| format!("    ({name}, {rank}, c\"{symbol}\"),\n"));
             let aliases = String::from_iter(aliases);
             let aliases = if aliases.is_empty() { aliases } else { format!("\n{aliases}") };
             format!("Provider {{ api: {api:?}, version: {version:?}, extension: {extension:?}, commands: &[\n{commands}], aliases: &[{aliases}] }}")

@@ -278,7 +278,7 @@ impl<'a> Planner<'_, 'a> {
                     .or_insert_with(Provision::default)
                     .commands
                     .push(&command.name),
-                None => command.symbols().zip(0..).for_each(|(symbol, rank)| {
+                None => command.symbols().zip(0..=u8::MAX).for_each(|(symbol, rank)| {
                     by_symbol.entry(symbol).or_default().push((&*command.name, rank))
                 }),
             }
@@ -298,7 +298,7 @@ impl<'a> Planner<'_, 'a> {
                         if rank == 0 {
                             provision.commands.push(command)
                         } else {
-                            provision.aliases.push((command, symbol))
+                            provision.aliases.push((command, rank, symbol))
                         }
                     }
                 }
