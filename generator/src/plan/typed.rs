@@ -158,7 +158,7 @@ pub(crate) struct Provision<'a> {
     pub version: Option<Version>,
     pub extension: &'a str,
     pub commands: Vec<&'a str>,
-    /// The commands that it gives under another symbol.
+    /// The commands that it gives under another symbol, each with that one's rank.
     pub aliases: Vec<(&'a str, u8, &'a str)>,
 }
 
