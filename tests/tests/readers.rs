@@ -183,3 +183,16 @@ fn a_parameter_of_an_array_typedef_is_a_pointer_and_redeclaring_is_allowed() {
     let registry = parse("typedef float V[3]; void move(const V to); void move(const V there);");
     assert_eq!(registry.commands[0].signature.declare("move"), "void move(const float *to)");
 }
+
+#[test]
+fn a_type_of_the_system_is_each_targets_own() {
+    use khronogen_registry::ir::{Primitive, Target, Type, TypeKind};
+    let header = Source::new("kx.h", "#include <sys/types.h>\nint kxMake(mode_t mode);");
+    let registry = Spec::parse(&header).unwrap().registry;
+    for (target, ty) in [(Target::Linux64, Primitive::UInt), (Target::AppleArm, Primitive::UShort)]
+    {
+        let mut defs = registry.type_defs("mode_t").iter();
+        let def = defs.find(|def| def.condition.is_none_or(|on| target.meets(on))).unwrap();
+        assert_eq!(def.kind, TypeKind::Alias(Type::Primitive(ty)), "{target:?}");
+    }
+}

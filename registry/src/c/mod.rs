@@ -37,6 +37,7 @@ pub use parser::Parser;
 pub use preprocessor::{Includes, Name, Preprocessor};
 pub use scope::{Declared, Items, Scope};
 pub use specifiers::can_name_type;
+pub use system::system_type;
 pub use target::Target;
 pub use text::signature;
 

@@ -26,7 +26,7 @@ impl<'a> Namespaces<'a> {
 
     /// What to start again with, if this pass has let two names meet.
     pub fn for_another_pass(&self) -> Option<Self> {
-        (self.has_news && self.passes < 8).then(|| Self {
+        self.is_doomed().then(|| Self {
             arena: self.arena,
             giving_way: self.giving_way.clone(),
             taken: self.typedefs.iter().chain(self.tags.keys()).copied().collect(),

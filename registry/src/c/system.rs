@@ -102,6 +102,7 @@ pub fn is_system_tag(tag: &str) -> bool {
 }
 
 /// What a type of the system's headers is.
+#[derive(PartialEq)]
 pub enum SystemType {
     Number(Primitive),
     Address,

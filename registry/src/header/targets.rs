@@ -24,16 +24,17 @@ struct Inputs<'a> {
 impl Inputs<'_> {
     fn is_like(&self, other: &Self) -> bool {
         let facts = [Condition::WINDOWS, Condition::POINTER_32];
-        // There, `char` and `wchar_t` are unsigned, and bit-fields without names align.
-        let is_touchy = || {
-            let is_odd = |text: &str| text == ":" || text == "wchar_t" || text.starts_with("'\\");
-            let in_macros = self.macros.iter().flat_map(|it| it.1.iter().copied());
-            self.tokens.iter().map(|token| token.text).chain(in_macros).any(is_odd)
+        let has_linux_arm = [self.target, other.target].contains(&Target::LinuxArm);
+        let means_another = |text: &str| {
+            // There, `char` is unsigned, and bit-fields without names align.
+            has_linux_arm && (text == ":" || text.starts_with("'\\"))
+                || c::system_type(text, self.target) != c::system_type(text, other.target)
         };
+        let in_macros = self.macros.iter().flat_map(|it| it.1.iter().copied());
         facts.iter().all(|&fact| self.target.meets(fact) == other.target.meets(fact))
             && self.tokens.iter().map(|it| it.text).eq(other.tokens.iter().map(|it| it.text))
             && self.macros == other.macros
-            && !([self.target, other.target].contains(&Target::LinuxArm) && is_touchy())
+            && !self.tokens.iter().map(|token| token.text).chain(in_macros).any(means_another)
     }
 }
 
