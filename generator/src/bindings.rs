@@ -1,9 +1,9 @@
 //! The way from specs to source text.
 
 use crate::emit::{self, Api};
-use crate::{Todo, Unit, resolve};
+use crate::{Todo, Unit, manifest::Manifest, resolve};
 use khronogen_registry::{Diagnostic, Overrides, Place, Result, Unmatched};
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{borrow::Cow, collections::BTreeMap, fmt};
 
 /// How much to generate for each API.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,7 +20,33 @@ pub struct Bindings {
     pub warnings: Vec<Diagnostic>,
     /// Where the overrides lag behind the spec.
     pub todo: Vec<Todo>,
+    /// How much of each API is bound, by the names of their features.
+    pub coverage: Vec<Coverage>,
     apis: Vec<Api>,
+}
+
+/// How much of what was selected of one API is bound.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Coverage {
+    /// Its cargo feature.
+    pub api: String,
+    /// The commands that are in `sys`.
+    pub commands: usize,
+    /// Those, and the ones that are left out with a warning.
+    pub selected_commands: usize,
+    /// The hand-written parts of the typed layer that the spec or the selection has no place for.
+    pub helpers_left_out: Vec<&'static str>,
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let selected = crate::prose::counted(self.selected_commands, "command");
+        write!(f, "{}: {} of {selected}", self.api, self.commands)?;
+        match self.helpers_left_out.join(", ").as_str() {
+            "" => Ok(()),
+            helpers => write!(f, ", without the helpers {helpers}"),
+        }
+    }
 }
 
 /// Generates one module for each of `units`, whatever their order.
@@ -33,7 +59,8 @@ pub fn generate(units: &[Unit], layers: Layers) -> Result<Bindings> {
     units.sort_by_key(|unit| unit.precedence());
     let overrides =
         units.iter().map(|unit| with_users(unit, (usize::MAX, 0))).collect::<Result<Vec<_>>>()?;
-    let mut bindings = Bindings { warnings: Vec::new(), todo: Vec::new(), apis: Vec::new() };
+    let mut bindings =
+        Bindings { warnings: Vec::new(), todo: Vec::new(), coverage: Vec::new(), apis: Vec::new() };
     let mut plans: Vec<crate::plan::Api> = Vec::new();
     for (index, (unit, overrides)) in units.iter().zip(&overrides).enumerate() {
         // A module that a user names must not be a later unit's either.
@@ -44,11 +71,13 @@ pub fn generate(units: &[Unit], layers: Layers) -> Result<Bindings> {
         let resolved = resolved.map_err(|error| blame(error, unit, layers, &taken))?;
         bindings.warnings.extend(resolved.warnings);
         bindings.todo.extend(resolved.todo);
+        bindings.coverage.push(resolved.coverage);
         plans.push(resolved.plan);
     }
     let prefixes = overrides.iter().map(|it| it.api.as_ref().map_or(&[][..], |api| &api.prefixes));
     resolve::share_types(&mut plans, &Vec::from_iter(prefixes));
     resolve::drop_broken_bridges(&mut plans);
+    bindings.coverage.sort_by(|a, b| a.api.cmp(&b.api));
     plans.sort_by_key(|plan| plan.feature);
     bindings.apis = plans.iter().map(emit::api).collect();
     Ok(bindings)
@@ -95,6 +124,10 @@ impl Bindings {
 
     /// The `Cargo.toml` of a crate called `package` with those files.
     pub fn manifest(&self, package: &str) -> String {
+        self.needs(Some(package)).fresh()
+    }
+
+    pub(crate) fn needs<'a>(&'a self, package: Option<&'a str>) -> Manifest<'a> {
         emit::manifest(&self.apis, package)
     }
 

@@ -15,9 +15,6 @@ use std::{
     sync::Arc,
 };
 
-/// The package name of a generated crate. It is fixed, so that the folder changes no byte.
-const PACKAGE: &str = "gpu-bindings";
-
 /// Says what to generate. Each method is an argument of `khronogen generate`.
 ///
 /// ```no_run
@@ -38,6 +35,7 @@ pub struct Builder {
     overrides: Vec<PathBuf>,
     headers: HeaderOptions,
     naming: Naming,
+    crate_name: Option<String>,
     is_raw: bool,
     request: Request,
 }
@@ -48,6 +46,7 @@ pub struct Output {
     bindings: Bindings,
     warnings: Vec<Diagnostic>,
     files_read: BTreeSet<PathBuf>,
+    crate_name: Option<String>,
 }
 
 impl Builder {
@@ -93,6 +92,11 @@ impl Builder {
         self
     }
 
+    /// Names the package that [`Output::write_crate`] writes. The default is `gpu-bindings`.
+    pub fn crate_name(self, name: impl Into<String>) -> Self {
+        Self { crate_name: Some(name.into()), ..self }
+    }
+
     /// Leaves the typed layer out.
     pub fn raw(self) -> Self {
         Self { is_raw: true, ..self }
@@ -130,7 +134,8 @@ impl Builder {
         if self.specs.is_empty() {
             return Err(Diagnostic::error("no spec was given"));
         }
-        let mut units = read_units(&self.specs, &self.headers)?;
+        self.crate_name.as_deref().map_or(Ok(()), crate::manifest::check_name)?;
+        let units = read_units(&self.specs, &self.headers)?;
         let HeaderOptions { defines, folders } = &self.headers;
         if defines.len() + folders.len() > 0 && !units.iter().any(|unit| unit.spec.is_header()) {
             let option = if defines.is_empty() { "-I" } else { "-D" };
@@ -139,8 +144,39 @@ impl Builder {
             ))
             .help("a snapshot was read without it; give the path of cuda.h or cudaGL.h"));
         }
+        self.generate_from(units, &self.request)
+    }
+
+    /// What changes for a program when the spec `new` takes the place of `old`, beside those that
+    /// were added here. A version or an extension may be selected that only one of the two has.
+    #[cfg(feature = "cli")]
+    pub fn diff(&self, old: &Path, new: &Path) -> Result<crate::diff::Diff> {
+        use crate::{diff::Side, specs::side_by_side};
+        let read =
+            |spec: &Path| read_units(&[&self.specs[..], &[spec.into()]].concat(), &self.headers);
+        let mut sides = side_by_side(vec![old, new], read)?;
+        let (mut after, mut before) = (sides.remove(1), sides.remove(0));
+        if let ([before], [after]) = (&mut before[..], &mut after[..]) {
+            before.follow(after)?;
+            after.follow(before)?;
+        }
+        let requests =
+            [self.request.as_far_as(&before, &after), self.request.as_far_as(&after, &before)];
+        let outputs = side_by_side([before, after].into_iter().zip(requests).collect(), |it| {
+            let output = self.generate_from(it.0, &it.1)?;
+            Ok((output.bindings.source_files(), output))
+        })?;
+        let [before, after] = [0, 1].map(|it| Vec::from_iter(outputs[it].1.apis()).join(" with "));
+        if before != after {
+            return Err(Diagnostic::error(format!("can't compare two APIs: {before} and {after}")));
+        }
+        let side = |it: usize| Side { units: &outputs[it].1.units, files: &outputs[it].0 };
+        crate::diff::Diff::between(side(0), side(1))
+    }
+
+    fn generate_from(&self, mut units: Vec<Unit>, request: &Request) -> Result<Output> {
         self.naming.apply(&mut units)?;
-        self.request.share_out(&mut units)?;
+        request.share_out(&mut units)?;
         for path in &self.overrides {
             add_overrides(&Source::read(path)?, &mut units)?;
         }
@@ -150,7 +186,7 @@ impl Builder {
         let files = units.iter().flat_map(|unit| &unit.spec.files).chain(&self.overrides);
         let files_read = files.cloned().collect();
         units.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Output { units, bindings, warnings, files_read })
+        Ok(Output { units, bindings, warnings, files_read, crate_name: self.crate_name.clone() })
     }
 
     /// For a build script: generates the file `name` in `OUT_DIR`, for `include!`, and tells cargo
@@ -190,19 +226,28 @@ impl Output {
         &self.bindings
     }
 
-    /// Writes a crate of its own. Only files that khronogen wrote are replaced or removed.
+    /// Writes a crate of its own. Only files that khronogen wrote are replaced or removed, and the
+    /// manifest keeps its edits.
     pub fn write_crate(&self, folder: impl AsRef<Path>) -> Result<Summary> {
-        let folder = folder.as_ref();
-        let mut plan = Plan::default();
-        plan.generated_file(folder.join("Cargo.toml"), self.bindings.manifest(PACKAGE))?;
-        plan.generated_tree(&folder.join("src"), self.bindings.source_files())?;
+        let (folder, mut files) = (folder.as_ref(), self.bindings.source_files());
+        if let Some(name) = &self.crate_name {
+            let path = format!("{}::", name.replace('-', "_"));
+            files.values_mut().for_each(|text| *text = text.replace("gpu_bindings::", &path));
+        }
+        let manifest = self.bindings.needs(self.crate_name.as_deref());
+        let mut plan = Plan::in_turn(folder)?;
+        plan.manifest(folder, |old| {
+            old.map_or(Ok(manifest.fresh()), |it| manifest.merged_into(it))
+        })?;
+        plan.generated_tree(&folder.join("src"), files)?;
         plan.apply()
     }
 
     /// Writes one file to `include!`. Only a file that khronogen wrote is replaced.
     pub fn write_file(&self, path: impl Into<PathBuf>) -> Result<Summary> {
-        let mut plan = Plan::default();
-        plan.generated_file(path.into(), self.bindings.single_file())?;
+        let path = path.into();
+        let mut plan = Plan::in_turn(path.parent().unwrap_or(&path))?;
+        plan.generated_file(path, self.bindings.single_file())?;
         plan.apply()
     }
 }
@@ -228,10 +273,11 @@ fn unused_facts(bindings: &Bindings, units: &[Unit]) -> impl Iterator<Item = Dia
     bindings.todo.iter().filter_map(move |todo| {
         let place = todo.place.clone()?;
         let warning = match todo.kind {
-            TodoKind::LapsedSafety => {
-                Diagnostic::warning(format!("`{}` stays `unsafe`", todo.name))
-                    .help(format!("for its parameters as they are, the line is {}", todo.line))
-            }
+            TodoKind::LapsedSafety => Diagnostic::warning(format!(
+                "`{}` stays `unsafe`",
+                todo.name
+            ))
+            .help(format!("for its parameters as they are, the line is:\n[safe]\n{}", todo.line)),
             TodoKind::StaleOverride => {
                 let same_line = bindings.todo.iter().filter(|other| other.place == todo.place);
                 let apis =

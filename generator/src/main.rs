@@ -3,10 +3,10 @@
 use clap::{Args, CommandFactory, Parser};
 use khronogen::{
     Builder,
-    diff::{Diff, ReportOptions},
+    diff::ReportOptions,
     terminal::{self, Outcome},
 };
-use khronogen_registry::{HeaderOptions, Result};
+use khronogen_registry::Result;
 use std::{mem::ManuallyDrop, path::PathBuf, process::ExitCode};
 
 const ABOUT_SPECS: &str = "\
@@ -23,6 +23,7 @@ const GENERATE_EXAMPLES: &str = concat!(
 
 const DIFF_EXAMPLES: &str = concat!(
     "  khronogen diff opencl cl.xml\n",
+    "  khronogen diff gl gl.xml --api-version 3.3 --profile core --extensions 'GL_KHR_*'\n",
     "  khronogen diff old/cl.xml cl.xml --format markdown --fail-on breaking\n",
 );
 
@@ -39,17 +40,20 @@ enum Command {
     /// Write a crate of bindings
     #[command(after_help = epilogue(&[GENERATE_EXAMPLES]))]
     Generate(Generate),
-    /// Show what changed between two versions of a spec
+    /// Show what changes in the bindings between two versions of a spec
     #[command(after_help = epilogue(&[DIFF_EXAMPLES]))]
     Diff {
         /// The SPEC before
         old: PathBuf,
         /// The SPEC after
         new: PathBuf,
+        /// A SPEC that both sides have too, such as a file of additions
+        #[arg(long, value_name = "SPEC")]
+        with: Vec<PathBuf>,
         #[command(flatten)]
         report: ReportOptions,
         #[command(flatten)]
-        headers: Headers,
+        shape: Shape,
     },
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  khronogen completions bash > khronogen.bash")]
@@ -67,6 +71,19 @@ struct Generate {
     /// The crate's folder; only files that khronogen wrote are replaced or removed
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     out: PathBuf,
+    /// The package's name [default: gpu-bindings]
+    #[arg(long, value_name = "NAME")]
+    crate_name: Option<String>,
+    /// A library for the module to open: a file's name, or a bare one such as cublas
+    #[arg(long, value_name = "NAME")]
+    library: Vec<String>,
+    #[command(flatten)]
+    shape: Shape,
+}
+
+/// What decides the bindings, beside the specs.
+#[derive(Args)]
+struct Shape {
     /// Leave the typed layer out
     #[arg(long)]
     raw: bool,
@@ -76,11 +93,12 @@ struct Generate {
     /// The name of the module and the feature, for a spec of your own
     #[arg(long, value_name = "NAME")]
     module: Option<String>,
-    /// A library for that module to open: a file's name, or a bare one such as cublas
-    #[arg(long, value_name = "NAME")]
-    library: Vec<String>,
-    #[command(flatten)]
-    headers: Headers,
+    /// Define a macro for C headers
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Add a folder in which #include looks
+    #[arg(short = 'I', value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    folders: Vec<PathBuf>,
     /// One of the APIs that a registry describes, such as gl or gles2
     #[arg(long, value_name = "NAME", help_heading = "Selection")]
     api: Option<String>,
@@ -95,38 +113,35 @@ struct Generate {
     extensions: Option<Vec<String>>,
 }
 
-#[derive(Args)]
-struct Headers {
-    /// Define a macro for C headers
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    defines: Vec<String>,
-    /// Add a folder in which #include looks
-    #[arg(short = 'I', value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
-    folders: Vec<PathBuf>,
+impl Shape {
+    fn builder(self, specs: Vec<PathBuf>) -> Builder {
+        let mut builder = specs.into_iter().fold(Builder::new(), Builder::spec);
+        builder = self.overrides.into_iter().fold(builder, Builder::overrides);
+        builder = self.defines.into_iter().fold(builder, Builder::define);
+        builder = self.folders.into_iter().fold(builder, Builder::include);
+        builder = self.module.into_iter().fold(builder, Builder::module);
+        builder = self.api.into_iter().fold(builder, Builder::api);
+        builder = self.api_version.into_iter().fold(builder, Builder::api_version);
+        builder = self.profile.into_iter().fold(builder, Builder::profile);
+        builder = self.extensions.into_iter().fold(builder, Builder::extensions);
+        if self.raw { builder.raw() } else { builder }
+    }
 }
 
 fn main() -> ExitCode {
     terminal::finish(match Command::parse() {
         Command::Generate(arguments) => generate(arguments),
-        Command::Diff { old, new, report, headers } => diff([old, new], &report, headers),
+        Command::Diff { old, new, with, report, shape } => {
+            diff(&shape.builder(with), [&old, &new], &report)
+        }
         Command::Completions { shell } => completions(shell),
     })
 }
 
 fn generate(arguments: Generate) -> Result<Outcome> {
-    let mut builder = arguments.specs.into_iter().fold(Builder::new(), Builder::spec);
-    builder = arguments.overrides.into_iter().fold(builder, Builder::overrides);
-    builder = arguments.headers.defines.into_iter().fold(builder, Builder::define);
-    builder = arguments.headers.folders.into_iter().fold(builder, Builder::include);
-    builder = arguments.module.into_iter().fold(builder, Builder::module);
+    let mut builder = arguments.shape.builder(arguments.specs);
+    builder = arguments.crate_name.into_iter().fold(builder, Builder::crate_name);
     builder = arguments.library.into_iter().fold(builder, Builder::library);
-    builder = arguments.api.into_iter().fold(builder, Builder::api);
-    builder = arguments.api_version.into_iter().fold(builder, Builder::api_version);
-    builder = arguments.profile.into_iter().fold(builder, Builder::profile);
-    builder = arguments.extensions.into_iter().fold(builder, Builder::extensions);
-    if arguments.raw {
-        builder = builder.raw();
-    }
 
     // The process ends next, which frees it sooner.
     let output = ManuallyDrop::new(builder.generate()?);
@@ -134,13 +149,16 @@ fn generate(arguments: Generate) -> Result<Outcome> {
     let summary = output.write_crate(&arguments.out)?;
     let apis = output.apis().collect::<Vec<_>>().join(", ");
     terminal::status(format_args!("Generated {apis} in {}: {summary}", arguments.out.display()));
+    output.bindings().coverage.iter().for_each(|it| terminal::status(format_args!("Bound {it}")));
     Ok(Outcome::Done)
 }
 
-fn diff(specs: [PathBuf; 2], report: &ReportOptions, headers: Headers) -> Result<Outcome> {
-    let options = HeaderOptions { defines: headers.defines, folders: headers.folders };
-    let specs = ManuallyDrop::new(khronogen::read_specs_with(&specs, &options)?);
-    report.print(&Diff::between(&specs[0].registry, &specs[1].registry)?)
+fn diff(builder: &Builder, [old, new]: [&PathBuf; 2], report: &ReportOptions) -> Result<Outcome> {
+    let diff = builder.diff(old, new)?;
+    for (api, count) in diff.unseen() {
+        terminal::status(format_args!("Changes to {api} outside the selection: {count}"));
+    }
+    report.print(&diff)
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Outcome> {

@@ -19,6 +19,36 @@ pub(crate) struct Request {
 }
 
 impl Request {
+    /// Without the version or the extensions that `others` have and `units` lack.
+    #[cfg(feature = "cli")]
+    pub fn as_far_as(&self, units: &[Unit], others: &[Unit]) -> Self {
+        let names = |units: &[Unit], names: fn(&Provider) -> Vec<String>| {
+            let of_unit = |Unit { spec, selection, .. }: &Unit| {
+                let api =
+                    main_api(&spec.registry, selection.api.as_deref().or(self.api.as_deref()));
+                let api = api.or_else(|_| main_api(&spec.registry, None)).unwrap_or_default();
+                let providers = spec.registry.providers.iter().filter(move |it| is_of(it, &api));
+                Vec::from_iter(providers.flat_map(names))
+            };
+            Vec::from_iter(units.iter().flat_map(of_unit))
+        };
+        let is_only_theirs = |wanted: &str, of| {
+            [units, others].map(|it| names(it, of).iter().any(|name| matches(wanted, name)))
+                == [false, true]
+        };
+        let mut request = self.clone();
+        request
+            .extensions
+            .iter_mut()
+            .for_each(|it| it.retain(|it| !is_only_theirs(it, extension_name)));
+        if let Some(wanted) = request.version.as_mut().filter(|it| is_only_theirs(it, versions)) {
+            let number = |text: &str| text.parse::<khronogen_registry::ir::Version>().ok();
+            let older = names(units, versions).into_iter().filter(|it| number(it) < number(wanted));
+            *wanted = older.max_by_key(|it| number(it)).unwrap_or(wanted.clone());
+        }
+        request
+    }
+
     /// Gives each option to the units that have what it names. With `api`, the version and the
     /// profile are that API's.
     pub fn share_out(&self, units: &mut [Unit]) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Turns SPEC arguments into specs, and into units.
 
 use crate::{Unit, unit::snapshot};
-use khronogen_registry::{BUILT_IN, BuiltIn, Diagnostic, HeaderOptions, Result, Spec};
+use khronogen_registry::{BUILT_IN, BuiltIn, Diagnostic, HeaderOptions, Result, Spec, Supplement};
 use std::path::{Path, PathBuf};
 use std::{cmp::Reverse, panic, thread};
 
@@ -12,28 +12,41 @@ pub fn read_specs(specs: &[PathBuf], defines: &[String]) -> Result<Vec<Spec>> {
 
 /// The same, with all that a C compiler would be told.
 pub fn read_specs_with(specs: &[PathBuf], options: &HeaderOptions) -> Result<Vec<Spec>> {
-    side_by_side(specs, |spec| built_in(spec).map_or_else(|| read_file(spec, options), snapshot))
+    side_by_side(specs.iter().collect(), |spec| {
+        built_in(spec).map_or_else(|| read_file(spec, options), snapshot)
+    })
 }
 
 /// A unit for each API, in the order of their precedence. Files that add to another, or are a part
 /// of one as cuda.h is of cudaGL.h, go into its unit.
 pub(crate) fn read_units(specs: &[PathBuf], options: &HeaderOptions) -> Result<Vec<Unit>> {
-    let units = side_by_side(specs, |spec| match built_in(spec) {
-        Some(built_in) => Unit::built_in(built_in.name),
-        None => Unit::of_spec(read_file(spec, options)?),
+    let read = side_by_side(specs.iter().collect(), |path| {
+        let unit = match built_in(path) {
+            Some(built_in) => return Ok((Unit::built_in(built_in.name), None)),
+            None => read_file(path, options).and_then(Unit::of_spec),
+        };
+        let supplement = Supplement::of(path, unit.as_ref().ok().map(|unit| &unit.spec));
+        Ok((unit, supplement))
     })?;
-    let mut units = Vec::from_iter(specs.iter().zip(units));
-    units.sort_by_cached_key(|(path, it)| {
-        (it.spec.is_supplement(), it.name.clone(), Reverse(it.spec.files.len()), *path)
-    });
+    let (mut units, mut supplements) = (Vec::new(), Vec::new());
+    for (path, (unit, supplement)) in specs.iter().zip(read) {
+        match supplement {
+            Some(supplement) => supplements.push((path, unit, supplement)),
+            None => units.push((path, unit?)),
+        }
+    }
+    supplements.sort_by_key(|(path, alone, _)| (alone.is_err(), *path));
+    for (path, alone, supplement) in supplements {
+        let mut bases =
+            units.iter_mut().filter(|it| it.1.spec.registry.api == supplement.api).peekable();
+        match bases.peek() {
+            Some(_) => bases.try_for_each(|(_, base)| base.spec.absorb(&supplement, path))?,
+            None => units.push((path, alone?)),
+        }
+    }
+    units.sort_by_cached_key(|(path, it)| (it.name.clone(), Reverse(it.spec.files.len()), *path));
     let mut kept: Vec<(&PathBuf, Unit)> = Vec::new();
     for (path, unit) in units {
-        let mut added_to =
-            kept.iter_mut().filter(|it| it.1.spec.registry.api == unit.name).peekable();
-        if unit.spec.is_supplement() && added_to.peek().is_some() {
-            added_to.try_for_each(|(_, whole)| whole.spec.absorb(&unit.spec))?;
-            continue;
-        }
         match kept.last().filter(|(_, whole)| whole.name == unit.name) {
             None => kept.push((path, unit)),
             Some((_, whole)) if includes(&whole.spec, &unit.spec) => {}
@@ -53,17 +66,19 @@ pub(crate) fn read_units(specs: &[PathBuf], options: &HeaderOptions) -> Result<V
     Ok(units)
 }
 
-fn side_by_side<T: Send>(
-    specs: &[PathBuf],
-    read: impl Fn(&Path) -> Result<T> + Sync,
+/// Does `work` for each of `inputs`, on a thread each.
+pub(crate) fn side_by_side<I: Send, T: Send>(
+    inputs: Vec<I>,
+    work: impl Fn(I) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     thread::scope(|scope| {
-        let Some((first, rest)) = specs.split_first() else { return Ok(Vec::new()) };
-        let rest: Vec<_> = rest.iter().map(|spec| scope.spawn(|| read(spec))).collect();
-        let first = read(first);
+        let mut inputs = inputs.into_iter();
+        let first = inputs.next();
+        let rest: Vec<_> = inputs.map(|input| scope.spawn(|| work(input))).collect();
+        let first = first.map(&work);
         let rest =
             rest.into_iter().map(|job| job.join().unwrap_or_else(|p| panic::resume_unwind(p)));
-        [first].into_iter().chain(rest).collect()
+        first.into_iter().chain(rest).collect()
     })
 }
 

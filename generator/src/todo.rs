@@ -11,7 +11,9 @@ pub struct Todo {
     pub kind: TodoKind,
     /// The C name, or the key of the stale line.
     pub name: String,
-    /// The TOML, as `[section] line`.
+    /// The section of the file that `line` is for.
+    pub section: &'static str,
+    /// A line of TOML.
     pub line: String,
     /// Where a line to remove stands.
     pub place: Option<Place>,

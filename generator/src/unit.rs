@@ -56,11 +56,24 @@ impl Unit {
         let built_in =
             built_in.ok_or_else(|| Diagnostic::error(format!("`{name}` is not built in")))?;
         let mut unit = Self::of_spec(snapshot(built_in)?)?;
-        if let Some((api, overrides)) = built_in.variant {
-            (unit.name, unit.selection.api) = (name.to_owned(), Some(api.to_owned()));
-            unit.overrides.extend(parse_built_in(name, overrides)?);
-        }
+        unit.become_variant(built_in)?;
         Ok(unit)
+    }
+
+    fn become_variant(&mut self, built_in: &BuiltIn) -> Result<()> {
+        if let Some((api, overrides)) = built_in.variant {
+            (self.name, self.selection.api) = (built_in.name.to_owned(), Some(api.to_owned()));
+            self.overrides.extend(parse_built_in(built_in.name, overrides)?);
+        }
+        Ok(())
+    }
+
+    /// Where `other` is a second unit of this one's registry, as `gles` is, makes a file the same.
+    #[cfg(feature = "cli")]
+    pub(crate) fn follow(&mut self, other: &Self) -> Result<()> {
+        let is_meant = |it: &&BuiltIn| it.name == other.name && it.registry == self.name;
+        let built_in = BUILT_IN.iter().find(is_meant).filter(|_| !self.spec.files.is_empty());
+        built_in.map_or(Ok(()), |built_in| self.become_variant(built_in))
     }
 
     pub(crate) fn module<'a>(&'a self, overrides: &'a Overrides) -> &'a str {

@@ -22,5 +22,6 @@ pub use equivalence::same_type;
 pub use header::HeaderOptions;
 pub use overrides::{Overrides, Unmatched};
 pub use spec::Spec;
+pub use supplement::Supplement;
 
 use foldhash::{HashMap as Map, HashSet as Set};

@@ -17,12 +17,12 @@ pub struct Spec {
     pub warnings: Vec<Diagnostic>,
     /// All the files that were read.
     pub files: Vec<PathBuf>,
-    format: Format,
+    pub(crate) format: Format,
     pub(crate) sources: Vec<Arc<Source>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Format {
+pub(crate) enum Format {
     Xml,
     Header,
     Snapshot,
@@ -55,7 +55,7 @@ impl Spec {
             sources: vec![Arc::clone(source)],
         };
         match format {
-            Format::Xml => (spec.registry, spec.warnings) = xml::read(source)?,
+            Format::Xml => (spec.registry, spec.warnings) = xml::read(source, &spec.registry)?,
             Format::Snapshot => spec.registry = snapshot::read(source)?,
             Format::Header => {
                 let header = header::read(source, path, options)?;
@@ -91,7 +91,7 @@ impl Spec {
     }
 }
 
-fn best_mention(source: &Arc<Source>, c_name: &str) -> Option<Place> {
+pub(crate) fn best_mention(source: &Arc<Source>, c_name: &str) -> Option<Place> {
     let lead_ins = ["<name>", "name=\"", "name='", "\"name\":\"", ""];
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let mentions = source.text.match_indices(c_name).filter_map(|(start, _)| {

@@ -1,48 +1,99 @@
 //! Joins a file of additions, such as a vendor's extensions, to the registry that it adds to.
 
-use crate::ir::{Named, ProviderKind, TypeKind, entries};
-use crate::{Diagnostic, Result, Spec};
+use crate::equivalence::same_signature;
+use crate::ir::{Command, Constant, Named, ProviderKind, Registry, TypeDef, TypeKind, entries};
+use crate::{Diagnostic, Result, Source, Spec, xml};
+use std::{path::Path, sync::Arc};
+
+/// A registry that has extensions and no version, so may add to another of its API.
+#[derive(Debug, Clone)]
+pub struct Supplement {
+    /// That API.
+    pub api: String,
+    source: Arc<Source>,
+}
+
+impl Supplement {
+    /// The file at `path`, if it is one. `alone` is what came of reading it by itself, which fails
+    /// if it uses a constant or a command of the other.
+    pub fn of(path: &Path, alone: Option<&Spec>) -> Option<Self> {
+        let Some(spec) = alone else {
+            let source = Source::read(path).ok()?;
+            return Some(Self { api: xml::api_added_to(&source)?, source });
+        };
+        let mut kinds = spec.registry.providers.iter().map(|provider| &provider.kind);
+        (spec.format == crate::spec::Format::Xml
+            && kinds.all(|kind| matches!(kind, ProviderKind::Extension(_))))
+        .then(|| Self { api: spec.registry.api.clone(), source: Arc::clone(&spec.sources[0]) })
+    }
+}
 
 impl Spec {
-    /// Whether it has extensions and no version, so may add to another spec of its API.
-    pub fn is_supplement(&self) -> bool {
-        let mut providers = self.registry.providers.iter();
-        providers.all(|provider| matches!(provider.kind, ProviderKind::Extension(_)))
-    }
-
-    /// Adds all that `more` declares.
+    /// Adds all that `more` declares, which was read from `path`.
     ///
     /// # Errors
-    /// If the two define one name differently.
-    pub fn absorb(&mut self, more: &Self) -> Result<()> {
-        let (ours, mut theirs) = (&mut self.registry, more.registry.clone());
+    /// If it cannot be read, or the two define one name differently.
+    pub fn absorb(&mut self, more: &Supplement, path: &Path) -> Result<()> {
+        let (mut theirs, warnings) = xml::read(&more.source, &self.registry)?;
+        let ours = &mut self.registry;
         theirs.types.retain(|def| def.kind != TypeKind::Foreign || !ours.declares(&def.name));
         ours.types.retain(|def| def.kind != TypeKind::Foreign || !theirs.declares(&def.name));
-        let clash = (join(&mut ours.types, theirs.types))
-            .or(join(&mut ours.constants, theirs.constants))
-            .or(join(&mut ours.macros, theirs.macros))
-            .or(join(&mut ours.commands, theirs.commands))
-            .or(join(&mut ours.providers, theirs.providers));
-        join(&mut ours.skipped, theirs.skipped);
+        let is_same_type =
+            |a: &mut TypeDef, b: &TypeDef| b.kind == a.kind || b.kind == TypeKind::Opaque;
+        let clash = join(&mut ours.types, theirs.types, is_same_type);
+        let types = Registry { types: std::mem::take(&mut ours.types), ..Registry::default() };
+        let clash = clash
+            .or(join(&mut ours.constants, theirs.constants, unite_constants))
+            .or(join(&mut ours.macros, theirs.macros, |a, b| a == b))
+            .or(join(&mut ours.commands, theirs.commands, |a, b| unite_commands(&types, a, b)))
+            .or(join(&mut ours.providers, theirs.providers, |a, b| a == b));
+        join(&mut ours.skipped, theirs.skipped, |_, _| true);
+        ours.types = types.types;
         if let Some(name) = clash {
             let first = self.place_of(&name).map(|at| format!("{}:{}", at.source.name, at.line()));
             let error = Diagnostic::error(format!("`{name}` is defined differently in two files"));
             let help = format!("the other definition is at {}", first.unwrap_or_default());
-            return Err(error.at(more.place_of(&name)).help(help));
+            return Err(error.at(crate::spec::best_mention(&more.source, &name)).help(help));
         }
-        self.warnings.extend_from_slice(&more.warnings);
-        self.files.extend_from_slice(&more.files);
-        self.sources.extend_from_slice(&more.sources);
+        self.warnings.extend(warnings);
+        self.files.push(path.to_owned());
+        self.sources.push(Arc::clone(&more.source));
         self.validate()
     }
 }
 
-/// Returns a name that both have, with different meanings.
-fn join<T: Named + PartialEq>(ours: &mut Vec<T>, mut theirs: Vec<T>) -> Option<String> {
-    theirs.retain(|item| !ours[entries(ours, item.name())].contains(item));
-    let clash = theirs.iter().find(|item| !entries(ours, item.name()).is_empty());
-    let clash = clash.map(|item| item.name().to_owned());
-    ours.extend(theirs);
+fn unite_constants(ours: &mut Constant, theirs: &Constant) -> bool {
+    let is_same = ours.value == theirs.value;
+    if is_same {
+        ours.groups.extend_from_slice(&theirs.groups);
+        ours.groups.sort_unstable();
+        ours.groups.dedup();
+    }
+    is_same
+}
+
+fn unite_commands(types: &Registry, ours: &mut Command, theirs: &Command) -> bool {
+    let more = Vec::from_iter(theirs.fallbacks.iter().filter(|it| !ours.fallbacks.contains(it)));
+    ours.fallbacks.extend(more.into_iter().cloned());
+    same_signature(types, &ours.signature, &theirs.signature)
+}
+
+/// Returns a name that both have, with different meanings. `unite` tells whether two agree.
+fn join<T: Named>(
+    ours: &mut Vec<T>,
+    theirs: Vec<T>,
+    unite: impl Fn(&mut T, &T) -> bool,
+) -> Option<String> {
+    let (mut new, mut clash) = (Vec::new(), None);
+    for item in theirs {
+        let known = entries(ours, item.name());
+        if known.is_empty() {
+            new.push(item);
+        } else if !ours[known].iter_mut().any(|known| unite(known, &item)) {
+            clash = clash.or(Some(item.name().to_owned()));
+        }
+    }
+    ours.extend(new);
     ours.sort_by(|a, b| a.name().cmp(b.name()));
     clash
 }

@@ -55,6 +55,9 @@ pub struct ApiTemplates {
     /// The extras that use another unit's templates too, each with that unit. They are compiled
     /// only with its feature.
     pub bridges: &'static [(&'static str, &'static str)],
+    /// The extras that are for one header, each with that. To give another is a choice, as a smaller
+    /// selection is.
+    pub of_header: &'static [(&'static str, &'static str)],
     /// More C names to add to any selection, for extras that every program wants.
     pub always: &'static str,
     /// The shared templates that the others use, beside [`support::GROUPS`].

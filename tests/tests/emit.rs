@@ -46,7 +46,12 @@ fn emitted(bindings: &Bindings) -> BTreeMap<String, String> {
 fn notes(bindings: &Bindings) -> String {
     let warnings = bindings.warnings.iter().map(|warning| format!("{warning}\n"));
     warnings
-        .chain(bindings.todo.iter().map(|todo| format!("{:?} {}\n", todo.kind, todo.line)))
+        .chain(
+            bindings
+                .todo
+                .iter()
+                .map(|todo| format!("{:?} [{}] {}\n", todo.kind, todo.section, todo.line)),
+        )
         .collect()
 }
 

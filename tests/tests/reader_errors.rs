@@ -112,7 +112,6 @@ fn wrong_registries() {
         ),
         ("two types", types(&["typedef int T;", "typedef float T;"])),
         ("two prototypes", registry(&(command("f", "") + &command("f", "<param>int x</param>")))),
-        ("two parameters", registry(&command("f", "<param>int x</param><param>int x</param>"))),
         (
             "an undefined command",
             registry(&(command("kxFlush", "") + &feature("<command name='kxFlash'/>"))),

@@ -143,5 +143,5 @@ fn text_from_a_spec_stays_text() {
     ];
     let generated = attempt(&hostile, FACTS, Selection::default()).unwrap();
     let lines: Vec<_> = generated.lines().filter(|line| line.contains("evil")).collect();
-    assert_eq!(lines, [r#"pub const KX_TENTH: &std::ffi::CStr = c"\"; fn evil() {} //\n";"#]);
+    assert_eq!(lines, [r#"pub const KX_TENTH: &::core::ffi::CStr = c"\"; fn evil() {} //\n";"#]);
 }

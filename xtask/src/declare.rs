@@ -3,9 +3,9 @@
 //! Needs come from the compiler. In a copy of generated/src each item is deprecated, with its C name
 //! as the note, so that every use in a template is a warning.
 
-use crate::diff::attribute_values;
 use crate::workspace::Workspace;
 use anyhow::{Context, Result, ensure};
+use khronogen::diff::attribute_values;
 use khronogen::terminal::{self, Outcome};
 use khronogen::{Plan, Unit};
 use khronogen_templates::Template;

@@ -42,8 +42,8 @@ impl Item for Constant {
         };
         let details = [
             Detail::between("value", &value(self), &value(new), Impact::Abi),
-            Detail::between("type", &self.ty.to_string(), &new.ty.to_string(), Impact::Breaking),
-            Detail::between("group", &only_in(&before, &after), "", Impact::Breaking),
+            Detail::between("type", &self.ty.to_string(), &new.ty.to_string(), Impact::Compatible),
+            Detail::between("group", &only_in(&before, &after), "", Impact::Compatible),
             Detail::between("group", "", &only_in(&after, &before), Impact::Compatible),
             deprecation(&self.deprecated, &new.deprecated),
         ];
@@ -129,7 +129,7 @@ impl Item for TypeDef {
             }
             (TypeKind::Alias(old), TypeKind::Alias(new)) => whole(sides.retyping(old, new)),
             // It had no layout to change.
-            (TypeKind::Opaque | TypeKind::Foreign, _) => whole(Impact::Breaking),
+            (TypeKind::Opaque | TypeKind::Foreign, _) => whole(Impact::Compatible),
             _ => whole(Impact::Abi),
         };
         let handles = [self, new].map(|def| def.handle.as_ref());

@@ -1,12 +1,16 @@
-//! A diff for a pull request.
+//! A diff for a pull request: one screen, and the rest in folds.
 
 use super::{Change, Diff, Impact, printable};
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is for headings and the end.
 const BUDGET: usize = 60_000;
+/// How many breaking changes stand in the open, and how long each may be.
+const OPEN_CHANGES: usize = 8;
+const OPEN_LENGTH: usize = 120;
 
 pub(super) fn render(diff: &Diff) -> String {
-    let mut page = Page { text: "## API changes\n\n".to_owned(), left_out: 0 };
+    let text = format!("## API changes\n\nVersion bump: **{}**\n\n", diff.bump());
+    let mut page = Page { text, left_out: 0 };
     if diff.changes.is_empty() {
         page.text += "No changes.\n";
     }
@@ -14,24 +18,34 @@ pub(super) fn render(diff: &Diff) -> String {
         page.text += &format!("- {} {counts}\n", code(api));
     }
 
+    let breaking = Vec::from_iter(diff.changes.iter().filter(|change| change.is_breaking()));
+    if !breaking.is_empty() {
+        page.text += "\n### Breaking\n\n";
+        page.text.extend(breaking.iter().take(OPEN_CHANGES).map(|change| brief(change)));
+    }
+    if breaking.len() > OPEN_CHANGES {
+        page.text += &format!("- and {} more\n", breaking.len() - OPEN_CHANGES);
+    }
+
     for (impact, changes) in diff.sections() {
-        let heading = impact.heading();
-        if impact == Impact::Compatible {
-            page.list(&format!("\n### {heading}\n{}", fold("Changed", &changes)), &changes, UNFOLD);
-        } else {
-            page.list(&format!("\n### {heading}\n\n"), &changes, "");
-        }
+        let entries = changes.iter().map(|change| {
+            let details = change.details.iter().map(|it| format!("  - {}\n", it.line(code)));
+            details.fold(format!("- {} {}\n", title(change), change.verb()), |all, it| all + &it)
+        });
+        page.fold(impact.heading(), entries.collect());
     }
-    for (index, (provider, changes)) in diff.additions().into_iter().enumerate() {
-        let heading = if index == 0 { "\n### Added\n" } else { "" };
-        page.list(&format!("{heading}{}", fold(provider, &changes)), &changes, UNFOLD);
-    }
+    let additions = diff.additions().into_iter().flat_map(|(provider, changes)| {
+        let heading = format!("- By {}\n", code(&printable(provider)));
+        let headings = [heading].into_iter().chain(std::iter::repeat(String::new()));
+        headings.zip(changes).map(|(heading, change)| format!("{heading}  - {}\n", title(change)))
+    });
+    page.fold("Added", additions.collect());
 
     if page.left_out > 0 {
         let count = page.left_out;
         page.text += &format!("\n{count} more changes don't fit. `--format text` lists all.\n");
     }
-    page.text + &format!("\nVersion bump: **{}**\n", diff.bump())
+    page.text
 }
 
 struct Page {
@@ -40,38 +54,34 @@ struct Page {
 }
 
 impl Page {
-    /// Adds as many of `changes` as fit between `open` and `close`.
-    fn list(&mut self, open: &str, changes: &[&Change], close: &str) {
+    /// Adds as many of `entries` as fit.
+    fn fold(&mut self, title: &str, entries: Vec<String>) {
         let mut list = String::new();
-        for entry in changes.iter().map(|change| entry(change)) {
-            if self.text.len() + open.len() + list.len() + entry.len() <= BUDGET {
-                list += &entry;
-            } else {
-                self.left_out += 1;
-            }
-        }
+        let fitting = entries.iter().take_while(|entry| {
+            let fits = self.text.len() + list.len() + entry.len() <= BUDGET;
+            list.extend(fits.then_some(entry.as_str()));
+            fits
+        });
+        self.left_out += entries.len() - fitting.count();
         if !list.is_empty() {
-            self.text.extend([open, &list, close]);
+            let count = entries.len();
+            self.text +=
+                &format!("\n<details><summary>{title} ({count})</summary>\n\n{list}\n</details>\n");
         }
     }
 }
 
-fn entry(change: &Change) -> String {
-    let mut entry = format!("- {} {}", change.kind, code(&printable(&change.name)));
-    if !change.is_addition() {
-        entry += &format!(" {}", change.event.verb());
-    }
-    for detail in change.details() {
-        entry += &format!("\n  - {}", detail.line(code));
-    }
-    entry + "\n"
+fn title(change: &Change) -> String {
+    format!("{} {}", change.kind, code(&printable(&change.name)))
 }
 
-const UNFOLD: &str = "\n</details>\n";
-
-fn fold(title: &str, changes: &[&Change]) -> String {
-    let title = printable(title).replace('&', "&amp;").replace('<', "&lt;");
-    format!("\n<details><summary>{title} ({})</summary>\n\n", changes.len())
+/// One line, with the gravest difference if there is room for it.
+fn brief(change: &Change) -> String {
+    let abi = if change.impact() == Impact::Abi { " its ABI" } else { "" };
+    let line = format!("- {} {}{abi}", title(change), change.verb());
+    let gravest = change.details.iter().min_by_key(|detail| detail.impact);
+    let longer = gravest.map(|detail| format!("{line}; {}", detail.line(code)));
+    longer.filter(|it| it.len() <= OPEN_LENGTH).unwrap_or(line) + "\n"
 }
 
 /// A code span, which no run of backticks in `text` can end.

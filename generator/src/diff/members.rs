@@ -10,13 +10,8 @@ use std::fmt::Display;
 impl Sides<'_> {
     /// `Abi`, unless `new` is only another spelling of `old`.
     pub(super) fn retyping(&self, old: &Type, new: &Type) -> Impact {
-        if old == new || only_names_differ(old, new) {
-            Impact::Compatible
-        } else if same_type((self.old, old), (self.new, new)) {
-            Impact::Breaking
-        } else {
-            Impact::Abi
-        }
+        let is_same = only_names_differ(old, new) || same_type((self.old, old), (self.new, new));
+        if is_same { Impact::Compatible } else { Impact::Abi }
     }
 
     pub(super) fn signature_differences(&self, old: &Signature, new: &Signature) -> Vec<Detail> {
@@ -137,7 +132,7 @@ impl Member for Field {
         }
         let impact =
             if (self.align, self.bits, self.is_packed) == (new.align, new.bits, new.is_packed) {
-                sides.retyping(&self.ty, &new.ty).min(Impact::breaking_if(self.name != new.name))
+                sides.retyping(&self.ty, &new.ty)
             } else {
                 Impact::Abi
             };
@@ -166,7 +161,7 @@ fn fact_differences(part: &str, old: &Facts, new: &Facts) -> impl Iterator<Item 
 
 /// A fact that shapes the typed layer's signatures.
 pub(super) fn typing<T: Display>(part: &str, old: &Option<T>, new: &Option<T>) -> Option<Detail> {
-    Detail::between(part, &optional(old.as_ref()), &optional(new.as_ref()), Impact::Breaking)
+    Detail::between(part, &optional(old.as_ref()), &optional(new.as_ref()), Impact::Compatible)
 }
 
 /// Whether two callbacks differ in nothing but what their parameters are called.

@@ -1,22 +1,43 @@
 //! What differs between two versions of an API, and what that means for the bindings' users.
 
+mod bound;
 mod items;
 mod markdown;
 mod members;
 mod providers;
 mod report;
+mod rust_api;
+mod rust_changes;
+mod sameness;
 mod spec;
 mod text;
 
 pub use report::{Format, ReportOptions};
+#[doc(hidden)]
+pub use rust_api::attribute_values;
 
+use crate::Unit;
+use khronogen_registry::{Result, ir::Registry};
 use serde::{Serialize, Serializer, ser::SerializeStruct};
-use std::{collections::BTreeMap, fmt};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fmt;
 
 /// The changes to one or more APIs, the gravest first.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Diff {
     changes: Vec<Change>,
+    unseen: BTreeMap<String, usize>,
+}
+
+/// The files of a crate, by their paths below `src/`.
+pub type Files = BTreeMap<String, String>;
+
+/// Bindings, and what they were generated from.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub struct Side<'a> {
+    pub units: &'a [Unit],
+    pub files: &'a Files,
 }
 
 /// All that happened to one name.
@@ -30,8 +51,12 @@ pub struct Change {
     pub name: String,
     /// The version, extension or header that provides it.
     pub provider: Option<String>,
-    /// What happened.
-    pub event: Event,
+    /// Its definition before, unless it is new.
+    pub old: Option<String>,
+    /// Its definition after, unless it is gone.
+    pub new: Option<String>,
+    /// Each difference.
+    pub details: Vec<Detail>,
 }
 
 /// What a [`Change`] is about. The macros that a registry lists among its types are types, and a
@@ -46,24 +71,6 @@ pub enum Kind {
     Constant,
     /// An item of the generated crate that has no C name.
     Item,
-}
-
-/// What happened to a name.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Event {
-    /// It is new, with this definition.
-    Added(String),
-    /// It is gone, and had this definition.
-    Removed(String),
-    /// It differs.
-    Changed {
-        /// The definition before.
-        old: String,
-        /// The definition after.
-        new: String,
-        /// Each difference.
-        details: Vec<Detail>,
-    },
 }
 
 /// One difference in a definition.
@@ -91,6 +98,30 @@ pub enum Impact {
 }
 
 impl Diff {
+    /// What a program would see of the way from `old` to `new`. The specs say what happened, and
+    /// the public items of the code whether that breaks anything.
+    pub fn between(old: Side, new: Side) -> Result<Self> {
+        let (mut diff, nothing) = (Self::default(), Registry::default());
+        for api in BTreeSet::from_iter(old.units.iter().chain(new.units).map(|unit| &unit.name)) {
+            let [before, after] = [old, new].map(|side| side.bound(api));
+            let seen = spec::changes(api, &before?, &after?);
+            let [before, after] = [old, new].map(|side| side.registry(api).unwrap_or(&nothing));
+            let names = HashSet::<_>::from_iter(seen.iter().map(|change| &change.name));
+            let all = spec::changes(api, before, after);
+            let unseen = all.iter().filter(|change| !names.contains(&change.name)).count();
+            diff.unseen.extend((unseen > 0).then(|| (api.clone(), unseen)));
+            diff.changes.extend(seen);
+        }
+        rust_changes::judge(&mut diff.changes, [old, new])?;
+        diff.changes.sort_by_cached_key(|c| (c.impact(), c.api.clone(), c.kind, c.name.clone()));
+        Ok(diff)
+    }
+
+    /// For each API, how many names changed that neither side binds.
+    pub fn unseen(&self) -> &BTreeMap<String, usize> {
+        &self.unseen
+    }
+
     /// Each change.
     pub fn changes(&self) -> &[Change] {
         &self.changes
@@ -128,7 +159,7 @@ impl Diff {
         let mut counts = BTreeMap::<_, BTreeMap<_, BTreeMap<_, usize>>>::new();
         for change in &self.changes {
             let kinds = counts.entry(change.api.as_str()).or_default();
-            *kinds.entry(change.kind).or_default().entry(change.event.verb()).or_default() += 1;
+            *kinds.entry(change.kind).or_default().entry(change.verb()).or_default() += 1;
         }
         counts.into_iter().map(|(api, kinds)| {
             let kinds = kinds.into_iter().map(|(kind, verbs)| {
@@ -140,33 +171,12 @@ impl Diff {
     }
 }
 
-impl FromIterator<Change> for Diff {
-    fn from_iter<I: IntoIterator<Item = Change>>(changes: I) -> Self {
-        let mut changes = Vec::from_iter(changes);
-        changes.sort_by_cached_key(|c| (c.impact(), c.api.clone(), c.kind, c.name.clone()));
-        Self { changes }
-    }
-}
-
-impl IntoIterator for Diff {
-    type Item = Change;
-    type IntoIter = std::vec::IntoIter<Change>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.changes.into_iter()
-    }
-}
-
 impl Change {
     /// The gravest of its effects.
     pub fn impact(&self) -> Impact {
-        match &self.event {
-            Event::Added(_) => Impact::Compatible,
-            Event::Removed(_) => Impact::Breaking,
-            Event::Changed { details, .. } => {
-                details.iter().map(|detail| detail.impact).min().unwrap_or(Impact::Compatible)
-            }
-        }
+        // No program names a version, and few an extension.
+        let is_gone = self.new.is_none() && !matches!(self.kind, Kind::Version | Kind::Extension);
+        self.details.iter().map(|detail| detail.impact).fold(Impact::breaking_if(is_gone), Ord::min)
     }
 
     /// Whether it can break a user's code.
@@ -174,45 +184,30 @@ impl Change {
         self.impact() != Impact::Compatible
     }
 
-    /// The differences, for a name that is on both sides.
-    pub fn details(&self) -> &[Detail] {
-        match &self.event {
-            Event::Changed { details, .. } => details,
-            Event::Added(_) | Event::Removed(_) => &[],
-        }
+    fn is_addition(&self) -> bool {
+        self.old.is_none()
     }
 
-    fn is_addition(&self) -> bool {
-        matches!(self.event, Event::Added(_))
+    fn verb(&self) -> &'static str {
+        match (&self.old, &self.new) {
+            (None, _) => "added",
+            (_, None) => "removed",
+            _ => "changed",
+        }
     }
 }
 
 impl Serialize for Change {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (old, new) = match &self.event {
-            Event::Added(new) => (None, Some(new)),
-            Event::Removed(old) => (Some(old), None),
-            Event::Changed { old, new, .. } => (Some(old), Some(new)),
-        };
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         let mut object = serializer.serialize_struct("Change", 7)?;
         object.serialize_field("api", &self.api)?;
         object.serialize_field("kind", &self.kind.to_string())?;
         object.serialize_field("name", &self.name)?;
-        object.serialize_field("change", self.event.verb())?;
+        object.serialize_field("change", self.verb())?;
         object.serialize_field("breaking", &self.is_breaking())?;
-        object.serialize_field("old", &old)?;
-        object.serialize_field("new", &new)?;
+        object.serialize_field("old", &self.old)?;
+        object.serialize_field("new", &self.new)?;
         object.end()
-    }
-}
-
-impl Event {
-    fn verb(&self) -> &'static str {
-        match self {
-            Self::Added(_) => "added",
-            Self::Removed(_) => "removed",
-            Self::Changed { .. } => "changed",
-        }
     }
 }
 

@@ -37,7 +37,7 @@ impl Item for Provider {
                 "number",
                 &self.definition(),
                 &new.definition(),
-                Impact::Breaking,
+                Impact::Compatible,
             )],
         };
         for (part, removes) in [("requirement", false), ("removal", true)] {
@@ -47,29 +47,28 @@ impl Item for Provider {
                 rest.map(Listing::text).collect::<Vec<_>>().join(", ")
             };
             let (gone, come) = (only_in(&before, &after), only_in(&after, &before));
-            details.push(Detail::between(part, &gone, "", Impact::breaking_if(!removes)));
-            details.push(Detail::between(part, "", &come, Impact::breaking_if(removes)));
+            details.push(Detail::between(part, &gone, "", Impact::Compatible));
+            details.push(Detail::between(part, "", &come, Impact::Compatible));
         }
         details.into_iter().flatten().collect()
     }
 }
 
 fn extension(old: &Extension, new: &Extension) -> Vec<Option<Detail>> {
-    let compare = |part, text: fn(&Extension) -> String, breaks| {
-        Detail::between(part, &text(old), &text(new), Impact::breaking_if(breaks))
+    let compare = |part, text: fn(&Extension) -> String| {
+        Detail::between(part, &text(old), &text(new), Impact::Compatible)
     };
     // An experimental extension promises nothing from one revision to the next.
     let breaks_drivers = (old.revision.zip(new.revision))
         .is_some_and(|(before, after)| old.experimental || before.major != after.major);
-    let loses_api =
-        old.supported.iter().any(|api| api != "disabled" && !new.supported.contains(api));
+    let revision = compare("revision", |e| optional(e.revision));
     vec![
-        compare("revision", |e| optional(e.revision), breaks_drivers),
-        compare("status", |e| if e.experimental { "experimental" } else { "final" }.into(), false),
-        compare("promotion", |e| optional(e.promoted_to.as_ref()), false),
-        compare("replacement", |e| optional(e.obsoleted_by.as_ref()), false),
-        compare("APIs", |e| e.supported.join(", "), loses_api),
-        compare("dependency", dependencies, false),
+        revision.map(|it| Detail { impact: Impact::breaking_if(breaks_drivers), ..it }),
+        compare("status", |e| if e.experimental { "experimental" } else { "final" }.into()),
+        compare("promotion", |e| optional(e.promoted_to.as_ref())),
+        compare("replacement", |e| optional(e.obsoleted_by.as_ref())),
+        compare("APIs", |e| e.supported.join(", ")),
+        compare("dependency", dependencies),
     ]
 }
 

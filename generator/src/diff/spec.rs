@@ -1,14 +1,12 @@
-//! Pairs the names of two registries.
+//! Pairs the names of two registries. What is marked `Abi` here stays so only if the code agrees.
 
-use super::{Change, Detail, Diff, Event, Impact, Kind};
-use khronogen_registry::{
-    Diagnostic, Result,
-    ir::{Command, Condition, ProviderKind, Registry},
-};
+use super::{Change, Detail, Impact, Kind};
+use khronogen_registry::ir::{Command, Condition, ProviderKind, Registry};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// The two registries, and what is worked out once about both.
 pub(super) struct Sides<'a> {
+    api: &'a str,
     pub old: &'a Registry,
     pub new: &'a Registry,
     /// The groups that something takes, on both sides. Other words are only a spec's comments.
@@ -30,27 +28,20 @@ pub(super) trait Item: PartialEq {
     }
 }
 
-impl Diff {
-    /// What changed from `old` to `new`, which must describe the same API.
-    pub fn between(old: &Registry, new: &Registry) -> Result<Self> {
-        if old.api != new.api {
-            let (old, new) = (&old.api, &new.api);
-            return Err(Diagnostic::error(format!("can't compare two APIs: {old} and {new}")));
-        }
-        let sides = Sides { old, new, groups: &groups(old) & &groups(new) };
-        let mut changes = sides.compare(&old.providers, &new.providers);
-        changes.extend(sides.compare(&old.commands, &new.commands));
-        changes.extend(sides.compare(&old.types, &new.types));
-        changes.extend(sides.compare(&old.macros, &new.macros));
-        changes.extend(sides.compare(&old.constants, &new.constants));
+pub(super) fn changes(api: &str, old: &Registry, new: &Registry) -> Vec<Change> {
+    let sides = Sides { api, old, new, groups: &groups(old) & &groups(new) };
+    let mut changes = sides.compare(&old.providers, &new.providers);
+    changes.extend(sides.compare(&old.commands, &new.commands));
+    changes.extend(sides.compare(&old.types, &new.types));
+    changes.extend(sides.compare(&old.macros, &new.macros));
+    changes.extend(sides.compare(&old.constants, &new.constants));
 
-        let mut providers = providers(old);
-        providers.extend(self::providers(new));
-        for change in &mut changes {
-            change.provider = providers.get(change.name.as_str()).map(|&name| name.to_owned());
-        }
-        Ok(changes.into_iter().collect())
+    let mut providers = providers(old);
+    providers.extend(self::providers(new));
+    for change in &mut changes {
+        change.provider = providers.get(change.name.as_str()).map(|&name| name.to_owned());
     }
+    changes
 }
 
 impl Sides<'_> {
@@ -61,28 +52,20 @@ impl Sides<'_> {
                 names.entry((item.kind(), item.name())).or_default()[side].push(item);
             }
         }
-        let changes = names.into_iter().filter_map(|((kind, name), [old, new])| {
-            let event = self.event(&old, &new)?;
-            Some(Change {
-                api: self.new.api.clone(),
-                kind,
-                name: name.into(),
-                provider: None,
-                event,
-            })
-        });
-        changes.collect()
+        let changed = names.into_iter().filter(|(_, [old, new])| old != new);
+        changed
+            .filter_map(|((kind, name), [old, new])| self.change(kind, name, &old, &new))
+            .collect()
     }
 
-    fn event<T: Item>(&self, old: &[&T], new: &[&T]) -> Option<Event> {
-        if old == new {
-            return None;
-        }
-        if old.is_empty() {
-            return Some(Event::Added(definitions(new)));
-        }
-        if new.is_empty() {
-            return Some(Event::Removed(definitions(old)));
+    fn change<T: Item>(&self, kind: Kind, name: &str, old: &[&T], new: &[&T]) -> Option<Change> {
+        let change = |old, new, details| {
+            let (api, name) = (self.api.into(), name.into());
+            Some(Change { api, kind, name, provider: None, old, new, details })
+        };
+        if old.is_empty() || new.is_empty() {
+            let [old, new] = [old, new].map(|it| (!it.is_empty()).then(|| definitions(it)));
+            return change(old, new, Vec::new());
         }
         let mut details = Vec::new();
         for old in old {
@@ -94,9 +77,7 @@ impl Sides<'_> {
                 }
             }
         }
-        let narrower = !old.iter().all(|old| is_covered(old.scope(), new));
-        let impact = Impact::breaking_if(narrower);
-        details.extend(Detail::between("scope", &scopes(old), &scopes(new), impact));
+        details.extend(Detail::between("scope", &scopes(old), &scopes(new), Impact::Compatible));
         if details.is_empty() {
             return None;
         }
@@ -107,7 +88,7 @@ impl Sides<'_> {
             old = listed(details.iter().map(|detail| (&detail.part, &detail.old)));
             new = listed(details.iter().map(|detail| (&detail.part, &detail.new)));
         }
-        Some(Event::Changed { old, new, details })
+        change(Some(old), Some(new), details)
     }
 }
 
@@ -140,13 +121,6 @@ fn scope_name((condition, api): Scope) -> String {
 fn overlap(a: Scope, b: Scope) -> bool {
     Condition::targets(a.0) & Condition::targets(b.0) != 0
         && a.1.zip(b.1).is_none_or(|(a, b)| a == b)
-}
-
-/// Whether all who had a definition in `scope` have one of `items`.
-fn is_covered<T: Item>(scope: Scope, items: &[&T]) -> bool {
-    let scopes =
-        items.iter().map(|item| item.scope()).filter(|it| it.1.is_none() || it.1 == scope.1);
-    scopes.fold(Condition::targets(scope.0), |rest, it| rest & !Condition::targets(it.0)) == 0
 }
 
 fn groups(registry: &Registry) -> HashSet<&str> {

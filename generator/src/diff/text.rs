@@ -1,6 +1,6 @@
 //! A diff for a terminal.
 
-use super::{Diff, Event, Impact, printable};
+use super::{Diff, Impact, printable};
 use anstyle::{AnsiColor, Style};
 
 const BOLD: Style = Style::new().bold();
@@ -14,13 +14,10 @@ pub(super) fn render(diff: &Diff) -> String {
         let style = if impact == Impact::Compatible { BOLD } else { RED.bold() };
         out += &format!("{style}{}{style:#}\n", impact.heading());
         for change in changes {
-            let (sign, style) = match change.event {
-                Event::Removed(_) => ('-', RED),
-                _ => ('~', YELLOW),
-            };
+            let (sign, style) = if change.new.is_none() { ('-', RED) } else { ('~', YELLOW) };
             let name = printable(&change.name);
             out += &format!("  {style}{sign} {} {name}{style:#}\n", change.kind);
-            for detail in change.details() {
+            for detail in &change.details {
                 out += &format!("      {}\n", detail.line(str::to_owned));
             }
         }

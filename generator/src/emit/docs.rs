@@ -3,6 +3,7 @@
 //! Bulk items have no `[links]`: the compiler resolves those in every build, not only for rustdoc.
 
 use crate::plan::{Constant, Definition, Group, Name, Sys, TypeRef, Typed};
+use crate::prose::list;
 use foldhash::HashMap;
 use khronogen_registry::ir::{self, Deprecation, Provider, ProviderKind};
 use proc_macro2::TokenStream;
@@ -14,6 +15,8 @@ pub(super) struct Documenter<'a> {
     sys: &'a Sys<'a>,
     /// For each group, the short form of where it is accepted.
     accepted: Vec<Option<String>>,
+    /// The index of each group, by its name.
+    groups: HashMap<&'a str, usize>,
     /// For each C name, its path in the typed layer.
     typed_paths: HashMap<&'a str, String>,
 }
@@ -24,6 +27,7 @@ impl<'a> Documenter<'a> {
         Self {
             sys,
             accepted: accepted.collect(),
+            groups: sys.groups.iter().map(|group| group.name).zip(0..).collect(),
             typed_paths: typed.map(|typed| typed_paths(sys, typed)).unwrap_or_default(),
         }
     }
@@ -93,9 +97,7 @@ impl<'a> Documenter<'a> {
         }
         let mut docs = self.origin(&ir.name) + &self.typed_form(&ir.name);
         docs.extend(ir.handle.iter().map(|handle| format!("A handle: {handle}.\n")));
-        docs.extend(
-            self.sys.groups.iter().filter(|it| it.name == ir.name).map(|it| self.group(it)),
-        );
+        docs.extend(self.groups.get(&*ir.name).map(|&it| self.group(&self.sys.groups[it])));
         docs
     }
 
@@ -166,13 +168,13 @@ fn typed_paths<'a>(sys: &Sys<'a>, typed: &Typed<'a>) -> HashMap<&'a str, String>
 
 /// ``Accepted in `flags` of `clCreateBuffer` and `clCreateImage`.``
 fn accepted(group: &Group, most: usize) -> Option<String> {
-    let mut by_param: Vec<(&str, Vec<String>)> = Vec::new();
+    let (mut by_param, mut places) = (Vec::<(&str, Vec<String>)>::new(), HashMap::default());
     for &(command, param) in group.accepted_by.iter().take(most) {
-        let command = format!("`{command}`");
-        match by_param.iter_mut().find(|(name, _)| *name == param) {
-            Some((_, commands)) => commands.push(command),
-            None => by_param.push((param, vec![command])),
-        }
+        let place = *places.entry(param).or_insert_with(|| {
+            by_param.push((param, Vec::new()));
+            by_param.len() - 1
+        });
+        by_param[place].1.push(format!("`{command}`"));
     }
     let places: Vec<_> = by_param
         .iter()
@@ -180,15 +182,4 @@ fn accepted(group: &Group, most: usize) -> Option<String> {
         .collect();
     let rest = if group.accepted_by.len() > most { ", among others" } else { "" };
     (!places.is_empty()).then(|| format!("Accepted {}{rest}.\n", places.join("; ")))
-}
-
-/// `a, b and c`. A long list has an item on each line, so that a new one changes only its own.
-pub(super) fn list(items: &[String]) -> String {
-    let space = if items.len() > COMMANDS_NAMED { "\n" } else { " " };
-    match items {
-        [rest @ .., last] if !rest.is_empty() => {
-            format!("{} and{space}{last}", rest.join(&format!(",{space}")))
-        }
-        _ => items.concat(),
-    }
 }

@@ -3,19 +3,19 @@
 use super::Api;
 use super::code::comment_line;
 use super::module::{Exposure, Module};
-use crate::{GENERATED_MARK, plan::SUPPORT};
+use crate::manifest::{Dependency, Manifest, Role};
+use crate::{mark::first_line, plan::SUPPORT};
 use khronogen_templates::{Template, support};
 use std::collections::BTreeMap;
 
-fn header(comment: &str) -> String {
-    format!(
-        "{comment} {GENERATED_MARK}. Change the generator, a template or an override instead.\n"
-    )
+fn add_file(files: &mut BTreeMap<String, String>, path: String, text: &str) {
+    let text = first_line(if path.ends_with(".rs") { "//" } else { "#" }, Some(&path)) + text;
+    files.insert(path, text);
 }
 
 pub(crate) fn crate_files(apis: &[Api]) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
-    let mut root = header("//") + &crate_docs(apis);
+    let mut root = crate_docs(apis) + &without_std(apis);
     let support = support_module(apis, true);
     let modules = apis
         .iter()
@@ -26,21 +26,19 @@ pub(crate) fn crate_files(apis: &[Api]) -> BTreeMap<String, String> {
         root += &format!("\n{gate}#[rustfmt::skip]\n{}", declaration(module, "", ";"));
         add_files(module, "", &mut files);
     }
-    files.insert("lib.rs".to_owned(), root);
+    add_file(&mut files, "lib.rs".to_owned(), &root);
     for api in apis {
-        files.insert(format!("{}/left-out.txt", api.module.name), header("#") + &api.report);
+        add_file(&mut files, format!("{}/left-out.txt", api.module.name), &api.report);
     }
     files
 }
 
 fn add_files(module: &Module, folder: &str, files: &mut BTreeMap<String, String>) {
     let Module { name, text, children, .. } = module;
-    let mut text = header("//") + text;
     if children.is_empty() {
-        files.insert(format!("{folder}{name}.rs"), text);
-        return;
+        return add_file(files, format!("{folder}{name}.rs"), text);
     }
-    text.push('\n');
+    let mut text = format!("{text}\n");
     for child in children {
         let gate = child.only_if.as_ref().map_or(String::new(), |(feature, is_on)| match is_on {
             true => format!("#[cfg(feature = \"{feature}\")]\n"),
@@ -49,7 +47,7 @@ fn add_files(module: &Module, folder: &str, files: &mut BTreeMap<String, String>
         text += &declaration(child, &gate, ";");
         add_files(child, &format!("{folder}{name}/"), files);
     }
-    files.insert(format!("{folder}{name}/mod.rs"), text);
+    add_file(files, format!("{folder}{name}/mod.rs"), &text);
 }
 
 pub(crate) fn single_file(apis: &[Api]) -> String {
@@ -67,7 +65,7 @@ pub(crate) fn single_file(apis: &[Api]) -> String {
     // all that is here.
     let modules = apis.iter().map(|api| &api.module).chain(&support);
     modules
-        .fold(header("//"), |text, module| {
+        .fold(first_line("//", None), |text, module| {
             text + "\n#[allow(dead_code, unexpected_cfgs)]\n" + &inline(module)
         })
         .replace("```no_run", "```ignore")
@@ -140,22 +138,25 @@ fn crate_docs(apis: &[Api]) -> String {
     docs + "//!\n//! No feature is on by default. Search for any C name to find its Rust form.\n"
 }
 
-pub(crate) fn manifest(apis: &[Api], package: &str) -> String {
-    let mut text = header("#");
-    text += &format!("[package]\nname = \"{package}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n");
-    text += concat!("rust-version = \"", env!("CARGO_PKG_RUST_VERSION"), "\"\n\n[features]\n");
-    for api in apis {
-        let needs = if uses(api, &support::LIBRARY) { "\"dep:libloading\"" } else { "" };
-        text += &format!("{} = [{needs}]\n", api.feature);
+/// A `sys` layer that opens no library needs only `core`.
+fn without_std(apis: &[Api]) -> String {
+    match features(apis.iter().filter(|api| !api.support.is_empty())) {
+        needing if needing.len() == apis.len() => String::new(),
+        needing if needing.is_empty() => "\n#![no_std]\n".to_owned(),
+        needing => format!("\n#![cfg_attr(not(any({})), no_std)]\n", needing.join(", ")),
     }
-    text += "\n# The examples are written for the whole API, under its usual names.\n[lib]\ndoctest = false\n\n[dependencies]\n";
-    if apis.iter().any(|api| uses(api, &support::ELEMENT)) {
-        text += "bytemuck = { version = \"1.25\", optional = true, features = [\"min_const_generics\"] }\n";
-    }
-    if apis.iter().any(|api| uses(api, &support::LIBRARY)) {
-        text += "libloading = { version = \"0.9\", optional = true }\n";
-    }
-    let others = BTreeMap::from_iter(apis.iter().flat_map(|api| api.dependencies.clone()));
-    text.extend(others.iter().map(|(name, version)| format!("{name} = {version:?}\n")));
-    text + "\n# A part of an API uses a part of the code that it rests on.\n[lints.rust]\ndead_code = \"allow\"\n"
+}
+
+pub(crate) fn manifest<'a>(apis: &'a [Api], name: Option<&'a str>) -> Manifest<'a> {
+    let dependencies = |api: &'a Api| {
+        let own = [
+            (&support::ELEMENT, "bytemuck", "1.25", Role::Offered("min_const_generics")),
+            (&support::LIBRARY, "libloading", "0.9", Role::OfFeature),
+        ];
+        let own = own.into_iter().filter(|it| uses(api, it.0)).map(|it| (it.1, it.2, it.3));
+        let named = api.dependencies.iter().map(|it| (&*it.0, &*it.1, Role::Always));
+        own.chain(named).map(|(package, version, role)| Dependency { package, version, role })
+    };
+    let features = apis.iter().map(|api| (&*api.feature, dependencies(api).collect()));
+    Manifest { name, features: features.collect() }
 }

@@ -8,8 +8,8 @@ use quote::quote;
 
 /// The `use` line that brings in every type that [`primitive`] names.
 pub(super) const FFI_TYPES: &str =
-    "use std::ffi::{c_char, c_int, c_long, c_longlong, c_schar, c_short, c_void};
-use std::ffi::{c_uchar, c_uint, c_ulong, c_ulonglong, c_ushort};";
+    "use ::core::ffi::{c_char, c_int, c_long, c_longlong, c_schar, c_short, c_void};
+use ::core::ffi::{c_uchar, c_uint, c_ulong, c_ulonglong, c_ushort};";
 
 /// Spells types for one layer.
 #[derive(Clone, Copy)]

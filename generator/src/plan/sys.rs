@@ -17,6 +17,8 @@ pub(crate) struct Sys<'a> {
     pub pages: Pages<'a>,
     pub types: Types<'a>,
     pub definitions: Vec<Definition<'a>>,
+    /// Indexes of those.
+    pub definitions_by_name: HashMap<String, Vec<usize>>,
     pub constants: Vec<Constant<'a>>,
     pub groups: Vec<Group<'a>>,
     /// Each macro with the type that it computes in.
@@ -177,8 +179,10 @@ impl<'a> Sys<'a> {
 
     /// Each definition of the type `name`, with its condition.
     pub fn forms_of(&self, name: &str) -> impl Iterator<Item = (Option<&str>, &Form<'a>)> {
-        let definitions = self.definitions.iter().filter(move |it| it.name == name);
-        definitions.map(|it| (it.predicate.as_deref(), &it.form))
+        let definitions = self.definitions_by_name.get(name).into_iter().flatten();
+        definitions
+            .map(|&index| &self.definitions[index])
+            .map(|it| (it.predicate.as_deref(), &it.form))
     }
 
     /// The commands of the table. One that differs between targets has one slot.

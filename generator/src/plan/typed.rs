@@ -105,7 +105,6 @@ pub(crate) struct Handle<'a> {
 }
 
 /// The value whose methods are an extension's commands.
-#[derive(PartialEq)]
 pub(crate) struct ExtensionValue<'a> {
     pub id: String,
     pub provider: &'a ir::Provider,

@@ -119,57 +119,6 @@ impl<'a> Types<'a> {
         let Bare::Primitive(primitive) = self.bare(ty) else { return None };
         Integer::of(primitive, self.pointers_are_64_bit)
     }
-
-    /// Why a command with this signature cannot be bound.
-    pub fn signature_obstacle(&self, signature: &Signature) -> Option<String> {
-        let returns = Some(&signature.returns).filter(|ty| !self.is(ty, Primitive::Void));
-        signature.params.iter().map(|param| &param.ty).chain(returns).find_map(|ty| {
-            let is_odd = self.names_of(ty).any(|def| self.passed_otherwise.contains(&*def.name));
-            let reason =
-                || format!("it takes `{ty}` by value, which Rust would pass in other registers");
-            self.value_obstacle(ty).or_else(|| is_odd.then(reason))
-        })
-    }
-
-    pub fn value_obstacle(&self, ty: &Type) -> Option<String> {
-        match (self.bare(ty), self.names_of(ty).find(|def| self.left_out.contains(&*def.name))) {
-            (Bare::Opaque, Some(def)) => {
-                Some(format!("it takes `{}` by value, which is opaque", def.name))
-            }
-            (Bare::Opaque | Bare::Primitive(Primitive::Void), _) => Some(format!(
-                "it takes `{ty}` by value, which has no definition (see `[types]` in the overrides)"
-            )),
-            _ => self.inner_obstacle(ty),
-        }
-    }
-
-    pub fn inner_obstacle(&self, ty: &Type) -> Option<String> {
-        match ty {
-            Type::Primitive(_) | Type::Named(_) => None,
-            Type::Pointer { to, .. } => self.inner_obstacle(to),
-            Type::Array(item, _) => self.value_obstacle(item),
-            Type::Function(signature) => self.signature_obstacle(signature),
-            Type::Record(_) => Some("it uses a struct or union that has no name".to_owned()),
-        }
-    }
-
-    pub fn record_obstacle(&self, record: &Record) -> Option<String> {
-        if record.fields.is_empty() {
-            return Some("it has no fields".to_owned());
-        }
-        record.fields.iter().find_map(|field| match field.ty.array_item() {
-            ty if field.bits.is_some()
-                && self.integer(ty).is_none()
-                && !self.is(ty, Primitive::Bool) =>
-            {
-                Some(format!(
-                    "it has a bit-field of `{ty}`, which is not one integer type on all targets"
-                ))
-            }
-            Type::Record(inner) => self.record_obstacle(inner),
-            item => self.value_obstacle(item),
-        })
-    }
 }
 
 /// The name that says what C says, and the plainest one that is right on every target with `std`.

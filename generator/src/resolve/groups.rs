@@ -1,6 +1,6 @@
 //! Puts constants into groups, which gives them their C types.
 
-use super::Model;
+use super::{Model, obstacles::Obstacle};
 use crate::plan::{Bare, Constant, Group, Integer};
 use crate::select::Selected;
 use foldhash::{HashMap, HashSet};
@@ -37,8 +37,7 @@ impl<'a> Model<'a> {
             let ty = groups
                 .first()
                 .map_or_else(|| self.ungrouped_type(constant), |&id| self.groups[id].raw.clone());
-            if let Some(reason) = self.constant_obstacle(constant, &ty) {
-                self.dropped.push((&constant.name, reason));
+            if self.is_stopped_by(&constant.name, self.constant_obstacles(constant, &ty)) {
                 continue;
             }
             for &id in groups.iter().filter(|_| constant.condition.is_none()) {
@@ -206,16 +205,19 @@ impl<'a> Model<'a> {
         { candidates }.find(holds).unwrap_or(Type::Primitive(Primitive::U64))
     }
 
-    fn constant_obstacle(&self, constant: &ir::Constant, ty: &Type) -> Option<String> {
+    fn constant_obstacles(&self, constant: &ir::Constant, ty: &Type) -> Vec<Obstacle<'a>> {
+        let own = |reason| vec![Obstacle::Own(reason)];
         match (&constant.value, self.types.bare(ty)) {
-            (Value::Text(text), _) => {
-                text.contains('\0').then(|| "its text has a NUL in it".to_owned())
+            (Value::Text(text), _) if text.contains('\0') => own("its text has a NUL in it".into()),
+            (Value::Text(_), _)
+            | (Value::Float(_), Bare::Primitive(Primitive::Float | Primitive::Double))
+            | (Value::Int(_), Bare::Pointer { .. } | Bare::Primitive(Primitive::Bool)) => {
+                Vec::new()
             }
-            (Value::Float(_), Bare::Primitive(Primitive::Float | Primitive::Double)) => None,
-            (Value::Int(_), Bare::Pointer { .. } | Bare::Primitive(Primitive::Bool)) => None,
-            (Value::Int(_), Bare::Varying) if self.is_scalar_everywhere(ty) => None,
-            (Value::Int(_), _) if self.types.integer(ty).is_some() => None,
-            _ => Some(format!("its type `{ty}` is not known to be a number or an address")),
+            (Value::Int(_), Bare::Varying) if self.is_scalar_everywhere(ty) => Vec::new(),
+            (Value::Int(_), _) if self.types.integer(ty).is_some() => Vec::new(),
+            (_, Bare::Opaque) => self.value_obstacles(ty),
+            _ => own(format!("its type `{ty}` is not known to be a number or an address")),
         }
     }
 

@@ -23,8 +23,8 @@ pub(crate) fn share_types(apis: &mut [Api], prefixes: &[&[String]]) {
                 .iter()
                 .find(is_alike)
                 .map(|&it| (apis[it].feature, apis[it].module));
-            let definitions = apis[index].sys.definitions.iter_mut();
-            definitions.filter(|it| it.name == name).for_each(|it| it.defined_by = owner);
+            let Sys { definitions, definitions_by_name, .. } = &mut apis[index].sys;
+            definitions_by_name[&name].iter().for_each(|&it| definitions[it].defined_by = owner);
         }
     }
 }

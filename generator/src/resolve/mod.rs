@@ -7,6 +7,7 @@ mod imports;
 mod layout;
 mod model;
 mod names;
+mod obstacles;
 mod records;
 mod stale;
 mod templates;
@@ -18,7 +19,7 @@ pub(crate) use {
     names::is_taken_in_sys,
 };
 
-use crate::{Layers, Todo, Unit, plan};
+use crate::{Coverage, Layers, Todo, Unit, plan};
 use khronogen_registry::{Diagnostic, Overrides, Result, ir::TypeKind};
 use khronogen_templates::support;
 use model::Model;
@@ -29,6 +30,7 @@ pub(crate) struct Resolved<'a> {
     pub plan: plan::Api<'a>,
     pub warnings: Vec<Diagnostic>,
     pub todo: Vec<Todo>,
+    pub coverage: Coverage,
 }
 
 /// A header says by itself which constants go together.
@@ -54,14 +56,11 @@ pub(crate) fn unit<'a>(
         let error =
             Diagnostic::error(format!("{} cannot have a module called `{module}`", unit.name));
         return Err(error.help(format!(
-            "give it another with `--module`, or in an overrides file: `unit = \"{}\"`, then `[api] module = \"…\"`",
+            "give it another with `--module`, or in an overrides file:\nunit = \"{}\"\n[api]\nmodule = \"<name>\"",
             unit.name
         )));
     }
-    let left_out = |(name, reason): &(&str, String)| {
-        Diagnostic::warning(format!("`{name}` is left out: {reason}"))
-    };
-    let mut warnings: Vec<_> = model.dropped.iter().map(left_out).collect();
+    let mut warnings = model.warnings_of_dropped();
     let (mut todo, mut flaws) = (Vec::new(), model.flaws.clone());
     let sys_templates = model.fitting(unit.templates.sys.iter(), &[], &mut warnings);
     let chosen = is_typed.then(|| match overrides.typed {
@@ -77,6 +76,10 @@ pub(crate) fn unit<'a>(
         .transpose()?;
     let all_templates = sys_templates.iter().chain(chosen.iter().flatten()).copied();
     flaws.extend(base.as_ref().and_then(|base| model.changed_under(all_templates, base)));
+
+    let is_kept = |name: &&str| chosen.iter().flatten().any(|it| it.name == *name);
+    let extras = unit.templates.extras.iter().filter(|_| chosen.is_some()).map(|it| it.name);
+    let helpers_left_out = extras.filter(|name| !is_kept(name)).collect();
 
     let mut support = Vec::from_iter(model.library.as_ref().map(|_| &support::LIBRARY));
     let mut typed = None;
@@ -98,5 +101,6 @@ pub(crate) fn unit<'a>(
         plan: plan::Api { feature: &unit.name, module, sys, typed, support },
         warnings,
         todo,
+        coverage: Coverage { helpers_left_out, ..model.coverage },
     })
 }

@@ -1,9 +1,10 @@
 //! Plans the `sys` layer, and keeps what planning the typed one needs to know.
 
 use super::names::{Namer, is_taken_in_sys};
-use crate::Unit;
+use super::obstacles::{Dropped, Obstacle};
 use crate::plan::{Library, Pages, Sys, is_keyword};
 use crate::select::{Selected, vendor};
+use crate::{Coverage, Unit};
 use foldhash::{HashMap, HashSet};
 use khronogen_registry::ir::{self, Facts, ProviderKind, Signature, Type};
 use khronogen_registry::overrides::{ApiFacts, CommandFacts, ParamFacts, matches};
@@ -17,8 +18,12 @@ pub(super) struct Model<'a> {
     pub api: &'a ApiFacts,
     pub namer: Namer<'a>,
     pub described: Vec<Command<'a>>,
-    /// What was selected and cannot be emitted as it is, each with the reason.
-    pub dropped: Vec<(&'a str, String)>,
+    pub dropped: Vec<Dropped<'a>>,
+    /// The index of each of those.
+    pub dropped_at: HashMap<&'a str, usize>,
+    /// The spec's names that the selection lacks.
+    pub unselected: HashSet<&'a str>,
+    pub coverage: Coverage,
     /// Why this plan must not be emitted.
     pub flaws: Vec<Diagnostic>,
     /// `None` for a name that was looked at and is no group.
@@ -74,6 +79,9 @@ impl<'a> Model<'a> {
             inner_records: HashMap::default(),
             described: Vec::with_capacity(selected.commands.len()),
             dropped: Vec::new(),
+            dropped_at: HashMap::default(),
+            unselected: HashSet::default(),
+            coverage: Coverage::default(),
             flaws: Vec::new(),
             spec,
             overrides,
@@ -83,12 +91,21 @@ impl<'a> Model<'a> {
         let is_narrow = |on: ir::Condition| on.implies(ir::Condition::POINTER_32);
         selected.types.retain(|def| !(api.only_64_bit && def.condition.is_some_and(is_narrow)));
         model.resolve_types(&selected.types);
+        for (index, definition) in model.sys.definitions.iter().enumerate() {
+            model.sys.definitions_by_name.entry(definition.name.clone()).or_default().push(index);
+        }
         model.resolve_constants(&selected);
         selected.macros.iter().for_each(|item| model.resolve_macro(item));
         selected.commands.iter().for_each(|command| model.resolve_command(command));
         model.resolve_acceptance();
         model.check_sys_names();
         model.list_left_out(unit, &selected);
+        model.coverage = Coverage {
+            api: unit.name.clone(),
+            commands: model.slots().count(),
+            selected_commands: selected.commands.chunk_by(|a, b| a.name == b.name).count(),
+            helpers_left_out: Vec::new(),
+        };
         model.sys.pages = model.pages();
         model.sys.library =
             (!model.commands.is_empty() && !api.libraries.is_empty()).then_some(Library {
@@ -109,7 +126,7 @@ impl<'a> Model<'a> {
             Some(ty) => format!("it uses a name or a number that is no `{ty}`"),
             None => "a macro needs an integer type (see `[macros]` in the overrides)".to_owned(),
         };
-        self.dropped.push((&item.name, reason));
+        self.is_stopped_by(&item.name, vec![Obstacle::Own(reason)]);
     }
 
     fn is_computable(&self, expr: &ir::Expr, item: &ir::Macro, ty: &Type) -> bool {
@@ -130,8 +147,8 @@ impl<'a> Model<'a> {
     }
 
     fn resolve_command(&mut self, ir: &'a ir::Command) {
-        if let Some(reason) = self.types.signature_obstacle(&ir.signature) {
-            return self.dropped.push((&ir.name, reason));
+        if self.is_stopped_by(&ir.name, self.signature_obstacles(&ir.signature)) {
+            return;
         }
         let (params, returns) = self.signature_facts(&ir.name, &ir.signature);
         let facts = self.overrides.commands.matching(&ir.name).map(|entry| &entry.facts).collect();
@@ -191,13 +208,16 @@ impl<'a> Model<'a> {
         let mut seen: HashSet<_> = names!(self.origins.providers, selected).collect();
         let unselected: Vec<_> =
             names!(registry.providers, registry).filter(|name| seen.insert(name)).collect();
+        self.unselected.extend(&unselected);
         let reason = match unit.imported_headers.values().next() {
             Some(other) => format!("in the bindings of {other}"),
             None => "not in the selected versions and extensions".to_owned(),
         };
         self.sys.left_out.extend((!unselected.is_empty()).then_some((reason, unselected)));
         let skipped = registry.skipped.iter().map(|it| (&*it.name, it.reason.clone()));
-        for (name, reason) in skipped.chain(self.dropped.iter().cloned()) {
+        for (name, reason) in
+            skipped.chain(self.dropped.iter().map(|it| (it.name, it.reason.clone())))
+        {
             self.sys.left_out.entry(reason).or_default().push(name);
         }
     }

@@ -232,7 +232,8 @@ impl<'a> Scope<'a> {
             }
             _ => format!("`{c_name}` becomes `{last}` in Rust, which is taken"),
         };
-        let help = format!("give it another name in an overrides file: `[names] {c_name} = \"…\"`");
+        let help =
+            format!("give it another name in an overrides file:\n[names]\n{c_name} = \"<name>\"");
         Err(Diagnostic::error(message).help(help))
     }
 }

@@ -147,11 +147,16 @@ struct Stale<'a> {
 }
 
 impl Stale<'_> {
-    fn names<T>(&mut self, section: &str, table: &Table<T>, among: &[&Names]) {
+    fn names<T>(&mut self, section: &'static str, table: &Table<T>, among: &[&Names]) {
         self.section(section, table, |entry| finds(&entry.key, among));
     }
 
-    fn section<T>(&mut self, section: &str, table: &Table<T>, holds: impl Fn(&Entry<T>) -> bool) {
+    fn section<T>(
+        &mut self,
+        section: &'static str,
+        table: &Table<T>,
+        holds: impl Fn(&Entry<T>) -> bool,
+    ) {
         for entry in table
             .entries()
             .iter()
@@ -161,7 +166,8 @@ impl Stale<'_> {
                 api: self.api.to_owned(),
                 kind: TodoKind::StaleOverride,
                 name: entry.key.clone(),
-                line: format!("[{section}] {}", entry.line()),
+                section,
+                line: entry.line().to_owned(),
                 place: Some(entry.place.clone()),
             });
         }

@@ -10,8 +10,12 @@ use khronogen_templates::{ApiTemplates, Template};
 /// Why a template cannot be used.
 #[derive(Clone, Copy)]
 enum UnmetNeed<'a> {
-    /// The selection lacks this name.
+    /// The spec has this name, and the selection does not.
+    Unselected(&'a str),
+    /// The spec lacks this name, or it cannot be bound.
     Missing(&'a str),
+    /// This constant is in no group, so has no typed form.
+    Ungrouped(&'a str),
     /// This command no longer has the parameters that the template was written for.
     Changed(&'a str),
 }
@@ -54,7 +58,11 @@ impl Model<'_> {
                 Some(unmet) => self.explain("typed commands", unmet),
                 None => {
                     let runtime = Vec::from_iter(&templates.runtime);
-                    let extras = self.fitting(templates.extras.iter(), &runtime, warnings);
+                    let is_wanted = |template: &&Template| {
+                        templates.of_header.iter().all(|it| it.0 != template.name || self.has(it.1))
+                    };
+                    let extras =
+                        self.fitting(templates.extras.iter().filter(is_wanted), &runtime, warnings);
                     return [runtime, extras].concat();
                 }
             },
@@ -62,59 +70,65 @@ impl Model<'_> {
         Vec::new()
     }
 
-    /// Those of `templates` that fit, and whose fellows are among them or in `others`. A smaller
-    /// selection is no cause for a warning; a change is.
+    /// Those of `templates` that fit, and whose fellows are among them or in `others`. Each of the
+    /// rest gets a warning, unless what it is for was not selected.
     pub fn fitting(
         &self,
         templates: impl Iterator<Item = &'static Template>,
         others: &[&Template],
         warnings: &mut Vec<Diagnostic>,
     ) -> Vec<&'static Template> {
-        let fits = |template: &&'static Template| {
-            let unmet = self.unmet_need(template);
-            let is_news = |unmet: &UnmetNeed| match *unmet {
-                UnmetNeed::Changed(_) => true,
-                // The spec has the commands, and has lost a constant that goes with them.
-                UnmetNeed::Missing(name) => {
-                    name == name.to_uppercase()
-                        && self.spec.registry.constant(name).is_none()
-                        && template.needs().all(|it| it == it.to_uppercase() || self.has(it))
-                }
-            };
-            if let Some(changed) = unmet.filter(is_news) {
-                warnings.push(self.explain(&format!("`{}` helpers", template.name), changed));
+        let (mut fitting, mut unselected) = (Vec::new(), Vec::new());
+        let helpers = |template: &Template| format!("`{}` helpers", template.name);
+        for template in templates {
+            match self.unmet_need(template) {
+                None => fitting.push(template),
+                Some(UnmetNeed::Unselected(_)) => unselected.push(template.name),
+                Some(unmet) => warnings.push(self.explain(&helpers(template), unmet)),
             }
-            unmet.is_none()
-        };
-        let mut fitting: Vec<_> = templates.filter(fits).collect();
-        while let Some(index) = fitting.iter().position(|template| {
-            let is_there = |name: &&str| fitting.iter().chain(others).any(|it| it.name == *name);
-            !template.fellows.iter().all(is_there)
+        }
+        while let Some((index, fellow)) = fitting.iter().enumerate().find_map(|(index, it)| {
+            let is_gone = |name: &&&str| fitting.iter().chain(others).all(|it| it.name != **name);
+            Some((index, it.fellows.iter().find(is_gone)?))
         }) {
-            fitting.remove(index);
+            let template = fitting.remove(index);
+            if unselected.contains(fellow) {
+                unselected.push(template.name);
+            } else {
+                let reason = format!("they use the `{fellow}` helpers");
+                warnings.push(self.left_out(&helpers(template), &reason));
+            }
         }
         fitting
     }
 
     fn unmet_need(&self, template: &'static Template) -> Option<UnmetNeed<'static>> {
+        let missing = Vec::from_iter(template.needs().filter(|name| !self.has(name)));
         let is_ungrouped = |name: &&str| self.constant(name).is_some_and(|it| it.groups.is_empty());
-        let missing = template.needs().find(|name| !self.has(name));
-        let missing = missing.or(template.typed.iter().copied().find(is_ungrouped));
-        let changed =
-            || template.needs().find(|name| self.has_changed(name)).map(UnmetNeed::Changed);
-        missing.map(UnmetNeed::Missing).or_else(changed)
+        (missing.iter().copied().find(|name| self.unselected.contains(name)))
+            .map(UnmetNeed::Unselected)
+            .or(missing.first().copied().map(UnmetNeed::Missing))
+            .or_else(|| template.typed.iter().copied().find(is_ungrouped).map(UnmetNeed::Ungrouped))
+            .or_else(|| {
+                template.needs().find(|name| self.has_changed(name)).map(UnmetNeed::Changed)
+            })
     }
 
     fn explain(&self, what: &str, unmet: UnmetNeed) -> Diagnostic {
         let command = match unmet {
-            UnmetNeed::Missing(name) => {
-                return self.left_out(what, &format!("they use `{name}`, which is gone"));
+            UnmetNeed::Missing(name) | UnmetNeed::Unselected(name) => {
+                return self.left_out(what, &format!("they use `{name}`, which the bindings lack"));
+            }
+            UnmetNeed::Ungrouped(name) => {
+                let help = format!("in an overrides file:\n[members]\n{name} = \"<group>\"");
+                let reason = format!("they use `{name}`, which is in no group");
+                return self.left_out(what, &reason).help(help);
             }
             UnmetNeed::Changed(command) => command,
         };
         let now = self.command(command).map(|command| command.signature.declare_params());
         let help = format!(
-            "if they still fit, record it under `[safe]` or `[relied_on]`: {command} = \"{}\"",
+            "if they still fit, record it under `[safe]` or `[relied_on]`:\n{command} = \"{}\"",
             now.unwrap_or_default()
         );
         self.left_out(what, &format!("they were written for another `{command}`"))

@@ -1,7 +1,7 @@
 //! Gives each C type its meaning and its Rust definitions, once the overrides have defined the
 //! foreign ones.
 
-use super::{Model, layout::Layouts};
+use super::{Model, layout::Layouts, obstacles::Obstacle};
 use crate::plan::{Bare, Definition, Form, Meaning};
 use foldhash::HashSet;
 use khronogen_registry::Diagnostic;
@@ -55,24 +55,26 @@ impl<'a> Model<'a> {
         loop {
             let known = self.dropped.len();
             for &def in defs {
-                let obstacle = match (&def.kind, self.overrides.types.get(&def.name)) {
-                    _ if self.types.is_opaque(&def.name) => None,
-                    (TypeKind::Record(record), _) => {
-                        self.types.record_obstacle(record).or_else(|| layouts.obstacle(def, record))
-                    }
-                    (TypeKind::Alias(ty), _) => self.types.inner_obstacle(ty),
+                let obstacles = match (&def.kind, self.overrides.types.get(&def.name)) {
+                    _ if self.types.is_opaque(&def.name) => Vec::new(),
+                    (TypeKind::Record(record), _) => match self.record_obstacles(record) {
+                        none if none.is_empty() => {
+                            layouts.obstacle(def, record).map(Obstacle::Own).into_iter().collect()
+                        }
+                        obstacles => obstacles,
+                    },
+                    (TypeKind::Alias(ty), _) => self.inner_obstacles(ty),
                     (TypeKind::Foreign, Some(ForeignType::Everywhere(ty))) => {
-                        self.types.inner_obstacle(&ty.0)
+                        self.inner_obstacles(&ty.0)
                     }
                     (TypeKind::Foreign, Some(by_system)) => {
-                        by_system.all().find_map(|ty| self.types.value_obstacle(ty))
+                        by_system.all().flat_map(|ty| self.value_obstacles(ty)).collect()
                     }
-                    _ => None,
+                    _ => Vec::new(),
                 };
-                if let Some(reason) = obstacle {
+                if self.is_stopped_by(&def.name, obstacles) {
                     self.sys.types.define(def, Meaning::Is(Bare::Opaque));
                     self.sys.types.left_out.insert(&def.name);
-                    self.dropped.push((&def.name, format!("opaque, as {reason}")));
                 }
             }
             if self.dropped.len() == known {

@@ -2,13 +2,12 @@
 
 mod providers;
 
-pub(crate) use providers::{is_of, main_api, vendor};
+pub(crate) use providers::{Choice, is_of, main_api, vendor};
 
 use crate::plan::Origins;
 use foldhash::HashSet;
 use khronogen_registry::ir::{self, Registry, Type, TypeKind, Version};
 use khronogen_registry::{Overrides, Result};
-use providers::Choice;
 
 /// Which part of a registry to generate. The default is all of its main API.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

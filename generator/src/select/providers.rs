@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 const STANDARD_VENDORS: [&str; 4] = ["khr", "arb", "oes", "ext"];
 
 /// A checked [`Selection`].
-pub(super) struct Choice<'a> {
+pub(crate) struct Choice<'a> {
     pub api: String,
     pub providers: Vec<&'a Provider>,
     /// Whether nothing of the API was ruled out.
@@ -64,7 +64,7 @@ impl<'a> Choice<'a> {
         provided
     }
 
-    fn applies(&self, section: &Section) -> bool {
+    pub fn applies(&self, section: &Section) -> bool {
         let in_profile = match (&section.profile, &self.profile) {
             (None, _) => true,
             (Some(only), Some(chosen)) => only == chosen,

@@ -37,6 +37,8 @@ pub struct Scope<'a> {
     pub items: Items,
     /// Constants that have the same value on all targets, sorted by name.
     shared: &'a [Constant],
+    /// Those of the registry that this input adds to, sorted likewise.
+    pub inherited: &'a [Constant],
     /// Whether it is a header's, where what Rust lacks is left out. Elsewhere that is an error.
     pub(super) is_header: bool,
     pub(super) names: Namespaces<'a>,
@@ -68,6 +70,7 @@ impl<'a> Scope<'a> {
             target,
             items: Items::default(),
             shared,
+            inherited: &[],
             is_header: false,
             names: Namespaces::default(),
             without_stdcall: 0,
@@ -278,7 +281,10 @@ impl<'a> Scope<'a> {
     }
 
     fn shared_constant(&self, name: &str) -> Option<&'a Constant> {
-        crate::ir::find(self.shared, name)
+        let is_here = |it: &&Constant| it.condition.is_none_or(|on| self.target.meets(on));
+        let inherited =
+            || self.inherited[crate::ir::entries(self.inherited, name)].iter().find(is_here);
+        crate::ir::find(self.shared, name).or_else(inherited)
     }
 
     pub(super) fn layout_of(&self, ty: &Type) -> Option<Layout> {

@@ -33,6 +33,7 @@ const PRELUDE: &[&str] = &[
 pub fn read(
     document: &Document,
     code: &Code,
+    base: &Registry,
     warnings: &mut Warnings,
 ) -> Result<(Registry, Vec<String>)> {
     let literals = enumerants::literals(document)?;
@@ -40,7 +41,7 @@ pub fn read(
     let arena = Arena::new();
     let (mut readings, mut commands, mut mentioned) = (Vec::new(), Vec::new(), Vec::new());
     for &target in Target::OF_REGISTRIES {
-        let mut reading = Reading::new(target, &literals, &arena)?;
+        let mut reading = Reading::new(target, &literals, base, &arena)?;
         let passed_over = reading.types(document, &snippets)?;
         reading.constants(&snippets)?;
         if readings.is_empty() {
@@ -52,7 +53,7 @@ pub fn read(
             let known = reading.scope.items.types.len();
             commands.reserve(document.commands.len());
             for command in &document.commands {
-                commands.push(reading.command(command, code)?);
+                commands.push(reading.command(command, code, warnings)?);
             }
             mentioned = reading.scope.items.types.split_off(known);
         }
@@ -127,14 +128,23 @@ struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    fn new(target: Target, literals: &'a [Constant], arena: &'a Arena) -> Result<Self> {
+    fn new(
+        target: Target,
+        literals: &'a [Constant],
+        base: &'a Registry,
+        arena: &'a Arena,
+    ) -> Result<Self> {
         let mut preprocessor = Preprocessor::new(target, arena);
         for line in PRELUDE {
             let mut tokens = Vec::new();
             c::lex(line, 0, &mut tokens)?;
             preprocessor.predefine(&tokens)?;
         }
-        let scope = Scope::new(target, literals);
+        let mut scope = Scope::new(target, literals);
+        scope.inherited = &base.constants;
+        base.types
+            .iter()
+            .for_each(|it| scope.mention(&it.name, TypeKind::Foreign, Span::default()));
         Ok(Self { preprocessor, scope, written: Vec::new(), expanded: Vec::new() })
     }
 
@@ -191,12 +201,18 @@ impl<'a> Reading<'a> {
         &mut self,
         command: &document::Command<'a>,
         code: &'a Code,
+        warnings: &mut Warnings,
     ) -> Result<Declared<Command>> {
         let (name, returns) = self.parser(code, command.proto.code)?.whole(Parser::named_type)?;
-        let mut params = Vec::with_capacity(command.params.len());
+        let mut params: Vec<ir::Param> = Vec::with_capacity(command.params.len());
         for part in &command.params {
-            let param =
+            let mut param =
                 self.parser(code, part.code)?.whole(|parser| parser.parameter(params.len()))?;
+            if params.iter().any(|earlier| earlier.name == param.name) {
+                let message = format!("`{}` has two parameters called `{}`", name.text, param.name);
+                param.name += &format!("_{}", params.len());
+                warnings.add(name.span, format!("{message}; the second is now `{}`", param.name));
+            }
             params.push(ir::Param { facts: part.facts.clone(), ..param });
         }
         if matches!(&params[..], [only] if only.ty == Type::Primitive(Primitive::Void)) {

@@ -43,7 +43,10 @@ pub fn add<'a>(
     Ok(())
 }
 
-fn describe<'a>(element: &Element<'a>, cursor: &Cursor<'a>) -> Result<(Text<'a>, ProviderKind)> {
+pub fn describe<'a>(
+    element: &Element<'a>,
+    cursor: &Cursor<'a>,
+) -> Result<(Text<'a>, ProviderKind)> {
     if element.name == "feature" {
         let [name, api, number] = cursor.attributes(element, ["name", "api", "number"])?;
         let api = element.require(api, "api")?.identifier()?.into();

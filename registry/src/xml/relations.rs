@@ -2,10 +2,33 @@
 
 use super::cursor::Text;
 use super::{document::Document, index::Index};
-use crate::c::{Error, Result};
+use crate::c::{Error, Result, Warnings};
 use crate::equivalence::same_signature;
 use crate::ir::{self, Block, Deprecation, ProviderKind, Registry, Version};
 use crate::{Map, limits};
+use std::collections::BTreeSet;
+
+/// Copies from `base` what the document names and does not define.
+pub fn borrow_from(base: &Registry, registry: &mut Registry, document: &Document) {
+    fn borrow<T: ir::Named + Clone>(from: &[T], into: &mut Vec<T>, names: &BTreeSet<&str>) {
+        let wanted = names.iter().filter(|name| ir::find(into, name).is_none());
+        let wanted = Vec::from_iter(wanted.flat_map(|name| &from[ir::entries(from, name)]));
+        into.extend(wanted.into_iter().cloned());
+        into.sort_by(|a, b| a.name().cmp(b.name()));
+    }
+    if base.api.is_empty() {
+        return;
+    }
+    let lists = document.providers.iter().flat_map(|provider| &provider.lists);
+    let names = (lists.flat_map(|list| &list.names).map(|it| it.1))
+        .chain(document.commands.iter().filter_map(|command| command.alias))
+        .chain(document.memberships.iter().map(|it| it.1));
+    let names = names.map(|name| name.text).collect();
+    borrow(&base.constants, &mut registry.constants, &names);
+    borrow(&base.commands, &mut registry.commands, &names);
+    borrow(&base.macros, &mut registry.macros, &names);
+    borrow(&base.skipped, &mut registry.skipped, &names);
+}
 
 pub fn add_blocks_and_groups(
     registry: &mut Registry,
@@ -67,13 +90,18 @@ pub fn add_fallbacks(
     index: &Index,
     document: &Document,
     names: &[String],
+    warnings: &mut Warnings,
 ) -> Result<()> {
-    let aliases = || {
+    let all = || {
         names
             .iter()
             .zip(&document.commands)
             .filter_map(|(name, command)| Some((name.as_str(), command.alias?)))
     };
+    for (name, alias) in all().filter(|(name, alias)| *name == alias.text) {
+        warnings.add(alias.span, format!("`{name}` is an alias of itself, which is passed over"));
+    }
+    let aliases = || all().filter(|(name, alias)| *name != alias.text);
     let targets: Map<&str, Text> = aliases().collect();
     let mut families: Map<&str, Vec<&str>> = Map::default();
     for (name, alias) in aliases() {

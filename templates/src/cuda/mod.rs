@@ -31,6 +31,7 @@ pub fn templates() -> ApiTemplates {
             &support::WATCHER,
         ],
         bridges: &[("compile", "nvrtc")],
+        of_header: &[("gl_sharing", "cudaGL.h")],
         objects: &["Device"],
         hooks: &[
             "until until_dropped(CoredumpCallbackHandle)",

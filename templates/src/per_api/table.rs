@@ -1,9 +1,9 @@
 //! The table of function pointers.
 
 use super::{Command, NAMES, SYMBOLS};
-use std::ffi::{CStr, c_void};
-use std::sync::atomic::{AtomicPtr, Ordering};
-use std::{fmt, ptr};
+use ::core::ffi::{CStr, c_void};
+use ::core::sync::atomic::{AtomicPtr, Ordering};
+use ::core::{fmt, ptr};
 
 /// The address of each command that a driver has, and a method for each under its C name.
 ///

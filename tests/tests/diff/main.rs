@@ -1,14 +1,17 @@
 //! `khronogen diff`.
 
 mod history;
-mod properties;
+mod order;
+mod probe;
+
 mod reports;
+mod truth;
 
 use khronogen_tests::{compile, process, suite};
 use serde::Deserialize;
 use std::ffi::OsStr;
 
-suite![history::tests(), properties::tests(), reports::tests()];
+suite![history::tests(), order::tests(), reports::tests(), truth::tests()];
 
 /// One element of the JSON report.
 #[derive(Debug, Deserialize)]

@@ -1,7 +1,8 @@
 //! The three formats, and the exit status.
 
 use crate::{entries, report};
-use khronogen::diff::{Diff, Format};
+use khronogen::diff::{Diff, Format, Side};
+use khronogen::{Layers, Unit};
 use khronogen_registry::Spec;
 use khronogen_tests::{Test, case, compile, golden, paths::fixture, process};
 use std::{fs, path::Path};
@@ -77,11 +78,12 @@ fn a_definition_for_one_target_is_compared_on_that_target() {
 }
 
 fn text_from_a_spec_stays_text() {
-    let old = Spec::read(&fixture("diff/old.xml"), &[]).unwrap().registry;
-    let mut new = old.clone();
+    let units = || [Unit::of_spec(Spec::read(&fixture("diff/old.xml"), &[]).unwrap()).unwrap()];
+    let (old, mut new) = (units(), units());
     let hostile = "`` <img src=x> @all\n# heading \u{9b}2J";
-    new.commands[0].signature.params[0].facts.len = Some(hostile.into());
-    let diff = Diff::between(&old, &new).unwrap();
+    new[0].spec.registry.commands[0].signature.params[0].facts.len = Some(hostile.into());
+    let files = &khronogen::generate(&old, Layers::Raw).unwrap().source_files();
+    let diff = Diff::between(Side { units: &old, files }, Side { units: &new, files }).unwrap();
     let [text, markdown] = [Format::Text, Format::Markdown].map(|format| diff.render(format));
     assert!(text.contains("<img src=x>") && !text.contains("\n# heading"), "{text}");
 

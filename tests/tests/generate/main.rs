@@ -2,7 +2,9 @@
 
 mod arguments;
 mod build_script;
+mod coverage;
 mod headers;
+mod manifest;
 mod output_folder;
 mod terminal;
 mod units;
@@ -13,7 +15,9 @@ use std::{collections::BTreeMap, ffi::OsStr, path::Path, process::Command};
 suite![
     arguments::tests(),
     build_script::tests(),
+    coverage::tests(),
     headers::tests(),
+    manifest::tests(),
     output_folder::tests(),
     terminal::tests(),
     units::tests()

@@ -9,7 +9,7 @@ pub fn tests() -> [Test; 6] {
         case!(help_and_version),
         case!(bad_usage_is_status_2),
         case!(completions_know_the_options),
-        case!(success_is_one_line),
+        case!(success_says_what_was_written_and_bound),
         case!(colour_is_for_terminals_that_want_it),
         case!(a_closed_pipe_is_no_error),
     ]
@@ -36,11 +36,13 @@ fn completions_know_the_options() {
     }
 }
 
-fn success_is_one_line() {
+fn success_says_what_was_written_and_bound() {
     let folder = tempfile::tempdir().unwrap();
     let output = process::output(command(&["egl"], "out".as_ref()).current_dir(folder.path()));
     let files = golden::read_folder(folder.path()).len();
-    let line = format!("Generated egl in out: {files} written, 0 removed, 0 unchanged\n");
+    let line = format!(
+        "Generated egl in out: {files} written, 0 removed, 0 unchanged\nBound egl: 158 of 158 commands\n"
+    );
     assert_eq!((output.stdout, String::from_utf8(output.stderr).unwrap()), (vec![], line));
 }
 

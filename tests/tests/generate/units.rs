@@ -11,6 +11,7 @@ pub fn tests() -> Vec<Test> {
         case!(a_header_over_cuda_is_a_module_of_its_own).needs([Need::CudaHeaders]),
         case!(only_the_driver_api_is_cuda),
         case!(a_file_of_additions_joins_its_unit),
+        case!(additions_may_use_what_they_add_to),
         case!(a_spec_and_an_override_say_the_same_facts),
         case!(overrides_can_be_for_one_unit),
     ]
@@ -109,6 +110,33 @@ fn a_file_of_additions_joins_its_unit() {
     for part in ["`EGL_WIDTH` is defined differently", "clash.xml:5", "<built-in egl snapshot>:"] {
         assert!(error.contains(part), "{error}");
     }
+}
+
+fn additions_may_use_what_they_add_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let addition = r#"<registry><enums>
+        <enum name="GL_WRAP_ACME" value="GL_REPEAT + 0x7000" group="TextureWrapMode"/>
+        <enum name="GL_CLAMP_TO_EDGE" value="0x812F"/></enums>
+        <commands><command><proto>void <name>glFlushACME</name></proto><alias name="glFlush"/></command></commands>
+        <extensions><extension name="GL_ACME_more" supported="gles2"><require><type name="GLsync"/>
+        <enum name="GL_WRAP_ACME"/><enum name="GL_QUADS"/><command name="glFlushACME"/><command name="glBegin"/>
+        </require></extension></extensions></registry>"#;
+    let path = folder.path().join("more.xml");
+    fs::write(&path, addition).unwrap();
+    let arguments = ["gles", text(&path), "--api-version", "2.0", "--extensions", "GL_ACME_more"];
+    let files = generate(&arguments);
+    let uses = "pub use gles::{TextureWrapMode as Wrap, sys::GL_QUADS};
+        const _: () = assert!(Wrap::WRAP_ACME.0 == 0x9901 && Wrap::CLAMP_TO_EDGE.0 == 0x812F);";
+    check(&files, &["gles"], uses);
+    assert!(defines(&files, "glBegin"));
+    assert!(files["src/gles/sys/names.rs"].contains("(Command::glFlushACME, c\"glFlush\")"));
+
+    fs::write(&path, addition.replace("glBegin", "glBegon")).unwrap();
+    let error = stderr(&mut command(&arguments, &folder.path().join("out")), 2);
+    assert!(
+        error.contains("`glBegon` is not a command") && error.contains("more.xml:6"),
+        "{error}"
+    );
 }
 
 fn a_spec_and_an_override_say_the_same_facts() {

@@ -26,8 +26,8 @@ fn deleted_output_comes_back() {
 fn check_names_stale_files_and_writes_nothing() {
     let scratch = Scratch::of("egl");
     scratch.run(&["regen", "--check"], 0);
-    fs::copy(scratch.path("generated/src/lib.rs"), scratch.path("generated/src/orphan.rs"))
-        .unwrap();
+    let orphan = scratch.read("generated/src/lib.rs").replace("as lib.rs", "as orphan.rs");
+    fs::write(scratch.path("generated/src/orphan.rs"), orphan).unwrap();
     scratch.edit("generated/src/lib.rs", "pub mod egl;", "mod egl;");
     fs::remove_file(scratch.path("generated/src/egl/mod.rs")).unwrap();
     let damage = scratch.changed_files();
@@ -47,7 +47,7 @@ fn check_fails_while_an_override_is_stale() {
     let overrides = "registry/opencl/overrides.toml";
     scratch.edit(overrides, "[names]\n", "[names]\nclGone = \"gone\"\n");
     let line = scratch.read(overrides).lines().position(|line| line.starts_with("clGone")).unwrap();
-    let entry = format!("overrides.toml:{}: [names] clGone", line + 1);
+    let entry = format!("overrides.toml:{}: clGone", line + 1);
     assert_contains(&scratch.run(&["regen"], 0), &[&entry]);
     assert_contains(&scratch.run(&["regen", "--check"], 1), &[&entry]);
 }

@@ -73,6 +73,8 @@ fn the_list_has_what_the_update_brought() {
         .unwrap();
 
     let printed = scratch.run(&["regen", "--spec", "draft.xml"], 0);
+    let list: toml::Table = printed[printed.find("# To do").unwrap()..].parse().unwrap();
+    assert_eq!(Vec::from_iter(list.keys()), ["members", "queries", "safe"]);
     let without_line_numbers =
         printed.lines().skip(1).map(|line| match line.split_once(".toml:") {
             Some((file, rest)) => {

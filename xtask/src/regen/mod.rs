@@ -3,15 +3,11 @@
 mod todo;
 mod update;
 
-use crate::{
-    diff::{self, Side},
-    pin::Pin,
-    workspace::Workspace,
-};
+use crate::{diff, pin::Pin, workspace::Workspace};
 use anyhow::Result;
 use khronogen::{
-    Layers, Plan, Todo,
-    diff::ReportOptions,
+    Layers, Plan, Todo, Unit,
+    diff::{Files, ReportOptions, Side},
     terminal::{self, Outcome},
 };
 use khronogen_registry::{Diagnostic, snapshot};
@@ -33,6 +29,7 @@ pub struct Options {
 
 /// Regenerates. Nothing is written until all has been read and generated.
 pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
+    let mut plan = Plan::in_turn(&workspace.root)?;
     let pins = workspace.pins()?;
     let mut updates = match &options.update {
         Some(api) => update::download(workspace, &pins, api.as_deref())?,
@@ -40,7 +37,6 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
     };
     let is_update = !updates.is_empty();
 
-    let mut plan = Plan::default();
     let mut units = ManuallyDrop::new(Vec::new());
     for pin in &pins {
         let spec = match updates.remove(&pin.api) {
@@ -62,7 +58,10 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
     let files = bindings.source_files();
 
     let before = if is_update { Before::read(workspace, &pins) } else { None };
-    let changes = before.as_ref().map(|before| diff::between(&before.side, &units, &files));
+    let changes = before.as_ref().map(|before| {
+        let old = Side { units: &before.units, files: &before.files };
+        diff::between(old, Side { units: &units, files: &files })
+    });
     let changes = changes.transpose()?;
 
     plan.generated_tree(&workspace.generated(), files)?;
@@ -84,7 +83,8 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
 
 /// What the old snapshots generate. generated/src is no witness: it may be stale or missing.
 struct Before {
-    side: Side,
+    units: Vec<Unit>,
+    files: Files,
     todo: Vec<Todo>,
 }
 
@@ -94,9 +94,7 @@ impl Before {
         let read = || {
             let units = workspace.units(pins)?;
             let bindings = khronogen::generate(&units, Layers::Typed)?;
-            let registries = units.into_iter().map(|unit| unit.spec.registry).collect();
-            let side = Side { registries, files: bindings.source_files() };
-            anyhow::Ok(Self { side, todo: bindings.todo })
+            anyhow::Ok(Self { units, files: bindings.source_files(), todo: bindings.todo })
         };
         let warning = "there is no diff, since the old snapshots can't be used";
         read().inspect_err(|_| terminal::report(&Diagnostic::warning(warning))).ok()

@@ -2,33 +2,42 @@
 
 use crate::workspace::Workspace;
 use khronogen::{Todo, TodoKind};
-use std::{collections::BTreeMap, path::Path};
+use std::path::Path;
 
 /// Whether it is about a line of an overrides file that no longer holds.
 pub fn is_stale(todo: &Todo) -> bool {
     matches!(todo.kind, TodoKind::LapsedSafety | TodoKind::StaleOverride)
 }
 
-/// The list, by API and by kind. Empty if there is nothing to do.
+/// The list for each API as a TOML document, with what to remove in comments.
 pub fn render<'a>(workspace: &Workspace, list: impl Iterator<Item = &'a Todo>) -> String {
-    let mut apis = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
+    let mut list = Vec::from_iter(list);
+    let section = |todo: &Todo| (todo.kind != TodoKind::StaleOverride).then_some(todo.section);
+    list.sort_by_key(|it| {
+        (&it.api, section(it), it.kind, it.place.as_ref().map(|it| it.span.start))
+    });
+    let (mut out, mut last) = (String::new(), None::<&Todo>);
     for todo in list {
-        apis.entry(&todo.api).or_default().entry(heading(todo.kind)).or_default().push(todo);
-    }
-    let mut out = String::new();
-    for (api, kinds) in apis {
-        out += &format!("\nTo do in registry/{api}/overrides.toml\n");
-        for (heading, mut list) in kinds {
-            list.sort_by_key(|todo| todo.place.as_ref().map(|place| place.span.start));
-            out += &format!("  {heading}\n");
-            for todo in list {
-                let place = todo.place.as_ref().filter(|_| is_stale(todo)).map(|place| {
-                    let file = workspace.relative(Path::new(&place.source.name));
-                    format!("{}:{}: ", file.display(), place.line())
-                });
-                out += &format!("    {}{}\n", place.unwrap_or_default(), todo.line);
-            }
+        if last.is_none_or(|last| last.api != todo.api) {
+            out += &format!("\n# To do in registry/{}/overrides.toml\n", todo.api);
+            last = None;
         }
+        if let Some(name) = section(todo).filter(|_| last.and_then(section) != section(todo)) {
+            out += &format!("[{name}]\n");
+        }
+        if last.is_none_or(|last| last.kind != todo.kind) {
+            out += &format!("# {}\n", heading(todo.kind));
+        }
+        let place = todo.place.as_ref().filter(|_| is_stale(todo)).map(|place| {
+            let file = workspace.relative(Path::new(&place.source.name));
+            format!("{}:{}", file.display(), place.line())
+        });
+        out += &match (section(todo), place) {
+            (None, place) => format!("# {}: {}\n", place.unwrap_or_default(), todo.line),
+            (Some(_), Some(place)) => format!("{} # {place}\n", todo.line),
+            (Some(_), None) => format!("{}\n", todo.line),
+        };
+        last = Some(todo);
     }
     out
 }

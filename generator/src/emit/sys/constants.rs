@@ -37,7 +37,7 @@ impl Printer<'_> {
             }
             Value::Text(text) => {
                 let text = CString::new(text.as_str()).expect("text with a NUL is left out");
-                return ("&std::ffi::CStr".to_owned(), Literal::c_string(&text).to_string());
+                return ("&::core::ffi::CStr".to_owned(), Literal::c_string(&text).to_string());
             }
         };
         (ty, value)

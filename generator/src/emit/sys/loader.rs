@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 impl Printer<'_> {
     pub(super) fn loader(self) -> String {
-        let mut code = Code::new("use super::Commands;\nuse std::ffi::CStr;");
+        let mut code = Code::new("use super::Commands;\nuse ::core::ffi::CStr;");
         let commands: Vec<_> = self.sys.slots().collect();
         let names: Vec<_> = commands.iter().map(|command| ident(&command.name)).collect();
         let last = &names[names.len() - 1];

@@ -35,7 +35,7 @@ impl Printer<'_> {
         if record.has_default {
             let safety = safety("zero is a value of every C type.");
             let zeroed =
-                quote!(#[inline] fn default() -> Self { #safety unsafe { std::mem::zeroed() } });
+                quote!(#[inline] fn default() -> Self { #safety unsafe { ::core::mem::zeroed() } });
             code.item("", quote!(#cfg impl Default for #name { #zeroed }));
         }
         let bits = record

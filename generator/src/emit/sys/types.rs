@@ -35,7 +35,7 @@ impl Printer<'_> {
             Form::Opaque => {
                 let fields = quote! {
                     _private: [u8; 0],
-                    _unmovable: std::marker::PhantomData<(*mut u8, std::marker::PhantomPinned)>
+                    _unmovable: ::core::marker::PhantomData<(*mut u8, ::core::marker::PhantomPinned)>
                 };
                 code.item(
                     &format!("Opaque.\n{docs}"),

@@ -2,8 +2,8 @@
 
 use super::{Layer, PRELUDE};
 use crate::emit::code::{Code, ident, safety};
-use crate::emit::docs::list;
 use crate::plan::{Callback, Given, Shape};
+use crate::prose::list;
 use heck::ToSnakeCase;
 use khronogen_registry::ir::Type;
 use quote::quote;

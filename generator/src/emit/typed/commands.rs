@@ -4,9 +4,9 @@ use super::Layer;
 use super::arguments::object;
 use super::convert::{declared, local, tuple};
 use crate::emit::code::{Code, ident, safety};
-use crate::emit::docs::list;
 use crate::emit::rust_type::cfg;
 use crate::plan::{Dispatch, Failure, Function, HandleKind, Output, Safety, Shape, Source, Step};
+use crate::prose::list;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 

@@ -24,7 +24,7 @@ impl<'a> Planner<'_, 'a> {
         if let (Some(ty), Some(taker)) = (&facts.ty, &facts.taken_by)
             && (model.constant(taker).is_some() || model.command(taker).is_some())
             && types.has_all(&ty.0)
-            && types.value_obstacle(&ty.0).is_none()
+            && self.model.value_obstacles(&ty.0).is_empty()
         {
             takers.push((&**taker, &ty.0));
         }

@@ -1,8 +1,8 @@
 //! The typed form of each command: whose method it is, what it is called, and whether it is safe.
 
-use super::Planner;
 use super::call::Draft;
 use super::roles::{Params, Role};
+use super::{Kind, Planner};
 use crate::TodoKind;
 use crate::plan::{Dispatch, HandleKind, Name, Safety, Shape, TypeRef};
 use crate::resolve::model::Command;
@@ -112,8 +112,7 @@ impl<'m, 'a> Planner<'m, 'a> {
     }
 
     fn ask_for_judgement(&mut self, kind: TodoKind, Command { ir, .. }: &Command) {
-        let line = format!("[safe] {} = \"{}\"", ir.name, ir.signature.declare_params());
-        self.add_todo(kind, &ir.name, line);
+        self.add_todo(kind, &ir.name, &ir.signature.declare_params());
     }
 
     fn outline(&self, command: &'m Command<'a>) -> Outline<'m, 'a> {
@@ -134,11 +133,8 @@ impl<'m, 'a> Planner<'m, 'a> {
             }
         });
         let home = |name: &str| self.model.home(name).map(|provider| &provider.name);
-        let extension = self
-            .plan
-            .extensions
-            .iter()
-            .find(|it| Some(&it.provider.name) == home(&command.ir.name));
+        let extension =
+            home(&command.ir.name).and_then(|it| self.ids.get(&(&**it, Kind::Extension)));
         let on = self.plan.handles.iter().find(|handle| {
             command
                 .facts
@@ -154,7 +150,7 @@ impl<'m, 'a> Planner<'m, 'a> {
             {
                 (Dispatch::Carried, Some(name), index)
             }
-            (_, Some(value), _) => (Dispatch::Carried, Some(value.id.as_str().into()), None),
+            (_, Some(value), _) => (Dispatch::Carried, Some(value.as_str().into()), None),
             (_, None, Some((_, name))) => (Dispatch::Process, Some(name), index),
             (_, None, None) => (Dispatch::Process, on.map(|it| it.id.as_str().into()), None),
         };

@@ -16,7 +16,7 @@ use super::names::{Scope, TAKEN_IN_TYPED, TAKEN_METHODS};
 use crate::plan::{Name, Shape, Ty, TypeRef, Typed};
 use crate::{Todo, TodoKind, Unit};
 use foldhash::{HashMap, HashSet};
-use khronogen_registry::ir::Type;
+use khronogen_registry::ir::{Type, TypeKind};
 use khronogen_registry::{Diagnostic, Unmatched};
 use khronogen_templates::{Calls, Template, support};
 
@@ -28,6 +28,8 @@ enum Kind {
     List,
     /// Its name is the overrides' own.
     Callback,
+    /// The value that has the commands of that extension.
+    Extension,
 }
 
 pub(super) struct Planner<'m, 'a> {
@@ -45,6 +47,8 @@ pub(super) struct Planner<'m, 'a> {
     /// Each type's id by its C name.
     ids: HashMap<(&'a str, Kind), String>,
     type_names: Scope<'a>,
+    /// The typedefs of each type that has a name.
+    aliases: HashMap<&'a str, Vec<&'a str>>,
     /// By the id of the type that has them; free functions by the empty one.
     method_names: HashMap<String, Scope<'a>>,
 }
@@ -59,7 +63,14 @@ impl<'m, 'a> Planner<'m, 'a> {
     ) -> Self {
         let offers: HashSet<_> =
             templates.iter().flat_map(|it| it.offers.iter().copied()).collect();
+        let mut aliases = HashMap::<_, Vec<_>>::default();
+        for def in model.definitions.iter().map(|it| it.ir) {
+            if let TypeKind::Alias(Type::Named(of)) = &def.kind {
+                aliases.entry(&**of).or_default().push(&*def.name);
+            }
+        }
         let mut planner = Self {
+            aliases,
             plan: Typed {
                 introduction: unit.templates.introduction,
                 templates: templates.to_vec(),
@@ -211,7 +222,12 @@ impl<'m, 'a> Planner<'m, 'a> {
         self.claim(c_name, claimed)
     }
 
-    fn add_todo(&mut self, kind: TodoKind, name: &str, line: String) {
+    fn add_todo(&mut self, kind: TodoKind, name: &str, value: &str) {
+        let section = match kind {
+            TodoKind::UngroupedConstant => "members",
+            TodoKind::QueryWithoutType => "queries",
+            _ => "safe",
+        };
         let judged = self.model.overrides.safe.matching(name).next_back();
         let lapsed = judged.filter(|entry| entry.unmatched == Unmatched::Report);
         let place = lapsed.map(|entry| entry.place.clone());
@@ -219,7 +235,8 @@ impl<'m, 'a> Planner<'m, 'a> {
             api: self.unit.name.clone(),
             kind,
             name: name.to_owned(),
-            line,
+            section,
+            line: format!("{name} = {value:?}"),
             place,
         });
     }

@@ -26,11 +26,7 @@ impl<'a> Planner<'_, 'a> {
         for member in members {
             let c_name = member.name.c_name;
             let Some(facts) = model.overrides.queries.get(c_name) else {
-                self.add_todo(
-                    TodoKind::QueryWithoutType,
-                    c_name,
-                    format!("[queries] {c_name} = \"<C type>\""),
-                );
+                self.add_todo(TodoKind::QueryWithoutType, c_name, "<C type>");
                 continue;
             };
             let Some(answer) = self.answer(facts.answer()) else { continue };

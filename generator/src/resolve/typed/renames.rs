@@ -4,6 +4,7 @@
 use super::Planner;
 use crate::plan::{Name, Safety, TypeRef, Typed};
 use crate::resolve::templates::changed_under_templates;
+use foldhash::HashSet;
 use khronogen_registry::Diagnostic;
 
 impl<'a> Planner<'_, 'a> {
@@ -33,10 +34,11 @@ impl<'a> Planner<'_, 'a> {
                 .filter(|it| !plan.handles.iter().any(|ours| ours.is_like(it)))
                 .map(|it| it.c_names[0]),
         );
+        let extensions = HashSet::from_iter(plan.extensions.iter().map(|it| &it.id));
         changed.extend(
             base.extensions
                 .iter()
-                .filter(|it| !plan.extensions.contains(it))
+                .filter(|it| !extensions.contains(&it.id))
                 .map(|it| &*it.provider.name),
         );
         for theirs in &base.callbacks {
@@ -166,19 +168,17 @@ impl<'a> Planner<'_, 'a> {
             all.filter_map(|(name, owner)| Some((name.clone(), owner.as_ref()?.id.clone())))
                 .collect()
         };
-        let known = methods(base);
-        for (name, owner) in methods(plan)
-            .into_iter()
-            .filter(|it| !known.iter().any(|old| (&old.0.rust, &old.1) == (&it.0.rust, &it.1)))
-        {
+        let known = HashSet::from_iter(methods(base).into_iter().map(|it| (it.0.rust, it.1)));
+        let known_names = HashSet::from_iter(known.iter().map(|it| &it.0));
+        let is_new = |it: &(Name, String)| !known.contains(&(it.0.rust.clone(), it.1.clone()));
+        for (name, owner) in methods(plan).into_iter().filter(is_new) {
             let is_wrapper = self.offers.contains(&*owner) && plan.has_process_table;
             let is_offered = |offer: &&str| {
                 offer
                     .split_once("::")
                     .is_some_and(|it| it.1 == name.rust && (is_wrapper || it.0 == "*"))
             };
-            if self.offers.iter().any(is_offered)
-                || is_wrapper && known.iter().any(|old| old.0.rust == name.rust)
+            if self.offers.iter().any(is_offered) || is_wrapper && known_names.contains(&name.rust)
             {
                 self.flaws.push(taken(&name));
             }

@@ -30,7 +30,7 @@ impl<'a> Planner<'_, 'a> {
             _ => self.wrapper(given, ty).or_else(|| {
                 let other: Type = given.parse().ok()?;
                 let fits = types.has_all(&other)
-                    && types.value_obstacle(&other).is_none()
+                    && self.model.value_obstacles(&other).is_empty()
                     && (is_void || types.bare(&other) == types.bare(ty));
                 fits.then(|| self.shape_by_type(&other))
             }),
@@ -111,7 +111,7 @@ impl<'a> Planner<'_, 'a> {
         let types = &self.model.types;
         let shape = match ty {
             Type::Named(name) if types.def(name).is_none() => self.group(name)?,
-            _ if !types.has_all(ty) || types.value_obstacle(ty).is_some() => return None,
+            _ if !types.has_all(ty) || !self.model.value_obstacles(ty).is_empty() => return None,
             _ if is_in_array => self.shape_in_memory(ty, &ParamFacts::default()),
             _ => self.shape_by_type(ty),
         };

@@ -6,7 +6,8 @@ use crate::plan::{Bare, ExtensionValue, Form, Group, Handle, HandleKind, Key, Li
 use crate::plan::{Provision, Record, Role, Shape, Struct, TypeArgument, TypeRef, TypedGroup};
 use crate::resolve::names::{Scope, without_leading_words};
 use foldhash::{HashMap, HashSet};
-use heck::ToSnakeCase;
+use heck::{ToSnakeCase, ToUpperCamelCase};
+use khronogen_registry::Unmatched;
 use khronogen_registry::ir::{Primitive, ProviderKind, Type, TypeKind, Value};
 use khronogen_registry::overrides::{Count, GroupFacts, HandleFacts, is_identifier, matches};
 use std::collections::BTreeMap;
@@ -23,7 +24,15 @@ impl<'a> Planner<'_, 'a> {
                     .guessed_type_names(group.name, prefix)
                     .find(|it| !self.type_names.has(it))
             });
-            let name = guessed.unwrap_or_else(|| model.namer.type_name(group.name));
+            let mut name = guessed.unwrap_or_else(|| model.namer.type_name(group.name));
+            // A name that was chosen for another release of the spec yields to this one's own.
+            let chosen = model.overrides.names.matching(group.name).next_back();
+            if chosen.is_some_and(|it| it.unmatched == Unmatched::Ignore)
+                && name != group.name
+                && model.group_id(&name).is_some()
+            {
+                name = model.namer.snake(group.name).to_upper_camel_case();
+            }
             let facts = model.group_facts(group.name);
             let members = self.members(group, &facts, &name);
             let fits = |mask: &u64| {
@@ -48,22 +57,15 @@ impl<'a> Planner<'_, 'a> {
             if matches!((&constant.ir.value, &constant.ir.ty), (Value::Int(_), Type::Primitive(_)))
                 && model.overrides.constants.get(name).is_none()
             {
-                self.add_todo(
-                    TodoKind::UngroupedConstant,
-                    name,
-                    format!("[members] {name} = \"<group>\""),
-                );
+                self.add_todo(TodoKind::UngroupedConstant, name, "<group>");
             }
         }
     }
 
     /// `name`, and the struct or enum tags and other typedefs that mean the same.
     fn c_names_of(&self, name: &'a str) -> Vec<&'a str> {
-        let is_alias =
-            |kind: &TypeKind| matches!(kind, TypeKind::Alias(Type::Named(it)) if it == name);
-        let aliases = self.model.definitions.iter().filter(|it| is_alias(&it.ir.kind));
-        let synonyms =
-            aliases.map(|it| it.ir.name.as_str()).filter(|it| self.model.group_id(it).is_none());
+        let aliases = self.aliases.get(name).into_iter().flatten().copied();
+        let synonyms = aliases.filter(|it| self.model.group_id(it).is_none());
         let mut names = Vec::from_iter([name].into_iter().chain(synonyms));
         // One that differs between targets is there for each.
         names.dedup();
@@ -253,14 +255,15 @@ impl<'a> Planner<'_, 'a> {
         {
             return;
         }
-        let homes = Vec::from_iter(model.commands.iter().filter_map(|it| model.home(&it.0.name)));
+        let homes = model.commands.iter().filter_map(|it| model.home(&it.0.name));
+        let homes = HashSet::from_iter(homes.map(|home| &home.name));
         for &provider in &model.origins.providers {
             if let ProviderKind::Extension(extension) = &provider.kind
-                && homes.iter().any(|home| home.name == provider.name)
+                && homes.contains(&provider.name)
             {
                 let id = self.claim_type(
                     &provider.name,
-                    Kind::Itself,
+                    Kind::Extension,
                     model.namer.type_name(&provider.name),
                 );
                 self.plan.extensions.push(ExtensionValue { id, provider, extension });

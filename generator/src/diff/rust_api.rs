@@ -1,5 +1,6 @@
 //! The public items of a generated Rust file.
 
+use super::sameness::{Aliases, backwards, targets};
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
 use syn::{Attribute, FnArg, ImplItem, Item, LitStr, Signature, TraitItem, Visibility};
@@ -17,15 +18,17 @@ pub struct PublicItem {
     declaration: String,
     /// All that a caller depends on, but for `unsafe` and `const`.
     shape: String,
+    /// Where it is, one bit for each target.
+    pub targets: u8,
     is_unsafe: bool,
     is_const: bool,
 }
 
 impl PublicItem {
-    /// Whether code that uses `old` still compiles with this.
-    pub fn can_replace(&self, old: &Self) -> bool {
+    /// Whether code that uses `old` does the same with this, on the targets that have both.
+    pub fn can_replace(&self, old: &Self, [before, after]: &[Aliases; 2]) -> bool {
         self.path == old.path
-            && self.shape == old.shape
+            && (self.shape == old.shape || after.expand(&self.shape) == before.expand(&old.shape))
             && (old.is_unsafe || !self.is_unsafe)
             && (self.is_const || !old.is_const)
     }
@@ -46,18 +49,20 @@ impl PublicItem {
 }
 
 /// Every public item of `items`, those in `impl` blocks and inline modules included.
-/// `private` has the types and traits that users cannot name.
-pub fn public_items(items: &[Item], private: &HashSet<&str>) -> Vec<PublicItem> {
-    let mut found = Found { items: Vec::new(), owner: None, private };
+/// `private` has the types and traits that users cannot name. `with_values` is whether the values
+/// of constants and the bodies of `const fn`s count.
+pub fn public_items(items: &[Item], private: &HashSet<&str>, with_values: bool) -> Vec<PublicItem> {
+    let mut found = Found { items: Vec::new(), owner: None, private, with_values };
     items.iter().for_each(|item| found.item(item));
     found.items
 }
 
 struct Found<'p> {
     private: &'p HashSet<&'p str>,
+    with_values: bool,
     items: Vec<PublicItem>,
-    /// The `impl` or trait that is being read: its type's name, and its header.
-    owner: Option<(String, String)>,
+    /// The `impl` or trait that is being read: its type's name, its header and its `cfg`s.
+    owner: Option<(String, String, Vec<Attribute>)>,
 }
 
 impl Found<'_> {
@@ -66,8 +71,10 @@ impl Found<'_> {
             Item::Mod(module) if is_public(&module.vis) => {
                 module.content.iter().flat_map(|(_, items)| items).for_each(|item| self.item(item));
             }
-            Item::Fn(f) if is_public(&f.vis) => self.function(&f.attrs, &f.sig),
-            Item::Const(c) if is_public(&c.vis) => self.constant(&c.attrs, &c.ident, &c.ty),
+            Item::Fn(f) if is_public(&f.vis) => self.function(&f.attrs, &f.sig, Some(&f.block)),
+            Item::Const(c) if is_public(&c.vis) => {
+                self.constant(&c.attrs, &c.ident, &c.ty, &c.expr)
+            }
             Item::Type(syn::ItemType { attrs, vis, ident, generics, ty, .. }) if is_public(vis) => {
                 // The type that tells one group from another is hidden.
                 let ty = match last_name(ty) {
@@ -76,23 +83,27 @@ impl Found<'_> {
                     }
                     _ => quote!(#ty),
                 };
-                self.add(attrs, ident, quote!(type #ident #generics = #ty;));
+                self.push(
+                    attrs,
+                    ident,
+                    quote!(type #ident #generics = #ty;),
+                    quote!(type #generics = #ty),
+                    (false, false),
+                );
             }
             Item::Struct(syn::ItemStruct { attrs, vis, ident, generics, fields, .. })
                 if is_public(vis) =>
             {
-                self.add(attrs, ident, quote!(struct #ident #generics {}));
-                self.fields(ident, fields);
+                self.record(attrs, ident, quote!(struct #ident #generics), fields);
             }
             Item::Union(syn::ItemUnion { attrs, vis, ident, fields, .. }) if is_public(vis) => {
-                self.add(attrs, ident, quote!(union #ident {}));
-                self.fields(ident, &fields.named);
+                self.record(attrs, ident, quote!(union #ident), &fields.named);
             }
             Item::Enum(syn::ItemEnum { attrs, vis, ident, generics, variants, .. })
                 if is_public(vis) =>
             {
                 self.add(attrs, ident, quote!(enum #ident #generics {}));
-                self.within(ident, ident, |found| {
+                self.within(attrs, ident, ident, |found| {
                     for syn::Variant { attrs, ident, fields, .. } in variants {
                         found.add(attrs, ident, quote!(variant #ident #fields));
                     }
@@ -101,10 +112,10 @@ impl Found<'_> {
             Item::Trait(t) if is_public(&t.vis) => {
                 let syn::ItemTrait { attrs, unsafety, ident, generics, supertraits, .. } = t;
                 self.add(attrs, ident, quote!(#unsafety trait #ident #generics: #supertraits {}));
-                self.within(ident, ident, |found| {
+                self.within(attrs, ident, ident, |found| {
                     for item in &t.items {
                         if let TraitItem::Fn(f) = item {
-                            found.function(&f.attrs, &f.sig);
+                            found.function(&f.attrs, &f.sig, None);
                         }
                     }
                 });
@@ -134,12 +145,14 @@ impl Found<'_> {
                 }
             };
         }
-        self.within(ident, quote!(#generics #self_ty), |found| {
+        self.within(attrs, ident, quote!(#generics #self_ty), |found| {
             for item in items {
                 match item {
-                    ImplItem::Fn(f) if is_public(&f.vis) => found.function(&f.attrs, &f.sig),
+                    ImplItem::Fn(f) if is_public(&f.vis) => {
+                        found.function(&f.attrs, &f.sig, Some(&f.block))
+                    }
                     ImplItem::Const(c) if is_public(&c.vis) => {
-                        found.constant(&c.attrs, &c.ident, &c.ty)
+                        found.constant(&c.attrs, &c.ident, &c.ty, &c.expr)
                     }
                     _ => {}
                 }
@@ -147,32 +160,66 @@ impl Found<'_> {
         });
     }
 
-    fn within(&mut self, name: &syn::Ident, header: impl ToTokens, read: impl FnOnce(&mut Self)) {
-        self.owner = Some((name.to_string(), header.into_token_stream().to_string()));
+    fn within(
+        &mut self,
+        attrs: &[Attribute],
+        name: &syn::Ident,
+        header: impl ToTokens,
+        read: impl FnOnce(&mut Self),
+    ) {
+        let cfgs = attrs.iter().filter(|attr| attr.path().is_ident("cfg")).cloned().collect();
+        self.owner = Some((name.to_string(), header.into_token_stream().to_string(), cfgs));
         read(self);
         self.owner = None;
     }
 
-    fn fields<'a>(&mut self, owner: &syn::Ident, fields: impl IntoIterator<Item = &'a syn::Field>) {
-        for (index, field) in fields.into_iter().enumerate().filter(|(_, f)| is_public(&f.vis)) {
+    /// Where a program can write a value of it, its fields count as a whole.
+    fn record<'a>(
+        &mut self,
+        attrs: &[Attribute],
+        name: &syn::Ident,
+        head: impl ToTokens,
+        fields: impl IntoIterator<Item = &'a syn::Field>,
+    ) {
+        let fields = fields.into_iter().enumerate().map(|(index, field)| {
             let name = field.ident.clone().unwrap_or_else(|| quote::format_ident!("_{index}"));
             let ty = &field.ty;
-            self.add(&[], owner, quote!(struct #owner { #name: #ty }));
+            is_public(&field.vis).then(|| quote!(#name: #ty))
+        });
+        let fields = Vec::from_iter(fields);
+        let is_open = attrs.iter().any(|attr| attr.path().is_ident("non_exhaustive"));
+        if !is_open && fields.iter().all(Option::is_some) {
+            return self.add(attrs, name, quote!(#head { #(#fields),* }));
         }
+        self.add(attrs, name, quote!(#head {}));
+        fields.iter().flatten().for_each(|field| self.add(&[], name, quote!(#head { #field })));
     }
 
-    fn constant(&mut self, attrs: &[Attribute], name: &syn::Ident, ty: &syn::Type) {
-        self.add(attrs, name, quote!(const #name: #ty = _;));
+    fn constant(
+        &mut self,
+        attrs: &[Attribute],
+        name: &syn::Ident,
+        ty: &syn::Type,
+        value: &syn::Expr,
+    ) {
+        let value = if self.with_values { quote!(#value) } else { quote!(_) };
+        self.add(attrs, name, quote!(const #name: #ty = #value;));
     }
 
-    fn function(&mut self, attrs: &[Attribute], signature: &Signature) {
+    fn function(&mut self, attrs: &[Attribute], signature: &Signature, body: Option<&syn::Block>) {
         let Signature { constness, ident, generics, inputs, output, .. } = signature;
+        let body = body.filter(|_| self.with_values && constness.is_some());
+        let body = body.to_token_stream().to_string();
+        let body = backwards(&body).into_iter().map(|token| {
+            let is_it = |it: &FnArg| matches!(it, FnArg::Typed(it) if it.pat.to_token_stream().to_string() == token);
+            inputs.iter().position(is_it).map_or(token.to_owned(), |index| format!("${index}"))
+        });
         let inputs = inputs.iter().map(|input| match input {
             FnArg::Receiver(receiver) => receiver.to_token_stream(),
             FnArg::Typed(param) => param.ty.to_token_stream(),
         });
         let bounds = &generics.where_clause;
-        let shape = quote!(#generics (#(#inputs),*) #output #bounds);
+        let shape = quote!(#generics (#(#inputs),*) #output #bounds #(#body)*);
         let is_unsafe = matches!(signature.safety, syn::Safety::Unsafe(_));
         self.push(attrs, ident, quote!(#signature {}), shape, (is_unsafe, constness.is_some()));
     }
@@ -194,21 +241,29 @@ impl Found<'_> {
         if attrs.iter().any(is_hidden) {
             return;
         }
+        let (path, header, cfgs) = match &self.owner {
+            Some((owner, header, cfgs)) => (format!("{owner}::{name}"), header.as_str(), &cfgs[..]),
+            None => (name.to_string(), "", &[][..]),
+        };
         let matters = |attr: &&Attribute| {
             ["cfg", "derive", "repr"].iter().any(|name| attr.path().is_ident(name))
         };
-        let kept: Vec<_> = attrs.iter().filter(matters).collect();
-        let (path, header) = match &self.owner {
-            Some((owner, header)) => (format!("{owner}::{name}"), header.as_str()),
-            None => (name.to_string(), ""),
+        let kept: Vec<_> = cfgs.iter().chain(attrs).filter(matters).collect();
+        let targets_of = |attr: &Attribute| {
+            attr.path().is_ident("cfg").then(|| targets(&attr.parse_args().ok()?))?
         };
+        let others = kept.iter().filter(|attr| targets_of(attr).is_none());
         let alias = attribute_values(attrs, "doc", "alias").into_iter().next();
         self.items.push(PublicItem {
             path,
             has_alias: alias.is_some(),
             name: alias.unwrap_or_else(|| name.to_string()),
             declaration: quote!(#(#kept)* #declaration).to_string(),
-            shape: format!("{header} {}", quote!(#(#kept)* #shape)),
+            shape: format!("{header} {}", quote!(#(#others)* #shape)),
+            targets: kept
+                .iter()
+                .filter_map(|attr| targets_of(attr))
+                .fold(u8::MAX, |all, it| all & it),
             is_unsafe,
             is_const,
         });
