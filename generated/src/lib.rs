@@ -6,8 +6,11 @@
 //! | CUDA | `cuda` | `cuda` |
 //! | EGL | `egl` | `egl` |
 //! | OpenGL | `gl` | `gl` |
+//! | OpenGL ES | `gles` | `gles` |
+//! | GLX | `glx` | `glx` |
 //! | NVRTC | `nvrtc` | `nvrtc` |
 //! | OpenCL | `cl` | `opencl` |
+//! | WGL | `wgl` | `wgl` |
 //!
 //! No feature is on by default. Search for any C name to find its Rust form.
 
@@ -29,6 +32,18 @@ pub mod egl;
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
 pub mod gl;
 
+#[cfg(feature = "gles")]
+#[rustfmt::skip]
+#[allow(deprecated, unused_imports)]
+#[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
+pub mod gles;
+
+#[cfg(feature = "glx")]
+#[rustfmt::skip]
+#[allow(deprecated, unused_imports)]
+#[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
+pub mod glx;
+
 #[cfg(feature = "nvrtc")]
 #[rustfmt::skip]
 #[allow(deprecated, unused_imports)]
@@ -41,7 +56,13 @@ pub mod nvrtc;
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
 pub mod cl;
 
+#[cfg(feature = "wgl")]
+#[rustfmt::skip]
+#[allow(deprecated, unused_imports)]
+#[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
+pub mod wgl;
+
 #[rustfmt::skip]
 #[allow(unused_imports)]
-#[cfg_attr(not(all(feature = "cuda", feature = "egl", feature = "gl", feature = "nvrtc", feature = "opencl")), allow(dead_code))]
+#[cfg_attr(not(all(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "wgl")), allow(dead_code))]
 pub mod support;

@@ -32,7 +32,7 @@ pub struct Coverage {
     pub api: String,
     /// The commands that are in `sys`.
     pub commands: usize,
-    /// Those, and the ones that are left out with a warning.
+    /// Those, and the ones that cannot be bound.
     pub selected_commands: usize,
     /// The hand-written parts of the typed layer that the spec or the selection has no place for.
     pub helpers_left_out: Vec<&'static str>,

@@ -2,11 +2,13 @@
 
 use crate::{
     Bindings, Layers, TodoKind, Unit, generate,
+    manifest::{check_name, crate_name},
     naming::Naming,
     request::Request,
     specs::read_units,
     write::{Plan, Summary},
 };
+use khronogen_registry::overrides::is_identifier;
 use khronogen_registry::{Diagnostic, HeaderOptions, Overrides, Result, Source, Unmatched};
 use std::{
     collections::BTreeSet,
@@ -55,7 +57,7 @@ impl Builder {
         Self::default()
     }
 
-    /// Adds an API: a spec's file, or a built-in one (`opencl`, `cuda`, `gl`, `gles`, `egl` or `nvrtc`).
+    /// Adds an API: a spec's file, or the name of a built-in one, such as `opencl`.
     pub fn spec(mut self, spec: impl Into<PathBuf>) -> Self {
         self.specs.push(spec.into());
         self
@@ -134,7 +136,7 @@ impl Builder {
         if self.specs.is_empty() {
             return Err(Diagnostic::error("no spec was given"));
         }
-        self.crate_name.as_deref().map_or(Ok(()), crate::manifest::check_name)?;
+        self.crate_name.as_deref().map_or(Ok(()), check_name)?;
         let units = read_units(&self.specs, &self.headers)?;
         let HeaderOptions { defines, folders } = &self.headers;
         if defines.len() + folders.len() > 0 && !units.iter().any(|unit| unit.spec.is_header()) {
@@ -230,14 +232,19 @@ impl Output {
     /// manifest keeps its edits.
     pub fn write_crate(&self, folder: impl AsRef<Path>) -> Result<Summary> {
         let (folder, mut files) = (folder.as_ref(), self.bindings.source_files());
-        if let Some(name) = &self.crate_name {
-            let path = format!("{}::", name.replace('-', "_"));
-            files.values_mut().for_each(|text| *text = text.replace("gpu_bindings::", &path));
-        }
-        let manifest = self.bindings.needs(self.crate_name.as_deref());
-        let mut plan = Plan::in_turn(folder)?;
+        let (needs, mut plan) =
+            (self.bindings.needs(self.crate_name.as_deref()), Plan::in_turn(folder)?);
         plan.manifest(folder, |old| {
-            old.map_or(Ok(manifest.fresh()), |it| manifest.merged_into(it))
+            let text = old.map_or_else(|| Ok(needs.fresh()), |path| needs.merged_into(path))?;
+            // The examples in the documentation use that name.
+            if let Some(name) =
+                crate_name(&text).filter(|it| it != "gpu_bindings" && is_identifier(it))
+            {
+                files
+                    .values_mut()
+                    .for_each(|it| *it = it.replace("gpu_bindings::", &format!("{name}::")));
+            }
+            Ok(text)
         })?;
         plan.generated_tree(&folder.join("src"), files)?;
         plan.apply()

@@ -48,6 +48,13 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
     Ok(())
 }
 
+/// The name by which code knows the crate of this manifest.
+pub(crate) fn crate_name(manifest: &str) -> Option<String> {
+    let document: DocumentMut = manifest.parse().ok()?;
+    let name_in = |table| document.get(table)?.get("name")?.as_str();
+    Some(name_in("lib").or(name_in("package"))?.replace('-', "_"))
+}
+
 impl Manifest<'_> {
     pub fn fresh(&self) -> String {
         let mut document: DocumentMut = format!(
@@ -105,16 +112,12 @@ impl Manifest<'_> {
         package.entry("edition").or_insert("2024".into());
 
         for (&feature, dependencies) in &self.features {
-            let is_new = !table(document, "features")?.contains_key(feature);
             let mut switches = Vec::new();
             for dependency @ Dependency { package, role, .. } in dependencies {
-                // One that the user took out is offered again only with a new API.
-                if is_new || !matches!(role, Role::Offered(_)) {
-                    let all = table(document, "dependencies")?;
-                    let entry = all.entry(package).or_insert_with(|| dependency.entry());
-                    let is_optional = entry.get("optional").and_then(Item::as_bool) == Some(true);
-                    switches.extend((is_optional && *role == Role::OfFeature).then_some(*package));
-                }
+                let all = table(document, "dependencies")?;
+                let entry = all.entry(package).or_insert_with(|| dependency.entry());
+                let is_optional = entry.get("optional").and_then(Item::as_bool) == Some(true);
+                switches.extend((is_optional && *role == Role::OfFeature).then_some(*package));
             }
             let list = table(document, "features")?.entry(feature).or_insert(Array::new().into());
             let list = list.as_array_mut().ok_or((vec!["features", feature], "a list"))?;

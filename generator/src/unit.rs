@@ -1,7 +1,7 @@
 //! What one module is made from.
 
 use crate::Selection;
-use khronogen_registry::ir::ProviderKind;
+use khronogen_registry::ir::{ProviderKind, Registry, TypeDef, TypeKind};
 use khronogen_registry::{
     BUILT_IN, BuiltIn, Diagnostic, Overrides, Result, Source, Spec, Unmatched,
 };
@@ -32,6 +32,7 @@ impl Unit {
         if spec.registry.is_of_headers() {
             spec.registry.avoid_names(crate::resolve::is_taken_in_sys);
         }
+        add_types_named_by(&overrides, &mut spec.registry);
         Self {
             name: spec.registry.api.clone(),
             templates: khronogen_templates::of_api(&spec.registry.api),
@@ -97,6 +98,25 @@ impl Unit {
                     .entry(header.name.clone())
                     .or_insert_with(|| other.name.clone());
             }
+        }
+    }
+}
+
+/// A definition in `[types]` may rest on a type that the spec never names, and that has a line too.
+fn add_types_named_by(overrides: &Overrides, registry: &mut Registry) {
+    let is_foreign =
+        |name: &&str| registry.type_def(name).is_some_and(|it| it.kind == TypeKind::Foreign);
+    let mut names =
+        Vec::from_iter(overrides.types.entries().iter().map(|it| &*it.key).filter(is_foreign));
+    while let Some(name) = names.pop() {
+        for ty in overrides.types.get(name).into_iter().flat_map(|it| it.all()) {
+            ty.visit_names(&mut |name| {
+                let place = registry.types.binary_search_by(|it| it.name.as_str().cmp(name));
+                if let (Err(place), Some(_)) = (place, overrides.types.get(name)) {
+                    registry.types.insert(place, TypeDef::new(name, TypeKind::Foreign));
+                    names.push(name);
+                }
+            });
         }
     }
 }

@@ -38,4 +38,6 @@ pub static BUILT_IN: &[BuiltIn] = &[
     unit!("egl"),
     unit!("nvrtc"),
     BuiltIn { name: "gles", variant: Some(("gles2", include_str!("../gl/gles.toml"))), ..GL },
+    unit!("glx"),
+    unit!("wgl"),
 ];

@@ -8,10 +8,12 @@ mod cuda;
 mod declared;
 mod egl;
 mod gl;
+mod glx;
 mod nvrtc;
 mod opencl;
 #[cfg(test)]
 mod tests;
+mod wgl;
 
 use std::sync::LazyLock;
 
@@ -58,6 +60,9 @@ pub struct ApiTemplates {
     /// The extras that are for one header, each with that. To give another is a choice, as a smaller
     /// selection is.
     pub of_header: &'static [(&'static str, &'static str)],
+    /// Whether they are left out, with a warning, where a user gives a type of theirs another
+    /// definition. Otherwise that is an error.
+    pub give_way: bool,
     /// More C names to add to any selection, for extras that every program wants.
     pub always: &'static str,
     /// The shared templates that the others use, beside [`support::GROUPS`].
@@ -103,6 +108,8 @@ pub fn of_api(api: &str) -> &'static ApiTemplates {
     static CUDA: LazyLock<ApiTemplates> = LazyLock::new(cuda::templates);
     static EGL: LazyLock<ApiTemplates> = LazyLock::new(egl::templates);
     static GL: LazyLock<ApiTemplates> = LazyLock::new(gl::templates);
+    static GLX: LazyLock<ApiTemplates> = LazyLock::new(glx::templates);
+    static WGL: LazyLock<ApiTemplates> = LazyLock::new(wgl::templates);
     static NVRTC: LazyLock<ApiTemplates> = LazyLock::new(nvrtc::templates);
     static OPENCL: LazyLock<ApiTemplates> = LazyLock::new(opencl::templates);
     static NONE: LazyLock<ApiTemplates> = LazyLock::new(ApiTemplates::default);
@@ -110,6 +117,8 @@ pub fn of_api(api: &str) -> &'static ApiTemplates {
         "cuda" => &CUDA,
         "egl" => &EGL,
         "gl" => &GL,
+        "glx" => &GLX,
+        "wgl" => &WGL,
         "nvrtc" => &NVRTC,
         "opencl" => &OPENCL,
         _ => &NONE,

@@ -2,12 +2,14 @@
 
 pub mod checkout;
 pub mod compile;
+pub mod display;
 pub mod golden;
 mod harness;
 mod need;
 pub mod paths;
 pub mod process;
 pub mod random_c;
+pub mod wine;
 
 pub use fastrand::Rng;
 pub use harness::{Test, run, running_on};

@@ -69,12 +69,20 @@ pub enum Need {
     Oclgrind,
     /// Mesa's llvmpipe, as the only EGL driver.
     Mesa,
+    /// The same of Mesa 26.
+    Mesa26,
+    /// `Xvfb`, with Mesa's GLX and the libraries that winit opens.
+    Xvfb,
+    /// Wine, for programs that [`Need::CrossRust`] and [`Need::Mingw`] build.
+    Wine,
     /// An NVIDIA GPU with its CUDA driver.
     Gpu,
     /// An NVIDIA GPU, as the only OpenCL platform.
     GpuOpenCl,
     /// An NVIDIA GPU with its EGL driver.
     GpuGl,
+    /// An NVIDIA GPU behind the X display of `DISPLAY`.
+    GpuGlx,
     /// `compute-sanitizer`, from a CUDA toolkit.
     ComputeSanitizer,
 }
@@ -121,9 +129,13 @@ impl Need {
         Self::Intel,
         Self::Oclgrind,
         Self::Mesa,
+        Self::Mesa26,
+        Self::Xvfb,
+        Self::Wine,
         Self::Gpu,
         Self::GpuOpenCl,
         Self::GpuGl,
+        Self::GpuGlx,
         Self::ComputeSanitizer,
     ];
 
@@ -134,7 +146,10 @@ impl Need {
 
     /// Whether it takes hardware, so that even CI may skip.
     pub fn is_gpu(self) -> bool {
-        matches!(self, Self::Gpu | Self::GpuOpenCl | Self::GpuGl | Self::ComputeSanitizer)
+        matches!(
+            self,
+            Self::Gpu | Self::GpuOpenCl | Self::GpuGl | Self::GpuGlx | Self::ComputeSanitizer
+        )
     }
 
     /// Where it comes from.
@@ -142,11 +157,14 @@ impl Need {
         use Origin::{Conda, System};
         match self {
             Self::Specs | Self::CudaHeaders => Origin::Download,
-            Self::Facts | Self::Gpu | Self::GpuOpenCl | Self::GpuGl | Self::ComputeSanitizer => {
-                Origin::Provided
-            }
+            Self::Facts
+            | Self::Gpu
+            | Self::GpuOpenCl
+            | Self::GpuGl
+            | Self::GpuGlx
+            | Self::ComputeSanitizer => Origin::Provided,
             Self::OpenClHeaders => System(&["opencl-headers"]),
-            Self::GlHeaders => System(&["libegl-dev", "libgl-dev", "libgles-dev"]),
+            Self::GlHeaders => System(&["libegl-dev", "libgl-dev", "libgles-dev", "libglx-dev"]),
             Self::Gcc => System(&["gcc", "libc6-dev"]),
             Self::Gcc32 => System(&["gcc-multilib"]),
             Self::Mingw => System(&["gcc-mingw-w64-x86-64-win32", "gcc-mingw-w64-i686-win32"]),
@@ -159,6 +177,18 @@ impl Need {
             Self::Pocl => System(&["pocl-opencl-icd", "ocl-icd-libopencl1"]),
             Self::Oclgrind => System(&["oclgrind", "ocl-icd-libopencl1"]),
             Self::Mesa => System(&["libegl1", "libegl-mesa0", "libgl1-mesa-dri", "libopengl0"]),
+            Self::Mesa26 => Conda(&["mesalib=26.2"]),
+            Self::Xvfb => System(&[
+                "libgl1",
+                "libgl1-mesa-dri",
+                "libglx-mesa0",
+                "libxcursor1",
+                "libxi6",
+                "libxkbcommon-x11-0",
+                "libxrender1",
+                "xvfb",
+            ]),
+            Self::Wine => System(&["wine", "wine64"]),
             Self::HipHeaders => System(&["libamdhip64-dev"]),
             Self::Nvrtc => Conda(&["cuda-nvrtc=13.2"]),
             Self::Nvrtc12 => Conda(&["cuda-nvrtc=12"]),
@@ -188,7 +218,7 @@ impl Need {
     /// The APIs whose specs it stands for.
     pub fn apis(self) -> &'static [&'static str] {
         match self {
-            Self::Specs => &["opencl", "gl", "egl"],
+            Self::Specs => &["opencl", "gl", "egl", "glx", "wgl"],
             Self::CudaHeaders => &["cuda", "nvrtc"],
             _ => &[],
         }
@@ -208,7 +238,7 @@ impl Need {
             Self::Specs | Self::CudaHeaders => self.apis().iter().all(|api| has_specs(api)),
             Self::Facts => paths::facts("").exists(),
             Self::OpenClHeaders => exists("/usr/include/CL/opencl.h"),
-            Self::GlHeaders => ["GL/glcorearb.h", "GLES3/gl32.h", "EGL/eglext.h"]
+            Self::GlHeaders => ["GL/glcorearb.h", "GLES3/gl32.h", "EGL/eglext.h", "GL/glxext.h"]
                 .iter()
                 .all(|header| Path::new("/usr/include").join(header).exists()),
             Self::ToolkitHeaders => {
@@ -232,10 +262,22 @@ impl Need {
             Self::Pocl7 | Self::Intel => self.conda_icd().exists() && has_opencl_loader(),
             Self::Oclgrind => exists(OCLGRIND_ICD) && has_opencl_loader(),
             Self::Mesa => exists(MESA_VENDOR) && has_egl_loader(),
+            Self::Mesa26 => self.prefix().join("lib/libEGL_mesa.so.0").exists(),
+            Self::Xvfb => {
+                let libraries =
+                    ["libGLX_mesa.so.0", "libXcursor.so.1", "libXi.so.6", "libxkbcommon-x11.so.0"];
+                exists("/usr/bin/Xvfb") && libraries.iter().all(|name| load(name).is_some())
+            }
+            Self::Wine => runs("wine"),
             Self::ComputeSanitizer => runs("compute-sanitizer"),
             Self::Gpu => has_cuda_device(),
             Self::GpuOpenCl => {
                 has_cuda_device() && load(NVIDIA_ICD).is_some() && has_opencl_loader()
+            }
+            Self::GpuGlx => {
+                has_cuda_device()
+                    && std::env::var_os("DISPLAY").is_some()
+                    && load("libGLX_nvidia.so.0").is_some()
             }
             Self::GpuGl => {
                 has_cuda_device() && load("libEGL_nvidia.so.0").is_some() && has_egl_loader()
@@ -263,6 +305,15 @@ impl Need {
             Self::Mesa => vec![
                 ("__EGL_VENDOR_LIBRARY_FILENAMES", MESA_VENDOR.into()),
                 ("LIBGL_ALWAYS_SOFTWARE", "1".into()),
+            ],
+            Self::Mesa26 => vec![
+                (
+                    "__EGL_VENDOR_LIBRARY_FILENAMES",
+                    self.prefix().join("share/glvnd/egl_vendor.d/50_mesa.json"),
+                ),
+                ("LD_LIBRARY_PATH", self.prefix().join("lib")),
+                // Two versions that share one crash each other.
+                ("MESA_SHADER_CACHE_DIR", self.prefix().join("cache")),
             ],
             _ => Vec::new(),
         }

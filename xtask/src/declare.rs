@@ -25,7 +25,8 @@ type Declared = BTreeMap<String, BTreeMap<String, BTreeSet<String>>>;
 /// Writes each API's `declared.txt`, or with `check` says whether any is stale.
 pub fn run(workspace: &Workspace, check: bool) -> Result<Outcome> {
     let (files, mut plan) = (golden::read_folder(&workspace.generated()), Plan::default());
-    for unit in workspace.units(&workspace.pins()?)? {
+    let units = workspace.units(&workspace.pins()?)?;
+    for unit in units.into_iter().filter(|unit| unit.name == unit.spec.registry.api) {
         let mut declared = needs(&unit, &files).with_context(|| format!("in {}", unit.name))?;
         let mut text = HEAD.to_owned();
         for template in unit.templates.all() {

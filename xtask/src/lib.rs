@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod declare;
 pub mod diff;
+pub mod groups;
 pub mod origin;
 pub mod pin;
 pub mod process;

@@ -21,6 +21,8 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Print the overrides for constants that OpenGL's drivers accept and its types lack
+    Groups(xtask::groups::Options),
     /// Get the pinned specs and the older ones that tests read, and print their paths
     Specs,
     /// Measure the speed beside the fastest peers
@@ -43,6 +45,7 @@ fn run(task: Task) -> Result<Outcome> {
         Task::Bench(options) => xtask::bench::run(&workspace, &options),
         Task::Test(options) => xtask::test::run(&workspace, &options),
         Task::Declare { check } => xtask::declare::run(&workspace, check),
+        Task::Groups(options) => xtask::groups::run(&workspace, &options),
         Task::Specs => print_specs(&workspace),
     }
 }

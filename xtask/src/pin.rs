@@ -37,6 +37,9 @@ pub struct Pin {
     pub pinned: String,
     #[serde(default)]
     selection: PinnedSelection,
+    /// The selection of each further unit of this registry. Its overrides are `<name>.toml`.
+    #[serde(default)]
+    units: BTreeMap<String, PinnedSelection>,
     /// Where releases are downloaded from.
     pub origin: Origin,
     /// The pinned release and the older ones that tests read, by revision.
@@ -146,12 +149,14 @@ impl Pin {
         files.any(|file| *file != self.spec && path.ends_with(file))
     }
 
-    /// The part of the spec that goes into generated/.
-    pub fn selection(&self) -> Result<Selection> {
-        let PinnedSelection { api, version, profile, extensions } = self.selection.clone();
-        let version = version.map(|version| version.parse()).transpose();
-        let version = version.with_context(|| format!("in the pin of {}", self.api))?;
-        Ok(Selection { api, version, profile, extensions })
+    /// The name of each unit, with the part of the spec that it has in generated/.
+    pub fn selections(&self) -> impl Iterator<Item = Result<(&str, Selection)>> {
+        [(&self.api, &self.selection)].into_iter().chain(&self.units).map(|(name, selection)| {
+            let PinnedSelection { api, version, profile, extensions } = selection.clone();
+            let version = version.map(|version| version.parse()).transpose();
+            let version = version.with_context(|| format!("in the pin of {}", self.api))?;
+            Ok((name.as_str(), Selection { api, version, profile, extensions }))
+        })
     }
 
     fn checksums(&self, revision: &str) -> Result<&Checksums> {

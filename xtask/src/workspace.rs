@@ -49,16 +49,28 @@ impl Workspace {
         Ok(Spec::read(&self.snapshot(api), &[])?)
     }
 
-    /// `spec`, with the overrides and the selection of its pin.
-    pub fn unit(&self, pin: &Pin, spec: Spec) -> Result<Unit> {
-        let overrides = Source::read(&self.api_folder(&pin.api).join("overrides.toml"))?;
-        let overrides = Overrides::parse(&overrides, Unmatched::Report)?;
-        Ok(Unit { selection: pin.selection()?, ..Unit::new(spec, overrides) })
+    /// The units that `pin` makes of `spec`, with their overrides.
+    pub fn units_of(&self, pin: &Pin, spec: Spec) -> Result<Vec<Unit>> {
+        let read = |name: &str| {
+            let source = Source::read(&self.api_folder(&pin.api).join(format!("{name}.toml")))?;
+            Overrides::parse(&source, Unmatched::Report)
+        };
+        let selections = pin.selections().collect::<Result<Vec<_>>>()?;
+        let specs = std::iter::repeat_n(spec, selections.len());
+        let units = selections.into_iter().zip(specs).map(|((name, selection), spec)| {
+            let mut overrides = read("overrides")?;
+            if name != pin.api {
+                overrides.extend(read(name)?);
+            }
+            Ok(Unit { name: name.to_owned(), selection, ..Unit::new(spec, overrides) })
+        });
+        units.collect()
     }
 
     /// The checked-in snapshot of each of `pins`, ready to generate.
     pub fn units(&self, pins: &[Pin]) -> Result<Vec<Unit>> {
-        pins.iter().map(|pin| self.unit(pin, self.read_snapshot(&pin.api)?)).collect()
+        let units = pins.iter().map(|pin| self.units_of(pin, self.read_snapshot(&pin.api)?));
+        Ok(units.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     /// `path` from the root, for messages.

@@ -4,16 +4,30 @@
 use super::support::{convert::text_at, provider::providers_of};
 use super::sys::{self, Command, Commands};
 use super::{
-    CallError, Display, Error, ErrorKind, PROVIDERS, Result, failure, is_exported, process, refusal,
+    CallError, DeviceExt, Display, Error, ErrorKind, PROVIDERS, Result, failure, is_exported,
+    process, refusal,
 };
 use super::{Runtime, enter};
-use std::ffi::{CStr, c_void};
-use std::ptr;
+use std::ffi::{CStr, c_char, c_void};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::{mem, ptr};
 
-/// A handle among a call's arguments. Only a display matters here.
+/// A handle among a call's arguments. Only a display or a device matters here.
 pub(super) trait Object {
-    fn display(&self) -> Option<Display>;
+    fn display(&self) -> Option<Display> {
+        None
+    }
+
+    fn device(&self) -> Option<DeviceExt> {
+        None
+    }
+}
+
+impl Object for DeviceExt {
+    #[inline]
+    fn device(&self) -> Option<DeviceExt> {
+        Some(*self)
+    }
 }
 
 impl Object for Display {
@@ -42,7 +56,7 @@ impl Runtime for Call {
     type Status = sys::EGLBoolean;
     const SUCCESS: Error = Error::SUCCESS;
 
-    /// Checks that the library has `command`, and that it or the display advertises its extension.
+    /// Checks that the library has `command`, and that it, the display or the device advertises its extension.
     #[inline]
     fn enter(command: Command, objects: &[&dyn Object]) -> Result<Self> {
         if !CLEARED[command as usize].load(Ordering::Acquire) {
@@ -108,7 +122,19 @@ fn is_advertised(extensions: &[&str], objects: &[&dyn Object]) -> Result<bool> {
     let mut listed = client_extensions()?;
     listed.push(' ');
     listed += &display.and_then(|display| display.extensions().ok()).unwrap_or_default();
-    Ok(listed.split_ascii_whitespace().any(|extension| extensions.contains(&extension)))
+    let is_in = |listed: &str| listed.split_ascii_whitespace().any(|it| extensions.contains(&it));
+    let may_ask = listed.contains("EGL_EXT_device_query") || listed.contains("EGL_EXT_device_base");
+    let device = objects.iter().find_map(|object| object.device()).filter(|_| may_ask);
+    Ok(is_in(&listed) || device.is_some_and(|device| is_in(&extensions_of(device))))
+}
+
+fn extensions_of(device: DeviceExt) -> String {
+    type Query = unsafe extern "system" fn(*mut c_void, i32) -> *const c_char;
+    // SAFETY: that is the function's type, and EGL checks its handles. The driver keeps the string.
+    unsafe {
+        let query: Option<Query> = mem::transmute(proc_address(c"eglQueryDeviceStringEXT"));
+        query.map_or(String::new(), |query| text_at(query(device.as_raw(), sys::EGL_EXTENSIONS)))
+    }
 }
 
 /// The extensions that need no display, separated by spaces. Before EGL 1.5 there may be none.

@@ -180,6 +180,11 @@ impl Sealed for ErrorCode {}
 
 #[doc(hidden)]
 #[derive(PartialEq)]
+pub enum ExternalHandleType {}
+impl Sealed for ExternalHandleType {}
+
+#[doc(hidden)]
+#[derive(PartialEq)]
 pub enum FogMode {}
 impl Sealed for FogMode {}
 
@@ -282,6 +287,21 @@ impl Sealed for MapBufferAccessMask {}
 #[derive(PartialEq)]
 pub enum MemoryBarrierMask {}
 impl Sealed for MemoryBarrierMask {}
+
+#[doc(hidden)]
+#[derive(PartialEq)]
+pub enum MemoryObjectParameterName {}
+impl Sealed for MemoryObjectParameterName {}
+
+#[doc(hidden)]
+#[derive(PartialEq)]
+pub enum NamedStringPName {}
+impl Sealed for NamedStringPName {}
+
+#[doc(hidden)]
+#[derive(PartialEq)]
+pub enum NamedStringType {}
+impl Sealed for NamedStringType {}
 
 #[doc(hidden)]
 #[derive(PartialEq)]
@@ -410,6 +430,11 @@ impl Sealed for SamplerParameterI {}
 
 #[doc(hidden)]
 #[derive(PartialEq)]
+pub enum SemaphoreParameterName {}
+impl Sealed for SemaphoreParameterName {}
+
+#[doc(hidden)]
+#[derive(PartialEq)]
 pub enum ShaderBinaryFormat {}
 impl Sealed for ShaderBinaryFormat {}
 
@@ -490,6 +515,11 @@ impl Sealed for TextureEnvMode {}
 
 #[doc(hidden)]
 #[derive(PartialEq)]
+pub enum TextureLayout {}
+impl Sealed for TextureLayout {}
+
+#[doc(hidden)]
+#[derive(PartialEq)]
 pub enum TextureMagFilter {}
 impl Sealed for TextureMagFilter {}
 
@@ -505,6 +535,16 @@ impl Sealed for TextureParameterName {}
 
 #[doc(hidden)]
 #[derive(PartialEq)]
+pub enum TextureReductionMode {}
+impl Sealed for TextureReductionMode {}
+
+#[doc(hidden)]
+#[derive(PartialEq)]
+pub enum TextureSrgbDecode {}
+impl Sealed for TextureSrgbDecode {}
+
+#[doc(hidden)]
+#[derive(PartialEq)]
 pub enum TextureSwizzle {}
 impl Sealed for TextureSwizzle {}
 
@@ -512,6 +552,11 @@ impl Sealed for TextureSwizzle {}
 #[derive(PartialEq)]
 pub enum TextureTarget {}
 impl Sealed for TextureTarget {}
+
+#[doc(hidden)]
+#[derive(PartialEq)]
+pub enum TextureTiling {}
+impl Sealed for TextureTiling {}
 
 #[doc(hidden)]
 #[derive(PartialEq)]

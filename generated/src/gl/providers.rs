@@ -2420,6 +2420,36 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         (glFlushMappedBufferRange, 1, c"glFlushMappedBufferRangeEXT"),
         (glMapBufferRange, 1, c"glMapBufferRangeEXT"),
     ] },
+    Provider { api: "", version: None, extension: "GL_EXT_memory_object", commands: &[
+        glBufferStorageMemEXT,
+        glCreateMemoryObjectsEXT,
+        glDeleteMemoryObjectsEXT,
+        glGetMemoryObjectParameterivEXT,
+        glGetUnsignedBytei_vEXT,
+        glGetUnsignedBytevEXT,
+        glIsMemoryObjectEXT,
+        glMemoryObjectParameterivEXT,
+        glNamedBufferStorageMemEXT,
+        glTexStorageMem2DEXT,
+        glTexStorageMem2DMultisampleEXT,
+        glTexStorageMem3DEXT,
+        glTexStorageMem3DMultisampleEXT,
+        glTextureStorageMem2DEXT,
+        glTextureStorageMem2DMultisampleEXT,
+        glTextureStorageMem3DEXT,
+        glTextureStorageMem3DMultisampleEXT,
+    ], aliases: &[] },
+    Provider { api: "gl", version: None, extension: "GL_EXT_memory_object", commands: &[
+        glTexStorageMem1DEXT,
+        glTextureStorageMem1DEXT,
+    ], aliases: &[] },
+    Provider { api: "", version: None, extension: "GL_EXT_memory_object_fd", commands: &[
+        glImportMemoryFdEXT,
+    ], aliases: &[] },
+    Provider { api: "", version: None, extension: "GL_EXT_memory_object_win32", commands: &[
+        glImportMemoryWin32HandleEXT,
+        glImportMemoryWin32NameEXT,
+    ], aliases: &[] },
     Provider { api: "", version: None, extension: "GL_EXT_multi_draw_arrays", commands: &[
     ], aliases: &[
         (glMultiDrawArrays, 1, c"glMultiDrawArraysEXT"),
@@ -2459,6 +2489,24 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         (glReadnPixels, 3, c"glReadnPixelsEXT"),
         (glReadnPixelsARB, 3, c"glReadnPixelsEXT"),
     ] },
+    Provider { api: "", version: None, extension: "GL_EXT_semaphore", commands: &[
+        glDeleteSemaphoresEXT,
+        glGenSemaphoresEXT,
+        glGetSemaphoreParameterui64vEXT,
+        glGetUnsignedBytei_vEXT,
+        glGetUnsignedBytevEXT,
+        glIsSemaphoreEXT,
+        glSemaphoreParameterui64vEXT,
+        glSignalSemaphoreEXT,
+        glWaitSemaphoreEXT,
+    ], aliases: &[] },
+    Provider { api: "", version: None, extension: "GL_EXT_semaphore_fd", commands: &[
+        glImportSemaphoreFdEXT,
+    ], aliases: &[] },
+    Provider { api: "", version: None, extension: "GL_EXT_semaphore_win32", commands: &[
+        glImportSemaphoreWin32HandleEXT,
+        glImportSemaphoreWin32NameEXT,
+    ], aliases: &[] },
     Provider { api: "gles2", version: None, extension: "GL_EXT_separate_shader_objects", commands: &[
     ], aliases: &[
         (glProgramParameteri, 2, c"glProgramParameteriEXT"),
@@ -2598,6 +2646,10 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         (glVertexAttribL4dv, 1, c"glVertexAttribL4dvEXT"),
         (glVertexAttribLPointer, 1, c"glVertexAttribLPointerEXT"),
     ] },
+    Provider { api: "", version: None, extension: "GL_EXT_win32_keyed_mutex", commands: &[
+        glAcquireKeyedMutexWin32EXT,
+        glReleaseKeyedMutexWin32EXT,
+    ], aliases: &[] },
     Provider { api: "", version: None, extension: "GL_IMG_bindless_texture", commands: &[
     ], aliases: &[
         (glGetTextureHandleARB, 1, c"glGetTextureHandleIMG"),

@@ -16,6 +16,15 @@ pub trait Group: Sealed + PartialEq + 'static {
     const MEMBERS: &'static [(Self::Raw, &'static str)];
     /// Among flags, the masks of the bits that together hold one of several alternatives.
     const FIELDS: &'static [Self::Raw] = &[];
+    /// Each member that asks a driver for a list, with what asks for its length, and a factor.
+    #[doc(hidden)]
+    const LISTS: &'static [(u32, u32, u8)] = &[];
+}
+
+/// A group with constants that a program counts up to, as in `TextureUnit::TEXTURE0 + unit`.
+pub trait Indexed: Group<Raw = u32> {
+    /// The first of each run, with how many there are.
+    const RUNS: &'static [(u32, u32)];
 }
 
 /// An integer type that constants have in C.

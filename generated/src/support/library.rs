@@ -85,6 +85,17 @@ impl Library {
         }
     }
 
+    /// The function `symbol`, as the pointer type `F`.
+    ///
+    /// # Safety
+    /// That is its type.
+    #[inline]
+    pub(crate) unsafe fn function<F: Copy>(&self, symbol: &CStr) -> Result<F, LoadError> {
+        // SAFETY: the caller's promise; the library stays loaded.
+        let function = unsafe { self.0.get::<F>(symbol) };
+        function.map(|it| *it).map_err(|_| LoadError(format!("the library has no {symbol:?}")))
+    }
+
     /// The address of `symbol`, or null.
     #[inline]
     pub(crate) fn address(&self, symbol: &CStr) -> *const c_void {

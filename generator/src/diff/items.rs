@@ -122,7 +122,18 @@ impl Item for TypeDef {
                 impact,
             ))
         };
+        let target = std::iter::successors(Some(new), |def| match &def.kind {
+            TypeKind::Alias(Type::Named(name)) => sides.new.type_def(name),
+            _ => None,
+        });
         let mut details = match (&self.kind, &new.kind) {
+            // It has a new name, and keeps the old one.
+            (TypeKind::Record(_) | TypeKind::Enum(_), TypeKind::Alias(Type::Named(_))) => {
+                let target =
+                    target.last().filter(|it| !matches!(it.kind, TypeKind::Alias(Type::Named(_))));
+                let differences = target.map(|it| self.differences(it, sides)).unwrap_or_default();
+                [whole(Impact::Compatible), differences].concat()
+            }
             (TypeKind::Record(old), TypeKind::Record(new)) => sides.record_differences(old, new),
             (TypeKind::Alias(Type::Function(old)), TypeKind::Alias(Type::Function(new))) => {
                 sides.signature_differences(old, new)

@@ -6,7 +6,7 @@ use super::{Change, Diff, Impact, printable};
 const BUDGET: usize = 60_000;
 /// How many breaking changes stand in the open, and how long each may be.
 const OPEN_CHANGES: usize = 8;
-const OPEN_LENGTH: usize = 120;
+const OPEN_LENGTH: usize = 160;
 
 pub(super) fn render(diff: &Diff) -> String {
     let text = format!("## API changes\n\nVersion bump: **{}**\n\n", diff.bump());
@@ -75,13 +75,14 @@ fn title(change: &Change) -> String {
     format!("{} {}", change.kind, code(&printable(&change.name)))
 }
 
-/// One line, with the gravest difference if there is room for it.
+/// One line, with the gravest difference that there is room for.
 fn brief(change: &Change) -> String {
     let abi = if change.impact() == Impact::Abi { " its ABI" } else { "" };
     let line = format!("- {} {}{abi}", title(change), change.verb());
-    let gravest = change.details.iter().min_by_key(|detail| detail.impact);
-    let longer = gravest.map(|detail| format!("{line}; {}", detail.line(code)));
-    longer.filter(|it| it.len() <= OPEN_LENGTH).unwrap_or(line) + "\n"
+    let mut details = Vec::from_iter(&change.details);
+    details.sort_by_key(|detail| detail.impact);
+    let mut longer = details.iter().map(|detail| format!("{line}; {}", detail.line(code)));
+    longer.find(|it| it.len() <= OPEN_LENGTH).unwrap_or_else(|| line.clone()) + "\n"
 }
 
 /// A code span, which no run of backticks in `text` can end.

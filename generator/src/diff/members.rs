@@ -2,7 +2,7 @@
 
 use super::{Detail, Impact, spec::Sides};
 use khronogen_registry::{
-    ir::{Facts, Field, Param, Record, Signature, Type},
+    ir::{Facts, Field, Length, Param, Record, Signature, Type},
     same_type,
 };
 use std::fmt::Display;
@@ -10,7 +10,8 @@ use std::fmt::Display;
 impl Sides<'_> {
     /// `Abi`, unless `new` is only another spelling of `old`.
     pub(super) fn retyping(&self, old: &Type, new: &Type) -> Impact {
-        let is_same = only_names_differ(old, new) || same_type((self.old, old), (self.new, new));
+        let is_same = only_names_differ(old, new)
+            || [self.old, self.new].iter().any(|it| same_type((it, old), (self.new, new)));
         if is_same { Impact::Compatible } else { Impact::Abi }
     }
 
@@ -26,6 +27,7 @@ impl Sides<'_> {
     pub(super) fn record_differences(&self, old: &Record, new: &Record) -> Vec<Detail> {
         let keyword = |record: &Record| if record.is_union { "union" } else { "struct" };
         let mut details = self.member_differences(&old.fields, &new.fields);
+        details.retain(|it| it.part != "order" || !(old.is_union && new.is_union));
         details.extend(Detail::between("kind", keyword(old), keyword(new), Impact::Abi));
         details.extend(alignment(old.align, new.align));
         let packing = |record: &Record| match (record.is_packed, record.pack) {
@@ -43,17 +45,28 @@ impl Sides<'_> {
         };
         let part = |index: usize| format!("{} {}", M::NOUN, index + 1);
         let mut details = Vec::new();
-        let mut pairs = Vec::new();
+        let (mut pairs, mut has_moved) = (Vec::new(), false);
         for (index, member) in new.iter().enumerate() {
             let is_free = old.get(index).is_some_and(|old| position(new, old).is_none());
             match position(old, member).or(is_free.then_some(index)) {
                 Some(before) => {
                     pairs.push(before);
+                    has_moved |= before != index;
+                    let counter = |all: &[M], of: &M| match &of.facts().len {
+                        Some(Length::Counted(by, _)) => {
+                            all.iter().position(|it| it.name() == Some(by))
+                        }
+                        _ => None,
+                    };
+                    let counters = counter(old, &old[before]).zip(counter(new, member));
+                    let is_recounted =
+                        counters.is_some_and(|it| it.0 != it.1) && old.len() == new.len();
                     details.extend(old[before].differences(member, &part(index), self));
                     details.extend(fact_differences(
                         &part(index),
                         old[before].facts(),
                         member.facts(),
+                        is_recounted,
                     ));
                 }
                 None => {
@@ -64,7 +77,7 @@ impl Sides<'_> {
         for (index, member) in old.iter().enumerate().filter(|(index, _)| !pairs.contains(index)) {
             details.extend(Detail::between(&part(index), &member.text(), "", Impact::Abi));
         }
-        if !pairs.is_sorted() {
+        if !pairs.is_sorted() || has_moved && old.len() == new.len() {
             let names = |all: &[M]| all.iter().filter_map(M::name).collect::<Vec<_>>().join(", ");
             details.extend(Detail::between("order", &names(old), &names(new), Impact::Abi));
         }
@@ -149,11 +162,17 @@ pub(super) fn optional(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-fn fact_differences(part: &str, old: &Facts, new: &Facts) -> impl Iterator<Item = Detail> {
+fn fact_differences(
+    part: &str,
+    old: &Facts,
+    new: &Facts,
+    is_recounted: bool,
+) -> impl Iterator<Item = Detail> {
     let null = |facts: &Facts| facts.is_optional.then_some("allowed");
     let details = [
         typing(&format!("{part}'s group"), &old.group, &new.group),
-        typing(&format!("{part}'s length"), &old.len, &new.len),
+        typing(&format!("{part}'s length"), &old.len, &new.len)
+            .map(|it| Detail { impact: Impact::breaking_if(is_recounted), ..it }),
         typing(&format!("{part}'s null"), &null(old), &null(new)),
     ];
     details.into_iter().flatten()

@@ -109,7 +109,8 @@ impl Diff {
             let names = HashSet::<_>::from_iter(seen.iter().map(|change| &change.name));
             let all = spec::changes(api, before, after);
             let unseen = all.iter().filter(|change| !names.contains(&change.name)).count();
-            diff.unseen.extend((unseen > 0).then(|| (api.clone(), unseen)));
+            let is_on_both = [old, new].iter().all(|side| side.registry(api).is_some());
+            diff.unseen.extend((unseen > 0 && is_on_both).then(|| (api.clone(), unseen)));
             diff.changes.extend(seen);
         }
         rust_changes::judge(&mut diff.changes, [old, new])?;

@@ -27,10 +27,22 @@ pub struct PublicItem {
 impl PublicItem {
     /// Whether code that uses `old` does the same with this, on the targets that have both.
     pub fn can_replace(&self, old: &Self, [before, after]: &[Aliases; 2]) -> bool {
-        self.path == old.path
-            && (self.shape == old.shape || after.expand(&self.shape) == before.expand(&old.shape))
+        // An alias whose meaning has changed is a change of its own.
+        let is_same = |new: &str, old: &str| {
+            let is_expanded = |aliases: &Aliases| aliases.expand(old) == after.expand(new);
+            new == old || is_expanded(after) || is_expanded(before)
+        };
+        (self.path == old.path
+            || after.expand(&self.path) == after.expand(&old.path)
+                && !old.shape.starts_with(" type"))
+            && is_same(&self.shape, &old.shape)
             && (old.is_unsafe || !self.is_unsafe)
             && (self.is_const || !old.is_const)
+    }
+
+    /// Whether it is a constant of a type.
+    pub fn is_member(&self) -> bool {
+        self.path.contains("::") && self.declaration.starts_with("const ") && !self.is_const
     }
 
     /// The declaration on one line, with the item's path in place of its name.
@@ -38,13 +50,15 @@ impl PublicItem {
         let printed = syn::parse_str(&self.declaration).map(|file| prettyplease::unparse(&file));
         let printed = printed.as_ref().unwrap_or(&self.declaration);
         let mut line = Vec::from_iter(printed.split_whitespace()).join(" ");
-        for (noise, rest) in
-            [("( ", "("), (", )", ")"), (", }", " }"), (" {}", ""), (" = _", ""), (";", "")]
-        {
+        for (noise, rest) in [("( ", "("), (", )", ")"), (", }", " }"), (" {}", ""), (" = _", "")] {
             line = line.replace(noise, rest);
         }
         let name = self.path.rsplit("::").next().unwrap_or_default();
-        line.replacen(&format!(" {name}"), &format!(" {module}{}", self.path), 1)
+        line.trim_end_matches(';').replacen(
+            &format!(" {name}"),
+            &format!(" {module}{}", self.path),
+            1,
+        )
     }
 }
 
@@ -97,7 +111,9 @@ impl Found<'_> {
                 self.record(attrs, ident, quote!(struct #ident #generics), fields);
             }
             Item::Union(syn::ItemUnion { attrs, vis, ident, fields, .. }) if is_public(vis) => {
-                self.record(attrs, ident, quote!(union #ident), &fields.named);
+                let mut fields = Vec::from_iter(&fields.named);
+                fields.sort_by_key(|field| &field.ident);
+                self.record(attrs, ident, quote!(union #ident), fields);
             }
             Item::Enum(syn::ItemEnum { attrs, vis, ident, generics, variants, .. })
                 if is_public(vis) =>

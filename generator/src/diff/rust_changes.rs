@@ -6,9 +6,6 @@ use super::{Change, Detail, Files, Impact, Kind, Side};
 use khronogen_registry::{Diagnostic, Result, ir::Registry};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-/// The parts of a spec that change what a driver gets, and no declaration.
-const UNDECLARED: [&str; 2] = ["order", "symbol"];
-
 /// The `api` of what belongs to no API's module.
 const COMMON: &str = "common";
 
@@ -72,14 +69,16 @@ fn confirm(change: &mut Change, differences: Vec<(Detail, bool)>, old: Side) {
     let breaks_sys =
         differences.iter().any(|(it, is_raw)| *is_raw && it.impact != Impact::Compatible);
     // An extension's value refuses a driver that has another revision.
-    let has_value = || {
-        let alias = format!("\"{}\"", change.name);
-        old.files_of(&change.api, "extensions.rs").any(|text| text.contains(&alias))
-    };
+    let alias = format!("\"{}\"", change.name);
+    let has_value = || old.files_of(&change.api, "extensions.rs").any(|it| it.contains(&alias));
     let holds = breaks_sys || change.kind == Kind::Extension && has_value();
-    for detail in &mut change.details {
-        let is_undeclared = change.kind == Kind::Command && UNDECLARED.contains(&&*detail.part);
-        if !holds && !is_undeclared {
+    // These change what a driver gets, and no declaration.
+    let has_function = || old.files_of(&change.api, "methods/").any(|it| it.contains(&alias));
+    let is_undeclared = |part: &str| {
+        ["order", "symbol"].contains(&part) || part.ends_with("'s length") && has_function()
+    };
+    for detail in change.details.iter_mut().filter(|it| it.impact != Impact::Compatible) {
+        if !holds && !is_undeclared(&detail.part) {
             detail.impact = Impact::Compatible;
         }
     }
@@ -101,10 +100,20 @@ fn differences([old, new]: &[Vec<&Entry>; 2], aliases: &[Aliases; 2]) -> Vec<(De
     for old in old {
         let replaces =
             |it: &&Entry| it.is_raw == old.is_raw && it.item.can_replace(&old.item, aliases);
-        let covered = new.iter().copied().filter(replaces).fold(0, |all, it| all | it.item.targets);
+        // A struct may have become an alias of its like.
+        let owner = old.item.path.split("::").next().filter(|_| old.is_raw);
+        let moved = owner.and_then(|it| aliases[1].targets.get(&aliases[1].expand(it).concat()));
+        let moved = moved.into_iter().flatten().filter(|it| it.can_replace(&old.item, aliases));
+        let successors = new.iter().copied().filter(replaces).map(|it| &it.item).chain(moved);
+        let covered = successors.fold(0, |all, it| all | it.targets);
         let impact = Impact::breaking_if(old.item.targets & !covered != 0);
+        let is_like = |it: &&Entry| {
+            it.is_raw == old.is_raw && (it.item.path == old.item.path || !it.item.is_member())
+        };
         let successor = added.iter().position(replaces);
-        let successor = successor.or_else(|| added.iter().position(|new| new.is_raw == old.is_raw));
+        let has_its_path = |it: &&Entry| is_like(it) && it.item.path == old.item.path;
+        let successor =
+            successor.or(added.iter().position(has_its_path)).or(added.iter().position(is_like));
         let new = successor.map(|index| added.remove(index).text()).unwrap_or_default();
         let (old, is_raw) = (old.text(), old.is_raw);
         // The line of a function does not show its body.
@@ -122,7 +131,12 @@ fn differences([old, new]: &[Vec<&Entry>; 2], aliases: &[Aliases; 2]) -> Vec<(De
 impl Entry {
     /// The C name, if it has one.
     fn name(&self) -> &str {
-        if self.is_raw || self.item.has_alias { &self.item.name } else { &self.item.path }
+        match self.item.path.split_once("::") {
+            // The methods that stand for bit-fields are a part of their struct.
+            Some((owner, _)) if self.is_raw && !["Command", "Commands"].contains(&owner) => owner,
+            _ if self.is_raw || self.item.has_alias => &self.item.name,
+            _ => &self.item.path,
+        }
     }
 
     fn text(&self) -> String {

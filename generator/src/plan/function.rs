@@ -23,6 +23,8 @@ pub(crate) struct Function<'a> {
     pub failure: Failure<'a>,
     /// Where C fills an array or an answer in.
     pub filling: Option<Filling>,
+    /// Where C writes into room that the runtime provides.
+    pub fetching: Option<Fetching>,
     pub outputs: Vec<Output<'a>>,
     /// The handles that the outputs depend on.
     pub parents: Vec<Object>,
@@ -127,6 +129,9 @@ pub(crate) enum Step {
 #[derive(Clone)]
 pub(crate) enum Argument {
     Zero,
+    One,
+    /// The address of a parameter.
+    Lent(Local),
     Value(Local, Shape),
     OptionalHandle(Local),
     /// A handle that does not count as handed out.
@@ -165,11 +170,11 @@ impl Argument {
     /// What it is made from.
     pub fn local(&self) -> Option<&str> {
         match self {
-            Self::Zero | Self::SizeOf(_) | Self::Trampoline(_) | Self::Token => None,
+            Self::Zero | Self::One | Self::SizeOf(_) | Self::Trampoline(_) | Self::Token => None,
             Self::Address { of, .. } | Self::Items { of, .. } | Self::List { of, .. } => Some(of),
             Self::Value(of, _) | Self::InertHandle(of, _) | Self::OptionalHandle(of) => Some(of),
             Self::Count(of) | Self::Text(of) | Self::RawHandles(of) => Some(of),
-            Self::Out(of) | Self::Request(of) => Some(of),
+            Self::Out(of) | Self::Request(of) | Self::Lent(of) => Some(of),
         }
     }
 }
@@ -181,6 +186,18 @@ pub(crate) struct Filling {
     pub items: Local,
     pub total: Local,
     pub answers: Option<Answers>,
+}
+
+/// The call is made in a closure, perhaps more than once.
+#[derive(Clone)]
+pub(crate) struct Fetching {
+    /// The runtime's function that takes the closure.
+    pub by: &'static str,
+    /// The parameter that says what is asked for, which that function gets too.
+    pub query: Option<Local>,
+    /// The closure's parameters. Not every command has a use for each.
+    pub locals: Vec<Option<Local>>,
+    pub items: Local,
 }
 
 #[derive(Clone)]
@@ -209,6 +226,8 @@ pub(crate) enum Source {
     Written(Local),
     Filled(Local),
     Requested(Local),
+    /// As the runtime gives it.
+    Fetched(Local),
 }
 
 /// A method that asks one query.

@@ -17,6 +17,8 @@ pub(crate) enum TypeArgument {
     Element,
     Lifetime,
     Len(u64),
+    /// It is a trait, and any type that has that will do.
+    Impl,
 }
 
 /// What one C value is.
@@ -75,7 +77,9 @@ impl From<&str> for TypeRef {
         let (id, argument) = match text.split_once('<') {
             Some((id, "T>")) => (id, Some(TypeArgument::Element)),
             Some((id, _)) => (id, Some(TypeArgument::Lifetime)),
-            None => (text, None),
+            None => {
+                text.strip_prefix("impl ").map_or((text, None), |id| (id, Some(TypeArgument::Impl)))
+            }
         };
         Self { id: id.to_owned(), argument }
     }

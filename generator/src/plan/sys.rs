@@ -54,6 +54,7 @@ pub(crate) struct Pages<'a> {
 pub(crate) struct Library<'a> {
     /// By `target_os`, with `other` for the rest.
     pub names: &'a BTreeMap<String, Vec<String>>,
+    pub extras: &'a [String],
     pub folders: &'a [String],
     pub companions: &'a [String],
     pub install: &'a str,

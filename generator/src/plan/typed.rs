@@ -52,6 +52,10 @@ pub(crate) struct TypedGroup<'a> {
     pub members: Vec<Member<'a>>,
     /// The masks of the bits that together hold one of several alternatives.
     pub fields: Vec<u64>,
+    /// The first of each run of indexed constants, with how many there are.
+    pub runs: Vec<(i128, u32)>,
+    /// Each member that asks for a list, with the value that asks for its length, and a factor.
+    pub lists: Vec<(i128, i128, u8)>,
 }
 
 #[derive(Clone)]

@@ -2,7 +2,7 @@
 
 use super::{Model, obstacles::Obstacle};
 use crate::plan::{Bare, Constant, Group, Integer};
-use crate::select::Selected;
+use crate::select::{Selected, vendor};
 use foldhash::{HashMap, HashSet};
 use khronogen_registry::Diagnostic;
 use khronogen_registry::ir::{self, Condition, Primitive, Type, Value};
@@ -55,7 +55,13 @@ impl<'a> Model<'a> {
                 command.signature.params.iter().filter_map(|param| param.facts.group.as_deref());
             of_params.chain(command.signature.returns_group.as_deref())
         };
-        let taken: HashSet<_> = commands.iter().copied().flat_map(labels).collect();
+        let mut taken: HashSet<_> = commands.iter().copied().flat_map(labels).collect();
+        for entry in self.overrides.params.entries() {
+            let ty = entry.facts.ty.as_deref().filter(|ty| !taken.contains(ty));
+            taken.extend(
+                ty.filter(|_| commands.iter().any(|it| matches(entry.subject(), &it.name))),
+            );
+        }
         for label in self.spec.registry.commands.iter().flat_map(labels) {
             if !taken.contains(label) && self.types.def(label).is_none() {
                 self.group_ids.insert(label, None);
@@ -91,7 +97,20 @@ impl<'a> Model<'a> {
         for entry in self.overrides.members.matching(&constant.name) {
             names.extend(entry.facts.iter().map(|name| &**name));
         }
+        if let Some(twin) = self.unsuffixed(constant) {
+            names.extend(self.group_names(twin, renamed));
+        }
         names
+    }
+
+    /// `X` for an extension's `X_KHR` of the same value, where groups are no types of C's.
+    fn unsuffixed(&self, constant: &ir::Constant) -> Option<&'a ir::Constant> {
+        self.api.constant_type.as_ref()?;
+        let (name, suffix) = constant.name.rsplit_once('_')?;
+        let twin = self.spec.registry.constant(name).filter(|it| it.value == constant.value)?;
+        let is_vendor =
+            self.providers_of(&constant.name).iter().any(|it| vendor(&it.name) == suffix);
+        (is_vendor && self.overrides.constants.get(&constant.name).is_none()).then_some(twin)
     }
 
     fn group_named(&mut self, name: &'a str) -> Option<usize> {

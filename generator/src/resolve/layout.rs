@@ -57,6 +57,8 @@ impl<'a> Layouts<'a> {
             def.align.is_some() && !api.unaligned_typedefs
                 || matches!(&def.kind, TypeKind::Record(record) if has_attributes(record))
         });
+        let mut given = overrides.types.entries().iter().flat_map(|entry| entry.facts.all());
+        let has_attributes = has_attributes || given.any(|ty| matches!(ty, Type::Record(_)));
         Self { spec, overrides, api, has_attributes, known: RefCell::default() }
     }
 

@@ -62,8 +62,8 @@ pub(crate) fn unit<'a>(
     }
     let mut warnings = model.warnings_of_dropped();
     let (mut todo, mut flaws) = (Vec::new(), model.flaws.clone());
-    let sys_templates = model.fitting(unit.templates.sys.iter(), &[], &mut warnings);
-    let chosen = is_typed.then(|| match overrides.typed {
+    let mut sys_templates = model.fitting(unit.templates.sys.iter(), &[], &mut warnings);
+    let mut chosen = is_typed.then(|| match overrides.typed {
         Some(_) => model.choose_templates(unit.templates, &mut warnings),
         None => Vec::new(),
     });
@@ -75,7 +75,14 @@ pub(crate) fn unit<'a>(
         .then(|| Model::new(unit, &unit.overrides, &needed))
         .transpose()?;
     let all_templates = sys_templates.iter().chain(chosen.iter().flatten()).copied();
-    flaws.extend(base.as_ref().and_then(|base| model.changed_under(all_templates, base)));
+    match base.as_ref().and_then(|base| model.changed_under(all_templates, base)) {
+        Some(name) if unit.templates.give_way => {
+            let reason = format!("they were written for another `{name}`");
+            warnings.push(model.left_out("typed commands and helpers", &reason));
+            (sys_templates, chosen) = (Vec::new(), None);
+        }
+        name => flaws.extend(name.as_deref().map(templates::changed_under_templates)),
+    }
 
     let is_kept = |name: &&str| chosen.iter().flatten().any(|it| it.name == *name);
     let extras = unit.templates.extras.iter().filter(|_| chosen.is_some()).map(|it| it.name);

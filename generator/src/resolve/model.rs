@@ -103,13 +103,20 @@ impl<'a> Model<'a> {
         model.coverage = Coverage {
             api: unit.name.clone(),
             commands: model.slots().count(),
-            selected_commands: selected.commands.chunk_by(|a, b| a.name == b.name).count(),
+            selected_commands: selected.commands.chunk_by(|a, b| a.name == b.name).count()
+                + spec
+                    .registry
+                    .skipped
+                    .iter()
+                    .filter(|it| it.reason == ir::Skipped::VARIADIC)
+                    .count(),
             helpers_left_out: Vec::new(),
         };
         model.sys.pages = model.pages();
         model.sys.library =
             (!model.commands.is_empty() && !api.libraries.is_empty()).then_some(Library {
                 names: &api.libraries,
+                extras: &api.extra_libraries,
                 folders: &api.library_folders,
                 companions: &api.library_companions,
                 install: &api.install,

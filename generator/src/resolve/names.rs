@@ -153,7 +153,8 @@ pub(crate) fn is_taken_in_sys(name: &str) -> bool {
     return is_keyword(name) || is_numbered("Align") || is_numbered("call") || matches!(name,
         "Unaligned" | "bit_fields" |
         "Command" | "Commands" | "Copy" | "Clone" | "Default" | "Option" | "None" | "Some" | "Ok"
-        | "Err" | "COUNT" | "NAMES" | "SYMBOLS" | "TITLE" | "LIBRARIES" | "INSTALL" | "FOLDERS" | "COMPANIONS" | "std" | "str"
+        | "Err" | "COUNT" | "NAMES" | "SYMBOLS" | "TITLE" | "LIBRARIES" | "INSTALL" | "FOLDERS" 
+        | "COMPANIONS" | "EXTRA_LIBRARIES" | "std" | "str"
         | "bool" | "i8" | "i16" | "i32" | "i64" | "isize" | "u8" | "u16" | "u32" | "u64" | "usize"
         | "f32" | "f64" | "c_char" | "c_schar" | "c_uchar" | "c_short" | "c_ushort" | "c_int"
         | "c_uint" | "c_long" | "c_ulong" | "c_longlong" | "c_ulonglong" | "c_void" | "types"
@@ -164,7 +165,7 @@ pub(crate) fn is_taken_in_sys(name: &str) -> bool {
 
 /// The names that generated code uses in the typed layer, beside those of the API's templates.
 pub(crate) const TAKEN_IN_TYPED: &str = "A CallError Clone Command Copy Debug Default Drop Element \
-    Eq Err ErrorKind F Flags Fn FnOnce Group Hash Keys LoadError ManuallyDrop None Ok Option \
+    Eq Err ErrorKind F Flags Fn FnOnce Group Hash Indexed Keys LoadError ManuallyDrop None Ok Option \
     PROVIDERS ParseError PartialEq Properties R Result Sealed Send Some String Sync T TextField Value Vec";
 
 /// The methods that generated types have, by themselves or through the standard traits.
@@ -180,7 +181,8 @@ pub(crate) fn locals(params: &[Param]) -> Vec<String> {
             "type" => "kind".to_owned(),
             _ if !starts_a_name(&name) => format!("arg{name}"),
             // The functions and locals that generated bodies use.
-            "self" | "call" | "result" | "closure" | "enter" | "text" | "texts" => name + "_",
+            "self" | "call" | "result" | "closure" | "enter" | "text" | "texts" | "ask"
+            | "ask_for" | "grow" | "grow_text" => name + "_",
             _ => name,
         };
         names.push(if names.contains(&name) { format!("{name}_{index}") } else { name });

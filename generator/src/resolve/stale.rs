@@ -2,7 +2,9 @@
 
 use crate::{Todo, TodoKind, Unit};
 use khronogen_registry::ir::{Field, Length, Registry, Signature, Type, TypeKind};
-use khronogen_registry::overrides::{Entry, Identifier, ParamKeys, Table, is_pattern, matches};
+use khronogen_registry::overrides::{
+    Entry, Identifier, ParamKeys, Series, Table, is_pattern, matches,
+};
 use khronogen_registry::{Overrides, Unmatched};
 use std::collections::BTreeSet;
 
@@ -60,6 +62,13 @@ pub(crate) fn stale_overrides(unit: &Unit, overrides: &Overrides) -> Vec<Todo> {
         &overrides.names,
         &[&types, &commands, &constants, &hints, &defined, &providers],
     );
+    stale.section("series", &overrides.series, |entry| {
+        let counter = match &entry.facts {
+            Series::List { counted_by, .. } => counted_by,
+            Series::Run { .. } => &*entry.key,
+        };
+        constants.contains(&*entry.key) && constants.contains(counter)
+    });
     stale.names("structs", &overrides.structs, &[&types]);
     stale.names("safe", &overrides.safe, &[&commands]);
     stale.section("relied_on", &overrides.relied_on, |entry| {
@@ -74,7 +83,7 @@ pub(crate) fn stale_overrides(unit: &Unit, overrides: &Overrides) -> Vec<Todo> {
         found
     };
     let is_type = |name: &str| {
-        let name = name.split_once('<').map_or(name, |(name, _)| name);
+        let name = name.split_once('<').map_or(name, |(name, _)| name).trim_start_matches("impl ");
         ["bool", "str", "T"].contains(&name)
             || in_templates.contains(name)
             || name.parse().is_ok_and(|ty| has_types(&ty))

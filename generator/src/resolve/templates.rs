@@ -136,7 +136,7 @@ impl Model<'_> {
             .help(help)
     }
 
-    fn left_out(&self, what: &str, reason: &str) -> Diagnostic {
+    pub fn left_out(&self, what: &str, reason: &str) -> Diagnostic {
         Diagnostic::warning(format!("{}'s {what} are left out: {reason}", self.title))
     }
 
@@ -160,12 +160,12 @@ impl Model<'_> {
         })
     }
 
-    /// Why `templates` would not compile with this `sys`, though they do with `base`.
+    /// The name for which `templates` would not compile with this `sys`, though they do with `base`.
     pub fn changed_under<'t>(
         &self,
         templates: impl Iterator<Item = &'t Template>,
         base: &Model,
-    ) -> Option<Diagnostic> {
+    ) -> Option<String> {
         let (mut names, mut seen) =
             (Vec::from_iter(templates.flat_map(Template::needs)), HashSet::default());
         while let Some(name) = names.pop() {
@@ -182,7 +182,7 @@ impl Model<'_> {
                 _ => self.forms_of(name).eq(base.forms_of(name)) || is_same_number(&named, &named),
             };
             if !is_same {
-                return Some(changed_under_templates(name));
+                return Some(name.to_owned());
             }
             let signature = base.command(name).into_iter().flat_map(|it| it.signature.types());
             for ty in signature.chain(base.forms_of(name).flat_map(|it| it.1.parts())) {

@@ -6,7 +6,7 @@ use crate::plan::{Bare, Definition, Form, Meaning};
 use foldhash::HashSet;
 use khronogen_registry::Diagnostic;
 use khronogen_registry::ir::{self, ProviderKind, Type, TypeDef, TypeKind};
-use khronogen_registry::overrides::ForeignType;
+use khronogen_registry::overrides::{CType, ForeignType};
 
 impl<'a> Model<'a> {
     /// A definition that Rust cannot follow becomes opaque, and is listed as left out.
@@ -17,6 +17,9 @@ impl<'a> Model<'a> {
                 (TypeKind::Alias(ty), _) => Meaning::Alias(ty),
                 (TypeKind::Record(record), _) => Meaning::Is(Bare::Record(record)),
                 (TypeKind::Enum(repr), _) => Meaning::Is(Bare::Primitive(*repr)),
+                (TypeKind::Foreign, Some(ForeignType::Everywhere(CType(Type::Record(record))))) => {
+                    Meaning::Is(Bare::Record(record))
+                }
                 (TypeKind::Foreign, Some(ForeignType::Everywhere(ty))) => Meaning::Alias(&ty.0),
                 (TypeKind::Foreign, Some(_)) => Meaning::Is(Bare::Varying),
                 (TypeKind::Foreign | TypeKind::Opaque, _) => Meaning::Is(Bare::Opaque),
@@ -55,23 +58,26 @@ impl<'a> Model<'a> {
         loop {
             let known = self.dropped.len();
             for &def in defs {
-                let obstacles = match (&def.kind, self.overrides.types.get(&def.name)) {
-                    _ if self.types.is_opaque(&def.name) => Vec::new(),
-                    (TypeKind::Record(record), _) => match self.record_obstacles(record) {
-                        none if none.is_empty() => {
-                            layouts.obstacle(def, record).map(Obstacle::Own).into_iter().collect()
+                let obstacles =
+                    match (&def.kind, self.overrides.types.get(&def.name), self.record_of(def)) {
+                        _ if self.types.is_opaque(&def.name) => Vec::new(),
+                        (.., Some(record)) => match self.record_obstacles(record) {
+                            none if none.is_empty() => layouts
+                                .obstacle(def, record)
+                                .map(Obstacle::Own)
+                                .into_iter()
+                                .collect(),
+                            obstacles => obstacles,
+                        },
+                        (TypeKind::Alias(ty), ..) => self.inner_obstacles(ty),
+                        (TypeKind::Foreign, Some(ForeignType::Everywhere(ty)), _) => {
+                            self.inner_obstacles(&ty.0)
                         }
-                        obstacles => obstacles,
-                    },
-                    (TypeKind::Alias(ty), _) => self.inner_obstacles(ty),
-                    (TypeKind::Foreign, Some(ForeignType::Everywhere(ty))) => {
-                        self.inner_obstacles(&ty.0)
-                    }
-                    (TypeKind::Foreign, Some(by_system)) => {
-                        by_system.all().flat_map(|ty| self.value_obstacles(ty)).collect()
-                    }
-                    _ => Vec::new(),
-                };
+                        (TypeKind::Foreign, Some(by_system), _) => {
+                            by_system.all().flat_map(|ty| self.value_obstacles(ty)).collect()
+                        }
+                        _ => Vec::new(),
+                    };
                 if self.is_stopped_by(&def.name, obstacles) {
                     self.sys.types.define(def, Meaning::Is(Bare::Opaque));
                     self.sys.types.left_out.insert(&def.name);
@@ -80,6 +86,15 @@ impl<'a> Model<'a> {
             if self.dropped.len() == known {
                 return defs.iter().for_each(|def| self.define(def, layouts));
             }
+        }
+    }
+
+    /// The struct or union that it is, by the spec or by the overrides.
+    fn record_of(&self, def: &'a TypeDef) -> Option<&'a ir::Record> {
+        match (&def.kind, self.overrides.types.get(&def.name)) {
+            (TypeKind::Record(record), _) => Some(record),
+            (TypeKind::Foreign, Some(ForeignType::Everywhere(CType(Type::Record(it))))) => Some(it),
+            _ => None,
         }
     }
 
@@ -93,10 +108,12 @@ impl<'a> Model<'a> {
     ) -> Option<String> {
         let (parts, by_value): (Vec<&Type>, _) = match ty {
             Type::Primitive(_) => return None,
-            Type::Record(_) if seen.is_empty() => {
-                return Some(
-                    "a struct cannot be defined here: name a Rust type with `rust`".into(),
-                );
+            Type::Record(record) => {
+                let names = HashSet::from_iter(record.fields.iter().flat_map(|it| &it.name));
+                if names.len() < record.fields.len() {
+                    return Some("each field needs a name of its own".into());
+                }
+                (ty.parts().collect(), by_value)
             }
             Type::Named(used) if used == name => {
                 return Some(format!("`{name}` is defined in terms of itself"));
@@ -120,13 +137,13 @@ impl<'a> Model<'a> {
     }
 
     fn define(&mut self, def: &'a TypeDef, layouts: &Layouts<'a>) {
+        if let Some(record) = self.record_of(def).filter(|_| !self.types.is_opaque(&def.name)) {
+            return self.define_record(def, &def.name, None, record, layouts);
+        }
         let form = match (&def.kind, self.overrides.types.get(&def.name)) {
             _ if self.types.is_opaque(&def.name) => Form::Opaque,
             (TypeKind::Alias(ty), _) => Form::Alias(ty.clone()),
             (TypeKind::Enum(repr), _) => Form::Alias(Type::Primitive(*repr)),
-            (TypeKind::Record(record), _) => {
-                return self.define_record(def, &def.name, None, record, layouts);
-            }
             (_, Some(ForeignType::Everywhere(ty))) => Form::Alias(ty.0.clone()),
             (_, Some(ForeignType::Imported { rust, version, package })) => {
                 let flaw = self.depend(rust, version.as_deref(), package.as_deref());

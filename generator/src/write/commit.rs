@@ -55,17 +55,17 @@ impl Transaction {
 
     /// Does both, so that at no time is the file missing. It keeps its permissions.
     pub fn overwrite(&mut self, path: &Path) -> io::Result<()> {
-        let (old, new) = (temporary(path, OLD), temporary(path, NEW));
-        self.undo.push(Undo::RemoveFile(old.clone()));
-        let kept = fs::copy(path, &old).and_then(|_| fs::metadata(path));
-        self.note_old(path, kept.and_then(|it| fs::set_permissions(&new, it.permissions())))?;
-        fs::rename(new, path)
+        self.copy_aside(path)?;
+        if let Ok(old) = fs::metadata(path) {
+            fs::set_permissions(temporary(path, NEW), old.permissions())?;
+        }
+        self.put(path)
     }
 
     /// Puts `text` at `path`, until [`unbar`](Self::unbar).
     pub fn bar(&mut self, path: &Path, text: &str) -> io::Result<()> {
         self.create(temporary(path, BAR), text)?;
-        self.set_aside(path)?;
+        self.copy_aside(path)?;
         fs::rename(temporary(path, BAR), path)
     }
 
@@ -81,6 +81,19 @@ impl Transaction {
                 let _ = fs::remove_file(temporary(&path, OLD));
             }
         }
+    }
+
+    fn copy_aside(&mut self, path: &Path) -> io::Result<()> {
+        let copy = |transaction: &mut Self| {
+            let (mut old, copy) = (File::open(path)?, temporary(path, OLD));
+            let (metadata, mut file) = (old.metadata()?, File::create_new(&copy)?);
+            transaction.undo.push(Undo::RemoveFile(copy));
+            io::copy(&mut old, &mut file)?;
+            file.set_modified(metadata.modified()?)?;
+            file.set_permissions(metadata.permissions())
+        };
+        let kept = copy(self);
+        self.note_old(path, kept)
     }
 
     fn create(&mut self, path: PathBuf, text: &str) -> io::Result<()> {

@@ -49,9 +49,7 @@ impl<'a> Parser<'_, 'a> {
                     _ if has_body || specifiers.is_static => {
                         Some("a function with a body, not a symbol".into())
                     }
-                    _ if declarator.is_variadic => {
-                        Some("a function with variable arguments".into())
-                    }
+                    _ if declarator.is_variadic => Some(crate::ir::Skipped::VARIADIC.into()),
                     _ if declarator.attributes.vector_size.is_some() => {
                         Some("it has a vector as its result".into())
                     }

@@ -148,6 +148,11 @@ pub struct Skipped {
     pub reason: String,
 }
 
+impl Skipped {
+    /// The reason for a function that a driver exports and Rust cannot call through a table.
+    pub const VARIADIC: &str = "a function with variable arguments";
+}
+
 impl TypeDef {
     /// A type that holds everywhere, with nothing else said of it.
     pub fn new(name: impl Into<String>, kind: TypeKind) -> Self {

@@ -53,6 +53,8 @@ single_facts! {
         pub reference: Option<String>,
         /// The names of the system's library, by `target_os`, with `other` for the rest.
         pub libraries: BTreeMap<String, Vec<String>>,
+        /// Other libraries, which export those of its commands that it does not.
+        pub extra_libraries: Vec<String>,
         /// Where else to look for it. One may start with a variable: `$CUDA_HOME/lib64`.
         pub library_folders: Vec<String>,
         /// How the names begin of the files beside it that it opens, and may not find by itself.
@@ -256,7 +258,30 @@ layered_facts! {
         raw: bool,
         /// The closure type that stands for this function pointer.
         callback: Identifier,
+        /// The keys that hold in a second function for the command, beside the first.
+        or: Box<ParamKeys>,
+        /// Whether the driver writes a few numbers there, or a list of `[series]`, which are returned.
+        answer: bool,
+        /// The parameter through which the driver says how much of `len` it has filled.
+        written: Identifier,
+        /// Whether it is one value, and its count is 1.
+        single: bool,
     }
+}
+
+/// `[series]`
+#[derive(Debug, Clone, Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a table with `run`, or with `counted_by` and perhaps `times`"
+)]
+#[allow(missing_docs)]
+pub enum Series {
+    /// It is the first of so many constants, which a program counts up to.
+    Run { run: u32 },
+    /// It asks for a list, whose length is the answer to another constant, times a number.
+    List { counted_by: Identifier, times: Option<u8> },
 }
 
 /// `[callbacks]`

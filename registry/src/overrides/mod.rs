@@ -8,7 +8,7 @@ mod values;
 pub use crate::c::is_identifier;
 pub use facts::{
     ApiFacts, CallbackFacts, CommandFacts, ForeignType, GroupFacts, GroupKind, HandleFacts,
-    ParamKeys, QueryFacts, Runs, TypedFacts,
+    ParamKeys, QueryFacts, Runs, Series, TypedFacts,
 };
 pub use params::{Null, Ownership, ParamFacts, Passing};
 pub use table::{Entry, Table, is_pattern, matches};
@@ -97,6 +97,8 @@ sections! {
     groups: GroupFacts,
     /// The groups that a constant belongs to, beside those that the spec gives.
     members: Names,
+    /// The constants that stand for more than one value.
+    series: Series,
     /// Rust names, where the rule gives a poor one.
     names: Identifier,
     /// C types that the typed layer shows as `bool`, or as a type that a template defines.

@@ -22,6 +22,8 @@ pub struct ParamFacts {
     pub is_inert: bool,
     pub is_parent: bool,
     pub check: Option<Identifier>,
+    /// Its facts in the second function for its command.
+    pub other: Option<Box<ParamFacts>>,
 }
 
 /// How it goes between Rust and C.
@@ -51,6 +53,12 @@ pub enum Passing {
     /// An array whose length the driver tells through `total`, perhaps in answer to a `query`.
     #[allow(missing_docs)]
     Filled { total: Identifier, query: Option<Identifier> },
+    /// A few numbers, which are returned. Perhaps a parameter names them.
+    Asked(Option<Identifier>),
+    /// An array that is returned, of which this parameter tells how much is filled.
+    Grown(Identifier),
+    /// An array of one, which is given or returned as that value.
+    Single,
 }
 
 /// What null means.
@@ -77,12 +85,18 @@ pub enum Ownership {
 impl ParamFacts {
     /// The facts in `spec`, and those in `keys`, which win.
     pub fn new(spec: &Facts, keys: ParamKeys) -> Self {
+        let other = keys.or.as_deref().map(|or| {
+            Box::new(Self::new(spec, ParamKeys { or: None, ..[&keys, or].into_iter().collect() }))
+        });
         let passing = match keys {
             ParamKeys { raw: Some(true), .. } => Passing::Raw,
             ParamKeys { hidden: Some(true), .. } => Passing::Hidden,
             ParamKeys { callback: Some(name), .. } => Passing::Closure(name),
             ParamKeys { status: Some(true), .. } => Passing::Status,
             ParamKeys { request: Some(name), .. } => Passing::Request(name),
+            ParamKeys { answer: Some(true), query, .. } => Passing::Asked(query),
+            ParamKeys { written: Some(written), .. } => Passing::Grown(written),
+            ParamKeys { single: Some(true), .. } => Passing::Single,
             ParamKeys { total: Some(total), query, .. } => Passing::Filled { total, query },
             ParamKeys { size: Some(size), .. } => Passing::SizedBy(size),
             ParamKeys { input: Some(true), .. } => Passing::QueryInput,
@@ -118,6 +132,7 @@ impl ParamFacts {
             is_inert: keys.inert == Some(true),
             is_parent: keys.parent == Some(true),
             check: keys.check,
+            other,
         }
     }
 

@@ -36,7 +36,8 @@ checked_text!(
 );
 
 checked_text!(
-    /// The name of a group or a type, with at most one argument: `bool`, `Buffer<T>`, `Source<'_>`.
+    /// The name of a group or a type, with at most one argument: `bool`, `Buffer<T>`, `Source<'_>`,
+    /// `impl Parameter`.
     TypeName, is_type_name, "the name of a type, such as `Image` or `Buffer<T>`"
 );
 
@@ -52,7 +53,9 @@ fn is_rust_path(text: &str) -> bool {
 }
 
 fn is_type_name(text: &str) -> bool {
-    is_identifier(text.strip_suffix("<T>").or(text.strip_suffix("<'_>")).unwrap_or(text))
+    let bare =
+        text.strip_suffix("<T>").or(text.strip_suffix("<'_>")).or(text.strip_prefix("impl "));
+    is_identifier(bare.unwrap_or(text))
 }
 
 /// A type in C's syntax.

@@ -45,8 +45,13 @@ pub fn read(
         let passed_over = reading.types(document, &snippets)?;
         reading.constants(&snippets)?;
         if readings.is_empty() {
-            for span in passed_over {
-                warnings.add(span, "this definition for one API is left out, for the general one");
+            if let Some((&first, others)) = passed_over.split_first() {
+                let more = format!(", as are {} more", others.len());
+                let more = if others.is_empty() { "" } else { &more };
+                warnings.add(
+                    first,
+                    format!("this definition for one API is left out, for the general one{more}"),
+                );
             }
             enumerants::check_bit_positions(document, &reading.scope)?;
             // A prototype is the same everywhere, and so are the types that only prototypes name.

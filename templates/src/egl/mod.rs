@@ -22,7 +22,7 @@ pub fn templates() -> ApiTemplates {
         runtime,
         extras,
         support: vec![&support::CONVERT, &support::ELEMENT, &support::ERROR, &support::PROVIDER],
-        objects: &["Display"],
+        objects: &["DeviceExt", "Display"],
         ..ApiTemplates::default()
     }
 }

@@ -1,6 +1,5 @@
 //! The table of one context.
 
-use super::PROVIDERS;
 use super::support::closures::{Closures, Registration};
 use super::support::convert::{leading_version, text_at};
 use super::support::provider::Provider;
@@ -44,6 +43,8 @@ struct Offer {
     api: &'static str,
     version: (u32, u32),
     extensions: Vec<String>,
+    /// The indexes of those, in the order of their names.
+    sorted: Vec<usize>,
 }
 
 impl Gl {
@@ -83,32 +84,9 @@ impl Gl {
         };
         let Some(offer) = offer else { return Err(NoContext) };
 
-        let (table, mut offered) = (Commands::empty(), Vec::new());
-        for provider in PROVIDERS {
-            if offer.has(provider) {
-                offered.push(provider);
-                for &command in provider.commands {
-                    // SAFETY: the caller's promise. A command of OpenGL is its own symbol.
-                    unsafe { table.fill(command, Some(sys::NAMES[command as usize]), address) };
-                }
-            }
-        }
-        // By rank, so that a standard alias comes before a vendor's.
-        let (mut rank, mut last) = (1u16, 1);
-        while rank <= last {
-            for provider in &offered {
-                for &(command, its_rank, alias) in provider.aliases {
-                    let its_rank = u16::from(its_rank);
-                    if its_rank == rank {
-                        // SAFETY: the caller's promise.
-                        unsafe { table.fill(command, Some(alias), address) };
-                    } else if its_rank > last {
-                        last = its_rank;
-                    }
-                }
-            }
-            rank += 1;
-        }
+        let table = Commands::empty();
+        // SAFETY: the caller's promise.
+        unsafe { table.fill_offered(&|provider| offer.has(provider), address) };
         Ok(Self { table, offer, debug_closure: Mutex::new(None) })
     }
 
@@ -200,7 +178,9 @@ impl Offer {
                 extensions.extend(all.split_ascii_whitespace().map(str::to_owned));
             }
         }
-        Some(Self { api, version, extensions })
+        let mut sorted = Vec::from_iter(0..extensions.len());
+        sorted.sort_by_key(|&index| extensions[index].as_str());
+        Some(Self { api, version, extensions, sorted })
     }
 
     #[inline]
@@ -214,7 +194,8 @@ impl Offer {
 
     #[inline]
     fn has_extension(&self, name: &str) -> bool {
-        !name.is_empty() && self.extensions.iter().any(|extension| extension.as_str() == name)
+        !name.is_empty()
+            && self.sorted.binary_search_by_key(&name, |&it| &self.extensions[it]).is_ok()
     }
 }
 

@@ -1,7 +1,6 @@
-//! Arguments that are not plain values: strings, and pointers that may be offsets.
+//! Arguments that are not plain values: constants as numbers, and pointers that may be offsets.
 
-use super::support::Element;
-use super::support::convert::{CText, CTexts};
+use super::support::{Element, Group, Value};
 use std::{ffi::c_void, marker::PhantomData, ptr};
 
 /// What a command reads: the host's memory or, while a buffer is bound for that, an offset into it.
@@ -54,16 +53,30 @@ impl<'a> Sink<'a> {
     }
 }
 
-const HAS_A_NUL: &str = "a string for OpenGL must not have a NUL in it";
-
-#[inline]
-#[track_caller]
-pub(super) fn text(text: &str) -> CText {
-    CText::new(text).expect(HAS_A_NUL)
+/// What `tex_parameteri` and its kin take: a number, a `bool`, or a constant such as
+/// `TextureWrapMode::REPEAT`.
+pub trait Parameter: Copy {
+    /// The number that C gets.
+    fn as_raw(self) -> i32;
 }
 
-#[inline]
-#[track_caller]
-pub(super) fn texts(texts: &[&str]) -> CTexts {
-    CTexts::new(texts).expect(HAS_A_NUL)
+impl Parameter for i32 {
+    #[inline]
+    fn as_raw(self) -> i32 {
+        self
+    }
+}
+
+impl Parameter for bool {
+    #[inline]
+    fn as_raw(self) -> i32 {
+        self.into()
+    }
+}
+
+impl<G: Group<Raw = u32>> Parameter for Value<G> {
+    #[inline]
+    fn as_raw(self) -> i32 {
+        self.as_i32()
+    }
 }

@@ -1,8 +1,8 @@
 //! Whether a shader compiled or a program linked, and if not, why.
 
-use super::Gl;
-use super::support::convert::text_in;
+use super::support::convert::count;
 use super::sys::{self, Commands, GLchar, GLenum, GLint, GLsizei, GLuint};
+use super::{Gl, grow_text};
 use std::fmt;
 
 type GetInteger = unsafe fn(&Commands, GLuint, GLenum, *mut GLint);
@@ -83,17 +83,16 @@ impl Gl {
         get_integer: GetInteger,
         get_log: GetLog,
     ) -> Result<(), InfoLog> {
-        let (mut succeeded, mut room) = (0, 0);
-        // SAFETY: each query writes one integer, and the log gets the room that it asked for.
+        let mut succeeded = 0;
+        // SAFETY: the status is one integer, and the log is told its room.
         unsafe {
             get_integer(&self.table, object, status, &mut succeeded);
             if succeeded != 0 {
                 return Ok(());
             }
-            get_integer(&self.table, object, sys::GL_INFO_LOG_LENGTH, &mut room);
-            let mut log = vec![0u8; room.max(0).cast_unsigned() as usize];
-            get_log(&self.table, object, room, std::ptr::null_mut(), log.as_mut_ptr().cast());
-            Err(InfoLog(text_in(&log)))
+            Err(InfoLog(grow_text(|room, len, log| {
+                get_log(&self.table, object, count(room), len, log)
+            })))
         }
     }
 }

@@ -5,10 +5,12 @@ use crate::{ApiTemplates, Calls, declared::with_declarations, support, templates
 pub fn templates() -> ApiTemplates {
     let sys = Vec::new();
     let runtime = templates! {
-        ".": context data debug;
+        ".": answer context data debug;
+        "../per_api": offered text;
     };
     let extras = templates! {
-        ".": allocation logs named_allocation;
+        ".": allocation logs named_allocation precision program_binary uniform_facts;
+        "uniforms": uniform uniform_3 uniform_double program_uniform program_uniform_double;
     };
     let [sys, runtime, extras] =
         with_declarations([sys, runtime, extras], include_str!("declared.txt"));
@@ -20,7 +22,11 @@ pub fn templates() -> ApiTemplates {
         extras,
         support: vec![&support::CLOSURES, &support::CONVERT, &support::ELEMENT, &support::PROVIDER],
         calls: Calls::ThroughTableOf("Gl"),
-        wrappers: &[("Sink<'_>", "void *"), ("Source<'_>", "const void *")],
+        wrappers: &[
+            ("impl Parameter", "i32"),
+            ("Sink<'_>", "void *"),
+            ("Source<'_>", "const void *"),
+        ],
         hooks: &["until hold_debug_closure(&Gl)"],
         ..ApiTemplates::default()
     }

@@ -1,6 +1,6 @@
 //! One of a set of alternatives.
 
-use super::group::{Group, ParseError, common_impls, name_of, parse};
+use super::group::{Group, Indexed, ParseError, common_impls, name_of, parse};
 use std::{fmt, str::FromStr};
 
 /// One of the alternatives of the group `G`, or a value that these bindings have no name for.
@@ -23,10 +23,26 @@ pub struct Value<G: Group>(pub(crate) G::Raw);
 common_impls!(Value);
 
 impl<G: Group<Raw = u32>> Value<G> {
-    /// The C value as an `int`, which is how `glTexParameteri` and its kin take one.
+    /// The C value as an `int`.
     #[inline]
     pub const fn as_i32(self) -> i32 {
         self.0.cast_signed()
+    }
+}
+
+impl<G: Indexed> std::ops::Add<u32> for Value<G> {
+    type Output = Self;
+
+    /// # Panics
+    /// If it is not indexed, or the sum is past its run, where it would mean something else.
+    #[inline]
+    #[track_caller]
+    fn add(self, index: u32) -> Self {
+        let has_both = |&(first, len): &(u32, u32)| {
+            self.0.checked_sub(first).is_some_and(|place| place.saturating_add(index) < len)
+        };
+        assert!(G::RUNS.iter().any(has_both), "there is no {self} + {index}");
+        Self(self.0 + index)
     }
 }
 

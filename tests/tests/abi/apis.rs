@@ -33,6 +33,25 @@ pub fn egl(compiler: &[&str]) -> Headers {
     headers(compiler, &["-DEGL_EGLEXT_PROTOTYPES"], &includes, |file| file.starts_with("egl"))
 }
 
+/// The system's GLX headers.
+pub fn glx(compiler: &[&str]) -> Headers {
+    headers(compiler, &["-DGLX_GLXEXT_PROTOTYPES"], &["GL/glx.h", "GL/glxext.h"], |file| {
+        file.starts_with("glx") || ["X.h", "Xlib.h", "Xutil.h"].contains(&file)
+    })
+}
+
+/// Windows' headers, with its handles as plain pointers.
+pub fn wgl(compiler: &[&str]) -> Headers {
+    let options = ["-DWGL_WGLEXT_PROTOTYPES", "-DNO_STRICT"];
+    let mut headers = headers(compiler, &options, &["windows.h", "GL/gl.h"], |file| {
+        ["wglext.h", "wingdi.h", "windef.h", "minwindef.h"].contains(&file)
+    });
+    headers.source +=
+        "#undef DECLARE_HANDLE\n#define DECLARE_HANDLE(name) typedef struct name##__ *name\n";
+    headers.source += "#include <GL/wglext.h>\n";
+    headers
+}
+
 fn headers(
     compiler: &[&str],
     options: &[&str],

@@ -11,7 +11,7 @@ use crate::{
 use khronogen::{Layers, Selection};
 use khronogen_tests::{
     Need::{Gcc, GlHeaders},
-    Test, case, golden,
+    Test, case, golden, paths,
 };
 use std::collections::HashSet;
 
@@ -36,15 +36,24 @@ pub fn tests() -> Vec<Test> {
     tests.into_iter().map(|test| test.needs([Gcc, GlHeaders])).collect()
 }
 
-/// What glcorearb.h says of the names in `subject`, which has only some of its extensions.
-pub fn claims_for(subject: &Subject, compiler: &[&str]) -> Vec<Claim> {
-    let sources: String =
-        golden::read_folder(&subject.sources().join("gl/sys")).into_values().collect();
+/// What the headers of `api` say of the names in its checked-in module. They have many more.
+pub fn claims_for(api: &str, compiler: &[&str]) -> Vec<Claim> {
+    let folder = paths::workspace().join("generated/src").join(api).join("sys");
+    let sources: String = golden::read_folder(&folder).into_values().collect();
     let words: Vec<&str> = sources.split([' ', ':', '(']).collect();
-    let is_item = |pair: &&[&str]| ["const", "fn", "type"].contains(&pair[0]);
+    let is_item = |pair: &&[&str]| ["const", "fn", "struct", "type"].contains(&pair[0]);
     let items: HashSet<&str> = words.windows(2).filter(is_item).map(|pair| pair[1]).collect();
-    let mut claims = gl_claims(compiler, &["GL/glcorearb.h"]);
-    claims.retain(|claim| claim.key.split(' ').any(|name| items.contains(name)));
+    let of =
+        |headers, known| unexcused(testimony::claims(&headers, &snapshot(api).registry), known);
+    let mut claims = match api {
+        "gl" => gl_claims(compiler, &["GL/glcorearb.h"]),
+        "gles" => gl_claims(compiler, &["GLES3/gl32.h", "GLES2/gl2ext.h"]),
+        "glx" => of(apis::glx(compiler), known::GLX),
+        _ => of(apis::wgl(compiler), known::WGL),
+    };
+    claims.retain(|claim| {
+        claim.key.split([' ', '.']).nth(1).is_some_and(|name| items.contains(name))
+    });
     claims
 }
 
@@ -58,8 +67,14 @@ fn gl_claims(compiler: &[&str], includes: &[&str]) -> Vec<Claim> {
 }
 
 fn gl_agrees_as_checked_in() {
-    let subject = Subject::checked_in("gl", "gl");
-    assert_agrees(&subject, &claims_for(&subject, GCC), Target::Host, 2100);
+    for (api, at_least) in [("gl", 2100), ("gles", 2000), ("glx", 400)] {
+        assert_agrees(
+            &Subject::checked_in(api, api),
+            &claims_for(api, GCC),
+            Target::Host,
+            at_least,
+        );
+    }
 }
 
 fn egl_agrees() {

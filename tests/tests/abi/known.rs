@@ -71,3 +71,11 @@ pub const EGL: Known = &[
         &["signature eglQuerySupportedCompressionRatesEXT"],
     ),
 ];
+
+pub const GLX: Known =
+    &[("Programs leave the insides of these to Xlib.", &["* Screen*", "* Visual", "* Visual.*"])];
+
+pub const WGL: Known = &[(
+    "`INT_PTR` is `isize` here, not the plain integer of that width.",
+    &["signature wglGetProcAddress", "type PROC"],
+)];

@@ -41,8 +41,10 @@ fn agrees(platform: &str, target: Target, compiler: &[&str]) {
     let subject = |api| Subject::checked_in(&format!("{api}-{platform}"), api);
     assert_agrees(&subject("opencl"), &opencl::claims(compiler), target, 1700);
     assert_agrees(&subject("egl"), &gl::egl_claims(compiler), target, 850);
-    let gl = subject("gl");
-    assert_agrees(&gl, &gl::claims_for(&gl, compiler), target, 2100);
+    let window_system = if platform.starts_with("windows") { "wgl" } else { "glx" };
+    for (api, at_least) in [("gl", 2100), (window_system, 400)] {
+        assert_agrees(&subject(api), &gl::claims_for(api, compiler), target, at_least);
+    }
 }
 
 fn cuda_agrees_on_windows() {

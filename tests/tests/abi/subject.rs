@@ -52,11 +52,6 @@ impl Subject {
         Self { name: name.into(), api: api.into(), package: (folder, package) }
     }
 
-    /// The folder of the crate's sources.
-    pub fn sources(&self) -> PathBuf {
-        self.package.0.join("src")
-    }
-
     /// rustc's objection to each claim that it rejects, by the claim's key.
     ///
     /// Panics if the crate itself doesn't compile, or has warnings.

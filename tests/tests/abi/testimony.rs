@@ -9,7 +9,7 @@ use crate::{
     gcc::{Headers, POINTER_TO},
     rust_types::{RustTypes, is_record},
 };
-use khronogen_registry::ir::Registry;
+use khronogen_registry::ir::{Registry, Value};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Numbers with bits in every field of a version.
@@ -46,8 +46,10 @@ struct Witness<'a> {
 impl<'a> Witness<'a> {
     fn add_constants(&mut self, registry: &Registry) {
         let macros = self.headers.macros();
-        let mut expressions: BTreeSet<String> =
-            macros.iter().filter(|name| registry.constant(name).is_some()).cloned().collect();
+        let is_number = |name: &&String| {
+            registry.constant(name).is_some_and(|it| !matches!(it.value, Value::Text(_)))
+        };
+        let mut expressions: BTreeSet<String> = macros.iter().filter(is_number).cloned().collect();
         for function in registry.macros.iter().filter(|function| macros.contains(&function.name)) {
             let arguments = MACRO_ARGUMENTS[..function.params.len()].join(", ");
             expressions.insert(format!("{}({arguments})", function.name));

@@ -101,6 +101,7 @@ fn member(item: &ImplItem) -> TokenStream {
 fn pointer(signature: &Signature, path: TokenStream) -> TokenStream {
     let Signature { safety, ident, generics, inputs, output, .. } = signature;
     let inputs = inputs.iter().map(|input| match input {
+        FnArg::Typed(param) if matches!(*param.ty, syn::Type::ImplTrait(_)) => quote!(i32),
         FnArg::Typed(syn::PatType { ty, .. }) => quote!(#ty),
         FnArg::Receiver(this) => quote!(#this)
             .to_string()

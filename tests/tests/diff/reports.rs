@@ -7,12 +7,13 @@ use khronogen_registry::Spec;
 use khronogen_tests::{Test, case, compile, golden, paths::fixture, process};
 use std::{fs, path::Path};
 
-pub fn tests() -> [Test; 6] {
+pub fn tests() -> [Test; 7] {
     [
         case!(each_format_shows_each_sort_of_change),
         case!(fail_on_sets_the_exit_status),
         case!(two_apis_are_not_compared),
         case!(a_definition_for_one_target_is_compared_on_that_target),
+        case!(what_looks_alike_is_judged_by_its_meaning),
         case!(text_from_a_spec_stays_text),
         case!(markdown_fits_in_a_comment),
     ]
@@ -74,6 +75,31 @@ fn a_definition_for_one_target_is_compared_on_that_target() {
         let entries = with_headers(old, new, |old, new| entries(old, new));
         let found: Vec<_> = entries.iter().map(|e| (e.name.as_str(), e.breaking)).collect();
         assert_eq!(found, [("CU_SLOTS", is_breaking)], "{old} to {new}");
+    }
+}
+
+fn what_looks_alike_is_judged_by_its_meaning() {
+    let pair =
+        "typedef struct { int x; unsigned y : 2; } A; typedef struct { A a; } B; int cuF(A *, B);";
+    let renamed = "typedef struct { int x; unsigned y : 2; } C; typedef C A;
+        typedef struct { C a; } D; typedef D B; int cuF(C *, D);";
+    for (old, new, is_breaking) in [
+        (r#"#define CU_S "\" a b""#, r#"#define CU_S "\" a  b""#, true),
+        (r#"#define CU_S "c_int""#, r#"#define CU_S "i32""#, true),
+        ("typedef void (*F)(int w, int h);", "typedef void (*F)(int h, int w);", true),
+        ("int cuF(int a, int b);", "int cuF(int b, int c);", true),
+        (
+            "typedef struct { int a : 3, b : 3; } S;",
+            "typedef struct { int b : 3, a : 3; } S;",
+            true,
+        ),
+        ("typedef union { int a; float b; } U;", "typedef union { float b; int a; } U;", false),
+        ("int cuF(int a);", "int cuF(int32_t a);", false),
+        (pair, renamed, false),
+        (pair, &renamed.replace("int x", "float x"), true),
+    ] {
+        let entries = with_headers(old, new, |old, new| entries(old, new));
+        assert!(entries.iter().any(|it| it.breaking) == is_breaking, "{new}: {entries:#?}");
     }
 }
 

@@ -9,6 +9,8 @@ pub fn tests() -> Vec<Test> {
     vec![
         case!(one_registry_gives_two_modules),
         case!(a_header_over_cuda_is_a_module_of_its_own).needs([Need::CudaHeaders]),
+        case!(es_3_0_gets_the_debug_closure_from_its_extension),
+        case!(window_systems_give_way_to_types_of_your_own),
         case!(only_the_driver_api_is_cuda),
         case!(a_file_of_additions_joins_its_unit),
         case!(additions_may_use_what_they_add_to),
@@ -40,6 +42,31 @@ fn one_registry_gives_two_modules() {
         "pub fn same(sync: gl::sys::GLsync) -> gles::sys::GLsync { sync }",
     );
     check(&files, &["gles"], "pub use gles::{Gl, sys::GLsync};");
+}
+
+fn es_3_0_gets_the_debug_closure_from_its_extension() {
+    let files = generate(&["gles", "--api-version", "3.0", "--extensions", "GL_KHR_debug"]);
+    let uses = "/// # Safety
+        pub unsafe fn listen(gl: &gles::Gl) { unsafe {
+            gl.enable(gles::EnableCap::DEBUG_OUTPUT_KHR);
+            gl.debug_message_callback_khr(|source, _, _, _, _| assert!(source == gles::DebugSource::API_KHR));
+        } }";
+    check(&files, &["gles"], uses);
+}
+
+fn window_systems_give_way_to_types_of_your_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mine, out) = (folder.path().join("mine.toml"), folder.path().join("out"));
+    for (lines, has_helpers) in [("BOOL = 'int32_t'", true), ("HDC = { rust = 'usize' }", false)] {
+        fs::write(&mine, format!("[types]\n{lines}")).unwrap();
+        let printed = stderr(&mut command(&["wgl", "--overrides", text(&mine)], &out), 0);
+        assert!(
+            printed.contains("146 of 146") && printed.contains("warning") != has_helpers,
+            "{printed}"
+        );
+        let files = khronogen_tests::golden::read_folder(&out);
+        check(&files, &["wgl"], if has_helpers { "pub use wgl::Headless;" } else { "" });
+    }
 }
 
 fn a_header_over_cuda_is_a_module_of_its_own() {

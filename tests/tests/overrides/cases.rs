@@ -83,7 +83,7 @@ fn the_error_is_at_the_line_at_fault() {
     let mut unit = Unit::built_in("opencl").unwrap();
     for (line, words) in [
         ("params.'clCreateBuffer.flags' = { raw = true }", "this changes `clCreateBuffer`"),
-        ("types.VASurfaceID = 'struct { int a; }'", "a struct cannot be defined here"),
+        ("types.VASurfaceID = 'struct { int a, a; }'", "each field needs a name of its own"),
         ("types.HANDLE = { rust = 'libloading::Library', version = '1' }", "cannot be added"),
         ("types.HANDLE = { rust = 'win::Handle', version = 'latest' }", "is not a version"),
         ("types.HANDLE = { rust = 'win::Handle', version = '1', package = 'w' }", "not the crate"),

@@ -51,11 +51,11 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
             }
             None => workspace.read_snapshot(&pin.api)?,
         };
-        units.push(workspace.unit(pin, spec)?);
+        units.extend(workspace.units_of(pin, spec)?);
     }
     let bindings = ManuallyDrop::new(khronogen::generate(&units, Layers::Typed)?);
     bindings.warnings.iter().for_each(terminal::report);
-    let files = bindings.source_files();
+    let (files, todo) = (bindings.source_files(), todo::by_registry(&bindings.todo, &units));
 
     let before = if is_update { Before::read(workspace, &pins) } else { None };
     let changes = before.as_ref().map(|before| {
@@ -66,7 +66,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
 
     plan.generated_tree(&workspace.generated(), files)?;
     let outcome = if options.check {
-        check(workspace, &plan, &bindings.todo)
+        check(workspace, &plan, &todo)
     } else {
         terminal::status(format_args!("Regenerated: {}", plan.apply()?));
         Outcome::Done
@@ -76,7 +76,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
         ReportOptions::default().print(changes)?;
     }
     let is_new = |todo: &Todo| before.as_ref().is_some_and(|before| before.lacks(todo));
-    let list = bindings.todo.iter().filter(|todo| todo::is_stale(todo) || is_new(todo));
+    let list = todo.iter().filter(|todo| todo::is_stale(todo) || is_new(todo));
     terminal::print(&todo::render(workspace, list))?;
     Ok(outcome)
 }
@@ -94,7 +94,8 @@ impl Before {
         let read = || {
             let units = workspace.units(pins)?;
             let bindings = khronogen::generate(&units, Layers::Typed)?;
-            anyhow::Ok(Self { units, files: bindings.source_files(), todo: bindings.todo })
+            let todo = todo::by_registry(&bindings.todo, &units);
+            anyhow::Ok(Self { units, files: bindings.source_files(), todo })
         };
         let warning = "there is no diff, since the old snapshots can't be used";
         read().inspect_err(|_| terminal::report(&Diagnostic::warning(warning))).ok()

@@ -1,12 +1,23 @@
 //! The list of facts to add or remove.
 
 use crate::workspace::Workspace;
-use khronogen::{Todo, TodoKind};
-use std::path::Path;
+use khronogen::{Todo, TodoKind, Unit};
+use std::{collections::HashSet, path::Path};
 
 /// Whether it is about a line of an overrides file that no longer holds.
 pub fn is_stale(todo: &Todo) -> bool {
     matches!(todo.kind, TodoKind::LapsedSafety | TodoKind::StaleOverride)
+}
+
+/// Two units of one registry have one overrides file, and so one list.
+pub fn by_registry(all: &[Todo], units: &[Unit]) -> Vec<Todo> {
+    let mut seen = HashSet::new();
+    let all = all.iter().filter_map(|todo| {
+        let api = &units.iter().find(|unit| unit.name == todo.api)?.spec.registry.api;
+        let is_new = seen.insert((api, todo.kind, todo.section, &todo.name));
+        is_new.then(|| Todo { api: api.clone(), ..todo.clone() })
+    });
+    all.collect()
 }
 
 /// The list for each API as a TOML document, with what to remove in comments.

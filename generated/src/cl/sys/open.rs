@@ -2,7 +2,7 @@
 //! Filling a table from a library.
 
 use super::super::support::{LoadError, library::Library};
-use super::{COMPANIONS, Commands, FOLDERS, INSTALL, LIBRARIES, TITLE};
+use super::{COMPANIONS, Commands, EXTRA_LIBRARIES, FOLDERS, INSTALL, LIBRARIES, TITLE};
 use std::path::Path;
 
 impl Commands {
@@ -14,7 +14,14 @@ impl Commands {
     pub fn open() -> Result<Self, LoadError> {
         let library = system_library()?;
         // SAFETY: the system's library gives the API's names to the API's functions.
-        Ok(unsafe { Self::load_with(|symbol| library.address(symbol)) })
+        unsafe {
+            let table = Self::load_with(|symbol| library.address(symbol));
+            for name in EXTRA_LIBRARIES {
+                let library = Library::open(TITLE, &[name], INSTALL)?;
+                table.fill_all(&mut |symbol| library.address(symbol));
+            }
+            Ok(table)
+        }
     }
 
     /// Fills a table from the library at `path`. It stays loaded.

@@ -205,7 +205,7 @@ impl DeviceExt {
     #[doc(alias = "eglQueryDeviceAttribEXT")]
     #[inline]
     pub unsafe fn query_attrib_ext(&self, attribute: i32) -> Result<isize> {
-        let call = enter(Command::eglQueryDeviceAttribEXT, &[])?;
+        let call = enter(Command::eglQueryDeviceAttribEXT, &[self])?;
         let mut value = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -229,7 +229,7 @@ impl DeviceExt {
         value: *mut c_void,
         size: *mut i32,
     ) -> Result<()> {
-        let call = enter(Command::eglQueryDeviceBinaryEXT, &[])?;
+        let call = enter(Command::eglQueryDeviceBinaryEXT, &[self])?;
         // SAFETY: the caller's promise.
         unsafe {
             call.check(
@@ -245,7 +245,7 @@ impl DeviceExt {
     #[doc(alias = "eglQueryDeviceStringEXT")]
     #[inline]
     pub fn query_string_ext(&self, name: StringName) -> Result<String> {
-        let call = enter(Command::eglQueryDeviceStringEXT, &[])?;
+        let call = enter(Command::eglQueryDeviceStringEXT, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe {
             let result = call.eglQueryDeviceStringEXT(self.as_raw(), name.0);

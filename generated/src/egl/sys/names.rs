@@ -500,6 +500,8 @@ pub(super) const COMPANIONS: &[&str] = &[];
 
 pub(super) const FOLDERS: &[&str] = &[];
 
+pub(super) const EXTRA_LIBRARIES: &[&str] = &[];
+
 /// The names of the system's library, in the order to try them.
 pub(super) const LIBRARIES: &[&str] = if cfg!(target_os = "android") {
     &["libEGL.so"]

@@ -85,13 +85,13 @@ impl Gl {
     #[inline]
     pub unsafe fn buffer_page_commitment_arb(
         &self,
-        target: u32,
+        target: BufferTarget,
         offset: isize,
         size: isize,
         commit: bool,
     ) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glBufferPageCommitmentARB(target, offset, size, commit as _) }
+        unsafe { self.table.glBufferPageCommitmentARB(target.0, offset, size, commit as _) }
     }
 
     /// `void glCompileShaderIncludeARB(GLuint shader, GLsizei count, const GLchar *const *path, const GLint *length)`
@@ -241,6 +241,22 @@ impl Gl {
     pub unsafe fn depth_range_arraydv_nv(&self, first: u32, count: i32, v: *const f64) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glDepthRangeArraydvNV(first, count, v) }
+    }
+
+    /// `void glDepthRangeArraydvNV(GLuint first, GLsizei count, const GLdouble *v)`
+    ///
+    /// From `GL_ARB_viewport_array`.
+    /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_viewport_array.txt>.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glDepthRangeArraydvNV")]
+    #[inline]
+    pub unsafe fn depth_range_arrayd_nv(&self, first: u32, v: &[[f64; 2]]) {
+        let count = v.len();
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glDepthRangeArraydvNV(first, convert::count(count), convert::start(v))
+        }
     }
 
     /// `void glDepthRangeIndexeddNV(GLuint index, GLdouble n, GLdouble f)`
@@ -498,7 +514,7 @@ impl Gl {
         level: i32,
         layered: bool,
         layer: i32,
-        format: PixelFormat,
+        format: InternalFormat,
     ) -> u64 {
         // SAFETY: the caller's promise.
         unsafe {
@@ -536,6 +552,33 @@ impl Gl {
         }
     }
 
+    /// `void glGetNamedStringARB(GLint namelen, const GLchar *name, GLsizei bufSize, GLint *stringlen, GLchar *string)`
+    ///
+    /// From `GL_ARB_shading_language_include`.
+    /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_shading_language_include.txt>.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetNamedStringARB")]
+    #[inline]
+    pub unsafe fn named_string_of_arb(&self, name: &str) -> String {
+        let name = text(name);
+        let namelen = name.len();
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow_text(|buf_size, stringlen, string| {
+                self
+                    .table
+                    .glGetNamedStringARB(
+                        convert::count(namelen),
+                        name.as_ptr(),
+                        convert::count(buf_size),
+                        stringlen,
+                        string,
+                    )
+            })
+        }
+    }
+
     /// `void glGetNamedStringivARB(GLint namelen, const GLchar *name, GLenum pname, GLint *params)`
     ///
     /// From `GL_ARB_shading_language_include`.
@@ -544,13 +587,59 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glGetNamedStringivARB")]
     #[inline]
-    pub unsafe fn get_named_stringiv_arb(&self, name: &str, pname: u32, params: *mut i32) {
+    pub unsafe fn get_named_stringiv_arb(
+        &self,
+        name: &str,
+        pname: NamedStringPName,
+        params: *mut i32,
+    ) {
         let name = text(name);
         let namelen = name.len();
         // SAFETY: the caller's promise.
         unsafe {
             self.table
-                .glGetNamedStringivARB(convert::count(namelen), name.as_ptr(), pname, params)
+                .glGetNamedStringivARB(
+                    convert::count(namelen),
+                    name.as_ptr(),
+                    pname.0,
+                    params,
+                )
+        }
+    }
+
+    /// `void glGetNamedStringivARB(GLint namelen, const GLchar *name, GLenum pname, GLint *params)`
+    ///
+    /// From `GL_ARB_shading_language_include`.
+    /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_shading_language_include.txt>.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetNamedStringivARB")]
+    #[inline]
+    pub unsafe fn get_named_stringi_arb<A: Answer<i32>>(
+        &self,
+        name: &str,
+        pname: NamedStringPName,
+    ) -> A {
+        let name = text(name);
+        let namelen = name.len();
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self
+                        .table
+                        .glGetNamedStringivARB(
+                            convert::count(namelen),
+                            name.as_ptr(),
+                            pname.0,
+                            params,
+                        )
+                },
+            )
         }
     }
 
@@ -593,6 +682,25 @@ impl Gl {
         unsafe { self.table.glGetUniformi64vARB(program, location, params) }
     }
 
+    /// `void glGetUniformi64vARB(GLuint program, GLint location, GLint64 *params)`
+    ///
+    /// From `GL_ARB_gpu_shader_int64`.
+    /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetUniformi64vARB")]
+    #[inline]
+    pub unsafe fn get_uniformi64_arb<A: Answer<i64>>(
+        &self,
+        program: u32,
+        location: i32,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe { ask(|_, params| self.table.glGetUniformi64vARB(program, location, params)) }
+    }
+
     /// `void glGetUniformui64vARB(GLuint program, GLint location, GLuint64 *params)`
     ///
     /// From `GL_ARB_gpu_shader_int64`.
@@ -611,6 +719,27 @@ impl Gl {
         unsafe { self.table.glGetUniformui64vARB(program, location, params) }
     }
 
+    /// `void glGetUniformui64vARB(GLuint program, GLint location, GLuint64 *params)`
+    ///
+    /// From `GL_ARB_gpu_shader_int64`.
+    /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetUniformui64vARB")]
+    #[inline]
+    pub unsafe fn get_uniformui64_arb<A: Answer<u64>>(
+        &self,
+        program: u32,
+        location: i32,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask(|_, params| self.table.glGetUniformui64vARB(program, location, params))
+        }
+    }
+
     /// `void glGetVertexAttribLui64vARB(GLuint index, GLenum pname, GLuint64EXT *params)`
     ///
     /// From `GL_ARB_bindless_texture`.
@@ -627,6 +756,33 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetVertexAttribLui64vARB(index, pname.0, params) }
+    }
+
+    /// `void glGetVertexAttribLui64vARB(GLuint index, GLenum pname, GLuint64EXT *params)`
+    ///
+    /// From `GL_ARB_bindless_texture`.
+    /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetVertexAttribLui64vARB")]
+    #[inline]
+    pub unsafe fn get_vertex_attrib_lui64_arb<A: Answer<u64>>(
+        &self,
+        index: u32,
+        pname: VertexAttribEnum,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetVertexAttribLui64vARB(index, pname.0, params)
+                },
+            )
+        }
     }
 
     /// `void glGetnCompressedTexImageARB(GLenum target, GLint lod, GLsizei bufSize, void *img)`
@@ -693,6 +849,31 @@ impl Gl {
         unsafe { self.table.glGetnUniformdvARB(program, location, buf_size, params) }
     }
 
+    /// `void glGetnUniformdvARB(GLuint program, GLint location, GLsizei bufSize, GLdouble *params)`
+    ///
+    /// From `GL_ARB_robustness`.
+    /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetnUniformdvARB")]
+    #[inline]
+    pub unsafe fn getn_uniformd_arb<A: Answer<f64>>(
+        &self,
+        program: u32,
+        location: i32,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask(|buf_size, params| {
+                self
+                    .table
+                    .glGetnUniformdvARB(program, location, convert::count(buf_size), params)
+            })
+        }
+    }
+
     /// `void glGetnUniformfvARB(GLuint program, GLint location, GLsizei bufSize, GLfloat *params)`
     ///
     /// From `GL_ARB_robustness`.
@@ -710,6 +891,31 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetnUniformfvARB(program, location, buf_size, params) }
+    }
+
+    /// `void glGetnUniformfvARB(GLuint program, GLint location, GLsizei bufSize, GLfloat *params)`
+    ///
+    /// From `GL_ARB_robustness`.
+    /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetnUniformfvARB")]
+    #[inline]
+    pub unsafe fn getn_uniformf_arb<A: Answer<f32>>(
+        &self,
+        program: u32,
+        location: i32,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask(|buf_size, params| {
+                self
+                    .table
+                    .glGetnUniformfvARB(program, location, convert::count(buf_size), params)
+            })
+        }
     }
 
     /// `void glGetnUniformi64vARB(GLuint program, GLint location, GLsizei bufSize, GLint64 *params)`
@@ -731,6 +937,36 @@ impl Gl {
         unsafe { self.table.glGetnUniformi64vARB(program, location, buf_size, params) }
     }
 
+    /// `void glGetnUniformi64vARB(GLuint program, GLint location, GLsizei bufSize, GLint64 *params)`
+    ///
+    /// From `GL_ARB_gpu_shader_int64`.
+    /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetnUniformi64vARB")]
+    #[inline]
+    pub unsafe fn getn_uniformi64_arb<A: Answer<i64>>(
+        &self,
+        program: u32,
+        location: i32,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask(|buf_size, params| {
+                self
+                    .table
+                    .glGetnUniformi64vARB(
+                        program,
+                        location,
+                        convert::count(buf_size),
+                        params,
+                    )
+            })
+        }
+    }
+
     /// `void glGetnUniformivARB(GLuint program, GLint location, GLsizei bufSize, GLint *params)`
     ///
     /// From `GL_ARB_robustness`.
@@ -748,6 +984,31 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetnUniformivARB(program, location, buf_size, params) }
+    }
+
+    /// `void glGetnUniformivARB(GLuint program, GLint location, GLsizei bufSize, GLint *params)`
+    ///
+    /// From `GL_ARB_robustness`.
+    /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetnUniformivARB")]
+    #[inline]
+    pub unsafe fn getn_uniformi_arb<A: Answer<i32>>(
+        &self,
+        program: u32,
+        location: i32,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask(|buf_size, params| {
+                self
+                    .table
+                    .glGetnUniformivARB(program, location, convert::count(buf_size), params)
+            })
+        }
     }
 
     /// `void glGetnUniformui64vARB(GLuint program, GLint location, GLsizei bufSize, GLuint64 *params)`
@@ -769,6 +1030,36 @@ impl Gl {
         unsafe { self.table.glGetnUniformui64vARB(program, location, buf_size, params) }
     }
 
+    /// `void glGetnUniformui64vARB(GLuint program, GLint location, GLsizei bufSize, GLuint64 *params)`
+    ///
+    /// From `GL_ARB_gpu_shader_int64`.
+    /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetnUniformui64vARB")]
+    #[inline]
+    pub unsafe fn getn_uniformui64_arb<A: Answer<u64>>(
+        &self,
+        program: u32,
+        location: i32,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask(|buf_size, params| {
+                self
+                    .table
+                    .glGetnUniformui64vARB(
+                        program,
+                        location,
+                        convert::count(buf_size),
+                        params,
+                    )
+            })
+        }
+    }
+
     /// `void glGetnUniformuivARB(GLuint program, GLint location, GLsizei bufSize, GLuint *params)`
     ///
     /// From `GL_ARB_robustness`.
@@ -786,6 +1077,31 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetnUniformuivARB(program, location, buf_size, params) }
+    }
+
+    /// `void glGetnUniformuivARB(GLuint program, GLint location, GLsizei bufSize, GLuint *params)`
+    ///
+    /// From `GL_ARB_robustness`.
+    /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetnUniformuivARB")]
+    #[inline]
+    pub unsafe fn getn_uniformui_arb<A: Answer<u32>>(
+        &self,
+        program: u32,
+        location: i32,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask(|buf_size, params| {
+                self
+                    .table
+                    .glGetnUniformuivARB(program, location, convert::count(buf_size), params)
+            })
+        }
     }
 
     /// `GLboolean glIsImageHandleResidentARB(GLuint64 handle)`
@@ -850,9 +1166,9 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glMakeImageHandleResidentARB")]
     #[inline]
-    pub unsafe fn make_image_handle_resident_arb(&self, handle: u64, access: u32) {
+    pub unsafe fn make_image_handle_resident_arb(&self, handle: u64, access: BufferAccess) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glMakeImageHandleResidentARB(handle, access) }
+        unsafe { self.table.glMakeImageHandleResidentARB(handle, access.0) }
     }
 
     /// `void glMakeTextureHandleNonResidentARB(GLuint64 handle)`
@@ -1038,7 +1354,7 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glNamedStringARB")]
     #[inline]
-    pub unsafe fn named_string_arb(&self, kind: u32, name: &str, string: &str) {
+    pub unsafe fn named_string_arb(&self, kind: NamedStringType, name: &str, string: &str) {
         let name = text(name);
         let namelen = name.len();
         let string = text(string);
@@ -1047,7 +1363,7 @@ impl Gl {
         unsafe {
             self.table
                 .glNamedStringARB(
-                    kind,
+                    kind.0,
                     convert::count(namelen),
                     name.as_ptr(),
                     convert::count(stringlen),
@@ -1613,7 +1929,7 @@ impl Gl {
     #[inline]
     pub unsafe fn tex_page_commitment_arb(
         &self,
-        target: u32,
+        target: TextureTarget,
         level: i32,
         xoffset: i32,
         yoffset: i32,
@@ -1627,7 +1943,7 @@ impl Gl {
         unsafe {
             self.table
                 .glTexPageCommitmentARB(
-                    target,
+                    target.0,
                     level,
                     xoffset,
                     yoffset,

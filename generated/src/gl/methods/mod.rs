@@ -3,6 +3,8 @@
 
 mod ext_arb;
 pub use ext_arb::*;
+mod ext_ext;
+pub use ext_ext::*;
 mod ext_khr;
 pub use ext_khr::*;
 mod v1_0;

@@ -207,6 +207,22 @@ impl Gl {
         unsafe { self.table.glGetBooleanv(pname.0, data) }
     }
 
+    /// `void glGetBooleanv(GLenum pname, GLboolean *data)`
+    ///
+    /// From OpenGL 1.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetBooleanv")]
+    #[inline]
+    pub unsafe fn get_boolean<A: Answer<u8>>(&self, pname: GetPName) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(self, pname, |pname, _, data| self.table.glGetBooleanv(pname.0, data))
+        }
+    }
+
     /// `void glGetDoublev(GLenum pname, GLdouble *data)`
     ///
     /// From OpenGL 1.0.
@@ -217,6 +233,22 @@ impl Gl {
     pub unsafe fn get_doublev(&self, pname: GetPName, data: *mut f64) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetDoublev(pname.0, data) }
+    }
+
+    /// `void glGetDoublev(GLenum pname, GLdouble *data)`
+    ///
+    /// From OpenGL 1.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetDoublev")]
+    #[inline]
+    pub unsafe fn get_double<A: Answer<f64>>(&self, pname: GetPName) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(self, pname, |pname, _, data| self.table.glGetDoublev(pname.0, data))
+        }
     }
 
     /// `GLenum glGetError(void)`
@@ -243,6 +275,22 @@ impl Gl {
         unsafe { self.table.glGetFloatv(pname.0, data) }
     }
 
+    /// `void glGetFloatv(GLenum pname, GLfloat *data)`
+    ///
+    /// From OpenGL 1.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetFloatv")]
+    #[inline]
+    pub unsafe fn get_float<A: Answer<f32>>(&self, pname: GetPName) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(self, pname, |pname, _, data| self.table.glGetFloatv(pname.0, data))
+        }
+    }
+
     /// `void glGetIntegerv(GLenum pname, GLint *data)`
     ///
     /// From OpenGL 1.0.
@@ -253,6 +301,22 @@ impl Gl {
     pub unsafe fn get_integerv(&self, pname: GetPName, data: *mut i32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetIntegerv(pname.0, data) }
+    }
+
+    /// `void glGetIntegerv(GLenum pname, GLint *data)`
+    ///
+    /// From OpenGL 1.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetIntegerv")]
+    #[inline]
+    pub unsafe fn get_integer<A: Answer<i32>>(&self, pname: GetPName) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(self, pname, |pname, _, data| self.table.glGetIntegerv(pname.0, data))
+        }
     }
 
     /// `const GLubyte *glGetString(GLenum name)`
@@ -309,6 +373,33 @@ impl Gl {
         unsafe { self.table.glGetTexLevelParameterfv(target.0, level, pname.0, params) }
     }
 
+    /// `void glGetTexLevelParameterfv(GLenum target, GLint level, GLenum pname, GLfloat *params)`
+    ///
+    /// From OpenGL 1.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTexLevelParameterfv")]
+    #[inline]
+    pub unsafe fn get_tex_level_parameterf<A: Answer<f32>>(
+        &self,
+        target: TextureTarget,
+        level: i32,
+        pname: GetTextureParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetTexLevelParameterfv(target.0, level, pname.0, params)
+                },
+            )
+        }
+    }
+
     /// `void glGetTexLevelParameteriv(GLenum target, GLint level, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 1.0.
@@ -325,6 +416,33 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetTexLevelParameteriv(target.0, level, pname.0, params) }
+    }
+
+    /// `void glGetTexLevelParameteriv(GLenum target, GLint level, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 1.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTexLevelParameteriv")]
+    #[inline]
+    pub unsafe fn get_tex_level_parameteri<A: Answer<i32>>(
+        &self,
+        target: TextureTarget,
+        level: i32,
+        pname: GetTextureParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetTexLevelParameteriv(target.0, level, pname.0, params)
+                },
+            )
+        }
     }
 
     /// `void glGetTexParameterfv(GLenum target, GLenum pname, GLfloat *params)`
@@ -344,6 +462,30 @@ impl Gl {
         unsafe { self.table.glGetTexParameterfv(target.0, pname.0, params) }
     }
 
+    /// `void glGetTexParameterfv(GLenum target, GLenum pname, GLfloat *params)`
+    ///
+    /// From OpenGL 1.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTexParameterfv")]
+    #[inline]
+    pub unsafe fn get_tex_parameterf<A: Answer<f32>>(
+        &self,
+        target: TextureTarget,
+        pname: GetTextureParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetTexParameterfv(target.0, pname.0, params),
+            )
+        }
+    }
+
     /// `void glGetTexParameteriv(GLenum target, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 1.0.
@@ -359,6 +501,30 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetTexParameteriv(target.0, pname.0, params) }
+    }
+
+    /// `void glGetTexParameteriv(GLenum target, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 1.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTexParameteriv")]
+    #[inline]
+    pub unsafe fn get_tex_parameteri<A: Answer<i32>>(
+        &self,
+        target: TextureTarget,
+        pname: GetTextureParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetTexParameteriv(target.0, pname.0, params),
+            )
+        }
     }
 
     /// `void glHint(GLenum target, GLenum mode)`
@@ -644,6 +810,25 @@ impl Gl {
         unsafe { self.table.glTexParameterfv(target.0, pname.0, params) }
     }
 
+    /// `void glTexParameterfv(GLenum target, GLenum pname, const GLfloat *params)`
+    ///
+    /// From OpenGL 1.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glTexParameterfv")]
+    #[inline]
+    pub unsafe fn tex_parameterf_array(
+        &self,
+        target: TextureTarget,
+        pname: TextureParameterName,
+        params: &[f32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glTexParameterfv(target.0, pname.0, convert::address(Some(params)))
+        }
+    }
+
     /// `void glTexParameteri(GLenum target, GLenum pname, GLint param)`
     ///
     /// From OpenGL 1.0.
@@ -655,10 +840,10 @@ impl Gl {
         &self,
         target: TextureTarget,
         pname: TextureParameterName,
-        param: i32,
+        param: impl Parameter,
     ) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glTexParameteri(target.0, pname.0, param) }
+        unsafe { self.table.glTexParameteri(target.0, pname.0, param.as_raw()) }
     }
 
     /// `void glTexParameteriv(GLenum target, GLenum pname, const GLint *params)`
@@ -676,6 +861,25 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glTexParameteriv(target.0, pname.0, params) }
+    }
+
+    /// `void glTexParameteriv(GLenum target, GLenum pname, const GLint *params)`
+    ///
+    /// From OpenGL 1.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glTexParameteriv")]
+    #[inline]
+    pub unsafe fn tex_parameteri_array(
+        &self,
+        target: TextureTarget,
+        pname: TextureParameterName,
+        params: &[i32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glTexParameteriv(target.0, pname.0, convert::address(Some(params)))
+        }
     }
 
     /// `void glViewport(GLint x, GLint y, GLsizei width, GLsizei height)`

@@ -131,6 +131,18 @@ impl Gl {
         unsafe { self.table.glDeleteTextures(convert::count(n), convert::start(textures)) }
     }
 
+    /// `void glDeleteTextures(GLsizei n, const GLuint *textures)`
+    ///
+    /// From OpenGL 1.1.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glDeleteTextures")]
+    #[inline]
+    pub unsafe fn delete_texture(&self, textures: u32) {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.glDeleteTextures(1, &textures) }
+    }
+
     /// `void glDrawArrays(GLenum mode, GLint first, GLsizei count)`
     ///
     /// From OpenGL 1.1.
@@ -172,6 +184,22 @@ impl Gl {
         let n = textures.len();
         // SAFETY: the caller's promise.
         unsafe { self.table.glGenTextures(convert::count(n), convert::start_mut(textures)) }
+    }
+
+    /// `void glGenTextures(GLsizei n, GLuint *textures)`
+    ///
+    /// From OpenGL 1.1.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGenTextures")]
+    #[inline]
+    pub unsafe fn gen_texture(&self) -> u32 {
+        let mut textures = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glGenTextures(1, &mut textures);
+            textures
+        }
     }
 
     /// `GLboolean glIsTexture(GLuint texture)`

@@ -140,9 +140,9 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glPointParameteri")]
     #[inline]
-    pub unsafe fn point_parameteri(&self, pname: PointParameterName, param: i32) {
+    pub unsafe fn point_parameteri(&self, pname: PointParameterName, param: impl Parameter) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glPointParameteri(pname.0, param) }
+        unsafe { self.table.glPointParameteri(pname.0, param.as_raw()) }
     }
 
     /// `void glPointParameteriv(GLenum pname, const GLint *params)`

@@ -87,6 +87,18 @@ impl Gl {
         unsafe { self.table.glDeleteBuffers(convert::count(n), convert::start(buffers)) }
     }
 
+    /// `void glDeleteBuffers(GLsizei n, const GLuint *buffers)`
+    ///
+    /// From OpenGL 1.5.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glDeleteBuffers")]
+    #[inline]
+    pub unsafe fn delete_buffer(&self, buffers: u32) {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.glDeleteBuffers(1, &buffers) }
+    }
+
     /// `void glDeleteQueries(GLsizei n, const GLuint *ids)`
     ///
     /// From OpenGL 1.5.
@@ -98,6 +110,18 @@ impl Gl {
         let n = ids.len();
         // SAFETY: the caller's promise.
         unsafe { self.table.glDeleteQueries(convert::count(n), convert::start(ids)) }
+    }
+
+    /// `void glDeleteQueries(GLsizei n, const GLuint *ids)`
+    ///
+    /// From OpenGL 1.5.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glDeleteQueries")]
+    #[inline]
+    pub unsafe fn delete_query(&self, ids: u32) {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.glDeleteQueries(1, &ids) }
     }
 
     /// `void glEndQuery(GLenum target)`
@@ -125,6 +149,22 @@ impl Gl {
         unsafe { self.table.glGenBuffers(convert::count(n), convert::start_mut(buffers)) }
     }
 
+    /// `void glGenBuffers(GLsizei n, GLuint *buffers)`
+    ///
+    /// From OpenGL 1.5.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGenBuffers")]
+    #[inline]
+    pub unsafe fn gen_buffer(&self) -> u32 {
+        let mut buffers = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glGenBuffers(1, &mut buffers);
+            buffers
+        }
+    }
+
     /// `void glGenQueries(GLsizei n, GLuint *ids)`
     ///
     /// From OpenGL 1.5.
@@ -136,6 +176,22 @@ impl Gl {
         let n = ids.len();
         // SAFETY: the caller's promise.
         unsafe { self.table.glGenQueries(convert::count(n), convert::start_mut(ids)) }
+    }
+
+    /// `void glGenQueries(GLsizei n, GLuint *ids)`
+    ///
+    /// From OpenGL 1.5.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGenQueries")]
+    #[inline]
+    pub unsafe fn gen_query(&self) -> u32 {
+        let mut ids = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glGenQueries(1, &mut ids);
+            ids
+        }
     }
 
     /// `void glGetBufferParameteriv(GLenum target, GLenum pname, GLint *params)`
@@ -155,6 +211,32 @@ impl Gl {
         unsafe { self.table.glGetBufferParameteriv(target.0, pname.0, params) }
     }
 
+    /// `void glGetBufferParameteriv(GLenum target, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 1.5.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetBufferParameteriv")]
+    #[inline]
+    pub unsafe fn get_buffer_parameteri<A: Answer<i32>>(
+        &self,
+        target: BufferTarget,
+        pname: BufferPName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetBufferParameteriv(target.0, pname.0, params)
+                },
+            )
+        }
+    }
+
     /// `void glGetBufferPointerv(GLenum target, GLenum pname, void **params)`
     ///
     /// From OpenGL 1.5.
@@ -170,6 +252,26 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetBufferPointerv(target.0, pname.0, params) }
+    }
+
+    /// `void glGetBufferPointerv(GLenum target, GLenum pname, void **params)`
+    ///
+    /// From OpenGL 1.5.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetBufferPointerv")]
+    #[inline]
+    pub unsafe fn get_buffer_pointer(
+        &self,
+        target: BufferTarget,
+        pname: BufferPointerName,
+    ) -> *mut c_void {
+        let mut params = ptr::null_mut();
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glGetBufferPointerv(target.0, pname.0, &mut params);
+            params
+        }
     }
 
     /// `void glGetBufferSubData(GLenum target, GLintptr offset, GLsizeiptr size, void *data)`
@@ -215,6 +317,30 @@ impl Gl {
         unsafe { self.table.glGetQueryObjectiv(id, pname.0, params) }
     }
 
+    /// `void glGetQueryObjectiv(GLuint id, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 1.5.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetQueryObjectiv")]
+    #[inline]
+    pub unsafe fn get_query_objecti<A: Answer<i32>>(
+        &self,
+        id: u32,
+        pname: QueryObjectParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetQueryObjectiv(id, pname.0, params),
+            )
+        }
+    }
+
     /// `void glGetQueryObjectuiv(GLuint id, GLenum pname, GLuint *params)`
     ///
     /// From OpenGL 1.5.
@@ -232,6 +358,30 @@ impl Gl {
         unsafe { self.table.glGetQueryObjectuiv(id, pname.0, params) }
     }
 
+    /// `void glGetQueryObjectuiv(GLuint id, GLenum pname, GLuint *params)`
+    ///
+    /// From OpenGL 1.5.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetQueryObjectuiv")]
+    #[inline]
+    pub unsafe fn get_query_objectui<A: Answer<u32>>(
+        &self,
+        id: u32,
+        pname: QueryObjectParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetQueryObjectuiv(id, pname.0, params),
+            )
+        }
+    }
+
     /// `void glGetQueryiv(GLenum target, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 1.5.
@@ -247,6 +397,30 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetQueryiv(target.0, pname.0, params) }
+    }
+
+    /// `void glGetQueryiv(GLenum target, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 1.5.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetQueryiv")]
+    #[inline]
+    pub unsafe fn get_queryi<A: Answer<i32>>(
+        &self,
+        target: QueryTarget,
+        pname: QueryParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetQueryiv(target.0, pname.0, params),
+            )
+        }
     }
 
     /// `GLboolean glIsBuffer(GLuint buffer)`

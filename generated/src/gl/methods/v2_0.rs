@@ -185,6 +185,39 @@ impl Gl {
         }
     }
 
+    /// `void glGetActiveAttrib(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLint *size, GLenum *type, GLchar *name)`
+    ///
+    /// From OpenGL 2.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetActiveAttrib")]
+    #[inline]
+    pub unsafe fn active_attrib(
+        &self,
+        program: u32,
+        index: u32,
+    ) -> (i32, AttributeType, String) {
+        let mut size = 0;
+        let mut kind = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let name = grow_text(|buf_size, length, name| {
+                self
+                    .table
+                    .glGetActiveAttrib(
+                        program,
+                        index,
+                        convert::count(buf_size),
+                        length,
+                        &mut size,
+                        &mut kind,
+                        name,
+                    )
+            });
+            (size, AttributeType::from_raw(kind), name)
+        }
+    }
+
     /// `void glGetActiveUniform(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLint *size, GLenum *type, GLchar *name)`
     ///
     /// From OpenGL 2.0.
@@ -217,6 +250,39 @@ impl Gl {
         }
     }
 
+    /// `void glGetActiveUniform(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLint *size, GLenum *type, GLchar *name)`
+    ///
+    /// From OpenGL 2.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetActiveUniform")]
+    #[inline]
+    pub unsafe fn active_uniform(
+        &self,
+        program: u32,
+        index: u32,
+    ) -> (i32, UniformType, String) {
+        let mut size = 0;
+        let mut kind = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let name = grow_text(|buf_size, length, name| {
+                self
+                    .table
+                    .glGetActiveUniform(
+                        program,
+                        index,
+                        convert::count(buf_size),
+                        length,
+                        &mut size,
+                        &mut kind,
+                        name,
+                    )
+            });
+            (size, UniformType::from_raw(kind), name)
+        }
+    }
+
     /// `void glGetAttachedShaders(GLuint program, GLsizei maxCount, GLsizei *count, GLuint *shaders)`
     ///
     /// From OpenGL 2.0.
@@ -240,6 +306,24 @@ impl Gl {
                     count,
                     convert::start_mut(shaders),
                 )
+        }
+    }
+
+    /// `void glGetAttachedShaders(GLuint program, GLsizei maxCount, GLsizei *count, GLuint *shaders)`
+    ///
+    /// From OpenGL 2.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetAttachedShaders")]
+    #[inline]
+    pub unsafe fn attached_shaders(&self, program: u32) -> Vec<u32> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow(|max_count, count, shaders| {
+                self
+                    .table
+                    .glGetAttachedShaders(program, convert::count(max_count), count, shaders)
+            })
         }
     }
 
@@ -282,6 +366,24 @@ impl Gl {
         }
     }
 
+    /// `void glGetProgramInfoLog(GLuint program, GLsizei bufSize, GLsizei *length, GLchar *infoLog)`
+    ///
+    /// From OpenGL 2.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetProgramInfoLog")]
+    #[inline]
+    pub unsafe fn program_info_log(&self, program: u32) -> String {
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow_text(|buf_size, length, info_log| {
+                self
+                    .table
+                    .glGetProgramInfoLog(program, convert::count(buf_size), length, info_log)
+            })
+        }
+    }
+
     /// `void glGetProgramiv(GLuint program, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 2.0.
@@ -297,6 +399,30 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetProgramiv(program, pname.0, params) }
+    }
+
+    /// `void glGetProgramiv(GLuint program, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 2.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetProgramiv")]
+    #[inline]
+    pub unsafe fn get_programi<A: Answer<i32>>(
+        &self,
+        program: u32,
+        pname: ProgramProperty,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetProgramiv(program, pname.0, params),
+            )
+        }
     }
 
     /// `void glGetShaderInfoLog(GLuint shader, GLsizei bufSize, GLsizei *length, GLchar *infoLog)`
@@ -322,6 +448,24 @@ impl Gl {
                     length,
                     convert::start_mut(info_log),
                 )
+        }
+    }
+
+    /// `void glGetShaderInfoLog(GLuint shader, GLsizei bufSize, GLsizei *length, GLchar *infoLog)`
+    ///
+    /// From OpenGL 2.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetShaderInfoLog")]
+    #[inline]
+    pub unsafe fn shader_info_log(&self, shader: u32) -> String {
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow_text(|buf_size, length, info_log| {
+                self
+                    .table
+                    .glGetShaderInfoLog(shader, convert::count(buf_size), length, info_log)
+            })
         }
     }
 
@@ -351,6 +495,24 @@ impl Gl {
         }
     }
 
+    /// `void glGetShaderSource(GLuint shader, GLsizei bufSize, GLsizei *length, GLchar *source)`
+    ///
+    /// From OpenGL 2.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetShaderSource")]
+    #[inline]
+    pub unsafe fn shader_source_of(&self, shader: u32) -> String {
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow_text(|buf_size, length, source| {
+                self
+                    .table
+                    .glGetShaderSource(shader, convert::count(buf_size), length, source)
+            })
+        }
+    }
+
     /// `void glGetShaderiv(GLuint shader, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 2.0.
@@ -366,6 +528,30 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetShaderiv(shader, pname.0, params) }
+    }
+
+    /// `void glGetShaderiv(GLuint shader, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 2.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetShaderiv")]
+    #[inline]
+    pub unsafe fn get_shaderi<A: Answer<i32>>(
+        &self,
+        shader: u32,
+        pname: ShaderParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetShaderiv(shader, pname.0, params),
+            )
+        }
     }
 
     /// `GLint glGetUniformLocation(GLuint program, const GLchar *name)`
@@ -393,6 +579,20 @@ impl Gl {
         unsafe { self.table.glGetUniformfv(program, location, params) }
     }
 
+    /// `void glGetUniformfv(GLuint program, GLint location, GLfloat *params)`
+    ///
+    /// From OpenGL 2.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetUniformfv")]
+    #[inline]
+    pub unsafe fn get_uniformf<A: Answer<f32>>(&self, program: u32, location: i32) -> A {
+        // SAFETY: the caller's promise.
+        unsafe { ask(|_, params| self.table.glGetUniformfv(program, location, params)) }
+    }
+
     /// `void glGetUniformiv(GLuint program, GLint location, GLint *params)`
     ///
     /// From OpenGL 2.0.
@@ -403,6 +603,20 @@ impl Gl {
     pub unsafe fn get_uniformiv(&self, program: u32, location: i32, params: *mut i32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetUniformiv(program, location, params) }
+    }
+
+    /// `void glGetUniformiv(GLuint program, GLint location, GLint *params)`
+    ///
+    /// From OpenGL 2.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetUniformiv")]
+    #[inline]
+    pub unsafe fn get_uniformi<A: Answer<i32>>(&self, program: u32, location: i32) -> A {
+        // SAFETY: the caller's promise.
+        unsafe { ask(|_, params| self.table.glGetUniformiv(program, location, params)) }
     }
 
     /// `void glGetVertexAttribPointerv(GLuint index, GLenum pname, void **pointer)`
@@ -422,6 +636,26 @@ impl Gl {
         unsafe { self.table.glGetVertexAttribPointerv(index, pname.0, pointer) }
     }
 
+    /// `void glGetVertexAttribPointerv(GLuint index, GLenum pname, void **pointer)`
+    ///
+    /// From OpenGL 2.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetVertexAttribPointerv")]
+    #[inline]
+    pub unsafe fn get_vertex_attrib_pointer(
+        &self,
+        index: u32,
+        pname: VertexAttribPointerProperty,
+    ) -> *mut c_void {
+        let mut pointer = ptr::null_mut();
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glGetVertexAttribPointerv(index, pname.0, &mut pointer);
+            pointer
+        }
+    }
+
     /// `void glGetVertexAttribdv(GLuint index, GLenum pname, GLdouble *params)`
     ///
     /// From OpenGL 2.0.
@@ -437,6 +671,30 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetVertexAttribdv(index, pname.0, params) }
+    }
+
+    /// `void glGetVertexAttribdv(GLuint index, GLenum pname, GLdouble *params)`
+    ///
+    /// From OpenGL 2.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetVertexAttribdv")]
+    #[inline]
+    pub unsafe fn get_vertex_attribd<A: Answer<f64>>(
+        &self,
+        index: u32,
+        pname: VertexAttribProperty,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetVertexAttribdv(index, pname.0, params),
+            )
+        }
     }
 
     /// `void glGetVertexAttribfv(GLuint index, GLenum pname, GLfloat *params)`
@@ -456,6 +714,30 @@ impl Gl {
         unsafe { self.table.glGetVertexAttribfv(index, pname.0, params) }
     }
 
+    /// `void glGetVertexAttribfv(GLuint index, GLenum pname, GLfloat *params)`
+    ///
+    /// From OpenGL 2.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetVertexAttribfv")]
+    #[inline]
+    pub unsafe fn get_vertex_attribf<A: Answer<f32>>(
+        &self,
+        index: u32,
+        pname: VertexAttribProperty,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetVertexAttribfv(index, pname.0, params),
+            )
+        }
+    }
+
     /// `void glGetVertexAttribiv(GLuint index, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 2.0.
@@ -471,6 +753,30 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetVertexAttribiv(index, pname.0, params) }
+    }
+
+    /// `void glGetVertexAttribiv(GLuint index, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 2.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetVertexAttribiv")]
+    #[inline]
+    pub unsafe fn get_vertex_attribi<A: Answer<i32>>(
+        &self,
+        index: u32,
+        pname: VertexAttribProperty,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetVertexAttribiv(index, pname.0, params),
+            )
+        }
     }
 
     /// `GLboolean glIsProgram(GLuint program)`

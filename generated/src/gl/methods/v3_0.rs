@@ -202,6 +202,20 @@ impl Gl {
         unsafe { self.table.glClearBufferfv(buffer.0, drawbuffer, value) }
     }
 
+    /// `void glClearBufferfv(GLenum buffer, GLint drawbuffer, const GLfloat *value)`
+    ///
+    /// From OpenGL 3.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glClearBufferfv")]
+    #[inline]
+    pub unsafe fn clear_bufferf(&self, buffer: Buffer, drawbuffer: i32, value: &[f32; 4]) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glClearBufferfv(buffer.0, drawbuffer, convert::address(Some(value)))
+        }
+    }
+
     /// `void glClearBufferiv(GLenum buffer, GLint drawbuffer, const GLint *value)`
     ///
     /// From OpenGL 3.0.
@@ -212,6 +226,20 @@ impl Gl {
     pub unsafe fn clear_bufferiv(&self, buffer: Buffer, drawbuffer: i32, value: *const i32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glClearBufferiv(buffer.0, drawbuffer, value) }
+    }
+
+    /// `void glClearBufferiv(GLenum buffer, GLint drawbuffer, const GLint *value)`
+    ///
+    /// From OpenGL 3.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glClearBufferiv")]
+    #[inline]
+    pub unsafe fn clear_bufferi(&self, buffer: Buffer, drawbuffer: i32, value: &[i32; 4]) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glClearBufferiv(buffer.0, drawbuffer, convert::address(Some(value)))
+        }
     }
 
     /// `void glClearBufferuiv(GLenum buffer, GLint drawbuffer, const GLuint *value)`
@@ -229,6 +257,20 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glClearBufferuiv(buffer.0, drawbuffer, value) }
+    }
+
+    /// `void glClearBufferuiv(GLenum buffer, GLint drawbuffer, const GLuint *value)`
+    ///
+    /// From OpenGL 3.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glClearBufferuiv")]
+    #[inline]
+    pub unsafe fn clear_bufferui(&self, buffer: Buffer, drawbuffer: i32, value: &[u32; 4]) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glClearBufferuiv(buffer.0, drawbuffer, convert::address(Some(value)))
+        }
     }
 
     /// `void glColorMaski(GLuint index, GLboolean r, GLboolean g, GLboolean b, GLboolean a)`
@@ -258,6 +300,18 @@ impl Gl {
         }
     }
 
+    /// `void glDeleteFramebuffers(GLsizei n, const GLuint *framebuffers)`
+    ///
+    /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glDeleteFramebuffers")]
+    #[inline]
+    pub unsafe fn delete_framebuffer(&self, framebuffers: u32) {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.glDeleteFramebuffers(1, &framebuffers) }
+    }
+
     /// `void glDeleteRenderbuffers(GLsizei n, const GLuint *renderbuffers)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
@@ -274,6 +328,18 @@ impl Gl {
         }
     }
 
+    /// `void glDeleteRenderbuffers(GLsizei n, const GLuint *renderbuffers)`
+    ///
+    /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glDeleteRenderbuffers")]
+    #[inline]
+    pub unsafe fn delete_renderbuffer(&self, renderbuffers: u32) {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.glDeleteRenderbuffers(1, &renderbuffers) }
+    }
+
     /// `void glDeleteVertexArrays(GLsizei n, const GLuint *arrays)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_vertex_array_object`.
@@ -285,6 +351,18 @@ impl Gl {
         let n = arrays.len();
         // SAFETY: the caller's promise.
         unsafe { self.table.glDeleteVertexArrays(convert::count(n), convert::start(arrays)) }
+    }
+
+    /// `void glDeleteVertexArrays(GLsizei n, const GLuint *arrays)`
+    ///
+    /// From OpenGL 3.0 and `GL_ARB_vertex_array_object`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glDeleteVertexArrays")]
+    #[inline]
+    pub unsafe fn delete_vertex_array(&self, arrays: u32) {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.glDeleteVertexArrays(1, &arrays) }
     }
 
     /// `void glDisablei(GLenum target, GLuint index)`
@@ -489,6 +567,22 @@ impl Gl {
         }
     }
 
+    /// `void glGenFramebuffers(GLsizei n, GLuint *framebuffers)`
+    ///
+    /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGenFramebuffers")]
+    #[inline]
+    pub unsafe fn gen_framebuffer(&self) -> u32 {
+        let mut framebuffers = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glGenFramebuffers(1, &mut framebuffers);
+            framebuffers
+        }
+    }
+
     /// `void glGenRenderbuffers(GLsizei n, GLuint *renderbuffers)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
@@ -505,6 +599,22 @@ impl Gl {
         }
     }
 
+    /// `void glGenRenderbuffers(GLsizei n, GLuint *renderbuffers)`
+    ///
+    /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGenRenderbuffers")]
+    #[inline]
+    pub unsafe fn gen_renderbuffer(&self) -> u32 {
+        let mut renderbuffers = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glGenRenderbuffers(1, &mut renderbuffers);
+            renderbuffers
+        }
+    }
+
     /// `void glGenVertexArrays(GLsizei n, GLuint *arrays)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_vertex_array_object`.
@@ -517,6 +627,22 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             self.table.glGenVertexArrays(convert::count(n), convert::start_mut(arrays))
+        }
+    }
+
+    /// `void glGenVertexArrays(GLsizei n, GLuint *arrays)`
+    ///
+    /// From OpenGL 3.0 and `GL_ARB_vertex_array_object`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGenVertexArrays")]
+    #[inline]
+    pub unsafe fn gen_vertex_array(&self) -> u32 {
+        let mut arrays = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glGenVertexArrays(1, &mut arrays);
+            arrays
         }
     }
 
@@ -539,9 +665,29 @@ impl Gl {
     /// As in C, with this table's context current.
     #[doc(alias = "glGetBooleani_v")]
     #[inline]
-    pub unsafe fn get_booleani_v(&self, target: BufferTarget, index: u32, data: *mut u8) {
+    pub unsafe fn get_booleani_v(&self, target: GetPName, index: u32, data: *mut u8) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetBooleani_v(target.0, index, data) }
+    }
+
+    /// `void glGetBooleani_v(GLenum target, GLuint index, GLboolean *data)`
+    ///
+    /// From OpenGL 3.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetBooleani_v")]
+    #[inline]
+    pub unsafe fn get_booleani<A: Answer<u8>>(&self, target: GetPName, index: u32) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                target,
+                |target, _, data| self.table.glGetBooleani_v(target.0, index, data),
+            )
+        }
     }
 
     /// `GLint glGetFragDataLocation(GLuint program, const GLchar *name)`
@@ -583,6 +729,40 @@ impl Gl {
         }
     }
 
+    /// `void glGetFramebufferAttachmentParameteriv(GLenum target, GLenum attachment, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetFramebufferAttachmentParameteriv")]
+    #[inline]
+    pub unsafe fn get_framebuffer_attachment_parameteri<A: Answer<i32>>(
+        &self,
+        target: FramebufferTarget,
+        attachment: FramebufferAttachment,
+        pname: FramebufferAttachmentParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self
+                        .table
+                        .glGetFramebufferAttachmentParameteriv(
+                            target.0,
+                            attachment.0,
+                            pname.0,
+                            params,
+                        )
+                },
+            )
+        }
+    }
+
     /// `void glGetIntegeri_v(GLenum target, GLuint index, GLint *data)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_uniform_buffer_object`.
@@ -593,6 +773,26 @@ impl Gl {
     pub unsafe fn get_integeri_v(&self, target: GetPName, index: u32, data: *mut i32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetIntegeri_v(target.0, index, data) }
+    }
+
+    /// `void glGetIntegeri_v(GLenum target, GLuint index, GLint *data)`
+    ///
+    /// From OpenGL 3.0 and `GL_ARB_uniform_buffer_object`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetIntegeri_v")]
+    #[inline]
+    pub unsafe fn get_integeri<A: Answer<i32>>(&self, target: GetPName, index: u32) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                target,
+                |target, _, data| self.table.glGetIntegeri_v(target.0, index, data),
+            )
+        }
     }
 
     /// `void glGetRenderbufferParameteriv(GLenum target, GLenum pname, GLint *params)`
@@ -610,6 +810,32 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetRenderbufferParameteriv(target.0, pname.0, params) }
+    }
+
+    /// `void glGetRenderbufferParameteriv(GLenum target, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetRenderbufferParameteriv")]
+    #[inline]
+    pub unsafe fn get_renderbuffer_parameteri<A: Answer<i32>>(
+        &self,
+        target: RenderbufferTarget,
+        pname: RenderbufferParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetRenderbufferParameteriv(target.0, pname.0, params)
+                },
+            )
+        }
     }
 
     /// `const GLubyte *glGetStringi(GLenum name, GLuint index)`
@@ -644,6 +870,30 @@ impl Gl {
         unsafe { self.table.glGetTexParameterIiv(target.0, pname.0, params) }
     }
 
+    /// `void glGetTexParameterIiv(GLenum target, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 3.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTexParameterIiv")]
+    #[inline]
+    pub unsafe fn get_tex_parameter_ii<A: Answer<i32>>(
+        &self,
+        target: TextureTarget,
+        pname: GetTextureParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetTexParameterIiv(target.0, pname.0, params),
+            )
+        }
+    }
+
     /// `void glGetTexParameterIuiv(GLenum target, GLenum pname, GLuint *params)`
     ///
     /// From OpenGL 3.0.
@@ -659,6 +909,32 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetTexParameterIuiv(target.0, pname.0, params) }
+    }
+
+    /// `void glGetTexParameterIuiv(GLenum target, GLenum pname, GLuint *params)`
+    ///
+    /// From OpenGL 3.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTexParameterIuiv")]
+    #[inline]
+    pub unsafe fn get_tex_parameter_iui<A: Answer<u32>>(
+        &self,
+        target: TextureTarget,
+        pname: GetTextureParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetTexParameterIuiv(target.0, pname.0, params)
+                },
+            )
+        }
     }
 
     /// `void glGetTransformFeedbackVarying(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLsizei *size, GLenum *type, GLchar *name)`
@@ -693,6 +969,39 @@ impl Gl {
         }
     }
 
+    /// `void glGetTransformFeedbackVarying(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLsizei *size, GLenum *type, GLchar *name)`
+    ///
+    /// From OpenGL 3.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTransformFeedbackVarying")]
+    #[inline]
+    pub unsafe fn transform_feedback_varying(
+        &self,
+        program: u32,
+        index: u32,
+    ) -> (i32, AttributeType, String) {
+        let mut size = 0;
+        let mut kind = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let name = grow_text(|buf_size, length, name| {
+                self
+                    .table
+                    .glGetTransformFeedbackVarying(
+                        program,
+                        index,
+                        convert::count(buf_size),
+                        length,
+                        &mut size,
+                        &mut kind,
+                        name,
+                    )
+            });
+            (size, AttributeType::from_raw(kind), name)
+        }
+    }
+
     /// `void glGetUniformuiv(GLuint program, GLint location, GLuint *params)`
     ///
     /// From OpenGL 3.0.
@@ -703,6 +1012,20 @@ impl Gl {
     pub unsafe fn get_uniformuiv(&self, program: u32, location: i32, params: *mut u32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetUniformuiv(program, location, params) }
+    }
+
+    /// `void glGetUniformuiv(GLuint program, GLint location, GLuint *params)`
+    ///
+    /// From OpenGL 3.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetUniformuiv")]
+    #[inline]
+    pub unsafe fn get_uniformui<A: Answer<u32>>(&self, program: u32, location: i32) -> A {
+        // SAFETY: the caller's promise.
+        unsafe { ask(|_, params| self.table.glGetUniformuiv(program, location, params)) }
     }
 
     /// `void glGetVertexAttribIiv(GLuint index, GLenum pname, GLint *params)`
@@ -722,6 +1045,30 @@ impl Gl {
         unsafe { self.table.glGetVertexAttribIiv(index, pname.0, params) }
     }
 
+    /// `void glGetVertexAttribIiv(GLuint index, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 3.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetVertexAttribIiv")]
+    #[inline]
+    pub unsafe fn get_vertex_attrib_ii<A: Answer<i32>>(
+        &self,
+        index: u32,
+        pname: VertexAttribEnum,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetVertexAttribIiv(index, pname.0, params),
+            )
+        }
+    }
+
     /// `void glGetVertexAttribIuiv(GLuint index, GLenum pname, GLuint *params)`
     ///
     /// From OpenGL 3.0.
@@ -737,6 +1084,30 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetVertexAttribIuiv(index, pname.0, params) }
+    }
+
+    /// `void glGetVertexAttribIuiv(GLuint index, GLenum pname, GLuint *params)`
+    ///
+    /// From OpenGL 3.0.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetVertexAttribIuiv")]
+    #[inline]
+    pub unsafe fn get_vertex_attrib_iui<A: Answer<u32>>(
+        &self,
+        index: u32,
+        pname: VertexAttribEnum,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetVertexAttribIuiv(index, pname.0, params),
+            )
+        }
     }
 
     /// `GLboolean glIsEnabledi(GLenum target, GLuint index)`
@@ -870,6 +1241,25 @@ impl Gl {
         unsafe { self.table.glTexParameterIiv(target.0, pname.0, params) }
     }
 
+    /// `void glTexParameterIiv(GLenum target, GLenum pname, const GLint *params)`
+    ///
+    /// From OpenGL 3.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glTexParameterIiv")]
+    #[inline]
+    pub unsafe fn tex_parameter_ii(
+        &self,
+        target: TextureTarget,
+        pname: TextureParameterName,
+        params: &[i32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glTexParameterIiv(target.0, pname.0, convert::address(Some(params)))
+        }
+    }
+
     /// `void glTexParameterIuiv(GLenum target, GLenum pname, const GLuint *params)`
     ///
     /// From OpenGL 3.0.
@@ -885,6 +1275,25 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glTexParameterIuiv(target.0, pname.0, params) }
+    }
+
+    /// `void glTexParameterIuiv(GLenum target, GLenum pname, const GLuint *params)`
+    ///
+    /// From OpenGL 3.0.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glTexParameterIuiv")]
+    #[inline]
+    pub unsafe fn tex_parameter_iui(
+        &self,
+        target: TextureTarget,
+        pname: TextureParameterName,
+        params: &[u32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glTexParameterIuiv(target.0, pname.0, convert::address(Some(params)))
+        }
     }
 
     /// `void glTransformFeedbackVaryings(GLuint program, GLsizei count, const GLchar *const *varyings, GLenum bufferMode)`

@@ -105,6 +105,34 @@ impl Gl {
         }
     }
 
+    /// `void glGetActiveUniformBlockName(GLuint program, GLuint uniformBlockIndex, GLsizei bufSize, GLsizei *length, GLchar *uniformBlockName)`
+    ///
+    /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetActiveUniformBlockName")]
+    #[inline]
+    pub unsafe fn active_uniform_block_name(
+        &self,
+        program: u32,
+        uniform_block_index: u32,
+    ) -> String {
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow_text(|buf_size, length, uniform_block_name| {
+                self
+                    .table
+                    .glGetActiveUniformBlockName(
+                        program,
+                        uniform_block_index,
+                        convert::count(buf_size),
+                        length,
+                        uniform_block_name,
+                    )
+            })
+        }
+    }
+
     /// `void glGetActiveUniformBlockiv(GLuint program, GLuint uniformBlockIndex, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
@@ -123,6 +151,40 @@ impl Gl {
         unsafe {
             self.table
                 .glGetActiveUniformBlockiv(program, uniform_block_index, pname.0, params)
+        }
+    }
+
+    /// `void glGetActiveUniformBlockiv(GLuint program, GLuint uniformBlockIndex, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetActiveUniformBlockiv")]
+    #[inline]
+    pub unsafe fn get_active_uniform_blocki<A: Answer<i32>>(
+        &self,
+        program: u32,
+        uniform_block_index: u32,
+        pname: UniformBlockPName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self
+                        .table
+                        .glGetActiveUniformBlockiv(
+                            program,
+                            uniform_block_index,
+                            pname.0,
+                            params,
+                        )
+                },
+            )
         }
     }
 
@@ -151,6 +213,30 @@ impl Gl {
                     length,
                     convert::start_mut(uniform_name),
                 )
+        }
+    }
+
+    /// `void glGetActiveUniformName(GLuint program, GLuint uniformIndex, GLsizei bufSize, GLsizei *length, GLchar *uniformName)`
+    ///
+    /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetActiveUniformName")]
+    #[inline]
+    pub unsafe fn active_uniform_name(&self, program: u32, uniform_index: u32) -> String {
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow_text(|buf_size, length, uniform_name| {
+                self
+                    .table
+                    .glGetActiveUniformName(
+                        program,
+                        uniform_index,
+                        convert::count(buf_size),
+                        length,
+                        uniform_name,
+                    )
+            })
         }
     }
 

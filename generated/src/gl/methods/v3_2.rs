@@ -173,6 +173,32 @@ impl Gl {
         unsafe { self.table.glGetBufferParameteri64v(target.0, pname.0, params) }
     }
 
+    /// `void glGetBufferParameteri64v(GLenum target, GLenum pname, GLint64 *params)`
+    ///
+    /// From OpenGL 3.2.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetBufferParameteri64v")]
+    #[inline]
+    pub unsafe fn get_buffer_parameteri64<A: Answer<i64>>(
+        &self,
+        target: BufferTarget,
+        pname: BufferPName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetBufferParameteri64v(target.0, pname.0, params)
+                },
+            )
+        }
+    }
+
     /// `void glGetInteger64i_v(GLenum target, GLuint index, GLint64 *data)`
     ///
     /// From OpenGL 3.2.
@@ -185,6 +211,26 @@ impl Gl {
         unsafe { self.table.glGetInteger64i_v(target.0, index, data) }
     }
 
+    /// `void glGetInteger64i_v(GLenum target, GLuint index, GLint64 *data)`
+    ///
+    /// From OpenGL 3.2.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetInteger64i_v")]
+    #[inline]
+    pub unsafe fn get_integer64i<A: Answer<i64>>(&self, target: GetPName, index: u32) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                target,
+                |target, _, data| self.table.glGetInteger64i_v(target.0, index, data),
+            )
+        }
+    }
+
     /// `void glGetInteger64v(GLenum pname, GLint64 *data)`
     ///
     /// From OpenGL 3.2 and `GL_ARB_sync`.
@@ -195,6 +241,22 @@ impl Gl {
     pub unsafe fn get_integer64v(&self, pname: GetPName, data: *mut i64) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetInteger64v(pname.0, data) }
+    }
+
+    /// `void glGetInteger64v(GLenum pname, GLint64 *data)`
+    ///
+    /// From OpenGL 3.2 and `GL_ARB_sync`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetInteger64v")]
+    #[inline]
+    pub unsafe fn get_integer64<A: Answer<i64>>(&self, pname: GetPName) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(self, pname, |pname, _, data| self.table.glGetInteger64v(pname.0, data))
+        }
     }
 
     /// `void glGetMultisamplefv(GLenum pname, GLuint index, GLfloat *val)`
@@ -212,6 +274,30 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetMultisamplefv(pname.0, index, val) }
+    }
+
+    /// `void glGetMultisamplefv(GLenum pname, GLuint index, GLfloat *val)`
+    ///
+    /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetMultisamplefv")]
+    #[inline]
+    pub unsafe fn get_multisamplef<A: Answer<f32>>(
+        &self,
+        pname: GetMultisamplePName,
+        index: u32,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, val| self.table.glGetMultisamplefv(pname.0, index, val),
+            )
+        }
     }
 
     /// `void glGetSynciv(GLsync sync, GLenum pname, GLsizei count, GLsizei *length, GLint *values)`
@@ -239,6 +325,40 @@ impl Gl {
                     length,
                     convert::start_mut(values),
                 )
+        }
+    }
+
+    /// `void glGetSynciv(GLsync sync, GLenum pname, GLsizei count, GLsizei *length, GLint *values)`
+    ///
+    /// From OpenGL 3.2 and `GL_ARB_sync`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetSynciv")]
+    #[inline]
+    pub unsafe fn get_synci<A: Answer<i32>>(
+        &self,
+        sync: sys::GLsync,
+        pname: SyncParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, count, values| {
+                    self
+                        .table
+                        .glGetSynciv(
+                            sync,
+                            pname.0,
+                            convert::count(count),
+                            ptr::null_mut(),
+                            values,
+                        )
+                },
+            )
         }
     }
 

@@ -52,6 +52,18 @@ impl Gl {
         }
     }
 
+    /// `void glDeleteSamplers(GLsizei count, const GLuint *samplers)`
+    ///
+    /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glDeleteSamplers")]
+    #[inline]
+    pub unsafe fn delete_sampler(&self, samplers: u32) {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.glDeleteSamplers(1, &samplers) }
+    }
+
     /// `void glGenSamplers(GLsizei count, GLuint *samplers)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
@@ -64,6 +76,22 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             self.table.glGenSamplers(convert::count(count), convert::start_mut(samplers))
+        }
+    }
+
+    /// `void glGenSamplers(GLsizei count, GLuint *samplers)`
+    ///
+    /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGenSamplers")]
+    #[inline]
+    pub unsafe fn gen_sampler(&self) -> u32 {
+        let mut samplers = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glGenSamplers(1, &mut samplers);
+            samplers
         }
     }
 
@@ -97,6 +125,30 @@ impl Gl {
         unsafe { self.table.glGetQueryObjecti64v(id, pname.0, params) }
     }
 
+    /// `void glGetQueryObjecti64v(GLuint id, GLenum pname, GLint64 *params)`
+    ///
+    /// From OpenGL 3.3 and `GL_ARB_timer_query`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetQueryObjecti64v")]
+    #[inline]
+    pub unsafe fn get_query_objecti64<A: Answer<i64>>(
+        &self,
+        id: u32,
+        pname: QueryObjectParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetQueryObjecti64v(id, pname.0, params),
+            )
+        }
+    }
+
     /// `void glGetQueryObjectui64v(GLuint id, GLenum pname, GLuint64 *params)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_timer_query`.
@@ -112,6 +164,30 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetQueryObjectui64v(id, pname.0, params) }
+    }
+
+    /// `void glGetQueryObjectui64v(GLuint id, GLenum pname, GLuint64 *params)`
+    ///
+    /// From OpenGL 3.3 and `GL_ARB_timer_query`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetQueryObjectui64v")]
+    #[inline]
+    pub unsafe fn get_query_objectui64<A: Answer<u64>>(
+        &self,
+        id: u32,
+        pname: QueryObjectParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetQueryObjectui64v(id, pname.0, params),
+            )
+        }
     }
 
     /// `void glGetSamplerParameterIiv(GLuint sampler, GLenum pname, GLint *params)`
@@ -131,6 +207,32 @@ impl Gl {
         unsafe { self.table.glGetSamplerParameterIiv(sampler, pname.0, params) }
     }
 
+    /// `void glGetSamplerParameterIiv(GLuint sampler, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetSamplerParameterIiv")]
+    #[inline]
+    pub unsafe fn get_sampler_parameter_ii<A: Answer<i32>>(
+        &self,
+        sampler: u32,
+        pname: SamplerParameterI,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetSamplerParameterIiv(sampler, pname.0, params)
+                },
+            )
+        }
+    }
+
     /// `void glGetSamplerParameterIuiv(GLuint sampler, GLenum pname, GLuint *params)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
@@ -146,6 +248,32 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetSamplerParameterIuiv(sampler, pname.0, params) }
+    }
+
+    /// `void glGetSamplerParameterIuiv(GLuint sampler, GLenum pname, GLuint *params)`
+    ///
+    /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetSamplerParameterIuiv")]
+    #[inline]
+    pub unsafe fn get_sampler_parameter_iui<A: Answer<u32>>(
+        &self,
+        sampler: u32,
+        pname: SamplerParameterI,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetSamplerParameterIuiv(sampler, pname.0, params)
+                },
+            )
+        }
     }
 
     /// `void glGetSamplerParameterfv(GLuint sampler, GLenum pname, GLfloat *params)`
@@ -165,6 +293,32 @@ impl Gl {
         unsafe { self.table.glGetSamplerParameterfv(sampler, pname.0, params) }
     }
 
+    /// `void glGetSamplerParameterfv(GLuint sampler, GLenum pname, GLfloat *params)`
+    ///
+    /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetSamplerParameterfv")]
+    #[inline]
+    pub unsafe fn get_sampler_parameterf<A: Answer<f32>>(
+        &self,
+        sampler: u32,
+        pname: SamplerParameterF,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetSamplerParameterfv(sampler, pname.0, params)
+                },
+            )
+        }
+    }
+
     /// `void glGetSamplerParameteriv(GLuint sampler, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
@@ -180,6 +334,32 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetSamplerParameteriv(sampler, pname.0, params) }
+    }
+
+    /// `void glGetSamplerParameteriv(GLuint sampler, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetSamplerParameteriv")]
+    #[inline]
+    pub unsafe fn get_sampler_parameteri<A: Answer<i32>>(
+        &self,
+        sampler: u32,
+        pname: SamplerParameterI,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetSamplerParameteriv(sampler, pname.0, params)
+                },
+            )
+        }
     }
 
     /// `GLboolean glIsSampler(GLuint sampler)`
@@ -223,6 +403,25 @@ impl Gl {
         unsafe { self.table.glSamplerParameterIiv(sampler, pname.0, param) }
     }
 
+    /// `void glSamplerParameterIiv(GLuint sampler, GLenum pname, const GLint *param)`
+    ///
+    /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glSamplerParameterIiv")]
+    #[inline]
+    pub unsafe fn sampler_parameter_ii(
+        &self,
+        sampler: u32,
+        pname: SamplerParameterI,
+        param: &[i32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glSamplerParameterIiv(sampler, pname.0, convert::address(Some(param)))
+        }
+    }
+
     /// `void glSamplerParameterIuiv(GLuint sampler, GLenum pname, const GLuint *param)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
@@ -238,6 +437,26 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glSamplerParameterIuiv(sampler, pname.0, param) }
+    }
+
+    /// `void glSamplerParameterIuiv(GLuint sampler, GLenum pname, const GLuint *param)`
+    ///
+    /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glSamplerParameterIuiv")]
+    #[inline]
+    pub unsafe fn sampler_parameter_iui(
+        &self,
+        sampler: u32,
+        pname: SamplerParameterI,
+        param: &[u32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table
+                .glSamplerParameterIuiv(sampler, pname.0, convert::address(Some(param)))
+        }
     }
 
     /// `void glSamplerParameterf(GLuint sampler, GLenum pname, GLfloat param)`
@@ -274,6 +493,25 @@ impl Gl {
         unsafe { self.table.glSamplerParameterfv(sampler, pname.0, param) }
     }
 
+    /// `void glSamplerParameterfv(GLuint sampler, GLenum pname, const GLfloat *param)`
+    ///
+    /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glSamplerParameterfv")]
+    #[inline]
+    pub unsafe fn sampler_parameterf_array(
+        &self,
+        sampler: u32,
+        pname: SamplerParameterF,
+        param: &[f32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glSamplerParameterfv(sampler, pname.0, convert::address(Some(param)))
+        }
+    }
+
     /// `void glSamplerParameteri(GLuint sampler, GLenum pname, GLint param)`
     ///
     /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
@@ -285,10 +523,10 @@ impl Gl {
         &self,
         sampler: u32,
         pname: SamplerParameterI,
-        param: i32,
+        param: impl Parameter,
     ) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glSamplerParameteri(sampler, pname.0, param) }
+        unsafe { self.table.glSamplerParameteri(sampler, pname.0, param.as_raw()) }
     }
 
     /// `void glSamplerParameteriv(GLuint sampler, GLenum pname, const GLint *param)`
@@ -306,6 +544,25 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glSamplerParameteriv(sampler, pname.0, param) }
+    }
+
+    /// `void glSamplerParameteriv(GLuint sampler, GLenum pname, const GLint *param)`
+    ///
+    /// From OpenGL 3.3 and `GL_ARB_sampler_objects`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glSamplerParameteriv")]
+    #[inline]
+    pub unsafe fn sampler_parameteri_array(
+        &self,
+        sampler: u32,
+        pname: SamplerParameterI,
+        param: &[i32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glSamplerParameteriv(sampler, pname.0, convert::address(Some(param)))
+        }
     }
 
     /// `void glVertexAttribDivisor(GLuint index, GLuint divisor)`

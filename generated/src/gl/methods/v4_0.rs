@@ -109,6 +109,18 @@ impl Gl {
         }
     }
 
+    /// `void glDeleteTransformFeedbacks(GLsizei n, const GLuint *ids)`
+    ///
+    /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glDeleteTransformFeedbacks")]
+    #[inline]
+    pub unsafe fn delete_transform_feedback(&self, ids: u32) {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.glDeleteTransformFeedbacks(1, &ids) }
+    }
+
     /// `void glDrawArraysIndirect(GLenum mode, const void *indirect)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_draw_indirect`.
@@ -194,6 +206,22 @@ impl Gl {
         }
     }
 
+    /// `void glGenTransformFeedbacks(GLsizei n, GLuint *ids)`
+    ///
+    /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGenTransformFeedbacks")]
+    #[inline]
+    pub unsafe fn gen_transform_feedback(&self) -> u32 {
+        let mut ids = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glGenTransformFeedbacks(1, &mut ids);
+            ids
+        }
+    }
+
     /// `void glGetActiveSubroutineName(GLuint program, GLenum shadertype, GLuint index, GLsizei bufSize, GLsizei *length, GLchar *name)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
@@ -221,6 +249,36 @@ impl Gl {
                     length,
                     convert::start_mut(name),
                 )
+        }
+    }
+
+    /// `void glGetActiveSubroutineName(GLuint program, GLenum shadertype, GLuint index, GLsizei bufSize, GLsizei *length, GLchar *name)`
+    ///
+    /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetActiveSubroutineName")]
+    #[inline]
+    pub unsafe fn active_subroutine_name(
+        &self,
+        program: u32,
+        shadertype: ShaderType,
+        index: u32,
+    ) -> String {
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow_text(|buf_size, length, name| {
+                self
+                    .table
+                    .glGetActiveSubroutineName(
+                        program,
+                        shadertype.0,
+                        index,
+                        convert::count(buf_size),
+                        length,
+                        name,
+                    )
+            })
         }
     }
 
@@ -254,6 +312,36 @@ impl Gl {
         }
     }
 
+    /// `void glGetActiveSubroutineUniformName(GLuint program, GLenum shadertype, GLuint index, GLsizei bufSize, GLsizei *length, GLchar *name)`
+    ///
+    /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetActiveSubroutineUniformName")]
+    #[inline]
+    pub unsafe fn active_subroutine_uniform_name(
+        &self,
+        program: u32,
+        shadertype: ShaderType,
+        index: u32,
+    ) -> String {
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow_text(|buf_size, length, name| {
+                self
+                    .table
+                    .glGetActiveSubroutineUniformName(
+                        program,
+                        shadertype.0,
+                        index,
+                        convert::count(buf_size),
+                        length,
+                        name,
+                    )
+            })
+        }
+    }
+
     /// `void glGetActiveSubroutineUniformiv(GLuint program, GLenum shadertype, GLuint index, GLenum pname, GLint *values)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
@@ -282,6 +370,42 @@ impl Gl {
         }
     }
 
+    /// `void glGetActiveSubroutineUniformiv(GLuint program, GLenum shadertype, GLuint index, GLenum pname, GLint *values)`
+    ///
+    /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetActiveSubroutineUniformiv")]
+    #[inline]
+    pub unsafe fn get_active_subroutine_uniformi<A: Answer<i32>>(
+        &self,
+        program: u32,
+        shadertype: ShaderType,
+        index: u32,
+        pname: SubroutineParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, values| {
+                    self
+                        .table
+                        .glGetActiveSubroutineUniformiv(
+                            program,
+                            shadertype.0,
+                            index,
+                            pname.0,
+                            values,
+                        )
+                },
+            )
+        }
+    }
+
     /// `void glGetProgramStageiv(GLuint program, GLenum shadertype, GLenum pname, GLint *values)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
@@ -300,6 +424,33 @@ impl Gl {
         unsafe { self.table.glGetProgramStageiv(program, shadertype.0, pname.0, values) }
     }
 
+    /// `void glGetProgramStageiv(GLuint program, GLenum shadertype, GLenum pname, GLint *values)`
+    ///
+    /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetProgramStageiv")]
+    #[inline]
+    pub unsafe fn get_program_stagei<A: Answer<i32>>(
+        &self,
+        program: u32,
+        shadertype: ShaderType,
+        pname: ProgramStagePName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, values| {
+                    self.table.glGetProgramStageiv(program, shadertype.0, pname.0, values)
+                },
+            )
+        }
+    }
+
     /// `void glGetQueryIndexediv(GLenum target, GLuint index, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_transform_feedback3`.
@@ -316,6 +467,33 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetQueryIndexediv(target.0, index, pname.0, params) }
+    }
+
+    /// `void glGetQueryIndexediv(GLenum target, GLuint index, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 4.0 and `GL_ARB_transform_feedback3`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetQueryIndexediv")]
+    #[inline]
+    pub unsafe fn get_query_indexedi<A: Answer<i32>>(
+        &self,
+        target: QueryTarget,
+        index: u32,
+        pname: QueryParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetQueryIndexediv(target.0, index, pname.0, params)
+                },
+            )
+        }
     }
 
     /// `GLuint glGetSubroutineIndex(GLuint program, GLenum shadertype, const GLchar *name)`
@@ -373,6 +551,28 @@ impl Gl {
         unsafe { self.table.glGetUniformSubroutineuiv(shadertype.0, location, params) }
     }
 
+    /// `void glGetUniformSubroutineuiv(GLenum shadertype, GLint location, GLuint *params)`
+    ///
+    /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetUniformSubroutineuiv")]
+    #[inline]
+    pub unsafe fn get_uniform_subroutineui<A: Answer<u32>>(
+        &self,
+        shadertype: ShaderType,
+        location: i32,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask(|_, params| {
+                self.table.glGetUniformSubroutineuiv(shadertype.0, location, params)
+            })
+        }
+    }
+
     /// `void glGetUniformdv(GLuint program, GLint location, GLdouble *params)`
     ///
     /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
@@ -383,6 +583,20 @@ impl Gl {
     pub unsafe fn get_uniformdv(&self, program: u32, location: i32, params: *mut f64) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetUniformdv(program, location, params) }
+    }
+
+    /// `void glGetUniformdv(GLuint program, GLint location, GLdouble *params)`
+    ///
+    /// From OpenGL 4.0 and `GL_ARB_gpu_shader_fp64`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetUniformdv")]
+    #[inline]
+    pub unsafe fn get_uniformd<A: Answer<f64>>(&self, program: u32, location: i32) -> A {
+        // SAFETY: the caller's promise.
+        unsafe { ask(|_, params| self.table.glGetUniformdv(program, location, params)) }
     }
 
     /// `GLboolean glIsTransformFeedback(GLuint id)`
@@ -419,6 +633,18 @@ impl Gl {
     pub unsafe fn patch_parameterfv(&self, pname: PatchParameterName, values: *const f32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glPatchParameterfv(pname.0, values) }
+    }
+
+    /// `void glPatchParameterfv(GLenum pname, const GLfloat *values)`
+    ///
+    /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glPatchParameterfv")]
+    #[inline]
+    pub unsafe fn patch_parameterf(&self, pname: PatchParameterName, values: &[f32; 4]) {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.glPatchParameterfv(pname.0, convert::address(Some(values))) }
     }
 
     /// `void glPatchParameteri(GLenum pname, GLint value)`

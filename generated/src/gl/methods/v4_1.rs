@@ -71,6 +71,18 @@ impl Gl {
         }
     }
 
+    /// `void glDeleteProgramPipelines(GLsizei n, const GLuint *pipelines)`
+    ///
+    /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glDeleteProgramPipelines")]
+    #[inline]
+    pub unsafe fn delete_program_pipeline(&self, pipelines: u32) {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.glDeleteProgramPipelines(1, &pipelines) }
+    }
+
     /// `void glDepthRangeArrayv(GLuint first, GLsizei count, const GLdouble *v)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
@@ -81,6 +93,21 @@ impl Gl {
     pub unsafe fn depth_range_arrayv(&self, first: u32, count: i32, v: *const f64) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glDepthRangeArrayv(first, count, v) }
+    }
+
+    /// `void glDepthRangeArrayv(GLuint first, GLsizei count, const GLdouble *v)`
+    ///
+    /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glDepthRangeArrayv")]
+    #[inline]
+    pub unsafe fn depth_range_array(&self, first: u32, v: &[[f64; 2]]) {
+        let count = v.len();
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glDepthRangeArrayv(first, convert::count(count), convert::start(v))
+        }
     }
 
     /// `void glDepthRangeIndexed(GLuint index, GLdouble n, GLdouble f)`
@@ -123,6 +150,22 @@ impl Gl {
         }
     }
 
+    /// `void glGenProgramPipelines(GLsizei n, GLuint *pipelines)`
+    ///
+    /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGenProgramPipelines")]
+    #[inline]
+    pub unsafe fn gen_program_pipeline(&self) -> u32 {
+        let mut pipelines = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glGenProgramPipelines(1, &mut pipelines);
+            pipelines
+        }
+    }
+
     /// `void glGetDoublei_v(GLenum target, GLuint index, GLdouble *data)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
@@ -135,6 +178,26 @@ impl Gl {
         unsafe { self.table.glGetDoublei_v(target.0, index, data) }
     }
 
+    /// `void glGetDoublei_v(GLenum target, GLuint index, GLdouble *data)`
+    ///
+    /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetDoublei_v")]
+    #[inline]
+    pub unsafe fn get_doublei<A: Answer<f64>>(&self, target: GetPName, index: u32) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                target,
+                |target, _, data| self.table.glGetDoublei_v(target.0, index, data),
+            )
+        }
+    }
+
     /// `void glGetFloati_v(GLenum target, GLuint index, GLfloat *data)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
@@ -145,6 +208,26 @@ impl Gl {
     pub unsafe fn get_floati_v(&self, target: GetPName, index: u32, data: *mut f32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetFloati_v(target.0, index, data) }
+    }
+
+    /// `void glGetFloati_v(GLenum target, GLuint index, GLfloat *data)`
+    ///
+    /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetFloati_v")]
+    #[inline]
+    pub unsafe fn get_floati<A: Answer<f32>>(&self, target: GetPName, index: u32) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                target,
+                |target, _, data| self.table.glGetFloati_v(target.0, index, data),
+            )
+        }
     }
 
     /// `void glGetProgramBinary(GLuint program, GLsizei bufSize, GLsizei *length, GLenum *binaryFormat, void *binary)`
@@ -201,6 +284,29 @@ impl Gl {
         }
     }
 
+    /// `void glGetProgramPipelineInfoLog(GLuint pipeline, GLsizei bufSize, GLsizei *length, GLchar *infoLog)`
+    ///
+    /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetProgramPipelineInfoLog")]
+    #[inline]
+    pub unsafe fn program_pipeline_info_log(&self, pipeline: u32) -> String {
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow_text(|buf_size, length, info_log| {
+                self
+                    .table
+                    .glGetProgramPipelineInfoLog(
+                        pipeline,
+                        convert::count(buf_size),
+                        length,
+                        info_log,
+                    )
+            })
+        }
+    }
+
     /// `void glGetProgramPipelineiv(GLuint pipeline, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
@@ -216,6 +322,32 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetProgramPipelineiv(pipeline, pname.0, params) }
+    }
+
+    /// `void glGetProgramPipelineiv(GLuint pipeline, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetProgramPipelineiv")]
+    #[inline]
+    pub unsafe fn get_program_pipelinei<A: Answer<i32>>(
+        &self,
+        pipeline: u32,
+        pname: PipelineParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetProgramPipelineiv(pipeline, pname.0, params)
+                },
+            )
+        }
     }
 
     /// `void glGetShaderPrecisionFormat(GLenum shadertype, GLenum precisiontype, GLint *range, GLint *precision)`
@@ -254,6 +386,30 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetVertexAttribLdv(index, pname.0, params) }
+    }
+
+    /// `void glGetVertexAttribLdv(GLuint index, GLenum pname, GLdouble *params)`
+    ///
+    /// From OpenGL 4.1 and `GL_ARB_vertex_attrib_64bit`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetVertexAttribLdv")]
+    #[inline]
+    pub unsafe fn get_vertex_attrib_ld<A: Answer<f64>>(
+        &self,
+        index: u32,
+        pname: VertexAttribEnum,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| self.table.glGetVertexAttribLdv(index, pname.0, params),
+            )
+        }
     }
 
     /// `GLboolean glIsProgramPipeline(GLuint pipeline)`
@@ -1487,6 +1643,21 @@ impl Gl {
         unsafe { self.table.glScissorArrayv(first, count, v) }
     }
 
+    /// `void glScissorArrayv(GLuint first, GLsizei count, const GLint *v)`
+    ///
+    /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glScissorArrayv")]
+    #[inline]
+    pub unsafe fn scissor_array(&self, first: u32, v: &[[i32; 4]]) {
+        let count = v.len();
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glScissorArrayv(first, convert::count(count), convert::start(v))
+        }
+    }
+
     /// `void glScissorIndexed(GLuint index, GLint left, GLint bottom, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
@@ -1516,6 +1687,18 @@ impl Gl {
     pub unsafe fn scissor_indexedv(&self, index: u32, v: *const i32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glScissorIndexedv(index, v) }
+    }
+
+    /// `void glScissorIndexedv(GLuint index, const GLint *v)`
+    ///
+    /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glScissorIndexedv")]
+    #[inline]
+    pub unsafe fn scissor_indexed_array(&self, index: u32, v: &[i32; 4]) {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.glScissorIndexedv(index, convert::address(Some(v))) }
     }
 
     /// `void glShaderBinary(GLsizei count, const GLuint *shaders, GLenum binaryFormat, const void *binary, GLsizei length)`
@@ -1704,6 +1887,21 @@ impl Gl {
         unsafe { self.table.glViewportArrayv(first, count, v) }
     }
 
+    /// `void glViewportArrayv(GLuint first, GLsizei count, const GLfloat *v)`
+    ///
+    /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glViewportArrayv")]
+    #[inline]
+    pub unsafe fn viewport_array(&self, first: u32, v: &[[f32; 4]]) {
+        let count = v.len();
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glViewportArrayv(first, convert::count(count), convert::start(v))
+        }
+    }
+
     /// `void glViewportIndexedf(GLuint index, GLfloat x, GLfloat y, GLfloat w, GLfloat h)`
     ///
     /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
@@ -1726,5 +1924,17 @@ impl Gl {
     pub unsafe fn viewport_indexedfv(&self, index: u32, v: *const f32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glViewportIndexedfv(index, v) }
+    }
+
+    /// `void glViewportIndexedfv(GLuint index, const GLfloat *v)`
+    ///
+    /// From OpenGL 4.1 and `GL_ARB_viewport_array`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glViewportIndexedfv")]
+    #[inline]
+    pub unsafe fn viewport_indexedf_array(&self, index: u32, v: &[f32; 4]) {
+        // SAFETY: the caller's promise.
+        unsafe { self.table.glViewportIndexedfv(index, convert::address(Some(v))) }
     }
 }

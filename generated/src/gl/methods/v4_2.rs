@@ -184,6 +184,40 @@ impl Gl {
         }
     }
 
+    /// `void glGetActiveAtomicCounterBufferiv(GLuint program, GLuint bufferIndex, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetActiveAtomicCounterBufferiv")]
+    #[inline]
+    pub unsafe fn get_active_atomic_counter_bufferi<A: Answer<i32>>(
+        &self,
+        program: u32,
+        buffer_index: u32,
+        pname: AtomicCounterBufferPName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self
+                        .table
+                        .glGetActiveAtomicCounterBufferiv(
+                            program,
+                            buffer_index,
+                            pname.0,
+                            params,
+                        )
+                },
+            )
+        }
+    }
+
     /// `void glGetInternalformativ(GLenum target, GLenum internalformat, GLenum pname, GLsizei count, GLint *params)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_internalformat_query`.
@@ -209,6 +243,41 @@ impl Gl {
                     convert::count(count),
                     convert::start_mut(params),
                 )
+        }
+    }
+
+    /// `void glGetInternalformativ(GLenum target, GLenum internalformat, GLenum pname, GLsizei count, GLint *params)`
+    ///
+    /// From OpenGL 4.2 and `GL_ARB_internalformat_query`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetInternalformativ")]
+    #[inline]
+    pub unsafe fn get_internalformati<A: Answer<i32>>(
+        &self,
+        target: TextureTarget,
+        internalformat: InternalFormat,
+        pname: InternalFormatPName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, count, params| {
+                    self
+                        .table
+                        .glGetInternalformativ(
+                            target.0,
+                            internalformat.0,
+                            pname.0,
+                            convert::count(count),
+                            params,
+                        )
+                },
+            )
         }
     }
 

@@ -300,11 +300,37 @@ impl Gl {
     pub unsafe fn get_framebuffer_parameteriv(
         &self,
         target: FramebufferTarget,
-        pname: FramebufferAttachmentParameterName,
+        pname: GetFramebufferParameter,
         params: *mut i32,
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetFramebufferParameteriv(target.0, pname.0, params) }
+    }
+
+    /// `void glGetFramebufferParameteriv(GLenum target, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetFramebufferParameteriv")]
+    #[inline]
+    pub unsafe fn get_framebuffer_parameteri<A: Answer<i32>>(
+        &self,
+        target: FramebufferTarget,
+        pname: GetFramebufferParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetFramebufferParameteriv(target.0, pname.0, params)
+                },
+            )
+        }
     }
 
     /// `void glGetInternalformati64v(GLenum target, GLenum internalformat, GLenum pname, GLsizei count, GLint64 *params)`
@@ -332,6 +358,41 @@ impl Gl {
                     convert::count(count),
                     convert::start_mut(params),
                 )
+        }
+    }
+
+    /// `void glGetInternalformati64v(GLenum target, GLenum internalformat, GLenum pname, GLsizei count, GLint64 *params)`
+    ///
+    /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetInternalformati64v")]
+    #[inline]
+    pub unsafe fn get_internalformati64<A: Answer<i64>>(
+        &self,
+        target: TextureTarget,
+        internalformat: InternalFormat,
+        pname: InternalFormatPName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, count, params| {
+                    self
+                        .table
+                        .glGetInternalformati64v(
+                            target.0,
+                            internalformat.0,
+                            pname.0,
+                            convert::count(count),
+                            params,
+                        )
+                },
+            )
         }
     }
 
@@ -363,6 +424,30 @@ impl Gl {
         }
     }
 
+    /// `void glGetObjectLabel(GLenum identifier, GLuint name, GLsizei bufSize, GLsizei *length, GLchar *label)`
+    ///
+    /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetObjectLabel")]
+    #[inline]
+    pub unsafe fn object_label_of(&self, identifier: ObjectIdentifier, name: u32) -> String {
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow_text(|buf_size, length, label| {
+                self
+                    .table
+                    .glGetObjectLabel(
+                        identifier.0,
+                        name,
+                        convert::count(buf_size),
+                        length,
+                        label,
+                    )
+            })
+        }
+    }
+
     /// `void glGetObjectPtrLabel(const void *ptr, GLsizei bufSize, GLsizei *length, GLchar *label)`
     ///
     /// From OpenGL 4.3 and `GL_KHR_debug`.
@@ -389,6 +474,22 @@ impl Gl {
         }
     }
 
+    /// `void glGetObjectPtrLabel(const void *ptr, GLsizei bufSize, GLsizei *length, GLchar *label)`
+    ///
+    /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetObjectPtrLabel")]
+    #[inline]
+    pub unsafe fn object_ptr_label_of(&self, ptr: *const c_void) -> String {
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow_text(|buf_size, length, label| {
+                self.table.glGetObjectPtrLabel(ptr, convert::count(buf_size), length, label)
+            })
+        }
+    }
+
     /// `void glGetPointerv(GLenum pname, void **params)`
     ///
     /// From OpenGL 4.3 and `GL_KHR_debug`.
@@ -399,6 +500,22 @@ impl Gl {
     pub unsafe fn get_pointerv(&self, pname: GetPointervPName, params: *mut *mut c_void) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetPointerv(pname.0, params) }
+    }
+
+    /// `void glGetPointerv(GLenum pname, void **params)`
+    ///
+    /// From OpenGL 4.3 and `GL_KHR_debug`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetPointerv")]
+    #[inline]
+    pub unsafe fn get_pointer(&self, pname: GetPointervPName) -> *mut c_void {
+        let mut params = ptr::null_mut();
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glGetPointerv(pname.0, &mut params);
+            params
+        }
     }
 
     /// `void glGetProgramInterfaceiv(GLuint program, GLenum programInterface, GLenum pname, GLint *params)`
@@ -418,6 +535,40 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             self.table.glGetProgramInterfaceiv(program, program_interface.0, pname.0, params)
+        }
+    }
+
+    /// `void glGetProgramInterfaceiv(GLuint program, GLenum programInterface, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetProgramInterfaceiv")]
+    #[inline]
+    pub unsafe fn get_program_interfacei<A: Answer<i32>>(
+        &self,
+        program: u32,
+        program_interface: ProgramInterface,
+        pname: ProgramInterfacePName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self
+                        .table
+                        .glGetProgramInterfaceiv(
+                            program,
+                            program_interface.0,
+                            pname.0,
+                            params,
+                        )
+                },
+            )
         }
     }
 
@@ -517,6 +668,36 @@ impl Gl {
         }
     }
 
+    /// `void glGetProgramResourceName(GLuint program, GLenum programInterface, GLuint index, GLsizei bufSize, GLsizei *length, GLchar *name)`
+    ///
+    /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetProgramResourceName")]
+    #[inline]
+    pub unsafe fn program_resource_name(
+        &self,
+        program: u32,
+        program_interface: ProgramInterface,
+        index: u32,
+    ) -> String {
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow_text(|buf_size, length, name| {
+                self
+                    .table
+                    .glGetProgramResourceName(
+                        program,
+                        program_interface.0,
+                        index,
+                        convert::count(buf_size),
+                        length,
+                        name,
+                    )
+            })
+        }
+    }
+
     /// `void glGetProgramResourceiv(GLuint program, GLenum programInterface, GLuint index, GLsizei propCount, const GLenum *props, GLsizei count, GLsizei *length, GLint *params)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
@@ -548,6 +729,40 @@ impl Gl {
                     length,
                     convert::start_mut(params),
                 )
+        }
+    }
+
+    /// `void glGetProgramResourceiv(GLuint program, GLenum programInterface, GLuint index, GLsizei propCount, const GLenum *props, GLsizei count, GLsizei *length, GLint *params)`
+    ///
+    /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetProgramResourceiv")]
+    #[inline]
+    pub unsafe fn get_program_resourcei(
+        &self,
+        program: u32,
+        program_interface: ProgramInterface,
+        index: u32,
+        props: &[ProgramResourceProperty],
+    ) -> Vec<i32> {
+        let prop_count = props.len();
+        // SAFETY: the caller's promise.
+        unsafe {
+            grow(|count, length, params| {
+                self
+                    .table
+                    .glGetProgramResourceiv(
+                        program,
+                        program_interface.0,
+                        index,
+                        convert::count(prop_count),
+                        convert::start(props),
+                        convert::count(count),
+                        length,
+                        params,
+                    )
+            })
         }
     }
 

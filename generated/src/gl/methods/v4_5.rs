@@ -179,6 +179,32 @@ impl Gl {
         }
     }
 
+    /// `void glClearNamedFramebufferfv(GLuint framebuffer, GLenum buffer, GLint drawbuffer, const GLfloat *value)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glClearNamedFramebufferfv")]
+    #[inline]
+    pub unsafe fn clear_named_framebufferf(
+        &self,
+        framebuffer: u32,
+        buffer: Buffer,
+        drawbuffer: i32,
+        value: &[f32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table
+                .glClearNamedFramebufferfv(
+                    framebuffer,
+                    buffer.0,
+                    drawbuffer,
+                    convert::address(Some(value)),
+                )
+        }
+    }
+
     /// `void glClearNamedFramebufferiv(GLuint framebuffer, GLenum buffer, GLint drawbuffer, const GLint *value)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -199,6 +225,32 @@ impl Gl {
         }
     }
 
+    /// `void glClearNamedFramebufferiv(GLuint framebuffer, GLenum buffer, GLint drawbuffer, const GLint *value)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glClearNamedFramebufferiv")]
+    #[inline]
+    pub unsafe fn clear_named_framebufferi(
+        &self,
+        framebuffer: u32,
+        buffer: Buffer,
+        drawbuffer: i32,
+        value: &[i32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table
+                .glClearNamedFramebufferiv(
+                    framebuffer,
+                    buffer.0,
+                    drawbuffer,
+                    convert::address(Some(value)),
+                )
+        }
+    }
+
     /// `void glClearNamedFramebufferuiv(GLuint framebuffer, GLenum buffer, GLint drawbuffer, const GLuint *value)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -216,6 +268,32 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             self.table.glClearNamedFramebufferuiv(framebuffer, buffer.0, drawbuffer, value)
+        }
+    }
+
+    /// `void glClearNamedFramebufferuiv(GLuint framebuffer, GLenum buffer, GLint drawbuffer, const GLuint *value)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glClearNamedFramebufferuiv")]
+    #[inline]
+    pub unsafe fn clear_named_framebufferui(
+        &self,
+        framebuffer: u32,
+        buffer: Buffer,
+        drawbuffer: i32,
+        value: &[u32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table
+                .glClearNamedFramebufferuiv(
+                    framebuffer,
+                    buffer.0,
+                    drawbuffer,
+                    convert::address(Some(value)),
+                )
         }
     }
 
@@ -470,6 +548,22 @@ impl Gl {
         unsafe { self.table.glCreateBuffers(convert::count(n), convert::start_mut(buffers)) }
     }
 
+    /// `void glCreateBuffers(GLsizei n, GLuint *buffers)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glCreateBuffers")]
+    #[inline]
+    pub unsafe fn create_buffer(&self) -> u32 {
+        let mut buffers = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glCreateBuffers(1, &mut buffers);
+            buffers
+        }
+    }
+
     /// `void glCreateFramebuffers(GLsizei n, GLuint *framebuffers)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -483,6 +577,22 @@ impl Gl {
         unsafe {
             self.table
                 .glCreateFramebuffers(convert::count(n), convert::start_mut(framebuffers))
+        }
+    }
+
+    /// `void glCreateFramebuffers(GLsizei n, GLuint *framebuffers)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glCreateFramebuffers")]
+    #[inline]
+    pub unsafe fn create_framebuffer(&self) -> u32 {
+        let mut framebuffers = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glCreateFramebuffers(1, &mut framebuffers);
+            framebuffers
         }
     }
 
@@ -502,6 +612,22 @@ impl Gl {
         }
     }
 
+    /// `void glCreateProgramPipelines(GLsizei n, GLuint *pipelines)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glCreateProgramPipelines")]
+    #[inline]
+    pub unsafe fn create_program_pipeline(&self) -> u32 {
+        let mut pipelines = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glCreateProgramPipelines(1, &mut pipelines);
+            pipelines
+        }
+    }
+
     /// `void glCreateQueries(GLenum target, GLsizei n, GLuint *ids)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -514,6 +640,22 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             self.table.glCreateQueries(target.0, convert::count(n), convert::start_mut(ids))
+        }
+    }
+
+    /// `void glCreateQueries(GLenum target, GLsizei n, GLuint *ids)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glCreateQueries")]
+    #[inline]
+    pub unsafe fn create_query(&self, target: QueryTarget) -> u32 {
+        let mut ids = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glCreateQueries(target.0, 1, &mut ids);
+            ids
         }
     }
 
@@ -533,6 +675,22 @@ impl Gl {
         }
     }
 
+    /// `void glCreateRenderbuffers(GLsizei n, GLuint *renderbuffers)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glCreateRenderbuffers")]
+    #[inline]
+    pub unsafe fn create_renderbuffer(&self) -> u32 {
+        let mut renderbuffers = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glCreateRenderbuffers(1, &mut renderbuffers);
+            renderbuffers
+        }
+    }
+
     /// `void glCreateSamplers(GLsizei n, GLuint *samplers)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -545,6 +703,22 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             self.table.glCreateSamplers(convert::count(n), convert::start_mut(samplers))
+        }
+    }
+
+    /// `void glCreateSamplers(GLsizei n, GLuint *samplers)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glCreateSamplers")]
+    #[inline]
+    pub unsafe fn create_sampler(&self) -> u32 {
+        let mut samplers = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glCreateSamplers(1, &mut samplers);
+            samplers
         }
     }
 
@@ -564,6 +738,22 @@ impl Gl {
         }
     }
 
+    /// `void glCreateTextures(GLenum target, GLsizei n, GLuint *textures)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glCreateTextures")]
+    #[inline]
+    pub unsafe fn create_texture(&self, target: TextureTarget) -> u32 {
+        let mut textures = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glCreateTextures(target.0, 1, &mut textures);
+            textures
+        }
+    }
+
     /// `void glCreateTransformFeedbacks(GLsizei n, GLuint *ids)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -579,6 +769,22 @@ impl Gl {
         }
     }
 
+    /// `void glCreateTransformFeedbacks(GLsizei n, GLuint *ids)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glCreateTransformFeedbacks")]
+    #[inline]
+    pub unsafe fn create_transform_feedback(&self) -> u32 {
+        let mut ids = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glCreateTransformFeedbacks(1, &mut ids);
+            ids
+        }
+    }
+
     /// `void glCreateVertexArrays(GLsizei n, GLuint *arrays)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -591,6 +797,22 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             self.table.glCreateVertexArrays(convert::count(n), convert::start_mut(arrays))
+        }
+    }
+
+    /// `void glCreateVertexArrays(GLsizei n, GLuint *arrays)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glCreateVertexArrays")]
+    #[inline]
+    pub unsafe fn create_vertex_array(&self) -> u32 {
+        let mut arrays = 0;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glCreateVertexArrays(1, &mut arrays);
+            arrays
         }
     }
 
@@ -734,6 +956,32 @@ impl Gl {
         unsafe { self.table.glGetNamedBufferParameteri64v(buffer, pname.0, params) }
     }
 
+    /// `void glGetNamedBufferParameteri64v(GLuint buffer, GLenum pname, GLint64 *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetNamedBufferParameteri64v")]
+    #[inline]
+    pub unsafe fn get_named_buffer_parameteri64<A: Answer<i64>>(
+        &self,
+        buffer: u32,
+        pname: BufferPName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetNamedBufferParameteri64v(buffer, pname.0, params)
+                },
+            )
+        }
+    }
+
     /// `void glGetNamedBufferParameteriv(GLuint buffer, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -751,6 +999,32 @@ impl Gl {
         unsafe { self.table.glGetNamedBufferParameteriv(buffer, pname.0, params) }
     }
 
+    /// `void glGetNamedBufferParameteriv(GLuint buffer, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetNamedBufferParameteriv")]
+    #[inline]
+    pub unsafe fn get_named_buffer_parameteri<A: Answer<i32>>(
+        &self,
+        buffer: u32,
+        pname: BufferPName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetNamedBufferParameteriv(buffer, pname.0, params)
+                },
+            )
+        }
+    }
+
     /// `void glGetNamedBufferPointerv(GLuint buffer, GLenum pname, void **params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -766,6 +1040,26 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetNamedBufferPointerv(buffer, pname.0, params) }
+    }
+
+    /// `void glGetNamedBufferPointerv(GLuint buffer, GLenum pname, void **params)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetNamedBufferPointerv")]
+    #[inline]
+    pub unsafe fn get_named_buffer_pointer(
+        &self,
+        buffer: u32,
+        pname: BufferPointerName,
+    ) -> *mut c_void {
+        let mut params = ptr::null_mut();
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glGetNamedBufferPointerv(buffer, pname.0, &mut params);
+            params
+        }
     }
 
     /// `void glGetNamedBufferSubData(GLuint buffer, GLintptr offset, GLsizeiptr size, void *data)`
@@ -820,6 +1114,40 @@ impl Gl {
         }
     }
 
+    /// `void glGetNamedFramebufferAttachmentParameteriv(GLuint framebuffer, GLenum attachment, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetNamedFramebufferAttachmentParameteriv")]
+    #[inline]
+    pub unsafe fn get_named_framebuffer_attachment_parameteri<A: Answer<i32>>(
+        &self,
+        framebuffer: u32,
+        attachment: FramebufferAttachment,
+        pname: FramebufferAttachmentParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self
+                        .table
+                        .glGetNamedFramebufferAttachmentParameteriv(
+                            framebuffer,
+                            attachment.0,
+                            pname.0,
+                            params,
+                        )
+                },
+            )
+        }
+    }
+
     /// `void glGetNamedFramebufferParameteriv(GLuint framebuffer, GLenum pname, GLint *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -835,6 +1163,32 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetNamedFramebufferParameteriv(framebuffer, pname.0, param) }
+    }
+
+    /// `void glGetNamedFramebufferParameteriv(GLuint framebuffer, GLenum pname, GLint *param)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetNamedFramebufferParameteriv")]
+    #[inline]
+    pub unsafe fn get_named_framebuffer_parameteri<A: Answer<i32>>(
+        &self,
+        framebuffer: u32,
+        pname: GetFramebufferParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, param| {
+                    self.table.glGetNamedFramebufferParameteriv(framebuffer, pname.0, param)
+                },
+            )
+        }
     }
 
     /// `void glGetNamedRenderbufferParameteriv(GLuint renderbuffer, GLenum pname, GLint *params)`
@@ -853,6 +1207,34 @@ impl Gl {
         // SAFETY: the caller's promise.
         unsafe {
             self.table.glGetNamedRenderbufferParameteriv(renderbuffer, pname.0, params)
+        }
+    }
+
+    /// `void glGetNamedRenderbufferParameteriv(GLuint renderbuffer, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetNamedRenderbufferParameteriv")]
+    #[inline]
+    pub unsafe fn get_named_renderbuffer_parameteri<A: Answer<i32>>(
+        &self,
+        renderbuffer: u32,
+        pname: RenderbufferParameterName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self
+                        .table
+                        .glGetNamedRenderbufferParameteriv(renderbuffer, pname.0, params)
+                },
+            )
         }
     }
 
@@ -976,6 +1358,33 @@ impl Gl {
         unsafe { self.table.glGetTextureLevelParameterfv(texture, level, pname.0, params) }
     }
 
+    /// `void glGetTextureLevelParameterfv(GLuint texture, GLint level, GLenum pname, GLfloat *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTextureLevelParameterfv")]
+    #[inline]
+    pub unsafe fn get_texture_level_parameterf<A: Answer<f32>>(
+        &self,
+        texture: u32,
+        level: i32,
+        pname: GetTextureParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetTextureLevelParameterfv(texture, level, pname.0, params)
+                },
+            )
+        }
+    }
+
     /// `void glGetTextureLevelParameteriv(GLuint texture, GLint level, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -992,6 +1401,33 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetTextureLevelParameteriv(texture, level, pname.0, params) }
+    }
+
+    /// `void glGetTextureLevelParameteriv(GLuint texture, GLint level, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTextureLevelParameteriv")]
+    #[inline]
+    pub unsafe fn get_texture_level_parameteri<A: Answer<i32>>(
+        &self,
+        texture: u32,
+        level: i32,
+        pname: GetTextureParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetTextureLevelParameteriv(texture, level, pname.0, params)
+                },
+            )
+        }
     }
 
     /// `void glGetTextureParameterIiv(GLuint texture, GLenum pname, GLint *params)`
@@ -1011,6 +1447,32 @@ impl Gl {
         unsafe { self.table.glGetTextureParameterIiv(texture, pname.0, params) }
     }
 
+    /// `void glGetTextureParameterIiv(GLuint texture, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTextureParameterIiv")]
+    #[inline]
+    pub unsafe fn get_texture_parameter_ii<A: Answer<i32>>(
+        &self,
+        texture: u32,
+        pname: GetTextureParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetTextureParameterIiv(texture, pname.0, params)
+                },
+            )
+        }
+    }
+
     /// `void glGetTextureParameterIuiv(GLuint texture, GLenum pname, GLuint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -1026,6 +1488,32 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetTextureParameterIuiv(texture, pname.0, params) }
+    }
+
+    /// `void glGetTextureParameterIuiv(GLuint texture, GLenum pname, GLuint *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTextureParameterIuiv")]
+    #[inline]
+    pub unsafe fn get_texture_parameter_iui<A: Answer<u32>>(
+        &self,
+        texture: u32,
+        pname: GetTextureParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetTextureParameterIuiv(texture, pname.0, params)
+                },
+            )
+        }
     }
 
     /// `void glGetTextureParameterfv(GLuint texture, GLenum pname, GLfloat *params)`
@@ -1045,6 +1533,32 @@ impl Gl {
         unsafe { self.table.glGetTextureParameterfv(texture, pname.0, params) }
     }
 
+    /// `void glGetTextureParameterfv(GLuint texture, GLenum pname, GLfloat *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTextureParameterfv")]
+    #[inline]
+    pub unsafe fn get_texture_parameterf<A: Answer<f32>>(
+        &self,
+        texture: u32,
+        pname: GetTextureParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetTextureParameterfv(texture, pname.0, params)
+                },
+            )
+        }
+    }
+
     /// `void glGetTextureParameteriv(GLuint texture, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -1060,6 +1574,32 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetTextureParameteriv(texture, pname.0, params) }
+    }
+
+    /// `void glGetTextureParameteriv(GLuint texture, GLenum pname, GLint *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTextureParameteriv")]
+    #[inline]
+    pub unsafe fn get_texture_parameteri<A: Answer<i32>>(
+        &self,
+        texture: u32,
+        pname: GetTextureParameter,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, params| {
+                    self.table.glGetTextureParameteriv(texture, pname.0, params)
+                },
+            )
+        }
     }
 
     /// `void glGetTextureSubImage(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint zoffset, GLsizei width, GLsizei height, GLsizei depth, GLenum format, GLenum type, GLsizei bufSize, void *pixels)`
@@ -1122,6 +1662,33 @@ impl Gl {
         unsafe { self.table.glGetTransformFeedbacki64_v(xfb, pname.0, index, param) }
     }
 
+    /// `void glGetTransformFeedbacki64_v(GLuint xfb, GLenum pname, GLuint index, GLint64 *param)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTransformFeedbacki64_v")]
+    #[inline]
+    pub unsafe fn get_transform_feedbacki64<A: Answer<i64>>(
+        &self,
+        xfb: u32,
+        pname: TransformFeedbackPName,
+        index: u32,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, param| {
+                    self.table.glGetTransformFeedbacki64_v(xfb, pname.0, index, param)
+                },
+            )
+        }
+    }
+
     /// `void glGetTransformFeedbacki_v(GLuint xfb, GLenum pname, GLuint index, GLint *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -1140,6 +1707,33 @@ impl Gl {
         unsafe { self.table.glGetTransformFeedbacki_v(xfb, pname.0, index, param) }
     }
 
+    /// `void glGetTransformFeedbacki_v(GLuint xfb, GLenum pname, GLuint index, GLint *param)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTransformFeedbacki_v")]
+    #[inline]
+    pub unsafe fn get_transform_feedbacki<A: Answer<i32>>(
+        &self,
+        xfb: u32,
+        pname: TransformFeedbackPName,
+        index: u32,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, param| {
+                    self.table.glGetTransformFeedbacki_v(xfb, pname.0, index, param)
+                },
+            )
+        }
+    }
+
     /// `void glGetTransformFeedbackiv(GLuint xfb, GLenum pname, GLint *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -1155,6 +1749,30 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetTransformFeedbackiv(xfb, pname.0, param) }
+    }
+
+    /// `void glGetTransformFeedbackiv(GLuint xfb, GLenum pname, GLint *param)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetTransformFeedbackiv")]
+    #[inline]
+    pub unsafe fn get_transform_feedbackiv_value<A: Answer<i32>>(
+        &self,
+        xfb: u32,
+        pname: TransformFeedbackPName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, param| self.table.glGetTransformFeedbackiv(xfb, pname.0, param),
+            )
+        }
     }
 
     /// `void glGetVertexArrayIndexed64iv(GLuint vaobj, GLuint index, GLenum pname, GLint64 *param)`
@@ -1175,6 +1793,33 @@ impl Gl {
         unsafe { self.table.glGetVertexArrayIndexed64iv(vaobj, index, pname.0, param) }
     }
 
+    /// `void glGetVertexArrayIndexed64iv(GLuint vaobj, GLuint index, GLenum pname, GLint64 *param)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetVertexArrayIndexed64iv")]
+    #[inline]
+    pub unsafe fn get_vertex_array_indexed64i<A: Answer<i64>>(
+        &self,
+        vaobj: u32,
+        index: u32,
+        pname: VertexArrayPName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, param| {
+                    self.table.glGetVertexArrayIndexed64iv(vaobj, index, pname.0, param)
+                },
+            )
+        }
+    }
+
     /// `void glGetVertexArrayIndexediv(GLuint vaobj, GLuint index, GLenum pname, GLint *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -1193,6 +1838,33 @@ impl Gl {
         unsafe { self.table.glGetVertexArrayIndexediv(vaobj, index, pname.0, param) }
     }
 
+    /// `void glGetVertexArrayIndexediv(GLuint vaobj, GLuint index, GLenum pname, GLint *param)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetVertexArrayIndexediv")]
+    #[inline]
+    pub unsafe fn get_vertex_array_indexedi<A: Answer<i32>>(
+        &self,
+        vaobj: u32,
+        index: u32,
+        pname: VertexArrayPName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, param| {
+                    self.table.glGetVertexArrayIndexediv(vaobj, index, pname.0, param)
+                },
+            )
+        }
+    }
+
     /// `void glGetVertexArrayiv(GLuint vaobj, GLenum pname, GLint *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -1208,6 +1880,30 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetVertexArrayiv(vaobj, pname.0, param) }
+    }
+
+    /// `void glGetVertexArrayiv(GLuint vaobj, GLenum pname, GLint *param)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetVertexArrayiv")]
+    #[inline]
+    pub unsafe fn get_vertex_arrayi<A: Answer<i32>>(
+        &self,
+        vaobj: u32,
+        pname: VertexArrayPName,
+    ) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask_for(
+                self,
+                pname,
+                |pname, _, param| self.table.glGetVertexArrayiv(vaobj, pname.0, param),
+            )
+        }
     }
 
     /// `void glGetnCompressedTexImage(GLenum target, GLint lod, GLsizei bufSize, void *pixels)`
@@ -1271,6 +1967,26 @@ impl Gl {
         unsafe { self.table.glGetnUniformdv(program, location, buf_size, params) }
     }
 
+    /// `void glGetnUniformdv(GLuint program, GLint location, GLsizei bufSize, GLdouble *params)`
+    ///
+    /// From OpenGL 4.5.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetnUniformdv")]
+    #[inline]
+    pub unsafe fn getn_uniformd<A: Answer<f64>>(&self, program: u32, location: i32) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask(|buf_size, params| {
+                self
+                    .table
+                    .glGetnUniformdv(program, location, convert::count(buf_size), params)
+            })
+        }
+    }
+
     /// `void glGetnUniformfv(GLuint program, GLint location, GLsizei bufSize, GLfloat *params)`
     ///
     /// From OpenGL 4.5 and `GL_KHR_robustness`.
@@ -1287,6 +2003,26 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetnUniformfv(program, location, buf_size, params) }
+    }
+
+    /// `void glGetnUniformfv(GLuint program, GLint location, GLsizei bufSize, GLfloat *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_KHR_robustness`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetnUniformfv")]
+    #[inline]
+    pub unsafe fn getn_uniformf<A: Answer<f32>>(&self, program: u32, location: i32) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask(|buf_size, params| {
+                self
+                    .table
+                    .glGetnUniformfv(program, location, convert::count(buf_size), params)
+            })
+        }
     }
 
     /// `void glGetnUniformiv(GLuint program, GLint location, GLsizei bufSize, GLint *params)`
@@ -1307,6 +2043,26 @@ impl Gl {
         unsafe { self.table.glGetnUniformiv(program, location, buf_size, params) }
     }
 
+    /// `void glGetnUniformiv(GLuint program, GLint location, GLsizei bufSize, GLint *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_KHR_robustness`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetnUniformiv")]
+    #[inline]
+    pub unsafe fn getn_uniformi<A: Answer<i32>>(&self, program: u32, location: i32) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask(|buf_size, params| {
+                self
+                    .table
+                    .glGetnUniformiv(program, location, convert::count(buf_size), params)
+            })
+        }
+    }
+
     /// `void glGetnUniformuiv(GLuint program, GLint location, GLsizei bufSize, GLuint *params)`
     ///
     /// From OpenGL 4.5 and `GL_KHR_robustness`.
@@ -1323,6 +2079,26 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glGetnUniformuiv(program, location, buf_size, params) }
+    }
+
+    /// `void glGetnUniformuiv(GLuint program, GLint location, GLsizei bufSize, GLuint *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_KHR_robustness`.
+    ///
+    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glGetnUniformuiv")]
+    #[inline]
+    pub unsafe fn getn_uniformui<A: Answer<u32>>(&self, program: u32, location: i32) -> A {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ask(|buf_size, params| {
+                self
+                    .table
+                    .glGetnUniformuiv(program, location, convert::count(buf_size), params)
+            })
+        }
     }
 
     /// `void glInvalidateNamedFramebufferData(GLuint framebuffer, GLsizei numAttachments, const GLenum *attachments)`
@@ -1790,6 +2566,26 @@ impl Gl {
         unsafe { self.table.glTextureParameterIiv(texture, pname.0, params) }
     }
 
+    /// `void glTextureParameterIiv(GLuint texture, GLenum pname, const GLint *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glTextureParameterIiv")]
+    #[inline]
+    pub unsafe fn texture_parameter_ii(
+        &self,
+        texture: u32,
+        pname: TextureParameterName,
+        params: &[i32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table
+                .glTextureParameterIiv(texture, pname.0, convert::address(Some(params)))
+        }
+    }
+
     /// `void glTextureParameterIuiv(GLuint texture, GLenum pname, const GLuint *params)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -1805,6 +2601,26 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glTextureParameterIuiv(texture, pname.0, params) }
+    }
+
+    /// `void glTextureParameterIuiv(GLuint texture, GLenum pname, const GLuint *params)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glTextureParameterIuiv")]
+    #[inline]
+    pub unsafe fn texture_parameter_iui(
+        &self,
+        texture: u32,
+        pname: TextureParameterName,
+        params: &[u32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table
+                .glTextureParameterIuiv(texture, pname.0, convert::address(Some(params)))
+        }
     }
 
     /// `void glTextureParameterf(GLuint texture, GLenum pname, GLfloat param)`
@@ -1841,6 +2657,25 @@ impl Gl {
         unsafe { self.table.glTextureParameterfv(texture, pname.0, param) }
     }
 
+    /// `void glTextureParameterfv(GLuint texture, GLenum pname, const GLfloat *param)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glTextureParameterfv")]
+    #[inline]
+    pub unsafe fn texture_parameterf_array(
+        &self,
+        texture: u32,
+        pname: TextureParameterName,
+        param: &[f32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glTextureParameterfv(texture, pname.0, convert::address(Some(param)))
+        }
+    }
+
     /// `void glTextureParameteri(GLuint texture, GLenum pname, GLint param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -1852,10 +2687,10 @@ impl Gl {
         &self,
         texture: u32,
         pname: TextureParameterName,
-        param: i32,
+        param: impl Parameter,
     ) {
         // SAFETY: the caller's promise.
-        unsafe { self.table.glTextureParameteri(texture, pname.0, param) }
+        unsafe { self.table.glTextureParameteri(texture, pname.0, param.as_raw()) }
     }
 
     /// `void glTextureParameteriv(GLuint texture, GLenum pname, const GLint *param)`
@@ -1873,6 +2708,25 @@ impl Gl {
     ) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glTextureParameteriv(texture, pname.0, param) }
+    }
+
+    /// `void glTextureParameteriv(GLuint texture, GLenum pname, const GLint *param)`
+    ///
+    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+    /// # Safety
+    /// As in C, with this table's context current.
+    #[doc(alias = "glTextureParameteriv")]
+    #[inline]
+    pub unsafe fn texture_parameteri_array(
+        &self,
+        texture: u32,
+        pname: TextureParameterName,
+        param: &[i32; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.table.glTextureParameteriv(texture, pname.0, convert::address(Some(param)))
+        }
     }
 
     /// `void glTextureStorage1D(GLuint texture, GLsizei levels, GLenum internalformat, GLsizei width)`

@@ -2652,3 +2652,214 @@ pub mod GL_ARB_vertex_type_2_10_10_10_rev {}
 /// - [`GL_VIEWPORT_INDEX_PROVOKING_VERTEX`](const@super::GL_VIEWPORT_INDEX_PROVOKING_VERTEX)
 /// - [`GL_VIEWPORT_SUBPIXEL_BITS`](const@super::GL_VIEWPORT_SUBPIXEL_BITS)
 pub mod GL_ARB_viewport_array {}
+
+/// The extension `GL_EXT_framebuffer_sRGB`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_framebuffer_sRGB.txt>.
+///
+/// # Constants
+/// - [`GL_FRAMEBUFFER_SRGB_CAPABLE_EXT`](const@super::GL_FRAMEBUFFER_SRGB_CAPABLE_EXT)
+/// - [`GL_FRAMEBUFFER_SRGB_EXT`](const@super::GL_FRAMEBUFFER_SRGB_EXT)
+pub mod GL_EXT_framebuffer_sRGB {}
+
+/// The extension `GL_EXT_memory_object`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_memory_object.txt>.
+///
+/// # Commands
+/// - [`glBufferStorageMemEXT`](super::Commands::glBufferStorageMemEXT)
+/// - [`glCreateMemoryObjectsEXT`](super::Commands::glCreateMemoryObjectsEXT)
+/// - [`glDeleteMemoryObjectsEXT`](super::Commands::glDeleteMemoryObjectsEXT)
+/// - [`glGetMemoryObjectParameterivEXT`](super::Commands::glGetMemoryObjectParameterivEXT)
+/// - [`glGetUnsignedBytei_vEXT`](super::Commands::glGetUnsignedBytei_vEXT)
+/// - [`glGetUnsignedBytevEXT`](super::Commands::glGetUnsignedBytevEXT)
+/// - [`glIsMemoryObjectEXT`](super::Commands::glIsMemoryObjectEXT)
+/// - [`glMemoryObjectParameterivEXT`](super::Commands::glMemoryObjectParameterivEXT)
+/// - [`glNamedBufferStorageMemEXT`](super::Commands::glNamedBufferStorageMemEXT)
+/// - [`glTexStorageMem1DEXT`](super::Commands::glTexStorageMem1DEXT)
+/// - [`glTexStorageMem2DEXT`](super::Commands::glTexStorageMem2DEXT)
+/// - [`glTexStorageMem2DMultisampleEXT`](super::Commands::glTexStorageMem2DMultisampleEXT)
+/// - [`glTexStorageMem3DEXT`](super::Commands::glTexStorageMem3DEXT)
+/// - [`glTexStorageMem3DMultisampleEXT`](super::Commands::glTexStorageMem3DMultisampleEXT)
+/// - [`glTextureStorageMem1DEXT`](super::Commands::glTextureStorageMem1DEXT)
+/// - [`glTextureStorageMem2DEXT`](super::Commands::glTextureStorageMem2DEXT)
+/// - [`glTextureStorageMem2DMultisampleEXT`](super::Commands::glTextureStorageMem2DMultisampleEXT)
+/// - [`glTextureStorageMem3DEXT`](super::Commands::glTextureStorageMem3DEXT)
+/// - [`glTextureStorageMem3DMultisampleEXT`](super::Commands::glTextureStorageMem3DMultisampleEXT)
+///
+/// # Constants
+/// - [`GL_DEDICATED_MEMORY_OBJECT_EXT`](const@super::GL_DEDICATED_MEMORY_OBJECT_EXT)
+/// - [`GL_DEVICE_UUID_EXT`](const@super::GL_DEVICE_UUID_EXT)
+/// - [`GL_DRIVER_UUID_EXT`](const@super::GL_DRIVER_UUID_EXT)
+/// - [`GL_LINEAR_TILING_EXT`](const@super::GL_LINEAR_TILING_EXT)
+/// - [`GL_NUM_DEVICE_UUIDS_EXT`](const@super::GL_NUM_DEVICE_UUIDS_EXT)
+/// - [`GL_NUM_TILING_TYPES_EXT`](const@super::GL_NUM_TILING_TYPES_EXT)
+/// - [`GL_OPTIMAL_TILING_EXT`](const@super::GL_OPTIMAL_TILING_EXT)
+/// - [`GL_PROTECTED_MEMORY_OBJECT_EXT`](const@super::GL_PROTECTED_MEMORY_OBJECT_EXT)
+/// - [`GL_TEXTURE_TILING_EXT`](const@super::GL_TEXTURE_TILING_EXT)
+/// - [`GL_TILING_TYPES_EXT`](const@super::GL_TILING_TYPES_EXT)
+/// - [`GL_UUID_SIZE_EXT`](const@super::GL_UUID_SIZE_EXT)
+pub mod GL_EXT_memory_object {}
+
+/// The extension `GL_EXT_memory_object_fd`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_memory_object_fd.txt>.
+///
+/// # Commands
+/// - [`glImportMemoryFdEXT`](super::Commands::glImportMemoryFdEXT)
+///
+/// # Constants
+/// - [`GL_HANDLE_TYPE_OPAQUE_FD_EXT`](const@super::GL_HANDLE_TYPE_OPAQUE_FD_EXT)
+pub mod GL_EXT_memory_object_fd {}
+
+/// The extension `GL_EXT_memory_object_win32`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_memory_object_win32.txt>.
+///
+/// # Commands
+/// - [`glImportMemoryWin32HandleEXT`](super::Commands::glImportMemoryWin32HandleEXT)
+/// - [`glImportMemoryWin32NameEXT`](super::Commands::glImportMemoryWin32NameEXT)
+///
+/// # Constants
+/// - [`GL_DEVICE_LUID_EXT`](const@super::GL_DEVICE_LUID_EXT)
+/// - [`GL_DEVICE_NODE_MASK_EXT`](const@super::GL_DEVICE_NODE_MASK_EXT)
+/// - [`GL_HANDLE_TYPE_D3D11_IMAGE_EXT`](const@super::GL_HANDLE_TYPE_D3D11_IMAGE_EXT)
+/// - [`GL_HANDLE_TYPE_D3D11_IMAGE_KMT_EXT`](const@super::GL_HANDLE_TYPE_D3D11_IMAGE_KMT_EXT)
+/// - [`GL_HANDLE_TYPE_D3D12_RESOURCE_EXT`](const@super::GL_HANDLE_TYPE_D3D12_RESOURCE_EXT)
+/// - [`GL_HANDLE_TYPE_D3D12_TILEPOOL_EXT`](const@super::GL_HANDLE_TYPE_D3D12_TILEPOOL_EXT)
+/// - [`GL_HANDLE_TYPE_OPAQUE_WIN32_EXT`](const@super::GL_HANDLE_TYPE_OPAQUE_WIN32_EXT)
+/// - [`GL_HANDLE_TYPE_OPAQUE_WIN32_KMT_EXT`](const@super::GL_HANDLE_TYPE_OPAQUE_WIN32_KMT_EXT)
+/// - [`GL_LUID_SIZE_EXT`](const@super::GL_LUID_SIZE_EXT)
+pub mod GL_EXT_memory_object_win32 {}
+
+/// The extension `GL_EXT_semaphore`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_semaphore.txt>.
+///
+/// # Commands
+/// - [`glDeleteSemaphoresEXT`](super::Commands::glDeleteSemaphoresEXT)
+/// - [`glGenSemaphoresEXT`](super::Commands::glGenSemaphoresEXT)
+/// - [`glGetSemaphoreParameterui64vEXT`](super::Commands::glGetSemaphoreParameterui64vEXT)
+/// - [`glGetUnsignedBytei_vEXT`](super::Commands::glGetUnsignedBytei_vEXT)
+/// - [`glGetUnsignedBytevEXT`](super::Commands::glGetUnsignedBytevEXT)
+/// - [`glIsSemaphoreEXT`](super::Commands::glIsSemaphoreEXT)
+/// - [`glSemaphoreParameterui64vEXT`](super::Commands::glSemaphoreParameterui64vEXT)
+/// - [`glSignalSemaphoreEXT`](super::Commands::glSignalSemaphoreEXT)
+/// - [`glWaitSemaphoreEXT`](super::Commands::glWaitSemaphoreEXT)
+///
+/// # Constants
+/// - [`GL_DEVICE_UUID_EXT`](const@super::GL_DEVICE_UUID_EXT)
+/// - [`GL_DRIVER_UUID_EXT`](const@super::GL_DRIVER_UUID_EXT)
+/// - [`GL_LAYOUT_COLOR_ATTACHMENT_EXT`](const@super::GL_LAYOUT_COLOR_ATTACHMENT_EXT)
+/// - [`GL_LAYOUT_DEPTH_ATTACHMENT_STENCIL_READ_ONLY_EXT`](const@super::GL_LAYOUT_DEPTH_ATTACHMENT_STENCIL_READ_ONLY_EXT)
+/// - [`GL_LAYOUT_DEPTH_READ_ONLY_STENCIL_ATTACHMENT_EXT`](const@super::GL_LAYOUT_DEPTH_READ_ONLY_STENCIL_ATTACHMENT_EXT)
+/// - [`GL_LAYOUT_DEPTH_STENCIL_ATTACHMENT_EXT`](const@super::GL_LAYOUT_DEPTH_STENCIL_ATTACHMENT_EXT)
+/// - [`GL_LAYOUT_DEPTH_STENCIL_READ_ONLY_EXT`](const@super::GL_LAYOUT_DEPTH_STENCIL_READ_ONLY_EXT)
+/// - [`GL_LAYOUT_GENERAL_EXT`](const@super::GL_LAYOUT_GENERAL_EXT)
+/// - [`GL_LAYOUT_SHADER_READ_ONLY_EXT`](const@super::GL_LAYOUT_SHADER_READ_ONLY_EXT)
+/// - [`GL_LAYOUT_TRANSFER_DST_EXT`](const@super::GL_LAYOUT_TRANSFER_DST_EXT)
+/// - [`GL_LAYOUT_TRANSFER_SRC_EXT`](const@super::GL_LAYOUT_TRANSFER_SRC_EXT)
+/// - [`GL_NUM_DEVICE_UUIDS_EXT`](const@super::GL_NUM_DEVICE_UUIDS_EXT)
+/// - [`GL_UUID_SIZE_EXT`](const@super::GL_UUID_SIZE_EXT)
+pub mod GL_EXT_semaphore {}
+
+/// The extension `GL_EXT_semaphore_fd`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_semaphore_fd.txt>.
+///
+/// # Commands
+/// - [`glImportSemaphoreFdEXT`](super::Commands::glImportSemaphoreFdEXT)
+///
+/// # Constants
+/// - [`GL_HANDLE_TYPE_OPAQUE_FD_EXT`](const@super::GL_HANDLE_TYPE_OPAQUE_FD_EXT)
+pub mod GL_EXT_semaphore_fd {}
+
+/// The extension `GL_EXT_semaphore_win32`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_semaphore_win32.txt>.
+///
+/// # Commands
+/// - [`glImportSemaphoreWin32HandleEXT`](super::Commands::glImportSemaphoreWin32HandleEXT)
+/// - [`glImportSemaphoreWin32NameEXT`](super::Commands::glImportSemaphoreWin32NameEXT)
+///
+/// # Constants
+/// - [`GL_D3D12_FENCE_VALUE_EXT`](const@super::GL_D3D12_FENCE_VALUE_EXT)
+/// - [`GL_DEVICE_LUID_EXT`](const@super::GL_DEVICE_LUID_EXT)
+/// - [`GL_DEVICE_NODE_MASK_EXT`](const@super::GL_DEVICE_NODE_MASK_EXT)
+/// - [`GL_HANDLE_TYPE_D3D12_FENCE_EXT`](const@super::GL_HANDLE_TYPE_D3D12_FENCE_EXT)
+/// - [`GL_HANDLE_TYPE_OPAQUE_WIN32_EXT`](const@super::GL_HANDLE_TYPE_OPAQUE_WIN32_EXT)
+/// - [`GL_HANDLE_TYPE_OPAQUE_WIN32_KMT_EXT`](const@super::GL_HANDLE_TYPE_OPAQUE_WIN32_KMT_EXT)
+/// - [`GL_LUID_SIZE_EXT`](const@super::GL_LUID_SIZE_EXT)
+pub mod GL_EXT_semaphore_win32 {}
+
+/// The extension `GL_EXT_texture_compression_s3tc`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_compression_s3tc.txt>.
+///
+/// # Constants
+/// - [`GL_COMPRESSED_RGBA_S3TC_DXT1_EXT`](const@super::GL_COMPRESSED_RGBA_S3TC_DXT1_EXT)
+/// - [`GL_COMPRESSED_RGBA_S3TC_DXT3_EXT`](const@super::GL_COMPRESSED_RGBA_S3TC_DXT3_EXT)
+/// - [`GL_COMPRESSED_RGBA_S3TC_DXT5_EXT`](const@super::GL_COMPRESSED_RGBA_S3TC_DXT5_EXT)
+/// - [`GL_COMPRESSED_RGB_S3TC_DXT1_EXT`](const@super::GL_COMPRESSED_RGB_S3TC_DXT1_EXT)
+pub mod GL_EXT_texture_compression_s3tc {}
+
+/// The extension `GL_EXT_texture_filter_anisotropic`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_filter_anisotropic.txt>.
+///
+/// # Constants
+/// - [`GL_MAX_TEXTURE_MAX_ANISOTROPY_EXT`](const@super::GL_MAX_TEXTURE_MAX_ANISOTROPY_EXT)
+/// - [`GL_TEXTURE_MAX_ANISOTROPY_EXT`](const@super::GL_TEXTURE_MAX_ANISOTROPY_EXT)
+pub mod GL_EXT_texture_filter_anisotropic {}
+
+/// The extension `GL_EXT_texture_sRGB`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_sRGB.txt>.
+///
+/// # Constants
+/// - [`GL_COMPRESSED_SRGB_ALPHA_EXT`](const@super::GL_COMPRESSED_SRGB_ALPHA_EXT)
+/// - [`GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT1_EXT`](const@super::GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT1_EXT)
+/// - [`GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT3_EXT`](const@super::GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT3_EXT)
+/// - [`GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT5_EXT`](const@super::GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT5_EXT)
+/// - [`GL_COMPRESSED_SRGB_EXT`](const@super::GL_COMPRESSED_SRGB_EXT)
+/// - [`GL_COMPRESSED_SRGB_S3TC_DXT1_EXT`](const@super::GL_COMPRESSED_SRGB_S3TC_DXT1_EXT)
+/// - [`GL_SRGB8_ALPHA8_EXT`](const@super::GL_SRGB8_ALPHA8_EXT)
+/// - [`GL_SRGB8_EXT`](const@super::GL_SRGB8_EXT)
+/// - [`GL_SRGB_ALPHA_EXT`](const@super::GL_SRGB_ALPHA_EXT)
+/// - [`GL_SRGB_EXT`](const@super::GL_SRGB_EXT)
+pub mod GL_EXT_texture_sRGB {}
+
+/// The extension `GL_EXT_texture_sRGB_R8`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_sRGB_R8.txt>.
+///
+/// # Constants
+/// - [`GL_SR8_EXT`](const@super::GL_SR8_EXT)
+pub mod GL_EXT_texture_sRGB_R8 {}
+
+/// The extension `GL_EXT_texture_sRGB_RG8`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_sRGB_RG8.txt>.
+///
+/// # Constants
+/// - [`GL_SRG8_EXT`](const@super::GL_SRG8_EXT)
+pub mod GL_EXT_texture_sRGB_RG8 {}
+
+/// The extension `GL_EXT_texture_sRGB_decode`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_sRGB_decode.txt>.
+///
+/// # Constants
+/// - [`GL_DECODE_EXT`](const@super::GL_DECODE_EXT)
+/// - [`GL_SKIP_DECODE_EXT`](const@super::GL_SKIP_DECODE_EXT)
+/// - [`GL_TEXTURE_SRGB_DECODE_EXT`](const@super::GL_TEXTURE_SRGB_DECODE_EXT)
+pub mod GL_EXT_texture_sRGB_decode {}
+
+/// The extension `GL_EXT_win32_keyed_mutex`.
+///
+/// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_win32_keyed_mutex.txt>.
+///
+/// # Commands
+/// - [`glAcquireKeyedMutexWin32EXT`](super::Commands::glAcquireKeyedMutexWin32EXT)
+/// - [`glReleaseKeyedMutexWin32EXT`](super::Commands::glReleaseKeyedMutexWin32EXT)
+pub mod GL_EXT_win32_keyed_mutex {}

@@ -154,6 +154,8 @@ pub(super) const FOLDERS: &[&str] = &[
     "/opt/cuda/lib64",
 ];
 
+pub(super) const EXTRA_LIBRARIES: &[&str] = &[];
+
 /// The names of the system's library, in the order to try them.
 pub(super) const LIBRARIES: &[&str] = if cfg!(target_os = "windows") {
     &["nvrtc64_130_0.dll", "nvrtc64_120_0.dll", "nvrtc64_112_0.dll"]

@@ -71,14 +71,20 @@ impl Printer<'_> {
         let (folders, companions) = (library.folders, library.companions);
         code.item("", quote!(pub(super) const COMPANIONS: &[&str] = &[#(#companions),*];));
         code.item("", quote!(pub(super) const FOLDERS: &[&str] = &[#(#folders),*];));
+        let extras = library.extras;
+        code.item("", quote!(pub(super) const EXTRA_LIBRARIES: &[&str] = &[#(#extras),*];));
         let other = library.names.get("other").map_or(&[][..], Vec::as_slice);
         let systems = library.names.iter().filter(|(system, _)| *system != "other");
         let choices = systems
             .map(|(system, names)| quote!(if cfg!(target_os = #system) { &[#(#names),*] } else));
+        let choice = match Vec::from_iter(choices).as_slice() {
+            [] => quote!(&[#(#other),*]),
+            choices => quote!(#(#choices)* { &[#(#other),*] }),
+        };
         code.item(
             "The names of the system's library, in the order to try them.",
             quote! {
-                pub(super) const LIBRARIES: &[&str] = #(#choices)* { &[#(#other),*] };
+                pub(super) const LIBRARIES: &[&str] = #choice;
             },
         );
     }

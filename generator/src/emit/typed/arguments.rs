@@ -104,6 +104,8 @@ impl Layer<'_> {
         let of = argument.local().map(local);
         match argument {
             Argument::Zero => self.zero(ty),
+            Argument::One => quote!(1),
+            Argument::Lent(_) => quote!(&#of),
             Argument::Value(_, shape) => self.lower(shape, quote!(#of), ty),
             Argument::OptionalHandle(_) => {
                 quote!(#of.map_or(ptr::null_mut(), |handle| handle.as_raw()))

@@ -5,7 +5,9 @@ use super::arguments::object;
 use super::convert::{declared, local, tuple};
 use crate::emit::code::{Code, ident, safety};
 use crate::emit::rust_type::cfg;
-use crate::plan::{Dispatch, Failure, Function, HandleKind, Output, Safety, Shape, Source, Step};
+use crate::plan::{
+    Dispatch, Failure, Fetching, Function, HandleKind, Output, Safety, Shape, Source, Step,
+};
 use crate::prose::list;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -56,6 +58,13 @@ impl Layer<'_> {
             quote!(.map_err(|error| #hook(error, #subject)))
         });
         let (mut returned, outputs) = (quote!(result), &function.outputs[..]);
+        if let Some(Fetching { by, query, locals, items }) = &function.fetching {
+            let (by, items, query) = (ident(by), local(items), query.iter().map(|it| local(it)));
+            let locals = locals.iter().map(|it| it.as_deref().map_or(format_ident!("_"), local));
+            let fetch = quote!(#by(#(self, #query,)* |#(#locals),*| #call));
+            let values = tuple(outputs.iter().map(|it| self.output(function, it, &returned)));
+            return if outputs.len() == 1 { fetch } else { quote!(let #items = #fetch; #values) };
+        }
         let mut steps = match (&function.failure, &function.filling, outputs) {
             (_, Some(filling), _) => {
                 let [items, total] = [&filling.items, &filling.total].map(|name| local(name));
@@ -135,7 +144,7 @@ impl Layer<'_> {
         let raw = match &output.source {
             Source::Returned => returned.clone(),
             Source::Filled(_) if !matches!(output.shape, Shape::Plain(_)) => quote!(raw),
-            Source::Written(name) | Source::Filled(name) => {
+            Source::Written(name) | Source::Filled(name) | Source::Fetched(name) => {
                 Some(local(name)).map(|it| quote!(#it)).unwrap_or_default()
             }
             Source::Requested(request) => {
@@ -185,6 +194,9 @@ fn notes(function: &Function) -> String {
     let mut notes = String::from_iter(
         in_elements.map(|it| format!("\nIn elements of `T`, not in bytes: {it}.\n")),
     );
+    if function.fetching.as_ref().is_some_and(|it| it.by.starts_with("ask")) {
+        notes += "\nIt gives a number, a constant, an array or a `Vec`: see `Answer`.\n";
+    }
     if let Some(Step::MayBlock(None)) = function.steps.first() {
         notes += "\nIt may wait, so inside a callback it is an error.\n";
     }

@@ -30,9 +30,11 @@ impl Layer<'_> {
     }
 
     fn type_ref(self, TypeRef { id, argument }: &TypeRef) -> TokenStream {
+        let any = (*argument == Some(TypeArgument::Impl)).then(|| quote!(impl));
         let (name, argument) = (
             self.id(id),
             argument.map(|argument| match argument {
+                TypeArgument::Impl => quote!(),
                 TypeArgument::Element => quote!(<T>),
                 TypeArgument::Lifetime => quote!(<'_>),
                 TypeArgument::Len(len) => {
@@ -41,7 +43,7 @@ impl Layer<'_> {
                 }
             }),
         );
-        quote!(#name #argument)
+        quote!(#any #name #argument)
     }
 
     pub(super) fn shape_type(self, shape: &Shape) -> TokenStream {
@@ -80,7 +82,12 @@ impl Layer<'_> {
     pub(super) fn head(self, name: &str, signature: &Signature, safety: Safety) -> TokenStream {
         let (name, qualifier) = (ident(name), (safety != Safety::Safe).then(|| quote!(unsafe)));
         let generics = signature.generics.iter().map(|(name, bound)| {
-            let (name, bound) = (ident(name), bound.iter().map(|bound| self.id(bound)));
+            let bound = bound.iter().map(|bound| {
+                let (id, argument) = bound.split_at(bound.find('<').unwrap_or(bound.len()));
+                let (id, argument) = (self.id(id), argument.parse::<TokenStream>().ok());
+                quote!(#id #argument)
+            });
+            let name = ident(name);
             quote!(#name #(: #bound)*)
         });
         let generics = (!signature.generics.is_empty()).then(|| quote!(<#(#generics),*>));

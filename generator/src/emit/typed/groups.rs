@@ -8,7 +8,7 @@ use quote::quote;
 impl Layer<'_> {
     pub(super) fn groups(self, indexes: &[usize]) -> String {
         let mut code = Code::new(
-            "use super::super::{of, support::{Flags, Group, Value}};\n\
+            "use super::super::{of, support::{Flags, Group, Indexed, Value}};\n\
                 use std::ffi::{c_char, c_long, c_ulong};",
         );
         let mut indexes = indexes.to_vec();
@@ -81,6 +81,22 @@ impl Layer<'_> {
             let masks = Vec::from_iter(typed.fields.iter().map(|&mask| number(mask.into())));
             table += &format!("    const FIELDS: &[{raw}] = &[{}];\n", masks.join(", "));
         }
+        if !typed.lists.is_empty() {
+            let rows = typed
+                .lists
+                .iter()
+                .map(|it| format!("        ({:#X}, {:#X}, {}),\n", it.0, it.1, it.2));
+            table += &format!(
+                "    const LISTS: &[(u32, u32, u8)] = &[\n{}    ];\n",
+                String::from_iter(rows)
+            );
+        }
         code.printed("", &(table + "}"));
+        if !typed.runs.is_empty() {
+            let runs =
+                Vec::from_iter(typed.runs.iter().map(|it| format!("({:#X}, {})", it.0, it.1)));
+            let runs = format!("    const RUNS: &[(u32, u32)] = &[{}];", runs.join(", "));
+            code.printed("", &format!("impl Indexed for of::{name} {{\n{runs}\n}}"));
+        }
     }
 }

@@ -50,6 +50,7 @@ impl<'a> Draft<'a> {
             arguments: vec![Argument::Zero; roles.len()],
             failure: Failure::Never,
             filling: None,
+            fetching: None,
             outputs: Vec::new(),
             parents: Vec::new(),
             on_error: None,
@@ -261,6 +262,9 @@ impl<'a> Draft<'a> {
                     self.names[*total].clone(),
                 );
                 return self.function.filling = Some(Filling { room, items: of, total, answers });
+            }
+            Role::Asked { .. } | Role::Grown { .. } | Role::Single { .. } => {
+                return self.fetch_arguments(role, index, c_type);
             }
             Role::Closure { .. } | Role::Hidden | Role::Derived => return,
         };

@@ -8,6 +8,7 @@ use crate::plan::{Dispatch, HandleKind, Name, Safety, Shape, TypeRef};
 use crate::resolve::model::Command;
 use crate::select::vendor;
 use heck::ToSnakeCase;
+use khronogen_registry::ir::Primitive;
 use khronogen_registry::overrides::Ownership;
 use khronogen_templates::Calls;
 
@@ -35,6 +36,7 @@ impl<'m, 'a> Planner<'m, 'a> {
             self.plan.handles.iter().flat_map(|handle| [handle.retain, handle.release]);
         let counting =
             Vec::from_iter(of_handles.flatten().chain(model.described.iter().flat_map(releases)));
+        let mut others = Vec::new();
         for command in &model.described {
             let name = command.ir.name.as_str();
             // One that the overrides rename is wanted under that name.
@@ -46,15 +48,39 @@ impl<'m, 'a> Planner<'m, 'a> {
             } else if !counting.contains(&name)
                 && releases(command).all(|by| model.command(by).is_some())
             {
-                self.resolve_function(&self.outline(command));
+                let outline = self.outline(command);
+                let (owner, names) = (outline.owner.as_ref(), self.method_names(&outline));
+                let name = self.claim_method(owner, name, names);
+                self.resolve_function(&outline, name);
+                others.extend(command.other_form().map(|other| (other, outline.roles)));
             }
         }
+        // Their names yield to those of the first functions.
+        for (command, first_roles) in &others {
+            let outline = self.outline(command);
+            let has_closure = first_roles
+                .iter()
+                .chain(&outline.roles)
+                .any(|it| matches!(it, Role::Closure { .. }));
+            let returns_nothing = model.types.is(&command.ir.signature.returns, Primitive::Void);
+            if outline.dispatch == Dispatch::Table
+                && returns_nothing
+                && !has_closure
+                && outline.roles != *first_roles
+            {
+                let (c_name, names) = (command.ir.name.as_str(), self.other_names(&outline));
+                let rust = self.claim_exactly(outline.owner.as_ref(), c_name, names);
+                let known = self.todo.len();
+                self.resolve_function(&outline, Name { c_name, rust, is_public: true });
+                self.todo.truncate(known);
+            }
+        }
+        self.plan.functions.sort_by_key(|function| function.name.c_name);
     }
 
-    fn resolve_function(&mut self, outline: &Outline<'m, 'a>) {
+    fn resolve_function(&mut self, outline: &Outline<'_, 'a>, name: Name<'a>) {
         let Outline { command, roles, owner, .. } = outline;
         let c_name = command.ir.name.as_str();
-        let name = self.claim_method(owner.as_ref(), c_name, self.method_names(outline));
         let closure = roles.iter().position(|role| matches!(role, Role::Closure { .. }));
         let is_optional = closure.is_some_and(|index| command.params[index].is_nullable());
         let mut drafts =
@@ -115,7 +141,7 @@ impl<'m, 'a> Planner<'m, 'a> {
         self.add_todo(kind, &ir.name, &ir.signature.declare_params());
     }
 
-    fn outline(&self, command: &'m Command<'a>) -> Outline<'m, 'a> {
+    fn outline<'c>(&self, command: &'c Command<'a>) -> Outline<'c, 'a> {
         let signature = &command.ir.signature;
         let returns_status = self.is_status(&signature.returns) && command.returns.ty.is_none();
         let roles =

@@ -2,6 +2,7 @@
 
 mod call;
 mod callbacks;
+mod forms;
 mod functions;
 mod hooks;
 mod outputs;
@@ -120,6 +121,10 @@ impl<'m, 'a> Planner<'m, 'a> {
         let lists = (!plan.lists.is_empty()).then_some(&support::PROPERTIES);
         let structs = (!plan.structs.is_empty()).then_some(&support::TEXT_FIELD);
         own.copied().chain(lists).chain(structs).chain(&support::GROUPS).collect()
+    }
+
+    fn group_by_id(&self, id: &str) -> Option<usize> {
+        self.plan.groups.iter().position(|it| it.id == id)
     }
 
     fn is_status(&self, ty: &Type) -> bool {

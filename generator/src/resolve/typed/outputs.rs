@@ -58,13 +58,14 @@ impl<'a> Draft<'a> {
             Vec::from_iter(outline.roles.iter().zip(&command.ir.signature.params).enumerate());
         order.sort_by_key(|(_, (role, _))| matches!(role, Role::Request(_)));
         for (index, (role, param)) in order {
+            let c_type = param.ty.parts().next().unwrap_or(&param.ty);
+            self.fetch_output(role, index, c_type);
             let (source, shape): (fn(_) -> _, _) = match role {
                 Role::Out(shape) => (Source::Written, shape),
                 Role::Fill { item, .. } => (Source::Filled, item),
                 Role::Request(_) => (Source::Requested, &Shape::Bool),
                 _ => continue,
             };
-            let c_type = param.ty.parts().next().unwrap_or(&param.ty);
             self.output(
                 planner,
                 source(self.names[index].clone()),

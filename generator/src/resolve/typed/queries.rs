@@ -17,7 +17,7 @@ impl<'a> Planner<'_, 'a> {
         let Some(Filling { answers: Some(answers), .. }) = &mut function.filling else { return };
         let Role::Value(Shape::Group(group, _)) = &outline.roles[answers.selector] else { return };
         let (model, names) = (self.model, locals(&function.command.signature.params));
-        let Some(index) = self.plan.groups.iter().position(|it| it.id == group.id) else { return };
+        let Some(index) = self.group_by_id(&group.id) else { return };
         let input = outline.command.params.iter().position(|it| it.passing == Passing::QueryInput);
         let (owner, mut members) =
             (outline.owner.as_ref(), self.plan.groups[index].members.clone());

@@ -32,6 +32,12 @@ pub(super) enum Role {
     Fill { item: Shape, room: usize, total: usize },
     /// Where the answer to the query in another parameter goes.
     Answer { query: usize, room: usize, total: usize },
+    /// A few numbers of this Rust type, which are returned in the form that the caller chooses.
+    Asked { number: &'static str, query: Option<usize>, room: Option<usize> },
+    /// An array that is asked for with more and more room, and is returned; text if of no numbers.
+    Grown { number: Option<Type>, room: usize, written: usize },
+    /// The one value of an array, which is given or returned.
+    Single { item: Shape, count: usize, is_returned: bool },
     /// Where the call's status goes.
     Status,
     /// Zero or null.
@@ -58,10 +64,17 @@ impl Role {
             Self::Text { count } | Self::Reference { size: count, .. } => Vec::from_iter(count),
             Self::Texts { count }
             | Self::Slice { count, .. }
+            | Self::Single { count, .. }
             | Self::Closure { user_data: count, .. } => vec![count],
             Self::Fill { room, total, .. } | Self::Answer { room, total, .. } => vec![room, total],
+            Self::Grown { room, written, .. } => vec![room, written],
+            Self::Asked { room, .. } => Vec::from_iter(room),
             _ => Vec::new(),
         }
+    }
+
+    fn is_fetched(&self) -> bool {
+        matches!(self, Self::Asked { .. } | Self::Grown { .. })
     }
 
     /// Whether a call can have `self` where it has `first` already.
@@ -73,6 +86,8 @@ impl Role {
         let is_single = matches!(self, Self::Closure { .. } | Self::Request(_) | Self::Status);
         match (first, self) {
             _ if shares => only_counts(self) && only_counts(first),
+            (Self::Asked { query: Some(query), .. }, _) if self.derived().contains(query) => false,
+            _ if first.is_fetched() => !self.is_fetched() && !is_single,
             (Self::Answer { query, .. }, _) if self.derived().contains(query) => false,
             (Self::Answer { .. }, Self::Out(_)) => false,
             (Self::Fill { .. } | Self::Answer { .. }, Self::Fill { .. } | Self::Answer { .. }) => {
@@ -93,7 +108,7 @@ pub(super) struct Params<'p> {
 }
 
 impl Params<'_> {
-    fn index(&self, name: &str) -> Option<usize> {
+    pub fn index(&self, name: &str) -> Option<usize> {
         self.all.iter().position(|param| param.name == name)
     }
 
@@ -119,7 +134,9 @@ impl Planner<'_, '_> {
         let mut wanted = Vec::from_iter(
             (0..roles.len()).filter_map(|it| Some((it, self.role(params, it, returns_status)?))),
         );
-        let fills = |role: &Role| matches!(role, Role::Fill { .. } | Role::Answer { .. });
+        let fills = |role: &Role| {
+            role.is_fetched() || matches!(role, Role::Fill { .. } | Role::Answer { .. })
+        };
         wanted.sort_by_key(|(_, role)| {
             (!fills(role), !matches!(role, Role::Closure { .. }), role.derived().is_empty())
         });
@@ -128,6 +145,7 @@ impl Planner<'_, '_> {
                 && matches!(role, Role::Slice { .. } | Role::Array { .. } | Role::Reference { .. });
             let is_repeated = |first: &Role| {
                 matches!(first, Role::Answer { .. })
+                    || first.is_fetched()
                     || fills(first) && params.facts[index].is_nullable()
             };
             let is_free = |other: usize| {
@@ -164,7 +182,7 @@ impl Planner<'_, '_> {
         roles
     }
 
-    fn role(&self, params: Params, index: usize, returns_status: bool) -> Option<Role> {
+    pub(super) fn role(&self, params: Params, index: usize, returns_status: bool) -> Option<Role> {
         let (param, facts, types) = (&params.all[index], &params.facts[index], &self.model.types);
         match (&facts.passing, &param.ty, types.bare(&param.ty)) {
             (Passing::Raw, ..) => None,
@@ -184,6 +202,9 @@ impl Planner<'_, '_> {
                 self.pointer_role(params, index, to, *is_const, returns_status)
             }
             (_, Type::Pointer { .. }, _) => None,
+            (_, ty, _) if facts.ty.as_deref().is_some_and(|it| self.takes_any(it, ty)) => {
+                Some(Role::Value(Shape::Wrapped(facts.ty.as_deref()?.into())))
+            }
             (_, ty, _) => {
                 Some(self.shape(ty, facts)).filter(|it| *it != Shape::Text).map(Role::Value)
             }
@@ -218,7 +239,10 @@ impl Planner<'_, '_> {
         };
         let count = self.count_of(params, index, is_const);
         match &facts.passing {
+            Passing::Single => return self.single_role(params, index, to, count?),
             _ if is_const => {}
+            Passing::Asked(query) => return self.asked_role(params, to, query.as_deref(), count),
+            Passing::Grown(written) => return self.grown_role(params, to, count?, written),
             Passing::Status if self.is_status(to) => return Some(Role::Status),
             Passing::Request(name)
                 if self.unit.templates.hooks.contains(&&*format!(

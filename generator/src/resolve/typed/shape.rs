@@ -56,13 +56,20 @@ impl<'a> Planner<'_, 'a> {
         self.offers.contains(&*TypeRef::from(name).id).then_some(c_type)
     }
 
+    /// Whether `name` is `impl` of a template's trait whose types can be passed as a `ty`.
+    pub(super) fn takes_any(&self, name: &str, ty: &Type) -> bool {
+        let number = self.model.types.number(ty);
+        name.starts_with("impl ") && number.is_some() && self.wrapped_by(name) == number
+    }
+
     /// `bool` or a template's type, if that can stand for a `ty`.
     fn wrapper(&self, name: &str, ty: &Type) -> Option<Shape> {
         let types = &self.model.types;
         if name == "bool" {
             return types.integer(ty).map(|_| Shape::Bool);
         }
-        let c_name = types.def(self.wrapped_by(name)?)?.name.as_str();
+        let c_name =
+            types.def(self.wrapped_by(name).filter(|_| !name.starts_with("impl "))?)?.name.as_str();
         (types.bare(&Type::Named(c_name.to_owned())) == types.bare(ty)).then(|| {
             let handle = self.plan.handles.iter().find(|handle| handle.c_names[0] == c_name);
             handle.map_or_else(

@@ -9,7 +9,9 @@ use foldhash::{HashMap, HashSet};
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use khronogen_registry::Unmatched;
 use khronogen_registry::ir::{Primitive, ProviderKind, Type, TypeKind, Value};
-use khronogen_registry::overrides::{Count, GroupFacts, HandleFacts, is_identifier, matches};
+use khronogen_registry::overrides::{
+    Count, GroupFacts, HandleFacts, Series, is_identifier, matches,
+};
 use std::collections::BTreeMap;
 
 impl<'a> Planner<'_, 'a> {
@@ -42,6 +44,7 @@ impl<'a> Planner<'_, 'a> {
                     .is_some_and(|it| it.range().contains(&(*mask).into()))
             };
             let fields = facts.fields.into_iter().flatten().filter(fits).collect();
+            let (runs, lists) = self.series(group, &members);
             let (id, topic) =
                 (self.claim_type(group.name, Kind::Itself, name), model.topic_by_name(group.name));
             self.plan.groups.push(TypedGroup {
@@ -50,6 +53,8 @@ impl<'a> Planner<'_, 'a> {
                 topic,
                 members,
                 fields,
+                runs,
+                lists,
             });
         }
         for constant in model.constants.iter().filter(|constant| constant.groups.is_empty()) {
@@ -60,6 +65,33 @@ impl<'a> Planner<'_, 'a> {
                 self.add_todo(TodoKind::UngroupedConstant, name, "<group>");
             }
         }
+    }
+
+    /// The runs and the lists among `members`, which go by value: any name of one will do.
+    #[allow(clippy::type_complexity)]
+    fn series(
+        &self,
+        group: &Group,
+        members: &[Member],
+    ) -> (Vec<(i128, u32)>, Vec<(i128, i128, u8)>) {
+        let (model, mut runs, mut lists) = (self.model, Vec::new(), Vec::new());
+        let value_of = |name: &str| match model.spec.registry.constant(name)?.value {
+            Value::Int(value @ 0..=0xFFFF_FFFF) => Some(value),
+            _ => None,
+        };
+        let is_of_names = !group.is_flags && model.types.number(&group.raw) == Some("u32");
+        for entry in model.overrides.series.latest().filter(|_| is_of_names) {
+            let is_member =
+                |value: &i128| members.binary_search_by_key(value, |it| it.value).is_ok();
+            let Some(value) = value_of(&entry.key).filter(is_member) else { continue };
+            match &entry.facts {
+                Series::Run { run } => runs.push((value, *run)),
+                Series::List { counted_by, times } => {
+                    lists.extend(value_of(counted_by).map(|by| (value, by, times.unwrap_or(1))))
+                }
+            }
+        }
+        (runs, lists)
     }
 
     /// `name`, and the struct or enum tags and other typedefs that mean the same.

@@ -291,6 +291,7 @@ pub const EGL_LINUX_DRM_FOURCC_EXT: EGLint = 0x3271;
 
 /// From `EGL_EXT_create_context_robustness`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_create_context_robustness.txt>.
+/// Typed: `KhrCreateContext::LOSE_CONTEXT_ON_RESET_EXT`.
 pub const EGL_LOSE_CONTEXT_ON_RESET_EXT: EGLint = 0x31BF;
 
 /// From `EGL_EXT_surface_SMPTE2086_metadata`.
@@ -315,6 +316,7 @@ pub const EGL_NO_OUTPUT_PORT_EXT: EGLOutputPortEXT = 0isize as EGLOutputPortEXT;
 
 /// From `EGL_EXT_create_context_robustness`.
 /// See <https://registry.khronos.org/EGL/extensions/EXT/EGL_EXT_create_context_robustness.txt>.
+/// Typed: `KhrCreateContext::NO_RESET_NOTIFICATION_EXT`.
 pub const EGL_NO_RESET_NOTIFICATION_EXT: EGLint = 0x31BE;
 
 /// From `EGL_EXT_device_openwf`.

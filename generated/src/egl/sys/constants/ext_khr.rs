@@ -54,14 +54,18 @@ pub const EGL_BUFFER_AGE_KHR: EGLint = 0x313D;
 
 /// From `EGL_KHR_cl_event` and `EGL_KHR_cl_event2`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_cl_event.txt>.
+/// Typed: `KhrClEvent2::HANDLE_KHR`.
 pub const EGL_CL_EVENT_HANDLE_KHR: EGLint = 0x309C;
 
 /// From `EGL_KHR_reusable_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_reusable_sync.txt>.
+/// Typed: `KhrFenceSync::CONDITION_SATISFIED_KHR`.
 pub const EGL_CONDITION_SATISFIED_KHR: EGLint = 0x30F6;
 
 /// From `EGL_KHR_config_attribs`.
+/// Accepted in `attrib_list` of `eglChooseConfig`; in `attribute` of `eglGetConfigAttrib`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_config_attribs.txt>.
+/// Typed: `ConfigAttribute::CONFORMANT_KHR`.
 pub const EGL_CONFORMANT_KHR: EGLint = 0x3042;
 
 /// From `EGL_KHR_stream_consumer_gltexture`.
@@ -81,19 +85,25 @@ pub const EGL_CONSUMER_LATENCY_USEC_KHR: EGLint = 0x3210;
 pub const EGL_CONTEXT_FLAGS_KHR: EGLint = 0x30FC;
 
 /// From `EGL_KHR_create_context`.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_create_context.txt>.
+/// Typed: `KhrCreateContext::MAJOR_VERSION_KHR`.
 pub const EGL_CONTEXT_MAJOR_VERSION_KHR: EGLint = 0x3098;
 
 /// From `EGL_KHR_create_context`.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_create_context.txt>.
+/// Typed: `KhrCreateContext::MINOR_VERSION_KHR`.
 pub const EGL_CONTEXT_MINOR_VERSION_KHR: EGLint = 0x30FB;
 
 /// From `EGL_KHR_create_context`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_create_context.txt>.
+/// Typed: `KhrCreateContext::OPENGL_COMPATIBILITY_PROFILE_BIT_KHR`.
 pub const EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT_KHR: EGLint = 2;
 
 /// From `EGL_KHR_create_context`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_create_context.txt>.
+/// Typed: `KhrCreateContext::OPENGL_CORE_PROFILE_BIT_KHR`.
 pub const EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT_KHR: EGLint = 1;
 
 /// From `EGL_KHR_create_context`.
@@ -109,11 +119,15 @@ pub const EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE_BIT_KHR: EGLint = 2;
 pub const EGL_CONTEXT_OPENGL_NO_ERROR_KHR: EGLint = 0x31B3;
 
 /// From `EGL_KHR_create_context`.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_create_context.txt>.
+/// Typed: `KhrCreateContext::OPENGL_PROFILE_MASK_KHR`.
 pub const EGL_CONTEXT_OPENGL_PROFILE_MASK_KHR: EGLint = 0x30FD;
 
 /// From `EGL_KHR_create_context`.
+/// Accepted in `attrib_list` of `eglCreateContext`; in `attribute` of `eglQueryContext`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_create_context.txt>.
+/// Typed: `ExtCreateContextRobustness::OPENGL_RESET_NOTIFICATION_STRATEGY_KHR`.
 pub const EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_KHR: EGLint = 0x31BD;
 
 /// From `EGL_KHR_create_context`.
@@ -173,15 +187,19 @@ pub const EGL_FORMAT_RGB_565_EXACT_KHR: EGLint = 0x30C0;
 pub const EGL_FORMAT_RGB_565_KHR: EGLint = 0x30C1;
 
 /// From `EGL_KHR_gl_colorspace`.
+/// Accepted in `attrib_list` of `eglCreatePbufferSurface`, `eglCreatePixmapSurface` and `eglCreateWindowSurface`, among others.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_colorspace.txt>.
+/// Typed: `KhrGlColorspace::COLORSPACE_KHR`.
 pub const EGL_GL_COLORSPACE_KHR: EGLint = 0x309D;
 
 /// From `EGL_KHR_gl_colorspace`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_colorspace.txt>.
+/// Typed: `KhrGlColorspace::LINEAR_KHR`.
 pub const EGL_GL_COLORSPACE_LINEAR_KHR: EGLint = 0x308A;
 
 /// From `EGL_KHR_gl_colorspace`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_colorspace.txt>.
+/// Typed: `KhrGlColorspace::SRGB_KHR`.
 pub const EGL_GL_COLORSPACE_SRGB_KHR: EGLint = 0x3089;
 
 /// From `EGL_KHR_gl_renderbuffer_image`.
@@ -240,14 +258,17 @@ pub const EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_Z_KHR: EGLenum = 0x30B7;
 
 /// From `EGL_KHR_gl_texture_2D_image`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_2D_image.txt>.
+/// Typed: `KhrGlTexture2dImage::LEVEL_KHR`.
 pub const EGL_GL_TEXTURE_LEVEL_KHR: EGLint = 0x30BC;
 
 /// From `EGL_KHR_gl_texture_3D_image`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_gl_texture_3D_image.txt>.
+/// Typed: `KhrGlTexture3dImage::ZOFFSET_KHR`.
 pub const EGL_GL_TEXTURE_ZOFFSET_KHR: EGLint = 0x30BD;
 
 /// From `EGL_KHR_image_base`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_image_base.txt>.
+/// Typed: `KhrImageBase::PRESERVED_KHR`.
 pub const EGL_IMAGE_PRESERVED_KHR: EGLint = 0x30D2;
 
 /// From `EGL_KHR_lock_surface` and `EGL_KHR_lock_surface3`.
@@ -260,6 +281,7 @@ pub const EGL_LOCK_USAGE_HINT_KHR: EGLint = 0x30C5;
 
 /// From `EGL_KHR_create_context`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_create_context.txt>.
+/// Typed: `KhrCreateContext::LOSE_CONTEXT_ON_RESET_KHR`.
 pub const EGL_LOSE_CONTEXT_ON_RESET_KHR: EGLint = 0x31BF;
 
 /// From `EGL_KHR_lock_surface` and `EGL_KHR_lock_surface3`.
@@ -298,6 +320,7 @@ pub const EGL_NO_IMAGE_KHR: EGLImageKHR = 0isize as EGLImageKHR;
 
 /// From `EGL_KHR_create_context`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_create_context.txt>.
+/// Typed: `KhrCreateContext::NO_RESET_NOTIFICATION_KHR`.
 pub const EGL_NO_RESET_NOTIFICATION_KHR: EGLint = 0x31BE;
 
 /// From `EGL_KHR_stream`.
@@ -338,6 +361,7 @@ pub const EGL_OBJECT_THREAD_KHR: EGLint = 0x33B0;
 
 /// From `EGL_KHR_create_context`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_create_context.txt>.
+/// Typed: `KhrCreateContext::OPENGL_ES3_BIT_KHR`.
 pub const EGL_OPENGL_ES3_BIT_KHR: EGLint = 0x40;
 
 /// From `EGL_KHR_lock_surface` and `EGL_KHR_lock_surface3`.
@@ -382,6 +406,7 @@ pub const EGL_READ_SURFACE_BIT_KHR: EGLint = 1;
 
 /// From `EGL_KHR_reusable_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_reusable_sync.txt>.
+/// Typed: `KhrFenceSync::SIGNALED_KHR`.
 pub const EGL_SIGNALED_KHR: EGLint = 0x30F2;
 
 /// From `EGL_KHR_stream_producer_eglsurface`.
@@ -434,6 +459,7 @@ pub const EGL_STREAM_TIME_PRODUCER_KHR: EGLint = 0x31FF;
 
 /// From `EGL_KHR_cl_event` and `EGL_KHR_cl_event2`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_cl_event.txt>.
+/// Typed: `KhrClEvent2::SYNC_CL_EVENT_COMPLETE_KHR`.
 pub const EGL_SYNC_CL_EVENT_COMPLETE_KHR: EGLint = 0x30FF;
 
 /// From `EGL_KHR_cl_event` and `EGL_KHR_cl_event2`.
@@ -444,6 +470,7 @@ pub const EGL_SYNC_CL_EVENT_KHR: EGLenum = 0x30FE;
 
 /// From `EGL_KHR_fence_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_fence_sync.txt>.
+/// Typed: `KhrFenceSync::CONDITION_KHR`.
 pub const EGL_SYNC_CONDITION_KHR: EGLint = 0x30F8;
 
 /// From `EGL_KHR_fence_sync`.
@@ -454,10 +481,12 @@ pub const EGL_SYNC_FENCE_KHR: EGLenum = 0x30F9;
 
 /// From `EGL_KHR_reusable_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_reusable_sync.txt>.
+/// Typed: `KhrFenceSync::FLUSH_COMMANDS_BIT_KHR`.
 pub const EGL_SYNC_FLUSH_COMMANDS_BIT_KHR: EGLint = 1;
 
 /// From `EGL_KHR_fence_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_fence_sync.txt>.
+/// Typed: `KhrFenceSync::PRIOR_COMMANDS_COMPLETE_KHR`.
 pub const EGL_SYNC_PRIOR_COMMANDS_COMPLETE_KHR: EGLint = 0x30F0;
 
 /// From `EGL_KHR_reusable_sync`.
@@ -468,14 +497,17 @@ pub const EGL_SYNC_REUSABLE_KHR: EGLenum = 0x30FA;
 
 /// From `EGL_KHR_reusable_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_reusable_sync.txt>.
+/// Typed: `KhrFenceSync::STATUS_KHR`.
 pub const EGL_SYNC_STATUS_KHR: EGLint = 0x30F1;
 
 /// From `EGL_KHR_reusable_sync` and `EGL_NV_stream_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_reusable_sync.txt>.
+/// Typed: `KhrFenceSync::TYPE_KHR`.
 pub const EGL_SYNC_TYPE_KHR: EGLint = 0x30F7;
 
 /// From `EGL_KHR_reusable_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_reusable_sync.txt>.
+/// Typed: `KhrFenceSync::TIMEOUT_EXPIRED_KHR`.
 pub const EGL_TIMEOUT_EXPIRED_KHR: EGLint = 0x30F5;
 
 /// From `EGL_KHR_display_reference`.
@@ -484,6 +516,7 @@ pub const EGL_TRACK_REFERENCES_KHR: EGLint = 0x3352;
 
 /// From `EGL_KHR_reusable_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_reusable_sync.txt>.
+/// Typed: `KhrFenceSync::UNSIGNALED_KHR`.
 pub const EGL_UNSIGNALED_KHR: EGLint = 0x30F3;
 
 /// From `EGL_KHR_lock_surface` and `EGL_KHR_lock_surface3`.
@@ -492,10 +525,12 @@ pub const EGL_UPPER_LEFT_KHR: EGLint = 0x30CF;
 
 /// From `EGL_KHR_config_attribs`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_config_attribs.txt>.
+/// Typed: `SurfaceType::VG_ALPHA_FORMAT_PRE_BIT_KHR`.
 pub const EGL_VG_ALPHA_FORMAT_PRE_BIT_KHR: EGLint = 0x40;
 
 /// From `EGL_KHR_config_attribs`.
 /// See <https://registry.khronos.org/EGL/extensions/KHR/EGL_KHR_config_attribs.txt>.
+/// Typed: `SurfaceType::VG_COLORSPACE_LINEAR_BIT_KHR`.
 pub const EGL_VG_COLORSPACE_LINEAR_BIT_KHR: EGLint = 0x20;
 
 /// From `EGL_KHR_vg_parent_image`.

@@ -317,6 +317,7 @@ pub const EGL_SYNC_FENCE_NV: EGLint = 0x30EF;
 
 /// From `EGL_NV_sync`.
 /// See <https://registry.khronos.org/EGL/extensions/NV/EGL_NV_sync.txt>.
+/// Typed: `KhrFenceSync::FLUSH_COMMANDS_BIT_NV`.
 pub const EGL_SYNC_FLUSH_COMMANDS_BIT_NV: EGLint = 1;
 
 /// From `EGL_NV_stream_sync`.

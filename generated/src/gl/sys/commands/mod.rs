@@ -2,6 +2,7 @@
 //! A method for each command.
 
 mod ext_arb;
+mod ext_ext;
 mod ext_khr;
 mod v1_0;
 mod v1_1;

@@ -8,15 +8,22 @@ use super::super::types::*;
 pub const GL_CLAMP_TO_BORDER_ARB: GLenum = 0x812D;
 
 /// From `GL_ARB_pipeline_statistics_query`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pipeline_statistics_query.txt>.
+/// Typed: `QueryTarget::CLIPPING_INPUT_PRIMITIVES_ARB`.
 pub const GL_CLIPPING_INPUT_PRIMITIVES_ARB: GLenum = 0x82F6;
 
 /// From `GL_ARB_pipeline_statistics_query`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pipeline_statistics_query.txt>.
+/// Typed: `QueryTarget::CLIPPING_OUTPUT_PRIMITIVES_ARB`.
 pub const GL_CLIPPING_OUTPUT_PRIMITIVES_ARB: GLenum = 0x82F7;
 
 /// From `GL_ARB_parallel_shader_compile`.
+/// Accepted in `pname` of `glGetProgramiv`.
+/// Accepted in `pname` of `glGetShaderiv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_parallel_shader_compile.txt>.
+/// Typed: `ProgramProperty::COMPLETION_STATUS_ARB`.
 pub const GL_COMPLETION_STATUS_ARB: GLenum = 0x91B1;
 
 /// From `GL_ARB_texture_compression_bptc`.
@@ -48,7 +55,9 @@ pub const GL_COMPRESSED_RGB_BPTC_UNSIGNED_FLOAT_ARB: GLenum = 0x8E8F;
 pub const GL_COMPRESSED_SRGB_ALPHA_BPTC_UNORM_ARB: GLenum = 0x8E8D;
 
 /// From `GL_ARB_pipeline_statistics_query`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pipeline_statistics_query.txt>.
+/// Typed: `QueryTarget::COMPUTE_SHADER_INVOCATIONS_ARB`.
 pub const GL_COMPUTE_SHADER_INVOCATIONS_ARB: GLenum = 0x82F5;
 
 /// From `GL_ARB_robustness`.
@@ -57,91 +66,134 @@ pub const GL_COMPUTE_SHADER_INVOCATIONS_ARB: GLenum = 0x82F5;
 pub const GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT_ARB: GLbitfield = 4;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `pname` of `glGetPointerv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `GetPointervPName::DEBUG_CALLBACK_FUNCTION_ARB`.
 pub const GL_DEBUG_CALLBACK_FUNCTION_ARB: GLenum = 0x8244;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `pname` of `glGetPointerv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `GetPointervPName::DEBUG_CALLBACK_USER_PARAM_ARB`.
 pub const GL_DEBUG_CALLBACK_USER_PARAM_ARB: GLenum = 0x8245;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `GetPName::DEBUG_LOGGED_MESSAGES_ARB`.
 pub const GL_DEBUG_LOGGED_MESSAGES_ARB: GLenum = 0x9145;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `GetPName::DEBUG_NEXT_LOGGED_MESSAGE_LENGTH_ARB`.
 pub const GL_DEBUG_NEXT_LOGGED_MESSAGE_LENGTH_ARB: GLenum = 0x8243;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `EnableCap::DEBUG_OUTPUT_SYNCHRONOUS_ARB`.
 pub const GL_DEBUG_OUTPUT_SYNCHRONOUS_ARB: GLenum = 0x8242;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `severity` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugSeverity::HIGH_ARB`.
 pub const GL_DEBUG_SEVERITY_HIGH_ARB: GLenum = 0x9146;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `severity` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugSeverity::LOW_ARB`.
 pub const GL_DEBUG_SEVERITY_LOW_ARB: GLenum = 0x9148;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `severity` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugSeverity::MEDIUM_ARB`.
 pub const GL_DEBUG_SEVERITY_MEDIUM_ARB: GLenum = 0x9147;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `source` of `glDebugMessageControl`, `glDebugMessageInsert` and `glPushDebugGroup`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugSource::API_ARB`.
 pub const GL_DEBUG_SOURCE_API_ARB: GLenum = 0x8246;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `source` of `glDebugMessageControl`, `glDebugMessageInsert` and `glPushDebugGroup`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugSource::APPLICATION_ARB`.
 pub const GL_DEBUG_SOURCE_APPLICATION_ARB: GLenum = 0x824A;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `source` of `glDebugMessageControl`, `glDebugMessageInsert` and `glPushDebugGroup`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugSource::OTHER_ARB`.
 pub const GL_DEBUG_SOURCE_OTHER_ARB: GLenum = 0x824B;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `source` of `glDebugMessageControl`, `glDebugMessageInsert` and `glPushDebugGroup`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugSource::SHADER_COMPILER_ARB`.
 pub const GL_DEBUG_SOURCE_SHADER_COMPILER_ARB: GLenum = 0x8248;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `source` of `glDebugMessageControl`, `glDebugMessageInsert` and `glPushDebugGroup`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugSource::THIRD_PARTY_ARB`.
 pub const GL_DEBUG_SOURCE_THIRD_PARTY_ARB: GLenum = 0x8249;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `source` of `glDebugMessageControl`, `glDebugMessageInsert` and `glPushDebugGroup`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugSource::WINDOW_SYSTEM_ARB`.
 pub const GL_DEBUG_SOURCE_WINDOW_SYSTEM_ARB: GLenum = 0x8247;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugType::DEPRECATED_BEHAVIOR_ARB`.
 pub const GL_DEBUG_TYPE_DEPRECATED_BEHAVIOR_ARB: GLenum = 0x824D;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugType::ERROR_ARB`.
 pub const GL_DEBUG_TYPE_ERROR_ARB: GLenum = 0x824C;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugType::OTHER_ARB`.
 pub const GL_DEBUG_TYPE_OTHER_ARB: GLenum = 0x8251;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugType::PERFORMANCE_ARB`.
 pub const GL_DEBUG_TYPE_PERFORMANCE_ARB: GLenum = 0x8250;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugType::PORTABILITY_ARB`.
 pub const GL_DEBUG_TYPE_PORTABILITY_ARB: GLenum = 0x824F;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `type` of `glDebugMessageControl`, `glDebugMessageInsert` and `glDebugMessageControlARB`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `DebugType::UNDEFINED_BEHAVIOR_ARB`.
 pub const GL_DEBUG_TYPE_UNDEFINED_BEHAVIOR_ARB: GLenum = 0x824E;
 
 /// From `GL_ARB_pipeline_statistics_query`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pipeline_statistics_query.txt>.
+/// Typed: `QueryTarget::FRAGMENT_SHADER_INVOCATIONS_ARB`.
 pub const GL_FRAGMENT_SHADER_INVOCATIONS_ARB: GLenum = 0x82F4;
 
 /// From `GL_ARB_geometry_shader4`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_LAYERED_ARB`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_LAYERED_ARB: GLenum = 0x8DA7;
@@ -152,46 +204,71 @@ pub const GL_FRAMEBUFFER_INCOMPLETE_LAYER_COUNT_ARB: GLenum = 0x8DA9;
 
 /// From `GL_ARB_geometry_shader4`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `FramebufferStatus::FRAMEBUFFER_INCOMPLETE_LAYER_TARGETS_ARB`.
 pub const GL_FRAMEBUFFER_INCOMPLETE_LAYER_TARGETS_ARB: GLenum = 0x8DA8;
 
 /// From `GL_ARB_sample_locations`.
+/// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
+/// Accepted in `pname` of `glGetFramebufferParameteriv` and `glGetNamedFramebufferParameteriv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
+/// Typed: `FramebufferParameterName::FRAMEBUFFER_PROGRAMMABLE_SAMPLE_LOCATIONS_ARB`.
 pub const GL_FRAMEBUFFER_PROGRAMMABLE_SAMPLE_LOCATIONS_ARB: GLenum = 0x9342;
 
 /// From `GL_ARB_sample_locations`.
+/// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
+/// Accepted in `pname` of `glGetFramebufferParameteriv` and `glGetNamedFramebufferParameteriv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
+/// Typed: `FramebufferParameterName::FRAMEBUFFER_SAMPLE_LOCATION_PIXEL_GRID_ARB`.
 pub const GL_FRAMEBUFFER_SAMPLE_LOCATION_PIXEL_GRID_ARB: GLenum = 0x9343;
 
 /// From `GL_ARB_geometry_shader4`.
+/// Accepted in `pname` of `glProgramParameteri` and `glProgramParameteriARB`.
+/// Accepted in `pname` of `glGetProgramiv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `ProgramParameterPName::GEOMETRY_INPUT_TYPE_ARB`.
 pub const GL_GEOMETRY_INPUT_TYPE_ARB: GLenum = 0x8DDB;
 
 /// From `GL_ARB_geometry_shader4`.
+/// Accepted in `pname` of `glProgramParameteri` and `glProgramParameteriARB`.
+/// Accepted in `pname` of `glGetProgramiv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `ProgramParameterPName::GEOMETRY_OUTPUT_TYPE_ARB`.
 pub const GL_GEOMETRY_OUTPUT_TYPE_ARB: GLenum = 0x8DDC;
 
 /// From `GL_ARB_geometry_shader4`.
+/// Accepted in `pname` of `glGetProgramPipelineiv`.
+/// Accepted in `type` of `glCreateShader`; in `shadertype` of `glGetActiveSubroutineName` and `glGetActiveSubroutineUniformName`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `PipelineParameterName::GEOMETRY_SHADER_ARB`.
 pub const GL_GEOMETRY_SHADER_ARB: GLenum = 0x8DD9;
 
 /// From `GL_ARB_pipeline_statistics_query`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pipeline_statistics_query.txt>.
+/// Typed: `QueryTarget::GEOMETRY_SHADER_PRIMITIVES_EMITTED_ARB`.
 pub const GL_GEOMETRY_SHADER_PRIMITIVES_EMITTED_ARB: GLenum = 0x82F3;
 
 /// From `GL_ARB_geometry_shader4`.
+/// Accepted in `pname` of `glProgramParameteri` and `glProgramParameteriARB`.
+/// Accepted in `pname` of `glGetProgramiv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `ProgramParameterPName::GEOMETRY_VERTICES_OUT_ARB`.
 pub const GL_GEOMETRY_VERTICES_OUT_ARB: GLenum = 0x8DDA;
 
 /// From `GL_ARB_robustness`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+/// Typed: `GraphicsResetStatus::GUILTY_CONTEXT_RESET_ARB`.
 pub const GL_GUILTY_CONTEXT_RESET_ARB: GLenum = 0x8253;
 
 /// From `GL_ARB_robustness`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+/// Typed: `GraphicsResetStatus::INNOCENT_CONTEXT_RESET_ARB`.
 pub const GL_INNOCENT_CONTEXT_RESET_ARB: GLenum = 0x8254;
 
 /// From `GL_ARB_gpu_shader_int64`.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
+/// Accepted in `type` of `glVertexAttribLPointer`, `glVertexAttribLFormat` and `glVertexArrayAttribLFormat`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
 /// Typed: `AttributeType::INT64_ARB`.
 pub const GL_INT64_ARB: GLenum = 0x140E;
@@ -213,6 +290,7 @@ pub const GL_INT64_VEC4_ARB: GLenum = 0x8FEB;
 
 /// From `GL_ARB_texture_cube_map_array`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_cube_map_array.txt>.
+/// Typed: `UniformType::INT_SAMPLER_CUBE_MAP_ARRAY_ARB`.
 pub const GL_INT_SAMPLER_CUBE_MAP_ARRAY_ARB: GLenum = 0x900E;
 
 /// From `GL_ARB_geometry_shader4`.
@@ -232,87 +310,129 @@ pub const GL_LINE_STRIP_ADJACENCY_ARB: GLenum = 0xB;
 pub const GL_LOSE_CONTEXT_ON_RESET_ARB: GLenum = 0x8252;
 
 /// From `GL_ARB_compute_variable_group_size`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_compute_variable_group_size.txt>.
+/// Typed: `GetPName::MAX_COMPUTE_FIXED_GROUP_INVOCATIONS_ARB`.
 pub const GL_MAX_COMPUTE_FIXED_GROUP_INVOCATIONS_ARB: GLenum = 0x90EB;
 
 /// From `GL_ARB_compute_variable_group_size`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_compute_variable_group_size.txt>.
+/// Typed: `GetPName::MAX_COMPUTE_FIXED_GROUP_SIZE_ARB`.
 pub const GL_MAX_COMPUTE_FIXED_GROUP_SIZE_ARB: GLenum = 0x91BF;
 
 /// From `GL_ARB_compute_variable_group_size`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_compute_variable_group_size.txt>.
+/// Typed: `GetPName::MAX_COMPUTE_VARIABLE_GROUP_INVOCATIONS_ARB`.
 pub const GL_MAX_COMPUTE_VARIABLE_GROUP_INVOCATIONS_ARB: GLenum = 0x9344;
 
 /// From `GL_ARB_compute_variable_group_size`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_compute_variable_group_size.txt>.
+/// Typed: `GetPName::MAX_COMPUTE_VARIABLE_GROUP_SIZE_ARB`.
 pub const GL_MAX_COMPUTE_VARIABLE_GROUP_SIZE_ARB: GLenum = 0x9345;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `GetPName::MAX_DEBUG_LOGGED_MESSAGES_ARB`.
 pub const GL_MAX_DEBUG_LOGGED_MESSAGES_ARB: GLenum = 0x9144;
 
 /// From `GL_ARB_debug_output`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
+/// Typed: `GetPName::MAX_DEBUG_MESSAGE_LENGTH_ARB`.
 pub const GL_MAX_DEBUG_MESSAGE_LENGTH_ARB: GLenum = 0x9143;
 
 /// From `GL_ARB_geometry_shader4`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `GetPName::MAX_GEOMETRY_OUTPUT_VERTICES_ARB`.
 pub const GL_MAX_GEOMETRY_OUTPUT_VERTICES_ARB: GLenum = 0x8DE0;
 
 /// From `GL_ARB_geometry_shader4`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `GetPName::MAX_GEOMETRY_TEXTURE_IMAGE_UNITS_ARB`.
 pub const GL_MAX_GEOMETRY_TEXTURE_IMAGE_UNITS_ARB: GLenum = 0x8C29;
 
 /// From `GL_ARB_geometry_shader4`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `GetPName::MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS_ARB`.
 pub const GL_MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS_ARB: GLenum = 0x8DE1;
 
 /// From `GL_ARB_geometry_shader4`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `GetPName::MAX_GEOMETRY_UNIFORM_COMPONENTS_ARB`.
 pub const GL_MAX_GEOMETRY_UNIFORM_COMPONENTS_ARB: GLenum = 0x8DDF;
 
 /// From `GL_ARB_geometry_shader4`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `GetPName::MAX_GEOMETRY_VARYING_COMPONENTS_ARB`.
 pub const GL_MAX_GEOMETRY_VARYING_COMPONENTS_ARB: GLenum = 0x8DDD;
 
 /// From `GL_ARB_texture_gather`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_gather.txt>.
+/// Typed: `GetPName::MAX_PROGRAM_TEXTURE_GATHER_COMPONENTS_ARB`.
 pub const GL_MAX_PROGRAM_TEXTURE_GATHER_COMPONENTS_ARB: GLenum = 0x8F9F;
 
 /// From `GL_ARB_texture_gather`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_gather.txt>.
+/// Typed: `GetPName::MAX_PROGRAM_TEXTURE_GATHER_OFFSET_ARB`.
 pub const GL_MAX_PROGRAM_TEXTURE_GATHER_OFFSET_ARB: GLenum = 0x8E5F;
 
 /// From `GL_ARB_parallel_shader_compile`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_parallel_shader_compile.txt>.
+/// Typed: `GetPName::MAX_SHADER_COMPILER_THREADS_ARB`.
 pub const GL_MAX_SHADER_COMPILER_THREADS_ARB: GLenum = 0x91B0;
 
 /// From `GL_ARB_sparse_texture`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_texture.txt>.
+/// Typed: `GetPName::MAX_SPARSE_3D_TEXTURE_SIZE_ARB`.
 pub const GL_MAX_SPARSE_3D_TEXTURE_SIZE_ARB: GLenum = 0x9199;
 
 /// From `GL_ARB_sparse_texture`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_texture.txt>.
+/// Typed: `GetPName::MAX_SPARSE_ARRAY_TEXTURE_LAYERS_ARB`.
 pub const GL_MAX_SPARSE_ARRAY_TEXTURE_LAYERS_ARB: GLenum = 0x919A;
 
 /// From `GL_ARB_sparse_texture`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_texture.txt>.
+/// Typed: `GetPName::MAX_SPARSE_TEXTURE_SIZE_ARB`.
 pub const GL_MAX_SPARSE_TEXTURE_SIZE_ARB: GLenum = 0x9198;
 
 /// From `GL_ARB_texture_buffer_object`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_buffer_object.txt>.
+/// Typed: `GetPName::MAX_TEXTURE_BUFFER_SIZE_ARB`.
 pub const GL_MAX_TEXTURE_BUFFER_SIZE_ARB: GLenum = 0x8C2B;
 
 /// From `GL_ARB_geometry_shader4`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `GetPName::MAX_VERTEX_VARYING_COMPONENTS_ARB`.
 pub const GL_MAX_VERTEX_VARYING_COMPONENTS_ARB: GLenum = 0x8DDE;
 
 /// From `GL_ARB_texture_gather`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_gather.txt>.
+/// Typed: `GetPName::MIN_PROGRAM_TEXTURE_GATHER_OFFSET_ARB`.
 pub const GL_MIN_PROGRAM_TEXTURE_GATHER_OFFSET_ARB: GLenum = 0x8E5E;
 
 /// From `GL_ARB_sample_shading`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_shading.txt>.
+/// Typed: `GetPName::MIN_SAMPLE_SHADING_VALUE_ARB`.
 pub const GL_MIN_SAMPLE_SHADING_VALUE_ARB: GLenum = 0x8C37;
 
 /// From `GL_ARB_texture_mirrored_repeat`.
@@ -321,19 +441,27 @@ pub const GL_MIN_SAMPLE_SHADING_VALUE_ARB: GLenum = 0x8C37;
 pub const GL_MIRRORED_REPEAT_ARB: GLenum = 0x8370;
 
 /// From `GL_ARB_ES3_2_compatibility`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_ES3_2_compatibility.txt>.
+/// Typed: `GetPName::MULTISAMPLE_LINE_WIDTH_GRANULARITY_ARB`.
 pub const GL_MULTISAMPLE_LINE_WIDTH_GRANULARITY_ARB: GLenum = 0x9382;
 
 /// From `GL_ARB_ES3_2_compatibility`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_ES3_2_compatibility.txt>.
+/// Typed: `GetPName::MULTISAMPLE_LINE_WIDTH_RANGE_ARB`.
 pub const GL_MULTISAMPLE_LINE_WIDTH_RANGE_ARB: GLenum = 0x9381;
 
 /// From `GL_ARB_shading_language_include`.
+/// Accepted in `pname` of `glGetNamedStringivARB`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_shading_language_include.txt>.
+/// Typed: `NamedStringPName::NAMED_STRING_LENGTH_ARB`.
 pub const GL_NAMED_STRING_LENGTH_ARB: GLenum = 0x8DE9;
 
 /// From `GL_ARB_shading_language_include`.
+/// Accepted in `pname` of `glGetNamedStringivARB`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_shading_language_include.txt>.
+/// Typed: `NamedStringPName::NAMED_STRING_TYPE_ARB`.
 pub const GL_NAMED_STRING_TYPE_ARB: GLenum = 0x8DEA;
 
 /// From `GL_ARB_robustness`.
@@ -341,43 +469,69 @@ pub const GL_NAMED_STRING_TYPE_ARB: GLenum = 0x8DEA;
 pub const GL_NO_RESET_NOTIFICATION_ARB: GLenum = 0x8261;
 
 /// From `GL_ARB_sparse_texture`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_texture.txt>.
+/// Typed: `GetTextureParameter::NUM_SPARSE_LEVELS_ARB`.
 pub const GL_NUM_SPARSE_LEVELS_ARB: GLenum = 0x91AA;
 
 /// From `GL_ARB_sparse_texture`.
+/// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_texture.txt>.
+/// Typed: `InternalFormatPName::NUM_VIRTUAL_PAGE_SIZES_ARB`.
 pub const GL_NUM_VIRTUAL_PAGE_SIZES_ARB: GLenum = 0x91A8;
 
 /// From `GL_ARB_indirect_parameters`.
+/// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
+/// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
+/// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_indirect_parameters.txt>.
+/// Typed: `BufferTarget::PARAMETER_BUFFER_ARB`.
 pub const GL_PARAMETER_BUFFER_ARB: GLenum = 0x80EE;
 
 /// From `GL_ARB_indirect_parameters`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_indirect_parameters.txt>.
+/// Typed: `GetPName::PARAMETER_BUFFER_BINDING_ARB`.
 pub const GL_PARAMETER_BUFFER_BINDING_ARB: GLenum = 0x80EF;
 
 /// From `GL_ARB_pixel_buffer_object`.
+/// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
+/// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
+/// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pixel_buffer_object.txt>.
+/// Typed: `BufferStorageTarget::PIXEL_PACK_BUFFER_ARB`.
 pub const GL_PIXEL_PACK_BUFFER_ARB: GLenum = 0x88EB;
 
 /// From `GL_ARB_pixel_buffer_object`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pixel_buffer_object.txt>.
+/// Typed: `GetPName::PIXEL_PACK_BUFFER_BINDING_ARB`.
 pub const GL_PIXEL_PACK_BUFFER_BINDING_ARB: GLenum = 0x88ED;
 
 /// From `GL_ARB_pixel_buffer_object`.
+/// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
+/// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
+/// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pixel_buffer_object.txt>.
+/// Typed: `BufferStorageTarget::PIXEL_UNPACK_BUFFER_ARB`.
 pub const GL_PIXEL_UNPACK_BUFFER_ARB: GLenum = 0x88EC;
 
 /// From `GL_ARB_pixel_buffer_object`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pixel_buffer_object.txt>.
+/// Typed: `GetPName::PIXEL_UNPACK_BUFFER_BINDING_ARB`.
 pub const GL_PIXEL_UNPACK_BUFFER_BINDING_ARB: GLenum = 0x88EF;
 
 /// From `GL_ARB_pipeline_statistics_query`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pipeline_statistics_query.txt>.
+/// Typed: `QueryTarget::PRIMITIVES_SUBMITTED_ARB`.
 pub const GL_PRIMITIVES_SUBMITTED_ARB: GLenum = 0x82EF;
 
 /// From `GL_ARB_ES3_2_compatibility`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_ES3_2_compatibility.txt>.
+/// Typed: `GetPName::PRIMITIVE_BOUNDING_BOX_ARB`.
 pub const GL_PRIMITIVE_BOUNDING_BOX_ARB: GLenum = 0x92BE;
 
 /// From `GL_ARB_sample_locations`.
@@ -387,11 +541,16 @@ pub const GL_PRIMITIVE_BOUNDING_BOX_ARB: GLenum = 0x92BE;
 pub const GL_PROGRAMMABLE_SAMPLE_LOCATION_ARB: GLenum = 0x9341;
 
 /// From `GL_ARB_sample_locations`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
+/// Typed: `GetPName::PROGRAMMABLE_SAMPLE_LOCATION_TABLE_SIZE_ARB`.
 pub const GL_PROGRAMMABLE_SAMPLE_LOCATION_TABLE_SIZE_ARB: GLenum = 0x9340;
 
 /// From `GL_ARB_geometry_shader4`.
+/// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
+/// Typed: `EnableCap::PROGRAM_POINT_SIZE_ARB`.
 pub const GL_PROGRAM_POINT_SIZE_ARB: GLenum = 0x8642;
 
 /// From `GL_ARB_texture_cube_map_array`.
@@ -401,15 +560,19 @@ pub const GL_PROGRAM_POINT_SIZE_ARB: GLenum = 0x8642;
 pub const GL_PROXY_TEXTURE_CUBE_MAP_ARRAY_ARB: GLenum = 0x900B;
 
 /// From `GL_ARB_robustness`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+/// Typed: `GetPName::RESET_NOTIFICATION_STRATEGY_ARB`.
 pub const GL_RESET_NOTIFICATION_STRATEGY_ARB: GLenum = 0x8256;
 
 /// From `GL_ARB_texture_cube_map_array`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_cube_map_array.txt>.
+/// Typed: `UniformType::SAMPLER_CUBE_MAP_ARRAY_ARB`.
 pub const GL_SAMPLER_CUBE_MAP_ARRAY_ARB: GLenum = 0x900C;
 
 /// From `GL_ARB_texture_cube_map_array`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_cube_map_array.txt>.
+/// Typed: `UniformType::SAMPLER_CUBE_MAP_ARRAY_SHADOW_ARB`.
 pub const GL_SAMPLER_CUBE_MAP_ARRAY_SHADOW_ARB: GLenum = 0x900D;
 
 /// From `GL_ARB_sample_locations`.
@@ -419,31 +582,46 @@ pub const GL_SAMPLER_CUBE_MAP_ARRAY_SHADOW_ARB: GLenum = 0x900D;
 pub const GL_SAMPLE_LOCATION_ARB: GLenum = 0x8E50;
 
 /// From `GL_ARB_sample_locations`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
+/// Typed: `GetPName::SAMPLE_LOCATION_PIXEL_GRID_HEIGHT_ARB`.
 pub const GL_SAMPLE_LOCATION_PIXEL_GRID_HEIGHT_ARB: GLenum = 0x933F;
 
 /// From `GL_ARB_sample_locations`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
+/// Typed: `GetPName::SAMPLE_LOCATION_PIXEL_GRID_WIDTH_ARB`.
 pub const GL_SAMPLE_LOCATION_PIXEL_GRID_WIDTH_ARB: GLenum = 0x933E;
 
 /// From `GL_ARB_sample_locations`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
+/// Typed: `GetPName::SAMPLE_LOCATION_SUBPIXEL_BITS_ARB`.
 pub const GL_SAMPLE_LOCATION_SUBPIXEL_BITS_ARB: GLenum = 0x933D;
 
 /// From `GL_ARB_sample_shading`.
+/// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_shading.txt>.
+/// Typed: `EnableCap::SAMPLE_SHADING_ARB`.
 pub const GL_SAMPLE_SHADING_ARB: GLenum = 0x8C36;
 
 /// From `GL_ARB_gl_spirv`.
+/// Accepted in `binaryFormat` of `glShaderBinary`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gl_spirv.txt>.
+/// Typed: `ShaderBinaryFormat::SHADER_BINARY_FORMAT_SPIR_V_ARB`.
 pub const GL_SHADER_BINARY_FORMAT_SPIR_V_ARB: GLenum = 0x9551;
 
 /// From `GL_ARB_shading_language_include`.
+/// Accepted in `type` of `glNamedStringARB`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_shading_language_include.txt>.
+/// Typed: `NamedStringType::SHADER_INCLUDE_ARB`.
 pub const GL_SHADER_INCLUDE_ARB: GLenum = 0x8DAE;
 
 /// From `GL_ARB_sparse_buffer`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_buffer.txt>.
+/// Typed: `GetPName::SPARSE_BUFFER_PAGE_SIZE_ARB`.
 pub const GL_SPARSE_BUFFER_PAGE_SIZE_ARB: GLenum = 0x82F8;
 
 /// From `GL_ARB_sparse_buffer`.
@@ -453,15 +631,21 @@ pub const GL_SPARSE_BUFFER_PAGE_SIZE_ARB: GLenum = 0x82F8;
 pub const GL_SPARSE_STORAGE_BIT_ARB: GLbitfield = 0x400;
 
 /// From `GL_ARB_sparse_texture`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_texture.txt>.
+/// Typed: `GetPName::SPARSE_TEXTURE_FULL_ARRAY_CUBE_MIPMAPS_ARB`.
 pub const GL_SPARSE_TEXTURE_FULL_ARRAY_CUBE_MIPMAPS_ARB: GLenum = 0x91A9;
 
 /// From `GL_ARB_gl_spirv`.
+/// Accepted in `pname` of `glGetShaderiv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gl_spirv.txt>.
+/// Typed: `ShaderParameterName::SPIR_V_BINARY_ARB`.
 pub const GL_SPIR_V_BINARY_ARB: GLenum = 0x9552;
 
 /// From `GL_ARB_internalformat_query2`.
+/// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_internalformat_query2.txt>.
+/// Typed: `InternalFormatPName::SRGB_DECODE_ARB`.
 pub const GL_SRGB_DECODE_ARB: GLenum = 0x8299;
 
 /// From `GL_ARB_cl_event`.
@@ -473,53 +657,82 @@ pub const GL_SYNC_CL_EVENT_ARB: GLenum = 0x8240;
 pub const GL_SYNC_CL_EVENT_COMPLETE_ARB: GLenum = 0x8241;
 
 /// From `GL_ARB_pipeline_statistics_query`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pipeline_statistics_query.txt>.
+/// Typed: `QueryTarget::TESS_CONTROL_SHADER_PATCHES_ARB`.
 pub const GL_TESS_CONTROL_SHADER_PATCHES_ARB: GLenum = 0x82F1;
 
 /// From `GL_ARB_pipeline_statistics_query`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pipeline_statistics_query.txt>.
+/// Typed: `QueryTarget::TESS_EVALUATION_SHADER_INVOCATIONS_ARB`.
 pub const GL_TESS_EVALUATION_SHADER_INVOCATIONS_ARB: GLenum = 0x82F2;
 
 /// From `GL_ARB_texture_buffer_object`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_buffer_object.txt>.
+/// Typed: `GetPName::TEXTURE_BINDING_BUFFER_ARB`.
 pub const GL_TEXTURE_BINDING_BUFFER_ARB: GLenum = 0x8C2C;
 
 /// From `GL_ARB_texture_cube_map_array`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_cube_map_array.txt>.
+/// Typed: `GetPName::TEXTURE_BINDING_CUBE_MAP_ARRAY_ARB`.
 pub const GL_TEXTURE_BINDING_CUBE_MAP_ARRAY_ARB: GLenum = 0x900A;
 
 /// From `GL_ARB_texture_buffer_object`.
+/// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
+/// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
+/// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_buffer_object.txt>.
+/// Typed: `BufferStorageTarget::TEXTURE_BUFFER_ARB`.
 pub const GL_TEXTURE_BUFFER_ARB: GLenum = 0x8C2A;
 
 /// From `GL_ARB_texture_buffer_object`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_buffer_object.txt>.
+/// Typed: `GetPName::TEXTURE_BUFFER_DATA_STORE_BINDING_ARB`.
 pub const GL_TEXTURE_BUFFER_DATA_STORE_BINDING_ARB: GLenum = 0x8C2D;
 
 /// From `GL_ARB_texture_buffer_object`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_buffer_object.txt>.
+/// Typed: `GetPName::TEXTURE_BUFFER_FORMAT_ARB`.
 pub const GL_TEXTURE_BUFFER_FORMAT_ARB: GLenum = 0x8C2E;
 
 /// From `GL_ARB_texture_cube_map_array`.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Accepted in `srcTarget` of `glCopyImageSubData`; in `dstTarget` of `glCopyImageSubData`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_cube_map_array.txt>.
 /// Typed: `TextureTarget::TEXTURE_CUBE_MAP_ARRAY_ARB`.
 pub const GL_TEXTURE_CUBE_MAP_ARRAY_ARB: GLenum = 0x9009;
 
 /// From `GL_ARB_texture_filter_minmax`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Accepted in `pname` of `glGetSamplerParameterfv`, `glSamplerParameterf` and `glSamplerParameterfv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_filter_minmax.txt>.
+/// Typed: `GetTextureParameter::TEXTURE_REDUCTION_MODE_ARB`.
 pub const GL_TEXTURE_REDUCTION_MODE_ARB: GLenum = 0x9366;
 
 /// From `GL_ARB_sparse_texture`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_texture.txt>.
+/// Typed: `GetTextureParameter::TEXTURE_SPARSE_ARB`.
 pub const GL_TEXTURE_SPARSE_ARB: GLenum = 0x91A6;
 
 /// From `GL_ARB_transform_feedback_overflow_query`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_transform_feedback_overflow_query.txt>.
+/// Typed: `QueryTarget::TRANSFORM_FEEDBACK_OVERFLOW_ARB`.
 pub const GL_TRANSFORM_FEEDBACK_OVERFLOW_ARB: GLenum = 0x82EC;
 
 /// From `GL_ARB_transform_feedback_overflow_query`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_transform_feedback_overflow_query.txt>.
+/// Typed: `QueryTarget::TRANSFORM_FEEDBACK_STREAM_OVERFLOW_ARB`.
 pub const GL_TRANSFORM_FEEDBACK_STREAM_OVERFLOW_ARB: GLenum = 0x82ED;
 
 /// From `GL_ARB_geometry_shader4`.
@@ -536,10 +749,12 @@ pub const GL_TRIANGLE_STRIP_ADJACENCY_ARB: GLenum = 0xD;
 
 /// From `GL_ARB_robustness`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
+/// Typed: `GraphicsResetStatus::UNKNOWN_CONTEXT_RESET_ARB`.
 pub const GL_UNKNOWN_CONTEXT_RESET_ARB: GLenum = 0x8255;
 
 /// From `GL_ARB_bindless_texture` and `GL_ARB_gpu_shader_int64`.
 /// Accepted in `type` of `glVertexAttribPointer`, `glVertexAttribP1ui` and `glVertexAttribP1uiv`, among others.
+/// Accepted in `type` of `glVertexAttribLPointer`, `glVertexAttribLFormat` and `glVertexArrayAttribLFormat`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
 /// Typed: `AttributeType::UNSIGNED_INT64_ARB`.
 pub const GL_UNSIGNED_INT64_ARB: GLenum = 0x140F;
@@ -561,18 +776,27 @@ pub const GL_UNSIGNED_INT64_VEC4_ARB: GLenum = 0x8FF7;
 
 /// From `GL_ARB_texture_cube_map_array`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_cube_map_array.txt>.
+/// Typed: `UniformType::UNSIGNED_INT_SAMPLER_CUBE_MAP_ARRAY_ARB`.
 pub const GL_UNSIGNED_INT_SAMPLER_CUBE_MAP_ARRAY_ARB: GLenum = 0x900F;
 
 /// From `GL_ARB_instanced_arrays`.
+/// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
+/// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
+/// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_instanced_arrays.txt>.
+/// Typed: `VertexArrayPName::VERTEX_ATTRIB_ARRAY_DIVISOR_ARB`.
 pub const GL_VERTEX_ATTRIB_ARRAY_DIVISOR_ARB: GLenum = 0x88FE;
 
 /// From `GL_ARB_pipeline_statistics_query`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pipeline_statistics_query.txt>.
+/// Typed: `QueryTarget::VERTEX_SHADER_INVOCATIONS_ARB`.
 pub const GL_VERTEX_SHADER_INVOCATIONS_ARB: GLenum = 0x82F0;
 
 /// From `GL_ARB_pipeline_statistics_query`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_pipeline_statistics_query.txt>.
+/// Typed: `QueryTarget::VERTICES_SUBMITTED_ARB`.
 pub const GL_VERTICES_SUBMITTED_ARB: GLenum = 0x82EE;
 
 /// From `GL_ARB_internalformat_query2`.
@@ -652,21 +876,31 @@ pub const GL_VIEW_CLASS_ETC2_RGB: GLenum = 0x9385;
 pub const GL_VIEW_CLASS_ETC2_RGBA: GLenum = 0x9386;
 
 /// From `GL_ARB_sparse_texture`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_texture.txt>.
+/// Typed: `GetTextureParameter::VIRTUAL_PAGE_SIZE_INDEX_ARB`.
 pub const GL_VIRTUAL_PAGE_SIZE_INDEX_ARB: GLenum = 0x91A7;
 
 /// From `GL_ARB_sparse_texture`.
+/// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_texture.txt>.
+/// Typed: `InternalFormatPName::VIRTUAL_PAGE_SIZE_X_ARB`.
 pub const GL_VIRTUAL_PAGE_SIZE_X_ARB: GLenum = 0x9195;
 
 /// From `GL_ARB_sparse_texture`.
+/// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_texture.txt>.
+/// Typed: `InternalFormatPName::VIRTUAL_PAGE_SIZE_Y_ARB`.
 pub const GL_VIRTUAL_PAGE_SIZE_Y_ARB: GLenum = 0x9196;
 
 /// From `GL_ARB_sparse_texture`.
+/// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_texture.txt>.
+/// Typed: `InternalFormatPName::VIRTUAL_PAGE_SIZE_Z_ARB`.
 pub const GL_VIRTUAL_PAGE_SIZE_Z_ARB: GLenum = 0x9197;
 
 /// From `GL_ARB_texture_filter_minmax`.
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_filter_minmax.txt>.
+/// Typed: `TextureReductionMode::WEIGHTED_AVERAGE_ARB`.
 pub const GL_WEIGHTED_AVERAGE_ARB: GLenum = 0x9367;

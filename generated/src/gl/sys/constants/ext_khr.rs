@@ -3,19 +3,29 @@
 use super::super::types::*;
 
 /// From `GL_KHR_blend_equation_advanced_coherent`.
+/// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced_coherent.txt>.
+/// Typed: `EnableCap::BLEND_ADVANCED_COHERENT_KHR`.
 pub const GL_BLEND_ADVANCED_COHERENT_KHR: GLenum = 0x9285;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::COLORBURN_KHR`.
 pub const GL_COLORBURN_KHR: GLenum = 0x929A;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::COLORDODGE_KHR`.
 pub const GL_COLORDODGE_KHR: GLenum = 0x9299;
 
 /// From `GL_KHR_parallel_shader_compile`.
+/// Accepted in `pname` of `glGetProgramiv`.
+/// Accepted in `pname` of `glGetShaderiv`.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_parallel_shader_compile.txt>.
+/// Typed: `ProgramProperty::COMPLETION_STATUS_KHR`.
 pub const GL_COMPLETION_STATUS_KHR: GLenum = 0x91B1;
 
 /// From `GL_KHR_texture_compression_astc_hdr` and `GL_KHR_texture_compression_astc_ldr`.
@@ -220,63 +230,93 @@ pub const GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x8_KHR: GLenum = 0x93D7;
 pub const GL_CONTEXT_FLAG_NO_ERROR_BIT_KHR: GLbitfield = 8;
 
 /// From `GL_KHR_robustness`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_robustness.txt>.
+/// Typed: `GetPName::CONTEXT_ROBUST_ACCESS`.
 pub const GL_CONTEXT_ROBUST_ACCESS: GLenum = 0x90F3;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::DARKEN_KHR`.
 pub const GL_DARKEN_KHR: GLenum = 0x9297;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::DIFFERENCE_KHR`.
 pub const GL_DIFFERENCE_KHR: GLenum = 0x929E;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::EXCLUSION_KHR`.
 pub const GL_EXCLUSION_KHR: GLenum = 0x92A0;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::HARDLIGHT_KHR`.
 pub const GL_HARDLIGHT_KHR: GLenum = 0x929B;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::HSL_COLOR_KHR`.
 pub const GL_HSL_COLOR_KHR: GLenum = 0x92AF;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::HSL_HUE_KHR`.
 pub const GL_HSL_HUE_KHR: GLenum = 0x92AD;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::HSL_LUMINOSITY_KHR`.
 pub const GL_HSL_LUMINOSITY_KHR: GLenum = 0x92B0;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::HSL_SATURATION_KHR`.
 pub const GL_HSL_SATURATION_KHR: GLenum = 0x92AE;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::LIGHTEN_KHR`.
 pub const GL_LIGHTEN_KHR: GLenum = 0x9298;
 
 /// From `GL_KHR_parallel_shader_compile`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_parallel_shader_compile.txt>.
+/// Typed: `GetPName::MAX_SHADER_COMPILER_THREADS_KHR`.
 pub const GL_MAX_SHADER_COMPILER_THREADS_KHR: GLenum = 0x91B0;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::MULTIPLY_KHR`.
 pub const GL_MULTIPLY_KHR: GLenum = 0x9294;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::OVERLAY_KHR`.
 pub const GL_OVERLAY_KHR: GLenum = 0x9296;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::SCREEN_KHR`.
 pub const GL_SCREEN_KHR: GLenum = 0x9295;
 
 /// From `GL_KHR_blend_equation_advanced`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
+/// Typed: `BlendEquationMode::SOFTLIGHT_KHR`.
 pub const GL_SOFTLIGHT_KHR: GLenum = 0x929C;
 
 /// From `GL_KHR_shader_subgroup`.
@@ -320,17 +360,25 @@ pub const GL_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT_KHR: GLbitfield = 0x20;
 pub const GL_SUBGROUP_FEATURE_VOTE_BIT_KHR: GLbitfield = 2;
 
 /// From `GL_KHR_shader_subgroup`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
+/// Typed: `GetPName::SUBGROUP_QUAD_ALL_STAGES_KHR`.
 pub const GL_SUBGROUP_QUAD_ALL_STAGES_KHR: GLenum = 0x9535;
 
 /// From `GL_KHR_shader_subgroup`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
+/// Typed: `GetPName::SUBGROUP_SIZE_KHR`.
 pub const GL_SUBGROUP_SIZE_KHR: GLenum = 0x9532;
 
 /// From `GL_KHR_shader_subgroup`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
+/// Typed: `GetPName::SUBGROUP_SUPPORTED_FEATURES_KHR`.
 pub const GL_SUBGROUP_SUPPORTED_FEATURES_KHR: GLenum = 0x9534;
 
 /// From `GL_KHR_shader_subgroup`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_shader_subgroup.txt>.
+/// Typed: `GetPName::SUBGROUP_SUPPORTED_STAGES_KHR`.
 pub const GL_SUBGROUP_SUPPORTED_STAGES_KHR: GLenum = 0x9533;

@@ -4,6 +4,7 @@ use super::super::types::*;
 
 /// From OpenGL 1.0.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Typed: `PixelFormat::ALPHA`.
 pub const GL_ALPHA: GLenum = 0x1906;
 
@@ -67,6 +68,7 @@ pub const GL_BLEND_SRC: GLenum = 0xBE1;
 
 /// From OpenGL 1.0.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// Typed: `PixelFormat::BLUE`.
 pub const GL_BLUE: GLenum = 0x1905;
 
@@ -90,6 +92,7 @@ pub const GL_CLEAR: GLenum = 0x1500;
 /// From OpenGL 1.0.
 /// Accepted in `buffer` of `glClearBufferfi`, `glClearBufferfv` and `glClearBufferiv`, among others.
 /// Accepted in `attachments` of `glInvalidateFramebuffer` and `glInvalidateSubFramebuffer`.
+/// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
 /// Typed: `Buffer::COLOR`.
 pub const GL_COLOR: GLenum = 0x1800;
 
@@ -142,6 +145,7 @@ pub const GL_DECR: GLenum = 0x1E03;
 /// From OpenGL 1.0.
 /// Accepted in `buffer` of `glClearBufferfi`, `glClearBufferfv` and `glClearBufferiv`, among others.
 /// Accepted in `attachments` of `glInvalidateFramebuffer` and `glInvalidateSubFramebuffer`.
+/// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
 /// Typed: `Buffer::DEPTH`.
 pub const GL_DEPTH: GLenum = 0x1801;
 
@@ -196,7 +200,7 @@ pub const GL_DITHER: GLenum = 0xBD0;
 pub const GL_DONT_CARE: GLenum = 0x1100;
 
 /// From OpenGL 1.0.
-/// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferParameteriv` and `glGetNamedFramebufferParameteriv`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `GetFramebufferParameter::DOUBLEBUFFER`.
 pub const GL_DOUBLEBUFFER: GLenum = 0xC32;
@@ -301,6 +305,7 @@ pub const GL_GREATER: GLenum = 0x204;
 
 /// From OpenGL 1.0.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// Typed: `PixelFormat::GREEN`.
 pub const GL_GREEN: GLenum = 0x1904;
 
@@ -331,6 +336,7 @@ pub const GL_INVALID_VALUE: GLenum = 0x501;
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
 /// Accepted in `fail` of `glStencilOp`; in `zfail` of `glStencilOp`; in `zpass` of `glStencilOp`, among others.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// Typed: `LogicOp::INVERT`.
 pub const GL_INVERT: GLenum = 0x150A;
 
@@ -619,6 +625,7 @@ pub const GL_READ_BUFFER: GLenum = 0xC02;
 /// From OpenGL 1.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// Typed: `InternalFormat::RED`.
 pub const GL_RED: GLenum = 0x1903;
 
@@ -696,6 +703,7 @@ pub const GL_SRC_COLOR: GLenum = 0x300;
 /// From OpenGL 1.0.
 /// Accepted in `buffer` of `glClearBufferfi`, `glClearBufferfv` and `glClearBufferiv`, among others.
 /// Accepted in `attachments` of `glInvalidateFramebuffer` and `glInvalidateSubFramebuffer`.
+/// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
 /// Typed: `Buffer::STENCIL`.
 pub const GL_STENCIL: GLenum = 0x1802;
 
@@ -722,6 +730,7 @@ pub const GL_STENCIL_FUNC: GLenum = 0xB92;
 /// From OpenGL 1.0 and `GL_ARB_texture_stencil8`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// Typed: `DepthStencilTextureMode::STENCIL_INDEX`.
 pub const GL_STENCIL_INDEX: GLenum = 0x1901;
 
@@ -757,7 +766,7 @@ pub const GL_STENCIL_VALUE_MASK: GLenum = 0xB93;
 pub const GL_STENCIL_WRITEMASK: GLenum = 0xB98;
 
 /// From OpenGL 1.0.
-/// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferParameteriv` and `glGetNamedFramebufferParameteriv`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `GetFramebufferParameter::STEREO`.
 pub const GL_STEREO: GLenum = 0xC33;
@@ -927,6 +936,7 @@ pub const GL_VIEWPORT: GLenum = 0xBA2;
 
 /// From OpenGL 1.0.
 /// Accepted in `opcode` of `glLogicOp`.
+/// Accepted in `mode` of `glBlendEquation`; in `modeRGB` of `glBlendEquationSeparate`; in `modeAlpha` of `glBlendEquationSeparate`, among others.
 /// Typed: `LogicOp::XOR`.
 pub const GL_XOR: GLenum = 0x1506;
 

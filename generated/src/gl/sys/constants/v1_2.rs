@@ -9,11 +9,14 @@ pub const GL_ALIASED_LINE_WIDTH_RANGE: GLenum = 0x846E;
 
 /// From OpenGL 1.2.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Typed: `PixelFormat::BGR`.
 pub const GL_BGR: GLenum = 0x80E0;
 
 /// From OpenGL 1.2 and `GL_ARB_vertex_array_bgra`.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Typed: `PixelFormat::BGRA`.
 pub const GL_BGRA: GLenum = 0x80E1;
 
@@ -76,11 +79,13 @@ pub const GL_SMOOTH_POINT_SIZE_RANGE: GLenum = 0xB12;
 /// From OpenGL 1.2 and `GL_ARB_internalformat_query2`.
 /// Accepted in `srcTarget` of `glCopyImageSubData`; in `dstTarget` of `glCopyImageSubData`.
 /// Accepted in `target` of `glGetTexImage`, `glGetTexLevelParameterfv` and `glGetTexLevelParameteriv`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `CopyImageSubDataTarget::TEXTURE_3D`.
 pub const GL_TEXTURE_3D: GLenum = 0x806F;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `TextureParameterName::TEXTURE_BASE_LEVEL`.
 pub const GL_TEXTURE_BASE_LEVEL: GLenum = 0x813C;
 
@@ -90,28 +95,34 @@ pub const GL_TEXTURE_BASE_LEVEL: GLenum = 0x813C;
 pub const GL_TEXTURE_BINDING_3D: GLenum = 0x806A;
 
 /// From OpenGL 1.2.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_DEPTH`.
 pub const GL_TEXTURE_DEPTH: GLenum = 0x8071;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `TextureParameterName::TEXTURE_MAX_LEVEL`.
 pub const GL_TEXTURE_MAX_LEVEL: GLenum = 0x813D;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetSamplerParameterfv`, `glSamplerParameterf` and `glSamplerParameterfv`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `SamplerParameterF::TEXTURE_MAX_LOD`.
 pub const GL_TEXTURE_MAX_LOD: GLenum = 0x813B;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetSamplerParameterfv`, `glSamplerParameterf` and `glSamplerParameterfv`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `SamplerParameterF::TEXTURE_MIN_LOD`.
 pub const GL_TEXTURE_MIN_LOD: GLenum = 0x813A;
 
 /// From OpenGL 1.2.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `SamplerParameterI::TEXTURE_WRAP_R`.
 pub const GL_TEXTURE_WRAP_R: GLenum = 0x8072;
 

@@ -33,6 +33,7 @@ pub const GL_MAX_CUBE_MAP_TEXTURE_SIZE: GLenum = 0x851C;
 
 /// From OpenGL 1.3.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::MULTISAMPLE`.
 pub const GL_MULTISAMPLE: GLenum = 0x809D;
 
@@ -47,7 +48,7 @@ pub const GL_NUM_COMPRESSED_TEXTURE_FORMATS: GLenum = 0x86A2;
 pub const GL_PROXY_TEXTURE_CUBE_MAP: GLenum = 0x851B;
 
 /// From OpenGL 1.3 and `GL_ARB_internalformat_query2`.
-/// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferParameteriv` and `glGetNamedFramebufferParameteriv`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
 /// Typed: `GetFramebufferParameter::SAMPLES`.
@@ -55,27 +56,31 @@ pub const GL_SAMPLES: GLenum = 0x80A9;
 
 /// From OpenGL 1.3.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::SAMPLE_ALPHA_TO_COVERAGE`.
 pub const GL_SAMPLE_ALPHA_TO_COVERAGE: GLenum = 0x809E;
 
 /// From OpenGL 1.3.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::SAMPLE_ALPHA_TO_ONE`.
 pub const GL_SAMPLE_ALPHA_TO_ONE: GLenum = 0x809F;
 
 /// From OpenGL 1.3.
-/// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferParameteriv` and `glGetNamedFramebufferParameteriv`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `GetFramebufferParameter::SAMPLE_BUFFERS`.
 pub const GL_SAMPLE_BUFFERS: GLenum = 0x80A8;
 
 /// From OpenGL 1.3.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::SAMPLE_COVERAGE`.
 pub const GL_SAMPLE_COVERAGE: GLenum = 0x80A0;
 
 /// From OpenGL 1.3.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
 /// Typed: `GetPName::SAMPLE_COVERAGE_INVERT`.
 pub const GL_SAMPLE_COVERAGE_INVERT: GLenum = 0x80AB;
 
@@ -251,10 +256,13 @@ pub const GL_TEXTURE_BINDING_CUBE_MAP: GLenum = 0x8514;
 
 /// From OpenGL 1.3 and `GL_ARB_internalformat_query2`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `InternalFormatPName::TEXTURE_COMPRESSED`.
 pub const GL_TEXTURE_COMPRESSED: GLenum = 0x86A1;
 
 /// From OpenGL 1.3.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_COMPRESSED_IMAGE_SIZE`.
 pub const GL_TEXTURE_COMPRESSED_IMAGE_SIZE: GLenum = 0x86A0;
 
 /// From OpenGL 1.3.

@@ -123,20 +123,25 @@ pub const GL_POINT_FADE_THRESHOLD_SIZE: GLenum = 0x8128;
 /// From OpenGL 1.4.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `SamplerParameterI::TEXTURE_COMPARE_FUNC`.
 pub const GL_TEXTURE_COMPARE_FUNC: GLenum = 0x884D;
 
 /// From OpenGL 1.4.
 /// Accepted in `pname` of `glGetSamplerParameterIiv`, `glGetSamplerParameterIuiv` and `glGetSamplerParameteriv`, among others.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `SamplerParameterI::TEXTURE_COMPARE_MODE`.
 pub const GL_TEXTURE_COMPARE_MODE: GLenum = 0x884C;
 
 /// From OpenGL 1.4.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_DEPTH_SIZE`.
 pub const GL_TEXTURE_DEPTH_SIZE: GLenum = 0x884A;
 
 /// From OpenGL 1.4.
 /// Accepted in `pname` of `glGetSamplerParameterfv`, `glSamplerParameterf` and `glSamplerParameterfv`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `SamplerParameterF::TEXTURE_LOD_BIAS`.
 pub const GL_TEXTURE_LOD_BIAS: GLenum = 0x8501;

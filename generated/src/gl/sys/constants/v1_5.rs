@@ -26,6 +26,7 @@ pub const GL_BUFFER_MAPPED: GLenum = 0x88BC;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBufferPointerv` and `glGetNamedBufferPointerv`.
+/// Accepted in `pname` of `glGetBufferParameteriv`, `glGetBufferParameteri64v` and `glGetNamedBufferParameteri64v`, among others.
 /// Typed: `BufferPointerName::BUFFER_MAP_POINTER`.
 pub const GL_BUFFER_MAP_POINTER: GLenum = 0x88BD;
 
@@ -41,6 +42,7 @@ pub const GL_BUFFER_USAGE: GLenum = 0x8765;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetQueryiv` and `glGetQueryIndexediv`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `QueryParameterName::CURRENT_QUERY`.
 pub const GL_CURRENT_QUERY: GLenum = 0x8865;
 
@@ -68,11 +70,13 @@ pub const GL_ELEMENT_ARRAY_BUFFER: GLenum = 0x8893;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Typed: `GetPName::ELEMENT_ARRAY_BUFFER_BINDING`.
 pub const GL_ELEMENT_ARRAY_BUFFER_BINDING: GLenum = 0x8895;
 
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetQueryiv` and `glGetQueryIndexediv`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `QueryParameterName::QUERY_COUNTER_BITS`.
 pub const GL_QUERY_COUNTER_BITS: GLenum = 0x8864;
 
@@ -87,12 +91,12 @@ pub const GL_QUERY_RESULT: GLenum = 0x8866;
 pub const GL_QUERY_RESULT_AVAILABLE: GLenum = 0x8867;
 
 /// From OpenGL 1.5.
-/// Accepted in `access` of `glMapBuffer`, `glBindImageTexture` and `glMapNamedBuffer`.
+/// Accepted in `access` of `glMapBuffer`, `glBindImageTexture` and `glMapNamedBuffer`, among others.
 /// Typed: `BufferAccess::READ_ONLY`.
 pub const GL_READ_ONLY: GLenum = 0x88B8;
 
 /// From OpenGL 1.5.
-/// Accepted in `access` of `glMapBuffer`, `glBindImageTexture` and `glMapNamedBuffer`.
+/// Accepted in `access` of `glMapBuffer`, `glBindImageTexture` and `glMapNamedBuffer`, among others.
 /// Typed: `BufferAccess::READ_WRITE`.
 pub const GL_READ_WRITE: GLenum = 0x88BA;
 
@@ -139,10 +143,11 @@ pub const GL_STREAM_READ: GLenum = 0x88E1;
 /// From OpenGL 1.5.
 /// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Typed: `VertexAttribEnum::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING`.
 pub const GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING: GLenum = 0x889F;
 
 /// From OpenGL 1.5.
-/// Accepted in `access` of `glMapBuffer`, `glBindImageTexture` and `glMapNamedBuffer`.
+/// Accepted in `access` of `glMapBuffer`, `glBindImageTexture` and `glMapNamedBuffer`, among others.
 /// Typed: `BufferAccess::WRITE_ONLY`.
 pub const GL_WRITE_ONLY: GLenum = 0x88B9;

@@ -76,9 +76,13 @@ pub const GL_CURRENT_VERTEX_ATTRIB: GLenum = 0x8626;
 pub const GL_DELETE_STATUS: GLenum = 0x8B80;
 
 /// From OpenGL 2.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DRAW_BUFFER0`.
 pub const GL_DRAW_BUFFER0: GLenum = 0x8825;
 
 /// From OpenGL 2.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DRAW_BUFFER1`.
 pub const GL_DRAW_BUFFER1: GLenum = 0x8826;
 
 /// From OpenGL 2.0.
@@ -100,21 +104,33 @@ pub const GL_DRAW_BUFFER14: GLenum = 0x8833;
 pub const GL_DRAW_BUFFER15: GLenum = 0x8834;
 
 /// From OpenGL 2.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DRAW_BUFFER2`.
 pub const GL_DRAW_BUFFER2: GLenum = 0x8827;
 
 /// From OpenGL 2.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DRAW_BUFFER3`.
 pub const GL_DRAW_BUFFER3: GLenum = 0x8828;
 
 /// From OpenGL 2.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DRAW_BUFFER4`.
 pub const GL_DRAW_BUFFER4: GLenum = 0x8829;
 
 /// From OpenGL 2.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DRAW_BUFFER5`.
 pub const GL_DRAW_BUFFER5: GLenum = 0x882A;
 
 /// From OpenGL 2.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DRAW_BUFFER6`.
 pub const GL_DRAW_BUFFER6: GLenum = 0x882B;
 
 /// From OpenGL 2.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DRAW_BUFFER7`.
 pub const GL_DRAW_BUFFER7: GLenum = 0x882C;
 
 /// From OpenGL 2.0.
@@ -150,6 +166,7 @@ pub const GL_FLOAT_VEC4: GLenum = 0x8B52;
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramPipelineiv`.
 /// Accepted in `type` of `glCreateShader`; in `shadertype` of `glGetActiveSubroutineName` and `glGetActiveSubroutineUniformName`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `PipelineParameterName::FRAGMENT_SHADER`.
 pub const GL_FRAGMENT_SHADER: GLenum = 0x8B30;
 
@@ -229,6 +246,9 @@ pub const GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS: GLenum = 0x8B4C;
 pub const GL_MAX_VERTEX_UNIFORM_COMPONENTS: GLenum = 0x8B4A;
 
 /// From OpenGL 2.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glPointParameterf`, `glPointParameterfv` and `glPointParameteri`, among others.
+/// Typed: `GetPName::POINT_SPRITE_COORD_ORIGIN`.
 pub const GL_POINT_SPRITE_COORD_ORIGIN: GLenum = 0x8CA0;
 
 /// From OpenGL 2.0.
@@ -312,6 +332,7 @@ pub const GL_UPPER_LEFT: GLenum = 0x8CA2;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Accepted in `pname` of `glGetProgramPipelineiv`.
 /// Typed: `ProgramProperty::VALIDATE_STATUS`.
 pub const GL_VALIDATE_STATUS: GLenum = 0x8B83;
 
@@ -356,10 +377,14 @@ pub const GL_VERTEX_ATTRIB_ARRAY_STRIDE: GLenum = 0x8624;
 pub const GL_VERTEX_ATTRIB_ARRAY_TYPE: GLenum = 0x8625;
 
 /// From OpenGL 2.0.
+/// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `EnableCap::VERTEX_PROGRAM_POINT_SIZE`.
 pub const GL_VERTEX_PROGRAM_POINT_SIZE: GLenum = 0x8642;
 
 /// From OpenGL 2.0.
 /// Accepted in `pname` of `glGetProgramPipelineiv`.
 /// Accepted in `type` of `glCreateShader`; in `shadertype` of `glGetActiveSubroutineName` and `glGetActiveSubroutineUniformName`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `PipelineParameterName::VERTEX_SHADER`.
 pub const GL_VERTEX_SHADER: GLenum = 0x8B31;

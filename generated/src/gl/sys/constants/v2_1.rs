@@ -62,6 +62,8 @@ pub const GL_PIXEL_UNPACK_BUFFER_BINDING: GLenum = 0x88EF;
 
 /// From OpenGL 2.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
+/// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
 /// Typed: `InternalFormat::SRGB`.
 pub const GL_SRGB: GLenum = 0x8C40;
 
@@ -79,5 +81,7 @@ pub const GL_SRGB8_ALPHA8: GLenum = 0x8C43;
 
 /// From OpenGL 2.1.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
+/// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
+/// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
 /// Typed: `InternalFormat::SRGB_ALPHA`.
 pub const GL_SRGB_ALPHA: GLenum = 0x8C42;

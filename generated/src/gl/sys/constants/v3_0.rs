@@ -34,46 +34,55 @@ pub const GL_BUFFER_MAP_OFFSET: GLenum = 0x9121;
 
 /// From OpenGL 3.0.
 /// Accepted in `target` of `glClampColor`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `ClampColorTarget::CLAMP_READ_COLOR`.
 pub const GL_CLAMP_READ_COLOR: GLenum = 0x891C;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::CLIP_DISTANCE0`.
 pub const GL_CLIP_DISTANCE0: GLenum = 0x3000;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::CLIP_DISTANCE1`.
 pub const GL_CLIP_DISTANCE1: GLenum = 0x3001;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::CLIP_DISTANCE2`.
 pub const GL_CLIP_DISTANCE2: GLenum = 0x3002;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::CLIP_DISTANCE3`.
 pub const GL_CLIP_DISTANCE3: GLenum = 0x3003;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::CLIP_DISTANCE4`.
 pub const GL_CLIP_DISTANCE4: GLenum = 0x3004;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::CLIP_DISTANCE5`.
 pub const GL_CLIP_DISTANCE5: GLenum = 0x3005;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::CLIP_DISTANCE6`.
 pub const GL_CLIP_DISTANCE6: GLenum = 0x3006;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::CLIP_DISTANCE7`.
 pub const GL_CLIP_DISTANCE7: GLenum = 0x3007;
 
@@ -307,6 +316,7 @@ pub const GL_COMPARE_REF_TO_TEXTURE: GLenum = 0x884E;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
+/// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// Typed: `InternalFormat::COMPRESSED_RED`.
 pub const GL_COMPRESSED_RED: GLenum = 0x8225;
 
@@ -318,6 +328,7 @@ pub const GL_COMPRESSED_RED_RGTC1: GLenum = 0x8DBB;
 
 /// From OpenGL 3.0.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
+/// Accepted in `internalformat` of `glTexBuffer`, `glTexStorage1D` and `glTexStorage2D`, among others.
 /// Typed: `InternalFormat::COMPRESSED_RG`.
 pub const GL_COMPRESSED_RG: GLenum = 0x8226;
 
@@ -375,6 +386,7 @@ pub const GL_DEPTH_COMPONENT32F: GLenum = 0x8CAC;
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `internalformat` of `glTexImage1D`, `glTexImage2D` and `glCopyTexImage1D`, among others.
 /// Accepted in `format` of `glGetTexImage`, `glReadPixels` and `glTexImage1D`, among others.
+/// Accepted in `buffer` of `glClearBufferfi`, `glClearBufferfv` and `glClearBufferiv`, among others.
 /// Typed: `InternalFormat::DEPTH_STENCIL`.
 pub const GL_DEPTH_STENCIL: GLenum = 0x84F9;
 
@@ -411,71 +423,73 @@ pub const GL_FLOAT_32_UNSIGNED_INT_24_8_REV: GLenum = 0x8DAD;
 pub const GL_FRAMEBUFFER: GLenum = 0x8D40;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE: GLenum = 0x8215;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_BLUE_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_BLUE_SIZE: GLenum = 0x8214;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING: GLenum = 0x8210;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE: GLenum = 0x8211;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE: GLenum = 0x8216;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_GREEN_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_GREEN_SIZE: GLenum = 0x8213;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_OBJECT_NAME`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME: GLenum = 0x8CD1;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE: GLenum = 0x8CD0;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_RED_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE: GLenum = 0x8212;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE: GLenum = 0x8217;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE: GLenum = 0x8CD3;
 
 /// From OpenGL 3.0, `GL_ARB_framebuffer_object` and `GL_ARB_geometry_shader4`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER: GLenum = 0x8CD4;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL: GLenum = 0x8CD2;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::FRAMEBUFFER_BINDING`.
 pub const GL_FRAMEBUFFER_BINDING: GLenum = 0x8CA6;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
@@ -507,6 +521,7 @@ pub const GL_FRAMEBUFFER_INCOMPLETE_READ_BUFFER: GLenum = 0x8CDC;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_sRGB`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::FRAMEBUFFER_SRGB`.
 pub const GL_FRAMEBUFFER_SRGB: GLenum = 0x8DB9;
 
@@ -626,15 +641,23 @@ pub const GL_MAX_PROGRAM_TEXEL_OFFSET: GLenum = 0x8905;
 pub const GL_MAX_RENDERBUFFER_SIZE: GLenum = 0x84E8;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_SAMPLES`.
 pub const GL_MAX_SAMPLES: GLenum = 0x8D57;
 
 /// From OpenGL 3.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TRANSFORM_FEEDBACK_INTERLEAVED_COMPONENTS`.
 pub const GL_MAX_TRANSFORM_FEEDBACK_INTERLEAVED_COMPONENTS: GLenum = 0x8C8A;
 
 /// From OpenGL 3.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS`.
 pub const GL_MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS: GLenum = 0x8C8B;
 
 /// From OpenGL 3.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TRANSFORM_FEEDBACK_SEPARATE_COMPONENTS`.
 pub const GL_MAX_TRANSFORM_FEEDBACK_SEPARATE_COMPONENTS: GLenum = 0x8C80;
 
 /// From OpenGL 3.0 and `GL_ARB_geometry_shader4`.
@@ -760,6 +783,7 @@ pub const GL_R8UI: GLenum = 0x8232;
 
 /// From OpenGL 3.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::RASTERIZER_DISCARD`.
 pub const GL_RASTERIZER_DISCARD: GLenum = 0x8C89;
 
@@ -1050,6 +1074,7 @@ pub const GL_SEPARATE_ATTRIBS: GLenum = 0x8C8D;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
 /// Accepted in `attachment` of `glFramebufferRenderbuffer`, `glFramebufferTexture1D` and `glFramebufferTexture2D`, among others.
+/// Accepted in `attachments` of `glInvalidateFramebuffer` and `glInvalidateSubFramebuffer`.
 /// Typed: `FramebufferAttachment::STENCIL_ATTACHMENT`.
 pub const GL_STENCIL_ATTACHMENT: GLenum = 0x8D20;
 
@@ -1090,6 +1115,8 @@ pub const GL_TEXTURE_1D_ARRAY: GLenum = 0x8C18;
 pub const GL_TEXTURE_2D_ARRAY: GLenum = 0x8C1A;
 
 /// From OpenGL 3.0.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_ALPHA_TYPE`.
 pub const GL_TEXTURE_ALPHA_TYPE: GLenum = 0x8C13;
 
 /// From OpenGL 3.0 and `GL_ARB_direct_state_access`.
@@ -1103,21 +1130,33 @@ pub const GL_TEXTURE_BINDING_1D_ARRAY: GLenum = 0x8C1C;
 pub const GL_TEXTURE_BINDING_2D_ARRAY: GLenum = 0x8C1D;
 
 /// From OpenGL 3.0.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_BLUE_TYPE`.
 pub const GL_TEXTURE_BLUE_TYPE: GLenum = 0x8C12;
 
 /// From OpenGL 3.0.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_DEPTH_TYPE`.
 pub const GL_TEXTURE_DEPTH_TYPE: GLenum = 0x8C16;
 
 /// From OpenGL 3.0.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_GREEN_TYPE`.
 pub const GL_TEXTURE_GREEN_TYPE: GLenum = 0x8C11;
 
 /// From OpenGL 3.0.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_RED_TYPE`.
 pub const GL_TEXTURE_RED_TYPE: GLenum = 0x8C10;
 
 /// From OpenGL 3.0.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_SHARED_SIZE`.
 pub const GL_TEXTURE_SHARED_SIZE: GLenum = 0x8C3F;
 
 /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_STENCIL_SIZE`.
 pub const GL_TEXTURE_STENCIL_SIZE: GLenum = 0x88F1;
 
 /// From OpenGL 3.0 and `GL_ARB_enhanced_layouts`.
@@ -1135,6 +1174,7 @@ pub const GL_TRANSFORM_FEEDBACK_BUFFER_BINDING: GLenum = 0x8C8F;
 
 /// From OpenGL 3.0.
 /// Accepted in `pname` of `glGetProgramiv`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `ProgramProperty::TRANSFORM_FEEDBACK_BUFFER_MODE`.
 pub const GL_TRANSFORM_FEEDBACK_BUFFER_MODE: GLenum = 0x8C7F;
 

@@ -94,6 +94,7 @@ pub const GL_MAX_VERTEX_UNIFORM_BLOCKS: GLenum = 0x8A2B;
 
 /// From OpenGL 3.1.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::PRIMITIVE_RESTART`.
 pub const GL_PRIMITIVE_RESTART: GLenum = 0x8F9D;
 
@@ -188,6 +189,9 @@ pub const GL_TEXTURE_BINDING_RECTANGLE: GLenum = 0x84F6;
 pub const GL_TEXTURE_BUFFER: GLenum = 0x8C2A;
 
 /// From OpenGL 3.1.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetPName::TEXTURE_BUFFER_DATA_STORE_BINDING`.
 pub const GL_TEXTURE_BUFFER_DATA_STORE_BINDING: GLenum = 0x8C2D;
 
 /// From OpenGL 3.1 and `GL_ARB_internalformat_query2`.
@@ -204,21 +208,25 @@ pub const GL_UNIFORM_ARRAY_STRIDE: GLenum = 0x8A3C;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
 /// Typed: `UniformBlockPName::UNIFORM_BLOCK_ACTIVE_UNIFORMS`.
 pub const GL_UNIFORM_BLOCK_ACTIVE_UNIFORMS: GLenum = 0x8A42;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
 /// Typed: `UniformBlockPName::UNIFORM_BLOCK_ACTIVE_UNIFORM_INDICES`.
 pub const GL_UNIFORM_BLOCK_ACTIVE_UNIFORM_INDICES: GLenum = 0x8A43;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
 /// Typed: `UniformBlockPName::UNIFORM_BLOCK_BINDING`.
 pub const GL_UNIFORM_BLOCK_BINDING: GLenum = 0x8A3F;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
 /// Typed: `UniformBlockPName::UNIFORM_BLOCK_DATA_SIZE`.
 pub const GL_UNIFORM_BLOCK_DATA_SIZE: GLenum = 0x8A40;
 
@@ -234,16 +242,19 @@ pub const GL_UNIFORM_BLOCK_NAME_LENGTH: GLenum = 0x8A41;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
 /// Typed: `UniformBlockPName::UNIFORM_BLOCK_REFERENCED_BY_FRAGMENT_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_FRAGMENT_SHADER: GLenum = 0x8A46;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
 /// Typed: `UniformBlockPName::UNIFORM_BLOCK_REFERENCED_BY_GEOMETRY_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_GEOMETRY_SHADER: GLenum = 0x8A45;
 
 /// From OpenGL 3.1 and `GL_ARB_uniform_buffer_object`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
 /// Typed: `UniformBlockPName::UNIFORM_BLOCK_REFERENCED_BY_VERTEX_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_VERTEX_SHADER: GLenum = 0x8A44;
 

@@ -25,6 +25,7 @@ pub const GL_CONTEXT_PROFILE_MASK: GLenum = 0x9126;
 
 /// From OpenGL 3.2 and `GL_ARB_depth_clamp`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::DEPTH_CLAMP`.
 pub const GL_DEPTH_CLAMP: GLenum = 0x864F;
 
@@ -34,7 +35,7 @@ pub const GL_DEPTH_CLAMP: GLenum = 0x864F;
 pub const GL_FIRST_VERTEX_CONVENTION: GLenum = 0x8E4D;
 
 /// From OpenGL 3.2.
-/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv`, `glGetFramebufferParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferAttachmentParameteriv` and `glGetNamedFramebufferAttachmentParameteriv`.
 /// Typed: `FramebufferAttachmentParameterName::FRAMEBUFFER_ATTACHMENT_LAYERED`.
 pub const GL_FRAMEBUFFER_ATTACHMENT_LAYERED: GLenum = 0x8DA7;
 
@@ -55,6 +56,7 @@ pub const GL_GEOMETRY_OUTPUT_TYPE: GLenum = 0x8918;
 /// From OpenGL 3.2.
 /// Accepted in `pname` of `glGetProgramPipelineiv`.
 /// Accepted in `type` of `glCreateShader`; in `shadertype` of `glGetActiveSubroutineName` and `glGetActiveSubroutineUniformName`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `PipelineParameterName::GEOMETRY_SHADER`.
 pub const GL_GEOMETRY_SHADER: GLenum = 0x8DD9;
 
@@ -112,6 +114,8 @@ pub const GL_MAX_GEOMETRY_INPUT_COMPONENTS: GLenum = 0x9123;
 pub const GL_MAX_GEOMETRY_OUTPUT_COMPONENTS: GLenum = 0x9124;
 
 /// From OpenGL 3.2.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_GEOMETRY_OUTPUT_VERTICES`.
 pub const GL_MAX_GEOMETRY_OUTPUT_VERTICES: GLenum = 0x8DE0;
 
 /// From OpenGL 3.2.
@@ -120,6 +124,8 @@ pub const GL_MAX_GEOMETRY_OUTPUT_VERTICES: GLenum = 0x8DE0;
 pub const GL_MAX_GEOMETRY_TEXTURE_IMAGE_UNITS: GLenum = 0x8C29;
 
 /// From OpenGL 3.2.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS`.
 pub const GL_MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS: GLenum = 0x8DE1;
 
 /// From OpenGL 3.2.
@@ -174,6 +180,8 @@ pub const GL_PROXY_TEXTURE_2D_MULTISAMPLE: GLenum = 0x9101;
 pub const GL_PROXY_TEXTURE_2D_MULTISAMPLE_ARRAY: GLenum = 0x9103;
 
 /// From OpenGL 3.2 and `GL_ARB_provoking_vertex`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION`.
 pub const GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION: GLenum = 0x8E4C;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
@@ -186,10 +194,13 @@ pub const GL_SAMPLER_2D_MULTISAMPLE_ARRAY: GLenum = 0x910B;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::SAMPLE_MASK`.
 pub const GL_SAMPLE_MASK: GLenum = 0x8E51;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::SAMPLE_MASK_VALUE`.
 pub const GL_SAMPLE_MASK_VALUE: GLenum = 0x8E52;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
@@ -252,13 +263,19 @@ pub const GL_TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY: GLenum = 0x9105;
 
 /// From OpenGL 3.2, `GL_ARB_seamless_cube_map` and `GL_ARB_seamless_cubemap_per_texture`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `EnableCap::TEXTURE_CUBE_MAP_SEAMLESS`.
 pub const GL_TEXTURE_CUBE_MAP_SEAMLESS: GLenum = 0x884F;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_FIXED_SAMPLE_LOCATIONS`.
 pub const GL_TEXTURE_FIXED_SAMPLE_LOCATIONS: GLenum = 0x9107;
 
 /// From OpenGL 3.2 and `GL_ARB_texture_multisample`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_SAMPLES`.
 pub const GL_TEXTURE_SAMPLES: GLenum = 0x9106;
 
 /// From OpenGL 3.2 and `GL_ARB_sync`.

@@ -46,32 +46,38 @@ pub const GL_SRC1_COLOR: GLenum = 0x88F9;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `TextureParameterName::TEXTURE_SWIZZLE_A`.
 pub const GL_TEXTURE_SWIZZLE_A: GLenum = 0x8E45;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `TextureParameterName::TEXTURE_SWIZZLE_B`.
 pub const GL_TEXTURE_SWIZZLE_B: GLenum = 0x8E44;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `TextureParameterName::TEXTURE_SWIZZLE_G`.
 pub const GL_TEXTURE_SWIZZLE_G: GLenum = 0x8E43;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `TextureParameterName::TEXTURE_SWIZZLE_R`.
 pub const GL_TEXTURE_SWIZZLE_R: GLenum = 0x8E42;
 
 /// From OpenGL 3.3 and `GL_ARB_texture_swizzle`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `TextureParameterName::TEXTURE_SWIZZLE_RGBA`.
 pub const GL_TEXTURE_SWIZZLE_RGBA: GLenum = 0x8E46;
 
 /// From OpenGL 3.3 and `GL_ARB_timer_query`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Accepted in `target` of `glQueryCounter`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
 /// Typed: `GetPName::TIMESTAMP`.
 pub const GL_TIMESTAMP: GLenum = 0x8E28;
 

@@ -89,6 +89,8 @@ pub const GL_DOUBLE_VEC4: GLenum = 0x8FFE;
 pub const GL_DRAW_INDIRECT_BUFFER: GLenum = 0x8F3F;
 
 /// From OpenGL 4.0 and `GL_ARB_draw_indirect`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DRAW_INDIRECT_BUFFER_BINDING`.
 pub const GL_DRAW_INDIRECT_BUFFER_BINDING: GLenum = 0x8F43;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
@@ -98,9 +100,14 @@ pub const GL_FRACTIONAL_EVEN: GLenum = 0x8E7C;
 pub const GL_FRACTIONAL_ODD: GLenum = 0x8E7B;
 
 /// From OpenGL 4.0 and `GL_ARB_gpu_shader5`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::FRAGMENT_INTERPOLATION_OFFSET_BITS`.
 pub const GL_FRAGMENT_INTERPOLATION_OFFSET_BITS: GLenum = 0x8E5D;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader5` and `GL_ARB_pipeline_statistics_query`.
+/// Accepted in `pname` of `glGetProgramiv`.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `ProgramProperty::GEOMETRY_SHADER_INVOCATIONS`.
 pub const GL_GEOMETRY_SHADER_INVOCATIONS: GLenum = 0x887F;
 
 /// From OpenGL 4.0.
@@ -111,39 +118,63 @@ pub const GL_INT_SAMPLER_CUBE_MAP_ARRAY: GLenum = 0x900E;
 pub const GL_ISOLINES: GLenum = 0x8E7A;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_TESS_CONTROL_UNIFORM_COMPONENTS`.
 pub const GL_MAX_COMBINED_TESS_CONTROL_UNIFORM_COMPONENTS: GLenum = 0x8E1E;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_TESS_EVALUATION_UNIFORM_COMPONENTS`.
 pub const GL_MAX_COMBINED_TESS_EVALUATION_UNIFORM_COMPONENTS: GLenum = 0x8E1F;
 
 /// From OpenGL 4.0 and `GL_ARB_gpu_shader5`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_FRAGMENT_INTERPOLATION_OFFSET`.
 pub const GL_MAX_FRAGMENT_INTERPOLATION_OFFSET: GLenum = 0x8E5C;
 
 /// From OpenGL 4.0 and `GL_ARB_gpu_shader5`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_GEOMETRY_SHADER_INVOCATIONS`.
 pub const GL_MAX_GEOMETRY_SHADER_INVOCATIONS: GLenum = 0x8E5A;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_PATCH_VERTICES`.
 pub const GL_MAX_PATCH_VERTICES: GLenum = 0x8E7D;
 
 /// From OpenGL 4.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_PROGRAM_TEXTURE_GATHER_OFFSET`.
 pub const GL_MAX_PROGRAM_TEXTURE_GATHER_OFFSET: GLenum = 0x8E5F;
 
 /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_SUBROUTINES`.
 pub const GL_MAX_SUBROUTINES: GLenum = 0x8DE7;
 
 /// From OpenGL 4.0 and `GL_ARB_shader_subroutine`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_SUBROUTINE_UNIFORM_LOCATIONS`.
 pub const GL_MAX_SUBROUTINE_UNIFORM_LOCATIONS: GLenum = 0x8DE8;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_CONTROL_INPUT_COMPONENTS`.
 pub const GL_MAX_TESS_CONTROL_INPUT_COMPONENTS: GLenum = 0x886C;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_CONTROL_OUTPUT_COMPONENTS`.
 pub const GL_MAX_TESS_CONTROL_OUTPUT_COMPONENTS: GLenum = 0x8E83;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_CONTROL_TEXTURE_IMAGE_UNITS`.
 pub const GL_MAX_TESS_CONTROL_TEXTURE_IMAGE_UNITS: GLenum = 0x8E81;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_CONTROL_TOTAL_OUTPUT_COMPONENTS`.
 pub const GL_MAX_TESS_CONTROL_TOTAL_OUTPUT_COMPONENTS: GLenum = 0x8E85;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
@@ -152,15 +183,23 @@ pub const GL_MAX_TESS_CONTROL_TOTAL_OUTPUT_COMPONENTS: GLenum = 0x8E85;
 pub const GL_MAX_TESS_CONTROL_UNIFORM_BLOCKS: GLenum = 0x8E89;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_CONTROL_UNIFORM_COMPONENTS`.
 pub const GL_MAX_TESS_CONTROL_UNIFORM_COMPONENTS: GLenum = 0x8E7F;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_EVALUATION_INPUT_COMPONENTS`.
 pub const GL_MAX_TESS_EVALUATION_INPUT_COMPONENTS: GLenum = 0x886D;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_EVALUATION_OUTPUT_COMPONENTS`.
 pub const GL_MAX_TESS_EVALUATION_OUTPUT_COMPONENTS: GLenum = 0x8E86;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_EVALUATION_TEXTURE_IMAGE_UNITS`.
 pub const GL_MAX_TESS_EVALUATION_TEXTURE_IMAGE_UNITS: GLenum = 0x8E82;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
@@ -169,27 +208,43 @@ pub const GL_MAX_TESS_EVALUATION_TEXTURE_IMAGE_UNITS: GLenum = 0x8E82;
 pub const GL_MAX_TESS_EVALUATION_UNIFORM_BLOCKS: GLenum = 0x8E8A;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_EVALUATION_UNIFORM_COMPONENTS`.
 pub const GL_MAX_TESS_EVALUATION_UNIFORM_COMPONENTS: GLenum = 0x8E80;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_GEN_LEVEL`.
 pub const GL_MAX_TESS_GEN_LEVEL: GLenum = 0x8E7E;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_PATCH_COMPONENTS`.
 pub const GL_MAX_TESS_PATCH_COMPONENTS: GLenum = 0x8E84;
 
 /// From OpenGL 4.0 and `GL_ARB_transform_feedback3`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TRANSFORM_FEEDBACK_BUFFERS`.
 pub const GL_MAX_TRANSFORM_FEEDBACK_BUFFERS: GLenum = 0x8E70;
 
 /// From OpenGL 4.0, `GL_ARB_gpu_shader5` and `GL_ARB_transform_feedback3`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_STREAMS`.
 pub const GL_MAX_VERTEX_STREAMS: GLenum = 0x8E71;
 
 /// From OpenGL 4.0 and `GL_ARB_gpu_shader5`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MIN_FRAGMENT_INTERPOLATION_OFFSET`.
 pub const GL_MIN_FRAGMENT_INTERPOLATION_OFFSET: GLenum = 0x8E5B;
 
 /// From OpenGL 4.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MIN_PROGRAM_TEXTURE_GATHER_OFFSET`.
 pub const GL_MIN_PROGRAM_TEXTURE_GATHER_OFFSET: GLenum = 0x8E5E;
 
 /// From OpenGL 4.0.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MIN_SAMPLE_SHADING_VALUE`.
 pub const GL_MIN_SAMPLE_SHADING_VALUE: GLenum = 0x8C37;
 
 /// From OpenGL 4.0, `GL_ARB_program_interface_query` and `GL_ARB_shader_subroutine`.
@@ -205,16 +260,19 @@ pub const GL_PATCHES: GLenum = 0xE;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glPatchParameterfv` and `glPatchParameteri`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `PatchParameterName::PATCH_DEFAULT_INNER_LEVEL`.
 pub const GL_PATCH_DEFAULT_INNER_LEVEL: GLenum = 0x8E73;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glPatchParameterfv` and `glPatchParameteri`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `PatchParameterName::PATCH_DEFAULT_OUTER_LEVEL`.
 pub const GL_PATCH_DEFAULT_OUTER_LEVEL: GLenum = 0x8E74;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glPatchParameterfv` and `glPatchParameteri`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `PatchParameterName::PATCH_VERTICES`.
 pub const GL_PATCH_VERTICES: GLenum = 0x8E72;
 
@@ -238,37 +296,52 @@ pub const GL_SAMPLER_CUBE_MAP_ARRAY_SHADOW: GLenum = 0x900D;
 
 /// From OpenGL 4.0.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::SAMPLE_SHADING`.
 pub const GL_SAMPLE_SHADING: GLenum = 0x8C36;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::TESS_CONTROL_OUTPUT_VERTICES`.
 pub const GL_TESS_CONTROL_OUTPUT_VERTICES: GLenum = 0x8E75;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glGetProgramPipelineiv`.
 /// Accepted in `type` of `glCreateShader`; in `shadertype` of `glGetActiveSubroutineName` and `glGetActiveSubroutineUniformName`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `PipelineParameterName::TESS_CONTROL_SHADER`.
 pub const GL_TESS_CONTROL_SHADER: GLenum = 0x8E88;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glGetProgramPipelineiv`.
 /// Accepted in `type` of `glCreateShader`; in `shadertype` of `glGetActiveSubroutineName` and `glGetActiveSubroutineUniformName`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `PipelineParameterName::TESS_EVALUATION_SHADER`.
 pub const GL_TESS_EVALUATION_SHADER: GLenum = 0x8E87;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::TESS_GEN_MODE`.
 pub const GL_TESS_GEN_MODE: GLenum = 0x8E76;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::TESS_GEN_POINT_MODE`.
 pub const GL_TESS_GEN_POINT_MODE: GLenum = 0x8E79;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::TESS_GEN_SPACING`.
 pub const GL_TESS_GEN_SPACING: GLenum = 0x8E77;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
+/// Accepted in `pname` of `glGetProgramiv`.
+/// Typed: `ProgramProperty::TESS_GEN_VERTEX_ORDER`.
 pub const GL_TESS_GEN_VERTEX_ORDER: GLenum = 0x8E78;
 
 /// From OpenGL 4.0 and `GL_ARB_direct_state_access`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::TEXTURE_BINDING_CUBE_MAP_ARRAY`.
 pub const GL_TEXTURE_BINDING_CUBE_MAP_ARRAY: GLenum = 0x900A;
 
 /// From OpenGL 4.0 and `GL_ARB_internalformat_query2`.
@@ -284,21 +357,31 @@ pub const GL_TEXTURE_CUBE_MAP_ARRAY: GLenum = 0x9009;
 pub const GL_TRANSFORM_FEEDBACK: GLenum = 0x8E22;
 
 /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::TRANSFORM_FEEDBACK_BINDING`.
 pub const GL_TRANSFORM_FEEDBACK_BINDING: GLenum = 0x8E25;
 
 /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
+/// Typed: `GetPName::TRANSFORM_FEEDBACK_BUFFER_ACTIVE`.
 pub const GL_TRANSFORM_FEEDBACK_BUFFER_ACTIVE: GLenum = 0x8E24;
 
 /// From OpenGL 4.0 and `GL_ARB_transform_feedback2`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
+/// Typed: `GetPName::TRANSFORM_FEEDBACK_BUFFER_PAUSED`.
 pub const GL_TRANSFORM_FEEDBACK_BUFFER_PAUSED: GLenum = 0x8E23;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
 /// Typed: `UniformBlockPName::UNIFORM_BLOCK_REFERENCED_BY_TESS_CONTROL_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_TESS_CONTROL_SHADER: GLenum = 0x84F0;
 
 /// From OpenGL 4.0 and `GL_ARB_tessellation_shader`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
 /// Typed: `UniformBlockPName::UNIFORM_BLOCK_REFERENCED_BY_TESS_EVALUATION_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_TESS_EVALUATION_SHADER: GLenum = 0x84F1;
 

@@ -39,13 +39,13 @@ pub const GL_HIGH_FLOAT: GLenum = 0x8DF2;
 pub const GL_HIGH_INT: GLenum = 0x8DF5;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
-/// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferParameteriv` and `glGetNamedFramebufferParameteriv`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `GetFramebufferParameter::IMPLEMENTATION_COLOR_READ_FORMAT`.
 pub const GL_IMPLEMENTATION_COLOR_READ_FORMAT: GLenum = 0x8B9B;
 
 /// From OpenGL 4.1 and `GL_ARB_ES2_compatibility`.
-/// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferParameteriv` and `glGetNamedFramebufferParameteriv`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `GetFramebufferParameter::IMPLEMENTATION_COLOR_READ_TYPE`.
 pub const GL_IMPLEMENTATION_COLOR_READ_TYPE: GLenum = 0x8B9A;
@@ -118,6 +118,7 @@ pub const GL_PROGRAM_BINARY_LENGTH: GLenum = 0x8741;
 /// From OpenGL 4.1 and `GL_ARB_get_program_binary`.
 /// Accepted in `target` of `glHint`.
 /// Accepted in `pname` of `glProgramParameteri` and `glProgramParameteriARB`.
+/// Accepted in `pname` of `glGetProgramiv`.
 /// Typed: `HintTarget::PROGRAM_BINARY_RETRIEVABLE_HINT`.
 pub const GL_PROGRAM_BINARY_RETRIEVABLE_HINT: GLenum = 0x8257;
 
@@ -128,6 +129,7 @@ pub const GL_PROGRAM_PIPELINE_BINDING: GLenum = 0x825A;
 
 /// From OpenGL 4.1 and `GL_ARB_separate_shader_objects`.
 /// Accepted in `pname` of `glProgramParameteri` and `glProgramParameteriARB`.
+/// Accepted in `pname` of `glGetProgramiv`.
 /// Typed: `ProgramParameterPName::PROGRAM_SEPARABLE`.
 pub const GL_PROGRAM_SEPARABLE: GLenum = 0x8258;
 

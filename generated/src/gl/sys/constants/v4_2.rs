@@ -26,53 +26,67 @@ pub const GL_ATOMIC_COUNTER_BUFFER: GLenum = 0x92C0;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Accepted in `pname` of `glGetActiveUniformBlockiv`.
 /// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTERS`.
 pub const GL_ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTERS: GLenum = 0x92C5;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Accepted in `pname` of `glGetActiveUniformBlockiv`.
 /// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTER_INDICES`.
 pub const GL_ATOMIC_COUNTER_BUFFER_ACTIVE_ATOMIC_COUNTER_INDICES: GLenum = 0x92C6;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_BINDING`.
 pub const GL_ATOMIC_COUNTER_BUFFER_BINDING: GLenum = 0x92C1;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Accepted in `pname` of `glGetActiveUniformBlockiv`.
 /// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_DATA_SIZE`.
 pub const GL_ATOMIC_COUNTER_BUFFER_DATA_SIZE: GLenum = 0x92C4;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Accepted in `pname` of `glGetActiveUniformBlockiv`.
 /// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_REFERENCED_BY_FRAGMENT_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_FRAGMENT_SHADER: GLenum = 0x92CB;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Accepted in `pname` of `glGetActiveUniformBlockiv`.
 /// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_REFERENCED_BY_GEOMETRY_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_GEOMETRY_SHADER: GLenum = 0x92CA;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Accepted in `pname` of `glGetActiveUniformBlockiv`.
 /// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_CONTROL_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_CONTROL_SHADER: GLenum = 0x92C8;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Accepted in `pname` of `glGetActiveUniformBlockiv`.
 /// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_EVALUATION_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_TESS_EVALUATION_SHADER: GLenum = 0x92C9;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Accepted in `pname` of `glGetActiveUniformBlockiv`.
 /// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_REFERENCED_BY_VERTEX_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_VERTEX_SHADER: GLenum = 0x92C7;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::ATOMIC_COUNTER_BUFFER_SIZE`.
 pub const GL_ATOMIC_COUNTER_BUFFER_SIZE: GLenum = 0x92C3;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::ATOMIC_COUNTER_BUFFER_START`.
 pub const GL_ATOMIC_COUNTER_BUFFER_START: GLenum = 0x92C2;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
@@ -110,9 +124,17 @@ pub const GL_COMPRESSED_RGB_BPTC_UNSIGNED_FLOAT: GLenum = 0x8E8F;
 pub const GL_COMPRESSED_SRGB_ALPHA_BPTC_UNORM: GLenum = 0x8E8D;
 
 /// From OpenGL 4.2.
+/// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
+/// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
+/// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::COPY_READ_BUFFER_BINDING`.
 pub const GL_COPY_READ_BUFFER_BINDING: GLenum = 0x8F36;
 
 /// From OpenGL 4.2.
+/// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
+/// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
+/// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::COPY_WRITE_BUFFER_BINDING`.
 pub const GL_COPY_WRITE_BUFFER_BINDING: GLenum = 0x8F37;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
@@ -158,21 +180,33 @@ pub const GL_IMAGE_2D_RECT: GLenum = 0x904F;
 pub const GL_IMAGE_3D: GLenum = 0x904E;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::IMAGE_BINDING_ACCESS`.
 pub const GL_IMAGE_BINDING_ACCESS: GLenum = 0x8F3E;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::IMAGE_BINDING_FORMAT`.
 pub const GL_IMAGE_BINDING_FORMAT: GLenum = 0x906E;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::IMAGE_BINDING_LAYER`.
 pub const GL_IMAGE_BINDING_LAYER: GLenum = 0x8F3D;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::IMAGE_BINDING_LAYERED`.
 pub const GL_IMAGE_BINDING_LAYERED: GLenum = 0x8F3C;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::IMAGE_BINDING_LEVEL`.
 pub const GL_IMAGE_BINDING_LEVEL: GLenum = 0x8F3B;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::IMAGE_BINDING_NAME`.
 pub const GL_IMAGE_BINDING_NAME: GLenum = 0x8F3A;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
@@ -195,6 +229,7 @@ pub const GL_IMAGE_FORMAT_COMPATIBILITY_BY_SIZE: GLenum = 0x90C8;
 
 /// From OpenGL 4.2, `GL_ARB_internalformat_query2` and `GL_ARB_shader_image_load_store`.
 /// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `InternalFormatPName::IMAGE_FORMAT_COMPATIBILITY_TYPE`.
 pub const GL_IMAGE_FORMAT_COMPATIBILITY_TYPE: GLenum = 0x90C7;
 
@@ -243,9 +278,13 @@ pub const GL_INT_IMAGE_CUBE: GLenum = 0x905B;
 pub const GL_INT_IMAGE_CUBE_MAP_ARRAY: GLenum = 0x905F;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_ATOMIC_COUNTER_BUFFER_BINDINGS`.
 pub const GL_MAX_ATOMIC_COUNTER_BUFFER_BINDINGS: GLenum = 0x92DC;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_ATOMIC_COUNTER_BUFFER_SIZE`.
 pub const GL_MAX_ATOMIC_COUNTER_BUFFER_SIZE: GLenum = 0x92D8;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -254,12 +293,18 @@ pub const GL_MAX_ATOMIC_COUNTER_BUFFER_SIZE: GLenum = 0x92D8;
 pub const GL_MAX_COMBINED_ATOMIC_COUNTERS: GLenum = 0x92D7;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_ATOMIC_COUNTER_BUFFERS`.
 pub const GL_MAX_COMBINED_ATOMIC_COUNTER_BUFFERS: GLenum = 0x92D1;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_IMAGE_UNIFORMS`.
 pub const GL_MAX_COMBINED_IMAGE_UNIFORMS: GLenum = 0x90CF;
 
 /// From OpenGL 4.2, `GL_ARB_shader_image_load_store` and `GL_ARB_shader_storage_buffer_object`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_IMAGE_UNITS_AND_FRAGMENT_OUTPUTS`.
 pub const GL_MAX_COMBINED_IMAGE_UNITS_AND_FRAGMENT_OUTPUTS: GLenum = 0x8F39;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -268,9 +313,13 @@ pub const GL_MAX_COMBINED_IMAGE_UNITS_AND_FRAGMENT_OUTPUTS: GLenum = 0x8F39;
 pub const GL_MAX_FRAGMENT_ATOMIC_COUNTERS: GLenum = 0x92D6;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_FRAGMENT_ATOMIC_COUNTER_BUFFERS`.
 pub const GL_MAX_FRAGMENT_ATOMIC_COUNTER_BUFFERS: GLenum = 0x92D0;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_FRAGMENT_IMAGE_UNIFORMS`.
 pub const GL_MAX_FRAGMENT_IMAGE_UNIFORMS: GLenum = 0x90CE;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -279,15 +328,23 @@ pub const GL_MAX_FRAGMENT_IMAGE_UNIFORMS: GLenum = 0x90CE;
 pub const GL_MAX_GEOMETRY_ATOMIC_COUNTERS: GLenum = 0x92D5;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_GEOMETRY_ATOMIC_COUNTER_BUFFERS`.
 pub const GL_MAX_GEOMETRY_ATOMIC_COUNTER_BUFFERS: GLenum = 0x92CF;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_GEOMETRY_IMAGE_UNIFORMS`.
 pub const GL_MAX_GEOMETRY_IMAGE_UNIFORMS: GLenum = 0x90CD;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_IMAGE_SAMPLES`.
 pub const GL_MAX_IMAGE_SAMPLES: GLenum = 0x906D;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_IMAGE_UNITS`.
 pub const GL_MAX_IMAGE_UNITS: GLenum = 0x8F38;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -296,9 +353,13 @@ pub const GL_MAX_IMAGE_UNITS: GLenum = 0x8F38;
 pub const GL_MAX_TESS_CONTROL_ATOMIC_COUNTERS: GLenum = 0x92D3;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_CONTROL_ATOMIC_COUNTER_BUFFERS`.
 pub const GL_MAX_TESS_CONTROL_ATOMIC_COUNTER_BUFFERS: GLenum = 0x92CD;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_CONTROL_IMAGE_UNIFORMS`.
 pub const GL_MAX_TESS_CONTROL_IMAGE_UNIFORMS: GLenum = 0x90CB;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -307,9 +368,13 @@ pub const GL_MAX_TESS_CONTROL_IMAGE_UNIFORMS: GLenum = 0x90CB;
 pub const GL_MAX_TESS_EVALUATION_ATOMIC_COUNTERS: GLenum = 0x92D4;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_EVALUATION_ATOMIC_COUNTER_BUFFERS`.
 pub const GL_MAX_TESS_EVALUATION_ATOMIC_COUNTER_BUFFERS: GLenum = 0x92CE;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TESS_EVALUATION_IMAGE_UNIFORMS`.
 pub const GL_MAX_TESS_EVALUATION_IMAGE_UNIFORMS: GLenum = 0x90CC;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -318,9 +383,13 @@ pub const GL_MAX_TESS_EVALUATION_IMAGE_UNIFORMS: GLenum = 0x90CC;
 pub const GL_MAX_VERTEX_ATOMIC_COUNTERS: GLenum = 0x92D2;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_ATOMIC_COUNTER_BUFFERS`.
 pub const GL_MAX_VERTEX_ATOMIC_COUNTER_BUFFERS: GLenum = 0x92CC;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_IMAGE_UNIFORMS`.
 pub const GL_MAX_VERTEX_IMAGE_UNIFORMS: GLenum = 0x90CA;
 
 /// From OpenGL 4.2 and `GL_ARB_map_buffer_alignment`.
@@ -334,15 +403,27 @@ pub const GL_MIN_MAP_BUFFER_ALIGNMENT: GLenum = 0x90BC;
 pub const GL_NUM_SAMPLE_COUNTS: GLenum = 0x9380;
 
 /// From OpenGL 4.2 and `GL_ARB_compressed_texture_pixel_storage`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::PACK_COMPRESSED_BLOCK_DEPTH`.
 pub const GL_PACK_COMPRESSED_BLOCK_DEPTH: GLenum = 0x912D;
 
 /// From OpenGL 4.2 and `GL_ARB_compressed_texture_pixel_storage`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::PACK_COMPRESSED_BLOCK_HEIGHT`.
 pub const GL_PACK_COMPRESSED_BLOCK_HEIGHT: GLenum = 0x912C;
 
 /// From OpenGL 4.2 and `GL_ARB_compressed_texture_pixel_storage`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::PACK_COMPRESSED_BLOCK_SIZE`.
 pub const GL_PACK_COMPRESSED_BLOCK_SIZE: GLenum = 0x912E;
 
 /// From OpenGL 4.2 and `GL_ARB_compressed_texture_pixel_storage`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::PACK_COMPRESSED_BLOCK_WIDTH`.
 pub const GL_PACK_COMPRESSED_BLOCK_WIDTH: GLenum = 0x912B;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
@@ -361,6 +442,8 @@ pub const GL_SHADER_IMAGE_ACCESS_BARRIER_BIT: GLbitfield = 0x20;
 pub const GL_TEXTURE_FETCH_BARRIER_BIT: GLbitfield = 8;
 
 /// From OpenGL 4.2 and `GL_ARB_texture_storage`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_IMMUTABLE_FORMAT`.
 pub const GL_TEXTURE_IMMUTABLE_FORMAT: GLenum = 0x912F;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.
@@ -370,6 +453,7 @@ pub const GL_TEXTURE_UPDATE_BARRIER_BIT: GLbitfield = 0x100;
 
 /// From OpenGL 4.2.
 /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `TransformFeedbackPName::TRANSFORM_FEEDBACK_ACTIVE`.
 pub const GL_TRANSFORM_FEEDBACK_ACTIVE: GLenum = 0x8E24;
 
@@ -380,6 +464,7 @@ pub const GL_TRANSFORM_FEEDBACK_BARRIER_BIT: GLbitfield = 0x800;
 
 /// From OpenGL 4.2.
 /// Accepted in `pname` of `glGetTransformFeedbacki64_v`, `glGetTransformFeedbacki_v` and `glGetTransformFeedbackiv`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `TransformFeedbackPName::TRANSFORM_FEEDBACK_PAUSED`.
 pub const GL_TRANSFORM_FEEDBACK_PAUSED: GLenum = 0x8E23;
 
@@ -394,18 +479,31 @@ pub const GL_UNIFORM_ATOMIC_COUNTER_BUFFER_INDEX: GLenum = 0x92DA;
 pub const GL_UNIFORM_BARRIER_BIT: GLbitfield = 4;
 
 /// From OpenGL 4.2 and `GL_ARB_compressed_texture_pixel_storage`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::UNPACK_COMPRESSED_BLOCK_DEPTH`.
 pub const GL_UNPACK_COMPRESSED_BLOCK_DEPTH: GLenum = 0x9129;
 
 /// From OpenGL 4.2 and `GL_ARB_compressed_texture_pixel_storage`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::UNPACK_COMPRESSED_BLOCK_HEIGHT`.
 pub const GL_UNPACK_COMPRESSED_BLOCK_HEIGHT: GLenum = 0x9128;
 
 /// From OpenGL 4.2 and `GL_ARB_compressed_texture_pixel_storage`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::UNPACK_COMPRESSED_BLOCK_SIZE`.
 pub const GL_UNPACK_COMPRESSED_BLOCK_SIZE: GLenum = 0x912A;
 
 /// From OpenGL 4.2 and `GL_ARB_compressed_texture_pixel_storage`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glPixelStoref` and `glPixelStorei`.
+/// Typed: `GetPName::UNPACK_COMPRESSED_BLOCK_WIDTH`.
 pub const GL_UNPACK_COMPRESSED_BLOCK_WIDTH: GLenum = 0x9127;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
+/// Typed: `UniformType::UNSIGNED_INT_ATOMIC_COUNTER`.
 pub const GL_UNSIGNED_INT_ATOMIC_COUNTER: GLenum = 0x92DB;
 
 /// From OpenGL 4.2 and `GL_ARB_shader_image_load_store`.

@@ -34,6 +34,7 @@ pub const GL_ATOMIC_COUNTER_BUFFER_INDEX: GLenum = 0x9301;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
+/// Accepted in `pname` of `glGetActiveUniformBlockiv`.
 /// Typed: `AtomicCounterBufferPName::ATOMIC_COUNTER_BUFFER_REFERENCED_BY_COMPUTE_SHADER`.
 pub const GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_COMPUTE_SHADER: GLenum = 0x90ED;
 
@@ -152,6 +153,8 @@ pub const GL_COMPRESSED_SRGB8_PUNCHTHROUGH_ALPHA1_ETC2: GLenum = 0x9277;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `type` of `glCreateShader`; in `shadertype` of `glGetActiveSubroutineName` and `glGetActiveSubroutineUniformName`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glGetProgramPipelineiv`.
 /// Typed: `ShaderType::COMPUTE_SHADER`.
 pub const GL_COMPUTE_SHADER: GLenum = 0x91B9;
 
@@ -200,18 +203,24 @@ pub const GL_DEBUG_CALLBACK_USER_PARAM: GLenum = 0x8245;
 pub const GL_DEBUG_GROUP_STACK_DEPTH: GLenum = 0x826D;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DEBUG_LOGGED_MESSAGES`.
 pub const GL_DEBUG_LOGGED_MESSAGES: GLenum = 0x9145;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::DEBUG_NEXT_LOGGED_MESSAGE_LENGTH`.
 pub const GL_DEBUG_NEXT_LOGGED_MESSAGE_LENGTH: GLenum = 0x8243;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::DEBUG_OUTPUT`.
 pub const GL_DEBUG_OUTPUT: GLenum = 0x92E0;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::DEBUG_OUTPUT_SYNCHRONOUS`.
 pub const GL_DEBUG_OUTPUT_SYNCHRONOUS: GLenum = 0x8242;
 
@@ -311,6 +320,8 @@ pub const GL_DEBUG_TYPE_PUSH_GROUP: GLenum = 0x8269;
 pub const GL_DEBUG_TYPE_UNDEFINED_BEHAVIOR: GLenum = 0x824E;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
+/// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::DEPTH_COMPONENTS`.
 pub const GL_DEPTH_COMPONENTS: GLenum = 0x8284;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -320,6 +331,7 @@ pub const GL_DEPTH_RENDERABLE: GLenum = 0x8287;
 
 /// From OpenGL 4.3 and `GL_ARB_stencil_texturing`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `TextureParameterName::DEPTH_STENCIL_TEXTURE_MODE`.
 pub const GL_DEPTH_STENCIL_TEXTURE_MODE: GLenum = 0x90EA;
 
@@ -362,31 +374,31 @@ pub const GL_FRAMEBUFFER_BLEND: GLenum = 0x828B;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
-/// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferParameteriv` and `glGetNamedFramebufferParameteriv`.
 /// Typed: `FramebufferParameterName::FRAMEBUFFER_DEFAULT_FIXED_SAMPLE_LOCATIONS`.
 pub const GL_FRAMEBUFFER_DEFAULT_FIXED_SAMPLE_LOCATIONS: GLenum = 0x9314;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
-/// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferParameteriv` and `glGetNamedFramebufferParameteriv`.
 /// Typed: `FramebufferParameterName::FRAMEBUFFER_DEFAULT_HEIGHT`.
 pub const GL_FRAMEBUFFER_DEFAULT_HEIGHT: GLenum = 0x9311;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
-/// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferParameteriv` and `glGetNamedFramebufferParameteriv`.
 /// Typed: `FramebufferParameterName::FRAMEBUFFER_DEFAULT_LAYERS`.
 pub const GL_FRAMEBUFFER_DEFAULT_LAYERS: GLenum = 0x9312;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
-/// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferParameteriv` and `glGetNamedFramebufferParameteriv`.
 /// Typed: `FramebufferParameterName::FRAMEBUFFER_DEFAULT_SAMPLES`.
 pub const GL_FRAMEBUFFER_DEFAULT_SAMPLES: GLenum = 0x9313;
 
 /// From OpenGL 4.3 and `GL_ARB_framebuffer_no_attachments`.
 /// Accepted in `pname` of `glFramebufferParameteri` and `glNamedFramebufferParameteri`.
-/// Accepted in `pname` of `glGetNamedFramebufferParameteriv`.
+/// Accepted in `pname` of `glGetFramebufferParameteriv` and `glGetNamedFramebufferParameteriv`.
 /// Typed: `FramebufferParameterName::FRAMEBUFFER_DEFAULT_WIDTH`.
 pub const GL_FRAMEBUFFER_DEFAULT_WIDTH: GLenum = 0x9310;
 
@@ -577,6 +589,8 @@ pub const GL_LOCATION: GLenum = 0x930E;
 pub const GL_LOCATION_INDEX: GLenum = 0x930F;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
+/// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::MANUAL_GENERATE_MIPMAP`.
 pub const GL_MANUAL_GENERATE_MIPMAP: GLenum = 0x8294;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
@@ -590,9 +604,13 @@ pub const GL_MATRIX_STRIDE: GLenum = 0x92FF;
 pub const GL_MAX_COMBINED_COMPUTE_UNIFORM_COMPONENTS: GLenum = 0x8266;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
+/// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::MAX_COMBINED_DIMENSIONS`.
 pub const GL_MAX_COMBINED_DIMENSIONS: GLenum = 0x8282;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_SHADER_OUTPUT_RESOURCES`.
 pub const GL_MAX_COMBINED_SHADER_OUTPUT_RESOURCES: GLenum = 0x8F39;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
@@ -611,6 +629,8 @@ pub const GL_MAX_COMPUTE_ATOMIC_COUNTERS: GLenum = 0x8265;
 pub const GL_MAX_COMPUTE_ATOMIC_COUNTER_BUFFERS: GLenum = 0x8264;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMPUTE_IMAGE_UNIFORMS`.
 pub const GL_MAX_COMPUTE_IMAGE_UNIFORMS: GLenum = 0x91BD;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
@@ -619,6 +639,8 @@ pub const GL_MAX_COMPUTE_IMAGE_UNIFORMS: GLenum = 0x91BD;
 pub const GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS: GLenum = 0x90DB;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMPUTE_SHARED_MEMORY_SIZE`.
 pub const GL_MAX_COMPUTE_SHARED_MEMORY_SIZE: GLenum = 0x8262;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
@@ -657,9 +679,13 @@ pub const GL_MAX_COMPUTE_WORK_GROUP_SIZE: GLenum = 0x91BF;
 pub const GL_MAX_DEBUG_GROUP_STACK_DEPTH: GLenum = 0x826C;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_DEBUG_LOGGED_MESSAGES`.
 pub const GL_MAX_DEBUG_LOGGED_MESSAGES: GLenum = 0x9144;
 
 /// From OpenGL 4.3 and `GL_KHR_debug`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_DEBUG_MESSAGE_LENGTH`.
 pub const GL_MAX_DEBUG_MESSAGE_LENGTH: GLenum = 0x9143;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -733,6 +759,8 @@ pub const GL_MAX_NUM_ACTIVE_VARIABLES: GLenum = 0x92F7;
 pub const GL_MAX_NUM_COMPATIBLE_SUBROUTINES: GLenum = 0x92F8;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_SHADER_STORAGE_BLOCK_SIZE`.
 pub const GL_MAX_SHADER_STORAGE_BLOCK_SIZE: GLenum = 0x90DE;
 
 /// From OpenGL 4.3 and `GL_ARB_shader_storage_buffer_object`.
@@ -791,6 +819,8 @@ pub const GL_NAME_LENGTH: GLenum = 0x92F9;
 pub const GL_NUM_ACTIVE_VARIABLES: GLenum = 0x9304;
 
 /// From OpenGL 4.3.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::NUM_SHADING_LANGUAGE_VERSIONS`.
 pub const GL_NUM_SHADING_LANGUAGE_VERSIONS: GLenum = 0x82E9;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
@@ -800,6 +830,7 @@ pub const GL_OFFSET: GLenum = 0x92FC;
 
 /// From OpenGL 4.3 and `GL_ARB_ES3_compatibility`.
 /// Accepted in `cap` of `glDisable`, `glEnable` and `glIsEnabled`, among others.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
 /// Typed: `EnableCap::PRIMITIVE_RESTART_FIXED_INDEX`.
 pub const GL_PRIMITIVE_RESTART_FIXED_INDEX: GLenum = 0x8D69;
 
@@ -974,6 +1005,8 @@ pub const GL_STACK_OVERFLOW: GLenum = 0x503;
 pub const GL_STACK_UNDERFLOW: GLenum = 0x504;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
+/// Accepted in `pname` of `glGetInternalformativ` and `glGetInternalformati64v`.
+/// Typed: `InternalFormatPName::STENCIL_COMPONENTS`.
 pub const GL_STENCIL_COMPONENTS: GLenum = 0x8285;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -1012,6 +1045,8 @@ pub const GL_TESS_EVALUATION_SUBROUTINE_UNIFORM: GLenum = 0x92F0;
 pub const GL_TESS_EVALUATION_TEXTURE: GLenum = 0x829D;
 
 /// From OpenGL 4.3 and `GL_ARB_texture_buffer_range`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_BUFFER_OFFSET`.
 pub const GL_TEXTURE_BUFFER_OFFSET: GLenum = 0x919D;
 
 /// From OpenGL 4.3 and `GL_ARB_texture_buffer_range`.
@@ -1020,6 +1055,8 @@ pub const GL_TEXTURE_BUFFER_OFFSET: GLenum = 0x919D;
 pub const GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT: GLenum = 0x919F;
 
 /// From OpenGL 4.3 and `GL_ARB_texture_buffer_range`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_BUFFER_SIZE`.
 pub const GL_TEXTURE_BUFFER_SIZE: GLenum = 0x919E;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -1058,6 +1095,8 @@ pub const GL_TEXTURE_IMAGE_FORMAT: GLenum = 0x828F;
 pub const GL_TEXTURE_IMAGE_TYPE: GLenum = 0x8290;
 
 /// From OpenGL 4.3 and `GL_ARB_texture_view`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_IMMUTABLE_LEVELS`.
 pub const GL_TEXTURE_IMMUTABLE_LEVELS: GLenum = 0x82DF;
 
 /// From OpenGL 4.3 and `GL_ARB_internalformat_query2`.
@@ -1071,15 +1110,23 @@ pub const GL_TEXTURE_SHADOW: GLenum = 0x82A1;
 pub const GL_TEXTURE_VIEW: GLenum = 0x82B5;
 
 /// From OpenGL 4.3 and `GL_ARB_texture_view`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_VIEW_MIN_LAYER`.
 pub const GL_TEXTURE_VIEW_MIN_LAYER: GLenum = 0x82DD;
 
 /// From OpenGL 4.3 and `GL_ARB_texture_view`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_VIEW_MIN_LEVEL`.
 pub const GL_TEXTURE_VIEW_MIN_LEVEL: GLenum = 0x82DB;
 
 /// From OpenGL 4.3 and `GL_ARB_texture_view`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_VIEW_NUM_LAYERS`.
 pub const GL_TEXTURE_VIEW_NUM_LAYERS: GLenum = 0x82DE;
 
 /// From OpenGL 4.3 and `GL_ARB_texture_view`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_VIEW_NUM_LEVELS`.
 pub const GL_TEXTURE_VIEW_NUM_LEVELS: GLenum = 0x82DC;
 
 /// From OpenGL 4.3 and `GL_ARB_program_interface_query`.
@@ -1115,6 +1162,7 @@ pub const GL_UNIFORM_BLOCK: GLenum = 0x92E2;
 
 /// From OpenGL 4.3 and `GL_ARB_compute_shader`.
 /// Accepted in `pname` of `glGetActiveUniformBlockiv`.
+/// Accepted in `pname` of `glGetActiveAtomicCounterBufferiv`.
 /// Typed: `UniformBlockPName::UNIFORM_BLOCK_REFERENCED_BY_COMPUTE_SHADER`.
 pub const GL_UNIFORM_BLOCK_REFERENCED_BY_COMPUTE_SHADER: GLenum = 0x90EC;
 
@@ -1128,35 +1176,45 @@ pub const GL_VERTEX_ARRAY: GLenum = 0x8074;
 /// From OpenGL 4.3.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Typed: `VertexArrayPName::VERTEX_ATTRIB_ARRAY_LONG`.
 pub const GL_VERTEX_ATTRIB_ARRAY_LONG: GLenum = 0x874E;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
+/// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Typed: `VertexAttribProperty::VERTEX_ATTRIB_BINDING`.
 pub const GL_VERTEX_ATTRIB_BINDING: GLenum = 0x82D4;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Accepted in `pname` of `glGetVertexAttribdv`, `glGetVertexAttribfv` and `glGetVertexAttribiv`.
+/// Accepted in `pname` of `glGetVertexAttribIiv`, `glGetVertexAttribIuiv` and `glGetVertexAttribLdv`, among others.
 /// Typed: `VertexArrayPName::VERTEX_ATTRIB_RELATIVE_OFFSET`.
 pub const GL_VERTEX_ATTRIB_RELATIVE_OFFSET: GLenum = 0x82D5;
 
 /// From OpenGL 4.3.
+/// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `VertexArrayPName::VERTEX_BINDING_BUFFER`.
 pub const GL_VERTEX_BINDING_BUFFER: GLenum = 0x8F4F;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Typed: `GetPName::VERTEX_BINDING_DIVISOR`.
 pub const GL_VERTEX_BINDING_DIVISOR: GLenum = 0x82D6;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Typed: `GetPName::VERTEX_BINDING_OFFSET`.
 pub const GL_VERTEX_BINDING_OFFSET: GLenum = 0x82D7;
 
 /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
 /// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Accepted in `pname` of `glGetVertexArrayIndexed64iv`, `glGetVertexArrayIndexediv` and `glGetVertexArrayiv`.
 /// Typed: `GetPName::VERTEX_BINDING_STRIDE`.
 pub const GL_VERTEX_BINDING_STRIDE: GLenum = 0x82D8;
 

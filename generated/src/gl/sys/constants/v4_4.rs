@@ -50,6 +50,8 @@ pub const GL_MAP_COHERENT_BIT: GLbitfield = 0x80;
 pub const GL_MAP_PERSISTENT_BIT: GLbitfield = 0x40;
 
 /// From OpenGL 4.4.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_VERTEX_ATTRIB_STRIDE`.
 pub const GL_MAX_VERTEX_ATTRIB_STRIDE: GLenum = 0x82E5;
 
 /// From OpenGL 4.4 and `GL_ARB_texture_mirror_clamp_to_edge`.
@@ -57,6 +59,8 @@ pub const GL_MAX_VERTEX_ATTRIB_STRIDE: GLenum = 0x82E5;
 pub const GL_MIRROR_CLAMP_TO_EDGE: GLenum = 0x8743;
 
 /// From OpenGL 4.4.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::PRIMITIVE_RESTART_FOR_PATCHES_SUPPORTED`.
 pub const GL_PRIMITIVE_RESTART_FOR_PATCHES_SUPPORTED: GLenum = 0x8221;
 
 /// From OpenGL 4.4 and `GL_ARB_query_buffer_object`.
@@ -72,6 +76,8 @@ pub const GL_QUERY_BUFFER: GLenum = 0x9192;
 pub const GL_QUERY_BUFFER_BARRIER_BIT: GLbitfield = 0x8000;
 
 /// From OpenGL 4.4 and `GL_ARB_query_buffer_object`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::QUERY_BUFFER_BINDING`.
 pub const GL_QUERY_BUFFER_BINDING: GLenum = 0x9193;
 
 /// From OpenGL 4.4 and `GL_ARB_query_buffer_object`.
@@ -80,6 +86,10 @@ pub const GL_QUERY_BUFFER_BINDING: GLenum = 0x9193;
 pub const GL_QUERY_RESULT_NO_WAIT: GLenum = 0x9194;
 
 /// From OpenGL 4.4.
+/// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
+/// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
+/// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
+/// Typed: `BufferStorageTarget::TEXTURE_BUFFER_BINDING`.
 pub const GL_TEXTURE_BUFFER_BINDING: GLenum = 0x8C2A;
 
 /// From OpenGL 4.4 and `GL_ARB_enhanced_layouts`.

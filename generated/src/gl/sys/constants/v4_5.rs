@@ -3,9 +3,13 @@
 use super::super::types::*;
 
 /// From OpenGL 4.5 and `GL_ARB_clip_control`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::CLIP_DEPTH_MODE`.
 pub const GL_CLIP_DEPTH_MODE: GLenum = 0x935D;
 
 /// From OpenGL 4.5 and `GL_ARB_clip_control`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::CLIP_ORIGIN`.
 pub const GL_CLIP_ORIGIN: GLenum = 0x935C;
 
 /// From OpenGL 4.5.
@@ -16,6 +20,8 @@ pub const GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT: GLbitfield = 4;
 pub const GL_CONTEXT_LOST: GLenum = 0x507;
 
 /// From OpenGL 4.5 and `GL_KHR_context_flush_control`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::CONTEXT_RELEASE_BEHAVIOR`.
 pub const GL_CONTEXT_RELEASE_BEHAVIOR: GLenum = 0x82FB;
 
 /// From OpenGL 4.5 and `GL_KHR_context_flush_control`.
@@ -33,9 +39,13 @@ pub const GL_INNOCENT_CONTEXT_RESET: GLenum = 0x8254;
 pub const GL_LOSE_CONTEXT_ON_RESET: GLenum = 0x8252;
 
 /// From OpenGL 4.5 and `GL_ARB_cull_distance`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_COMBINED_CLIP_AND_CULL_DISTANCES`.
 pub const GL_MAX_COMBINED_CLIP_AND_CULL_DISTANCES: GLenum = 0x82FA;
 
 /// From OpenGL 4.5 and `GL_ARB_cull_distance`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_CULL_DISTANCES`.
 pub const GL_MAX_CULL_DISTANCES: GLenum = 0x82F9;
 
 /// From OpenGL 4.5 and `GL_ARB_clip_control`.
@@ -72,9 +82,13 @@ pub const GL_QUERY_TARGET: GLenum = 0x82EA;
 pub const GL_QUERY_WAIT_INVERTED: GLenum = 0x8E17;
 
 /// From OpenGL 4.5 and `GL_KHR_robustness`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::RESET_NOTIFICATION_STRATEGY`.
 pub const GL_RESET_NOTIFICATION_STRATEGY: GLenum = 0x8256;
 
 /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
+/// Typed: `GetTextureParameter::TEXTURE_TARGET`.
 pub const GL_TEXTURE_TARGET: GLenum = 0x1006;
 
 /// From OpenGL 4.5 and `GL_KHR_robustness`.

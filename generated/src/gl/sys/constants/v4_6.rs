@@ -3,12 +3,18 @@
 use super::super::types::*;
 
 /// From OpenGL 4.6.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::CLIPPING_INPUT_PRIMITIVES`.
 pub const GL_CLIPPING_INPUT_PRIMITIVES: GLenum = 0x82F6;
 
 /// From OpenGL 4.6.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::CLIPPING_OUTPUT_PRIMITIVES`.
 pub const GL_CLIPPING_OUTPUT_PRIMITIVES: GLenum = 0x82F7;
 
 /// From OpenGL 4.6.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::COMPUTE_SHADER_INVOCATIONS`.
 pub const GL_COMPUTE_SHADER_INVOCATIONS: GLenum = 0x82F5;
 
 /// From OpenGL 4.6.
@@ -16,26 +22,40 @@ pub const GL_COMPUTE_SHADER_INVOCATIONS: GLenum = 0x82F5;
 pub const GL_CONTEXT_FLAG_NO_ERROR_BIT: GLbitfield = 8;
 
 /// From OpenGL 4.6.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::FRAGMENT_SHADER_INVOCATIONS`.
 pub const GL_FRAGMENT_SHADER_INVOCATIONS: GLenum = 0x82F4;
 
 /// From OpenGL 4.6.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::GEOMETRY_SHADER_PRIMITIVES_EMITTED`.
 pub const GL_GEOMETRY_SHADER_PRIMITIVES_EMITTED: GLenum = 0x82F3;
 
 /// From OpenGL 4.6 and `GL_ARB_texture_filter_anisotropic`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::MAX_TEXTURE_MAX_ANISOTROPY`.
 pub const GL_MAX_TEXTURE_MAX_ANISOTROPY: GLenum = 0x84FF;
 
 /// From OpenGL 4.6 and `GL_ARB_spirv_extensions`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::NUM_SPIR_V_EXTENSIONS`.
 pub const GL_NUM_SPIR_V_EXTENSIONS: GLenum = 0x9554;
 
 /// From OpenGL 4.6.
 /// Accepted in `target` of `glBindBuffer`, `glBufferData` and `glBufferSubData`, among others.
+/// Accepted in `target` of `glClearBufferData` and `glBufferStorage`.
+/// Accepted in `readTarget` of `glCopyBufferSubData`; in `writeTarget` of `glCopyBufferSubData`.
 /// Typed: `BufferTarget::PARAMETER_BUFFER`.
 pub const GL_PARAMETER_BUFFER: GLenum = 0x80EE;
 
 /// From OpenGL 4.6.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::PARAMETER_BUFFER_BINDING`.
 pub const GL_PARAMETER_BUFFER_BINDING: GLenum = 0x80EF;
 
 /// From OpenGL 4.6 and `GL_ARB_polygon_offset_clamp`.
+/// Accepted in `pname` of `glGetBooleanv`, `glGetDoublev` and `glGetFloatv`, among others.
+/// Typed: `GetPName::POLYGON_OFFSET_CLAMP`.
 pub const GL_POLYGON_OFFSET_CLAMP: GLenum = 0x8E1B;
 
 /// From OpenGL 4.6.
@@ -49,20 +69,29 @@ pub const GL_PRIMITIVES_SUBMITTED: GLenum = 0x82EF;
 pub const GL_SHADER_BINARY_FORMAT_SPIR_V: GLenum = 0x9551;
 
 /// From OpenGL 4.6.
+/// Accepted in `pname` of `glGetShaderiv`.
+/// Typed: `ShaderParameterName::SPIR_V_BINARY`.
 pub const GL_SPIR_V_BINARY: GLenum = 0x9552;
 
 /// From OpenGL 4.6 and `GL_ARB_spirv_extensions`.
+/// Accepted in `name` of `glGetString` and `glGetStringi`.
+/// Typed: `StringName::SPIR_V_EXTENSIONS`.
 pub const GL_SPIR_V_EXTENSIONS: GLenum = 0x9553;
 
 /// From OpenGL 4.6.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::TESS_CONTROL_SHADER_PATCHES`.
 pub const GL_TESS_CONTROL_SHADER_PATCHES: GLenum = 0x82F1;
 
 /// From OpenGL 4.6.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::TESS_EVALUATION_SHADER_INVOCATIONS`.
 pub const GL_TESS_EVALUATION_SHADER_INVOCATIONS: GLenum = 0x82F2;
 
 /// From OpenGL 4.6 and `GL_ARB_texture_filter_anisotropic`.
 /// Accepted in `pname` of `glGetSamplerParameterfv`, `glSamplerParameterf` and `glSamplerParameterfv`.
 /// Accepted in `pname` of `glTexParameterf`, `glTexParameterfv` and `glTexParameteri`, among others.
+/// Accepted in `pname` of `glGetTexLevelParameterfv`, `glGetTexLevelParameteriv` and `glGetTexParameterfv`, among others.
 /// Typed: `SamplerParameterF::TEXTURE_MAX_ANISOTROPY`.
 pub const GL_TEXTURE_MAX_ANISOTROPY: GLenum = 0x84FE;
 
@@ -72,6 +101,8 @@ pub const GL_TEXTURE_MAX_ANISOTROPY: GLenum = 0x84FE;
 pub const GL_TRANSFORM_FEEDBACK_OVERFLOW: GLenum = 0x82EC;
 
 /// From OpenGL 4.6.
+/// Accepted in `target` of `glBeginQuery`, `glEndQuery` and `glGetQueryiv`, among others.
+/// Typed: `QueryTarget::TRANSFORM_FEEDBACK_STREAM_OVERFLOW`.
 pub const GL_TRANSFORM_FEEDBACK_STREAM_OVERFLOW: GLenum = 0x82ED;
 
 /// From OpenGL 4.6.

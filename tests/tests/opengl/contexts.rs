@@ -1,40 +1,37 @@
-//! The typed OpenGL and EGL layers, on Mesa and on a loader that lies.
+//! Tables, debug closures and EGL, on Mesa and on a loader that lies.
 
-use gpu_bindings::egl;
+use crate::{context, panic_of};
 use gpu_bindings::gl::{self, Gl, Sink, Source, sys::Command};
-use khronogen_tests::{Need, case, compile, process, suite};
+use gpu_bindings::{egl, gles};
+use khronogen_tests::{Need, Test, case, compile, process};
 use std::ffi::{CStr, c_void};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null;
 use std::sync::{Arc, Mutex};
 
-suite![
-    case!(the_triangle_example_saves_its_picture).needs([Need::Mesa]),
-    case!(a_context_tells_its_version_and_extensions).on_each([Need::Mesa, Need::GpuGl]),
-    case!(an_embedded_context_gets_its_own_commands).needs([Need::Mesa]),
-    case!(the_debug_closure_lives_until_it_is_replaced).on_each([Need::Mesa, Need::GpuGl]),
-    case!(the_debug_closure_outlives_its_table).needs([Need::Mesa]),
-    case!(a_command_that_the_context_lacks_panics_by_name).needs([Need::Mesa]),
-    case!(a_hidden_command_is_found_under_its_alias).needs([Need::Mesa]),
-    case!(slices_and_offsets_reach_the_driver).on_each([Need::Mesa, Need::GpuGl]),
-    case!(a_shader_that_fails_gives_its_log).needs([Need::Mesa]),
-    case!(egl_reports_errors_by_call_and_code).needs([Need::Mesa]),
-    case!(egl_refuses_an_extension_that_is_not_advertised).needs([Need::Mesa]),
-    case!(no_context_is_an_error).needs([Need::Mesa]),
-    case!(an_old_context_gets_only_what_it_advertises),
-    case!(a_standard_alias_comes_before_a_vendors),
-    case!(groups_print_their_names),
-];
-
-fn context() -> (egl::Headless, Gl) {
-    let context = egl::Headless::new(4, 3).unwrap();
-    // SAFETY: the context is current.
-    (context, unsafe { Gl::load_with(egl::proc_address) }.unwrap())
-}
-
-fn panic_of(call: impl FnOnce()) -> String {
-    let payload = catch_unwind(AssertUnwindSafe(call)).unwrap_err();
-    *payload.downcast::<String>().unwrap()
+pub fn tests() -> Vec<Test> {
+    let on_each = [
+        case!(a_context_tells_its_version_and_extensions).on_each([Need::Mesa, Need::GpuGl]),
+        case!(the_debug_closure_lives_until_it_is_replaced).on_each([Need::Mesa, Need::GpuGl]),
+        case!(slices_and_offsets_reach_the_driver).on_each([Need::Mesa, Need::GpuGl]),
+        case!(gles_has_the_same_helpers).on_each([Need::Mesa, Need::GpuGl]),
+    ];
+    let others = [
+        case!(the_triangle_example_saves_its_picture).needs([Need::Mesa]),
+        case!(an_embedded_context_gets_its_own_commands).needs([Need::Mesa]),
+        case!(the_debug_closure_outlives_its_table).needs([Need::Mesa]),
+        case!(a_command_that_the_context_lacks_panics_by_name).needs([Need::Mesa]),
+        case!(a_hidden_command_is_found_under_its_alias).needs([Need::Mesa]),
+        case!(a_shader_that_fails_gives_its_log).needs([Need::Mesa]),
+        case!(egl_reports_errors_by_call_and_code).needs([Need::Mesa]),
+        case!(egl_refuses_an_extension_that_is_not_advertised).needs([Need::Mesa]),
+        case!(no_context_is_an_error).needs([Need::Mesa]),
+        case!(an_old_context_gets_only_what_it_advertises),
+        case!(a_standard_alias_comes_before_a_vendors),
+        case!(an_extension_of_a_device_counts).needs([Need::GpuGl]),
+        case!(a_device_is_asked_for_its_extensions).isolated(),
+        case!(groups_print_their_names),
+    ];
+    on_each.into_iter().flatten().chain(others).collect()
 }
 
 fn the_triangle_example_saves_its_picture() {
@@ -317,4 +314,75 @@ fn groups_print_their_names() {
     assert_eq!(gl::ErrorCode::from_raw(0x0502).to_string(), "GL_INVALID_OPERATION");
     assert_eq!(gl::MemoryBarrierMask::from_raw(u32::MAX).to_string(), "GL_ALL_BARRIER_BITS");
     assert_eq!(egl::Error::from_raw(0x3008).to_string(), "EGL_BAD_DISPLAY");
+}
+
+fn gles_has_the_same_helpers() {
+    let attributes = egl::ContextAttributes::new().major_version(3);
+    let _context = egl::Headless::with(egl::Api::OPENGL_ES_API, &attributes).unwrap();
+    let (sender, messages) = std::sync::mpsc::channel();
+    // SAFETY: the context is current.
+    unsafe {
+        let gl = gles::Gl::load_with(egl::proc_address).unwrap();
+        gl.enable(gles::EnableCap::DEBUG_OUTPUT_KHR);
+        gl.enable(gles::EnableCap::DEBUG_OUTPUT_SYNCHRONOUS_KHR);
+        gl.debug_message_callback_khr(move |_, kind, _, _, _| sender.send(kind).unwrap());
+        assert_eq!(gl.shader_info_log(77), "");
+        gl.clear_debug_message_callback();
+    }
+    assert_eq!(Vec::from_iter(messages), [gles::DebugType::ERROR]);
+}
+
+fn an_extension_of_a_device_counts() {
+    let device = egl::query_devices_ext().unwrap()[0];
+    let extensions = device.query_string_ext(egl::StringName::EXTENSIONS).unwrap();
+    assert!(extensions.contains("EGL_EXT_device_persistent_id"), "{extensions}");
+    let (mut uuid, mut size) = ([0u8; 16], 0);
+    // SAFETY: there are as many bytes.
+    unsafe {
+        device.query_binary_ext(
+            egl::sys::EGL_DEVICE_UUID_EXT,
+            16,
+            uuid.as_mut_ptr().cast(),
+            &mut size,
+        )
+    }
+    .unwrap();
+    assert!(size == 16 && uuid != [0; 16]);
+}
+
+/// No Mesa has an extension of a device with a command.
+fn a_device_is_asked_for_its_extensions() {
+    extern "system" fn client_string(_: usize, _: i32) -> *const u8 {
+        c"EGL_EXT_device_query".as_ptr().cast()
+    }
+    extern "system" fn device_string(device: usize, _: i32) -> *const u8 {
+        if device == 1 { c"EGL_EXT_device_persistent_id" } else { c"" }.as_ptr().cast()
+    }
+    extern "system" fn nothing() -> usize {
+        0
+    }
+    extern "system" fn query_binary(_: usize, _: i32, _: i32, _: usize, _: usize) -> u32 {
+        1
+    }
+    extern "system" fn address(name: *const std::ffi::c_char) -> *const c_void {
+        // SAFETY: it is a C string.
+        match unsafe { CStr::from_ptr(name) }.to_bytes() {
+            b"eglGetProcAddress" => address as _,
+            b"eglQueryString" => client_string as _,
+            b"eglQueryDeviceStringEXT" => device_string as _,
+            b"eglQueryDeviceBinaryEXT" => query_binary as _,
+            _ => nothing as _,
+        }
+    }
+    // SAFETY: the mock reads no pointer but a name.
+    unsafe {
+        egl::load_with(|name| address(name.as_ptr())).unwrap();
+        let ask = |device| {
+            let device = egl::DeviceExt::from_raw(std::ptr::without_provenance_mut(device));
+            device
+                .query_binary_ext(0, 0, std::ptr::null_mut(), &mut 0)
+                .map_err(|error| error.kind())
+        };
+        assert_eq!([ask(1), ask(2)], [Ok(()), Err(egl::ErrorKind::Unsupported)]);
+    }
 }
