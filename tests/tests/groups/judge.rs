@@ -20,8 +20,9 @@ const CALLS: usize = 24;
 const OPEN_ENDED: [&str; 2] = ["binaryFormat", "glSampleMaski.mask"];
 
 /// Numbers that drivers accept, and that only constants with other meanings have here.
-const NAMELESS: [(&str, &[u32]); 5] = [
+const NAMELESS: [(&str, &[u32]); 6] = [
     // Counts of components, as in OpenGL 1.0.
+    ("InternalFormat", &[1, 2, 3, 4]),
     ("SizedInternalFormat", &[1, 2, 3, 4]),
     // NVIDIA's own.
     ("BlendEquationModeEXT", &[0]),

@@ -429,6 +429,12 @@ impl InternalFormat {
     #[doc(alias = "GL_RGB32F_EXT")]
     pub const RGB32F_EXT: Self = Self(0x8815);
 
+    /// `GL_ALPHA32F_EXT`. From `GL_EXT_texture_storage`.
+    /// Accepted in `internalformat` of `glCompressedTexImage2D` and `glCopyTexImage2D`; in `format` of `glCompressedTexSubImage2D`, among others.
+    /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_storage.txt>.
+    #[doc(alias = "GL_ALPHA32F_EXT")]
+    pub const ALPHA32F_EXT: Self = Self(0x8816);
+
     /// `GL_LUMINANCE32F_EXT`. From `GL_EXT_texture_storage`.
     /// Accepted in `internalformat` of `glCompressedTexImage2D` and `glCopyTexImage2D`; in `format` of `glCompressedTexSubImage2D`, among others.
     /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_storage.txt>.
@@ -1437,6 +1443,7 @@ impl Group for of::InternalFormat {
         (0x8814, "GL_RGBA32F_EXT"),
         (0x8815, "GL_RGB32F"),
         (0x8815, "GL_RGB32F_EXT"),
+        (0x8816, "GL_ALPHA32F_EXT"),
         (0x8818, "GL_LUMINANCE32F_EXT"),
         (0x8819, "GL_LUMINANCE_ALPHA32F_EXT"),
         (0x881A, "GL_RGBA16F"),

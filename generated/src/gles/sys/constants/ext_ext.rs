@@ -22,9 +22,10 @@ pub const GL_ALL_SHADER_BITS_EXT: GLbitfield = 0xFFFFFFFF;
 pub const GL_ALPHA16F_EXT: GLenum = 0x881C;
 
 /// From `GL_EXT_texture_storage`.
+/// Accepted in `internalformat` of `glCompressedTexImage2D` and `glCopyTexImage2D`; in `format` of `glCompressedTexSubImage2D`, among others.
 /// Accepted in `internalformat` of `glTexStorage2D`, `glTexStorage3D` and `glTexStorage2DMultisample`, among others.
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_storage.txt>.
-/// Typed: `SizedInternalFormat::ALPHA32F_EXT`.
+/// Typed: `InternalFormat::ALPHA32F_EXT`.
 pub const GL_ALPHA32F_EXT: GLenum = 0x8816;
 
 /// From `GL_EXT_texture_storage`.
