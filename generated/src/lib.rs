@@ -10,6 +10,7 @@
 //! | GLX | `glx` | `glx` |
 //! | NVRTC | `nvrtc` | `nvrtc` |
 //! | OpenCL | `cl` | `opencl` |
+//! | Vulkan | `vk` | `vulkan`, `vulkan-ray-tracing`, `vulkan-mesh-shader`, `vulkan-video`, `vulkan-amd`, `vulkan-arm`, `vulkan-nvidia`, `vulkan-qualcomm`, `vulkan-all` |
 //! | WGL | `wgl` | `wgl` |
 //!
 //! No feature is on by default. Search for any C name to find its Rust form.
@@ -56,6 +57,12 @@ pub mod nvrtc;
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
 pub mod cl;
 
+#[cfg(feature = "vulkan")]
+#[rustfmt::skip]
+#[allow(deprecated, unused_imports)]
+#[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
+pub mod vk;
+
 #[cfg(feature = "wgl")]
 #[rustfmt::skip]
 #[allow(deprecated, unused_imports)]
@@ -64,5 +71,5 @@ pub mod wgl;
 
 #[rustfmt::skip]
 #[allow(unused_imports)]
-#[cfg_attr(not(all(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "wgl")), allow(dead_code))]
+#[cfg_attr(not(all(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl")), allow(dead_code))]
 pub mod support;

@@ -55,7 +55,9 @@ impl fmt::Display for Coverage {
 /// If a selection names what its spec lacks, a constant does not fit its type, two C names become
 /// one Rust name, or a user's override changes what the typed layer's own code rests on.
 pub fn generate(units: &[Unit], layers: Layers) -> Result<Bindings> {
-    let mut units = Vec::from_iter(units);
+    let varied = units.iter().map(Unit::in_its_api).collect::<Result<Vec<_>>>()?;
+    let mut units =
+        Vec::from_iter(units.iter().zip(&varied).map(|it| it.1.as_ref().unwrap_or(it.0)));
     units.sort_by_key(|unit| unit.precedence());
     let overrides =
         units.iter().map(|unit| with_users(unit, (usize::MAX, 0))).collect::<Result<Vec<_>>>()?;

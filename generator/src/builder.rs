@@ -179,6 +179,9 @@ impl Builder {
     fn generate_from(&self, mut units: Vec<Unit>, request: &Request) -> Result<Output> {
         self.naming.apply(&mut units)?;
         request.share_out(&mut units)?;
+        for unit in &mut units {
+            unit.in_its_api()?.into_iter().for_each(|varied| *unit = varied);
+        }
         for path in &self.overrides {
             add_overrides(&Source::read(path)?, &mut units)?;
         }

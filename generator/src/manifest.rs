@@ -14,6 +14,8 @@ pub(crate) struct Manifest<'a> {
     pub name: Option<&'a str>,
     /// Each feature, with the packages that its code uses.
     pub features: BTreeMap<&'a str, Vec<Dependency<'a>>>,
+    /// The further features, each with those that it turns on.
+    pub themes: Vec<&'a (String, Vec<String>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,7 +31,7 @@ pub(crate) enum Role {
     /// The feature turns it on.
     OfFeature,
     /// The code does without it. It is a feature of its own, and has this one on.
-    Offered(&'static str),
+    Offered(Option<&'static str>),
 }
 
 /// Refuses what cargo would, and what the code could not be compiled under.
@@ -128,6 +130,15 @@ impl Manifest<'_> {
                 }
             }
         }
+        for (feature, implied) in &self.themes {
+            let list = table(document, "features")?.entry(feature).or_insert(Array::new().into());
+            let list = list.as_array_mut().ok_or((vec!["features", feature], "a list"))?;
+            for name in implied {
+                if list.iter().all(|it| it.as_str() != Some(name)) {
+                    list.push(name);
+                }
+            }
+        }
         Ok(())
     }
 }
@@ -138,8 +149,8 @@ impl Dependency<'_> {
             self.version,
             match self.role {
                 Role::Always => return self.version.into(),
-                Role::OfFeature => String::new(),
-                Role::Offered(feature) => format!(", features = [{feature:?}]"),
+                Role::OfFeature | Role::Offered(None) => String::new(),
+                Role::Offered(Some(feature)) => format!(", features = [{feature:?}]"),
             },
         );
         format!("{{ version = {version:?}, optional = true{features} }}").parse().expect("TOML")

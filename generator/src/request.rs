@@ -110,7 +110,7 @@ fn holders<'u>(
 
 fn api_names(provider: &Provider) -> Vec<String> {
     match &provider.kind {
-        ProviderKind::Version { api, .. } => vec![api.clone()],
+        ProviderKind::Version { apis, .. } => apis.clone(),
         _ => Vec::new(),
     }
 }

@@ -9,6 +9,7 @@ use khronogen_templates::ApiTemplates;
 use std::{collections::BTreeMap, sync::Arc};
 
 /// One module to generate.
+#[derive(Clone)]
 pub struct Unit {
     /// Its cargo feature, and its module unless the overrides name another.
     pub name: String,
@@ -75,6 +76,16 @@ impl Unit {
         let is_meant = |it: &&BuiltIn| it.name == other.name && it.registry == self.name;
         let built_in = BUILT_IN.iter().find(is_meant).filter(|_| !self.spec.files.is_empty());
         built_in.map_or(Ok(()), |built_in| self.become_variant(built_in))
+    }
+
+    /// The same with the definitions of the API that it selects, if those are not the spec's usual ones.
+    pub(crate) fn in_its_api(&self) -> Result<Option<Self>> {
+        let Some(api) = self.selection.api.as_deref().filter(|api| self.spec.varies_in(api)) else {
+            return Ok(None);
+        };
+        let mut unit = self.clone();
+        unit.spec.become_of(api)?;
+        Ok(Some(unit))
     }
 
     pub(crate) fn module<'a>(&'a self, overrides: &'a Overrides) -> &'a str {

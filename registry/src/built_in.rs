@@ -40,4 +40,5 @@ pub static BUILT_IN: &[BuiltIn] = &[
     BuiltIn { name: "gles", variant: Some(("gles2", include_str!("../gl/gles.toml"))), ..GL },
     unit!("glx"),
     unit!("wgl"),
+    unit!("vulkan"),
 ];

@@ -17,6 +17,8 @@ pub struct Spec {
     pub warnings: Vec<Diagnostic>,
     /// All the files that were read.
     pub files: Vec<PathBuf>,
+    /// The other APIs that its XML has definitions of their own for, which have not been read.
+    pub(crate) unread_apis: Vec<String>,
     pub(crate) format: Format,
     pub(crate) sources: Vec<Arc<Source>>,
 }
@@ -51,11 +53,16 @@ impl Spec {
             registry: Registry::default(),
             warnings: Vec::new(),
             files: path.map(Path::to_owned).into_iter().collect(),
+            unread_apis: Vec::new(),
             format,
             sources: vec![Arc::clone(source)],
         };
         match format {
-            Format::Xml => (spec.registry, spec.warnings) = xml::read(source, &spec.registry)?,
+            Format::Xml => {
+                let read = xml::read(source, &spec.registry, None)?;
+                (spec.registry, spec.warnings) = (read.registry, read.warnings);
+                spec.unread_apis = read.other_apis;
+            }
             Format::Snapshot => spec.registry = snapshot::read(source)?,
             Format::Header => {
                 let header = header::read(source, path, options)?;
@@ -70,6 +77,48 @@ impl Spec {
             return Err(Diagnostic::error(format!("{} declares nothing", source.name)));
         }
         Ok(spec)
+    }
+
+    /// Reads what the registry's other APIs define in their own ways, so that a snapshot has it.
+    pub fn read_variants(&mut self) -> Result<()> {
+        for api in std::mem::take(&mut self.unread_apis) {
+            let whole = self.read_for(&api)?;
+            self.registry.add_variant(&api, whole);
+        }
+        Ok(())
+    }
+
+    /// Whether [`become_of`](Self::become_of) may change anything.
+    pub fn varies_in(&self, api: &str) -> bool {
+        self.unread_apis
+            .iter()
+            .chain(self.registry.variants.iter().map(|it| &it.api))
+            .any(|it| it == api)
+    }
+
+    /// Gives each item the definition that it has in `api`, such as `vulkansc`.
+    pub fn become_of(&mut self, api: &str) -> Result<()> {
+        if std::mem::take(&mut self.unread_apis).iter().any(|it| it == api) {
+            let whole = self.read_for(api)?;
+            self.registry.add_variant(api, whole);
+        }
+        self.registry.take_variant(api);
+        self.validate()
+    }
+
+    /// The first source may be a snapshot, with XML added to it.
+    fn read_for(&self, api: &str) -> Result<Registry> {
+        let (first, added) = self.sources.split_first().expect("a spec has a source");
+        let mut whole = match self.format {
+            Format::Xml => xml::read(first, &Registry::default(), Some(api))?.registry,
+            _ => Self::parse(first)?.registry,
+        };
+        whole.take_variant(api);
+        for source in added {
+            let more = xml::read(source, &whole, Some(api))?.registry;
+            whole.absorb(more);
+        }
+        Ok(whole)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

@@ -34,31 +34,42 @@ impl Spec {
     /// # Errors
     /// If it cannot be read, or the two define one name differently.
     pub fn absorb(&mut self, more: &Supplement, path: &Path) -> Result<()> {
-        let (mut theirs, warnings) = xml::read(&more.source, &self.registry)?;
-        let ours = &mut self.registry;
-        theirs.types.retain(|def| def.kind != TypeKind::Foreign || !ours.declares(&def.name));
-        ours.types.retain(|def| def.kind != TypeKind::Foreign || !theirs.declares(&def.name));
-        let is_same_type =
-            |a: &mut TypeDef, b: &TypeDef| b.kind == a.kind || b.kind == TypeKind::Opaque;
-        let clash = join(&mut ours.types, theirs.types, is_same_type);
-        let types = Registry { types: std::mem::take(&mut ours.types), ..Registry::default() };
-        let clash = clash
-            .or(join(&mut ours.constants, theirs.constants, unite_constants))
-            .or(join(&mut ours.macros, theirs.macros, |a, b| a == b))
-            .or(join(&mut ours.commands, theirs.commands, |a, b| unite_commands(&types, a, b)))
-            .or(join(&mut ours.providers, theirs.providers, |a, b| a == b));
-        join(&mut ours.skipped, theirs.skipped, |_, _| true);
-        ours.types = types.types;
+        let read = xml::read(&more.source, &self.registry, None)?;
+        let clash = self.registry.absorb(read.registry);
         if let Some(name) = clash {
             let first = self.place_of(&name).map(|at| format!("{}:{}", at.source.name, at.line()));
             let error = Diagnostic::error(format!("`{name}` is defined differently in two files"));
             let help = format!("the other definition is at {}", first.unwrap_or_default());
             return Err(error.at(crate::spec::best_mention(&more.source, &name)).help(help));
         }
-        self.warnings.extend(warnings);
+        self.warnings.extend(read.warnings);
+        self.unread_apis.extend(read.other_apis);
+        self.unread_apis.sort();
+        self.unread_apis.dedup();
         self.files.push(path.to_owned());
         self.sources.push(Arc::clone(&more.source));
         self.validate()
+    }
+}
+
+impl Registry {
+    /// Adds the items of `theirs`. Returns a name that the two define differently.
+    pub(crate) fn absorb(&mut self, mut theirs: Self) -> Option<String> {
+        theirs.types.retain(|def| def.kind != TypeKind::Foreign || !self.declares(&def.name));
+        self.types.retain(|def| def.kind != TypeKind::Foreign || !theirs.declares(&def.name));
+        let is_same_type =
+            |a: &mut TypeDef, b: &TypeDef| b.kind == a.kind || b.kind == TypeKind::Opaque;
+        let clash = join(&mut self.types, theirs.types, is_same_type);
+        let types = Self { types: std::mem::take(&mut self.types), ..Self::default() };
+        let clash = clash
+            .or(join(&mut self.constants, theirs.constants, unite_constants))
+            .or(join(&mut self.macros, theirs.macros, |a, b| a == b))
+            .or(join(&mut self.commands, theirs.commands, |a, b| unite_commands(&types, a, b)))
+            .or(join(&mut self.formats, theirs.formats, |a, b| a == b))
+            .or(join(&mut self.providers, theirs.providers, |a, b| a == b));
+        join(&mut self.skipped, theirs.skipped, |_, _| true);
+        self.types = types.types;
+        clash
     }
 }
 

@@ -13,6 +13,7 @@ mod nvrtc;
 mod opencl;
 #[cfg(test)]
 mod tests;
+mod vulkan;
 mod wgl;
 
 use std::sync::LazyLock;
@@ -57,6 +58,8 @@ pub struct ApiTemplates {
     /// The extras that use another unit's templates too, each with that unit. They are compiled
     /// only with its feature.
     pub bridges: &'static [(&'static str, &'static str)],
+    /// The extras that are empty without the feature of a package, each with that and its version.
+    pub packages: &'static [(&'static str, &'static str, &'static str)],
     /// The extras that are for one header, each with that. To give another is a choice, as a smaller
     /// selection is.
     pub of_header: &'static [(&'static str, &'static str)],
@@ -85,6 +88,8 @@ pub enum Calls {
     ThroughProcess,
     /// As methods of this type, through its field `table`.
     ThroughTableOf(&'static str),
+    /// The same, with a type for each of the tables of `sys`, by that one's name.
+    ThroughLevels(&'static [(&'static str, &'static str)]),
 }
 
 impl ApiTemplates {
@@ -112,6 +117,7 @@ pub fn of_api(api: &str) -> &'static ApiTemplates {
     static WGL: LazyLock<ApiTemplates> = LazyLock::new(wgl::templates);
     static NVRTC: LazyLock<ApiTemplates> = LazyLock::new(nvrtc::templates);
     static OPENCL: LazyLock<ApiTemplates> = LazyLock::new(opencl::templates);
+    static VULKAN: LazyLock<ApiTemplates> = LazyLock::new(vulkan::templates);
     static NONE: LazyLock<ApiTemplates> = LazyLock::new(ApiTemplates::default);
     match api {
         "cuda" => &CUDA,
@@ -121,6 +127,7 @@ pub fn of_api(api: &str) -> &'static ApiTemplates {
         "wgl" => &WGL,
         "nvrtc" => &NVRTC,
         "opencl" => &OPENCL,
+        "vulkan" => &VULKAN,
         _ => &NONE,
     }
 }
@@ -179,6 +186,10 @@ pub mod per_api {
     pub static TABLE: Template = template!("per_api", table);
     /// What the methods that stand for bit-fields call.
     pub static BIT_FIELDS: Template = template!("per_api", bit_fields);
+    /// The tables of handles.
+    pub static LEVELS: Template = template!("per_api", levels);
+    /// Finding the system's library.
+    pub static SYSTEM_LIBRARY: Template = template!("per_api", system_library);
     /// Filling `sys::Commands` from a library.
     pub static OPEN: Template = template!("per_api", open);
 }

@@ -60,8 +60,10 @@ fn from_git() {
     checkout::repository(&repository, &[]);
     let url = format!("file://{}", repository.display());
     let root = tempdir().unwrap();
+    // Without its commit, cargo would take an earlier run's libraries for this one's.
+    let commit = checkout::git(&repository, &["rev-parse", "HEAD"]);
     let install = ["install", "--debug", "--locked", "--root=.", "--git", &url, "khronogen"];
-    process::succeed(compile::cargo(root.path()).args(install));
+    process::succeed(compile::cargo(root.path()).args(install).args(["--rev", commit.trim()]));
     generate_and_run_a_kernel(root.path(), "saxpy_from_git");
 
     let readme = fs::read_to_string(repository.join("README.md")).unwrap();

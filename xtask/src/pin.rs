@@ -6,7 +6,7 @@ use crate::{
 };
 use anyhow::{Context, Result, bail, ensure};
 use khronogen::Selection;
-use khronogen_registry::{Diagnostic, Source};
+use khronogen_registry::{Diagnostic, Source, Spec, Supplement};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use std::{
@@ -141,6 +141,22 @@ impl Pin {
             release[file] = toml_edit::value(checksum);
         }
         Ok(document.to_string())
+    }
+
+    /// Reads the spec at `path`, with the XML files of its release that lie beside it.
+    pub fn read_spec(&self, path: &Path) -> Result<Spec> {
+        let mut spec = Spec::read(path, &[])?;
+        let files = self.checksums(&self.pinned)?.keys();
+        for file in files.filter(|it| **it != self.spec && it.ends_with(".xml")) {
+            let path = path.with_file_name(file);
+            let more = Supplement::of(&path, Some(&Spec::read(&path, &[])?));
+            spec.absorb(
+                &more.with_context(|| format!("{file} adds nothing to {}", self.spec))?,
+                &path,
+            )?;
+        }
+        spec.read_variants()?;
+        Ok(spec)
     }
 
     /// Whether `path` is named like one of the files that lie beside the spec.

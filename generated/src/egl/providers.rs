@@ -60,10 +60,10 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         eglGetSyncAttrib,
         eglWaitSync,
     ], aliases: &[
-        (eglClientWaitSyncKHR, 1, c"eglClientWaitSync"),
-        (eglCreateSync64KHR, 1, c"eglCreateSync"),
-        (eglDestroyImageKHR, 1, c"eglDestroyImage"),
-        (eglDestroySyncKHR, 1, c"eglDestroySync"),
+        (eglClientWaitSyncKHR, 1, c"eglClientWaitSync", Some(eglClientWaitSync)),
+        (eglCreateSync64KHR, 1, c"eglCreateSync", Some(eglCreateSync)),
+        (eglDestroyImageKHR, 1, c"eglDestroyImage", Some(eglDestroyImage)),
+        (eglDestroySyncKHR, 1, c"eglDestroySync", Some(eglDestroySync)),
     ] },
     Provider { api: "", version: None, extension: "EGL_ANDROID_blob_cache", commands: &[
         eglSetBlobCacheFuncsANDROID,
@@ -111,8 +111,8 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         eglQueryDevicesEXT,
         eglQueryDisplayAttribEXT,
     ], aliases: &[
-        (eglQueryDisplayAttribKHR, 1, c"eglQueryDisplayAttribEXT"),
-        (eglQueryDisplayAttribNV, 2, c"eglQueryDisplayAttribEXT"),
+        (eglQueryDisplayAttribKHR, 1, c"eglQueryDisplayAttribEXT", Some(eglQueryDisplayAttribEXT)),
+        (eglQueryDisplayAttribNV, 2, c"eglQueryDisplayAttribEXT", Some(eglQueryDisplayAttribEXT)),
     ] },
     Provider { api: "", version: None, extension: "EGL_EXT_device_enumeration", commands: &[
         eglQueryDevicesEXT,
@@ -125,8 +125,8 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         eglQueryDeviceStringEXT,
         eglQueryDisplayAttribEXT,
     ], aliases: &[
-        (eglQueryDisplayAttribKHR, 1, c"eglQueryDisplayAttribEXT"),
-        (eglQueryDisplayAttribNV, 2, c"eglQueryDisplayAttribEXT"),
+        (eglQueryDisplayAttribKHR, 1, c"eglQueryDisplayAttribEXT", Some(eglQueryDisplayAttribEXT)),
+        (eglQueryDisplayAttribNV, 2, c"eglQueryDisplayAttribEXT", Some(eglQueryDisplayAttribEXT)),
     ] },
     Provider { api: "", version: None, extension: "EGL_EXT_display_alloc", commands: &[
         eglDestroyDisplayEXT,
@@ -168,7 +168,7 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
     Provider { api: "", version: None, extension: "EGL_KHR_cl_event2", commands: &[
         eglCreateSync64KHR,
     ], aliases: &[
-        (eglCreateSync, 1, c"eglCreateSync64KHR"),
+        (eglCreateSync, 1, c"eglCreateSync64KHR", Some(eglCreateSync64KHR)),
     ] },
     Provider { api: "", version: None, extension: "EGL_KHR_debug", commands: &[
         eglDebugMessageControlKHR,
@@ -178,8 +178,8 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
     Provider { api: "", version: None, extension: "EGL_KHR_display_reference", commands: &[
         eglQueryDisplayAttribKHR,
     ], aliases: &[
-        (eglQueryDisplayAttribEXT, 1, c"eglQueryDisplayAttribKHR"),
-        (eglQueryDisplayAttribNV, 1, c"eglQueryDisplayAttribKHR"),
+        (eglQueryDisplayAttribEXT, 1, c"eglQueryDisplayAttribKHR", Some(eglQueryDisplayAttribKHR)),
+        (eglQueryDisplayAttribNV, 1, c"eglQueryDisplayAttribKHR", Some(eglQueryDisplayAttribKHR)),
     ] },
     Provider { api: "", version: None, extension: "EGL_KHR_fence_sync", commands: &[
         eglClientWaitSyncKHR,
@@ -187,20 +187,20 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         eglDestroySyncKHR,
         eglGetSyncAttribKHR,
     ], aliases: &[
-        (eglClientWaitSync, 1, c"eglClientWaitSyncKHR"),
-        (eglDestroySync, 1, c"eglDestroySyncKHR"),
+        (eglClientWaitSync, 1, c"eglClientWaitSyncKHR", Some(eglClientWaitSyncKHR)),
+        (eglDestroySync, 1, c"eglDestroySyncKHR", Some(eglDestroySyncKHR)),
     ] },
     Provider { api: "", version: None, extension: "EGL_KHR_image", commands: &[
         eglCreateImageKHR,
         eglDestroyImageKHR,
     ], aliases: &[
-        (eglDestroyImage, 1, c"eglDestroyImageKHR"),
+        (eglDestroyImage, 1, c"eglDestroyImageKHR", Some(eglDestroyImageKHR)),
     ] },
     Provider { api: "", version: None, extension: "EGL_KHR_image_base", commands: &[
         eglCreateImageKHR,
         eglDestroyImageKHR,
     ], aliases: &[
-        (eglDestroyImage, 1, c"eglDestroyImageKHR"),
+        (eglDestroyImage, 1, c"eglDestroyImageKHR", Some(eglDestroyImageKHR)),
     ] },
     Provider { api: "", version: None, extension: "EGL_KHR_lock_surface", commands: &[
         eglLockSurfaceKHR,
@@ -221,8 +221,8 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         eglGetSyncAttribKHR,
         eglSignalSyncKHR,
     ], aliases: &[
-        (eglClientWaitSync, 1, c"eglClientWaitSyncKHR"),
-        (eglDestroySync, 1, c"eglDestroySyncKHR"),
+        (eglClientWaitSync, 1, c"eglClientWaitSyncKHR", Some(eglClientWaitSyncKHR)),
+        (eglDestroySync, 1, c"eglDestroySyncKHR", Some(eglDestroySyncKHR)),
     ] },
     Provider { api: "", version: None, extension: "EGL_KHR_stream", commands: &[
         eglCreateStreamKHR,
@@ -302,8 +302,8 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         eglQueryStreamMetadataNV,
         eglSetStreamMetadataNV,
     ], aliases: &[
-        (eglQueryDisplayAttribEXT, 2, c"eglQueryDisplayAttribNV"),
-        (eglQueryDisplayAttribKHR, 2, c"eglQueryDisplayAttribNV"),
+        (eglQueryDisplayAttribEXT, 2, c"eglQueryDisplayAttribNV", Some(eglQueryDisplayAttribNV)),
+        (eglQueryDisplayAttribKHR, 2, c"eglQueryDisplayAttribNV", Some(eglQueryDisplayAttribNV)),
     ] },
     Provider { api: "", version: None, extension: "EGL_NV_stream_reset", commands: &[
         eglResetStreamNV,

@@ -87,7 +87,7 @@ impl Gl {
 
         let table = Commands::empty();
         // SAFETY: the caller's promise.
-        unsafe { table.fill_offered(&|provider| offer.has(provider), address) };
+        unsafe { table.fill_offered(&|provider| offer.has(provider), |_| true, address) };
         Ok(Self { table, offer, debug_closure: Mutex::new(None) })
     }
 

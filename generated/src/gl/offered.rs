@@ -2,12 +2,13 @@
 //! Filling a table with only what a driver says that it has.
 
 use super::PROVIDERS;
-use super::support::provider::Provider;
+use super::support::provider::{Alias, Provider};
 use super::sys::{self, Command, Commands};
 use std::ffi::{CStr, c_void};
 
 impl Commands {
-    /// Adds the commands of each version and extension that `is_offered`, or else their aliases.
+    /// Adds the commands of each version and extension that `is_offered`, or else their aliases, as
+    /// far as `is_wanted`.
     ///
     /// # Safety
     /// For those, `address` gives the function of each name, or null.
@@ -15,24 +16,34 @@ impl Commands {
     pub(super) unsafe fn fill_offered(
         &self,
         is_offered: &dyn Fn(&Provider<Command>) -> bool,
+        is_wanted: fn(Command) -> bool,
         address: &mut dyn FnMut(&CStr) -> *const c_void,
     ) {
-        let mut aliases: Vec<&(Command, u8, &CStr)> = Vec::new();
+        let mut aliases: Vec<&Alias<Command>> = Vec::new();
         for provider in PROVIDERS {
             if is_offered(provider) {
                 for &command in provider.commands {
-                    // SAFETY: the caller's promise. Here a command is its own symbol.
-                    unsafe { self.fill(command, Some(sys::NAMES[command as usize]), address) };
+                    if is_wanted(command) {
+                        // SAFETY: the caller's promise. Here a command is its own symbol.
+                        unsafe { self.fill(command, Some(sys::NAMES[command as usize]), address) };
+                    }
                 }
-                aliases.extend(provider.aliases.iter().filter(|alias| !self.has(alias.0)));
+                aliases.extend(
+                    provider.aliases.iter().filter(|it| is_wanted(it.0) && !self.has(it.0)),
+                );
             }
         }
         // By rank, so that a standard alias comes before a vendor's.
         for rank in 1..=aliases.iter().map(|alias| alias.1).max().unwrap_or(0) {
-            for &&(command, its_rank, alias) in &aliases {
-                if its_rank == rank {
-                    // SAFETY: the caller's promise.
-                    unsafe { self.fill(command, Some(alias), address) };
+            for &&(command, its_rank, alias, twin) in &aliases {
+                if its_rank == rank && !self.has(command) {
+                    // SAFETY: the caller's promise. A command of that name has been looked up.
+                    unsafe {
+                        self.set_address(
+                            command,
+                            twin.map_or_else(|| address(alias), |it| self.address(it)),
+                        )
+                    };
                 }
             }
         }

@@ -22,7 +22,7 @@ impl Item for Provider {
 
     fn definition(&self) -> String {
         match &self.kind {
-            ProviderKind::Version { api, number } => format!("{api} {number}"),
+            ProviderKind::Version { apis, number, .. } => format!("{} {number}", apis[0]),
             ProviderKind::Extension(Extension { revision: Some(revision), .. }) => {
                 revision.to_string()
             }

@@ -6,6 +6,7 @@ use quote::quote;
 use std::borrow::Cow;
 
 const INDENT: &str = "    ";
+const WIDTH: usize = 100;
 
 /// The text of a file. What may need wrapping is parsed by `syn` and printed by `prettyplease`.
 #[derive(Default)]
@@ -48,6 +49,16 @@ impl Code {
     /// Adds `impl <header> { … }` around the items that `body` adds.
     pub fn implement(&mut self, header: TokenStream, body: impl FnOnce(&mut Self)) {
         self.item("", quote!(impl #header {}));
+        self.block(body);
+    }
+
+    /// The same, with a header that is text already.
+    pub fn implement_printed(&mut self, header: &str, body: impl FnOnce(&mut Self)) {
+        self.printed("", &format!("{header} {{}}"));
+        self.block(body);
+    }
+
+    fn block(&mut self, body: impl FnOnce(&mut Self)) {
         self.text.truncate(self.text.len() - "}\n".len());
         self.text.push('\n');
         self.in_block = true;
@@ -71,14 +82,37 @@ impl Code {
 }
 
 /// `name` as an identifier, made raw or given an underscore if it is a keyword.
-pub(super) fn ident(name: &str) -> Ident {
+pub(super) fn word(name: &str) -> Cow<'_, str> {
     match name {
-        "_" | "crate" | "self" | "Self" | "super" => {
-            Ident::new(&format!("{name}_"), Span::call_site())
-        }
-        _ if is_keyword(name) => Ident::new_raw(name, Span::call_site()),
-        _ => Ident::new(name, Span::call_site()),
+        "_" | "crate" | "self" | "Self" | "super" => format!("{name}_").into(),
+        _ if is_keyword(name) => format!("r#{name}").into(),
+        _ => name.into(),
     }
+}
+
+pub(super) fn ident(name: &str) -> Ident {
+    let word = word(name);
+    word.strip_prefix("r#").map_or_else(
+        || Ident::new(&word, Span::call_site()),
+        |it| Ident::new_raw(it, Span::call_site()),
+    )
+}
+
+/// `head(a, b)tail` on one line if that fits `depth` blocks deep, and else with a line for each.
+pub(super) fn parenthesized(depth: usize, head: &str, items: &[String], tail: &str) -> String {
+    let line = format!("{head}({}){tail}", items.join(", "));
+    if line.len() + depth * INDENT.len() <= WIDTH || items.is_empty() {
+        return line;
+    }
+    format!(
+        "{head}(\n{}){tail}",
+        String::from_iter(items.iter().map(|it| format!("{INDENT}{it},\n")))
+    )
+}
+
+/// `lines`, one block deeper.
+pub(super) fn indented(lines: &str) -> String {
+    String::from_iter(lines.lines().flat_map(|line| [INDENT, line, "\n"]))
 }
 
 /// A line of a comment, without the characters that Rust refuses there.

@@ -48,7 +48,10 @@ impl<'a> Documenter<'a> {
             .chain(providers.iter().filter(|provider| !is_version(provider)))
             .map(|provider| self.provider(provider))
             .collect();
-        if names.is_empty() { String::new() } else { format!("From {}.\n", list(&names)) }
+        let features =
+            self.sys.gate_of(name).map(|it| it.features.join("` or `")).filter(|it| !it.is_empty());
+        let features = features.map_or(String::new(), |it| format!("Needs the feature `{it}`.\n"));
+        if names.is_empty() { features } else { format!("From {}.\n{features}", list(&names)) }
     }
 
     pub fn provider(&self, provider: &Provider) -> String {
@@ -160,6 +163,7 @@ fn typed_paths<'a>(sys: &Sys<'a>, typed: &Typed<'a>) -> HashMap<&'a str, String>
     }
     let types = (typed.groups.iter().map(|it| (it.c_names[0], &it.id)))
         .chain(typed.handles.iter().map(|it| (it.c_names[0], &it.id)))
+        .chain(typed.builders.iter().map(|it| (&*it.ir.name, &it.id)))
         .chain(typed.structs.iter().map(|it| (it.c_name, &it.id)));
     paths.extend(types.map(|(c_name, id)| (c_name, typed.shown(id).to_owned())));
     paths.extend(typed.in_templates.iter().map(|&(c_name, path)| (c_name, path.to_owned())));

@@ -40,9 +40,13 @@ fn add_files(module: &Module, folder: &str, files: &mut BTreeMap<String, String>
     }
     let mut text = format!("{text}\n");
     for child in children {
-        let gate = child.only_if.as_ref().map_or(String::new(), |(feature, is_on)| match is_on {
-            true => format!("#[cfg(feature = \"{feature}\")]\n"),
-            false => format!("#[cfg(not(feature = \"{feature}\"))]\n"),
+        let gate = child.only_if.as_ref().map_or(String::new(), |(features, is_on)| {
+            let predicate = any_of(features.iter());
+            if *is_on {
+                format!("#[cfg({predicate})]\n")
+            } else {
+                format!("#[cfg(not({predicate}))]\n")
+            }
         });
         text += &declaration(child, &gate, ";");
         add_files(child, &format!("{folder}{name}/"), files);
@@ -64,18 +68,23 @@ pub(crate) fn single_file(apis: &[Api]) -> String {
     // The including crate need not have the feature that the templates ask about, nor use
     // all that is here.
     let modules = apis.iter().map(|api| &api.module).chain(&support);
-    modules
-        .fold(first_line("//", None), |text, module| {
-            text + "\n#[allow(dead_code, unexpected_cfgs)]\n" + &inline(module)
-        })
-        .replace("```no_run", "```ignore")
+    let text = modules.fold(first_line("//", None), |text, module| {
+        text + "\n#[allow(dead_code, unexpected_cfgs)]\n" + &inline(module)
+    });
+    // All themes are on.
+    let themes =
+        apis.iter().flat_map(|api| &api.themes).map(|it| format!("feature = \"{}\"", it.0));
+    let themes = Vec::from_iter(themes);
+    let is_kept =
+        |line: &&str| !line.starts_with("#[cfg(") || !themes.iter().any(|it| line.contains(it));
+    String::from_iter(text.split_inclusive('\n').filter(is_kept)).replace("```no_run", "```ignore")
 }
 
 fn declaration(module: &Module, gate: &str, body: &str) -> String {
     let Module { name, attributes, .. } = module;
     match module.exposure {
         Exposure::Public => format!("{attributes}pub mod {name}{body}\n"),
-        Exposure::Private => format!("{attributes}mod {name}{body}\n"),
+        Exposure::Private => format!("{gate}{attributes}mod {name}{body}\n"),
         Exposure::Flattened | Exposure::Template => {
             let visibility = if module.exposure == Exposure::Template { "pub(crate) " } else { "" };
             format!(
@@ -91,9 +100,13 @@ fn features<'a>(apis: impl IntoIterator<Item = &'a Api>) -> Vec<String> {
 
 /// The attribute that compiles an item only for these APIs.
 fn gate<'a>(apis: impl IntoIterator<Item = &'a Api>) -> String {
-    match features(apis).as_slice() {
-        [one] => format!("#[cfg({one})]\n"),
-        many => format!("#[cfg(any({}))]\n", many.join(", ")),
+    format!("#[cfg({})]\n", any_of(apis.into_iter().map(|api| &api.feature)))
+}
+
+pub(super) fn any_of<'f>(features: impl Iterator<Item = &'f String>) -> String {
+    match Vec::from_iter(features.map(|it| format!("feature = \"{it}\""))).as_slice() {
+        [one] => one.clone(),
+        many => format!("any({})", many.join(", ")),
     }
 }
 
@@ -132,8 +145,10 @@ fn crate_docs(apis: &[Api]) -> String {
 //! |---|---|---|
 "
     .to_owned();
-    for Api { title, module, feature, .. } in apis {
-        docs += &format!("//! | {} | `{}` | `{feature}` |\n", comment_line(title), module.name);
+    for Api { title, module, feature, themes, .. } in apis {
+        let more = String::from_iter(themes.iter().map(|it| format!(", `{}`", it.0)));
+        docs +=
+            &format!("//! | {} | `{}` | `{feature}`{more} |\n", comment_line(title), module.name);
     }
     docs + "//!\n//! No feature is on by default. Search for any C name to find its Rust form.\n"
 }
@@ -150,13 +165,22 @@ fn without_std(apis: &[Api]) -> String {
 pub(crate) fn manifest<'a>(apis: &'a [Api], name: Option<&'a str>) -> Manifest<'a> {
     let dependencies = |api: &'a Api| {
         let own = [
-            (&support::ELEMENT, "bytemuck", "1.25", Role::Offered("min_const_generics")),
+            (&support::ELEMENT, "bytemuck", "1.25", Role::Offered(Some("min_const_generics"))),
             (&support::LIBRARY, "libloading", "0.9", Role::OfFeature),
         ];
         let own = own.into_iter().filter(|it| uses(api, it.0)).map(|it| (it.1, it.2, it.3));
         let named = api.dependencies.iter().map(|it| (&*it.0, &*it.1, Role::Always));
-        own.chain(named).map(|(package, version, role)| Dependency { package, version, role })
+        let offered = api.packages.iter().map(|it| (it.0, it.1, Role::Offered(None)));
+        own.chain(named).chain(offered).map(|(package, version, role)| Dependency {
+            package,
+            version,
+            role,
+        })
     };
     let features = apis.iter().map(|api| (&*api.feature, dependencies(api).collect()));
-    Manifest { name, features: features.collect() }
+    Manifest {
+        name,
+        features: features.collect(),
+        themes: apis.iter().flat_map(|api| &api.themes).collect(),
+    }
 }

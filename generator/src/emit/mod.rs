@@ -19,12 +19,16 @@ use module::{Jobs, Module};
 pub(crate) struct Api {
     /// The cargo feature that turns it on.
     feature: String,
+    /// Its further features, each with those that it turns on.
+    themes: Vec<(String, Vec<String>)>,
     title: String,
     module: Module,
     /// The shared templates that it uses.
     support: Vec<&'static Template>,
     /// The crates whose types it names, each with its version.
     dependencies: Vec<(String, String)>,
+    /// The crates that it uses if the feature of their name is on.
+    packages: Vec<(&'static str, &'static str)>,
     /// The list of the spec's names that are not emitted.
     report: String,
 }
@@ -32,7 +36,7 @@ pub(crate) struct Api {
 pub(crate) fn api(plan: &plan::Api) -> Api {
     let (sys, typed) = (&plan.sys, plan.typed.as_ref());
     let documenter = Documenter::new(sys, typed);
-    let mut jobs = Jobs::default();
+    let mut jobs = Jobs::new(&sys.gates);
     let mut module = Module::public(plan.module, &introduction(plan));
     module.attributes = ALLOWED.to_owned();
     if !plan.support.is_empty() {
@@ -65,7 +69,16 @@ pub(crate) fn api(plan: &plan::Api) -> Api {
     let dependencies = sys.dependencies.iter().map(|it| (it.0.to_string(), it.1.to_string()));
     let (feature, title, support) =
         (plan.feature.to_owned(), sys.title.clone(), plan.support.clone());
-    Api { feature, title, module, support, dependencies: dependencies.collect(), report }
+    Api {
+        feature,
+        themes: sys.features.clone(),
+        packages: typed.map_or(Vec::new(), |it| it.packages.clone()),
+        title,
+        module,
+        support,
+        dependencies: dependencies.collect(),
+        report,
+    }
 }
 
 /// The lints that the spec's shape, or a smaller selection of it, would set off.

@@ -1,6 +1,8 @@
 //! The tree of modules that is generated, and the work of filling it on every core.
 
 use super::code::comment_line;
+use crate::plan::Gate;
+use foldhash::HashMap;
 use khronogen_templates::Template;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -11,8 +13,8 @@ pub(crate) struct Module {
     /// The lines before its declaration.
     pub attributes: String,
     pub exposure: Exposure,
-    /// The feature that must be on, or off, for it to be compiled.
-    pub only_if: Option<(String, bool)>,
+    /// The features of which one must be on, or none, for it to be compiled.
+    pub only_if: Option<(Vec<String>, bool)>,
     /// Its documentation and its items.
     pub text: String,
     /// The job whose result follows `text`.
@@ -73,7 +75,7 @@ impl Module {
     }
 
     pub(super) fn only_if(self, feature: &str, is_on: bool) -> Self {
-        Self { only_if: Some((feature.to_owned(), is_on)), ..self }
+        Self { only_if: Some((vec![feature.to_owned()], is_on)), ..self }
     }
 
     /// Adds a file for each topic that `items` have, holding what `emit` makes of its items.
@@ -88,9 +90,13 @@ impl Module {
             topics.entry(topic).or_default().push(item);
         }
         for (topic, items) in topics {
-            self.children.push(
-                Self::new(topic.as_ref(), "", self.exposure).with(jobs.add(move || emit(&items))),
-            );
+            let mut child =
+                Self::new(topic.as_ref(), "", self.exposure).with(jobs.add(move || emit(&items)));
+            if let Some(Gate { features, platforms }) = jobs.gates.get(topic.as_ref()) {
+                child.only_if = (!features.is_empty()).then(|| (features.clone(), true));
+                child.attributes.extend(platforms.iter().map(|it| format!("#[cfg({it})]\n")));
+            }
+            self.children.push(child);
         }
         self
     }
@@ -107,30 +113,37 @@ impl Module {
 pub(super) struct JobId(usize);
 
 /// Texts that are still to be made.
-#[derive(Default)]
-pub(super) struct Jobs<'a>(Vec<Box<dyn Fn() -> String + Sync + 'a>>);
+pub(super) struct Jobs<'a> {
+    all: Vec<Box<dyn Fn() -> String + Sync + 'a>>,
+    /// By topic.
+    gates: &'a HashMap<String, Gate>,
+}
 
 pub(super) struct Texts(Vec<OnceLock<String>>);
 
 impl<'a> Jobs<'a> {
+    pub fn new(gates: &'a HashMap<String, Gate>) -> Self {
+        Self { all: Vec::new(), gates }
+    }
+
     pub fn add(&mut self, job: impl Fn() -> String + Sync + 'a) -> JobId {
-        self.0.push(Box::new(job));
-        JobId(self.0.len() - 1)
+        self.all.push(Box::new(job));
+        JobId(self.all.len() - 1)
     }
 
     pub fn run(self) -> Texts {
-        let texts: Vec<_> = self.0.iter().map(|_| OnceLock::new()).collect();
+        let texts: Vec<_> = self.all.iter().map(|_| OnceLock::new()).collect();
         let next = AtomicUsize::new(0);
         let work = || {
             while let index = next.fetch_add(1, Ordering::Relaxed)
-                && let Some(job) = self.0.get(index)
+                && let Some(job) = self.all.get(index)
             {
                 texts[index].get_or_init(job);
             }
         };
         std::thread::scope(|scope| {
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            for _ in 1..cores.min(self.0.len()) {
+            for _ in 1..cores.min(self.all.len()) {
                 scope.spawn(work);
             }
             work();

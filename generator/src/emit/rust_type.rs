@@ -1,12 +1,11 @@
 //! C's types and conditions in Rust's syntax.
 
-use super::code::ident;
-use crate::plan::{Bare, Types, primitive_names};
+use super::code::word;
+use crate::plan::{Bare, Record, Types, primitive_names};
 use khronogen_registry::ir::{Condition, Primitive, Signature, Type};
-use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use proc_macro2::TokenStream;
 
-/// The `use` line that brings in every type that [`primitive`] names.
+/// The `use` line that brings in every type that a `Speller` names.
 pub(super) const FFI_TYPES: &str =
     "use ::core::ffi::{c_char, c_int, c_long, c_longlong, c_schar, c_short, c_void};
 use ::core::ffi::{c_uchar, c_uint, c_ulong, c_ulonglong, c_ushort};";
@@ -21,52 +20,52 @@ pub(super) struct Speller<'a> {
 
 impl Speller<'_> {
     pub fn spell(self, ty: &Type) -> TokenStream {
-        match ty {
-            Type::Primitive(primitive) => self.primitive(*primitive),
-            Type::Named(name) if self.outside_sys => self.number(ty).unwrap_or_else(|| {
-                let name = ident(name);
-                quote!(sys::#name)
-            }),
-            Type::Named(name) => {
-                let name = ident(name);
-                quote!(#name)
+        self.text(ty).parse().expect("a type")
+    }
+
+    pub fn text(self, ty: &Type) -> String {
+        match (ty, self.types.bare(ty)) {
+            (_, Bare::Primitive(primitive)) if self.outside_sys => {
+                primitive_names(primitive).1.into()
             }
-            Type::Pointer { to, is_const } => {
-                let to = self.spell(to);
-                if *is_const { quote!(*const #to) } else { quote!(*mut #to) }
+            (Type::Primitive(primitive), _) => primitive_names(*primitive).0.into(),
+            (Type::Named(name), _) if self.outside_sys => format!("sys::{}", word(name)),
+            (Type::Named(name), _) => word(name).into(),
+            (Type::Pointer { to, is_const }, _) => {
+                format!("*{} {}", if *is_const { "const" } else { "mut" }, self.text(to))
             }
-            Type::Array(item, len) => {
-                let (item, len) = (self.spell(item), Literal::u64_unsuffixed(*len));
-                quote!([#item; #len])
+            (Type::Array(item, len), _) => format!("[{}; {len}]", self.text(item)),
+            (Type::Function(signature), _) => {
+                let params =
+                    Vec::from_iter(signature.params.iter().map(|param| self.text(&param.ty)));
+                format!(
+                    "Option<unsafe extern \"system\" fn({}){}>",
+                    params.join(", "),
+                    self.arrow(signature)
+                )
             }
-            Type::Function(signature) => {
-                let params = signature.params.iter().map(|param| self.spell(&param.ty));
-                let returns = self.returns(signature);
-                quote!(Option<unsafe extern "system" fn(#(#params),*) #returns>)
+            (Type::Record(_), _) => {
+                unreachable!("a record without a name is given one, or left out")
             }
-            Type::Record(_) => unreachable!("a record without a name is given one, or left out"),
         }
     }
 
-    /// `-> T`, or nothing for `void`.
-    pub fn returns(self, signature: &Signature) -> Option<TokenStream> {
-        let returns = (!self.types.is(&signature.returns, Primitive::Void))
-            .then(|| self.spell(&signature.returns))?;
-        Some(quote!(-> #returns))
-    }
-
-    fn number(self, ty: &Type) -> Option<TokenStream> {
-        match self.types.bare(ty) {
-            Bare::Primitive(primitive) => Some(self.primitive(primitive)),
-            _ => None,
+    /// ` -> T`, or nothing for `void`.
+    pub fn arrow(self, signature: &Signature) -> String {
+        match self.types.is(&signature.returns, Primitive::Void) {
+            true => String::new(),
+            false => format!(" -> {}", self.text(&signature.returns)),
         }
     }
 
-    fn primitive(self, primitive: Primitive) -> TokenStream {
-        let (in_sys, everywhere) = primitive_names(primitive);
-        let name = ident(if self.outside_sys { everywhere } else { in_sys });
-        quote!(#name)
+    pub fn returns(self, signature: &Signature) -> TokenStream {
+        self.arrow(signature).parse().expect("a type")
     }
+}
+
+/// The attribute as a line; or nothing.
+pub(super) fn cfg_line(predicate: Option<&str>) -> String {
+    predicate.map_or(String::new(), |it| format!("#[cfg({it})]\n"))
 }
 
 pub(super) fn cfg(condition: Option<Condition>) -> Option<TokenStream> {
@@ -75,4 +74,12 @@ pub(super) fn cfg(condition: Option<Condition>) -> Option<TokenStream> {
 
 pub(super) fn cfg_of(predicate: Option<&str>) -> Option<TokenStream> {
     Some(format!("#[cfg({})]", predicate?).parse().expect("a plan has whole predicates"))
+}
+
+/// All that stands before a record's name. `derives` starts with a comma, if it has any.
+pub(super) fn record_head(record: &Record, derives: &str) -> String {
+    let align = record.align.map(|it| format!(", align({it})")).unwrap_or_default();
+    let pack = record.pack.map(|it| format!(", packed({it})")).unwrap_or_default();
+    let keyword = if record.is_union { "union" } else { "struct" };
+    format!("#[repr(C{align}{pack})]\n#[derive(Clone, Copy{derives})]\npub {keyword}")
 }

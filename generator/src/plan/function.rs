@@ -23,6 +23,9 @@ pub(crate) struct Function<'a> {
     pub failure: Failure<'a>,
     /// Where C fills an array or an answer in.
     pub filling: Option<Filling>,
+    /// Where C tells how many items it has, and then writes them: the count, and the arrays.
+    pub listing: Option<(Local, Vec<(Local, Shape)>)>,
+    pub undo: Option<Undo<'a>>,
     /// Where C writes into room that the runtime provides.
     pub fetching: Option<Fetching>,
     pub outputs: Vec<Output<'a>>,
@@ -40,6 +43,15 @@ impl Function<'_> {
     pub fn answers(&self) -> Option<&Answers> {
         self.filling.as_ref()?.answers.as_ref()
     }
+}
+
+/// What destroys the handles that a call made before it failed.
+#[derive(Clone)]
+pub(crate) struct Undo<'a> {
+    pub made: Local,
+    pub command: &'a ir::Command,
+    /// For each of that one's parameters, the index of the argument that it gets; or a handle.
+    pub arguments: Vec<Option<usize>>,
 }
 
 /// All that a caller depends on.
@@ -68,7 +80,7 @@ pub(crate) enum Dispatch {
     Process,
     /// The one that the receiver carries, after the same.
     Carried,
-    /// The receiver's own, with no checks, so that nothing can fail.
+    /// The receiver's own, with no checks, so that only the driver can make it fail.
     Table,
 }
 
@@ -79,6 +91,8 @@ pub(crate) enum Failure<'a> {
     Never,
     /// By its status. The constants are no failures, and with any the status is an output.
     Returned(Vec<&'a str>),
+    /// By a negative status. These others say how it went, and wrap the outputs.
+    Graded(Vec<&'a str>),
     /// By a status that it writes here.
     Written(Local),
     /// By null, or by zero.
@@ -107,6 +121,21 @@ pub(crate) enum Step {
         is_optional: bool,
     },
     Zeroed(Local, ir::Type),
+    /// The default of this type; with an amount, a `Vec` of so many.
+    Blank(Local, Shape, Option<Amount>),
+    /// A slice must have so many items, unless it is left out.
+    Expect {
+        of: Local,
+        amount: Amount,
+        is_optional: bool,
+    },
+    /// A count that C changes, which starts as the length of a slice.
+    Room {
+        count: Local,
+        of: Local,
+    },
+    /// From a slice of slices to an array of their starts.
+    ToStarts(Local),
     /// From elements to bytes.
     ToBytes(Local),
     /// From a slice of references to an array of C's handles.
@@ -127,6 +156,13 @@ pub(crate) enum Step {
 }
 
 #[derive(Clone)]
+pub(crate) enum Amount {
+    Count(Local),
+    /// A field of a parameter.
+    Field(Local, String),
+}
+
+#[derive(Clone)]
 pub(crate) enum Argument {
     Zero,
     One,
@@ -139,6 +175,17 @@ pub(crate) enum Argument {
     Count(Local),
     SizeOf(Shape),
     Text(Local),
+    CStr {
+        of: Local,
+        is_optional: bool,
+    },
+    /// The address of a variable that has C's layout; of its items, if it is a `Vec`.
+    Place {
+        of: Local,
+        is_vec: bool,
+    },
+    /// A pointer to what has C's layout.
+    Cast(Local),
     Address {
         of: Local,
         is_optional: bool,
@@ -173,6 +220,7 @@ impl Argument {
             Self::Zero | Self::One | Self::SizeOf(_) | Self::Trampoline(_) | Self::Token => None,
             Self::Address { of, .. } | Self::Items { of, .. } | Self::List { of, .. } => Some(of),
             Self::Value(of, _) | Self::InertHandle(of, _) | Self::OptionalHandle(of) => Some(of),
+            Self::CStr { of, .. } | Self::Place { of, .. } | Self::Cast(of) => Some(of),
             Self::Count(of) | Self::Text(of) | Self::RawHandles(of) => Some(of),
             Self::Out(of) | Self::Request(of) | Self::Lent(of) => Some(of),
         }
@@ -228,6 +276,8 @@ pub(crate) enum Source {
     Requested(Local),
     /// As the runtime gives it.
     Fetched(Local),
+    /// A count, as a `usize`.
+    Length(Local),
 }
 
 /// A method that asks one query.

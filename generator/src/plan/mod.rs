@@ -2,13 +2,14 @@
 //!
 //! A plan refers to the IR, and to nothing of the overrides or the selection.
 
+mod builder;
 mod function;
 mod shape;
 mod sys;
 mod typed;
 mod types;
 
-pub(crate) use {function::*, shape::*, sys::*, typed::*, types::*};
+pub(crate) use {builder::*, function::*, shape::*, sys::*, typed::*, types::*};
 
 use khronogen_templates::Template;
 

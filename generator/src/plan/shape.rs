@@ -15,7 +15,8 @@ pub(crate) struct TypeRef {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum TypeArgument {
     Element,
-    Lifetime,
+    /// With its apostrophe.
+    Lifetime(&'static str),
     Len(u64),
     /// It is a trait, and any type that has that will do.
     Impl,
@@ -76,7 +77,7 @@ impl From<&str> for TypeRef {
     fn from(text: &str) -> Self {
         let (id, argument) = match text.split_once('<') {
             Some((id, "T>")) => (id, Some(TypeArgument::Element)),
-            Some((id, _)) => (id, Some(TypeArgument::Lifetime)),
+            Some((id, _)) => (id, Some(TypeArgument::Lifetime("'_"))),
             None => {
                 text.strip_prefix("impl ").map_or((text, None), |id| (id, Some(TypeArgument::Impl)))
             }
@@ -97,6 +98,15 @@ impl Shape {
             Self::Group(name, _) | Self::Wrapped(name) | Self::Handle(name, _) => Some(name),
             _ => None,
         }
+    }
+
+    /// The same with this lifetime, if it has one.
+    pub fn living(mut self, lifetime: &'static str) -> Self {
+        if let Self::Wrapped(TypeRef { argument: Some(TypeArgument::Lifetime(it)), .. }) = &mut self
+        {
+            *it = lifetime;
+        }
+        self
     }
 
     pub fn handle(&self) -> Option<HandleKind> {

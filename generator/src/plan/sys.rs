@@ -25,12 +25,38 @@ pub(crate) struct Sys<'a> {
     pub macros: Vec<(&'a ir::Macro, &'a Type)>,
     /// Each command with its topic.
     pub commands: Vec<(&'a ir::Command, String)>,
+    /// None where one table has all commands.
+    pub tables: Vec<Table<'a>>,
+    /// The features beside the unit's own, each with those that it turns on.
+    pub features: Vec<(String, Vec<String>)>,
+    /// By topic, for those that are not always compiled.
+    pub gates: HashMap<String, Gate>,
+    /// The topic of each item that is in one of those.
+    pub gated: HashMap<&'a str, String>,
     pub library: Option<Library<'a>>,
     pub templates: Vec<&'static Template>,
     /// The packages whose types it names, each with its version.
     pub dependencies: BTreeMap<&'a str, &'a str>,
     /// The spec's other names, by reason.
     pub left_out: BTreeMap<String, Vec<&'a str>>,
+}
+
+/// When a file is compiled.
+#[derive(Clone, Default)]
+pub(crate) struct Gate {
+    /// With any of these, if there are some.
+    pub features: Vec<String>,
+    /// What goes into a `#[cfg(…)]` for its platforms.
+    pub platforms: Option<String>,
+}
+
+/// The commands that one kind of handle dispatches, or that none does.
+pub(crate) struct Table<'a> {
+    /// What its type's name has before `Commands`.
+    pub name: &'a str,
+    pub handle: Option<&'a str>,
+    /// Sorted.
+    pub commands: Vec<&'a str>,
 }
 
 /// Who provides what.
@@ -189,6 +215,14 @@ impl<'a> Sys<'a> {
     /// The commands of the table. One that differs between targets has one slot.
     pub fn slots(&self) -> impl Iterator<Item = &'a ir::Command> {
         self.commands.chunk_by(|a, b| a.0.name == b.0.name).map(|same| same[0].0)
+    }
+
+    pub fn table_of(&self, command: &str) -> Option<&Table<'a>> {
+        self.tables.iter().find(|table| table.commands.binary_search(&command).is_ok())
+    }
+
+    pub fn gate_of(&self, name: &str) -> Option<&Gate> {
+        self.gates.get(self.gated.get(name)?)
     }
 
     /// The selected providers of `name`, the foremost first.

@@ -1,6 +1,6 @@
 //! The typed layer. Each `id` is as in [`TypeRef`](super::TypeRef).
 
-use super::{Function, HandleKind, Query, Shape, Ty};
+use super::{Builder, Function, HandleKind, Query, Shape, Ty, TypeRef};
 use foldhash::HashMap;
 use khronogen_registry::ir::{self, Version};
 use khronogen_templates::Template;
@@ -10,9 +10,13 @@ pub(crate) struct Typed<'a> {
     pub introduction: &'static str,
     /// In the order of the groups of `sys`.
     pub groups: Vec<TypedGroup<'a>>,
+    pub synonyms: Vec<Synonym<'a>>,
     pub lists: Vec<List<'a>>,
     pub structs: Vec<Struct<'a>>,
+    pub builders: Vec<Builder<'a>>,
     pub handles: Vec<Handle<'a>>,
+    /// The tables that the runtime reads.
+    pub catalogue: Catalogue<'a>,
     pub extensions: Vec<ExtensionValue<'a>>,
     pub callbacks: Vec<Callback<'a>>,
     pub functions: Vec<Function<'a>>,
@@ -26,6 +30,8 @@ pub(crate) struct Typed<'a> {
     pub aliases: Vec<String>,
     /// The templates that need another unit's feature, each with that.
     pub bridges: &'static [(&'static str, &'static str)],
+    /// The packages that templates use if the feature of that name is on, each with its version.
+    pub packages: Vec<(&'static str, &'static str)>,
     /// Whether the runtime asks who provides a command.
     pub lists_providers: bool,
     /// Without any there are groups alone.
@@ -66,6 +72,27 @@ pub(crate) struct Member<'a> {
     pub constant: usize,
 }
 
+/// Another name of a type, or one without its prefix for an item of `sys`.
+pub(crate) struct Synonym<'a> {
+    pub name: String,
+    pub c_name: &'a str,
+    /// `None` for the item of `sys`.
+    pub of: Option<TypeRef>,
+    pub topic: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Catalogue<'a> {
+    /// By C name, each with its constant's name.
+    pub extensions: Vec<(&'a ir::Provider, &'a ir::Extension, String)>,
+    /// The number of each version.
+    pub versions: HashMap<&'a str, Version>,
+    /// Ascending, each with its value and those of its planes' formats.
+    pub formats: Vec<(i128, &'a ir::Format, Vec<i128>)>,
+    /// The indexes of the builders that hold only truth values.
+    pub switches: Vec<usize>,
+}
+
 /// A property list.
 pub(crate) struct List<'a> {
     pub id: String,
@@ -104,6 +131,8 @@ pub(crate) struct Handle<'a> {
     pub is_exclusive: bool,
     /// The template's type that a counted handle carries beside C's.
     pub state: Option<String>,
+    /// Where it is an alias of the runtime's generic type: its file, and the value for its kind.
+    pub generic: Option<(String, i128)>,
     /// For its documentation.
     pub example: &'static str,
 }

@@ -13,7 +13,8 @@ impl<'a> Model<'a> {
         self.drop_groups_of_other_commands(&selected.commands);
         // Flags that have no member yet are flags all the same.
         for def in &selected.types {
-            if self.is_flags_typedef(&def.name) {
+            let is_enum = self.has_typed_enums && matches!(def.kind, ir::TypeKind::Enum(_));
+            if is_enum || self.is_flags_typedef(&def.name) {
                 self.group_named(&def.name);
             }
         }
@@ -89,7 +90,7 @@ impl<'a> Model<'a> {
             names.extend(constant.groups.iter().map(|hint| rename(hint).unwrap_or(hint)));
             // Any other block is a range of numbers, whatever it is called.
             names.extend(
-                constant.block.as_ref().and_then(|block| {
+                constant.block.as_ref().filter(|_| !self.has_typed_enums).and_then(|block| {
                     rename(&block.name).or(block.is_bitmask.then_some(&block.name))
                 }),
             );
@@ -164,7 +165,12 @@ impl<'a> Model<'a> {
     }
 
     fn is_flags_typedef(&self, name: &str) -> bool {
-        self.types.chain(name).skip(1).any(|def| self.api.flags_type.as_deref() == Some(&def.name))
+        self.types.def(name).is_some_and(|def| def.is_flags)
+            || self
+                .types
+                .chain(name)
+                .skip(1)
+                .any(|def| self.api.flags_type.as_deref() == Some(&def.name))
     }
 
     /// Whether the group's type can hold the constant.

@@ -18,7 +18,10 @@ pub(crate) fn share_types(apis: &mut [Api], prefixes: &[&[String]]) {
             !prefixes[it].iter().any(|it| plain.starts_with(&it.to_lowercase()))
         });
         for (place, &index) in holders.iter().enumerate() {
-            let is_alike = |other: &&usize| is_alike(&apis[index].sys, &apis[**other].sys, &name);
+            let is_alike = |other: &&usize| {
+                let theirs = &apis[**other].sys;
+                theirs.gate_of(&name).is_none() && is_alike(&apis[index].sys, theirs, &name)
+            };
             let owner = holders[..place]
                 .iter()
                 .find(is_alike)

@@ -2,6 +2,7 @@
 //! [plan](crate::plan).
 
 mod exact;
+mod gates;
 mod groups;
 mod imports;
 mod layout;
@@ -10,6 +11,7 @@ mod names;
 mod obstacles;
 mod records;
 mod stale;
+mod tables;
 mod templates;
 mod typed;
 mod types;
@@ -33,11 +35,9 @@ pub(crate) struct Resolved<'a> {
     pub coverage: Coverage,
 }
 
-/// A header says by itself which constants go together.
+/// Such a spec says by itself which constants go together.
 fn has_enums(unit: &Unit) -> bool {
-    let registry = &unit.spec.registry;
-    registry.is_of_headers()
-        && registry.types.iter().any(|def| matches!(def.kind, TypeKind::Enum(_)))
+    unit.spec.registry.types.iter().any(|def| matches!(def.kind, TypeKind::Enum(_)))
 }
 
 /// Plans `unit`. `overrides` are its own with the user's added, and `taken` other units' modules.

@@ -17,6 +17,8 @@ pub(super) struct Model<'a> {
     pub overrides: &'a Overrides,
     pub api: &'a ApiFacts,
     pub namer: Namer<'a>,
+    /// Whether the registry is in vk.xml's manner.
+    pub has_typed_enums: bool,
     pub described: Vec<Command<'a>>,
     pub dropped: Vec<Dropped<'a>>,
     /// The index of each of those.
@@ -77,6 +79,7 @@ impl<'a> Model<'a> {
             bitmask_blocks: blocks.filter(|it| it.is_bitmask).map(|it| &*it.name).collect(),
             group_ids: HashMap::default(),
             inner_records: HashMap::default(),
+            has_typed_enums: spec.registry.has_typed_enums(),
             described: Vec::with_capacity(selected.commands.len()),
             dropped: Vec::new(),
             dropped_at: HashMap::default(),
@@ -90,6 +93,7 @@ impl<'a> Model<'a> {
         model.sys.types.pointers_are_64_bit = api.only_64_bit;
         let is_narrow = |on: ir::Condition| on.implies(ir::Condition::POINTER_32);
         selected.types.retain(|def| !(api.only_64_bit && def.condition.is_some_and(is_narrow)));
+        model.resolve_gates(unit, &selected);
         model.resolve_types(&selected.types);
         for (index, definition) in model.sys.definitions.iter().enumerate() {
             model.sys.definitions_by_name.entry(definition.name.clone()).or_default().push(index);
@@ -97,6 +101,7 @@ impl<'a> Model<'a> {
         model.resolve_constants(&selected);
         selected.macros.iter().for_each(|item| model.resolve_macro(item));
         selected.commands.iter().for_each(|command| model.resolve_command(command));
+        model.resolve_tables();
         model.resolve_acceptance();
         model.check_sys_names();
         model.list_left_out(unit, &selected);
@@ -125,7 +130,7 @@ impl<'a> Model<'a> {
     }
 
     fn resolve_macro(&mut self, item: &'a ir::Macro) {
-        let ty = self.overrides.macros.get(&item.name).map(|ty| &ty.0);
+        let ty = self.overrides.macros.get(&item.name).map(|ty| &ty.0).or(item.ty.as_ref());
         let reason = match ty.filter(|ty| self.types.integer(ty).is_some()) {
             Some(ty) if self.is_computable(&item.body, item, ty) => {
                 return self.sys.macros.push((item, ty));
@@ -255,6 +260,9 @@ impl<'a> Model<'a> {
 
     /// The name of the file that `name` goes into.
     pub fn topic(&self, name: &str) -> String {
+        if let Some(topic) = self.gated.get(name) {
+            return topic.clone();
+        }
         match self.home(name).map(|home| (&home.kind, &home.name)) {
             Some((ProviderKind::Version { number, .. }, _)) => {
                 format!("v{}_{}", number.major, number.minor)

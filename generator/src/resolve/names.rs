@@ -153,14 +153,14 @@ pub(crate) fn is_taken_in_sys(name: &str) -> bool {
     return is_keyword(name) || is_numbered("Align") || is_numbered("call") || matches!(name,
         "Unaligned" | "bit_fields" |
         "Command" | "Commands" | "Copy" | "Clone" | "Default" | "Option" | "None" | "Some" | "Ok"
-        | "Err" | "COUNT" | "NAMES" | "SYMBOLS" | "TITLE" | "LIBRARIES" | "INSTALL" | "FOLDERS" 
+        | "Err" | "COUNT" | "NAMES" | "PROVIDED_BY" | "SYMBOLS" | "TITLE" | "LIBRARIES" | "INSTALL" | "FOLDERS" 
         | "COMPANIONS" | "EXTRA_LIBRARIES" | "std" | "str"
         | "bool" | "i8" | "i16" | "i32" | "i64" | "isize" | "u8" | "u16" | "u32" | "u64" | "usize"
         | "f32" | "f64" | "c_char" | "c_schar" | "c_uchar" | "c_short" | "c_ushort" | "c_int"
         | "c_uint" | "c_long" | "c_ulong" | "c_longlong" | "c_ulonglong" | "c_void" | "types"
         | "constants" | "commands" | "macros" | "names" | "table" | "open" | "extensions"
         | "address" | "command" | "all" | "empty" | "fill" | "fill_all" | "function" | "has"
-        | "load_with" | "name" | "open_path" | "symbol" | "symbols" | "at");
+        | "load_with" | "name" | "open_path" | "symbol" | "symbols" | "at" | "set_address" | "system_library");
 }
 
 /// The names that generated code uses in the typed layer, beside those of the API's templates.
@@ -172,6 +172,29 @@ pub(crate) const TAKEN_IN_TYPED: &str = "A CallError Clone Command Copy Debug De
 pub(crate) const TAKEN_METHODS: &str = "new from_raw as_raw into_raw lent clone clone_from drop \
     get set with with_list flaw position span into eq ne fmt hash to_owned to_string default";
 
+/// `p_queue_priorities` gives `queue_priorities`.
+pub(crate) fn without_p(name: &str) -> String {
+    let bare = name.strip_prefix("p_").or(name.strip_prefix("pp_"));
+    bare.filter(|it| it.starts_with(char::is_alphabetic) && !is_keyword(it))
+        .unwrap_or(name)
+        .to_owned()
+}
+
+/// The functions and locals that generated bodies use.
+pub(crate) const TAKEN_LOCALS: [&str; 11] = [
+    "self",
+    "call",
+    "result",
+    "closure",
+    "enter",
+    "text",
+    "texts",
+    "ask",
+    "ask_for",
+    "grow",
+    "grow_text",
+];
+
 /// The names of C's parameters as locals. `Flags` and `flags` are two, so the later gets its index.
 pub(crate) fn locals(params: &[Param]) -> Vec<String> {
     let mut names: Vec<String> = Vec::with_capacity(params.len());
@@ -180,9 +203,7 @@ pub(crate) fn locals(params: &[Param]) -> Vec<String> {
         let name = match &*name {
             "type" => "kind".to_owned(),
             _ if !starts_a_name(&name) => format!("arg{name}"),
-            // The functions and locals that generated bodies use.
-            "self" | "call" | "result" | "closure" | "enter" | "text" | "texts" | "ask"
-            | "ask_for" | "grow" | "grow_text" => name + "_",
+            taken if TAKEN_LOCALS.contains(&taken) => name + "_",
             _ => name,
         };
         names.push(if names.contains(&name) { format!("{name}_{index}") } else { name });

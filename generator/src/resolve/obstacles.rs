@@ -5,6 +5,7 @@ use crate::plan::Bare;
 use crate::prose::{counted, list};
 use khronogen_registry::Diagnostic;
 use khronogen_registry::ir::{Primitive, Record, Signature, Type, TypeKind};
+use khronogen_registry::overrides::matches;
 use std::collections::BTreeMap;
 
 /// With more than this, a warning counts what a type takes with it and does not name it.
@@ -126,6 +127,27 @@ impl<'a> Model<'a> {
             roots.iter().for_each(|&root| by_root.entry(root).or_default().push(*name));
         }
         let mut warnings = Vec::new();
+        for (pattern, file) in &self.api.other_files {
+            let is_its = |root: &&str| matches(pattern, root) && self.is_undefined(root);
+            let count = self.definitions.iter().filter(|it| is_its(&&*it.name)).count();
+            let mut names = Vec::from_iter(
+                by_root.iter().filter(|it| is_its(it.0)).flat_map(|it| it.1.clone()),
+            );
+            by_root.retain(|root, _| !is_its(root));
+            names.sort_unstable();
+            names.dedup();
+            let also = (!names.is_empty()).then(|| format!(", and {}", self.are_left_out(&names)));
+            let message = format!(
+                "without {file}, `{pattern}` ({}) is opaque{}",
+                counted(count, "type"),
+                also.unwrap_or_default()
+            );
+            warnings.extend(
+                (count > 0).then(|| {
+                    Diagnostic::warning(message).help(format!("give {file} as a spec too"))
+                }),
+            );
+        }
         for Dropped { name, reason, .. } in self.dropped.iter().filter(|it| it.roots.is_empty()) {
             let others = by_root.remove(name).map(|it| format!("; so {}", self.are_left_out(&it)));
             let others = others.unwrap_or_default();

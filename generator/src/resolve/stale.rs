@@ -1,7 +1,7 @@
 //! Finds the lines of an overrides file that no longer say anything about the spec.
 
 use crate::{Todo, TodoKind, Unit};
-use khronogen_registry::ir::{Field, Length, Registry, Signature, Type, TypeKind};
+use khronogen_registry::ir::{Field, Length, ProviderKind, Registry, Signature, Type, TypeKind};
 use khronogen_registry::overrides::{
     Entry, Identifier, ParamKeys, Series, Table, is_pattern, matches,
 };
@@ -56,6 +56,16 @@ pub(crate) fn stale_overrides(unit: &Unit, overrides: &Overrides) -> Vec<Todo> {
 
     let mut stale = Stale { api: &unit.name, found: Vec::new() };
     stale.names("types", &overrides.types, &[&foreign]);
+    stale.section("features", &overrides.features, |entry| {
+        entry.facts.iter().all(|it| finds(it, &[&providers]))
+    });
+    stale.section("platforms", &overrides.platforms, |entry| {
+        let is_its = |kind: &ProviderKind| matches!(kind, ProviderKind::Extension(it) if it.platform.as_ref() == Some(&entry.key));
+        registry.providers.iter().any(|it| is_its(&it.kind))
+    });
+    stale.section("tables", &overrides.tables, |entry| {
+        registry.type_def(&entry.key).is_some_and(|it| it.handle.is_some())
+    });
     stale.names("macros", &overrides.macros, &[&macros]);
     stale.names(
         "names",
@@ -138,6 +148,7 @@ pub(crate) fn stale_overrides(unit: &Unit, overrides: &Overrides) -> Vec<Todo> {
         facts.ty.as_deref().is_none_or(is_type)
             && is_hook(&facts.check)
             && is_hook(&facts.request)
+            && facts.undo.as_deref().is_none_or(|it| commands.contains(it))
             && (signatures.iter().any(|(name, signature)| {
                 matches(entry.subject(), name) && describes(entry, signature)
             }) || registry.types.iter().any(|def| {

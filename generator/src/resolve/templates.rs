@@ -166,6 +166,12 @@ impl Model<'_> {
         templates: impl Iterator<Item = &'t Template>,
         base: &Model,
     ) -> Option<String> {
+        let layout = |model: &Model| {
+            Vec::from_iter(model.tables.iter().map(|it| (it.name.to_owned(), it.commands.len())))
+        };
+        if layout(self) != layout(base) {
+            return Some("Commands".to_owned());
+        }
         let (mut names, mut seen) =
             (Vec::from_iter(templates.flat_map(Template::needs)), HashSet::default());
         while let Some(name) = names.pop() {

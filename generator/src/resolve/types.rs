@@ -207,9 +207,13 @@ impl<'a> Model<'a> {
         ir: &'a TypeDef,
         form: Form<'a>,
     ) -> &mut Definition<'a> {
-        // A registry has few types, and they belong to many providers each.
+        // Other registries have few types, and those belong to many providers each.
         let is_from_header = self.home(&ir.name).is_some_and(|it| it.kind == ProviderKind::Header);
-        let topic = if is_from_header { self.topic(&ir.name) } else { "other".to_owned() };
+        let topic = if is_from_header || self.has_typed_enums {
+            self.topic(&ir.name)
+        } else {
+            "other".to_owned()
+        };
         let (name, predicate) = (ir.name.clone(), ir.condition.map(ir::Condition::predicate));
         let index = self.definitions.len();
         self.sys.definitions.push(Definition {

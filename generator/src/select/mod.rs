@@ -2,7 +2,7 @@
 
 mod providers;
 
-pub(crate) use providers::{Choice, is_of, main_api, vendor};
+pub(crate) use providers::{Choice, is_of, main_api, names_in, vendor};
 
 use crate::plan::Origins;
 use foldhash::HashSet;
@@ -24,6 +24,7 @@ pub struct Selection {
 
 /// The items of a registry that a [`Selection`] takes, in the registry's order.
 pub(crate) struct Selected<'a> {
+    pub choice: Choice<'a>,
     pub origins: Origins<'a>,
     pub types: Vec<&'a ir::TypeDef>,
     pub constants: Vec<&'a ir::Constant>,
@@ -44,11 +45,14 @@ impl<'a> Selected<'a> {
         let mut choice = Choice::new(registry, selection)?;
         choice.providers.retain(|provider| !imported.contains(&&*provider.name));
         let provided = choice.provided();
-        let claimed = claimed_names(registry, &choice);
+        let has_enums = registry.has_typed_enums();
+        let claimed = (choice.is_everything || has_enums).then(|| claimed_names(registry, &choice));
+        let is_unclaimed =
+            |name: &str| claimed.as_ref().is_some_and(|claimed| !claimed.contains(name));
         let takes = |name: &str| {
             provided.contains_key(name)
                 || needed.contains(name)
-                || claimed.as_ref().is_some_and(|claimed| !claimed.contains(name))
+                || choice.is_everything && !has_enums && is_unclaimed(name)
         };
 
         let macros: Vec<_> = registry.macros.iter().filter(|item| takes(&item.name)).collect();
@@ -56,19 +60,36 @@ impl<'a> Selected<'a> {
         for item in &macros {
             item.body.visit_names(&mut |name| _ = in_macros.insert(name));
         }
-        let constants = registry.constants.iter().filter(|item| {
-            item.api.as_ref().is_none_or(|api| *api == choice.api)
-                && (takes(&item.name) || in_macros.contains(item.name.as_str()))
-        });
-        let mut selected = Self {
-            types: registry.types.iter().filter(|item| takes(&item.name)).collect(),
-            constants: constants.collect(),
-            macros,
-            commands: registry.commands.iter().filter(|item| takes(&item.name)).collect(),
-            origins: Origins { providers: choice.providers, by_name: provided },
-        };
+        let of_api = registry
+            .constants
+            .iter()
+            .filter(|it| it.api.as_ref().is_none_or(|api| *api == choice.api));
+        let (constants, others): (Vec<_>, Vec<_>) =
+            of_api.partition(|item| takes(&item.name) || in_macros.contains(item.name.as_str()));
+        let types = registry.types.iter().filter(|item| takes(&item.name)).collect();
+        let commands = registry.commands.iter().filter(|item| takes(&item.name)).collect();
+        let origins = Origins { providers: choice.providers.clone(), by_name: provided };
+        let mut selected = Self { choice, origins, types, constants, macros, commands };
         selected.add_types_in_use(registry, overrides);
+        if has_enums {
+            selected.add_members(others.into_iter().filter(|it| is_unclaimed(&it.name)));
+            selected.add_types_in_use(registry, overrides);
+        }
         Ok(selected)
+    }
+
+    /// An enum's own members come with it, from whoever provides it.
+    fn add_members(&mut self, unclaimed: impl Iterator<Item = &'a ir::Constant>) {
+        for constant in unclaimed {
+            let (Type::Named(ty), [group]) = (&constant.ty, &constant.groups[..]) else { continue };
+            if self.types.binary_search_by(|def| def.name.cmp(group)).is_ok() {
+                let by_name = &mut self.origins.by_name;
+                let providers = by_name.get(&**ty).or(by_name.get(&**group)).cloned();
+                by_name.extend(providers.map(|it| (&*constant.name, it)));
+                self.constants.push(constant);
+            }
+        }
+        self.constants.sort_by_key(|constant| &constant.name);
     }
 
     fn add_types_in_use(&mut self, registry: &'a Registry, overrides: &'a Overrides) {
@@ -129,10 +150,11 @@ impl<'a> Selected<'a> {
     }
 }
 
-/// Where everything is asked for, names that nobody provides come too. This gives the others.
-fn claimed_names<'a>(registry: &'a Registry, choice: &Choice<'a>) -> Option<HashSet<&'a str>> {
-    let sections = registry.providers.iter().flat_map(|provider| &provider.sections);
-    choice.is_everything.then(|| sections.flat_map(providers::names_in).collect())
+/// The names that some provider adds, or that a chosen one removes.
+fn claimed_names<'a>(registry: &'a Registry, choice: &Choice<'a>) -> HashSet<&'a str> {
+    let added = registry.providers.iter().flat_map(|it| &it.sections).filter(|it| !it.removes);
+    let removed = choice.providers.iter().flat_map(|it| &it.sections).filter(|it| it.removes);
+    added.chain(removed.filter(|it| choice.applies(it))).flat_map(names_in).collect()
 }
 
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! Which versions and extensions a selection means.
 
 use super::Selection;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use khronogen_registry::ir::{Extension, Provider, ProviderKind, Registry, Section, Version};
 use khronogen_registry::overrides::{is_pattern, matches};
 use khronogen_registry::{Diagnostic, Result};
@@ -17,6 +17,8 @@ pub(crate) struct Choice<'a> {
     /// Whether nothing of the API was ruled out.
     pub is_everything: bool,
     profile: Option<String>,
+    /// Those of `providers`.
+    names: HashSet<&'a str>,
 }
 
 impl<'a> Choice<'a> {
@@ -28,6 +30,7 @@ impl<'a> Choice<'a> {
                 && selection.profile.is_none()
                 && selection.extensions.is_none(),
             profile: selection.profile.clone(),
+            names: HashSet::default(),
             api,
         };
         choice.check_profile(registry)?;
@@ -41,6 +44,7 @@ impl<'a> Choice<'a> {
         choice.providers.extend(
             registry.providers.iter().filter(|provider| provider.kind == ProviderKind::Header),
         );
+        choice.names.extend(choice.providers.iter().map(|it| &*it.name));
         Ok(choice)
     }
 
@@ -70,7 +74,10 @@ impl<'a> Choice<'a> {
             (Some(only), Some(chosen)) => only == chosen,
             (Some(_), None) => !section.removes,
         };
-        in_profile && section.api.as_ref().is_none_or(|api| *api == self.api)
+        let is_met = |all: &Vec<String>| all.iter().all(|name| self.names.contains(&**name));
+        in_profile
+            && section.api.as_ref().is_none_or(|api| *api == self.api)
+            && (section.depends.is_empty() || section.depends.iter().any(is_met))
     }
 
     fn check_profile(&self, registry: &Registry) -> Result<()> {
@@ -117,29 +124,56 @@ impl<'a> Choice<'a> {
             chosen.extend(found);
         }
 
-        let mut unvisited: Vec<_> = chosen.iter().copied().collect();
-        while let Some(name) = unvisited.pop() {
-            let has = |name: &String| {
-                chosen.contains(name.as_str())
-                    || self.providers.iter().any(|version| version.name == *name)
-            };
-            // Versions are never added: the newest one was the user's choice.
-            let cost = |needs: &&Vec<String>| -> (usize, usize) {
-                let missing = || needs.iter().filter(|name| !has(name));
-                (
-                    missing().filter(|name| !available.contains_key(name.as_str())).count(),
-                    missing().count(),
-                )
-            };
-            let cheapest = available[name].1.depends.iter().min_by_key(cost);
-            for needed in cheapest.into_iter().flatten() {
-                if available.contains_key(needed.as_str()) && chosen.insert(needed) {
-                    unvisited.push(needed);
-                }
+        Ok(with_dependencies(chosen, &available, &self.providers))
+    }
+
+    /// Its versions, with those of its extensions that match `patterns` and what they depend on.
+    pub fn narrowed<'p>(
+        &self,
+        patterns: impl Iterator<Item = &'p String> + Clone,
+    ) -> Vec<&'a Provider> {
+        let as_extension = |provider: &&'a Provider| match &provider.kind {
+            ProviderKind::Extension(extension) => Some((&*provider.name, (*provider, extension))),
+            _ => None,
+        };
+        let available = Available::from_iter(self.providers.iter().filter_map(as_extension));
+        let mut all =
+            Vec::from_iter(self.providers.iter().copied().filter(|it| as_extension(it).is_none()));
+        let chosen =
+            available.keys().copied().filter(|name| patterns.clone().any(|it| matches(it, name)));
+        all.extend(with_dependencies(chosen.collect(), &available, &all));
+        all
+    }
+}
+
+type Available<'a> = BTreeMap<&'a str, (&'a Provider, &'a Extension)>;
+
+/// Versions are never added: the newest one was the user's choice.
+fn with_dependencies<'a>(
+    mut chosen: BTreeSet<&'a str>,
+    available: &Available<'a>,
+    versions: &[&Provider],
+) -> Vec<&'a Provider> {
+    let mut unvisited: Vec<_> = chosen.iter().copied().collect();
+    while let Some(name) = unvisited.pop() {
+        let has = |name: &String| {
+            chosen.contains(name.as_str()) || versions.iter().any(|it| it.name == *name)
+        };
+        let cost = |needs: &&Vec<String>| -> (usize, usize) {
+            let missing = || needs.iter().filter(|name| !has(name));
+            (
+                missing().filter(|name| !available.contains_key(name.as_str())).count(),
+                missing().count(),
+            )
+        };
+        let cheapest = available[name].1.depends.iter().min_by_key(cost);
+        for needed in cheapest.into_iter().flatten() {
+            if available.contains_key(needed.as_str()) && chosen.insert(needed) {
+                unvisited.push(needed);
             }
         }
-        Ok(chosen.into_iter().map(|name| available[name].0).collect())
     }
+    chosen.into_iter().map(|name| available[name].0).collect()
 }
 
 pub(crate) fn main_api(registry: &Registry, wanted: Option<&str>) -> Result<String> {
@@ -157,7 +191,7 @@ pub(crate) fn main_api(registry: &Registry, wanted: Option<&str>) -> Result<Stri
 /// Whether `provider` is a version of `api`, or can be had with it.
 pub(crate) fn is_of(provider: &Provider, api: &str) -> bool {
     match &provider.kind {
-        ProviderKind::Version { api: of, .. } => of == api,
+        ProviderKind::Version { apis, .. } => apis.iter().any(|it| it == api),
         ProviderKind::Extension(it) => {
             it.supported.is_empty() || it.supported.iter().any(|it| it == api)
         }
@@ -170,14 +204,24 @@ fn choose_versions<'a>(
     api: &str,
     newest: Option<Version>,
 ) -> Result<Vec<&'a Provider>> {
-    let mut all: Vec<_> = versions(registry).filter(|(of, ..)| *of == api).collect();
-    all.sort_by_key(|&(_, number, _)| number);
-    if let Some(newest) = newest {
-        let known = all.iter().map(|(_, number, _)| number.to_string()).collect();
+    let mut all =
+        Vec::from_iter(versions(registry).filter(|it| it.0 == api).map(|it| (it.1, it.2)));
+    // One that is built on another comes after all, so that what it removes stays away.
+    let base_of = |provider: &'a Provider| match &provider.kind {
+        ProviderKind::Version { base, .. } => base.as_deref(),
+        _ => None,
+    };
+    all.sort_by_key(|&(number, provider)| (base_of(provider).is_some(), number));
+    if let Some(mut newest) = newest {
+        let known = all.iter().map(|it| it.0.to_string()).collect();
         one_of(&format!("a version of {api}"), &newest.to_string(), &known)?;
-        all.retain(|&(_, number, _)| number <= newest);
+        all.retain(|it| it.0 <= newest || base_of(it.1).is_none());
+        let bases = Vec::from_iter(all.iter().filter_map(|it| base_of(it.1)));
+        newest =
+            all.iter().filter(|it| bases.contains(&&*it.1.name)).fold(newest, |a, b| a.max(b.0));
+        all.retain(|it| it.0 <= newest);
     }
-    Ok(all.into_iter().map(|(.., provider)| provider).collect())
+    Ok(all.into_iter().map(|it| it.1).collect())
 }
 
 fn one_of(what: &str, name: &str, known: &BTreeSet<String>) -> Result<()> {
@@ -197,10 +241,13 @@ fn one_of(what: &str, name: &str, known: &BTreeSet<String>) -> Result<()> {
 }
 
 fn versions(registry: &Registry) -> impl Iterator<Item = (&str, Version, &Provider)> {
-    registry.providers.iter().filter_map(|provider| match &provider.kind {
-        ProviderKind::Version { api, number } => Some((api.as_str(), *number, provider)),
+    let each = registry.providers.iter().filter_map(|provider| match &provider.kind {
+        ProviderKind::Version { apis, number, .. } => {
+            Some(apis.iter().map(move |api| (api.as_str(), *number, provider)))
+        }
         _ => None,
-    })
+    });
+    each.flatten()
 }
 
 fn extensions(registry: &Registry) -> impl Iterator<Item = (&Provider, &Extension)> {
@@ -210,7 +257,7 @@ fn extensions(registry: &Registry) -> impl Iterator<Item = (&Provider, &Extensio
     })
 }
 
-pub(super) fn names_in(section: &Section) -> impl Iterator<Item = &str> {
+pub(crate) fn names_in(section: &Section) -> impl Iterator<Item = &str> {
     section.types.iter().chain(&section.constants).chain(&section.commands).map(String::as_str)
 }
 

@@ -235,7 +235,9 @@ impl<'a> Parser<'_, 'a> {
         }
         // What is in parentheses applies last, after the suffixes that follow it.
         let suffixes_at = steps.len();
-        let name = if self.starts_inner_declarator() {
+        // At the end of a declaration it can only be the name, though that is known as a type's.
+        let is_wrapped_name = [0, 2, 3].map(|ahead| self.text(ahead)) == ["(", ")", ";"];
+        let name = if is_wrapped_name || self.starts_inner_declarator() {
             self.advance();
             let name = self.nested(|parser| parser.steps(steps, found))?;
             self.expect(")")?;

@@ -43,14 +43,14 @@ pub fn declare_macros<'a>(
     for definition in &definitions {
         let Definition { name, params: Some(params), body, .. } = &**definition else { continue };
         let mut apart = Scope::detached(scope.target);
-        let formula = Parser::new(body, name.span, &mut apart).whole(Parser::formula);
+        let formula = Parser::new(body, name.span, &mut apart).whole(Parser::typed_formula);
         let is_known = |used: &str| {
             params.contains(&used) || integers.contains(used) || scope.has_shared_integer(used)
         };
         match formula {
-            Ok(body @ (Expr::Unary(..) | Expr::Binary(..))) if body.names_all(&is_known) => {
+            Ok((body @ (Expr::Unary(..) | Expr::Binary(..)), ty)) if body.names_all(&is_known) => {
                 let params = params.iter().map(|&param| param.into()).collect();
-                let item = Macro { name: name.text.into(), params, body };
+                let item = Macro { name: name.text.into(), params, body, ty };
                 scope.items.macros.push(Declared { item, span: name.span });
             }
             Err(error)

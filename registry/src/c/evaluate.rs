@@ -221,7 +221,7 @@ impl Evaluator<'_, '_> {
     }
 }
 
-fn string(text: &str) -> Operand {
+pub fn string(text: &str) -> Operand {
     let ty = Type::Pointer { to: Box::new(Type::Primitive(Primitive::Char)), is_const: true };
     Operand { value: Value::Text(text.into()), ty, class: Class::Other }
 }

@@ -80,7 +80,38 @@ impl<'a> Parser<'_, 'a> {
 
     /// The body of a function-like macro, if it is integer arithmetic over names.
     pub(super) fn formula(&mut self) -> Result<Expr> {
-        self.expression()?.to_formula()
+        self.expression()?.to_formula(&mut Vec::new(), false)
+    }
+
+    /// The same with casts, if all but an outermost one are to the unsigned type that it computes in.
+    pub(super) fn typed_formula(&mut self) -> Result<(Expr, Option<Type>)> {
+        let (whole, mut types) = (self.expression()?, Vec::new());
+        let (outer, inner) = match &whole.form {
+            Form::Cast(ty, inner) => (Some(ty), &**inner),
+            _ => (None, &whole),
+        };
+        let mut body = inner.to_formula(&mut types, true)?;
+        let bits = |ty: &Type| match ty {
+            Type::Primitive(Primitive::U8) => Some(8),
+            Type::Primitive(Primitive::U16) => Some(16),
+            Type::Primitive(Primitive::U32) => Some(32),
+            Type::Primitive(Primitive::U64) => Some(64),
+            _ => None,
+        };
+        let widest = types.iter().map(|it| &it.0).max_by_key(|ty| bits(ty));
+        let is_alike = types.iter().all(|(ty, is_cast)| !is_cast || Some(ty) == widest);
+        match (widest.map(bits), outer.map(bits)) {
+            (None, None) => {}
+            (Some(Some(32..)), None) if is_alike => {}
+            (Some(Some(own @ 32..)), Some(Some(kept))) if is_alike && kept <= own => {
+                if kept < own {
+                    body =
+                        Expr::Binary(body.into(), BinaryOp::And, Expr::Int((1 << kept) - 1).into());
+                }
+            }
+            _ => return Err(Error::mismatch(whole.span, "not arithmetic in one type")),
+        }
+        Ok((body, widest.cloned()))
     }
 
     fn choice(&mut self) -> Result<Node<'a>> {
@@ -197,22 +228,33 @@ impl<'a> Parser<'_, 'a> {
 }
 
 impl Node<'_> {
-    fn to_formula(&self) -> Result<Expr> {
+    /// Adds to `types` that of each cast and each unsigned literal, with whether it is a cast's.
+    fn to_formula(&self, types: &mut Vec<(Type, bool)>, has_casts: bool) -> Result<Expr> {
         let other = || Error::mismatch(self.span, "not integer arithmetic");
+        let mut of = |inner: &Self| inner.to_formula(types, has_casts).map(Box::new);
         Ok(match &self.form {
             Form::Atom(token) if token.kind == Kind::Word => Expr::Name(token.text.into()),
             Form::Atom(token) if token.kind == Kind::Number => {
-                match literal::number(token, Target::Linux64)?.value {
-                    Value::Int(value) => Expr::Int(value as u64),
-                    _ => return Err(other()),
-                }
+                let number = literal::number(token, Target::Linux64)?;
+                let Value::Int(value) = number.value else { return Err(other()) };
+                let ty = match number.ty {
+                    _ if !token.text.contains(['u', 'U']) => None,
+                    Type::Primitive(Primitive::UInt) => Some(Primitive::U32),
+                    Type::Primitive(Primitive::ULongLong) => Some(Primitive::U64),
+                    _ => None,
+                };
+                types.extend(ty.map(|ty| (Type::Primitive(ty), false)));
+                Expr::Int(value as u64)
             }
-            Form::Prefix(Prefix::Plus, inner) => inner.to_formula()?,
-            Form::Prefix(Prefix::Arithmetic(op), inner) => {
-                Expr::Unary(*op, Box::new(inner.to_formula()?))
-            }
+            Form::Prefix(Prefix::Plus, inner) => *of(inner)?,
+            Form::Prefix(Prefix::Arithmetic(op), inner) => Expr::Unary(*op, of(inner)?),
             Form::Infix(left, Infix::Arithmetic(op), right) => {
-                Expr::Binary(Box::new(left.to_formula()?), *op, Box::new(right.to_formula()?))
+                Expr::Binary(of(left)?, *op, of(right)?)
+            }
+            Form::Cast(ty, inner) if has_casts => {
+                let inner = of(inner)?;
+                types.push((ty.clone(), true));
+                *inner
             }
             _ => return Err(other()),
         })

@@ -30,6 +30,7 @@ mod text;
 pub use arithmetic::{Class, Operand};
 pub use defines::{declare_macros, evaluate_value, expansions, renames};
 pub use error::{Cause, Error, Result, Span, Warnings};
+pub use evaluate::string;
 pub use expansion::{Definition, Macros};
 pub use lexer::{Kind, Token, is_identifier, lex};
 pub use literal::{integer, number};

@@ -16,7 +16,7 @@ pub struct Declared<T> {
 }
 
 /// Declarations in the order that they were read. A name may be repeated.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Items {
     pub types: Vec<Declared<TypeDef>>,
     pub constants: Vec<Declared<Constant>>,

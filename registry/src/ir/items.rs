@@ -18,6 +18,12 @@ pub struct TypeDef {
     pub kind: TypeKind,
     /// What kind of handle the spec says that it is.
     pub handle: Option<Handle>,
+    /// Whether the spec says that it is a set of bits.
+    pub is_flags: bool,
+    /// Whether only drivers fill it in.
+    pub is_returned: bool,
+    /// The structs in whose chains it may stand, sorted.
+    pub extends: Vec<String>,
     /// An alignment asked for on the typedef.
     pub align: Option<u32>,
     /// Where it holds; `None` is everywhere.
@@ -34,6 +40,9 @@ pub struct Handle {
     pub is_dispatchable: bool,
     /// The kind of handle that it is made from.
     pub parent: Option<String>,
+    /// The constant that stands for its kind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object_type: Option<String>,
 }
 
 impl std::fmt::Display for Handle {
@@ -89,6 +98,8 @@ pub struct Constant {
     pub block: Option<Block>,
     /// Whether an XML registry has it as a `#define` among its types, not as an `<enum>`.
     pub listed_as_type: bool,
+    /// Whether the spec defines it as another name of a constant.
+    pub is_alias: bool,
     /// The only API of the registry (`gl`, `gles2`, …) in which it has this value.
     pub api: Option<String>,
     /// Where it holds; `None` is everywhere.
@@ -115,6 +126,8 @@ pub struct Macro {
     pub params: Vec<String>,
     /// Its body, over those parameters and the registry's constants.
     pub body: Expr,
+    /// The type that it computes in, where its casts and literals tell.
+    pub ty: Option<Type>,
 }
 
 /// A function that a driver exports.
@@ -160,6 +173,9 @@ impl TypeDef {
             name: name.into(),
             kind,
             handle: None,
+            is_flags: false,
+            is_returned: false,
+            extends: Vec::new(),
             align: None,
             condition: None,
             deprecated: None,
@@ -177,6 +193,7 @@ impl Constant {
             groups: Vec::new(),
             block: None,
             listed_as_type: false,
+            is_alias: false,
             api: None,
             condition: None,
             deprecated: None,

@@ -17,7 +17,7 @@ macro_rules! named {
         }
     )*};
 }
-named!(TypeDef, Constant, Macro, Command, Provider, Skipped);
+named!(TypeDef, Constant, Macro, Command, Provider, Skipped, super::Format);
 
 /// The index of the first of the sorted `items` that is called `name`.
 pub(crate) fn position<T: Named>(items: &[T], name: &str) -> Option<usize> {
@@ -87,6 +87,12 @@ impl Registry {
     /// Whether it was read from C headers, or is a snapshot of such.
     pub fn is_of_headers(&self) -> bool {
         self.providers.first().is_some_and(|it| it.kind == super::ProviderKind::Header)
+    }
+
+    /// Whether it is in vk.xml's manner: XML in which enums are types, as in C.
+    pub fn has_typed_enums(&self) -> bool {
+        !self.is_of_headers()
+            && self.types.iter().any(|def| def.is_flags || matches!(def.kind, TypeKind::Enum(_)))
     }
 
     /// The first word of the names, in lower case: `cu` for `cuInit` and `CU_SUCCESS`.

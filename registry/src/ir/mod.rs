@@ -6,17 +6,20 @@
 mod condition;
 mod expr;
 mod facts;
+mod format;
 mod items;
 mod layout;
 mod lookup;
 mod provider;
 mod rename;
 mod types;
+mod variants;
 
 pub use crate::c::Target;
 pub use condition::Condition;
 pub use expr::{BinaryOp, Expr, UnaryOp};
 pub use facts::{Facts, Length};
+pub use format::{Component, Format, Plane};
 pub use items::{
     Block, Command, Constant, Deprecation, Handle, Macro, Skipped, TypeDef, TypeKind, Value,
 };
@@ -46,6 +49,10 @@ pub struct Registry {
     pub providers: Vec<Provider>,
     /// Names that the spec has and the IR has no form for. A type among them is `Foreign`.
     pub skipped: Vec<Skipped>,
+    /// What the registry says of each format of texels.
+    pub formats: Vec<Format>,
+    /// For each other API of the registry, under its name, the items that it defines in another way.
+    pub variants: Vec<Registry>,
     /// The targets that it says nothing of, as its header cannot be read or called there.
     pub not_on: Vec<Condition>,
 }

@@ -35,8 +35,10 @@ impl Provider {
             }
             lists.iter().any(|names| !names.is_empty())
         });
-        sections
-            .sort_by(|a, b| (b.removes, &a.api, &a.profile).cmp(&(a.removes, &b.api, &b.profile)));
+        sections.sort_by(|a, b| {
+            (b.removes, &a.api, &a.profile, &a.depends)
+                .cmp(&(a.removes, &b.api, &b.profile, &b.depends))
+        });
         Self { name, kind, sections }
     }
 }
@@ -46,10 +48,12 @@ impl Provider {
 pub enum ProviderKind {
     /// A `<feature>`.
     Version {
-        /// The API of the registry that it is a version of: `opencl`, `gl`, `gles2`, …
-        api: String,
+        /// The APIs of the registry that it is a version of: `opencl`, `gl`, `gles2`, …
+        apis: Vec<String>,
         /// Its number.
         number: Version,
+        /// The version that it is built on, where that has a higher number, or the same.
+        base: Option<String>,
     },
     /// An `<extension>`.
     Extension(Extension),
@@ -72,6 +76,10 @@ pub struct Extension {
     pub promoted_to: Option<String>,
     /// The version or extension that replaces it.
     pub obsoleted_by: Option<String>,
+    /// What it is enabled on: `instance` or `device`.
+    pub level: Option<String>,
+    /// The registry's name for the only platform that has it.
+    pub platform: Option<String>,
 }
 
 /// The `<require>` or `<remove>` elements of a provider that hold under the same conditions.
@@ -83,6 +91,8 @@ pub struct Section {
     pub api: Option<String>,
     /// The only profile in which it holds.
     pub profile: Option<String>,
+    /// What else must be there for it to hold, as in [`Extension::depends`].
+    pub depends: Vec<Vec<String>>,
     /// Names of types and macros, sorted.
     pub types: Vec<String>,
     /// Names of constants, sorted.

@@ -59,6 +59,8 @@ single_facts! {
         pub library_folders: Vec<String>,
         /// How the names begin of the files beside it that it opens, and may not find by itself.
         pub library_companions: Vec<String>,
+        /// The files that define the types which the spec only names, by patterns of those.
+        pub other_files: BTreeMap<String, String>,
         /// What to install when there is no library.
         pub install: String,
     }
@@ -69,6 +71,8 @@ single_facts! {
     pub struct TypedFacts {
         /// The return type that tells success from failure. Without one, no call returns a `Result`.
         pub status: Option<Identifier>,
+        /// The status that asks for a list to be fetched again, with more room.
+        pub incomplete: Option<Identifier>,
         /// Whether an extension's commands are methods of a value that proves the extension is there.
         pub extension_values: bool,
         /// Whether a pointer that is not `const`, in a command with no count, is to one result.
@@ -241,6 +245,8 @@ layered_facts! {
         borrowed: bool,
         /// The command that gives this result up, where that is not its type's own.
         release: Identifier,
+        /// The command that destroys each of these results, when the call has made some and failed.
+        undo: Identifier,
         /// Whether the call changes the object, which it then takes by `&mut`.
         mutates: bool,
         /// Whether the runtime need not learn of the call, so that passing the handle does not

@@ -89,6 +89,12 @@ macro_rules! sections {
 sections! {
     /// The definitions of types that the spec leaves to other headers.
     types: ForeignType,
+    /// The extensions of each cargo feature: `base` for the unit's own, and themes.
+    features: Vec<String>,
+    /// The `cfg` predicate of each platform that extensions are for.
+    platforms: String,
+    /// The handles that have a table of commands, each with the first word of that one's name.
+    tables: Identifier,
     /// The C type of constants that belong to no group.
     constants: CType,
     /// The C type that a function-like macro takes and gives.

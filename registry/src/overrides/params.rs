@@ -22,6 +22,7 @@ pub struct ParamFacts {
     pub is_inert: bool,
     pub is_parent: bool,
     pub check: Option<Identifier>,
+    pub undo: Option<Identifier>,
     /// Its facts in the second function for its command.
     pub other: Option<Box<ParamFacts>>,
 }
@@ -132,6 +133,7 @@ impl ParamFacts {
             is_inert: keys.inert == Some(true),
             is_parent: keys.parent == Some(true),
             check: keys.check,
+            undo: keys.undo,
             other,
         }
     }

@@ -24,6 +24,11 @@ pub fn identifiers(texts: Vec<Text>) -> Result<Vec<String>> {
     texts.into_iter().map(identifier).collect()
 }
 
+/// The identifiers between `separator`s.
+pub fn joined(text: &str, separator: char) -> Result<Vec<String>> {
+    text.split(separator).map(|name| identifier(Text(name.into()))).collect()
+}
+
 pub fn plain(text: Text) -> Result<String> {
     checked(text, is_plain_text, "plain text")
 }
@@ -67,7 +72,8 @@ pub fn type_kind(text: &str, facts: FactLists) -> Result<TypeKind> {
 
 pub fn signature(text: &str, mut facts: FactLists) -> Result<Signature> {
     let mut signature = c::signature(text)?;
-    signature.returns_group = facts.0.remove(&Text("return".into())).map(identifier).transpose()?;
+    signature.returns_group =
+        facts.groups.remove(&Text("return".into())).map(identifier).transpose()?;
     let params = signature.params.iter_mut().map(|param| (&*param.name, &mut param.facts));
     add_facts(params.collect(), facts, "parameter").map(|()| signature)
 }
@@ -78,15 +84,22 @@ fn add_facts(mut members: Vec<(&str, &mut Facts)>, facts: FactLists, noun: &str)
         let missing = || format!("there is no {noun} `{}`", name.escape_debug());
         member.map(|member| edit(member.1)).ok_or_else(missing)
     };
-    for (name, group) in facts.0 {
+    for (name, group) in facts.groups {
         let group = identifier(group)?;
         edit(name, &|facts| facts.group = Some(group.clone()))?;
     }
-    for (name, len) in facts.1 {
+    for (name, len) in facts.lens {
         let len = plain(len)?;
         edit(name, &|facts| facts.len = Some(len.as_str().into()))?;
     }
-    facts.2.into_iter().try_for_each(|name| edit(name, &|facts| facts.is_optional = true))
+    for (name, value) in facts.values {
+        let value = identifier(value)?;
+        edit(name, &|facts| facts.value = Some(value.clone()))?;
+    }
+    for name in facts.conditional {
+        edit(name, &|facts| facts.is_conditional = true)?;
+    }
+    facts.optional.into_iter().try_for_each(|name| edit(name, &|facts| facts.is_optional = true))
 }
 
 pub fn value(text: &str) -> Result<Value> {

@@ -1,6 +1,6 @@
 //! The form of a snapshot's lines.
 
-use crate::ir::Handle;
+use crate::ir::{Format, Handle};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -27,14 +27,18 @@ pub struct Head<'a> {
 }
 
 /// Each item lists the sections that name it in `by`, so that a new item is one new line. A
-/// section is its provider's name, and then any of ` removes`, ` api=NAME` and ` profile=NAME`.
+/// section is its provider's name, and then any of ` removes`, ` api=NAME`, ` profile=NAME` and
+/// ` if=A+B,C`.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields, bound(deserialize = "'de: 'a"))]
 pub enum Line<'a> {
     Version {
         name: Text<'a>,
+        /// Several have commas between them.
         api: Text<'a>,
         number: Text<'a>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        base: Option<Text<'a>>,
     },
     Extension {
         name: Text<'a>,
@@ -49,6 +53,10 @@ pub enum Line<'a> {
         promoted_to: Option<Text<'a>>,
         #[serde(skip_serializing_if = "Option::is_none")]
         obsoleted_by: Option<Text<'a>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        level: Option<Text<'a>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        platform: Option<Text<'a>>,
     },
     Header {
         name: Text<'a>,
@@ -64,8 +72,18 @@ pub enum Line<'a> {
         lens: BTreeMap<Text<'a>, Text<'a>>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         optional: Vec<Text<'a>>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        conditional: Vec<Text<'a>>,
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        values: BTreeMap<Text<'a>, Text<'a>>,
         #[serde(skip_serializing_if = "Option::is_none")]
         handle: Option<Handle>,
+        #[serde(default, skip_serializing_if = "is_false")]
+        flags: bool,
+        #[serde(default, skip_serializing_if = "is_false")]
+        returned: bool,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        extends: Vec<Text<'a>>,
         #[serde(skip_serializing_if = "Option::is_none")]
         align: Option<u32>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -91,6 +109,8 @@ pub enum Line<'a> {
         bitmask: bool,
         #[serde(default, skip_serializing_if = "is_false")]
         listed_as_type: bool,
+        #[serde(default, skip_serializing_if = "is_false")]
+        alias: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         api: Option<Text<'a>>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -104,6 +124,8 @@ pub enum Line<'a> {
         name: Text<'a>,
         params: Vec<Text<'a>>,
         body: Text<'a>,
+        #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+        ty: Option<Text<'a>>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         by: Vec<Text<'a>>,
     },
@@ -118,6 +140,10 @@ pub enum Line<'a> {
         lens: BTreeMap<Text<'a>, Text<'a>>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         optional: Vec<Text<'a>>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        conditional: Vec<Text<'a>>,
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        values: BTreeMap<Text<'a>, Text<'a>>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         successes: Vec<Text<'a>>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -137,10 +163,21 @@ pub enum Line<'a> {
         name: Text<'a>,
         reason: Text<'a>,
     },
+    Format(Format),
+    /// The items that follow are as this other API of the registry has them.
+    Variant {
+        api: Text<'a>,
+    },
     /// Tells a whole file from one that was cut at the end of a line.
     End {},
 }
 
-/// The groups, the lengths and the optional ones, of a command's parameters or a struct's fields.
-pub type FactLists<'a> =
-    (BTreeMap<Text<'a>, Text<'a>>, BTreeMap<Text<'a>, Text<'a>>, Vec<Text<'a>>);
+/// The facts of a command's parameters or a struct's fields, by their names.
+#[derive(Default)]
+pub struct FactLists<'a> {
+    pub groups: BTreeMap<Text<'a>, Text<'a>>,
+    pub lens: BTreeMap<Text<'a>, Text<'a>>,
+    pub optional: Vec<Text<'a>>,
+    pub conditional: Vec<Text<'a>>,
+    pub values: BTreeMap<Text<'a>, Text<'a>>,
+}

@@ -1,13 +1,13 @@
 //! From lines to a registry. A snapshot may have been edited or merged, so nothing is trusted.
 
 use super::field::{
-    self, Result, checked, condition, deprecation, identifier, identifiers, plain, signature,
-    type_kind, version,
+    self, Result, checked, condition, deprecation, identifier, identifiers, joined, plain,
+    signature, type_kind, version,
 };
-use super::line::{Head, Line, Text, VERSION};
+use super::line::{FactLists, Head, Line, Text, VERSION};
 use crate::c::{self, Target};
 use crate::ir::{
-    Block, Command, Condition, Constant, Expr, Extension, Macro, Primitive, Provider, ProviderKind,
+    Block, Command, Condition, Constant, Extension, Macro, Primitive, Provider, ProviderKind,
     Registry, Section, Skipped, Type, TypeDef, Value,
 };
 use crate::{Diagnostic, Map, Source, ir, limits};
@@ -64,7 +64,10 @@ fn parse<'a, T: Deserialize<'a>>(line: &'a str) -> std::result::Result<T, (&'a s
 
 #[derive(Default)]
 struct Reader<'a> {
+    /// The main one, or else the variant that is being read.
     registry: Registry,
+    /// The main one, once it is whole.
+    main: Option<Registry>,
     /// The places of each section that has been named: among the providers, and in its provider.
     sections: Map<Cow<'a, str>, (usize, usize)>,
 }
@@ -72,9 +75,9 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn add(&mut self, line: Line<'a>) -> Result<()> {
         match line {
-            Line::Version { name, api, number } => {
-                let kind =
-                    ProviderKind::Version { api: identifier(api)?, number: version(number)? };
+            Line::Version { name, api, number, base } => {
+                let (apis, base) = (joined(&api.0, ',')?, base.map(identifier).transpose()?);
+                let kind = ProviderKind::Version { apis, number: version(number)?, base };
                 self.add_provider(identifier(name)?, kind)
             }
             Line::Extension {
@@ -85,6 +88,8 @@ impl<'a> Reader<'a> {
                 depends,
                 promoted_to,
                 obsoleted_by,
+                level,
+                platform,
             } => {
                 let extension = Extension {
                     supported: identifiers(supported)?,
@@ -93,6 +98,8 @@ impl<'a> Reader<'a> {
                     depends: depends.into_iter().map(identifiers).collect::<Result<_>>()?,
                     promoted_to: promoted_to.map(identifier).transpose()?,
                     obsoleted_by: obsoleted_by.map(identifier).transpose()?,
+                    level: level.map(identifier).transpose()?,
+                    platform: platform.map(identifier).transpose()?,
                 };
                 self.add_provider(identifier(name)?, ProviderKind::Extension(extension))
             }
@@ -100,17 +107,45 @@ impl<'a> Reader<'a> {
                 let is_name = |name: &str| Provider::header_name(name) == name;
                 self.add_provider(checked(name, is_name, "a header's name")?, ProviderKind::Header)
             }
-            Line::Type { name, is, groups, lens, optional, handle, align, on, deprecated, by } => {
+            Line::Type {
+                name,
+                is,
+                groups,
+                lens,
+                optional,
+                conditional,
+                values,
+                handle,
+                flags,
+                returned,
+                extends,
+                align,
+                on,
+                deprecated,
+                by,
+            } => {
                 if align.is_some_and(|align| !align.is_power_of_two()) {
                     return Err("an alignment must be a power of two".into());
                 }
                 let name = checked(name, c::can_name_type, "a type's name")?;
                 let (condition, deprecated) = (condition(on)?, deprecation(deprecated)?);
-                if let Some(parent) = handle.as_ref().and_then(|handle| handle.parent.as_ref()) {
-                    identifier(Text(parent.into()))?;
+                for name in handle.iter().flat_map(|it| it.parent.iter().chain(&it.object_type)) {
+                    identifier(Text(name.into()))?;
                 }
-                let kind = type_kind(&is.0, (groups, lens, optional))?;
-                let item = TypeDef { name, kind, handle, align, condition, deprecated };
+                let kind =
+                    type_kind(&is.0, FactLists { groups, lens, optional, conditional, values })?;
+                let (is_flags, extends) = (flags, identifiers(extends)?);
+                let item = TypeDef {
+                    name,
+                    kind,
+                    handle,
+                    is_flags,
+                    is_returned: returned,
+                    extends,
+                    align,
+                    condition,
+                    deprecated,
+                };
                 self.list(&item.name, by, |section| &mut section.types)?;
                 append(&mut self.registry.types, item, |item| (None, item.condition))
             }
@@ -122,6 +157,7 @@ impl<'a> Reader<'a> {
                 block,
                 bitmask,
                 listed_as_type,
+                alias,
                 api,
                 on,
                 deprecated,
@@ -138,6 +174,7 @@ impl<'a> Reader<'a> {
                         .transpose()?
                         .map(|name| Block { name, is_bitmask: bitmask }),
                     listed_as_type,
+                    is_alias: alias,
                     api: api.map(identifier).transpose()?,
                     condition: condition(on)?,
                     deprecated: deprecation(deprecated)?,
@@ -147,9 +184,10 @@ impl<'a> Reader<'a> {
                     (item.api.as_deref(), item.condition)
                 })
             }
-            Line::Macro { name, params, body, by } => {
-                let item =
-                    self.macro_def(identifier(name)?, identifiers(params)?, body.0.parse()?)?;
+            Line::Macro { name, params, body, ty, by } => {
+                let (name, params) = (identifier(name)?, identifiers(params)?);
+                let ty = ty.map(|ty| ty.0.parse()).transpose()?;
+                let item = self.checked(Macro { name, params, body: body.0.parse()?, ty })?;
                 self.list(&item.name, by, |section| &mut section.types)?;
                 append(&mut self.registry.macros, item, |_| (None, None))
             }
@@ -159,6 +197,8 @@ impl<'a> Reader<'a> {
                 groups,
                 lens,
                 optional,
+                conditional,
+                values,
                 successes,
                 symbol,
                 fallbacks,
@@ -172,7 +212,10 @@ impl<'a> Reader<'a> {
                     symbol: symbol.map(identifier).transpose()?,
                     fallbacks: identifiers(fallbacks)?,
                     since: since.map(version).transpose()?,
-                    signature: signature(&is.0, (groups, lens, optional))?,
+                    signature: signature(
+                        &is.0,
+                        FactLists { groups, lens, optional, conditional, values },
+                    )?,
                     successes: identifiers(successes)?,
                     condition: condition(on)?,
                     deprecated: deprecation(deprecated)?,
@@ -184,7 +227,22 @@ impl<'a> Reader<'a> {
                 let item = Skipped { name: identifier(name)?, reason: plain(reason)? };
                 append(&mut self.registry.skipped, item, |_| (None, None))
             }
+            Line::Format(item) => append(&mut self.registry.formats, item, |_| (None, None)),
+            Line::Variant { api } => {
+                self.begin(Registry { api: identifier(api)?, ..Registry::default() });
+                Ok(())
+            }
             Line::End {} => Ok(()),
+        }
+    }
+
+    /// Ends the registry that is being read.
+    fn begin(&mut self, next: Registry) {
+        let whole = std::mem::replace(&mut self.registry, next);
+        self.sections.clear();
+        match &mut self.main {
+            Some(main) => main.variants.push(whole),
+            None => self.main = Some(whole),
         }
     }
 
@@ -223,34 +281,39 @@ impl<'a> Reader<'a> {
             let word = words.next_if(|word| word.strip_prefix(label).is_some_and(c::is_identifier));
             word.map(|word| word[label.len()..].into())
         });
+        let depends = words.next_if(|word| word.starts_with("if="));
+        let depends = depends.into_iter().flat_map(|word| word["if=".len()..].split(','));
+        let depends = depends.map(|all| joined(all, '+')).collect::<Result<_>>()?;
         if words.next().is_some() {
             return Err(unknown());
         }
         let sections = &mut self.registry.providers[provider].sections;
-        sections.push(Section { removes, api, profile, ..Section::default() });
+        sections.push(Section { removes, api, profile, depends, ..Section::default() });
         Ok((provider, sections.len() - 1))
     }
 
-    fn macro_def(&self, name: String, params: Vec<String>, body: Expr) -> Result<Macro> {
+    fn checked(&self, item: Macro) -> Result<Macro> {
         let is_known = |used: &str| {
-            params.iter().any(|param| param == used)
-                || matches!(
-                    self.registry.constant(used),
-                    Some(Constant { value: Value::Int(_), .. })
-                )
+            let constant =
+                self.main.iter().chain([&self.registry]).find_map(|it| it.constant(used));
+            item.params.iter().any(|param| param == used)
+                || matches!(constant, Some(Constant { value: Value::Int(_), .. }))
         };
-        if params.len() > limits::PARAMETERS || !body.names_all(&is_known) {
-            return Err(format!("`{name}` is not arithmetic over its parameters and constants"));
+        if item.params.len() > limits::PARAMETERS || !item.body.names_all(&is_known) {
+            return Err(format!(
+                "`{}` is not arithmetic over its parameters and constants",
+                item.name
+            ));
         }
-        Ok(Macro { name, params, body })
+        Ok(item)
     }
 
     fn finish(mut self) -> Registry {
-        let providers = self.registry.providers.into_iter();
-        let sorted = providers
+        self.begin(Registry::default());
+        let main = self.main.unwrap_or_default();
+        let sorted = (main.providers.into_iter())
             .map(|Provider { name, kind, sections }| Provider::sorted(name, kind, sections));
-        self.registry.providers = sorted.collect();
-        self.registry
+        Registry { providers: sorted.collect(), ..main }
     }
 }
 

@@ -13,6 +13,16 @@ pub fn write(registry: &Registry) -> String {
     let mut out = String::new();
     let not_on = registry.not_on.iter().filter_map(|&it| condition(Some(it))).collect();
     push(&mut out, &Head { khronogen_snapshot: VERSION, api: text(&registry.api), not_on });
+    push_items(&mut out, registry);
+    for variant in &registry.variants {
+        push(&mut out, &Line::Variant { api: text(&variant.api) });
+        push_items(&mut out, variant);
+    }
+    push(&mut out, &Line::End {});
+    out
+}
+
+fn push_items(out: &mut String, registry: &Registry) {
     let types = Sections::of(registry, |section| &section.types);
     let constants = Sections::of(registry, |section| &section.constants);
     let commands = Sections::of(registry, |section| &section.commands);
@@ -20,6 +30,7 @@ pub fn write(registry: &Registry) -> String {
         name: text(&item.name),
         params: texts(&item.params),
         body: printed(&item.body),
+        ty: item.ty.as_ref().map(printed),
         by: types.naming(&item.name),
     });
     let skipped = registry.skipped.iter();
@@ -32,9 +43,8 @@ pub fn write(registry: &Registry) -> String {
             skipped
                 .map(|item| Line::Skipped { name: text(&item.name), reason: text(&item.reason) }),
         )
-        .chain([Line::End {}])
-        .for_each(|line| push(&mut out, &line));
-    out
+        .chain(registry.formats.iter().cloned().map(Line::Format))
+        .for_each(|line| push(out, &line));
 }
 
 fn push(out: &mut String, line: &impl Serialize) {
@@ -54,6 +64,8 @@ impl<'r> Sections<'r> {
                 words.extend(section.removes.then(|| "removes".into()));
                 words.extend(section.api.iter().map(|api| format!("api={api}")));
                 words.extend(section.profile.iter().map(|profile| format!("profile={profile}")));
+                let depends = Vec::from_iter(section.depends.iter().map(|all| all.join("+")));
+                words.extend((!depends.is_empty()).then(|| format!("if={}", depends.join(","))));
                 for name in list(section) {
                     by_name.entry(name).or_default().push(words.join(" "));
                 }
@@ -90,9 +102,11 @@ fn deprecation(deprecated: &Option<Deprecation>) -> Option<Text<'static>> {
 fn facts<'a>(members: impl Iterator<Item = (&'a str, &'a Facts)>) -> FactLists<'a> {
     let mut lists = FactLists::default();
     for (name, facts) in members {
-        lists.0.extend(facts.group.as_ref().map(|group| (text(name), text(group))));
-        lists.1.extend(facts.len.as_ref().map(|len| (text(name), printed(len))));
-        lists.2.extend(facts.is_optional.then(|| text(name)));
+        lists.groups.extend(facts.group.as_ref().map(|group| (text(name), text(group))));
+        lists.lens.extend(facts.len.as_ref().map(|len| (text(name), printed(len))));
+        lists.optional.extend(facts.is_optional.then(|| text(name)));
+        lists.conditional.extend(facts.is_conditional.then(|| text(name)));
+        lists.values.extend(facts.value.as_ref().map(|value| (text(name), text(value))));
     }
     lists
 }
@@ -100,8 +114,9 @@ fn facts<'a>(members: impl Iterator<Item = (&'a str, &'a Facts)>) -> FactLists<'
 fn provider(provider: &Provider) -> Line<'_> {
     let name = text(&provider.name);
     match &provider.kind {
-        ProviderKind::Version { api, number } => {
-            Line::Version { name, api: text(api), number: printed(number) }
+        ProviderKind::Version { apis, number, base } => {
+            let base = base.as_deref().map(text);
+            Line::Version { name, api: printed(apis.join(",")), number: printed(number), base }
         }
         ProviderKind::Extension(extension) => Line::Extension {
             name,
@@ -111,6 +126,8 @@ fn provider(provider: &Provider) -> Line<'_> {
             depends: extension.depends.iter().map(|names| texts(names)).collect(),
             promoted_to: extension.promoted_to.as_deref().map(text),
             obsoleted_by: extension.obsoleted_by.as_deref().map(text),
+            level: extension.level.as_deref().map(text),
+            platform: extension.platform.as_deref().map(text),
         },
         ProviderKind::Header => Line::Header { name },
     }
@@ -118,7 +135,7 @@ fn provider(provider: &Provider) -> Line<'_> {
 
 fn type_def<'a>(item: &'a TypeDef, by: Vec<Text<'a>>) -> Line<'a> {
     let fields = if let TypeKind::Record(record) = &item.kind { &record.fields[..] } else { &[] };
-    let (groups, lens, optional) =
+    let FactLists { groups, lens, optional, conditional, values } =
         facts(fields.iter().filter_map(|field| Some((field.name.as_deref()?, &field.facts))));
     Line::Type {
         name: text(&item.name),
@@ -132,7 +149,12 @@ fn type_def<'a>(item: &'a TypeDef, by: Vec<Text<'a>>) -> Line<'a> {
         groups,
         lens,
         optional,
+        conditional,
+        values,
         handle: item.handle.clone(),
+        flags: item.is_flags,
+        returned: item.is_returned,
+        extends: texts(&item.extends),
         align: item.align,
         on: condition(item.condition),
         deprecated: deprecation(&item.deprecated),
@@ -154,6 +176,7 @@ fn constant<'a>(item: &'a Constant, by: Vec<Text<'a>>) -> Line<'a> {
         block: item.block.as_ref().map(|block| text(&block.name)),
         bitmask: item.block.as_ref().is_some_and(|block| block.is_bitmask),
         listed_as_type: item.listed_as_type,
+        alias: item.is_alias,
         api: item.api.as_deref().map(text),
         on: condition(item.condition),
         deprecated: deprecation(&item.deprecated),
@@ -163,7 +186,7 @@ fn constant<'a>(item: &'a Constant, by: Vec<Text<'a>>) -> Line<'a> {
 
 fn command<'a>(item: &'a Command, by: Vec<Text<'a>>) -> Line<'a> {
     let signature = &item.signature;
-    let (mut groups, lens, optional) =
+    let FactLists { mut groups, lens, optional, conditional, values } =
         facts(signature.params.iter().map(|param| (&*param.name, &param.facts)));
     groups.extend(signature.returns_group.as_ref().map(|group| (text("return"), text(group))));
     Line::Command {
@@ -172,6 +195,8 @@ fn command<'a>(item: &'a Command, by: Vec<Text<'a>>) -> Line<'a> {
         groups,
         lens,
         optional,
+        conditional,
+        values,
         successes: texts(&item.successes),
         symbol: item.symbol.as_deref().map(text),
         fallbacks: texts(&item.fallbacks),

@@ -63,6 +63,15 @@ pub fn validate(registry: &Registry) -> Result<(), Flaw<'_>> {
     for command in &registry.commands {
         checker(command.condition).signature(&command.signature).map_err(flaw(&command.name))?;
     }
+    for format in &registry.formats {
+        let names = format.components.iter().map(|it| &it.numeric);
+        let names = names.chain(format.planes.iter().map(|it| &it.compatible));
+        if !names.chain([&format.name]).all(|name| crate::c::is_identifier(name))
+            || !format.compression.iter().chain([&format.class]).all(|text| is_plain_text(text))
+        {
+            return Err(flaw(&format.name)("is a format with text where a name should be".into()));
+        }
+    }
     for definition in &registry.macros {
         refuse_repeats(definition.params.iter()).map_err(flaw(&definition.name))?;
     }

@@ -1,12 +1,12 @@
 //! Walks the elements of a registry, and gathers the C that is spread over their text.
 
 use crate::c::{Arena, Error, Result, Span, Warnings, is_identifier};
-use crate::ir::Facts;
+use crate::ir::{Facts, Length};
 use crate::{limits, validate::is_plain_text};
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesRef, Event, attributes::Attributes};
 use quick_xml::{Reader, XmlVersion, errors::Error as XmlError};
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::BTreeSet};
 
 const CUT_SHORT: &str = "the file may have been cut short; get it again";
 
@@ -44,6 +44,18 @@ pub struct Cursor<'a> {
     pub warnings: Warnings,
     /// The facts of each `<member>` that has been gathered, until they are taken.
     pub members: Vec<Facts>,
+    /// The code of the last `<name>` that stood directly in what was gathered.
+    pub name: Option<Span>,
+    pub lens: Lens<'a>,
+}
+
+/// The one of a registry's APIs that definitions are read for.
+#[derive(Default)]
+pub struct Lens<'a> {
+    /// The first that a definition names, unless it was chosen.
+    pub api: Option<&'a str>,
+    /// All that definitions name.
+    pub named: BTreeSet<&'a str>,
 }
 
 enum Content<'a> {
@@ -54,7 +66,7 @@ enum Content<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(file: &'a str, arena: &'a Arena) -> Self {
+    pub fn new(file: &'a str, arena: &'a Arena, api: Option<&'a str>) -> Self {
         let code = Code { base: file.len() + 1, text: String::new(), pieces: Vec::new() };
         Self {
             file,
@@ -63,6 +75,8 @@ impl<'a> Cursor<'a> {
             code,
             warnings: Warnings::default(),
             members: Vec::new(),
+            name: None,
+            lens: Lens { api, ..Lens::default() },
         }
     }
 
@@ -112,45 +126,94 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
+    /// Whether an element with this `api` attribute holds in the lens's API.
+    pub fn is_in_lens(&mut self, apis: Text<'a>) -> Result<bool> {
+        for api in apis.split(',') {
+            self.lens.api.get_or_insert(api.identifier()?);
+            self.lens.named.insert(api.text);
+        }
+        Ok(apis.split(',').any(|api| Some(api.text) == self.lens.api))
+    }
+
+    /// What the attributes of a `<proto>`, `<param>` or `<member>` say, if it is in the lens.
+    pub fn facts(&mut self, element: &Element<'a>) -> Result<Option<Facts>> {
+        let keys = ["group", "len", "altlen", "optional", "noautovalidity", "values", "api"];
+        let [group, len, formula, optional, conditional, value, api] =
+            self.attributes(element, keys)?;
+        if !api.map_or(Ok(true), |api| self.is_in_lens(api))? {
+            return Ok(None);
+        }
+        let name = |name: Option<Text>| {
+            name.filter(|it| !it.text.is_empty())
+                .map(|it| it.identifier().map(String::from))
+                .transpose()
+        };
+        Ok(Some(Facts {
+            group: name(group)?,
+            len: formula.or(len).map(length).transpose()?,
+            // A list goes on to say the same of what is pointed to.
+            is_optional: optional.is_some_and(|optional| optional.text.starts_with("true")),
+            is_conditional: conditional.is_some_and(|it| it.text == "true"),
+            value: name(value.filter(|it| !it.text.contains(',')))?,
+        }))
+    }
+
     /// Appends the text of `element` and its children to the code. Each `<member>` becomes a
-    /// field; the result tells whether there was one.
+    /// field, and the result tells whether there was one; a `<proto>` begins a function pointer.
     pub fn gather(&mut self, element: &Element, depth: usize) -> Result<bool> {
         if depth >= limits::NESTING {
             return Err(Error::too_deep(element.span, "elements"));
         }
-        let mut has_members = false;
+        let (mut has_members, mut params) = (false, None);
         while let Some(content) = self.inside(element)? {
-            match content {
-                Content::Text(text) => self.code.push(text.text, text.span),
-                Content::Element(child) if child.name == "comment" => self.skip(&child)?,
-                Content::Element(child) => {
-                    self.code.separate();
-                    self.gather(&child, depth + 1)?;
-                    if child.name == "member" {
-                        self.code.push(";", child.span);
-                        self.members.push(self.facts(&child)?);
-                        has_members = true;
-                    } else if child.name != "name" {
-                        // The parameters of a macro follow its name at once.
-                        self.code.separate();
-                    }
+            let child = match content {
+                Content::Element(child) => child,
+                Content::Text(text) => {
+                    self.code.push(text.text, text.span);
+                    continue;
                 }
-                Content::End | Content::EndOfFile => {}
+                Content::End | Content::EndOfFile => continue,
+            };
+            let is_listed = matches!(child.name, "member" | "param");
+            let facts = if is_listed { self.facts(&child)? } else { None };
+            let (before, after) = match (child.name, &mut params) {
+                _ if child.name == "comment" || is_listed && facts.is_none() => {
+                    self.skip(&child)?;
+                    continue;
+                }
+                ("member", _) => (" ", ";"),
+                ("proto", None) => (" typedef ", "("),
+                ("param", Some(count)) => {
+                    (if std::mem::replace(count, 1) == 0 { " " } else { "," }, " ")
+                }
+                ("name", _) if element.name == "proto" && depth > 0 => ("(*", ")"),
+                // The parameters of a macro follow its name at once.
+                ("name", _) => (" ", ""),
+                _ => (" ", " "),
+            };
+            self.code.push(before, child.span);
+            let start = self.code.end();
+            self.gather(&child, depth + 1)?;
+            match child.name {
+                "name" if depth == 0 => self.name = Some(self.code.since(start)),
+                "member" => {
+                    self.members.extend(facts);
+                    has_members = true;
+                }
+                "proto" => params = Some(0),
+                _ => {}
             }
+            self.code.push(after, child.span);
         }
+        params.inspect(|&count| {
+            self.code.push(if count == 0 { "void);" } else { ");" }, element.span)
+        });
         Ok(has_members)
     }
 
-    /// What the attributes of a `<param>` or a `<member>` say.
-    pub fn facts(&self, element: &Element<'a>) -> Result<Facts> {
-        let [group, len, optional] = self.attributes(element, ["group", "len", "optional"])?;
-        let group = group.filter(|group| !group.text.is_empty()).map(Text::identifier);
-        Ok(Facts {
-            group: group.transpose()?.map(String::from),
-            len: len.map(|len| len.plain("a length")).transpose()?.map(Into::into),
-            // A list goes on to say the same of what is pointed to.
-            is_optional: optional.is_some_and(|optional| optional.text.starts_with("true")),
-        })
+    /// The text of the last `<name>`, which is then forgotten.
+    pub fn take_name(&mut self) -> Option<&'a str> {
+        Some(self.arena.alloc_str(self.code.get(self.name.take()?).trim_ascii()))
     }
 
     /// The C text of `element`.
@@ -277,6 +340,17 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// The first of a list of lengths; the others are those of what is pointed to.
+fn length(len: Text) -> Result<Length> {
+    if len.text.starts_with("latexmath:") {
+        return Ok(Length::Formula("a formula".into()));
+    }
+    let first =
+        len.text.split_once(',').filter(|it| !it.0.contains('(')).map_or(len.text, |it| it.0);
+    let text = first.replace("->", ".").replace("::", ".");
+    Text { text: &text, ..len }.plain("a length").map(Into::into)
+}
+
 fn unknown_entity(span: Span) -> Error {
     Error::new(span, "this has an entity that is not one of XML's own")
         .help("entities that a file declares are never expanded; write the text itself")
@@ -304,6 +378,10 @@ impl<'a> Text<'a> {
         if is_plain_text(self.text) { Ok(self.text) } else { Err(self.is_not(what)) }
     }
 
+    pub fn parse<N: std::str::FromStr>(self, what: &str) -> Result<N> {
+        self.text.parse().map_err(|_| self.is_not(what))
+    }
+
     pub fn is_not(self, what: &str) -> Error {
         let shown: String = self.text.escape_debug().take(limits::NAME_BYTES).collect();
         Error::new(self.span, format!("`{shown}` is not {what}"))
@@ -319,14 +397,18 @@ impl<'a> Text<'a> {
 impl Code {
     /// Begins a snippet that belongs to what stands at `origin`.
     pub fn start(&mut self, origin: Span) -> usize {
-        let start = self.base + self.text.len();
+        let start = self.end();
         self.mark(origin);
         self.separate();
         start
     }
 
+    fn end(&self) -> usize {
+        self.base + self.text.len()
+    }
+
     pub fn since(&self, start: usize) -> Span {
-        Span::new(start..self.base + self.text.len())
+        Span::new(start..self.end())
     }
 
     pub fn push(&mut self, text: &str, origin: Span) {

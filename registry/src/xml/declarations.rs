@@ -1,16 +1,17 @@
 //! Reads the C of a registry: its types and values for each target, and its commands.
 
 use super::document::{self, Document, Enumerant, Value};
-use super::{cursor::Code, enumerants};
+use super::types::{Apis, Definition};
+use super::{cursor::Code, enumerants, enums};
 use crate::c::{
     self, Arena, Cause, Declared, Error, Kind, Parser, Preprocessor, Result, Scope, Span, Target,
     Token, Warnings,
 };
 use crate::ir::{
-    self, Command, Constant, Deprecation, Primitive, Registry, Signature, Type, TypeKind,
+    self, Command, Constant, Deprecation, Primitive, Registry, Signature, Type, TypeDef, TypeKind,
 };
-use crate::limits;
 use crate::merge::{self, merge, unique};
+use crate::{Map, Set, limits};
 
 /// What the headers around a registry define, and the registry uses.
 const PRELUDE: &[&str] = &[
@@ -22,10 +23,15 @@ const PRELUDE: &[&str] = &[
     "GL_APIENTRY",
     "GLAPIENTRY",
     "KHRONOS_APIENTRY",
+    "VKAPI_PTR",
     "WINAPI",
+    "XRAPI_PTR",
     "CONST const",
     "DECLARE_HANDLE(name) typedef struct name##__ *name",
     "EGL_CAST(type, value) ((type)(value))",
+    // The switches that make such a handle one type on all targets, with the same ABI.
+    "VK_DEFINE_NON_DISPATCHABLE_HANDLE(name) typedef uint64_t name;",
+    "VK_USE_64_BIT_PTR_DEFINES 0",
 ];
 
 /// The registry's types, constants, macros and commands. The commands' names come with it, in
@@ -38,46 +44,91 @@ pub fn read(
 ) -> Result<(Registry, Vec<String>)> {
     let literals = enumerants::literals(document)?;
     let snippets = Snippets::lex(document, code)?;
-    let arena = Arena::new();
-    let (mut readings, mut commands, mut mentioned) = (Vec::new(), Vec::new(), Vec::new());
+    let (arena, enums) = (Arena::new(), enums::definitions(document));
+    let mut all = Vec::new();
     for &target in Target::OF_REGISTRIES {
         let mut reading = Reading::new(target, &literals, base, &arena)?;
+        enums.iter().try_for_each(|it| reading.scope.define(it.0, it.1.clone(), it.2))?;
         let passed_over = reading.types(document, &snippets)?;
-        reading.constants(&snippets)?;
-        if readings.is_empty() {
-            if let Some((&first, others)) = passed_over.split_first() {
-                let more = format!(", as are {} more", others.len());
-                let more = if others.is_empty() { "" } else { &more };
-                warnings.add(
-                    first,
-                    format!("this definition for one API is left out, for the general one{more}"),
-                );
-            }
-            enumerants::check_bit_positions(document, &reading.scope)?;
-            // A prototype is the same everywhere, and so are the types that only prototypes name.
-            let known = reading.scope.items.types.len();
-            commands.reserve(document.commands.len());
-            for command in &document.commands {
-                commands.push(reading.command(command, code, warnings)?);
-            }
-            mentioned = reading.scope.items.types.split_off(known);
+        if let Some((&first, others)) = passed_over.split_first().filter(|_| all.is_empty()) {
+            let more = format!(", as are {} more", others.len());
+            let more = if others.is_empty() { "" } else { &more };
+            let message =
+                format!("this definition for one API is left out, for the general one{more}");
+            warnings.add(first, message);
         }
-        readings.push(merge::Reading { targets: vec![target], items: reading.scope.items });
+        all.push(reading);
     }
+    // Records are most of the work, and nearly always are the same everywhere, as prototypes are.
+    let are_alike = snippets.has_records_alike(&all);
+    let mut readings = Vec::new();
+    for reading in &mut all {
+        if !are_alike {
+            reading.records(&snippets)?;
+        }
+        reading.constants(&snippets)?;
+        let (targets, items) = (vec![reading.scope.target], &mut reading.scope.items);
+        let items = if readings.is_empty() { items.clone() } else { std::mem::take(items) };
+        readings.push(merge::Reading { targets, items });
+    }
+    let mut first = all.swap_remove(0);
+    if are_alike {
+        first.records(&snippets)?;
+    }
+    enumerants::check_bit_positions(document, &first.scope)?;
+    let commands = document.commands.iter().map(|command| first.command(command, code, warnings));
+    let mut commands = commands.collect::<Result<Vec<_>>>()?;
     let names = commands.iter().map(|command| command.item.name.clone()).collect();
+    add_synonyms(&mut commands, base, document)?;
     let mut registry = merge(readings)?;
     registry.commands = unique(commands)?;
-    mentioned.retain(|entry| registry.type_def(&entry.item.name).is_none());
-    registry.types.extend(mentioned.into_iter().map(|entry| entry.item));
+    let is_unsettled = |def: &TypeDef| {
+        matches!(def.kind, TypeKind::Foreign | TypeKind::Opaque) && def.condition.is_none()
+    };
+    let mut later = Vec::from_iter(first.scope.items.types.into_iter().map(|entry| entry.item));
+    later.retain(|def| registry.type_def(&def.name).is_none_or(is_unsettled));
+    registry.types.retain(|def| !is_unsettled(def));
+    registry.types.append(&mut later);
     registry.types.sort_by(|a, b| a.name.cmp(&b.name));
     enumerants::add_literals(&mut registry, literals, document)?;
     Ok((registry, names))
 }
 
-/// The tokens of the C that is read once for each target.
+/// Adds the commands that are only other names.
+fn add_synonyms(
+    commands: &mut Vec<Declared<Command>>,
+    base: &Registry,
+    document: &Document,
+) -> Result<()> {
+    if document.synonyms.is_empty() {
+        return Ok(());
+    }
+    let originals = Map::from_iter(document.synonyms.iter().map(|it| (it.0.text, it.1.text)));
+    let known = base.commands.iter().chain(commands.iter().map(|it| &it.item));
+    let known = Map::from_iter(known.map(|it| (&*it.name, it)));
+    let synonyms = document.synonyms.iter().map(|&(name, original)| {
+        let chain = std::iter::successors(Some(original.text), |it| originals.get(it).copied());
+        let found = chain.take(limits::ALIASES).find_map(|it| known.get(it)).ok_or_else(|| {
+            original
+                .is_not("a command of this registry")
+                .suggest(original.text, known.keys().copied())
+        })?;
+        let item = Command {
+            successes: found.successes.clone(),
+            ..Command::new(name.text, found.signature.clone())
+        };
+        Ok(Declared { item, span: name.span })
+    });
+    let synonyms = synonyms.collect::<Result<Vec<_>>>()?;
+    commands.extend(synonyms);
+    Ok(())
+}
+
+/// The tokens of the C that may be read once for each target.
 struct Snippets<'a> {
-    definitions: Vec<Vec<Token<'a>>>,
-    api_definitions: Vec<Vec<Token<'a>>>,
+    /// Those of other APIs come last.
+    definitions: Vec<(Vec<Token<'a>>, Apis)>,
+    records: Vec<(Vec<Token<'a>>, Apis)>,
     values: Vec<(&'a Enumerant<'a>, Vec<Token<'a>>)>,
 }
 
@@ -90,17 +141,49 @@ impl<'a> Snippets<'a> {
             count += tokens.len();
             if count > limits::TOKENS { Err(Error::too_many_tokens(span)) } else { Ok(tokens) }
         };
-        let [definitions, api_definitions] = [&document.definitions, &document.api_definitions]
-            .map(|spans| {
-                spans.iter().map(|&span| lex(span).map(rejoin_define)).collect::<Result<_>>()
-            });
+        let mut lex_all = |all: &mut dyn Iterator<Item = &Definition>| {
+            let all = all.map(|it| Ok((rejoin_define(lex(it.code)?), it.apis)));
+            let mut all = all.collect::<Result<Vec<_>>>()?;
+            all.sort_by_key(|it| it.1 == Apis::Others);
+            Ok(all)
+        };
+        let definitions = lex_all(&mut document.types.definitions.iter())?;
+        let records = lex_all(&mut document.types.records.iter().map(|it| &it.definition))?;
         let mut values = Vec::new();
         for enumerant in &document.enumerants {
             if let Value::Expression(span) = enumerant.value {
                 values.push((enumerant, lex(span)?));
             }
         }
-        Ok(Self { definitions: definitions?, api_definitions: api_definitions?, values })
+        Ok(Self { definitions, records, values })
+    }
+
+    /// Whether no record depends on the target, and no constant on a record.
+    fn has_records_alike(&self, readings: &[Reading<'a>]) -> bool {
+        let of_records = || self.records.iter().flat_map(|it| &it.0);
+        let others =
+            self.definitions.iter().map(|it| &it.0).chain(self.values.iter().map(|it| &it.1));
+        let measures = |token: &Token| token.text == "sizeof" || token.text.contains("lignof");
+        if others.flatten().chain(of_records()).any(measures)
+            || of_records().any(|it| it.text == "#")
+        {
+            return false;
+        }
+        let words =
+            Set::from_iter(of_records().filter(|it| it.kind == Kind::Word).map(|it| it.text));
+        let is_number = |it: &Token| it.kind == Kind::Number && !it.text.contains(['l', 'L']);
+        words.into_iter().all(|word| {
+            let mut bodies =
+                readings.iter().map(|it| it.preprocessor.macros.get(word).map(|it| &it.body));
+            let first = bodies.next().flatten();
+            first.into_iter().flatten().all(|it| is_number(it) || it.kind == Kind::Punctuation)
+                && bodies.all(|other| {
+                    let texts = |body: Option<&Vec<Token<'a>>>| {
+                        body.map(|it| Vec::from_iter(it.iter().map(|it| it.text)))
+                    };
+                    texts(other) == texts(first)
+                })
+        })
     }
 }
 
@@ -155,8 +238,11 @@ impl<'a> Reading<'a> {
 
     /// Returns where the definitions are that hold in one API and differ from the general one.
     fn types(&mut self, document: &Document<'a>, snippets: &Snippets<'a>) -> Result<Vec<Span>> {
-        for name in document.foreign.iter().filter(|name| c::can_name_type(name.text)) {
+        for name in document.types.foreign.iter().filter(|name| c::can_name_type(name.text)) {
             self.scope.mention(name.text, TypeKind::Foreign, name.span);
+        }
+        for record in &document.types.records {
+            self.scope.mention(record.name.text, TypeKind::Foreign, record.name.span);
         }
         // As macros, enumerants can be used before they are defined.
         for (enumerant, value) in &snippets.values {
@@ -164,16 +250,28 @@ impl<'a> Reading<'a> {
             let body = [&[mark("(")], &value[..], &[mark(")")]].concat();
             self.preprocessor.define_object(enumerant.name.text, body);
         }
-        snippets.definitions.iter().try_for_each(|definition| self.define(definition))?;
-        let mut passed_over = Vec::new();
-        for definition in &snippets.api_definitions {
-            match self.define(definition) {
-                Err(error) if error.cause == Cause::Redefinition => passed_over.push(error.span),
-                result => result?,
-            }
-        }
+        let passed_over = self.define_all(&snippets.definitions)?;
         for Declared { item, span } in std::mem::take(&mut self.scope.items.commands) {
             self.scope.skip(&item.name, "a function that is declared among the types", span);
+        }
+        Ok(passed_over)
+    }
+
+    fn records(&mut self, snippets: &Snippets<'a>) -> Result<()> {
+        self.define_all(&snippets.records).map(drop)
+    }
+
+    /// Other APIs' definitions are expected to differ where the lens's API has its own.
+    fn define_all(&mut self, definitions: &[(Vec<Token<'a>>, Apis)]) -> Result<Vec<Span>> {
+        let (mut passed_over, has_own) =
+            (Vec::new(), definitions.iter().any(|it| it.1 == Apis::Lens));
+        for (definition, apis) in definitions {
+            match self.define(definition) {
+                Err(error) if error.cause == Cause::Redefinition && *apis != Apis::All => {
+                    passed_over.extend((*apis == Apis::Lens || !has_own).then_some(error.span));
+                }
+                result => result?,
+            }
         }
         Ok(passed_over)
     }

@@ -14,6 +14,11 @@ pub fn literals(document: &Document) -> Result<Vec<Constant>> {
             Value::Literal(Text { text, span }) => {
                 c::number(&Token::new(Kind::Number, text, span), Target::Linux64)?
             }
+            Value::Name(name) => c::string(name),
+            Value::Number(value) => c::integer(value, &[Primitive::Int], Target::Linux64)
+                .ok_or_else(|| {
+                    Error::new(enumerant.name.span, format!("{value} is too large for an enum"))
+                })?,
             Value::Bit(position) => bit(position)?,
             Value::Expression(_) => continue,
         };
@@ -49,12 +54,18 @@ pub fn check_bit_positions(document: &Document, scope: &Scope) -> Result<()> {
 
 pub fn constant(enumerant: &Enumerant, mut operand: Operand) -> Result<Declared<Constant>> {
     let name = enumerant.name;
-    if let Some(suffix) = enumerant.suffix {
+    if let Some(suffix) = enumerant.suffix.filter(|it| !["float", "double"].contains(&it.text)) {
         let ty = match suffix.text {
             "i" => Primitive::Int,
             "u" => Primitive::UInt,
             "ull" => Primitive::ULongLong,
-            _ => return Err(suffix.is_not("a type of constants").help("use `i`, `u` or `ull`")),
+            other => match other.parse() {
+                Ok(Type::Primitive(ty)) => ty,
+                _ => {
+                    let help = "use `i`, `u`, `ull`, or a type such as `uint32_t`";
+                    return Err(suffix.is_not("a type of constants").help(help));
+                }
+            },
         };
         let converted = match operand.value {
             ir::Value::Int(value) => c::integer(value, &[ty], Target::Linux64),
@@ -68,6 +79,12 @@ pub fn constant(enumerant: &Enumerant, mut operand: Operand) -> Result<Declared<
         })?;
     }
     let api = enumerant.api.map(Text::identifier).transpose()?.map(String::from);
+    if let (Some(Text { text: "float", .. }), ir::Value::Int(value)) =
+        (enumerant.suffix, &operand.value)
+    {
+        operand.value = ir::Value::Float(f64::from(*value as f32).to_bits());
+        operand.ty = Type::Primitive(Primitive::Float);
+    }
     let item = Constant { api, ..Constant::new(name.text, operand.value, operand.ty) };
     Ok(Declared { item, span: name.span })
 }

@@ -2,14 +2,14 @@
 
 use super::cursor::{Cursor, Element, Text};
 use super::document::{Document, List, NameKind};
-use super::index::Index;
+use super::{depends::Alternatives, enums, index::Index, versions::Versions};
 use crate::c::{self, Error, Result, Warnings};
 use crate::ir::{self, Deprecation, Extension, Provider, ProviderKind, Registry, Section, Version};
-use crate::limits;
+use crate::{Set, limits};
 use std::collections::{BTreeMap, btree_map::Entry};
 
-/// A provider's sections, in the IR's order: whether they add, their API and their profile.
-type Sections<'a> = BTreeMap<(bool, Option<&'a str>, Option<&'a str>), Section>;
+/// A provider's sections, by whether they add, their API, their profile and what they depend on.
+type Sections<'a> = BTreeMap<(bool, Option<&'a str>, Option<&'a str>, Alternatives), Section>;
 
 pub fn add<'a>(
     registry: &mut Registry,
@@ -18,29 +18,69 @@ pub fn add<'a>(
     cursor: &Cursor<'a>,
     warnings: &mut Warnings,
 ) -> Result<()> {
+    let versions = Versions::of(document, cursor)?;
+    let directives = Set::from_iter(document.types.directives.iter().copied());
     let mut providers: BTreeMap<&str, (ProviderKind, Sections)> = BTreeMap::new();
     for provider in &document.providers {
-        let (name, kind) = describe(&provider.element, cursor)?;
-        let sections = match providers.entry(name.identifier()?) {
+        let (name, mut kind) = describe(&provider.element, cursor)?;
+        let whole = versions.wholes.get(name.identifier()?).unwrap_or(&name.text);
+        match &mut kind {
+            ProviderKind::Version { base, .. } => {
+                *base = versions.bases.get(whole).map(|it| it.to_string())
+            }
+            ProviderKind::Extension(it) => it.depends = versions.in_public_names(&it.depends),
+            ProviderKind::Header => {}
+        }
+        let sections = match providers.entry(whole) {
             Entry::Vacant(new) => &mut new.insert((kind, Sections::new())).1,
             Entry::Occupied(known) if known.get().0 == kind => &mut known.into_mut().1,
             Entry::Occupied(_) => return Err(Error::defined_twice(name.span, name.text)),
         };
-        for list in &provider.lists {
-            let section =
-                sections.entry((!list.removes, list.api, list.profile)).or_insert_with(|| {
-                    let (api, profile) =
-                        (list.api.map(String::from), list.profile.map(String::from));
-                    Section { removes: list.removes, api, profile, ..Section::default() }
-                });
-            add_names(registry, index, list, section, warnings)?;
+        for list @ &List { removes, profile, .. } in &provider.lists {
+            let apis = list.apis.into_iter().flat_map(|apis| apis.split(',')).map(Some);
+            for api in apis.chain(list.apis.is_none().then_some(None)) {
+                let (api, depends) = (
+                    api.map(Text::identifier).transpose()?,
+                    versions.in_public_names(&list.depends),
+                );
+                let section = sections
+                    .entry((!removes, api, profile, depends.clone()))
+                    .or_insert_with(|| {
+                        let (api, profile) = (api.map(String::from), profile.map(String::from));
+                        Section { removes, api, profile, depends, ..Section::default() }
+                    });
+                add_names(registry, index, &directives, list, section, warnings)?;
+            }
         }
     }
+    add_unlisted_constants(&mut providers, document);
     let providers = providers.into_iter().map(|(name, (kind, sections))| {
         Provider::sorted(name.into(), kind, sections.into_values().collect())
     });
     registry.providers = providers.collect();
     Ok(())
+}
+
+/// Where enums are types, the other constants need not be listed: they come with the first version.
+fn add_unlisted_constants(
+    providers: &mut BTreeMap<&str, (ProviderKind, Sections)>,
+    document: &Document,
+) {
+    let enums = Set::from_iter(document.types.enums.iter().map(|it| it.text));
+    let versions = providers.values_mut().filter_map(|(kind, sections)| match kind {
+        ProviderKind::Version { number, base: None, .. } if !enums.is_empty() => {
+            Some((*number, sections))
+        }
+        _ => None,
+    });
+    let Some((_, sections)) = versions.min_by_key(|it| it.0) else { return };
+    let lists = document.providers.iter().flat_map(|provider| &provider.lists);
+    let listed = Set::from_iter(lists.flat_map(|list| &list.names).map(|it| it.1.text));
+    let unlisted = (document.enumerants.iter()).filter(|it| {
+        !listed.contains(it.name.text) && enums::owner(it, document, &enums).is_none()
+    });
+    let section = sections.entry((true, None, None, Vec::new())).or_default();
+    section.constants.extend(unlisted.map(|it| it.name.text.into()));
 }
 
 pub fn describe<'a>(
@@ -49,12 +89,15 @@ pub fn describe<'a>(
 ) -> Result<(Text<'a>, ProviderKind)> {
     if element.name == "feature" {
         let [name, api, number] = cursor.attributes(element, ["name", "api", "number"])?;
-        let api = element.require(api, "api")?.identifier()?.into();
+        let apis = element.require(api, "api")?;
+        let apis = apis.split(',').chain(apis.split(',').next().is_none().then_some(apis));
+        let apis = apis.map(|it| it.identifier().map(String::from)).collect::<Result<_>>()?;
         let number = version(element.require(number, "number")?)?;
-        return Ok((element.require(name, "name")?, ProviderKind::Version { api, number }));
+        let kind = ProviderKind::Version { apis, number, base: None };
+        return Ok((element.require(name, "name")?, kind));
     }
-    let keys = ["name", "supported", "revision", "promotedto", "obsoletedby"];
-    let [name, supported, revision, promoted_to, obsoleted_by] =
+    let keys = ["name", "supported", "revision", "promotedto", "obsoletedby", "type", "platform"];
+    let [name, supported, revision, promoted_to, obsoleted_by, level, platform] =
         cursor.attributes(element, keys)?;
     // Older registries have the second name of each pair.
     let keys = ["depends", "requires", "experimental", "provisional"];
@@ -66,7 +109,7 @@ pub fn describe<'a>(
     supported.sort();
     supported.dedup();
     let depends = match (depends, requires) {
-        (Some(depends), _) => super::depends::parse(depends)?,
+        (Some(depends), _) => super::depends::parse([depends])?,
         (None, Some(requires)) => vec![requires.split(',').map(owned).collect::<Result<_>>()?],
         (None, None) => Vec::new(),
     };
@@ -77,6 +120,8 @@ pub fn describe<'a>(
         depends,
         promoted_to: promoted_to.filter(|name| !name.text.is_empty()).map(owned).transpose()?,
         obsoleted_by: obsoleted_by.filter(|name| !name.text.is_empty()).map(owned).transpose()?,
+        level: level.filter(|name| !name.text.is_empty()).map(owned).transpose()?,
+        platform: platform.filter(|name| !name.text.is_empty()).map(owned).transpose()?,
     };
     Ok((element.require(name, "name")?, ProviderKind::Extension(extension)))
 }
@@ -88,6 +133,7 @@ fn version(number: Text) -> Result<Version> {
 fn add_names(
     registry: &mut Registry,
     index: &Index,
+    directives: &Set<&str>,
     list: &List,
     section: &mut Section,
     warnings: &mut Warnings,
@@ -124,7 +170,8 @@ fn add_names(
         } else if !types.is_empty() || registry.macro_def(name.text).is_some() {
             registry.types[types].iter_mut().for_each(|ty| deprecate(&mut ty.deprecated));
             section.types.push(name.text.into());
-        } else if ir::find(&registry.skipped, name.text).is_some() {
+        } else if ir::find(&registry.skipped, name.text).is_some() || directives.contains(name.text)
+        {
             continue;
         } else if kind == NameKind::Enum {
             return Err(undefined("constant", name, &registry.constants));

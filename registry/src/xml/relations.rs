@@ -1,11 +1,12 @@
 //! What a registry says of its items beyond their C: blocks, groups, aliases and deprecation.
 
 use super::cursor::Text;
+use super::types::{Apis, Record};
 use super::{document::Document, index::Index};
 use crate::c::{Error, Result, Warnings};
 use crate::equivalence::same_signature;
 use crate::ir::{self, Block, Deprecation, ProviderKind, Registry, Version};
-use crate::{Map, limits};
+use crate::{Map, Set, limits};
 use std::collections::BTreeSet;
 
 /// Copies from `base` what the document names and does not define.
@@ -22,6 +23,7 @@ pub fn borrow_from(base: &Registry, registry: &mut Registry, document: &Document
     let lists = document.providers.iter().flat_map(|provider| &provider.lists);
     let names = (lists.flat_map(|list| &list.names).map(|it| it.1))
         .chain(document.commands.iter().filter_map(|command| command.alias))
+        .chain(document.synonyms.iter().map(|it| it.1))
         .chain(document.memberships.iter().map(|it| it.1));
     let names = names.map(|name| name.text).collect();
     borrow(&base.constants, &mut registry.constants, &names);
@@ -97,6 +99,7 @@ pub fn add_fallbacks(
             .iter()
             .zip(&document.commands)
             .filter_map(|(name, command)| Some((name.as_str(), command.alias?)))
+            .chain(document.synonyms.iter().map(|(name, original)| (name.text, *original)))
     };
     for (name, alias) in all().filter(|(name, alias)| *name == alias.text) {
         warnings.add(alias.span, format!("`{name}` is an alias of itself, which is passed over"));
@@ -144,21 +147,45 @@ fn standing(name: &str) -> usize {
     suffixes.iter().position(|suffix| name.ends_with(suffix)).unwrap_or(suffixes.len())
 }
 
-/// Gives structs the facts of their members, and handles their kinds.
+/// Gives structs the facts of their members, and handles and flags their kinds.
 pub fn add_type_facts(registry: &mut Registry, document: &Document) {
-    for (name, facts) in &document.members {
+    let mut edit = |name: &str, edit: &dyn Fn(&mut ir::TypeDef)| {
         let defs = ir::entries(&registry.types, name);
-        for def in &mut registry.types[defs] {
+        registry.types[defs].iter_mut().for_each(edit);
+    };
+    // Of two for different APIs, the lens's is the last.
+    let (others, own): (Vec<_>, Vec<_>) =
+        document.types.records.iter().partition(|it| it.definition.apis == Apis::Others);
+    for Record { name, members, extends, is_returned, .. } in others.into_iter().chain(own) {
+        edit(name.text, &|def| {
+            def.is_returned = *is_returned;
+            def.extends = BTreeSet::from_iter(extends).into_iter().cloned().collect();
             if let ir::TypeKind::Record(record) = &mut def.kind
-                && record.fields.len() == facts.len()
+                && record.fields.len() == members.len()
             {
-                let named = record.fields.iter_mut().zip(facts).filter(|it| it.0.name.is_some());
+                let named = record.fields.iter_mut().zip(members).filter(|it| it.0.name.is_some());
                 named.for_each(|(field, facts)| field.facts.clone_from(facts));
             }
-        }
+        });
     }
-    for (name, handle) in &document.handles {
-        let defs = ir::entries(&registry.types, name);
-        registry.types[defs].iter_mut().for_each(|def| def.handle = Some(handle.clone()));
+    for (name, handle) in &document.types.handles {
+        edit(name, &|def| def.handle = Some(handle.clone()));
     }
+    let enums = Set::from_iter(document.types.enums.iter().map(|it| it.text));
+    for (name, _) in &document.types.flags {
+        edit(name, &|def| def.is_flags = true);
+    }
+    for block in document.blocks.iter().filter(|it| it.is_bitmask && enums.contains(it.name.text)) {
+        edit(block.name.text, &|def| def.is_flags = matches!(def.kind, ir::TypeKind::Enum(_)));
+    }
+}
+
+pub fn add_formats(registry: &mut Registry, document: &Document) -> Result<()> {
+    let mut formats = Vec::from_iter(&document.formats);
+    formats.sort_by_key(|it| &it.0.name);
+    if let Some([_, (format, span)]) = formats.windows(2).find(|it| it[0].0.name == it[1].0.name) {
+        return Err(Error::defined_twice(*span, &format.name));
+    }
+    registry.formats = formats.into_iter().map(|it| it.0.clone()).collect();
+    Ok(())
 }

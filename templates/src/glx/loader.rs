@@ -56,7 +56,7 @@ impl Glx {
             let is_offered = |it: &Provider<Command>| {
                 it.version.map_or_else(|| glx.has_extension(it.extension), |it| it <= version)
             };
-            glx.table.fill_offered(&is_offered, &mut proc_address);
+            glx.table.fill_offered(&is_offered, |_| true, &mut proc_address);
             Ok(glx)
         }
     }

@@ -79,7 +79,7 @@ fn source() -> Result<&'static Source, LoadError> {
         return Ok(source);
     }
     // A failure is not remembered, so that the program may go on to name a library.
-    let library = sys::open::system_library()?;
+    let library = sys::system_library()?;
     Ok(SOURCE.get_or_init(|| Source::System(library)))
 }
 

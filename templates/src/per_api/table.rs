@@ -1,6 +1,6 @@
 //! The table of function pointers.
 
-use super::{Command, NAMES, SYMBOLS};
+use super::{Command, NAMES, PROVIDED_BY, SYMBOLS};
 use ::core::ffi::{CStr, c_void};
 use ::core::sync::atomic::{AtomicPtr, Ordering};
 use ::core::{fmt, ptr};
@@ -76,10 +76,18 @@ impl Commands {
             }
             let found = address(symbol);
             if !found.is_null() {
-                self.0[command as usize].store(found.cast_mut(), Ordering::Release);
+                // SAFETY: the caller's promise.
+                unsafe { self.set_address(command, found) };
             }
         }
         self.has(command)
+    }
+
+    /// # Safety
+    /// `address` is that of `command`, or null, and stays valid while the table is used.
+    #[inline]
+    pub(crate) unsafe fn set_address(&self, command: Command, address: *const c_void) {
+        self.0[command as usize].store(address.cast_mut(), Ordering::Release);
     }
 
     /// The address of `command` as the function pointer `F`.
@@ -100,7 +108,10 @@ impl Commands {
 #[cold]
 #[inline(never)]
 fn missing(command: Command) -> ! {
-    panic!("{} was called, but the driver does not have it", command.name())
+    match PROVIDED_BY.get(command as usize) {
+        Some(providers) => panic!("{command} was called, but is not loaded: enable {providers}"),
+        None => panic!("{command} was called, but the driver does not have it"),
+    }
 }
 
 impl Clone for Commands {

@@ -10,9 +10,12 @@ pub(crate) struct Provider<C: 'static> {
     /// Its name, if it is no version.
     pub(crate) extension: &'static str,
     pub(crate) commands: &'static [C],
-    /// The commands that it gives under another symbol, each with that one's rank: 1 is the best.
-    pub(crate) aliases: &'static [(C, u8, &'static CStr)],
+    pub(crate) aliases: &'static [Alias<C>],
 }
+
+/// A command that is given under another symbol; that one's rank, where 1 is the best; the symbol;
+/// and the command whose own it is, if the table has that.
+pub(crate) type Alias<C> = (C, u8, &'static CStr, Option<C>);
 
 /// Those of `all` that give `command` under its own symbol.
 pub(crate) fn providers_of<C: PartialEq>(

@@ -18,7 +18,7 @@ pub struct Wgl {
 #[inline]
 fn system() -> Result<&'static (Library, Commands), LoadError> {
     static SYSTEM: OnceLock<Result<(Library, Commands), LoadError>> = OnceLock::new();
-    let open = || Ok((sys::open::system_library()?, Commands::open()?));
+    let open = || Ok((sys::system_library()?, Commands::open()?));
     SYSTEM.get_or_init(open).as_ref().map_err(LoadError::clone)
 }
 
@@ -52,6 +52,7 @@ impl Wgl {
             }
             table.fill_offered(
                 &|it: &Provider<Command>| wgl.has_extension(it.extension),
+                |_| true,
                 &mut proc_address,
             );
         }

@@ -187,9 +187,9 @@ fn agrees(name: &str, input: &Input, judge: &Judge) -> usize {
         !matches!(it.value, ir::Value::Text(_))
             && it.condition.is_none_or(|on| judge.ours.meets(on))
     });
-    let opaque =
-        output.warnings().iter().filter_map(|it| it.message().split_once("` is left out: opaque"));
-    let mut opaque = Vec::from_iter(opaque.map(|it| &it.0[1..]));
+    let report = output.bindings().source_files().remove("api/left-out.txt").unwrap();
+    let sections = report.split("\n\n").filter(|section| section.starts_with("opaque"));
+    let mut opaque = Vec::from_iter(sections.flat_map(|it| it.lines().skip(1)).map(str::trim));
     let left_out = opaque.len();
     for def in &registry.types {
         if let ir::TypeKind::Alias(ir::Type::Named(name)) = &def.kind

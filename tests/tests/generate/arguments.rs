@@ -154,7 +154,7 @@ fn random_selections_compile(api: &str) {
 fn random_selection(spec: &Spec, rng: &mut Rng) -> String {
     let providers = &spec.registry.providers;
     let versions = providers.iter().filter_map(|provider| match &provider.kind {
-        ProviderKind::Version { api, number } => Some((api, number)),
+        ProviderKind::Version { apis, number, .. } => Some((&apis[0], number)),
         _ => None,
     });
     let (api, version) = rng.choice(versions.collect::<Vec<_>>()).unwrap();

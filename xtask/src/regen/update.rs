@@ -16,15 +16,14 @@ pub struct Update {
 pub fn read(pins: &[Pin], files: &[PathBuf]) -> Result<BTreeMap<String, Update>> {
     let mut updates = BTreeMap::<_, Update>::new();
     for file in files {
-        let mut spec = Spec::read(file, &[])?;
+        let spec = Spec::read(file, &[])?;
         let pin = find(pins, &spec.registry.api)?;
         let mut file = file.clone();
         if pin.is_companion(&file) {
             // Alone, cuda.h would drop all that cudaGL.h adds to it.
             file.set_file_name(&pin.spec);
-            spec = Spec::read(&file, &[])?;
         }
-        let update = Update { spec, pin: pin.moved(&file, None)? };
+        let update = Update { spec: pin.read_spec(&file)?, pin: pin.moved(&file, None)? };
         let agrees = updates.get(&pin.api).is_none_or(|other| other.pin == update.pin);
         ensure!(agrees, "--spec gives two different specs of {}", pin.api);
         updates.insert(pin.api.clone(), update);
@@ -41,7 +40,7 @@ pub fn download(
     let pins = api.map_or(Ok(pins), |api| find(pins, api).map(std::slice::from_ref))?;
     let update = |pin: &Pin| {
         let (revision, file) = pin.download(workspace, None)?;
-        let spec = Spec::read(&file, &[])?;
+        let spec = pin.read_spec(&file)?;
         let found = &spec.registry.api;
         ensure!(*found == pin.api, "the download describes {found}");
         Ok(Update { spec, pin: pin.moved(&file, Some(&revision))? })

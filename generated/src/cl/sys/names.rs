@@ -527,6 +527,10 @@ pub(crate) static NAMES: &[&CStr] = &[
 pub(crate) static SYMBOLS: &[(Command, &CStr)] = &[
 ];
 
+/// Who provides each command, where a program has to ask for that.
+pub(crate) static PROVIDED_BY: &[&str] = &[
+];
+
 impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
@@ -985,7 +989,7 @@ impl Commands {
 
 pub(crate) const TITLE: &str = "OpenCL";
 
-pub(super) const INSTALL: &str = "Install an OpenCL loader and a driver: your GPU vendor's, or on Debian ocl-icd-libopencl1 and pocl-opencl-icd.";
+pub(crate) const INSTALL: &str = "Install an OpenCL loader and a driver: your GPU vendor's, or on Debian ocl-icd-libopencl1 and pocl-opencl-icd.";
 
 pub(super) const COMPANIONS: &[&str] = &[];
 

@@ -1144,6 +1144,10 @@ pub(crate) static SYMBOLS: &[(Command, &CStr)] = &[
     (Command::cuTexRefSetAddress2D, c"cuTexRefSetAddress2D_v2"),
 ];
 
+/// Who provides each command, where a program has to ask for that.
+pub(crate) static PROVIDED_BY: &[&str] = &[
+];
+
 impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
@@ -1537,7 +1541,7 @@ impl Commands {
 
 pub(crate) const TITLE: &str = "CUDA";
 
-pub(super) const INSTALL: &str = "Install NVIDIA's driver. The CUDA toolkit is not needed.";
+pub(crate) const INSTALL: &str = "Install NVIDIA's driver. The CUDA toolkit is not needed.";
 
 pub(super) const COMPANIONS: &[&str] = &[];
 

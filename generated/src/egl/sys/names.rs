@@ -364,6 +364,10 @@ pub(crate) static SYMBOLS: &[(Command, &CStr)] = &[
     (Command::eglQueryDisplayAttribNV, c"eglQueryDisplayAttribEXT"),
 ];
 
+/// Who provides each command, where a program has to ask for that.
+pub(crate) static PROVIDED_BY: &[&str] = &[
+];
+
 impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
@@ -494,7 +498,7 @@ impl Commands {
 
 pub(crate) const TITLE: &str = "EGL";
 
-pub(super) const INSTALL: &str = "Install your GPU's driver, or on Debian libegl1, libegl-mesa0 and libgl1-mesa-dri.";
+pub(crate) const INSTALL: &str = "Install your GPU's driver, or on Debian libegl1, libegl-mesa0 and libgl1-mesa-dri.";
 
 pub(super) const COMPANIONS: &[&str] = &[];
 

@@ -2,7 +2,7 @@
 //! Filling a table from a library.
 
 use super::super::support::{LoadError, library::Library};
-use super::{COMPANIONS, Commands, EXTRA_LIBRARIES, FOLDERS, INSTALL, LIBRARIES, TITLE};
+use super::{COMPANIONS, Commands, EXTRA_LIBRARIES, INSTALL, TITLE, system_library};
 use std::path::Path;
 
 impl Commands {
@@ -39,18 +39,6 @@ impl Commands {
                 Library::open_beside(path.as_ref(), COMPANIONS);
             }
             Ok(Self::load_with(|symbol| library.address(symbol)))
-        }
-    }
-}
-
-#[inline]
-pub(crate) fn system_library() -> Result<Library, LoadError> {
-    // SAFETY: a library that is installed under the API's name is trusted, as a linked one is.
-    unsafe {
-        if const { FOLDERS.is_empty() } {
-            Library::open(TITLE, LIBRARIES, INSTALL)
-        } else {
-            Library::search(TITLE, LIBRARIES, FOLDERS, COMPANIONS, INSTALL)
         }
     }
 }

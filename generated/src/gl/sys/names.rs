@@ -2504,6 +2504,10 @@ pub(crate) static SYMBOLS: &[(Command, &CStr)] = &[
     (Command::glWaitSync, c"glWaitSyncAPPLE"),
 ];
 
+/// Who provides each command, where a program has to ask for that.
+pub(crate) static PROVIDED_BY: &[&str] = &[
+];
+
 impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.

@@ -291,6 +291,10 @@ pub(crate) static NAMES: &[&CStr] = &[
 pub(crate) static SYMBOLS: &[(Command, &CStr)] = &[
 ];
 
+/// Who provides each command, where a program has to ask for that.
+pub(crate) static PROVIDED_BY: &[&str] = &[
+];
+
 impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
@@ -578,7 +582,7 @@ impl Commands {
 
 pub(crate) const TITLE: &str = "GLX";
 
-pub(super) const INSTALL: &str = "Install your GPU's driver, or on Debian libglx0, libglx-mesa0 and libgl1-mesa-dri.";
+pub(crate) const INSTALL: &str = "Install your GPU's driver, or on Debian libglx0, libglx-mesa0 and libgl1-mesa-dri.";
 
 pub(super) const COMPANIONS: &[&str] = &[];
 

@@ -10,5 +10,7 @@ mod names;
 pub use names::*;
 pub(crate) mod table;
 pub use table::*;
+pub(crate) mod system_library;
+pub use system_library::*;
 pub(crate) mod open;
 pub use open::*;

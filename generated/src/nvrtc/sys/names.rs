@@ -81,6 +81,10 @@ pub(crate) static NAMES: &[&CStr] = &[
 pub(crate) static SYMBOLS: &[(Command, &CStr)] = &[
 ];
 
+/// Who provides each command, where a program has to ask for that.
+pub(crate) static PROVIDED_BY: &[&str] = &[
+];
+
 impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
@@ -139,7 +143,7 @@ impl Commands {
 
 pub(crate) const TITLE: &str = "NVRTC";
 
-pub(super) const INSTALL: &str = "Install the CUDA toolkit, or conda's cuda-nvrtc, or pip's nvidia-cuda-nvrtc. Then set CUDA_HOME to the folder above its lib.";
+pub(crate) const INSTALL: &str = "Install the CUDA toolkit, or conda's cuda-nvrtc, or pip's nvidia-cuda-nvrtc. Then set CUDA_HOME to the folder above its lib.";
 
 pub(super) const COMPANIONS: &[&str] = &["libnvrtc-builtins.so.", "nvrtc-builtins64_"];
 

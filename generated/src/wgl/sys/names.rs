@@ -315,6 +315,10 @@ pub(crate) static NAMES: &[&CStr] = &[
 pub(crate) static SYMBOLS: &[(Command, &CStr)] = &[
 ];
 
+/// Who provides each command, where a program has to ask for that.
+pub(crate) static PROVIDED_BY: &[&str] = &[
+];
+
 impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
@@ -580,7 +584,7 @@ impl Commands {
 
 pub(crate) const TITLE: &str = "WGL";
 
-pub(super) const INSTALL: &str = "WGL is a part of Windows.";
+pub(crate) const INSTALL: &str = "WGL is a part of Windows.";
 
 pub(super) const COMPANIONS: &[&str] = &[];
 

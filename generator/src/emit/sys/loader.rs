@@ -2,7 +2,7 @@
 
 use super::Printer;
 use crate::emit::code::{Code, ident, safety};
-use crate::plan::Library;
+use crate::plan::{Library, Table};
 use quote::{format_ident, quote};
 use std::collections::BTreeSet;
 
@@ -32,9 +32,53 @@ impl Printer<'_> {
         });
         let docs = "The symbols of each command whose name is not its only one, best first.";
         code.array(docs, "SYMBOLS: &[(Command, &CStr)]", symbols);
+        self.tables(&mut code);
         self.callers(&mut code);
         self.sys.library.iter().for_each(|library| self.libraries(library, &mut code));
         code.finish()
+    }
+
+    /// The tables of handles. With those, a command that is missing tells what would bring it.
+    fn tables(self, code: &mut Code) {
+        let needs = self.sys.slots().filter(|_| !self.sys.tables.is_empty()).map(|command| {
+            let providers = command.symbols().flat_map(|symbol| self.sys.providers_of(symbol));
+            let mut names =
+                Vec::from_iter(providers.map(|it| self.docs.provider(it).replace('`', "")));
+            names.dedup();
+            format!("{:?}", names.join(" or "))
+        });
+        code.array(
+            "Who provides each command, where a program has to ask for that.",
+            "PROVIDED_BY: &[&str]",
+            needs,
+        );
+        if !self.sys.tables.is_empty() {
+            let level = |name: &str| {
+                self.sys.tables.iter().position(|it| it.commands.binary_search(&name).is_ok())
+            };
+            let rows = self
+                .sys
+                .slots()
+                .map(|it| format!("/* {} */ {}", it.name, level(&it.name).unwrap_or(0)));
+            code.array("The index of each command's level.", "LEVELS: &[u8]", rows);
+        }
+        for (index, Table { name, handle, .. }) in self.sys.tables.iter().enumerate() {
+            let docs = match handle {
+                Some(handle) => format!(
+                    "The commands whose first parameter is a `{handle}`, or is made from one."
+                ),
+                None => "The commands that no handle dispatches.".to_owned(),
+            };
+            code.printed(
+                &docs,
+                &format!("pub type {name}Commands = super::CommandTable<{name}Level>;"),
+            );
+            code.printed(
+                &format!("What tells [`{name}Commands`] from the other tables."),
+                &format!("pub enum {name}Level {{}}"),
+            );
+            code.printed("", &format!("impl super::CommandLevel for {name}Level {{\n    const INDEX: u8 = {index};\n}}"));
+        }
     }
 
     /// `call0`, `call1`, …, so that no method has to spell its signature twice.
@@ -67,12 +111,14 @@ impl Printer<'_> {
     fn libraries(self, library: &Library, code: &mut Code) {
         let (title, install) = (&self.sys.title, library.install);
         code.item("", quote!(pub(crate) const TITLE: &str = #title;));
-        code.item("", quote!(pub(super) const INSTALL: &str = #install;));
+        code.item("", quote!(pub(crate) const INSTALL: &str = #install;));
         let (folders, companions) = (library.folders, library.companions);
         code.item("", quote!(pub(super) const COMPANIONS: &[&str] = &[#(#companions),*];));
         code.item("", quote!(pub(super) const FOLDERS: &[&str] = &[#(#folders),*];));
         let extras = library.extras;
-        code.item("", quote!(pub(super) const EXTRA_LIBRARIES: &[&str] = &[#(#extras),*];));
+        if self.sys.tables.is_empty() {
+            code.item("", quote!(pub(super) const EXTRA_LIBRARIES: &[&str] = &[#(#extras),*];));
+        }
         let other = library.names.get("other").map_or(&[][..], Vec::as_slice);
         let systems = library.names.iter().filter(|(system, _)| *system != "other");
         let choices = systems

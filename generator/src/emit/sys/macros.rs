@@ -11,7 +11,7 @@ impl Printer<'_> {
         let mut code = Code::new("use super::{constants, types::*};");
         for &(item, ty) in &self.sys.macros {
             let (name, spelled) = (ident(&item.name), self.speller.spell(ty));
-            let params = param_names(item.params.iter().map(String::as_str));
+            let params = param_idents(item);
             let body = self.expression(&item.body, item, ty);
             let docs = format!(
                 "`{}({})`\n\n{}",
@@ -57,7 +57,7 @@ impl Printer<'_> {
                 quote!(#value)
             }
             Expr::Name(name) if item.params.contains(name) => {
-                let names = param_names(item.params.iter().map(String::as_str));
+                let names = param_idents(item);
                 let name = names.iter().zip(&item.params).filter(|it| it.1 == name).map(|it| it.0);
                 quote!(#(#name)*)
             }
@@ -105,4 +105,9 @@ impl Printer<'_> {
             }
         }
     }
+}
+
+fn param_idents(item: &Macro) -> Vec<TokenStream> {
+    let names = param_names(item.params.iter().map(String::as_str));
+    names.iter().map(|name| name.parse().expect("a name")).collect()
 }

@@ -89,7 +89,15 @@ pub(super) fn module<'a>(
             Module::from_template(&per_api::TABLE),
         ]);
     }
-    module.children.extend(sys.library.as_ref().map(|_| Module::from_template(&per_api::OPEN)));
+    let (has_library, has_tables) = (sys.library.is_some(), !sys.tables.is_empty());
+    let loaders = [
+        (&per_api::LEVELS, has_tables),
+        (&per_api::SYSTEM_LIBRARY, has_library),
+        (&per_api::OPEN, has_library && !has_tables),
+    ];
+    module
+        .children
+        .extend(loaders.into_iter().filter(|it| it.1).map(|it| Module::from_template(it.0)));
     if sys
         .origins
         .providers

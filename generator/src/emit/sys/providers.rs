@@ -52,7 +52,12 @@ impl Printer<'_> {
                 .flat_map(names_in)
                 .collect();
             let items = names.into_iter().filter_map(|name| match path_of(name)? {
-                "" => Some(format!("- `{name}`\n")),
+                path if path.is_empty()
+                    || sys.gate_of(name).is_some()
+                    || sys.table_of(name).is_some() =>
+                {
+                    Some(format!("- `{name}`\n"))
+                }
                 path => Some(format!("- [`{name}`]({path}{name})\n")),
             });
             let items: String = items.collect();

@@ -1,42 +1,42 @@
 //! Structs and unions, and the methods that stand for bit-fields.
 
 use super::Printer;
-use crate::emit::code::{Code, ident, safety};
+use crate::emit::code::{Code, ident, safety, word};
+use crate::emit::rust_type::record_head;
 use crate::plan::{BitField, Field, Record, Role};
 use khronogen_registry::ir::Primitive;
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+const ZEROED: &str = "    #[inline]
+    fn default() -> Self {
+        // SAFETY: zero is a value of every C type.
+        unsafe { ::core::mem::zeroed() }
+    }
+";
 
 impl Printer<'_> {
+    /// `cfg` is a line, or nothing.
     pub(super) fn record(
         self,
-        name: &Ident,
-        cfg: Option<&TokenStream>,
+        name: &str,
+        cfg: &str,
         record: &Record,
         docs: &str,
         code: &mut Code,
     ) {
         let fields = record.fields.iter().map(|field| {
-            let (name, ty) = (ident(&field.name), self.speller.spell(&field.ty));
-            match field.role {
-                Role::Aligning(align) => {
-                    let ty = format_ident!("Align{align}");
-                    quote!(pub #name: [#ty; 0])
-                }
-                Role::Unaligned => quote!(pub #name: Unaligned<#ty>),
-                _ => quote!(pub #name: #ty),
-            }
+            let ty = match field.role {
+                Role::Aligning(align) => format!("[Align{align}; 0]"),
+                Role::Unaligned => format!("Unaligned<{}>", self.speller.text(&field.ty)),
+                _ => self.speller.text(&field.ty),
+            };
+            format!("    pub {}: {ty},\n", word(&field.name))
         });
-        let align = record.align.map(Literal::u32_unsuffixed).map(|align| quote!(, align(#align)));
-        let pack = record.pack.map(Literal::u32_unsuffixed).map(|pack| quote!(, packed(#pack)));
-        let keyword = if record.is_union { quote!(union) } else { quote!(struct) };
-        let attributes = quote!(#cfg #[repr(C #align #pack)] #[derive(Clone, Copy)]);
-        code.item(docs, quote!(#attributes pub #keyword #name { #(#fields),* }));
+        let (head, fields) = (record_head(record, ""), String::from_iter(fields));
+        code.printed(docs, &format!("{cfg}{head} {name} {{\n{fields}}}"));
         if record.has_default {
-            let safety = safety("zero is a value of every C type.");
-            let zeroed =
-                quote!(#[inline] fn default() -> Self { #safety unsafe { ::core::mem::zeroed() } });
-            code.item("", quote!(#cfg impl Default for #name { #zeroed }));
+            code.printed("", &format!("{cfg}impl Default for {name} {{\n{ZEROED}}}"));
         }
         let bits = record
             .fields
@@ -45,7 +45,8 @@ impl Printer<'_> {
         let methods =
             Vec::from_iter(bits.map(|(field, it)| self.accessors(field, it, record.is_union)));
         if !methods.is_empty() {
-            code.item("", quote!(#cfg impl #name { #(#methods)* }));
+            let head: TokenStream = format!("{cfg}impl {name}").parse().expect("a name");
+            code.item("", quote!(#head { #(#methods)* }));
         }
     }
 
@@ -55,9 +56,14 @@ impl Printer<'_> {
         let (start, width) =
             (Literal::u64_unsuffixed(field.start), Literal::u32_unsuffixed(field.width));
         let ty = self.speller.spell(&field.ty);
+        // The sign of `char` is the target's.
+        let is_signed = match self.sys.types.integer(&field.ty).map(|it| it.signed) {
+            Some(is_signed) if !self.sys.types.is(&field.ty, Primitive::Char) => quote!(#is_signed),
+            _ => quote!(#ty::MIN != 0),
+        };
         let mut get = match self.sys.types.is(&field.ty, Primitive::Bool) {
             true => quote!(bit_fields::get(&self.#bytes, #start, #width, false) != 0),
-            false => quote!(bit_fields::get(&self.#bytes, #start, #width, #ty::MIN != 0) as #ty),
+            false => quote!(bit_fields::get(&self.#bytes, #start, #width, #is_signed) as #ty),
         };
         let mut set = quote!(bit_fields::set(&mut self.#bytes, #start, #width, value as u64));
         let (mut unsafety, mut condition) = (None, None);

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use crate::emit::code::{Code, ident};
-use crate::emit::rust_type::cfg_of;
+use crate::emit::rust_type::{cfg_line, cfg_of};
 use crate::plan::{Definition, Field, Form, Role};
 use khronogen_registry::ir::Type;
 use proc_macro2::Literal;
@@ -30,6 +30,7 @@ impl Printer<'_> {
     fn definition(self, definition: &Definition, code: &mut Code) {
         let (name, cfg) = (ident(&definition.name), cfg_of(definition.predicate.as_deref()));
         let deprecated = self.docs.deprecated(definition.ir.deprecated.as_ref());
+        let cfg_text = cfg_line(definition.predicate.as_deref());
         let mut docs = self.docs.definition(definition);
         match &definition.form {
             Form::Opaque => {
@@ -43,9 +44,12 @@ impl Printer<'_> {
                 );
             }
             Form::Alias(ty) => {
-                if let Type::Function(_) = ty {
-                    docs = format!("`{}`\n\n{docs}", ty.declare(&definition.name));
-                }
+                let Type::Function(_) = ty else {
+                    let deprecated = self.docs.deprecated_line(definition.ir.deprecated.as_ref());
+                    let alias = format!("pub type {name} = {};", self.speller.text(ty));
+                    return code.printed(&docs, &(cfg_text + &deprecated + &alias));
+                };
+                docs = format!("`{}`\n\n{docs}", ty.declare(&definition.name));
                 let ty = self.speller.spell(ty);
                 code.item(&docs, quote!(#cfg #deprecated pub type #name = #ty;));
             }
@@ -55,7 +59,7 @@ impl Printer<'_> {
                     .map(|part| if part == "crate" { format_ident!("crate") } else { ident(part) });
                 code.item(&docs, quote!(#cfg pub type #name = #(#path)::*;));
             }
-            Form::Record(record) => self.record(&name, cfg.as_ref(), record, &docs, code),
+            Form::Record(record) => self.record(&name.to_string(), &cfg_text, record, &docs, code),
         }
     }
 

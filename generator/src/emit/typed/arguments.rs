@@ -3,7 +3,7 @@
 use super::Layer;
 use super::convert::local;
 use crate::emit::code::ident;
-use crate::plan::{Argument, Bare, Dispatch, Function, HandleKind, Object, Step};
+use crate::plan::{Amount, Argument, Bare, Dispatch, Failure, Function, HandleKind, Object, Step};
 use heck::ToSnakeCase;
 use khronogen_registry::ir::Type;
 use proc_macro2::{Literal, TokenStream};
@@ -15,6 +15,17 @@ pub(super) fn object(object: &Object) -> TokenStream {
     if object.is_reference && !object.is_slice { quote!(#name) } else { quote!(&#name) }
 }
 
+/// As a `usize`.
+fn amount_of(amount: &Amount) -> TokenStream {
+    match amount {
+        Amount::Count(count) => Some(local(count)).map(|it| quote!(#it as _)),
+        Amount::Field(param, field) => {
+            Some((local(param), ident(field))).map(|(it, field)| quote!(#it.#field as _))
+        }
+    }
+    .unwrap_or_default()
+}
+
 impl Layer<'_> {
     /// The statements up to the call, and the call itself.
     pub(super) fn entry_and_call(self, function: &Function) -> (TokenStream, TokenStream) {
@@ -24,7 +35,9 @@ impl Layer<'_> {
         let arguments = function.arguments.iter().zip(&function.command.signature.params);
         let arguments = arguments.map(|(argument, param)| self.argument(argument, &param.ty));
         if !can_refuse {
-            return (quote!(#(#steps)*), quote!(self.table.#name(#(#arguments),*)));
+            let call = (!matches!(function.failure, Failure::Never))
+                .then(|| quote!(let call = Call(Command::#name);));
+            return (quote!(#call #(#steps)*), quote!(self.table.#name(#(#arguments),*)));
         }
         let carrier = (function.dispatch == Dispatch::Carried).then(|| quote!(self.0.));
         let objects = function.objects.iter().map(object);
@@ -76,6 +89,23 @@ impl Layer<'_> {
                 let (name, zero) = (local(name), self.zero(ty));
                 quote!(let mut #name = #zero;)
             }
+            Step::Blank(name, shape, amount) => {
+                let (name, ty) = (local(name), self.shape_type(shape));
+                match amount.as_ref().map(amount_of) {
+                    Some(len) => quote!(let mut #name = blank_items::<#ty>(#len);),
+                    None => quote!(let mut #name = <#ty>::default();),
+                }
+            }
+            Step::Expect { of: text, amount, is_optional } => {
+                let (of, len) = (local(text), amount_of(amount));
+                let check = quote!(check_count(#text, #of.len(), #len, true););
+                if *is_optional { quote!(if let Some(#of) = &#of { #check }) } else { check }
+            }
+            Step::Room { count, of } => {
+                let (count, of) = (local(count), local(of));
+                quote!(let mut #count = convert::count(#of.len());)
+            }
+            Step::ToStarts(name) => rebind(name, &|name| quote!(starts_of(#name))),
             Step::Count { count, of: text, in_bytes, first, is_optional } => {
                 let (count, of) = (local(count), local(text));
                 let len = if *in_bytes { quote!(mem::size_of_val(#of)) } else { quote!(#of.len()) };
@@ -100,7 +130,7 @@ impl Layer<'_> {
         }
     }
 
-    fn argument(self, argument: &Argument, ty: &Type) -> TokenStream {
+    pub(super) fn argument(self, argument: &Argument, ty: &Type) -> TokenStream {
         let of = argument.local().map(local);
         match argument {
             Argument::Zero => self.zero(ty),
@@ -118,6 +148,13 @@ impl Layer<'_> {
                 quote!(convert::count(mem::size_of::<#item>()))
             }
             Argument::Text(_) => quote!(#of.as_ptr()),
+            Argument::CStr { is_optional: true, .. } => {
+                quote!(#of.map_or(ptr::null(), CStr::as_ptr))
+            }
+            Argument::CStr { .. } => quote!(#of.as_ptr()),
+            Argument::Place { is_vec: true, .. } => quote!(#of.as_mut_ptr().cast()),
+            Argument::Place { .. } => quote!((&raw mut #of).cast()),
+            Argument::Cast(_) => quote!(#of.cast()),
             Argument::Address { is_optional, is_mut, .. } => {
                 let item = if *is_optional { quote!(#of) } else { quote!(Some(#of)) };
                 if *is_mut {

@@ -6,11 +6,12 @@ use super::convert::{declared, local, tuple};
 use crate::emit::code::{Code, ident, safety};
 use crate::emit::rust_type::cfg;
 use crate::plan::{
-    Dispatch, Failure, Fetching, Function, HandleKind, Output, Safety, Shape, Source, Step,
+    Argument, Dispatch, Failure, Fetching, Function, HandleKind, Output, Safety, Shape, Source,
+    Step, Undo,
 };
 use crate::prose::list;
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 impl Layer<'_> {
     pub(super) fn commands(self, functions: &[&Function]) -> String {
@@ -33,8 +34,11 @@ impl Layer<'_> {
             self.head(&function.name.rust, &function.signature, function.safety),
         );
         let results = tuple(function.signature.results.iter().map(|ty| self.ty(ty)));
-        let returns = match function.dispatch {
-            Dispatch::Table => (!function.outputs.is_empty()).then(|| quote!(-> #results)),
+        let returns = match (function.dispatch, &function.failure) {
+            (_, Failure::Graded(_)) => Some(quote!(-> Result<Outcome<#results>>)),
+            (Dispatch::Table, Failure::Never) => {
+                (!function.outputs.is_empty()).then(|| quote!(-> #results))
+            }
             _ => Some(quote!(-> Result<#results>)),
         };
         let (entry, call) = self.entry_and_call(function);
@@ -65,7 +69,14 @@ impl Layer<'_> {
             let values = tuple(outputs.iter().map(|it| self.output(function, it, &returned)));
             return if outputs.len() == 1 { fetch } else { quote!(let #items = #fetch; #values) };
         }
+        let (is_infallible, is_graded) = (
+            function.dispatch == Dispatch::Table && matches!(function.failure, Failure::Never),
+            matches!(function.failure, Failure::Graded(_)),
+        );
         let mut steps = match (&function.failure, &function.filling, outputs) {
+            _ if is_graded || function.listing.is_some() || function.undo.is_some() => {
+                self.status(function, call)
+            }
             (_, Some(filling), _) => {
                 let [items, total] = [&filling.items, &filling.total].map(|name| local(name));
                 let room = filling.room.as_deref().map_or(format_ident!("_"), local);
@@ -112,7 +123,7 @@ impl Layer<'_> {
                 Some(quote!(call.check_not_null(result.is_null())?;))
             }
             Failure::Null => Some(quote!(call.check_not_null(result == 0)?;)),
-            Failure::Never | Failure::Returned(_) => None,
+            Failure::Never | Failure::Returned(_) | Failure::Graded(_) => None,
         });
 
         let mut values =
@@ -129,8 +140,9 @@ impl Layer<'_> {
         }
         let value = tuple(values.into_iter());
         match (function.dispatch, outputs) {
-            (Dispatch::Table, []) => steps,
-            (Dispatch::Table, _) => quote!(#steps #value),
+            _ if is_graded => quote!(#steps call.outcome(result, #value)),
+            (_, []) if is_infallible => steps,
+            _ if is_infallible => quote!(#steps #value),
             // That is a `Result` already.
             (_, [Output { source: Source::Requested(request), .. }]) => {
                 let raw = format_ident!("raw_{request}");
@@ -140,12 +152,63 @@ impl Layer<'_> {
         }
     }
 
+    /// Makes the call, for `result`, and what must follow if that tells of failure.
+    fn status(self, function: &Function, call: TokenStream) -> TokenStream {
+        let has_status = !matches!(function.failure, Failure::Never);
+        let result = if has_status { quote!(result) } else { quote!(_) };
+        let mut steps = match &function.listing {
+            Some((total, arrays)) => {
+                let (total, names) =
+                    (local(total), tuple(arrays.iter().map(|it| local(&it.0).into_token_stream())));
+                let types = arrays.iter().map(|it| self.shape_type(&it.1));
+                let params = function.arguments.iter().zip(&function.command.signature.params);
+                let count = params.filter(|it| it.0.local().map(local).as_ref() == Some(&total));
+                let count = count.flat_map(|it| it.1.ty.parts()).map(|it| self.speller.spell(it));
+                let call = if has_status { call } else { quote!(#call; 0) };
+                let lent = function.arguments.iter().filter(|it| {
+                    matches!(it, Argument::Address { is_optional: true, is_mut: true, .. })
+                });
+                let lent = Vec::from_iter(lent.filter_map(Argument::local).map(local));
+                let lists = tuple(types.map(|ty| quote!(Vec<#ty>)));
+                quote!(#(let mut #lent = #lent;)* let (#result, #names) = list_all::<#(#count)*, #lists>(|#total, #names| {
+                    #(let #lent = #lent.as_deref_mut();)*
+                    #call
+                });)
+            }
+            None => quote!(let #result = #call;),
+        };
+        if let Some(Undo { made, command, arguments }) =
+            function.undo.as_ref().filter(|_| has_status)
+        {
+            let (made, name) = (local(made), ident(&command.name));
+            let arguments = arguments.iter().map(|index| match *index {
+                Some(index) => self.argument(
+                    &function.arguments[index],
+                    &function.command.signature.params[index].ty,
+                ),
+                None => quote!(made.as_raw()),
+            });
+            steps.extend(quote! {
+                for made in #made.iter().filter(|made| result < 0 && !made.is_null()) {
+                    self.table.#name(#(#arguments),*);
+                }
+            });
+        }
+        if let Failure::Returned(_) = function.failure {
+            steps.extend(quote!(call.check(result)?;));
+        }
+        steps
+    }
+
     fn output(self, function: &Function, output: &Output, returned: &TokenStream) -> TokenStream {
         let raw = match &output.source {
             Source::Returned => returned.clone(),
             Source::Filled(_) if !matches!(output.shape, Shape::Plain(_)) => quote!(raw),
             Source::Written(name) | Source::Filled(name) | Source::Fetched(name) => {
                 Some(local(name)).map(|it| quote!(#it)).unwrap_or_default()
+            }
+            Source::Length(count) => {
+                return Some(local(count)).map(|it| quote!(#it as _)).unwrap_or_default();
             }
             Source::Requested(request) => {
                 let raw = format_ident!("raw_{request}");
@@ -196,6 +259,15 @@ fn notes(function: &Function) -> String {
     );
     if function.fetching.as_ref().is_some_and(|it| it.by.starts_with("ask")) {
         notes += "\nIt gives a number, a constant, an array or a `Vec`: see `Answer`.\n";
+    }
+    if let Failure::Graded(codes) = &function.failure {
+        notes += &format!(
+            "\nWithout failing, it may give {}.\n",
+            list(&Vec::from_iter(codes.iter().map(|it| format!("`{it}`"))))
+        );
+    }
+    if function.steps.iter().any(|step| matches!(step, Step::Room { .. })) {
+        notes += "\nIt gives how many items it wrote; with no room, how many there are.\n";
     }
     if let Some(Step::MayBlock(None)) = function.steps.first() {
         notes += "\nIt may wait, so inside a callback it is an error.\n";

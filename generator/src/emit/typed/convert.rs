@@ -1,7 +1,7 @@
 //! Types and signatures in Rust's syntax, and the expressions that take a value to C and back.
 
 use super::Layer;
-use crate::emit::code::{Code, alias, ident};
+use crate::emit::code::{Code, alias, ident, word};
 use crate::plan::{Integer, Name, Safety, Shape, Signature, Ty, TypeArgument, TypeRef};
 use khronogen_registry::ir::Type;
 use proc_macro2::{Ident, Literal, TokenStream};
@@ -29,33 +29,35 @@ impl Layer<'_> {
         ident(self.typed.shown(id))
     }
 
-    fn type_ref(self, TypeRef { id, argument }: &TypeRef) -> TokenStream {
-        let any = (*argument == Some(TypeArgument::Impl)).then(|| quote!(impl));
-        let (name, argument) = (
-            self.id(id),
-            argument.map(|argument| match argument {
-                TypeArgument::Impl => quote!(),
-                TypeArgument::Element => quote!(<T>),
-                TypeArgument::Lifetime => quote!(<'_>),
-                TypeArgument::Len(len) => {
-                    let len = Literal::u64_unsuffixed(len);
-                    quote!(<#len>)
-                }
-            }),
-        );
-        quote!(#any #name #argument)
+    fn type_ref(self, name: &TypeRef) -> TokenStream {
+        self.type_text(name).parse().expect("a type")
+    }
+
+    pub(super) fn type_text(self, TypeRef { id, argument }: &TypeRef) -> String {
+        let name = word(self.typed.shown(id));
+        match argument {
+            None => name.into(),
+            Some(TypeArgument::Impl) => format!("impl {name}"),
+            Some(TypeArgument::Element) => format!("{name}<T>"),
+            Some(TypeArgument::Lifetime(lifetime)) => format!("{name}<{lifetime}>"),
+            Some(TypeArgument::Len(len)) => format!("{name}<{len}>"),
+        }
     }
 
     pub(super) fn shape_type(self, shape: &Shape) -> TokenStream {
+        self.shape_text(shape).parse().expect("a type")
+    }
+
+    pub(super) fn shape_text(self, shape: &Shape) -> String {
         match shape {
-            Shape::Plain(ty) => self.speller.spell(ty),
-            Shape::Bool => quote!(bool),
-            Shape::Element => quote!(T),
-            Shape::ElementPointer { is_const: true } => quote!(*const T),
-            Shape::ElementPointer { is_const: false } => quote!(*mut T),
-            Shape::Text => quote!(String),
+            Shape::Plain(ty) => self.speller.text(ty),
+            Shape::Bool => "bool".into(),
+            Shape::Element => "T".into(),
+            Shape::ElementPointer { is_const: true } => "*const T".into(),
+            Shape::ElementPointer { is_const: false } => "*mut T".into(),
+            Shape::Text => "String".into(),
             Shape::Group(name, _) | Shape::Wrapped(name) | Shape::Handle(name, _) => {
-                self.type_ref(name)
+                self.type_text(name)
             }
         }
     }

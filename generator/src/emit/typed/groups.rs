@@ -2,10 +2,10 @@
 
 use super::Layer;
 use crate::emit::code::{Code, alias, number};
-use crate::plan::Name;
+use crate::plan::{Member, Name};
 use quote::quote;
 
-impl Layer<'_> {
+impl<'a> Layer<'a> {
     pub(super) fn groups(self, indexes: &[usize]) -> String {
         let mut code = Code::new(
             "use super::super::{of, support::{Flags, Group, Indexed, Value}};\n\
@@ -17,9 +17,42 @@ impl Layer<'_> {
         code.finish()
     }
 
+    /// The topic of a member that is behind more features than its type.
+    pub(super) fn topic_apart(self, group: usize, member: &Member) -> Option<&'a str> {
+        let topic = self.sys.gated.get(member.name.c_name)?;
+        (*topic != self.typed.groups[group].topic).then_some(topic)
+    }
+
+    pub(super) fn members_apart(self, members: &[(usize, &Member)]) -> String {
+        let mut code = Code::new("use super::super::groups as of;");
+        for same in members.chunk_by(|a, b| a.0 == b.0) {
+            let name = self.typed.shown(&self.typed.groups[same[0].0].id);
+            code.implement_printed(&format!("impl of::{name}"), |code| {
+                same.iter().for_each(|it| self.member(it.0, it.1, code))
+            });
+        }
+        code.finish()
+    }
+
+    fn member(self, group: usize, member: &Member, code: &mut Code) {
+        let constant = &self.sys.constants[member.constant];
+        let Name { c_name, rust, is_public } = &member.name;
+        let docs = format!("`{c_name}`. {}", self.docs.constant(constant, &[group]));
+        let alias = (c_name != rust).then(|| format!("#[doc(alias = \"{c_name}\")]\n"));
+        let attributes =
+            alias.unwrap_or_default() + &self.docs.deprecated_line(constant.ir.deprecated.as_ref());
+        let (scope, value) = (if *is_public { "" } else { "(crate)" }, number(member.value));
+        code.printed(
+            docs.trim_end(),
+            &format!("{attributes}pub{scope} const {rust}: Self = Self({value});"),
+        );
+    }
+
     /// Each has the name of its type, which is what a compiler's error then shows.
     pub(super) fn markers(self) -> String {
-        let mut names = Vec::from_iter(self.typed.groups.iter().map(|it| self.typed.shown(&it.id)));
+        let handles = self.typed.handles.iter().filter(|it| it.generic.is_some()).map(|it| &it.id);
+        let ids = self.typed.groups.iter().map(|it| &it.id).chain(handles);
+        let mut names = Vec::from_iter(ids.map(|id| self.typed.shown(id)));
         names.sort_unstable();
         let markers = names.iter().map(|name| {
             format!("\n#[doc(hidden)]\n#[derive(PartialEq)]\npub enum {name} {{}}\nimpl Sealed for {name} {{}}\n")
@@ -45,21 +78,9 @@ impl Layer<'_> {
         let aliases = typed.c_names.iter().map(|c_name| alias(c_name, type_name));
         code.item(&docs, quote!(#(#aliases)* pub type #name = #generic<of::#name>;));
 
-        code.implement(quote!(#name), |code| {
-            for member in &typed.members {
-                let constant = &self.sys.constants[member.constant];
-                let Name { c_name, rust, is_public } = &member.name;
-                let docs = format!("`{c_name}`. {}", self.docs.constant(constant, &[index]));
-                let alias = (c_name != rust).then(|| format!("#[doc(alias = \"{c_name}\")]\n"));
-                let attributes = alias.unwrap_or_default()
-                    + &self.docs.deprecated_line(constant.ir.deprecated.as_ref());
-                let (scope, value) =
-                    (if *is_public { "" } else { "(crate)" }, number(member.value));
-                code.printed(
-                    docs.trim_end(),
-                    &format!("{attributes}pub{scope} const {rust}: Self = Self({value});"),
-                );
-            }
+        let own = typed.members.iter().filter(|member| self.topic_apart(index, member).is_none());
+        code.implement_printed(&format!("impl {name}"), |code| {
+            own.for_each(|it| self.member(index, it, code))
         });
 
         let raw = self.speller.spell(&group.raw);

@@ -1,7 +1,7 @@
 //! Handles, and who gives them up.
 
 use super::{Layer, PRELUDE};
-use crate::emit::code::{Code, alias, ident, safety};
+use crate::emit::code::{Code, alias, ident, indented, safety};
 use crate::plan::{Handle, HandleKind};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -16,6 +16,25 @@ impl Layer<'_> {
                 HandleKind::Owned => self.owned(handle, &mut code),
             }
             threads(handle, self.id(&handle.id), &mut code);
+        }
+        code.finish()
+    }
+
+    /// Each is the runtime's `Handle` over a marker.
+    pub(super) fn generic_handles(self, handles: &[&Handle]) -> String {
+        let mut code = Code::new("use super::super::{Handle, Kind, of, sys};");
+        for Handle { id, c_names, generic, .. } in handles {
+            let (name, c_name) = (self.typed.shown(id), c_names[0]);
+            let docs = format!("A `{c_name}`.\n\n{}", self.docs.origin(c_name));
+            code.printed(
+                &docs,
+                &format!("#[doc(alias = \"{c_name}\")]\npub type {name} = Handle<of::{name}>;"),
+            );
+            let object_type = generic.as_ref().map_or(0, |it| it.1);
+            let items = format!(
+                "type Raw = sys::{c_name};\nconst NAME: &str = \"{name}\";\nconst OBJECT_TYPE: u32 = {object_type};"
+            );
+            code.printed("", &format!("impl Kind for of::{name} {{\n{}}}", indented(&items)));
         }
         code.finish()
     }

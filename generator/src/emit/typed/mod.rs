@@ -1,7 +1,9 @@
 //! The typed layer.
 
 mod arguments;
+mod builders;
 mod callbacks;
+mod catalogue;
 mod commands;
 mod convert;
 mod groups;
@@ -9,6 +11,7 @@ mod handles;
 mod properties;
 mod providers;
 mod queries;
+mod setters;
 mod structs;
 
 use super::docs::Documenter;
@@ -26,6 +29,11 @@ use std::ffi::{c_char, c_long, c_ulong, c_void};
 use std::{mem, mem::ManuallyDrop, ptr};
 use support::convert;
 use sys::Command;
+";
+
+const BUILDERS_IMPORTS: &str = "\
+pub use support::{ErrorKind, TextField};
+use std::{ffi::CStr, fmt, marker::PhantomData};
 ";
 
 /// What every emitter of this layer works from.
@@ -48,12 +56,32 @@ pub(super) fn add_to<'a>(
         Layer { sys, typed, docs, speller: Speller { types: &sys.types, outside_sys: true } };
     module.text += "pub use support::ParseError;\n";
     let groups = typed.groups.iter().map(|group| &*group.topic).zip(0..);
+    let mut markers = Module::private("of", "What tells one flag or value type from another.");
+    if !sys.gates.is_empty() {
+        markers.text += "#![allow(dead_code)]\n";
+    }
     module.children.extend([
         Module::flattened("groups", "Flag and value types.")
             .by_topic(jobs, groups, move |it| layer.groups(it)),
-        Module::private("of", "What tells one flag or value type from another.")
-            .with(jobs.add(move || layer.markers())),
+        markers.with(jobs.add(move || layer.markers())),
     ]);
+    let members = typed
+        .groups
+        .iter()
+        .enumerate()
+        .flat_map(|(index, it)| it.members.iter().map(move |it| (index, it)));
+    let members = members.filter_map(|it| Some((layer.topic_apart(it.0, it.1)?, it)));
+    let synonyms = typed.synonyms.iter().map(|it| (&*it.topic, it));
+    let optional = [
+        Module::private("members", "The members that are behind more features than their types.")
+            .by_topic(jobs, members, move |it| layer.members_apart(it)),
+        Module::flattened("synonyms", "Other names of types.").by_topic(
+            jobs,
+            synonyms,
+            move |it| layer.synonyms(it),
+        ),
+    ];
+    module.children.extend(optional.into_iter().filter(|it| !it.children.is_empty()));
     if typed.templates.is_empty() {
         return;
     }
@@ -75,7 +103,10 @@ pub(super) fn add_to<'a>(
         );
     };
     add("structs", "Structs with typed fields.", typed.structs.len(), Layer::structs);
-    add("handles", "Handles.", typed.handles.len(), Layer::handles);
+    let generic =
+        Vec::from_iter(typed.handles.iter().filter_map(|it| Some((&*it.generic.as_ref()?.0, it))));
+    add("handles", "Handles.", typed.handles.len() - generic.len(), Layer::handles);
+    add("catalogue", "Extensions, formats and switches.", typed.builders.len(), Layer::catalogue);
     add("lists", "Property lists.", typed.lists.len(), Layer::lists);
     let about_callbacks = "Closure types, and the functions that drivers call them through.";
     add("callbacks", about_callbacks, typed.callbacks.len(), Layer::callbacks);
@@ -83,6 +114,18 @@ pub(super) fn add_to<'a>(
     add("extensions", about_extensions, typed.extensions.len(), Layer::extensions);
     add("providers", "Who provides each command.", typed.lists_providers.into(), Layer::providers);
     add("answers", "The types that queries answer with.", typed.queries.len(), Layer::answers);
+
+    if !typed.builders.is_empty() {
+        module.text += BUILDERS_IMPORTS;
+        let mut builders = Module::flattened("structs", "Structs and unions.");
+        builders.text += "#![allow(missing_docs, clippy::should_implement_trait, clippy::wrong_self_convention)]\n".into();
+        let by_topic = typed.builders.iter().map(|it| (&*it.topic, it));
+        module.children.extend([
+            Module::flattened("handles", "Handles.")
+                .by_topic(jobs, generic, move |it| layer.generic_handles(it)),
+            builders.by_topic(jobs, by_topic, move |it| layer.builders(it)),
+        ]);
+    }
 
     let functions = typed.functions.iter().map(|function| (&*function.topic, function));
     let methods = Module::flattened("methods", "The typed form of each command.");

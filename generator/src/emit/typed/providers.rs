@@ -54,7 +54,10 @@ impl Layer<'_> {
             let (api, extension) = (it.api, it.extension);
             let version = it.version.map(|version| (version.major, version.minor));
             let commands = String::from_iter(it.commands.iter().map(|name| format!("    {name},\n")));
-            let aliases = it.aliases.iter().map(|(name, rank, symbol)| format!("    ({name}, {rank}, c\"{symbol}\"),\n"));
+            let aliases = it.aliases.iter().map(|(name, rank, symbol)| {
+                let twin = if it.commands.contains(symbol) { format!("Some({symbol})") } else { "None".into() };
+                format!("    ({name}, {rank}, c\"{symbol}\", {twin}),\n")
+            });
             let aliases = String::from_iter(aliases);
             let aliases = if aliases.is_empty() { aliases } else { format!("\n{aliases}") };
             format!("Provider {{ api: {api:?}, version: {version:?}, extension: {extension:?}, commands: &[\n{commands}], aliases: &[{aliases}] }}")

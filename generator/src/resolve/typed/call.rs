@@ -2,12 +2,13 @@
 
 use super::Planner;
 use super::functions::Outline;
+use super::lengths::Measured;
 use super::roles::{Params, Role};
 use crate::plan::{
     Answers, Argument, Dispatch, Failure, Filling, Function, HandleKind, Local, Name,
 };
 use crate::plan::{Object, Safety, Shape, Signature, Step, Ty};
-use crate::resolve::names::locals;
+use crate::resolve::names::{TAKEN_LOCALS, locals, without_p};
 use khronogen_registry::ir::Primitive;
 use khronogen_registry::overrides::Null;
 
@@ -33,6 +34,12 @@ impl<'a> Draft<'a> {
     ) -> Self {
         let Outline { command, roles, dispatch, owner, receiver } = outline;
         let mut names = locals(&command.ir.signature.params);
+        for index in (0..names.len()).filter(|_| planner.has_builders()) {
+            let bare = without_p(&names[index]);
+            if !names.contains(&bare) && !TAKEN_LOCALS.contains(&&*bare) {
+                names[index] = bare;
+            }
+        }
         receiver.inspect(|&index| names[index] = "self".to_owned());
         let function = Function {
             topic: planner.model.topic(name.c_name),
@@ -51,6 +58,8 @@ impl<'a> Draft<'a> {
             failure: Failure::Never,
             filling: None,
             fetching: None,
+            listing: None,
+            undo: None,
             outputs: Vec::new(),
             parents: Vec::new(),
             on_error: None,
@@ -91,7 +100,8 @@ impl<'a> Draft<'a> {
         // Where slices share a count, one that cannot be left out sets it.
         let mut order = Vec::from_iter(0..roles.len());
         order.sort_by_key(|&it| {
-            matches!(roles[it], Role::Slice { .. }) && command.params[it].is_nullable()
+            let is_made = matches!(roles[it], Role::Measured(Measured::Made { .. }));
+            (is_made, matches!(roles[it], Role::Slice { .. }) && command.params[it].is_nullable())
         });
         for index in order {
             draft.add(planner, outline, index, with_closure);
@@ -141,7 +151,10 @@ impl<'a> Draft<'a> {
         let steps = &mut self.function.steps;
         let (ty, argument) = match role {
             Role::Value(shape) => {
-                is_optional &= shape.handle().is_some() && planner.model.types.is_pointer(c_type);
+                // A generic handle has a null of its own.
+                is_optional &= shape.handle().is_some()
+                    && planner.model.types.is_pointer(c_type)
+                    && !planner.has_builders();
                 steps.extend(
                     (can_refuse && facts.blocks == Some(true) && *shape == Shape::Bool)
                         .then(|| Step::MayBlock(Some(of.clone()))),
@@ -266,6 +279,9 @@ impl<'a> Draft<'a> {
             Role::Asked { .. } | Role::Grown { .. } | Role::Single { .. } => {
                 return self.fetch_arguments(role, index, c_type);
             }
+            Role::Measured(role) => {
+                return self.types[index] = self.measured_argument(planner, role, index, outline);
+            }
             Role::Closure { .. } | Role::Hidden | Role::Derived => return,
         };
         let (ty, local) = (ty.optional_if(is_optional), self.names[index].clone());
@@ -285,7 +301,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Sets the count at `index` to the length of `of`, or checks that against what has set it.
-    fn count(&mut self, index: usize, of: &Local, in_bytes: bool, is_optional: bool) {
+    pub(super) fn count(&mut self, index: usize, of: &Local, in_bytes: bool, is_optional: bool) {
         let (count, first) = (self.names[index].clone(), self.counted[index].clone());
         self.counted[index].get_or_insert_with(|| of.clone());
         self.function.arguments[index] = Argument::Count(count.clone());

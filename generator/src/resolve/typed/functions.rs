@@ -8,7 +8,7 @@ use crate::plan::{Dispatch, HandleKind, Name, Safety, Shape, TypeRef};
 use crate::resolve::model::Command;
 use crate::select::vendor;
 use heck::ToSnakeCase;
-use khronogen_registry::ir::Primitive;
+use khronogen_registry::ir::{Primitive, Type};
 use khronogen_registry::overrides::Ownership;
 use khronogen_templates::Calls;
 
@@ -51,8 +51,19 @@ impl<'m, 'a> Planner<'m, 'a> {
                 let outline = self.outline(command);
                 let (owner, names) = (outline.owner.as_ref(), self.method_names(&outline));
                 let name = self.claim_method(owner, name, names);
-                self.resolve_function(&outline, name);
-                others.extend(command.other_form().map(|other| (other, outline.roles)));
+                self.resolve_function(&outline, name.clone());
+                if let Some(roles) = self.roles_with_room(&outline.roles) {
+                    let names = vec![format!("{}_into", name.rust)];
+                    let rust = self.claim_exactly(outline.owner.as_ref(), name.c_name, names);
+                    let with_room = Outline { roles, owner: outline.owner.clone(), ..outline };
+                    self.resolve_function(&with_room, Name { rust, ..name });
+                }
+                others.extend(
+                    command
+                        .other_form()
+                        .filter(|_| !self.has_builders())
+                        .map(|other| (other, outline.roles)),
+                );
             }
         }
         // Their names yield to those of the first functions.
@@ -169,6 +180,14 @@ impl<'m, 'a> Planner<'m, 'a> {
                 .is_some_and(|on| on == handle.id || on == self.plan.shown(&handle.id))
         });
         let (dispatch, owner, receiver) = match (self.unit.templates.calls, extension, first) {
+            (Calls::ThroughLevels(owners), ..) => {
+                let table = self.model.table_of(&command.ir.name);
+                let owner = owners.iter().find(|it| table.is_some_and(|table| table.name == it.0));
+                let handle = table.and_then(|it| it.handle).map(|it| Type::Named(it.into()));
+                let is_own = signature.params.first().map(|it| &it.ty) == handle.as_ref()
+                    && matches!(roles.first(), Some(Role::Value(Shape::Handle(..))));
+                (Dispatch::Table, owner.map(|it| it.1.into()), is_own.then_some(0))
+            }
             (Calls::ThroughTableOf(owner), ..) => (Dispatch::Table, Some(owner.into()), None),
             (_, Some(_), Some((Some(handle), name)))
                 if handle.kind == HandleKind::Owned

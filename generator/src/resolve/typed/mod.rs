@@ -1,15 +1,20 @@
 //! Plans the typed layer. A fact that does not fit what it is about is passed over.
 
+mod builders;
 mod call;
 mod callbacks;
+mod catalogue;
 mod forms;
 mod functions;
 mod hooks;
+mod lengths;
 mod outputs;
 mod queries;
 mod renames;
 mod roles;
+mod setters;
 mod shape;
+mod tagged_names;
 mod types;
 
 use super::Model;
@@ -39,6 +44,7 @@ pub(super) struct Planner<'m, 'a> {
     pub warnings: Vec<Diagnostic>,
     pub todo: Vec<Todo>,
     unit: &'a Unit,
+    tagged: Option<tagged_names::TaggedNames<'a>>,
     model: &'m Model<'a>,
     /// The plan without the user's overrides, if there are any.
     base: Option<&'m Planner<'m, 'a>>,
@@ -48,6 +54,9 @@ pub(super) struct Planner<'m, 'a> {
     /// Each type's id by its C name.
     ids: HashMap<(&'a str, Kind), String>,
     type_names: Scope<'a>,
+    /// The index of each builder, by its id; and the ids of those that have a lifetime.
+    builders: HashMap<String, usize>,
+    lifetimes: HashSet<String>,
     /// The typedefs of each type that has a name.
     aliases: HashMap<&'a str, Vec<&'a str>>,
     /// By the id of the type that has them; free functions by the empty one.
@@ -76,6 +85,10 @@ impl<'m, 'a> Planner<'m, 'a> {
                 introduction: unit.templates.introduction,
                 templates: templates.to_vec(),
                 bridges: unit.templates.bridges,
+                packages: (unit.templates.packages.iter())
+                    .filter(|it| templates.iter().any(|template| template.name == it.0))
+                    .map(|it| (it.1, it.2))
+                    .collect(),
                 lists_providers: unit
                     .templates
                     .support
@@ -91,7 +104,10 @@ impl<'m, 'a> Planner<'m, 'a> {
             type_names: Scope::reserving(offers.iter().copied().chain(TAKEN_IN_TYPED.split(' '))),
             needs: templates.iter().flat_map(|it| it.typed.iter().copied()).collect(),
             ids: HashMap::default(),
+            builders: HashMap::default(),
+            lifetimes: HashSet::default(),
             method_names: HashMap::default(),
+            tagged: tagged_names::TaggedNames::of(model),
             unit,
             model,
             base,
@@ -100,11 +116,15 @@ impl<'m, 'a> Planner<'m, 'a> {
         base.inspect(|base| planner.need_what_is_implied(base));
         planner.resolve_groups();
         if templates.is_empty() {
+            planner.resolve_synonyms();
             planner.ask_about_lapses();
             return planner;
         }
         planner.resolve_handles();
         planner.resolve_structs();
+        planner.resolve_builders();
+        planner.resolve_synonyms();
+        planner.resolve_catalogue();
         planner.resolve_lists();
         planner.resolve_extensions();
         planner.resolve_providers();
@@ -119,8 +139,19 @@ impl<'m, 'a> Planner<'m, 'a> {
         let plan = &self.plan;
         let own = self.unit.templates.support.iter().filter(|_| !plan.templates.is_empty());
         let lists = (!plan.lists.is_empty()).then_some(&support::PROPERTIES);
-        let structs = (!plan.structs.is_empty()).then_some(&support::TEXT_FIELD);
+        let structs =
+            (!plan.structs.is_empty() || !plan.builders.is_empty()).then_some(&support::TEXT_FIELD);
         own.copied().chain(lists).chain(structs).chain(&support::GROUPS).collect()
+    }
+
+    /// The name that the overrides choose, or else the rule's.
+    fn type_name(&self, c_name: &str) -> String {
+        match &self.tagged {
+            Some(names) => {
+                self.model.namer.chosen(c_name).unwrap_or_else(|| names.type_name(c_name).into())
+            }
+            None => self.model.namer.type_name(c_name),
+        }
     }
 
     fn group_by_id(&self, id: &str) -> Option<usize> {
@@ -129,7 +160,8 @@ impl<'m, 'a> Planner<'m, 'a> {
 
     fn is_status(&self, ty: &Type) -> bool {
         let status = self.model.overrides.typed.as_ref().and_then(|typed| typed.status.as_deref());
-        self.plan.has_process_table && matches!(ty, Type::Named(name) if status == Some(name))
+        (self.plan.has_process_table || self.has_builders())
+            && matches!(ty, Type::Named(name) if status == Some(name))
     }
 
     /// Whether a template has the hook `name` of this `kind`, for these `types`.

@@ -3,7 +3,7 @@
 use super::functions::Outline;
 use super::{Planner, call::Draft, roles::Role};
 use crate::plan::{Dispatch, Failure, HandleKind, Output, Shape, Source, Ty};
-use khronogen_registry::ir::{Primitive, Type};
+use khronogen_registry::ir::{Primitive, Type, Value};
 use khronogen_registry::overrides::{Null, Ownership, ParamFacts, Passing};
 
 impl<'a> Draft<'a> {
@@ -24,7 +24,23 @@ impl<'a> Draft<'a> {
             let mut codes = Vec::from_iter(
                 codes.filter(|it| planner.is_error(it, returns)).map(|it| &*it.ir.name),
             );
-            if codes.len() < 2
+            if planner.offers.contains("Outcome") {
+                let is_listed = outline
+                    .roles
+                    .iter()
+                    .any(|it| matches!(it, Role::Measured(it) if it.is_listed()));
+                let retried = model
+                    .overrides
+                    .typed
+                    .as_ref()
+                    .and_then(|it| it.incomplete.as_deref())
+                    .filter(|_| is_listed);
+                let others = names.iter().filter_map(|name| model.spec.registry.constant(name));
+                codes = others
+                    .filter(|it| Some(&*it.name) != retried && it.value != Value::Int(0))
+                    .map(|it| &*it.name)
+                    .collect();
+            } else if codes.len() < 2
                 || outline
                     .roles
                     .iter()
@@ -40,9 +56,13 @@ impl<'a> Draft<'a> {
                     facts,
                 );
             }
-            self.function.failure = Failure::Returned(codes);
+            let is_graded = planner.offers.contains("Outcome") && !codes.is_empty();
+            self.function.failure =
+                if is_graded { Failure::Graded(codes) } else { Failure::Returned(codes) };
         } else if !model.types.is(returns, Primitive::Void) {
-            let shape = if facts.passing == Passing::Raw {
+            let shape = if facts.passing == Passing::Raw
+                || planner.builder(&planner.shape(returns, facts)).is_some()
+            {
                 Shape::Plain(returns.clone())
             } else {
                 planner.shape(returns, facts)
@@ -60,6 +80,9 @@ impl<'a> Draft<'a> {
         for (index, (role, param)) in order {
             let c_type = param.ty.parts().next().unwrap_or(&param.ty);
             self.fetch_output(role, index, c_type);
+            if let Role::Measured(role) = role {
+                self.measured_output(role, index, outline);
+            }
             let (source, shape): (fn(_) -> _, _) = match role {
                 Role::Out(shape) => (Source::Written, shape),
                 Role::Fill { item, .. } => (Source::Filled, item),

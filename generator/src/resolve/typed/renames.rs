@@ -34,6 +34,10 @@ impl<'a> Planner<'_, 'a> {
                 .filter(|it| !plan.handles.iter().any(|ours| ours.is_like(it)))
                 .map(|it| it.c_names[0]),
         );
+        let builders = HashSet::from_iter(plan.builders.iter().map(|it| &it.id));
+        changed.extend(
+            base.builders.iter().filter(|it| !builders.contains(&it.id)).map(|it| &*it.ir.name),
+        );
         let extensions = HashSet::from_iter(plan.extensions.iter().map(|it| &it.id));
         changed.extend(
             base.extensions

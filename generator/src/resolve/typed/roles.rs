@@ -1,6 +1,6 @@
 //! What each parameter of a command becomes: rules first, then the overrides' exceptions.
 
-use super::Planner;
+use super::{Planner, lengths::Measured};
 use crate::plan::{Bare, HandleKind, Shape};
 use khronogen_registry::ir::{Length, Param, Primitive, Type};
 use khronogen_registry::overrides::{ParamFacts, Passing};
@@ -11,33 +11,73 @@ pub(super) enum Role {
     /// Passed by value; a handle by reference.
     Value(Shape),
     /// `&str`. C may get its length too.
-    Text { count: Option<usize> },
+    Text {
+        count: Option<usize>,
+    },
     /// `&[&str]`.
-    Texts { count: usize },
+    Texts {
+        count: usize,
+    },
     /// `&[item]`, or `&[[item; stride]]`.
-    Slice { item: Shape, count: usize, in_bytes: bool, stride: Option<usize>, of_references: bool },
+    Slice {
+        item: Shape,
+        count: usize,
+        in_bytes: bool,
+        stride: Option<usize>,
+        of_references: bool,
+    },
     /// `&[item; len]`.
-    Array { item: Shape, len: usize },
+    Array {
+        item: Shape,
+        len: usize,
+    },
     /// `&item`. C may get its size too.
-    Reference { item: Shape, size: Option<usize> },
+    Reference {
+        item: Shape,
+        size: Option<usize>,
+    },
     /// A property list, by its index among the lists.
     List(usize),
     /// A closure, by its index among the callbacks.
-    Closure { callback: usize, user_data: usize },
+    Closure {
+        callback: usize,
+        user_data: usize,
+    },
     /// One value that is returned.
     Out(Shape),
     /// A result that is returned only if the caller asks, through the trait of this name.
     Request(String),
     /// An array that is asked for twice, for its length and for its items, and is returned.
-    Fill { item: Shape, room: usize, total: usize },
+    Fill {
+        item: Shape,
+        room: usize,
+        total: usize,
+    },
     /// Where the answer to the query in another parameter goes.
-    Answer { query: usize, room: usize, total: usize },
+    Answer {
+        query: usize,
+        room: usize,
+        total: usize,
+    },
     /// A few numbers of this Rust type, which are returned in the form that the caller chooses.
-    Asked { number: &'static str, query: Option<usize>, room: Option<usize> },
+    Asked {
+        number: &'static str,
+        query: Option<usize>,
+        room: Option<usize>,
+    },
     /// An array that is asked for with more and more room, and is returned; text if of no numbers.
-    Grown { number: Option<Type>, room: usize, written: usize },
+    Grown {
+        number: Option<Type>,
+        room: usize,
+        written: usize,
+    },
     /// The one value of an array, which is given or returned.
-    Single { item: Shape, count: usize, is_returned: bool },
+    Single {
+        item: Shape,
+        count: usize,
+        is_returned: bool,
+    },
+    Measured(Measured),
     /// Where the call's status goes.
     Status,
     /// Zero or null.
@@ -54,6 +94,7 @@ impl Role {
             | Self::Slice { item, .. }
             | Self::Array { item, .. }
             | Self::Reference { item, .. } => Some(item),
+            Self::Measured(it) => it.input(),
             _ => None,
         }
     }
@@ -69,6 +110,7 @@ impl Role {
             Self::Fill { room, total, .. } | Self::Answer { room, total, .. } => vec![room, total],
             Self::Grown { room, written, .. } => vec![room, written],
             Self::Asked { room, .. } => Vec::from_iter(room),
+            Self::Measured(ref it) => it.derived(),
             _ => Vec::new(),
         }
     }
@@ -80,11 +122,21 @@ impl Role {
     /// Whether a call can have `self` where it has `first` already.
     fn goes_with(&self, first: &Self) -> bool {
         let only_counts = |role: &Self| {
-            matches!(role, Self::Text { .. } | Self::Texts { .. } | Self::Slice { .. })
+            matches!(
+                role,
+                Self::Text { .. }
+                    | Self::Texts { .. }
+                    | Self::Slice { .. }
+                    | Self::Measured(Measured::Slices { .. })
+            )
         };
         let shares = self.derived().iter().any(|index| first.derived().contains(index));
         let is_single = matches!(self, Self::Closure { .. } | Self::Request(_) | Self::Status);
         match (first, self) {
+            (
+                Self::Measured(Measured::Listed { total, .. }),
+                Self::Measured(other @ Measured::Listed { .. }),
+            ) => other.derived() == [*total],
             _ if shares => only_counts(self) && only_counts(first),
             (Self::Asked { query: Some(query), .. }, _) if self.derived().contains(query) => false,
             _ if first.is_fetched() => !self.is_fetched() && !is_single,
@@ -119,7 +171,7 @@ impl Params<'_> {
     }
 }
 
-fn is_named_like_a_count(param: &Param) -> bool {
+pub(super) fn is_named_like_a_count(param: &Param) -> bool {
     let name = param.name.to_lowercase();
     name == "n"
         || ["num", "nb"].iter().any(|start| name.starts_with(start))
@@ -164,11 +216,12 @@ impl Planner<'_, '_> {
         wanted.into_iter().for_each(|(index, role)| accept(&mut roles, index, role));
 
         // A count that nothing accounts for may mean that a pointer is to more than one value.
-        if !params
-            .all
-            .iter()
-            .zip(&roles)
-            .any(|it| matches!(it.1, Role::Value(_)) && is_named_like_a_count(it.0))
+        if !self.has_builders()
+            && !params
+                .all
+                .iter()
+                .zip(&roles)
+                .any(|it| matches!(it.1, Role::Value(_)) && is_named_like_a_count(it.0))
         {
             for index in (0..roles.len()).filter(|&it| params.facts[it].passing != Passing::Raw) {
                 if matches!(roles[index], Role::Value(Shape::Plain(_)))
@@ -199,14 +252,19 @@ impl Planner<'_, '_> {
                 Some(Role::Closure { callback, user_data })
             }
             (_, Type::Pointer { to, is_const }, _) if types.bare(to) != Bare::Opaque => {
-                self.pointer_role(params, index, to, *is_const, returns_status)
+                let measured =
+                    self.has_builders().then(|| self.measured_role(params, index, to, *is_const));
+                measured
+                    .flatten()
+                    .or_else(|| self.pointer_role(params, index, to, *is_const, returns_status))
             }
             (_, Type::Pointer { .. }, _) => None,
             (_, ty, _) if facts.ty.as_deref().is_some_and(|it| self.takes_any(it, ty)) => {
                 Some(Role::Value(Shape::Wrapped(facts.ty.as_deref()?.into())))
             }
             (_, ty, _) => {
-                Some(self.shape(ty, facts)).filter(|it| *it != Shape::Text).map(Role::Value)
+                let is_value = |it: &Shape| *it != Shape::Text && self.builder(it).is_none();
+                Some(self.shape(ty, facts)).filter(is_value).map(Role::Value)
             }
         }
     }
@@ -239,6 +297,14 @@ impl Planner<'_, '_> {
         };
         let count = self.count_of(params, index, is_const);
         match &facts.passing {
+            // The forms of other runtimes, and text that has to be copied.
+            _ if self.has_builders()
+                && (types.is(to, Primitive::Char)
+                    || types.is_pointer(to) && item.handle().is_none()) =>
+            {
+                return None;
+            }
+            _ if self.has_builders() => {}
             Passing::Single => return self.single_role(params, index, to, count?),
             _ if is_const => {}
             Passing::Asked(query) => return self.asked_role(params, to, query.as_deref(), count),

@@ -1,7 +1,7 @@
 //! What one C value is in the typed layer.
 
 use super::{Kind, Planner};
-use crate::plan::{Bare, Constant, Handle, Shape, TypeRef};
+use crate::plan::{Bare, Constant, Handle, Shape, TypeArgument, TypeRef};
 use khronogen_registry::ir::{Primitive, Type};
 use khronogen_registry::overrides::ParamFacts;
 
@@ -86,7 +86,11 @@ impl<'a> Planner<'_, 'a> {
                 let id = self.ids.get(&(name, Kind::Itself))?.as_str();
                 match self.plan.handles.iter().find(|handle| handle.id == id) {
                     Some(handle) => Some(Shape::Handle(id.into(), handle.kind)),
-                    None => self.group(name).or(Some(Shape::Wrapped(id.into()))),
+                    None => self.group(name).or_else(|| {
+                        let argument =
+                            self.lifetimes.contains(id).then_some(TypeArgument::Lifetime("'_"));
+                        Some(Shape::Wrapped(TypeRef { id: id.into(), argument }))
+                    }),
                 }
             })
         };
@@ -102,6 +106,11 @@ impl<'a> Planner<'_, 'a> {
                 if !model.types.integer(ty).is_some_and(|it| it.is_as_wide_as(raw)) =>
             {
                 plain()
+            }
+            Shape::Bool
+                if self.offers.contains("Bool32") && model.types.number(ty) == Some("u32") =>
+            {
+                Shape::Wrapped("Bool32".into())
             }
             Shape::Bool => model
                 .group_of_type(ty)
@@ -134,7 +143,9 @@ impl<'a> Planner<'_, 'a> {
     /// Whether a value of this shape can hand the driver an address that nothing vouches for.
     pub(super) fn carries_address(&self, shape: &Shape) -> bool {
         let Shape::Plain(ty) = shape else {
-            return matches!(shape, Shape::ElementPointer { .. } | Shape::Text);
+            return matches!(shape, Shape::ElementPointer { .. } | Shape::Text)
+                // Anyone can make one of these from a number.
+                || self.has_builders() && (shape.handle().is_some() || self.builder(shape).is_some());
         };
         let carries = |ty: &Type| self.carries_address(&Shape::Plain(ty.clone()));
         match self.model.types.bare(ty) {

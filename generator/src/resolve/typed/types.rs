@@ -21,12 +21,13 @@ impl<'a> Planner<'_, 'a> {
         let prefix = model.overrides.typed.is_none().then(|| model.spec.registry.prefix());
         for group in &model.groups {
             let guessed = prefix.as_ref().and_then(|prefix| {
-                model
-                    .namer
-                    .guessed_type_names(group.name, prefix)
+                let own = self.tagged.as_ref().map(|_| self.type_name(group.name));
+                let own = own.filter(|it| it.starts_with(char::is_uppercase));
+                own.into_iter()
+                    .chain(model.namer.guessed_type_names(group.name, prefix))
                     .find(|it| !self.type_names.has(it))
             });
-            let mut name = guessed.unwrap_or_else(|| model.namer.type_name(group.name));
+            let mut name = guessed.unwrap_or_else(|| self.type_name(group.name));
             // A name that was chosen for another release of the spec yields to this one's own.
             let chosen = model.overrides.names.matching(group.name).next_back();
             if chosen.is_some_and(|it| it.unmatched == Unmatched::Ignore)
@@ -45,8 +46,12 @@ impl<'a> Planner<'_, 'a> {
             };
             let fields = facts.fields.into_iter().flatten().filter(fits).collect();
             let (runs, lists) = self.series(group, &members);
-            let (id, topic) =
-                (self.claim_type(group.name, Kind::Itself, name), model.topic_by_name(group.name));
+            let id = self.claim_type(group.name, Kind::Itself, name);
+            let topic = if model.has_typed_enums {
+                model.topic(group.name)
+            } else {
+                model.topic_by_name(group.name)
+            };
             self.plan.groups.push(TypedGroup {
                 id,
                 c_names: self.c_names_of(group.name),
@@ -61,6 +66,7 @@ impl<'a> Planner<'_, 'a> {
             let name = &constant.ir.name;
             if matches!((&constant.ir.value, &constant.ir.ty), (Value::Int(_), Type::Primitive(_)))
                 && model.overrides.constants.get(name).is_none()
+                && !model.has_typed_enums
             {
                 self.add_todo(TodoKind::UngroupedConstant, name, "<group>");
             }
@@ -109,19 +115,32 @@ impl<'a> Planner<'_, 'a> {
         constants.sort_by_cached_key(|&index| {
             let constant = model.constants[index].ir;
             let is_alias = facts.aliases.iter().flatten().any(|it| matches(it, &constant.name));
-            (is_alias, constant.deprecated.is_some(), model.rank(&constant.name))
+            (
+                is_alias || constant.is_alias,
+                constant.deprecated.is_some(),
+                model.rank(&constant.name),
+            )
         });
         let words = format!("{}_{}", model.namer.snake(group.name), type_name.to_snake_case());
         let (mut scope, mut members) = (Scope::default(), Vec::with_capacity(constants.len()));
         for constant in constants {
             let ir = model.constants[constant].ir;
             let Value::Int(value) = ir.value else { continue };
-            let claimed = match model.overrides.typed {
-                Some(_) => scope.claim(
+            let claimed = match (&self.tagged, &model.overrides.typed) {
+                (Some(names), _) => {
+                    let by_rule = names.member_names(&ir.name, group.name, facts.prefix.as_deref());
+                    scope.claim(
+                        &ir.name,
+                        model.namer.chosen(&ir.name).map_or(by_rule, |it| vec![it]),
+                    )
+                }
+                (_, Some(_)) => scope.claim(
                     &ir.name,
                     model.namer.member_names(&ir.name, &words, facts.prefix.as_deref()),
                 ),
-                None => scope.claim(&ir.name, model.namer.guessed_member_names(&ir.name, &words)),
+                (_, None) => {
+                    scope.claim(&ir.name, model.namer.guessed_member_names(&ir.name, &words))
+                }
             };
             let rust = self.claim(&ir.name, claimed);
             members.push(Member {
@@ -171,7 +190,11 @@ impl<'a> Planner<'_, 'a> {
             else {
                 continue;
             };
-            let id = self.claim_type(&def.name, Kind::Itself, model.namer.type_name(&def.name));
+            let id = self.claim_type(&def.name, Kind::Itself, self.type_name(&def.name));
+            let object_type = def.handle.as_ref().and_then(|it| it.object_type.as_ref());
+            let generic = self.has_builders().then(|| {
+                (model.topic(&def.name), object_type.and_then(|it| self.value_of(it)).unwrap_or(0))
+            });
             let state = Some(format!("{id}State"))
                 .filter(|it| kind == HandleKind::Counted && self.offers.contains(&**it));
             let (retain, release) = (facts.retain.as_deref(), facts.release.as_deref());
@@ -185,6 +208,7 @@ impl<'a> Planner<'_, 'a> {
                 release,
                 is_exclusive,
                 state,
+                generic,
                 example,
             });
         }
@@ -196,7 +220,10 @@ impl<'a> Planner<'_, 'a> {
             model.definitions.iter().filter(|it| it.predicate.is_none() && it.field.is_none())
         {
             let c_name = definition.ir.name.as_str();
-            let Some(name) = model.overrides.structs.get(c_name) else { continue };
+            let Some(name) = model.overrides.structs.get(c_name).filter(|_| !self.has_builders())
+            else {
+                continue;
+            };
             let (
                 Form::Record(Record {
                     is_union: false,
@@ -321,7 +348,9 @@ impl<'a> Planner<'_, 'a> {
         for provider in &self.model.spec.registry.providers {
             for section in provider.sections.iter().filter(|section| !section.removes) {
                 let key = match &provider.kind {
-                    ProviderKind::Version { api, number } => ("", Some(*number), &**api),
+                    ProviderKind::Version { apis, number, .. } => {
+                        ("", Some(*number), if let [only] = &apis[..] { only } else { "" })
+                    }
                     ProviderKind::Extension(_) => {
                         (&*provider.name, None, section.api.as_deref().unwrap_or(""))
                     }

@@ -20,13 +20,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::clLogMessagesToStderrAPPLE,
-                errstr,
-                private_info,
-                cb,
-                user_data,
-            )
+            self.call4(Command::clLogMessagesToStderrAPPLE, errstr, private_info, cb, user_data)
         }
     }
 
@@ -47,13 +41,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::clLogMessagesToStdoutAPPLE,
-                errstr,
-                private_info,
-                cb,
-                user_data,
-            )
+            self.call4(Command::clLogMessagesToStdoutAPPLE, errstr, private_info, cb, user_data)
         }
     }
 
@@ -74,13 +62,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::clLogMessagesToSystemLogAPPLE,
-                errstr,
-                private_info,
-                cb,
-                user_data,
-            )
+            self.call4(Command::clLogMessagesToSystemLogAPPLE, errstr, private_info, cb, user_data)
         }
     }
 
@@ -99,8 +81,6 @@ impl Commands {
         user_data: *mut c_void,
     ) -> cl_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::clSetMemObjectDestructorAPPLE, memobj, pfn_notify, user_data)
-        }
+        unsafe { self.call3(Command::clSetMemObjectDestructorAPPLE, memobj, pfn_notify, user_data) }
     }
 }

@@ -16,14 +16,7 @@ impl Commands {
         command_queue: cl_command_queue,
         num_svm_pointers: cl_uint,
         svm_pointers: *mut *mut c_void,
-        pfn_free_func: Option<
-            unsafe extern "system" fn(
-                cl_command_queue,
-                cl_uint,
-                *mut *mut c_void,
-                *mut c_void,
-            ),
-        >,
+        pfn_free_func: Option<unsafe extern "system" fn(cl_command_queue, cl_uint, *mut *mut c_void, *mut c_void)>,
         user_data: *mut c_void,
         num_events_in_wait_list: cl_uint,
         event_wait_list: *const cl_event,
@@ -257,9 +250,7 @@ impl Commands {
         arg_value: *const c_void,
     ) -> cl_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::clSetKernelArgSVMPointerARM, kernel, arg_index, arg_value)
-        }
+        unsafe { self.call3(Command::clSetKernelArgSVMPointerARM, kernel, arg_index, arg_value) }
     }
 
     /// `cl_int clSetKernelExecInfoARM(cl_kernel kernel, cl_kernel_exec_info_arm param_name, size_t param_value_size, const void *param_value)`

@@ -143,8 +143,6 @@ impl Commands {
         arg_value: cl_mem_device_address_ext,
     ) -> cl_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::clSetKernelArgDevicePointerEXT, kernel, arg_index, arg_value)
-        }
+        unsafe { self.call3(Command::clSetKernelArgDevicePointerEXT, kernel, arg_index, arg_value) }
     }
 }

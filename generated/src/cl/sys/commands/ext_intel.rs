@@ -846,11 +846,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn clMemBlockingFreeINTEL(
-        &self,
-        context: cl_context,
-        ptr: *mut c_void,
-    ) -> cl_int {
+    pub unsafe fn clMemBlockingFreeINTEL(&self, context: cl_context, ptr: *mut c_void) -> cl_int {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::clMemBlockingFreeINTEL, context, ptr) }
     }
@@ -875,10 +871,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn clReleaseAcceleratorINTEL(
-        &self,
-        accelerator: cl_accelerator_intel,
-    ) -> cl_int {
+    pub unsafe fn clReleaseAcceleratorINTEL(&self, accelerator: cl_accelerator_intel) -> cl_int {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::clReleaseAcceleratorINTEL, accelerator) }
     }
@@ -890,10 +883,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn clRetainAcceleratorINTEL(
-        &self,
-        accelerator: cl_accelerator_intel,
-    ) -> cl_int {
+    pub unsafe fn clRetainAcceleratorINTEL(&self, accelerator: cl_accelerator_intel) -> cl_int {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::clRetainAcceleratorINTEL, accelerator) }
     }
@@ -913,9 +903,7 @@ impl Commands {
         arg_value: *const c_void,
     ) -> cl_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::clSetKernelArgMemPointerINTEL, kernel, arg_index, arg_value)
-        }
+        unsafe { self.call3(Command::clSetKernelArgMemPointerINTEL, kernel, arg_index, arg_value) }
     }
 
     /// `void *clSharedMemAllocINTEL(cl_context context, cl_device_id device, const cl_mem_properties_intel *properties, size_t size, cl_uint alignment, cl_int *errcode_ret)`

@@ -537,13 +537,7 @@ impl Commands {
     ) -> cl_event {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::clCreateEventFromEGLSyncKHR,
-                context,
-                sync,
-                display,
-                errcode_ret,
-            )
+            self.call4(Command::clCreateEventFromEGLSyncKHR, context, sync, display, errcode_ret)
         }
     }
 
@@ -562,9 +556,7 @@ impl Commands {
         errcode_ret: *mut cl_int,
     ) -> cl_event {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::clCreateEventFromGLsyncKHR, context, sync, errcode_ret)
-        }
+        unsafe { self.call3(Command::clCreateEventFromGLsyncKHR, context, sync, errcode_ret) }
     }
 
     /// `cl_mem clCreateFromD3D10BufferKHR(cl_context context, cl_mem_flags flags, ID3D10Buffer *resource, cl_int *errcode_ret)`
@@ -584,13 +576,7 @@ impl Commands {
     ) -> cl_mem {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::clCreateFromD3D10BufferKHR,
-                context,
-                flags,
-                resource,
-                errcode_ret,
-            )
+            self.call4(Command::clCreateFromD3D10BufferKHR, context, flags, resource, errcode_ret)
         }
     }
 
@@ -669,13 +655,7 @@ impl Commands {
     ) -> cl_mem {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::clCreateFromD3D11BufferKHR,
-                context,
-                flags,
-                resource,
-                errcode_ret,
-            )
+            self.call4(Command::clCreateFromD3D11BufferKHR, context, flags, resource, errcode_ret)
         }
     }
 
@@ -815,9 +795,7 @@ impl Commands {
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::clCreateFromGLBuffer, context, flags, bufobj, errcode_ret)
-        }
+        unsafe { self.call4(Command::clCreateFromGLBuffer, context, flags, bufobj, errcode_ret) }
     }
 
     /// `cl_mem clCreateFromGLRenderbuffer(cl_context context, cl_mem_flags flags, cl_GLuint renderbuffer, cl_int *errcode_ret)`
@@ -958,9 +936,7 @@ impl Commands {
         errcode_ret: *mut cl_int,
     ) -> cl_program {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::clCreateProgramWithILKHR, context, il, length, errcode_ret)
-        }
+        unsafe { self.call4(Command::clCreateProgramWithILKHR, context, il, length, errcode_ret) }
     }
 
     /// `cl_semaphore_khr clCreateSemaphoreWithPropertiesKHR(cl_context context, const cl_semaphore_properties_khr *sema_props, cl_int *errcode_ret)`
@@ -1647,9 +1623,7 @@ impl Commands {
         gl_object_name: *mut cl_GLuint,
     ) -> cl_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::clGetGLObjectInfo, memobj, gl_object_type, gl_object_name)
-        }
+        unsafe { self.call3(Command::clGetGLObjectInfo, memobj, gl_object_type, gl_object_name) }
     }
 
     /// `cl_int clGetGLTextureInfo(cl_mem memobj, cl_gl_texture_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)`
@@ -1915,9 +1889,7 @@ impl Commands {
         func_name: *const c_char,
     ) -> *mut c_void {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call2(Command::clIcdGetFunctionAddressForPlatformKHR, platform, func_name)
-        }
+        unsafe { self.call2(Command::clIcdGetFunctionAddressForPlatformKHR, platform, func_name) }
     }
 
     /// `cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)`
@@ -1936,12 +1908,7 @@ impl Commands {
     ) -> cl_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::clIcdGetPlatformIDsKHR,
-                num_entries,
-                platforms,
-                num_platforms,
-            )
+            self.call3(Command::clIcdGetPlatformIDsKHR, num_entries, platforms, num_platforms)
         }
     }
 
@@ -1959,9 +1926,7 @@ impl Commands {
         dispatch_data: *mut c_void,
     ) -> cl_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call2(Command::clIcdSetPlatformDispatchDataKHR, platform, dispatch_data)
-        }
+        unsafe { self.call2(Command::clIcdSetPlatformDispatchDataKHR, platform, dispatch_data) }
     }
 
     /// `cl_int clReImportSemaphoreSyncFdKHR(cl_semaphore_khr sema_object, cl_semaphore_reimport_properties_khr *reimport_props, int fd)`
@@ -1980,12 +1945,7 @@ impl Commands {
     ) -> cl_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::clReImportSemaphoreSyncFdKHR,
-                sema_object,
-                reimport_props,
-                fd,
-            )
+            self.call3(Command::clReImportSemaphoreSyncFdKHR, sema_object, reimport_props, fd)
         }
     }
 
@@ -2058,10 +2018,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn clRetainCommandBufferKHR(
-        &self,
-        command_buffer: cl_command_buffer_khr,
-    ) -> cl_int {
+    pub unsafe fn clRetainCommandBufferKHR(&self, command_buffer: cl_command_buffer_khr) -> cl_int {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::clRetainCommandBufferKHR, command_buffer) }
     }
@@ -2123,9 +2080,7 @@ impl Commands {
         ptr: *mut c_void,
     ) -> cl_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::clSVMFreeWithPropertiesKHR, context, properties, flags, ptr)
-        }
+        unsafe { self.call4(Command::clSVMFreeWithPropertiesKHR, context, properties, flags, ptr) }
     }
 
     /// `cl_int clTerminateContextKHR(cl_context context)`

@@ -17,8 +17,6 @@ impl Commands {
         content_size_buffer: cl_mem,
     ) -> cl_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call2(Command::clSetContentSizeBufferPoCL, buffer, content_size_buffer)
-        }
+        unsafe { self.call2(Command::clSetContentSizeBufferPoCL, buffer, content_size_buffer) }
     }
 }

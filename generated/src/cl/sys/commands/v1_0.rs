@@ -51,9 +51,7 @@ impl Commands {
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::clCreateBuffer, context, flags, size, host_ptr, errcode_ret)
-        }
+        unsafe { self.call5(Command::clCreateBuffer, context, flags, size, host_ptr, errcode_ret) }
     }
 
     /// `cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties properties, cl_int *errcode_ret)`
@@ -74,13 +72,7 @@ impl Commands {
     ) -> cl_command_queue {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::clCreateCommandQueue,
-                context,
-                device,
-                properties,
-                errcode_ret,
-            )
+            self.call4(Command::clCreateCommandQueue, context, device, properties, errcode_ret)
         }
     }
 
@@ -97,9 +89,7 @@ impl Commands {
         properties: *const cl_context_properties,
         num_devices: cl_uint,
         devices: *const cl_device_id,
-        pfn_notify: Option<
-            unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void),
-        >,
+        pfn_notify: Option<unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void)>,
         user_data: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_context {
@@ -129,9 +119,7 @@ impl Commands {
         &self,
         properties: *const cl_context_properties,
         device_type: cl_device_type,
-        pfn_notify: Option<
-            unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void),
-        >,
+        pfn_notify: Option<unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void)>,
         user_data: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_context {
@@ -855,12 +843,7 @@ impl Commands {
     ) -> cl_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::clEnqueueWaitForEvents,
-                command_queue,
-                num_events,
-                event_list,
-            )
+            self.call3(Command::clEnqueueWaitForEvents, command_queue, num_events, event_list)
         }
     }
 
@@ -1151,10 +1134,7 @@ impl Commands {
     /// As in C.
     #[deprecated = "since OpenCL 1.2"]
     #[inline]
-    pub unsafe fn clGetExtensionFunctionAddress(
-        &self,
-        func_name: *const c_char,
-    ) -> *mut c_void {
+    pub unsafe fn clGetExtensionFunctionAddress(&self, func_name: *const c_char) -> *mut c_void {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::clGetExtensionFunctionAddress, func_name) }
     }
@@ -1292,9 +1272,7 @@ impl Commands {
         num_platforms: *mut cl_uint,
     ) -> cl_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::clGetPlatformIDs, num_entries, platforms, num_platforms)
-        }
+        unsafe { self.call3(Command::clGetPlatformIDs, num_entries, platforms, num_platforms) }
     }
 
     /// `cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)`
@@ -1658,9 +1636,7 @@ impl Commands {
         arg_value: *const c_void,
     ) -> cl_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::clSetKernelArg, kernel, arg_index, arg_size, arg_value)
-        }
+        unsafe { self.call4(Command::clSetKernelArg, kernel, arg_index, arg_size, arg_value) }
     }
 
     /// `cl_int clUnloadCompiler(void)`

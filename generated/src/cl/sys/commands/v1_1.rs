@@ -231,12 +231,7 @@ impl Commands {
     ) -> cl_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::clSetMemObjectDestructorCallback,
-                memobj,
-                pfn_notify,
-                user_data,
-            )
+            self.call3(Command::clSetMemObjectDestructorCallback, memobj, pfn_notify, user_data)
         }
     }
 
@@ -248,11 +243,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn clSetUserEventStatus(
-        &self,
-        event: cl_event,
-        execution_status: cl_int,
-    ) -> cl_int {
+    pub unsafe fn clSetUserEventStatus(&self, event: cl_event, execution_status: cl_int) -> cl_int {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::clSetUserEventStatus, event, execution_status) }
     }

@@ -303,11 +303,7 @@ impl Commands {
     ) -> *mut c_void {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call2(
-                Command::clGetExtensionFunctionAddressForPlatform,
-                platform,
-                func_name,
-            )
+            self.call2(Command::clGetExtensionFunctionAddressForPlatform, platform, func_name)
         }
     }
 

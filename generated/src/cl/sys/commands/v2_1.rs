@@ -36,9 +36,7 @@ impl Commands {
         errcode_ret: *mut cl_int,
     ) -> cl_program {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::clCreateProgramWithIL, context, il, length, errcode_ret)
-        }
+        unsafe { self.call4(Command::clCreateProgramWithIL, context, il, length, errcode_ret) }
     }
 
     /// `cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers, const void **svm_pointers, const size_t *sizes, cl_mem_migration_flags flags, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)`
@@ -92,12 +90,7 @@ impl Commands {
     ) -> cl_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::clGetDeviceAndHostTimer,
-                device,
-                device_timestamp,
-                host_timestamp,
-            )
+            self.call3(Command::clGetDeviceAndHostTimer, device, device_timestamp, host_timestamp)
         }
     }
 
@@ -169,12 +162,7 @@ impl Commands {
     ) -> cl_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::clSetDefaultDeviceCommandQueue,
-                context,
-                device,
-                command_queue,
-            )
+            self.call3(Command::clSetDefaultDeviceCommandQueue, context, device, command_queue)
         }
     }
 }

@@ -19,9 +19,7 @@ impl Commands {
         user_data: *mut c_void,
     ) -> cl_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::clSetProgramReleaseCallback, program, pfn_notify, user_data)
-        }
+        unsafe { self.call3(Command::clSetProgramReleaseCallback, program, pfn_notify, user_data) }
     }
 
     /// `cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size, const void *spec_value)`

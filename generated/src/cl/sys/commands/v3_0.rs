@@ -83,12 +83,7 @@ impl Commands {
     ) -> cl_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::clSetContextDestructorCallback,
-                context,
-                pfn_notify,
-                user_data,
-            )
+            self.call3(Command::clSetContextDestructorCallback, context, pfn_notify, user_data)
         }
     }
 }

@@ -103,12 +103,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::cuArrayGetMemoryRequirements,
-                memoryRequirements,
-                array,
-                device,
-            )
+            self.call3(Command::cuArrayGetMemoryRequirements, memoryRequirements, array, device)
         }
     }
 

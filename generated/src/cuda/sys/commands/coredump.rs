@@ -85,12 +85,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::cuCoredumpRegisterCompleteCallback,
-                callback,
-                userData,
-                callbackOut,
-            )
+            self.call3(Command::cuCoredumpRegisterCompleteCallback, callback, userData, callbackOut)
         }
     }
 
@@ -110,12 +105,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::cuCoredumpRegisterStartCallback,
-                callback,
-                userData,
-                callbackOut,
-            )
+            self.call3(Command::cuCoredumpRegisterStartCallback, callback, userData, callbackOut)
         }
     }
 

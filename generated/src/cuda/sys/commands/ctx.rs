@@ -84,11 +84,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuCtxEnablePeerAccess(
-        &self,
-        peerContext: CUcontext,
-        Flags: c_uint,
-    ) -> CUresult {
+    pub unsafe fn cuCtxEnablePeerAccess(&self, peerContext: CUcontext, Flags: c_uint) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuCtxEnablePeerAccess, peerContext, Flags) }
     }
@@ -101,11 +97,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuCtxFromGreenCtx(
-        &self,
-        pContext: *mut CUcontext,
-        hCtx: CUgreenCtx,
-    ) -> CUresult {
+    pub unsafe fn cuCtxFromGreenCtx(&self, pContext: *mut CUcontext, hCtx: CUgreenCtx) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuCtxFromGreenCtx, pContext, hCtx) }
     }
@@ -118,11 +110,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuCtxGetApiVersion(
-        &self,
-        ctx: CUcontext,
-        version: *mut c_uint,
-    ) -> CUresult {
+    pub unsafe fn cuCtxGetApiVersion(&self, ctx: CUcontext, version: *mut c_uint) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuCtxGetApiVersion, ctx, version) }
     }
@@ -192,11 +180,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuCtxGetDevice_v2(
-        &self,
-        device: *mut CUdevice,
-        ctx: CUcontext,
-    ) -> CUresult {
+    pub unsafe fn cuCtxGetDevice_v2(&self, device: *mut CUdevice, ctx: CUcontext) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuCtxGetDevice_v2, device, ctx) }
     }
@@ -285,9 +269,7 @@ impl Commands {
         greatestPriority: *mut c_int,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call2(Command::cuCtxGetStreamPriorityRange, leastPriority, greatestPriority)
-        }
+        unsafe { self.call2(Command::cuCtxGetStreamPriorityRange, leastPriority, greatestPriority) }
     }
 
     /// `CUresult cuCtxPopCurrent(CUcontext *pctx)`

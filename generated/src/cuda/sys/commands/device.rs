@@ -96,11 +96,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuDeviceGetCliqueCount(
-        &self,
-        count: *mut usize,
-        dev: CUdevice,
-    ) -> CUresult {
+    pub unsafe fn cuDeviceGetCliqueCount(&self, count: *mut usize, dev: CUdevice) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuDeviceGetCliqueCount, count, dev) }
     }
@@ -277,11 +273,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuDeviceGetMemPool(
-        &self,
-        pool: *mut CUmemoryPool,
-        dev: CUdevice,
-    ) -> CUresult {
+    pub unsafe fn cuDeviceGetMemPool(&self, pool: *mut CUmemoryPool, dev: CUdevice) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuDeviceGetMemPool, pool, dev) }
     }
@@ -294,12 +286,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuDeviceGetName(
-        &self,
-        name: *mut c_char,
-        len: c_int,
-        dev: CUdevice,
-    ) -> CUresult {
+    pub unsafe fn cuDeviceGetName(&self, name: *mut c_char, len: c_int, dev: CUdevice) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::cuDeviceGetName, name, len, dev) }
     }
@@ -320,12 +307,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::cuDeviceGetNvSciSyncAttributes,
-                nvSciSyncAttrList,
-                dev,
-                flags,
-            )
+            self.call3(Command::cuDeviceGetNvSciSyncAttributes, nvSciSyncAttrList, dev, flags)
         }
     }
 
@@ -374,9 +356,7 @@ impl Commands {
         dstDevice: CUdevice,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuDeviceGetP2PAttribute, value, attrib, srcDevice, dstDevice)
-        }
+        unsafe { self.call4(Command::cuDeviceGetP2PAttribute, value, attrib, srcDevice, dstDevice) }
     }
 
     /// `CUresult cuDeviceGetPCIBusId(char *pciBusId, int len, CUdevice dev)`
@@ -406,11 +386,7 @@ impl Commands {
     /// As in C.
     #[deprecated]
     #[inline]
-    pub unsafe fn cuDeviceGetProperties(
-        &self,
-        prop: *mut CUdevprop,
-        dev: CUdevice,
-    ) -> CUresult {
+    pub unsafe fn cuDeviceGetProperties(&self, prop: *mut CUdevprop, dev: CUdevice) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuDeviceGetProperties, prop, dev) }
     }
@@ -522,11 +498,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuDevicePrimaryCtxRetain(
-        &self,
-        pctx: *mut CUcontext,
-        dev: CUdevice,
-    ) -> CUresult {
+    pub unsafe fn cuDevicePrimaryCtxRetain(&self, pctx: *mut CUcontext, dev: CUdevice) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuDevicePrimaryCtxRetain, pctx, dev) }
     }
@@ -540,11 +512,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuDevicePrimaryCtxSetFlags(
-        &self,
-        dev: CUdevice,
-        flags: c_uint,
-    ) -> CUresult {
+    pub unsafe fn cuDevicePrimaryCtxSetFlags(&self, dev: CUdevice, flags: c_uint) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuDevicePrimaryCtxSetFlags, dev, flags) }
     }

@@ -18,9 +18,7 @@ impl Commands {
         bufferDesc: *const CUDA_EXTERNAL_MEMORY_BUFFER_DESC,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuExternalMemoryGetMappedBuffer, devPtr, extMem, bufferDesc)
-        }
+        unsafe { self.call3(Command::cuExternalMemoryGetMappedBuffer, devPtr, extMem, bufferDesc) }
     }
 
     /// `CUresult cuExternalMemoryGetMappedMipmappedArray(CUmipmappedArray *mipmap, CUexternalMemory extMem, const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC *mipmapDesc)`
@@ -39,12 +37,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::cuExternalMemoryGetMappedMipmappedArray,
-                mipmap,
-                extMem,
-                mipmapDesc,
-            )
+            self.call3(Command::cuExternalMemoryGetMappedMipmappedArray, mipmap, extMem, mipmapDesc)
         }
     }
 }

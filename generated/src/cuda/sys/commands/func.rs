@@ -29,11 +29,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuFuncGetModule(
-        &self,
-        hmod: *mut CUmodule,
-        hfunc: CUfunction,
-    ) -> CUresult {
+    pub unsafe fn cuFuncGetModule(&self, hmod: *mut CUmodule, hfunc: CUfunction) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuFuncGetModule, hmod, hfunc) }
     }
@@ -46,11 +42,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuFuncGetName(
-        &self,
-        name: *mut *const c_char,
-        hfunc: CUfunction,
-    ) -> CUresult {
+    pub unsafe fn cuFuncGetName(&self, name: *mut *const c_char, hfunc: CUfunction) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuFuncGetName, name, hfunc) }
     }
@@ -63,11 +55,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuFuncGetParamCount(
-        &self,
-        func: CUfunction,
-        paramCount: *mut usize,
-    ) -> CUresult {
+    pub unsafe fn cuFuncGetParamCount(&self, func: CUfunction, paramCount: *mut usize) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuFuncGetParamCount, func, paramCount) }
     }
@@ -88,9 +76,7 @@ impl Commands {
         paramSize: *mut usize,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuFuncGetParamInfo, func, paramIndex, paramOffset, paramSize)
-        }
+        unsafe { self.call4(Command::cuFuncGetParamInfo, func, paramIndex, paramOffset, paramSize) }
     }
 
     /// `CUresult cuFuncIsLoaded(CUfunctionLoadingState *state, CUfunction function)`
@@ -169,11 +155,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuFuncSetCacheConfig(
-        &self,
-        hfunc: CUfunction,
-        config: CUfunc_cache,
-    ) -> CUresult {
+    pub unsafe fn cuFuncSetCacheConfig(&self, hfunc: CUfunction, config: CUfunc_cache) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuFuncSetCacheConfig, hfunc, config) }
     }

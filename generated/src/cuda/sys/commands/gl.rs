@@ -129,11 +129,7 @@ impl Commands {
     /// As in C.
     #[deprecated]
     #[inline]
-    pub unsafe fn cuGLSetBufferObjectMapFlags(
-        &self,
-        buffer: GLuint,
-        Flags: c_uint,
-    ) -> CUresult {
+    pub unsafe fn cuGLSetBufferObjectMapFlags(&self, buffer: GLuint, Flags: c_uint) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuGLSetBufferObjectMapFlags, buffer, Flags) }
     }
@@ -161,11 +157,7 @@ impl Commands {
     /// As in C.
     #[deprecated]
     #[inline]
-    pub unsafe fn cuGLUnmapBufferObjectAsync(
-        &self,
-        buffer: GLuint,
-        hStream: CUstream,
-    ) -> CUresult {
+    pub unsafe fn cuGLUnmapBufferObjectAsync(&self, buffer: GLuint, hStream: CUstream) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuGLUnmapBufferObjectAsync, buffer, hStream) }
     }

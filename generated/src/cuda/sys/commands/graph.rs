@@ -80,14 +80,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::cuGraphAddDependencies,
-                hGraph,
-                from,
-                to,
-                edgeData,
-                numDependencies,
-            )
+            self.call5(Command::cuGraphAddDependencies, hGraph, from, to, edgeData, numDependencies)
         }
     }
 
@@ -713,12 +706,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::cuGraphExecBatchMemOpNodeSetParams,
-                hGraphExec,
-                hNode,
-                nodeParams,
-            )
+            self.call3(Command::cuGraphExecBatchMemOpNodeSetParams, hGraphExec, hNode, nodeParams)
         }
     }
 
@@ -738,12 +726,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::cuGraphExecChildGraphNodeSetParams,
-                hGraphExec,
-                hNode,
-                childGraph,
-            )
+            self.call3(Command::cuGraphExecChildGraphNodeSetParams, hGraphExec, hNode, childGraph)
         }
     }
 
@@ -774,9 +757,7 @@ impl Commands {
         event: CUevent,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuGraphExecEventRecordNodeSetEvent, hGraphExec, hNode, event)
-        }
+        unsafe { self.call3(Command::cuGraphExecEventRecordNodeSetEvent, hGraphExec, hNode, event) }
     }
 
     /// `CUresult cuGraphExecEventWaitNodeSetEvent(CUgraphExec hGraphExec, CUgraphNode hNode, CUevent event)`
@@ -794,9 +775,7 @@ impl Commands {
         event: CUevent,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuGraphExecEventWaitNodeSetEvent, hGraphExec, hNode, event)
-        }
+        unsafe { self.call3(Command::cuGraphExecEventWaitNodeSetEvent, hGraphExec, hNode, event) }
     }
 
     /// `CUresult cuGraphExecExternalSemaphoresSignalNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)`
@@ -898,9 +877,7 @@ impl Commands {
         nodeParams: *const CUDA_HOST_NODE_PARAMS,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuGraphExecHostNodeSetParams, hGraphExec, hNode, nodeParams)
-        }
+        unsafe { self.call3(Command::cuGraphExecHostNodeSetParams, hGraphExec, hNode, nodeParams) }
     }
 
     /// `CUresult cuGraphExecKernelNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_KERNEL_NODE_PARAMS *nodeParams)`
@@ -920,12 +897,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::cuGraphExecKernelNodeSetParams,
-                hGraphExec,
-                hNode,
-                nodeParams,
-            )
+            self.call3(Command::cuGraphExecKernelNodeSetParams, hGraphExec, hNode, nodeParams)
         }
     }
 
@@ -946,13 +918,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::cuGraphExecMemcpyNodeSetParams,
-                hGraphExec,
-                hNode,
-                copyParams,
-                ctx,
-            )
+            self.call4(Command::cuGraphExecMemcpyNodeSetParams, hGraphExec, hNode, copyParams, ctx)
         }
     }
 
@@ -998,9 +964,7 @@ impl Commands {
         nodeParams: *mut CUgraphNodeParams,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuGraphExecNodeSetParams, hGraphExec, hNode, nodeParams)
-        }
+        unsafe { self.call3(Command::cuGraphExecNodeSetParams, hGraphExec, hNode, nodeParams) }
     }
 
     /// `CUresult cuGraphExecUpdate(CUgraphExec hGraphExec, CUgraph hGraph, CUgraphExecUpdateResultInfo *resultInfo)`
@@ -1037,11 +1001,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call2(
-                Command::cuGraphExternalSemaphoresSignalNodeGetParams,
-                hNode,
-                params_out,
-            )
+            self.call2(Command::cuGraphExternalSemaphoresSignalNodeGetParams, hNode, params_out)
         }
     }
 
@@ -1060,11 +1020,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call2(
-                Command::cuGraphExternalSemaphoresSignalNodeSetParams,
-                hNode,
-                nodeParams,
-            )
+            self.call2(Command::cuGraphExternalSemaphoresSignalNodeSetParams, hNode, nodeParams)
         }
     }
 
@@ -1083,11 +1039,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call2(
-                Command::cuGraphExternalSemaphoresWaitNodeGetParams,
-                hNode,
-                params_out,
-            )
+            self.call2(Command::cuGraphExternalSemaphoresWaitNodeGetParams, hNode, params_out)
         }
     }
 
@@ -1106,11 +1058,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call2(
-                Command::cuGraphExternalSemaphoresWaitNodeSetParams,
-                hNode,
-                nodeParams,
-            )
+            self.call2(Command::cuGraphExternalSemaphoresWaitNodeSetParams, hNode, nodeParams)
         }
     }
 
@@ -1359,11 +1307,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuGraphLaunch(
-        &self,
-        hGraphExec: CUgraphExec,
-        hStream: CUstream,
-    ) -> CUresult {
+    pub unsafe fn cuGraphLaunch(&self, hGraphExec: CUgraphExec, hStream: CUstream) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuGraphLaunch, hGraphExec, hStream) }
     }
@@ -1485,9 +1429,7 @@ impl Commands {
         hClonedGraph: CUgraph,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuGraphNodeFindInClone, phNode, hOriginalNode, hClonedGraph)
-        }
+        unsafe { self.call3(Command::cuGraphNodeFindInClone, phNode, hOriginalNode, hClonedGraph) }
     }
 
     /// `CUresult cuGraphNodeGetContainingGraph(CUgraphNode hNode, CUgraph *phGraph)`
@@ -1776,11 +1718,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuGraphUpload(
-        &self,
-        hGraphExec: CUgraphExec,
-        hStream: CUstream,
-    ) -> CUresult {
+    pub unsafe fn cuGraphUpload(&self, hGraphExec: CUgraphExec, hStream: CUstream) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuGraphUpload, hGraphExec, hStream) }
     }

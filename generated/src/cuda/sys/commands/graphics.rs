@@ -18,9 +18,7 @@ impl Commands {
         Flags: c_uint,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuGraphicsGLRegisterBuffer, pCudaResource, buffer, Flags)
-        }
+        unsafe { self.call3(Command::cuGraphicsGLRegisterBuffer, pCudaResource, buffer, Flags) }
     }
 
     /// `CUresult cuGraphicsGLRegisterImage(CUgraphicsResource *pCudaResource, GLuint image, GLenum target, unsigned int Flags)`
@@ -40,13 +38,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::cuGraphicsGLRegisterImage,
-                pCudaResource,
-                image,
-                target,
-                Flags,
-            )
+            self.call4(Command::cuGraphicsGLRegisterImage, pCudaResource, image, target, Flags)
         }
     }
 
@@ -107,9 +99,7 @@ impl Commands {
         resource: CUgraphicsResource,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuGraphicsResourceGetMappedPointer, pDevPtr, pSize, resource)
-        }
+        unsafe { self.call3(Command::cuGraphicsResourceGetMappedPointer, pDevPtr, pSize, resource) }
     }
 
     /// `CUresult cuGraphicsResourceSetMapFlags(CUgraphicsResource resource, unsigned int flags)`
@@ -182,10 +172,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuGraphicsUnregisterResource(
-        &self,
-        resource: CUgraphicsResource,
-    ) -> CUresult {
+    pub unsafe fn cuGraphicsUnregisterResource(&self, resource: CUgraphicsResource) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::cuGraphicsUnregisterResource, resource) }
     }

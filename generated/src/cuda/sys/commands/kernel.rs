@@ -30,11 +30,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuKernelGetFunction(
-        &self,
-        pFunc: *mut CUfunction,
-        kernel: CUkernel,
-    ) -> CUresult {
+    pub unsafe fn cuKernelGetFunction(&self, pFunc: *mut CUfunction, kernel: CUkernel) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuKernelGetFunction, pFunc, kernel) }
     }
@@ -47,11 +43,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuKernelGetLibrary(
-        &self,
-        pLib: *mut CUlibrary,
-        kernel: CUkernel,
-    ) -> CUresult {
+    pub unsafe fn cuKernelGetLibrary(&self, pLib: *mut CUlibrary, kernel: CUkernel) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuKernelGetLibrary, pLib, kernel) }
     }
@@ -64,11 +56,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuKernelGetName(
-        &self,
-        name: *mut *const c_char,
-        hfunc: CUkernel,
-    ) -> CUresult {
+    pub unsafe fn cuKernelGetName(&self, name: *mut *const c_char, hfunc: CUkernel) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuKernelGetName, name, hfunc) }
     }
@@ -107,13 +95,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::cuKernelGetParamInfo,
-                kernel,
-                paramIndex,
-                paramOffset,
-                paramSize,
-            )
+            self.call4(Command::cuKernelGetParamInfo, kernel, paramIndex, paramOffset, paramSize)
         }
     }
 

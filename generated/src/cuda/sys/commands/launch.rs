@@ -118,9 +118,7 @@ impl Commands {
         hStream: CUstream,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuLaunchGridAsync, f, grid_width, grid_height, hStream)
-        }
+        unsafe { self.call4(Command::cuLaunchGridAsync, f, grid_width, grid_height, hStream) }
     }
 
     /// `CUresult cuLaunchHostFunc(CUstream hStream, CUhostFn fn, void *userData)`
@@ -157,9 +155,7 @@ impl Commands {
         syncMode: c_uint,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuLaunchHostFunc_v2, hStream, r#fn, userData, syncMode)
-        }
+        unsafe { self.call4(Command::cuLaunchHostFunc_v2, hStream, r#fn, userData, syncMode) }
     }
 
     /// `CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDimY, unsigned int gridDimZ, unsigned int blockDimX, unsigned int blockDimY, unsigned int blockDimZ, unsigned int sharedMemBytes, CUstream hStream, void **kernelParams, void **extra)`

@@ -66,11 +66,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuLibraryGetKernelCount(
-        &self,
-        count: *mut c_uint,
-        lib: CUlibrary,
-    ) -> CUresult {
+    pub unsafe fn cuLibraryGetKernelCount(&self, count: *mut c_uint, lib: CUlibrary) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuLibraryGetKernelCount, count, lib) }
     }
@@ -102,11 +98,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuLibraryGetModule(
-        &self,
-        pMod: *mut CUmodule,
-        library: CUlibrary,
-    ) -> CUresult {
+    pub unsafe fn cuLibraryGetModule(&self, pMod: *mut CUmodule, library: CUlibrary) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuLibraryGetModule, pMod, library) }
     }

@@ -39,15 +39,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::cuLogicalEndpointBindAddr,
-                leId,
-                dev,
-                offset,
-                ptr,
-                size,
-                flags,
-            )
+            self.call6(Command::cuLogicalEndpointBindAddr, leId, dev, offset, ptr, size, flags)
         }
     }
 
@@ -147,9 +139,7 @@ impl Commands {
         prop: *const CUlogicalEndpointProp,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuLogicalEndpointGetLimits, bindAlignment, maxSize, prop)
-        }
+        unsafe { self.call3(Command::cuLogicalEndpointGetLimits, bindAlignment, maxSize, prop) }
     }
 
     /// `CUresult cuLogicalEndpointIdRelease(CUlogicalEndpointId baseLeId, cuuint32_t count)`

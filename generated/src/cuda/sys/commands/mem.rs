@@ -33,9 +33,7 @@ impl Commands {
         flags: c_ulonglong,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::cuMemAddressReserve, ptr, size, alignment, addr, flags)
-        }
+        unsafe { self.call5(Command::cuMemAddressReserve, ptr, size, alignment, addr, flags) }
     }
 
     /// `CUresult cuMemAdvise(CUdeviceptr devPtr, size_t count, CUmem_advise advice, CUmemLocation location)`
@@ -106,9 +104,7 @@ impl Commands {
         hStream: CUstream,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuMemAllocFromPoolAsync, dptr, bytesize, pool, hStream)
-        }
+        unsafe { self.call4(Command::cuMemAllocFromPoolAsync, dptr, bytesize, pool, hStream) }
     }
 
     /// `CUresult cuMemAllocHost(void **pp, size_t bytesize)`
@@ -273,9 +269,7 @@ impl Commands {
         hStream: CUstream,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::cuMemDiscardBatchAsync, dptrs, sizes, count, flags, hStream)
-        }
+        unsafe { self.call5(Command::cuMemDiscardBatchAsync, dptrs, sizes, count, flags, hStream) }
     }
 
     /// `CUresult cuMemExportToShareableHandle(void *shareableHandle, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType handleType, unsigned long long flags)`
@@ -397,9 +391,7 @@ impl Commands {
         option: CUmemAllocationGranularity_flags,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuMemGetAllocationGranularity, granularity, prop, option)
-        }
+        unsafe { self.call3(Command::cuMemGetAllocationGranularity, granularity, prop, option) }
     }
 
     /// `CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *prop, CUmemGenericAllocationHandle handle)`
@@ -625,12 +617,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::cuMemImportFromShareableHandle,
-                handle,
-                osHandle,
-                shHandleType,
-            )
+            self.call3(Command::cuMemImportFromShareableHandle, handle, osHandle, shHandleType)
         }
     }
 
@@ -870,11 +857,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuMemPoolTrimTo(
-        &self,
-        pool: CUmemoryPool,
-        minBytesToKeep: usize,
-    ) -> CUresult {
+    pub unsafe fn cuMemPoolTrimTo(&self, pool: CUmemoryPool, minBytesToKeep: usize) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuMemPoolTrimTo, pool, minBytesToKeep) }
     }
@@ -897,9 +880,7 @@ impl Commands {
         hStream: CUstream,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::cuMemPrefetchAsync, devPtr, count, location, flags, hStream)
-        }
+        unsafe { self.call5(Command::cuMemPrefetchAsync, devPtr, count, location, flags, hStream) }
     }
 
     /// `CUresult cuMemPrefetchBatchAsync(CUdeviceptr *dptrs, size_t *sizes, size_t count, CUmemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, CUstream hStream)`
@@ -955,14 +936,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::cuMemRangeGetAttribute,
-                data,
-                dataSize,
-                attribute,
-                devPtr,
-                count,
-            )
+            self.call5(Command::cuMemRangeGetAttribute, data, dataSize, attribute, devPtr, count)
         }
     }
 
@@ -1086,12 +1060,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuMemsetD16(
-        &self,
-        dstDevice: CUdeviceptr,
-        us: c_ushort,
-        N: usize,
-    ) -> CUresult {
+    pub unsafe fn cuMemsetD16(&self, dstDevice: CUdeviceptr, us: c_ushort, N: usize) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::cuMemsetD16, dstDevice, us, N) }
     }
@@ -1155,15 +1124,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::cuMemsetD2D16Async,
-                dstDevice,
-                dstPitch,
-                us,
-                Width,
-                Height,
-                hStream,
-            )
+            self.call6(Command::cuMemsetD2D16Async, dstDevice, dstPitch, us, Width, Height, hStream)
         }
     }
 
@@ -1207,15 +1168,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::cuMemsetD2D32Async,
-                dstDevice,
-                dstPitch,
-                ui,
-                Width,
-                Height,
-                hStream,
-            )
+            self.call6(Command::cuMemsetD2D32Async, dstDevice, dstPitch, ui, Width, Height, hStream)
         }
     }
 
@@ -1259,15 +1212,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::cuMemsetD2D8Async,
-                dstDevice,
-                dstPitch,
-                uc,
-                Width,
-                Height,
-                hStream,
-            )
+            self.call6(Command::cuMemsetD2D8Async, dstDevice, dstPitch, uc, Width, Height, hStream)
         }
     }
 
@@ -1280,12 +1225,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuMemsetD32(
-        &self,
-        dstDevice: CUdeviceptr,
-        ui: c_uint,
-        N: usize,
-    ) -> CUresult {
+    pub unsafe fn cuMemsetD32(&self, dstDevice: CUdeviceptr, ui: c_uint, N: usize) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::cuMemsetD32, dstDevice, ui, N) }
     }
@@ -1318,12 +1258,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuMemsetD8(
-        &self,
-        dstDevice: CUdeviceptr,
-        uc: c_uchar,
-        N: usize,
-    ) -> CUresult {
+    pub unsafe fn cuMemsetD8(&self, dstDevice: CUdeviceptr, uc: c_uchar, N: usize) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::cuMemsetD8, dstDevice, uc, N) }
     }

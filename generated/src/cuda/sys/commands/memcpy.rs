@@ -205,14 +205,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::cuMemcpyAtoA,
-                dstArray,
-                dstOffset,
-                srcArray,
-                srcOffset,
-                ByteCount,
-            )
+            self.call5(Command::cuMemcpyAtoA, dstArray, dstOffset, srcArray, srcOffset, ByteCount)
         }
     }
 
@@ -233,9 +226,7 @@ impl Commands {
         ByteCount: usize,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuMemcpyAtoD, dstDevice, srcArray, srcOffset, ByteCount)
-        }
+        unsafe { self.call4(Command::cuMemcpyAtoD, dstDevice, srcArray, srcOffset, ByteCount) }
     }
 
     /// `CUresult cuMemcpyAtoH(void *dstHost, CUarray srcArray, size_t srcOffset, size_t ByteCount)`
@@ -277,14 +268,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::cuMemcpyAtoHAsync,
-                dstHost,
-                srcArray,
-                srcOffset,
-                ByteCount,
-                hStream,
-            )
+            self.call5(Command::cuMemcpyAtoHAsync, dstHost, srcArray, srcOffset, ByteCount, hStream)
         }
     }
 
@@ -341,9 +325,7 @@ impl Commands {
         ByteCount: usize,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuMemcpyDtoA, dstArray, dstOffset, srcDevice, ByteCount)
-        }
+        unsafe { self.call4(Command::cuMemcpyDtoA, dstArray, dstOffset, srcDevice, ByteCount) }
     }
 
     /// `CUresult cuMemcpyDtoD(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount)`
@@ -382,9 +364,7 @@ impl Commands {
         hStream: CUstream,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuMemcpyDtoDAsync, dstDevice, srcDevice, ByteCount, hStream)
-        }
+        unsafe { self.call4(Command::cuMemcpyDtoDAsync, dstDevice, srcDevice, ByteCount, hStream) }
     }
 
     /// `CUresult cuMemcpyDtoH(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount)`
@@ -423,9 +403,7 @@ impl Commands {
         hStream: CUstream,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuMemcpyDtoHAsync, dstHost, srcDevice, ByteCount, hStream)
-        }
+        unsafe { self.call4(Command::cuMemcpyDtoHAsync, dstHost, srcDevice, ByteCount, hStream) }
     }
 
     /// `CUresult cuMemcpyHtoA(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t ByteCount)`
@@ -467,14 +445,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::cuMemcpyHtoAAsync,
-                dstArray,
-                dstOffset,
-                srcHost,
-                ByteCount,
-                hStream,
-            )
+            self.call5(Command::cuMemcpyHtoAAsync, dstArray, dstOffset, srcHost, ByteCount, hStream)
         }
     }
 
@@ -514,9 +485,7 @@ impl Commands {
         hStream: CUstream,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuMemcpyHtoDAsync, dstDevice, srcHost, ByteCount, hStream)
-        }
+        unsafe { self.call4(Command::cuMemcpyHtoDAsync, dstDevice, srcHost, ByteCount, hStream) }
     }
 
     /// `CUresult cuMemcpyPeer(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice, CUcontext srcContext, size_t ByteCount)`
@@ -596,8 +565,6 @@ impl Commands {
         hStream: CUstream,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::cuMemcpyWithAttributesAsync, dst, src, size, attr, hStream)
-        }
+        unsafe { self.call5(Command::cuMemcpyWithAttributesAsync, dst, src, size, attr, hStream) }
     }
 }

@@ -18,9 +18,7 @@ impl Commands {
         r#mod: CUmodule,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuModuleEnumerateFunctions, functions, numFunctions, r#mod)
-        }
+        unsafe { self.call3(Command::cuModuleEnumerateFunctions, functions, numFunctions, r#mod) }
     }
 
     /// `CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)`
@@ -49,11 +47,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuModuleGetFunctionCount(
-        &self,
-        count: *mut c_uint,
-        r#mod: CUmodule,
-    ) -> CUresult {
+    pub unsafe fn cuModuleGetFunctionCount(&self, count: *mut c_uint, r#mod: CUmodule) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuModuleGetFunctionCount, count, r#mod) }
     }
@@ -137,11 +131,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuModuleLoad(
-        &self,
-        module: *mut CUmodule,
-        fname: *const c_char,
-    ) -> CUresult {
+    pub unsafe fn cuModuleLoad(&self, module: *mut CUmodule, fname: *const c_char) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuModuleLoad, module, fname) }
     }
@@ -154,11 +144,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuModuleLoadData(
-        &self,
-        module: *mut CUmodule,
-        image: *const c_void,
-    ) -> CUresult {
+    pub unsafe fn cuModuleLoadData(&self, module: *mut CUmodule, image: *const c_void) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuModuleLoadData, module, image) }
     }

@@ -37,9 +37,7 @@ impl Commands {
         flags: c_ulonglong,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::cuMulticastBindAddr, mcHandle, mcOffset, memptr, size, flags)
-        }
+        unsafe { self.call5(Command::cuMulticastBindAddr, mcHandle, mcOffset, memptr, size, flags) }
     }
 
     /// `CUresult cuMulticastBindAddr_v2(CUmemGenericAllocationHandle mcHandle, CUdevice dev, size_t mcOffset, CUdeviceptr memptr, size_t size, unsigned long long flags)`

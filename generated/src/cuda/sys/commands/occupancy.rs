@@ -101,9 +101,7 @@ impl Commands {
         config: *const CUlaunchConfig,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuOccupancyMaxActiveClusters, numClusters, func, config)
-        }
+        unsafe { self.call3(Command::cuOccupancyMaxActiveClusters, numClusters, func, config) }
     }
 
     /// `CUresult cuOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, CUfunction func, CUoccupancyB2DSize blockSizeToDynamicSMemSize, size_t dynamicSMemSize, int blockSizeLimit)`
@@ -186,12 +184,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::cuOccupancyMaxPotentialClusterSize,
-                clusterSize,
-                func,
-                config,
-            )
+            self.call3(Command::cuOccupancyMaxPotentialClusterSize, clusterSize, func, config)
         }
     }
 }

@@ -140,10 +140,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuDestroyExternalSemaphore(
-        &self,
-        extSem: CUexternalSemaphore,
-    ) -> CUresult {
+    pub unsafe fn cuDestroyExternalSemaphore(&self, extSem: CUexternalSemaphore) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::cuDestroyExternalSemaphore, extSem) }
     }
@@ -163,9 +160,7 @@ impl Commands {
         nbResources: c_uint,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuDevResourceGenerateDesc, phDesc, resources, nbResources)
-        }
+        unsafe { self.call3(Command::cuDevResourceGenerateDesc, phDesc, resources, nbResources) }
     }
 
     /// `CUresult cuDevSmResourceSplit(CUdevResource *result, unsigned int nbGroups, const CUdevResource *input, CUdevResource *remainder, unsigned int flags, CU_DEV_SM_RESOURCE_GROUP_PARAMS *groupParams)`
@@ -287,11 +282,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuGetErrorName(
-        &self,
-        error: CUresult,
-        pStr: *mut *const c_char,
-    ) -> CUresult {
+    pub unsafe fn cuGetErrorName(&self, error: CUresult, pStr: *mut *const c_char) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuGetErrorName, error, pStr) }
     }
@@ -304,11 +295,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuGetErrorString(
-        &self,
-        error: CUresult,
-        pStr: *mut *const c_char,
-    ) -> CUresult {
+    pub unsafe fn cuGetErrorString(&self, error: CUresult, pStr: *mut *const c_char) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuGetErrorString, error, pStr) }
     }
@@ -349,14 +336,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::cuGetProcAddress,
-                symbol,
-                pfn,
-                cudaVersion,
-                flags,
-                symbolStatus,
-            )
+            self.call5(Command::cuGetProcAddress, symbol, pfn, cudaVersion, flags, symbolStatus)
         }
     }
 
@@ -434,11 +414,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuGreenCtxRecordEvent(
-        &self,
-        hCtx: CUgreenCtx,
-        hEvent: CUevent,
-    ) -> CUresult {
+    pub unsafe fn cuGreenCtxRecordEvent(&self, hCtx: CUgreenCtx, hEvent: CUevent) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuGreenCtxRecordEvent, hCtx, hEvent) }
     }
@@ -459,9 +435,7 @@ impl Commands {
         priority: c_int,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuGreenCtxStreamCreate, phStream, greenCtx, flags, priority)
-        }
+        unsafe { self.call4(Command::cuGreenCtxStreamCreate, phStream, greenCtx, flags, priority) }
     }
 
     /// `CUresult cuGreenCtxWaitEvent(CUgreenCtx hCtx, CUevent hEvent)`
@@ -710,9 +684,7 @@ impl Commands {
         stateOut: *mut CUlinkState,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuLinkCreate, numOptions, options, optionValues, stateOut)
-        }
+        unsafe { self.call4(Command::cuLinkCreate, numOptions, options, optionValues, stateOut) }
     }
 
     /// `CUresult cuLinkDestroy(CUlinkState state)`
@@ -796,9 +768,7 @@ impl Commands {
         callback_out: *mut CUlogsCallbackHandle,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuLogsRegisterCallback, callbackFunc, userData, callback_out)
-        }
+        unsafe { self.call3(Command::cuLogsRegisterCallback, callbackFunc, userData, callback_out) }
     }
 
     /// `CUresult cuLogsUnregisterCallback(CUlogsCallbackHandle callback)`
@@ -808,10 +778,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuLogsUnregisterCallback(
-        &self,
-        callback: CUlogsCallbackHandle,
-    ) -> CUresult {
+    pub unsafe fn cuLogsUnregisterCallback(&self, callback: CUlogsCallbackHandle) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::cuLogsUnregisterCallback, callback) }
     }
@@ -848,10 +815,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuMipmappedArrayDestroy(
-        &self,
-        hMipmappedArray: CUmipmappedArray,
-    ) -> CUresult {
+    pub unsafe fn cuMipmappedArrayDestroy(&self, hMipmappedArray: CUmipmappedArray) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::cuMipmappedArrayDestroy, hMipmappedArray) }
     }
@@ -872,12 +836,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::cuMipmappedArrayGetLevel,
-                pLevelArray,
-                hMipmappedArray,
-                level,
-            )
+            self.call3(Command::cuMipmappedArrayGetLevel, pLevelArray, hMipmappedArray, level)
         }
     }
 
@@ -921,11 +880,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call2(
-                Command::cuMipmappedArrayGetSparseProperties,
-                sparseProperties,
-                mipmap,
-            )
+            self.call2(Command::cuMipmappedArrayGetSparseProperties, sparseProperties, mipmap)
         }
     }
 
@@ -971,12 +926,7 @@ impl Commands {
     /// As in C.
     #[deprecated]
     #[inline]
-    pub unsafe fn cuParamSetf(
-        &self,
-        hfunc: CUfunction,
-        offset: c_int,
-        value: f32,
-    ) -> CUresult {
+    pub unsafe fn cuParamSetf(&self, hfunc: CUfunction, offset: c_int, value: f32) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::cuParamSetf, hfunc, offset, value) }
     }
@@ -990,12 +940,7 @@ impl Commands {
     /// As in C.
     #[deprecated]
     #[inline]
-    pub unsafe fn cuParamSeti(
-        &self,
-        hfunc: CUfunction,
-        offset: c_int,
-        value: c_uint,
-    ) -> CUresult {
+    pub unsafe fn cuParamSeti(&self, hfunc: CUfunction, offset: c_int, value: c_uint) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::cuParamSeti, hfunc, offset, value) }
     }
@@ -1054,9 +999,7 @@ impl Commands {
         ptr: CUdeviceptr,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuPointerGetAttributes, numAttributes, attributes, data, ptr)
-        }
+        unsafe { self.call4(Command::cuPointerGetAttributes, numAttributes, attributes, data, ptr) }
     }
 
     /// `CUresult cuPointerSetAttribute(const void *value, CUpointer_attribute attribute, CUdeviceptr ptr)`
@@ -1160,11 +1103,7 @@ impl Commands {
     /// As in C.
     #[deprecated]
     #[inline]
-    pub unsafe fn cuSurfRefGetArray(
-        &self,
-        phArray: *mut CUarray,
-        hSurfRef: CUsurfref,
-    ) -> CUresult {
+    pub unsafe fn cuSurfRefGetArray(&self, phArray: *mut CUarray, hSurfRef: CUsurfref) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuSurfRefGetArray, phArray, hSurfRef) }
     }
@@ -1241,11 +1180,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuUserObjectRelease(
-        &self,
-        object: CUuserObject,
-        count: c_uint,
-    ) -> CUresult {
+    pub unsafe fn cuUserObjectRelease(&self, object: CUuserObject, count: c_uint) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuUserObjectRelease, object, count) }
     }
@@ -1258,11 +1193,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuUserObjectRetain(
-        &self,
-        object: CUuserObject,
-        count: c_uint,
-    ) -> CUresult {
+    pub unsafe fn cuUserObjectRetain(&self, object: CUuserObject, count: c_uint) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuUserObjectRetain, object, count) }
     }

@@ -19,9 +19,7 @@ impl Commands {
         flags: c_uint,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::cuStreamAddCallback, hStream, callback, userData, flags)
-        }
+        unsafe { self.call4(Command::cuStreamAddCallback, hStream, callback, userData, flags) }
     }
 
     /// `CUresult cuStreamAttachMemAsync(CUstream hStream, CUdeviceptr dptr, size_t length, unsigned int flags)`
@@ -95,9 +93,7 @@ impl Commands {
         streamCigCaptureParams: *mut CUstreamCigCaptureParams,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call2(Command::cuStreamBeginCaptureToCig, hStream, streamCigCaptureParams)
-        }
+        unsafe { self.call2(Command::cuStreamBeginCaptureToCig, hStream, streamCigCaptureParams) }
     }
 
     /// `CUresult cuStreamBeginCaptureToGraph(CUstream hStream, CUgraph hGraph, const CUgraphNode *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies, CUstreamCaptureMode mode)`
@@ -225,11 +221,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuStreamEndCapture(
-        &self,
-        hStream: CUstream,
-        phGraph: *mut CUgraph,
-    ) -> CUresult {
+    pub unsafe fn cuStreamEndCapture(&self, hStream: CUstream, phGraph: *mut CUgraph) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuStreamEndCapture, hStream, phGraph) }
     }
@@ -307,11 +299,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuStreamGetCtx(
-        &self,
-        hStream: CUstream,
-        pctx: *mut CUcontext,
-    ) -> CUresult {
+    pub unsafe fn cuStreamGetCtx(&self, hStream: CUstream, pctx: *mut CUcontext) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuStreamGetCtx, hStream, pctx) }
     }
@@ -360,11 +348,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuStreamGetDevice(
-        &self,
-        hStream: CUstream,
-        device: *mut CUdevice,
-    ) -> CUresult {
+    pub unsafe fn cuStreamGetDevice(&self, hStream: CUstream, device: *mut CUdevice) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuStreamGetDevice, hStream, device) }
     }
@@ -377,11 +361,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuStreamGetFlags(
-        &self,
-        hStream: CUstream,
-        flags: *mut c_uint,
-    ) -> CUresult {
+    pub unsafe fn cuStreamGetFlags(&self, hStream: CUstream, flags: *mut c_uint) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuStreamGetFlags, hStream, flags) }
     }
@@ -411,11 +391,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuStreamGetId(
-        &self,
-        hStream: CUstream,
-        streamId: *mut c_ulonglong,
-    ) -> CUresult {
+    pub unsafe fn cuStreamGetId(&self, hStream: CUstream, streamId: *mut c_ulonglong) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuStreamGetId, hStream, streamId) }
     }
@@ -428,11 +404,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn cuStreamGetPriority(
-        &self,
-        hStream: CUstream,
-        priority: *mut c_int,
-    ) -> CUresult {
+    pub unsafe fn cuStreamGetPriority(&self, hStream: CUstream, priority: *mut c_int) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuStreamGetPriority, hStream, priority) }
     }

@@ -179,12 +179,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::cuTensorMapSetAllocationClass,
-                tensorMap,
-                allocClass,
-                outAllocClass,
-            )
+            self.call3(Command::cuTensorMapSetAllocationClass, tensorMap, allocClass, outAllocClass)
         }
     }
 }

@@ -20,13 +20,7 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::cuTexObjectCreate,
-                pTexObject,
-                pResDesc,
-                pTexDesc,
-                pResViewDesc,
-            )
+            self.call4(Command::cuTexObjectCreate, pTexObject, pResDesc, pTexDesc, pResViewDesc)
         }
     }
 
@@ -74,9 +68,7 @@ impl Commands {
         texObject: CUtexObject,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call2(Command::cuTexObjectGetResourceViewDesc, pResViewDesc, texObject)
-        }
+        unsafe { self.call2(Command::cuTexObjectGetResourceViewDesc, pResViewDesc, texObject) }
     }
 
     /// `CUresult cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC *pTexDesc, CUtexObject texObject)`
@@ -170,11 +162,7 @@ impl Commands {
     /// As in C.
     #[deprecated]
     #[inline]
-    pub unsafe fn cuTexRefGetArray(
-        &self,
-        phArray: *mut CUarray,
-        hTexRef: CUtexref,
-    ) -> CUresult {
+    pub unsafe fn cuTexRefGetArray(&self, phArray: *mut CUarray, hTexRef: CUtexref) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuTexRefGetArray, phArray, hTexRef) }
     }
@@ -224,11 +212,7 @@ impl Commands {
     /// As in C.
     #[deprecated]
     #[inline]
-    pub unsafe fn cuTexRefGetFlags(
-        &self,
-        pFlags: *mut c_uint,
-        hTexRef: CUtexref,
-    ) -> CUresult {
+    pub unsafe fn cuTexRefGetFlags(&self, pFlags: *mut c_uint, hTexRef: CUtexref) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuTexRefGetFlags, pFlags, hTexRef) }
     }
@@ -457,11 +441,7 @@ impl Commands {
     /// As in C.
     #[deprecated]
     #[inline]
-    pub unsafe fn cuTexRefSetFilterMode(
-        &self,
-        hTexRef: CUtexref,
-        fm: CUfilter_mode,
-    ) -> CUresult {
+    pub unsafe fn cuTexRefSetFilterMode(&self, hTexRef: CUtexref, fm: CUfilter_mode) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuTexRefSetFilterMode, hTexRef, fm) }
     }
@@ -508,11 +488,7 @@ impl Commands {
     /// As in C.
     #[deprecated]
     #[inline]
-    pub unsafe fn cuTexRefSetMaxAnisotropy(
-        &self,
-        hTexRef: CUtexref,
-        maxAniso: c_uint,
-    ) -> CUresult {
+    pub unsafe fn cuTexRefSetMaxAnisotropy(&self, hTexRef: CUtexref, maxAniso: c_uint) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuTexRefSetMaxAnisotropy, hTexRef, maxAniso) }
     }
@@ -544,11 +520,7 @@ impl Commands {
     /// As in C.
     #[deprecated]
     #[inline]
-    pub unsafe fn cuTexRefSetMipmapLevelBias(
-        &self,
-        hTexRef: CUtexref,
-        bias: f32,
-    ) -> CUresult {
+    pub unsafe fn cuTexRefSetMipmapLevelBias(&self, hTexRef: CUtexref, bias: f32) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuTexRefSetMipmapLevelBias, hTexRef, bias) }
     }
@@ -595,8 +567,6 @@ impl Commands {
         Flags: c_uint,
     ) -> CUresult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuTexRefSetMipmappedArray, hTexRef, hMipmappedArray, Flags)
-        }
+        unsafe { self.call3(Command::cuTexRefSetMipmappedArray, hTexRef, hMipmappedArray, Flags) }
     }
 }

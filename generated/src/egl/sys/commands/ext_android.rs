@@ -27,11 +27,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn eglDupNativeFenceFDANDROID(
-        &self,
-        dpy: EGLDisplay,
-        sync: EGLSyncKHR,
-    ) -> EGLint {
+    pub unsafe fn eglDupNativeFenceFDANDROID(&self, dpy: EGLDisplay, sync: EGLSyncKHR) -> EGLint {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::eglDupNativeFenceFDANDROID, dpy, sync) }
     }
@@ -80,9 +76,7 @@ impl Commands {
         name: EGLint,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::eglGetCompositorTimingSupportedANDROID, dpy, surface, name)
-        }
+        unsafe { self.call3(Command::eglGetCompositorTimingSupportedANDROID, dpy, surface, name) }
     }
 
     /// `EGLBoolean eglGetFrameTimestampSupportedANDROID(EGLDisplay dpy, EGLSurface surface, EGLint timestamp)`
@@ -101,12 +95,7 @@ impl Commands {
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::eglGetFrameTimestampSupportedANDROID,
-                dpy,
-                surface,
-                timestamp,
-            )
+            self.call3(Command::eglGetFrameTimestampSupportedANDROID, dpy, surface, timestamp)
         }
     }
 

@@ -19,9 +19,7 @@ impl Commands {
         denominator: *mut EGLint,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::eglGetMscRateANGLE, dpy, surface, numerator, denominator)
-        }
+        unsafe { self.call4(Command::eglGetMscRateANGLE, dpy, surface, numerator, denominator) }
     }
 
     /// `EGLBoolean eglQuerySurfacePointerANGLE(EGLDisplay dpy, EGLSurface surface, EGLint attribute, void **value)`
@@ -40,8 +38,6 @@ impl Commands {
         value: *mut *mut c_void,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::eglQuerySurfacePointerANGLE, dpy, surface, attribute, value)
-        }
+        unsafe { self.call4(Command::eglQuerySurfacePointerANGLE, dpy, surface, attribute, value) }
     }
 }

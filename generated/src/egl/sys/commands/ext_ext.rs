@@ -29,10 +29,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn eglCompositorBindTexWindowEXT(
-        &self,
-        external_win_id: EGLint,
-    ) -> EGLBoolean {
+    pub unsafe fn eglCompositorBindTexWindowEXT(&self, external_win_id: EGLint) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::eglCompositorBindTexWindowEXT, external_win_id) }
     }
@@ -77,11 +74,7 @@ impl Commands {
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call2(
-                Command::eglCompositorSetContextListEXT,
-                external_ref_ids,
-                num_entries,
-            )
+            self.call2(Command::eglCompositorSetContextListEXT, external_ref_ids, num_entries)
         }
     }
 
@@ -100,9 +93,7 @@ impl Commands {
         height: EGLint,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::eglCompositorSetSizeEXT, external_win_id, width, height)
-        }
+        unsafe { self.call3(Command::eglCompositorSetSizeEXT, external_win_id, width, height) }
     }
 
     /// `EGLBoolean eglCompositorSetWindowAttributesEXT(EGLint external_win_id, const EGLint *window_attributes, EGLint num_entries)`
@@ -286,14 +277,7 @@ impl Commands {
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::eglGetOutputPortsEXT,
-                dpy,
-                attrib_list,
-                ports,
-                max_ports,
-                num_ports,
-            )
+            self.call5(Command::eglGetOutputPortsEXT, dpy, attrib_list, ports, max_ports, num_ports)
         }
     }
 
@@ -313,12 +297,7 @@ impl Commands {
     ) -> EGLDisplay {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::eglGetPlatformDisplayEXT,
-                platform,
-                native_display,
-                attrib_list,
-            )
+            self.call3(Command::eglGetPlatformDisplayEXT, platform, native_display, attrib_list)
         }
     }
 
@@ -395,9 +374,7 @@ impl Commands {
         size: *mut EGLint,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::eglQueryDeviceBinaryEXT, device, name, max_size, value, size)
-        }
+        unsafe { self.call5(Command::eglQueryDeviceBinaryEXT, device, name, max_size, value, size) }
     }
 
     /// `const char *eglQueryDeviceStringEXT(EGLDeviceEXT device, EGLint name)`
@@ -470,13 +447,7 @@ impl Commands {
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::eglQueryDmaBufFormatsEXT,
-                dpy,
-                max_formats,
-                formats,
-                num_formats,
-            )
+            self.call4(Command::eglQueryDmaBufFormatsEXT, dpy, max_formats, formats, num_formats)
         }
     }
 
@@ -527,9 +498,7 @@ impl Commands {
         value: *mut EGLAttrib,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::eglQueryOutputLayerAttribEXT, dpy, layer, attribute, value)
-        }
+        unsafe { self.call4(Command::eglQueryOutputLayerAttribEXT, dpy, layer, attribute, value) }
     }
 
     /// `const char *eglQueryOutputLayerStringEXT(EGLDisplay dpy, EGLOutputLayerEXT layer, EGLint name)`
@@ -566,9 +535,7 @@ impl Commands {
         value: *mut EGLAttrib,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::eglQueryOutputPortAttribEXT, dpy, port, attribute, value)
-        }
+        unsafe { self.call4(Command::eglQueryOutputPortAttribEXT, dpy, port, attribute, value) }
     }
 
     /// `const char *eglQueryOutputPortStringEXT(EGLDisplay dpy, EGLOutputPortEXT port, EGLint name)`
@@ -654,9 +621,7 @@ impl Commands {
         n_rects: EGLint,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::eglSwapBuffersWithDamageEXT, dpy, surface, rects, n_rects)
-        }
+        unsafe { self.call4(Command::eglSwapBuffersWithDamageEXT, dpy, surface, rects, n_rects) }
     }
 
     /// `EGLBoolean eglUnsignalSyncEXT(EGLDisplay dpy, EGLSync sync, const EGLAttrib *attrib_list)`

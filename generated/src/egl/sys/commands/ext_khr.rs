@@ -39,9 +39,7 @@ impl Commands {
         attrib_list: *const EGLint,
     ) -> EGLImageKHR {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::eglCreateImageKHR, dpy, ctx, target, buffer, attrib_list)
-        }
+        unsafe { self.call5(Command::eglCreateImageKHR, dpy, ctx, target, buffer, attrib_list) }
     }
 
     /// `EGLStreamKHR eglCreateStreamAttribKHR(EGLDisplay dpy, const EGLAttrib *attrib_list)`
@@ -75,9 +73,7 @@ impl Commands {
         file_descriptor: EGLNativeFileDescriptorKHR,
     ) -> EGLStreamKHR {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call2(Command::eglCreateStreamFromFileDescriptorKHR, dpy, file_descriptor)
-        }
+        unsafe { self.call2(Command::eglCreateStreamFromFileDescriptorKHR, dpy, file_descriptor) }
     }
 
     /// `EGLStreamKHR eglCreateStreamKHR(EGLDisplay dpy, const EGLint *attrib_list)`
@@ -114,13 +110,7 @@ impl Commands {
     ) -> EGLSurface {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::eglCreateStreamProducerSurfaceKHR,
-                dpy,
-                config,
-                stream,
-                attrib_list,
-            )
+            self.call4(Command::eglCreateStreamProducerSurfaceKHR, dpy, config, stream, attrib_list)
         }
     }
 
@@ -185,11 +175,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn eglDestroyImageKHR(
-        &self,
-        dpy: EGLDisplay,
-        image: EGLImageKHR,
-    ) -> EGLBoolean {
+    pub unsafe fn eglDestroyImageKHR(&self, dpy: EGLDisplay, image: EGLImageKHR) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::eglDestroyImageKHR, dpy, image) }
     }
@@ -202,11 +188,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn eglDestroyStreamKHR(
-        &self,
-        dpy: EGLDisplay,
-        stream: EGLStreamKHR,
-    ) -> EGLBoolean {
+    pub unsafe fn eglDestroyStreamKHR(&self, dpy: EGLDisplay, stream: EGLStreamKHR) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::eglDestroyStreamKHR, dpy, stream) }
     }
@@ -305,11 +287,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn eglQueryDebugKHR(
-        &self,
-        attribute: EGLint,
-        value: *mut EGLAttrib,
-    ) -> EGLBoolean {
+    pub unsafe fn eglQueryDebugKHR(&self, attribute: EGLint, value: *mut EGLAttrib) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::eglQueryDebugKHR, attribute, value) }
     }
@@ -348,9 +326,7 @@ impl Commands {
         value: *mut EGLAttrib,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::eglQueryStreamAttribKHR, dpy, stream, attribute, value)
-        }
+        unsafe { self.call4(Command::eglQueryStreamAttribKHR, dpy, stream, attribute, value) }
     }
 
     /// `EGLBoolean eglQueryStreamKHR(EGLDisplay dpy, EGLStreamKHR stream, EGLenum attribute, EGLint *value)`
@@ -519,9 +495,7 @@ impl Commands {
         attrib_list: *const EGLAttrib,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::eglStreamConsumerAcquireAttribKHR, dpy, stream, attrib_list)
-        }
+        unsafe { self.call3(Command::eglStreamConsumerAcquireAttribKHR, dpy, stream, attrib_list) }
     }
 
     /// `EGLBoolean eglStreamConsumerAcquireKHR(EGLDisplay dpy, EGLStreamKHR stream)`
@@ -573,9 +547,7 @@ impl Commands {
         attrib_list: *const EGLAttrib,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::eglStreamConsumerReleaseAttribKHR, dpy, stream, attrib_list)
-        }
+        unsafe { self.call3(Command::eglStreamConsumerReleaseAttribKHR, dpy, stream, attrib_list) }
     }
 
     /// `EGLBoolean eglStreamConsumerReleaseKHR(EGLDisplay dpy, EGLStreamKHR stream)`
@@ -611,9 +583,7 @@ impl Commands {
         n_rects: EGLint,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::eglSwapBuffersWithDamageKHR, dpy, surface, rects, n_rects)
-        }
+        unsafe { self.call4(Command::eglSwapBuffersWithDamageKHR, dpy, surface, rects, n_rects) }
     }
 
     /// `EGLBoolean eglUnlockSurfaceKHR(EGLDisplay dpy, EGLSurface surface)`
@@ -624,11 +594,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn eglUnlockSurfaceKHR(
-        &self,
-        dpy: EGLDisplay,
-        surface: EGLSurface,
-    ) -> EGLBoolean {
+    pub unsafe fn eglUnlockSurfaceKHR(&self, dpy: EGLDisplay, surface: EGLSurface) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::eglUnlockSurfaceKHR, dpy, surface) }
     }

@@ -37,9 +37,7 @@ impl Commands {
         offsets: *mut EGLint,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::eglExportDMABUFImageMESA, dpy, image, fds, strides, offsets)
-        }
+        unsafe { self.call5(Command::eglExportDMABUFImageMESA, dpy, image, fds, strides, offsets) }
     }
 
     /// `EGLBoolean eglExportDMABUFImageQueryMESA(EGLDisplay dpy, EGLImageKHR image, int *fourcc, int *num_planes, EGLuint64KHR *modifiers)`
@@ -88,9 +86,7 @@ impl Commands {
         stride: *mut EGLint,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::eglExportDRMImageMESA, dpy, image, name, handle, stride)
-        }
+        unsafe { self.call5(Command::eglExportDRMImageMESA, dpy, image, name, handle, stride) }
     }
 
     /// `char *eglGetDisplayDriverConfig(EGLDisplay dpy)`

@@ -19,9 +19,7 @@ impl Commands {
         rects: *const EGLint,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::eglSwapBuffersRegion2NOK, dpy, surface, numRects, rects)
-        }
+        unsafe { self.call4(Command::eglSwapBuffersRegion2NOK, dpy, surface, numRects, rects) }
     }
 
     /// `EGLBoolean eglSwapBuffersRegionNOK(EGLDisplay dpy, EGLSurface surface, EGLint numRects, const EGLint *rects)`
@@ -40,8 +38,6 @@ impl Commands {
         rects: *const EGLint,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::eglSwapBuffersRegionNOK, dpy, surface, numRects, rects)
-        }
+        unsafe { self.call4(Command::eglSwapBuffersRegionNOK, dpy, surface, numRects, rects) }
     }
 }

@@ -55,9 +55,7 @@ impl Commands {
         attrib_list: *const EGLint,
     ) -> EGLSyncKHR {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::eglCreateStreamSyncNV, dpy, stream, r#type, attrib_list)
-        }
+        unsafe { self.call4(Command::eglCreateStreamSyncNV, dpy, stream, r#type, attrib_list) }
     }
 
     /// `EGLBoolean eglDestroySyncNV(EGLSyncNV sync)`
@@ -240,14 +238,7 @@ impl Commands {
     ) -> EGLint {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::eglQueryStreamConsumerEventNV,
-                dpy,
-                stream,
-                timeout,
-                event,
-                aux,
-            )
+            self.call5(Command::eglQueryStreamConsumerEventNV, dpy, stream, timeout, event, aux)
         }
     }
 
@@ -271,16 +262,7 @@ impl Commands {
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call7(
-                Command::eglQueryStreamMetadataNV,
-                dpy,
-                stream,
-                name,
-                n,
-                offset,
-                size,
-                data,
-            )
+            self.call7(Command::eglQueryStreamMetadataNV, dpy, stream, name, n, offset, size, data)
         }
     }
 
@@ -292,11 +274,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn eglResetStreamNV(
-        &self,
-        dpy: EGLDisplay,
-        stream: EGLStreamKHR,
-    ) -> EGLBoolean {
+    pub unsafe fn eglResetStreamNV(&self, dpy: EGLDisplay, stream: EGLStreamKHR) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::eglResetStreamNV, dpy, stream) }
     }
@@ -319,9 +297,7 @@ impl Commands {
         data: *const c_void,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(Command::eglSetStreamMetadataNV, dpy, stream, n, offset, size, data)
-        }
+        unsafe { self.call6(Command::eglSetStreamMetadataNV, dpy, stream, n, offset, size, data) }
     }
 
     /// `EGLBoolean eglSignalSyncNV(EGLSyncNV sync, EGLenum mode)`
@@ -389,11 +365,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn eglStreamFlushNV(
-        &self,
-        dpy: EGLDisplay,
-        stream: EGLStreamKHR,
-    ) -> EGLBoolean {
+    pub unsafe fn eglStreamFlushNV(&self, dpy: EGLDisplay, stream: EGLStreamKHR) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::eglStreamFlushNV, dpy, stream) }
     }

@@ -53,9 +53,7 @@ impl Commands {
         value: *mut EGLint,
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::eglQueryWaylandBufferWL, dpy, buffer, attribute, value)
-        }
+        unsafe { self.call4(Command::eglQueryWaylandBufferWL, dpy, buffer, attribute, value) }
     }
 
     /// `EGLBoolean eglUnbindWaylandDisplayWL(EGLDisplay dpy, wl_display *display)`

@@ -21,14 +21,7 @@ impl Commands {
     ) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::eglChooseConfig,
-                dpy,
-                attrib_list,
-                configs,
-                config_size,
-                num_config,
-            )
+            self.call5(Command::eglChooseConfig, dpy, attrib_list, configs, config_size, num_config)
         }
     }
 
@@ -66,9 +59,7 @@ impl Commands {
         attrib_list: *const EGLint,
     ) -> EGLContext {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::eglCreateContext, dpy, config, share_context, attrib_list)
-        }
+        unsafe { self.call4(Command::eglCreateContext, dpy, config, share_context, attrib_list) }
     }
 
     /// `EGLSurface eglCreatePbufferSurface(EGLDisplay dpy, EGLConfig config, const EGLint *attrib_list)`
@@ -105,9 +96,7 @@ impl Commands {
         attrib_list: *const EGLint,
     ) -> EGLSurface {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::eglCreatePixmapSurface, dpy, config, pixmap, attrib_list)
-        }
+        unsafe { self.call4(Command::eglCreatePixmapSurface, dpy, config, pixmap, attrib_list) }
     }
 
     /// `EGLSurface eglCreateWindowSurface(EGLDisplay dpy, EGLConfig config, EGLNativeWindowType win, const EGLint *attrib_list)`
@@ -150,11 +139,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn eglDestroySurface(
-        &self,
-        dpy: EGLDisplay,
-        surface: EGLSurface,
-    ) -> EGLBoolean {
+    pub unsafe fn eglDestroySurface(&self, dpy: EGLDisplay, surface: EGLSurface) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::eglDestroySurface, dpy, surface) }
     }

@@ -155,9 +155,7 @@ impl Commands {
         attrib_list: *const EGLAttrib,
     ) -> EGLDisplay {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::eglGetPlatformDisplay, platform, native_display, attrib_list)
-        }
+        unsafe { self.call3(Command::eglGetPlatformDisplay, platform, native_display, attrib_list) }
     }
 
     /// `EGLBoolean eglGetSyncAttrib(EGLDisplay dpy, EGLSync sync, EGLint attribute, EGLAttrib *value)`
@@ -187,12 +185,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn eglWaitSync(
-        &self,
-        dpy: EGLDisplay,
-        sync: EGLSync,
-        flags: EGLint,
-    ) -> EGLBoolean {
+    pub unsafe fn eglWaitSync(&self, dpy: EGLDisplay, sync: EGLSync, flags: EGLint) -> EGLBoolean {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::eglWaitSync, dpy, sync, flags) }
     }

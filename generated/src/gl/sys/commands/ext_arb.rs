@@ -52,14 +52,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glBlendFuncSeparateiARB,
-                buf,
-                srcRGB,
-                dstRGB,
-                srcAlpha,
-                dstAlpha,
-            )
+            self.call5(Command::glBlendFuncSeparateiARB, buf, srcRGB, dstRGB, srcAlpha, dstAlpha)
         }
     }
 
@@ -92,9 +85,7 @@ impl Commands {
         commit: GLboolean,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glBufferPageCommitmentARB, target, offset, size, commit)
-        }
+        unsafe { self.call4(Command::glBufferPageCommitmentARB, target, offset, size, commit) }
     }
 
     /// `void glCompileShaderIncludeARB(GLuint shader, GLsizei count, const GLchar *const *path, const GLint *length)`
@@ -113,9 +104,7 @@ impl Commands {
         length: *const GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glCompileShaderIncludeARB, shader, count, path, length)
-        }
+        unsafe { self.call4(Command::glCompileShaderIncludeARB, shader, count, path, length) }
     }
 
     /// `GLsync glCreateSyncFromCLeventARB(_cl_context *context, _cl_event *event, GLbitfield flags)`
@@ -203,15 +192,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::glDebugMessageInsertARB,
-                source,
-                r#type,
-                id,
-                severity,
-                length,
-                buf,
-            )
+            self.call6(Command::glDebugMessageInsertARB, source, r#type, id, severity, length, buf)
         }
     }
 
@@ -236,12 +217,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glDepthRangeArraydvNV(
-        &self,
-        first: GLuint,
-        count: GLsizei,
-        v: *const GLdouble,
-    ) {
+    pub unsafe fn glDepthRangeArraydvNV(&self, first: GLuint, count: GLsizei, v: *const GLdouble) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glDepthRangeArraydvNV, first, count, v) }
     }
@@ -306,9 +282,7 @@ impl Commands {
         primcount: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glDrawArraysInstancedARB, mode, first, count, primcount)
-        }
+        unsafe { self.call4(Command::glDrawArraysInstancedARB, mode, first, count, primcount) }
     }
 
     /// `void glDrawElementsInstancedARB(GLenum mode, GLsizei count, GLenum type, const void *indices, GLsizei primcount)`
@@ -329,14 +303,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glDrawElementsInstancedARB,
-                mode,
-                count,
-                r#type,
-                indices,
-                primcount,
-            )
+            self.call5(Command::glDrawElementsInstancedARB, mode, count, r#type, indices, primcount)
         }
     }
 
@@ -369,9 +336,7 @@ impl Commands {
         v: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glFramebufferSampleLocationsfvARB, target, start, count, v)
-        }
+        unsafe { self.call4(Command::glFramebufferSampleLocationsfvARB, target, start, count, v) }
     }
 
     /// `void glFramebufferTextureARB(GLenum target, GLenum attachment, GLuint texture, GLint level)`
@@ -390,9 +355,7 @@ impl Commands {
         level: GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glFramebufferTextureARB, target, attachment, texture, level)
-        }
+        unsafe { self.call4(Command::glFramebufferTextureARB, target, attachment, texture, level) }
     }
 
     /// `void glFramebufferTextureFaceARB(GLenum target, GLenum attachment, GLuint texture, GLint level, GLenum face)`
@@ -518,9 +481,7 @@ impl Commands {
         format: GLenum,
     ) -> GLuint64 {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glGetImageHandleARB, texture, level, layered, layer, format)
-        }
+        unsafe { self.call5(Command::glGetImageHandleARB, texture, level, layered, layer, format) }
     }
 
     /// `void glGetNamedStringARB(GLint namelen, const GLchar *name, GLsizei bufSize, GLint *stringlen, GLchar *string)`
@@ -541,14 +502,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glGetNamedStringARB,
-                namelen,
-                name,
-                bufSize,
-                stringlen,
-                string,
-            )
+            self.call5(Command::glGetNamedStringARB, namelen, name, bufSize, stringlen, string)
         }
     }
 
@@ -671,9 +625,7 @@ impl Commands {
         img: *mut c_void,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetnCompressedTexImageARB, target, lod, bufSize, img)
-        }
+        unsafe { self.call4(Command::glGetnCompressedTexImageARB, target, lod, bufSize, img) }
     }
 
     /// `void glGetnTexImageARB(GLenum target, GLint level, GLenum format, GLenum type, GLsizei bufSize, void *img)`
@@ -695,15 +647,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::glGetnTexImageARB,
-                target,
-                level,
-                format,
-                r#type,
-                bufSize,
-                img,
-            )
+            self.call6(Command::glGetnTexImageARB, target, level, format, r#type, bufSize, img)
         }
     }
 
@@ -723,9 +667,7 @@ impl Commands {
         params: *mut GLdouble,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetnUniformdvARB, program, location, bufSize, params)
-        }
+        unsafe { self.call4(Command::glGetnUniformdvARB, program, location, bufSize, params) }
     }
 
     /// `void glGetnUniformfvARB(GLuint program, GLint location, GLsizei bufSize, GLfloat *params)`
@@ -744,9 +686,7 @@ impl Commands {
         params: *mut GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetnUniformfvARB, program, location, bufSize, params)
-        }
+        unsafe { self.call4(Command::glGetnUniformfvARB, program, location, bufSize, params) }
     }
 
     /// `void glGetnUniformi64vARB(GLuint program, GLint location, GLsizei bufSize, GLint64 *params)`
@@ -765,9 +705,7 @@ impl Commands {
         params: *mut GLint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetnUniformi64vARB, program, location, bufSize, params)
-        }
+        unsafe { self.call4(Command::glGetnUniformi64vARB, program, location, bufSize, params) }
     }
 
     /// `void glGetnUniformivARB(GLuint program, GLint location, GLsizei bufSize, GLint *params)`
@@ -786,9 +724,7 @@ impl Commands {
         params: *mut GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetnUniformivARB, program, location, bufSize, params)
-        }
+        unsafe { self.call4(Command::glGetnUniformivARB, program, location, bufSize, params) }
     }
 
     /// `void glGetnUniformui64vARB(GLuint program, GLint location, GLsizei bufSize, GLuint64 *params)`
@@ -807,9 +743,7 @@ impl Commands {
         params: *mut GLuint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetnUniformui64vARB, program, location, bufSize, params)
-        }
+        unsafe { self.call4(Command::glGetnUniformui64vARB, program, location, bufSize, params) }
     }
 
     /// `void glGetnUniformuivARB(GLuint program, GLint location, GLsizei bufSize, GLuint *params)`
@@ -828,9 +762,7 @@ impl Commands {
         params: *mut GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetnUniformuivARB, program, location, bufSize, params)
-        }
+        unsafe { self.call4(Command::glGetnUniformuivARB, program, location, bufSize, params) }
     }
 
     /// `GLboolean glIsImageHandleResidentARB(GLuint64 handle)`
@@ -854,11 +786,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glIsNamedStringARB(
-        &self,
-        namelen: GLint,
-        name: *const GLchar,
-    ) -> GLboolean {
+    pub unsafe fn glIsNamedStringARB(&self, namelen: GLint, name: *const GLchar) -> GLboolean {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glIsNamedStringARB, namelen, name) }
     }
@@ -1030,9 +958,7 @@ impl Commands {
         commit: GLboolean,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glNamedBufferPageCommitmentARB, buffer, offset, size, commit)
-        }
+        unsafe { self.call4(Command::glNamedBufferPageCommitmentARB, buffer, offset, size, commit) }
     }
 
     /// `void glNamedBufferPageCommitmentEXT(GLuint buffer, GLintptr offset, GLsizeiptr size, GLboolean commit)`
@@ -1051,9 +977,7 @@ impl Commands {
         commit: GLboolean,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glNamedBufferPageCommitmentEXT, buffer, offset, size, commit)
-        }
+        unsafe { self.call4(Command::glNamedBufferPageCommitmentEXT, buffer, offset, size, commit) }
     }
 
     /// `void glNamedFramebufferSampleLocationsfvARB(GLuint framebuffer, GLuint start, GLsizei count, const GLfloat *v)`
@@ -1100,9 +1024,7 @@ impl Commands {
         string: *const GLchar,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glNamedStringARB, r#type, namelen, name, stringlen, string)
-        }
+        unsafe { self.call5(Command::glNamedStringARB, r#type, namelen, name, stringlen, string) }
     }
 
     /// `void glPrimitiveBoundingBoxARB(GLfloat minX, GLfloat minY, GLfloat minZ, GLfloat minW, GLfloat maxX, GLfloat maxY, GLfloat maxZ, GLfloat maxW)`
@@ -1148,12 +1070,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glProgramParameteriARB(
-        &self,
-        program: GLuint,
-        pname: GLenum,
-        value: GLint,
-    ) {
+    pub unsafe fn glProgramParameteriARB(&self, program: GLuint, pname: GLenum, value: GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glProgramParameteriARB, program, pname, value) }
     }
@@ -1166,12 +1083,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glProgramUniform1i64ARB(
-        &self,
-        program: GLuint,
-        location: GLint,
-        x: GLint64,
-    ) {
+    pub unsafe fn glProgramUniform1i64ARB(&self, program: GLuint, location: GLint, x: GLint64) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glProgramUniform1i64ARB, program, location, x) }
     }
@@ -1192,9 +1104,7 @@ impl Commands {
         value: *const GLint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform1i64vARB, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform1i64vARB, program, location, count, value) }
     }
 
     /// `void glProgramUniform1ui64ARB(GLuint program, GLint location, GLuint64 x)`
@@ -1205,12 +1115,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glProgramUniform1ui64ARB(
-        &self,
-        program: GLuint,
-        location: GLint,
-        x: GLuint64,
-    ) {
+    pub unsafe fn glProgramUniform1ui64ARB(&self, program: GLuint, location: GLint, x: GLuint64) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glProgramUniform1ui64ARB, program, location, x) }
     }
@@ -1231,9 +1136,7 @@ impl Commands {
         value: *const GLuint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform1ui64vARB, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform1ui64vARB, program, location, count, value) }
     }
 
     /// `void glProgramUniform2i64ARB(GLuint program, GLint location, GLint64 x, GLint64 y)`
@@ -1271,9 +1174,7 @@ impl Commands {
         value: *const GLint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform2i64vARB, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform2i64vARB, program, location, count, value) }
     }
 
     /// `void glProgramUniform2ui64ARB(GLuint program, GLint location, GLuint64 x, GLuint64 y)`
@@ -1311,9 +1212,7 @@ impl Commands {
         value: *const GLuint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform2ui64vARB, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform2ui64vARB, program, location, count, value) }
     }
 
     /// `void glProgramUniform3i64ARB(GLuint program, GLint location, GLint64 x, GLint64 y, GLint64 z)`
@@ -1352,9 +1251,7 @@ impl Commands {
         value: *const GLint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform3i64vARB, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform3i64vARB, program, location, count, value) }
     }
 
     /// `void glProgramUniform3ui64ARB(GLuint program, GLint location, GLuint64 x, GLuint64 y, GLuint64 z)`
@@ -1393,9 +1290,7 @@ impl Commands {
         value: *const GLuint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform3ui64vARB, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform3ui64vARB, program, location, count, value) }
     }
 
     /// `void glProgramUniform4i64ARB(GLuint program, GLint location, GLint64 x, GLint64 y, GLint64 z, GLint64 w)`
@@ -1416,9 +1311,7 @@ impl Commands {
         w: GLint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(Command::glProgramUniform4i64ARB, program, location, x, y, z, w)
-        }
+        unsafe { self.call6(Command::glProgramUniform4i64ARB, program, location, x, y, z, w) }
     }
 
     /// `void glProgramUniform4i64vARB(GLuint program, GLint location, GLsizei count, const GLint64 *value)`
@@ -1437,9 +1330,7 @@ impl Commands {
         value: *const GLint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform4i64vARB, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform4i64vARB, program, location, count, value) }
     }
 
     /// `void glProgramUniform4ui64ARB(GLuint program, GLint location, GLuint64 x, GLuint64 y, GLuint64 z, GLuint64 w)`
@@ -1460,9 +1351,7 @@ impl Commands {
         w: GLuint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(Command::glProgramUniform4ui64ARB, program, location, x, y, z, w)
-        }
+        unsafe { self.call6(Command::glProgramUniform4ui64ARB, program, location, x, y, z, w) }
     }
 
     /// `void glProgramUniform4ui64vARB(GLuint program, GLint location, GLsizei count, const GLuint64 *value)`
@@ -1481,9 +1370,7 @@ impl Commands {
         value: *const GLuint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform4ui64vARB, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform4ui64vARB, program, location, count, value) }
     }
 
     /// `void glProgramUniformHandleui64ARB(GLuint program, GLint location, GLuint64 value)`
@@ -1501,9 +1388,7 @@ impl Commands {
         value: GLuint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glProgramUniformHandleui64ARB, program, location, value)
-        }
+        unsafe { self.call3(Command::glProgramUniformHandleui64ARB, program, location, value) }
     }
 
     /// `void glProgramUniformHandleui64vARB(GLuint program, GLint location, GLsizei count, const GLuint64 *values)`
@@ -1523,13 +1408,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glProgramUniformHandleui64vARB,
-                program,
-                location,
-                count,
-                values,
-            )
+            self.call4(Command::glProgramUniformHandleui64vARB, program, location, count, values)
         }
     }
 
@@ -1605,12 +1484,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexBufferARB(
-        &self,
-        target: GLenum,
-        internalformat: GLenum,
-        buffer: GLuint,
-    ) {
+    pub unsafe fn glTexBufferARB(&self, target: GLenum, internalformat: GLenum, buffer: GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexBufferARB, target, internalformat, buffer) }
     }
@@ -1673,12 +1547,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform1i64vARB(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLint64,
-    ) {
+    pub unsafe fn glUniform1i64vARB(&self, location: GLint, count: GLsizei, value: *const GLint64) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform1i64vARB, location, count, value) }
     }
@@ -1735,12 +1604,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform2i64vARB(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLint64,
-    ) {
+    pub unsafe fn glUniform2i64vARB(&self, location: GLint, count: GLsizei, value: *const GLint64) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform2i64vARB, location, count, value) }
     }
@@ -1784,13 +1648,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform3i64ARB(
-        &self,
-        location: GLint,
-        x: GLint64,
-        y: GLint64,
-        z: GLint64,
-    ) {
+    pub unsafe fn glUniform3i64ARB(&self, location: GLint, x: GLint64, y: GLint64, z: GLint64) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glUniform3i64ARB, location, x, y, z) }
     }
@@ -1803,12 +1661,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform3i64vARB(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLint64,
-    ) {
+    pub unsafe fn glUniform3i64vARB(&self, location: GLint, count: GLsizei, value: *const GLint64) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform3i64vARB, location, count, value) }
     }
@@ -1821,13 +1674,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform3ui64ARB(
-        &self,
-        location: GLint,
-        x: GLuint64,
-        y: GLuint64,
-        z: GLuint64,
-    ) {
+    pub unsafe fn glUniform3ui64ARB(&self, location: GLint, x: GLuint64, y: GLuint64, z: GLuint64) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glUniform3ui64ARB, location, x, y, z) }
     }
@@ -1878,12 +1725,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform4i64vARB(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLint64,
-    ) {
+    pub unsafe fn glUniform4i64vARB(&self, location: GLint, count: GLsizei, value: *const GLint64) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform4i64vARB, location, count, value) }
     }

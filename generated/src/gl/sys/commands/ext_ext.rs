@@ -107,9 +107,7 @@ impl Commands {
         params: *mut GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glGetMemoryObjectParameterivEXT, memoryObject, pname, params)
-        }
+        unsafe { self.call3(Command::glGetMemoryObjectParameterivEXT, memoryObject, pname, params) }
     }
 
     /// `void glGetSemaphoreParameterui64vEXT(GLuint semaphore, GLenum pname, GLuint64 *params)`
@@ -127,9 +125,7 @@ impl Commands {
         params: *mut GLuint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glGetSemaphoreParameterui64vEXT, semaphore, pname, params)
-        }
+        unsafe { self.call3(Command::glGetSemaphoreParameterui64vEXT, semaphore, pname, params) }
     }
 
     /// `void glGetUnsignedBytei_vEXT(GLenum target, GLuint index, GLubyte *data)`
@@ -199,13 +195,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glImportMemoryWin32HandleEXT,
-                memory,
-                size,
-                handleType,
-                handle,
-            )
+            self.call4(Command::glImportMemoryWin32HandleEXT, memory, size, handleType, handle)
         }
     }
 
@@ -225,9 +215,7 @@ impl Commands {
         name: *const c_void,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glImportMemoryWin32NameEXT, memory, size, handleType, name)
-        }
+        unsafe { self.call4(Command::glImportMemoryWin32NameEXT, memory, size, handleType, name) }
     }
 
     /// `void glImportSemaphoreFdEXT(GLuint semaphore, GLenum handleType, GLint fd)`
@@ -238,12 +226,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glImportSemaphoreFdEXT(
-        &self,
-        semaphore: GLuint,
-        handleType: GLenum,
-        fd: GLint,
-    ) {
+    pub unsafe fn glImportSemaphoreFdEXT(&self, semaphore: GLuint, handleType: GLenum, fd: GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glImportSemaphoreFdEXT, semaphore, handleType, fd) }
     }
@@ -264,12 +247,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::glImportSemaphoreWin32HandleEXT,
-                semaphore,
-                handleType,
-                handle,
-            )
+            self.call3(Command::glImportSemaphoreWin32HandleEXT, semaphore, handleType, handle)
         }
     }
 
@@ -288,9 +266,7 @@ impl Commands {
         name: *const c_void,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glImportSemaphoreWin32NameEXT, semaphore, handleType, name)
-        }
+        unsafe { self.call3(Command::glImportSemaphoreWin32NameEXT, semaphore, handleType, name) }
     }
 
     /// `GLboolean glIsMemoryObjectEXT(GLuint memoryObject)`
@@ -334,9 +310,7 @@ impl Commands {
         params: *const GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glMemoryObjectParameterivEXT, memoryObject, pname, params)
-        }
+        unsafe { self.call3(Command::glMemoryObjectParameterivEXT, memoryObject, pname, params) }
     }
 
     /// `void glNamedBufferStorageMemEXT(GLuint buffer, GLsizeiptr size, GLuint memory, GLuint64 offset)`
@@ -355,9 +329,7 @@ impl Commands {
         offset: GLuint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glNamedBufferStorageMemEXT, buffer, size, memory, offset)
-        }
+        unsafe { self.call4(Command::glNamedBufferStorageMemEXT, buffer, size, memory, offset) }
     }
 
     /// `GLboolean glReleaseKeyedMutexWin32EXT(GLuint memory, GLuint64 key)`
@@ -368,11 +340,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glReleaseKeyedMutexWin32EXT(
-        &self,
-        memory: GLuint,
-        key: GLuint64,
-    ) -> GLboolean {
+    pub unsafe fn glReleaseKeyedMutexWin32EXT(&self, memory: GLuint, key: GLuint64) -> GLboolean {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glReleaseKeyedMutexWin32EXT, memory, key) }
     }
@@ -392,9 +360,7 @@ impl Commands {
         params: *const GLuint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glSemaphoreParameterui64vEXT, semaphore, pname, params)
-        }
+        unsafe { self.call3(Command::glSemaphoreParameterui64vEXT, semaphore, pname, params) }
     }
 
     /// `void glSignalSemaphoreEXT(GLuint semaphore, GLuint numBufferBarriers, const GLuint *buffers, GLuint numTextureBarriers, const GLuint *textures, const GLenum *dstLayouts)`

@@ -34,13 +34,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glClearColor(
-        &self,
-        red: GLfloat,
-        green: GLfloat,
-        blue: GLfloat,
-        alpha: GLfloat,
-    ) {
+    pub unsafe fn glClearColor(&self, red: GLfloat, green: GLfloat, blue: GLfloat, alpha: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glClearColor, red, green, blue, alpha) }
     }
@@ -313,9 +307,7 @@ impl Commands {
         params: *mut GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetTexLevelParameterfv, target, level, pname, params)
-        }
+        unsafe { self.call4(Command::glGetTexLevelParameterfv, target, level, pname, params) }
     }
 
     /// `void glGetTexLevelParameteriv(GLenum target, GLint level, GLenum pname, GLint *params)`
@@ -333,9 +325,7 @@ impl Commands {
         params: *mut GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetTexLevelParameteriv, target, level, pname, params)
-        }
+        unsafe { self.call4(Command::glGetTexLevelParameteriv, target, level, pname, params) }
     }
 
     /// `void glGetTexParameterfv(GLenum target, GLenum pname, GLfloat *params)`
@@ -345,12 +335,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetTexParameterfv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *mut GLfloat,
-    ) {
+    pub unsafe fn glGetTexParameterfv(&self, target: GLenum, pname: GLenum, params: *mut GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetTexParameterfv, target, pname, params) }
     }
@@ -362,12 +347,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetTexParameteriv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *mut GLint,
-    ) {
+    pub unsafe fn glGetTexParameteriv(&self, target: GLenum, pname: GLenum, params: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetTexParameteriv, target, pname, params) }
     }
@@ -498,9 +478,7 @@ impl Commands {
         pixels: *mut c_void,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call7(Command::glReadPixels, x, y, width, height, format, r#type, pixels)
-        }
+        unsafe { self.call7(Command::glReadPixels, x, y, width, height, format, r#type, pixels) }
     }
 
     /// `void glScissor(GLint x, GLint y, GLsizei width, GLsizei height)`
@@ -640,12 +618,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexParameterfv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *const GLfloat,
-    ) {
+    pub unsafe fn glTexParameterfv(&self, target: GLenum, pname: GLenum, params: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexParameterfv, target, pname, params) }
     }
@@ -669,12 +642,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexParameteriv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *const GLint,
-    ) {
+    pub unsafe fn glTexParameteriv(&self, target: GLenum, pname: GLenum, params: *const GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexParameteriv, target, pname, params) }
     }

@@ -98,9 +98,7 @@ impl Commands {
         width: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(Command::glCopyTexSubImage1D, target, level, xoffset, x, y, width)
-        }
+        unsafe { self.call6(Command::glCopyTexSubImage1D, target, level, xoffset, x, y, width) }
     }
 
     /// `void glCopyTexSubImage2D(GLenum target, GLint level, GLint xoffset, GLint yoffset, GLint x, GLint y, GLsizei width, GLsizei height)`

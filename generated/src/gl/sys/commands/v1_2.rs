@@ -57,15 +57,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::glDrawRangeElements,
-                mode,
-                start,
-                end,
-                count,
-                r#type,
-                indices,
-            )
+            self.call6(Command::glDrawRangeElements, mode, start, end, count, r#type, indices)
         }
     }
 

@@ -232,12 +232,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetCompressedTexImage(
-        &self,
-        target: GLenum,
-        level: GLint,
-        img: *mut c_void,
-    ) {
+    pub unsafe fn glGetCompressedTexImage(&self, target: GLenum, level: GLint, img: *mut c_void) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetCompressedTexImage, target, level, img) }
     }

@@ -10,13 +10,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glBlendColor(
-        &self,
-        red: GLfloat,
-        green: GLfloat,
-        blue: GLfloat,
-        alpha: GLfloat,
-    ) {
+    pub unsafe fn glBlendColor(&self, red: GLfloat, green: GLfloat, blue: GLfloat, alpha: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glBlendColor, red, green, blue, alpha) }
     }
@@ -93,9 +87,7 @@ impl Commands {
         drawcount: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glMultiDrawElements, mode, count, r#type, indices, drawcount)
-        }
+        unsafe { self.call5(Command::glMultiDrawElements, mode, count, r#type, indices, drawcount) }
     }
 
     /// `void glPointParameterf(GLenum pname, GLfloat param)`

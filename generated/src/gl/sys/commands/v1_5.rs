@@ -130,12 +130,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetBufferParameteriv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *mut GLint,
-    ) {
+    pub unsafe fn glGetBufferParameteriv(&self, target: GLenum, pname: GLenum, params: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetBufferParameteriv, target, pname, params) }
     }
@@ -194,12 +189,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetQueryObjectuiv(
-        &self,
-        id: GLuint,
-        pname: GLenum,
-        params: *mut GLuint,
-    ) {
+    pub unsafe fn glGetQueryObjectuiv(&self, id: GLuint, pname: GLenum, params: *mut GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetQueryObjectuiv, id, pname, params) }
     }

@@ -22,12 +22,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glBindAttribLocation(
-        &self,
-        program: GLuint,
-        index: GLuint,
-        name: *const GLchar,
-    ) {
+    pub unsafe fn glBindAttribLocation(&self, program: GLuint, index: GLuint, name: *const GLchar) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glBindAttribLocation, program, index, name) }
     }
@@ -231,9 +226,7 @@ impl Commands {
         shaders: *mut GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetAttachedShaders, program, maxCount, count, shaders)
-        }
+        unsafe { self.call4(Command::glGetAttachedShaders, program, maxCount, count, shaders) }
     }
 
     /// `GLint glGetAttribLocation(GLuint program, const GLchar *name)`
@@ -263,9 +256,7 @@ impl Commands {
         infoLog: *mut GLchar,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetProgramInfoLog, program, bufSize, length, infoLog)
-        }
+        unsafe { self.call4(Command::glGetProgramInfoLog, program, bufSize, length, infoLog) }
     }
 
     /// `void glGetProgramiv(GLuint program, GLenum pname, GLint *params)`
@@ -335,11 +326,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetUniformLocation(
-        &self,
-        program: GLuint,
-        name: *const GLchar,
-    ) -> GLint {
+    pub unsafe fn glGetUniformLocation(&self, program: GLuint, name: *const GLchar) -> GLint {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glGetUniformLocation, program, name) }
     }
@@ -351,12 +338,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetUniformfv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        params: *mut GLfloat,
-    ) {
+    pub unsafe fn glGetUniformfv(&self, program: GLuint, location: GLint, params: *mut GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetUniformfv, program, location, params) }
     }
@@ -368,12 +350,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetUniformiv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        params: *mut GLint,
-    ) {
+    pub unsafe fn glGetUniformiv(&self, program: GLuint, location: GLint, params: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetUniformiv, program, location, params) }
     }
@@ -402,12 +379,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetVertexAttribdv(
-        &self,
-        index: GLuint,
-        pname: GLenum,
-        params: *mut GLdouble,
-    ) {
+    pub unsafe fn glGetVertexAttribdv(&self, index: GLuint, pname: GLenum, params: *mut GLdouble) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetVertexAttribdv, index, pname, params) }
     }
@@ -419,12 +391,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetVertexAttribfv(
-        &self,
-        index: GLuint,
-        pname: GLenum,
-        params: *mut GLfloat,
-    ) {
+    pub unsafe fn glGetVertexAttribfv(&self, index: GLuint, pname: GLenum, params: *mut GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetVertexAttribfv, index, pname, params) }
     }
@@ -436,12 +403,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetVertexAttribiv(
-        &self,
-        index: GLuint,
-        pname: GLenum,
-        params: *mut GLint,
-    ) {
+    pub unsafe fn glGetVertexAttribiv(&self, index: GLuint, pname: GLenum, params: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetVertexAttribiv, index, pname, params) }
     }
@@ -567,12 +529,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform1fv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLfloat,
-    ) {
+    pub unsafe fn glUniform1fv(&self, location: GLint, count: GLsizei, value: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform1fv, location, count, value) }
     }
@@ -620,12 +577,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform2fv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLfloat,
-    ) {
+    pub unsafe fn glUniform2fv(&self, location: GLint, count: GLsizei, value: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform2fv, location, count, value) }
     }
@@ -661,13 +613,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform3f(
-        &self,
-        location: GLint,
-        v0: GLfloat,
-        v1: GLfloat,
-        v2: GLfloat,
-    ) {
+    pub unsafe fn glUniform3f(&self, location: GLint, v0: GLfloat, v1: GLfloat, v2: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glUniform3f, location, v0, v1, v2) }
     }
@@ -679,12 +625,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform3fv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLfloat,
-    ) {
+    pub unsafe fn glUniform3fv(&self, location: GLint, count: GLsizei, value: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform3fv, location, count, value) }
     }
@@ -739,12 +680,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform4fv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLfloat,
-    ) {
+    pub unsafe fn glUniform4fv(&self, location: GLint, count: GLsizei, value: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform4fv, location, count, value) }
     }
@@ -756,14 +692,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform4i(
-        &self,
-        location: GLint,
-        v0: GLint,
-        v1: GLint,
-        v2: GLint,
-        v3: GLint,
-    ) {
+    pub unsafe fn glUniform4i(&self, location: GLint, v0: GLint, v1: GLint, v2: GLint, v3: GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call5(Command::glUniform4i, location, v0, v1, v2, v3) }
     }
@@ -1009,13 +938,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glVertexAttrib3d(
-        &self,
-        index: GLuint,
-        x: GLdouble,
-        y: GLdouble,
-        z: GLdouble,
-    ) {
+    pub unsafe fn glVertexAttrib3d(&self, index: GLuint, x: GLdouble, y: GLdouble, z: GLdouble) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glVertexAttrib3d, index, x, y, z) }
     }
@@ -1039,13 +962,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glVertexAttrib3f(
-        &self,
-        index: GLuint,
-        x: GLfloat,
-        y: GLfloat,
-        z: GLfloat,
-    ) {
+    pub unsafe fn glVertexAttrib3f(&self, index: GLuint, x: GLfloat, y: GLfloat, z: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glVertexAttrib3f, index, x, y, z) }
     }
@@ -1069,13 +986,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glVertexAttrib3s(
-        &self,
-        index: GLuint,
-        x: GLshort,
-        y: GLshort,
-        z: GLshort,
-    ) {
+    pub unsafe fn glVertexAttrib3s(&self, index: GLuint, x: GLshort, y: GLshort, z: GLshort) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glVertexAttrib3s, index, x, y, z) }
     }

@@ -18,9 +18,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix2x3fv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix2x3fv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix2x4fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
@@ -38,9 +36,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix2x4fv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix2x4fv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix3x2fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
@@ -58,9 +54,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix3x2fv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix3x2fv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix3x4fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
@@ -78,9 +72,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix3x4fv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix3x4fv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix4x2fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
@@ -98,9 +90,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix4x2fv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix4x2fv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix4x3fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
@@ -118,8 +108,6 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix4x3fv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix4x3fv, location, count, transpose, value) }
     }
 }

@@ -55,9 +55,7 @@ impl Commands {
         size: GLsizeiptr,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glBindBufferRange, target, index, buffer, offset, size)
-        }
+        unsafe { self.call5(Command::glBindBufferRange, target, index, buffer, offset, size) }
     }
 
     /// `void glBindFragDataLocation(GLuint program, GLuint color, const GLchar *name)`
@@ -200,12 +198,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glClearBufferfv(
-        &self,
-        buffer: GLenum,
-        drawbuffer: GLint,
-        value: *const GLfloat,
-    ) {
+    pub unsafe fn glClearBufferfv(&self, buffer: GLenum, drawbuffer: GLint, value: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glClearBufferfv, buffer, drawbuffer, value) }
     }
@@ -217,12 +210,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glClearBufferiv(
-        &self,
-        buffer: GLenum,
-        drawbuffer: GLint,
-        value: *const GLint,
-    ) {
+    pub unsafe fn glClearBufferiv(&self, buffer: GLenum, drawbuffer: GLint, value: *const GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glClearBufferiv, buffer, drawbuffer, value) }
     }
@@ -234,12 +222,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glClearBufferuiv(
-        &self,
-        buffer: GLenum,
-        drawbuffer: GLint,
-        value: *const GLuint,
-    ) {
+    pub unsafe fn glClearBufferuiv(&self, buffer: GLenum, drawbuffer: GLint, value: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glClearBufferuiv, buffer, drawbuffer, value) }
     }
@@ -559,12 +542,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetBooleani_v(
-        &self,
-        target: GLenum,
-        index: GLuint,
-        data: *mut GLboolean,
-    ) {
+    pub unsafe fn glGetBooleani_v(&self, target: GLenum, index: GLuint, data: *mut GLboolean) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetBooleani_v, target, index, data) }
     }
@@ -576,11 +554,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetFragDataLocation(
-        &self,
-        program: GLuint,
-        name: *const GLchar,
-    ) -> GLint {
+    pub unsafe fn glGetFragDataLocation(&self, program: GLuint, name: *const GLchar) -> GLint {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glGetFragDataLocation, program, name) }
     }
@@ -659,12 +633,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetTexParameterIiv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *mut GLint,
-    ) {
+    pub unsafe fn glGetTexParameterIiv(&self, target: GLenum, pname: GLenum, params: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetTexParameterIiv, target, pname, params) }
     }
@@ -676,12 +645,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetTexParameterIuiv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *mut GLuint,
-    ) {
+    pub unsafe fn glGetTexParameterIuiv(&self, target: GLenum, pname: GLenum, params: *mut GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetTexParameterIuiv, target, pname, params) }
     }
@@ -725,12 +689,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetUniformuiv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        params: *mut GLuint,
-    ) {
+    pub unsafe fn glGetUniformuiv(&self, program: GLuint, location: GLint, params: *mut GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetUniformuiv, program, location, params) }
     }
@@ -742,12 +701,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetVertexAttribIiv(
-        &self,
-        index: GLuint,
-        pname: GLenum,
-        params: *mut GLint,
-    ) {
+    pub unsafe fn glGetVertexAttribIiv(&self, index: GLuint, pname: GLenum, params: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetVertexAttribIiv, index, pname, params) }
     }
@@ -759,12 +713,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetVertexAttribIuiv(
-        &self,
-        index: GLuint,
-        pname: GLenum,
-        params: *mut GLuint,
-    ) {
+    pub unsafe fn glGetVertexAttribIuiv(&self, index: GLuint, pname: GLenum, params: *mut GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetVertexAttribIuiv, index, pname, params) }
     }
@@ -850,9 +799,7 @@ impl Commands {
         height: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glRenderbufferStorage, target, internalformat, width, height)
-        }
+        unsafe { self.call4(Command::glRenderbufferStorage, target, internalformat, width, height) }
     }
 
     /// `void glRenderbufferStorageMultisample(GLenum target, GLsizei samples, GLenum internalformat, GLsizei width, GLsizei height)`
@@ -890,12 +837,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexParameterIiv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *const GLint,
-    ) {
+    pub unsafe fn glTexParameterIiv(&self, target: GLenum, pname: GLenum, params: *const GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexParameterIiv, target, pname, params) }
     }
@@ -907,12 +849,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexParameterIuiv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *const GLuint,
-    ) {
+    pub unsafe fn glTexParameterIuiv(&self, target: GLenum, pname: GLenum, params: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexParameterIuiv, target, pname, params) }
     }
@@ -933,13 +870,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glTransformFeedbackVaryings,
-                program,
-                count,
-                varyings,
-                bufferMode,
-            )
+            self.call4(Command::glTransformFeedbackVaryings, program, count, varyings, bufferMode)
         }
     }
 
@@ -962,12 +893,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform1uiv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLuint,
-    ) {
+    pub unsafe fn glUniform1uiv(&self, location: GLint, count: GLsizei, value: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform1uiv, location, count, value) }
     }
@@ -991,12 +917,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform2uiv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLuint,
-    ) {
+    pub unsafe fn glUniform2uiv(&self, location: GLint, count: GLsizei, value: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform2uiv, location, count, value) }
     }
@@ -1020,12 +941,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform3uiv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLuint,
-    ) {
+    pub unsafe fn glUniform3uiv(&self, location: GLint, count: GLsizei, value: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform3uiv, location, count, value) }
     }
@@ -1056,12 +972,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform4uiv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLuint,
-    ) {
+    pub unsafe fn glUniform4uiv(&self, location: GLint, count: GLsizei, value: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform4uiv, location, count, value) }
     }
@@ -1229,14 +1140,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glVertexAttribI4i(
-        &self,
-        index: GLuint,
-        x: GLint,
-        y: GLint,
-        z: GLint,
-        w: GLint,
-    ) {
+    pub unsafe fn glVertexAttribI4i(&self, index: GLuint, x: GLint, y: GLint, z: GLint, w: GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call5(Command::glVertexAttribI4i, index, x, y, z, w) }
     }
@@ -1336,8 +1240,6 @@ impl Commands {
         pointer: *const c_void,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glVertexAttribIPointer, index, size, r#type, stride, pointer)
-        }
+        unsafe { self.call5(Command::glVertexAttribIPointer, index, size, r#type, stride, pointer) }
     }
 }

@@ -46,9 +46,7 @@ impl Commands {
         instancecount: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glDrawArraysInstanced, mode, first, count, instancecount)
-        }
+        unsafe { self.call4(Command::glDrawArraysInstanced, mode, first, count, instancecount) }
     }
 
     /// `void glDrawElementsInstanced(GLenum mode, GLsizei count, GLenum type, const void *indices, GLsizei instancecount)`
@@ -250,12 +248,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexBuffer(
-        &self,
-        target: GLenum,
-        internalformat: GLenum,
-        buffer: GLuint,
-    ) {
+    pub unsafe fn glTexBuffer(&self, target: GLenum, internalformat: GLenum, buffer: GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexBuffer, target, internalformat, buffer) }
     }

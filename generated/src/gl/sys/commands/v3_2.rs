@@ -49,14 +49,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glDrawElementsBaseVertex,
-                mode,
-                count,
-                r#type,
-                indices,
-                basevertex,
-            )
+            self.call5(Command::glDrawElementsBaseVertex, mode, count, r#type, indices, basevertex)
         }
     }
 
@@ -149,9 +142,7 @@ impl Commands {
         level: GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glFramebufferTexture, target, attachment, texture, level)
-        }
+        unsafe { self.call4(Command::glFramebufferTexture, target, attachment, texture, level) }
     }
 
     /// `void glGetBufferParameteri64v(GLenum target, GLenum pname, GLint64 *params)`
@@ -178,12 +169,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetInteger64i_v(
-        &self,
-        target: GLenum,
-        index: GLuint,
-        data: *mut GLint64,
-    ) {
+    pub unsafe fn glGetInteger64i_v(&self, target: GLenum, index: GLuint, data: *mut GLint64) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetInteger64i_v, target, index, data) }
     }
@@ -207,12 +193,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetMultisamplefv(
-        &self,
-        pname: GLenum,
-        index: GLuint,
-        val: *mut GLfloat,
-    ) {
+    pub unsafe fn glGetMultisamplefv(&self, pname: GLenum, index: GLuint, val: *mut GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetMultisamplefv, pname, index, val) }
     }

@@ -19,13 +19,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glBindFragDataLocationIndexed,
-                program,
-                colorNumber,
-                index,
-                name,
-            )
+            self.call4(Command::glBindFragDataLocationIndexed, program, colorNumber, index, name)
         }
     }
 
@@ -84,12 +78,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetQueryObjecti64v(
-        &self,
-        id: GLuint,
-        pname: GLenum,
-        params: *mut GLint64,
-    ) {
+    pub unsafe fn glGetQueryObjecti64v(&self, id: GLuint, pname: GLenum, params: *mut GLint64) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetQueryObjecti64v, id, pname, params) }
     }
@@ -101,12 +90,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetQueryObjectui64v(
-        &self,
-        id: GLuint,
-        pname: GLenum,
-        params: *mut GLuint64,
-    ) {
+    pub unsafe fn glGetQueryObjectui64v(&self, id: GLuint, pname: GLenum, params: *mut GLuint64) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetQueryObjectui64v, id, pname, params) }
     }
@@ -244,12 +228,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glSamplerParameterf(
-        &self,
-        sampler: GLuint,
-        pname: GLenum,
-        param: GLfloat,
-    ) {
+    pub unsafe fn glSamplerParameterf(&self, sampler: GLuint, pname: GLenum, param: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glSamplerParameterf, sampler, pname, param) }
     }
@@ -290,12 +269,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glSamplerParameteriv(
-        &self,
-        sampler: GLuint,
-        pname: GLenum,
-        param: *const GLint,
-    ) {
+    pub unsafe fn glSamplerParameteriv(&self, sampler: GLuint, pname: GLenum, param: *const GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glSamplerParameteriv, sampler, pname, param) }
     }

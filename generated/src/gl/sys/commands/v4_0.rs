@@ -34,12 +34,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glBlendEquationSeparatei(
-        &self,
-        buf: GLuint,
-        modeRGB: GLenum,
-        modeAlpha: GLenum,
-    ) {
+    pub unsafe fn glBlendEquationSeparatei(&self, buf: GLuint, modeRGB: GLenum, modeAlpha: GLenum) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glBlendEquationSeparatei, buf, modeRGB, modeAlpha) }
     }
@@ -73,14 +68,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glBlendFuncSeparatei,
-                buf,
-                srcRGB,
-                dstRGB,
-                srcAlpha,
-                dstAlpha,
-            )
+            self.call5(Command::glBlendFuncSeparatei, buf, srcRGB, dstRGB, srcAlpha, dstAlpha)
         }
     }
 
@@ -156,12 +144,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glDrawTransformFeedbackStream(
-        &self,
-        mode: GLenum,
-        id: GLuint,
-        stream: GLuint,
-    ) {
+    pub unsafe fn glDrawTransformFeedbackStream(&self, mode: GLenum, id: GLuint, stream: GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glDrawTransformFeedbackStream, mode, id, stream) }
     }
@@ -293,9 +276,7 @@ impl Commands {
         values: *mut GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetProgramStageiv, program, shadertype, pname, values)
-        }
+        unsafe { self.call4(Command::glGetProgramStageiv, program, shadertype, pname, values) }
     }
 
     /// `void glGetQueryIndexediv(GLenum target, GLuint index, GLenum pname, GLint *params)`
@@ -347,9 +328,7 @@ impl Commands {
         name: *const GLchar,
     ) -> GLint {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glGetSubroutineUniformLocation, program, shadertype, name)
-        }
+        unsafe { self.call3(Command::glGetSubroutineUniformLocation, program, shadertype, name) }
     }
 
     /// `void glGetUniformSubroutineuiv(GLenum shadertype, GLint location, GLuint *params)`
@@ -366,9 +345,7 @@ impl Commands {
         params: *mut GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glGetUniformSubroutineuiv, shadertype, location, params)
-        }
+        unsafe { self.call3(Command::glGetUniformSubroutineuiv, shadertype, location, params) }
     }
 
     /// `void glGetUniformdv(GLuint program, GLint location, GLdouble *params)`
@@ -378,12 +355,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetUniformdv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        params: *mut GLdouble,
-    ) {
+    pub unsafe fn glGetUniformdv(&self, program: GLuint, location: GLint, params: *mut GLdouble) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetUniformdv, program, location, params) }
     }
@@ -479,12 +451,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform1dv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLdouble,
-    ) {
+    pub unsafe fn glUniform1dv(&self, location: GLint, count: GLsizei, value: *const GLdouble) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform1dv, location, count, value) }
     }
@@ -508,12 +475,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform2dv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLdouble,
-    ) {
+    pub unsafe fn glUniform2dv(&self, location: GLint, count: GLsizei, value: *const GLdouble) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform2dv, location, count, value) }
     }
@@ -525,13 +487,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform3d(
-        &self,
-        location: GLint,
-        x: GLdouble,
-        y: GLdouble,
-        z: GLdouble,
-    ) {
+    pub unsafe fn glUniform3d(&self, location: GLint, x: GLdouble, y: GLdouble, z: GLdouble) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glUniform3d, location, x, y, z) }
     }
@@ -543,12 +499,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform3dv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLdouble,
-    ) {
+    pub unsafe fn glUniform3dv(&self, location: GLint, count: GLsizei, value: *const GLdouble) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform3dv, location, count, value) }
     }
@@ -579,12 +530,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform4dv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLdouble,
-    ) {
+    pub unsafe fn glUniform4dv(&self, location: GLint, count: GLsizei, value: *const GLdouble) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform4dv, location, count, value) }
     }
@@ -622,9 +568,7 @@ impl Commands {
         value: *const GLdouble,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix2x3dv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix2x3dv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix2x4dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
@@ -642,9 +586,7 @@ impl Commands {
         value: *const GLdouble,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix2x4dv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix2x4dv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix3dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
@@ -680,9 +622,7 @@ impl Commands {
         value: *const GLdouble,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix3x2dv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix3x2dv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix3x4dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
@@ -700,9 +640,7 @@ impl Commands {
         value: *const GLdouble,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix3x4dv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix3x4dv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix4dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
@@ -738,9 +676,7 @@ impl Commands {
         value: *const GLdouble,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix4x2dv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix4x2dv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix4x3dv(GLint location, GLsizei count, GLboolean transpose, const GLdouble *value)`
@@ -758,9 +694,7 @@ impl Commands {
         value: *const GLdouble,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix4x3dv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix4x3dv, location, count, transpose, value) }
     }
 
     /// `void glUniformSubroutinesuiv(GLenum shadertype, GLsizei count, const GLuint *indices)`

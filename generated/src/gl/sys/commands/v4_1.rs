@@ -75,12 +75,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glDepthRangeArrayv(
-        &self,
-        first: GLuint,
-        count: GLsizei,
-        v: *const GLdouble,
-    ) {
+    pub unsafe fn glDepthRangeArrayv(&self, first: GLuint, count: GLsizei, v: *const GLdouble) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glDepthRangeArrayv, first, count, v) }
     }
@@ -162,14 +157,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glGetProgramBinary,
-                program,
-                bufSize,
-                length,
-                binaryFormat,
-                binary,
-            )
+            self.call5(Command::glGetProgramBinary, program, bufSize, length, binaryFormat, binary)
         }
     }
 
@@ -189,13 +177,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glGetProgramPipelineInfoLog,
-                pipeline,
-                bufSize,
-                length,
-                infoLog,
-            )
+            self.call4(Command::glGetProgramPipelineInfoLog, pipeline, bufSize, length, infoLog)
         }
     }
 
@@ -249,12 +231,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetVertexAttribLdv(
-        &self,
-        index: GLuint,
-        pname: GLenum,
-        params: *mut GLdouble,
-    ) {
+    pub unsafe fn glGetVertexAttribLdv(&self, index: GLuint, pname: GLenum, params: *mut GLdouble) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetVertexAttribLdv, index, pname, params) }
     }
@@ -286,9 +263,7 @@ impl Commands {
         length: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramBinary, program, binaryFormat, binary, length)
-        }
+        unsafe { self.call4(Command::glProgramBinary, program, binaryFormat, binary, length) }
     }
 
     /// `void glProgramParameteri(GLuint program, GLenum pname, GLint value)`
@@ -846,9 +821,7 @@ impl Commands {
         v3: GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(Command::glProgramUniform4ui, program, location, v0, v1, v2, v3)
-        }
+        unsafe { self.call6(Command::glProgramUniform4ui, program, location, v0, v1, v2, v3) }
     }
 
     /// `void glProgramUniform4uiv(GLuint program, GLint location, GLsizei count, const GLuint *value)`
@@ -1444,9 +1417,7 @@ impl Commands {
         length: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glShaderBinary, count, shaders, binaryFormat, binary, length)
-        }
+        unsafe { self.call5(Command::glShaderBinary, count, shaders, binaryFormat, binary, length) }
     }
 
     /// `void glUseProgramStages(GLuint pipeline, GLbitfield stages, GLuint program)`
@@ -1456,12 +1427,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUseProgramStages(
-        &self,
-        pipeline: GLuint,
-        stages: GLbitfield,
-        program: GLuint,
-    ) {
+    pub unsafe fn glUseProgramStages(&self, pipeline: GLuint, stages: GLbitfield, program: GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUseProgramStages, pipeline, stages, program) }
     }
@@ -1533,13 +1499,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glVertexAttribL3d(
-        &self,
-        index: GLuint,
-        x: GLdouble,
-        y: GLdouble,
-        z: GLdouble,
-    ) {
+    pub unsafe fn glVertexAttribL3d(&self, index: GLuint, x: GLdouble, y: GLdouble, z: GLdouble) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glVertexAttribL3d, index, x, y, z) }
     }
@@ -1603,9 +1563,7 @@ impl Commands {
         pointer: *const c_void,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glVertexAttribLPointer, index, size, r#type, stride, pointer)
-        }
+        unsafe { self.call5(Command::glVertexAttribLPointer, index, size, r#type, stride, pointer) }
     }
 
     /// `void glViewportArrayv(GLuint first, GLsizei count, const GLfloat *v)`

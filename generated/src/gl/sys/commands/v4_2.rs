@@ -139,9 +139,7 @@ impl Commands {
         instancecount: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glDrawTransformFeedbackInstanced, mode, id, instancecount)
-        }
+        unsafe { self.call3(Command::glDrawTransformFeedbackInstanced, mode, id, instancecount) }
     }
 
     /// `void glDrawTransformFeedbackStreamInstanced(GLenum mode, GLuint id, GLuint stream, GLsizei instancecount)`
@@ -213,14 +211,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glGetInternalformativ,
-                target,
-                internalformat,
-                pname,
-                count,
-                params,
-            )
+            self.call5(Command::glGetInternalformativ, target, internalformat, pname, count, params)
         }
     }
 
@@ -271,14 +262,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glTexStorage2D,
-                target,
-                levels,
-                internalformat,
-                width,
-                height,
-            )
+            self.call5(Command::glTexStorage2D, target, levels, internalformat, width, height)
         }
     }
 

@@ -18,9 +18,7 @@ impl Commands {
         stride: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glBindVertexBuffer, bindingindex, buffer, offset, stride)
-        }
+        unsafe { self.call4(Command::glBindVertexBuffer, bindingindex, buffer, offset, stride) }
     }
 
     /// `void glClearBufferData(GLenum target, GLenum internalformat, GLenum format, GLenum type, const void *data)`
@@ -40,14 +38,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glClearBufferData,
-                target,
-                internalformat,
-                format,
-                r#type,
-                data,
-            )
+            self.call5(Command::glClearBufferData, target, internalformat, format, r#type, data)
         }
     }
 
@@ -138,11 +129,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glDebugMessageCallback(
-        &self,
-        callback: GLDEBUGPROC,
-        userParam: *const c_void,
-    ) {
+    pub unsafe fn glDebugMessageCallback(&self, callback: GLDEBUGPROC, userParam: *const c_void) {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glDebugMessageCallback, callback, userParam) }
     }
@@ -195,15 +182,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::glDebugMessageInsert,
-                source,
-                r#type,
-                id,
-                severity,
-                length,
-                buf,
-            )
+            self.call6(Command::glDebugMessageInsert, source, r#type, id, severity, length, buf)
         }
     }
 
@@ -221,9 +200,7 @@ impl Commands {
         num_groups_z: GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glDispatchCompute, num_groups_x, num_groups_y, num_groups_z)
-        }
+        unsafe { self.call3(Command::glDispatchCompute, num_groups_x, num_groups_y, num_groups_z) }
     }
 
     /// `void glDispatchComputeIndirect(GLintptr indirect)`
@@ -245,12 +222,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glFramebufferParameteri(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        param: GLint,
-    ) {
+    pub unsafe fn glFramebufferParameteri(&self, target: GLenum, pname: GLenum, param: GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glFramebufferParameteri, target, pname, param) }
     }
@@ -350,9 +322,7 @@ impl Commands {
         label: *mut GLchar,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glGetObjectLabel, identifier, name, bufSize, length, label)
-        }
+        unsafe { self.call5(Command::glGetObjectLabel, identifier, name, bufSize, length, label) }
     }
 
     /// `void glGetObjectPtrLabel(const void *ptr, GLsizei bufSize, GLsizei *length, GLchar *label)`
@@ -401,13 +371,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glGetProgramInterfaceiv,
-                program,
-                programInterface,
-                pname,
-                params,
-            )
+            self.call4(Command::glGetProgramInterfaceiv, program, programInterface, pname, params)
         }
     }
 
@@ -425,9 +389,7 @@ impl Commands {
         name: *const GLchar,
     ) -> GLuint {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glGetProgramResourceIndex, program, programInterface, name)
-        }
+        unsafe { self.call3(Command::glGetProgramResourceIndex, program, programInterface, name) }
     }
 
     /// `GLint glGetProgramResourceLocation(GLuint program, GLenum programInterface, const GLchar *name)`
@@ -445,12 +407,7 @@ impl Commands {
     ) -> GLint {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::glGetProgramResourceLocation,
-                program,
-                programInterface,
-                name,
-            )
+            self.call3(Command::glGetProgramResourceLocation, program, programInterface, name)
         }
     }
 
@@ -469,12 +426,7 @@ impl Commands {
     ) -> GLint {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::glGetProgramResourceLocationIndex,
-                program,
-                programInterface,
-                name,
-            )
+            self.call3(Command::glGetProgramResourceLocationIndex, program, programInterface, name)
         }
     }
 
@@ -585,9 +537,7 @@ impl Commands {
         attachments: *const GLenum,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glInvalidateFramebuffer, target, numAttachments, attachments)
-        }
+        unsafe { self.call3(Command::glInvalidateFramebuffer, target, numAttachments, attachments) }
     }
 
     /// `void glInvalidateSubFramebuffer(GLenum target, GLsizei numAttachments, const GLenum *attachments, GLint x, GLint y, GLsizei width, GLsizei height)`
@@ -683,9 +633,7 @@ impl Commands {
         stride: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glMultiDrawArraysIndirect, mode, indirect, drawcount, stride)
-        }
+        unsafe { self.call4(Command::glMultiDrawArraysIndirect, mode, indirect, drawcount, stride) }
     }
 
     /// `void glMultiDrawElementsIndirect(GLenum mode, GLenum type, const void *indirect, GLsizei drawcount, GLsizei stride)`
@@ -822,14 +770,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glTexBufferRange,
-                target,
-                internalformat,
-                buffer,
-                offset,
-                size,
-            )
+            self.call5(Command::glTexBufferRange, target, internalformat, buffer, offset, size)
         }
     }
 
@@ -985,13 +926,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glVertexAttribIFormat,
-                attribindex,
-                size,
-                r#type,
-                relativeoffset,
-            )
+            self.call4(Command::glVertexAttribIFormat, attribindex, size, r#type, relativeoffset)
         }
     }
 
@@ -1011,13 +946,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glVertexAttribLFormat,
-                attribindex,
-                size,
-                r#type,
-                relativeoffset,
-            )
+            self.call4(Command::glVertexAttribLFormat, attribindex, size, r#type, relativeoffset)
         }
     }
 

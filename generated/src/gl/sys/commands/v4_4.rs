@@ -39,15 +39,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::glBindBuffersRange,
-                target,
-                first,
-                count,
-                buffers,
-                offsets,
-                sizes,
-            )
+            self.call6(Command::glBindBuffersRange, target, first, count, buffers, offsets, sizes)
         }
     }
 
@@ -75,12 +67,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glBindSamplers(
-        &self,
-        first: GLuint,
-        count: GLsizei,
-        samplers: *const GLuint,
-    ) {
+    pub unsafe fn glBindSamplers(&self, first: GLuint, count: GLsizei, samplers: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glBindSamplers, first, count, samplers) }
     }
@@ -92,12 +79,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glBindTextures(
-        &self,
-        first: GLuint,
-        count: GLsizei,
-        textures: *const GLuint,
-    ) {
+    pub unsafe fn glBindTextures(&self, first: GLuint, count: GLsizei, textures: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glBindTextures, first, count, textures) }
     }
@@ -118,9 +100,7 @@ impl Commands {
         strides: *const GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glBindVertexBuffers, first, count, buffers, offsets, strides)
-        }
+        unsafe { self.call5(Command::glBindVertexBuffers, first, count, buffers, offsets, strides) }
     }
 
     /// `void glBufferStorage(GLenum target, GLsizeiptr size, const void *data, GLbitfield flags)`

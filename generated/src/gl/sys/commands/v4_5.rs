@@ -177,13 +177,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glClearNamedFramebufferfv,
-                framebuffer,
-                buffer,
-                drawbuffer,
-                value,
-            )
+            self.call4(Command::glClearNamedFramebufferfv, framebuffer, buffer, drawbuffer, value)
         }
     }
 
@@ -203,13 +197,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glClearNamedFramebufferiv,
-                framebuffer,
-                buffer,
-                drawbuffer,
-                value,
-            )
+            self.call4(Command::glClearNamedFramebufferiv, framebuffer, buffer, drawbuffer, value)
         }
     }
 
@@ -229,13 +217,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glClearNamedFramebufferuiv,
-                framebuffer,
-                buffer,
-                drawbuffer,
-                value,
-            )
+            self.call4(Command::glClearNamedFramebufferuiv, framebuffer, buffer, drawbuffer, value)
         }
     }
 
@@ -405,15 +387,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::glCopyTextureSubImage1D,
-                texture,
-                level,
-                xoffset,
-                x,
-                y,
-                width,
-            )
+            self.call6(Command::glCopyTextureSubImage1D, texture, level, xoffset, x, y, width)
         }
     }
 
@@ -566,12 +540,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glCreateTextures(
-        &self,
-        target: GLenum,
-        n: GLsizei,
-        textures: *mut GLuint,
-    ) {
+    pub unsafe fn glCreateTextures(&self, target: GLenum, n: GLsizei, textures: *mut GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glCreateTextures, target, n, textures) }
     }
@@ -668,9 +637,7 @@ impl Commands {
         pixels: *mut c_void,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetCompressedTextureImage, texture, level, bufSize, pixels)
-        }
+        unsafe { self.call4(Command::glGetCompressedTextureImage, texture, level, bufSize, pixels) }
     }
 
     /// `void glGetCompressedTextureSubImage(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint zoffset, GLsizei width, GLsizei height, GLsizei depth, GLsizei bufSize, void *pixels)`
@@ -832,9 +799,7 @@ impl Commands {
         param: *mut GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glGetNamedFramebufferParameteriv, framebuffer, pname, param)
-        }
+        unsafe { self.call3(Command::glGetNamedFramebufferParameteriv, framebuffer, pname, param) }
     }
 
     /// `void glGetNamedRenderbufferParameteriv(GLuint renderbuffer, GLenum pname, GLint *params)`
@@ -852,12 +817,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::glGetNamedRenderbufferParameteriv,
-                renderbuffer,
-                pname,
-                params,
-            )
+            self.call3(Command::glGetNamedRenderbufferParameteriv, renderbuffer, pname, params)
         }
     }
 
@@ -912,9 +872,7 @@ impl Commands {
         offset: GLintptr,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetQueryBufferObjectui64v, id, buffer, pname, offset)
-        }
+        unsafe { self.call4(Command::glGetQueryBufferObjectui64v, id, buffer, pname, offset) }
     }
 
     /// `void glGetQueryBufferObjectuiv(GLuint id, GLuint buffer, GLenum pname, GLintptr offset)`
@@ -953,15 +911,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::glGetTextureImage,
-                texture,
-                level,
-                format,
-                r#type,
-                bufSize,
-                pixels,
-            )
+            self.call6(Command::glGetTextureImage, texture, level, format, r#type, bufSize, pixels)
         }
     }
 
@@ -980,9 +930,7 @@ impl Commands {
         params: *mut GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetTextureLevelParameterfv, texture, level, pname, params)
-        }
+        unsafe { self.call4(Command::glGetTextureLevelParameterfv, texture, level, pname, params) }
     }
 
     /// `void glGetTextureLevelParameteriv(GLuint texture, GLint level, GLenum pname, GLint *params)`
@@ -1000,9 +948,7 @@ impl Commands {
         params: *mut GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetTextureLevelParameteriv, texture, level, pname, params)
-        }
+        unsafe { self.call4(Command::glGetTextureLevelParameteriv, texture, level, pname, params) }
     }
 
     /// `void glGetTextureParameterIiv(GLuint texture, GLenum pname, GLint *params)`
@@ -1158,12 +1104,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetTransformFeedbackiv(
-        &self,
-        xfb: GLuint,
-        pname: GLenum,
-        param: *mut GLint,
-    ) {
+    pub unsafe fn glGetTransformFeedbackiv(&self, xfb: GLuint, pname: GLenum, param: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetTransformFeedbackiv, xfb, pname, param) }
     }
@@ -1183,9 +1124,7 @@ impl Commands {
         param: *mut GLint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetVertexArrayIndexed64iv, vaobj, index, pname, param)
-        }
+        unsafe { self.call4(Command::glGetVertexArrayIndexed64iv, vaobj, index, pname, param) }
     }
 
     /// `void glGetVertexArrayIndexediv(GLuint vaobj, GLuint index, GLenum pname, GLint *param)`
@@ -1213,12 +1152,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetVertexArrayiv(
-        &self,
-        vaobj: GLuint,
-        pname: GLenum,
-        param: *mut GLint,
-    ) {
+    pub unsafe fn glGetVertexArrayiv(&self, vaobj: GLuint, pname: GLenum, param: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetVertexArrayiv, vaobj, pname, param) }
     }
@@ -1238,9 +1172,7 @@ impl Commands {
         pixels: *mut c_void,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetnCompressedTexImage, target, lod, bufSize, pixels)
-        }
+        unsafe { self.call4(Command::glGetnCompressedTexImage, target, lod, bufSize, pixels) }
     }
 
     /// `void glGetnTexImage(GLenum target, GLint level, GLenum format, GLenum type, GLsizei bufSize, void *pixels)`
@@ -1261,15 +1193,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::glGetnTexImage,
-                target,
-                level,
-                format,
-                r#type,
-                bufSize,
-                pixels,
-            )
+            self.call6(Command::glGetnTexImage, target, level, format, r#type, bufSize, pixels)
         }
     }
 
@@ -1540,9 +1464,7 @@ impl Commands {
         param: GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glNamedFramebufferParameteri, framebuffer, pname, param)
-        }
+        unsafe { self.call3(Command::glNamedFramebufferParameteri, framebuffer, pname, param) }
     }
 
     /// `void glNamedFramebufferReadBuffer(GLuint framebuffer, GLenum src)`
@@ -1599,13 +1521,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glNamedFramebufferTexture,
-                framebuffer,
-                attachment,
-                texture,
-                level,
-            )
+            self.call4(Command::glNamedFramebufferTexture, framebuffer, attachment, texture, level)
         }
     }
 
@@ -1711,17 +1627,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call8(
-                Command::glReadnPixels,
-                x,
-                y,
-                width,
-                height,
-                format,
-                r#type,
-                bufSize,
-                data,
-            )
+            self.call8(Command::glReadnPixels, x, y, width, height, format, r#type, bufSize, data)
         }
     }
 
@@ -1744,12 +1650,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTextureBuffer(
-        &self,
-        texture: GLuint,
-        internalformat: GLenum,
-        buffer: GLuint,
-    ) {
+    pub unsafe fn glTextureBuffer(&self, texture: GLuint, internalformat: GLenum, buffer: GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTextureBuffer, texture, internalformat, buffer) }
     }
@@ -1771,14 +1672,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glTextureBufferRange,
-                texture,
-                internalformat,
-                buffer,
-                offset,
-                size,
-            )
+            self.call5(Command::glTextureBufferRange, texture, internalformat, buffer, offset, size)
         }
     }
 
@@ -1823,12 +1717,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTextureParameterf(
-        &self,
-        texture: GLuint,
-        pname: GLenum,
-        param: GLfloat,
-    ) {
+    pub unsafe fn glTextureParameterf(&self, texture: GLuint, pname: GLenum, param: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTextureParameterf, texture, pname, param) }
     }
@@ -1869,12 +1758,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTextureParameteriv(
-        &self,
-        texture: GLuint,
-        pname: GLenum,
-        param: *const GLint,
-    ) {
+    pub unsafe fn glTextureParameteriv(&self, texture: GLuint, pname: GLenum, param: *const GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTextureParameteriv, texture, pname, param) }
     }
@@ -1894,9 +1778,7 @@ impl Commands {
         width: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glTextureStorage1D, texture, levels, internalformat, width)
-        }
+        unsafe { self.call4(Command::glTextureStorage1D, texture, levels, internalformat, width) }
     }
 
     /// `void glTextureStorage2D(GLuint texture, GLsizei levels, GLenum internalformat, GLsizei width, GLsizei height)`
@@ -1916,14 +1798,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glTextureStorage2D,
-                texture,
-                levels,
-                internalformat,
-                width,
-                height,
-            )
+            self.call5(Command::glTextureStorage2D, texture, levels, internalformat, width, height)
         }
     }
 
@@ -2134,12 +2009,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTransformFeedbackBufferBase(
-        &self,
-        xfb: GLuint,
-        index: GLuint,
-        buffer: GLuint,
-    ) {
+    pub unsafe fn glTransformFeedbackBufferBase(&self, xfb: GLuint, index: GLuint, buffer: GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTransformFeedbackBufferBase, xfb, index, buffer) }
     }
@@ -2161,14 +2031,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glTransformFeedbackBufferRange,
-                xfb,
-                index,
-                buffer,
-                offset,
-                size,
-            )
+            self.call5(Command::glTransformFeedbackBufferRange, xfb, index, buffer, offset, size)
         }
     }
 
@@ -2198,9 +2061,7 @@ impl Commands {
         bindingindex: GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glVertexArrayAttribBinding, vaobj, attribindex, bindingindex)
-        }
+        unsafe { self.call3(Command::glVertexArrayAttribBinding, vaobj, attribindex, bindingindex) }
     }
 
     /// `void glVertexArrayAttribFormat(GLuint vaobj, GLuint attribindex, GLint size, GLenum type, GLboolean normalized, GLuint relativeoffset)`
@@ -2303,9 +2164,7 @@ impl Commands {
         divisor: GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glVertexArrayBindingDivisor, vaobj, bindingindex, divisor)
-        }
+        unsafe { self.call3(Command::glVertexArrayBindingDivisor, vaobj, bindingindex, divisor) }
     }
 
     /// `void glVertexArrayElementBuffer(GLuint vaobj, GLuint buffer)`

@@ -68,12 +68,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glPolygonOffsetClamp(
-        &self,
-        factor: GLfloat,
-        units: GLfloat,
-        clamp: GLfloat,
-    ) {
+    pub unsafe fn glPolygonOffsetClamp(&self, factor: GLfloat, units: GLfloat, clamp: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glPolygonOffsetClamp, factor, units, clamp) }
     }

@@ -82,13 +82,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glBindFragDataLocationIndexedEXT,
-                program,
-                colorNumber,
-                index,
-                name,
-            )
+            self.call4(Command::glBindFragDataLocationIndexedEXT, program, colorNumber, index, name)
         }
     }
 
@@ -154,14 +148,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glBlendFuncSeparateiEXT,
-                buf,
-                srcRGB,
-                dstRGB,
-                srcAlpha,
-                dstAlpha,
-            )
+            self.call5(Command::glBlendFuncSeparateiEXT, buf, srcRGB, dstRGB, srcAlpha, dstAlpha)
         }
     }
 
@@ -362,9 +349,7 @@ impl Commands {
         data: *const c_void,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glClearTexImageEXT, texture, level, format, r#type, data)
-        }
+        unsafe { self.call5(Command::glClearTexImageEXT, texture, level, format, r#type, data) }
     }
 
     /// `void glClearTexSubImageEXT(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint zoffset, GLsizei width, GLsizei height, GLsizei depth, GLenum format, GLenum type, const void *data)`
@@ -601,9 +586,7 @@ impl Commands {
         attachments: *const GLenum,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glDiscardFramebufferEXT, target, numAttachments, attachments)
-        }
+        unsafe { self.call3(Command::glDiscardFramebufferEXT, target, numAttachments, attachments) }
     }
 
     /// `void glDrawArraysInstancedBaseInstanceEXT(GLenum mode, GLint first, GLsizei count, GLsizei instancecount, GLuint baseinstance)`
@@ -651,9 +634,7 @@ impl Commands {
         primcount: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glDrawArraysInstancedEXT, mode, start, count, primcount)
-        }
+        unsafe { self.call4(Command::glDrawArraysInstancedEXT, mode, start, count, primcount) }
     }
 
     /// `void glDrawBuffersEXT(GLsizei n, const GLenum *bufs)`
@@ -829,14 +810,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glDrawElementsInstancedEXT,
-                mode,
-                count,
-                r#type,
-                indices,
-                primcount,
-            )
+            self.call5(Command::glDrawElementsInstancedEXT, mode, count, r#type, indices, primcount)
         }
     }
 
@@ -855,9 +829,7 @@ impl Commands {
         num_groups_z: GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glDrawMeshTasksEXT, num_groups_x, num_groups_y, num_groups_z)
-        }
+        unsafe { self.call3(Command::glDrawMeshTasksEXT, num_groups_x, num_groups_y, num_groups_z) }
     }
 
     /// `void glDrawMeshTasksIndirectEXT(GLintptr indirect)`
@@ -934,9 +906,7 @@ impl Commands {
         instancecount: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glDrawTransformFeedbackInstancedEXT, mode, id, instancecount)
-        }
+        unsafe { self.call3(Command::glDrawTransformFeedbackInstancedEXT, mode, id, instancecount) }
     }
 
     /// `void glEGLImageTargetTexStorageEXT(GLenum target, GLeglImageOES image, const GLint *attrib_list)`
@@ -954,9 +924,7 @@ impl Commands {
         attrib_list: *const GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glEGLImageTargetTexStorageEXT, target, image, attrib_list)
-        }
+        unsafe { self.call3(Command::glEGLImageTargetTexStorageEXT, target, image, attrib_list) }
     }
 
     /// `void glEGLImageTargetTextureStorageEXT(GLuint texture, GLeglImageOES image, const GLint *attrib_list)`
@@ -975,12 +943,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::glEGLImageTargetTextureStorageEXT,
-                texture,
-                image,
-                attrib_list,
-            )
+            self.call3(Command::glEGLImageTargetTextureStorageEXT, texture, image, attrib_list)
         }
     }
 
@@ -1049,11 +1012,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glFramebufferPixelLocalStorageSizeEXT(
-        &self,
-        target: GLuint,
-        size: GLsizei,
-    ) {
+    pub unsafe fn glFramebufferPixelLocalStorageSizeEXT(&self, target: GLuint, size: GLsizei) {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glFramebufferPixelLocalStorageSizeEXT, target, size) }
     }
@@ -1138,9 +1097,7 @@ impl Commands {
         level: GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glFramebufferTextureEXT, target, attachment, texture, level)
-        }
+        unsafe { self.call4(Command::glFramebufferTextureEXT, target, attachment, texture, level) }
     }
 
     /// `void glGenProgramPipelinesEXT(GLsizei n, GLuint *pipelines)`
@@ -1190,11 +1147,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetFragDataIndexEXT(
-        &self,
-        program: GLuint,
-        name: *const GLchar,
-    ) -> GLint {
+    pub unsafe fn glGetFragDataIndexEXT(&self, program: GLuint, name: *const GLchar) -> GLint {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glGetFragDataIndexEXT, program, name) }
     }
@@ -1234,10 +1187,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetFramebufferPixelLocalStorageSizeEXT(
-        &self,
-        target: GLuint,
-    ) -> GLsizei {
+    pub unsafe fn glGetFramebufferPixelLocalStorageSizeEXT(&self, target: GLuint) -> GLsizei {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::glGetFramebufferPixelLocalStorageSizeEXT, target) }
     }
@@ -1276,12 +1226,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetIntegeri_vEXT(
-        &self,
-        target: GLenum,
-        index: GLuint,
-        data: *mut GLint,
-    ) {
+    pub unsafe fn glGetIntegeri_vEXT(&self, target: GLenum, index: GLuint, data: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetIntegeri_vEXT, target, index, data) }
     }
@@ -1301,9 +1246,7 @@ impl Commands {
         params: *mut GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glGetMemoryObjectParameterivEXT, memoryObject, pname, params)
-        }
+        unsafe { self.call3(Command::glGetMemoryObjectParameterivEXT, memoryObject, pname, params) }
     }
 
     /// `void glGetObjectLabelEXT(GLenum type, GLuint object, GLsizei bufSize, GLsizei *length, GLchar *label)`
@@ -1323,9 +1266,7 @@ impl Commands {
         label: *mut GLchar,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glGetObjectLabelEXT, r#type, object, bufSize, length, label)
-        }
+        unsafe { self.call5(Command::glGetObjectLabelEXT, r#type, object, bufSize, length, label) }
     }
 
     /// `void glGetProgramPipelineInfoLogEXT(GLuint pipeline, GLsizei bufSize, GLsizei *length, GLchar *infoLog)`
@@ -1345,13 +1286,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glGetProgramPipelineInfoLogEXT,
-                pipeline,
-                bufSize,
-                length,
-                infoLog,
-            )
+            self.call4(Command::glGetProgramPipelineInfoLogEXT, pipeline, bufSize, length, infoLog)
         }
     }
 
@@ -1406,12 +1341,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetQueryObjecti64vEXT(
-        &self,
-        id: GLuint,
-        pname: GLenum,
-        params: *mut GLint64,
-    ) {
+    pub unsafe fn glGetQueryObjecti64vEXT(&self, id: GLuint, pname: GLenum, params: *mut GLint64) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetQueryObjecti64vEXT, id, pname, params) }
     }
@@ -1424,12 +1354,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetQueryObjectivEXT(
-        &self,
-        id: GLuint,
-        pname: GLenum,
-        params: *mut GLint,
-    ) {
+    pub unsafe fn glGetQueryObjectivEXT(&self, id: GLuint, pname: GLenum, params: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetQueryObjectivEXT, id, pname, params) }
     }
@@ -1460,12 +1385,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetQueryObjectuivEXT(
-        &self,
-        id: GLuint,
-        pname: GLenum,
-        params: *mut GLuint,
-    ) {
+    pub unsafe fn glGetQueryObjectuivEXT(&self, id: GLuint, pname: GLenum, params: *mut GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetQueryObjectuivEXT, id, pname, params) }
     }
@@ -1534,9 +1454,7 @@ impl Commands {
         params: *mut GLuint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glGetSemaphoreParameterui64vEXT, semaphore, pname, params)
-        }
+        unsafe { self.call3(Command::glGetSemaphoreParameterui64vEXT, semaphore, pname, params) }
     }
 
     /// `void glGetTexParameterIivEXT(GLenum target, GLenum pname, GLint *params)`
@@ -1622,9 +1540,7 @@ impl Commands {
         params: *mut GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetnUniformfvEXT, program, location, bufSize, params)
-        }
+        unsafe { self.call4(Command::glGetnUniformfvEXT, program, location, bufSize, params) }
     }
 
     /// `void glGetnUniformivEXT(GLuint program, GLint location, GLsizei bufSize, GLint *params)`
@@ -1643,9 +1559,7 @@ impl Commands {
         params: *mut GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetnUniformivEXT, program, location, bufSize, params)
-        }
+        unsafe { self.call4(Command::glGetnUniformivEXT, program, location, bufSize, params) }
     }
 
     /// `void glImportMemoryFdEXT(GLuint memory, GLuint64 size, GLenum handleType, GLint fd)`
@@ -1684,13 +1598,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glImportMemoryWin32HandleEXT,
-                memory,
-                size,
-                handleType,
-                handle,
-            )
+            self.call4(Command::glImportMemoryWin32HandleEXT, memory, size, handleType, handle)
         }
     }
 
@@ -1710,9 +1618,7 @@ impl Commands {
         name: *const c_void,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glImportMemoryWin32NameEXT, memory, size, handleType, name)
-        }
+        unsafe { self.call4(Command::glImportMemoryWin32NameEXT, memory, size, handleType, name) }
     }
 
     /// `void glImportSemaphoreFdEXT(GLuint semaphore, GLenum handleType, GLint fd)`
@@ -1723,12 +1629,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glImportSemaphoreFdEXT(
-        &self,
-        semaphore: GLuint,
-        handleType: GLenum,
-        fd: GLint,
-    ) {
+    pub unsafe fn glImportSemaphoreFdEXT(&self, semaphore: GLuint, handleType: GLenum, fd: GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glImportSemaphoreFdEXT, semaphore, handleType, fd) }
     }
@@ -1749,12 +1650,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::glImportSemaphoreWin32HandleEXT,
-                semaphore,
-                handleType,
-                handle,
-            )
+            self.call3(Command::glImportSemaphoreWin32HandleEXT, semaphore, handleType, handle)
         }
     }
 
@@ -1773,9 +1669,7 @@ impl Commands {
         name: *const c_void,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glImportSemaphoreWin32NameEXT, semaphore, handleType, name)
-        }
+        unsafe { self.call3(Command::glImportSemaphoreWin32NameEXT, semaphore, handleType, name) }
     }
 
     /// `void glInsertEventMarkerEXT(GLsizei length, const GLchar *marker)`
@@ -1909,9 +1803,7 @@ impl Commands {
         params: *const GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glMemoryObjectParameterivEXT, memoryObject, pname, params)
-        }
+        unsafe { self.call3(Command::glMemoryObjectParameterivEXT, memoryObject, pname, params) }
     }
 
     /// `void glMultiDrawArraysEXT(GLenum mode, const GLint *first, const GLsizei *count, GLsizei primcount)`
@@ -1950,13 +1842,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glMultiDrawArraysIndirectEXT,
-                mode,
-                indirect,
-                drawcount,
-                stride,
-            )
+            self.call4(Command::glMultiDrawArraysIndirectEXT, mode, indirect, drawcount, stride)
         }
     }
 
@@ -1978,14 +1864,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glMultiDrawElementsEXT,
-                mode,
-                count,
-                r#type,
-                indices,
-                primcount,
-            )
+            self.call5(Command::glMultiDrawElementsEXT, mode, count, r#type, indices, primcount)
         }
     }
 
@@ -2060,9 +1939,7 @@ impl Commands {
         stride: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glMultiDrawMeshTasksIndirectEXT, indirect, drawcount, stride)
-        }
+        unsafe { self.call3(Command::glMultiDrawMeshTasksIndirectEXT, indirect, drawcount, stride) }
     }
 
     /// `void glNamedBufferStorageExternalEXT(GLuint buffer, GLintptr offset, GLsizeiptr size, GLeglClientBufferEXT clientBuffer, GLbitfield flags)`
@@ -2110,9 +1987,7 @@ impl Commands {
         offset: GLuint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glNamedBufferStorageMemEXT, buffer, size, memory, offset)
-        }
+        unsafe { self.call4(Command::glNamedBufferStorageMemEXT, buffer, size, memory, offset) }
     }
 
     /// `void glPatchParameteriEXT(GLenum pname, GLint value)`
@@ -2136,12 +2011,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glPolygonOffsetClampEXT(
-        &self,
-        factor: GLfloat,
-        units: GLfloat,
-        clamp: GLfloat,
-    ) {
+    pub unsafe fn glPolygonOffsetClampEXT(&self, factor: GLfloat, units: GLfloat, clamp: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glPolygonOffsetClampEXT, factor, units, clamp) }
     }
@@ -2202,12 +2072,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glProgramParameteriEXT(
-        &self,
-        program: GLuint,
-        pname: GLenum,
-        value: GLint,
-    ) {
+    pub unsafe fn glProgramParameteriEXT(&self, program: GLuint, pname: GLenum, value: GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glProgramParameteriEXT, program, pname, value) }
     }
@@ -2220,12 +2085,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glProgramUniform1fEXT(
-        &self,
-        program: GLuint,
-        location: GLint,
-        v0: GLfloat,
-    ) {
+    pub unsafe fn glProgramUniform1fEXT(&self, program: GLuint, location: GLint, v0: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glProgramUniform1fEXT, program, location, v0) }
     }
@@ -2246,9 +2106,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform1fvEXT, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform1fvEXT, program, location, count, value) }
     }
 
     /// `void glProgramUniform1iEXT(GLuint program, GLint location, GLint v0)`
@@ -2280,9 +2138,7 @@ impl Commands {
         value: *const GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform1ivEXT, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform1ivEXT, program, location, count, value) }
     }
 
     /// `void glProgramUniform1uiEXT(GLuint program, GLint location, GLuint v0)`
@@ -2293,12 +2149,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glProgramUniform1uiEXT(
-        &self,
-        program: GLuint,
-        location: GLint,
-        v0: GLuint,
-    ) {
+    pub unsafe fn glProgramUniform1uiEXT(&self, program: GLuint, location: GLint, v0: GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glProgramUniform1uiEXT, program, location, v0) }
     }
@@ -2319,9 +2170,7 @@ impl Commands {
         value: *const GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform1uivEXT, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform1uivEXT, program, location, count, value) }
     }
 
     /// `void glProgramUniform2fEXT(GLuint program, GLint location, GLfloat v0, GLfloat v1)`
@@ -2359,9 +2208,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform2fvEXT, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform2fvEXT, program, location, count, value) }
     }
 
     /// `void glProgramUniform2iEXT(GLuint program, GLint location, GLint v0, GLint v1)`
@@ -2399,9 +2246,7 @@ impl Commands {
         value: *const GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform2ivEXT, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform2ivEXT, program, location, count, value) }
     }
 
     /// `void glProgramUniform2uiEXT(GLuint program, GLint location, GLuint v0, GLuint v1)`
@@ -2439,9 +2284,7 @@ impl Commands {
         value: *const GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform2uivEXT, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform2uivEXT, program, location, count, value) }
     }
 
     /// `void glProgramUniform3fEXT(GLuint program, GLint location, GLfloat v0, GLfloat v1, GLfloat v2)`
@@ -2480,9 +2323,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform3fvEXT, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform3fvEXT, program, location, count, value) }
     }
 
     /// `void glProgramUniform3iEXT(GLuint program, GLint location, GLint v0, GLint v1, GLint v2)`
@@ -2521,9 +2362,7 @@ impl Commands {
         value: *const GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform3ivEXT, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform3ivEXT, program, location, count, value) }
     }
 
     /// `void glProgramUniform3uiEXT(GLuint program, GLint location, GLuint v0, GLuint v1, GLuint v2)`
@@ -2562,9 +2401,7 @@ impl Commands {
         value: *const GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform3uivEXT, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform3uivEXT, program, location, count, value) }
     }
 
     /// `void glProgramUniform4fEXT(GLuint program, GLint location, GLfloat v0, GLfloat v1, GLfloat v2, GLfloat v3)`
@@ -2585,9 +2422,7 @@ impl Commands {
         v3: GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(Command::glProgramUniform4fEXT, program, location, v0, v1, v2, v3)
-        }
+        unsafe { self.call6(Command::glProgramUniform4fEXT, program, location, v0, v1, v2, v3) }
     }
 
     /// `void glProgramUniform4fvEXT(GLuint program, GLint location, GLsizei count, const GLfloat *value)`
@@ -2606,9 +2441,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform4fvEXT, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform4fvEXT, program, location, count, value) }
     }
 
     /// `void glProgramUniform4iEXT(GLuint program, GLint location, GLint v0, GLint v1, GLint v2, GLint v3)`
@@ -2629,9 +2462,7 @@ impl Commands {
         v3: GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(Command::glProgramUniform4iEXT, program, location, v0, v1, v2, v3)
-        }
+        unsafe { self.call6(Command::glProgramUniform4iEXT, program, location, v0, v1, v2, v3) }
     }
 
     /// `void glProgramUniform4ivEXT(GLuint program, GLint location, GLsizei count, const GLint *value)`
@@ -2650,9 +2481,7 @@ impl Commands {
         value: *const GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform4ivEXT, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform4ivEXT, program, location, count, value) }
     }
 
     /// `void glProgramUniform4uiEXT(GLuint program, GLint location, GLuint v0, GLuint v1, GLuint v2, GLuint v3)`
@@ -2673,9 +2502,7 @@ impl Commands {
         v3: GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(Command::glProgramUniform4uiEXT, program, location, v0, v1, v2, v3)
-        }
+        unsafe { self.call6(Command::glProgramUniform4uiEXT, program, location, v0, v1, v2, v3) }
     }
 
     /// `void glProgramUniform4uivEXT(GLuint program, GLint location, GLsizei count, const GLuint *value)`
@@ -2694,9 +2521,7 @@ impl Commands {
         value: *const GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramUniform4uivEXT, program, location, count, value)
-        }
+        unsafe { self.call4(Command::glProgramUniform4uivEXT, program, location, count, value) }
     }
 
     /// `void glProgramUniformMatrix2fvEXT(GLuint program, GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
@@ -2994,11 +2819,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glRasterSamplesEXT(
-        &self,
-        samples: GLuint,
-        fixedsamplelocations: GLboolean,
-    ) {
+    pub unsafe fn glRasterSamplesEXT(&self, samples: GLuint, fixedsamplelocations: GLboolean) {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glRasterSamplesEXT, samples, fixedsamplelocations) }
     }
@@ -3059,11 +2880,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glReleaseKeyedMutexWin32EXT(
-        &self,
-        memory: GLuint,
-        key: GLuint64,
-    ) -> GLboolean {
+    pub unsafe fn glReleaseKeyedMutexWin32EXT(&self, memory: GLuint, key: GLuint64) -> GLboolean {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glReleaseKeyedMutexWin32EXT, memory, key) }
     }
@@ -3148,9 +2965,7 @@ impl Commands {
         params: *const GLuint64,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glSemaphoreParameterui64vEXT, semaphore, pname, params)
-        }
+        unsafe { self.call3(Command::glSemaphoreParameterui64vEXT, semaphore, pname, params) }
     }
 
     /// `void glShadingRateCombinerOpsEXT(GLenum combinerOp0, GLenum combinerOp1)`
@@ -3161,11 +2976,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glShadingRateCombinerOpsEXT(
-        &self,
-        combinerOp0: GLenum,
-        combinerOp1: GLenum,
-    ) {
+    pub unsafe fn glShadingRateCombinerOpsEXT(&self, combinerOp0: GLenum, combinerOp1: GLenum) {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glShadingRateCombinerOpsEXT, combinerOp0, combinerOp1) }
     }
@@ -3222,12 +3033,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexBufferEXT(
-        &self,
-        target: GLenum,
-        internalformat: GLenum,
-        buffer: GLuint,
-    ) {
+    pub unsafe fn glTexBufferEXT(&self, target: GLenum, internalformat: GLenum, buffer: GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexBufferEXT, target, internalformat, buffer) }
     }
@@ -3250,14 +3056,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glTexBufferRangeEXT,
-                target,
-                internalformat,
-                buffer,
-                offset,
-                size,
-            )
+            self.call5(Command::glTexBufferRangeEXT, target, internalformat, buffer, offset, size)
         }
     }
 
@@ -3306,12 +3105,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexParameterIivEXT(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *const GLint,
-    ) {
+    pub unsafe fn glTexParameterIivEXT(&self, target: GLenum, pname: GLenum, params: *const GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexParameterIivEXT, target, pname, params) }
     }
@@ -3350,9 +3144,7 @@ impl Commands {
         width: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glTexStorage1DEXT, target, levels, internalformat, width)
-        }
+        unsafe { self.call4(Command::glTexStorage1DEXT, target, levels, internalformat, width) }
     }
 
     /// `void glTexStorage2DEXT(GLenum target, GLsizei levels, GLenum internalformat, GLsizei width, GLsizei height)`
@@ -3373,14 +3165,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glTexStorage2DEXT,
-                target,
-                levels,
-                internalformat,
-                width,
-                height,
-            )
+            self.call5(Command::glTexStorage2DEXT, target, levels, internalformat, width, height)
         }
     }
 
@@ -3970,12 +3755,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glWindowRectanglesEXT(
-        &self,
-        mode: GLenum,
-        count: GLsizei,
-        r#box: *const GLint,
-    ) {
+    pub unsafe fn glWindowRectanglesEXT(&self, mode: GLenum, count: GLsizei, r#box: *const GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glWindowRectanglesEXT, mode, count, r#box) }
     }

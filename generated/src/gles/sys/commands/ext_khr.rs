@@ -83,15 +83,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::glDebugMessageInsertKHR,
-                source,
-                r#type,
-                id,
-                severity,
-                length,
-                buf,
-            )
+            self.call6(Command::glDebugMessageInsertKHR, source, r#type, id, severity, length, buf)
         }
     }
 
@@ -161,14 +153,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glGetObjectLabelKHR,
-                identifier,
-                name,
-                bufSize,
-                length,
-                label,
-            )
+            self.call5(Command::glGetObjectLabelKHR, identifier, name, bufSize, length, label)
         }
     }
 
@@ -220,9 +205,7 @@ impl Commands {
         params: *mut GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetnUniformfvKHR, program, location, bufSize, params)
-        }
+        unsafe { self.call4(Command::glGetnUniformfvKHR, program, location, bufSize, params) }
     }
 
     /// `void glGetnUniformivKHR(GLuint program, GLint location, GLsizei bufSize, GLint *params)`
@@ -241,9 +224,7 @@ impl Commands {
         params: *mut GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetnUniformivKHR, program, location, bufSize, params)
-        }
+        unsafe { self.call4(Command::glGetnUniformivKHR, program, location, bufSize, params) }
     }
 
     /// `void glGetnUniformuivKHR(GLuint program, GLint location, GLsizei bufSize, GLuint *params)`
@@ -262,9 +243,7 @@ impl Commands {
         params: *mut GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetnUniformuivKHR, program, location, bufSize, params)
-        }
+        unsafe { self.call4(Command::glGetnUniformuivKHR, program, location, bufSize, params) }
     }
 
     /// `void glMaxShaderCompilerThreadsKHR(GLuint count)`

@@ -65,14 +65,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glBlendFuncSeparateiOES,
-                buf,
-                srcRGB,
-                dstRGB,
-                srcAlpha,
-                dstAlpha,
-            )
+            self.call5(Command::glBlendFuncSeparateiOES, buf, srcRGB, dstRGB, srcAlpha, dstAlpha)
         }
     }
 
@@ -294,12 +287,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glDepthRangeArrayfvOES(
-        &self,
-        first: GLuint,
-        count: GLsizei,
-        v: *const GLfloat,
-    ) {
+    pub unsafe fn glDepthRangeArrayfvOES(&self, first: GLuint, count: GLsizei, v: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glDepthRangeArrayfvOES, first, count, v) }
     }
@@ -513,9 +501,7 @@ impl Commands {
         level: GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glFramebufferTextureOES, target, attachment, texture, level)
-        }
+        unsafe { self.call4(Command::glFramebufferTextureOES, target, attachment, texture, level) }
     }
 
     /// `void glGenVertexArraysOES(GLsizei n, GLuint *arrays)`
@@ -557,12 +543,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetFloati_vOES(
-        &self,
-        target: GLenum,
-        index: GLuint,
-        data: *mut GLfloat,
-    ) {
+    pub unsafe fn glGetFloati_vOES(&self, target: GLenum, index: GLuint, data: *mut GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetFloati_vOES, target, index, data) }
     }
@@ -815,9 +796,7 @@ impl Commands {
         length: GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramBinaryOES, program, binaryFormat, binary, length)
-        }
+        unsafe { self.call4(Command::glProgramBinaryOES, program, binaryFormat, binary, length) }
     }
 
     /// `void glSamplerParameterIivOES(GLuint sampler, GLenum pname, const GLint *param)`
@@ -886,9 +865,7 @@ impl Commands {
         height: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glScissorIndexedOES, index, left, bottom, width, height)
-        }
+        unsafe { self.call5(Command::glScissorIndexedOES, index, left, bottom, width, height) }
     }
 
     /// `void glScissorIndexedvOES(GLuint index, const GLint *v)`
@@ -912,12 +889,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexBufferOES(
-        &self,
-        target: GLenum,
-        internalformat: GLenum,
-        buffer: GLuint,
-    ) {
+    pub unsafe fn glTexBufferOES(&self, target: GLenum, internalformat: GLenum, buffer: GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexBufferOES, target, internalformat, buffer) }
     }
@@ -940,14 +912,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glTexBufferRangeOES,
-                target,
-                internalformat,
-                buffer,
-                offset,
-                size,
-            )
+            self.call5(Command::glTexBufferRangeOES, target, internalformat, buffer, offset, size)
         }
     }
 
@@ -998,12 +963,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexParameterIivOES(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *const GLint,
-    ) {
+    pub unsafe fn glTexParameterIivOES(&self, target: GLenum, pname: GLenum, params: *const GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexParameterIivOES, target, pname, params) }
     }
@@ -1156,12 +1116,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glViewportArrayvOES(
-        &self,
-        first: GLuint,
-        count: GLsizei,
-        v: *const GLfloat,
-    ) {
+    pub unsafe fn glViewportArrayvOES(&self, first: GLuint, count: GLsizei, v: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glViewportArrayvOES, first, count, v) }
     }

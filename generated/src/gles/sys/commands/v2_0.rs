@@ -34,12 +34,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glBindAttribLocation(
-        &self,
-        program: GLuint,
-        index: GLuint,
-        name: *const GLchar,
-    ) {
+    pub unsafe fn glBindAttribLocation(&self, program: GLuint, index: GLuint, name: *const GLchar) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glBindAttribLocation, program, index, name) }
     }
@@ -99,13 +94,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glBlendColor(
-        &self,
-        red: GLfloat,
-        green: GLfloat,
-        blue: GLfloat,
-        alpha: GLfloat,
-    ) {
+    pub unsafe fn glBlendColor(&self, red: GLfloat, green: GLfloat, blue: GLfloat, alpha: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glBlendColor, red, green, blue, alpha) }
     }
@@ -239,13 +228,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glClearColor(
-        &self,
-        red: GLfloat,
-        green: GLfloat,
-        blue: GLfloat,
-        alpha: GLfloat,
-    ) {
+    pub unsafe fn glClearColor(&self, red: GLfloat, green: GLfloat, blue: GLfloat, alpha: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glClearColor, red, green, blue, alpha) }
     }
@@ -905,9 +888,7 @@ impl Commands {
         shaders: *mut GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetAttachedShaders, program, maxCount, count, shaders)
-        }
+        unsafe { self.call4(Command::glGetAttachedShaders, program, maxCount, count, shaders) }
     }
 
     /// `GLint glGetAttribLocation(GLuint program, const GLchar *name)`
@@ -941,12 +922,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetBufferParameteriv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *mut GLint,
-    ) {
+    pub unsafe fn glGetBufferParameteriv(&self, target: GLenum, pname: GLenum, params: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetBufferParameteriv, target, pname, params) }
     }
@@ -1028,9 +1004,7 @@ impl Commands {
         infoLog: *mut GLchar,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetProgramInfoLog, program, bufSize, length, infoLog)
-        }
+        unsafe { self.call4(Command::glGetProgramInfoLog, program, bufSize, length, infoLog) }
     }
 
     /// `void glGetProgramiv(GLuint program, GLenum pname, GLint *params)`
@@ -1155,12 +1129,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetTexParameterfv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *mut GLfloat,
-    ) {
+    pub unsafe fn glGetTexParameterfv(&self, target: GLenum, pname: GLenum, params: *mut GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetTexParameterfv, target, pname, params) }
     }
@@ -1172,12 +1141,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetTexParameteriv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *mut GLint,
-    ) {
+    pub unsafe fn glGetTexParameteriv(&self, target: GLenum, pname: GLenum, params: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetTexParameteriv, target, pname, params) }
     }
@@ -1189,11 +1153,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetUniformLocation(
-        &self,
-        program: GLuint,
-        name: *const GLchar,
-    ) -> GLint {
+    pub unsafe fn glGetUniformLocation(&self, program: GLuint, name: *const GLchar) -> GLint {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glGetUniformLocation, program, name) }
     }
@@ -1205,12 +1165,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetUniformfv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        params: *mut GLfloat,
-    ) {
+    pub unsafe fn glGetUniformfv(&self, program: GLuint, location: GLint, params: *mut GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetUniformfv, program, location, params) }
     }
@@ -1222,12 +1177,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetUniformiv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        params: *mut GLint,
-    ) {
+    pub unsafe fn glGetUniformiv(&self, program: GLuint, location: GLint, params: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetUniformiv, program, location, params) }
     }
@@ -1256,12 +1206,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetVertexAttribfv(
-        &self,
-        index: GLuint,
-        pname: GLenum,
-        params: *mut GLfloat,
-    ) {
+    pub unsafe fn glGetVertexAttribfv(&self, index: GLuint, pname: GLenum, params: *mut GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetVertexAttribfv, index, pname, params) }
     }
@@ -1273,12 +1218,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetVertexAttribiv(
-        &self,
-        index: GLuint,
-        pname: GLenum,
-        params: *mut GLint,
-    ) {
+    pub unsafe fn glGetVertexAttribiv(&self, index: GLuint, pname: GLenum, params: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetVertexAttribiv, index, pname, params) }
     }
@@ -1445,9 +1385,7 @@ impl Commands {
         pixels: *mut c_void,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call7(Command::glReadPixels, x, y, width, height, format, r#type, pixels)
-        }
+        unsafe { self.call7(Command::glReadPixels, x, y, width, height, format, r#type, pixels) }
     }
 
     /// `void glReleaseShaderCompiler(void)`
@@ -1477,9 +1415,7 @@ impl Commands {
         height: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glRenderbufferStorage, target, internalformat, width, height)
-        }
+        unsafe { self.call4(Command::glRenderbufferStorage, target, internalformat, width, height) }
     }
 
     /// `void glSampleCoverage(GLfloat value, GLboolean invert)`
@@ -1522,9 +1458,7 @@ impl Commands {
         length: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glShaderBinary, count, shaders, binaryFormat, binary, length)
-        }
+        unsafe { self.call5(Command::glShaderBinary, count, shaders, binaryFormat, binary, length) }
     }
 
     /// `void glShaderSource(GLuint shader, GLsizei count, const GLchar *const *string, const GLint *length)`
@@ -1684,12 +1618,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexParameterfv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *const GLfloat,
-    ) {
+    pub unsafe fn glTexParameterfv(&self, target: GLenum, pname: GLenum, params: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexParameterfv, target, pname, params) }
     }
@@ -1713,12 +1642,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexParameteriv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *const GLint,
-    ) {
+    pub unsafe fn glTexParameteriv(&self, target: GLenum, pname: GLenum, params: *const GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexParameteriv, target, pname, params) }
     }
@@ -1778,12 +1702,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform1fv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLfloat,
-    ) {
+    pub unsafe fn glUniform1fv(&self, location: GLint, count: GLsizei, value: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform1fv, location, count, value) }
     }
@@ -1831,12 +1750,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform2fv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLfloat,
-    ) {
+    pub unsafe fn glUniform2fv(&self, location: GLint, count: GLsizei, value: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform2fv, location, count, value) }
     }
@@ -1872,13 +1786,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform3f(
-        &self,
-        location: GLint,
-        v0: GLfloat,
-        v1: GLfloat,
-        v2: GLfloat,
-    ) {
+    pub unsafe fn glUniform3f(&self, location: GLint, v0: GLfloat, v1: GLfloat, v2: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glUniform3f, location, v0, v1, v2) }
     }
@@ -1890,12 +1798,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform3fv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLfloat,
-    ) {
+    pub unsafe fn glUniform3fv(&self, location: GLint, count: GLsizei, value: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform3fv, location, count, value) }
     }
@@ -1950,12 +1853,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform4fv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLfloat,
-    ) {
+    pub unsafe fn glUniform4fv(&self, location: GLint, count: GLsizei, value: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform4fv, location, count, value) }
     }
@@ -1967,14 +1865,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform4i(
-        &self,
-        location: GLint,
-        v0: GLint,
-        v1: GLint,
-        v2: GLint,
-        v3: GLint,
-    ) {
+    pub unsafe fn glUniform4i(&self, location: GLint, v0: GLint, v1: GLint, v2: GLint, v3: GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call5(Command::glUniform4i, location, v0, v1, v2, v3) }
     }
@@ -2124,13 +2015,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glVertexAttrib3f(
-        &self,
-        index: GLuint,
-        x: GLfloat,
-        y: GLfloat,
-        z: GLfloat,
-    ) {
+    pub unsafe fn glVertexAttrib3f(&self, index: GLuint, x: GLfloat, y: GLfloat, z: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glVertexAttrib3f, index, x, y, z) }
     }

@@ -55,9 +55,7 @@ impl Commands {
         size: GLsizeiptr,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glBindBufferRange, target, index, buffer, offset, size)
-        }
+        unsafe { self.call5(Command::glBindBufferRange, target, index, buffer, offset, size) }
     }
 
     /// `void glBindSampler(GLuint unit, GLuint sampler)`
@@ -159,12 +157,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glClearBufferfv(
-        &self,
-        buffer: GLenum,
-        drawbuffer: GLint,
-        value: *const GLfloat,
-    ) {
+    pub unsafe fn glClearBufferfv(&self, buffer: GLenum, drawbuffer: GLint, value: *const GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glClearBufferfv, buffer, drawbuffer, value) }
     }
@@ -176,12 +169,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glClearBufferiv(
-        &self,
-        buffer: GLenum,
-        drawbuffer: GLint,
-        value: *const GLint,
-    ) {
+    pub unsafe fn glClearBufferiv(&self, buffer: GLenum, drawbuffer: GLint, value: *const GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glClearBufferiv, buffer, drawbuffer, value) }
     }
@@ -193,12 +181,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glClearBufferuiv(
-        &self,
-        buffer: GLenum,
-        drawbuffer: GLint,
-        value: *const GLuint,
-    ) {
+    pub unsafe fn glClearBufferuiv(&self, buffer: GLenum, drawbuffer: GLint, value: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glClearBufferuiv, buffer, drawbuffer, value) }
     }
@@ -435,9 +418,7 @@ impl Commands {
         instancecount: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glDrawArraysInstanced, mode, first, count, instancecount)
-        }
+        unsafe { self.call4(Command::glDrawArraysInstanced, mode, first, count, instancecount) }
     }
 
     /// `void glDrawBuffers(GLsizei n, const GLenum *bufs)`
@@ -498,15 +479,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::glDrawRangeElements,
-                mode,
-                start,
-                end,
-                count,
-                r#type,
-                indices,
-            )
+            self.call6(Command::glDrawRangeElements, mode, start, end, count, r#type, indices)
         }
     }
 
@@ -762,11 +735,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetFragDataLocation(
-        &self,
-        program: GLuint,
-        name: *const GLchar,
-    ) -> GLint {
+    pub unsafe fn glGetFragDataLocation(&self, program: GLuint, name: *const GLchar) -> GLint {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glGetFragDataLocation, program, name) }
     }
@@ -778,12 +747,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetInteger64i_v(
-        &self,
-        target: GLenum,
-        index: GLuint,
-        data: *mut GLint64,
-    ) {
+    pub unsafe fn glGetInteger64i_v(&self, target: GLenum, index: GLuint, data: *mut GLint64) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetInteger64i_v, target, index, data) }
     }
@@ -829,14 +793,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glGetInternalformativ,
-                target,
-                internalformat,
-                pname,
-                count,
-                params,
-            )
+            self.call5(Command::glGetInternalformativ, target, internalformat, pname, count, params)
         }
     }
 
@@ -857,14 +814,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glGetProgramBinary,
-                program,
-                bufSize,
-                length,
-                binaryFormat,
-                binary,
-            )
+            self.call5(Command::glGetProgramBinary, program, bufSize, length, binaryFormat, binary)
         }
     }
 
@@ -875,12 +825,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetQueryObjectuiv(
-        &self,
-        id: GLuint,
-        pname: GLenum,
-        params: *mut GLuint,
-    ) {
+    pub unsafe fn glGetQueryObjectuiv(&self, id: GLuint, pname: GLenum, params: *mut GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetQueryObjectuiv, id, pname, params) }
     }
@@ -1043,12 +988,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetUniformuiv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        params: *mut GLuint,
-    ) {
+    pub unsafe fn glGetUniformuiv(&self, program: GLuint, location: GLint, params: *mut GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetUniformuiv, program, location, params) }
     }
@@ -1060,12 +1000,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetVertexAttribIiv(
-        &self,
-        index: GLuint,
-        pname: GLenum,
-        params: *mut GLint,
-    ) {
+    pub unsafe fn glGetVertexAttribIiv(&self, index: GLuint, pname: GLenum, params: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetVertexAttribIiv, index, pname, params) }
     }
@@ -1077,12 +1012,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetVertexAttribIuiv(
-        &self,
-        index: GLuint,
-        pname: GLenum,
-        params: *mut GLuint,
-    ) {
+    pub unsafe fn glGetVertexAttribIuiv(&self, index: GLuint, pname: GLenum, params: *mut GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetVertexAttribIuiv, index, pname, params) }
     }
@@ -1101,9 +1031,7 @@ impl Commands {
         attachments: *const GLenum,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glInvalidateFramebuffer, target, numAttachments, attachments)
-        }
+        unsafe { self.call3(Command::glInvalidateFramebuffer, target, numAttachments, attachments) }
     }
 
     /// `void glInvalidateSubFramebuffer(GLenum target, GLsizei numAttachments, const GLenum *attachments, GLint x, GLint y, GLsizei width, GLsizei height)`
@@ -1243,9 +1171,7 @@ impl Commands {
         length: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glProgramBinary, program, binaryFormat, binary, length)
-        }
+        unsafe { self.call4(Command::glProgramBinary, program, binaryFormat, binary, length) }
     }
 
     /// `void glProgramParameteri(GLuint program, GLenum pname, GLint value)`
@@ -1319,12 +1245,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glSamplerParameterf(
-        &self,
-        sampler: GLuint,
-        pname: GLenum,
-        param: GLfloat,
-    ) {
+    pub unsafe fn glSamplerParameterf(&self, sampler: GLuint, pname: GLenum, param: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glSamplerParameterf, sampler, pname, param) }
     }
@@ -1365,12 +1286,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glSamplerParameteriv(
-        &self,
-        sampler: GLuint,
-        pname: GLenum,
-        param: *const GLint,
-    ) {
+    pub unsafe fn glSamplerParameteriv(&self, sampler: GLuint, pname: GLenum, param: *const GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glSamplerParameteriv, sampler, pname, param) }
     }
@@ -1430,14 +1346,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glTexStorage2D,
-                target,
-                levels,
-                internalformat,
-                width,
-                height,
-            )
+            self.call5(Command::glTexStorage2D, target, levels, internalformat, width, height)
         }
     }
 
@@ -1527,13 +1436,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glTransformFeedbackVaryings,
-                program,
-                count,
-                varyings,
-                bufferMode,
-            )
+            self.call4(Command::glTransformFeedbackVaryings, program, count, varyings, bufferMode)
         }
     }
 
@@ -1556,12 +1459,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform1uiv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLuint,
-    ) {
+    pub unsafe fn glUniform1uiv(&self, location: GLint, count: GLsizei, value: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform1uiv, location, count, value) }
     }
@@ -1585,12 +1483,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform2uiv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLuint,
-    ) {
+    pub unsafe fn glUniform2uiv(&self, location: GLint, count: GLsizei, value: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform2uiv, location, count, value) }
     }
@@ -1614,12 +1507,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform3uiv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLuint,
-    ) {
+    pub unsafe fn glUniform3uiv(&self, location: GLint, count: GLsizei, value: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform3uiv, location, count, value) }
     }
@@ -1650,12 +1538,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUniform4uiv(
-        &self,
-        location: GLint,
-        count: GLsizei,
-        value: *const GLuint,
-    ) {
+    pub unsafe fn glUniform4uiv(&self, location: GLint, count: GLsizei, value: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform4uiv, location, count, value) }
     }
@@ -1699,9 +1582,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix2x3fv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix2x3fv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix2x4fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
@@ -1719,9 +1600,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix2x4fv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix2x4fv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix3x2fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
@@ -1739,9 +1618,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix3x2fv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix3x2fv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix3x4fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
@@ -1759,9 +1636,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix3x4fv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix3x4fv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix4x2fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
@@ -1779,9 +1654,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix4x2fv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix4x2fv, location, count, transpose, value) }
     }
 
     /// `void glUniformMatrix4x3fv(GLint location, GLsizei count, GLboolean transpose, const GLfloat *value)`
@@ -1799,9 +1672,7 @@ impl Commands {
         value: *const GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glUniformMatrix4x3fv, location, count, transpose, value)
-        }
+        unsafe { self.call4(Command::glUniformMatrix4x3fv, location, count, transpose, value) }
     }
 
     /// `GLboolean glUnmapBuffer(GLenum target)`
@@ -1835,14 +1706,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glVertexAttribI4i(
-        &self,
-        index: GLuint,
-        x: GLint,
-        y: GLint,
-        z: GLint,
-        w: GLint,
-    ) {
+    pub unsafe fn glVertexAttribI4i(&self, index: GLuint, x: GLint, y: GLint, z: GLint, w: GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call5(Command::glVertexAttribI4i, index, x, y, z, w) }
     }
@@ -1906,9 +1770,7 @@ impl Commands {
         pointer: *const c_void,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glVertexAttribIPointer, index, size, r#type, stride, pointer)
-        }
+        unsafe { self.call5(Command::glVertexAttribIPointer, index, size, r#type, stride, pointer) }
     }
 
     /// `void glWaitSync(GLsync sync, GLbitfield flags, GLuint64 timeout)`

@@ -74,9 +74,7 @@ impl Commands {
         stride: GLsizei,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glBindVertexBuffer, bindingindex, buffer, offset, stride)
-        }
+        unsafe { self.call4(Command::glBindVertexBuffer, bindingindex, buffer, offset, stride) }
     }
 
     /// `GLuint glCreateShaderProgramv(GLenum type, GLsizei count, const GLchar *const *strings)`
@@ -122,9 +120,7 @@ impl Commands {
         num_groups_z: GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glDispatchCompute, num_groups_x, num_groups_y, num_groups_z)
-        }
+        unsafe { self.call3(Command::glDispatchCompute, num_groups_x, num_groups_y, num_groups_z) }
     }
 
     /// `void glDispatchComputeIndirect(GLintptr indirect)`
@@ -175,12 +171,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glFramebufferParameteri(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        param: GLint,
-    ) {
+    pub unsafe fn glFramebufferParameteri(&self, target: GLenum, pname: GLenum, param: GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glFramebufferParameteri, target, pname, param) }
     }
@@ -204,12 +195,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetBooleani_v(
-        &self,
-        target: GLenum,
-        index: GLuint,
-        data: *mut GLboolean,
-    ) {
+    pub unsafe fn glGetBooleani_v(&self, target: GLenum, index: GLuint, data: *mut GLboolean) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetBooleani_v, target, index, data) }
     }
@@ -238,12 +224,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetMultisamplefv(
-        &self,
-        pname: GLenum,
-        index: GLuint,
-        val: *mut GLfloat,
-    ) {
+    pub unsafe fn glGetMultisamplefv(&self, pname: GLenum, index: GLuint, val: *mut GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetMultisamplefv, pname, index, val) }
     }
@@ -264,13 +245,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glGetProgramInterfaceiv,
-                program,
-                programInterface,
-                pname,
-                params,
-            )
+            self.call4(Command::glGetProgramInterfaceiv, program, programInterface, pname, params)
         }
     }
 
@@ -290,13 +265,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glGetProgramPipelineInfoLog,
-                pipeline,
-                bufSize,
-                length,
-                infoLog,
-            )
+            self.call4(Command::glGetProgramPipelineInfoLog, pipeline, bufSize, length, infoLog)
         }
     }
 
@@ -331,9 +300,7 @@ impl Commands {
         name: *const GLchar,
     ) -> GLuint {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glGetProgramResourceIndex, program, programInterface, name)
-        }
+        unsafe { self.call3(Command::glGetProgramResourceIndex, program, programInterface, name) }
     }
 
     /// `GLint glGetProgramResourceLocation(GLuint program, GLenum programInterface, const GLchar *name)`
@@ -351,12 +318,7 @@ impl Commands {
     ) -> GLint {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::glGetProgramResourceLocation,
-                program,
-                programInterface,
-                name,
-            )
+            self.call3(Command::glGetProgramResourceLocation, program, programInterface, name)
         }
     }
 
@@ -439,9 +401,7 @@ impl Commands {
         params: *mut GLfloat,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetTexLevelParameterfv, target, level, pname, params)
-        }
+        unsafe { self.call4(Command::glGetTexLevelParameterfv, target, level, pname, params) }
     }
 
     /// `void glGetTexLevelParameteriv(GLenum target, GLint level, GLenum pname, GLint *params)`
@@ -459,9 +419,7 @@ impl Commands {
         params: *mut GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glGetTexLevelParameteriv, target, level, pname, params)
-        }
+        unsafe { self.call4(Command::glGetTexLevelParameteriv, target, level, pname, params) }
     }
 
     /// `GLboolean glIsProgramPipeline(GLuint pipeline)`
@@ -902,9 +860,7 @@ impl Commands {
         v3: GLuint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(Command::glProgramUniform4ui, program, location, v0, v1, v2, v3)
-        }
+        unsafe { self.call6(Command::glProgramUniform4ui, program, location, v0, v1, v2, v3) }
     }
 
     /// `void glProgramUniform4uiv(GLuint program, GLint location, GLsizei count, const GLuint *value)`
@@ -1226,12 +1182,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glUseProgramStages(
-        &self,
-        pipeline: GLuint,
-        stages: GLbitfield,
-        program: GLuint,
-    ) {
+    pub unsafe fn glUseProgramStages(&self, pipeline: GLuint, stages: GLbitfield, program: GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUseProgramStages, pipeline, stages, program) }
     }
@@ -1304,13 +1255,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glVertexAttribIFormat,
-                attribindex,
-                size,
-                r#type,
-                relativeoffset,
-            )
+            self.call4(Command::glVertexAttribIFormat, attribindex, size, r#type, relativeoffset)
         }
     }
 

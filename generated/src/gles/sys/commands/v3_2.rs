@@ -22,12 +22,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glBlendEquationSeparatei(
-        &self,
-        buf: GLuint,
-        modeRGB: GLenum,
-        modeAlpha: GLenum,
-    ) {
+    pub unsafe fn glBlendEquationSeparatei(&self, buf: GLuint, modeRGB: GLenum, modeAlpha: GLenum) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glBlendEquationSeparatei, buf, modeRGB, modeAlpha) }
     }
@@ -61,14 +56,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glBlendFuncSeparatei,
-                buf,
-                srcRGB,
-                dstRGB,
-                srcAlpha,
-                dstAlpha,
-            )
+            self.call5(Command::glBlendFuncSeparatei, buf, srcRGB, dstRGB, srcAlpha, dstAlpha)
         }
     }
 
@@ -158,11 +146,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glDebugMessageCallback(
-        &self,
-        callback: GLDEBUGPROC,
-        userParam: *const c_void,
-    ) {
+    pub unsafe fn glDebugMessageCallback(&self, callback: GLDEBUGPROC, userParam: *const c_void) {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glDebugMessageCallback, callback, userParam) }
     }
@@ -215,15 +199,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call6(
-                Command::glDebugMessageInsert,
-                source,
-                r#type,
-                id,
-                severity,
-                length,
-                buf,
-            )
+            self.call6(Command::glDebugMessageInsert, source, r#type, id, severity, length, buf)
         }
     }
 
@@ -256,14 +232,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glDrawElementsBaseVertex,
-                mode,
-                count,
-                r#type,
-                indices,
-                basevertex,
-            )
+            self.call5(Command::glDrawElementsBaseVertex, mode, count, r#type, indices, basevertex)
         }
     }
 
@@ -356,9 +325,7 @@ impl Commands {
         level: GLint,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glFramebufferTexture, target, attachment, texture, level)
-        }
+        unsafe { self.call4(Command::glFramebufferTexture, target, attachment, texture, level) }
     }
 
     /// `GLuint glGetDebugMessageLog(GLuint count, GLsizei bufSize, GLenum *sources, GLenum *types, GLuint *ids, GLenum *severities, GLsizei *lengths, GLchar *messageLog)`
@@ -423,9 +390,7 @@ impl Commands {
         label: *mut GLchar,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glGetObjectLabel, identifier, name, bufSize, length, label)
-        }
+        unsafe { self.call5(Command::glGetObjectLabel, identifier, name, bufSize, length, label) }
     }
 
     /// `void glGetObjectPtrLabel(const void *ptr, GLsizei bufSize, GLsizei *length, GLchar *label)`
@@ -499,12 +464,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetTexParameterIiv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *mut GLint,
-    ) {
+    pub unsafe fn glGetTexParameterIiv(&self, target: GLenum, pname: GLenum, params: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetTexParameterIiv, target, pname, params) }
     }
@@ -516,12 +476,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glGetTexParameterIuiv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *mut GLuint,
-    ) {
+    pub unsafe fn glGetTexParameterIuiv(&self, target: GLenum, pname: GLenum, params: *mut GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetTexParameterIuiv, target, pname, params) }
     }
@@ -735,17 +690,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call8(
-                Command::glReadnPixels,
-                x,
-                y,
-                width,
-                height,
-                format,
-                r#type,
-                bufSize,
-                data,
-            )
+            self.call8(Command::glReadnPixels, x, y, width, height, format, r#type, bufSize, data)
         }
     }
 
@@ -790,12 +735,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexBuffer(
-        &self,
-        target: GLenum,
-        internalformat: GLenum,
-        buffer: GLuint,
-    ) {
+    pub unsafe fn glTexBuffer(&self, target: GLenum, internalformat: GLenum, buffer: GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexBuffer, target, internalformat, buffer) }
     }
@@ -817,14 +757,7 @@ impl Commands {
     ) {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glTexBufferRange,
-                target,
-                internalformat,
-                buffer,
-                offset,
-                size,
-            )
+            self.call5(Command::glTexBufferRange, target, internalformat, buffer, offset, size)
         }
     }
 
@@ -835,12 +768,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexParameterIiv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *const GLint,
-    ) {
+    pub unsafe fn glTexParameterIiv(&self, target: GLenum, pname: GLenum, params: *const GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexParameterIiv, target, pname, params) }
     }
@@ -852,12 +780,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glTexParameterIuiv(
-        &self,
-        target: GLenum,
-        pname: GLenum,
-        params: *const GLuint,
-    ) {
+    pub unsafe fn glTexParameterIuiv(&self, target: GLenum, pname: GLenum, params: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glTexParameterIuiv, target, pname, params) }
     }

@@ -77,12 +77,7 @@ impl Commands {
     ) -> GLXContext {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::glXCreateAssociatedContextAttribsAMD,
-                id,
-                share_context,
-                attribList,
-            )
+            self.call3(Command::glXCreateAssociatedContextAttribsAMD, id, share_context, attribList)
         }
     }
 

@@ -19,9 +19,7 @@ impl Commands {
         attrib_list: *const c_int,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glXBindTexImageEXT, dpy, drawable, buffer, attrib_list)
-        }
+        unsafe { self.call4(Command::glXBindTexImageEXT, dpy, drawable, buffer, attrib_list) }
     }
 
     /// `void glXFreeContextEXT(Display *dpy, GLXContext context)`
@@ -96,9 +94,7 @@ impl Commands {
         value: *mut c_int,
     ) -> c_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glXQueryContextInfoEXT, dpy, context, attribute, value)
-        }
+        unsafe { self.call4(Command::glXQueryContextInfoEXT, dpy, context, attribute, value) }
     }
 
     /// `void glXReleaseTexImageEXT(Display *dpy, GLXDrawable drawable, int buffer)`

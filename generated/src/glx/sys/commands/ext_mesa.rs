@@ -21,9 +21,7 @@ impl Commands {
         height: c_int,
     ) {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(Command::glXCopySubBufferMESA, dpy, drawable, x, y, width, height)
-        }
+        unsafe { self.call6(Command::glXCopySubBufferMESA, dpy, drawable, x, y, width, height) }
     }
 
     /// `GLXPixmap glXCreateGLXPixmapMESA(Display *dpy, XVisualInfo *visual, Pixmap pixmap, Colormap cmap)`
@@ -96,10 +94,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glXQueryCurrentRendererStringMESA(
-        &self,
-        attribute: c_int,
-    ) -> *const c_char {
+    pub unsafe fn glXQueryCurrentRendererStringMESA(&self, attribute: c_int) -> *const c_char {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::glXQueryCurrentRendererStringMESA, attribute) }
     }
@@ -149,9 +144,7 @@ impl Commands {
         attribute: c_int,
     ) -> *const c_char {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glXQueryRendererStringMESA, dpy, screen, renderer, attribute)
-        }
+        unsafe { self.call4(Command::glXQueryRendererStringMESA, dpy, screen, renderer, attribute) }
     }
 
     /// `Bool glXReleaseBuffersMESA(Display *dpy, GLXDrawable drawable)`
@@ -162,11 +155,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glXReleaseBuffersMESA(
-        &self,
-        dpy: *mut Display,
-        drawable: GLXDrawable,
-    ) -> Bool {
+    pub unsafe fn glXReleaseBuffersMESA(&self, dpy: *mut Display, drawable: GLXDrawable) -> Bool {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glXReleaseBuffersMESA, dpy, drawable) }
     }

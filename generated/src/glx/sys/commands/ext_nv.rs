@@ -36,9 +36,7 @@ impl Commands {
         device: GLXVideoCaptureDeviceNV,
     ) -> c_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glXBindVideoCaptureDeviceNV, dpy, video_capture_slot, device)
-        }
+        unsafe { self.call3(Command::glXBindVideoCaptureDeviceNV, dpy, video_capture_slot, device) }
     }
 
     /// `int glXBindVideoDeviceNV(Display *dpy, unsigned int video_slot, unsigned int video_device, const int *attrib_list)`
@@ -58,13 +56,7 @@ impl Commands {
     ) -> c_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glXBindVideoDeviceNV,
-                dpy,
-                video_slot,
-                video_device,
-                attrib_list,
-            )
+            self.call4(Command::glXBindVideoDeviceNV, dpy, video_slot, video_device, attrib_list)
         }
     }
 
@@ -84,9 +76,7 @@ impl Commands {
         iVideoBuffer: c_int,
     ) -> c_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glXBindVideoImageNV, dpy, VideoDevice, pbuf, iVideoBuffer)
-        }
+        unsafe { self.call4(Command::glXBindVideoImageNV, dpy, VideoDevice, pbuf, iVideoBuffer) }
     }
 
     /// `void glXCopyBufferSubDataNV(Display *dpy, GLXContext readCtx, GLXContext writeCtx, GLenum readTarget, GLenum writeTarget, GLintptr readOffset, GLintptr writeOffset, GLsizeiptr size)`
@@ -212,9 +202,7 @@ impl Commands {
         nelements: *mut c_int,
     ) -> *mut GLXVideoCaptureDeviceNV {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::glXEnumerateVideoCaptureDevicesNV, dpy, screen, nelements)
-        }
+        unsafe { self.call3(Command::glXEnumerateVideoCaptureDevicesNV, dpy, screen, nelements) }
     }
 
     /// `unsigned int *glXEnumerateVideoDevicesNV(Display *dpy, int screen, int *nelements)`
@@ -252,13 +240,7 @@ impl Commands {
     ) -> c_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::glXGetVideoDeviceNV,
-                dpy,
-                screen,
-                numVideoDevices,
-                pVideoDevice,
-            )
+            self.call4(Command::glXGetVideoDeviceNV, dpy, screen, numVideoDevices, pVideoDevice)
         }
     }
 
@@ -395,9 +377,7 @@ impl Commands {
         maxBarriers: *mut GLuint,
     ) -> Bool {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glXQueryMaxSwapGroupsNV, dpy, screen, maxGroups, maxBarriers)
-        }
+        unsafe { self.call4(Command::glXQueryMaxSwapGroupsNV, dpy, screen, maxGroups, maxBarriers) }
     }
 
     /// `Bool glXQuerySwapGroupNV(Display *dpy, GLXDrawable drawable, GLuint *group, GLuint *barrier)`
@@ -435,9 +415,7 @@ impl Commands {
         value: *mut c_int,
     ) -> c_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glXQueryVideoCaptureDeviceNV, dpy, device, attribute, value)
-        }
+        unsafe { self.call4(Command::glXQueryVideoCaptureDeviceNV, dpy, device, attribute, value) }
     }
 
     /// `void glXReleaseVideoCaptureDeviceNV(Display *dpy, GLXVideoCaptureDeviceNV device)`
@@ -483,11 +461,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glXReleaseVideoImageNV(
-        &self,
-        dpy: *mut Display,
-        pbuf: GLXPbuffer,
-    ) -> c_int {
+    pub unsafe fn glXReleaseVideoImageNV(&self, dpy: *mut Display, pbuf: GLXPbuffer) -> c_int {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glXReleaseVideoImageNV, dpy, pbuf) }
     }

@@ -19,9 +19,7 @@ impl Commands {
         denominator: *mut i32,
     ) -> Bool {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glXGetMscRateOML, dpy, drawable, numerator, denominator)
-        }
+        unsafe { self.call4(Command::glXGetMscRateOML, dpy, drawable, numerator, denominator) }
     }
 
     /// `Bool glXGetSyncValuesOML(Display *dpy, GLXDrawable drawable, int64_t *ust, int64_t *msc, int64_t *sbc)`
@@ -62,14 +60,7 @@ impl Commands {
     ) -> i64 {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glXSwapBuffersMscOML,
-                dpy,
-                drawable,
-                target_msc,
-                divisor,
-                remainder,
-            )
+            self.call5(Command::glXSwapBuffersMscOML, dpy, drawable, target_msc, divisor, remainder)
         }
     }
 
@@ -126,8 +117,6 @@ impl Commands {
         sbc: *mut i64,
     ) -> Bool {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(Command::glXWaitForSbcOML, dpy, drawable, target_sbc, ust, msc, sbc)
-        }
+        unsafe { self.call6(Command::glXWaitForSbcOML, dpy, drawable, target_sbc, ust, msc, sbc) }
     }
 }

@@ -19,9 +19,7 @@ impl Commands {
         dmbuffer: DMbuffer,
     ) -> Bool {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glXAssociateDMPbufferSGIX, dpy, pbuffer, params, dmbuffer)
-        }
+        unsafe { self.call4(Command::glXAssociateDMPbufferSGIX, dpy, pbuffer, params, dmbuffer) }
     }
 
     /// `int glXBindChannelToWindowSGIX(Display *display, int screen, int channel, Window window)`
@@ -40,9 +38,7 @@ impl Commands {
         window: Window,
     ) -> c_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glXBindChannelToWindowSGIX, display, screen, channel, window)
-        }
+        unsafe { self.call4(Command::glXBindChannelToWindowSGIX, display, screen, channel, window) }
     }
 
     /// `int glXBindHyperpipeSGIX(Display *dpy, int hpId)`
@@ -95,9 +91,7 @@ impl Commands {
         h: c_int,
     ) -> c_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call7(Command::glXChannelRectSGIX, display, screen, channel, x, y, w, h)
-        }
+        unsafe { self.call7(Command::glXChannelRectSGIX, display, screen, channel, x, y, w, h) }
     }
 
     /// `int glXChannelRectSyncSGIX(Display *display, int screen, int channel, GLenum synctype)`
@@ -116,9 +110,7 @@ impl Commands {
         synctype: GLenum,
     ) -> c_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glXChannelRectSyncSGIX, display, screen, channel, synctype)
-        }
+        unsafe { self.call4(Command::glXChannelRectSyncSGIX, display, screen, channel, synctype) }
     }
 
     /// `GLXFBConfigSGIX *glXChooseFBConfigSGIX(Display *dpy, int screen, int *attrib_list, int *nelements)`
@@ -137,9 +129,7 @@ impl Commands {
         nelements: *mut c_int,
     ) -> *mut GLXFBConfigSGIX {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glXChooseFBConfigSGIX, dpy, screen, attrib_list, nelements)
-        }
+        unsafe { self.call4(Command::glXChooseFBConfigSGIX, dpy, screen, attrib_list, nelements) }
     }
 
     /// `GLXContext glXCreateContextWithConfigSGIX(Display *dpy, GLXFBConfigSGIX config, int render_type, GLXContext share_list, Bool direct)`
@@ -189,14 +179,7 @@ impl Commands {
     ) -> GLXPbufferSGIX {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glXCreateGLXPbufferSGIX,
-                dpy,
-                config,
-                width,
-                height,
-                attrib_list,
-            )
+            self.call5(Command::glXCreateGLXPbufferSGIX, dpy, config, width, height, attrib_list)
         }
     }
 
@@ -287,11 +270,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glXDestroyHyperpipeConfigSGIX(
-        &self,
-        dpy: *mut Display,
-        hpId: c_int,
-    ) -> c_int {
+    pub unsafe fn glXDestroyHyperpipeConfigSGIX(&self, dpy: *mut Display, hpId: c_int) -> c_int {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glXDestroyHyperpipeConfigSGIX, dpy, hpId) }
     }
@@ -312,9 +291,7 @@ impl Commands {
         value: *mut c_int,
     ) -> c_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glXGetFBConfigAttribSGIX, dpy, config, attribute, value)
-        }
+        unsafe { self.call4(Command::glXGetFBConfigAttribSGIX, dpy, config, attribute, value) }
     }
 
     /// `GLXFBConfigSGIX glXGetFBConfigFromVisualSGIX(Display *dpy, XVisualInfo *vis)`
@@ -387,14 +364,7 @@ impl Commands {
     ) -> c_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glXHyperpipeAttribSGIX,
-                dpy,
-                timeSlice,
-                attrib,
-                size,
-                attribList,
-            )
+            self.call5(Command::glXHyperpipeAttribSGIX, dpy, timeSlice, attrib, size, attribList)
         }
     }
 
@@ -415,9 +385,7 @@ impl Commands {
         hpId: *mut c_int,
     ) -> c_int {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glXHyperpipeConfigSGIX, dpy, networkId, npipes, cfg, hpId)
-        }
+        unsafe { self.call5(Command::glXHyperpipeConfigSGIX, dpy, networkId, npipes, cfg, hpId) }
     }
 
     /// `void glXJoinSwapGroupSGIX(Display *dpy, GLXDrawable drawable, GLXDrawable member)`
@@ -458,16 +426,7 @@ impl Commands {
     ) -> c_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call7(
-                Command::glXQueryChannelDeltasSGIX,
-                display,
-                screen,
-                channel,
-                x,
-                y,
-                w,
-                h,
-            )
+            self.call7(Command::glXQueryChannelDeltasSGIX, display, screen, channel, x, y, w, h)
         }
     }
 
@@ -491,16 +450,7 @@ impl Commands {
     ) -> c_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call7(
-                Command::glXQueryChannelRectSGIX,
-                display,
-                screen,
-                channel,
-                dx,
-                dy,
-                dw,
-                dh,
-            )
+            self.call7(Command::glXQueryChannelRectSGIX, display, screen, channel, dx, dy, dw, dh)
         }
     }
 

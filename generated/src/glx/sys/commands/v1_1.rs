@@ -10,11 +10,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glXGetClientString(
-        &self,
-        dpy: *mut Display,
-        name: c_int,
-    ) -> *const c_char {
+    pub unsafe fn glXGetClientString(&self, dpy: *mut Display, name: c_int) -> *const c_char {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glXGetClientString, dpy, name) }
     }

@@ -18,9 +18,7 @@ impl Commands {
         nelements: *mut c_int,
     ) -> *mut GLXFBConfig {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glXChooseFBConfig, dpy, screen, attrib_list, nelements)
-        }
+        unsafe { self.call4(Command::glXChooseFBConfig, dpy, screen, attrib_list, nelements) }
     }
 
     /// `GLXContext glXCreateNewContext(Display *dpy, GLXFBConfig config, int render_type, GLXContext share_list, Bool direct)`
@@ -40,14 +38,7 @@ impl Commands {
     ) -> GLXContext {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::glXCreateNewContext,
-                dpy,
-                config,
-                render_type,
-                share_list,
-                direct,
-            )
+            self.call5(Command::glXCreateNewContext, dpy, config, render_type, share_list, direct)
         }
     }
 
@@ -281,12 +272,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn glXSelectEvent(
-        &self,
-        dpy: *mut Display,
-        draw: GLXDrawable,
-        event_mask: c_ulong,
-    ) {
+    pub unsafe fn glXSelectEvent(&self, dpy: *mut Display, draw: GLXDrawable, event_mask: c_ulong) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glXSelectEvent, dpy, draw, event_mask) }
     }

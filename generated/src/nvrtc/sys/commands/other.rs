@@ -101,11 +101,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn nvrtcGetCUBIN(
-        &self,
-        prog: nvrtcProgram,
-        cubin: *mut c_char,
-    ) -> nvrtcResult {
+    pub unsafe fn nvrtcGetCUBIN(&self, prog: nvrtcProgram, cubin: *mut c_char) -> nvrtcResult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::nvrtcGetCUBIN, prog, cubin) }
     }
@@ -145,11 +141,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn nvrtcGetLTOIR(
-        &self,
-        prog: nvrtcProgram,
-        LTOIR: *mut c_char,
-    ) -> nvrtcResult {
+    pub unsafe fn nvrtcGetLTOIR(&self, prog: nvrtcProgram, LTOIR: *mut c_char) -> nvrtcResult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::nvrtcGetLTOIR, prog, LTOIR) }
     }
@@ -184,9 +176,7 @@ impl Commands {
         lowered_name: *mut *const c_char,
     ) -> nvrtcResult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::nvrtcGetLoweredName, prog, name_expression, lowered_name)
-        }
+        unsafe { self.call3(Command::nvrtcGetLoweredName, prog, name_expression, lowered_name) }
     }
 
     /// `nvrtcResult nvrtcGetNumSupportedArchs(int *numArchs)`
@@ -208,11 +198,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn nvrtcGetOptiXIR(
-        &self,
-        prog: nvrtcProgram,
-        optixir: *mut c_char,
-    ) -> nvrtcResult {
+    pub unsafe fn nvrtcGetOptiXIR(&self, prog: nvrtcProgram, optixir: *mut c_char) -> nvrtcResult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::nvrtcGetOptiXIR, prog, optixir) }
     }
@@ -308,11 +294,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn nvrtcGetProgramLog(
-        &self,
-        prog: nvrtcProgram,
-        log: *mut c_char,
-    ) -> nvrtcResult {
+    pub unsafe fn nvrtcGetProgramLog(&self, prog: nvrtcProgram, log: *mut c_char) -> nvrtcResult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::nvrtcGetProgramLog, prog, log) }
     }
@@ -352,11 +334,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn nvrtcGetTileIR(
-        &self,
-        prog: nvrtcProgram,
-        TileIR: *mut c_char,
-    ) -> nvrtcResult {
+    pub unsafe fn nvrtcGetTileIR(&self, prog: nvrtcProgram, TileIR: *mut c_char) -> nvrtcResult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::nvrtcGetTileIR, prog, TileIR) }
     }
@@ -391,9 +369,7 @@ impl Commands {
         errorLog: *mut *const c_char,
     ) -> nvrtcResult {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::nvrtcInstallBundledHeaders, installPath, flags, errorLog)
-        }
+        unsafe { self.call3(Command::nvrtcInstallBundledHeaders, installPath, flags, errorLog) }
     }
 
     /// `nvrtcResult nvrtcRemoveBundledHeaders(const char *installPath, const char **errorLog)`

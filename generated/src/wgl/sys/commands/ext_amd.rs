@@ -73,12 +73,7 @@ impl Commands {
     ) -> HGLRC {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call3(
-                Command::wglCreateAssociatedContextAttribsAMD,
-                id,
-                hShareContext,
-                attribList,
-            )
+            self.call3(Command::wglCreateAssociatedContextAttribsAMD, id, hShareContext, attribList)
         }
     }
 

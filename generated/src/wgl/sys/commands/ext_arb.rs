@@ -80,9 +80,7 @@ impl Commands {
         attribList: *const c_int,
     ) -> HGLRC {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::wglCreateContextAttribsARB, hDC, hShareContext, attribList)
-        }
+        unsafe { self.call3(Command::wglCreateContextAttribsARB, hDC, hShareContext, attribList) }
     }
 
     /// `HPBUFFERARB wglCreatePbufferARB(HDC hDC, int iPixelFormat, int iWidth, int iHeight, const int *piAttribList)`
@@ -298,11 +296,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn wglReleaseTexImageARB(
-        &self,
-        hPbuffer: HPBUFFERARB,
-        iBuffer: c_int,
-    ) -> BOOL {
+    pub unsafe fn wglReleaseTexImageARB(&self, hPbuffer: HPBUFFERARB, iBuffer: c_int) -> BOOL {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::wglReleaseTexImageARB, hPbuffer, iBuffer) }
     }
@@ -327,16 +321,7 @@ impl Commands {
     ) -> BOOL {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call7(
-                Command::wglRestoreBufferRegionARB,
-                hRegion,
-                x,
-                y,
-                width,
-                height,
-                xSrc,
-                ySrc,
-            )
+            self.call7(Command::wglRestoreBufferRegionARB, hRegion, x, y, width, height, xSrc, ySrc)
         }
     }
 

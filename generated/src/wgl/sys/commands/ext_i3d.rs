@@ -53,12 +53,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn wglCreateImageBufferI3D(
-        &self,
-        hDC: HDC,
-        dwSize: DWORD,
-        uFlags: UINT,
-    ) -> LPVOID {
+    pub unsafe fn wglCreateImageBufferI3D(&self, hDC: HDC, dwSize: DWORD, uFlags: UINT) -> LPVOID {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::wglCreateImageBufferI3D, hDC, dwSize, uFlags) }
     }
@@ -208,9 +203,7 @@ impl Commands {
         piValue: *mut c_int,
     ) -> BOOL {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::wglGetDigitalVideoParametersI3D, hDC, iAttribute, piValue)
-        }
+        unsafe { self.call3(Command::wglGetDigitalVideoParametersI3D, hDC, iAttribute, piValue) }
     }
 
     /// `BOOL wglGetFrameUsageI3D(float *pUsage)`
@@ -243,9 +236,7 @@ impl Commands {
         puBlue: *mut USHORT,
     ) -> BOOL {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::wglGetGammaTableI3D, hDC, iEntries, puRed, puGreen, puBlue)
-        }
+        unsafe { self.call5(Command::wglGetGammaTableI3D, hDC, iEntries, puRed, puGreen, puBlue) }
     }
 
     /// `BOOL wglGetGammaTableParametersI3D(HDC hDC, int iAttribute, int *piValue)`
@@ -263,9 +254,7 @@ impl Commands {
         piValue: *mut c_int,
     ) -> BOOL {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::wglGetGammaTableParametersI3D, hDC, iAttribute, piValue)
-        }
+        unsafe { self.call3(Command::wglGetGammaTableParametersI3D, hDC, iAttribute, piValue) }
     }
 
     /// `BOOL wglGetGenlockSampleRateI3D(HDC hDC, UINT *uRate)`
@@ -442,9 +431,7 @@ impl Commands {
         piValue: *const c_int,
     ) -> BOOL {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::wglSetDigitalVideoParametersI3D, hDC, iAttribute, piValue)
-        }
+        unsafe { self.call3(Command::wglSetDigitalVideoParametersI3D, hDC, iAttribute, piValue) }
     }
 
     /// `BOOL wglSetGammaTableI3D(HDC hDC, int iEntries, const USHORT *puRed, const USHORT *puGreen, const USHORT *puBlue)`
@@ -464,9 +451,7 @@ impl Commands {
         puBlue: *const USHORT,
     ) -> BOOL {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::wglSetGammaTableI3D, hDC, iEntries, puRed, puGreen, puBlue)
-        }
+        unsafe { self.call5(Command::wglSetGammaTableI3D, hDC, iEntries, puRed, puGreen, puBlue) }
     }
 
     /// `BOOL wglSetGammaTableParametersI3D(HDC hDC, int iAttribute, const int *piValue)`
@@ -484,8 +469,6 @@ impl Commands {
         piValue: *const c_int,
     ) -> BOOL {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::wglSetGammaTableParametersI3D, hDC, iAttribute, piValue)
-        }
+        unsafe { self.call3(Command::wglSetGammaTableParametersI3D, hDC, iAttribute, piValue) }
     }
 }

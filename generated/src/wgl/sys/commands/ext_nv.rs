@@ -19,9 +19,7 @@ impl Commands {
         priority: GLfloat,
     ) -> *mut c_void {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::wglAllocateMemoryNV, size, readfreq, writefreq, priority)
-        }
+        unsafe { self.call4(Command::wglAllocateMemoryNV, size, readfreq, writefreq, priority) }
     }
 
     /// `BOOL wglBindSwapBarrierNV(GLuint group, GLuint barrier)`
@@ -71,13 +69,7 @@ impl Commands {
     ) -> BOOL {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::wglBindVideoDeviceNV,
-                hDc,
-                uVideoSlot,
-                hVideoDevice,
-                piAttribList,
-            )
+            self.call4(Command::wglBindVideoDeviceNV, hDc, uVideoSlot, hVideoDevice, piAttribList)
         }
     }
 
@@ -96,9 +88,7 @@ impl Commands {
         iVideoBuffer: c_int,
     ) -> BOOL {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::wglBindVideoImageNV, hVideoDevice, hPbuffer, iVideoBuffer)
-        }
+        unsafe { self.call3(Command::wglBindVideoImageNV, hVideoDevice, hPbuffer, iVideoBuffer) }
     }
 
     /// `BOOL wglCopyImageSubDataNV(HGLRC hSrcRC, GLuint srcName, GLenum srcTarget, GLint srcLevel, GLint srcX, GLint srcY, GLint srcZ, HGLRC hDstRC, GLuint dstName, GLenum dstTarget, GLint dstLevel, GLint dstX, GLint dstY, GLint dstZ, GLsizei width, GLsizei height, GLsizei depth)`
@@ -242,14 +232,7 @@ impl Commands {
     ) -> HANDLE {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::wglDXRegisterObjectNV,
-                hDevice,
-                dxObject,
-                name,
-                r#type,
-                access,
-            )
+            self.call5(Command::wglDXRegisterObjectNV, hDevice, dxObject, name, r#type, access)
         }
     }
 
@@ -360,9 +343,7 @@ impl Commands {
         hGpu: *mut HGPUNV,
     ) -> BOOL {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::wglEnumGpusFromAffinityDCNV, hAffinityDC, iGpuIndex, hGpu)
-        }
+        unsafe { self.call3(Command::wglEnumGpusFromAffinityDCNV, hAffinityDC, iGpuIndex, hGpu) }
     }
 
     /// `BOOL wglEnumGpusNV(UINT iGpuIndex, HGPUNV *phGpu)`
@@ -506,11 +487,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn wglQueryCurrentContextNV(
-        &self,
-        iAttribute: c_int,
-        piValue: *mut c_int,
-    ) -> BOOL {
+    pub unsafe fn wglQueryCurrentContextNV(&self, iAttribute: c_int, piValue: *mut c_int) -> BOOL {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::wglQueryCurrentContextNV, iAttribute, piValue) }
     }
@@ -581,13 +558,7 @@ impl Commands {
     ) -> BOOL {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call4(
-                Command::wglQueryVideoCaptureDeviceNV,
-                hDc,
-                hDevice,
-                iAttribute,
-                piValue,
-            )
+            self.call4(Command::wglQueryVideoCaptureDeviceNV, hDc, hDevice, iAttribute, piValue)
         }
     }
 

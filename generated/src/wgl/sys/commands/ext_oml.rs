@@ -56,9 +56,7 @@ impl Commands {
         remainder: INT64,
     ) -> INT64 {
         // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::wglSwapBuffersMscOML, hdc, target_msc, divisor, remainder)
-        }
+        unsafe { self.call4(Command::wglSwapBuffersMscOML, hdc, target_msc, divisor, remainder) }
     }
 
     /// `INT64 wglSwapLayerBuffersMscOML(HDC hdc, INT fuPlanes, INT64 target_msc, INT64 divisor, INT64 remainder)`

@@ -10,11 +10,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn ChoosePixelFormat(
-        &self,
-        hDc: HDC,
-        pPfd: *const PIXELFORMATDESCRIPTOR,
-    ) -> c_int {
+    pub unsafe fn ChoosePixelFormat(&self, hDc: HDC, pPfd: *const PIXELFORMATDESCRIPTOR) -> c_int {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::ChoosePixelFormat, hDc, pPfd) }
     }
@@ -102,12 +98,7 @@ impl Commands {
     /// # Safety
     /// As in C.
     #[inline]
-    pub unsafe fn wglCopyContext(
-        &self,
-        hglrcSrc: HGLRC,
-        hglrcDst: HGLRC,
-        mask: UINT,
-    ) -> BOOL {
+    pub unsafe fn wglCopyContext(&self, hglrcSrc: HGLRC, hglrcDst: HGLRC, mask: UINT) -> BOOL {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::wglCopyContext, hglrcSrc, hglrcDst, mask) }
     }
@@ -165,14 +156,7 @@ impl Commands {
     ) -> BOOL {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::wglDescribeLayerPlane,
-                hDc,
-                pixelFormat,
-                layerPlane,
-                nBytes,
-                plpd,
-            )
+            self.call5(Command::wglDescribeLayerPlane, hDc, pixelFormat, layerPlane, nBytes, plpd)
         }
     }
 
@@ -217,14 +201,7 @@ impl Commands {
     ) -> c_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::wglGetLayerPaletteEntries,
-                hdc,
-                iLayerPlane,
-                iStart,
-                cEntries,
-                pcr,
-            )
+            self.call5(Command::wglGetLayerPaletteEntries, hdc, iLayerPlane, iStart, cEntries, pcr)
         }
     }
 
@@ -286,14 +263,7 @@ impl Commands {
     ) -> c_int {
         // SAFETY: this is its C signature.
         unsafe {
-            self.call5(
-                Command::wglSetLayerPaletteEntries,
-                hdc,
-                iLayerPlane,
-                iStart,
-                cEntries,
-                pcr,
-            )
+            self.call5(Command::wglSetLayerPaletteEntries, hdc, iLayerPlane, iStart, cEntries, pcr)
         }
     }
 
