@@ -61,6 +61,7 @@ pub mod cl;
 #[rustfmt::skip]
 #[allow(deprecated, unused_imports)]
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
+#[allow(dead_code)]
 pub mod vk;
 
 #[cfg(feature = "wgl")]

@@ -1,7 +1,7 @@
 //! The way from specs to source text.
 
 use crate::emit::{self, Api};
-use crate::{Todo, Unit, manifest::Manifest, resolve};
+use crate::{Todo, Unit, manifest::Manifest, resolve, specs::side_by_side};
 use khronogen_registry::{Diagnostic, Overrides, Place, Result, Unmatched};
 use std::{borrow::Cow, collections::BTreeMap, fmt};
 
@@ -63,14 +63,18 @@ pub fn generate(units: &[Unit], layers: Layers) -> Result<Bindings> {
         units.iter().map(|unit| with_users(unit, (usize::MAX, 0))).collect::<Result<Vec<_>>>()?;
     let mut bindings =
         Bindings { warnings: Vec::new(), todo: Vec::new(), coverage: Vec::new(), apis: Vec::new() };
-    let mut plans: Vec<crate::plan::Api> = Vec::new();
-    for (index, (unit, overrides)) in units.iter().zip(&overrides).enumerate() {
+    let resolve = |index: usize| {
         // A module that a user names must not be a later unit's either.
+        let (unit, earlier) = (units[index], units[..index].iter().zip(&overrides));
         let later = units[index + 1..].iter().map(|it| it.module(&it.overrides));
         let later = later.filter(|it| *it != unit.module(&unit.overrides));
-        let taken = Vec::from_iter(plans.iter().map(|plan| plan.module).chain(later));
-        let resolved = resolve::unit(unit, overrides, layers, &taken);
-        let resolved = resolved.map_err(|error| blame(error, unit, layers, &taken))?;
+        let taken =
+            Vec::from_iter(earlier.map(|(unit, overrides)| unit.module(overrides)).chain(later));
+        resolve::unit(unit, &overrides[index], layers, &taken)
+            .map_err(|error| blame(error, unit, layers, &taken))
+    };
+    let mut plans = Vec::new();
+    for resolved in side_by_side((0..units.len()).collect(), resolve)? {
         bindings.warnings.extend(resolved.warnings);
         bindings.todo.extend(resolved.todo);
         bindings.coverage.push(resolved.coverage);
@@ -81,7 +85,7 @@ pub fn generate(units: &[Unit], layers: Layers) -> Result<Bindings> {
     resolve::drop_broken_bridges(&mut plans);
     bindings.coverage.sort_by(|a, b| a.api.cmp(&b.api));
     plans.sort_by_key(|plan| plan.feature);
-    bindings.apis = plans.iter().map(emit::api).collect();
+    bindings.apis = side_by_side(plans.iter().collect(), |plan| Ok(emit::api(plan)))?;
     Ok(bindings)
 }
 

@@ -44,9 +44,9 @@ impl Workspace {
         self.api_folder(api).join("snapshot.jsonl")
     }
 
-    /// An API's snapshot, from disk: the copy built into this program may be older.
-    pub fn read_snapshot(&self, api: &str) -> Result<Spec> {
-        Ok(Spec::read(&self.snapshot(api), &[])?)
+    /// The snapshot of each of `pins`, from disk: the copies built into this program may be older.
+    pub fn read_snapshots<'p>(&self, pins: impl Iterator<Item = &'p Pin>) -> Result<Vec<Spec>> {
+        Ok(khronogen::read_specs(&Vec::from_iter(pins.map(|pin| self.snapshot(&pin.api))), &[])?)
     }
 
     /// The units that `pin` makes of `spec`, with their overrides.
@@ -69,7 +69,8 @@ impl Workspace {
 
     /// The checked-in snapshot of each of `pins`, ready to generate.
     pub fn units(&self, pins: &[Pin]) -> Result<Vec<Unit>> {
-        let units = pins.iter().map(|pin| self.units_of(pin, self.read_snapshot(&pin.api)?));
+        let specs = self.read_snapshots(pins.iter())?;
+        let units = pins.iter().zip(specs).map(|(pin, spec)| self.units_of(pin, spec));
         Ok(units.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 

@@ -79,8 +79,8 @@ impl Call {
             SUBOPTIMAL => Outcome::Suboptimal(value),
             sys::VK_TIMEOUT => Outcome::Timeout,
             sys::VK_NOT_READY => Outcome::NotReady,
-            1.. => Outcome::Other(Error::from_raw(status), value),
-            _ => return Err(self.failure(status)),
+            ..0 => return Err(self.failure(status)),
+            _ => Outcome::Other(Error::from_raw(status), value),
         })
     }
 

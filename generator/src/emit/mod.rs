@@ -39,6 +39,10 @@ pub(crate) fn api(plan: &plan::Api) -> Api {
     let mut jobs = Jobs::new(&sys.gates);
     let mut module = Module::public(plan.module, &introduction(plan));
     module.attributes = ALLOWED.to_owned();
+    if !sys.gates.is_empty() {
+        // A part of it uses a part of the code that it rests on.
+        module.attributes += "#[allow(dead_code)]\n";
+    }
     if !plan.support.is_empty() {
         module.text += "\nuse super::support;\n";
     }

@@ -76,10 +76,16 @@ pub(super) fn cfg_of(predicate: Option<&str>) -> Option<TokenStream> {
     Some(format!("#[cfg({})]", predicate?).parse().expect("a plan has whole predicates"))
 }
 
-/// All that stands before a record's name. `derives` starts with a comma, if it has any.
-pub(super) fn record_head(record: &Record, derives: &str) -> String {
+/// All that stands before a record's name, but for derives.
+pub(super) fn record_head(record: &Record) -> String {
     let align = record.align.map(|it| format!(", align({it})")).unwrap_or_default();
     let pack = record.pack.map(|it| format!(", packed({it})")).unwrap_or_default();
-    let keyword = if record.is_union { "union" } else { "struct" };
-    format!("#[repr(C{align}{pack})]\n#[derive(Clone, Copy{derives})]\npub {keyword}")
+    format!("#[repr(C{align}{pack})]\npub {}", if record.is_union { "union" } else { "struct" })
+}
+
+/// `Copy` for the type `name`. A derive takes longer to compile, as it checks each field twice.
+pub(super) fn copy_impls(cfg: &str, name: &str) -> String {
+    format!(
+        "{cfg}impl Copy for {name} {{}}\n{cfg}impl Clone for {name} {{ #[inline] fn clone(&self) -> Self {{ *self }} }}\n"
+    )
 }

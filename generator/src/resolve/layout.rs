@@ -15,6 +15,8 @@ pub(super) struct Layouts<'a> {
     api: &'a ApiFacts,
     /// Whether the spec has anything that `repr(C)` alone might get wrong.
     has_attributes: bool,
+    /// Whether any of that is more than a bit-field, so that it bears on the records around it.
+    has_alignments: bool,
     known: RefCell<HashMap<(&'a str, Target), Option<Measure>>>,
 }
 
@@ -45,21 +47,31 @@ fn inner_records(record: &Record) -> impl Iterator<Item = &Record> {
     })
 }
 
-fn has_attributes(record: &Record) -> bool {
-    is_irregular(record)
-        || record.fields.iter().any(|it| it.align.is_some())
-        || inner_records(record).any(has_attributes)
+/// Whether `test` holds for it, or for one without a name in it.
+fn has(record: &Record, test: fn(&Record) -> bool) -> bool {
+    test(record) || inner_records(record).any(|inner| has(inner, test))
+}
+
+fn asks_for_alignment(record: &Record) -> bool {
+    record.is_packed
+        || record.pack.is_some()
+        || record.fields.iter().any(|it| it.is_packed || it.align.is_some())
 }
 
 impl<'a> Layouts<'a> {
     pub fn new(spec: &'a Spec, overrides: &'a Overrides, api: &'a ApiFacts) -> Self {
-        let has_attributes = spec.registry.types.iter().any(|def| {
-            def.align.is_some() && !api.unaligned_typedefs
-                || matches!(&def.kind, TypeKind::Record(record) if has_attributes(record))
-        });
+        let any = |test| {
+            spec.registry
+                .types
+                .iter()
+                .any(|def| matches!(&def.kind, TypeKind::Record(it) if has(it, test)))
+        };
         let mut given = overrides.types.entries().iter().flat_map(|entry| entry.facts.all());
-        let has_attributes = has_attributes || given.any(|ty| matches!(ty, Type::Record(_)));
-        Self { spec, overrides, api, has_attributes, known: RefCell::default() }
+        let has_alignments = any(asks_for_alignment)
+            || !api.unaligned_typedefs && spec.registry.types.iter().any(|def| def.align.is_some())
+            || given.any(|ty| matches!(ty, Type::Record(it) if has(it, asks_for_alignment) || has(it, is_irregular)));
+        let has_attributes = has_alignments || any(is_irregular);
+        Self { spec, overrides, api, has_attributes, has_alignments, known: RefCell::default() }
     }
 
     pub fn targets_of(&self, def: &TypeDef) -> impl Iterator<Item = Target> {
@@ -118,8 +130,8 @@ impl<'a> Layouts<'a> {
             }
             Some(align == placement.layout.align.max(own_align.map_or(1, u64::from)))
         };
-        !self.has_attributes
-            || !is_irregular(record) && self.targets_of(def).all(|it| agrees_on(it) != Some(false))
+        !is_irregular(record)
+            && (!self.has_alignments || self.targets_of(def).all(|it| agrees_on(it) != Some(false)))
     }
 
     pub(super) fn place(

@@ -45,9 +45,14 @@ pub fn read(
     let literals = enumerants::literals(document)?;
     let snippets = Snippets::lex(document, code)?;
     let (arena, enums) = (Arena::new(), enums::definitions(document));
+    let inherited =
+        Set::from_iter(snippets.tokens().filter_map(|it| Some(&*base.type_def(it.text)?.name)));
     let mut all = Vec::new();
     for &target in Target::OF_REGISTRIES {
         let mut reading = Reading::new(target, &literals, base, &arena)?;
+        inherited
+            .iter()
+            .for_each(|name| reading.scope.mention(name, TypeKind::Foreign, Span::default()));
         enums.iter().try_for_each(|it| reading.scope.define(it.0, it.1.clone(), it.2))?;
         let passed_over = reading.types(document, &snippets)?;
         if let Some((&first, others)) = passed_over.split_first().filter(|_| all.is_empty()) {
@@ -158,15 +163,17 @@ impl<'a> Snippets<'a> {
         Ok(Self { definitions, records, values })
     }
 
+    fn tokens(&self) -> impl Iterator<Item = &Token<'a>> {
+        let types = self.definitions.iter().chain(&self.records).map(|it| &it.0);
+        types.chain(self.values.iter().map(|it| &it.1)).flatten()
+    }
+
     /// Whether no record depends on the target, and no constant on a record.
     fn has_records_alike(&self, readings: &[Reading<'a>]) -> bool {
         let of_records = || self.records.iter().flat_map(|it| &it.0);
-        let others =
-            self.definitions.iter().map(|it| &it.0).chain(self.values.iter().map(|it| &it.1));
+
         let measures = |token: &Token| token.text == "sizeof" || token.text.contains("lignof");
-        if others.flatten().chain(of_records()).any(measures)
-            || of_records().any(|it| it.text == "#")
-        {
+        if self.tokens().any(measures) || of_records().any(|it| it.text == "#") {
             return false;
         }
         let words =
@@ -230,9 +237,6 @@ impl<'a> Reading<'a> {
         }
         let mut scope = Scope::new(target, literals);
         scope.inherited = &base.constants;
-        base.types
-            .iter()
-            .for_each(|it| scope.mention(&it.name, TypeKind::Foreign, Span::default()));
         Ok(Self { preprocessor, scope, written: Vec::new(), expanded: Vec::new() })
     }
 

@@ -37,6 +37,8 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
     };
     let is_update = !updates.is_empty();
 
+    let kept = pins.iter().filter(|pin| !updates.contains_key(&pin.api));
+    let mut snapshots = workspace.read_snapshots(kept)?.into_iter();
     let mut units = ManuallyDrop::new(Vec::new());
     for pin in &pins {
         let spec = match updates.remove(&pin.api) {
@@ -49,7 +51,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Outcome> {
                 )?;
                 update.spec
             }
-            None => workspace.read_snapshot(&pin.api)?,
+            None => snapshots.next().expect("each other pin has one"),
         };
         units.extend(workspace.units_of(pin, spec)?);
     }

@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkDebugUtilsLabelEXT`. From `VK_EXT_debug_utils`.
 #[doc(alias = "VkDebugUtilsLabelEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DebugUtilsLabelEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -15,6 +14,8 @@ pub struct DebugUtilsLabelEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DebugUtilsLabelEXT<'_> { type Raw = sys::VkDebugUtilsLabelEXT; }
+impl Copy for DebugUtilsLabelEXT<'_> {}
+impl Clone for DebugUtilsLabelEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DebugUtilsLabelEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -44,7 +45,6 @@ impl<'a> DebugUtilsLabelEXT<'a> {
 /// `VkDebugUtilsMessengerCallbackDataEXT`. From `VK_EXT_debug_utils`.
 #[doc(alias = "VkDebugUtilsMessengerCallbackDataEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DebugUtilsMessengerCallbackDataEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -62,6 +62,8 @@ pub struct DebugUtilsMessengerCallbackDataEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DebugUtilsMessengerCallbackDataEXT<'_> { type Raw = sys::VkDebugUtilsMessengerCallbackDataEXT; }
+impl Copy for DebugUtilsMessengerCallbackDataEXT<'_> {}
+impl Clone for DebugUtilsMessengerCallbackDataEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DebugUtilsMessengerCallbackDataEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -127,7 +129,6 @@ impl<'a> DebugUtilsMessengerCallbackDataEXT<'a> {
 /// It extends `InstanceCreateInfo`.
 #[doc(alias = "VkDebugUtilsMessengerCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DebugUtilsMessengerCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -140,6 +141,8 @@ pub struct DebugUtilsMessengerCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DebugUtilsMessengerCreateInfoEXT<'_> { type Raw = sys::VkDebugUtilsMessengerCreateInfoEXT; }
+impl Copy for DebugUtilsMessengerCreateInfoEXT<'_> {}
+impl Clone for DebugUtilsMessengerCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DebugUtilsMessengerCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -181,7 +184,6 @@ impl<'a> DebugUtilsMessengerCreateInfoEXT<'a> {
 /// It extends `PipelineShaderStageCreateInfo`, `ResourceDescriptorInfoEXT`, `SamplerCreateInfo`.
 #[doc(alias = "VkDebugUtilsObjectNameInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DebugUtilsObjectNameInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -192,6 +194,8 @@ pub struct DebugUtilsObjectNameInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DebugUtilsObjectNameInfoEXT<'_> { type Raw = sys::VkDebugUtilsObjectNameInfoEXT; }
+impl Copy for DebugUtilsObjectNameInfoEXT<'_> {}
+impl Clone for DebugUtilsObjectNameInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DebugUtilsObjectNameInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -231,7 +235,6 @@ impl<'a> DebugUtilsObjectNameInfoEXT<'a> {
 /// `VkDebugUtilsObjectTagInfoEXT`. From `VK_EXT_debug_utils`.
 #[doc(alias = "VkDebugUtilsObjectTagInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DebugUtilsObjectTagInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -244,6 +247,8 @@ pub struct DebugUtilsObjectTagInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DebugUtilsObjectTagInfoEXT<'_> { type Raw = sys::VkDebugUtilsObjectTagInfoEXT; }
+impl Copy for DebugUtilsObjectTagInfoEXT<'_> {}
+impl Clone for DebugUtilsObjectTagInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DebugUtilsObjectTagInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -283,7 +288,6 @@ impl<'a> DebugUtilsObjectTagInfoEXT<'a> {
 /// `VkHeadlessSurfaceCreateInfoEXT`. From `VK_EXT_headless_surface`.
 #[doc(alias = "VkHeadlessSurfaceCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct HeadlessSurfaceCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -292,6 +296,8 @@ pub struct HeadlessSurfaceCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for HeadlessSurfaceCreateInfoEXT<'_> { type Raw = sys::VkHeadlessSurfaceCreateInfoEXT; }
+impl Copy for HeadlessSurfaceCreateInfoEXT<'_> {}
+impl Clone for HeadlessSurfaceCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for HeadlessSurfaceCreateInfoEXT<'a> { const TAG: u32 = 1000256000; const IS_ROOT: bool = true; }
 impl Default for HeadlessSurfaceCreateInfoEXT<'_> {
@@ -314,7 +320,6 @@ impl<'a> HeadlessSurfaceCreateInfoEXT<'a> {
 /// `VkLayerSettingEXT`. From `VK_EXT_layer_settings`.
 #[doc(alias = "VkLayerSettingEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct LayerSettingEXT<'a> {
     pub p_layer_name: *const c_char,
     pub p_setting_name: *const c_char,
@@ -326,6 +331,8 @@ pub struct LayerSettingEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for LayerSettingEXT<'_> { type Raw = sys::VkLayerSettingEXT; }
+impl Copy for LayerSettingEXT<'_> {}
+impl Clone for LayerSettingEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for LayerSettingEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -371,7 +378,6 @@ impl<'a> LayerSettingEXT<'a> {
 /// It extends `InstanceCreateInfo`.
 #[doc(alias = "VkLayerSettingsCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct LayerSettingsCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -381,6 +387,8 @@ pub struct LayerSettingsCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for LayerSettingsCreateInfoEXT<'_> { type Raw = sys::VkLayerSettingsCreateInfoEXT; }
+impl Copy for LayerSettingsCreateInfoEXT<'_> {}
+impl Clone for LayerSettingsCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for LayerSettingsCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -414,7 +422,6 @@ impl<'a> LayerSettingsCreateInfoEXT<'a> {
 /// It extends `PhysicalDeviceMemoryProperties2`.
 #[doc(alias = "VkPhysicalDeviceMemoryBudgetPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMemoryBudgetPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -424,6 +431,8 @@ pub struct PhysicalDeviceMemoryBudgetPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMemoryBudgetPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceMemoryBudgetPropertiesEXT; }
+impl Copy for PhysicalDeviceMemoryBudgetPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceMemoryBudgetPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMemoryBudgetPropertiesEXT<'a> { const TAG: u32 = 1000237000; }
 // SAFETY: the registry says so.
@@ -444,7 +453,6 @@ impl fmt::Debug for PhysicalDeviceMemoryBudgetPropertiesEXT<'_> {
 /// It extends `ComputePipelineCreateInfo`, `GraphicsPipelineCreateInfo`, `InstanceCreateInfo`, `PipelineShaderStageCreateInfo`, `RayTracingPipelineCreateInfoKHR`, `ShaderCreateInfoEXT`, `ShaderModuleCreateInfo`.
 #[doc(alias = "VkValidationFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ValidationFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -456,6 +464,8 @@ pub struct ValidationFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ValidationFeaturesEXT<'_> { type Raw = sys::VkValidationFeaturesEXT; }
+impl Copy for ValidationFeaturesEXT<'_> {}
+impl Clone for ValidationFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ValidationFeaturesEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.

@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkAcquireNextImageInfoKHR`. From `VK_KHR_device_group` and `VK_KHR_swapchain`.
 #[doc(alias = "VkAcquireNextImageInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AcquireNextImageInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -18,6 +17,8 @@ pub struct AcquireNextImageInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AcquireNextImageInfoKHR<'_> { type Raw = sys::VkAcquireNextImageInfoKHR; }
+impl Copy for AcquireNextImageInfoKHR<'_> {}
+impl Clone for AcquireNextImageInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AcquireNextImageInfoKHR<'a> { const TAG: u32 = 1000060010; const IS_ROOT: bool = true; }
 impl Default for AcquireNextImageInfoKHR<'_> {
@@ -53,7 +54,6 @@ impl<'a> AcquireNextImageInfoKHR<'a> {
 /// It extends `BindImageMemoryInfo`.
 #[doc(alias = "VkBindImageMemorySwapchainInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindImageMemorySwapchainInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -63,6 +63,8 @@ pub struct BindImageMemorySwapchainInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindImageMemorySwapchainInfoKHR<'_> { type Raw = sys::VkBindImageMemorySwapchainInfoKHR; }
+impl Copy for BindImageMemorySwapchainInfoKHR<'_> {}
+impl Clone for BindImageMemorySwapchainInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BindImageMemorySwapchainInfoKHR<'a> { const TAG: u32 = 1000060009; }
 // SAFETY: the registry says so.
@@ -90,7 +92,6 @@ impl<'a> BindImageMemorySwapchainInfoKHR<'a> {
 /// `VkDeviceGroupPresentCapabilitiesKHR`. From `VK_KHR_device_group` and `VK_KHR_swapchain`.
 #[doc(alias = "VkDeviceGroupPresentCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceGroupPresentCapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -100,6 +101,8 @@ pub struct DeviceGroupPresentCapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceGroupPresentCapabilitiesKHR<'_> { type Raw = sys::VkDeviceGroupPresentCapabilitiesKHR; }
+impl Copy for DeviceGroupPresentCapabilitiesKHR<'_> {}
+impl Clone for DeviceGroupPresentCapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceGroupPresentCapabilitiesKHR<'a> { const TAG: u32 = 1000060007; const IS_ROOT: bool = true; }
 impl Default for DeviceGroupPresentCapabilitiesKHR<'_> {
@@ -118,7 +121,6 @@ impl fmt::Debug for DeviceGroupPresentCapabilitiesKHR<'_> {
 /// It extends `PresentInfoKHR`.
 #[doc(alias = "VkDeviceGroupPresentInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceGroupPresentInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -129,6 +131,8 @@ pub struct DeviceGroupPresentInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceGroupPresentInfoKHR<'_> { type Raw = sys::VkDeviceGroupPresentInfoKHR; }
+impl Copy for DeviceGroupPresentInfoKHR<'_> {}
+impl Clone for DeviceGroupPresentInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceGroupPresentInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -165,7 +169,6 @@ impl<'a> DeviceGroupPresentInfoKHR<'a> {
 /// It extends `SwapchainCreateInfoKHR`.
 #[doc(alias = "VkDeviceGroupSwapchainCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceGroupSwapchainCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -174,6 +177,8 @@ pub struct DeviceGroupSwapchainCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceGroupSwapchainCreateInfoKHR<'_> { type Raw = sys::VkDeviceGroupSwapchainCreateInfoKHR; }
+impl Copy for DeviceGroupSwapchainCreateInfoKHR<'_> {}
+impl Clone for DeviceGroupSwapchainCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceGroupSwapchainCreateInfoKHR<'a> { const TAG: u32 = 1000060012; }
 // SAFETY: the registry says so.
@@ -198,7 +203,6 @@ impl<'a> DeviceGroupSwapchainCreateInfoKHR<'a> {
 /// `VkFenceGetFdInfoKHR`. From `VK_KHR_external_fence_fd`.
 #[doc(alias = "VkFenceGetFdInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FenceGetFdInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -208,6 +212,8 @@ pub struct FenceGetFdInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FenceGetFdInfoKHR<'_> { type Raw = sys::VkFenceGetFdInfoKHR; }
+impl Copy for FenceGetFdInfoKHR<'_> {}
+impl Clone for FenceGetFdInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for FenceGetFdInfoKHR<'a> { const TAG: u32 = 1000115001; const IS_ROOT: bool = true; }
 impl Default for FenceGetFdInfoKHR<'_> {
@@ -234,7 +240,6 @@ impl<'a> FenceGetFdInfoKHR<'a> {
 /// It extends `ImageCreateInfo`.
 #[doc(alias = "VkImageSwapchainCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageSwapchainCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -243,6 +248,8 @@ pub struct ImageSwapchainCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageSwapchainCreateInfoKHR<'_> { type Raw = sys::VkImageSwapchainCreateInfoKHR; }
+impl Copy for ImageSwapchainCreateInfoKHR<'_> {}
+impl Clone for ImageSwapchainCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageSwapchainCreateInfoKHR<'a> { const TAG: u32 = 1000060008; }
 // SAFETY: the registry says so.
@@ -267,7 +274,6 @@ impl<'a> ImageSwapchainCreateInfoKHR<'a> {
 /// `VkImportFenceFdInfoKHR`. From `VK_KHR_external_fence_fd`.
 #[doc(alias = "VkImportFenceFdInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportFenceFdInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -279,6 +285,8 @@ pub struct ImportFenceFdInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportFenceFdInfoKHR<'_> { type Raw = sys::VkImportFenceFdInfoKHR; }
+impl Copy for ImportFenceFdInfoKHR<'_> {}
+impl Clone for ImportFenceFdInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImportFenceFdInfoKHR<'a> { const TAG: u32 = 1000115000; const IS_ROOT: bool = true; }
 impl Default for ImportFenceFdInfoKHR<'_> {
@@ -311,7 +319,6 @@ impl<'a> ImportFenceFdInfoKHR<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkImportMemoryFdInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportMemoryFdInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -321,6 +328,8 @@ pub struct ImportMemoryFdInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportMemoryFdInfoKHR<'_> { type Raw = sys::VkImportMemoryFdInfoKHR; }
+impl Copy for ImportMemoryFdInfoKHR<'_> {}
+impl Clone for ImportMemoryFdInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImportMemoryFdInfoKHR<'a> { const TAG: u32 = 1000074000; }
 // SAFETY: the registry says so.
@@ -348,7 +357,6 @@ impl<'a> ImportMemoryFdInfoKHR<'a> {
 /// `VkImportSemaphoreFdInfoKHR`. From `VK_KHR_external_semaphore_fd`.
 #[doc(alias = "VkImportSemaphoreFdInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportSemaphoreFdInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -360,6 +368,8 @@ pub struct ImportSemaphoreFdInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportSemaphoreFdInfoKHR<'_> { type Raw = sys::VkImportSemaphoreFdInfoKHR; }
+impl Copy for ImportSemaphoreFdInfoKHR<'_> {}
+impl Clone for ImportSemaphoreFdInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImportSemaphoreFdInfoKHR<'a> { const TAG: u32 = 1000079000; const IS_ROOT: bool = true; }
 impl Default for ImportSemaphoreFdInfoKHR<'_> {
@@ -391,7 +401,6 @@ impl<'a> ImportSemaphoreFdInfoKHR<'a> {
 /// `VkMemoryFdPropertiesKHR`. From `VK_KHR_external_memory_fd`.
 #[doc(alias = "VkMemoryFdPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryFdPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -400,6 +409,8 @@ pub struct MemoryFdPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryFdPropertiesKHR<'_> { type Raw = sys::VkMemoryFdPropertiesKHR; }
+impl Copy for MemoryFdPropertiesKHR<'_> {}
+impl Clone for MemoryFdPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryFdPropertiesKHR<'a> { const TAG: u32 = 1000074001; const IS_ROOT: bool = true; }
 impl Default for MemoryFdPropertiesKHR<'_> {
@@ -417,7 +428,6 @@ impl fmt::Debug for MemoryFdPropertiesKHR<'_> {
 /// `VkMemoryGetFdInfoKHR`. From `VK_KHR_external_memory_fd`.
 #[doc(alias = "VkMemoryGetFdInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryGetFdInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -427,6 +437,8 @@ pub struct MemoryGetFdInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryGetFdInfoKHR<'_> { type Raw = sys::VkMemoryGetFdInfoKHR; }
+impl Copy for MemoryGetFdInfoKHR<'_> {}
+impl Clone for MemoryGetFdInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryGetFdInfoKHR<'a> { const TAG: u32 = 1000074002; const IS_ROOT: bool = true; }
 impl Default for MemoryGetFdInfoKHR<'_> {
@@ -453,7 +465,6 @@ impl<'a> MemoryGetFdInfoKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePortabilitySubsetFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePortabilitySubsetFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -476,6 +487,8 @@ pub struct PhysicalDevicePortabilitySubsetFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePortabilitySubsetFeaturesKHR<'_> { type Raw = sys::VkPhysicalDevicePortabilitySubsetFeaturesKHR; }
+impl Copy for PhysicalDevicePortabilitySubsetFeaturesKHR<'_> {}
+impl Clone for PhysicalDevicePortabilitySubsetFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePortabilitySubsetFeaturesKHR<'a> { const TAG: u32 = 1000163000; }
 // SAFETY: the registry says so.
@@ -545,7 +558,6 @@ impl<'a> PhysicalDevicePortabilitySubsetFeaturesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDevicePortabilitySubsetPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePortabilitySubsetPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -554,6 +566,8 @@ pub struct PhysicalDevicePortabilitySubsetPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePortabilitySubsetPropertiesKHR<'_> { type Raw = sys::VkPhysicalDevicePortabilitySubsetPropertiesKHR; }
+impl Copy for PhysicalDevicePortabilitySubsetPropertiesKHR<'_> {}
+impl Clone for PhysicalDevicePortabilitySubsetPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePortabilitySubsetPropertiesKHR<'a> { const TAG: u32 = 1000163001; }
 // SAFETY: the registry says so.
@@ -573,7 +587,6 @@ impl fmt::Debug for PhysicalDevicePortabilitySubsetPropertiesKHR<'_> {
 /// `VkPhysicalDeviceSurfaceInfo2KHR`. From `VK_KHR_get_surface_capabilities2`.
 #[doc(alias = "VkPhysicalDeviceSurfaceInfo2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSurfaceInfo2KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -582,6 +595,8 @@ pub struct PhysicalDeviceSurfaceInfo2KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSurfaceInfo2KHR<'_> { type Raw = sys::VkPhysicalDeviceSurfaceInfo2KHR; }
+impl Copy for PhysicalDeviceSurfaceInfo2KHR<'_> {}
+impl Clone for PhysicalDeviceSurfaceInfo2KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSurfaceInfo2KHR<'a> { const TAG: u32 = 1000119000; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceSurfaceInfo2KHR<'_> {
@@ -612,7 +627,6 @@ impl<'a> PhysicalDeviceSurfaceInfo2KHR<'a> {
 /// `VkPresentInfoKHR`. From `VK_KHR_swapchain`.
 #[doc(alias = "VkPresentInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PresentInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -626,6 +640,8 @@ pub struct PresentInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PresentInfoKHR<'_> { type Raw = sys::VkPresentInfoKHR; }
+impl Copy for PresentInfoKHR<'_> {}
+impl Clone for PresentInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PresentInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -685,7 +701,6 @@ impl<'a> PresentInfoKHR<'a> {
 /// `VkSemaphoreGetFdInfoKHR`. From `VK_KHR_external_semaphore_fd`.
 #[doc(alias = "VkSemaphoreGetFdInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SemaphoreGetFdInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -695,6 +710,8 @@ pub struct SemaphoreGetFdInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SemaphoreGetFdInfoKHR<'_> { type Raw = sys::VkSemaphoreGetFdInfoKHR; }
+impl Copy for SemaphoreGetFdInfoKHR<'_> {}
+impl Clone for SemaphoreGetFdInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SemaphoreGetFdInfoKHR<'a> { const TAG: u32 = 1000079001; const IS_ROOT: bool = true; }
 impl Default for SemaphoreGetFdInfoKHR<'_> {
@@ -720,7 +737,6 @@ impl<'a> SemaphoreGetFdInfoKHR<'a> {
 /// `VkSurfaceCapabilities2KHR`. From `VK_KHR_get_surface_capabilities2`.
 #[doc(alias = "VkSurfaceCapabilities2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfaceCapabilities2KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -729,6 +745,8 @@ pub struct SurfaceCapabilities2KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfaceCapabilities2KHR<'_> { type Raw = sys::VkSurfaceCapabilities2KHR; }
+impl Copy for SurfaceCapabilities2KHR<'_> {}
+impl Clone for SurfaceCapabilities2KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SurfaceCapabilities2KHR<'a> { const TAG: u32 = 1000119001; const IS_ROOT: bool = true; }
 impl Default for SurfaceCapabilities2KHR<'_> {
@@ -756,7 +774,6 @@ impl<'a> SurfaceCapabilities2KHR<'a> {
 /// `VkSurfaceCapabilitiesKHR`. From `VK_KHR_surface`.
 #[doc(alias = "VkSurfaceCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfaceCapabilitiesKHR {
     pub min_image_count: u32,
     pub max_image_count: u32,
@@ -772,6 +789,8 @@ pub struct SurfaceCapabilitiesKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfaceCapabilitiesKHR { type Raw = sys::VkSurfaceCapabilitiesKHR; }
+impl Copy for SurfaceCapabilitiesKHR {}
+impl Clone for SurfaceCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for SurfaceCapabilitiesKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -787,7 +806,6 @@ impl fmt::Debug for SurfaceCapabilitiesKHR {
 /// `VkSurfaceFormat2KHR`. From `VK_KHR_get_surface_capabilities2`.
 #[doc(alias = "VkSurfaceFormat2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfaceFormat2KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -796,6 +814,8 @@ pub struct SurfaceFormat2KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfaceFormat2KHR<'_> { type Raw = sys::VkSurfaceFormat2KHR; }
+impl Copy for SurfaceFormat2KHR<'_> {}
+impl Clone for SurfaceFormat2KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SurfaceFormat2KHR<'a> { const TAG: u32 = 1000119002; const IS_ROOT: bool = true; }
 impl Default for SurfaceFormat2KHR<'_> {
@@ -822,8 +842,8 @@ impl<'a> SurfaceFormat2KHR<'a> {
 
 /// `VkSurfaceFormatKHR`. From `VK_KHR_surface`.
 #[doc(alias = "VkSurfaceFormatKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SurfaceFormatKHR {
     pub format: Format,
     pub color_space: ColorSpaceKHR,
@@ -831,6 +851,8 @@ pub struct SurfaceFormatKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfaceFormatKHR { type Raw = sys::VkSurfaceFormatKHR; }
+impl Copy for SurfaceFormatKHR {}
+impl Clone for SurfaceFormatKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for SurfaceFormatKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -846,7 +868,6 @@ impl fmt::Debug for SurfaceFormatKHR {
 /// `VkSwapchainCreateInfoKHR`. From `VK_KHR_swapchain`.
 #[doc(alias = "VkSwapchainCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SwapchainCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -870,6 +891,8 @@ pub struct SwapchainCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SwapchainCreateInfoKHR<'_> { type Raw = sys::VkSwapchainCreateInfoKHR; }
+impl Copy for SwapchainCreateInfoKHR<'_> {}
+impl Clone for SwapchainCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SwapchainCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.

@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `SubmitInfo`.
 #[doc(alias = "VkAmigoProfilingSubmitInfoSEC")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AmigoProfilingSubmitInfoSEC<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -17,6 +16,8 @@ pub struct AmigoProfilingSubmitInfoSEC<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AmigoProfilingSubmitInfoSEC<'_> { type Raw = sys::VkAmigoProfilingSubmitInfoSEC; }
+impl Copy for AmigoProfilingSubmitInfoSEC<'_> {}
+impl Clone for AmigoProfilingSubmitInfoSEC<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AmigoProfilingSubmitInfoSEC<'a> { const TAG: u32 = 1000485001; }
 // SAFETY: the registry says so.
@@ -45,7 +46,6 @@ impl<'a> AmigoProfilingSubmitInfoSEC<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorSetBindingReferenceVALVE")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorSetBindingReferenceVALVE<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -55,6 +55,8 @@ pub struct DescriptorSetBindingReferenceVALVE<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorSetBindingReferenceVALVE<'_> { type Raw = sys::VkDescriptorSetBindingReferenceVALVE; }
+impl Copy for DescriptorSetBindingReferenceVALVE<'_> {}
+impl Clone for DescriptorSetBindingReferenceVALVE<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DescriptorSetBindingReferenceVALVE<'a> { const TAG: u32 = 1000420001; const IS_ROOT: bool = true; }
 impl Default for DescriptorSetBindingReferenceVALVE<'_> {
@@ -81,7 +83,6 @@ impl<'a> DescriptorSetBindingReferenceVALVE<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorSetLayoutHostMappingInfoVALVE")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorSetLayoutHostMappingInfoVALVE<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -91,6 +92,8 @@ pub struct DescriptorSetLayoutHostMappingInfoVALVE<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorSetLayoutHostMappingInfoVALVE<'_> { type Raw = sys::VkDescriptorSetLayoutHostMappingInfoVALVE; }
+impl Copy for DescriptorSetLayoutHostMappingInfoVALVE<'_> {}
+impl Clone for DescriptorSetLayoutHostMappingInfoVALVE<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DescriptorSetLayoutHostMappingInfoVALVE<'a> { const TAG: u32 = 1000420002; const IS_ROOT: bool = true; }
 impl Default for DescriptorSetLayoutHostMappingInfoVALVE<'_> {
@@ -117,7 +120,6 @@ impl<'a> DescriptorSetLayoutHostMappingInfoVALVE<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDirectDriverLoadingInfoLUNARG")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DirectDriverLoadingInfoLUNARG<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -127,6 +129,8 @@ pub struct DirectDriverLoadingInfoLUNARG<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DirectDriverLoadingInfoLUNARG<'_> { type Raw = sys::VkDirectDriverLoadingInfoLUNARG; }
+impl Copy for DirectDriverLoadingInfoLUNARG<'_> {}
+impl Clone for DirectDriverLoadingInfoLUNARG<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DirectDriverLoadingInfoLUNARG<'a> { const TAG: u32 = 1000459000; const IS_ROOT: bool = true; }
 impl Default for DirectDriverLoadingInfoLUNARG<'_> {
@@ -154,7 +158,6 @@ impl<'a> DirectDriverLoadingInfoLUNARG<'a> {
 /// It extends `InstanceCreateInfo`.
 #[doc(alias = "VkDirectDriverLoadingListLUNARG")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DirectDriverLoadingListLUNARG<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -165,6 +168,8 @@ pub struct DirectDriverLoadingListLUNARG<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DirectDriverLoadingListLUNARG<'_> { type Raw = sys::VkDirectDriverLoadingListLUNARG; }
+impl Copy for DirectDriverLoadingListLUNARG<'_> {}
+impl Clone for DirectDriverLoadingListLUNARG<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DirectDriverLoadingListLUNARG<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -202,7 +207,6 @@ impl<'a> DirectDriverLoadingListLUNARG<'a> {
 /// It extends `HdrMetadataEXT`.
 #[doc(alias = "VkHdrVividDynamicMetadataHUAWEI")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct HdrVividDynamicMetadataHUAWEI<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -212,6 +216,8 @@ pub struct HdrVividDynamicMetadataHUAWEI<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for HdrVividDynamicMetadataHUAWEI<'_> { type Raw = sys::VkHdrVividDynamicMetadataHUAWEI; }
+impl Copy for HdrVividDynamicMetadataHUAWEI<'_> {}
+impl Clone for HdrVividDynamicMetadataHUAWEI<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for HdrVividDynamicMetadataHUAWEI<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -247,7 +253,6 @@ impl<'a> HdrVividDynamicMetadataHUAWEI<'a> {
 /// It extends `ImageCreateInfo`.
 #[doc(alias = "VkImageAlignmentControlCreateInfoMESA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageAlignmentControlCreateInfoMESA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -256,6 +261,8 @@ pub struct ImageAlignmentControlCreateInfoMESA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageAlignmentControlCreateInfoMESA<'_> { type Raw = sys::VkImageAlignmentControlCreateInfoMESA; }
+impl Copy for ImageAlignmentControlCreateInfoMESA<'_> {}
+impl Clone for ImageAlignmentControlCreateInfoMESA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageAlignmentControlCreateInfoMESA<'a> { const TAG: u32 = 1000575002; }
 // SAFETY: the registry says so.
@@ -281,7 +288,6 @@ impl<'a> ImageAlignmentControlCreateInfoMESA<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkInitializePerformanceApiInfoINTEL")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct InitializePerformanceApiInfoINTEL<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -290,6 +296,8 @@ pub struct InitializePerformanceApiInfoINTEL<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for InitializePerformanceApiInfoINTEL<'_> { type Raw = sys::VkInitializePerformanceApiInfoINTEL; }
+impl Copy for InitializePerformanceApiInfoINTEL<'_> {}
+impl Clone for InitializePerformanceApiInfoINTEL<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for InitializePerformanceApiInfoINTEL<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -316,8 +324,8 @@ impl<'a> InitializePerformanceApiInfoINTEL<'a> {
 /// `VkPastPresentationTimingGOOGLE`. From `VK_GOOGLE_display_timing`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPastPresentationTimingGOOGLE")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PastPresentationTimingGOOGLE {
     pub present_id: u32,
     pub desired_present_time: u64,
@@ -328,6 +336,8 @@ pub struct PastPresentationTimingGOOGLE {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PastPresentationTimingGOOGLE { type Raw = sys::VkPastPresentationTimingGOOGLE; }
+impl Copy for PastPresentationTimingGOOGLE {}
+impl Clone for PastPresentationTimingGOOGLE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PastPresentationTimingGOOGLE {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -344,7 +354,6 @@ impl fmt::Debug for PastPresentationTimingGOOGLE {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPerformanceConfigurationAcquireInfoINTEL")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PerformanceConfigurationAcquireInfoINTEL<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -353,6 +362,8 @@ pub struct PerformanceConfigurationAcquireInfoINTEL<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerformanceConfigurationAcquireInfoINTEL<'_> { type Raw = sys::VkPerformanceConfigurationAcquireInfoINTEL; }
+impl Copy for PerformanceConfigurationAcquireInfoINTEL<'_> {}
+impl Clone for PerformanceConfigurationAcquireInfoINTEL<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PerformanceConfigurationAcquireInfoINTEL<'a> { const TAG: u32 = 1000210005; const IS_ROOT: bool = true; }
 impl Default for PerformanceConfigurationAcquireInfoINTEL<'_> {
@@ -376,7 +387,6 @@ impl<'a> PerformanceConfigurationAcquireInfoINTEL<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPerformanceMarkerInfoINTEL")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PerformanceMarkerInfoINTEL<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -385,6 +395,8 @@ pub struct PerformanceMarkerInfoINTEL<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerformanceMarkerInfoINTEL<'_> { type Raw = sys::VkPerformanceMarkerInfoINTEL; }
+impl Copy for PerformanceMarkerInfoINTEL<'_> {}
+impl Clone for PerformanceMarkerInfoINTEL<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PerformanceMarkerInfoINTEL<'a> { const TAG: u32 = 1000210002; const IS_ROOT: bool = true; }
 impl Default for PerformanceMarkerInfoINTEL<'_> {
@@ -408,7 +420,6 @@ impl<'a> PerformanceMarkerInfoINTEL<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPerformanceOverrideInfoINTEL")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PerformanceOverrideInfoINTEL<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -419,6 +430,8 @@ pub struct PerformanceOverrideInfoINTEL<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerformanceOverrideInfoINTEL<'_> { type Raw = sys::VkPerformanceOverrideInfoINTEL; }
+impl Copy for PerformanceOverrideInfoINTEL<'_> {}
+impl Clone for PerformanceOverrideInfoINTEL<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PerformanceOverrideInfoINTEL<'a> { const TAG: u32 = 1000210004; const IS_ROOT: bool = true; }
 impl Default for PerformanceOverrideInfoINTEL<'_> {
@@ -448,7 +461,6 @@ impl<'a> PerformanceOverrideInfoINTEL<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPerformanceStreamMarkerInfoINTEL")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PerformanceStreamMarkerInfoINTEL<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -457,6 +469,8 @@ pub struct PerformanceStreamMarkerInfoINTEL<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerformanceStreamMarkerInfoINTEL<'_> { type Raw = sys::VkPerformanceStreamMarkerInfoINTEL; }
+impl Copy for PerformanceStreamMarkerInfoINTEL<'_> {}
+impl Clone for PerformanceStreamMarkerInfoINTEL<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PerformanceStreamMarkerInfoINTEL<'a> { const TAG: u32 = 1000210003; const IS_ROOT: bool = true; }
 impl Default for PerformanceStreamMarkerInfoINTEL<'_> {
@@ -480,7 +494,6 @@ impl<'a> PerformanceStreamMarkerInfoINTEL<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPerformanceValueDataINTEL")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union PerformanceValueDataINTEL<'a> {
     pub value32: u32,
     pub value64: u64,
@@ -492,6 +505,8 @@ pub union PerformanceValueDataINTEL<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerformanceValueDataINTEL<'_> { type Raw = sys::VkPerformanceValueDataINTEL; }
+impl Copy for PerformanceValueDataINTEL<'_> {}
+impl Clone for PerformanceValueDataINTEL<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PerformanceValueDataINTEL<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -512,7 +527,6 @@ impl fmt::Debug for PerformanceValueDataINTEL<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPerformanceValueINTEL")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PerformanceValueINTEL<'a> {
     pub ty: PerformanceValueTypeINTEL,
     pub data: PerformanceValueDataINTEL<'a>,
@@ -521,6 +535,8 @@ pub struct PerformanceValueINTEL<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerformanceValueINTEL<'_> { type Raw = sys::VkPerformanceValueINTEL; }
+impl Copy for PerformanceValueINTEL<'_> {}
+impl Clone for PerformanceValueINTEL<'_> { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PerformanceValueINTEL<'_> {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -538,7 +554,6 @@ impl fmt::Debug for PerformanceValueINTEL<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceAmigoProfilingFeaturesSEC")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceAmigoProfilingFeaturesSEC<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -547,6 +562,8 @@ pub struct PhysicalDeviceAmigoProfilingFeaturesSEC<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceAmigoProfilingFeaturesSEC<'_> { type Raw = sys::VkPhysicalDeviceAmigoProfilingFeaturesSEC; }
+impl Copy for PhysicalDeviceAmigoProfilingFeaturesSEC<'_> {}
+impl Clone for PhysicalDeviceAmigoProfilingFeaturesSEC<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceAmigoProfilingFeaturesSEC<'a> { const TAG: u32 = 1000485000; }
 // SAFETY: the registry says so.
@@ -575,7 +592,6 @@ impl<'a> PhysicalDeviceAmigoProfilingFeaturesSEC<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceClusterCullingShaderFeaturesHUAWEI")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceClusterCullingShaderFeaturesHUAWEI<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -585,6 +601,8 @@ pub struct PhysicalDeviceClusterCullingShaderFeaturesHUAWEI<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceClusterCullingShaderFeaturesHUAWEI<'_> { type Raw = sys::VkPhysicalDeviceClusterCullingShaderFeaturesHUAWEI; }
+impl Copy for PhysicalDeviceClusterCullingShaderFeaturesHUAWEI<'_> {}
+impl Clone for PhysicalDeviceClusterCullingShaderFeaturesHUAWEI<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceClusterCullingShaderFeaturesHUAWEI<'a> { const TAG: u32 = 1000404000; const IS_ROOT: bool = true; }
 // SAFETY: the registry says so.
@@ -624,7 +642,6 @@ impl<'a> PhysicalDeviceClusterCullingShaderFeaturesHUAWEI<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceClusterCullingShaderPropertiesHUAWEI")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceClusterCullingShaderPropertiesHUAWEI<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -636,6 +653,8 @@ pub struct PhysicalDeviceClusterCullingShaderPropertiesHUAWEI<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceClusterCullingShaderPropertiesHUAWEI<'_> { type Raw = sys::VkPhysicalDeviceClusterCullingShaderPropertiesHUAWEI; }
+impl Copy for PhysicalDeviceClusterCullingShaderPropertiesHUAWEI<'_> {}
+impl Clone for PhysicalDeviceClusterCullingShaderPropertiesHUAWEI<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceClusterCullingShaderPropertiesHUAWEI<'a> { const TAG: u32 = 1000404001; }
 // SAFETY: the registry says so.
@@ -657,7 +676,6 @@ impl fmt::Debug for PhysicalDeviceClusterCullingShaderPropertiesHUAWEI<'_> {
 /// It extends `PhysicalDeviceClusterCullingShaderFeaturesHUAWEI`.
 #[doc(alias = "VkPhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -666,6 +684,8 @@ pub struct PhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI<'_> { type Raw = sys::VkPhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI; }
+impl Copy for PhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI<'_> {}
+impl Clone for PhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI<'a> { const TAG: u32 = 1000404002; }
 // SAFETY: the registry says so.
@@ -692,7 +712,6 @@ impl<'a> PhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDescriptorSetHostMappingFeaturesVALVE")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDescriptorSetHostMappingFeaturesVALVE<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -701,6 +720,8 @@ pub struct PhysicalDeviceDescriptorSetHostMappingFeaturesVALVE<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDescriptorSetHostMappingFeaturesVALVE<'_> { type Raw = sys::VkPhysicalDeviceDescriptorSetHostMappingFeaturesVALVE; }
+impl Copy for PhysicalDeviceDescriptorSetHostMappingFeaturesVALVE<'_> {}
+impl Clone for PhysicalDeviceDescriptorSetHostMappingFeaturesVALVE<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDescriptorSetHostMappingFeaturesVALVE<'a> { const TAG: u32 = 1000420000; }
 // SAFETY: the registry says so.
@@ -729,7 +750,6 @@ impl<'a> PhysicalDeviceDescriptorSetHostMappingFeaturesVALVE<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -738,6 +758,8 @@ pub struct PhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE<'_> { type Raw = sys::VkPhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE; }
+impl Copy for PhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE<'_> {}
+impl Clone for PhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE<'a> { const TAG: u32 = 1000611000; }
 // SAFETY: the registry says so.
@@ -766,7 +788,6 @@ impl<'a> PhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -775,6 +796,8 @@ pub struct PhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE<'_> { type Raw = sys::VkPhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE; }
+impl Copy for PhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE<'_> {}
+impl Clone for PhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE<'a> { const TAG: u32 = 1000611001; }
 // SAFETY: the registry says so.
@@ -796,7 +819,6 @@ impl fmt::Debug for PhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceHdrVividFeaturesHUAWEI")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceHdrVividFeaturesHUAWEI<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -805,6 +827,8 @@ pub struct PhysicalDeviceHdrVividFeaturesHUAWEI<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceHdrVividFeaturesHUAWEI<'_> { type Raw = sys::VkPhysicalDeviceHdrVividFeaturesHUAWEI; }
+impl Copy for PhysicalDeviceHdrVividFeaturesHUAWEI<'_> {}
+impl Clone for PhysicalDeviceHdrVividFeaturesHUAWEI<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceHdrVividFeaturesHUAWEI<'a> { const TAG: u32 = 1000590000; }
 // SAFETY: the registry says so.
@@ -833,7 +857,6 @@ impl<'a> PhysicalDeviceHdrVividFeaturesHUAWEI<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceImageAlignmentControlFeaturesMESA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageAlignmentControlFeaturesMESA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -842,6 +865,8 @@ pub struct PhysicalDeviceImageAlignmentControlFeaturesMESA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageAlignmentControlFeaturesMESA<'_> { type Raw = sys::VkPhysicalDeviceImageAlignmentControlFeaturesMESA; }
+impl Copy for PhysicalDeviceImageAlignmentControlFeaturesMESA<'_> {}
+impl Clone for PhysicalDeviceImageAlignmentControlFeaturesMESA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageAlignmentControlFeaturesMESA<'a> { const TAG: u32 = 1000575000; }
 // SAFETY: the registry says so.
@@ -870,7 +895,6 @@ impl<'a> PhysicalDeviceImageAlignmentControlFeaturesMESA<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceImageAlignmentControlPropertiesMESA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageAlignmentControlPropertiesMESA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -879,6 +903,8 @@ pub struct PhysicalDeviceImageAlignmentControlPropertiesMESA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageAlignmentControlPropertiesMESA<'_> { type Raw = sys::VkPhysicalDeviceImageAlignmentControlPropertiesMESA; }
+impl Copy for PhysicalDeviceImageAlignmentControlPropertiesMESA<'_> {}
+impl Clone for PhysicalDeviceImageAlignmentControlPropertiesMESA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageAlignmentControlPropertiesMESA<'a> { const TAG: u32 = 1000575001; }
 // SAFETY: the registry says so.
@@ -900,7 +926,6 @@ impl fmt::Debug for PhysicalDeviceImageAlignmentControlPropertiesMESA<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceInvocationMaskFeaturesHUAWEI")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceInvocationMaskFeaturesHUAWEI<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -909,6 +934,8 @@ pub struct PhysicalDeviceInvocationMaskFeaturesHUAWEI<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceInvocationMaskFeaturesHUAWEI<'_> { type Raw = sys::VkPhysicalDeviceInvocationMaskFeaturesHUAWEI; }
+impl Copy for PhysicalDeviceInvocationMaskFeaturesHUAWEI<'_> {}
+impl Clone for PhysicalDeviceInvocationMaskFeaturesHUAWEI<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceInvocationMaskFeaturesHUAWEI<'a> { const TAG: u32 = 1000370000; }
 // SAFETY: the registry says so.
@@ -937,7 +964,6 @@ impl<'a> PhysicalDeviceInvocationMaskFeaturesHUAWEI<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceLayeredDriverPropertiesMSFT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceLayeredDriverPropertiesMSFT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -946,6 +972,8 @@ pub struct PhysicalDeviceLayeredDriverPropertiesMSFT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceLayeredDriverPropertiesMSFT<'_> { type Raw = sys::VkPhysicalDeviceLayeredDriverPropertiesMSFT; }
+impl Copy for PhysicalDeviceLayeredDriverPropertiesMSFT<'_> {}
+impl Clone for PhysicalDeviceLayeredDriverPropertiesMSFT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceLayeredDriverPropertiesMSFT<'a> { const TAG: u32 = 1000530000; }
 // SAFETY: the registry says so.
@@ -967,7 +995,6 @@ impl fmt::Debug for PhysicalDeviceLayeredDriverPropertiesMSFT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePipelineCacheIncrementalModeFeaturesSEC")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePipelineCacheIncrementalModeFeaturesSEC<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -976,6 +1003,8 @@ pub struct PhysicalDevicePipelineCacheIncrementalModeFeaturesSEC<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePipelineCacheIncrementalModeFeaturesSEC<'_> { type Raw = sys::VkPhysicalDevicePipelineCacheIncrementalModeFeaturesSEC; }
+impl Copy for PhysicalDevicePipelineCacheIncrementalModeFeaturesSEC<'_> {}
+impl Clone for PhysicalDevicePipelineCacheIncrementalModeFeaturesSEC<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePipelineCacheIncrementalModeFeaturesSEC<'a> { const TAG: u32 = 1000637000; }
 // SAFETY: the registry says so.
@@ -1004,7 +1033,6 @@ impl<'a> PhysicalDevicePipelineCacheIncrementalModeFeaturesSEC<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRelaxedLineRasterizationFeaturesIMG")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRelaxedLineRasterizationFeaturesIMG<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1013,6 +1041,8 @@ pub struct PhysicalDeviceRelaxedLineRasterizationFeaturesIMG<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRelaxedLineRasterizationFeaturesIMG<'_> { type Raw = sys::VkPhysicalDeviceRelaxedLineRasterizationFeaturesIMG; }
+impl Copy for PhysicalDeviceRelaxedLineRasterizationFeaturesIMG<'_> {}
+impl Clone for PhysicalDeviceRelaxedLineRasterizationFeaturesIMG<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRelaxedLineRasterizationFeaturesIMG<'a> { const TAG: u32 = 1000110000; }
 // SAFETY: the registry says so.
@@ -1041,7 +1071,6 @@ impl<'a> PhysicalDeviceRelaxedLineRasterizationFeaturesIMG<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderIntegerFunctions2FeaturesINTEL")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderIntegerFunctions2FeaturesINTEL<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1050,6 +1079,8 @@ pub struct PhysicalDeviceShaderIntegerFunctions2FeaturesINTEL<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderIntegerFunctions2FeaturesINTEL<'_> { type Raw = sys::VkPhysicalDeviceShaderIntegerFunctions2FeaturesINTEL; }
+impl Copy for PhysicalDeviceShaderIntegerFunctions2FeaturesINTEL<'_> {}
+impl Clone for PhysicalDeviceShaderIntegerFunctions2FeaturesINTEL<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderIntegerFunctions2FeaturesINTEL<'a> { const TAG: u32 = 1000209000; }
 // SAFETY: the registry says so.
@@ -1078,7 +1109,6 @@ impl<'a> PhysicalDeviceShaderIntegerFunctions2FeaturesINTEL<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1090,6 +1120,8 @@ pub struct PhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE<'_> { type Raw = sys::VkPhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE; }
+impl Copy for PhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE<'_> {}
+impl Clone for PhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE<'a> { const TAG: u32 = 1000673000; }
 // SAFETY: the registry says so.
@@ -1127,7 +1159,6 @@ impl<'a> PhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceSubpassShadingFeaturesHUAWEI")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSubpassShadingFeaturesHUAWEI<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1136,6 +1167,8 @@ pub struct PhysicalDeviceSubpassShadingFeaturesHUAWEI<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSubpassShadingFeaturesHUAWEI<'_> { type Raw = sys::VkPhysicalDeviceSubpassShadingFeaturesHUAWEI; }
+impl Copy for PhysicalDeviceSubpassShadingFeaturesHUAWEI<'_> {}
+impl Clone for PhysicalDeviceSubpassShadingFeaturesHUAWEI<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSubpassShadingFeaturesHUAWEI<'a> { const TAG: u32 = 1000369001; }
 // SAFETY: the registry says so.
@@ -1164,7 +1197,6 @@ impl<'a> PhysicalDeviceSubpassShadingFeaturesHUAWEI<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceSubpassShadingPropertiesHUAWEI")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSubpassShadingPropertiesHUAWEI<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1173,6 +1205,8 @@ pub struct PhysicalDeviceSubpassShadingPropertiesHUAWEI<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSubpassShadingPropertiesHUAWEI<'_> { type Raw = sys::VkPhysicalDeviceSubpassShadingPropertiesHUAWEI; }
+impl Copy for PhysicalDeviceSubpassShadingPropertiesHUAWEI<'_> {}
+impl Clone for PhysicalDeviceSubpassShadingPropertiesHUAWEI<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSubpassShadingPropertiesHUAWEI<'a> { const TAG: u32 = 1000369002; }
 // SAFETY: the registry says so.
@@ -1194,7 +1228,6 @@ impl fmt::Debug for PhysicalDeviceSubpassShadingPropertiesHUAWEI<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceThrottleHintFeaturesSEC")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceThrottleHintFeaturesSEC<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1203,6 +1236,8 @@ pub struct PhysicalDeviceThrottleHintFeaturesSEC<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceThrottleHintFeaturesSEC<'_> { type Raw = sys::VkPhysicalDeviceThrottleHintFeaturesSEC; }
+impl Copy for PhysicalDeviceThrottleHintFeaturesSEC<'_> {}
+impl Clone for PhysicalDeviceThrottleHintFeaturesSEC<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceThrottleHintFeaturesSEC<'a> { const TAG: u32 = 1000674000; }
 // SAFETY: the registry says so.
@@ -1231,7 +1266,6 @@ impl<'a> PhysicalDeviceThrottleHintFeaturesSEC<'a> {
 /// It extends `GraphicsPipelineCreateInfo`.
 #[doc(alias = "VkPipelineFragmentDensityMapLayeredCreateInfoVALVE")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineFragmentDensityMapLayeredCreateInfoVALVE<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1240,6 +1274,8 @@ pub struct PipelineFragmentDensityMapLayeredCreateInfoVALVE<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineFragmentDensityMapLayeredCreateInfoVALVE<'_> { type Raw = sys::VkPipelineFragmentDensityMapLayeredCreateInfoVALVE; }
+impl Copy for PipelineFragmentDensityMapLayeredCreateInfoVALVE<'_> {}
+impl Clone for PipelineFragmentDensityMapLayeredCreateInfoVALVE<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineFragmentDensityMapLayeredCreateInfoVALVE<'a> { const TAG: u32 = 1000611002; }
 // SAFETY: the registry says so.
@@ -1264,8 +1300,8 @@ impl<'a> PipelineFragmentDensityMapLayeredCreateInfoVALVE<'a> {
 /// `VkPresentTimeGOOGLE`. From `VK_GOOGLE_display_timing`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPresentTimeGOOGLE")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PresentTimeGOOGLE {
     pub present_id: u32,
     pub desired_present_time: u64,
@@ -1273,6 +1309,8 @@ pub struct PresentTimeGOOGLE {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PresentTimeGOOGLE { type Raw = sys::VkPresentTimeGOOGLE; }
+impl Copy for PresentTimeGOOGLE {}
+impl Clone for PresentTimeGOOGLE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PresentTimeGOOGLE {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1298,7 +1336,6 @@ impl PresentTimeGOOGLE {
 /// It extends `PresentInfoKHR`.
 #[doc(alias = "VkPresentTimesInfoGOOGLE")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PresentTimesInfoGOOGLE<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1308,6 +1345,8 @@ pub struct PresentTimesInfoGOOGLE<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PresentTimesInfoGOOGLE<'_> { type Raw = sys::VkPresentTimesInfoGOOGLE; }
+impl Copy for PresentTimesInfoGOOGLE<'_> {}
+impl Clone for PresentTimesInfoGOOGLE<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PresentTimesInfoGOOGLE<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1349,7 +1388,6 @@ impl<'a> PresentTimesInfoGOOGLE<'a> {
 /// It extends `QueryPoolCreateInfo`.
 #[doc(alias = "VkQueryPoolPerformanceQueryCreateInfoINTEL")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueryPoolPerformanceQueryCreateInfoINTEL<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1358,6 +1396,8 @@ pub struct QueryPoolPerformanceQueryCreateInfoINTEL<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueryPoolPerformanceQueryCreateInfoINTEL<'_> { type Raw = sys::VkQueryPoolPerformanceQueryCreateInfoINTEL; }
+impl Copy for QueryPoolPerformanceQueryCreateInfoINTEL<'_> {}
+impl Clone for QueryPoolPerformanceQueryCreateInfoINTEL<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueryPoolPerformanceQueryCreateInfoINTEL<'a> { const TAG: u32 = 1000210000; }
 // SAFETY: the registry says so.
@@ -1382,14 +1422,16 @@ impl<'a> QueryPoolPerformanceQueryCreateInfoINTEL<'a> {
 /// `VkRefreshCycleDurationGOOGLE`. From `VK_GOOGLE_display_timing`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkRefreshCycleDurationGOOGLE")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RefreshCycleDurationGOOGLE {
     pub refresh_duration: u64,
 }
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RefreshCycleDurationGOOGLE { type Raw = sys::VkRefreshCycleDurationGOOGLE; }
+impl Copy for RefreshCycleDurationGOOGLE {}
+impl Clone for RefreshCycleDurationGOOGLE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for RefreshCycleDurationGOOGLE {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1407,7 +1449,6 @@ impl fmt::Debug for RefreshCycleDurationGOOGLE {
 /// It extends `ComputePipelineCreateInfo`.
 #[doc(alias = "VkSubpassShadingPipelineCreateInfoHUAWEI")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubpassShadingPipelineCreateInfoHUAWEI<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1417,6 +1458,8 @@ pub struct SubpassShadingPipelineCreateInfoHUAWEI<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubpassShadingPipelineCreateInfoHUAWEI<'_> { type Raw = sys::VkSubpassShadingPipelineCreateInfoHUAWEI; }
+impl Copy for SubpassShadingPipelineCreateInfoHUAWEI<'_> {}
+impl Clone for SubpassShadingPipelineCreateInfoHUAWEI<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SubpassShadingPipelineCreateInfoHUAWEI<'a> { const TAG: u32 = 1000369000; }
 // SAFETY: the registry says so.
@@ -1446,7 +1489,6 @@ impl<'a> SubpassShadingPipelineCreateInfoHUAWEI<'a> {
 /// It extends `SubmitInfo`.
 #[doc(alias = "VkThrottleHintSubmitInfoSEC")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ThrottleHintSubmitInfoSEC<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1455,6 +1497,8 @@ pub struct ThrottleHintSubmitInfoSEC<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ThrottleHintSubmitInfoSEC<'_> { type Raw = sys::VkThrottleHintSubmitInfoSEC; }
+impl Copy for ThrottleHintSubmitInfoSEC<'_> {}
+impl Clone for ThrottleHintSubmitInfoSEC<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ThrottleHintSubmitInfoSEC<'a> { const TAG: u32 = 1000674001; }
 // SAFETY: the registry says so.

@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `AndroidHardwareBufferPropertiesANDROID`.
 #[doc(alias = "VkAndroidHardwareBufferFormatProperties2ANDROID")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AndroidHardwareBufferFormatProperties2ANDROID<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -23,6 +22,8 @@ pub struct AndroidHardwareBufferFormatProperties2ANDROID<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AndroidHardwareBufferFormatProperties2ANDROID<'_> { type Raw = sys::VkAndroidHardwareBufferFormatProperties2ANDROID; }
+impl Copy for AndroidHardwareBufferFormatProperties2ANDROID<'_> {}
+impl Clone for AndroidHardwareBufferFormatProperties2ANDROID<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AndroidHardwareBufferFormatProperties2ANDROID<'a> { const TAG: u32 = 1000129006; }
 // SAFETY: the registry says so.
@@ -44,7 +45,6 @@ impl fmt::Debug for AndroidHardwareBufferFormatProperties2ANDROID<'_> {
 /// It extends `AndroidHardwareBufferPropertiesANDROID`.
 #[doc(alias = "VkAndroidHardwareBufferFormatPropertiesANDROID")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AndroidHardwareBufferFormatPropertiesANDROID<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -60,6 +60,8 @@ pub struct AndroidHardwareBufferFormatPropertiesANDROID<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AndroidHardwareBufferFormatPropertiesANDROID<'_> { type Raw = sys::VkAndroidHardwareBufferFormatPropertiesANDROID; }
+impl Copy for AndroidHardwareBufferFormatPropertiesANDROID<'_> {}
+impl Clone for AndroidHardwareBufferFormatPropertiesANDROID<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AndroidHardwareBufferFormatPropertiesANDROID<'a> { const TAG: u32 = 1000129002; }
 // SAFETY: the registry says so.
@@ -81,7 +83,6 @@ impl fmt::Debug for AndroidHardwareBufferFormatPropertiesANDROID<'_> {
 /// It extends `AndroidHardwareBufferPropertiesANDROID`.
 #[doc(alias = "VkAndroidHardwareBufferFormatResolvePropertiesANDROID")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AndroidHardwareBufferFormatResolvePropertiesANDROID<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -90,6 +91,8 @@ pub struct AndroidHardwareBufferFormatResolvePropertiesANDROID<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AndroidHardwareBufferFormatResolvePropertiesANDROID<'_> { type Raw = sys::VkAndroidHardwareBufferFormatResolvePropertiesANDROID; }
+impl Copy for AndroidHardwareBufferFormatResolvePropertiesANDROID<'_> {}
+impl Clone for AndroidHardwareBufferFormatResolvePropertiesANDROID<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AndroidHardwareBufferFormatResolvePropertiesANDROID<'a> { const TAG: u32 = 1000468002; }
 // SAFETY: the registry says so.
@@ -110,7 +113,6 @@ impl fmt::Debug for AndroidHardwareBufferFormatResolvePropertiesANDROID<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkAndroidHardwareBufferPropertiesANDROID")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AndroidHardwareBufferPropertiesANDROID<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -120,6 +122,8 @@ pub struct AndroidHardwareBufferPropertiesANDROID<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AndroidHardwareBufferPropertiesANDROID<'_> { type Raw = sys::VkAndroidHardwareBufferPropertiesANDROID; }
+impl Copy for AndroidHardwareBufferPropertiesANDROID<'_> {}
+impl Clone for AndroidHardwareBufferPropertiesANDROID<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AndroidHardwareBufferPropertiesANDROID<'a> { const TAG: u32 = 1000129001; const IS_ROOT: bool = true; }
 impl Default for AndroidHardwareBufferPropertiesANDROID<'_> {
@@ -149,7 +153,6 @@ impl<'a> AndroidHardwareBufferPropertiesANDROID<'a> {
 /// It extends `ImageFormatProperties2`.
 #[doc(alias = "VkAndroidHardwareBufferUsageANDROID")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AndroidHardwareBufferUsageANDROID<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -158,6 +161,8 @@ pub struct AndroidHardwareBufferUsageANDROID<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AndroidHardwareBufferUsageANDROID<'_> { type Raw = sys::VkAndroidHardwareBufferUsageANDROID; }
+impl Copy for AndroidHardwareBufferUsageANDROID<'_> {}
+impl Clone for AndroidHardwareBufferUsageANDROID<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AndroidHardwareBufferUsageANDROID<'a> { const TAG: u32 = 1000129000; }
 // SAFETY: the registry says so.
@@ -179,7 +184,6 @@ impl fmt::Debug for AndroidHardwareBufferUsageANDROID<'_> {
 /// It extends `AttachmentDescription2`, `CommandBufferInheritanceInfo`, `GraphicsPipelineCreateInfo`, `ImageCreateInfo`, `SamplerYcbcrConversionCreateInfo`.
 #[doc(alias = "VkExternalFormatANDROID")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalFormatANDROID<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -188,6 +192,8 @@ pub struct ExternalFormatANDROID<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalFormatANDROID<'_> { type Raw = sys::VkExternalFormatANDROID; }
+impl Copy for ExternalFormatANDROID<'_> {}
+impl Clone for ExternalFormatANDROID<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalFormatANDROID<'a> { const TAG: u32 = 1000129005; }
 // SAFETY: the registry says so.
@@ -222,7 +228,6 @@ impl<'a> ExternalFormatANDROID<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkImportAndroidHardwareBufferInfoANDROID")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportAndroidHardwareBufferInfoANDROID<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -231,6 +236,8 @@ pub struct ImportAndroidHardwareBufferInfoANDROID<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportAndroidHardwareBufferInfoANDROID<'_> { type Raw = sys::VkImportAndroidHardwareBufferInfoANDROID; }
+impl Copy for ImportAndroidHardwareBufferInfoANDROID<'_> {}
+impl Clone for ImportAndroidHardwareBufferInfoANDROID<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImportAndroidHardwareBufferInfoANDROID<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -260,7 +267,6 @@ impl<'a> ImportAndroidHardwareBufferInfoANDROID<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkMemoryGetAndroidHardwareBufferInfoANDROID")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryGetAndroidHardwareBufferInfoANDROID<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -269,6 +275,8 @@ pub struct MemoryGetAndroidHardwareBufferInfoANDROID<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryGetAndroidHardwareBufferInfoANDROID<'_> { type Raw = sys::VkMemoryGetAndroidHardwareBufferInfoANDROID; }
+impl Copy for MemoryGetAndroidHardwareBufferInfoANDROID<'_> {}
+impl Clone for MemoryGetAndroidHardwareBufferInfoANDROID<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryGetAndroidHardwareBufferInfoANDROID<'a> { const TAG: u32 = 1000129004; const IS_ROOT: bool = true; }
 impl Default for MemoryGetAndroidHardwareBufferInfoANDROID<'_> {
@@ -293,7 +301,6 @@ impl<'a> MemoryGetAndroidHardwareBufferInfoANDROID<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceExternalFormatResolveFeaturesANDROID")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExternalFormatResolveFeaturesANDROID<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -302,6 +309,8 @@ pub struct PhysicalDeviceExternalFormatResolveFeaturesANDROID<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExternalFormatResolveFeaturesANDROID<'_> { type Raw = sys::VkPhysicalDeviceExternalFormatResolveFeaturesANDROID; }
+impl Copy for PhysicalDeviceExternalFormatResolveFeaturesANDROID<'_> {}
+impl Clone for PhysicalDeviceExternalFormatResolveFeaturesANDROID<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExternalFormatResolveFeaturesANDROID<'a> { const TAG: u32 = 1000468000; }
 // SAFETY: the registry says so.
@@ -330,7 +339,6 @@ impl<'a> PhysicalDeviceExternalFormatResolveFeaturesANDROID<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceExternalFormatResolvePropertiesANDROID")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExternalFormatResolvePropertiesANDROID<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -341,6 +349,8 @@ pub struct PhysicalDeviceExternalFormatResolvePropertiesANDROID<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExternalFormatResolvePropertiesANDROID<'_> { type Raw = sys::VkPhysicalDeviceExternalFormatResolvePropertiesANDROID; }
+impl Copy for PhysicalDeviceExternalFormatResolvePropertiesANDROID<'_> {}
+impl Clone for PhysicalDeviceExternalFormatResolvePropertiesANDROID<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExternalFormatResolvePropertiesANDROID<'a> { const TAG: u32 = 1000468001; }
 // SAFETY: the registry says so.

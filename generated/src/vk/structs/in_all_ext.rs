@@ -6,7 +6,6 @@ use super::super::*;
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkAccelerationStructureCaptureDescriptorDataInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureCaptureDescriptorDataInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -16,6 +15,8 @@ pub struct AccelerationStructureCaptureDescriptorDataInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureCaptureDescriptorDataInfoEXT<'_> { type Raw = sys::VkAccelerationStructureCaptureDescriptorDataInfoEXT; }
+impl Copy for AccelerationStructureCaptureDescriptorDataInfoEXT<'_> {}
+impl Clone for AccelerationStructureCaptureDescriptorDataInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureCaptureDescriptorDataInfoEXT<'a> { const TAG: u32 = 1000316009; const IS_ROOT: bool = true; }
 impl Default for AccelerationStructureCaptureDescriptorDataInfoEXT<'_> {
@@ -42,7 +43,6 @@ impl<'a> AccelerationStructureCaptureDescriptorDataInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkAttachmentSampleLocationsEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AttachmentSampleLocationsEXT<'a> {
     pub attachment_index: u32,
     pub sample_locations_info: SampleLocationsInfoEXT<'a>,
@@ -51,6 +51,8 @@ pub struct AttachmentSampleLocationsEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AttachmentSampleLocationsEXT<'_> { type Raw = sys::VkAttachmentSampleLocationsEXT; }
+impl Copy for AttachmentSampleLocationsEXT<'_> {}
+impl Clone for AttachmentSampleLocationsEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for AttachmentSampleLocationsEXT<'_> {
     #[inline]
     fn default() -> Self { Self { sample_locations_info: Default::default(), ..zeroed() } }
@@ -75,7 +77,6 @@ impl<'a> AttachmentSampleLocationsEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkBeginCustomResolveInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BeginCustomResolveInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -83,6 +84,8 @@ pub struct BeginCustomResolveInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BeginCustomResolveInfoEXT<'_> { type Raw = sys::VkBeginCustomResolveInfoEXT; }
+impl Copy for BeginCustomResolveInfoEXT<'_> {}
+impl Clone for BeginCustomResolveInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BeginCustomResolveInfoEXT<'a> { const TAG: u32 = 1000628001; const IS_ROOT: bool = true; }
 impl Default for BeginCustomResolveInfoEXT<'_> {
@@ -101,7 +104,6 @@ impl fmt::Debug for BeginCustomResolveInfoEXT<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkBindHeapInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindHeapInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -112,6 +114,8 @@ pub struct BindHeapInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindHeapInfoEXT<'_> { type Raw = sys::VkBindHeapInfoEXT; }
+impl Copy for BindHeapInfoEXT<'_> {}
+impl Clone for BindHeapInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BindHeapInfoEXT<'a> { const TAG: u32 = 1000135003; const IS_ROOT: bool = true; }
 impl Default for BindHeapInfoEXT<'_> {
@@ -140,8 +144,8 @@ impl<'a> BindHeapInfoEXT<'a> {
 /// `VkBindIndexBufferIndirectCommandEXT`. From `VK_EXT_device_generated_commands`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkBindIndexBufferIndirectCommandEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BindIndexBufferIndirectCommandEXT {
     pub buffer_address: u64,
     pub size: u32,
@@ -150,6 +154,8 @@ pub struct BindIndexBufferIndirectCommandEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindIndexBufferIndirectCommandEXT { type Raw = sys::VkBindIndexBufferIndirectCommandEXT; }
+impl Copy for BindIndexBufferIndirectCommandEXT {}
+impl Clone for BindIndexBufferIndirectCommandEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for BindIndexBufferIndirectCommandEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -176,8 +182,8 @@ impl BindIndexBufferIndirectCommandEXT {
 /// `VkBindVertexBufferIndirectCommandEXT`. From `VK_EXT_device_generated_commands`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkBindVertexBufferIndirectCommandEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BindVertexBufferIndirectCommandEXT {
     pub buffer_address: u64,
     pub size: u32,
@@ -186,6 +192,8 @@ pub struct BindVertexBufferIndirectCommandEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindVertexBufferIndirectCommandEXT { type Raw = sys::VkBindVertexBufferIndirectCommandEXT; }
+impl Copy for BindVertexBufferIndirectCommandEXT {}
+impl Clone for BindVertexBufferIndirectCommandEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for BindVertexBufferIndirectCommandEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -213,7 +221,6 @@ impl BindVertexBufferIndirectCommandEXT {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkBufferCaptureDescriptorDataInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferCaptureDescriptorDataInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -222,6 +229,8 @@ pub struct BufferCaptureDescriptorDataInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferCaptureDescriptorDataInfoEXT<'_> { type Raw = sys::VkBufferCaptureDescriptorDataInfoEXT; }
+impl Copy for BufferCaptureDescriptorDataInfoEXT<'_> {}
+impl Clone for BufferCaptureDescriptorDataInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferCaptureDescriptorDataInfoEXT<'a> { const TAG: u32 = 1000316005; const IS_ROOT: bool = true; }
 impl Default for BufferCaptureDescriptorDataInfoEXT<'_> {
@@ -246,7 +255,6 @@ impl<'a> BufferCaptureDescriptorDataInfoEXT<'a> {
 /// It extends `BufferCreateInfo`.
 #[doc(alias = "VkBufferDeviceAddressCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferDeviceAddressCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -255,6 +263,8 @@ pub struct BufferDeviceAddressCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferDeviceAddressCreateInfoEXT<'_> { type Raw = sys::VkBufferDeviceAddressCreateInfoEXT; }
+impl Copy for BufferDeviceAddressCreateInfoEXT<'_> {}
+impl Clone for BufferDeviceAddressCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferDeviceAddressCreateInfoEXT<'a> { const TAG: u32 = 1000244002; }
 // SAFETY: the registry says so.
@@ -279,8 +289,8 @@ impl<'a> BufferDeviceAddressCreateInfoEXT<'a> {
 /// `VkColorBlendAdvancedEXT`. From `VK_EXT_extended_dynamic_state3` and `VK_EXT_shader_object`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkColorBlendAdvancedEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ColorBlendAdvancedEXT {
     pub advanced_blend_op: BlendOp,
     pub src_premultiplied: Bool32,
@@ -291,6 +301,8 @@ pub struct ColorBlendAdvancedEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ColorBlendAdvancedEXT { type Raw = sys::VkColorBlendAdvancedEXT; }
+impl Copy for ColorBlendAdvancedEXT {}
+impl Clone for ColorBlendAdvancedEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ColorBlendAdvancedEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -323,8 +335,8 @@ impl ColorBlendAdvancedEXT {
 /// `VkColorBlendEquationEXT`. From `VK_EXT_extended_dynamic_state3` and `VK_EXT_shader_object`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkColorBlendEquationEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ColorBlendEquationEXT {
     pub src_color_blend_factor: BlendFactor,
     pub dst_color_blend_factor: BlendFactor,
@@ -336,6 +348,8 @@ pub struct ColorBlendEquationEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ColorBlendEquationEXT { type Raw = sys::VkColorBlendEquationEXT; }
+impl Copy for ColorBlendEquationEXT {}
+impl Clone for ColorBlendEquationEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ColorBlendEquationEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -373,7 +387,6 @@ impl ColorBlendEquationEXT {
 /// It extends `CommandBufferInheritanceInfo`.
 #[doc(alias = "VkCommandBufferInheritanceConditionalRenderingInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CommandBufferInheritanceConditionalRenderingInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -382,6 +395,8 @@ pub struct CommandBufferInheritanceConditionalRenderingInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CommandBufferInheritanceConditionalRenderingInfoEXT<'_> { type Raw = sys::VkCommandBufferInheritanceConditionalRenderingInfoEXT; }
+impl Copy for CommandBufferInheritanceConditionalRenderingInfoEXT<'_> {}
+impl Clone for CommandBufferInheritanceConditionalRenderingInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CommandBufferInheritanceConditionalRenderingInfoEXT<'a> { const TAG: u32 = 1000081000; }
 // SAFETY: the registry says so.
@@ -408,7 +423,6 @@ impl<'a> CommandBufferInheritanceConditionalRenderingInfoEXT<'a> {
 /// It extends `CommandBufferInheritanceInfo`.
 #[doc(alias = "VkCommandBufferInheritanceDescriptorHeapInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CommandBufferInheritanceDescriptorHeapInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -418,6 +432,8 @@ pub struct CommandBufferInheritanceDescriptorHeapInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CommandBufferInheritanceDescriptorHeapInfoEXT<'_> { type Raw = sys::VkCommandBufferInheritanceDescriptorHeapInfoEXT; }
+impl Copy for CommandBufferInheritanceDescriptorHeapInfoEXT<'_> {}
+impl Clone for CommandBufferInheritanceDescriptorHeapInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CommandBufferInheritanceDescriptorHeapInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -450,7 +466,6 @@ impl<'a> CommandBufferInheritanceDescriptorHeapInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkConditionalRenderingBeginInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ConditionalRenderingBeginInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -461,6 +476,8 @@ pub struct ConditionalRenderingBeginInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ConditionalRenderingBeginInfoEXT<'_> { type Raw = sys::VkConditionalRenderingBeginInfoEXT; }
+impl Copy for ConditionalRenderingBeginInfoEXT<'_> {}
+impl Clone for ConditionalRenderingBeginInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ConditionalRenderingBeginInfoEXT<'a> { const TAG: u32 = 1000081002; const IS_ROOT: bool = true; }
 impl Default for ConditionalRenderingBeginInfoEXT<'_> {
@@ -490,7 +507,6 @@ impl<'a> ConditionalRenderingBeginInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkCooperativeMatrixProperties2EXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CooperativeMatrixProperties2EXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -505,6 +521,8 @@ pub struct CooperativeMatrixProperties2EXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CooperativeMatrixProperties2EXT<'_> { type Raw = sys::VkCooperativeMatrixProperties2EXT; }
+impl Copy for CooperativeMatrixProperties2EXT<'_> {}
+impl Clone for CooperativeMatrixProperties2EXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CooperativeMatrixProperties2EXT<'a> { const TAG: u32 = 1000659002; const IS_ROOT: bool = true; }
 impl Default for CooperativeMatrixProperties2EXT<'_> {
@@ -524,7 +542,6 @@ impl fmt::Debug for CooperativeMatrixProperties2EXT<'_> {
 /// It extends `CommandBufferInheritanceInfo`, `GraphicsPipelineCreateInfo`, `ShaderCreateInfoEXT`.
 #[doc(alias = "VkCustomResolveCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CustomResolveCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -537,6 +554,8 @@ pub struct CustomResolveCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CustomResolveCreateInfoEXT<'_> { type Raw = sys::VkCustomResolveCreateInfoEXT; }
+impl Copy for CustomResolveCreateInfoEXT<'_> {}
+impl Clone for CustomResolveCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CustomResolveCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -590,7 +609,6 @@ impl<'a> CustomResolveCreateInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDebugMarkerMarkerInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DebugMarkerMarkerInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -600,6 +618,8 @@ pub struct DebugMarkerMarkerInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DebugMarkerMarkerInfoEXT<'_> { type Raw = sys::VkDebugMarkerMarkerInfoEXT; }
+impl Copy for DebugMarkerMarkerInfoEXT<'_> {}
+impl Clone for DebugMarkerMarkerInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DebugMarkerMarkerInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -630,7 +650,6 @@ impl<'a> DebugMarkerMarkerInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDebugMarkerObjectNameInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DebugMarkerObjectNameInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -641,6 +660,8 @@ pub struct DebugMarkerObjectNameInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DebugMarkerObjectNameInfoEXT<'_> { type Raw = sys::VkDebugMarkerObjectNameInfoEXT; }
+impl Copy for DebugMarkerObjectNameInfoEXT<'_> {}
+impl Clone for DebugMarkerObjectNameInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DebugMarkerObjectNameInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -674,7 +695,6 @@ impl<'a> DebugMarkerObjectNameInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDebugMarkerObjectTagInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DebugMarkerObjectTagInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -687,6 +707,8 @@ pub struct DebugMarkerObjectTagInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DebugMarkerObjectTagInfoEXT<'_> { type Raw = sys::VkDebugMarkerObjectTagInfoEXT; }
+impl Copy for DebugMarkerObjectTagInfoEXT<'_> {}
+impl Clone for DebugMarkerObjectTagInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DebugMarkerObjectTagInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -728,7 +750,6 @@ impl<'a> DebugMarkerObjectTagInfoEXT<'a> {
 /// It extends `InstanceCreateInfo`.
 #[doc(alias = "VkDebugReportCallbackCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DebugReportCallbackCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -739,6 +760,8 @@ pub struct DebugReportCallbackCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DebugReportCallbackCreateInfoEXT<'_> { type Raw = sys::VkDebugReportCallbackCreateInfoEXT; }
+impl Copy for DebugReportCallbackCreateInfoEXT<'_> {}
+impl Clone for DebugReportCallbackCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DebugReportCallbackCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -774,7 +797,6 @@ impl<'a> DebugReportCallbackCreateInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDecompressMemoryInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DecompressMemoryInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -785,6 +807,8 @@ pub struct DecompressMemoryInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DecompressMemoryInfoEXT<'_> { type Raw = sys::VkDecompressMemoryInfoEXT; }
+impl Copy for DecompressMemoryInfoEXT<'_> {}
+impl Clone for DecompressMemoryInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DecompressMemoryInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -818,8 +842,8 @@ impl<'a> DecompressMemoryInfoEXT<'a> {
 /// `VkDecompressMemoryRegionEXT`. From `VK_EXT_memory_decompression`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDecompressMemoryRegionEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DecompressMemoryRegionEXT {
     pub src_address: u64,
     pub dst_address: u64,
@@ -829,6 +853,8 @@ pub struct DecompressMemoryRegionEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DecompressMemoryRegionEXT { type Raw = sys::VkDecompressMemoryRegionEXT; }
+impl Copy for DecompressMemoryRegionEXT {}
+impl Clone for DecompressMemoryRegionEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DecompressMemoryRegionEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -859,7 +885,6 @@ impl DecompressMemoryRegionEXT {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDepthBiasInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DepthBiasInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -870,6 +895,8 @@ pub struct DepthBiasInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DepthBiasInfoEXT<'_> { type Raw = sys::VkDepthBiasInfoEXT; }
+impl Copy for DepthBiasInfoEXT<'_> {}
+impl Clone for DepthBiasInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DepthBiasInfoEXT<'a> { const TAG: u32 = 1000283001; const IS_ROOT: bool = true; }
 impl Default for DepthBiasInfoEXT<'_> {
@@ -908,7 +935,6 @@ impl<'a> DepthBiasInfoEXT<'a> {
 /// It extends `DepthBiasInfoEXT`, `PipelineRasterizationStateCreateInfo`.
 #[doc(alias = "VkDepthBiasRepresentationInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DepthBiasRepresentationInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -918,6 +944,8 @@ pub struct DepthBiasRepresentationInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DepthBiasRepresentationInfoEXT<'_> { type Raw = sys::VkDepthBiasRepresentationInfoEXT; }
+impl Copy for DepthBiasRepresentationInfoEXT<'_> {}
+impl Clone for DepthBiasRepresentationInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DepthBiasRepresentationInfoEXT<'a> { const TAG: u32 = 1000283002; }
 // SAFETY: the registry says so.
@@ -947,8 +975,8 @@ impl<'a> DepthBiasRepresentationInfoEXT<'a> {
 /// `VkDepthClampRangeEXT`. From `VK_EXT_depth_clamp_control`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDepthClampRangeEXT")]
+#[derive(PartialEq)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq)]
 pub struct DepthClampRangeEXT {
     pub min_depth_clamp: f32,
     pub max_depth_clamp: f32,
@@ -956,6 +984,8 @@ pub struct DepthClampRangeEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DepthClampRangeEXT { type Raw = sys::VkDepthClampRangeEXT; }
+impl Copy for DepthClampRangeEXT {}
+impl Clone for DepthClampRangeEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DepthClampRangeEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -980,7 +1010,6 @@ impl DepthClampRangeEXT {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorAddressInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorAddressInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -991,6 +1020,8 @@ pub struct DescriptorAddressInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorAddressInfoEXT<'_> { type Raw = sys::VkDescriptorAddressInfoEXT; }
+impl Copy for DescriptorAddressInfoEXT<'_> {}
+impl Clone for DescriptorAddressInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DescriptorAddressInfoEXT<'a> { const TAG: u32 = 1000316003; const IS_ROOT: bool = true; }
 impl Default for DescriptorAddressInfoEXT<'_> {
@@ -1020,7 +1051,6 @@ impl<'a> DescriptorAddressInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorBufferBindingInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorBufferBindingInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1030,6 +1060,8 @@ pub struct DescriptorBufferBindingInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorBufferBindingInfoEXT<'_> { type Raw = sys::VkDescriptorBufferBindingInfoEXT; }
+impl Copy for DescriptorBufferBindingInfoEXT<'_> {}
+impl Clone for DescriptorBufferBindingInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DescriptorBufferBindingInfoEXT<'a> { const TAG: u32 = 1000316011; const IS_ROOT: bool = true; }
 impl Default for DescriptorBufferBindingInfoEXT<'_> {
@@ -1065,7 +1097,6 @@ impl<'a> DescriptorBufferBindingInfoEXT<'a> {
 /// It extends `DescriptorBufferBindingInfoEXT`.
 #[doc(alias = "VkDescriptorBufferBindingPushDescriptorBufferHandleEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorBufferBindingPushDescriptorBufferHandleEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1074,6 +1105,8 @@ pub struct DescriptorBufferBindingPushDescriptorBufferHandleEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorBufferBindingPushDescriptorBufferHandleEXT<'_> { type Raw = sys::VkDescriptorBufferBindingPushDescriptorBufferHandleEXT; }
+impl Copy for DescriptorBufferBindingPushDescriptorBufferHandleEXT<'_> {}
+impl Clone for DescriptorBufferBindingPushDescriptorBufferHandleEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DescriptorBufferBindingPushDescriptorBufferHandleEXT<'a> { const TAG: u32 = 1000316012; }
 // SAFETY: the registry says so.
@@ -1099,7 +1132,6 @@ impl<'a> DescriptorBufferBindingPushDescriptorBufferHandleEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorDataEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union DescriptorDataEXT<'a> {
     pub p_sampler: *const Sampler,
     pub p_combined_image_sampler: *const DescriptorImageInfo,
@@ -1116,6 +1148,8 @@ pub union DescriptorDataEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorDataEXT<'_> { type Raw = sys::VkDescriptorDataEXT; }
+impl Copy for DescriptorDataEXT<'_> {}
+impl Clone for DescriptorDataEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DescriptorDataEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1136,7 +1170,6 @@ impl fmt::Debug for DescriptorDataEXT<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorGetInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorGetInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1146,6 +1179,8 @@ pub struct DescriptorGetInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorGetInfoEXT<'_> { type Raw = sys::VkDescriptorGetInfoEXT; }
+impl Copy for DescriptorGetInfoEXT<'_> {}
+impl Clone for DescriptorGetInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DescriptorGetInfoEXT<'a> { const TAG: u32 = 1000316004; const IS_ROOT: bool = true; }
 impl Default for DescriptorGetInfoEXT<'_> {
@@ -1180,7 +1215,6 @@ impl<'a> DescriptorGetInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorMappingSourceConstantOffsetEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorMappingSourceConstantOffsetEXT<'a> {
     pub heap_offset: u32,
     pub heap_array_stride: u32,
@@ -1192,6 +1226,8 @@ pub struct DescriptorMappingSourceConstantOffsetEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorMappingSourceConstantOffsetEXT<'_> { type Raw = sys::VkDescriptorMappingSourceConstantOffsetEXT; }
+impl Copy for DescriptorMappingSourceConstantOffsetEXT<'_> {}
+impl Clone for DescriptorMappingSourceConstantOffsetEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DescriptorMappingSourceConstantOffsetEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1229,7 +1265,6 @@ impl<'a> DescriptorMappingSourceConstantOffsetEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorMappingSourceDataEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union DescriptorMappingSourceDataEXT<'a> {
     pub constant_offset: DescriptorMappingSourceConstantOffsetEXT<'a>,
     pub push_index: DescriptorMappingSourcePushIndexEXT<'a>,
@@ -1247,6 +1282,8 @@ pub union DescriptorMappingSourceDataEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorMappingSourceDataEXT<'_> { type Raw = sys::VkDescriptorMappingSourceDataEXT; }
+impl Copy for DescriptorMappingSourceDataEXT<'_> {}
+impl Clone for DescriptorMappingSourceDataEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DescriptorMappingSourceDataEXT<'_> {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1262,8 +1299,8 @@ impl fmt::Debug for DescriptorMappingSourceDataEXT<'_> {
 /// `VkDescriptorMappingSourceHeapDataEXT`. From `VK_EXT_descriptor_heap`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorMappingSourceHeapDataEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DescriptorMappingSourceHeapDataEXT {
     pub heap_offset: u32,
     pub push_offset: u32,
@@ -1271,6 +1308,8 @@ pub struct DescriptorMappingSourceHeapDataEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorMappingSourceHeapDataEXT { type Raw = sys::VkDescriptorMappingSourceHeapDataEXT; }
+impl Copy for DescriptorMappingSourceHeapDataEXT {}
+impl Clone for DescriptorMappingSourceHeapDataEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DescriptorMappingSourceHeapDataEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1294,8 +1333,8 @@ impl DescriptorMappingSourceHeapDataEXT {
 /// `VkDescriptorMappingSourceIndirectAddressEXT`. From `VK_EXT_descriptor_heap`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorMappingSourceIndirectAddressEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DescriptorMappingSourceIndirectAddressEXT {
     pub push_offset: u32,
     pub address_offset: u32,
@@ -1303,6 +1342,8 @@ pub struct DescriptorMappingSourceIndirectAddressEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorMappingSourceIndirectAddressEXT { type Raw = sys::VkDescriptorMappingSourceIndirectAddressEXT; }
+impl Copy for DescriptorMappingSourceIndirectAddressEXT {}
+impl Clone for DescriptorMappingSourceIndirectAddressEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DescriptorMappingSourceIndirectAddressEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1327,7 +1368,6 @@ impl DescriptorMappingSourceIndirectAddressEXT {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorMappingSourceIndirectIndexArrayEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorMappingSourceIndirectIndexArrayEXT<'a> {
     pub heap_offset: u32,
     pub push_offset: u32,
@@ -1344,6 +1384,8 @@ pub struct DescriptorMappingSourceIndirectIndexArrayEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorMappingSourceIndirectIndexArrayEXT<'_> { type Raw = sys::VkDescriptorMappingSourceIndirectIndexArrayEXT; }
+impl Copy for DescriptorMappingSourceIndirectIndexArrayEXT<'_> {}
+impl Clone for DescriptorMappingSourceIndirectIndexArrayEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DescriptorMappingSourceIndirectIndexArrayEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1396,7 +1438,6 @@ impl<'a> DescriptorMappingSourceIndirectIndexArrayEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorMappingSourceIndirectIndexEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorMappingSourceIndirectIndexEXT<'a> {
     pub heap_offset: u32,
     pub push_offset: u32,
@@ -1415,6 +1456,8 @@ pub struct DescriptorMappingSourceIndirectIndexEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorMappingSourceIndirectIndexEXT<'_> { type Raw = sys::VkDescriptorMappingSourceIndirectIndexEXT; }
+impl Copy for DescriptorMappingSourceIndirectIndexEXT<'_> {}
+impl Clone for DescriptorMappingSourceIndirectIndexEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DescriptorMappingSourceIndirectIndexEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1473,7 +1516,6 @@ impl<'a> DescriptorMappingSourceIndirectIndexEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorMappingSourcePushIndexEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorMappingSourcePushIndexEXT<'a> {
     pub heap_offset: u32,
     pub push_offset: u32,
@@ -1490,6 +1532,8 @@ pub struct DescriptorMappingSourcePushIndexEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorMappingSourcePushIndexEXT<'_> { type Raw = sys::VkDescriptorMappingSourcePushIndexEXT; }
+impl Copy for DescriptorMappingSourcePushIndexEXT<'_> {}
+impl Clone for DescriptorMappingSourcePushIndexEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DescriptorMappingSourcePushIndexEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1542,7 +1586,6 @@ impl<'a> DescriptorMappingSourcePushIndexEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorMappingSourceShaderRecordIndexEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorMappingSourceShaderRecordIndexEXT<'a> {
     pub heap_offset: u32,
     pub shader_record_offset: u32,
@@ -1559,6 +1602,8 @@ pub struct DescriptorMappingSourceShaderRecordIndexEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorMappingSourceShaderRecordIndexEXT<'_> { type Raw = sys::VkDescriptorMappingSourceShaderRecordIndexEXT; }
+impl Copy for DescriptorMappingSourceShaderRecordIndexEXT<'_> {}
+impl Clone for DescriptorMappingSourceShaderRecordIndexEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DescriptorMappingSourceShaderRecordIndexEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1611,7 +1656,6 @@ impl<'a> DescriptorMappingSourceShaderRecordIndexEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDescriptorSetAndBindingMappingEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorSetAndBindingMappingEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1625,6 +1669,8 @@ pub struct DescriptorSetAndBindingMappingEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorSetAndBindingMappingEXT<'_> { type Raw = sys::VkDescriptorSetAndBindingMappingEXT; }
+impl Copy for DescriptorSetAndBindingMappingEXT<'_> {}
+impl Clone for DescriptorSetAndBindingMappingEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DescriptorSetAndBindingMappingEXT<'a> { const TAG: u32 = 1000135005; const IS_ROOT: bool = true; }
 impl Default for DescriptorSetAndBindingMappingEXT<'_> {
@@ -1672,7 +1718,6 @@ impl<'a> DescriptorSetAndBindingMappingEXT<'a> {
 /// It extends `DebugUtilsMessengerCallbackDataEXT`.
 #[doc(alias = "VkDeviceAddressBindingCallbackDataEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceAddressBindingCallbackDataEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1684,6 +1729,8 @@ pub struct DeviceAddressBindingCallbackDataEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceAddressBindingCallbackDataEXT<'_> { type Raw = sys::VkDeviceAddressBindingCallbackDataEXT; }
+impl Copy for DeviceAddressBindingCallbackDataEXT<'_> {}
+impl Clone for DeviceAddressBindingCallbackDataEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceAddressBindingCallbackDataEXT<'a> { const TAG: u32 = 1000354001; }
 // SAFETY: the registry says so.
@@ -1719,7 +1766,6 @@ impl<'a> DeviceAddressBindingCallbackDataEXT<'a> {
 /// It extends `DeviceCreateInfo`.
 #[doc(alias = "VkDeviceDeviceMemoryReportCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceDeviceMemoryReportCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1730,6 +1776,8 @@ pub struct DeviceDeviceMemoryReportCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceDeviceMemoryReportCreateInfoEXT<'_> { type Raw = sys::VkDeviceDeviceMemoryReportCreateInfoEXT; }
+impl Copy for DeviceDeviceMemoryReportCreateInfoEXT<'_> {}
+impl Clone for DeviceDeviceMemoryReportCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceDeviceMemoryReportCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1765,7 +1813,6 @@ impl<'a> DeviceDeviceMemoryReportCreateInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDeviceEventInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceEventInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1774,6 +1821,8 @@ pub struct DeviceEventInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceEventInfoEXT<'_> { type Raw = sys::VkDeviceEventInfoEXT; }
+impl Copy for DeviceEventInfoEXT<'_> {}
+impl Clone for DeviceEventInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceEventInfoEXT<'a> { const TAG: u32 = 1000091001; const IS_ROOT: bool = true; }
 impl Default for DeviceEventInfoEXT<'_> {
@@ -1797,7 +1846,6 @@ impl<'a> DeviceEventInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDeviceFaultCountsEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceFaultCountsEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1808,6 +1856,8 @@ pub struct DeviceFaultCountsEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceFaultCountsEXT<'_> { type Raw = sys::VkDeviceFaultCountsEXT; }
+impl Copy for DeviceFaultCountsEXT<'_> {}
+impl Clone for DeviceFaultCountsEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceFaultCountsEXT<'a> { const TAG: u32 = 1000341001; const IS_ROOT: bool = true; }
 impl Default for DeviceFaultCountsEXT<'_> {
@@ -1837,7 +1887,6 @@ impl<'a> DeviceFaultCountsEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDeviceFaultInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceFaultInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1849,6 +1898,8 @@ pub struct DeviceFaultInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceFaultInfoEXT<'_> { type Raw = sys::VkDeviceFaultInfoEXT; }
+impl Copy for DeviceFaultInfoEXT<'_> {}
+impl Clone for DeviceFaultInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceFaultInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1879,7 +1930,6 @@ impl<'a> DeviceFaultInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDeviceMemoryReportCallbackDataEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceMemoryReportCallbackDataEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1894,6 +1944,8 @@ pub struct DeviceMemoryReportCallbackDataEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceMemoryReportCallbackDataEXT<'_> { type Raw = sys::VkDeviceMemoryReportCallbackDataEXT; }
+impl Copy for DeviceMemoryReportCallbackDataEXT<'_> {}
+impl Clone for DeviceMemoryReportCallbackDataEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceMemoryReportCallbackDataEXT<'a> { const TAG: u32 = 1000284002; }
 impl Default for DeviceMemoryReportCallbackDataEXT<'_> {
@@ -1912,7 +1964,6 @@ impl fmt::Debug for DeviceMemoryReportCallbackDataEXT<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDisplayEventInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplayEventInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1921,6 +1972,8 @@ pub struct DisplayEventInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayEventInfoEXT<'_> { type Raw = sys::VkDisplayEventInfoEXT; }
+impl Copy for DisplayEventInfoEXT<'_> {}
+impl Clone for DisplayEventInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DisplayEventInfoEXT<'a> { const TAG: u32 = 1000091002; const IS_ROOT: bool = true; }
 impl Default for DisplayEventInfoEXT<'_> {
@@ -1944,7 +1997,6 @@ impl<'a> DisplayEventInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDisplayPowerInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplayPowerInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1953,6 +2005,8 @@ pub struct DisplayPowerInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayPowerInfoEXT<'_> { type Raw = sys::VkDisplayPowerInfoEXT; }
+impl Copy for DisplayPowerInfoEXT<'_> {}
+impl Clone for DisplayPowerInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DisplayPowerInfoEXT<'a> { const TAG: u32 = 1000091000; const IS_ROOT: bool = true; }
 impl Default for DisplayPowerInfoEXT<'_> {
@@ -1975,8 +2029,8 @@ impl<'a> DisplayPowerInfoEXT<'a> {
 /// `VkDrawIndirectCountIndirectCommandEXT`. From `VK_EXT_device_generated_commands`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDrawIndirectCountIndirectCommandEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DrawIndirectCountIndirectCommandEXT {
     pub buffer_address: u64,
     pub stride: u32,
@@ -1985,6 +2039,8 @@ pub struct DrawIndirectCountIndirectCommandEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DrawIndirectCountIndirectCommandEXT { type Raw = sys::VkDrawIndirectCountIndirectCommandEXT; }
+impl Copy for DrawIndirectCountIndirectCommandEXT {}
+impl Clone for DrawIndirectCountIndirectCommandEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DrawIndirectCountIndirectCommandEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2011,8 +2067,8 @@ impl DrawIndirectCountIndirectCommandEXT {
 /// `VkDrmFormatModifierProperties2EXT`. From `VK_EXT_image_drm_format_modifier`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDrmFormatModifierProperties2EXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DrmFormatModifierProperties2EXT {
     pub drm_format_modifier: u64,
     pub drm_format_modifier_plane_count: u32,
@@ -2021,6 +2077,8 @@ pub struct DrmFormatModifierProperties2EXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DrmFormatModifierProperties2EXT { type Raw = sys::VkDrmFormatModifierProperties2EXT; }
+impl Copy for DrmFormatModifierProperties2EXT {}
+impl Clone for DrmFormatModifierProperties2EXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DrmFormatModifierProperties2EXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2036,8 +2094,8 @@ impl fmt::Debug for DrmFormatModifierProperties2EXT {
 /// `VkDrmFormatModifierPropertiesEXT`. From `VK_EXT_image_drm_format_modifier`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDrmFormatModifierPropertiesEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DrmFormatModifierPropertiesEXT {
     pub drm_format_modifier: u64,
     pub drm_format_modifier_plane_count: u32,
@@ -2046,6 +2104,8 @@ pub struct DrmFormatModifierPropertiesEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DrmFormatModifierPropertiesEXT { type Raw = sys::VkDrmFormatModifierPropertiesEXT; }
+impl Copy for DrmFormatModifierPropertiesEXT {}
+impl Clone for DrmFormatModifierPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DrmFormatModifierPropertiesEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2063,7 +2123,6 @@ impl fmt::Debug for DrmFormatModifierPropertiesEXT {
 /// It extends `FormatProperties2`.
 #[doc(alias = "VkDrmFormatModifierPropertiesList2EXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DrmFormatModifierPropertiesList2EXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2073,6 +2132,8 @@ pub struct DrmFormatModifierPropertiesList2EXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DrmFormatModifierPropertiesList2EXT<'_> { type Raw = sys::VkDrmFormatModifierPropertiesList2EXT; }
+impl Copy for DrmFormatModifierPropertiesList2EXT<'_> {}
+impl Clone for DrmFormatModifierPropertiesList2EXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DrmFormatModifierPropertiesList2EXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2114,7 +2175,6 @@ impl<'a> DrmFormatModifierPropertiesList2EXT<'a> {
 /// It extends `FormatProperties2`.
 #[doc(alias = "VkDrmFormatModifierPropertiesListEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DrmFormatModifierPropertiesListEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2124,6 +2184,8 @@ pub struct DrmFormatModifierPropertiesListEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DrmFormatModifierPropertiesListEXT<'_> { type Raw = sys::VkDrmFormatModifierPropertiesListEXT; }
+impl Copy for DrmFormatModifierPropertiesListEXT<'_> {}
+impl Clone for DrmFormatModifierPropertiesListEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DrmFormatModifierPropertiesListEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2165,7 +2227,6 @@ impl<'a> DrmFormatModifierPropertiesListEXT<'a> {
 /// It extends `BufferMemoryBarrier`, `BufferMemoryBarrier2`, `ImageMemoryBarrier`, `ImageMemoryBarrier2`.
 #[doc(alias = "VkExternalMemoryAcquireUnmodifiedEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalMemoryAcquireUnmodifiedEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2174,6 +2235,8 @@ pub struct ExternalMemoryAcquireUnmodifiedEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalMemoryAcquireUnmodifiedEXT<'_> { type Raw = sys::VkExternalMemoryAcquireUnmodifiedEXT; }
+impl Copy for ExternalMemoryAcquireUnmodifiedEXT<'_> {}
+impl Clone for ExternalMemoryAcquireUnmodifiedEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalMemoryAcquireUnmodifiedEXT<'a> { const TAG: u32 = 1000453000; }
 // SAFETY: the registry says so.
@@ -2206,7 +2269,6 @@ impl<'a> ExternalMemoryAcquireUnmodifiedEXT<'a> {
 /// It extends `BindSparseInfo`, `PresentInfoKHR`, `SubmitInfo`, `SubmitInfo2`.
 #[doc(alias = "VkFrameBoundaryEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FrameBoundaryEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2223,6 +2285,8 @@ pub struct FrameBoundaryEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FrameBoundaryEXT<'_> { type Raw = sys::VkFrameBoundaryEXT; }
+impl Copy for FrameBoundaryEXT<'_> {}
+impl Clone for FrameBoundaryEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for FrameBoundaryEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2306,7 +2370,6 @@ impl<'a> FrameBoundaryEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkGeneratedCommandsInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GeneratedCommandsInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2324,6 +2387,8 @@ pub struct GeneratedCommandsInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GeneratedCommandsInfoEXT<'_> { type Raw = sys::VkGeneratedCommandsInfoEXT; }
+impl Copy for GeneratedCommandsInfoEXT<'_> {}
+impl Clone for GeneratedCommandsInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for GeneratedCommandsInfoEXT<'a> { const TAG: u32 = 1000572004; const IS_ROOT: bool = true; }
 impl Default for GeneratedCommandsInfoEXT<'_> {
@@ -2382,7 +2447,6 @@ impl<'a> GeneratedCommandsInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkGeneratedCommandsMemoryRequirementsInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GeneratedCommandsMemoryRequirementsInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2394,6 +2458,8 @@ pub struct GeneratedCommandsMemoryRequirementsInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GeneratedCommandsMemoryRequirementsInfoEXT<'_> { type Raw = sys::VkGeneratedCommandsMemoryRequirementsInfoEXT; }
+impl Copy for GeneratedCommandsMemoryRequirementsInfoEXT<'_> {}
+impl Clone for GeneratedCommandsMemoryRequirementsInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for GeneratedCommandsMemoryRequirementsInfoEXT<'a> { const TAG: u32 = 1000572002; const IS_ROOT: bool = true; }
 impl Default for GeneratedCommandsMemoryRequirementsInfoEXT<'_> {
@@ -2435,7 +2501,6 @@ impl<'a> GeneratedCommandsMemoryRequirementsInfoEXT<'a> {
 /// It extends `GeneratedCommandsInfoEXT`, `GeneratedCommandsMemoryRequirementsInfoEXT`.
 #[doc(alias = "VkGeneratedCommandsPipelineInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GeneratedCommandsPipelineInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2444,6 +2509,8 @@ pub struct GeneratedCommandsPipelineInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GeneratedCommandsPipelineInfoEXT<'_> { type Raw = sys::VkGeneratedCommandsPipelineInfoEXT; }
+impl Copy for GeneratedCommandsPipelineInfoEXT<'_> {}
+impl Clone for GeneratedCommandsPipelineInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for GeneratedCommandsPipelineInfoEXT<'a> { const TAG: u32 = 1000572013; }
 // SAFETY: the registry says so.
@@ -2472,7 +2539,6 @@ impl<'a> GeneratedCommandsPipelineInfoEXT<'a> {
 /// It extends `GeneratedCommandsInfoEXT`, `GeneratedCommandsMemoryRequirementsInfoEXT`.
 #[doc(alias = "VkGeneratedCommandsShaderInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GeneratedCommandsShaderInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2482,6 +2548,8 @@ pub struct GeneratedCommandsShaderInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GeneratedCommandsShaderInfoEXT<'_> { type Raw = sys::VkGeneratedCommandsShaderInfoEXT; }
+impl Copy for GeneratedCommandsShaderInfoEXT<'_> {}
+impl Clone for GeneratedCommandsShaderInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for GeneratedCommandsShaderInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2518,7 +2586,6 @@ impl<'a> GeneratedCommandsShaderInfoEXT<'a> {
 /// It extends `GraphicsPipelineCreateInfo`.
 #[doc(alias = "VkGraphicsPipelineLibraryCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GraphicsPipelineLibraryCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2527,6 +2594,8 @@ pub struct GraphicsPipelineLibraryCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GraphicsPipelineLibraryCreateInfoEXT<'_> { type Raw = sys::VkGraphicsPipelineLibraryCreateInfoEXT; }
+impl Copy for GraphicsPipelineLibraryCreateInfoEXT<'_> {}
+impl Clone for GraphicsPipelineLibraryCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for GraphicsPipelineLibraryCreateInfoEXT<'a> { const TAG: u32 = 1000320002; }
 // SAFETY: the registry says so.
@@ -2552,7 +2621,6 @@ impl<'a> GraphicsPipelineLibraryCreateInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkHdrMetadataEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct HdrMetadataEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2568,6 +2636,8 @@ pub struct HdrMetadataEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for HdrMetadataEXT<'_> { type Raw = sys::VkHdrMetadataEXT; }
+impl Copy for HdrMetadataEXT<'_> {}
+impl Clone for HdrMetadataEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for HdrMetadataEXT<'a> { const TAG: u32 = 1000105000; const IS_ROOT: bool = true; }
 impl Default for HdrMetadataEXT<'_> {
@@ -2620,7 +2690,6 @@ impl<'a> HdrMetadataEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkHostAddressRangeConstEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct HostAddressRangeConstEXT<'a> {
     pub address: *const c_void,
     pub size: usize,
@@ -2629,6 +2698,8 @@ pub struct HostAddressRangeConstEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for HostAddressRangeConstEXT<'_> { type Raw = sys::VkHostAddressRangeConstEXT; }
+impl Copy for HostAddressRangeConstEXT<'_> {}
+impl Clone for HostAddressRangeConstEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for HostAddressRangeConstEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2658,7 +2729,6 @@ impl<'a> HostAddressRangeConstEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkHostAddressRangeEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct HostAddressRangeEXT<'a> {
     pub address: *mut c_void,
     pub size: usize,
@@ -2667,6 +2737,8 @@ pub struct HostAddressRangeEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for HostAddressRangeEXT<'_> { type Raw = sys::VkHostAddressRangeEXT; }
+impl Copy for HostAddressRangeEXT<'_> {}
+impl Clone for HostAddressRangeEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for HostAddressRangeEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2703,7 +2775,6 @@ impl<'a> HostAddressRangeEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkImageCaptureDescriptorDataInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageCaptureDescriptorDataInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2712,6 +2783,8 @@ pub struct ImageCaptureDescriptorDataInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageCaptureDescriptorDataInfoEXT<'_> { type Raw = sys::VkImageCaptureDescriptorDataInfoEXT; }
+impl Copy for ImageCaptureDescriptorDataInfoEXT<'_> {}
+impl Clone for ImageCaptureDescriptorDataInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageCaptureDescriptorDataInfoEXT<'a> { const TAG: u32 = 1000316006; const IS_ROOT: bool = true; }
 impl Default for ImageCaptureDescriptorDataInfoEXT<'_> {
@@ -2736,7 +2809,6 @@ impl<'a> ImageCaptureDescriptorDataInfoEXT<'a> {
 /// It extends `ImageCreateInfo`, `PhysicalDeviceImageFormatInfo2`, `SwapchainCreateInfoKHR`.
 #[doc(alias = "VkImageCompressionControlEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageCompressionControlEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2747,6 +2819,8 @@ pub struct ImageCompressionControlEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageCompressionControlEXT<'_> { type Raw = sys::VkImageCompressionControlEXT; }
+impl Copy for ImageCompressionControlEXT<'_> {}
+impl Clone for ImageCompressionControlEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImageCompressionControlEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2795,7 +2869,6 @@ impl<'a> ImageCompressionControlEXT<'a> {
 /// It extends `ImageFormatProperties2`, `SubresourceLayout2`, `SurfaceFormat2KHR`.
 #[doc(alias = "VkImageCompressionPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageCompressionPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2805,6 +2878,8 @@ pub struct ImageCompressionPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageCompressionPropertiesEXT<'_> { type Raw = sys::VkImageCompressionPropertiesEXT; }
+impl Copy for ImageCompressionPropertiesEXT<'_> {}
+impl Clone for ImageCompressionPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageCompressionPropertiesEXT<'a> { const TAG: u32 = 1000338004; }
 // SAFETY: the registry says so.
@@ -2829,7 +2904,6 @@ impl fmt::Debug for ImageCompressionPropertiesEXT<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkImageDescriptorInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageDescriptorInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2839,6 +2913,8 @@ pub struct ImageDescriptorInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageDescriptorInfoEXT<'_> { type Raw = sys::VkImageDescriptorInfoEXT; }
+impl Copy for ImageDescriptorInfoEXT<'_> {}
+impl Clone for ImageDescriptorInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImageDescriptorInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2870,7 +2946,6 @@ impl<'a> ImageDescriptorInfoEXT<'a> {
 /// It extends `ImageCreateInfo`.
 #[doc(alias = "VkImageDrmFormatModifierExplicitCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageDrmFormatModifierExplicitCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2881,6 +2956,8 @@ pub struct ImageDrmFormatModifierExplicitCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageDrmFormatModifierExplicitCreateInfoEXT<'_> { type Raw = sys::VkImageDrmFormatModifierExplicitCreateInfoEXT; }
+impl Copy for ImageDrmFormatModifierExplicitCreateInfoEXT<'_> {}
+impl Clone for ImageDrmFormatModifierExplicitCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImageDrmFormatModifierExplicitCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2918,7 +2995,6 @@ impl<'a> ImageDrmFormatModifierExplicitCreateInfoEXT<'a> {
 /// It extends `ImageCreateInfo`.
 #[doc(alias = "VkImageDrmFormatModifierListCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageDrmFormatModifierListCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2928,6 +3004,8 @@ pub struct ImageDrmFormatModifierListCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageDrmFormatModifierListCreateInfoEXT<'_> { type Raw = sys::VkImageDrmFormatModifierListCreateInfoEXT; }
+impl Copy for ImageDrmFormatModifierListCreateInfoEXT<'_> {}
+impl Clone for ImageDrmFormatModifierListCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImageDrmFormatModifierListCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2961,7 +3039,6 @@ impl<'a> ImageDrmFormatModifierListCreateInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkImageDrmFormatModifierPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageDrmFormatModifierPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2970,6 +3047,8 @@ pub struct ImageDrmFormatModifierPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageDrmFormatModifierPropertiesEXT<'_> { type Raw = sys::VkImageDrmFormatModifierPropertiesEXT; }
+impl Copy for ImageDrmFormatModifierPropertiesEXT<'_> {}
+impl Clone for ImageDrmFormatModifierPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageDrmFormatModifierPropertiesEXT<'a> { const TAG: u32 = 1000158005; const IS_ROOT: bool = true; }
 impl Default for ImageDrmFormatModifierPropertiesEXT<'_> {
@@ -2989,7 +3068,6 @@ impl fmt::Debug for ImageDrmFormatModifierPropertiesEXT<'_> {
 /// It extends `ImageCreateInfo`.
 #[doc(alias = "VkImageTilingControlCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageTilingControlCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2998,6 +3076,8 @@ pub struct ImageTilingControlCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageTilingControlCreateInfoEXT<'_> { type Raw = sys::VkImageTilingControlCreateInfoEXT; }
+impl Copy for ImageTilingControlCreateInfoEXT<'_> {}
+impl Clone for ImageTilingControlCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageTilingControlCreateInfoEXT<'a> { const TAG: u32 = 1000687001; }
 // SAFETY: the registry says so.
@@ -3024,7 +3104,6 @@ impl<'a> ImageTilingControlCreateInfoEXT<'a> {
 /// It extends `ImageViewCreateInfo`.
 #[doc(alias = "VkImageViewASTCDecodeModeEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageViewASTCDecodeModeEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3033,6 +3112,8 @@ pub struct ImageViewASTCDecodeModeEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageViewASTCDecodeModeEXT<'_> { type Raw = sys::VkImageViewASTCDecodeModeEXT; }
+impl Copy for ImageViewASTCDecodeModeEXT<'_> {}
+impl Clone for ImageViewASTCDecodeModeEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageViewASTCDecodeModeEXT<'a> { const TAG: u32 = 1000067000; }
 // SAFETY: the registry says so.
@@ -3058,7 +3139,6 @@ impl<'a> ImageViewASTCDecodeModeEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkImageViewCaptureDescriptorDataInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageViewCaptureDescriptorDataInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3067,6 +3147,8 @@ pub struct ImageViewCaptureDescriptorDataInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageViewCaptureDescriptorDataInfoEXT<'_> { type Raw = sys::VkImageViewCaptureDescriptorDataInfoEXT; }
+impl Copy for ImageViewCaptureDescriptorDataInfoEXT<'_> {}
+impl Clone for ImageViewCaptureDescriptorDataInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageViewCaptureDescriptorDataInfoEXT<'a> { const TAG: u32 = 1000316007; const IS_ROOT: bool = true; }
 impl Default for ImageViewCaptureDescriptorDataInfoEXT<'_> {
@@ -3091,7 +3173,6 @@ impl<'a> ImageViewCaptureDescriptorDataInfoEXT<'a> {
 /// It extends `ImageViewCreateInfo`.
 #[doc(alias = "VkImageViewMinLodCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageViewMinLodCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3100,6 +3181,8 @@ pub struct ImageViewMinLodCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageViewMinLodCreateInfoEXT<'_> { type Raw = sys::VkImageViewMinLodCreateInfoEXT; }
+impl Copy for ImageViewMinLodCreateInfoEXT<'_> {}
+impl Clone for ImageViewMinLodCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageViewMinLodCreateInfoEXT<'a> { const TAG: u32 = 1000391001; }
 // SAFETY: the registry says so.
@@ -3126,7 +3209,6 @@ impl<'a> ImageViewMinLodCreateInfoEXT<'a> {
 /// It extends `ImageViewCreateInfo`.
 #[doc(alias = "VkImageViewSlicedCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageViewSlicedCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3136,6 +3218,8 @@ pub struct ImageViewSlicedCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageViewSlicedCreateInfoEXT<'_> { type Raw = sys::VkImageViewSlicedCreateInfoEXT; }
+impl Copy for ImageViewSlicedCreateInfoEXT<'_> {}
+impl Clone for ImageViewSlicedCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageViewSlicedCreateInfoEXT<'a> { const TAG: u32 = 1000418001; }
 // SAFETY: the registry says so.
@@ -3165,7 +3249,6 @@ impl<'a> ImageViewSlicedCreateInfoEXT<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkImportMemoryHostPointerInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportMemoryHostPointerInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3175,6 +3258,8 @@ pub struct ImportMemoryHostPointerInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportMemoryHostPointerInfoEXT<'_> { type Raw = sys::VkImportMemoryHostPointerInfoEXT; }
+impl Copy for ImportMemoryHostPointerInfoEXT<'_> {}
+impl Clone for ImportMemoryHostPointerInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImportMemoryHostPointerInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3206,8 +3291,8 @@ impl<'a> ImportMemoryHostPointerInfoEXT<'a> {
 /// `VkIndirectCommandsExecutionSetTokenEXT`. From `VK_EXT_device_generated_commands`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkIndirectCommandsExecutionSetTokenEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct IndirectCommandsExecutionSetTokenEXT {
     pub ty: IndirectExecutionSetInfoTypeEXT,
     pub shader_stages: ShaderStageFlags,
@@ -3215,6 +3300,8 @@ pub struct IndirectCommandsExecutionSetTokenEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectCommandsExecutionSetTokenEXT { type Raw = sys::VkIndirectCommandsExecutionSetTokenEXT; }
+impl Copy for IndirectCommandsExecutionSetTokenEXT {}
+impl Clone for IndirectCommandsExecutionSetTokenEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for IndirectCommandsExecutionSetTokenEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3238,14 +3325,16 @@ impl IndirectCommandsExecutionSetTokenEXT {
 /// `VkIndirectCommandsIndexBufferTokenEXT`. From `VK_EXT_device_generated_commands`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkIndirectCommandsIndexBufferTokenEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct IndirectCommandsIndexBufferTokenEXT {
     pub mode: IndirectCommandsInputModeFlagsEXT,
 }
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectCommandsIndexBufferTokenEXT { type Raw = sys::VkIndirectCommandsIndexBufferTokenEXT; }
+impl Copy for IndirectCommandsIndexBufferTokenEXT {}
+impl Clone for IndirectCommandsIndexBufferTokenEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for IndirectCommandsIndexBufferTokenEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3267,7 +3356,6 @@ impl IndirectCommandsIndexBufferTokenEXT {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkIndirectCommandsLayoutCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct IndirectCommandsLayoutCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3281,6 +3369,8 @@ pub struct IndirectCommandsLayoutCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectCommandsLayoutCreateInfoEXT<'_> { type Raw = sys::VkIndirectCommandsLayoutCreateInfoEXT; }
+impl Copy for IndirectCommandsLayoutCreateInfoEXT<'_> {}
+impl Clone for IndirectCommandsLayoutCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for IndirectCommandsLayoutCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3333,7 +3423,6 @@ impl<'a> IndirectCommandsLayoutCreateInfoEXT<'a> {
 /// It extends `IndirectCommandsLayoutTokenNV`.
 #[doc(alias = "VkIndirectCommandsLayoutPushDataTokenNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct IndirectCommandsLayoutPushDataTokenNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3343,6 +3432,8 @@ pub struct IndirectCommandsLayoutPushDataTokenNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectCommandsLayoutPushDataTokenNV<'_> { type Raw = sys::VkIndirectCommandsLayoutPushDataTokenNV; }
+impl Copy for IndirectCommandsLayoutPushDataTokenNV<'_> {}
+impl Clone for IndirectCommandsLayoutPushDataTokenNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for IndirectCommandsLayoutPushDataTokenNV<'a> { const TAG: u32 = 1000135012; }
 // SAFETY: the registry says so.
@@ -3372,7 +3463,6 @@ impl<'a> IndirectCommandsLayoutPushDataTokenNV<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkIndirectCommandsLayoutTokenEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct IndirectCommandsLayoutTokenEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3383,6 +3473,8 @@ pub struct IndirectCommandsLayoutTokenEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectCommandsLayoutTokenEXT<'_> { type Raw = sys::VkIndirectCommandsLayoutTokenEXT; }
+impl Copy for IndirectCommandsLayoutTokenEXT<'_> {}
+impl Clone for IndirectCommandsLayoutTokenEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for IndirectCommandsLayoutTokenEXT<'a> { const TAG: u32 = 1000572007; const IS_ROOT: bool = true; }
 impl Default for IndirectCommandsLayoutTokenEXT<'_> {
@@ -3419,14 +3511,16 @@ impl<'a> IndirectCommandsLayoutTokenEXT<'a> {
 /// `VkIndirectCommandsPushConstantTokenEXT`. From `VK_EXT_device_generated_commands`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkIndirectCommandsPushConstantTokenEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct IndirectCommandsPushConstantTokenEXT {
     pub update_range: PushConstantRange,
 }
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectCommandsPushConstantTokenEXT { type Raw = sys::VkIndirectCommandsPushConstantTokenEXT; }
+impl Copy for IndirectCommandsPushConstantTokenEXT {}
+impl Clone for IndirectCommandsPushConstantTokenEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for IndirectCommandsPushConstantTokenEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3448,7 +3542,6 @@ impl IndirectCommandsPushConstantTokenEXT {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkIndirectCommandsTokenDataEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union IndirectCommandsTokenDataEXT<'a> {
     pub p_push_constant: *const IndirectCommandsPushConstantTokenEXT,
     pub p_vertex_buffer: *const IndirectCommandsVertexBufferTokenEXT,
@@ -3459,6 +3552,8 @@ pub union IndirectCommandsTokenDataEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectCommandsTokenDataEXT<'_> { type Raw = sys::VkIndirectCommandsTokenDataEXT; }
+impl Copy for IndirectCommandsTokenDataEXT<'_> {}
+impl Clone for IndirectCommandsTokenDataEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for IndirectCommandsTokenDataEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3478,14 +3573,16 @@ impl fmt::Debug for IndirectCommandsTokenDataEXT<'_> {
 /// `VkIndirectCommandsVertexBufferTokenEXT`. From `VK_EXT_device_generated_commands`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkIndirectCommandsVertexBufferTokenEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct IndirectCommandsVertexBufferTokenEXT {
     pub vertex_binding_unit: u32,
 }
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectCommandsVertexBufferTokenEXT { type Raw = sys::VkIndirectCommandsVertexBufferTokenEXT; }
+impl Copy for IndirectCommandsVertexBufferTokenEXT {}
+impl Clone for IndirectCommandsVertexBufferTokenEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for IndirectCommandsVertexBufferTokenEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3507,7 +3604,6 @@ impl IndirectCommandsVertexBufferTokenEXT {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkIndirectExecutionSetCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct IndirectExecutionSetCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3517,6 +3613,8 @@ pub struct IndirectExecutionSetCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectExecutionSetCreateInfoEXT<'_> { type Raw = sys::VkIndirectExecutionSetCreateInfoEXT; }
+impl Copy for IndirectExecutionSetCreateInfoEXT<'_> {}
+impl Clone for IndirectExecutionSetCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for IndirectExecutionSetCreateInfoEXT<'a> { const TAG: u32 = 1000572003; const IS_ROOT: bool = true; }
 impl Default for IndirectExecutionSetCreateInfoEXT<'_> {
@@ -3543,7 +3641,6 @@ impl<'a> IndirectExecutionSetCreateInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkIndirectExecutionSetInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union IndirectExecutionSetInfoEXT<'a> {
     pub p_pipeline_info: *const IndirectExecutionSetPipelineInfoEXT<'a>,
     pub p_shader_info: *const IndirectExecutionSetShaderInfoEXT<'a>,
@@ -3552,6 +3649,8 @@ pub union IndirectExecutionSetInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectExecutionSetInfoEXT<'_> { type Raw = sys::VkIndirectExecutionSetInfoEXT; }
+impl Copy for IndirectExecutionSetInfoEXT<'_> {}
+impl Clone for IndirectExecutionSetInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for IndirectExecutionSetInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3572,7 +3671,6 @@ impl fmt::Debug for IndirectExecutionSetInfoEXT<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkIndirectExecutionSetPipelineInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct IndirectExecutionSetPipelineInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3582,6 +3680,8 @@ pub struct IndirectExecutionSetPipelineInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectExecutionSetPipelineInfoEXT<'_> { type Raw = sys::VkIndirectExecutionSetPipelineInfoEXT; }
+impl Copy for IndirectExecutionSetPipelineInfoEXT<'_> {}
+impl Clone for IndirectExecutionSetPipelineInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for IndirectExecutionSetPipelineInfoEXT<'a> { const TAG: u32 = 1000572010; const IS_ROOT: bool = true; }
 impl Default for IndirectExecutionSetPipelineInfoEXT<'_> {
@@ -3608,7 +3708,6 @@ impl<'a> IndirectExecutionSetPipelineInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkIndirectExecutionSetShaderInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct IndirectExecutionSetShaderInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3622,6 +3721,8 @@ pub struct IndirectExecutionSetShaderInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectExecutionSetShaderInfoEXT<'_> { type Raw = sys::VkIndirectExecutionSetShaderInfoEXT; }
+impl Copy for IndirectExecutionSetShaderInfoEXT<'_> {}
+impl Clone for IndirectExecutionSetShaderInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for IndirectExecutionSetShaderInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3675,7 +3776,6 @@ impl<'a> IndirectExecutionSetShaderInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkIndirectExecutionSetShaderLayoutInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct IndirectExecutionSetShaderLayoutInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3685,6 +3785,8 @@ pub struct IndirectExecutionSetShaderLayoutInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectExecutionSetShaderLayoutInfoEXT<'_> { type Raw = sys::VkIndirectExecutionSetShaderLayoutInfoEXT; }
+impl Copy for IndirectExecutionSetShaderLayoutInfoEXT<'_> {}
+impl Clone for IndirectExecutionSetShaderLayoutInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for IndirectExecutionSetShaderLayoutInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3716,7 +3818,6 @@ impl<'a> IndirectExecutionSetShaderLayoutInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkMemoryHostPointerPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryHostPointerPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3725,6 +3826,8 @@ pub struct MemoryHostPointerPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryHostPointerPropertiesEXT<'_> { type Raw = sys::VkMemoryHostPointerPropertiesEXT; }
+impl Copy for MemoryHostPointerPropertiesEXT<'_> {}
+impl Clone for MemoryHostPointerPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryHostPointerPropertiesEXT<'a> { const TAG: u32 = 1000178001; const IS_ROOT: bool = true; }
 impl Default for MemoryHostPointerPropertiesEXT<'_> {
@@ -3744,7 +3847,6 @@ impl fmt::Debug for MemoryHostPointerPropertiesEXT<'_> {
 /// It extends `MemoryMapInfo`.
 #[doc(alias = "VkMemoryMapPlacedInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryMapPlacedInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3753,6 +3855,8 @@ pub struct MemoryMapPlacedInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryMapPlacedInfoEXT<'_> { type Raw = sys::VkMemoryMapPlacedInfoEXT; }
+impl Copy for MemoryMapPlacedInfoEXT<'_> {}
+impl Clone for MemoryMapPlacedInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for MemoryMapPlacedInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3783,7 +3887,6 @@ impl<'a> MemoryMapPlacedInfoEXT<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkMemoryPriorityAllocateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryPriorityAllocateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3792,6 +3895,8 @@ pub struct MemoryPriorityAllocateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryPriorityAllocateInfoEXT<'_> { type Raw = sys::VkMemoryPriorityAllocateInfoEXT; }
+impl Copy for MemoryPriorityAllocateInfoEXT<'_> {}
+impl Clone for MemoryPriorityAllocateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryPriorityAllocateInfoEXT<'a> { const TAG: u32 = 1000238001; }
 // SAFETY: the registry says so.
@@ -3816,8 +3921,8 @@ impl<'a> MemoryPriorityAllocateInfoEXT<'a> {
 /// `VkMultiDrawIndexedInfoEXT`. From `VK_EXT_multi_draw`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkMultiDrawIndexedInfoEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MultiDrawIndexedInfoEXT {
     pub first_index: u32,
     pub index_count: u32,
@@ -3826,6 +3931,8 @@ pub struct MultiDrawIndexedInfoEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MultiDrawIndexedInfoEXT { type Raw = sys::VkMultiDrawIndexedInfoEXT; }
+impl Copy for MultiDrawIndexedInfoEXT {}
+impl Clone for MultiDrawIndexedInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for MultiDrawIndexedInfoEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3852,8 +3959,8 @@ impl MultiDrawIndexedInfoEXT {
 /// `VkMultiDrawInfoEXT`. From `VK_EXT_multi_draw`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkMultiDrawInfoEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MultiDrawInfoEXT {
     pub first_vertex: u32,
     pub vertex_count: u32,
@@ -3861,6 +3968,8 @@ pub struct MultiDrawInfoEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MultiDrawInfoEXT { type Raw = sys::VkMultiDrawInfoEXT; }
+impl Copy for MultiDrawInfoEXT {}
+impl Clone for MultiDrawInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for MultiDrawInfoEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3885,7 +3994,6 @@ impl MultiDrawInfoEXT {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkMultisamplePropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MultisamplePropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3894,6 +4002,8 @@ pub struct MultisamplePropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MultisamplePropertiesEXT<'_> { type Raw = sys::VkMultisamplePropertiesEXT; }
+impl Copy for MultisamplePropertiesEXT<'_> {}
+impl Clone for MultisamplePropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MultisamplePropertiesEXT<'a> { const TAG: u32 = 1000143004; const IS_ROOT: bool = true; }
 impl Default for MultisamplePropertiesEXT<'_> {
@@ -3913,7 +4023,6 @@ impl fmt::Debug for MultisamplePropertiesEXT<'_> {
 /// It extends `RenderingInfo`, `SubpassDescription2`.
 #[doc(alias = "VkMultisampledRenderToSingleSampledInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MultisampledRenderToSingleSampledInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3923,6 +4032,8 @@ pub struct MultisampledRenderToSingleSampledInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MultisampledRenderToSingleSampledInfoEXT<'_> { type Raw = sys::VkMultisampledRenderToSingleSampledInfoEXT; }
+impl Copy for MultisampledRenderToSingleSampledInfoEXT<'_> {}
+impl Clone for MultisampledRenderToSingleSampledInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MultisampledRenderToSingleSampledInfoEXT<'a> { const TAG: u32 = 1000376002; }
 // SAFETY: the registry says so.
@@ -3954,7 +4065,6 @@ impl<'a> MultisampledRenderToSingleSampledInfoEXT<'a> {
 /// It extends `DescriptorPoolCreateInfo`, `DescriptorSetLayoutCreateInfo`.
 #[doc(alias = "VkMutableDescriptorTypeCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MutableDescriptorTypeCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3964,6 +4074,8 @@ pub struct MutableDescriptorTypeCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MutableDescriptorTypeCreateInfoEXT<'_> { type Raw = sys::VkMutableDescriptorTypeCreateInfoEXT; }
+impl Copy for MutableDescriptorTypeCreateInfoEXT<'_> {}
+impl Clone for MutableDescriptorTypeCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for MutableDescriptorTypeCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3999,7 +4111,6 @@ impl<'a> MutableDescriptorTypeCreateInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkMutableDescriptorTypeListEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MutableDescriptorTypeListEXT<'a> {
     pub descriptor_type_count: u32,
     pub p_descriptor_types: *const DescriptorType,
@@ -4008,6 +4119,8 @@ pub struct MutableDescriptorTypeListEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MutableDescriptorTypeListEXT<'_> { type Raw = sys::VkMutableDescriptorTypeListEXT; }
+impl Copy for MutableDescriptorTypeListEXT<'_> {}
+impl Clone for MutableDescriptorTypeListEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for MutableDescriptorTypeListEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4038,7 +4151,6 @@ impl<'a> MutableDescriptorTypeListEXT<'a> {
 /// It extends `ImageCreateInfo`, `TensorCreateInfoARM`.
 #[doc(alias = "VkOpaqueCaptureDataCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct OpaqueCaptureDataCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4047,6 +4159,8 @@ pub struct OpaqueCaptureDataCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for OpaqueCaptureDataCreateInfoEXT<'_> { type Raw = sys::VkOpaqueCaptureDataCreateInfoEXT; }
+impl Copy for OpaqueCaptureDataCreateInfoEXT<'_> {}
+impl Clone for OpaqueCaptureDataCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for OpaqueCaptureDataCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4080,7 +4194,6 @@ impl<'a> OpaqueCaptureDataCreateInfoEXT<'a> {
 /// It extends `AccelerationStructureCreateInfo2KHR`, `AccelerationStructureCreateInfoKHR`, `AccelerationStructureCreateInfoNV`, `BufferCreateInfo`, `ImageCreateInfo`, `ImageViewCreateInfo`, `SamplerCreateInfo`, `TensorCreateInfoARM`, `TensorViewCreateInfoARM`.
 #[doc(alias = "VkOpaqueCaptureDescriptorDataCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct OpaqueCaptureDescriptorDataCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4089,6 +4202,8 @@ pub struct OpaqueCaptureDescriptorDataCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for OpaqueCaptureDescriptorDataCreateInfoEXT<'_> { type Raw = sys::VkOpaqueCaptureDescriptorDataCreateInfoEXT; }
+impl Copy for OpaqueCaptureDescriptorDataCreateInfoEXT<'_> {}
+impl Clone for OpaqueCaptureDescriptorDataCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for OpaqueCaptureDescriptorDataCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4139,7 +4254,6 @@ impl<'a> OpaqueCaptureDescriptorDataCreateInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPastPresentationTimingEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PastPresentationTimingEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4154,6 +4268,8 @@ pub struct PastPresentationTimingEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PastPresentationTimingEXT<'_> { type Raw = sys::VkPastPresentationTimingEXT; }
+impl Copy for PastPresentationTimingEXT<'_> {}
+impl Clone for PastPresentationTimingEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PastPresentationTimingEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4192,7 +4308,6 @@ impl<'a> PastPresentationTimingEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPastPresentationTimingInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PastPresentationTimingInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4202,6 +4317,8 @@ pub struct PastPresentationTimingInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PastPresentationTimingInfoEXT<'_> { type Raw = sys::VkPastPresentationTimingInfoEXT; }
+impl Copy for PastPresentationTimingInfoEXT<'_> {}
+impl Clone for PastPresentationTimingInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PastPresentationTimingInfoEXT<'a> { const TAG: u32 = 1000208005; const IS_ROOT: bool = true; }
 impl Default for PastPresentationTimingInfoEXT<'_> {
@@ -4228,7 +4345,6 @@ impl<'a> PastPresentationTimingInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPastPresentationTimingPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PastPresentationTimingPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4240,6 +4356,8 @@ pub struct PastPresentationTimingPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PastPresentationTimingPropertiesEXT<'_> { type Raw = sys::VkPastPresentationTimingPropertiesEXT; }
+impl Copy for PastPresentationTimingPropertiesEXT<'_> {}
+impl Clone for PastPresentationTimingPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PastPresentationTimingPropertiesEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4279,7 +4397,6 @@ impl<'a> PastPresentationTimingPropertiesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevice4444FormatsFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevice4444FormatsFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4289,6 +4406,8 @@ pub struct PhysicalDevice4444FormatsFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevice4444FormatsFeaturesEXT<'_> { type Raw = sys::VkPhysicalDevice4444FormatsFeaturesEXT; }
+impl Copy for PhysicalDevice4444FormatsFeaturesEXT<'_> {}
+impl Clone for PhysicalDevice4444FormatsFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevice4444FormatsFeaturesEXT<'a> { const TAG: u32 = 1000340000; }
 // SAFETY: the registry says so.
@@ -4320,7 +4439,6 @@ impl<'a> PhysicalDevice4444FormatsFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceASTCDecodeFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceASTCDecodeFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4329,6 +4447,8 @@ pub struct PhysicalDeviceASTCDecodeFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceASTCDecodeFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceASTCDecodeFeaturesEXT; }
+impl Copy for PhysicalDeviceASTCDecodeFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceASTCDecodeFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceASTCDecodeFeaturesEXT<'a> { const TAG: u32 = 1000067001; }
 // SAFETY: the registry says so.
@@ -4357,7 +4477,6 @@ impl<'a> PhysicalDeviceASTCDecodeFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceAddressBindingReportFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceAddressBindingReportFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4366,6 +4485,8 @@ pub struct PhysicalDeviceAddressBindingReportFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceAddressBindingReportFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceAddressBindingReportFeaturesEXT; }
+impl Copy for PhysicalDeviceAddressBindingReportFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceAddressBindingReportFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceAddressBindingReportFeaturesEXT<'a> { const TAG: u32 = 1000354000; }
 // SAFETY: the registry says so.
@@ -4394,7 +4515,6 @@ impl<'a> PhysicalDeviceAddressBindingReportFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4403,6 +4523,8 @@ pub struct PhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT; }
+impl Copy for PhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT<'a> { const TAG: u32 = 1000524000; }
 // SAFETY: the registry says so.
@@ -4431,7 +4553,6 @@ impl<'a> PhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4440,6 +4561,8 @@ pub struct PhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT; }
+impl Copy for PhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT<'a> { const TAG: u32 = 1000339000; }
 // SAFETY: the registry says so.
@@ -4468,7 +4591,6 @@ impl<'a> PhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceBlendOperationAdvancedFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceBlendOperationAdvancedFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4477,6 +4599,8 @@ pub struct PhysicalDeviceBlendOperationAdvancedFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceBlendOperationAdvancedFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceBlendOperationAdvancedFeaturesEXT; }
+impl Copy for PhysicalDeviceBlendOperationAdvancedFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceBlendOperationAdvancedFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceBlendOperationAdvancedFeaturesEXT<'a> { const TAG: u32 = 1000148000; }
 // SAFETY: the registry says so.
@@ -4505,7 +4629,6 @@ impl<'a> PhysicalDeviceBlendOperationAdvancedFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceBlendOperationAdvancedPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceBlendOperationAdvancedPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4519,6 +4642,8 @@ pub struct PhysicalDeviceBlendOperationAdvancedPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceBlendOperationAdvancedPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceBlendOperationAdvancedPropertiesEXT; }
+impl Copy for PhysicalDeviceBlendOperationAdvancedPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceBlendOperationAdvancedPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceBlendOperationAdvancedPropertiesEXT<'a> { const TAG: u32 = 1000148001; }
 // SAFETY: the registry says so.
@@ -4540,7 +4665,6 @@ impl fmt::Debug for PhysicalDeviceBlendOperationAdvancedPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceBorderColorSwizzleFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceBorderColorSwizzleFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4550,6 +4674,8 @@ pub struct PhysicalDeviceBorderColorSwizzleFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceBorderColorSwizzleFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceBorderColorSwizzleFeaturesEXT; }
+impl Copy for PhysicalDeviceBorderColorSwizzleFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceBorderColorSwizzleFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceBorderColorSwizzleFeaturesEXT<'a> { const TAG: u32 = 1000411000; }
 // SAFETY: the registry says so.
@@ -4581,7 +4707,6 @@ impl<'a> PhysicalDeviceBorderColorSwizzleFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceBufferDeviceAddressFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceBufferDeviceAddressFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4592,6 +4717,8 @@ pub struct PhysicalDeviceBufferDeviceAddressFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceBufferDeviceAddressFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceBufferDeviceAddressFeaturesEXT; }
+impl Copy for PhysicalDeviceBufferDeviceAddressFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceBufferDeviceAddressFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceBufferDeviceAddressFeaturesEXT<'a> { const TAG: u32 = 1000244000; }
 // SAFETY: the registry says so.
@@ -4626,7 +4753,6 @@ impl<'a> PhysicalDeviceBufferDeviceAddressFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceColorWriteEnableFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceColorWriteEnableFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4635,6 +4761,8 @@ pub struct PhysicalDeviceColorWriteEnableFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceColorWriteEnableFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceColorWriteEnableFeaturesEXT; }
+impl Copy for PhysicalDeviceColorWriteEnableFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceColorWriteEnableFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceColorWriteEnableFeaturesEXT<'a> { const TAG: u32 = 1000381000; }
 // SAFETY: the registry says so.
@@ -4663,7 +4791,6 @@ impl<'a> PhysicalDeviceColorWriteEnableFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceConditionalRenderingFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceConditionalRenderingFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4673,6 +4800,8 @@ pub struct PhysicalDeviceConditionalRenderingFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceConditionalRenderingFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceConditionalRenderingFeaturesEXT; }
+impl Copy for PhysicalDeviceConditionalRenderingFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceConditionalRenderingFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceConditionalRenderingFeaturesEXT<'a> { const TAG: u32 = 1000081001; }
 // SAFETY: the registry says so.
@@ -4704,7 +4833,6 @@ impl<'a> PhysicalDeviceConditionalRenderingFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceConservativeRasterizationPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceConservativeRasterizationPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4721,6 +4849,8 @@ pub struct PhysicalDeviceConservativeRasterizationPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceConservativeRasterizationPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceConservativeRasterizationPropertiesEXT; }
+impl Copy for PhysicalDeviceConservativeRasterizationPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceConservativeRasterizationPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceConservativeRasterizationPropertiesEXT<'a> { const TAG: u32 = 1000101000; }
 // SAFETY: the registry says so.
@@ -4741,7 +4871,6 @@ impl fmt::Debug for PhysicalDeviceConservativeRasterizationPropertiesEXT<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPhysicalDeviceCooperativeMatrixInfo2EXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCooperativeMatrixInfo2EXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4753,6 +4882,8 @@ pub struct PhysicalDeviceCooperativeMatrixInfo2EXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCooperativeMatrixInfo2EXT<'_> { type Raw = sys::VkPhysicalDeviceCooperativeMatrixInfo2EXT; }
+impl Copy for PhysicalDeviceCooperativeMatrixInfo2EXT<'_> {}
+impl Clone for PhysicalDeviceCooperativeMatrixInfo2EXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCooperativeMatrixInfo2EXT<'a> { const TAG: u32 = 1000659001; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceCooperativeMatrixInfo2EXT<'_> {
@@ -4786,7 +4917,6 @@ impl<'a> PhysicalDeviceCooperativeMatrixInfo2EXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4799,6 +4929,8 @@ pub struct PhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT; }
+impl Copy for PhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT<'a> { const TAG: u32 = 1000659000; }
 // SAFETY: the registry says so.
@@ -4839,7 +4971,6 @@ impl<'a> PhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCustomBorderColorFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCustomBorderColorFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4849,6 +4980,8 @@ pub struct PhysicalDeviceCustomBorderColorFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCustomBorderColorFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceCustomBorderColorFeaturesEXT; }
+impl Copy for PhysicalDeviceCustomBorderColorFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceCustomBorderColorFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCustomBorderColorFeaturesEXT<'a> { const TAG: u32 = 1000287002; }
 // SAFETY: the registry says so.
@@ -4880,7 +5013,6 @@ impl<'a> PhysicalDeviceCustomBorderColorFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceCustomBorderColorPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCustomBorderColorPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4889,6 +5021,8 @@ pub struct PhysicalDeviceCustomBorderColorPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCustomBorderColorPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceCustomBorderColorPropertiesEXT; }
+impl Copy for PhysicalDeviceCustomBorderColorPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceCustomBorderColorPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCustomBorderColorPropertiesEXT<'a> { const TAG: u32 = 1000287001; }
 // SAFETY: the registry says so.
@@ -4910,7 +5044,6 @@ impl fmt::Debug for PhysicalDeviceCustomBorderColorPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCustomResolveFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCustomResolveFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4919,6 +5052,8 @@ pub struct PhysicalDeviceCustomResolveFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCustomResolveFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceCustomResolveFeaturesEXT; }
+impl Copy for PhysicalDeviceCustomResolveFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceCustomResolveFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCustomResolveFeaturesEXT<'a> { const TAG: u32 = 1000628000; }
 // SAFETY: the registry says so.
@@ -4947,7 +5082,6 @@ impl<'a> PhysicalDeviceCustomResolveFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDepthBiasControlFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDepthBiasControlFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4959,6 +5093,8 @@ pub struct PhysicalDeviceDepthBiasControlFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDepthBiasControlFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceDepthBiasControlFeaturesEXT; }
+impl Copy for PhysicalDeviceDepthBiasControlFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceDepthBiasControlFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDepthBiasControlFeaturesEXT<'a> { const TAG: u32 = 1000283000; }
 // SAFETY: the registry says so.
@@ -4996,7 +5132,6 @@ impl<'a> PhysicalDeviceDepthBiasControlFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDepthClampControlFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDepthClampControlFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5005,6 +5140,8 @@ pub struct PhysicalDeviceDepthClampControlFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDepthClampControlFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceDepthClampControlFeaturesEXT; }
+impl Copy for PhysicalDeviceDepthClampControlFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceDepthClampControlFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDepthClampControlFeaturesEXT<'a> { const TAG: u32 = 1000582000; }
 // SAFETY: the registry says so.
@@ -5033,7 +5170,6 @@ impl<'a> PhysicalDeviceDepthClampControlFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDepthClipControlFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDepthClipControlFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5042,6 +5178,8 @@ pub struct PhysicalDeviceDepthClipControlFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDepthClipControlFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceDepthClipControlFeaturesEXT; }
+impl Copy for PhysicalDeviceDepthClipControlFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceDepthClipControlFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDepthClipControlFeaturesEXT<'a> { const TAG: u32 = 1000355000; }
 // SAFETY: the registry says so.
@@ -5070,7 +5208,6 @@ impl<'a> PhysicalDeviceDepthClipControlFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDepthClipEnableFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDepthClipEnableFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5079,6 +5216,8 @@ pub struct PhysicalDeviceDepthClipEnableFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDepthClipEnableFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceDepthClipEnableFeaturesEXT; }
+impl Copy for PhysicalDeviceDepthClipEnableFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceDepthClipEnableFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDepthClipEnableFeaturesEXT<'a> { const TAG: u32 = 1000102000; }
 // SAFETY: the registry says so.
@@ -5107,7 +5246,6 @@ impl<'a> PhysicalDeviceDepthClipEnableFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceDescriptorBufferDensityMapPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDescriptorBufferDensityMapPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5116,6 +5254,8 @@ pub struct PhysicalDeviceDescriptorBufferDensityMapPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDescriptorBufferDensityMapPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceDescriptorBufferDensityMapPropertiesEXT; }
+impl Copy for PhysicalDeviceDescriptorBufferDensityMapPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceDescriptorBufferDensityMapPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDescriptorBufferDensityMapPropertiesEXT<'a> { const TAG: u32 = 1000316001; }
 // SAFETY: the registry says so.
@@ -5137,7 +5277,6 @@ impl fmt::Debug for PhysicalDeviceDescriptorBufferDensityMapPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDescriptorBufferFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDescriptorBufferFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5149,6 +5288,8 @@ pub struct PhysicalDeviceDescriptorBufferFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDescriptorBufferFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceDescriptorBufferFeaturesEXT; }
+impl Copy for PhysicalDeviceDescriptorBufferFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceDescriptorBufferFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDescriptorBufferFeaturesEXT<'a> { const TAG: u32 = 1000316002; }
 // SAFETY: the registry says so.
@@ -5186,7 +5327,6 @@ impl<'a> PhysicalDeviceDescriptorBufferFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceDescriptorBufferPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDescriptorBufferPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5227,6 +5367,8 @@ pub struct PhysicalDeviceDescriptorBufferPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDescriptorBufferPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceDescriptorBufferPropertiesEXT; }
+impl Copy for PhysicalDeviceDescriptorBufferPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceDescriptorBufferPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDescriptorBufferPropertiesEXT<'a> { const TAG: u32 = 1000316000; }
 // SAFETY: the registry says so.
@@ -5248,7 +5390,6 @@ impl fmt::Debug for PhysicalDeviceDescriptorBufferPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDescriptorHeapFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDescriptorHeapFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5258,6 +5399,8 @@ pub struct PhysicalDeviceDescriptorHeapFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDescriptorHeapFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceDescriptorHeapFeaturesEXT; }
+impl Copy for PhysicalDeviceDescriptorHeapFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceDescriptorHeapFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDescriptorHeapFeaturesEXT<'a> { const TAG: u32 = 1000135009; }
 // SAFETY: the registry says so.
@@ -5289,7 +5432,6 @@ impl<'a> PhysicalDeviceDescriptorHeapFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceDescriptorHeapPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDescriptorHeapPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5316,6 +5458,8 @@ pub struct PhysicalDeviceDescriptorHeapPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDescriptorHeapPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceDescriptorHeapPropertiesEXT; }
+impl Copy for PhysicalDeviceDescriptorHeapPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceDescriptorHeapPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDescriptorHeapPropertiesEXT<'a> { const TAG: u32 = 1000135008; }
 // SAFETY: the registry says so.
@@ -5337,7 +5481,6 @@ impl fmt::Debug for PhysicalDeviceDescriptorHeapPropertiesEXT<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceDescriptorHeapTensorPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDescriptorHeapTensorPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5348,6 +5491,8 @@ pub struct PhysicalDeviceDescriptorHeapTensorPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDescriptorHeapTensorPropertiesARM<'_> { type Raw = sys::VkPhysicalDeviceDescriptorHeapTensorPropertiesARM; }
+impl Copy for PhysicalDeviceDescriptorHeapTensorPropertiesARM<'_> {}
+impl Clone for PhysicalDeviceDescriptorHeapTensorPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDescriptorHeapTensorPropertiesARM<'a> { const TAG: u32 = 1000135014; }
 // SAFETY: the registry says so.
@@ -5369,7 +5514,6 @@ impl fmt::Debug for PhysicalDeviceDescriptorHeapTensorPropertiesARM<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDeviceGeneratedCommandsFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5379,6 +5523,8 @@ pub struct PhysicalDeviceDeviceGeneratedCommandsFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDeviceGeneratedCommandsFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT; }
+impl Copy for PhysicalDeviceDeviceGeneratedCommandsFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceDeviceGeneratedCommandsFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDeviceGeneratedCommandsFeaturesEXT<'a> { const TAG: u32 = 1000572000; }
 // SAFETY: the registry says so.
@@ -5410,7 +5556,6 @@ impl<'a> PhysicalDeviceDeviceGeneratedCommandsFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDeviceGeneratedCommandsPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5430,6 +5575,8 @@ pub struct PhysicalDeviceDeviceGeneratedCommandsPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDeviceGeneratedCommandsPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT; }
+impl Copy for PhysicalDeviceDeviceGeneratedCommandsPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceDeviceGeneratedCommandsPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDeviceGeneratedCommandsPropertiesEXT<'a> { const TAG: u32 = 1000572001; }
 // SAFETY: the registry says so.
@@ -5451,7 +5598,6 @@ impl fmt::Debug for PhysicalDeviceDeviceGeneratedCommandsPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDeviceMemoryReportFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDeviceMemoryReportFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5460,6 +5606,8 @@ pub struct PhysicalDeviceDeviceMemoryReportFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDeviceMemoryReportFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceDeviceMemoryReportFeaturesEXT; }
+impl Copy for PhysicalDeviceDeviceMemoryReportFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceDeviceMemoryReportFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDeviceMemoryReportFeaturesEXT<'a> { const TAG: u32 = 1000284000; }
 // SAFETY: the registry says so.
@@ -5488,7 +5636,6 @@ impl<'a> PhysicalDeviceDeviceMemoryReportFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceDiscardRectanglePropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDiscardRectanglePropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5497,6 +5644,8 @@ pub struct PhysicalDeviceDiscardRectanglePropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDiscardRectanglePropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceDiscardRectanglePropertiesEXT; }
+impl Copy for PhysicalDeviceDiscardRectanglePropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceDiscardRectanglePropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDiscardRectanglePropertiesEXT<'a> { const TAG: u32 = 1000099000; }
 // SAFETY: the registry says so.
@@ -5518,7 +5667,6 @@ impl fmt::Debug for PhysicalDeviceDiscardRectanglePropertiesEXT<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceDrmPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDrmPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5532,6 +5680,8 @@ pub struct PhysicalDeviceDrmPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDrmPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceDrmPropertiesEXT; }
+impl Copy for PhysicalDeviceDrmPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceDrmPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDrmPropertiesEXT<'a> { const TAG: u32 = 1000353000; }
 // SAFETY: the registry says so.
@@ -5553,7 +5703,6 @@ impl fmt::Debug for PhysicalDeviceDrmPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5562,6 +5711,8 @@ pub struct PhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT; }
+impl Copy for PhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT<'a> { const TAG: u32 = 1000499000; }
 // SAFETY: the registry says so.
@@ -5590,7 +5741,6 @@ impl<'a> PhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceExtendedDynamicState2FeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExtendedDynamicState2FeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5601,6 +5751,8 @@ pub struct PhysicalDeviceExtendedDynamicState2FeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExtendedDynamicState2FeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceExtendedDynamicState2FeaturesEXT; }
+impl Copy for PhysicalDeviceExtendedDynamicState2FeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceExtendedDynamicState2FeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExtendedDynamicState2FeaturesEXT<'a> { const TAG: u32 = 1000377000; }
 // SAFETY: the registry says so.
@@ -5635,7 +5787,6 @@ impl<'a> PhysicalDeviceExtendedDynamicState2FeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceExtendedDynamicState3FeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExtendedDynamicState3FeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5674,6 +5825,8 @@ pub struct PhysicalDeviceExtendedDynamicState3FeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExtendedDynamicState3FeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceExtendedDynamicState3FeaturesEXT; }
+impl Copy for PhysicalDeviceExtendedDynamicState3FeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceExtendedDynamicState3FeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExtendedDynamicState3FeaturesEXT<'a> { const TAG: u32 = 1000455000; }
 // SAFETY: the registry says so.
@@ -5792,7 +5945,6 @@ impl<'a> PhysicalDeviceExtendedDynamicState3FeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceExtendedDynamicState3PropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExtendedDynamicState3PropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5801,6 +5953,8 @@ pub struct PhysicalDeviceExtendedDynamicState3PropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExtendedDynamicState3PropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceExtendedDynamicState3PropertiesEXT; }
+impl Copy for PhysicalDeviceExtendedDynamicState3PropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceExtendedDynamicState3PropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExtendedDynamicState3PropertiesEXT<'a> { const TAG: u32 = 1000455001; }
 // SAFETY: the registry says so.
@@ -5822,7 +5976,6 @@ impl fmt::Debug for PhysicalDeviceExtendedDynamicState3PropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceExtendedDynamicStateFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExtendedDynamicStateFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5831,6 +5984,8 @@ pub struct PhysicalDeviceExtendedDynamicStateFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExtendedDynamicStateFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceExtendedDynamicStateFeaturesEXT; }
+impl Copy for PhysicalDeviceExtendedDynamicStateFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceExtendedDynamicStateFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExtendedDynamicStateFeaturesEXT<'a> { const TAG: u32 = 1000267000; }
 // SAFETY: the registry says so.
@@ -5859,7 +6014,6 @@ impl<'a> PhysicalDeviceExtendedDynamicStateFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceExternalMemoryHostPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExternalMemoryHostPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5868,6 +6022,8 @@ pub struct PhysicalDeviceExternalMemoryHostPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExternalMemoryHostPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceExternalMemoryHostPropertiesEXT; }
+impl Copy for PhysicalDeviceExternalMemoryHostPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceExternalMemoryHostPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExternalMemoryHostPropertiesEXT<'a> { const TAG: u32 = 1000178002; }
 // SAFETY: the registry says so.
@@ -5889,7 +6045,6 @@ impl fmt::Debug for PhysicalDeviceExternalMemoryHostPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceFaultFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFaultFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5899,6 +6054,8 @@ pub struct PhysicalDeviceFaultFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFaultFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceFaultFeaturesEXT; }
+impl Copy for PhysicalDeviceFaultFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceFaultFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFaultFeaturesEXT<'a> { const TAG: u32 = 1000341000; }
 // SAFETY: the registry says so.
@@ -5930,7 +6087,6 @@ impl<'a> PhysicalDeviceFaultFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceFragmentDensityMap2FeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentDensityMap2FeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5939,6 +6095,8 @@ pub struct PhysicalDeviceFragmentDensityMap2FeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentDensityMap2FeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceFragmentDensityMap2FeaturesEXT; }
+impl Copy for PhysicalDeviceFragmentDensityMap2FeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceFragmentDensityMap2FeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentDensityMap2FeaturesEXT<'a> { const TAG: u32 = 1000332000; }
 // SAFETY: the registry says so.
@@ -5967,7 +6125,6 @@ impl<'a> PhysicalDeviceFragmentDensityMap2FeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceFragmentDensityMap2PropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentDensityMap2PropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5979,6 +6136,8 @@ pub struct PhysicalDeviceFragmentDensityMap2PropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentDensityMap2PropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceFragmentDensityMap2PropertiesEXT; }
+impl Copy for PhysicalDeviceFragmentDensityMap2PropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceFragmentDensityMap2PropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentDensityMap2PropertiesEXT<'a> { const TAG: u32 = 1000332001; }
 // SAFETY: the registry says so.
@@ -6000,7 +6159,6 @@ impl fmt::Debug for PhysicalDeviceFragmentDensityMap2PropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentShaderInterlockFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6011,6 +6169,8 @@ pub struct PhysicalDeviceFragmentShaderInterlockFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentShaderInterlockFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT; }
+impl Copy for PhysicalDeviceFragmentShaderInterlockFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceFragmentShaderInterlockFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentShaderInterlockFeaturesEXT<'a> { const TAG: u32 = 1000251000; }
 // SAFETY: the registry says so.
@@ -6045,7 +6205,6 @@ impl<'a> PhysicalDeviceFragmentShaderInterlockFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceFrameBoundaryFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFrameBoundaryFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6054,6 +6213,8 @@ pub struct PhysicalDeviceFrameBoundaryFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFrameBoundaryFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceFrameBoundaryFeaturesEXT; }
+impl Copy for PhysicalDeviceFrameBoundaryFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceFrameBoundaryFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFrameBoundaryFeaturesEXT<'a> { const TAG: u32 = 1000375000; }
 // SAFETY: the registry says so.
@@ -6082,7 +6243,6 @@ impl<'a> PhysicalDeviceFrameBoundaryFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6091,6 +6251,8 @@ pub struct PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT; }
+impl Copy for PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT<'a> { const TAG: u32 = 1000320000; }
 // SAFETY: the registry says so.
@@ -6119,7 +6281,6 @@ impl<'a> PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6129,6 +6290,8 @@ pub struct PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT; }
+impl Copy for PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT<'a> { const TAG: u32 = 1000320001; }
 // SAFETY: the registry says so.
@@ -6150,7 +6313,6 @@ impl fmt::Debug for PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceImage2DViewOf3DFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImage2DViewOf3DFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6160,6 +6322,8 @@ pub struct PhysicalDeviceImage2DViewOf3DFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImage2DViewOf3DFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceImage2DViewOf3DFeaturesEXT; }
+impl Copy for PhysicalDeviceImage2DViewOf3DFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceImage2DViewOf3DFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImage2DViewOf3DFeaturesEXT<'a> { const TAG: u32 = 1000393000; }
 // SAFETY: the registry says so.
@@ -6191,7 +6355,6 @@ impl<'a> PhysicalDeviceImage2DViewOf3DFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceImageCompressionControlFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageCompressionControlFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6200,6 +6363,8 @@ pub struct PhysicalDeviceImageCompressionControlFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageCompressionControlFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceImageCompressionControlFeaturesEXT; }
+impl Copy for PhysicalDeviceImageCompressionControlFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceImageCompressionControlFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageCompressionControlFeaturesEXT<'a> { const TAG: u32 = 1000338000; }
 // SAFETY: the registry says so.
@@ -6228,7 +6393,6 @@ impl<'a> PhysicalDeviceImageCompressionControlFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceImageCompressionControlSwapchainFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageCompressionControlSwapchainFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6237,6 +6401,8 @@ pub struct PhysicalDeviceImageCompressionControlSwapchainFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageCompressionControlSwapchainFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceImageCompressionControlSwapchainFeaturesEXT; }
+impl Copy for PhysicalDeviceImageCompressionControlSwapchainFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceImageCompressionControlSwapchainFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageCompressionControlSwapchainFeaturesEXT<'a> { const TAG: u32 = 1000437000; }
 // SAFETY: the registry says so.
@@ -6265,7 +6431,6 @@ impl<'a> PhysicalDeviceImageCompressionControlSwapchainFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceImageFormatInfo2`.
 #[doc(alias = "VkPhysicalDeviceImageDrmFormatModifierInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageDrmFormatModifierInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6277,6 +6442,8 @@ pub struct PhysicalDeviceImageDrmFormatModifierInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageDrmFormatModifierInfoEXT<'_> { type Raw = sys::VkPhysicalDeviceImageDrmFormatModifierInfoEXT; }
+impl Copy for PhysicalDeviceImageDrmFormatModifierInfoEXT<'_> {}
+impl Clone for PhysicalDeviceImageDrmFormatModifierInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PhysicalDeviceImageDrmFormatModifierInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -6324,7 +6491,6 @@ impl<'a> PhysicalDeviceImageDrmFormatModifierInfoEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceImageSlicedViewOf3DFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageSlicedViewOf3DFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6333,6 +6499,8 @@ pub struct PhysicalDeviceImageSlicedViewOf3DFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageSlicedViewOf3DFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceImageSlicedViewOf3DFeaturesEXT; }
+impl Copy for PhysicalDeviceImageSlicedViewOf3DFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceImageSlicedViewOf3DFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageSlicedViewOf3DFeaturesEXT<'a> { const TAG: u32 = 1000418000; }
 // SAFETY: the registry says so.
@@ -6361,7 +6529,6 @@ impl<'a> PhysicalDeviceImageSlicedViewOf3DFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceImageTilingControlFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageTilingControlFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6370,6 +6537,8 @@ pub struct PhysicalDeviceImageTilingControlFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageTilingControlFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceImageTilingControlFeaturesEXT; }
+impl Copy for PhysicalDeviceImageTilingControlFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceImageTilingControlFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageTilingControlFeaturesEXT<'a> { const TAG: u32 = 1000687000; }
 // SAFETY: the registry says so.
@@ -6398,7 +6567,6 @@ impl<'a> PhysicalDeviceImageTilingControlFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceImageViewMinLodFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageViewMinLodFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6407,6 +6575,8 @@ pub struct PhysicalDeviceImageViewMinLodFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageViewMinLodFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceImageViewMinLodFeaturesEXT; }
+impl Copy for PhysicalDeviceImageViewMinLodFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceImageViewMinLodFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageViewMinLodFeaturesEXT<'a> { const TAG: u32 = 1000391000; }
 // SAFETY: the registry says so.
@@ -6435,7 +6605,6 @@ impl<'a> PhysicalDeviceImageViewMinLodFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceLegacyDitheringFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceLegacyDitheringFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6444,6 +6613,8 @@ pub struct PhysicalDeviceLegacyDitheringFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceLegacyDitheringFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceLegacyDitheringFeaturesEXT; }
+impl Copy for PhysicalDeviceLegacyDitheringFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceLegacyDitheringFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceLegacyDitheringFeaturesEXT<'a> { const TAG: u32 = 1000465000; }
 // SAFETY: the registry says so.
@@ -6472,7 +6643,6 @@ impl<'a> PhysicalDeviceLegacyDitheringFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceLegacyVertexAttributesFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceLegacyVertexAttributesFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6481,6 +6651,8 @@ pub struct PhysicalDeviceLegacyVertexAttributesFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceLegacyVertexAttributesFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceLegacyVertexAttributesFeaturesEXT; }
+impl Copy for PhysicalDeviceLegacyVertexAttributesFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceLegacyVertexAttributesFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceLegacyVertexAttributesFeaturesEXT<'a> { const TAG: u32 = 1000495000; }
 // SAFETY: the registry says so.
@@ -6509,7 +6681,6 @@ impl<'a> PhysicalDeviceLegacyVertexAttributesFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceLegacyVertexAttributesPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceLegacyVertexAttributesPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6518,6 +6689,8 @@ pub struct PhysicalDeviceLegacyVertexAttributesPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceLegacyVertexAttributesPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceLegacyVertexAttributesPropertiesEXT; }
+impl Copy for PhysicalDeviceLegacyVertexAttributesPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceLegacyVertexAttributesPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceLegacyVertexAttributesPropertiesEXT<'a> { const TAG: u32 = 1000495001; }
 // SAFETY: the registry says so.
@@ -6539,7 +6712,6 @@ impl fmt::Debug for PhysicalDeviceLegacyVertexAttributesPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMapMemoryPlacedFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMapMemoryPlacedFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6550,6 +6722,8 @@ pub struct PhysicalDeviceMapMemoryPlacedFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMapMemoryPlacedFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceMapMemoryPlacedFeaturesEXT; }
+impl Copy for PhysicalDeviceMapMemoryPlacedFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceMapMemoryPlacedFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMapMemoryPlacedFeaturesEXT<'a> { const TAG: u32 = 1000272000; }
 // SAFETY: the registry says so.
@@ -6584,7 +6758,6 @@ impl<'a> PhysicalDeviceMapMemoryPlacedFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMapMemoryPlacedPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMapMemoryPlacedPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6593,6 +6766,8 @@ pub struct PhysicalDeviceMapMemoryPlacedPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMapMemoryPlacedPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceMapMemoryPlacedPropertiesEXT; }
+impl Copy for PhysicalDeviceMapMemoryPlacedPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceMapMemoryPlacedPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMapMemoryPlacedPropertiesEXT<'a> { const TAG: u32 = 1000272001; }
 // SAFETY: the registry says so.
@@ -6614,7 +6789,6 @@ impl fmt::Debug for PhysicalDeviceMapMemoryPlacedPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMemoryPriorityFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMemoryPriorityFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6623,6 +6797,8 @@ pub struct PhysicalDeviceMemoryPriorityFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMemoryPriorityFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceMemoryPriorityFeaturesEXT; }
+impl Copy for PhysicalDeviceMemoryPriorityFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceMemoryPriorityFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMemoryPriorityFeaturesEXT<'a> { const TAG: u32 = 1000238000; }
 // SAFETY: the registry says so.
@@ -6651,7 +6827,6 @@ impl<'a> PhysicalDeviceMemoryPriorityFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMultiDrawFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMultiDrawFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6660,6 +6835,8 @@ pub struct PhysicalDeviceMultiDrawFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMultiDrawFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceMultiDrawFeaturesEXT; }
+impl Copy for PhysicalDeviceMultiDrawFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceMultiDrawFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMultiDrawFeaturesEXT<'a> { const TAG: u32 = 1000392000; }
 // SAFETY: the registry says so.
@@ -6688,7 +6865,6 @@ impl<'a> PhysicalDeviceMultiDrawFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMultiDrawPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMultiDrawPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6697,6 +6873,8 @@ pub struct PhysicalDeviceMultiDrawPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMultiDrawPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceMultiDrawPropertiesEXT; }
+impl Copy for PhysicalDeviceMultiDrawPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceMultiDrawPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMultiDrawPropertiesEXT<'a> { const TAG: u32 = 1000392001; }
 // SAFETY: the registry says so.
@@ -6718,7 +6896,6 @@ impl fmt::Debug for PhysicalDeviceMultiDrawPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6727,6 +6904,8 @@ pub struct PhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT; }
+impl Copy for PhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT<'a> { const TAG: u32 = 1000376000; }
 // SAFETY: the registry says so.
@@ -6755,7 +6934,6 @@ impl<'a> PhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6764,6 +6942,8 @@ pub struct PhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT; }
+impl Copy for PhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT<'a> { const TAG: u32 = 1000616000; }
 // SAFETY: the registry says so.
@@ -6792,7 +6972,6 @@ impl<'a> PhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMutableDescriptorTypeFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMutableDescriptorTypeFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6801,6 +6980,8 @@ pub struct PhysicalDeviceMutableDescriptorTypeFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMutableDescriptorTypeFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceMutableDescriptorTypeFeaturesEXT; }
+impl Copy for PhysicalDeviceMutableDescriptorTypeFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceMutableDescriptorTypeFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMutableDescriptorTypeFeaturesEXT<'a> { const TAG: u32 = 1000351000; }
 // SAFETY: the registry says so.
@@ -6829,7 +7010,6 @@ impl<'a> PhysicalDeviceMutableDescriptorTypeFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceNestedCommandBufferFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceNestedCommandBufferFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6840,6 +7020,8 @@ pub struct PhysicalDeviceNestedCommandBufferFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceNestedCommandBufferFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceNestedCommandBufferFeaturesEXT; }
+impl Copy for PhysicalDeviceNestedCommandBufferFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceNestedCommandBufferFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceNestedCommandBufferFeaturesEXT<'a> { const TAG: u32 = 1000451000; }
 // SAFETY: the registry says so.
@@ -6874,7 +7056,6 @@ impl<'a> PhysicalDeviceNestedCommandBufferFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceNestedCommandBufferPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceNestedCommandBufferPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6883,6 +7064,8 @@ pub struct PhysicalDeviceNestedCommandBufferPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceNestedCommandBufferPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceNestedCommandBufferPropertiesEXT; }
+impl Copy for PhysicalDeviceNestedCommandBufferPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceNestedCommandBufferPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceNestedCommandBufferPropertiesEXT<'a> { const TAG: u32 = 1000451001; }
 // SAFETY: the registry says so.
@@ -6904,7 +7087,6 @@ impl fmt::Debug for PhysicalDeviceNestedCommandBufferPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceNonSeamlessCubeMapFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceNonSeamlessCubeMapFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6913,6 +7095,8 @@ pub struct PhysicalDeviceNonSeamlessCubeMapFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceNonSeamlessCubeMapFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceNonSeamlessCubeMapFeaturesEXT; }
+impl Copy for PhysicalDeviceNonSeamlessCubeMapFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceNonSeamlessCubeMapFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceNonSeamlessCubeMapFeaturesEXT<'a> { const TAG: u32 = 1000422000; }
 // SAFETY: the registry says so.
@@ -6941,7 +7125,6 @@ impl<'a> PhysicalDeviceNonSeamlessCubeMapFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDevicePCIBusInfoPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePCIBusInfoPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6953,6 +7136,8 @@ pub struct PhysicalDevicePCIBusInfoPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePCIBusInfoPropertiesEXT<'_> { type Raw = sys::VkPhysicalDevicePCIBusInfoPropertiesEXT; }
+impl Copy for PhysicalDevicePCIBusInfoPropertiesEXT<'_> {}
+impl Clone for PhysicalDevicePCIBusInfoPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePCIBusInfoPropertiesEXT<'a> { const TAG: u32 = 1000212000; }
 // SAFETY: the registry says so.
@@ -6974,7 +7159,6 @@ impl fmt::Debug for PhysicalDevicePCIBusInfoPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePageableDeviceLocalMemoryFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePageableDeviceLocalMemoryFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6983,6 +7167,8 @@ pub struct PhysicalDevicePageableDeviceLocalMemoryFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePageableDeviceLocalMemoryFeaturesEXT<'_> { type Raw = sys::VkPhysicalDevicePageableDeviceLocalMemoryFeaturesEXT; }
+impl Copy for PhysicalDevicePageableDeviceLocalMemoryFeaturesEXT<'_> {}
+impl Clone for PhysicalDevicePageableDeviceLocalMemoryFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePageableDeviceLocalMemoryFeaturesEXT<'a> { const TAG: u32 = 1000412000; }
 // SAFETY: the registry says so.
@@ -7011,7 +7197,6 @@ impl<'a> PhysicalDevicePageableDeviceLocalMemoryFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7020,6 +7205,8 @@ pub struct PhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT<'_> { type Raw = sys::VkPhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT; }
+impl Copy for PhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT<'_> {}
+impl Clone for PhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT<'a> { const TAG: u32 = 1000498000; }
 // SAFETY: the registry says so.
@@ -7048,7 +7235,6 @@ impl<'a> PhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePipelinePropertiesFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePipelinePropertiesFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7057,6 +7243,8 @@ pub struct PhysicalDevicePipelinePropertiesFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePipelinePropertiesFeaturesEXT<'_> { type Raw = sys::VkPhysicalDevicePipelinePropertiesFeaturesEXT; }
+impl Copy for PhysicalDevicePipelinePropertiesFeaturesEXT<'_> {}
+impl Clone for PhysicalDevicePipelinePropertiesFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePipelinePropertiesFeaturesEXT<'a> { const TAG: u32 = 1000372001; }
 // SAFETY: the registry says so.
@@ -7085,7 +7273,6 @@ impl<'a> PhysicalDevicePipelinePropertiesFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePresentTimingFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePresentTimingFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7096,6 +7283,8 @@ pub struct PhysicalDevicePresentTimingFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePresentTimingFeaturesEXT<'_> { type Raw = sys::VkPhysicalDevicePresentTimingFeaturesEXT; }
+impl Copy for PhysicalDevicePresentTimingFeaturesEXT<'_> {}
+impl Clone for PhysicalDevicePresentTimingFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePresentTimingFeaturesEXT<'a> { const TAG: u32 = 1000208000; }
 // SAFETY: the registry says so.
@@ -7130,7 +7319,6 @@ impl<'a> PhysicalDevicePresentTimingFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePrimitiveRestartIndexFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePrimitiveRestartIndexFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7139,6 +7327,8 @@ pub struct PhysicalDevicePrimitiveRestartIndexFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePrimitiveRestartIndexFeaturesEXT<'_> { type Raw = sys::VkPhysicalDevicePrimitiveRestartIndexFeaturesEXT; }
+impl Copy for PhysicalDevicePrimitiveRestartIndexFeaturesEXT<'_> {}
+impl Clone for PhysicalDevicePrimitiveRestartIndexFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePrimitiveRestartIndexFeaturesEXT<'a> { const TAG: u32 = 1000678000; }
 // SAFETY: the registry says so.
@@ -7167,7 +7357,6 @@ impl<'a> PhysicalDevicePrimitiveRestartIndexFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7177,6 +7366,8 @@ pub struct PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT<'_> { type Raw = sys::VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT; }
+impl Copy for PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT<'_> {}
+impl Clone for PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT<'a> { const TAG: u32 = 1000356000; }
 // SAFETY: the registry says so.
@@ -7208,7 +7399,6 @@ impl<'a> PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePrimitivesGeneratedQueryFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePrimitivesGeneratedQueryFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7219,6 +7409,8 @@ pub struct PhysicalDevicePrimitivesGeneratedQueryFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePrimitivesGeneratedQueryFeaturesEXT<'_> { type Raw = sys::VkPhysicalDevicePrimitivesGeneratedQueryFeaturesEXT; }
+impl Copy for PhysicalDevicePrimitivesGeneratedQueryFeaturesEXT<'_> {}
+impl Clone for PhysicalDevicePrimitivesGeneratedQueryFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePrimitivesGeneratedQueryFeaturesEXT<'a> { const TAG: u32 = 1000382000; }
 // SAFETY: the registry says so.
@@ -7253,7 +7445,6 @@ impl<'a> PhysicalDevicePrimitivesGeneratedQueryFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceProvokingVertexFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceProvokingVertexFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7263,6 +7454,8 @@ pub struct PhysicalDeviceProvokingVertexFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceProvokingVertexFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceProvokingVertexFeaturesEXT; }
+impl Copy for PhysicalDeviceProvokingVertexFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceProvokingVertexFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceProvokingVertexFeaturesEXT<'a> { const TAG: u32 = 1000254000; }
 // SAFETY: the registry says so.
@@ -7294,7 +7487,6 @@ impl<'a> PhysicalDeviceProvokingVertexFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceProvokingVertexPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceProvokingVertexPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7304,6 +7496,8 @@ pub struct PhysicalDeviceProvokingVertexPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceProvokingVertexPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceProvokingVertexPropertiesEXT; }
+impl Copy for PhysicalDeviceProvokingVertexPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceProvokingVertexPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceProvokingVertexPropertiesEXT<'a> { const TAG: u32 = 1000254002; }
 // SAFETY: the registry says so.
@@ -7325,7 +7519,6 @@ impl fmt::Debug for PhysicalDeviceProvokingVertexPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRGBA10X6FormatsFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRGBA10X6FormatsFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7334,6 +7527,8 @@ pub struct PhysicalDeviceRGBA10X6FormatsFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRGBA10X6FormatsFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceRGBA10X6FormatsFeaturesEXT; }
+impl Copy for PhysicalDeviceRGBA10X6FormatsFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceRGBA10X6FormatsFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRGBA10X6FormatsFeaturesEXT<'a> { const TAG: u32 = 1000344000; }
 // SAFETY: the registry says so.
@@ -7362,7 +7557,6 @@ impl<'a> PhysicalDeviceRGBA10X6FormatsFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceSampleLocationsPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSampleLocationsPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7375,6 +7569,8 @@ pub struct PhysicalDeviceSampleLocationsPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSampleLocationsPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceSampleLocationsPropertiesEXT; }
+impl Copy for PhysicalDeviceSampleLocationsPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceSampleLocationsPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSampleLocationsPropertiesEXT<'a> { const TAG: u32 = 1000143003; }
 // SAFETY: the registry says so.
@@ -7396,7 +7592,6 @@ impl fmt::Debug for PhysicalDeviceSampleLocationsPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShader64BitIndexingFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShader64BitIndexingFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7405,6 +7600,8 @@ pub struct PhysicalDeviceShader64BitIndexingFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShader64BitIndexingFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShader64BitIndexingFeaturesEXT; }
+impl Copy for PhysicalDeviceShader64BitIndexingFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShader64BitIndexingFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShader64BitIndexingFeaturesEXT<'a> { const TAG: u32 = 1000627000; }
 // SAFETY: the registry says so.
@@ -7433,7 +7630,6 @@ impl<'a> PhysicalDeviceShader64BitIndexingFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7453,6 +7649,8 @@ pub struct PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT; }
+impl Copy for PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'a> { const TAG: u32 = 1000273000; }
 // SAFETY: the registry says so.
@@ -7514,7 +7712,6 @@ impl<'a> PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderAtomicFloatFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderAtomicFloatFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7534,6 +7731,8 @@ pub struct PhysicalDeviceShaderAtomicFloatFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderAtomicFloatFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderAtomicFloatFeaturesEXT; }
+impl Copy for PhysicalDeviceShaderAtomicFloatFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderAtomicFloatFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderAtomicFloatFeaturesEXT<'a> { const TAG: u32 = 1000260000; }
 // SAFETY: the registry says so.
@@ -7595,7 +7794,6 @@ impl<'a> PhysicalDeviceShaderAtomicFloatFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderFloat8FeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderFloat8FeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7605,6 +7803,8 @@ pub struct PhysicalDeviceShaderFloat8FeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderFloat8FeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderFloat8FeaturesEXT; }
+impl Copy for PhysicalDeviceShaderFloat8FeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderFloat8FeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderFloat8FeaturesEXT<'a> { const TAG: u32 = 1000567000; }
 // SAFETY: the registry says so.
@@ -7636,7 +7836,6 @@ impl<'a> PhysicalDeviceShaderFloat8FeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7646,6 +7845,8 @@ pub struct PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT; }
+impl Copy for PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'a> { const TAG: u32 = 1000234000; }
 // SAFETY: the registry says so.
@@ -7677,7 +7878,6 @@ impl<'a> PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderLongVectorFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderLongVectorFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7686,6 +7886,8 @@ pub struct PhysicalDeviceShaderLongVectorFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderLongVectorFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderLongVectorFeaturesEXT; }
+impl Copy for PhysicalDeviceShaderLongVectorFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderLongVectorFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderLongVectorFeaturesEXT<'a> { const TAG: u32 = 1000635000; }
 // SAFETY: the registry says so.
@@ -7714,7 +7916,6 @@ impl<'a> PhysicalDeviceShaderLongVectorFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderLongVectorPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderLongVectorPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7723,6 +7924,8 @@ pub struct PhysicalDeviceShaderLongVectorPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderLongVectorPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderLongVectorPropertiesEXT; }
+impl Copy for PhysicalDeviceShaderLongVectorPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderLongVectorPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderLongVectorPropertiesEXT<'a> { const TAG: u32 = 1000635001; }
 // SAFETY: the registry says so.
@@ -7744,7 +7947,6 @@ impl fmt::Debug for PhysicalDeviceShaderLongVectorPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderModuleIdentifierFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7753,6 +7955,8 @@ pub struct PhysicalDeviceShaderModuleIdentifierFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderModuleIdentifierFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT; }
+impl Copy for PhysicalDeviceShaderModuleIdentifierFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderModuleIdentifierFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderModuleIdentifierFeaturesEXT<'a> { const TAG: u32 = 1000462000; }
 // SAFETY: the registry says so.
@@ -7781,7 +7985,6 @@ impl<'a> PhysicalDeviceShaderModuleIdentifierFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderModuleIdentifierPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderModuleIdentifierPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7790,6 +7993,8 @@ pub struct PhysicalDeviceShaderModuleIdentifierPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderModuleIdentifierPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderModuleIdentifierPropertiesEXT; }
+impl Copy for PhysicalDeviceShaderModuleIdentifierPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderModuleIdentifierPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderModuleIdentifierPropertiesEXT<'a> { const TAG: u32 = 1000462001; }
 // SAFETY: the registry says so.
@@ -7811,7 +8016,6 @@ impl fmt::Debug for PhysicalDeviceShaderModuleIdentifierPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7823,6 +8027,8 @@ pub struct PhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT; }
+impl Copy for PhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT<'a> { const TAG: u32 = 1000672000; }
 // SAFETY: the registry says so.
@@ -7860,7 +8066,6 @@ impl<'a> PhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderObjectFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderObjectFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7869,6 +8074,8 @@ pub struct PhysicalDeviceShaderObjectFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderObjectFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderObjectFeaturesEXT; }
+impl Copy for PhysicalDeviceShaderObjectFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderObjectFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderObjectFeaturesEXT<'a> { const TAG: u32 = 1000482000; }
 // SAFETY: the registry says so.
@@ -7897,7 +8104,6 @@ impl<'a> PhysicalDeviceShaderObjectFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderObjectPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderObjectPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7907,6 +8113,8 @@ pub struct PhysicalDeviceShaderObjectPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderObjectPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderObjectPropertiesEXT; }
+impl Copy for PhysicalDeviceShaderObjectPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderObjectPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderObjectPropertiesEXT<'a> { const TAG: u32 = 1000482001; }
 // SAFETY: the registry says so.
@@ -7928,7 +8136,6 @@ impl fmt::Debug for PhysicalDeviceShaderObjectPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderReplicatedCompositesFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderReplicatedCompositesFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7937,6 +8144,8 @@ pub struct PhysicalDeviceShaderReplicatedCompositesFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderReplicatedCompositesFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderReplicatedCompositesFeaturesEXT; }
+impl Copy for PhysicalDeviceShaderReplicatedCompositesFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderReplicatedCompositesFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderReplicatedCompositesFeaturesEXT<'a> { const TAG: u32 = 1000564000; }
 // SAFETY: the registry says so.
@@ -7965,7 +8174,6 @@ impl<'a> PhysicalDeviceShaderReplicatedCompositesFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderSplitBarrierFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderSplitBarrierFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7974,6 +8182,8 @@ pub struct PhysicalDeviceShaderSplitBarrierFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderSplitBarrierFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderSplitBarrierFeaturesEXT; }
+impl Copy for PhysicalDeviceShaderSplitBarrierFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderSplitBarrierFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderSplitBarrierFeaturesEXT<'a> { const TAG: u32 = 1000305000; }
 // SAFETY: the registry says so.
@@ -8002,7 +8212,6 @@ impl<'a> PhysicalDeviceShaderSplitBarrierFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderSplitBarrierPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderSplitBarrierPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8011,6 +8220,8 @@ pub struct PhysicalDeviceShaderSplitBarrierPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderSplitBarrierPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderSplitBarrierPropertiesEXT; }
+impl Copy for PhysicalDeviceShaderSplitBarrierPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderSplitBarrierPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderSplitBarrierPropertiesEXT<'a> { const TAG: u32 = 1000305001; }
 // SAFETY: the registry says so.
@@ -8032,7 +8243,6 @@ impl fmt::Debug for PhysicalDeviceShaderSplitBarrierPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderSubgroupPartitionedFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderSubgroupPartitionedFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8041,6 +8251,8 @@ pub struct PhysicalDeviceShaderSubgroupPartitionedFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderSubgroupPartitionedFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderSubgroupPartitionedFeaturesEXT; }
+impl Copy for PhysicalDeviceShaderSubgroupPartitionedFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderSubgroupPartitionedFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderSubgroupPartitionedFeaturesEXT<'a> { const TAG: u32 = 1000662000; }
 // SAFETY: the registry says so.
@@ -8069,7 +8281,6 @@ impl<'a> PhysicalDeviceShaderSubgroupPartitionedFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderTileImageFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderTileImageFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8080,6 +8291,8 @@ pub struct PhysicalDeviceShaderTileImageFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderTileImageFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderTileImageFeaturesEXT; }
+impl Copy for PhysicalDeviceShaderTileImageFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderTileImageFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderTileImageFeaturesEXT<'a> { const TAG: u32 = 1000395000; }
 // SAFETY: the registry says so.
@@ -8114,7 +8327,6 @@ impl<'a> PhysicalDeviceShaderTileImageFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderTileImagePropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderTileImagePropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8125,6 +8337,8 @@ pub struct PhysicalDeviceShaderTileImagePropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderTileImagePropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderTileImagePropertiesEXT; }
+impl Copy for PhysicalDeviceShaderTileImagePropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderTileImagePropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderTileImagePropertiesEXT<'a> { const TAG: u32 = 1000395001; }
 // SAFETY: the registry says so.
@@ -8146,7 +8360,6 @@ impl fmt::Debug for PhysicalDeviceShaderTileImagePropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8155,6 +8368,8 @@ pub struct PhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT; }
+impl Copy for PhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT<'a> { const TAG: u32 = 1000642000; }
 // SAFETY: the registry says so.
@@ -8183,7 +8398,6 @@ impl<'a> PhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceSubpassMergeFeedbackFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSubpassMergeFeedbackFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8192,6 +8406,8 @@ pub struct PhysicalDeviceSubpassMergeFeedbackFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSubpassMergeFeedbackFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceSubpassMergeFeedbackFeaturesEXT; }
+impl Copy for PhysicalDeviceSubpassMergeFeedbackFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceSubpassMergeFeedbackFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSubpassMergeFeedbackFeaturesEXT<'a> { const TAG: u32 = 1000458000; }
 // SAFETY: the registry says so.
@@ -8220,7 +8436,6 @@ impl<'a> PhysicalDeviceSubpassMergeFeedbackFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceTexelBufferAlignmentFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTexelBufferAlignmentFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8229,6 +8444,8 @@ pub struct PhysicalDeviceTexelBufferAlignmentFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTexelBufferAlignmentFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceTexelBufferAlignmentFeaturesEXT; }
+impl Copy for PhysicalDeviceTexelBufferAlignmentFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceTexelBufferAlignmentFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTexelBufferAlignmentFeaturesEXT<'a> { const TAG: u32 = 1000281000; }
 // SAFETY: the registry says so.
@@ -8257,7 +8474,6 @@ impl<'a> PhysicalDeviceTexelBufferAlignmentFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceTextureCompressionASTC3DFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTextureCompressionASTC3DFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8266,6 +8482,8 @@ pub struct PhysicalDeviceTextureCompressionASTC3DFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTextureCompressionASTC3DFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceTextureCompressionASTC3DFeaturesEXT; }
+impl Copy for PhysicalDeviceTextureCompressionASTC3DFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceTextureCompressionASTC3DFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTextureCompressionASTC3DFeaturesEXT<'a> { const TAG: u32 = 1000288000; }
 // SAFETY: the registry says so.
@@ -8294,7 +8512,6 @@ impl<'a> PhysicalDeviceTextureCompressionASTC3DFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceTransformFeedbackFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTransformFeedbackFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8304,6 +8521,8 @@ pub struct PhysicalDeviceTransformFeedbackFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTransformFeedbackFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceTransformFeedbackFeaturesEXT; }
+impl Copy for PhysicalDeviceTransformFeedbackFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceTransformFeedbackFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTransformFeedbackFeaturesEXT<'a> { const TAG: u32 = 1000028000; }
 // SAFETY: the registry says so.
@@ -8335,7 +8554,6 @@ impl<'a> PhysicalDeviceTransformFeedbackFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceTransformFeedbackPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTransformFeedbackPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8353,6 +8571,8 @@ pub struct PhysicalDeviceTransformFeedbackPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTransformFeedbackPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceTransformFeedbackPropertiesEXT; }
+impl Copy for PhysicalDeviceTransformFeedbackPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceTransformFeedbackPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTransformFeedbackPropertiesEXT<'a> { const TAG: u32 = 1000028001; }
 // SAFETY: the registry says so.
@@ -8374,7 +8594,6 @@ impl fmt::Debug for PhysicalDeviceTransformFeedbackPropertiesEXT<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVertexAttributeDivisorPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8383,6 +8602,8 @@ pub struct PhysicalDeviceVertexAttributeDivisorPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVertexAttributeDivisorPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT; }
+impl Copy for PhysicalDeviceVertexAttributeDivisorPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceVertexAttributeDivisorPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVertexAttributeDivisorPropertiesEXT<'a> { const TAG: u32 = 1000190000; }
 // SAFETY: the registry says so.
@@ -8404,7 +8625,6 @@ impl fmt::Debug for PhysicalDeviceVertexAttributeDivisorPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVertexAttributeRobustnessFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVertexAttributeRobustnessFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8413,6 +8633,8 @@ pub struct PhysicalDeviceVertexAttributeRobustnessFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVertexAttributeRobustnessFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceVertexAttributeRobustnessFeaturesEXT; }
+impl Copy for PhysicalDeviceVertexAttributeRobustnessFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceVertexAttributeRobustnessFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVertexAttributeRobustnessFeaturesEXT<'a> { const TAG: u32 = 1000608000; }
 // SAFETY: the registry says so.
@@ -8441,7 +8663,6 @@ impl<'a> PhysicalDeviceVertexAttributeRobustnessFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVertexInputDynamicStateFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8450,6 +8671,8 @@ pub struct PhysicalDeviceVertexInputDynamicStateFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVertexInputDynamicStateFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT; }
+impl Copy for PhysicalDeviceVertexInputDynamicStateFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceVertexInputDynamicStateFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVertexInputDynamicStateFeaturesEXT<'a> { const TAG: u32 = 1000352000; }
 // SAFETY: the registry says so.
@@ -8478,7 +8701,6 @@ impl<'a> PhysicalDeviceVertexInputDynamicStateFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8487,6 +8709,8 @@ pub struct PhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT; }
+impl Copy for PhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT<'a> { const TAG: u32 = 1000330000; }
 // SAFETY: the registry says so.
@@ -8515,7 +8739,6 @@ impl<'a> PhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceYcbcrImageArraysFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceYcbcrImageArraysFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8524,6 +8747,8 @@ pub struct PhysicalDeviceYcbcrImageArraysFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceYcbcrImageArraysFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceYcbcrImageArraysFeaturesEXT; }
+impl Copy for PhysicalDeviceYcbcrImageArraysFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceYcbcrImageArraysFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceYcbcrImageArraysFeaturesEXT<'a> { const TAG: u32 = 1000252000; }
 // SAFETY: the registry says so.
@@ -8552,7 +8777,6 @@ impl<'a> PhysicalDeviceYcbcrImageArraysFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8561,6 +8785,8 @@ pub struct PhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT; }
+impl Copy for PhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT<'a> { const TAG: u32 = 1000620000; }
 // SAFETY: the registry says so.
@@ -8589,7 +8815,6 @@ impl<'a> PhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT<'a> {
 /// It extends `PipelineColorBlendStateCreateInfo`.
 #[doc(alias = "VkPipelineColorBlendAdvancedStateCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineColorBlendAdvancedStateCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8600,6 +8825,8 @@ pub struct PipelineColorBlendAdvancedStateCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineColorBlendAdvancedStateCreateInfoEXT<'_> { type Raw = sys::VkPipelineColorBlendAdvancedStateCreateInfoEXT; }
+impl Copy for PipelineColorBlendAdvancedStateCreateInfoEXT<'_> {}
+impl Clone for PipelineColorBlendAdvancedStateCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineColorBlendAdvancedStateCreateInfoEXT<'a> { const TAG: u32 = 1000148002; }
 // SAFETY: the registry says so.
@@ -8632,7 +8859,6 @@ impl<'a> PipelineColorBlendAdvancedStateCreateInfoEXT<'a> {
 /// It extends `PipelineColorBlendStateCreateInfo`.
 #[doc(alias = "VkPipelineColorWriteCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineColorWriteCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8642,6 +8868,8 @@ pub struct PipelineColorWriteCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineColorWriteCreateInfoEXT<'_> { type Raw = sys::VkPipelineColorWriteCreateInfoEXT; }
+impl Copy for PipelineColorWriteCreateInfoEXT<'_> {}
+impl Clone for PipelineColorWriteCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineColorWriteCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -8676,7 +8904,6 @@ impl<'a> PipelineColorWriteCreateInfoEXT<'a> {
 /// It extends `GraphicsPipelineCreateInfo`.
 #[doc(alias = "VkPipelineDiscardRectangleStateCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineDiscardRectangleStateCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8688,6 +8915,8 @@ pub struct PipelineDiscardRectangleStateCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineDiscardRectangleStateCreateInfoEXT<'_> { type Raw = sys::VkPipelineDiscardRectangleStateCreateInfoEXT; }
+impl Copy for PipelineDiscardRectangleStateCreateInfoEXT<'_> {}
+impl Clone for PipelineDiscardRectangleStateCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineDiscardRectangleStateCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -8734,7 +8963,6 @@ impl<'a> PipelineDiscardRectangleStateCreateInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelinePropertiesIdentifierEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelinePropertiesIdentifierEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8743,6 +8971,8 @@ pub struct PipelinePropertiesIdentifierEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelinePropertiesIdentifierEXT<'_> { type Raw = sys::VkPipelinePropertiesIdentifierEXT; }
+impl Copy for PipelinePropertiesIdentifierEXT<'_> {}
+impl Clone for PipelinePropertiesIdentifierEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelinePropertiesIdentifierEXT<'a> { const TAG: u32 = 1000372000; }
 impl Default for PipelinePropertiesIdentifierEXT<'_> {
@@ -8762,7 +8992,6 @@ impl fmt::Debug for PipelinePropertiesIdentifierEXT<'_> {
 /// It extends `PipelineRasterizationStateCreateInfo`.
 #[doc(alias = "VkPipelineRasterizationConservativeStateCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineRasterizationConservativeStateCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8773,6 +9002,8 @@ pub struct PipelineRasterizationConservativeStateCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineRasterizationConservativeStateCreateInfoEXT<'_> { type Raw = sys::VkPipelineRasterizationConservativeStateCreateInfoEXT; }
+impl Copy for PipelineRasterizationConservativeStateCreateInfoEXT<'_> {}
+impl Clone for PipelineRasterizationConservativeStateCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineRasterizationConservativeStateCreateInfoEXT<'a> { const TAG: u32 = 1000101001; }
 // SAFETY: the registry says so.
@@ -8805,7 +9036,6 @@ impl<'a> PipelineRasterizationConservativeStateCreateInfoEXT<'a> {
 /// It extends `PipelineRasterizationStateCreateInfo`.
 #[doc(alias = "VkPipelineRasterizationDepthClipStateCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineRasterizationDepthClipStateCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8815,6 +9045,8 @@ pub struct PipelineRasterizationDepthClipStateCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineRasterizationDepthClipStateCreateInfoEXT<'_> { type Raw = sys::VkPipelineRasterizationDepthClipStateCreateInfoEXT; }
+impl Copy for PipelineRasterizationDepthClipStateCreateInfoEXT<'_> {}
+impl Clone for PipelineRasterizationDepthClipStateCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineRasterizationDepthClipStateCreateInfoEXT<'a> { const TAG: u32 = 1000102001; }
 // SAFETY: the registry says so.
@@ -8844,7 +9076,6 @@ impl<'a> PipelineRasterizationDepthClipStateCreateInfoEXT<'a> {
 /// It extends `PipelineRasterizationStateCreateInfo`.
 #[doc(alias = "VkPipelineRasterizationProvokingVertexStateCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineRasterizationProvokingVertexStateCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8853,6 +9084,8 @@ pub struct PipelineRasterizationProvokingVertexStateCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineRasterizationProvokingVertexStateCreateInfoEXT<'_> { type Raw = sys::VkPipelineRasterizationProvokingVertexStateCreateInfoEXT; }
+impl Copy for PipelineRasterizationProvokingVertexStateCreateInfoEXT<'_> {}
+impl Clone for PipelineRasterizationProvokingVertexStateCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineRasterizationProvokingVertexStateCreateInfoEXT<'a> { const TAG: u32 = 1000254001; }
 // SAFETY: the registry says so.
@@ -8879,7 +9112,6 @@ impl<'a> PipelineRasterizationProvokingVertexStateCreateInfoEXT<'a> {
 /// It extends `PipelineRasterizationStateCreateInfo`.
 #[doc(alias = "VkPipelineRasterizationStateStreamCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineRasterizationStateStreamCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8889,6 +9121,8 @@ pub struct PipelineRasterizationStateStreamCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineRasterizationStateStreamCreateInfoEXT<'_> { type Raw = sys::VkPipelineRasterizationStateStreamCreateInfoEXT; }
+impl Copy for PipelineRasterizationStateStreamCreateInfoEXT<'_> {}
+impl Clone for PipelineRasterizationStateStreamCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineRasterizationStateStreamCreateInfoEXT<'a> { const TAG: u32 = 1000028002; }
 // SAFETY: the registry says so.
@@ -8918,7 +9152,6 @@ impl<'a> PipelineRasterizationStateStreamCreateInfoEXT<'a> {
 /// It extends `PipelineMultisampleStateCreateInfo`.
 #[doc(alias = "VkPipelineSampleLocationsStateCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineSampleLocationsStateCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8928,6 +9161,8 @@ pub struct PipelineSampleLocationsStateCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineSampleLocationsStateCreateInfoEXT<'_> { type Raw = sys::VkPipelineSampleLocationsStateCreateInfoEXT; }
+impl Copy for PipelineSampleLocationsStateCreateInfoEXT<'_> {}
+impl Clone for PipelineSampleLocationsStateCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineSampleLocationsStateCreateInfoEXT<'a> { const TAG: u32 = 1000143002; }
 // SAFETY: the registry says so.
@@ -8957,7 +9192,6 @@ impl<'a> PipelineSampleLocationsStateCreateInfoEXT<'a> {
 /// It extends `PipelineShaderStageCreateInfo`.
 #[doc(alias = "VkPipelineShaderStageModuleIdentifierCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineShaderStageModuleIdentifierCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8967,6 +9201,8 @@ pub struct PipelineShaderStageModuleIdentifierCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineShaderStageModuleIdentifierCreateInfoEXT<'_> { type Raw = sys::VkPipelineShaderStageModuleIdentifierCreateInfoEXT; }
+impl Copy for PipelineShaderStageModuleIdentifierCreateInfoEXT<'_> {}
+impl Clone for PipelineShaderStageModuleIdentifierCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineShaderStageModuleIdentifierCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -9001,7 +9237,6 @@ impl<'a> PipelineShaderStageModuleIdentifierCreateInfoEXT<'a> {
 /// It extends `PipelineViewportStateCreateInfo`.
 #[doc(alias = "VkPipelineViewportDepthClampControlCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineViewportDepthClampControlCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9011,6 +9246,8 @@ pub struct PipelineViewportDepthClampControlCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineViewportDepthClampControlCreateInfoEXT<'_> { type Raw = sys::VkPipelineViewportDepthClampControlCreateInfoEXT; }
+impl Copy for PipelineViewportDepthClampControlCreateInfoEXT<'_> {}
+impl Clone for PipelineViewportDepthClampControlCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineViewportDepthClampControlCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -9044,7 +9281,6 @@ impl<'a> PipelineViewportDepthClampControlCreateInfoEXT<'a> {
 /// It extends `PipelineViewportStateCreateInfo`.
 #[doc(alias = "VkPipelineViewportDepthClipControlCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineViewportDepthClipControlCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9053,6 +9289,8 @@ pub struct PipelineViewportDepthClipControlCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineViewportDepthClipControlCreateInfoEXT<'_> { type Raw = sys::VkPipelineViewportDepthClipControlCreateInfoEXT; }
+impl Copy for PipelineViewportDepthClipControlCreateInfoEXT<'_> {}
+impl Clone for PipelineViewportDepthClipControlCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineViewportDepthClipControlCreateInfoEXT<'a> { const TAG: u32 = 1000355001; }
 // SAFETY: the registry says so.
@@ -9077,8 +9315,8 @@ impl<'a> PipelineViewportDepthClipControlCreateInfoEXT<'a> {
 /// `VkPresentStageTimeEXT`. From `VK_EXT_present_timing`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPresentStageTimeEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PresentStageTimeEXT {
     pub stage: PresentStageFlagsEXT,
     pub time: u64,
@@ -9086,6 +9324,8 @@ pub struct PresentStageTimeEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PresentStageTimeEXT { type Raw = sys::VkPresentStageTimeEXT; }
+impl Copy for PresentStageTimeEXT {}
+impl Clone for PresentStageTimeEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PresentStageTimeEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -9102,7 +9342,6 @@ impl fmt::Debug for PresentStageTimeEXT {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPresentTimingInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PresentTimingInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -9115,6 +9354,8 @@ pub struct PresentTimingInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PresentTimingInfoEXT<'_> { type Raw = sys::VkPresentTimingInfoEXT; }
+impl Copy for PresentTimingInfoEXT<'_> {}
+impl Clone for PresentTimingInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PresentTimingInfoEXT<'a> { const TAG: u32 = 1000208004; const IS_ROOT: bool = true; }
 impl Default for PresentTimingInfoEXT<'_> {
@@ -9151,7 +9392,6 @@ impl<'a> PresentTimingInfoEXT<'a> {
 /// It extends `SurfaceCapabilities2KHR`.
 #[doc(alias = "VkPresentTimingSurfaceCapabilitiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PresentTimingSurfaceCapabilitiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9163,6 +9403,8 @@ pub struct PresentTimingSurfaceCapabilitiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PresentTimingSurfaceCapabilitiesEXT<'_> { type Raw = sys::VkPresentTimingSurfaceCapabilitiesEXT; }
+impl Copy for PresentTimingSurfaceCapabilitiesEXT<'_> {}
+impl Clone for PresentTimingSurfaceCapabilitiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PresentTimingSurfaceCapabilitiesEXT<'a> { const TAG: u32 = 1000208008; }
 // SAFETY: the registry says so.
@@ -9184,7 +9426,6 @@ impl fmt::Debug for PresentTimingSurfaceCapabilitiesEXT<'_> {
 /// It extends `PresentInfoKHR`.
 #[doc(alias = "VkPresentTimingsInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PresentTimingsInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9194,6 +9435,8 @@ pub struct PresentTimingsInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PresentTimingsInfoEXT<'_> { type Raw = sys::VkPresentTimingsInfoEXT; }
+impl Copy for PresentTimingsInfoEXT<'_> {}
+impl Clone for PresentTimingsInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PresentTimingsInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -9234,7 +9477,6 @@ impl<'a> PresentTimingsInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPushDataInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PushDataInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -9244,6 +9486,8 @@ pub struct PushDataInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PushDataInfoEXT<'_> { type Raw = sys::VkPushDataInfoEXT; }
+impl Copy for PushDataInfoEXT<'_> {}
+impl Clone for PushDataInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PushDataInfoEXT<'a> { const TAG: u32 = 1000135004; const IS_ROOT: bool = true; }
 impl Default for PushDataInfoEXT<'_> {
@@ -9279,7 +9523,6 @@ impl<'a> PushDataInfoEXT<'a> {
 /// It extends `RenderPassCreateInfo2`, `SubpassDescription2`.
 #[doc(alias = "VkRenderPassCreationControlEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassCreationControlEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9288,6 +9531,8 @@ pub struct RenderPassCreationControlEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassCreationControlEXT<'_> { type Raw = sys::VkRenderPassCreationControlEXT; }
+impl Copy for RenderPassCreationControlEXT<'_> {}
+impl Clone for RenderPassCreationControlEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for RenderPassCreationControlEXT<'a> { const TAG: u32 = 1000458001; }
 // SAFETY: the registry says so.
@@ -9316,7 +9561,6 @@ impl<'a> RenderPassCreationControlEXT<'a> {
 /// It extends `RenderPassCreateInfo2`.
 #[doc(alias = "VkRenderPassCreationFeedbackCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassCreationFeedbackCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9325,6 +9569,8 @@ pub struct RenderPassCreationFeedbackCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassCreationFeedbackCreateInfoEXT<'_> { type Raw = sys::VkRenderPassCreationFeedbackCreateInfoEXT; }
+impl Copy for RenderPassCreationFeedbackCreateInfoEXT<'_> {}
+impl Clone for RenderPassCreationFeedbackCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderPassCreationFeedbackCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -9353,14 +9599,16 @@ impl<'a> RenderPassCreationFeedbackCreateInfoEXT<'a> {
 /// `VkRenderPassCreationFeedbackInfoEXT`. From `VK_EXT_subpass_merge_feedback`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkRenderPassCreationFeedbackInfoEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RenderPassCreationFeedbackInfoEXT {
     pub post_merge_subpass_count: u32,
 }
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassCreationFeedbackInfoEXT { type Raw = sys::VkRenderPassCreationFeedbackInfoEXT; }
+impl Copy for RenderPassCreationFeedbackInfoEXT {}
+impl Clone for RenderPassCreationFeedbackInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for RenderPassCreationFeedbackInfoEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -9378,7 +9626,6 @@ impl fmt::Debug for RenderPassCreationFeedbackInfoEXT {
 /// It extends `RenderPassBeginInfo`.
 #[doc(alias = "VkRenderPassSampleLocationsBeginInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassSampleLocationsBeginInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9390,6 +9637,8 @@ pub struct RenderPassSampleLocationsBeginInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassSampleLocationsBeginInfoEXT<'_> { type Raw = sys::VkRenderPassSampleLocationsBeginInfoEXT; }
+impl Copy for RenderPassSampleLocationsBeginInfoEXT<'_> {}
+impl Clone for RenderPassSampleLocationsBeginInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderPassSampleLocationsBeginInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -9431,7 +9680,6 @@ impl<'a> RenderPassSampleLocationsBeginInfoEXT<'a> {
 /// It extends `SubpassDescription2`.
 #[doc(alias = "VkRenderPassSubpassFeedbackCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassSubpassFeedbackCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9440,6 +9688,8 @@ pub struct RenderPassSubpassFeedbackCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassSubpassFeedbackCreateInfoEXT<'_> { type Raw = sys::VkRenderPassSubpassFeedbackCreateInfoEXT; }
+impl Copy for RenderPassSubpassFeedbackCreateInfoEXT<'_> {}
+impl Clone for RenderPassSubpassFeedbackCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderPassSubpassFeedbackCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -9469,7 +9719,6 @@ impl<'a> RenderPassSubpassFeedbackCreateInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkRenderPassSubpassFeedbackInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassSubpassFeedbackInfoEXT {
     pub subpass_merge_status: SubpassMergeStatusEXT,
     pub description: TextField<256>,
@@ -9478,6 +9727,8 @@ pub struct RenderPassSubpassFeedbackInfoEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassSubpassFeedbackInfoEXT { type Raw = sys::VkRenderPassSubpassFeedbackInfoEXT; }
+impl Copy for RenderPassSubpassFeedbackInfoEXT {}
+impl Clone for RenderPassSubpassFeedbackInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for RenderPassSubpassFeedbackInfoEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -9494,7 +9745,6 @@ impl fmt::Debug for RenderPassSubpassFeedbackInfoEXT {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkResourceDescriptorDataEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union ResourceDescriptorDataEXT<'a> {
     pub p_image: *const ImageDescriptorInfoEXT<'a>,
     pub p_texel_buffer: *const TexelBufferDescriptorInfoEXT<'a>,
@@ -9505,6 +9755,8 @@ pub union ResourceDescriptorDataEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ResourceDescriptorDataEXT<'_> { type Raw = sys::VkResourceDescriptorDataEXT; }
+impl Copy for ResourceDescriptorDataEXT<'_> {}
+impl Clone for ResourceDescriptorDataEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ResourceDescriptorDataEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -9525,7 +9777,6 @@ impl fmt::Debug for ResourceDescriptorDataEXT<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkResourceDescriptorInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ResourceDescriptorInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -9535,6 +9786,8 @@ pub struct ResourceDescriptorInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ResourceDescriptorInfoEXT<'_> { type Raw = sys::VkResourceDescriptorInfoEXT; }
+impl Copy for ResourceDescriptorInfoEXT<'_> {}
+impl Clone for ResourceDescriptorInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ResourceDescriptorInfoEXT<'a> { const TAG: u32 = 1000135002; const IS_ROOT: bool = true; }
 impl Default for ResourceDescriptorInfoEXT<'_> {
@@ -9568,8 +9821,8 @@ impl<'a> ResourceDescriptorInfoEXT<'a> {
 /// `VkSampleLocationEXT`. From `VK_EXT_sample_locations`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkSampleLocationEXT")]
+#[derive(PartialEq)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq)]
 pub struct SampleLocationEXT {
     pub x: f32,
     pub y: f32,
@@ -9577,6 +9830,8 @@ pub struct SampleLocationEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SampleLocationEXT { type Raw = sys::VkSampleLocationEXT; }
+impl Copy for SampleLocationEXT {}
+impl Clone for SampleLocationEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for SampleLocationEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -9602,7 +9857,6 @@ impl SampleLocationEXT {
 /// It extends `ImageMemoryBarrier`, `ImageMemoryBarrier2`.
 #[doc(alias = "VkSampleLocationsInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SampleLocationsInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -9614,6 +9868,8 @@ pub struct SampleLocationsInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SampleLocationsInfoEXT<'_> { type Raw = sys::VkSampleLocationsInfoEXT; }
+impl Copy for SampleLocationsInfoEXT<'_> {}
+impl Clone for SampleLocationsInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SampleLocationsInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -9656,7 +9912,6 @@ impl<'a> SampleLocationsInfoEXT<'a> {
 /// It extends `SamplerCreateInfo`.
 #[doc(alias = "VkSamplerBorderColorComponentMappingCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SamplerBorderColorComponentMappingCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9666,6 +9921,8 @@ pub struct SamplerBorderColorComponentMappingCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SamplerBorderColorComponentMappingCreateInfoEXT<'_> { type Raw = sys::VkSamplerBorderColorComponentMappingCreateInfoEXT; }
+impl Copy for SamplerBorderColorComponentMappingCreateInfoEXT<'_> {}
+impl Clone for SamplerBorderColorComponentMappingCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SamplerBorderColorComponentMappingCreateInfoEXT<'a> { const TAG: u32 = 1000411001; }
 // SAFETY: the registry says so.
@@ -9694,7 +9951,6 @@ impl<'a> SamplerBorderColorComponentMappingCreateInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkSamplerCaptureDescriptorDataInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SamplerCaptureDescriptorDataInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -9703,6 +9959,8 @@ pub struct SamplerCaptureDescriptorDataInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SamplerCaptureDescriptorDataInfoEXT<'_> { type Raw = sys::VkSamplerCaptureDescriptorDataInfoEXT; }
+impl Copy for SamplerCaptureDescriptorDataInfoEXT<'_> {}
+impl Clone for SamplerCaptureDescriptorDataInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SamplerCaptureDescriptorDataInfoEXT<'a> { const TAG: u32 = 1000316008; const IS_ROOT: bool = true; }
 impl Default for SamplerCaptureDescriptorDataInfoEXT<'_> {
@@ -9727,7 +9985,6 @@ impl<'a> SamplerCaptureDescriptorDataInfoEXT<'a> {
 /// It extends `SamplerCreateInfo`.
 #[doc(alias = "VkSamplerCustomBorderColorCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SamplerCustomBorderColorCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -9737,6 +9994,8 @@ pub struct SamplerCustomBorderColorCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SamplerCustomBorderColorCreateInfoEXT<'_> { type Raw = sys::VkSamplerCustomBorderColorCreateInfoEXT; }
+impl Copy for SamplerCustomBorderColorCreateInfoEXT<'_> {}
+impl Clone for SamplerCustomBorderColorCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SamplerCustomBorderColorCreateInfoEXT<'a> { const TAG: u32 = 1000287000; const IS_ROOT: bool = true; }
 // SAFETY: the registry says so.
@@ -9766,7 +10025,6 @@ impl<'a> SamplerCustomBorderColorCreateInfoEXT<'a> {
 /// It extends `SamplerCreateInfo`.
 #[doc(alias = "VkSamplerCustomBorderColorIndexCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SamplerCustomBorderColorIndexCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9775,6 +10033,8 @@ pub struct SamplerCustomBorderColorIndexCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SamplerCustomBorderColorIndexCreateInfoEXT<'_> { type Raw = sys::VkSamplerCustomBorderColorIndexCreateInfoEXT; }
+impl Copy for SamplerCustomBorderColorIndexCreateInfoEXT<'_> {}
+impl Clone for SamplerCustomBorderColorIndexCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SamplerCustomBorderColorIndexCreateInfoEXT<'a> { const TAG: u32 = 1000135011; }
 // SAFETY: the registry says so.
@@ -9800,7 +10060,6 @@ impl<'a> SamplerCustomBorderColorIndexCreateInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkShaderCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ShaderCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -9820,6 +10079,8 @@ pub struct ShaderCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ShaderCreateInfoEXT<'_> { type Raw = sys::VkShaderCreateInfoEXT; }
+impl Copy for ShaderCreateInfoEXT<'_> {}
+impl Clone for ShaderCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ShaderCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -9906,7 +10167,6 @@ impl<'a> ShaderCreateInfoEXT<'a> {
 /// It extends `PipelineShaderStageCreateInfo`, `ShaderCreateInfoEXT`.
 #[doc(alias = "VkShaderDescriptorSetAndBindingMappingInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ShaderDescriptorSetAndBindingMappingInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9916,6 +10176,8 @@ pub struct ShaderDescriptorSetAndBindingMappingInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ShaderDescriptorSetAndBindingMappingInfoEXT<'_> { type Raw = sys::VkShaderDescriptorSetAndBindingMappingInfoEXT; }
+impl Copy for ShaderDescriptorSetAndBindingMappingInfoEXT<'_> {}
+impl Clone for ShaderDescriptorSetAndBindingMappingInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ShaderDescriptorSetAndBindingMappingInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -9951,7 +10213,6 @@ impl<'a> ShaderDescriptorSetAndBindingMappingInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkShaderModuleIdentifierEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ShaderModuleIdentifierEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -9961,6 +10222,8 @@ pub struct ShaderModuleIdentifierEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ShaderModuleIdentifierEXT<'_> { type Raw = sys::VkShaderModuleIdentifierEXT; }
+impl Copy for ShaderModuleIdentifierEXT<'_> {}
+impl Clone for ShaderModuleIdentifierEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ShaderModuleIdentifierEXT<'a> { const TAG: u32 = 1000462003; const IS_ROOT: bool = true; }
 impl Default for ShaderModuleIdentifierEXT<'_> {
@@ -9986,7 +10249,6 @@ impl<'a> ShaderModuleIdentifierEXT<'a> {
 /// It extends `PipelineShaderStageCreateInfo`, `ShaderModuleCreateInfo`.
 #[doc(alias = "VkShaderModuleValidationCacheCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ShaderModuleValidationCacheCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9995,6 +10257,8 @@ pub struct ShaderModuleValidationCacheCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ShaderModuleValidationCacheCreateInfoEXT<'_> { type Raw = sys::VkShaderModuleValidationCacheCreateInfoEXT; }
+impl Copy for ShaderModuleValidationCacheCreateInfoEXT<'_> {}
+impl Clone for ShaderModuleValidationCacheCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ShaderModuleValidationCacheCreateInfoEXT<'a> { const TAG: u32 = 1000160001; }
 // SAFETY: the registry says so.
@@ -10023,7 +10287,6 @@ impl<'a> ShaderModuleValidationCacheCreateInfoEXT<'a> {
 /// It extends `FormatProperties2`.
 #[doc(alias = "VkSubpassResolvePerformanceQueryEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubpassResolvePerformanceQueryEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -10032,6 +10295,8 @@ pub struct SubpassResolvePerformanceQueryEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubpassResolvePerformanceQueryEXT<'_> { type Raw = sys::VkSubpassResolvePerformanceQueryEXT; }
+impl Copy for SubpassResolvePerformanceQueryEXT<'_> {}
+impl Clone for SubpassResolvePerformanceQueryEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SubpassResolvePerformanceQueryEXT<'a> { const TAG: u32 = 1000376001; }
 // SAFETY: the registry says so.
@@ -10052,7 +10317,6 @@ impl fmt::Debug for SubpassResolvePerformanceQueryEXT<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkSubpassSampleLocationsEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubpassSampleLocationsEXT<'a> {
     pub subpass_index: u32,
     pub sample_locations_info: SampleLocationsInfoEXT<'a>,
@@ -10061,6 +10325,8 @@ pub struct SubpassSampleLocationsEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubpassSampleLocationsEXT<'_> { type Raw = sys::VkSubpassSampleLocationsEXT; }
+impl Copy for SubpassSampleLocationsEXT<'_> {}
+impl Clone for SubpassSampleLocationsEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for SubpassSampleLocationsEXT<'_> {
     #[inline]
     fn default() -> Self { Self { sample_locations_info: Default::default(), ..zeroed() } }
@@ -10086,7 +10352,6 @@ impl<'a> SubpassSampleLocationsEXT<'a> {
 /// It extends `ImageFormatProperties2`.
 #[doc(alias = "VkSubsampledImageFormatPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubsampledImageFormatPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -10095,6 +10360,8 @@ pub struct SubsampledImageFormatPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubsampledImageFormatPropertiesEXT<'_> { type Raw = sys::VkSubsampledImageFormatPropertiesEXT; }
+impl Copy for SubsampledImageFormatPropertiesEXT<'_> {}
+impl Clone for SubsampledImageFormatPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SubsampledImageFormatPropertiesEXT<'a> { const TAG: u32 = 1000135013; }
 // SAFETY: the registry says so.
@@ -10120,7 +10387,6 @@ impl<'a> SubsampledImageFormatPropertiesEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkSurfaceCapabilities2EXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfaceCapabilities2EXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -10139,6 +10405,8 @@ pub struct SurfaceCapabilities2EXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfaceCapabilities2EXT<'_> { type Raw = sys::VkSurfaceCapabilities2EXT; }
+impl Copy for SurfaceCapabilities2EXT<'_> {}
+impl Clone for SurfaceCapabilities2EXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SurfaceCapabilities2EXT<'a> { const TAG: u32 = 1000090000; const IS_ROOT: bool = true; }
 impl Default for SurfaceCapabilities2EXT<'_> {
@@ -10158,7 +10426,6 @@ impl fmt::Debug for SurfaceCapabilities2EXT<'_> {
 /// It extends `CalibratedTimestampInfoKHR`.
 #[doc(alias = "VkSwapchainCalibratedTimestampInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SwapchainCalibratedTimestampInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -10169,6 +10436,8 @@ pub struct SwapchainCalibratedTimestampInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SwapchainCalibratedTimestampInfoEXT<'_> { type Raw = sys::VkSwapchainCalibratedTimestampInfoEXT; }
+impl Copy for SwapchainCalibratedTimestampInfoEXT<'_> {}
+impl Clone for SwapchainCalibratedTimestampInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SwapchainCalibratedTimestampInfoEXT<'a> { const TAG: u32 = 1000208009; }
 // SAFETY: the registry says so.
@@ -10202,7 +10471,6 @@ impl<'a> SwapchainCalibratedTimestampInfoEXT<'a> {
 /// It extends `SwapchainCreateInfoKHR`.
 #[doc(alias = "VkSwapchainCounterCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SwapchainCounterCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -10211,6 +10479,8 @@ pub struct SwapchainCounterCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SwapchainCounterCreateInfoEXT<'_> { type Raw = sys::VkSwapchainCounterCreateInfoEXT; }
+impl Copy for SwapchainCounterCreateInfoEXT<'_> {}
+impl Clone for SwapchainCounterCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SwapchainCounterCreateInfoEXT<'a> { const TAG: u32 = 1000091003; }
 // SAFETY: the registry says so.
@@ -10237,7 +10507,6 @@ impl<'a> SwapchainCounterCreateInfoEXT<'a> {
 /// It extends `SurfaceCapabilities2KHR`.
 #[doc(alias = "VkSwapchainFlagsSurfaceCapabilitiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SwapchainFlagsSurfaceCapabilitiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -10246,6 +10515,8 @@ pub struct SwapchainFlagsSurfaceCapabilitiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SwapchainFlagsSurfaceCapabilitiesEXT<'_> { type Raw = sys::VkSwapchainFlagsSurfaceCapabilitiesEXT; }
+impl Copy for SwapchainFlagsSurfaceCapabilitiesEXT<'_> {}
+impl Clone for SwapchainFlagsSurfaceCapabilitiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SwapchainFlagsSurfaceCapabilitiesEXT<'a> { const TAG: u32 = 1000616001; }
 // SAFETY: the registry says so.
@@ -10266,7 +10537,6 @@ impl fmt::Debug for SwapchainFlagsSurfaceCapabilitiesEXT<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkSwapchainTimeDomainPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SwapchainTimeDomainPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -10277,6 +10547,8 @@ pub struct SwapchainTimeDomainPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SwapchainTimeDomainPropertiesEXT<'_> { type Raw = sys::VkSwapchainTimeDomainPropertiesEXT; }
+impl Copy for SwapchainTimeDomainPropertiesEXT<'_> {}
+impl Clone for SwapchainTimeDomainPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SwapchainTimeDomainPropertiesEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -10326,7 +10598,6 @@ impl<'a> SwapchainTimeDomainPropertiesEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkSwapchainTimingPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SwapchainTimingPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -10336,6 +10607,8 @@ pub struct SwapchainTimingPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SwapchainTimingPropertiesEXT<'_> { type Raw = sys::VkSwapchainTimingPropertiesEXT; }
+impl Copy for SwapchainTimingPropertiesEXT<'_> {}
+impl Clone for SwapchainTimingPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SwapchainTimingPropertiesEXT<'a> { const TAG: u32 = 1000208001; const IS_ROOT: bool = true; }
 impl Default for SwapchainTimingPropertiesEXT<'_> {
@@ -10354,7 +10627,6 @@ impl fmt::Debug for SwapchainTimingPropertiesEXT<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkTexelBufferDescriptorInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TexelBufferDescriptorInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -10364,6 +10636,8 @@ pub struct TexelBufferDescriptorInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TexelBufferDescriptorInfoEXT<'_> { type Raw = sys::VkTexelBufferDescriptorInfoEXT; }
+impl Copy for TexelBufferDescriptorInfoEXT<'_> {}
+impl Clone for TexelBufferDescriptorInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TexelBufferDescriptorInfoEXT<'a> { const TAG: u32 = 1000135000; const IS_ROOT: bool = true; }
 impl Default for TexelBufferDescriptorInfoEXT<'_> {
@@ -10390,7 +10664,6 @@ impl<'a> TexelBufferDescriptorInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkValidationCacheCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ValidationCacheCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -10401,6 +10674,8 @@ pub struct ValidationCacheCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ValidationCacheCreateInfoEXT<'_> { type Raw = sys::VkValidationCacheCreateInfoEXT; }
+impl Copy for ValidationCacheCreateInfoEXT<'_> {}
+impl Clone for ValidationCacheCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ValidationCacheCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -10436,7 +10711,6 @@ impl<'a> ValidationCacheCreateInfoEXT<'a> {
 /// It extends `InstanceCreateInfo`.
 #[doc(alias = "VkValidationFlagsEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ValidationFlagsEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -10446,6 +10720,8 @@ pub struct ValidationFlagsEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ValidationFlagsEXT<'_> { type Raw = sys::VkValidationFlagsEXT; }
+impl Copy for ValidationFlagsEXT<'_> {}
+impl Clone for ValidationFlagsEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ValidationFlagsEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -10479,7 +10755,6 @@ impl<'a> ValidationFlagsEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkVertexInputAttributeDescription2EXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VertexInputAttributeDescription2EXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -10491,6 +10766,8 @@ pub struct VertexInputAttributeDescription2EXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VertexInputAttributeDescription2EXT<'_> { type Raw = sys::VkVertexInputAttributeDescription2EXT; }
+impl Copy for VertexInputAttributeDescription2EXT<'_> {}
+impl Clone for VertexInputAttributeDescription2EXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VertexInputAttributeDescription2EXT<'a> { const TAG: u32 = 1000352002; const IS_ROOT: bool = true; }
 impl Default for VertexInputAttributeDescription2EXT<'_> {
@@ -10523,7 +10800,6 @@ impl<'a> VertexInputAttributeDescription2EXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkVertexInputBindingDescription2EXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VertexInputBindingDescription2EXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -10535,6 +10811,8 @@ pub struct VertexInputBindingDescription2EXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VertexInputBindingDescription2EXT<'_> { type Raw = sys::VkVertexInputBindingDescription2EXT; }
+impl Copy for VertexInputBindingDescription2EXT<'_> {}
+impl Clone for VertexInputBindingDescription2EXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VertexInputBindingDescription2EXT<'a> { const TAG: u32 = 1000352001; const IS_ROOT: bool = true; }
 impl Default for VertexInputBindingDescription2EXT<'_> {
@@ -10567,7 +10845,6 @@ impl<'a> VertexInputBindingDescription2EXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkWriteIndirectExecutionSetPipelineEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct WriteIndirectExecutionSetPipelineEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -10577,6 +10854,8 @@ pub struct WriteIndirectExecutionSetPipelineEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for WriteIndirectExecutionSetPipelineEXT<'_> { type Raw = sys::VkWriteIndirectExecutionSetPipelineEXT; }
+impl Copy for WriteIndirectExecutionSetPipelineEXT<'_> {}
+impl Clone for WriteIndirectExecutionSetPipelineEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for WriteIndirectExecutionSetPipelineEXT<'a> { const TAG: u32 = 1000572008; const IS_ROOT: bool = true; }
 impl Default for WriteIndirectExecutionSetPipelineEXT<'_> {
@@ -10603,7 +10882,6 @@ impl<'a> WriteIndirectExecutionSetPipelineEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkWriteIndirectExecutionSetShaderEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct WriteIndirectExecutionSetShaderEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -10613,6 +10891,8 @@ pub struct WriteIndirectExecutionSetShaderEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for WriteIndirectExecutionSetShaderEXT<'_> { type Raw = sys::VkWriteIndirectExecutionSetShaderEXT; }
+impl Copy for WriteIndirectExecutionSetShaderEXT<'_> {}
+impl Clone for WriteIndirectExecutionSetShaderEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for WriteIndirectExecutionSetShaderEXT<'a> { const TAG: u32 = 1000572009; const IS_ROOT: bool = true; }
 impl Default for WriteIndirectExecutionSetShaderEXT<'_> {
@@ -10638,8 +10918,8 @@ impl<'a> WriteIndirectExecutionSetShaderEXT<'a> {
 /// `VkXYColorEXT`. From `VK_EXT_hdr_metadata`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkXYColorEXT")]
+#[derive(PartialEq)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq)]
 pub struct XYColorEXT {
     pub x: f32,
     pub y: f32,
@@ -10647,6 +10927,8 @@ pub struct XYColorEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for XYColorEXT { type Raw = sys::VkXYColorEXT; }
+impl Copy for XYColorEXT {}
+impl Clone for XYColorEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for XYColorEXT {
     #[inline]
     fn default() -> Self { zeroed() }

@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `BufferCreateInfo`.
 #[doc(alias = "VkBufferCollectionBufferCreateInfoFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferCollectionBufferCreateInfoFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -17,6 +16,8 @@ pub struct BufferCollectionBufferCreateInfoFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferCollectionBufferCreateInfoFUCHSIA<'_> { type Raw = sys::VkBufferCollectionBufferCreateInfoFUCHSIA; }
+impl Copy for BufferCollectionBufferCreateInfoFUCHSIA<'_> {}
+impl Clone for BufferCollectionBufferCreateInfoFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferCollectionBufferCreateInfoFUCHSIA<'a> { const TAG: u32 = 1000366005; }
 // SAFETY: the registry says so.
@@ -45,7 +46,6 @@ impl<'a> BufferCollectionBufferCreateInfoFUCHSIA<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkBufferCollectionConstraintsInfoFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferCollectionConstraintsInfoFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -58,6 +58,8 @@ pub struct BufferCollectionConstraintsInfoFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferCollectionConstraintsInfoFUCHSIA<'_> { type Raw = sys::VkBufferCollectionConstraintsInfoFUCHSIA; }
+impl Copy for BufferCollectionConstraintsInfoFUCHSIA<'_> {}
+impl Clone for BufferCollectionConstraintsInfoFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferCollectionConstraintsInfoFUCHSIA<'a> { const TAG: u32 = 1000366009; const IS_ROOT: bool = true; }
 impl Default for BufferCollectionConstraintsInfoFUCHSIA<'_> {
@@ -93,7 +95,6 @@ impl<'a> BufferCollectionConstraintsInfoFUCHSIA<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkBufferCollectionCreateInfoFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferCollectionCreateInfoFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -102,6 +103,8 @@ pub struct BufferCollectionCreateInfoFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferCollectionCreateInfoFUCHSIA<'_> { type Raw = sys::VkBufferCollectionCreateInfoFUCHSIA; }
+impl Copy for BufferCollectionCreateInfoFUCHSIA<'_> {}
+impl Clone for BufferCollectionCreateInfoFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferCollectionCreateInfoFUCHSIA<'a> { const TAG: u32 = 1000366000; const IS_ROOT: bool = true; }
 impl Default for BufferCollectionCreateInfoFUCHSIA<'_> {
@@ -126,7 +129,6 @@ impl<'a> BufferCollectionCreateInfoFUCHSIA<'a> {
 /// It extends `ImageCreateInfo`.
 #[doc(alias = "VkBufferCollectionImageCreateInfoFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferCollectionImageCreateInfoFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -136,6 +138,8 @@ pub struct BufferCollectionImageCreateInfoFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferCollectionImageCreateInfoFUCHSIA<'_> { type Raw = sys::VkBufferCollectionImageCreateInfoFUCHSIA; }
+impl Copy for BufferCollectionImageCreateInfoFUCHSIA<'_> {}
+impl Clone for BufferCollectionImageCreateInfoFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferCollectionImageCreateInfoFUCHSIA<'a> { const TAG: u32 = 1000366002; }
 // SAFETY: the registry says so.
@@ -164,7 +168,6 @@ impl<'a> BufferCollectionImageCreateInfoFUCHSIA<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkBufferCollectionPropertiesFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferCollectionPropertiesFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -183,6 +186,8 @@ pub struct BufferCollectionPropertiesFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferCollectionPropertiesFUCHSIA<'_> { type Raw = sys::VkBufferCollectionPropertiesFUCHSIA; }
+impl Copy for BufferCollectionPropertiesFUCHSIA<'_> {}
+impl Clone for BufferCollectionPropertiesFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferCollectionPropertiesFUCHSIA<'a> { const TAG: u32 = 1000366003; const IS_ROOT: bool = true; }
 impl Default for BufferCollectionPropertiesFUCHSIA<'_> {
@@ -201,7 +206,6 @@ impl fmt::Debug for BufferCollectionPropertiesFUCHSIA<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkBufferConstraintsInfoFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferConstraintsInfoFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -212,6 +216,8 @@ pub struct BufferConstraintsInfoFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferConstraintsInfoFUCHSIA<'_> { type Raw = sys::VkBufferConstraintsInfoFUCHSIA; }
+impl Copy for BufferConstraintsInfoFUCHSIA<'_> {}
+impl Clone for BufferConstraintsInfoFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferConstraintsInfoFUCHSIA<'a> { const TAG: u32 = 1000366004; const IS_ROOT: bool = true; }
 impl Default for BufferConstraintsInfoFUCHSIA<'_> {
@@ -241,7 +247,6 @@ impl<'a> BufferConstraintsInfoFUCHSIA<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkImageConstraintsInfoFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageConstraintsInfoFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -253,6 +258,8 @@ pub struct ImageConstraintsInfoFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageConstraintsInfoFUCHSIA<'_> { type Raw = sys::VkImageConstraintsInfoFUCHSIA; }
+impl Copy for ImageConstraintsInfoFUCHSIA<'_> {}
+impl Clone for ImageConstraintsInfoFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImageConstraintsInfoFUCHSIA<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -290,7 +297,6 @@ impl<'a> ImageConstraintsInfoFUCHSIA<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkImageFormatConstraintsInfoFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageFormatConstraintsInfoFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -304,6 +310,8 @@ pub struct ImageFormatConstraintsInfoFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageFormatConstraintsInfoFUCHSIA<'_> { type Raw = sys::VkImageFormatConstraintsInfoFUCHSIA; }
+impl Copy for ImageFormatConstraintsInfoFUCHSIA<'_> {}
+impl Clone for ImageFormatConstraintsInfoFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImageFormatConstraintsInfoFUCHSIA<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -348,7 +356,6 @@ impl<'a> ImageFormatConstraintsInfoFUCHSIA<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkImportMemoryBufferCollectionFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportMemoryBufferCollectionFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -358,6 +365,8 @@ pub struct ImportMemoryBufferCollectionFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportMemoryBufferCollectionFUCHSIA<'_> { type Raw = sys::VkImportMemoryBufferCollectionFUCHSIA; }
+impl Copy for ImportMemoryBufferCollectionFUCHSIA<'_> {}
+impl Clone for ImportMemoryBufferCollectionFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImportMemoryBufferCollectionFUCHSIA<'a> { const TAG: u32 = 1000366001; }
 // SAFETY: the registry says so.
@@ -387,7 +396,6 @@ impl<'a> ImportMemoryBufferCollectionFUCHSIA<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkImportMemoryZirconHandleInfoFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportMemoryZirconHandleInfoFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -397,6 +405,8 @@ pub struct ImportMemoryZirconHandleInfoFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportMemoryZirconHandleInfoFUCHSIA<'_> { type Raw = sys::VkImportMemoryZirconHandleInfoFUCHSIA; }
+impl Copy for ImportMemoryZirconHandleInfoFUCHSIA<'_> {}
+impl Clone for ImportMemoryZirconHandleInfoFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImportMemoryZirconHandleInfoFUCHSIA<'a> { const TAG: u32 = 1000364000; }
 // SAFETY: the registry says so.
@@ -425,7 +435,6 @@ impl<'a> ImportMemoryZirconHandleInfoFUCHSIA<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkImportSemaphoreZirconHandleInfoFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportSemaphoreZirconHandleInfoFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -437,6 +446,8 @@ pub struct ImportSemaphoreZirconHandleInfoFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportSemaphoreZirconHandleInfoFUCHSIA<'_> { type Raw = sys::VkImportSemaphoreZirconHandleInfoFUCHSIA; }
+impl Copy for ImportSemaphoreZirconHandleInfoFUCHSIA<'_> {}
+impl Clone for ImportSemaphoreZirconHandleInfoFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImportSemaphoreZirconHandleInfoFUCHSIA<'a> { const TAG: u32 = 1000365000; const IS_ROOT: bool = true; }
 impl Default for ImportSemaphoreZirconHandleInfoFUCHSIA<'_> {
@@ -469,7 +480,6 @@ impl<'a> ImportSemaphoreZirconHandleInfoFUCHSIA<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkMemoryGetZirconHandleInfoFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryGetZirconHandleInfoFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -479,6 +489,8 @@ pub struct MemoryGetZirconHandleInfoFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryGetZirconHandleInfoFUCHSIA<'_> { type Raw = sys::VkMemoryGetZirconHandleInfoFUCHSIA; }
+impl Copy for MemoryGetZirconHandleInfoFUCHSIA<'_> {}
+impl Clone for MemoryGetZirconHandleInfoFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryGetZirconHandleInfoFUCHSIA<'a> { const TAG: u32 = 1000364002; const IS_ROOT: bool = true; }
 impl Default for MemoryGetZirconHandleInfoFUCHSIA<'_> {
@@ -505,7 +517,6 @@ impl<'a> MemoryGetZirconHandleInfoFUCHSIA<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkMemoryZirconHandlePropertiesFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryZirconHandlePropertiesFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -514,6 +525,8 @@ pub struct MemoryZirconHandlePropertiesFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryZirconHandlePropertiesFUCHSIA<'_> { type Raw = sys::VkMemoryZirconHandlePropertiesFUCHSIA; }
+impl Copy for MemoryZirconHandlePropertiesFUCHSIA<'_> {}
+impl Clone for MemoryZirconHandlePropertiesFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryZirconHandlePropertiesFUCHSIA<'a> { const TAG: u32 = 1000364001; const IS_ROOT: bool = true; }
 impl Default for MemoryZirconHandlePropertiesFUCHSIA<'_> {
@@ -532,7 +545,6 @@ impl fmt::Debug for MemoryZirconHandlePropertiesFUCHSIA<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkSemaphoreGetZirconHandleInfoFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SemaphoreGetZirconHandleInfoFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -542,6 +554,8 @@ pub struct SemaphoreGetZirconHandleInfoFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SemaphoreGetZirconHandleInfoFUCHSIA<'_> { type Raw = sys::VkSemaphoreGetZirconHandleInfoFUCHSIA; }
+impl Copy for SemaphoreGetZirconHandleInfoFUCHSIA<'_> {}
+impl Clone for SemaphoreGetZirconHandleInfoFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SemaphoreGetZirconHandleInfoFUCHSIA<'a> { const TAG: u32 = 1000365001; const IS_ROOT: bool = true; }
 impl Default for SemaphoreGetZirconHandleInfoFUCHSIA<'_> {
@@ -568,7 +582,6 @@ impl<'a> SemaphoreGetZirconHandleInfoFUCHSIA<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkSysmemColorSpaceFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SysmemColorSpaceFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -577,6 +590,8 @@ pub struct SysmemColorSpaceFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SysmemColorSpaceFUCHSIA<'_> { type Raw = sys::VkSysmemColorSpaceFUCHSIA; }
+impl Copy for SysmemColorSpaceFUCHSIA<'_> {}
+impl Clone for SysmemColorSpaceFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SysmemColorSpaceFUCHSIA<'a> { const TAG: u32 = 1000366008; const IS_ROOT: bool = true; }
 impl Default for SysmemColorSpaceFUCHSIA<'_> {

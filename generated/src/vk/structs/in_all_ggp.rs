@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `PresentInfoKHR`.
 #[doc(alias = "VkPresentFrameTokenGGP")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PresentFrameTokenGGP<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -16,6 +15,8 @@ pub struct PresentFrameTokenGGP<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PresentFrameTokenGGP<'_> { type Raw = sys::VkPresentFrameTokenGGP; }
+impl Copy for PresentFrameTokenGGP<'_> {}
+impl Clone for PresentFrameTokenGGP<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PresentFrameTokenGGP<'a> { const TAG: u32 = 1000191000; }
 // SAFETY: the registry says so.

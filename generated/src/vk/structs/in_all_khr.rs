@@ -6,7 +6,6 @@ use super::super::*;
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkAcquireProfilingLockInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AcquireProfilingLockInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -16,6 +15,8 @@ pub struct AcquireProfilingLockInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AcquireProfilingLockInfoKHR<'_> { type Raw = sys::VkAcquireProfilingLockInfoKHR; }
+impl Copy for AcquireProfilingLockInfoKHR<'_> {}
+impl Clone for AcquireProfilingLockInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AcquireProfilingLockInfoKHR<'a> { const TAG: u32 = 1000116004; const IS_ROOT: bool = true; }
 impl Default for AcquireProfilingLockInfoKHR<'_> {
@@ -43,7 +44,6 @@ impl<'a> AcquireProfilingLockInfoKHR<'a> {
 /// It extends `RenderingAttachmentInfo`.
 #[doc(alias = "VkAttachmentFeedbackLoopInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AttachmentFeedbackLoopInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -52,6 +52,8 @@ pub struct AttachmentFeedbackLoopInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AttachmentFeedbackLoopInfoEXT<'_> { type Raw = sys::VkAttachmentFeedbackLoopInfoEXT; }
+impl Copy for AttachmentFeedbackLoopInfoEXT<'_> {}
+impl Clone for AttachmentFeedbackLoopInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AttachmentFeedbackLoopInfoEXT<'a> { const TAG: u32 = 1000527001; }
 // SAFETY: the registry says so.
@@ -77,7 +79,6 @@ impl<'a> AttachmentFeedbackLoopInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkBindDescriptorBufferEmbeddedSamplersInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindDescriptorBufferEmbeddedSamplersInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -88,6 +89,8 @@ pub struct BindDescriptorBufferEmbeddedSamplersInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindDescriptorBufferEmbeddedSamplersInfoEXT<'_> { type Raw = sys::VkBindDescriptorBufferEmbeddedSamplersInfoEXT; }
+impl Copy for BindDescriptorBufferEmbeddedSamplersInfoEXT<'_> {}
+impl Clone for BindDescriptorBufferEmbeddedSamplersInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BindDescriptorBufferEmbeddedSamplersInfoEXT<'a> { const TAG: u32 = 1000545008; const IS_ROOT: bool = true; }
 impl Default for BindDescriptorBufferEmbeddedSamplersInfoEXT<'_> {
@@ -125,7 +128,6 @@ impl<'a> BindDescriptorBufferEmbeddedSamplersInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkCalibratedTimestampInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CalibratedTimestampInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -134,6 +136,8 @@ pub struct CalibratedTimestampInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CalibratedTimestampInfoKHR<'_> { type Raw = sys::VkCalibratedTimestampInfoKHR; }
+impl Copy for CalibratedTimestampInfoKHR<'_> {}
+impl Clone for CalibratedTimestampInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CalibratedTimestampInfoKHR<'a> { const TAG: u32 = 1000184000; const IS_ROOT: bool = true; }
 impl Default for CalibratedTimestampInfoKHR<'_> {
@@ -165,7 +169,6 @@ impl<'a> CalibratedTimestampInfoKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkCopyMemoryIndirectInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyMemoryIndirectInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -177,6 +180,8 @@ pub struct CopyMemoryIndirectInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyMemoryIndirectInfoKHR<'_> { type Raw = sys::VkCopyMemoryIndirectInfoKHR; }
+impl Copy for CopyMemoryIndirectInfoKHR<'_> {}
+impl Clone for CopyMemoryIndirectInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CopyMemoryIndirectInfoKHR<'a> { const TAG: u32 = 1000549002; const IS_ROOT: bool = true; }
 impl Default for CopyMemoryIndirectInfoKHR<'_> {
@@ -209,7 +214,6 @@ impl<'a> CopyMemoryIndirectInfoKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkCopyMemoryToImageIndirectInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyMemoryToImageIndirectInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -223,6 +227,8 @@ pub struct CopyMemoryToImageIndirectInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyMemoryToImageIndirectInfoKHR<'_> { type Raw = sys::VkCopyMemoryToImageIndirectInfoKHR; }
+impl Copy for CopyMemoryToImageIndirectInfoKHR<'_> {}
+impl Clone for CopyMemoryToImageIndirectInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CopyMemoryToImageIndirectInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -265,8 +271,8 @@ impl<'a> CopyMemoryToImageIndirectInfoKHR<'a> {
 /// `VkDeviceFaultAddressInfoKHR`. From `VK_KHR_device_fault`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDeviceFaultAddressInfoKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DeviceFaultAddressInfoKHR {
     pub address_type: DeviceFaultAddressTypeKHR,
     pub reported_address: u64,
@@ -275,6 +281,8 @@ pub struct DeviceFaultAddressInfoKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceFaultAddressInfoKHR { type Raw = sys::VkDeviceFaultAddressInfoKHR; }
+impl Copy for DeviceFaultAddressInfoKHR {}
+impl Clone for DeviceFaultAddressInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DeviceFaultAddressInfoKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -291,7 +299,6 @@ impl fmt::Debug for DeviceFaultAddressInfoKHR {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDeviceFaultDebugInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceFaultDebugInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -301,6 +308,8 @@ pub struct DeviceFaultDebugInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceFaultDebugInfoKHR<'_> { type Raw = sys::VkDeviceFaultDebugInfoKHR; }
+impl Copy for DeviceFaultDebugInfoKHR<'_> {}
+impl Clone for DeviceFaultDebugInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceFaultDebugInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -347,7 +356,6 @@ impl<'a> DeviceFaultDebugInfoKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDeviceFaultInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceFaultInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -361,6 +369,8 @@ pub struct DeviceFaultInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceFaultInfoKHR<'_> { type Raw = sys::VkDeviceFaultInfoKHR; }
+impl Copy for DeviceFaultInfoKHR<'_> {}
+impl Clone for DeviceFaultInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceFaultInfoKHR<'a> { const TAG: u32 = 1000573002; const IS_ROOT: bool = true; }
 impl Default for DeviceFaultInfoKHR<'_> {
@@ -380,7 +390,6 @@ impl fmt::Debug for DeviceFaultInfoKHR<'_> {
 /// It extends `DeviceFaultDebugInfoKHR`.
 #[doc(alias = "VkDeviceFaultShaderAbortMessageInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceFaultShaderAbortMessageInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -390,6 +399,8 @@ pub struct DeviceFaultShaderAbortMessageInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceFaultShaderAbortMessageInfoKHR<'_> { type Raw = sys::VkDeviceFaultShaderAbortMessageInfoKHR; }
+impl Copy for DeviceFaultShaderAbortMessageInfoKHR<'_> {}
+impl Clone for DeviceFaultShaderAbortMessageInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceFaultShaderAbortMessageInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -430,7 +441,6 @@ impl<'a> DeviceFaultShaderAbortMessageInfoKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDeviceFaultVendorBinaryHeaderVersionOneKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceFaultVendorBinaryHeaderVersionOneKHR {
     pub header_size: u32,
     pub header_version: DeviceFaultVendorBinaryHeaderVersionKHR,
@@ -447,6 +457,8 @@ pub struct DeviceFaultVendorBinaryHeaderVersionOneKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceFaultVendorBinaryHeaderVersionOneKHR { type Raw = sys::VkDeviceFaultVendorBinaryHeaderVersionOneKHR; }
+impl Copy for DeviceFaultVendorBinaryHeaderVersionOneKHR {}
+impl Clone for DeviceFaultVendorBinaryHeaderVersionOneKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DeviceFaultVendorBinaryHeaderVersionOneKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -498,7 +510,6 @@ impl DeviceFaultVendorBinaryHeaderVersionOneKHR {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDeviceFaultVendorInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceFaultVendorInfoKHR {
     pub description: TextField<256>,
     pub vendor_fault_code: u64,
@@ -507,6 +518,8 @@ pub struct DeviceFaultVendorInfoKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceFaultVendorInfoKHR { type Raw = sys::VkDeviceFaultVendorInfoKHR; }
+impl Copy for DeviceFaultVendorInfoKHR {}
+impl Clone for DeviceFaultVendorInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DeviceFaultVendorInfoKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -524,7 +537,6 @@ impl fmt::Debug for DeviceFaultVendorInfoKHR {
 /// It extends `DeviceCreateInfo`.
 #[doc(alias = "VkDevicePipelineBinaryInternalCacheControlKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DevicePipelineBinaryInternalCacheControlKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -533,6 +545,8 @@ pub struct DevicePipelineBinaryInternalCacheControlKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DevicePipelineBinaryInternalCacheControlKHR<'_> { type Raw = sys::VkDevicePipelineBinaryInternalCacheControlKHR; }
+impl Copy for DevicePipelineBinaryInternalCacheControlKHR<'_> {}
+impl Clone for DevicePipelineBinaryInternalCacheControlKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DevicePipelineBinaryInternalCacheControlKHR<'a> { const TAG: u32 = 1000483008; }
 // SAFETY: the registry says so.
@@ -559,7 +573,6 @@ impl<'a> DevicePipelineBinaryInternalCacheControlKHR<'a> {
 /// It extends `PresentInfoKHR`.
 #[doc(alias = "VkDisplayPresentInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplayPresentInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -570,6 +583,8 @@ pub struct DisplayPresentInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayPresentInfoKHR<'_> { type Raw = sys::VkDisplayPresentInfoKHR; }
+impl Copy for DisplayPresentInfoKHR<'_> {}
+impl Clone for DisplayPresentInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DisplayPresentInfoKHR<'a> { const TAG: u32 = 1000003000; }
 // SAFETY: the registry says so.
@@ -602,7 +617,6 @@ impl<'a> DisplayPresentInfoKHR<'a> {
 /// It extends `BufferMemoryBarrier2`, `ImageMemoryBarrier2`, `MemoryRangeBarriersInfoKHR`, `SubpassDependency2`.
 #[doc(alias = "VkMemoryBarrierAccessFlags3KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryBarrierAccessFlags3KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -612,6 +626,8 @@ pub struct MemoryBarrierAccessFlags3KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryBarrierAccessFlags3KHR<'_> { type Raw = sys::VkMemoryBarrierAccessFlags3KHR; }
+impl Copy for MemoryBarrierAccessFlags3KHR<'_> {}
+impl Clone for MemoryBarrierAccessFlags3KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryBarrierAccessFlags3KHR<'a> { const TAG: u32 = 1000574002; }
 // SAFETY: the registry says so.
@@ -647,7 +663,6 @@ impl<'a> MemoryBarrierAccessFlags3KHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPerformanceCounterDescriptionKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PerformanceCounterDescriptionKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -659,6 +674,8 @@ pub struct PerformanceCounterDescriptionKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerformanceCounterDescriptionKHR<'_> { type Raw = sys::VkPerformanceCounterDescriptionKHR; }
+impl Copy for PerformanceCounterDescriptionKHR<'_> {}
+impl Clone for PerformanceCounterDescriptionKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PerformanceCounterDescriptionKHR<'a> { const TAG: u32 = 1000116006; const IS_ROOT: bool = true; }
 impl Default for PerformanceCounterDescriptionKHR<'_> {
@@ -677,7 +694,6 @@ impl fmt::Debug for PerformanceCounterDescriptionKHR<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPerformanceCounterKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PerformanceCounterKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -689,6 +705,8 @@ pub struct PerformanceCounterKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerformanceCounterKHR<'_> { type Raw = sys::VkPerformanceCounterKHR; }
+impl Copy for PerformanceCounterKHR<'_> {}
+impl Clone for PerformanceCounterKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PerformanceCounterKHR<'a> { const TAG: u32 = 1000116005; const IS_ROOT: bool = true; }
 impl Default for PerformanceCounterKHR<'_> {
@@ -707,7 +725,6 @@ impl fmt::Debug for PerformanceCounterKHR<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPerformanceCounterResultKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union PerformanceCounterResultKHR {
     pub int32: i32,
     pub int64: i64,
@@ -719,6 +736,8 @@ pub union PerformanceCounterResultKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerformanceCounterResultKHR { type Raw = sys::VkPerformanceCounterResultKHR; }
+impl Copy for PerformanceCounterResultKHR {}
+impl Clone for PerformanceCounterResultKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PerformanceCounterResultKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -736,7 +755,6 @@ impl fmt::Debug for PerformanceCounterResultKHR {
 /// It extends `SubmitInfo`, `SubmitInfo2`.
 #[doc(alias = "VkPerformanceQuerySubmitInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PerformanceQuerySubmitInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -745,6 +763,8 @@ pub struct PerformanceQuerySubmitInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerformanceQuerySubmitInfoKHR<'_> { type Raw = sys::VkPerformanceQuerySubmitInfoKHR; }
+impl Copy for PerformanceQuerySubmitInfoKHR<'_> {}
+impl Clone for PerformanceQuerySubmitInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PerformanceQuerySubmitInfoKHR<'a> { const TAG: u32 = 1000116003; }
 // SAFETY: the registry says so.
@@ -773,7 +793,6 @@ impl<'a> PerformanceQuerySubmitInfoKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceComputeShaderDerivativesPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceComputeShaderDerivativesPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -782,6 +801,8 @@ pub struct PhysicalDeviceComputeShaderDerivativesPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceComputeShaderDerivativesPropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceComputeShaderDerivativesPropertiesKHR; }
+impl Copy for PhysicalDeviceComputeShaderDerivativesPropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceComputeShaderDerivativesPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceComputeShaderDerivativesPropertiesKHR<'a> { const TAG: u32 = 1000511000; }
 // SAFETY: the registry says so.
@@ -803,7 +824,6 @@ impl fmt::Debug for PhysicalDeviceComputeShaderDerivativesPropertiesKHR<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCopyMemoryIndirectFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCopyMemoryIndirectFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -813,6 +833,8 @@ pub struct PhysicalDeviceCopyMemoryIndirectFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCopyMemoryIndirectFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceCopyMemoryIndirectFeaturesKHR; }
+impl Copy for PhysicalDeviceCopyMemoryIndirectFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceCopyMemoryIndirectFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCopyMemoryIndirectFeaturesKHR<'a> { const TAG: u32 = 1000549000; }
 // SAFETY: the registry says so.
@@ -844,7 +866,6 @@ impl<'a> PhysicalDeviceCopyMemoryIndirectFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDepthClampZeroOneFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDepthClampZeroOneFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -853,6 +874,8 @@ pub struct PhysicalDeviceDepthClampZeroOneFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDepthClampZeroOneFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceDepthClampZeroOneFeaturesKHR; }
+impl Copy for PhysicalDeviceDepthClampZeroOneFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceDepthClampZeroOneFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDepthClampZeroOneFeaturesKHR<'a> { const TAG: u32 = 1000421000; }
 // SAFETY: the registry says so.
@@ -881,7 +904,6 @@ impl<'a> PhysicalDeviceDepthClampZeroOneFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceFaultFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFaultFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -893,6 +915,8 @@ pub struct PhysicalDeviceFaultFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFaultFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceFaultFeaturesKHR; }
+impl Copy for PhysicalDeviceFaultFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceFaultFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFaultFeaturesKHR<'a> { const TAG: u32 = 1000573000; }
 // SAFETY: the registry says so.
@@ -930,7 +954,6 @@ impl<'a> PhysicalDeviceFaultFeaturesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceFaultPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFaultPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -939,6 +962,8 @@ pub struct PhysicalDeviceFaultPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFaultPropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceFaultPropertiesKHR; }
+impl Copy for PhysicalDeviceFaultPropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceFaultPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFaultPropertiesKHR<'a> { const TAG: u32 = 1000573001; }
 // SAFETY: the registry says so.
@@ -960,7 +985,6 @@ impl fmt::Debug for PhysicalDeviceFaultPropertiesKHR<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceFragmentShaderBarycentricPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentShaderBarycentricPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -969,6 +993,8 @@ pub struct PhysicalDeviceFragmentShaderBarycentricPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentShaderBarycentricPropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceFragmentShaderBarycentricPropertiesKHR; }
+impl Copy for PhysicalDeviceFragmentShaderBarycentricPropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceFragmentShaderBarycentricPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentShaderBarycentricPropertiesKHR<'a> { const TAG: u32 = 1000322000; }
 // SAFETY: the registry says so.
@@ -990,7 +1016,6 @@ impl fmt::Debug for PhysicalDeviceFragmentShaderBarycentricPropertiesKHR<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceInternallySynchronizedQueuesFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceInternallySynchronizedQueuesFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -999,6 +1024,8 @@ pub struct PhysicalDeviceInternallySynchronizedQueuesFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceInternallySynchronizedQueuesFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceInternallySynchronizedQueuesFeaturesKHR; }
+impl Copy for PhysicalDeviceInternallySynchronizedQueuesFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceInternallySynchronizedQueuesFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceInternallySynchronizedQueuesFeaturesKHR<'a> { const TAG: u32 = 1000504000; }
 // SAFETY: the registry says so.
@@ -1026,7 +1053,6 @@ impl<'a> PhysicalDeviceInternallySynchronizedQueuesFeaturesKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPhysicalDeviceLayeredApiPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceLayeredApiPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1038,6 +1064,8 @@ pub struct PhysicalDeviceLayeredApiPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceLayeredApiPropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceLayeredApiPropertiesKHR; }
+impl Copy for PhysicalDeviceLayeredApiPropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceLayeredApiPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceLayeredApiPropertiesKHR<'a> { const TAG: u32 = 1000562003; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceLayeredApiPropertiesKHR<'_> {
@@ -1067,7 +1095,6 @@ impl<'a> PhysicalDeviceLayeredApiPropertiesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceLayeredApiPropertiesListKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceLayeredApiPropertiesListKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1077,6 +1104,8 @@ pub struct PhysicalDeviceLayeredApiPropertiesListKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceLayeredApiPropertiesListKHR<'_> { type Raw = sys::VkPhysicalDeviceLayeredApiPropertiesListKHR; }
+impl Copy for PhysicalDeviceLayeredApiPropertiesListKHR<'_> {}
+impl Clone for PhysicalDeviceLayeredApiPropertiesListKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PhysicalDeviceLayeredApiPropertiesListKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1118,7 +1147,6 @@ impl<'a> PhysicalDeviceLayeredApiPropertiesListKHR<'a> {
 /// It extends `PhysicalDeviceLayeredApiPropertiesKHR`.
 #[doc(alias = "VkPhysicalDeviceLayeredApiVulkanPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceLayeredApiVulkanPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1127,6 +1155,8 @@ pub struct PhysicalDeviceLayeredApiVulkanPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceLayeredApiVulkanPropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceLayeredApiVulkanPropertiesKHR; }
+impl Copy for PhysicalDeviceLayeredApiVulkanPropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceLayeredApiVulkanPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceLayeredApiVulkanPropertiesKHR<'a> { const TAG: u32 = 1000562004; }
 // SAFETY: the registry says so.
@@ -1148,7 +1178,6 @@ impl fmt::Debug for PhysicalDeviceLayeredApiVulkanPropertiesKHR<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance10FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance10FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1157,6 +1186,8 @@ pub struct PhysicalDeviceMaintenance10FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance10FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceMaintenance10FeaturesKHR; }
+impl Copy for PhysicalDeviceMaintenance10FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceMaintenance10FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance10FeaturesKHR<'a> { const TAG: u32 = 1000630000; }
 // SAFETY: the registry says so.
@@ -1185,7 +1216,6 @@ impl<'a> PhysicalDeviceMaintenance10FeaturesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance10PropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance10PropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1196,6 +1226,8 @@ pub struct PhysicalDeviceMaintenance10PropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance10PropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceMaintenance10PropertiesKHR; }
+impl Copy for PhysicalDeviceMaintenance10PropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceMaintenance10PropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance10PropertiesKHR<'a> { const TAG: u32 = 1000630001; }
 // SAFETY: the registry says so.
@@ -1217,7 +1249,6 @@ impl fmt::Debug for PhysicalDeviceMaintenance10PropertiesKHR<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance11FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance11FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1226,6 +1257,8 @@ pub struct PhysicalDeviceMaintenance11FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance11FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceMaintenance11FeaturesKHR; }
+impl Copy for PhysicalDeviceMaintenance11FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceMaintenance11FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance11FeaturesKHR<'a> { const TAG: u32 = 1000657000; }
 // SAFETY: the registry says so.
@@ -1254,7 +1287,6 @@ impl<'a> PhysicalDeviceMaintenance11FeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance7FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance7FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1263,6 +1295,8 @@ pub struct PhysicalDeviceMaintenance7FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance7FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceMaintenance7FeaturesKHR; }
+impl Copy for PhysicalDeviceMaintenance7FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceMaintenance7FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance7FeaturesKHR<'a> { const TAG: u32 = 1000562000; }
 // SAFETY: the registry says so.
@@ -1291,7 +1325,6 @@ impl<'a> PhysicalDeviceMaintenance7FeaturesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance7PropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance7PropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1307,6 +1340,8 @@ pub struct PhysicalDeviceMaintenance7PropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance7PropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceMaintenance7PropertiesKHR; }
+impl Copy for PhysicalDeviceMaintenance7PropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceMaintenance7PropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance7PropertiesKHR<'a> { const TAG: u32 = 1000562001; }
 // SAFETY: the registry says so.
@@ -1328,7 +1363,6 @@ impl fmt::Debug for PhysicalDeviceMaintenance7PropertiesKHR<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance8FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance8FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1337,6 +1371,8 @@ pub struct PhysicalDeviceMaintenance8FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance8FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceMaintenance8FeaturesKHR; }
+impl Copy for PhysicalDeviceMaintenance8FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceMaintenance8FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance8FeaturesKHR<'a> { const TAG: u32 = 1000574000; }
 // SAFETY: the registry says so.
@@ -1365,7 +1401,6 @@ impl<'a> PhysicalDeviceMaintenance8FeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance9FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance9FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1374,6 +1409,8 @@ pub struct PhysicalDeviceMaintenance9FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance9FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceMaintenance9FeaturesKHR; }
+impl Copy for PhysicalDeviceMaintenance9FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceMaintenance9FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance9FeaturesKHR<'a> { const TAG: u32 = 1000584000; }
 // SAFETY: the registry says so.
@@ -1402,7 +1439,6 @@ impl<'a> PhysicalDeviceMaintenance9FeaturesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance9PropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance9PropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1412,6 +1448,8 @@ pub struct PhysicalDeviceMaintenance9PropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance9PropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceMaintenance9PropertiesKHR; }
+impl Copy for PhysicalDeviceMaintenance9PropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceMaintenance9PropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance9PropertiesKHR<'a> { const TAG: u32 = 1000584001; }
 // SAFETY: the registry says so.
@@ -1433,7 +1471,6 @@ impl fmt::Debug for PhysicalDeviceMaintenance9PropertiesKHR<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePerformanceQueryFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePerformanceQueryFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1443,6 +1480,8 @@ pub struct PhysicalDevicePerformanceQueryFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePerformanceQueryFeaturesKHR<'_> { type Raw = sys::VkPhysicalDevicePerformanceQueryFeaturesKHR; }
+impl Copy for PhysicalDevicePerformanceQueryFeaturesKHR<'_> {}
+impl Clone for PhysicalDevicePerformanceQueryFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePerformanceQueryFeaturesKHR<'a> { const TAG: u32 = 1000116000; }
 // SAFETY: the registry says so.
@@ -1474,7 +1513,6 @@ impl<'a> PhysicalDevicePerformanceQueryFeaturesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDevicePerformanceQueryPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePerformanceQueryPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1483,6 +1521,8 @@ pub struct PhysicalDevicePerformanceQueryPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePerformanceQueryPropertiesKHR<'_> { type Raw = sys::VkPhysicalDevicePerformanceQueryPropertiesKHR; }
+impl Copy for PhysicalDevicePerformanceQueryPropertiesKHR<'_> {}
+impl Clone for PhysicalDevicePerformanceQueryPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePerformanceQueryPropertiesKHR<'a> { const TAG: u32 = 1000116001; }
 // SAFETY: the registry says so.
@@ -1504,7 +1544,6 @@ impl fmt::Debug for PhysicalDevicePerformanceQueryPropertiesKHR<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePipelineBinaryFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePipelineBinaryFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1513,6 +1552,8 @@ pub struct PhysicalDevicePipelineBinaryFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePipelineBinaryFeaturesKHR<'_> { type Raw = sys::VkPhysicalDevicePipelineBinaryFeaturesKHR; }
+impl Copy for PhysicalDevicePipelineBinaryFeaturesKHR<'_> {}
+impl Clone for PhysicalDevicePipelineBinaryFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePipelineBinaryFeaturesKHR<'a> { const TAG: u32 = 1000483000; }
 // SAFETY: the registry says so.
@@ -1541,7 +1582,6 @@ impl<'a> PhysicalDevicePipelineBinaryFeaturesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDevicePipelineBinaryPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePipelineBinaryPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1554,6 +1594,8 @@ pub struct PhysicalDevicePipelineBinaryPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePipelineBinaryPropertiesKHR<'_> { type Raw = sys::VkPhysicalDevicePipelineBinaryPropertiesKHR; }
+impl Copy for PhysicalDevicePipelineBinaryPropertiesKHR<'_> {}
+impl Clone for PhysicalDevicePipelineBinaryPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePipelineBinaryPropertiesKHR<'a> { const TAG: u32 = 1000483004; }
 // SAFETY: the registry says so.
@@ -1575,7 +1617,6 @@ impl fmt::Debug for PhysicalDevicePipelineBinaryPropertiesKHR<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1584,6 +1625,8 @@ pub struct PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'_> { type Raw = sys::VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR; }
+impl Copy for PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'_> {}
+impl Clone for PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'a> { const TAG: u32 = 1000269000; }
 // SAFETY: the registry says so.
@@ -1612,7 +1655,6 @@ impl<'a> PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePresentId2FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePresentId2FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1621,6 +1663,8 @@ pub struct PhysicalDevicePresentId2FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePresentId2FeaturesKHR<'_> { type Raw = sys::VkPhysicalDevicePresentId2FeaturesKHR; }
+impl Copy for PhysicalDevicePresentId2FeaturesKHR<'_> {}
+impl Clone for PhysicalDevicePresentId2FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePresentId2FeaturesKHR<'a> { const TAG: u32 = 1000479002; }
 // SAFETY: the registry says so.
@@ -1649,7 +1693,6 @@ impl<'a> PhysicalDevicePresentId2FeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePresentModeFifoLatestReadyFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePresentModeFifoLatestReadyFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1658,6 +1701,8 @@ pub struct PhysicalDevicePresentModeFifoLatestReadyFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePresentModeFifoLatestReadyFeaturesKHR<'_> { type Raw = sys::VkPhysicalDevicePresentModeFifoLatestReadyFeaturesKHR; }
+impl Copy for PhysicalDevicePresentModeFifoLatestReadyFeaturesKHR<'_> {}
+impl Clone for PhysicalDevicePresentModeFifoLatestReadyFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePresentModeFifoLatestReadyFeaturesKHR<'a> { const TAG: u32 = 1000361000; }
 // SAFETY: the registry says so.
@@ -1686,7 +1731,6 @@ impl<'a> PhysicalDevicePresentModeFifoLatestReadyFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePresentWait2FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePresentWait2FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1695,6 +1739,8 @@ pub struct PhysicalDevicePresentWait2FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePresentWait2FeaturesKHR<'_> { type Raw = sys::VkPhysicalDevicePresentWait2FeaturesKHR; }
+impl Copy for PhysicalDevicePresentWait2FeaturesKHR<'_> {}
+impl Clone for PhysicalDevicePresentWait2FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePresentWait2FeaturesKHR<'a> { const TAG: u32 = 1000480001; }
 // SAFETY: the registry says so.
@@ -1723,7 +1769,6 @@ impl<'a> PhysicalDevicePresentWait2FeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePresentWaitFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePresentWaitFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1732,6 +1777,8 @@ pub struct PhysicalDevicePresentWaitFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePresentWaitFeaturesKHR<'_> { type Raw = sys::VkPhysicalDevicePresentWaitFeaturesKHR; }
+impl Copy for PhysicalDevicePresentWaitFeaturesKHR<'_> {}
+impl Clone for PhysicalDevicePresentWaitFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePresentWaitFeaturesKHR<'a> { const TAG: u32 = 1000248000; }
 // SAFETY: the registry says so.
@@ -1760,7 +1807,6 @@ impl<'a> PhysicalDevicePresentWaitFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRobustness2FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRobustness2FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1771,6 +1817,8 @@ pub struct PhysicalDeviceRobustness2FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRobustness2FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceRobustness2FeaturesKHR; }
+impl Copy for PhysicalDeviceRobustness2FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceRobustness2FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRobustness2FeaturesKHR<'a> { const TAG: u32 = 1000286000; }
 // SAFETY: the registry says so.
@@ -1805,7 +1853,6 @@ impl<'a> PhysicalDeviceRobustness2FeaturesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceRobustness2PropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRobustness2PropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1815,6 +1862,8 @@ pub struct PhysicalDeviceRobustness2PropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRobustness2PropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceRobustness2PropertiesKHR; }
+impl Copy for PhysicalDeviceRobustness2PropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceRobustness2PropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRobustness2PropertiesKHR<'a> { const TAG: u32 = 1000286001; }
 // SAFETY: the registry says so.
@@ -1836,7 +1885,6 @@ impl fmt::Debug for PhysicalDeviceRobustness2PropertiesKHR<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderAbortFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderAbortFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1845,6 +1893,8 @@ pub struct PhysicalDeviceShaderAbortFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderAbortFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceShaderAbortFeaturesKHR; }
+impl Copy for PhysicalDeviceShaderAbortFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceShaderAbortFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderAbortFeaturesKHR<'a> { const TAG: u32 = 1000233000; }
 // SAFETY: the registry says so.
@@ -1873,7 +1923,6 @@ impl<'a> PhysicalDeviceShaderAbortFeaturesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderAbortPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderAbortPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1882,6 +1931,8 @@ pub struct PhysicalDeviceShaderAbortPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderAbortPropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceShaderAbortPropertiesKHR; }
+impl Copy for PhysicalDeviceShaderAbortPropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceShaderAbortPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderAbortPropertiesKHR<'a> { const TAG: u32 = 1000233002; }
 // SAFETY: the registry says so.
@@ -1908,7 +1959,6 @@ impl<'a> PhysicalDeviceShaderAbortPropertiesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderBfloat16FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderBfloat16FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1919,6 +1969,8 @@ pub struct PhysicalDeviceShaderBfloat16FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderBfloat16FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceShaderBfloat16FeaturesKHR; }
+impl Copy for PhysicalDeviceShaderBfloat16FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceShaderBfloat16FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderBfloat16FeaturesKHR<'a> { const TAG: u32 = 1000141000; }
 // SAFETY: the registry says so.
@@ -1953,7 +2005,6 @@ impl<'a> PhysicalDeviceShaderBfloat16FeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderClockFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderClockFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1963,6 +2014,8 @@ pub struct PhysicalDeviceShaderClockFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderClockFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceShaderClockFeaturesKHR; }
+impl Copy for PhysicalDeviceShaderClockFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceShaderClockFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderClockFeaturesKHR<'a> { const TAG: u32 = 1000181000; }
 // SAFETY: the registry says so.
@@ -1994,7 +2047,6 @@ impl<'a> PhysicalDeviceShaderClockFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderConstantDataFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderConstantDataFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2003,6 +2055,8 @@ pub struct PhysicalDeviceShaderConstantDataFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderConstantDataFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceShaderConstantDataFeaturesKHR; }
+impl Copy for PhysicalDeviceShaderConstantDataFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceShaderConstantDataFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderConstantDataFeaturesKHR<'a> { const TAG: u32 = 1000231000; }
 // SAFETY: the registry says so.
@@ -2031,7 +2085,6 @@ impl<'a> PhysicalDeviceShaderConstantDataFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderFmaFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderFmaFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2042,6 +2095,8 @@ pub struct PhysicalDeviceShaderFmaFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderFmaFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceShaderFmaFeaturesKHR; }
+impl Copy for PhysicalDeviceShaderFmaFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceShaderFmaFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderFmaFeaturesKHR<'a> { const TAG: u32 = 1000579000; }
 // SAFETY: the registry says so.
@@ -2076,7 +2131,6 @@ impl<'a> PhysicalDeviceShaderFmaFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2085,6 +2139,8 @@ pub struct PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR; }
+impl Copy for PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'a> { const TAG: u32 = 1000434000; }
 // SAFETY: the registry says so.
@@ -2113,7 +2169,6 @@ impl<'a> PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderQuadControlFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderQuadControlFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2122,6 +2177,8 @@ pub struct PhysicalDeviceShaderQuadControlFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderQuadControlFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceShaderQuadControlFeaturesKHR; }
+impl Copy for PhysicalDeviceShaderQuadControlFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceShaderQuadControlFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderQuadControlFeaturesKHR<'a> { const TAG: u32 = 1000235000; }
 // SAFETY: the registry says so.
@@ -2150,7 +2207,6 @@ impl<'a> PhysicalDeviceShaderQuadControlFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2159,6 +2215,8 @@ pub struct PhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR; }
+impl Copy for PhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR<'a> { const TAG: u32 = 1000558000; }
 // SAFETY: the registry says so.
@@ -2187,7 +2245,6 @@ impl<'a> PhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2196,6 +2253,8 @@ pub struct PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR; }
+impl Copy for PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR<'a> { const TAG: u32 = 1000323000; }
 // SAFETY: the registry says so.
@@ -2224,7 +2283,6 @@ impl<'a> PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderUntypedPointersFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderUntypedPointersFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2233,6 +2291,8 @@ pub struct PhysicalDeviceShaderUntypedPointersFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderUntypedPointersFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceShaderUntypedPointersFeaturesKHR; }
+impl Copy for PhysicalDeviceShaderUntypedPointersFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceShaderUntypedPointersFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderUntypedPointersFeaturesKHR<'a> { const TAG: u32 = 1000387000; }
 // SAFETY: the registry says so.
@@ -2261,7 +2321,6 @@ impl<'a> PhysicalDeviceShaderUntypedPointersFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceSwapchainMaintenance1FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSwapchainMaintenance1FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2270,6 +2329,8 @@ pub struct PhysicalDeviceSwapchainMaintenance1FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSwapchainMaintenance1FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceSwapchainMaintenance1FeaturesKHR; }
+impl Copy for PhysicalDeviceSwapchainMaintenance1FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceSwapchainMaintenance1FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSwapchainMaintenance1FeaturesKHR<'a> { const TAG: u32 = 1000275000; }
 // SAFETY: the registry says so.
@@ -2298,7 +2359,6 @@ impl<'a> PhysicalDeviceSwapchainMaintenance1FeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceUnifiedImageLayoutsFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceUnifiedImageLayoutsFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2308,6 +2368,8 @@ pub struct PhysicalDeviceUnifiedImageLayoutsFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceUnifiedImageLayoutsFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceUnifiedImageLayoutsFeaturesKHR; }
+impl Copy for PhysicalDeviceUnifiedImageLayoutsFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceUnifiedImageLayoutsFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceUnifiedImageLayoutsFeaturesKHR<'a> { const TAG: u32 = 1000527000; }
 // SAFETY: the registry says so.
@@ -2339,7 +2401,6 @@ impl<'a> PhysicalDeviceUnifiedImageLayoutsFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2351,6 +2412,8 @@ pub struct PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR; }
+impl Copy for PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'a> { const TAG: u32 = 1000336000; }
 // SAFETY: the registry says so.
@@ -2387,7 +2450,6 @@ impl<'a> PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelineBinaryCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineBinaryCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2398,6 +2460,8 @@ pub struct PipelineBinaryCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineBinaryCreateInfoKHR<'_> { type Raw = sys::VkPipelineBinaryCreateInfoKHR; }
+impl Copy for PipelineBinaryCreateInfoKHR<'_> {}
+impl Clone for PipelineBinaryCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineBinaryCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2431,7 +2495,6 @@ impl<'a> PipelineBinaryCreateInfoKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelineBinaryDataInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineBinaryDataInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2440,6 +2503,8 @@ pub struct PipelineBinaryDataInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineBinaryDataInfoKHR<'_> { type Raw = sys::VkPipelineBinaryDataInfoKHR; }
+impl Copy for PipelineBinaryDataInfoKHR<'_> {}
+impl Clone for PipelineBinaryDataInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineBinaryDataInfoKHR<'a> { const TAG: u32 = 1000483006; const IS_ROOT: bool = true; }
 impl Default for PipelineBinaryDataInfoKHR<'_> {
@@ -2463,7 +2528,6 @@ impl<'a> PipelineBinaryDataInfoKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelineBinaryDataKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineBinaryDataKHR<'a> {
     pub data_size: usize,
     pub p_data: *mut c_void,
@@ -2472,6 +2536,8 @@ pub struct PipelineBinaryDataKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineBinaryDataKHR<'_> { type Raw = sys::VkPipelineBinaryDataKHR; }
+impl Copy for PipelineBinaryDataKHR<'_> {}
+impl Clone for PipelineBinaryDataKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineBinaryDataKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2508,7 +2574,6 @@ impl<'a> PipelineBinaryDataKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelineBinaryHandlesInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineBinaryHandlesInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2518,6 +2583,8 @@ pub struct PipelineBinaryHandlesInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineBinaryHandlesInfoKHR<'_> { type Raw = sys::VkPipelineBinaryHandlesInfoKHR; }
+impl Copy for PipelineBinaryHandlesInfoKHR<'_> {}
+impl Clone for PipelineBinaryHandlesInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineBinaryHandlesInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2557,7 +2624,6 @@ impl<'a> PipelineBinaryHandlesInfoKHR<'a> {
 /// It extends `ComputePipelineCreateInfo`, `GraphicsPipelineCreateInfo`, `RayTracingPipelineCreateInfoKHR`.
 #[doc(alias = "VkPipelineBinaryInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineBinaryInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2567,6 +2633,8 @@ pub struct PipelineBinaryInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineBinaryInfoKHR<'_> { type Raw = sys::VkPipelineBinaryInfoKHR; }
+impl Copy for PipelineBinaryInfoKHR<'_> {}
+impl Clone for PipelineBinaryInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineBinaryInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2605,7 +2673,6 @@ impl<'a> PipelineBinaryInfoKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelineBinaryKeyKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineBinaryKeyKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2615,6 +2682,8 @@ pub struct PipelineBinaryKeyKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineBinaryKeyKHR<'_> { type Raw = sys::VkPipelineBinaryKeyKHR; }
+impl Copy for PipelineBinaryKeyKHR<'_> {}
+impl Clone for PipelineBinaryKeyKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineBinaryKeyKHR<'a> { const TAG: u32 = 1000483003; const IS_ROOT: bool = true; }
 impl Default for PipelineBinaryKeyKHR<'_> {
@@ -2641,7 +2710,6 @@ impl<'a> PipelineBinaryKeyKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelineBinaryKeysAndDataKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineBinaryKeysAndDataKHR<'a> {
     pub binary_count: u32,
     pub p_pipeline_binary_keys: *const PipelineBinaryKeyKHR<'a>,
@@ -2651,6 +2719,8 @@ pub struct PipelineBinaryKeysAndDataKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineBinaryKeysAndDataKHR<'_> { type Raw = sys::VkPipelineBinaryKeysAndDataKHR; }
+impl Copy for PipelineBinaryKeysAndDataKHR<'_> {}
+impl Clone for PipelineBinaryKeysAndDataKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineBinaryKeysAndDataKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2684,7 +2754,6 @@ impl<'a> PipelineBinaryKeysAndDataKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelineCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2692,6 +2761,8 @@ pub struct PipelineCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineCreateInfoKHR<'_> { type Raw = sys::VkPipelineCreateInfoKHR; }
+impl Copy for PipelineCreateInfoKHR<'_> {}
+impl Clone for PipelineCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineCreateInfoKHR<'a> { const TAG: u32 = 1000483007; const IS_ROOT: bool = true; }
 impl Default for PipelineCreateInfoKHR<'_> {
@@ -2710,7 +2781,6 @@ impl fmt::Debug for PipelineCreateInfoKHR<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelineExecutableInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineExecutableInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2720,6 +2790,8 @@ pub struct PipelineExecutableInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineExecutableInfoKHR<'_> { type Raw = sys::VkPipelineExecutableInfoKHR; }
+impl Copy for PipelineExecutableInfoKHR<'_> {}
+impl Clone for PipelineExecutableInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineExecutableInfoKHR<'a> { const TAG: u32 = 1000269003; const IS_ROOT: bool = true; }
 impl Default for PipelineExecutableInfoKHR<'_> {
@@ -2746,7 +2818,6 @@ impl<'a> PipelineExecutableInfoKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelineExecutableInternalRepresentationKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineExecutableInternalRepresentationKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2759,6 +2830,8 @@ pub struct PipelineExecutableInternalRepresentationKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineExecutableInternalRepresentationKHR<'_> { type Raw = sys::VkPipelineExecutableInternalRepresentationKHR; }
+impl Copy for PipelineExecutableInternalRepresentationKHR<'_> {}
+impl Clone for PipelineExecutableInternalRepresentationKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineExecutableInternalRepresentationKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2797,7 +2870,6 @@ impl<'a> PipelineExecutableInternalRepresentationKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelineExecutablePropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineExecutablePropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2809,6 +2881,8 @@ pub struct PipelineExecutablePropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineExecutablePropertiesKHR<'_> { type Raw = sys::VkPipelineExecutablePropertiesKHR; }
+impl Copy for PipelineExecutablePropertiesKHR<'_> {}
+impl Clone for PipelineExecutablePropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineExecutablePropertiesKHR<'a> { const TAG: u32 = 1000269002; const IS_ROOT: bool = true; }
 impl Default for PipelineExecutablePropertiesKHR<'_> {
@@ -2827,7 +2901,6 @@ impl fmt::Debug for PipelineExecutablePropertiesKHR<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelineExecutableStatisticKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineExecutableStatisticKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2839,6 +2912,8 @@ pub struct PipelineExecutableStatisticKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineExecutableStatisticKHR<'_> { type Raw = sys::VkPipelineExecutableStatisticKHR; }
+impl Copy for PipelineExecutableStatisticKHR<'_> {}
+impl Clone for PipelineExecutableStatisticKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineExecutableStatisticKHR<'a> { const TAG: u32 = 1000269004; const IS_ROOT: bool = true; }
 impl Default for PipelineExecutableStatisticKHR<'_> {
@@ -2857,7 +2932,6 @@ impl fmt::Debug for PipelineExecutableStatisticKHR<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelineExecutableStatisticValueKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union PipelineExecutableStatisticValueKHR {
     pub b32: Bool32,
     pub i64: i64,
@@ -2867,6 +2941,8 @@ pub union PipelineExecutableStatisticValueKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineExecutableStatisticValueKHR { type Raw = sys::VkPipelineExecutableStatisticValueKHR; }
+impl Copy for PipelineExecutableStatisticValueKHR {}
+impl Clone for PipelineExecutableStatisticValueKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PipelineExecutableStatisticValueKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2883,7 +2959,6 @@ impl fmt::Debug for PipelineExecutableStatisticValueKHR {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPipelineInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2892,6 +2967,8 @@ pub struct PipelineInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineInfoKHR<'_> { type Raw = sys::VkPipelineInfoKHR; }
+impl Copy for PipelineInfoKHR<'_> {}
+impl Clone for PipelineInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineInfoKHR<'a> { const TAG: u32 = 1000269001; const IS_ROOT: bool = true; }
 impl Default for PipelineInfoKHR<'_> {
@@ -2916,7 +2993,6 @@ impl<'a> PipelineInfoKHR<'a> {
 /// It extends `PresentInfoKHR`.
 #[doc(alias = "VkPresentId2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PresentId2KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2926,6 +3002,8 @@ pub struct PresentId2KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PresentId2KHR<'_> { type Raw = sys::VkPresentId2KHR; }
+impl Copy for PresentId2KHR<'_> {}
+impl Clone for PresentId2KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PresentId2KHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2966,7 +3044,6 @@ impl<'a> PresentId2KHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPresentRegionKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PresentRegionKHR<'a> {
     pub rectangle_count: u32,
     pub p_rectangles: *const RectLayerKHR,
@@ -2975,6 +3052,8 @@ pub struct PresentRegionKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PresentRegionKHR<'_> { type Raw = sys::VkPresentRegionKHR; }
+impl Copy for PresentRegionKHR<'_> {}
+impl Clone for PresentRegionKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PresentRegionKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3012,7 +3091,6 @@ impl<'a> PresentRegionKHR<'a> {
 /// It extends `PresentInfoKHR`.
 #[doc(alias = "VkPresentRegionsKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PresentRegionsKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3022,6 +3100,8 @@ pub struct PresentRegionsKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PresentRegionsKHR<'_> { type Raw = sys::VkPresentRegionsKHR; }
+impl Copy for PresentRegionsKHR<'_> {}
+impl Clone for PresentRegionsKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PresentRegionsKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3062,7 +3142,6 @@ impl<'a> PresentRegionsKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkPresentWait2InfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PresentWait2InfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3072,6 +3151,8 @@ pub struct PresentWait2InfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PresentWait2InfoKHR<'_> { type Raw = sys::VkPresentWait2InfoKHR; }
+impl Copy for PresentWait2InfoKHR<'_> {}
+impl Clone for PresentWait2InfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PresentWait2InfoKHR<'a> { const TAG: u32 = 1000480002; const IS_ROOT: bool = true; }
 impl Default for PresentWait2InfoKHR<'_> {
@@ -3099,7 +3180,6 @@ impl<'a> PresentWait2InfoKHR<'a> {
 /// It extends `QueryPoolCreateInfo`.
 #[doc(alias = "VkQueryPoolPerformanceCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueryPoolPerformanceCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3110,6 +3190,8 @@ pub struct QueryPoolPerformanceCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueryPoolPerformanceCreateInfoKHR<'_> { type Raw = sys::VkQueryPoolPerformanceCreateInfoKHR; }
+impl Copy for QueryPoolPerformanceCreateInfoKHR<'_> {}
+impl Clone for QueryPoolPerformanceCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for QueryPoolPerformanceCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3147,7 +3229,6 @@ impl<'a> QueryPoolPerformanceCreateInfoKHR<'a> {
 /// It extends `QueueFamilyProperties2`.
 #[doc(alias = "VkQueueFamilyOptimalImageTransferGranularityPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueueFamilyOptimalImageTransferGranularityPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3156,6 +3237,8 @@ pub struct QueueFamilyOptimalImageTransferGranularityPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueueFamilyOptimalImageTransferGranularityPropertiesKHR<'_> { type Raw = sys::VkQueueFamilyOptimalImageTransferGranularityPropertiesKHR; }
+impl Copy for QueueFamilyOptimalImageTransferGranularityPropertiesKHR<'_> {}
+impl Clone for QueueFamilyOptimalImageTransferGranularityPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueueFamilyOptimalImageTransferGranularityPropertiesKHR<'a> { const TAG: u32 = 1000657001; }
 // SAFETY: the registry says so.
@@ -3177,7 +3260,6 @@ impl fmt::Debug for QueueFamilyOptimalImageTransferGranularityPropertiesKHR<'_> 
 /// It extends `QueueFamilyProperties2`.
 #[doc(alias = "VkQueueFamilyOwnershipTransferPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueueFamilyOwnershipTransferPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3186,6 +3268,8 @@ pub struct QueueFamilyOwnershipTransferPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueueFamilyOwnershipTransferPropertiesKHR<'_> { type Raw = sys::VkQueueFamilyOwnershipTransferPropertiesKHR; }
+impl Copy for QueueFamilyOwnershipTransferPropertiesKHR<'_> {}
+impl Clone for QueueFamilyOwnershipTransferPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueueFamilyOwnershipTransferPropertiesKHR<'a> { const TAG: u32 = 1000584002; }
 // SAFETY: the registry says so.
@@ -3205,8 +3289,8 @@ impl fmt::Debug for QueueFamilyOwnershipTransferPropertiesKHR<'_> {
 /// `VkRectLayerKHR`. From `VK_KHR_incremental_present`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkRectLayerKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RectLayerKHR {
     pub offset: Offset2D,
     pub extent: Extent2D,
@@ -3215,6 +3299,8 @@ pub struct RectLayerKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RectLayerKHR { type Raw = sys::VkRectLayerKHR; }
+impl Copy for RectLayerKHR {}
+impl Clone for RectLayerKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for RectLayerKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3242,7 +3328,6 @@ impl RectLayerKHR {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkReleaseCapturedPipelineDataInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ReleaseCapturedPipelineDataInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3251,6 +3336,8 @@ pub struct ReleaseCapturedPipelineDataInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ReleaseCapturedPipelineDataInfoKHR<'_> { type Raw = sys::VkReleaseCapturedPipelineDataInfoKHR; }
+impl Copy for ReleaseCapturedPipelineDataInfoKHR<'_> {}
+impl Clone for ReleaseCapturedPipelineDataInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ReleaseCapturedPipelineDataInfoKHR<'a> { const TAG: u32 = 1000483005; const IS_ROOT: bool = true; }
 impl Default for ReleaseCapturedPipelineDataInfoKHR<'_> {
@@ -3274,7 +3361,6 @@ impl<'a> ReleaseCapturedPipelineDataInfoKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkReleaseSwapchainImagesInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ReleaseSwapchainImagesInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3285,6 +3371,8 @@ pub struct ReleaseSwapchainImagesInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ReleaseSwapchainImagesInfoKHR<'_> { type Raw = sys::VkReleaseSwapchainImagesInfoKHR; }
+impl Copy for ReleaseSwapchainImagesInfoKHR<'_> {}
+impl Clone for ReleaseSwapchainImagesInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ReleaseSwapchainImagesInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3320,7 +3408,6 @@ impl<'a> ReleaseSwapchainImagesInfoKHR<'a> {
 /// It extends `RenderingAttachmentInfo`.
 #[doc(alias = "VkRenderingAttachmentFlagsInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderingAttachmentFlagsInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3329,6 +3416,8 @@ pub struct RenderingAttachmentFlagsInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderingAttachmentFlagsInfoKHR<'_> { type Raw = sys::VkRenderingAttachmentFlagsInfoKHR; }
+impl Copy for RenderingAttachmentFlagsInfoKHR<'_> {}
+impl Clone for RenderingAttachmentFlagsInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for RenderingAttachmentFlagsInfoKHR<'a> { const TAG: u32 = 1000630002; }
 // SAFETY: the registry says so.
@@ -3354,7 +3443,6 @@ impl<'a> RenderingAttachmentFlagsInfoKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkRenderingEndInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderingEndInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3362,6 +3450,8 @@ pub struct RenderingEndInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderingEndInfoKHR<'_> { type Raw = sys::VkRenderingEndInfoKHR; }
+impl Copy for RenderingEndInfoKHR<'_> {}
+impl Clone for RenderingEndInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for RenderingEndInfoKHR<'a> { const TAG: u32 = 1000619003; const IS_ROOT: bool = true; }
 impl Default for RenderingEndInfoKHR<'_> {
@@ -3391,7 +3481,6 @@ impl<'a> RenderingEndInfoKHR<'a> {
 /// It extends `ResolveImageInfo2`.
 #[doc(alias = "VkResolveImageModeInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ResolveImageModeInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3402,6 +3491,8 @@ pub struct ResolveImageModeInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ResolveImageModeInfoKHR<'_> { type Raw = sys::VkResolveImageModeInfoKHR; }
+impl Copy for ResolveImageModeInfoKHR<'_> {}
+impl Clone for ResolveImageModeInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ResolveImageModeInfoKHR<'a> { const TAG: u32 = 1000630004; }
 // SAFETY: the registry says so.
@@ -3433,7 +3524,6 @@ impl<'a> ResolveImageModeInfoKHR<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkSetDescriptorBufferOffsetsInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SetDescriptorBufferOffsetsInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3447,6 +3537,8 @@ pub struct SetDescriptorBufferOffsetsInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SetDescriptorBufferOffsetsInfoEXT<'_> { type Raw = sys::VkSetDescriptorBufferOffsetsInfoEXT; }
+impl Copy for SetDescriptorBufferOffsetsInfoEXT<'_> {}
+impl Clone for SetDescriptorBufferOffsetsInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SetDescriptorBufferOffsetsInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3500,7 +3592,6 @@ impl<'a> SetDescriptorBufferOffsetsInfoEXT<'a> {
 /// It extends `SurfaceCapabilities2KHR`.
 #[doc(alias = "VkSharedPresentSurfaceCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SharedPresentSurfaceCapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3509,6 +3600,8 @@ pub struct SharedPresentSurfaceCapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SharedPresentSurfaceCapabilitiesKHR<'_> { type Raw = sys::VkSharedPresentSurfaceCapabilitiesKHR; }
+impl Copy for SharedPresentSurfaceCapabilitiesKHR<'_> {}
+impl Clone for SharedPresentSurfaceCapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SharedPresentSurfaceCapabilitiesKHR<'a> { const TAG: u32 = 1000111000; }
 // SAFETY: the registry says so.
@@ -3530,7 +3623,6 @@ impl fmt::Debug for SharedPresentSurfaceCapabilitiesKHR<'_> {
 /// It extends `SurfaceCapabilities2KHR`.
 #[doc(alias = "VkSurfaceCapabilitiesPresentId2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfaceCapabilitiesPresentId2KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3539,6 +3631,8 @@ pub struct SurfaceCapabilitiesPresentId2KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfaceCapabilitiesPresentId2KHR<'_> { type Raw = sys::VkSurfaceCapabilitiesPresentId2KHR; }
+impl Copy for SurfaceCapabilitiesPresentId2KHR<'_> {}
+impl Clone for SurfaceCapabilitiesPresentId2KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SurfaceCapabilitiesPresentId2KHR<'a> { const TAG: u32 = 1000479000; }
 // SAFETY: the registry says so.
@@ -3565,7 +3659,6 @@ impl<'a> SurfaceCapabilitiesPresentId2KHR<'a> {
 /// It extends `SurfaceCapabilities2KHR`.
 #[doc(alias = "VkSurfaceCapabilitiesPresentWait2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfaceCapabilitiesPresentWait2KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3574,6 +3667,8 @@ pub struct SurfaceCapabilitiesPresentWait2KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfaceCapabilitiesPresentWait2KHR<'_> { type Raw = sys::VkSurfaceCapabilitiesPresentWait2KHR; }
+impl Copy for SurfaceCapabilitiesPresentWait2KHR<'_> {}
+impl Clone for SurfaceCapabilitiesPresentWait2KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SurfaceCapabilitiesPresentWait2KHR<'a> { const TAG: u32 = 1000480000; }
 // SAFETY: the registry says so.
@@ -3600,7 +3695,6 @@ impl<'a> SurfaceCapabilitiesPresentWait2KHR<'a> {
 /// It extends `SurfaceCapabilities2KHR`.
 #[doc(alias = "VkSurfacePresentModeCompatibilityKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfacePresentModeCompatibilityKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3610,6 +3704,8 @@ pub struct SurfacePresentModeCompatibilityKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfacePresentModeCompatibilityKHR<'_> { type Raw = sys::VkSurfacePresentModeCompatibilityKHR; }
+impl Copy for SurfacePresentModeCompatibilityKHR<'_> {}
+impl Clone for SurfacePresentModeCompatibilityKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SurfacePresentModeCompatibilityKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3651,7 +3747,6 @@ impl<'a> SurfacePresentModeCompatibilityKHR<'a> {
 /// It extends `PhysicalDeviceSurfaceInfo2KHR`.
 #[doc(alias = "VkSurfacePresentModeKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfacePresentModeKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3660,6 +3755,8 @@ pub struct SurfacePresentModeKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfacePresentModeKHR<'_> { type Raw = sys::VkSurfacePresentModeKHR; }
+impl Copy for SurfacePresentModeKHR<'_> {}
+impl Clone for SurfacePresentModeKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SurfacePresentModeKHR<'a> { const TAG: u32 = 1000274000; }
 // SAFETY: the registry says so.
@@ -3686,7 +3783,6 @@ impl<'a> SurfacePresentModeKHR<'a> {
 /// It extends `SurfaceCapabilities2KHR`.
 #[doc(alias = "VkSurfacePresentScalingCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfacePresentScalingCapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3699,6 +3795,8 @@ pub struct SurfacePresentScalingCapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfacePresentScalingCapabilitiesKHR<'_> { type Raw = sys::VkSurfacePresentScalingCapabilitiesKHR; }
+impl Copy for SurfacePresentScalingCapabilitiesKHR<'_> {}
+impl Clone for SurfacePresentScalingCapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SurfacePresentScalingCapabilitiesKHR<'a> { const TAG: u32 = 1000274001; }
 // SAFETY: the registry says so.
@@ -3737,7 +3835,6 @@ impl<'a> SurfacePresentScalingCapabilitiesKHR<'a> {
 /// It extends `SurfaceCapabilities2KHR`.
 #[doc(alias = "VkSurfaceProtectedCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfaceProtectedCapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3746,6 +3843,8 @@ pub struct SurfaceProtectedCapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfaceProtectedCapabilitiesKHR<'_> { type Raw = sys::VkSurfaceProtectedCapabilitiesKHR; }
+impl Copy for SurfaceProtectedCapabilitiesKHR<'_> {}
+impl Clone for SurfaceProtectedCapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SurfaceProtectedCapabilitiesKHR<'a> { const TAG: u32 = 1000239000; }
 // SAFETY: the registry says so.
@@ -3767,7 +3866,6 @@ impl fmt::Debug for SurfaceProtectedCapabilitiesKHR<'_> {
 /// It extends `PresentInfoKHR`.
 #[doc(alias = "VkSwapchainPresentFenceInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SwapchainPresentFenceInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3777,6 +3875,8 @@ pub struct SwapchainPresentFenceInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SwapchainPresentFenceInfoKHR<'_> { type Raw = sys::VkSwapchainPresentFenceInfoKHR; }
+impl Copy for SwapchainPresentFenceInfoKHR<'_> {}
+impl Clone for SwapchainPresentFenceInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SwapchainPresentFenceInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3811,7 +3911,6 @@ impl<'a> SwapchainPresentFenceInfoKHR<'a> {
 /// It extends `PresentInfoKHR`.
 #[doc(alias = "VkSwapchainPresentModeInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SwapchainPresentModeInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3821,6 +3920,8 @@ pub struct SwapchainPresentModeInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SwapchainPresentModeInfoKHR<'_> { type Raw = sys::VkSwapchainPresentModeInfoKHR; }
+impl Copy for SwapchainPresentModeInfoKHR<'_> {}
+impl Clone for SwapchainPresentModeInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SwapchainPresentModeInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3855,7 +3956,6 @@ impl<'a> SwapchainPresentModeInfoKHR<'a> {
 /// It extends `SwapchainCreateInfoKHR`.
 #[doc(alias = "VkSwapchainPresentModesCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SwapchainPresentModesCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3865,6 +3965,8 @@ pub struct SwapchainPresentModesCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SwapchainPresentModesCreateInfoKHR<'_> { type Raw = sys::VkSwapchainPresentModesCreateInfoKHR; }
+impl Copy for SwapchainPresentModesCreateInfoKHR<'_> {}
+impl Clone for SwapchainPresentModesCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SwapchainPresentModesCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3899,7 +4001,6 @@ impl<'a> SwapchainPresentModesCreateInfoKHR<'a> {
 /// It extends `SwapchainCreateInfoKHR`.
 #[doc(alias = "VkSwapchainPresentScalingCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SwapchainPresentScalingCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3910,6 +4011,8 @@ pub struct SwapchainPresentScalingCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SwapchainPresentScalingCreateInfoKHR<'_> { type Raw = sys::VkSwapchainPresentScalingCreateInfoKHR; }
+impl Copy for SwapchainPresentScalingCreateInfoKHR<'_> {}
+impl Clone for SwapchainPresentScalingCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SwapchainPresentScalingCreateInfoKHR<'a> { const TAG: u32 = 1000275004; }
 // SAFETY: the registry says so.

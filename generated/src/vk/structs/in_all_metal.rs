@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `ExportMetalObjectsInfoEXT`.
 #[doc(alias = "VkExportMetalBufferInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportMetalBufferInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -17,6 +16,8 @@ pub struct ExportMetalBufferInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportMetalBufferInfoEXT<'_> { type Raw = sys::VkExportMetalBufferInfoEXT; }
+impl Copy for ExportMetalBufferInfoEXT<'_> {}
+impl Clone for ExportMetalBufferInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ExportMetalBufferInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -50,7 +51,6 @@ impl<'a> ExportMetalBufferInfoEXT<'a> {
 /// It extends `ExportMetalObjectsInfoEXT`.
 #[doc(alias = "VkExportMetalCommandQueueInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportMetalCommandQueueInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -60,6 +60,8 @@ pub struct ExportMetalCommandQueueInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportMetalCommandQueueInfoEXT<'_> { type Raw = sys::VkExportMetalCommandQueueInfoEXT; }
+impl Copy for ExportMetalCommandQueueInfoEXT<'_> {}
+impl Clone for ExportMetalCommandQueueInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ExportMetalCommandQueueInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -93,7 +95,6 @@ impl<'a> ExportMetalCommandQueueInfoEXT<'a> {
 /// It extends `ExportMetalObjectsInfoEXT`.
 #[doc(alias = "VkExportMetalDeviceInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportMetalDeviceInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -102,6 +103,8 @@ pub struct ExportMetalDeviceInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportMetalDeviceInfoEXT<'_> { type Raw = sys::VkExportMetalDeviceInfoEXT; }
+impl Copy for ExportMetalDeviceInfoEXT<'_> {}
+impl Clone for ExportMetalDeviceInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ExportMetalDeviceInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -132,7 +135,6 @@ impl<'a> ExportMetalDeviceInfoEXT<'a> {
 /// It extends `ExportMetalObjectsInfoEXT`.
 #[doc(alias = "VkExportMetalIOSurfaceInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportMetalIOSurfaceInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -142,6 +144,8 @@ pub struct ExportMetalIOSurfaceInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportMetalIOSurfaceInfoEXT<'_> { type Raw = sys::VkExportMetalIOSurfaceInfoEXT; }
+impl Copy for ExportMetalIOSurfaceInfoEXT<'_> {}
+impl Clone for ExportMetalIOSurfaceInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ExportMetalIOSurfaceInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -175,7 +179,6 @@ impl<'a> ExportMetalIOSurfaceInfoEXT<'a> {
 /// It extends `BufferViewCreateInfo`, `EventCreateInfo`, `ImageCreateInfo`, `ImageViewCreateInfo`, `InstanceCreateInfo`, `MemoryAllocateInfo`, `SemaphoreCreateInfo`.
 #[doc(alias = "VkExportMetalObjectCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportMetalObjectCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -184,6 +187,8 @@ pub struct ExportMetalObjectCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportMetalObjectCreateInfoEXT<'_> { type Raw = sys::VkExportMetalObjectCreateInfoEXT; }
+impl Copy for ExportMetalObjectCreateInfoEXT<'_> {}
+impl Clone for ExportMetalObjectCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExportMetalObjectCreateInfoEXT<'a> { const TAG: u32 = 1000311000; }
 // SAFETY: the registry says so.
@@ -221,7 +226,6 @@ impl<'a> ExportMetalObjectCreateInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkExportMetalObjectsInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportMetalObjectsInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -229,6 +233,8 @@ pub struct ExportMetalObjectsInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportMetalObjectsInfoEXT<'_> { type Raw = sys::VkExportMetalObjectsInfoEXT; }
+impl Copy for ExportMetalObjectsInfoEXT<'_> {}
+impl Clone for ExportMetalObjectsInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExportMetalObjectsInfoEXT<'a> { const TAG: u32 = 1000311001; const IS_ROOT: bool = true; }
 impl Default for ExportMetalObjectsInfoEXT<'_> {
@@ -258,7 +264,6 @@ impl<'a> ExportMetalObjectsInfoEXT<'a> {
 /// It extends `ExportMetalObjectsInfoEXT`.
 #[doc(alias = "VkExportMetalSharedEventInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportMetalSharedEventInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -269,6 +274,8 @@ pub struct ExportMetalSharedEventInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportMetalSharedEventInfoEXT<'_> { type Raw = sys::VkExportMetalSharedEventInfoEXT; }
+impl Copy for ExportMetalSharedEventInfoEXT<'_> {}
+impl Clone for ExportMetalSharedEventInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ExportMetalSharedEventInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -305,7 +312,6 @@ impl<'a> ExportMetalSharedEventInfoEXT<'a> {
 /// It extends `ExportMetalObjectsInfoEXT`.
 #[doc(alias = "VkExportMetalTextureInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportMetalTextureInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -318,6 +324,8 @@ pub struct ExportMetalTextureInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportMetalTextureInfoEXT<'_> { type Raw = sys::VkExportMetalTextureInfoEXT; }
+impl Copy for ExportMetalTextureInfoEXT<'_> {}
+impl Clone for ExportMetalTextureInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ExportMetalTextureInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -360,7 +368,6 @@ impl<'a> ExportMetalTextureInfoEXT<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkImportMemoryMetalHandleInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportMemoryMetalHandleInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -370,6 +377,8 @@ pub struct ImportMemoryMetalHandleInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportMemoryMetalHandleInfoEXT<'_> { type Raw = sys::VkImportMemoryMetalHandleInfoEXT; }
+impl Copy for ImportMemoryMetalHandleInfoEXT<'_> {}
+impl Clone for ImportMemoryMetalHandleInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImportMemoryMetalHandleInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -403,7 +412,6 @@ impl<'a> ImportMemoryMetalHandleInfoEXT<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkImportMetalBufferInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportMetalBufferInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -412,6 +420,8 @@ pub struct ImportMetalBufferInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportMetalBufferInfoEXT<'_> { type Raw = sys::VkImportMetalBufferInfoEXT; }
+impl Copy for ImportMetalBufferInfoEXT<'_> {}
+impl Clone for ImportMetalBufferInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImportMetalBufferInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -442,7 +452,6 @@ impl<'a> ImportMetalBufferInfoEXT<'a> {
 /// It extends `ImageCreateInfo`.
 #[doc(alias = "VkImportMetalIOSurfaceInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportMetalIOSurfaceInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -451,6 +460,8 @@ pub struct ImportMetalIOSurfaceInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportMetalIOSurfaceInfoEXT<'_> { type Raw = sys::VkImportMetalIOSurfaceInfoEXT; }
+impl Copy for ImportMetalIOSurfaceInfoEXT<'_> {}
+impl Clone for ImportMetalIOSurfaceInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImportMetalIOSurfaceInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -481,7 +492,6 @@ impl<'a> ImportMetalIOSurfaceInfoEXT<'a> {
 /// It extends `EventCreateInfo`, `SemaphoreCreateInfo`.
 #[doc(alias = "VkImportMetalSharedEventInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportMetalSharedEventInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -490,6 +500,8 @@ pub struct ImportMetalSharedEventInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportMetalSharedEventInfoEXT<'_> { type Raw = sys::VkImportMetalSharedEventInfoEXT; }
+impl Copy for ImportMetalSharedEventInfoEXT<'_> {}
+impl Clone for ImportMetalSharedEventInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImportMetalSharedEventInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -522,7 +534,6 @@ impl<'a> ImportMetalSharedEventInfoEXT<'a> {
 /// It extends `ImageCreateInfo`.
 #[doc(alias = "VkImportMetalTextureInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportMetalTextureInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -532,6 +543,8 @@ pub struct ImportMetalTextureInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportMetalTextureInfoEXT<'_> { type Raw = sys::VkImportMetalTextureInfoEXT; }
+impl Copy for ImportMetalTextureInfoEXT<'_> {}
+impl Clone for ImportMetalTextureInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImportMetalTextureInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -564,7 +577,6 @@ impl<'a> ImportMetalTextureInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkMemoryGetMetalHandleInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryGetMetalHandleInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -574,6 +586,8 @@ pub struct MemoryGetMetalHandleInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryGetMetalHandleInfoEXT<'_> { type Raw = sys::VkMemoryGetMetalHandleInfoEXT; }
+impl Copy for MemoryGetMetalHandleInfoEXT<'_> {}
+impl Clone for MemoryGetMetalHandleInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryGetMetalHandleInfoEXT<'a> { const TAG: u32 = 1000602002; const IS_ROOT: bool = true; }
 impl Default for MemoryGetMetalHandleInfoEXT<'_> {
@@ -600,7 +614,6 @@ impl<'a> MemoryGetMetalHandleInfoEXT<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkMemoryMetalHandlePropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryMetalHandlePropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -609,6 +622,8 @@ pub struct MemoryMetalHandlePropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryMetalHandlePropertiesEXT<'_> { type Raw = sys::VkMemoryMetalHandlePropertiesEXT; }
+impl Copy for MemoryMetalHandlePropertiesEXT<'_> {}
+impl Clone for MemoryMetalHandlePropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryMetalHandlePropertiesEXT<'a> { const TAG: u32 = 1000602001; const IS_ROOT: bool = true; }
 impl Default for MemoryMetalHandlePropertiesEXT<'_> {

@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `AttachmentDescription2`, `CommandBufferInheritanceInfo`, `GraphicsPipelineCreateInfo`, `ImageCreateInfo`, `SamplerYcbcrConversionCreateInfo`.
 #[doc(alias = "VkExternalFormatOHOS")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalFormatOHOS<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -16,6 +15,8 @@ pub struct ExternalFormatOHOS<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalFormatOHOS<'_> { type Raw = sys::VkExternalFormatOHOS; }
+impl Copy for ExternalFormatOHOS<'_> {}
+impl Clone for ExternalFormatOHOS<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalFormatOHOS<'a> { const TAG: u32 = 1000452005; }
 // SAFETY: the registry says so.
@@ -50,7 +51,6 @@ impl<'a> ExternalFormatOHOS<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkImportNativeBufferInfoOHOS")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportNativeBufferInfoOHOS<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -59,6 +59,8 @@ pub struct ImportNativeBufferInfoOHOS<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportNativeBufferInfoOHOS<'_> { type Raw = sys::VkImportNativeBufferInfoOHOS; }
+impl Copy for ImportNativeBufferInfoOHOS<'_> {}
+impl Clone for ImportNativeBufferInfoOHOS<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImportNativeBufferInfoOHOS<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -88,7 +90,6 @@ impl<'a> ImportNativeBufferInfoOHOS<'a> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkMemoryGetNativeBufferInfoOHOS")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryGetNativeBufferInfoOHOS<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -97,6 +98,8 @@ pub struct MemoryGetNativeBufferInfoOHOS<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryGetNativeBufferInfoOHOS<'_> { type Raw = sys::VkMemoryGetNativeBufferInfoOHOS; }
+impl Copy for MemoryGetNativeBufferInfoOHOS<'_> {}
+impl Clone for MemoryGetNativeBufferInfoOHOS<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryGetNativeBufferInfoOHOS<'a> { const TAG: u32 = 1000452004; const IS_ROOT: bool = true; }
 impl Default for MemoryGetNativeBufferInfoOHOS<'_> {
@@ -121,7 +124,6 @@ impl<'a> MemoryGetNativeBufferInfoOHOS<'a> {
 /// It extends `NativeBufferPropertiesOHOS`.
 #[doc(alias = "VkNativeBufferFormatPropertiesOHOS")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct NativeBufferFormatPropertiesOHOS<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -137,6 +139,8 @@ pub struct NativeBufferFormatPropertiesOHOS<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for NativeBufferFormatPropertiesOHOS<'_> { type Raw = sys::VkNativeBufferFormatPropertiesOHOS; }
+impl Copy for NativeBufferFormatPropertiesOHOS<'_> {}
+impl Clone for NativeBufferFormatPropertiesOHOS<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for NativeBufferFormatPropertiesOHOS<'a> { const TAG: u32 = 1000452002; }
 // SAFETY: the registry says so.
@@ -157,7 +161,6 @@ impl fmt::Debug for NativeBufferFormatPropertiesOHOS<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkNativeBufferPropertiesOHOS")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct NativeBufferPropertiesOHOS<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -167,6 +170,8 @@ pub struct NativeBufferPropertiesOHOS<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for NativeBufferPropertiesOHOS<'_> { type Raw = sys::VkNativeBufferPropertiesOHOS; }
+impl Copy for NativeBufferPropertiesOHOS<'_> {}
+impl Clone for NativeBufferPropertiesOHOS<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for NativeBufferPropertiesOHOS<'a> { const TAG: u32 = 1000452001; const IS_ROOT: bool = true; }
 impl Default for NativeBufferPropertiesOHOS<'_> {
@@ -196,7 +201,6 @@ impl<'a> NativeBufferPropertiesOHOS<'a> {
 /// It extends `ImageFormatProperties2`.
 #[doc(alias = "VkNativeBufferUsageOHOS")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct NativeBufferUsageOHOS<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -205,6 +209,8 @@ pub struct NativeBufferUsageOHOS<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for NativeBufferUsageOHOS<'_> { type Raw = sys::VkNativeBufferUsageOHOS; }
+impl Copy for NativeBufferUsageOHOS<'_> {}
+impl Clone for NativeBufferUsageOHOS<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for NativeBufferUsageOHOS<'a> { const TAG: u32 = 1000452000; }
 // SAFETY: the registry says so.

@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `ImageCreateInfo`, `SamplerYcbcrConversionCreateInfo`.
 #[doc(alias = "VkExternalFormatQNX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalFormatQNX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -16,6 +15,8 @@ pub struct ExternalFormatQNX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalFormatQNX<'_> { type Raw = sys::VkExternalFormatQNX; }
+impl Copy for ExternalFormatQNX<'_> {}
+impl Clone for ExternalFormatQNX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalFormatQNX<'a> { const TAG: u32 = 1000529003; }
 // SAFETY: the registry says so.
@@ -44,7 +45,6 @@ impl<'a> ExternalFormatQNX<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkImportScreenBufferInfoQNX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportScreenBufferInfoQNX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -53,6 +53,8 @@ pub struct ImportScreenBufferInfoQNX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportScreenBufferInfoQNX<'_> { type Raw = sys::VkImportScreenBufferInfoQNX; }
+impl Copy for ImportScreenBufferInfoQNX<'_> {}
+impl Clone for ImportScreenBufferInfoQNX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImportScreenBufferInfoQNX<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -83,7 +85,6 @@ impl<'a> ImportScreenBufferInfoQNX<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceExternalMemoryScreenBufferFeaturesQNX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExternalMemoryScreenBufferFeaturesQNX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -92,6 +93,8 @@ pub struct PhysicalDeviceExternalMemoryScreenBufferFeaturesQNX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExternalMemoryScreenBufferFeaturesQNX<'_> { type Raw = sys::VkPhysicalDeviceExternalMemoryScreenBufferFeaturesQNX; }
+impl Copy for PhysicalDeviceExternalMemoryScreenBufferFeaturesQNX<'_> {}
+impl Clone for PhysicalDeviceExternalMemoryScreenBufferFeaturesQNX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExternalMemoryScreenBufferFeaturesQNX<'a> { const TAG: u32 = 1000529004; }
 // SAFETY: the registry says so.
@@ -120,7 +123,6 @@ impl<'a> PhysicalDeviceExternalMemoryScreenBufferFeaturesQNX<'a> {
 /// It extends `ScreenBufferPropertiesQNX`.
 #[doc(alias = "VkScreenBufferFormatPropertiesQNX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ScreenBufferFormatPropertiesQNX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -137,6 +139,8 @@ pub struct ScreenBufferFormatPropertiesQNX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ScreenBufferFormatPropertiesQNX<'_> { type Raw = sys::VkScreenBufferFormatPropertiesQNX; }
+impl Copy for ScreenBufferFormatPropertiesQNX<'_> {}
+impl Clone for ScreenBufferFormatPropertiesQNX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ScreenBufferFormatPropertiesQNX<'a> { const TAG: u32 = 1000529001; }
 // SAFETY: the registry says so.
@@ -157,7 +161,6 @@ impl fmt::Debug for ScreenBufferFormatPropertiesQNX<'_> {
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkScreenBufferPropertiesQNX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ScreenBufferPropertiesQNX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -167,6 +170,8 @@ pub struct ScreenBufferPropertiesQNX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ScreenBufferPropertiesQNX<'_> { type Raw = sys::VkScreenBufferPropertiesQNX; }
+impl Copy for ScreenBufferPropertiesQNX<'_> {}
+impl Clone for ScreenBufferPropertiesQNX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ScreenBufferPropertiesQNX<'a> { const TAG: u32 = 1000529000; const IS_ROOT: bool = true; }
 impl Default for ScreenBufferPropertiesQNX<'_> {

@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `SurfaceCapabilities2KHR`.
 #[doc(alias = "VkSurfaceCapabilitiesFullScreenExclusiveEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfaceCapabilitiesFullScreenExclusiveEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -16,6 +15,8 @@ pub struct SurfaceCapabilitiesFullScreenExclusiveEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfaceCapabilitiesFullScreenExclusiveEXT<'_> { type Raw = sys::VkSurfaceCapabilitiesFullScreenExclusiveEXT; }
+impl Copy for SurfaceCapabilitiesFullScreenExclusiveEXT<'_> {}
+impl Clone for SurfaceCapabilitiesFullScreenExclusiveEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SurfaceCapabilitiesFullScreenExclusiveEXT<'a> { const TAG: u32 = 1000255002; }
 // SAFETY: the registry says so.
@@ -37,7 +38,6 @@ impl fmt::Debug for SurfaceCapabilitiesFullScreenExclusiveEXT<'_> {
 /// It extends `PhysicalDeviceSurfaceInfo2KHR`, `SwapchainCreateInfoKHR`.
 #[doc(alias = "VkSurfaceFullScreenExclusiveInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfaceFullScreenExclusiveInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -46,6 +46,8 @@ pub struct SurfaceFullScreenExclusiveInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfaceFullScreenExclusiveInfoEXT<'_> { type Raw = sys::VkSurfaceFullScreenExclusiveInfoEXT; }
+impl Copy for SurfaceFullScreenExclusiveInfoEXT<'_> {}
+impl Clone for SurfaceFullScreenExclusiveInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SurfaceFullScreenExclusiveInfoEXT<'a> { const TAG: u32 = 1000255000; }
 // SAFETY: the registry says so.
@@ -74,7 +76,6 @@ impl<'a> SurfaceFullScreenExclusiveInfoEXT<'a> {
 /// It extends `PhysicalDeviceSurfaceInfo2KHR`, `SwapchainCreateInfoKHR`.
 #[doc(alias = "VkSurfaceFullScreenExclusiveWin32InfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfaceFullScreenExclusiveWin32InfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -83,6 +84,8 @@ pub struct SurfaceFullScreenExclusiveWin32InfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfaceFullScreenExclusiveWin32InfoEXT<'_> { type Raw = sys::VkSurfaceFullScreenExclusiveWin32InfoEXT; }
+impl Copy for SurfaceFullScreenExclusiveWin32InfoEXT<'_> {}
+impl Clone for SurfaceFullScreenExclusiveWin32InfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SurfaceFullScreenExclusiveWin32InfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -115,7 +118,6 @@ impl<'a> SurfaceFullScreenExclusiveWin32InfoEXT<'a> {
 /// It extends `SubmitInfo`, `SubmitInfo2`.
 #[doc(alias = "VkWin32KeyedMutexAcquireReleaseInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct Win32KeyedMutexAcquireReleaseInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -130,6 +132,8 @@ pub struct Win32KeyedMutexAcquireReleaseInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for Win32KeyedMutexAcquireReleaseInfoKHR<'_> { type Raw = sys::VkWin32KeyedMutexAcquireReleaseInfoKHR; }
+impl Copy for Win32KeyedMutexAcquireReleaseInfoKHR<'_> {}
+impl Clone for Win32KeyedMutexAcquireReleaseInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for Win32KeyedMutexAcquireReleaseInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.

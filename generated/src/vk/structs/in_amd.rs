@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `AccelerationStructureGeometryKHR`.
 #[doc(alias = "VkAccelerationStructureDenseGeometryFormatTrianglesDataAMDX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureDenseGeometryFormatTrianglesDataAMDX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -22,6 +21,8 @@ pub struct AccelerationStructureDenseGeometryFormatTrianglesDataAMDX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureDenseGeometryFormatTrianglesDataAMDX<'_> { type Raw = sys::VkAccelerationStructureDenseGeometryFormatTrianglesDataAMDX; }
+impl Copy for AccelerationStructureDenseGeometryFormatTrianglesDataAMDX<'_> {}
+impl Clone for AccelerationStructureDenseGeometryFormatTrianglesDataAMDX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureDenseGeometryFormatTrianglesDataAMDX<'a> { const TAG: u32 = 1000478001; const IS_ROOT: bool = true; }
 // SAFETY: the registry says so.
@@ -74,7 +75,6 @@ impl<'a> AccelerationStructureDenseGeometryFormatTrianglesDataAMDX<'a> {
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkAntiLagDataAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AntiLagDataAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -85,6 +85,8 @@ pub struct AntiLagDataAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AntiLagDataAMD<'_> { type Raw = sys::VkAntiLagDataAMD; }
+impl Copy for AntiLagDataAMD<'_> {}
+impl Clone for AntiLagDataAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for AntiLagDataAMD<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -118,7 +120,6 @@ impl<'a> AntiLagDataAMD<'a> {
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkAntiLagPresentationInfoAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AntiLagPresentationInfoAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -128,6 +129,8 @@ pub struct AntiLagPresentationInfoAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AntiLagPresentationInfoAMD<'_> { type Raw = sys::VkAntiLagPresentationInfoAMD; }
+impl Copy for AntiLagPresentationInfoAMD<'_> {}
+impl Clone for AntiLagPresentationInfoAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AntiLagPresentationInfoAMD<'a> { const TAG: u32 = 1000476002; const IS_ROOT: bool = true; }
 impl Default for AntiLagPresentationInfoAMD<'_> {
@@ -155,7 +158,6 @@ impl<'a> AntiLagPresentationInfoAMD<'a> {
 /// It extends `DeviceCreateInfo`.
 #[doc(alias = "VkDeviceMemoryOverallocationCreateInfoAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceMemoryOverallocationCreateInfoAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -164,6 +166,8 @@ pub struct DeviceMemoryOverallocationCreateInfoAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceMemoryOverallocationCreateInfoAMD<'_> { type Raw = sys::VkDeviceMemoryOverallocationCreateInfoAMD; }
+impl Copy for DeviceMemoryOverallocationCreateInfoAMD<'_> {}
+impl Clone for DeviceMemoryOverallocationCreateInfoAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceMemoryOverallocationCreateInfoAMD<'a> { const TAG: u32 = 1000189000; }
 // SAFETY: the registry says so.
@@ -189,7 +193,6 @@ impl<'a> DeviceMemoryOverallocationCreateInfoAMD<'a> {
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkDeviceOrHostAddressConstAMDX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union DeviceOrHostAddressConstAMDX {
     pub device_address: u64,
     pub host_address: *const c_void,
@@ -197,6 +200,8 @@ pub union DeviceOrHostAddressConstAMDX {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceOrHostAddressConstAMDX { type Raw = sys::VkDeviceOrHostAddressConstAMDX; }
+impl Copy for DeviceOrHostAddressConstAMDX {}
+impl Clone for DeviceOrHostAddressConstAMDX { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceOrHostAddressConstAMDX {}
 // SAFETY: safe code follows none of its pointers.
@@ -217,7 +222,6 @@ impl fmt::Debug for DeviceOrHostAddressConstAMDX {
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkDispatchGraphCountInfoAMDX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DispatchGraphCountInfoAMDX {
     pub count: u32,
     pub infos: DeviceOrHostAddressConstAMDX,
@@ -226,6 +230,8 @@ pub struct DispatchGraphCountInfoAMDX {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DispatchGraphCountInfoAMDX { type Raw = sys::VkDispatchGraphCountInfoAMDX; }
+impl Copy for DispatchGraphCountInfoAMDX {}
+impl Clone for DispatchGraphCountInfoAMDX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DispatchGraphCountInfoAMDX {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -253,7 +259,6 @@ impl DispatchGraphCountInfoAMDX {
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkDispatchGraphInfoAMDX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DispatchGraphInfoAMDX {
     pub node_index: u32,
     pub payload_count: u32,
@@ -263,6 +268,8 @@ pub struct DispatchGraphInfoAMDX {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DispatchGraphInfoAMDX { type Raw = sys::VkDispatchGraphInfoAMDX; }
+impl Copy for DispatchGraphInfoAMDX {}
+impl Clone for DispatchGraphInfoAMDX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DispatchGraphInfoAMDX {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -294,7 +301,6 @@ impl DispatchGraphInfoAMDX {
 /// It extends `SurfaceCapabilities2KHR`.
 #[doc(alias = "VkDisplayNativeHdrSurfaceCapabilitiesAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplayNativeHdrSurfaceCapabilitiesAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -303,6 +309,8 @@ pub struct DisplayNativeHdrSurfaceCapabilitiesAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayNativeHdrSurfaceCapabilitiesAMD<'_> { type Raw = sys::VkDisplayNativeHdrSurfaceCapabilitiesAMD; }
+impl Copy for DisplayNativeHdrSurfaceCapabilitiesAMD<'_> {}
+impl Clone for DisplayNativeHdrSurfaceCapabilitiesAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DisplayNativeHdrSurfaceCapabilitiesAMD<'a> { const TAG: u32 = 1000213000; }
 // SAFETY: the registry says so.
@@ -323,7 +331,6 @@ impl fmt::Debug for DisplayNativeHdrSurfaceCapabilitiesAMD<'_> {
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkExecutionGraphPipelineCreateInfoAMDX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExecutionGraphPipelineCreateInfoAMDX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -338,6 +345,8 @@ pub struct ExecutionGraphPipelineCreateInfoAMDX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExecutionGraphPipelineCreateInfoAMDX<'_> { type Raw = sys::VkExecutionGraphPipelineCreateInfoAMDX; }
+impl Copy for ExecutionGraphPipelineCreateInfoAMDX<'_> {}
+impl Clone for ExecutionGraphPipelineCreateInfoAMDX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ExecutionGraphPipelineCreateInfoAMDX<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -399,7 +408,6 @@ impl<'a> ExecutionGraphPipelineCreateInfoAMDX<'a> {
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkExecutionGraphPipelineScratchSizeAMDX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExecutionGraphPipelineScratchSizeAMDX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -410,6 +418,8 @@ pub struct ExecutionGraphPipelineScratchSizeAMDX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExecutionGraphPipelineScratchSizeAMDX<'_> { type Raw = sys::VkExecutionGraphPipelineScratchSizeAMDX; }
+impl Copy for ExecutionGraphPipelineScratchSizeAMDX<'_> {}
+impl Clone for ExecutionGraphPipelineScratchSizeAMDX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExecutionGraphPipelineScratchSizeAMDX<'a> { const TAG: u32 = 1000134002; const IS_ROOT: bool = true; }
 impl Default for ExecutionGraphPipelineScratchSizeAMDX<'_> {
@@ -439,7 +449,6 @@ impl<'a> ExecutionGraphPipelineScratchSizeAMDX<'a> {
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkGpaDeviceClockModeInfoAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GpaDeviceClockModeInfoAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -450,6 +459,8 @@ pub struct GpaDeviceClockModeInfoAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GpaDeviceClockModeInfoAMD<'_> { type Raw = sys::VkGpaDeviceClockModeInfoAMD; }
+impl Copy for GpaDeviceClockModeInfoAMD<'_> {}
+impl Clone for GpaDeviceClockModeInfoAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for GpaDeviceClockModeInfoAMD<'a> { const TAG: u32 = 1000133004; const IS_ROOT: bool = true; }
 impl Default for GpaDeviceClockModeInfoAMD<'_> {
@@ -479,7 +490,6 @@ impl<'a> GpaDeviceClockModeInfoAMD<'a> {
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkGpaDeviceGetClockInfoAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GpaDeviceGetClockInfoAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -491,6 +501,8 @@ pub struct GpaDeviceGetClockInfoAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GpaDeviceGetClockInfoAMD<'_> { type Raw = sys::VkGpaDeviceGetClockInfoAMD; }
+impl Copy for GpaDeviceGetClockInfoAMD<'_> {}
+impl Clone for GpaDeviceGetClockInfoAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for GpaDeviceGetClockInfoAMD<'a> { const TAG: u32 = 1000133006; const IS_ROOT: bool = true; }
 impl Default for GpaDeviceGetClockInfoAMD<'_> {
@@ -523,7 +535,6 @@ impl<'a> GpaDeviceGetClockInfoAMD<'a> {
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkGpaPerfBlockPropertiesAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GpaPerfBlockPropertiesAMD {
     pub block_type: GpaPerfBlockAMD,
     pub flags: GpaPerfBlockPropertiesFlagsAMD,
@@ -536,6 +547,8 @@ pub struct GpaPerfBlockPropertiesAMD {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GpaPerfBlockPropertiesAMD { type Raw = sys::VkGpaPerfBlockPropertiesAMD; }
+impl Copy for GpaPerfBlockPropertiesAMD {}
+impl Clone for GpaPerfBlockPropertiesAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for GpaPerfBlockPropertiesAMD {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -574,8 +587,8 @@ impl GpaPerfBlockPropertiesAMD {
 /// `VkGpaPerfCounterAMD`. From `VK_AMD_gpa_interface`.
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkGpaPerfCounterAMD")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct GpaPerfCounterAMD {
     pub block_type: GpaPerfBlockAMD,
     pub block_instance: u32,
@@ -584,6 +597,8 @@ pub struct GpaPerfCounterAMD {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GpaPerfCounterAMD { type Raw = sys::VkGpaPerfCounterAMD; }
+impl Copy for GpaPerfCounterAMD {}
+impl Clone for GpaPerfCounterAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for GpaPerfCounterAMD {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -611,7 +626,6 @@ impl GpaPerfCounterAMD {
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkGpaSampleBeginInfoAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GpaSampleBeginInfoAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -633,6 +647,8 @@ pub struct GpaSampleBeginInfoAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GpaSampleBeginInfoAMD<'_> { type Raw = sys::VkGpaSampleBeginInfoAMD; }
+impl Copy for GpaSampleBeginInfoAMD<'_> {}
+impl Clone for GpaSampleBeginInfoAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for GpaSampleBeginInfoAMD<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -700,7 +716,6 @@ impl<'a> GpaSampleBeginInfoAMD<'a> {
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkGpaSessionCreateInfoAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GpaSessionCreateInfoAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -709,6 +724,8 @@ pub struct GpaSessionCreateInfoAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GpaSessionCreateInfoAMD<'_> { type Raw = sys::VkGpaSessionCreateInfoAMD; }
+impl Copy for GpaSessionCreateInfoAMD<'_> {}
+impl Clone for GpaSessionCreateInfoAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for GpaSessionCreateInfoAMD<'a> { const TAG: u32 = 1000133003; const IS_ROOT: bool = true; }
 impl Default for GpaSessionCreateInfoAMD<'_> {
@@ -733,7 +750,6 @@ impl<'a> GpaSessionCreateInfoAMD<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceAntiLagFeaturesAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceAntiLagFeaturesAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -742,6 +758,8 @@ pub struct PhysicalDeviceAntiLagFeaturesAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceAntiLagFeaturesAMD<'_> { type Raw = sys::VkPhysicalDeviceAntiLagFeaturesAMD; }
+impl Copy for PhysicalDeviceAntiLagFeaturesAMD<'_> {}
+impl Clone for PhysicalDeviceAntiLagFeaturesAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceAntiLagFeaturesAMD<'a> { const TAG: u32 = 1000476000; }
 // SAFETY: the registry says so.
@@ -770,7 +788,6 @@ impl<'a> PhysicalDeviceAntiLagFeaturesAMD<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCoherentMemoryFeaturesAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCoherentMemoryFeaturesAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -779,6 +796,8 @@ pub struct PhysicalDeviceCoherentMemoryFeaturesAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCoherentMemoryFeaturesAMD<'_> { type Raw = sys::VkPhysicalDeviceCoherentMemoryFeaturesAMD; }
+impl Copy for PhysicalDeviceCoherentMemoryFeaturesAMD<'_> {}
+impl Clone for PhysicalDeviceCoherentMemoryFeaturesAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCoherentMemoryFeaturesAMD<'a> { const TAG: u32 = 1000229000; }
 // SAFETY: the registry says so.
@@ -807,7 +826,6 @@ impl<'a> PhysicalDeviceCoherentMemoryFeaturesAMD<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDenseGeometryFormatFeaturesAMDX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDenseGeometryFormatFeaturesAMDX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -816,6 +834,8 @@ pub struct PhysicalDeviceDenseGeometryFormatFeaturesAMDX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDenseGeometryFormatFeaturesAMDX<'_> { type Raw = sys::VkPhysicalDeviceDenseGeometryFormatFeaturesAMDX; }
+impl Copy for PhysicalDeviceDenseGeometryFormatFeaturesAMDX<'_> {}
+impl Clone for PhysicalDeviceDenseGeometryFormatFeaturesAMDX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDenseGeometryFormatFeaturesAMDX<'a> { const TAG: u32 = 1000478000; }
 // SAFETY: the registry says so.
@@ -844,7 +864,6 @@ impl<'a> PhysicalDeviceDenseGeometryFormatFeaturesAMDX<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceGpaFeaturesAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceGpaFeaturesAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -856,6 +875,8 @@ pub struct PhysicalDeviceGpaFeaturesAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceGpaFeaturesAMD<'_> { type Raw = sys::VkPhysicalDeviceGpaFeaturesAMD; }
+impl Copy for PhysicalDeviceGpaFeaturesAMD<'_> {}
+impl Clone for PhysicalDeviceGpaFeaturesAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceGpaFeaturesAMD<'a> { const TAG: u32 = 1000133000; }
 // SAFETY: the registry says so.
@@ -893,7 +914,6 @@ impl<'a> PhysicalDeviceGpaFeaturesAMD<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceGpaProperties2AMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceGpaProperties2AMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -902,6 +922,8 @@ pub struct PhysicalDeviceGpaProperties2AMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceGpaProperties2AMD<'_> { type Raw = sys::VkPhysicalDeviceGpaProperties2AMD; }
+impl Copy for PhysicalDeviceGpaProperties2AMD<'_> {}
+impl Clone for PhysicalDeviceGpaProperties2AMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceGpaProperties2AMD<'a> { const TAG: u32 = 1000133005; }
 // SAFETY: the registry says so.
@@ -923,7 +945,6 @@ impl fmt::Debug for PhysicalDeviceGpaProperties2AMD<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceGpaPropertiesAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceGpaPropertiesAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -936,6 +957,8 @@ pub struct PhysicalDeviceGpaPropertiesAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceGpaPropertiesAMD<'_> { type Raw = sys::VkPhysicalDeviceGpaPropertiesAMD; }
+impl Copy for PhysicalDeviceGpaPropertiesAMD<'_> {}
+impl Clone for PhysicalDeviceGpaPropertiesAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PhysicalDeviceGpaPropertiesAMD<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -977,7 +1000,6 @@ impl<'a> PhysicalDeviceGpaPropertiesAMD<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderCoreProperties2AMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderCoreProperties2AMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -987,6 +1009,8 @@ pub struct PhysicalDeviceShaderCoreProperties2AMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderCoreProperties2AMD<'_> { type Raw = sys::VkPhysicalDeviceShaderCoreProperties2AMD; }
+impl Copy for PhysicalDeviceShaderCoreProperties2AMD<'_> {}
+impl Clone for PhysicalDeviceShaderCoreProperties2AMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderCoreProperties2AMD<'a> { const TAG: u32 = 1000227000; }
 // SAFETY: the registry says so.
@@ -1008,7 +1032,6 @@ impl fmt::Debug for PhysicalDeviceShaderCoreProperties2AMD<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderCorePropertiesAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderCorePropertiesAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1030,6 +1053,8 @@ pub struct PhysicalDeviceShaderCorePropertiesAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderCorePropertiesAMD<'_> { type Raw = sys::VkPhysicalDeviceShaderCorePropertiesAMD; }
+impl Copy for PhysicalDeviceShaderCorePropertiesAMD<'_> {}
+impl Clone for PhysicalDeviceShaderCorePropertiesAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderCorePropertiesAMD<'a> { const TAG: u32 = 1000185000; }
 // SAFETY: the registry says so.
@@ -1051,7 +1076,6 @@ impl fmt::Debug for PhysicalDeviceShaderCorePropertiesAMD<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1060,6 +1084,8 @@ pub struct PhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD<'_> { type Raw = sys::VkPhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD; }
+impl Copy for PhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD<'_> {}
+impl Clone for PhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD<'a> { const TAG: u32 = 1000321000; }
 // SAFETY: the registry says so.
@@ -1088,7 +1114,6 @@ impl<'a> PhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderEnqueueFeaturesAMDX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderEnqueueFeaturesAMDX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1098,6 +1123,8 @@ pub struct PhysicalDeviceShaderEnqueueFeaturesAMDX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderEnqueueFeaturesAMDX<'_> { type Raw = sys::VkPhysicalDeviceShaderEnqueueFeaturesAMDX; }
+impl Copy for PhysicalDeviceShaderEnqueueFeaturesAMDX<'_> {}
+impl Clone for PhysicalDeviceShaderEnqueueFeaturesAMDX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderEnqueueFeaturesAMDX<'a> { const TAG: u32 = 1000134000; }
 // SAFETY: the registry says so.
@@ -1129,7 +1156,6 @@ impl<'a> PhysicalDeviceShaderEnqueueFeaturesAMDX<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderEnqueuePropertiesAMDX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderEnqueuePropertiesAMDX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1144,6 +1170,8 @@ pub struct PhysicalDeviceShaderEnqueuePropertiesAMDX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderEnqueuePropertiesAMDX<'_> { type Raw = sys::VkPhysicalDeviceShaderEnqueuePropertiesAMDX; }
+impl Copy for PhysicalDeviceShaderEnqueuePropertiesAMDX<'_> {}
+impl Clone for PhysicalDeviceShaderEnqueuePropertiesAMDX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderEnqueuePropertiesAMDX<'a> { const TAG: u32 = 1000134001; }
 // SAFETY: the registry says so.
@@ -1165,7 +1193,6 @@ impl fmt::Debug for PhysicalDeviceShaderEnqueuePropertiesAMDX<'_> {
 /// It extends `ComputePipelineCreateInfo`, `ExecutionGraphPipelineCreateInfoAMDX`, `GraphicsPipelineCreateInfo`.
 #[doc(alias = "VkPipelineCompilerControlCreateInfoAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineCompilerControlCreateInfoAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1174,6 +1201,8 @@ pub struct PipelineCompilerControlCreateInfoAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineCompilerControlCreateInfoAMD<'_> { type Raw = sys::VkPipelineCompilerControlCreateInfoAMD; }
+impl Copy for PipelineCompilerControlCreateInfoAMD<'_> {}
+impl Clone for PipelineCompilerControlCreateInfoAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineCompilerControlCreateInfoAMD<'a> { const TAG: u32 = 1000183000; }
 // SAFETY: the registry says so.
@@ -1204,7 +1233,6 @@ impl<'a> PipelineCompilerControlCreateInfoAMD<'a> {
 /// It extends `PipelineRasterizationStateCreateInfo`.
 #[doc(alias = "VkPipelineRasterizationStateRasterizationOrderAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineRasterizationStateRasterizationOrderAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1213,6 +1241,8 @@ pub struct PipelineRasterizationStateRasterizationOrderAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineRasterizationStateRasterizationOrderAMD<'_> { type Raw = sys::VkPipelineRasterizationStateRasterizationOrderAMD; }
+impl Copy for PipelineRasterizationStateRasterizationOrderAMD<'_> {}
+impl Clone for PipelineRasterizationStateRasterizationOrderAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineRasterizationStateRasterizationOrderAMD<'a> { const TAG: u32 = 1000018000; }
 // SAFETY: the registry says so.
@@ -1239,7 +1269,6 @@ impl<'a> PipelineRasterizationStateRasterizationOrderAMD<'a> {
 /// It extends `PipelineShaderStageCreateInfo`.
 #[doc(alias = "VkPipelineShaderStageNodeCreateInfoAMDX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineShaderStageNodeCreateInfoAMDX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1249,6 +1278,8 @@ pub struct PipelineShaderStageNodeCreateInfoAMDX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineShaderStageNodeCreateInfoAMDX<'_> { type Raw = sys::VkPipelineShaderStageNodeCreateInfoAMDX; }
+impl Copy for PipelineShaderStageNodeCreateInfoAMDX<'_> {}
+impl Clone for PipelineShaderStageNodeCreateInfoAMDX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineShaderStageNodeCreateInfoAMDX<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1280,8 +1311,8 @@ impl<'a> PipelineShaderStageNodeCreateInfoAMDX<'a> {
 /// `VkShaderResourceUsageAMD`. From `VK_AMD_shader_info`.
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkShaderResourceUsageAMD")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ShaderResourceUsageAMD {
     pub num_used_vgprs: u32,
     pub num_used_sgprs: u32,
@@ -1292,6 +1323,8 @@ pub struct ShaderResourceUsageAMD {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ShaderResourceUsageAMD { type Raw = sys::VkShaderResourceUsageAMD; }
+impl Copy for ShaderResourceUsageAMD {}
+impl Clone for ShaderResourceUsageAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ShaderResourceUsageAMD {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1308,7 +1341,6 @@ impl fmt::Debug for ShaderResourceUsageAMD {
 /// Needs the feature `vulkan-amd`.
 #[doc(alias = "VkShaderStatisticsInfoAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ShaderStatisticsInfoAMD {
     pub shader_stage_mask: ShaderStageFlags,
     pub resource_usage: ShaderResourceUsageAMD,
@@ -1321,6 +1353,8 @@ pub struct ShaderStatisticsInfoAMD {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ShaderStatisticsInfoAMD { type Raw = sys::VkShaderStatisticsInfoAMD; }
+impl Copy for ShaderStatisticsInfoAMD {}
+impl Clone for ShaderStatisticsInfoAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ShaderStatisticsInfoAMD {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1338,7 +1372,6 @@ impl fmt::Debug for ShaderStatisticsInfoAMD {
 /// It extends `SwapchainCreateInfoKHR`.
 #[doc(alias = "VkSwapchainDisplayNativeHdrCreateInfoAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SwapchainDisplayNativeHdrCreateInfoAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1347,6 +1380,8 @@ pub struct SwapchainDisplayNativeHdrCreateInfoAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SwapchainDisplayNativeHdrCreateInfoAMD<'_> { type Raw = sys::VkSwapchainDisplayNativeHdrCreateInfoAMD; }
+impl Copy for SwapchainDisplayNativeHdrCreateInfoAMD<'_> {}
+impl Clone for SwapchainDisplayNativeHdrCreateInfoAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SwapchainDisplayNativeHdrCreateInfoAMD<'a> { const TAG: u32 = 1000213001; }
 // SAFETY: the registry says so.
@@ -1373,7 +1408,6 @@ impl<'a> SwapchainDisplayNativeHdrCreateInfoAMD<'a> {
 /// It extends `ImageFormatProperties2`.
 #[doc(alias = "VkTextureLODGatherFormatPropertiesAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TextureLODGatherFormatPropertiesAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1382,6 +1416,8 @@ pub struct TextureLODGatherFormatPropertiesAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TextureLODGatherFormatPropertiesAMD<'_> { type Raw = sys::VkTextureLODGatherFormatPropertiesAMD; }
+impl Copy for TextureLODGatherFormatPropertiesAMD<'_> {}
+impl Clone for TextureLODGatherFormatPropertiesAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TextureLODGatherFormatPropertiesAMD<'a> { const TAG: u32 = 1000041000; }
 // SAFETY: the registry says so.

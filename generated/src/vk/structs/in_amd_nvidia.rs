@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `CommandBufferInheritanceInfo`, `GraphicsPipelineCreateInfo`.
 #[doc(alias = "VkAttachmentSampleCountInfoAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AttachmentSampleCountInfoAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -18,6 +17,8 @@ pub struct AttachmentSampleCountInfoAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AttachmentSampleCountInfoAMD<'_> { type Raw = sys::VkAttachmentSampleCountInfoAMD; }
+impl Copy for AttachmentSampleCountInfoAMD<'_> {}
+impl Clone for AttachmentSampleCountInfoAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for AttachmentSampleCountInfoAMD<'_> {}
 // SAFETY: safe code follows none of its pointers.

@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkAndroidSurfaceCreateInfoKHR`. From `VK_KHR_android_surface`.
 #[doc(alias = "VkAndroidSurfaceCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AndroidSurfaceCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -15,6 +14,8 @@ pub struct AndroidSurfaceCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AndroidSurfaceCreateInfoKHR<'_> { type Raw = sys::VkAndroidSurfaceCreateInfoKHR; }
+impl Copy for AndroidSurfaceCreateInfoKHR<'_> {}
+impl Clone for AndroidSurfaceCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for AndroidSurfaceCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.

@@ -6,7 +6,6 @@ use super::super::*;
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkBindTensorMemoryInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindTensorMemoryInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -17,6 +16,8 @@ pub struct BindTensorMemoryInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindTensorMemoryInfoARM<'_> { type Raw = sys::VkBindTensorMemoryInfoARM; }
+impl Copy for BindTensorMemoryInfoARM<'_> {}
+impl Clone for BindTensorMemoryInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BindTensorMemoryInfoARM<'a> { const TAG: u32 = 1000460002; const IS_ROOT: bool = true; }
 impl Default for BindTensorMemoryInfoARM<'_> {
@@ -46,7 +47,6 @@ impl<'a> BindTensorMemoryInfoARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkCopyTensorInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyTensorInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -58,6 +58,8 @@ pub struct CopyTensorInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyTensorInfoARM<'_> { type Raw = sys::VkCopyTensorInfoARM; }
+impl Copy for CopyTensorInfoARM<'_> {}
+impl Clone for CopyTensorInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CopyTensorInfoARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -96,7 +98,6 @@ impl<'a> CopyTensorInfoARM<'a> {
 /// It extends `ImageCreateInfo`, `PhysicalDeviceImageFormatInfo2`.
 #[doc(alias = "VkDataGraphOpticalFlowImageFormatInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphOpticalFlowImageFormatInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -105,6 +106,8 @@ pub struct DataGraphOpticalFlowImageFormatInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphOpticalFlowImageFormatInfoARM<'_> { type Raw = sys::VkDataGraphOpticalFlowImageFormatInfoARM; }
+impl Copy for DataGraphOpticalFlowImageFormatInfoARM<'_> {}
+impl Clone for DataGraphOpticalFlowImageFormatInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphOpticalFlowImageFormatInfoARM<'a> { const TAG: u32 = 1000631003; const IS_ROOT: bool = true; }
 // SAFETY: the registry says so.
@@ -132,7 +135,6 @@ impl<'a> DataGraphOpticalFlowImageFormatInfoARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkDataGraphOpticalFlowImageFormatPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphOpticalFlowImageFormatPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -141,6 +143,8 @@ pub struct DataGraphOpticalFlowImageFormatPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphOpticalFlowImageFormatPropertiesARM<'_> { type Raw = sys::VkDataGraphOpticalFlowImageFormatPropertiesARM; }
+impl Copy for DataGraphOpticalFlowImageFormatPropertiesARM<'_> {}
+impl Clone for DataGraphOpticalFlowImageFormatPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphOpticalFlowImageFormatPropertiesARM<'a> { const TAG: u32 = 1000631004; const IS_ROOT: bool = true; }
 impl Default for DataGraphOpticalFlowImageFormatPropertiesARM<'_> {
@@ -160,7 +164,6 @@ impl fmt::Debug for DataGraphOpticalFlowImageFormatPropertiesARM<'_> {
 /// It extends `DataGraphPipelineCreateInfoARM`.
 #[doc(alias = "VkDataGraphPipelineNeuralStatisticsCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineNeuralStatisticsCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -169,6 +172,8 @@ pub struct DataGraphPipelineNeuralStatisticsCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineNeuralStatisticsCreateInfoARM<'_> { type Raw = sys::VkDataGraphPipelineNeuralStatisticsCreateInfoARM; }
+impl Copy for DataGraphPipelineNeuralStatisticsCreateInfoARM<'_> {}
+impl Clone for DataGraphPipelineNeuralStatisticsCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineNeuralStatisticsCreateInfoARM<'a> { const TAG: u32 = 1000676000; }
 // SAFETY: the registry says so.
@@ -196,7 +201,6 @@ impl<'a> DataGraphPipelineNeuralStatisticsCreateInfoARM<'a> {
 /// It extends `DataGraphPipelineCreateInfoARM`.
 #[doc(alias = "VkDataGraphPipelineOpticalFlowCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineOpticalFlowCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -213,6 +217,8 @@ pub struct DataGraphPipelineOpticalFlowCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineOpticalFlowCreateInfoARM<'_> { type Raw = sys::VkDataGraphPipelineOpticalFlowCreateInfoARM; }
+impl Copy for DataGraphPipelineOpticalFlowCreateInfoARM<'_> {}
+impl Clone for DataGraphPipelineOpticalFlowCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineOpticalFlowCreateInfoARM<'a> { const TAG: u32 = 1000631002; }
 // SAFETY: the registry says so.
@@ -264,7 +270,6 @@ impl<'a> DataGraphPipelineOpticalFlowCreateInfoARM<'a> {
 /// It extends `DataGraphPipelineDispatchInfoARM`.
 #[doc(alias = "VkDataGraphPipelineOpticalFlowDispatchInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineOpticalFlowDispatchInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -274,6 +279,8 @@ pub struct DataGraphPipelineOpticalFlowDispatchInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineOpticalFlowDispatchInfoARM<'_> { type Raw = sys::VkDataGraphPipelineOpticalFlowDispatchInfoARM; }
+impl Copy for DataGraphPipelineOpticalFlowDispatchInfoARM<'_> {}
+impl Clone for DataGraphPipelineOpticalFlowDispatchInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineOpticalFlowDispatchInfoARM<'a> { const TAG: u32 = 1000631005; }
 // SAFETY: the registry says so.
@@ -304,7 +311,6 @@ impl<'a> DataGraphPipelineOpticalFlowDispatchInfoARM<'a> {
 /// It extends `DataGraphPipelineResourceInfoARM`.
 #[doc(alias = "VkDataGraphPipelineResourceInfoImageLayoutARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineResourceInfoImageLayoutARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -313,6 +319,8 @@ pub struct DataGraphPipelineResourceInfoImageLayoutARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineResourceInfoImageLayoutARM<'_> { type Raw = sys::VkDataGraphPipelineResourceInfoImageLayoutARM; }
+impl Copy for DataGraphPipelineResourceInfoImageLayoutARM<'_> {}
+impl Clone for DataGraphPipelineResourceInfoImageLayoutARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineResourceInfoImageLayoutARM<'a> { const TAG: u32 = 1000631006; }
 // SAFETY: the registry says so.
@@ -340,7 +348,6 @@ impl<'a> DataGraphPipelineResourceInfoImageLayoutARM<'a> {
 /// It extends `DataGraphPipelineSessionCreateInfoARM`.
 #[doc(alias = "VkDataGraphPipelineSessionNeuralStatisticsCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineSessionNeuralStatisticsCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -349,6 +356,8 @@ pub struct DataGraphPipelineSessionNeuralStatisticsCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineSessionNeuralStatisticsCreateInfoARM<'_> { type Raw = sys::VkDataGraphPipelineSessionNeuralStatisticsCreateInfoARM; }
+impl Copy for DataGraphPipelineSessionNeuralStatisticsCreateInfoARM<'_> {}
+impl Clone for DataGraphPipelineSessionNeuralStatisticsCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineSessionNeuralStatisticsCreateInfoARM<'a> { const TAG: u32 = 1000676001; }
 // SAFETY: the registry says so.
@@ -375,7 +384,6 @@ impl<'a> DataGraphPipelineSessionNeuralStatisticsCreateInfoARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkDataGraphPipelineSingleNodeConnectionARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineSingleNodeConnectionARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -386,6 +394,8 @@ pub struct DataGraphPipelineSingleNodeConnectionARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineSingleNodeConnectionARM<'_> { type Raw = sys::VkDataGraphPipelineSingleNodeConnectionARM; }
+impl Copy for DataGraphPipelineSingleNodeConnectionARM<'_> {}
+impl Clone for DataGraphPipelineSingleNodeConnectionARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineSingleNodeConnectionARM<'a> { const TAG: u32 = 1000631008; const IS_ROOT: bool = true; }
 impl Default for DataGraphPipelineSingleNodeConnectionARM<'_> {
@@ -416,7 +426,6 @@ impl<'a> DataGraphPipelineSingleNodeConnectionARM<'a> {
 /// It extends `DataGraphPipelineCreateInfoARM`.
 #[doc(alias = "VkDataGraphPipelineSingleNodeCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineSingleNodeCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -427,6 +436,8 @@ pub struct DataGraphPipelineSingleNodeCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineSingleNodeCreateInfoARM<'_> { type Raw = sys::VkDataGraphPipelineSingleNodeCreateInfoARM; }
+impl Copy for DataGraphPipelineSingleNodeCreateInfoARM<'_> {}
+impl Clone for DataGraphPipelineSingleNodeCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DataGraphPipelineSingleNodeCreateInfoARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -464,7 +475,6 @@ impl<'a> DataGraphPipelineSingleNodeCreateInfoARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkDataGraphTOSANameQualityARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphTOSANameQualityARM {
     pub name: TextField<128>,
     pub quality_flags: DataGraphTOSAQualityFlagsARM,
@@ -472,6 +482,8 @@ pub struct DataGraphTOSANameQualityARM {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphTOSANameQualityARM { type Raw = sys::VkDataGraphTOSANameQualityARM; }
+impl Copy for DataGraphTOSANameQualityARM {}
+impl Clone for DataGraphTOSANameQualityARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DataGraphTOSANameQualityARM {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -489,7 +501,6 @@ impl fmt::Debug for DataGraphTOSANameQualityARM {
 /// It extends `DescriptorGetInfoEXT`.
 #[doc(alias = "VkDescriptorGetTensorInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorGetTensorInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -498,6 +509,8 @@ pub struct DescriptorGetTensorInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorGetTensorInfoARM<'_> { type Raw = sys::VkDescriptorGetTensorInfoARM; }
+impl Copy for DescriptorGetTensorInfoARM<'_> {}
+impl Clone for DescriptorGetTensorInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DescriptorGetTensorInfoARM<'a> { const TAG: u32 = 1000460020; }
 // SAFETY: the registry says so.
@@ -525,7 +538,6 @@ impl<'a> DescriptorGetTensorInfoARM<'a> {
 /// It extends `DeviceCreateInfo`, `DeviceQueueCreateInfo`.
 #[doc(alias = "VkDeviceQueueShaderCoreControlCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceQueueShaderCoreControlCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -534,6 +546,8 @@ pub struct DeviceQueueShaderCoreControlCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceQueueShaderCoreControlCreateInfoARM<'_> { type Raw = sys::VkDeviceQueueShaderCoreControlCreateInfoARM; }
+impl Copy for DeviceQueueShaderCoreControlCreateInfoARM<'_> {}
+impl Clone for DeviceQueueShaderCoreControlCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceQueueShaderCoreControlCreateInfoARM<'a> { const TAG: u32 = 1000417000; }
 // SAFETY: the registry says so.
@@ -561,7 +575,6 @@ impl<'a> DeviceQueueShaderCoreControlCreateInfoARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkDeviceTensorMemoryRequirementsARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceTensorMemoryRequirementsARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -570,6 +583,8 @@ pub struct DeviceTensorMemoryRequirementsARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceTensorMemoryRequirementsARM<'_> { type Raw = sys::VkDeviceTensorMemoryRequirementsARM; }
+impl Copy for DeviceTensorMemoryRequirementsARM<'_> {}
+impl Clone for DeviceTensorMemoryRequirementsARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceTensorMemoryRequirementsARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -597,7 +612,6 @@ impl<'a> DeviceTensorMemoryRequirementsARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkDispatchParametersARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DispatchParametersARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -608,6 +622,8 @@ pub struct DispatchParametersARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DispatchParametersARM<'_> { type Raw = sys::VkDispatchParametersARM; }
+impl Copy for DispatchParametersARM<'_> {}
+impl Clone for DispatchParametersARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DispatchParametersARM<'a> { const TAG: u32 = 1000417003; const IS_ROOT: bool = true; }
 impl Default for DispatchParametersARM<'_> {
@@ -638,7 +654,6 @@ impl<'a> DispatchParametersARM<'a> {
 /// It extends `TensorCreateInfoARM`.
 #[doc(alias = "VkExternalMemoryTensorCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalMemoryTensorCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -647,6 +662,8 @@ pub struct ExternalMemoryTensorCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalMemoryTensorCreateInfoARM<'_> { type Raw = sys::VkExternalMemoryTensorCreateInfoARM; }
+impl Copy for ExternalMemoryTensorCreateInfoARM<'_> {}
+impl Clone for ExternalMemoryTensorCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalMemoryTensorCreateInfoARM<'a> { const TAG: u32 = 1000460017; }
 // SAFETY: the registry says so.
@@ -672,7 +689,6 @@ impl<'a> ExternalMemoryTensorCreateInfoARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkExternalTensorPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalTensorPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -681,6 +697,8 @@ pub struct ExternalTensorPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalTensorPropertiesARM<'_> { type Raw = sys::VkExternalTensorPropertiesARM; }
+impl Copy for ExternalTensorPropertiesARM<'_> {}
+impl Clone for ExternalTensorPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalTensorPropertiesARM<'a> { const TAG: u32 = 1000460016; const IS_ROOT: bool = true; }
 impl Default for ExternalTensorPropertiesARM<'_> {
@@ -705,7 +723,6 @@ impl<'a> ExternalTensorPropertiesARM<'a> {
 /// It extends `BindSparseInfo`, `PresentInfoKHR`, `SubmitInfo`, `SubmitInfo2`.
 #[doc(alias = "VkFrameBoundaryTensorsARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FrameBoundaryTensorsARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -715,6 +732,8 @@ pub struct FrameBoundaryTensorsARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FrameBoundaryTensorsARM<'_> { type Raw = sys::VkFrameBoundaryTensorsARM; }
+impl Copy for FrameBoundaryTensorsARM<'_> {}
+impl Clone for FrameBoundaryTensorsARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for FrameBoundaryTensorsARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -755,7 +774,6 @@ impl<'a> FrameBoundaryTensorsARM<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkMemoryDedicatedAllocateInfoTensorARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryDedicatedAllocateInfoTensorARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -764,6 +782,8 @@ pub struct MemoryDedicatedAllocateInfoTensorARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryDedicatedAllocateInfoTensorARM<'_> { type Raw = sys::VkMemoryDedicatedAllocateInfoTensorARM; }
+impl Copy for MemoryDedicatedAllocateInfoTensorARM<'_> {}
+impl Clone for MemoryDedicatedAllocateInfoTensorARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryDedicatedAllocateInfoTensorARM<'a> { const TAG: u32 = 1000460014; }
 // SAFETY: the registry says so.
@@ -789,7 +809,6 @@ impl<'a> MemoryDedicatedAllocateInfoTensorARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkPerformanceCounterARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PerformanceCounterARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -798,6 +817,8 @@ pub struct PerformanceCounterARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerformanceCounterARM<'_> { type Raw = sys::VkPerformanceCounterARM; }
+impl Copy for PerformanceCounterARM<'_> {}
+impl Clone for PerformanceCounterARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PerformanceCounterARM<'a> { const TAG: u32 = 1000605002; const IS_ROOT: bool = true; }
 impl Default for PerformanceCounterARM<'_> {
@@ -816,7 +837,6 @@ impl fmt::Debug for PerformanceCounterARM<'_> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkPerformanceCounterDescriptionARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PerformanceCounterDescriptionARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -826,6 +846,8 @@ pub struct PerformanceCounterDescriptionARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerformanceCounterDescriptionARM<'_> { type Raw = sys::VkPerformanceCounterDescriptionARM; }
+impl Copy for PerformanceCounterDescriptionARM<'_> {}
+impl Clone for PerformanceCounterDescriptionARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PerformanceCounterDescriptionARM<'a> { const TAG: u32 = 1000605003; const IS_ROOT: bool = true; }
 impl Default for PerformanceCounterDescriptionARM<'_> {
@@ -845,7 +867,6 @@ impl fmt::Debug for PerformanceCounterDescriptionARM<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -854,6 +875,8 @@ pub struct PhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM<'_> { type Raw = sys::VkPhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM; }
+impl Copy for PhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM<'_> {}
+impl Clone for PhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM<'a> { const TAG: u32 = 1000676002; }
 // SAFETY: the registry says so.
@@ -882,7 +905,6 @@ impl<'a> PhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDataGraphOpticalFlowFeaturesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDataGraphOpticalFlowFeaturesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -891,6 +913,8 @@ pub struct PhysicalDeviceDataGraphOpticalFlowFeaturesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDataGraphOpticalFlowFeaturesARM<'_> { type Raw = sys::VkPhysicalDeviceDataGraphOpticalFlowFeaturesARM; }
+impl Copy for PhysicalDeviceDataGraphOpticalFlowFeaturesARM<'_> {}
+impl Clone for PhysicalDeviceDataGraphOpticalFlowFeaturesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDataGraphOpticalFlowFeaturesARM<'a> { const TAG: u32 = 1000631000; }
 // SAFETY: the registry says so.
@@ -919,7 +943,6 @@ impl<'a> PhysicalDeviceDataGraphOpticalFlowFeaturesARM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDescriptorBufferTensorFeaturesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDescriptorBufferTensorFeaturesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -928,6 +951,8 @@ pub struct PhysicalDeviceDescriptorBufferTensorFeaturesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDescriptorBufferTensorFeaturesARM<'_> { type Raw = sys::VkPhysicalDeviceDescriptorBufferTensorFeaturesARM; }
+impl Copy for PhysicalDeviceDescriptorBufferTensorFeaturesARM<'_> {}
+impl Clone for PhysicalDeviceDescriptorBufferTensorFeaturesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDescriptorBufferTensorFeaturesARM<'a> { const TAG: u32 = 1000460018; }
 // SAFETY: the registry says so.
@@ -956,7 +981,6 @@ impl<'a> PhysicalDeviceDescriptorBufferTensorFeaturesARM<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceDescriptorBufferTensorPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDescriptorBufferTensorPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -967,6 +991,8 @@ pub struct PhysicalDeviceDescriptorBufferTensorPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDescriptorBufferTensorPropertiesARM<'_> { type Raw = sys::VkPhysicalDeviceDescriptorBufferTensorPropertiesARM; }
+impl Copy for PhysicalDeviceDescriptorBufferTensorPropertiesARM<'_> {}
+impl Clone for PhysicalDeviceDescriptorBufferTensorPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDescriptorBufferTensorPropertiesARM<'a> { const TAG: u32 = 1000460019; }
 // SAFETY: the registry says so.
@@ -998,7 +1024,6 @@ impl<'a> PhysicalDeviceDescriptorBufferTensorPropertiesARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkPhysicalDeviceExternalTensorInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExternalTensorInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1009,6 +1034,8 @@ pub struct PhysicalDeviceExternalTensorInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExternalTensorInfoARM<'_> { type Raw = sys::VkPhysicalDeviceExternalTensorInfoARM; }
+impl Copy for PhysicalDeviceExternalTensorInfoARM<'_> {}
+impl Clone for PhysicalDeviceExternalTensorInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PhysicalDeviceExternalTensorInfoARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1043,7 +1070,6 @@ impl<'a> PhysicalDeviceExternalTensorInfoARM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceFormatPackFeaturesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFormatPackFeaturesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1052,6 +1078,8 @@ pub struct PhysicalDeviceFormatPackFeaturesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFormatPackFeaturesARM<'_> { type Raw = sys::VkPhysicalDeviceFormatPackFeaturesARM; }
+impl Copy for PhysicalDeviceFormatPackFeaturesARM<'_> {}
+impl Clone for PhysicalDeviceFormatPackFeaturesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFormatPackFeaturesARM<'a> { const TAG: u32 = 1000609000; }
 // SAFETY: the registry says so.
@@ -1080,7 +1108,6 @@ impl<'a> PhysicalDeviceFormatPackFeaturesARM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePerformanceCountersByRegionFeaturesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePerformanceCountersByRegionFeaturesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1089,6 +1116,8 @@ pub struct PhysicalDevicePerformanceCountersByRegionFeaturesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePerformanceCountersByRegionFeaturesARM<'_> { type Raw = sys::VkPhysicalDevicePerformanceCountersByRegionFeaturesARM; }
+impl Copy for PhysicalDevicePerformanceCountersByRegionFeaturesARM<'_> {}
+impl Clone for PhysicalDevicePerformanceCountersByRegionFeaturesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePerformanceCountersByRegionFeaturesARM<'a> { const TAG: u32 = 1000605000; }
 // SAFETY: the registry says so.
@@ -1117,7 +1146,6 @@ impl<'a> PhysicalDevicePerformanceCountersByRegionFeaturesARM<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDevicePerformanceCountersByRegionPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePerformanceCountersByRegionPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1130,6 +1158,8 @@ pub struct PhysicalDevicePerformanceCountersByRegionPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePerformanceCountersByRegionPropertiesARM<'_> { type Raw = sys::VkPhysicalDevicePerformanceCountersByRegionPropertiesARM; }
+impl Copy for PhysicalDevicePerformanceCountersByRegionPropertiesARM<'_> {}
+impl Clone for PhysicalDevicePerformanceCountersByRegionPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePerformanceCountersByRegionPropertiesARM<'a> { const TAG: u32 = 1000605001; }
 // SAFETY: the registry says so.
@@ -1151,7 +1181,6 @@ impl fmt::Debug for PhysicalDevicePerformanceCountersByRegionPropertiesARM<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePipelineOpacityMicromapFeaturesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePipelineOpacityMicromapFeaturesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1160,6 +1189,8 @@ pub struct PhysicalDevicePipelineOpacityMicromapFeaturesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePipelineOpacityMicromapFeaturesARM<'_> { type Raw = sys::VkPhysicalDevicePipelineOpacityMicromapFeaturesARM; }
+impl Copy for PhysicalDevicePipelineOpacityMicromapFeaturesARM<'_> {}
+impl Clone for PhysicalDevicePipelineOpacityMicromapFeaturesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePipelineOpacityMicromapFeaturesARM<'a> { const TAG: u32 = 1000596000; }
 // SAFETY: the registry says so.
@@ -1188,7 +1219,6 @@ impl<'a> PhysicalDevicePipelineOpacityMicromapFeaturesARM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1199,6 +1229,8 @@ pub struct PhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT; }
+impl Copy for PhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT<'a> { const TAG: u32 = 1000342000; }
 // SAFETY: the registry says so.
@@ -1233,7 +1265,6 @@ impl<'a> PhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRenderPassStripedFeaturesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRenderPassStripedFeaturesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1242,6 +1273,8 @@ pub struct PhysicalDeviceRenderPassStripedFeaturesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRenderPassStripedFeaturesARM<'_> { type Raw = sys::VkPhysicalDeviceRenderPassStripedFeaturesARM; }
+impl Copy for PhysicalDeviceRenderPassStripedFeaturesARM<'_> {}
+impl Clone for PhysicalDeviceRenderPassStripedFeaturesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRenderPassStripedFeaturesARM<'a> { const TAG: u32 = 1000424000; }
 // SAFETY: the registry says so.
@@ -1270,7 +1303,6 @@ impl<'a> PhysicalDeviceRenderPassStripedFeaturesARM<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceRenderPassStripedPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRenderPassStripedPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1280,6 +1312,8 @@ pub struct PhysicalDeviceRenderPassStripedPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRenderPassStripedPropertiesARM<'_> { type Raw = sys::VkPhysicalDeviceRenderPassStripedPropertiesARM; }
+impl Copy for PhysicalDeviceRenderPassStripedPropertiesARM<'_> {}
+impl Clone for PhysicalDeviceRenderPassStripedPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRenderPassStripedPropertiesARM<'a> { const TAG: u32 = 1000424001; }
 // SAFETY: the registry says so.
@@ -1301,7 +1335,6 @@ impl fmt::Debug for PhysicalDeviceRenderPassStripedPropertiesARM<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1312,6 +1345,8 @@ pub struct PhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM<'_> { type Raw = sys::VkPhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM; }
+impl Copy for PhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM<'_> {}
+impl Clone for PhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM<'a> { const TAG: u32 = 1000417004; }
 // SAFETY: the registry says so.
@@ -1333,7 +1368,6 @@ impl fmt::Debug for PhysicalDeviceSchedulingControlsDispatchParametersProperties
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceSchedulingControlsFeaturesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSchedulingControlsFeaturesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1342,6 +1376,8 @@ pub struct PhysicalDeviceSchedulingControlsFeaturesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSchedulingControlsFeaturesARM<'_> { type Raw = sys::VkPhysicalDeviceSchedulingControlsFeaturesARM; }
+impl Copy for PhysicalDeviceSchedulingControlsFeaturesARM<'_> {}
+impl Clone for PhysicalDeviceSchedulingControlsFeaturesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSchedulingControlsFeaturesARM<'a> { const TAG: u32 = 1000417001; }
 // SAFETY: the registry says so.
@@ -1370,7 +1406,6 @@ impl<'a> PhysicalDeviceSchedulingControlsFeaturesARM<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceSchedulingControlsPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSchedulingControlsPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1379,6 +1414,8 @@ pub struct PhysicalDeviceSchedulingControlsPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSchedulingControlsPropertiesARM<'_> { type Raw = sys::VkPhysicalDeviceSchedulingControlsPropertiesARM; }
+impl Copy for PhysicalDeviceSchedulingControlsPropertiesARM<'_> {}
+impl Clone for PhysicalDeviceSchedulingControlsPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSchedulingControlsPropertiesARM<'a> { const TAG: u32 = 1000417002; }
 // SAFETY: the registry says so.
@@ -1400,7 +1437,6 @@ impl fmt::Debug for PhysicalDeviceSchedulingControlsPropertiesARM<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderCoreBuiltinsFeaturesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderCoreBuiltinsFeaturesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1409,6 +1445,8 @@ pub struct PhysicalDeviceShaderCoreBuiltinsFeaturesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderCoreBuiltinsFeaturesARM<'_> { type Raw = sys::VkPhysicalDeviceShaderCoreBuiltinsFeaturesARM; }
+impl Copy for PhysicalDeviceShaderCoreBuiltinsFeaturesARM<'_> {}
+impl Clone for PhysicalDeviceShaderCoreBuiltinsFeaturesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderCoreBuiltinsFeaturesARM<'a> { const TAG: u32 = 1000497000; }
 // SAFETY: the registry says so.
@@ -1437,7 +1475,6 @@ impl<'a> PhysicalDeviceShaderCoreBuiltinsFeaturesARM<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderCoreBuiltinsPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderCoreBuiltinsPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1448,6 +1485,8 @@ pub struct PhysicalDeviceShaderCoreBuiltinsPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderCoreBuiltinsPropertiesARM<'_> { type Raw = sys::VkPhysicalDeviceShaderCoreBuiltinsPropertiesARM; }
+impl Copy for PhysicalDeviceShaderCoreBuiltinsPropertiesARM<'_> {}
+impl Clone for PhysicalDeviceShaderCoreBuiltinsPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderCoreBuiltinsPropertiesARM<'a> { const TAG: u32 = 1000497001; }
 // SAFETY: the registry says so.
@@ -1469,7 +1508,6 @@ impl fmt::Debug for PhysicalDeviceShaderCoreBuiltinsPropertiesARM<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderCorePropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderCorePropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1480,6 +1518,8 @@ pub struct PhysicalDeviceShaderCorePropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderCorePropertiesARM<'_> { type Raw = sys::VkPhysicalDeviceShaderCorePropertiesARM; }
+impl Copy for PhysicalDeviceShaderCorePropertiesARM<'_> {}
+impl Clone for PhysicalDeviceShaderCorePropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderCorePropertiesARM<'a> { const TAG: u32 = 1000415000; }
 // SAFETY: the registry says so.
@@ -1501,7 +1541,6 @@ impl fmt::Debug for PhysicalDeviceShaderCorePropertiesARM<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderInstrumentationFeaturesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderInstrumentationFeaturesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1510,6 +1549,8 @@ pub struct PhysicalDeviceShaderInstrumentationFeaturesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderInstrumentationFeaturesARM<'_> { type Raw = sys::VkPhysicalDeviceShaderInstrumentationFeaturesARM; }
+impl Copy for PhysicalDeviceShaderInstrumentationFeaturesARM<'_> {}
+impl Clone for PhysicalDeviceShaderInstrumentationFeaturesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderInstrumentationFeaturesARM<'a> { const TAG: u32 = 1000607000; }
 // SAFETY: the registry says so.
@@ -1538,7 +1579,6 @@ impl<'a> PhysicalDeviceShaderInstrumentationFeaturesARM<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderInstrumentationPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderInstrumentationPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1548,6 +1588,8 @@ pub struct PhysicalDeviceShaderInstrumentationPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderInstrumentationPropertiesARM<'_> { type Raw = sys::VkPhysicalDeviceShaderInstrumentationPropertiesARM; }
+impl Copy for PhysicalDeviceShaderInstrumentationPropertiesARM<'_> {}
+impl Clone for PhysicalDeviceShaderInstrumentationPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderInstrumentationPropertiesARM<'a> { const TAG: u32 = 1000607001; }
 // SAFETY: the registry says so.
@@ -1569,7 +1611,6 @@ impl fmt::Debug for PhysicalDeviceShaderInstrumentationPropertiesARM<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceTensorFeaturesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTensorFeaturesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1583,6 +1624,8 @@ pub struct PhysicalDeviceTensorFeaturesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTensorFeaturesARM<'_> { type Raw = sys::VkPhysicalDeviceTensorFeaturesARM; }
+impl Copy for PhysicalDeviceTensorFeaturesARM<'_> {}
+impl Clone for PhysicalDeviceTensorFeaturesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTensorFeaturesARM<'a> { const TAG: u32 = 1000460009; }
 // SAFETY: the registry says so.
@@ -1626,7 +1669,6 @@ impl<'a> PhysicalDeviceTensorFeaturesARM<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceTensorPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTensorPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1647,6 +1689,8 @@ pub struct PhysicalDeviceTensorPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTensorPropertiesARM<'_> { type Raw = sys::VkPhysicalDeviceTensorPropertiesARM; }
+impl Copy for PhysicalDeviceTensorPropertiesARM<'_> {}
+impl Clone for PhysicalDeviceTensorPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTensorPropertiesARM<'a> { const TAG: u32 = 1000460004; }
 // SAFETY: the registry says so.
@@ -1667,7 +1711,6 @@ impl fmt::Debug for PhysicalDeviceTensorPropertiesARM<'_> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkQueueFamilyDataGraphOpticalFlowPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueueFamilyDataGraphOpticalFlowPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1683,6 +1726,8 @@ pub struct QueueFamilyDataGraphOpticalFlowPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueueFamilyDataGraphOpticalFlowPropertiesARM<'_> { type Raw = sys::VkQueueFamilyDataGraphOpticalFlowPropertiesARM; }
+impl Copy for QueueFamilyDataGraphOpticalFlowPropertiesARM<'_> {}
+impl Clone for QueueFamilyDataGraphOpticalFlowPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueueFamilyDataGraphOpticalFlowPropertiesARM<'a> { const TAG: u32 = 1000631001; }
 impl Default for QueueFamilyDataGraphOpticalFlowPropertiesARM<'_> {
@@ -1701,7 +1746,6 @@ impl fmt::Debug for QueueFamilyDataGraphOpticalFlowPropertiesARM<'_> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkQueueFamilyDataGraphTOSAPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueueFamilyDataGraphTOSAPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1714,6 +1758,8 @@ pub struct QueueFamilyDataGraphTOSAPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueueFamilyDataGraphTOSAPropertiesARM<'_> { type Raw = sys::VkQueueFamilyDataGraphTOSAPropertiesARM; }
+impl Copy for QueueFamilyDataGraphTOSAPropertiesARM<'_> {}
+impl Clone for QueueFamilyDataGraphTOSAPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for QueueFamilyDataGraphTOSAPropertiesARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1753,7 +1799,6 @@ impl<'a> QueueFamilyDataGraphTOSAPropertiesARM<'a> {
 /// It extends `RenderPassBeginInfo`, `RenderingInfo`.
 #[doc(alias = "VkRenderPassPerformanceCountersByRegionBeginInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassPerformanceCountersByRegionBeginInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1766,6 +1811,8 @@ pub struct RenderPassPerformanceCountersByRegionBeginInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassPerformanceCountersByRegionBeginInfoARM<'_> { type Raw = sys::VkRenderPassPerformanceCountersByRegionBeginInfoARM; }
+impl Copy for RenderPassPerformanceCountersByRegionBeginInfoARM<'_> {}
+impl Clone for RenderPassPerformanceCountersByRegionBeginInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderPassPerformanceCountersByRegionBeginInfoARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1819,7 +1866,6 @@ impl<'a> RenderPassPerformanceCountersByRegionBeginInfoARM<'a> {
 /// It extends `RenderPassBeginInfo`, `RenderingInfo`.
 #[doc(alias = "VkRenderPassStripeBeginInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassStripeBeginInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1829,6 +1875,8 @@ pub struct RenderPassStripeBeginInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassStripeBeginInfoARM<'_> { type Raw = sys::VkRenderPassStripeBeginInfoARM; }
+impl Copy for RenderPassStripeBeginInfoARM<'_> {}
+impl Clone for RenderPassStripeBeginInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderPassStripeBeginInfoARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1864,7 +1912,6 @@ impl<'a> RenderPassStripeBeginInfoARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkRenderPassStripeInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassStripeInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1873,6 +1920,8 @@ pub struct RenderPassStripeInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassStripeInfoARM<'_> { type Raw = sys::VkRenderPassStripeInfoARM; }
+impl Copy for RenderPassStripeInfoARM<'_> {}
+impl Clone for RenderPassStripeInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for RenderPassStripeInfoARM<'a> { const TAG: u32 = 1000424003; const IS_ROOT: bool = true; }
 impl Default for RenderPassStripeInfoARM<'_> {
@@ -1897,7 +1946,6 @@ impl<'a> RenderPassStripeInfoARM<'a> {
 /// It extends `CommandBufferSubmitInfo`.
 #[doc(alias = "VkRenderPassStripeSubmitInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassStripeSubmitInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1907,6 +1955,8 @@ pub struct RenderPassStripeSubmitInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassStripeSubmitInfoARM<'_> { type Raw = sys::VkRenderPassStripeSubmitInfoARM; }
+impl Copy for RenderPassStripeSubmitInfoARM<'_> {}
+impl Clone for RenderPassStripeSubmitInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderPassStripeSubmitInfoARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1940,7 +1990,6 @@ impl<'a> RenderPassStripeSubmitInfoARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkShaderInstrumentationCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ShaderInstrumentationCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1948,6 +1997,8 @@ pub struct ShaderInstrumentationCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ShaderInstrumentationCreateInfoARM<'_> { type Raw = sys::VkShaderInstrumentationCreateInfoARM; }
+impl Copy for ShaderInstrumentationCreateInfoARM<'_> {}
+impl Clone for ShaderInstrumentationCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ShaderInstrumentationCreateInfoARM<'a> { const TAG: u32 = 1000607002; const IS_ROOT: bool = true; }
 impl Default for ShaderInstrumentationCreateInfoARM<'_> {
@@ -1965,8 +2016,8 @@ impl fmt::Debug for ShaderInstrumentationCreateInfoARM<'_> {
 /// `VkShaderInstrumentationMetricDataHeaderARM`. From `VK_ARM_shader_instrumentation`.
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkShaderInstrumentationMetricDataHeaderARM")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ShaderInstrumentationMetricDataHeaderARM {
     pub result_index: u32,
     pub result_sub_index: u32,
@@ -1976,6 +2027,8 @@ pub struct ShaderInstrumentationMetricDataHeaderARM {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ShaderInstrumentationMetricDataHeaderARM { type Raw = sys::VkShaderInstrumentationMetricDataHeaderARM; }
+impl Copy for ShaderInstrumentationMetricDataHeaderARM {}
+impl Clone for ShaderInstrumentationMetricDataHeaderARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ShaderInstrumentationMetricDataHeaderARM {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2006,7 +2059,6 @@ impl ShaderInstrumentationMetricDataHeaderARM {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkShaderInstrumentationMetricDescriptionARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ShaderInstrumentationMetricDescriptionARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2016,6 +2068,8 @@ pub struct ShaderInstrumentationMetricDescriptionARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ShaderInstrumentationMetricDescriptionARM<'_> { type Raw = sys::VkShaderInstrumentationMetricDescriptionARM; }
+impl Copy for ShaderInstrumentationMetricDescriptionARM<'_> {}
+impl Clone for ShaderInstrumentationMetricDescriptionARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ShaderInstrumentationMetricDescriptionARM<'a> { const TAG: u32 = 1000607003; const IS_ROOT: bool = true; }
 impl Default for ShaderInstrumentationMetricDescriptionARM<'_> {
@@ -2042,7 +2096,6 @@ impl<'a> ShaderInstrumentationMetricDescriptionARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkTensorCaptureDescriptorDataInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TensorCaptureDescriptorDataInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2051,6 +2104,8 @@ pub struct TensorCaptureDescriptorDataInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TensorCaptureDescriptorDataInfoARM<'_> { type Raw = sys::VkTensorCaptureDescriptorDataInfoARM; }
+impl Copy for TensorCaptureDescriptorDataInfoARM<'_> {}
+impl Clone for TensorCaptureDescriptorDataInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TensorCaptureDescriptorDataInfoARM<'a> { const TAG: u32 = 1000460021; const IS_ROOT: bool = true; }
 impl Default for TensorCaptureDescriptorDataInfoARM<'_> {
@@ -2074,7 +2129,6 @@ impl<'a> TensorCaptureDescriptorDataInfoARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkTensorCopyARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TensorCopyARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2086,6 +2140,8 @@ pub struct TensorCopyARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TensorCopyARM<'_> { type Raw = sys::VkTensorCopyARM; }
+impl Copy for TensorCopyARM<'_> {}
+impl Clone for TensorCopyARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for TensorCopyARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2144,7 +2200,6 @@ impl<'a> TensorCopyARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkTensorCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TensorCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2157,6 +2212,8 @@ pub struct TensorCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TensorCreateInfoARM<'_> { type Raw = sys::VkTensorCreateInfoARM; }
+impl Copy for TensorCreateInfoARM<'_> {}
+impl Clone for TensorCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for TensorCreateInfoARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2213,7 +2270,6 @@ impl<'a> TensorCreateInfoARM<'a> {
 /// It extends `DependencyInfo`.
 #[doc(alias = "VkTensorDependencyInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TensorDependencyInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2223,6 +2279,8 @@ pub struct TensorDependencyInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TensorDependencyInfoARM<'_> { type Raw = sys::VkTensorDependencyInfoARM; }
+impl Copy for TensorDependencyInfoARM<'_> {}
+impl Clone for TensorDependencyInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for TensorDependencyInfoARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2257,7 +2315,6 @@ impl<'a> TensorDependencyInfoARM<'a> {
 /// It extends `DataGraphPipelineConstantARM`, `DataGraphPipelineResourceInfoARM`.
 #[doc(alias = "VkTensorDescriptionARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TensorDescriptionARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2271,6 +2328,8 @@ pub struct TensorDescriptionARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TensorDescriptionARM<'_> { type Raw = sys::VkTensorDescriptionARM; }
+impl Copy for TensorDescriptionARM<'_> {}
+impl Clone for TensorDescriptionARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for TensorDescriptionARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2330,7 +2389,6 @@ impl<'a> TensorDescriptionARM<'a> {
 /// It extends `FormatProperties2`.
 #[doc(alias = "VkTensorExplicitTilingFormatPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TensorExplicitTilingFormatPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2343,6 +2401,8 @@ pub struct TensorExplicitTilingFormatPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TensorExplicitTilingFormatPropertiesARM<'_> { type Raw = sys::VkTensorExplicitTilingFormatPropertiesARM; }
+impl Copy for TensorExplicitTilingFormatPropertiesARM<'_> {}
+impl Clone for TensorExplicitTilingFormatPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TensorExplicitTilingFormatPropertiesARM<'a> { const TAG: u32 = 1000565000; }
 // SAFETY: the registry says so.
@@ -2364,7 +2424,6 @@ impl fmt::Debug for TensorExplicitTilingFormatPropertiesARM<'_> {
 /// It extends `FormatProperties2`.
 #[doc(alias = "VkTensorFormatPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TensorFormatPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2374,6 +2433,8 @@ pub struct TensorFormatPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TensorFormatPropertiesARM<'_> { type Raw = sys::VkTensorFormatPropertiesARM; }
+impl Copy for TensorFormatPropertiesARM<'_> {}
+impl Clone for TensorFormatPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TensorFormatPropertiesARM<'a> { const TAG: u32 = 1000460005; }
 // SAFETY: the registry says so.
@@ -2395,7 +2456,6 @@ impl fmt::Debug for TensorFormatPropertiesARM<'_> {
 /// It extends `DependencyInfo`.
 #[doc(alias = "VkTensorMemoryBarrierARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TensorMemoryBarrierARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2410,6 +2470,8 @@ pub struct TensorMemoryBarrierARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TensorMemoryBarrierARM<'_> { type Raw = sys::VkTensorMemoryBarrierARM; }
+impl Copy for TensorMemoryBarrierARM<'_> {}
+impl Clone for TensorMemoryBarrierARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TensorMemoryBarrierARM<'a> { const TAG: u32 = 1000460008; const IS_ROOT: bool = true; }
 // SAFETY: the registry says so.
@@ -2453,7 +2515,6 @@ impl<'a> TensorMemoryBarrierARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkTensorMemoryRequirementsInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TensorMemoryRequirementsInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2462,6 +2523,8 @@ pub struct TensorMemoryRequirementsInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TensorMemoryRequirementsInfoARM<'_> { type Raw = sys::VkTensorMemoryRequirementsInfoARM; }
+impl Copy for TensorMemoryRequirementsInfoARM<'_> {}
+impl Clone for TensorMemoryRequirementsInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TensorMemoryRequirementsInfoARM<'a> { const TAG: u32 = 1000460007; const IS_ROOT: bool = true; }
 impl Default for TensorMemoryRequirementsInfoARM<'_> {
@@ -2486,7 +2549,6 @@ impl<'a> TensorMemoryRequirementsInfoARM<'a> {
 /// It extends `TensorCreateInfoARM`.
 #[doc(alias = "VkTensorRollingBackingCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TensorRollingBackingCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2495,6 +2557,8 @@ pub struct TensorRollingBackingCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TensorRollingBackingCreateInfoARM<'_> { type Raw = sys::VkTensorRollingBackingCreateInfoARM; }
+impl Copy for TensorRollingBackingCreateInfoARM<'_> {}
+impl Clone for TensorRollingBackingCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TensorRollingBackingCreateInfoARM<'a> { const TAG: u32 = 1000565001; }
 // SAFETY: the registry says so.
@@ -2520,7 +2584,6 @@ impl<'a> TensorRollingBackingCreateInfoARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkTensorViewCaptureDescriptorDataInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TensorViewCaptureDescriptorDataInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2529,6 +2592,8 @@ pub struct TensorViewCaptureDescriptorDataInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TensorViewCaptureDescriptorDataInfoARM<'_> { type Raw = sys::VkTensorViewCaptureDescriptorDataInfoARM; }
+impl Copy for TensorViewCaptureDescriptorDataInfoARM<'_> {}
+impl Clone for TensorViewCaptureDescriptorDataInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TensorViewCaptureDescriptorDataInfoARM<'a> { const TAG: u32 = 1000460022; const IS_ROOT: bool = true; }
 impl Default for TensorViewCaptureDescriptorDataInfoARM<'_> {
@@ -2552,7 +2617,6 @@ impl<'a> TensorViewCaptureDescriptorDataInfoARM<'a> {
 /// Needs the feature `vulkan-arm`.
 #[doc(alias = "VkTensorViewCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TensorViewCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2563,6 +2627,8 @@ pub struct TensorViewCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TensorViewCreateInfoARM<'_> { type Raw = sys::VkTensorViewCreateInfoARM; }
+impl Copy for TensorViewCreateInfoARM<'_> {}
+impl Clone for TensorViewCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TensorViewCreateInfoARM<'a> { const TAG: u32 = 1000460001; const IS_ROOT: bool = true; }
 impl Default for TensorViewCreateInfoARM<'_> {
@@ -2601,7 +2667,6 @@ impl<'a> TensorViewCreateInfoARM<'a> {
 /// It extends `WriteDescriptorSet`.
 #[doc(alias = "VkWriteDescriptorSetTensorARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct WriteDescriptorSetTensorARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2611,6 +2676,8 @@ pub struct WriteDescriptorSetTensorARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for WriteDescriptorSetTensorARM<'_> { type Raw = sys::VkWriteDescriptorSetTensorARM; }
+impl Copy for WriteDescriptorSetTensorARM<'_> {}
+impl Clone for WriteDescriptorSetTensorARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for WriteDescriptorSetTensorARM<'_> {}
 // SAFETY: safe code follows none of its pointers.

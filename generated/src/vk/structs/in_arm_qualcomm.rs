@@ -6,7 +6,6 @@ use super::super::*;
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkBindDataGraphPipelineSessionMemoryInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindDataGraphPipelineSessionMemoryInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -19,6 +18,8 @@ pub struct BindDataGraphPipelineSessionMemoryInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindDataGraphPipelineSessionMemoryInfoARM<'_> { type Raw = sys::VkBindDataGraphPipelineSessionMemoryInfoARM; }
+impl Copy for BindDataGraphPipelineSessionMemoryInfoARM<'_> {}
+impl Clone for BindDataGraphPipelineSessionMemoryInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BindDataGraphPipelineSessionMemoryInfoARM<'a> { const TAG: u32 = 1000507005; const IS_ROOT: bool = true; }
 impl Default for BindDataGraphPipelineSessionMemoryInfoARM<'_> {
@@ -55,7 +56,6 @@ impl<'a> BindDataGraphPipelineSessionMemoryInfoARM<'a> {
 /// It extends `DataGraphPipelineCreateInfoARM`.
 #[doc(alias = "VkDataGraphPipelineCompilerControlCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineCompilerControlCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -64,6 +64,8 @@ pub struct DataGraphPipelineCompilerControlCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineCompilerControlCreateInfoARM<'_> { type Raw = sys::VkDataGraphPipelineCompilerControlCreateInfoARM; }
+impl Copy for DataGraphPipelineCompilerControlCreateInfoARM<'_> {}
+impl Clone for DataGraphPipelineCompilerControlCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DataGraphPipelineCompilerControlCreateInfoARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -93,7 +95,6 @@ impl<'a> DataGraphPipelineCompilerControlCreateInfoARM<'a> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkDataGraphPipelineConstantARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineConstantARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -103,6 +104,8 @@ pub struct DataGraphPipelineConstantARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineConstantARM<'_> { type Raw = sys::VkDataGraphPipelineConstantARM; }
+impl Copy for DataGraphPipelineConstantARM<'_> {}
+impl Clone for DataGraphPipelineConstantARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DataGraphPipelineConstantARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -142,7 +145,6 @@ impl<'a> DataGraphPipelineConstantARM<'a> {
 /// It extends `DataGraphPipelineConstantARM`.
 #[doc(alias = "VkDataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -153,6 +155,8 @@ pub struct DataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM<'_> { type Raw = sys::VkDataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM; }
+impl Copy for DataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM<'_> {}
+impl Clone for DataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM<'a> { const TAG: u32 = 1000507015; }
 // SAFETY: the registry says so.
@@ -184,7 +188,6 @@ impl<'a> DataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM<'a> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkDataGraphPipelineCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -196,6 +199,8 @@ pub struct DataGraphPipelineCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineCreateInfoARM<'_> { type Raw = sys::VkDataGraphPipelineCreateInfoARM; }
+impl Copy for DataGraphPipelineCreateInfoARM<'_> {}
+impl Clone for DataGraphPipelineCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DataGraphPipelineCreateInfoARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -241,7 +246,6 @@ impl<'a> DataGraphPipelineCreateInfoARM<'a> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkDataGraphPipelineDispatchInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineDispatchInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -250,6 +254,8 @@ pub struct DataGraphPipelineDispatchInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineDispatchInfoARM<'_> { type Raw = sys::VkDataGraphPipelineDispatchInfoARM; }
+impl Copy for DataGraphPipelineDispatchInfoARM<'_> {}
+impl Clone for DataGraphPipelineDispatchInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineDispatchInfoARM<'a> { const TAG: u32 = 1000507014; const IS_ROOT: bool = true; }
 impl Default for DataGraphPipelineDispatchInfoARM<'_> {
@@ -282,7 +288,6 @@ impl<'a> DataGraphPipelineDispatchInfoARM<'a> {
 /// It extends `DataGraphPipelineCreateInfoARM`.
 #[doc(alias = "VkDataGraphPipelineIdentifierCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineIdentifierCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -292,6 +297,8 @@ pub struct DataGraphPipelineIdentifierCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineIdentifierCreateInfoARM<'_> { type Raw = sys::VkDataGraphPipelineIdentifierCreateInfoARM; }
+impl Copy for DataGraphPipelineIdentifierCreateInfoARM<'_> {}
+impl Clone for DataGraphPipelineIdentifierCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DataGraphPipelineIdentifierCreateInfoARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -325,7 +332,6 @@ impl<'a> DataGraphPipelineIdentifierCreateInfoARM<'a> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkDataGraphPipelineInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -334,6 +340,8 @@ pub struct DataGraphPipelineInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineInfoARM<'_> { type Raw = sys::VkDataGraphPipelineInfoARM; }
+impl Copy for DataGraphPipelineInfoARM<'_> {}
+impl Clone for DataGraphPipelineInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineInfoARM<'a> { const TAG: u32 = 1000507009; const IS_ROOT: bool = true; }
 impl Default for DataGraphPipelineInfoARM<'_> {
@@ -357,7 +365,6 @@ impl<'a> DataGraphPipelineInfoARM<'a> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkDataGraphPipelinePropertyQueryResultARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelinePropertyQueryResultARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -369,6 +376,8 @@ pub struct DataGraphPipelinePropertyQueryResultARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelinePropertyQueryResultARM<'_> { type Raw = sys::VkDataGraphPipelinePropertyQueryResultARM; }
+impl Copy for DataGraphPipelinePropertyQueryResultARM<'_> {}
+impl Clone for DataGraphPipelinePropertyQueryResultARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DataGraphPipelinePropertyQueryResultARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -413,7 +422,6 @@ impl<'a> DataGraphPipelinePropertyQueryResultARM<'a> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkDataGraphPipelineResourceInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineResourceInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -424,6 +432,8 @@ pub struct DataGraphPipelineResourceInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineResourceInfoARM<'_> { type Raw = sys::VkDataGraphPipelineResourceInfoARM; }
+impl Copy for DataGraphPipelineResourceInfoARM<'_> {}
+impl Clone for DataGraphPipelineResourceInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineResourceInfoARM<'a> { const TAG: u32 = 1000507002; const IS_ROOT: bool = true; }
 impl Default for DataGraphPipelineResourceInfoARM<'_> {
@@ -461,7 +471,6 @@ impl<'a> DataGraphPipelineResourceInfoARM<'a> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkDataGraphPipelineSessionBindPointRequirementARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineSessionBindPointRequirementARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -472,6 +481,8 @@ pub struct DataGraphPipelineSessionBindPointRequirementARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineSessionBindPointRequirementARM<'_> { type Raw = sys::VkDataGraphPipelineSessionBindPointRequirementARM; }
+impl Copy for DataGraphPipelineSessionBindPointRequirementARM<'_> {}
+impl Clone for DataGraphPipelineSessionBindPointRequirementARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineSessionBindPointRequirementARM<'a> { const TAG: u32 = 1000507012; const IS_ROOT: bool = true; }
 impl Default for DataGraphPipelineSessionBindPointRequirementARM<'_> {
@@ -490,7 +501,6 @@ impl fmt::Debug for DataGraphPipelineSessionBindPointRequirementARM<'_> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkDataGraphPipelineSessionBindPointRequirementsInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineSessionBindPointRequirementsInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -499,6 +509,8 @@ pub struct DataGraphPipelineSessionBindPointRequirementsInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineSessionBindPointRequirementsInfoARM<'_> { type Raw = sys::VkDataGraphPipelineSessionBindPointRequirementsInfoARM; }
+impl Copy for DataGraphPipelineSessionBindPointRequirementsInfoARM<'_> {}
+impl Clone for DataGraphPipelineSessionBindPointRequirementsInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineSessionBindPointRequirementsInfoARM<'a> { const TAG: u32 = 1000507011; const IS_ROOT: bool = true; }
 impl Default for DataGraphPipelineSessionBindPointRequirementsInfoARM<'_> {
@@ -522,7 +534,6 @@ impl<'a> DataGraphPipelineSessionBindPointRequirementsInfoARM<'a> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkDataGraphPipelineSessionCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineSessionCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -532,6 +543,8 @@ pub struct DataGraphPipelineSessionCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineSessionCreateInfoARM<'_> { type Raw = sys::VkDataGraphPipelineSessionCreateInfoARM; }
+impl Copy for DataGraphPipelineSessionCreateInfoARM<'_> {}
+impl Clone for DataGraphPipelineSessionCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineSessionCreateInfoARM<'a> { const TAG: u32 = 1000507001; const IS_ROOT: bool = true; }
 impl Default for DataGraphPipelineSessionCreateInfoARM<'_> {
@@ -566,7 +579,6 @@ impl<'a> DataGraphPipelineSessionCreateInfoARM<'a> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkDataGraphPipelineSessionMemoryRequirementsInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineSessionMemoryRequirementsInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -577,6 +589,8 @@ pub struct DataGraphPipelineSessionMemoryRequirementsInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineSessionMemoryRequirementsInfoARM<'_> { type Raw = sys::VkDataGraphPipelineSessionMemoryRequirementsInfoARM; }
+impl Copy for DataGraphPipelineSessionMemoryRequirementsInfoARM<'_> {}
+impl Clone for DataGraphPipelineSessionMemoryRequirementsInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DataGraphPipelineSessionMemoryRequirementsInfoARM<'a> { const TAG: u32 = 1000507004; const IS_ROOT: bool = true; }
 impl Default for DataGraphPipelineSessionMemoryRequirementsInfoARM<'_> {
@@ -607,7 +621,6 @@ impl<'a> DataGraphPipelineSessionMemoryRequirementsInfoARM<'a> {
 /// It extends `DataGraphPipelineCreateInfoARM`.
 #[doc(alias = "VkDataGraphPipelineShaderModuleCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineShaderModuleCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -620,6 +633,8 @@ pub struct DataGraphPipelineShaderModuleCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineShaderModuleCreateInfoARM<'_> { type Raw = sys::VkDataGraphPipelineShaderModuleCreateInfoARM; }
+impl Copy for DataGraphPipelineShaderModuleCreateInfoARM<'_> {}
+impl Clone for DataGraphPipelineShaderModuleCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DataGraphPipelineShaderModuleCreateInfoARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -670,7 +685,6 @@ impl<'a> DataGraphPipelineShaderModuleCreateInfoARM<'a> {
 /// It extends `CommandPoolCreateInfo`, `DataGraphPipelineCreateInfoARM`, `DescriptorPoolCreateInfo`.
 #[doc(alias = "VkDataGraphProcessingEngineCreateInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphProcessingEngineCreateInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -680,6 +694,8 @@ pub struct DataGraphProcessingEngineCreateInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphProcessingEngineCreateInfoARM<'_> { type Raw = sys::VkDataGraphProcessingEngineCreateInfoARM; }
+impl Copy for DataGraphProcessingEngineCreateInfoARM<'_> {}
+impl Clone for DataGraphProcessingEngineCreateInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DataGraphProcessingEngineCreateInfoARM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -725,7 +741,6 @@ impl<'a> DataGraphProcessingEngineCreateInfoARM<'a> {
 /// It extends `FormatProperties2`.
 #[doc(alias = "VkFormatProperties4KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FormatProperties4KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -736,6 +751,8 @@ pub struct FormatProperties4KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FormatProperties4KHR<'_> { type Raw = sys::VkFormatProperties4KHR; }
+impl Copy for FormatProperties4KHR<'_> {}
+impl Clone for FormatProperties4KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for FormatProperties4KHR<'a> { const TAG: u32 = 1000668000; }
 // SAFETY: the registry says so.
@@ -757,7 +774,6 @@ impl fmt::Debug for FormatProperties4KHR<'_> {
 /// It extends `FramebufferAttachmentImageInfo`, `ImageCreateInfo`, `PhysicalDeviceImageFormatInfo2`, `VideoFormatPropertiesKHR`.
 #[doc(alias = "VkImageCreateFlags2CreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageCreateFlags2CreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -766,6 +782,8 @@ pub struct ImageCreateFlags2CreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageCreateFlags2CreateInfoKHR<'_> { type Raw = sys::VkImageCreateFlags2CreateInfoKHR; }
+impl Copy for ImageCreateFlags2CreateInfoKHR<'_> {}
+impl Clone for ImageCreateFlags2CreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageCreateFlags2CreateInfoKHR<'a> { const TAG: u32 = 1000668001; }
 // SAFETY: the registry says so.
@@ -799,7 +817,6 @@ impl<'a> ImageCreateFlags2CreateInfoKHR<'a> {
 /// It extends `ImageCreateInfo`, `PhysicalDeviceImageFormatInfo2`.
 #[doc(alias = "VkImageStencilUsage2CreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageStencilUsage2CreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -808,6 +825,8 @@ pub struct ImageStencilUsage2CreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageStencilUsage2CreateInfoKHR<'_> { type Raw = sys::VkImageStencilUsage2CreateInfoKHR; }
+impl Copy for ImageStencilUsage2CreateInfoKHR<'_> {}
+impl Clone for ImageStencilUsage2CreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageStencilUsage2CreateInfoKHR<'a> { const TAG: u32 = 1000668005; }
 // SAFETY: the registry says so.
@@ -836,7 +855,6 @@ impl<'a> ImageStencilUsage2CreateInfoKHR<'a> {
 /// It extends `FramebufferAttachmentImageInfo`, `ImageCreateInfo`, `PhysicalDeviceImageFormatInfo2`, `PhysicalDeviceSparseImageFormatInfo2`, `PhysicalDeviceVideoFormatInfoKHR`, `SurfaceCapabilities2KHR`, `SwapchainCreateInfoKHR`, `VideoFormatPropertiesKHR`.
 #[doc(alias = "VkImageUsageFlags2CreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageUsageFlags2CreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -845,6 +863,8 @@ pub struct ImageUsageFlags2CreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageUsageFlags2CreateInfoKHR<'_> { type Raw = sys::VkImageUsageFlags2CreateInfoKHR; }
+impl Copy for ImageUsageFlags2CreateInfoKHR<'_> {}
+impl Clone for ImageUsageFlags2CreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageUsageFlags2CreateInfoKHR<'a> { const TAG: u32 = 1000668002; }
 // SAFETY: the registry says so.
@@ -887,7 +907,6 @@ impl<'a> ImageUsageFlags2CreateInfoKHR<'a> {
 /// It extends `ImageViewCreateInfo`.
 #[doc(alias = "VkImageViewUsage2CreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageViewUsage2CreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -896,6 +915,8 @@ pub struct ImageViewUsage2CreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageViewUsage2CreateInfoKHR<'_> { type Raw = sys::VkImageViewUsage2CreateInfoKHR; }
+impl Copy for ImageViewUsage2CreateInfoKHR<'_> {}
+impl Clone for ImageViewUsage2CreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageViewUsage2CreateInfoKHR<'a> { const TAG: u32 = 1000668003; }
 // SAFETY: the registry says so.
@@ -922,7 +943,6 @@ impl<'a> ImageViewUsage2CreateInfoKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDataGraphFeaturesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDataGraphFeaturesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -935,6 +955,8 @@ pub struct PhysicalDeviceDataGraphFeaturesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDataGraphFeaturesARM<'_> { type Raw = sys::VkPhysicalDeviceDataGraphFeaturesARM; }
+impl Copy for PhysicalDeviceDataGraphFeaturesARM<'_> {}
+impl Clone for PhysicalDeviceDataGraphFeaturesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDataGraphFeaturesARM<'a> { const TAG: u32 = 1000507006; }
 // SAFETY: the registry says so.
@@ -974,7 +996,6 @@ impl<'a> PhysicalDeviceDataGraphFeaturesARM<'a> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkPhysicalDeviceDataGraphOperationSupportARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDataGraphOperationSupportARM {
     pub operation_type: PhysicalDeviceDataGraphOperationTypeARM,
     pub name: TextField<128>,
@@ -983,6 +1004,8 @@ pub struct PhysicalDeviceDataGraphOperationSupportARM {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDataGraphOperationSupportARM { type Raw = sys::VkPhysicalDeviceDataGraphOperationSupportARM; }
+impl Copy for PhysicalDeviceDataGraphOperationSupportARM {}
+impl Clone for PhysicalDeviceDataGraphOperationSupportARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PhysicalDeviceDataGraphOperationSupportARM {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1009,8 +1032,8 @@ impl PhysicalDeviceDataGraphOperationSupportARM {
 /// `VkPhysicalDeviceDataGraphProcessingEngineARM`. From `VK_ARM_data_graph`.
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkPhysicalDeviceDataGraphProcessingEngineARM")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PhysicalDeviceDataGraphProcessingEngineARM {
     pub ty: PhysicalDeviceDataGraphProcessingEngineTypeARM,
     pub is_foreign: Bool32,
@@ -1018,6 +1041,8 @@ pub struct PhysicalDeviceDataGraphProcessingEngineARM {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDataGraphProcessingEngineARM { type Raw = sys::VkPhysicalDeviceDataGraphProcessingEngineARM; }
+impl Copy for PhysicalDeviceDataGraphProcessingEngineARM {}
+impl Clone for PhysicalDeviceDataGraphProcessingEngineARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PhysicalDeviceDataGraphProcessingEngineARM {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1043,7 +1068,6 @@ impl PhysicalDeviceDataGraphProcessingEngineARM {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceExtendedFlagsFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExtendedFlagsFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1052,6 +1076,8 @@ pub struct PhysicalDeviceExtendedFlagsFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExtendedFlagsFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceExtendedFlagsFeaturesKHR; }
+impl Copy for PhysicalDeviceExtendedFlagsFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceExtendedFlagsFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExtendedFlagsFeaturesKHR<'a> { const TAG: u32 = 1000668004; }
 // SAFETY: the registry says so.
@@ -1079,7 +1105,6 @@ impl<'a> PhysicalDeviceExtendedFlagsFeaturesKHR<'a> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkPhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1089,6 +1114,8 @@ pub struct PhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM<'_> { type Raw = sys::VkPhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM; }
+impl Copy for PhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM<'_> {}
+impl Clone for PhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM<'a> { const TAG: u32 = 1000507019; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM<'_> {
@@ -1115,7 +1142,6 @@ impl<'a> PhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM<'a> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkQueueFamilyDataGraphProcessingEnginePropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueueFamilyDataGraphProcessingEnginePropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1125,6 +1151,8 @@ pub struct QueueFamilyDataGraphProcessingEnginePropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueueFamilyDataGraphProcessingEnginePropertiesARM<'_> { type Raw = sys::VkQueueFamilyDataGraphProcessingEnginePropertiesARM; }
+impl Copy for QueueFamilyDataGraphProcessingEnginePropertiesARM<'_> {}
+impl Clone for QueueFamilyDataGraphProcessingEnginePropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueueFamilyDataGraphProcessingEnginePropertiesARM<'a> { const TAG: u32 = 1000507017; const IS_ROOT: bool = true; }
 impl Default for QueueFamilyDataGraphProcessingEnginePropertiesARM<'_> {
@@ -1143,7 +1171,6 @@ impl fmt::Debug for QueueFamilyDataGraphProcessingEnginePropertiesARM<'_> {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 #[doc(alias = "VkQueueFamilyDataGraphPropertiesARM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueueFamilyDataGraphPropertiesARM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1153,6 +1180,8 @@ pub struct QueueFamilyDataGraphPropertiesARM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueueFamilyDataGraphPropertiesARM<'_> { type Raw = sys::VkQueueFamilyDataGraphPropertiesARM; }
+impl Copy for QueueFamilyDataGraphPropertiesARM<'_> {}
+impl Clone for QueueFamilyDataGraphPropertiesARM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueueFamilyDataGraphPropertiesARM<'a> { const TAG: u32 = 1000507018; const IS_ROOT: bool = true; }
 impl Default for QueueFamilyDataGraphPropertiesARM<'_> {
@@ -1172,7 +1201,6 @@ impl fmt::Debug for QueueFamilyDataGraphPropertiesARM<'_> {
 /// It extends `SurfaceCapabilities2KHR`.
 #[doc(alias = "VkSharedPresentSurfaceCapabilities2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SharedPresentSurfaceCapabilities2KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1181,6 +1209,8 @@ pub struct SharedPresentSurfaceCapabilities2KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SharedPresentSurfaceCapabilities2KHR<'_> { type Raw = sys::VkSharedPresentSurfaceCapabilities2KHR; }
+impl Copy for SharedPresentSurfaceCapabilities2KHR<'_> {}
+impl Clone for SharedPresentSurfaceCapabilities2KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SharedPresentSurfaceCapabilities2KHR<'a> { const TAG: u32 = 1000668006; }
 // SAFETY: the registry says so.

@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkDirectFBSurfaceCreateInfoEXT`. From `VK_EXT_directfb_surface`.
 #[doc(alias = "VkDirectFBSurfaceCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DirectFBSurfaceCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -16,6 +15,8 @@ pub struct DirectFBSurfaceCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DirectFBSurfaceCreateInfoEXT<'_> { type Raw = sys::VkDirectFBSurfaceCreateInfoEXT; }
+impl Copy for DirectFBSurfaceCreateInfoEXT<'_> {}
+impl Clone for DirectFBSurfaceCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DirectFBSurfaceCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.

@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkImagePipeSurfaceCreateInfoFUCHSIA`. From `VK_FUCHSIA_imagepipe_surface`.
 #[doc(alias = "VkImagePipeSurfaceCreateInfoFUCHSIA")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImagePipeSurfaceCreateInfoFUCHSIA<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -15,6 +14,8 @@ pub struct ImagePipeSurfaceCreateInfoFUCHSIA<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImagePipeSurfaceCreateInfoFUCHSIA<'_> { type Raw = sys::VkImagePipeSurfaceCreateInfoFUCHSIA; }
+impl Copy for ImagePipeSurfaceCreateInfoFUCHSIA<'_> {}
+impl Clone for ImagePipeSurfaceCreateInfoFUCHSIA<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImagePipeSurfaceCreateInfoFUCHSIA<'a> { const TAG: u32 = 1000214000; const IS_ROOT: bool = true; }
 impl Default for ImagePipeSurfaceCreateInfoFUCHSIA<'_> {

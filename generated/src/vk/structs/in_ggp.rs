@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkStreamDescriptorSurfaceCreateInfoGGP`. From `VK_GGP_stream_descriptor_surface`.
 #[doc(alias = "VkStreamDescriptorSurfaceCreateInfoGGP")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StreamDescriptorSurfaceCreateInfoGGP<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -15,6 +14,8 @@ pub struct StreamDescriptorSurfaceCreateInfoGGP<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for StreamDescriptorSurfaceCreateInfoGGP<'_> { type Raw = sys::VkStreamDescriptorSurfaceCreateInfoGGP; }
+impl Copy for StreamDescriptorSurfaceCreateInfoGGP<'_> {}
+impl Clone for StreamDescriptorSurfaceCreateInfoGGP<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for StreamDescriptorSurfaceCreateInfoGGP<'a> { const TAG: u32 = 1000049000; const IS_ROOT: bool = true; }
 impl Default for StreamDescriptorSurfaceCreateInfoGGP<'_> {

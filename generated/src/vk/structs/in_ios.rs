@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkIOSSurfaceCreateInfoMVK`. From `VK_MVK_ios_surface`.
 #[doc(alias = "VkIOSSurfaceCreateInfoMVK")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct IOSSurfaceCreateInfoMVK<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -15,6 +14,8 @@ pub struct IOSSurfaceCreateInfoMVK<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IOSSurfaceCreateInfoMVK<'_> { type Raw = sys::VkIOSSurfaceCreateInfoMVK; }
+impl Copy for IOSSurfaceCreateInfoMVK<'_> {}
+impl Clone for IOSSurfaceCreateInfoMVK<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for IOSSurfaceCreateInfoMVK<'_> {}
 // SAFETY: safe code follows none of its pointers.

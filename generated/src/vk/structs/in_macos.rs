@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkMacOSSurfaceCreateInfoMVK`. From `VK_MVK_macos_surface`.
 #[doc(alias = "VkMacOSSurfaceCreateInfoMVK")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MacOSSurfaceCreateInfoMVK<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -15,6 +14,8 @@ pub struct MacOSSurfaceCreateInfoMVK<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MacOSSurfaceCreateInfoMVK<'_> { type Raw = sys::VkMacOSSurfaceCreateInfoMVK; }
+impl Copy for MacOSSurfaceCreateInfoMVK<'_> {}
+impl Clone for MacOSSurfaceCreateInfoMVK<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for MacOSSurfaceCreateInfoMVK<'_> {}
 // SAFETY: safe code follows none of its pointers.

@@ -5,8 +5,8 @@ use super::super::*;
 /// `VkDrawMeshTasksIndirectCommandEXT`. From `VK_EXT_mesh_shader`.
 /// Needs the feature `vulkan-mesh-shader`.
 #[doc(alias = "VkDrawMeshTasksIndirectCommandEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DrawMeshTasksIndirectCommandEXT {
     pub group_count_x: u32,
     pub group_count_y: u32,
@@ -15,6 +15,8 @@ pub struct DrawMeshTasksIndirectCommandEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DrawMeshTasksIndirectCommandEXT { type Raw = sys::VkDrawMeshTasksIndirectCommandEXT; }
+impl Copy for DrawMeshTasksIndirectCommandEXT {}
+impl Clone for DrawMeshTasksIndirectCommandEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DrawMeshTasksIndirectCommandEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -43,7 +45,6 @@ impl DrawMeshTasksIndirectCommandEXT {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMeshShaderFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMeshShaderFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -56,6 +57,8 @@ pub struct PhysicalDeviceMeshShaderFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMeshShaderFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceMeshShaderFeaturesEXT; }
+impl Copy for PhysicalDeviceMeshShaderFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceMeshShaderFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMeshShaderFeaturesEXT<'a> { const TAG: u32 = 1000328000; }
 // SAFETY: the registry says so.
@@ -96,7 +99,6 @@ impl<'a> PhysicalDeviceMeshShaderFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMeshShaderPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMeshShaderPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -132,6 +134,8 @@ pub struct PhysicalDeviceMeshShaderPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMeshShaderPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceMeshShaderPropertiesEXT; }
+impl Copy for PhysicalDeviceMeshShaderPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceMeshShaderPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMeshShaderPropertiesEXT<'a> { const TAG: u32 = 1000328001; }
 // SAFETY: the registry says so.

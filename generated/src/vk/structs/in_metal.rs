@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkMetalSurfaceCreateInfoEXT`. From `VK_EXT_metal_surface`.
 #[doc(alias = "VkMetalSurfaceCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MetalSurfaceCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -15,6 +14,8 @@ pub struct MetalSurfaceCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MetalSurfaceCreateInfoEXT<'_> { type Raw = sys::VkMetalSurfaceCreateInfoEXT; }
+impl Copy for MetalSurfaceCreateInfoEXT<'_> {}
+impl Clone for MetalSurfaceCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for MetalSurfaceCreateInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.

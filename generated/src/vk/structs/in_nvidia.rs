@@ -6,7 +6,6 @@ use super::super::*;
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -16,6 +15,8 @@ pub struct AccelerationStructureCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureCreateInfoNV<'_> { type Raw = sys::VkAccelerationStructureCreateInfoNV; }
+impl Copy for AccelerationStructureCreateInfoNV<'_> {}
+impl Clone for AccelerationStructureCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureCreateInfoNV<'a> { const TAG: u32 = 1000165001; const IS_ROOT: bool = true; }
 impl Default for AccelerationStructureCreateInfoNV<'_> {
@@ -51,7 +52,6 @@ impl<'a> AccelerationStructureCreateInfoNV<'a> {
 /// It extends `AccelerationStructureGeometryKHR`.
 #[doc(alias = "VkAccelerationStructureGeometryLinearSweptSpheresDataNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureGeometryLinearSweptSpheresDataNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -70,6 +70,8 @@ pub struct AccelerationStructureGeometryLinearSweptSpheresDataNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureGeometryLinearSweptSpheresDataNV<'_> { type Raw = sys::VkAccelerationStructureGeometryLinearSweptSpheresDataNV; }
+impl Copy for AccelerationStructureGeometryLinearSweptSpheresDataNV<'_> {}
+impl Clone for AccelerationStructureGeometryLinearSweptSpheresDataNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureGeometryLinearSweptSpheresDataNV<'a> { const TAG: u32 = 1000429009; }
 // SAFETY: the registry says so.
@@ -127,7 +129,6 @@ impl<'a> AccelerationStructureGeometryLinearSweptSpheresDataNV<'a> {
 /// It extends `AccelerationStructureGeometryTrianglesDataKHR`.
 #[doc(alias = "VkAccelerationStructureGeometryMotionTrianglesDataNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureGeometryMotionTrianglesDataNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -136,6 +137,8 @@ pub struct AccelerationStructureGeometryMotionTrianglesDataNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureGeometryMotionTrianglesDataNV<'_> { type Raw = sys::VkAccelerationStructureGeometryMotionTrianglesDataNV; }
+impl Copy for AccelerationStructureGeometryMotionTrianglesDataNV<'_> {}
+impl Clone for AccelerationStructureGeometryMotionTrianglesDataNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureGeometryMotionTrianglesDataNV<'a> { const TAG: u32 = 1000327000; }
 // SAFETY: the registry says so.
@@ -163,7 +166,6 @@ impl<'a> AccelerationStructureGeometryMotionTrianglesDataNV<'a> {
 /// It extends `AccelerationStructureGeometryKHR`.
 #[doc(alias = "VkAccelerationStructureGeometrySpheresDataNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureGeometrySpheresDataNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -180,6 +182,8 @@ pub struct AccelerationStructureGeometrySpheresDataNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureGeometrySpheresDataNV<'_> { type Raw = sys::VkAccelerationStructureGeometrySpheresDataNV; }
+impl Copy for AccelerationStructureGeometrySpheresDataNV<'_> {}
+impl Clone for AccelerationStructureGeometrySpheresDataNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureGeometrySpheresDataNV<'a> { const TAG: u32 = 1000429010; }
 // SAFETY: the registry says so.
@@ -230,7 +234,6 @@ impl<'a> AccelerationStructureGeometrySpheresDataNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -243,6 +246,8 @@ pub struct AccelerationStructureInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureInfoNV<'_> { type Raw = sys::VkAccelerationStructureInfoNV; }
+impl Copy for AccelerationStructureInfoNV<'_> {}
+impl Clone for AccelerationStructureInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for AccelerationStructureInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -283,7 +288,6 @@ impl<'a> AccelerationStructureInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureMatrixMotionInstanceNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureMatrixMotionInstanceNV {
     pub transform_t0: TransformMatrixKHR,
     pub transform_t1: TransformMatrixKHR,
@@ -293,6 +297,8 @@ pub struct AccelerationStructureMatrixMotionInstanceNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureMatrixMotionInstanceNV { type Raw = sys::VkAccelerationStructureMatrixMotionInstanceNV; }
+impl Copy for AccelerationStructureMatrixMotionInstanceNV {}
+impl Clone for AccelerationStructureMatrixMotionInstanceNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for AccelerationStructureMatrixMotionInstanceNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -372,7 +378,6 @@ impl AccelerationStructureMatrixMotionInstanceNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureMemoryRequirementsInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureMemoryRequirementsInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -382,6 +387,8 @@ pub struct AccelerationStructureMemoryRequirementsInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureMemoryRequirementsInfoNV<'_> { type Raw = sys::VkAccelerationStructureMemoryRequirementsInfoNV; }
+impl Copy for AccelerationStructureMemoryRequirementsInfoNV<'_> {}
+impl Clone for AccelerationStructureMemoryRequirementsInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureMemoryRequirementsInfoNV<'a> { const TAG: u32 = 1000165008; const IS_ROOT: bool = true; }
 impl Default for AccelerationStructureMemoryRequirementsInfoNV<'_> {
@@ -409,7 +416,6 @@ impl<'a> AccelerationStructureMemoryRequirementsInfoNV<'a> {
 /// It extends `AccelerationStructureCreateInfoKHR`.
 #[doc(alias = "VkAccelerationStructureMotionInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureMotionInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -419,6 +425,8 @@ pub struct AccelerationStructureMotionInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureMotionInfoNV<'_> { type Raw = sys::VkAccelerationStructureMotionInfoNV; }
+impl Copy for AccelerationStructureMotionInfoNV<'_> {}
+impl Clone for AccelerationStructureMotionInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureMotionInfoNV<'a> { const TAG: u32 = 1000327002; }
 // SAFETY: the registry says so.
@@ -448,7 +456,6 @@ impl<'a> AccelerationStructureMotionInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureMotionInstanceDataNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union AccelerationStructureMotionInstanceDataNV {
     pub static_instance: AccelerationStructureInstanceKHR,
     pub matrix_motion_instance: AccelerationStructureMatrixMotionInstanceNV,
@@ -457,6 +464,8 @@ pub union AccelerationStructureMotionInstanceDataNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureMotionInstanceDataNV { type Raw = sys::VkAccelerationStructureMotionInstanceDataNV; }
+impl Copy for AccelerationStructureMotionInstanceDataNV {}
+impl Clone for AccelerationStructureMotionInstanceDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for AccelerationStructureMotionInstanceDataNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -473,7 +482,6 @@ impl fmt::Debug for AccelerationStructureMotionInstanceDataNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureMotionInstanceNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureMotionInstanceNV {
     pub ty: AccelerationStructureMotionInstanceTypeNV,
     pub flags: AccelerationStructureMotionInstanceFlagsNV,
@@ -482,6 +490,8 @@ pub struct AccelerationStructureMotionInstanceNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureMotionInstanceNV { type Raw = sys::VkAccelerationStructureMotionInstanceNV; }
+impl Copy for AccelerationStructureMotionInstanceNV {}
+impl Clone for AccelerationStructureMotionInstanceNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for AccelerationStructureMotionInstanceNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -509,7 +519,6 @@ impl AccelerationStructureMotionInstanceNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureSRTMotionInstanceNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureSRTMotionInstanceNV {
     pub transform_t0: SRTDataNV,
     pub transform_t1: SRTDataNV,
@@ -519,6 +528,8 @@ pub struct AccelerationStructureSRTMotionInstanceNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureSRTMotionInstanceNV { type Raw = sys::VkAccelerationStructureSRTMotionInstanceNV; }
+impl Copy for AccelerationStructureSRTMotionInstanceNV {}
+impl Clone for AccelerationStructureSRTMotionInstanceNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for AccelerationStructureSRTMotionInstanceNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -599,7 +610,6 @@ impl AccelerationStructureSRTMotionInstanceNV {
 /// It extends `AccelerationStructureGeometryTrianglesDataKHR`.
 #[doc(alias = "VkAccelerationStructureTrianglesDisplacementMicromapNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureTrianglesDisplacementMicromapNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -623,6 +633,8 @@ pub struct AccelerationStructureTrianglesDisplacementMicromapNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureTrianglesDisplacementMicromapNV<'_> { type Raw = sys::VkAccelerationStructureTrianglesDisplacementMicromapNV; }
+impl Copy for AccelerationStructureTrianglesDisplacementMicromapNV<'_> {}
+impl Clone for AccelerationStructureTrianglesDisplacementMicromapNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for AccelerationStructureTrianglesDisplacementMicromapNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -714,7 +726,6 @@ impl<'a> AccelerationStructureTrianglesDisplacementMicromapNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkBindAccelerationStructureMemoryInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindAccelerationStructureMemoryInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -727,6 +738,8 @@ pub struct BindAccelerationStructureMemoryInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindAccelerationStructureMemoryInfoNV<'_> { type Raw = sys::VkBindAccelerationStructureMemoryInfoNV; }
+impl Copy for BindAccelerationStructureMemoryInfoNV<'_> {}
+impl Clone for BindAccelerationStructureMemoryInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for BindAccelerationStructureMemoryInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -766,8 +779,8 @@ impl<'a> BindAccelerationStructureMemoryInfoNV<'a> {
 /// `VkBindIndexBufferIndirectCommandNV`. From `VK_NV_device_generated_commands`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkBindIndexBufferIndirectCommandNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BindIndexBufferIndirectCommandNV {
     pub buffer_address: u64,
     pub size: u32,
@@ -776,6 +789,8 @@ pub struct BindIndexBufferIndirectCommandNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindIndexBufferIndirectCommandNV { type Raw = sys::VkBindIndexBufferIndirectCommandNV; }
+impl Copy for BindIndexBufferIndirectCommandNV {}
+impl Clone for BindIndexBufferIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for BindIndexBufferIndirectCommandNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -802,14 +817,16 @@ impl BindIndexBufferIndirectCommandNV {
 /// `VkBindPipelineIndirectCommandNV`. From `VK_NV_device_generated_commands_compute`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkBindPipelineIndirectCommandNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BindPipelineIndirectCommandNV {
     pub pipeline_address: u64,
 }
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindPipelineIndirectCommandNV { type Raw = sys::VkBindPipelineIndirectCommandNV; }
+impl Copy for BindPipelineIndirectCommandNV {}
+impl Clone for BindPipelineIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for BindPipelineIndirectCommandNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -830,14 +847,16 @@ impl BindPipelineIndirectCommandNV {
 /// `VkBindShaderGroupIndirectCommandNV`. From `VK_NV_device_generated_commands`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkBindShaderGroupIndirectCommandNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BindShaderGroupIndirectCommandNV {
     pub group_index: u32,
 }
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindShaderGroupIndirectCommandNV { type Raw = sys::VkBindShaderGroupIndirectCommandNV; }
+impl Copy for BindShaderGroupIndirectCommandNV {}
+impl Clone for BindShaderGroupIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for BindShaderGroupIndirectCommandNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -858,8 +877,8 @@ impl BindShaderGroupIndirectCommandNV {
 /// `VkBindVertexBufferIndirectCommandNV`. From `VK_NV_device_generated_commands`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkBindVertexBufferIndirectCommandNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BindVertexBufferIndirectCommandNV {
     pub buffer_address: u64,
     pub size: u32,
@@ -868,6 +887,8 @@ pub struct BindVertexBufferIndirectCommandNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindVertexBufferIndirectCommandNV { type Raw = sys::VkBindVertexBufferIndirectCommandNV; }
+impl Copy for BindVertexBufferIndirectCommandNV {}
+impl Clone for BindVertexBufferIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for BindVertexBufferIndirectCommandNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -894,8 +915,8 @@ impl BindVertexBufferIndirectCommandNV {
 /// `VkBuildPartitionedAccelerationStructureIndirectCommandNV`. From `VK_NV_partitioned_acceleration_structure`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkBuildPartitionedAccelerationStructureIndirectCommandNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BuildPartitionedAccelerationStructureIndirectCommandNV {
     pub op_type: PartitionedAccelerationStructureOpTypeNV,
     pub arg_count: u32,
@@ -904,6 +925,8 @@ pub struct BuildPartitionedAccelerationStructureIndirectCommandNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BuildPartitionedAccelerationStructureIndirectCommandNV { type Raw = sys::VkBuildPartitionedAccelerationStructureIndirectCommandNV; }
+impl Copy for BuildPartitionedAccelerationStructureIndirectCommandNV {}
+impl Clone for BuildPartitionedAccelerationStructureIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for BuildPartitionedAccelerationStructureIndirectCommandNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -931,7 +954,6 @@ impl BuildPartitionedAccelerationStructureIndirectCommandNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkBuildPartitionedAccelerationStructureInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BuildPartitionedAccelerationStructureInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -945,6 +967,8 @@ pub struct BuildPartitionedAccelerationStructureInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BuildPartitionedAccelerationStructureInfoNV<'_> { type Raw = sys::VkBuildPartitionedAccelerationStructureInfoNV; }
+impl Copy for BuildPartitionedAccelerationStructureInfoNV<'_> {}
+impl Clone for BuildPartitionedAccelerationStructureInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BuildPartitionedAccelerationStructureInfoNV<'a> { const TAG: u32 = 1000570004; const IS_ROOT: bool = true; }
 impl Default for BuildPartitionedAccelerationStructureInfoNV<'_> {
@@ -983,7 +1007,6 @@ impl<'a> BuildPartitionedAccelerationStructureInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCheckpointData2NV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CheckpointData2NV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -993,6 +1016,8 @@ pub struct CheckpointData2NV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CheckpointData2NV<'_> { type Raw = sys::VkCheckpointData2NV; }
+impl Copy for CheckpointData2NV<'_> {}
+impl Clone for CheckpointData2NV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CheckpointData2NV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1015,7 +1040,6 @@ impl fmt::Debug for CheckpointData2NV<'_> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCheckpointDataNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CheckpointDataNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1025,6 +1049,8 @@ pub struct CheckpointDataNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CheckpointDataNV<'_> { type Raw = sys::VkCheckpointDataNV; }
+impl Copy for CheckpointDataNV<'_> {}
+impl Clone for CheckpointDataNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CheckpointDataNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1046,8 +1072,8 @@ impl fmt::Debug for CheckpointDataNV<'_> {
 /// `VkClusterAccelerationStructureBuildClustersBottomLevelInfoNV`. From `VK_NV_cluster_acceleration_structure`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkClusterAccelerationStructureBuildClustersBottomLevelInfoNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ClusterAccelerationStructureBuildClustersBottomLevelInfoNV {
     pub cluster_references_count: u32,
     pub cluster_references_stride: u32,
@@ -1056,6 +1082,8 @@ pub struct ClusterAccelerationStructureBuildClustersBottomLevelInfoNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClusterAccelerationStructureBuildClustersBottomLevelInfoNV { type Raw = sys::VkClusterAccelerationStructureBuildClustersBottomLevelInfoNV; }
+impl Copy for ClusterAccelerationStructureBuildClustersBottomLevelInfoNV {}
+impl Clone for ClusterAccelerationStructureBuildClustersBottomLevelInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ClusterAccelerationStructureBuildClustersBottomLevelInfoNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1083,7 +1111,6 @@ impl ClusterAccelerationStructureBuildClustersBottomLevelInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkClusterAccelerationStructureBuildTriangleClusterInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ClusterAccelerationStructureBuildTriangleClusterInfoNV {
     pub cluster_id: u32,
     pub cluster_flags: ClusterAccelerationStructureClusterFlagsNV,
@@ -1102,6 +1129,8 @@ pub struct ClusterAccelerationStructureBuildTriangleClusterInfoNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClusterAccelerationStructureBuildTriangleClusterInfoNV { type Raw = sys::VkClusterAccelerationStructureBuildTriangleClusterInfoNV; }
+impl Copy for ClusterAccelerationStructureBuildTriangleClusterInfoNV {}
+impl Clone for ClusterAccelerationStructureBuildTriangleClusterInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ClusterAccelerationStructureBuildTriangleClusterInfoNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1221,7 +1250,6 @@ impl ClusterAccelerationStructureBuildTriangleClusterInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV {
     pub cluster_id: u32,
     pub cluster_flags: ClusterAccelerationStructureClusterFlagsNV,
@@ -1241,6 +1269,8 @@ pub struct ClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV { type Raw = sys::VkClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV; }
+impl Copy for ClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV {}
+impl Clone for ClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1363,7 +1393,6 @@ impl ClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkClusterAccelerationStructureClustersBottomLevelInputNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ClusterAccelerationStructureClustersBottomLevelInputNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1373,6 +1402,8 @@ pub struct ClusterAccelerationStructureClustersBottomLevelInputNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClusterAccelerationStructureClustersBottomLevelInputNV<'_> { type Raw = sys::VkClusterAccelerationStructureClustersBottomLevelInputNV; }
+impl Copy for ClusterAccelerationStructureClustersBottomLevelInputNV<'_> {}
+impl Clone for ClusterAccelerationStructureClustersBottomLevelInputNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ClusterAccelerationStructureClustersBottomLevelInputNV<'a> { const TAG: u32 = 1000569002; const IS_ROOT: bool = true; }
 impl Default for ClusterAccelerationStructureClustersBottomLevelInputNV<'_> {
@@ -1399,7 +1430,6 @@ impl<'a> ClusterAccelerationStructureClustersBottomLevelInputNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkClusterAccelerationStructureCommandsInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ClusterAccelerationStructureCommandsInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1415,6 +1445,8 @@ pub struct ClusterAccelerationStructureCommandsInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClusterAccelerationStructureCommandsInfoNV<'_> { type Raw = sys::VkClusterAccelerationStructureCommandsInfoNV; }
+impl Copy for ClusterAccelerationStructureCommandsInfoNV<'_> {}
+impl Clone for ClusterAccelerationStructureCommandsInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ClusterAccelerationStructureCommandsInfoNV<'a> { const TAG: u32 = 1000569006; const IS_ROOT: bool = true; }
 impl Default for ClusterAccelerationStructureCommandsInfoNV<'_> {
@@ -1459,13 +1491,14 @@ impl<'a> ClusterAccelerationStructureCommandsInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV")]
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct ClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV {
     pub _bits0: [u8; 4],
 }
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV { type Raw = sys::VkClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV; }
+impl Copy for ClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV {}
+impl Clone for ClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1522,14 +1555,16 @@ impl ClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV {
 /// `VkClusterAccelerationStructureGetTemplateIndicesInfoNV`. From `VK_NV_cluster_acceleration_structure`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkClusterAccelerationStructureGetTemplateIndicesInfoNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ClusterAccelerationStructureGetTemplateIndicesInfoNV {
     pub cluster_template_address: u64,
 }
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClusterAccelerationStructureGetTemplateIndicesInfoNV { type Raw = sys::VkClusterAccelerationStructureGetTemplateIndicesInfoNV; }
+impl Copy for ClusterAccelerationStructureGetTemplateIndicesInfoNV {}
+impl Clone for ClusterAccelerationStructureGetTemplateIndicesInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ClusterAccelerationStructureGetTemplateIndicesInfoNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1551,7 +1586,6 @@ impl ClusterAccelerationStructureGetTemplateIndicesInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkClusterAccelerationStructureInputInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ClusterAccelerationStructureInputInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1564,6 +1598,8 @@ pub struct ClusterAccelerationStructureInputInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClusterAccelerationStructureInputInfoNV<'_> { type Raw = sys::VkClusterAccelerationStructureInputInfoNV; }
+impl Copy for ClusterAccelerationStructureInputInfoNV<'_> {}
+impl Clone for ClusterAccelerationStructureInputInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ClusterAccelerationStructureInputInfoNV<'a> { const TAG: u32 = 1000569005; const IS_ROOT: bool = true; }
 impl Default for ClusterAccelerationStructureInputInfoNV<'_> {
@@ -1599,7 +1635,6 @@ impl<'a> ClusterAccelerationStructureInputInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkClusterAccelerationStructureInstantiateClusterInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ClusterAccelerationStructureInstantiateClusterInfoNV {
     pub cluster_id_offset: u32,
     pub _bits0: [u8; 4],
@@ -1609,6 +1644,8 @@ pub struct ClusterAccelerationStructureInstantiateClusterInfoNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClusterAccelerationStructureInstantiateClusterInfoNV { type Raw = sys::VkClusterAccelerationStructureInstantiateClusterInfoNV; }
+impl Copy for ClusterAccelerationStructureInstantiateClusterInfoNV {}
+impl Clone for ClusterAccelerationStructureInstantiateClusterInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ClusterAccelerationStructureInstantiateClusterInfoNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1661,14 +1698,16 @@ impl ClusterAccelerationStructureInstantiateClusterInfoNV {
 /// `VkClusterAccelerationStructureMoveObjectsInfoNV`. From `VK_NV_cluster_acceleration_structure`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkClusterAccelerationStructureMoveObjectsInfoNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ClusterAccelerationStructureMoveObjectsInfoNV {
     pub src_acceleration_structure: u64,
 }
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClusterAccelerationStructureMoveObjectsInfoNV { type Raw = sys::VkClusterAccelerationStructureMoveObjectsInfoNV; }
+impl Copy for ClusterAccelerationStructureMoveObjectsInfoNV {}
+impl Clone for ClusterAccelerationStructureMoveObjectsInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ClusterAccelerationStructureMoveObjectsInfoNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1690,7 +1729,6 @@ impl ClusterAccelerationStructureMoveObjectsInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkClusterAccelerationStructureMoveObjectsInputNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ClusterAccelerationStructureMoveObjectsInputNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1701,6 +1739,8 @@ pub struct ClusterAccelerationStructureMoveObjectsInputNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClusterAccelerationStructureMoveObjectsInputNV<'_> { type Raw = sys::VkClusterAccelerationStructureMoveObjectsInputNV; }
+impl Copy for ClusterAccelerationStructureMoveObjectsInputNV<'_> {}
+impl Clone for ClusterAccelerationStructureMoveObjectsInputNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ClusterAccelerationStructureMoveObjectsInputNV<'a> { const TAG: u32 = 1000569004; const IS_ROOT: bool = true; }
 impl Default for ClusterAccelerationStructureMoveObjectsInputNV<'_> {
@@ -1730,7 +1770,6 @@ impl<'a> ClusterAccelerationStructureMoveObjectsInputNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkClusterAccelerationStructureOpInputNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union ClusterAccelerationStructureOpInputNV<'a> {
     pub p_clusters_bottom_level: *mut ClusterAccelerationStructureClustersBottomLevelInputNV<'static>,
     pub p_triangle_clusters: *mut ClusterAccelerationStructureTriangleClusterInputNV<'static>,
@@ -1740,6 +1779,8 @@ pub union ClusterAccelerationStructureOpInputNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClusterAccelerationStructureOpInputNV<'_> { type Raw = sys::VkClusterAccelerationStructureOpInputNV; }
+impl Copy for ClusterAccelerationStructureOpInputNV<'_> {}
+impl Clone for ClusterAccelerationStructureOpInputNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ClusterAccelerationStructureOpInputNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1760,7 +1801,6 @@ impl fmt::Debug for ClusterAccelerationStructureOpInputNV<'_> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkClusterAccelerationStructureTriangleClusterInputNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ClusterAccelerationStructureTriangleClusterInputNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1776,6 +1816,8 @@ pub struct ClusterAccelerationStructureTriangleClusterInputNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClusterAccelerationStructureTriangleClusterInputNV<'_> { type Raw = sys::VkClusterAccelerationStructureTriangleClusterInputNV; }
+impl Copy for ClusterAccelerationStructureTriangleClusterInputNV<'_> {}
+impl Clone for ClusterAccelerationStructureTriangleClusterInputNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ClusterAccelerationStructureTriangleClusterInputNV<'a> { const TAG: u32 = 1000569003; const IS_ROOT: bool = true; }
 impl Default for ClusterAccelerationStructureTriangleClusterInputNV<'_> {
@@ -1819,8 +1861,8 @@ impl<'a> ClusterAccelerationStructureTriangleClusterInputNV<'a> {
 /// `VkCoarseSampleLocationNV`. From `VK_NV_shading_rate_image`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCoarseSampleLocationNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct CoarseSampleLocationNV {
     pub pixel_x: u32,
     pub pixel_y: u32,
@@ -1829,6 +1871,8 @@ pub struct CoarseSampleLocationNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CoarseSampleLocationNV { type Raw = sys::VkCoarseSampleLocationNV; }
+impl Copy for CoarseSampleLocationNV {}
+impl Clone for CoarseSampleLocationNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CoarseSampleLocationNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1856,7 +1900,6 @@ impl CoarseSampleLocationNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCoarseSampleOrderCustomNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CoarseSampleOrderCustomNV<'a> {
     pub shading_rate: ShadingRatePaletteEntryNV,
     pub sample_count: u32,
@@ -1867,6 +1910,8 @@ pub struct CoarseSampleOrderCustomNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CoarseSampleOrderCustomNV<'_> { type Raw = sys::VkCoarseSampleOrderCustomNV; }
+impl Copy for CoarseSampleOrderCustomNV<'_> {}
+impl Clone for CoarseSampleOrderCustomNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CoarseSampleOrderCustomNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1903,7 +1948,6 @@ impl<'a> CoarseSampleOrderCustomNV<'a> {
 /// It extends `CommandBufferInheritanceInfo`.
 #[doc(alias = "VkCommandBufferInheritanceViewportScissorInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CommandBufferInheritanceViewportScissorInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1914,6 +1958,8 @@ pub struct CommandBufferInheritanceViewportScissorInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CommandBufferInheritanceViewportScissorInfoNV<'_> { type Raw = sys::VkCommandBufferInheritanceViewportScissorInfoNV; }
+impl Copy for CommandBufferInheritanceViewportScissorInfoNV<'_> {}
+impl Clone for CommandBufferInheritanceViewportScissorInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CommandBufferInheritanceViewportScissorInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1949,7 +1995,6 @@ impl<'a> CommandBufferInheritanceViewportScissorInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkComputeOccupancyPriorityParametersNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ComputeOccupancyPriorityParametersNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1959,6 +2004,8 @@ pub struct ComputeOccupancyPriorityParametersNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ComputeOccupancyPriorityParametersNV<'_> { type Raw = sys::VkComputeOccupancyPriorityParametersNV; }
+impl Copy for ComputeOccupancyPriorityParametersNV<'_> {}
+impl Clone for ComputeOccupancyPriorityParametersNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ComputeOccupancyPriorityParametersNV<'a> { const TAG: u32 = 1000645000; const IS_ROOT: bool = true; }
 impl Default for ComputeOccupancyPriorityParametersNV<'_> {
@@ -1986,7 +2033,6 @@ impl<'a> ComputeOccupancyPriorityParametersNV<'a> {
 /// It extends `ComputePipelineCreateInfo`.
 #[doc(alias = "VkComputePipelineIndirectBufferInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ComputePipelineIndirectBufferInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1997,6 +2043,8 @@ pub struct ComputePipelineIndirectBufferInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ComputePipelineIndirectBufferInfoNV<'_> { type Raw = sys::VkComputePipelineIndirectBufferInfoNV; }
+impl Copy for ComputePipelineIndirectBufferInfoNV<'_> {}
+impl Clone for ComputePipelineIndirectBufferInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ComputePipelineIndirectBufferInfoNV<'a> { const TAG: u32 = 1000428001; }
 // SAFETY: the registry says so.
@@ -2028,7 +2076,6 @@ impl<'a> ComputePipelineIndirectBufferInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkConvertCooperativeVectorMatrixInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ConvertCooperativeVectorMatrixInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2048,6 +2095,8 @@ pub struct ConvertCooperativeVectorMatrixInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ConvertCooperativeVectorMatrixInfoNV<'_> { type Raw = sys::VkConvertCooperativeVectorMatrixInfoNV; }
+impl Copy for ConvertCooperativeVectorMatrixInfoNV<'_> {}
+impl Clone for ConvertCooperativeVectorMatrixInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ConvertCooperativeVectorMatrixInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2108,7 +2157,6 @@ impl<'a> ConvertCooperativeVectorMatrixInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCooperativeMatrixFlexibleDimensionsPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CooperativeMatrixFlexibleDimensionsPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2126,6 +2174,8 @@ pub struct CooperativeMatrixFlexibleDimensionsPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CooperativeMatrixFlexibleDimensionsPropertiesNV<'_> { type Raw = sys::VkCooperativeMatrixFlexibleDimensionsPropertiesNV; }
+impl Copy for CooperativeMatrixFlexibleDimensionsPropertiesNV<'_> {}
+impl Clone for CooperativeMatrixFlexibleDimensionsPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CooperativeMatrixFlexibleDimensionsPropertiesNV<'a> { const TAG: u32 = 1000593001; const IS_ROOT: bool = true; }
 impl Default for CooperativeMatrixFlexibleDimensionsPropertiesNV<'_> {
@@ -2144,7 +2194,6 @@ impl fmt::Debug for CooperativeMatrixFlexibleDimensionsPropertiesNV<'_> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCooperativeMatrixPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CooperativeMatrixPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2160,6 +2209,8 @@ pub struct CooperativeMatrixPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CooperativeMatrixPropertiesNV<'_> { type Raw = sys::VkCooperativeMatrixPropertiesNV; }
+impl Copy for CooperativeMatrixPropertiesNV<'_> {}
+impl Clone for CooperativeMatrixPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CooperativeMatrixPropertiesNV<'a> { const TAG: u32 = 1000249001; const IS_ROOT: bool = true; }
 impl Default for CooperativeMatrixPropertiesNV<'_> {
@@ -2178,7 +2229,6 @@ impl fmt::Debug for CooperativeMatrixPropertiesNV<'_> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCooperativeVectorPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CooperativeVectorPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2192,6 +2242,8 @@ pub struct CooperativeVectorPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CooperativeVectorPropertiesNV<'_> { type Raw = sys::VkCooperativeVectorPropertiesNV; }
+impl Copy for CooperativeVectorPropertiesNV<'_> {}
+impl Clone for CooperativeVectorPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CooperativeVectorPropertiesNV<'a> { const TAG: u32 = 1000491002; const IS_ROOT: bool = true; }
 impl Default for CooperativeVectorPropertiesNV<'_> {
@@ -2229,8 +2281,8 @@ impl<'a> CooperativeVectorPropertiesNV<'a> {
 /// `VkCopyMemoryIndirectCommandKHR`. From `VK_KHR_copy_memory_indirect`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCopyMemoryIndirectCommandKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct CopyMemoryIndirectCommandKHR {
     pub src_address: u64,
     pub dst_address: u64,
@@ -2239,6 +2291,8 @@ pub struct CopyMemoryIndirectCommandKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyMemoryIndirectCommandKHR { type Raw = sys::VkCopyMemoryIndirectCommandKHR; }
+impl Copy for CopyMemoryIndirectCommandKHR {}
+impl Clone for CopyMemoryIndirectCommandKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CopyMemoryIndirectCommandKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2265,8 +2319,8 @@ impl CopyMemoryIndirectCommandKHR {
 /// `VkCopyMemoryToImageIndirectCommandKHR`. From `VK_KHR_copy_memory_indirect`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCopyMemoryToImageIndirectCommandKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct CopyMemoryToImageIndirectCommandKHR {
     pub src_address: u64,
     pub buffer_row_length: u32,
@@ -2278,6 +2332,8 @@ pub struct CopyMemoryToImageIndirectCommandKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyMemoryToImageIndirectCommandKHR { type Raw = sys::VkCopyMemoryToImageIndirectCommandKHR; }
+impl Copy for CopyMemoryToImageIndirectCommandKHR {}
+impl Clone for CopyMemoryToImageIndirectCommandKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CopyMemoryToImageIndirectCommandKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2314,7 +2370,6 @@ impl CopyMemoryToImageIndirectCommandKHR {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCuFunctionCreateInfoNVX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CuFunctionCreateInfoNVX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2324,6 +2379,8 @@ pub struct CuFunctionCreateInfoNVX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CuFunctionCreateInfoNVX<'_> { type Raw = sys::VkCuFunctionCreateInfoNVX; }
+impl Copy for CuFunctionCreateInfoNVX<'_> {}
+impl Clone for CuFunctionCreateInfoNVX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CuFunctionCreateInfoNVX<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2354,7 +2411,6 @@ impl<'a> CuFunctionCreateInfoNVX<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCuLaunchInfoNVX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CuLaunchInfoNVX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2374,6 +2430,8 @@ pub struct CuLaunchInfoNVX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CuLaunchInfoNVX<'_> { type Raw = sys::VkCuLaunchInfoNVX; }
+impl Copy for CuLaunchInfoNVX<'_> {}
+impl Clone for CuLaunchInfoNVX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CuLaunchInfoNVX<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2436,7 +2494,6 @@ impl<'a> CuLaunchInfoNVX<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCuModuleCreateInfoNVX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CuModuleCreateInfoNVX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2446,6 +2503,8 @@ pub struct CuModuleCreateInfoNVX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CuModuleCreateInfoNVX<'_> { type Raw = sys::VkCuModuleCreateInfoNVX; }
+impl Copy for CuModuleCreateInfoNVX<'_> {}
+impl Clone for CuModuleCreateInfoNVX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CuModuleCreateInfoNVX<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2486,7 +2545,6 @@ impl<'a> CuModuleCreateInfoNVX<'a> {
 /// It extends `CuModuleCreateInfoNVX`.
 #[doc(alias = "VkCuModuleTexturingModeCreateInfoNVX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CuModuleTexturingModeCreateInfoNVX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2495,6 +2553,8 @@ pub struct CuModuleTexturingModeCreateInfoNVX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CuModuleTexturingModeCreateInfoNVX<'_> { type Raw = sys::VkCuModuleTexturingModeCreateInfoNVX; }
+impl Copy for CuModuleTexturingModeCreateInfoNVX<'_> {}
+impl Clone for CuModuleTexturingModeCreateInfoNVX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CuModuleTexturingModeCreateInfoNVX<'a> { const TAG: u32 = 1000029004; }
 // SAFETY: the registry says so.
@@ -2520,7 +2580,6 @@ impl<'a> CuModuleTexturingModeCreateInfoNVX<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCudaFunctionCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CudaFunctionCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2530,6 +2589,8 @@ pub struct CudaFunctionCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CudaFunctionCreateInfoNV<'_> { type Raw = sys::VkCudaFunctionCreateInfoNV; }
+impl Copy for CudaFunctionCreateInfoNV<'_> {}
+impl Clone for CudaFunctionCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CudaFunctionCreateInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2560,7 +2621,6 @@ impl<'a> CudaFunctionCreateInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCudaLaunchInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CudaLaunchInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2580,6 +2640,8 @@ pub struct CudaLaunchInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CudaLaunchInfoNV<'_> { type Raw = sys::VkCudaLaunchInfoNV; }
+impl Copy for CudaLaunchInfoNV<'_> {}
+impl Clone for CudaLaunchInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CudaLaunchInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2656,7 +2718,6 @@ impl<'a> CudaLaunchInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkCudaModuleCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CudaModuleCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2666,6 +2727,8 @@ pub struct CudaModuleCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CudaModuleCreateInfoNV<'_> { type Raw = sys::VkCudaModuleCreateInfoNV; }
+impl Copy for CudaModuleCreateInfoNV<'_> {}
+impl Clone for CudaModuleCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CudaModuleCreateInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2696,8 +2759,8 @@ impl<'a> CudaModuleCreateInfoNV<'a> {
 /// `VkDecompressMemoryRegionNV`. From `VK_NV_memory_decompression`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDecompressMemoryRegionNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DecompressMemoryRegionNV {
     pub src_address: u64,
     pub dst_address: u64,
@@ -2708,6 +2771,8 @@ pub struct DecompressMemoryRegionNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DecompressMemoryRegionNV { type Raw = sys::VkDecompressMemoryRegionNV; }
+impl Copy for DecompressMemoryRegionNV {}
+impl Clone for DecompressMemoryRegionNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DecompressMemoryRegionNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2742,7 +2807,6 @@ impl DecompressMemoryRegionNV {
 /// It extends `BufferCreateInfo`.
 #[doc(alias = "VkDedicatedAllocationBufferCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DedicatedAllocationBufferCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2751,6 +2815,8 @@ pub struct DedicatedAllocationBufferCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DedicatedAllocationBufferCreateInfoNV<'_> { type Raw = sys::VkDedicatedAllocationBufferCreateInfoNV; }
+impl Copy for DedicatedAllocationBufferCreateInfoNV<'_> {}
+impl Clone for DedicatedAllocationBufferCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DedicatedAllocationBufferCreateInfoNV<'a> { const TAG: u32 = 1000026001; }
 // SAFETY: the registry says so.
@@ -2777,7 +2843,6 @@ impl<'a> DedicatedAllocationBufferCreateInfoNV<'a> {
 /// It extends `ImageCreateInfo`.
 #[doc(alias = "VkDedicatedAllocationImageCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DedicatedAllocationImageCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2786,6 +2851,8 @@ pub struct DedicatedAllocationImageCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DedicatedAllocationImageCreateInfoNV<'_> { type Raw = sys::VkDedicatedAllocationImageCreateInfoNV; }
+impl Copy for DedicatedAllocationImageCreateInfoNV<'_> {}
+impl Clone for DedicatedAllocationImageCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DedicatedAllocationImageCreateInfoNV<'a> { const TAG: u32 = 1000026000; }
 // SAFETY: the registry says so.
@@ -2812,7 +2879,6 @@ impl<'a> DedicatedAllocationImageCreateInfoNV<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkDedicatedAllocationMemoryAllocateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DedicatedAllocationMemoryAllocateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2822,6 +2888,8 @@ pub struct DedicatedAllocationMemoryAllocateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DedicatedAllocationMemoryAllocateInfoNV<'_> { type Raw = sys::VkDedicatedAllocationMemoryAllocateInfoNV; }
+impl Copy for DedicatedAllocationMemoryAllocateInfoNV<'_> {}
+impl Clone for DedicatedAllocationMemoryAllocateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DedicatedAllocationMemoryAllocateInfoNV<'a> { const TAG: u32 = 1000026002; }
 // SAFETY: the registry says so.
@@ -2851,7 +2919,6 @@ impl<'a> DedicatedAllocationMemoryAllocateInfoNV<'a> {
 /// It extends `DeviceCreateInfo`.
 #[doc(alias = "VkDeviceDiagnosticsConfigCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceDiagnosticsConfigCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2860,6 +2927,8 @@ pub struct DeviceDiagnosticsConfigCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceDiagnosticsConfigCreateInfoNV<'_> { type Raw = sys::VkDeviceDiagnosticsConfigCreateInfoNV; }
+impl Copy for DeviceDiagnosticsConfigCreateInfoNV<'_> {}
+impl Clone for DeviceDiagnosticsConfigCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceDiagnosticsConfigCreateInfoNV<'a> { const TAG: u32 = 1000300001; }
 // SAFETY: the registry says so.
@@ -2885,7 +2954,6 @@ impl<'a> DeviceDiagnosticsConfigCreateInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDisplayModeCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplayModeCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2895,6 +2963,8 @@ pub struct DisplayModeCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayModeCreateInfoKHR<'_> { type Raw = sys::VkDisplayModeCreateInfoKHR; }
+impl Copy for DisplayModeCreateInfoKHR<'_> {}
+impl Clone for DisplayModeCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DisplayModeCreateInfoKHR<'a> { const TAG: u32 = 1000002000; const IS_ROOT: bool = true; }
 impl Default for DisplayModeCreateInfoKHR<'_> {
@@ -2920,8 +2990,8 @@ impl<'a> DisplayModeCreateInfoKHR<'a> {
 /// `VkDisplayModeParametersKHR`. From `VK_KHR_display`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDisplayModeParametersKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DisplayModeParametersKHR {
     pub visible_region: Extent2D,
     pub refresh_rate: u32,
@@ -2929,6 +2999,8 @@ pub struct DisplayModeParametersKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayModeParametersKHR { type Raw = sys::VkDisplayModeParametersKHR; }
+impl Copy for DisplayModeParametersKHR {}
+impl Clone for DisplayModeParametersKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DisplayModeParametersKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2953,7 +3025,6 @@ impl DisplayModeParametersKHR {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDisplayModeProperties2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplayModeProperties2KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2962,6 +3033,8 @@ pub struct DisplayModeProperties2KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayModeProperties2KHR<'_> { type Raw = sys::VkDisplayModeProperties2KHR; }
+impl Copy for DisplayModeProperties2KHR<'_> {}
+impl Clone for DisplayModeProperties2KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DisplayModeProperties2KHR<'a> { const TAG: u32 = 1000121002; const IS_ROOT: bool = true; }
 impl Default for DisplayModeProperties2KHR<'_> {
@@ -2989,8 +3062,8 @@ impl<'a> DisplayModeProperties2KHR<'a> {
 /// `VkDisplayModePropertiesKHR`. From `VK_KHR_display`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDisplayModePropertiesKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DisplayModePropertiesKHR {
     pub display_mode: DisplayModeKHR,
     pub parameters: DisplayModeParametersKHR,
@@ -2998,6 +3071,8 @@ pub struct DisplayModePropertiesKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayModePropertiesKHR { type Raw = sys::VkDisplayModePropertiesKHR; }
+impl Copy for DisplayModePropertiesKHR {}
+impl Clone for DisplayModePropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DisplayModePropertiesKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3015,7 +3090,6 @@ impl fmt::Debug for DisplayModePropertiesKHR {
 /// It extends `DisplayModeProperties2KHR`.
 #[doc(alias = "VkDisplayModeStereoPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplayModeStereoPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3024,6 +3098,8 @@ pub struct DisplayModeStereoPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayModeStereoPropertiesNV<'_> { type Raw = sys::VkDisplayModeStereoPropertiesNV; }
+impl Copy for DisplayModeStereoPropertiesNV<'_> {}
+impl Clone for DisplayModeStereoPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DisplayModeStereoPropertiesNV<'a> { const TAG: u32 = 1000551001; }
 // SAFETY: the registry says so.
@@ -3044,7 +3120,6 @@ impl fmt::Debug for DisplayModeStereoPropertiesNV<'_> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDisplayPlaneCapabilities2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplayPlaneCapabilities2KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3053,6 +3128,8 @@ pub struct DisplayPlaneCapabilities2KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayPlaneCapabilities2KHR<'_> { type Raw = sys::VkDisplayPlaneCapabilities2KHR; }
+impl Copy for DisplayPlaneCapabilities2KHR<'_> {}
+impl Clone for DisplayPlaneCapabilities2KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DisplayPlaneCapabilities2KHR<'a> { const TAG: u32 = 1000121004; const IS_ROOT: bool = true; }
 impl Default for DisplayPlaneCapabilities2KHR<'_> {
@@ -3071,7 +3148,6 @@ impl fmt::Debug for DisplayPlaneCapabilities2KHR<'_> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDisplayPlaneCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplayPlaneCapabilitiesKHR {
     pub supported_alpha: DisplayPlaneAlphaFlagsKHR,
     pub min_src_position: Offset2D,
@@ -3086,6 +3162,8 @@ pub struct DisplayPlaneCapabilitiesKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayPlaneCapabilitiesKHR { type Raw = sys::VkDisplayPlaneCapabilitiesKHR; }
+impl Copy for DisplayPlaneCapabilitiesKHR {}
+impl Clone for DisplayPlaneCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DisplayPlaneCapabilitiesKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3102,7 +3180,6 @@ impl fmt::Debug for DisplayPlaneCapabilitiesKHR {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDisplayPlaneInfo2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplayPlaneInfo2KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3112,6 +3189,8 @@ pub struct DisplayPlaneInfo2KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayPlaneInfo2KHR<'_> { type Raw = sys::VkDisplayPlaneInfo2KHR; }
+impl Copy for DisplayPlaneInfo2KHR<'_> {}
+impl Clone for DisplayPlaneInfo2KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DisplayPlaneInfo2KHR<'a> { const TAG: u32 = 1000121003; const IS_ROOT: bool = true; }
 impl Default for DisplayPlaneInfo2KHR<'_> {
@@ -3138,7 +3217,6 @@ impl<'a> DisplayPlaneInfo2KHR<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDisplayPlaneProperties2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplayPlaneProperties2KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3147,6 +3225,8 @@ pub struct DisplayPlaneProperties2KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayPlaneProperties2KHR<'_> { type Raw = sys::VkDisplayPlaneProperties2KHR; }
+impl Copy for DisplayPlaneProperties2KHR<'_> {}
+impl Clone for DisplayPlaneProperties2KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DisplayPlaneProperties2KHR<'a> { const TAG: u32 = 1000121001; const IS_ROOT: bool = true; }
 impl Default for DisplayPlaneProperties2KHR<'_> {
@@ -3164,8 +3244,8 @@ impl fmt::Debug for DisplayPlaneProperties2KHR<'_> {
 /// `VkDisplayPlanePropertiesKHR`. From `VK_KHR_display`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDisplayPlanePropertiesKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DisplayPlanePropertiesKHR {
     pub current_display: DisplayKHR,
     pub current_stack_index: u32,
@@ -3173,6 +3253,8 @@ pub struct DisplayPlanePropertiesKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayPlanePropertiesKHR { type Raw = sys::VkDisplayPlanePropertiesKHR; }
+impl Copy for DisplayPlanePropertiesKHR {}
+impl Clone for DisplayPlanePropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DisplayPlanePropertiesKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3189,7 +3271,6 @@ impl fmt::Debug for DisplayPlanePropertiesKHR {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDisplayProperties2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplayProperties2KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3198,6 +3279,8 @@ pub struct DisplayProperties2KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayProperties2KHR<'_> { type Raw = sys::VkDisplayProperties2KHR; }
+impl Copy for DisplayProperties2KHR<'_> {}
+impl Clone for DisplayProperties2KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DisplayProperties2KHR<'a> { const TAG: u32 = 1000121000; const IS_ROOT: bool = true; }
 impl Default for DisplayProperties2KHR<'_> {
@@ -3216,7 +3299,6 @@ impl fmt::Debug for DisplayProperties2KHR<'_> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDisplayPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplayPropertiesKHR<'a> {
     pub display: DisplayKHR,
     pub display_name: *const c_char,
@@ -3230,6 +3312,8 @@ pub struct DisplayPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplayPropertiesKHR<'_> { type Raw = sys::VkDisplayPropertiesKHR; }
+impl Copy for DisplayPropertiesKHR<'_> {}
+impl Clone for DisplayPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DisplayPropertiesKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3255,7 +3339,6 @@ impl<'a> DisplayPropertiesKHR<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDisplaySurfaceCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplaySurfaceCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3271,6 +3354,8 @@ pub struct DisplaySurfaceCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplaySurfaceCreateInfoKHR<'_> { type Raw = sys::VkDisplaySurfaceCreateInfoKHR; }
+impl Copy for DisplaySurfaceCreateInfoKHR<'_> {}
+impl Clone for DisplaySurfaceCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DisplaySurfaceCreateInfoKHR<'a> { const TAG: u32 = 1000002001; const IS_ROOT: bool = true; }
 impl Default for DisplaySurfaceCreateInfoKHR<'_> {
@@ -3324,7 +3409,6 @@ impl<'a> DisplaySurfaceCreateInfoKHR<'a> {
 /// It extends `DisplaySurfaceCreateInfoKHR`.
 #[doc(alias = "VkDisplaySurfaceStereoCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DisplaySurfaceStereoCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3333,6 +3417,8 @@ pub struct DisplaySurfaceStereoCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DisplaySurfaceStereoCreateInfoNV<'_> { type Raw = sys::VkDisplaySurfaceStereoCreateInfoNV; }
+impl Copy for DisplaySurfaceStereoCreateInfoNV<'_> {}
+impl Clone for DisplaySurfaceStereoCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DisplaySurfaceStereoCreateInfoNV<'a> { const TAG: u32 = 1000551000; }
 // SAFETY: the registry says so.
@@ -3357,8 +3443,8 @@ impl<'a> DisplaySurfaceStereoCreateInfoNV<'a> {
 /// `VkDrawMeshTasksIndirectCommandNV`. From `VK_NV_mesh_shader`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkDrawMeshTasksIndirectCommandNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DrawMeshTasksIndirectCommandNV {
     pub task_count: u32,
     pub first_task: u32,
@@ -3366,6 +3452,8 @@ pub struct DrawMeshTasksIndirectCommandNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DrawMeshTasksIndirectCommandNV { type Raw = sys::VkDrawMeshTasksIndirectCommandNV; }
+impl Copy for DrawMeshTasksIndirectCommandNV {}
+impl Clone for DrawMeshTasksIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DrawMeshTasksIndirectCommandNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3391,7 +3479,6 @@ impl DrawMeshTasksIndirectCommandNV {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkExportMemoryAllocateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportMemoryAllocateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3400,6 +3487,8 @@ pub struct ExportMemoryAllocateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportMemoryAllocateInfoNV<'_> { type Raw = sys::VkExportMemoryAllocateInfoNV; }
+impl Copy for ExportMemoryAllocateInfoNV<'_> {}
+impl Clone for ExportMemoryAllocateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExportMemoryAllocateInfoNV<'a> { const TAG: u32 = 1000056001; }
 // SAFETY: the registry says so.
@@ -3425,7 +3514,6 @@ impl<'a> ExportMemoryAllocateInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkExternalComputeQueueCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalComputeQueueCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3434,6 +3522,8 @@ pub struct ExternalComputeQueueCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalComputeQueueCreateInfoNV<'_> { type Raw = sys::VkExternalComputeQueueCreateInfoNV; }
+impl Copy for ExternalComputeQueueCreateInfoNV<'_> {}
+impl Clone for ExternalComputeQueueCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalComputeQueueCreateInfoNV<'a> { const TAG: u32 = 1000556001; const IS_ROOT: bool = true; }
 impl Default for ExternalComputeQueueCreateInfoNV<'_> {
@@ -3457,7 +3547,6 @@ impl<'a> ExternalComputeQueueCreateInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkExternalComputeQueueDataParamsNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalComputeQueueDataParamsNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3466,6 +3555,8 @@ pub struct ExternalComputeQueueDataParamsNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalComputeQueueDataParamsNV<'_> { type Raw = sys::VkExternalComputeQueueDataParamsNV; }
+impl Copy for ExternalComputeQueueDataParamsNV<'_> {}
+impl Clone for ExternalComputeQueueDataParamsNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalComputeQueueDataParamsNV<'a> { const TAG: u32 = 1000556002; const IS_ROOT: bool = true; }
 impl Default for ExternalComputeQueueDataParamsNV<'_> {
@@ -3490,7 +3581,6 @@ impl<'a> ExternalComputeQueueDataParamsNV<'a> {
 /// It extends `DeviceCreateInfo`.
 #[doc(alias = "VkExternalComputeQueueDeviceCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalComputeQueueDeviceCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3499,6 +3589,8 @@ pub struct ExternalComputeQueueDeviceCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalComputeQueueDeviceCreateInfoNV<'_> { type Raw = sys::VkExternalComputeQueueDeviceCreateInfoNV; }
+impl Copy for ExternalComputeQueueDeviceCreateInfoNV<'_> {}
+impl Clone for ExternalComputeQueueDeviceCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalComputeQueueDeviceCreateInfoNV<'a> { const TAG: u32 = 1000556000; }
 // SAFETY: the registry says so.
@@ -3523,8 +3615,8 @@ impl<'a> ExternalComputeQueueDeviceCreateInfoNV<'a> {
 /// `VkExternalImageFormatPropertiesNV`. From `VK_NV_external_memory_capabilities`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkExternalImageFormatPropertiesNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ExternalImageFormatPropertiesNV {
     pub image_format_properties: ImageFormatProperties,
     pub external_memory_features: ExternalMemoryFeatureFlagsNV,
@@ -3534,6 +3626,8 @@ pub struct ExternalImageFormatPropertiesNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalImageFormatPropertiesNV { type Raw = sys::VkExternalImageFormatPropertiesNV; }
+impl Copy for ExternalImageFormatPropertiesNV {}
+impl Clone for ExternalImageFormatPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ExternalImageFormatPropertiesNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3551,7 +3645,6 @@ impl fmt::Debug for ExternalImageFormatPropertiesNV {
 /// It extends `ImageCreateInfo`.
 #[doc(alias = "VkExternalMemoryImageCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalMemoryImageCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3560,6 +3653,8 @@ pub struct ExternalMemoryImageCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalMemoryImageCreateInfoNV<'_> { type Raw = sys::VkExternalMemoryImageCreateInfoNV; }
+impl Copy for ExternalMemoryImageCreateInfoNV<'_> {}
+impl Clone for ExternalMemoryImageCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalMemoryImageCreateInfoNV<'a> { const TAG: u32 = 1000056000; }
 // SAFETY: the registry says so.
@@ -3586,7 +3681,6 @@ impl<'a> ExternalMemoryImageCreateInfoNV<'a> {
 /// It extends `SubpassDescription2`.
 #[doc(alias = "VkFragmentShadingRateAttachmentInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FragmentShadingRateAttachmentInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3596,6 +3690,8 @@ pub struct FragmentShadingRateAttachmentInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FragmentShadingRateAttachmentInfoKHR<'_> { type Raw = sys::VkFragmentShadingRateAttachmentInfoKHR; }
+impl Copy for FragmentShadingRateAttachmentInfoKHR<'_> {}
+impl Clone for FragmentShadingRateAttachmentInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for FragmentShadingRateAttachmentInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3628,7 +3724,6 @@ impl<'a> FragmentShadingRateAttachmentInfoKHR<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkFramebufferMixedSamplesCombinationNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FramebufferMixedSamplesCombinationNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3640,6 +3735,8 @@ pub struct FramebufferMixedSamplesCombinationNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FramebufferMixedSamplesCombinationNV<'_> { type Raw = sys::VkFramebufferMixedSamplesCombinationNV; }
+impl Copy for FramebufferMixedSamplesCombinationNV<'_> {}
+impl Clone for FramebufferMixedSamplesCombinationNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for FramebufferMixedSamplesCombinationNV<'a> { const TAG: u32 = 1000250002; const IS_ROOT: bool = true; }
 impl Default for FramebufferMixedSamplesCombinationNV<'_> {
@@ -3658,7 +3755,6 @@ impl fmt::Debug for FramebufferMixedSamplesCombinationNV<'_> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkGeneratedCommandsInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GeneratedCommandsInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3679,6 +3775,8 @@ pub struct GeneratedCommandsInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GeneratedCommandsInfoNV<'_> { type Raw = sys::VkGeneratedCommandsInfoNV; }
+impl Copy for GeneratedCommandsInfoNV<'_> {}
+impl Clone for GeneratedCommandsInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for GeneratedCommandsInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3743,7 +3841,6 @@ impl<'a> GeneratedCommandsInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkGeneratedCommandsMemoryRequirementsInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GeneratedCommandsMemoryRequirementsInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3755,6 +3852,8 @@ pub struct GeneratedCommandsMemoryRequirementsInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GeneratedCommandsMemoryRequirementsInfoNV<'_> { type Raw = sys::VkGeneratedCommandsMemoryRequirementsInfoNV; }
+impl Copy for GeneratedCommandsMemoryRequirementsInfoNV<'_> {}
+impl Clone for GeneratedCommandsMemoryRequirementsInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for GeneratedCommandsMemoryRequirementsInfoNV<'a> { const TAG: u32 = 1000277006; const IS_ROOT: bool = true; }
 impl Default for GeneratedCommandsMemoryRequirementsInfoNV<'_> {
@@ -3787,7 +3886,6 @@ impl<'a> GeneratedCommandsMemoryRequirementsInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkGeometryAABBNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GeometryAABBNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3799,6 +3897,8 @@ pub struct GeometryAABBNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GeometryAABBNV<'_> { type Raw = sys::VkGeometryAABBNV; }
+impl Copy for GeometryAABBNV<'_> {}
+impl Clone for GeometryAABBNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for GeometryAABBNV<'a> { const TAG: u32 = 1000165005; const IS_ROOT: bool = true; }
 impl Default for GeometryAABBNV<'_> {
@@ -3831,7 +3931,6 @@ impl<'a> GeometryAABBNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkGeometryDataNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GeometryDataNV<'a> {
     pub triangles: GeometryTrianglesNV<'a>,
     pub aabbs: GeometryAABBNV<'a>,
@@ -3840,6 +3939,8 @@ pub struct GeometryDataNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GeometryDataNV<'_> { type Raw = sys::VkGeometryDataNV; }
+impl Copy for GeometryDataNV<'_> {}
+impl Clone for GeometryDataNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for GeometryDataNV<'_> {
     #[inline]
     fn default() -> Self { Self { triangles: Default::default(), aabbs: Default::default(), ..zeroed() } }
@@ -3864,7 +3965,6 @@ impl<'a> GeometryDataNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkGeometryNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GeometryNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3875,6 +3975,8 @@ pub struct GeometryNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GeometryNV<'_> { type Raw = sys::VkGeometryNV; }
+impl Copy for GeometryNV<'_> {}
+impl Clone for GeometryNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for GeometryNV<'a> { const TAG: u32 = 1000165003; const IS_ROOT: bool = true; }
 impl Default for GeometryNV<'_> {
@@ -3904,7 +4006,6 @@ impl<'a> GeometryNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkGeometryTrianglesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GeometryTrianglesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3923,6 +4024,8 @@ pub struct GeometryTrianglesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GeometryTrianglesNV<'_> { type Raw = sys::VkGeometryTrianglesNV; }
+impl Copy for GeometryTrianglesNV<'_> {}
+impl Clone for GeometryTrianglesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for GeometryTrianglesNV<'a> { const TAG: u32 = 1000165004; const IS_ROOT: bool = true; }
 impl Default for GeometryTrianglesNV<'_> {
@@ -3976,7 +4079,6 @@ impl<'a> GeometryTrianglesNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkGetLatencyMarkerInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GetLatencyMarkerInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3986,6 +4088,8 @@ pub struct GetLatencyMarkerInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GetLatencyMarkerInfoNV<'_> { type Raw = sys::VkGetLatencyMarkerInfoNV; }
+impl Copy for GetLatencyMarkerInfoNV<'_> {}
+impl Clone for GetLatencyMarkerInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for GetLatencyMarkerInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4025,7 +4129,6 @@ impl<'a> GetLatencyMarkerInfoNV<'a> {
 /// It extends `GraphicsPipelineCreateInfo`.
 #[doc(alias = "VkGraphicsPipelineShaderGroupsCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GraphicsPipelineShaderGroupsCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4037,6 +4140,8 @@ pub struct GraphicsPipelineShaderGroupsCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GraphicsPipelineShaderGroupsCreateInfoNV<'_> { type Raw = sys::VkGraphicsPipelineShaderGroupsCreateInfoNV; }
+impl Copy for GraphicsPipelineShaderGroupsCreateInfoNV<'_> {}
+impl Clone for GraphicsPipelineShaderGroupsCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for GraphicsPipelineShaderGroupsCreateInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4077,7 +4182,6 @@ impl<'a> GraphicsPipelineShaderGroupsCreateInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkGraphicsShaderGroupCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GraphicsShaderGroupCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4089,6 +4193,8 @@ pub struct GraphicsShaderGroupCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GraphicsShaderGroupCreateInfoNV<'_> { type Raw = sys::VkGraphicsShaderGroupCreateInfoNV; }
+impl Copy for GraphicsShaderGroupCreateInfoNV<'_> {}
+impl Clone for GraphicsShaderGroupCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for GraphicsShaderGroupCreateInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4126,7 +4232,6 @@ impl<'a> GraphicsShaderGroupCreateInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkImageViewAddressPropertiesNVX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageViewAddressPropertiesNVX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4136,6 +4241,8 @@ pub struct ImageViewAddressPropertiesNVX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageViewAddressPropertiesNVX<'_> { type Raw = sys::VkImageViewAddressPropertiesNVX; }
+impl Copy for ImageViewAddressPropertiesNVX<'_> {}
+impl Clone for ImageViewAddressPropertiesNVX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageViewAddressPropertiesNVX<'a> { const TAG: u32 = 1000030001; const IS_ROOT: bool = true; }
 impl Default for ImageViewAddressPropertiesNVX<'_> {
@@ -4154,7 +4261,6 @@ impl fmt::Debug for ImageViewAddressPropertiesNVX<'_> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkImageViewHandleInfoNVX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageViewHandleInfoNVX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4165,6 +4271,8 @@ pub struct ImageViewHandleInfoNVX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageViewHandleInfoNVX<'_> { type Raw = sys::VkImageViewHandleInfoNVX; }
+impl Copy for ImageViewHandleInfoNVX<'_> {}
+impl Clone for ImageViewHandleInfoNVX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageViewHandleInfoNVX<'a> { const TAG: u32 = 1000030000; const IS_ROOT: bool = true; }
 impl Default for ImageViewHandleInfoNVX<'_> {
@@ -4194,7 +4302,6 @@ impl<'a> ImageViewHandleInfoNVX<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkIndirectCommandsLayoutCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct IndirectCommandsLayoutCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4208,6 +4315,8 @@ pub struct IndirectCommandsLayoutCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectCommandsLayoutCreateInfoNV<'_> { type Raw = sys::VkIndirectCommandsLayoutCreateInfoNV; }
+impl Copy for IndirectCommandsLayoutCreateInfoNV<'_> {}
+impl Clone for IndirectCommandsLayoutCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for IndirectCommandsLayoutCreateInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4252,7 +4361,6 @@ impl<'a> IndirectCommandsLayoutCreateInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkIndirectCommandsLayoutTokenNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct IndirectCommandsLayoutTokenNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4273,6 +4381,8 @@ pub struct IndirectCommandsLayoutTokenNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectCommandsLayoutTokenNV<'_> { type Raw = sys::VkIndirectCommandsLayoutTokenNV; }
+impl Copy for IndirectCommandsLayoutTokenNV<'_> {}
+impl Clone for IndirectCommandsLayoutTokenNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for IndirectCommandsLayoutTokenNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4345,8 +4455,8 @@ impl<'a> IndirectCommandsLayoutTokenNV<'a> {
 /// `VkIndirectCommandsStreamNV`. From `VK_NV_device_generated_commands`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkIndirectCommandsStreamNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct IndirectCommandsStreamNV {
     pub buffer: Buffer,
     pub offset: u64,
@@ -4354,6 +4464,8 @@ pub struct IndirectCommandsStreamNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for IndirectCommandsStreamNV { type Raw = sys::VkIndirectCommandsStreamNV; }
+impl Copy for IndirectCommandsStreamNV {}
+impl Clone for IndirectCommandsStreamNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for IndirectCommandsStreamNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -4378,7 +4490,6 @@ impl IndirectCommandsStreamNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkLatencySleepInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct LatencySleepInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4388,6 +4499,8 @@ pub struct LatencySleepInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for LatencySleepInfoNV<'_> { type Raw = sys::VkLatencySleepInfoNV; }
+impl Copy for LatencySleepInfoNV<'_> {}
+impl Clone for LatencySleepInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for LatencySleepInfoNV<'a> { const TAG: u32 = 1000505001; const IS_ROOT: bool = true; }
 impl Default for LatencySleepInfoNV<'_> {
@@ -4414,7 +4527,6 @@ impl<'a> LatencySleepInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkLatencySleepModeInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct LatencySleepModeInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4425,6 +4537,8 @@ pub struct LatencySleepModeInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for LatencySleepModeInfoNV<'_> { type Raw = sys::VkLatencySleepModeInfoNV; }
+impl Copy for LatencySleepModeInfoNV<'_> {}
+impl Clone for LatencySleepModeInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for LatencySleepModeInfoNV<'a> { const TAG: u32 = 1000505000; const IS_ROOT: bool = true; }
 impl Default for LatencySleepModeInfoNV<'_> {
@@ -4455,7 +4569,6 @@ impl<'a> LatencySleepModeInfoNV<'a> {
 /// It extends `SubmitInfo`, `SubmitInfo2`.
 #[doc(alias = "VkLatencySubmissionPresentIdNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct LatencySubmissionPresentIdNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4464,6 +4577,8 @@ pub struct LatencySubmissionPresentIdNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for LatencySubmissionPresentIdNV<'_> { type Raw = sys::VkLatencySubmissionPresentIdNV; }
+impl Copy for LatencySubmissionPresentIdNV<'_> {}
+impl Clone for LatencySubmissionPresentIdNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for LatencySubmissionPresentIdNV<'a> { const TAG: u32 = 1000505005; }
 // SAFETY: the registry says so.
@@ -4492,7 +4607,6 @@ impl<'a> LatencySubmissionPresentIdNV<'a> {
 /// It extends `SurfaceCapabilities2KHR`.
 #[doc(alias = "VkLatencySurfaceCapabilitiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct LatencySurfaceCapabilitiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4502,6 +4616,8 @@ pub struct LatencySurfaceCapabilitiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for LatencySurfaceCapabilitiesNV<'_> { type Raw = sys::VkLatencySurfaceCapabilitiesNV; }
+impl Copy for LatencySurfaceCapabilitiesNV<'_> {}
+impl Clone for LatencySurfaceCapabilitiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for LatencySurfaceCapabilitiesNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4542,7 +4658,6 @@ impl<'a> LatencySurfaceCapabilitiesNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkLatencyTimingsFrameReportNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct LatencyTimingsFrameReportNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4564,6 +4679,8 @@ pub struct LatencyTimingsFrameReportNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for LatencyTimingsFrameReportNV<'_> { type Raw = sys::VkLatencyTimingsFrameReportNV; }
+impl Copy for LatencyTimingsFrameReportNV<'_> {}
+impl Clone for LatencyTimingsFrameReportNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for LatencyTimingsFrameReportNV<'a> { const TAG: u32 = 1000505004; const IS_ROOT: bool = true; }
 impl Default for LatencyTimingsFrameReportNV<'_> {
@@ -4582,7 +4699,6 @@ impl fmt::Debug for LatencyTimingsFrameReportNV<'_> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkMemoryGetRemoteAddressInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryGetRemoteAddressInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4592,6 +4708,8 @@ pub struct MemoryGetRemoteAddressInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryGetRemoteAddressInfoNV<'_> { type Raw = sys::VkMemoryGetRemoteAddressInfoNV; }
+impl Copy for MemoryGetRemoteAddressInfoNV<'_> {}
+impl Clone for MemoryGetRemoteAddressInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryGetRemoteAddressInfoNV<'a> { const TAG: u32 = 1000371000; const IS_ROOT: bool = true; }
 impl Default for MemoryGetRemoteAddressInfoNV<'_> {
@@ -4619,7 +4737,6 @@ impl<'a> MemoryGetRemoteAddressInfoNV<'a> {
 /// It extends `CommandBufferInheritanceInfo`, `GraphicsPipelineCreateInfo`, `RenderingInfo`.
 #[doc(alias = "VkMultiviewPerViewAttributesInfoNVX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MultiviewPerViewAttributesInfoNVX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4629,6 +4746,8 @@ pub struct MultiviewPerViewAttributesInfoNVX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MultiviewPerViewAttributesInfoNVX<'_> { type Raw = sys::VkMultiviewPerViewAttributesInfoNVX; }
+impl Copy for MultiviewPerViewAttributesInfoNVX<'_> {}
+impl Clone for MultiviewPerViewAttributesInfoNVX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MultiviewPerViewAttributesInfoNVX<'a> { const TAG: u32 = 1000044009; }
 // SAFETY: the registry says so.
@@ -4661,7 +4780,6 @@ impl<'a> MultiviewPerViewAttributesInfoNVX<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkOpticalFlowExecuteInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct OpticalFlowExecuteInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4672,6 +4790,8 @@ pub struct OpticalFlowExecuteInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for OpticalFlowExecuteInfoNV<'_> { type Raw = sys::VkOpticalFlowExecuteInfoNV; }
+impl Copy for OpticalFlowExecuteInfoNV<'_> {}
+impl Clone for OpticalFlowExecuteInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for OpticalFlowExecuteInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4707,7 +4827,6 @@ impl<'a> OpticalFlowExecuteInfoNV<'a> {
 /// It extends `ImageCreateInfo`, `PhysicalDeviceImageFormatInfo2`.
 #[doc(alias = "VkOpticalFlowImageFormatInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct OpticalFlowImageFormatInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4716,6 +4835,8 @@ pub struct OpticalFlowImageFormatInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for OpticalFlowImageFormatInfoNV<'_> { type Raw = sys::VkOpticalFlowImageFormatInfoNV; }
+impl Copy for OpticalFlowImageFormatInfoNV<'_> {}
+impl Clone for OpticalFlowImageFormatInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for OpticalFlowImageFormatInfoNV<'a> { const TAG: u32 = 1000464002; const IS_ROOT: bool = true; }
 // SAFETY: the registry says so.
@@ -4743,7 +4864,6 @@ impl<'a> OpticalFlowImageFormatInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkOpticalFlowImageFormatPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct OpticalFlowImageFormatPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4752,6 +4872,8 @@ pub struct OpticalFlowImageFormatPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for OpticalFlowImageFormatPropertiesNV<'_> { type Raw = sys::VkOpticalFlowImageFormatPropertiesNV; }
+impl Copy for OpticalFlowImageFormatPropertiesNV<'_> {}
+impl Clone for OpticalFlowImageFormatPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for OpticalFlowImageFormatPropertiesNV<'a> { const TAG: u32 = 1000464003; const IS_ROOT: bool = true; }
 impl Default for OpticalFlowImageFormatPropertiesNV<'_> {
@@ -4770,7 +4892,6 @@ impl fmt::Debug for OpticalFlowImageFormatPropertiesNV<'_> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkOpticalFlowSessionCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct OpticalFlowSessionCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4787,6 +4908,8 @@ pub struct OpticalFlowSessionCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for OpticalFlowSessionCreateInfoNV<'_> { type Raw = sys::VkOpticalFlowSessionCreateInfoNV; }
+impl Copy for OpticalFlowSessionCreateInfoNV<'_> {}
+impl Clone for OpticalFlowSessionCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for OpticalFlowSessionCreateInfoNV<'a> { const TAG: u32 = 1000464004; const IS_ROOT: bool = true; }
 impl Default for OpticalFlowSessionCreateInfoNV<'_> {
@@ -4843,7 +4966,6 @@ impl<'a> OpticalFlowSessionCreateInfoNV<'a> {
 /// It extends `OpticalFlowSessionCreateInfoNV`.
 #[doc(alias = "VkOpticalFlowSessionCreatePrivateDataInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct OpticalFlowSessionCreatePrivateDataInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4854,6 +4976,8 @@ pub struct OpticalFlowSessionCreatePrivateDataInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for OpticalFlowSessionCreatePrivateDataInfoNV<'_> { type Raw = sys::VkOpticalFlowSessionCreatePrivateDataInfoNV; }
+impl Copy for OpticalFlowSessionCreatePrivateDataInfoNV<'_> {}
+impl Clone for OpticalFlowSessionCreatePrivateDataInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for OpticalFlowSessionCreatePrivateDataInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4889,7 +5013,6 @@ impl<'a> OpticalFlowSessionCreatePrivateDataInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkOutOfBandQueueTypeInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct OutOfBandQueueTypeInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4898,6 +5021,8 @@ pub struct OutOfBandQueueTypeInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for OutOfBandQueueTypeInfoNV<'_> { type Raw = sys::VkOutOfBandQueueTypeInfoNV; }
+impl Copy for OutOfBandQueueTypeInfoNV<'_> {}
+impl Clone for OutOfBandQueueTypeInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for OutOfBandQueueTypeInfoNV<'a> { const TAG: u32 = 1000505006; const IS_ROOT: bool = true; }
 impl Default for OutOfBandQueueTypeInfoNV<'_> {
@@ -4922,7 +5047,6 @@ impl<'a> OutOfBandQueueTypeInfoNV<'a> {
 /// It extends `PartitionedAccelerationStructureInstancesInputNV`.
 #[doc(alias = "VkPartitionedAccelerationStructureFlagsNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PartitionedAccelerationStructureFlagsNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4931,6 +5055,8 @@ pub struct PartitionedAccelerationStructureFlagsNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PartitionedAccelerationStructureFlagsNV<'_> { type Raw = sys::VkPartitionedAccelerationStructureFlagsNV; }
+impl Copy for PartitionedAccelerationStructureFlagsNV<'_> {}
+impl Clone for PartitionedAccelerationStructureFlagsNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PartitionedAccelerationStructureFlagsNV<'a> { const TAG: u32 = 1000570005; }
 // SAFETY: the registry says so.
@@ -4956,7 +5082,6 @@ impl<'a> PartitionedAccelerationStructureFlagsNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkPartitionedAccelerationStructureInstancesInputNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PartitionedAccelerationStructureInstancesInputNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4969,6 +5094,8 @@ pub struct PartitionedAccelerationStructureInstancesInputNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PartitionedAccelerationStructureInstancesInputNV<'_> { type Raw = sys::VkPartitionedAccelerationStructureInstancesInputNV; }
+impl Copy for PartitionedAccelerationStructureInstancesInputNV<'_> {}
+impl Clone for PartitionedAccelerationStructureInstancesInputNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PartitionedAccelerationStructureInstancesInputNV<'a> { const TAG: u32 = 1000570003; const IS_ROOT: bool = true; }
 impl Default for PartitionedAccelerationStructureInstancesInputNV<'_> {
@@ -5011,8 +5138,8 @@ impl<'a> PartitionedAccelerationStructureInstancesInputNV<'a> {
 /// `VkPartitionedAccelerationStructureUpdateInstanceDataNV`. From `VK_NV_partitioned_acceleration_structure`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkPartitionedAccelerationStructureUpdateInstanceDataNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PartitionedAccelerationStructureUpdateInstanceDataNV {
     pub instance_index: u32,
     pub instance_contribution_to_hit_group_index: u32,
@@ -5021,6 +5148,8 @@ pub struct PartitionedAccelerationStructureUpdateInstanceDataNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PartitionedAccelerationStructureUpdateInstanceDataNV { type Raw = sys::VkPartitionedAccelerationStructureUpdateInstanceDataNV; }
+impl Copy for PartitionedAccelerationStructureUpdateInstanceDataNV {}
+impl Clone for PartitionedAccelerationStructureUpdateInstanceDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PartitionedAccelerationStructureUpdateInstanceDataNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -5048,7 +5177,6 @@ impl PartitionedAccelerationStructureUpdateInstanceDataNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkPartitionedAccelerationStructureWriteInstanceDataNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PartitionedAccelerationStructureWriteInstanceDataNV {
     pub transform: TransformMatrixKHR,
     pub explicit_aabb: [f32; 6],
@@ -5063,6 +5191,8 @@ pub struct PartitionedAccelerationStructureWriteInstanceDataNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PartitionedAccelerationStructureWriteInstanceDataNV { type Raw = sys::VkPartitionedAccelerationStructureWriteInstanceDataNV; }
+impl Copy for PartitionedAccelerationStructureWriteInstanceDataNV {}
+impl Clone for PartitionedAccelerationStructureWriteInstanceDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PartitionedAccelerationStructureWriteInstanceDataNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -5107,8 +5237,8 @@ impl PartitionedAccelerationStructureWriteInstanceDataNV {
 /// `VkPartitionedAccelerationStructureWritePartitionTranslationDataNV`. From `VK_NV_partitioned_acceleration_structure`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkPartitionedAccelerationStructureWritePartitionTranslationDataNV")]
+#[derive(PartialEq)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq)]
 pub struct PartitionedAccelerationStructureWritePartitionTranslationDataNV {
     pub partition_index: u32,
     pub partition_translation: [f32; 3],
@@ -5116,6 +5246,8 @@ pub struct PartitionedAccelerationStructureWritePartitionTranslationDataNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PartitionedAccelerationStructureWritePartitionTranslationDataNV { type Raw = sys::VkPartitionedAccelerationStructureWritePartitionTranslationDataNV; }
+impl Copy for PartitionedAccelerationStructureWritePartitionTranslationDataNV {}
+impl Clone for PartitionedAccelerationStructureWritePartitionTranslationDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PartitionedAccelerationStructureWritePartitionTranslationDataNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -5141,7 +5273,6 @@ impl PartitionedAccelerationStructureWritePartitionTranslationDataNV {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceClusterAccelerationStructureFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceClusterAccelerationStructureFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5150,6 +5281,8 @@ pub struct PhysicalDeviceClusterAccelerationStructureFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceClusterAccelerationStructureFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceClusterAccelerationStructureFeaturesNV; }
+impl Copy for PhysicalDeviceClusterAccelerationStructureFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceClusterAccelerationStructureFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceClusterAccelerationStructureFeaturesNV<'a> { const TAG: u32 = 1000569000; }
 // SAFETY: the registry says so.
@@ -5178,7 +5311,6 @@ impl<'a> PhysicalDeviceClusterAccelerationStructureFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceClusterAccelerationStructurePropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceClusterAccelerationStructurePropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5194,6 +5326,8 @@ pub struct PhysicalDeviceClusterAccelerationStructurePropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceClusterAccelerationStructurePropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceClusterAccelerationStructurePropertiesNV; }
+impl Copy for PhysicalDeviceClusterAccelerationStructurePropertiesNV<'_> {}
+impl Clone for PhysicalDeviceClusterAccelerationStructurePropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceClusterAccelerationStructurePropertiesNV<'a> { const TAG: u32 = 1000569001; }
 // SAFETY: the registry says so.
@@ -5215,7 +5349,6 @@ impl fmt::Debug for PhysicalDeviceClusterAccelerationStructurePropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCommandBufferInheritanceFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCommandBufferInheritanceFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5224,6 +5357,8 @@ pub struct PhysicalDeviceCommandBufferInheritanceFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCommandBufferInheritanceFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceCommandBufferInheritanceFeaturesNV; }
+impl Copy for PhysicalDeviceCommandBufferInheritanceFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceCommandBufferInheritanceFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCommandBufferInheritanceFeaturesNV<'a> { const TAG: u32 = 1000559000; }
 // SAFETY: the registry says so.
@@ -5252,7 +5387,6 @@ impl<'a> PhysicalDeviceCommandBufferInheritanceFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceComputeOccupancyPriorityFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceComputeOccupancyPriorityFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5261,6 +5395,8 @@ pub struct PhysicalDeviceComputeOccupancyPriorityFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceComputeOccupancyPriorityFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceComputeOccupancyPriorityFeaturesNV; }
+impl Copy for PhysicalDeviceComputeOccupancyPriorityFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceComputeOccupancyPriorityFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceComputeOccupancyPriorityFeaturesNV<'a> { const TAG: u32 = 1000645001; }
 // SAFETY: the registry says so.
@@ -5289,7 +5425,6 @@ impl<'a> PhysicalDeviceComputeOccupancyPriorityFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceComputeShaderDerivativesFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5299,6 +5434,8 @@ pub struct PhysicalDeviceComputeShaderDerivativesFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceComputeShaderDerivativesFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR; }
+impl Copy for PhysicalDeviceComputeShaderDerivativesFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceComputeShaderDerivativesFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceComputeShaderDerivativesFeaturesKHR<'a> { const TAG: u32 = 1000201000; }
 // SAFETY: the registry says so.
@@ -5330,7 +5467,6 @@ impl<'a> PhysicalDeviceComputeShaderDerivativesFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCooperativeMatrix2FeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCooperativeMatrix2FeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5345,6 +5481,8 @@ pub struct PhysicalDeviceCooperativeMatrix2FeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCooperativeMatrix2FeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceCooperativeMatrix2FeaturesNV; }
+impl Copy for PhysicalDeviceCooperativeMatrix2FeaturesNV<'_> {}
+impl Clone for PhysicalDeviceCooperativeMatrix2FeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCooperativeMatrix2FeaturesNV<'a> { const TAG: u32 = 1000593000; }
 // SAFETY: the registry says so.
@@ -5391,7 +5529,6 @@ impl<'a> PhysicalDeviceCooperativeMatrix2FeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceCooperativeMatrix2PropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCooperativeMatrix2PropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5402,6 +5539,8 @@ pub struct PhysicalDeviceCooperativeMatrix2PropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCooperativeMatrix2PropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceCooperativeMatrix2PropertiesNV; }
+impl Copy for PhysicalDeviceCooperativeMatrix2PropertiesNV<'_> {}
+impl Clone for PhysicalDeviceCooperativeMatrix2PropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCooperativeMatrix2PropertiesNV<'a> { const TAG: u32 = 1000593002; }
 // SAFETY: the registry says so.
@@ -5423,7 +5562,6 @@ impl fmt::Debug for PhysicalDeviceCooperativeMatrix2PropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5432,6 +5570,8 @@ pub struct PhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV; }
+impl Copy for PhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV<'a> { const TAG: u32 = 1000689000; }
 // SAFETY: the registry says so.
@@ -5460,7 +5600,6 @@ impl<'a> PhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCooperativeMatrixFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCooperativeMatrixFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5470,6 +5609,8 @@ pub struct PhysicalDeviceCooperativeMatrixFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCooperativeMatrixFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceCooperativeMatrixFeaturesNV; }
+impl Copy for PhysicalDeviceCooperativeMatrixFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceCooperativeMatrixFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCooperativeMatrixFeaturesNV<'a> { const TAG: u32 = 1000249000; }
 // SAFETY: the registry says so.
@@ -5501,7 +5642,6 @@ impl<'a> PhysicalDeviceCooperativeMatrixFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceCooperativeMatrixPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCooperativeMatrixPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5510,6 +5650,8 @@ pub struct PhysicalDeviceCooperativeMatrixPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCooperativeMatrixPropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceCooperativeMatrixPropertiesNV; }
+impl Copy for PhysicalDeviceCooperativeMatrixPropertiesNV<'_> {}
+impl Clone for PhysicalDeviceCooperativeMatrixPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCooperativeMatrixPropertiesNV<'a> { const TAG: u32 = 1000249002; }
 // SAFETY: the registry says so.
@@ -5531,7 +5673,6 @@ impl fmt::Debug for PhysicalDeviceCooperativeMatrixPropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCooperativeVectorFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCooperativeVectorFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5541,6 +5682,8 @@ pub struct PhysicalDeviceCooperativeVectorFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCooperativeVectorFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceCooperativeVectorFeaturesNV; }
+impl Copy for PhysicalDeviceCooperativeVectorFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceCooperativeVectorFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCooperativeVectorFeaturesNV<'a> { const TAG: u32 = 1000491000; }
 // SAFETY: the registry says so.
@@ -5572,7 +5715,6 @@ impl<'a> PhysicalDeviceCooperativeVectorFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceCooperativeVectorPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCooperativeVectorPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5584,6 +5726,8 @@ pub struct PhysicalDeviceCooperativeVectorPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCooperativeVectorPropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceCooperativeVectorPropertiesNV; }
+impl Copy for PhysicalDeviceCooperativeVectorPropertiesNV<'_> {}
+impl Clone for PhysicalDeviceCooperativeVectorPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCooperativeVectorPropertiesNV<'a> { const TAG: u32 = 1000491001; }
 // SAFETY: the registry says so.
@@ -5605,7 +5749,6 @@ impl fmt::Debug for PhysicalDeviceCooperativeVectorPropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCopyMemoryIndirectFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCopyMemoryIndirectFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5614,6 +5757,8 @@ pub struct PhysicalDeviceCopyMemoryIndirectFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCopyMemoryIndirectFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceCopyMemoryIndirectFeaturesNV; }
+impl Copy for PhysicalDeviceCopyMemoryIndirectFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceCopyMemoryIndirectFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCopyMemoryIndirectFeaturesNV<'a> { const TAG: u32 = 1000426000; }
 // SAFETY: the registry says so.
@@ -5642,7 +5787,6 @@ impl<'a> PhysicalDeviceCopyMemoryIndirectFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceCopyMemoryIndirectPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCopyMemoryIndirectPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5651,6 +5795,8 @@ pub struct PhysicalDeviceCopyMemoryIndirectPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCopyMemoryIndirectPropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceCopyMemoryIndirectPropertiesKHR; }
+impl Copy for PhysicalDeviceCopyMemoryIndirectPropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceCopyMemoryIndirectPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCopyMemoryIndirectPropertiesKHR<'a> { const TAG: u32 = 1000426001; }
 // SAFETY: the registry says so.
@@ -5672,7 +5818,6 @@ impl fmt::Debug for PhysicalDeviceCopyMemoryIndirectPropertiesKHR<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCornerSampledImageFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCornerSampledImageFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5681,6 +5826,8 @@ pub struct PhysicalDeviceCornerSampledImageFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCornerSampledImageFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceCornerSampledImageFeaturesNV; }
+impl Copy for PhysicalDeviceCornerSampledImageFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceCornerSampledImageFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCornerSampledImageFeaturesNV<'a> { const TAG: u32 = 1000050000; }
 // SAFETY: the registry says so.
@@ -5709,7 +5856,6 @@ impl<'a> PhysicalDeviceCornerSampledImageFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCoverageReductionModeFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCoverageReductionModeFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5718,6 +5864,8 @@ pub struct PhysicalDeviceCoverageReductionModeFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCoverageReductionModeFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceCoverageReductionModeFeaturesNV; }
+impl Copy for PhysicalDeviceCoverageReductionModeFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceCoverageReductionModeFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCoverageReductionModeFeaturesNV<'a> { const TAG: u32 = 1000250000; }
 // SAFETY: the registry says so.
@@ -5746,7 +5894,6 @@ impl<'a> PhysicalDeviceCoverageReductionModeFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCudaKernelLaunchFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCudaKernelLaunchFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5755,6 +5902,8 @@ pub struct PhysicalDeviceCudaKernelLaunchFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCudaKernelLaunchFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceCudaKernelLaunchFeaturesNV; }
+impl Copy for PhysicalDeviceCudaKernelLaunchFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceCudaKernelLaunchFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCudaKernelLaunchFeaturesNV<'a> { const TAG: u32 = 1000307003; }
 // SAFETY: the registry says so.
@@ -5783,7 +5932,6 @@ impl<'a> PhysicalDeviceCudaKernelLaunchFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceCudaKernelLaunchPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCudaKernelLaunchPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5793,6 +5941,8 @@ pub struct PhysicalDeviceCudaKernelLaunchPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCudaKernelLaunchPropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceCudaKernelLaunchPropertiesNV; }
+impl Copy for PhysicalDeviceCudaKernelLaunchPropertiesNV<'_> {}
+impl Clone for PhysicalDeviceCudaKernelLaunchPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCudaKernelLaunchPropertiesNV<'a> { const TAG: u32 = 1000307004; }
 // SAFETY: the registry says so.
@@ -5814,7 +5964,6 @@ impl fmt::Debug for PhysicalDeviceCudaKernelLaunchPropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5823,6 +5972,8 @@ pub struct PhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV; }
+impl Copy for PhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV<'a> { const TAG: u32 = 1000240000; }
 // SAFETY: the registry says so.
@@ -5851,7 +6002,6 @@ impl<'a> PhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDescriptorPoolOverallocationFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDescriptorPoolOverallocationFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5860,6 +6010,8 @@ pub struct PhysicalDeviceDescriptorPoolOverallocationFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDescriptorPoolOverallocationFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceDescriptorPoolOverallocationFeaturesNV; }
+impl Copy for PhysicalDeviceDescriptorPoolOverallocationFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceDescriptorPoolOverallocationFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDescriptorPoolOverallocationFeaturesNV<'a> { const TAG: u32 = 1000546000; }
 // SAFETY: the registry says so.
@@ -5888,7 +6040,6 @@ impl<'a> PhysicalDeviceDescriptorPoolOverallocationFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5899,6 +6050,8 @@ pub struct PhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV; }
+impl Copy for PhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV<'a> { const TAG: u32 = 1000428000; }
 // SAFETY: the registry says so.
@@ -5933,7 +6086,6 @@ impl<'a> PhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDeviceGeneratedCommandsFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDeviceGeneratedCommandsFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5942,6 +6094,8 @@ pub struct PhysicalDeviceDeviceGeneratedCommandsFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDeviceGeneratedCommandsFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceDeviceGeneratedCommandsFeaturesNV; }
+impl Copy for PhysicalDeviceDeviceGeneratedCommandsFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceDeviceGeneratedCommandsFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDeviceGeneratedCommandsFeaturesNV<'a> { const TAG: u32 = 1000277007; }
 // SAFETY: the registry says so.
@@ -5970,7 +6124,6 @@ impl<'a> PhysicalDeviceDeviceGeneratedCommandsFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceDeviceGeneratedCommandsPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDeviceGeneratedCommandsPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5987,6 +6140,8 @@ pub struct PhysicalDeviceDeviceGeneratedCommandsPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDeviceGeneratedCommandsPropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceDeviceGeneratedCommandsPropertiesNV; }
+impl Copy for PhysicalDeviceDeviceGeneratedCommandsPropertiesNV<'_> {}
+impl Clone for PhysicalDeviceDeviceGeneratedCommandsPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDeviceGeneratedCommandsPropertiesNV<'a> { const TAG: u32 = 1000277000; }
 // SAFETY: the registry says so.
@@ -6008,7 +6163,6 @@ impl fmt::Debug for PhysicalDeviceDeviceGeneratedCommandsPropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDiagnosticsConfigFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDiagnosticsConfigFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6017,6 +6171,8 @@ pub struct PhysicalDeviceDiagnosticsConfigFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDiagnosticsConfigFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceDiagnosticsConfigFeaturesNV; }
+impl Copy for PhysicalDeviceDiagnosticsConfigFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceDiagnosticsConfigFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDiagnosticsConfigFeaturesNV<'a> { const TAG: u32 = 1000300000; }
 // SAFETY: the registry says so.
@@ -6045,7 +6201,6 @@ impl<'a> PhysicalDeviceDiagnosticsConfigFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDisplacementMicromapFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDisplacementMicromapFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6054,6 +6209,8 @@ pub struct PhysicalDeviceDisplacementMicromapFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDisplacementMicromapFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceDisplacementMicromapFeaturesNV; }
+impl Copy for PhysicalDeviceDisplacementMicromapFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceDisplacementMicromapFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDisplacementMicromapFeaturesNV<'a> { const TAG: u32 = 1000397000; }
 // SAFETY: the registry says so.
@@ -6082,7 +6239,6 @@ impl<'a> PhysicalDeviceDisplacementMicromapFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceDisplacementMicromapPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDisplacementMicromapPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6091,6 +6247,8 @@ pub struct PhysicalDeviceDisplacementMicromapPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDisplacementMicromapPropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceDisplacementMicromapPropertiesNV; }
+impl Copy for PhysicalDeviceDisplacementMicromapPropertiesNV<'_> {}
+impl Clone for PhysicalDeviceDisplacementMicromapPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDisplacementMicromapPropertiesNV<'a> { const TAG: u32 = 1000397001; }
 // SAFETY: the registry says so.
@@ -6112,7 +6270,6 @@ impl fmt::Debug for PhysicalDeviceDisplacementMicromapPropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceExclusiveScissorFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExclusiveScissorFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6121,6 +6278,8 @@ pub struct PhysicalDeviceExclusiveScissorFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExclusiveScissorFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceExclusiveScissorFeaturesNV; }
+impl Copy for PhysicalDeviceExclusiveScissorFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceExclusiveScissorFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExclusiveScissorFeaturesNV<'a> { const TAG: u32 = 1000205002; }
 // SAFETY: the registry says so.
@@ -6149,7 +6308,6 @@ impl<'a> PhysicalDeviceExclusiveScissorFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceExtendedSparseAddressSpaceFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExtendedSparseAddressSpaceFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6158,6 +6316,8 @@ pub struct PhysicalDeviceExtendedSparseAddressSpaceFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExtendedSparseAddressSpaceFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceExtendedSparseAddressSpaceFeaturesNV; }
+impl Copy for PhysicalDeviceExtendedSparseAddressSpaceFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceExtendedSparseAddressSpaceFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExtendedSparseAddressSpaceFeaturesNV<'a> { const TAG: u32 = 1000492000; }
 // SAFETY: the registry says so.
@@ -6186,7 +6346,6 @@ impl<'a> PhysicalDeviceExtendedSparseAddressSpaceFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceExtendedSparseAddressSpacePropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExtendedSparseAddressSpacePropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6197,6 +6356,8 @@ pub struct PhysicalDeviceExtendedSparseAddressSpacePropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExtendedSparseAddressSpacePropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceExtendedSparseAddressSpacePropertiesNV; }
+impl Copy for PhysicalDeviceExtendedSparseAddressSpacePropertiesNV<'_> {}
+impl Clone for PhysicalDeviceExtendedSparseAddressSpacePropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExtendedSparseAddressSpacePropertiesNV<'a> { const TAG: u32 = 1000492001; }
 // SAFETY: the registry says so.
@@ -6218,7 +6379,6 @@ impl fmt::Debug for PhysicalDeviceExtendedSparseAddressSpacePropertiesNV<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceExternalComputeQueuePropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExternalComputeQueuePropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6228,6 +6388,8 @@ pub struct PhysicalDeviceExternalComputeQueuePropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExternalComputeQueuePropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceExternalComputeQueuePropertiesNV; }
+impl Copy for PhysicalDeviceExternalComputeQueuePropertiesNV<'_> {}
+impl Clone for PhysicalDeviceExternalComputeQueuePropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExternalComputeQueuePropertiesNV<'a> { const TAG: u32 = 1000556003; }
 // SAFETY: the registry says so.
@@ -6249,7 +6411,6 @@ impl fmt::Debug for PhysicalDeviceExternalComputeQueuePropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceExternalMemoryRDMAFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExternalMemoryRDMAFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6258,6 +6419,8 @@ pub struct PhysicalDeviceExternalMemoryRDMAFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExternalMemoryRDMAFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceExternalMemoryRDMAFeaturesNV; }
+impl Copy for PhysicalDeviceExternalMemoryRDMAFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceExternalMemoryRDMAFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExternalMemoryRDMAFeaturesNV<'a> { const TAG: u32 = 1000371001; }
 // SAFETY: the registry says so.
@@ -6286,7 +6449,6 @@ impl<'a> PhysicalDeviceExternalMemoryRDMAFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentShaderBarycentricFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6295,6 +6457,8 @@ pub struct PhysicalDeviceFragmentShaderBarycentricFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentShaderBarycentricFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR; }
+impl Copy for PhysicalDeviceFragmentShaderBarycentricFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceFragmentShaderBarycentricFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentShaderBarycentricFeaturesKHR<'a> { const TAG: u32 = 1000203000; }
 // SAFETY: the registry says so.
@@ -6323,7 +6487,6 @@ impl<'a> PhysicalDeviceFragmentShaderBarycentricFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceFragmentShadingRateEnumsFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentShadingRateEnumsFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6334,6 +6497,8 @@ pub struct PhysicalDeviceFragmentShadingRateEnumsFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentShadingRateEnumsFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceFragmentShadingRateEnumsFeaturesNV; }
+impl Copy for PhysicalDeviceFragmentShadingRateEnumsFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceFragmentShadingRateEnumsFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentShadingRateEnumsFeaturesNV<'a> { const TAG: u32 = 1000326001; }
 // SAFETY: the registry says so.
@@ -6368,7 +6533,6 @@ impl<'a> PhysicalDeviceFragmentShadingRateEnumsFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceFragmentShadingRateEnumsPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentShadingRateEnumsPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6377,6 +6541,8 @@ pub struct PhysicalDeviceFragmentShadingRateEnumsPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentShadingRateEnumsPropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceFragmentShadingRateEnumsPropertiesNV; }
+impl Copy for PhysicalDeviceFragmentShadingRateEnumsPropertiesNV<'_> {}
+impl Clone for PhysicalDeviceFragmentShadingRateEnumsPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentShadingRateEnumsPropertiesNV<'a> { const TAG: u32 = 1000326000; }
 // SAFETY: the registry says so.
@@ -6398,7 +6564,6 @@ impl fmt::Debug for PhysicalDeviceFragmentShadingRateEnumsPropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceFragmentShadingRateFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentShadingRateFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6409,6 +6574,8 @@ pub struct PhysicalDeviceFragmentShadingRateFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentShadingRateFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceFragmentShadingRateFeaturesKHR; }
+impl Copy for PhysicalDeviceFragmentShadingRateFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceFragmentShadingRateFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentShadingRateFeaturesKHR<'a> { const TAG: u32 = 1000226003; }
 // SAFETY: the registry says so.
@@ -6442,7 +6609,6 @@ impl<'a> PhysicalDeviceFragmentShadingRateFeaturesKHR<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkPhysicalDeviceFragmentShadingRateKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentShadingRateKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -6452,6 +6618,8 @@ pub struct PhysicalDeviceFragmentShadingRateKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentShadingRateKHR<'_> { type Raw = sys::VkPhysicalDeviceFragmentShadingRateKHR; }
+impl Copy for PhysicalDeviceFragmentShadingRateKHR<'_> {}
+impl Clone for PhysicalDeviceFragmentShadingRateKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentShadingRateKHR<'a> { const TAG: u32 = 1000226004; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceFragmentShadingRateKHR<'_> {
@@ -6471,7 +6639,6 @@ impl fmt::Debug for PhysicalDeviceFragmentShadingRateKHR<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceFragmentShadingRatePropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentShadingRatePropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6496,6 +6663,8 @@ pub struct PhysicalDeviceFragmentShadingRatePropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentShadingRatePropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceFragmentShadingRatePropertiesKHR; }
+impl Copy for PhysicalDeviceFragmentShadingRatePropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceFragmentShadingRatePropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentShadingRatePropertiesKHR<'a> { const TAG: u32 = 1000226002; }
 // SAFETY: the registry says so.
@@ -6517,7 +6686,6 @@ impl fmt::Debug for PhysicalDeviceFragmentShadingRatePropertiesKHR<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceInheritedViewportScissorFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceInheritedViewportScissorFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6526,6 +6694,8 @@ pub struct PhysicalDeviceInheritedViewportScissorFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceInheritedViewportScissorFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceInheritedViewportScissorFeaturesNV; }
+impl Copy for PhysicalDeviceInheritedViewportScissorFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceInheritedViewportScissorFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceInheritedViewportScissorFeaturesNV<'a> { const TAG: u32 = 1000278000; }
 // SAFETY: the registry says so.
@@ -6554,7 +6724,6 @@ impl<'a> PhysicalDeviceInheritedViewportScissorFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceLinearColorAttachmentFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceLinearColorAttachmentFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6563,6 +6732,8 @@ pub struct PhysicalDeviceLinearColorAttachmentFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceLinearColorAttachmentFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceLinearColorAttachmentFeaturesNV; }
+impl Copy for PhysicalDeviceLinearColorAttachmentFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceLinearColorAttachmentFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceLinearColorAttachmentFeaturesNV<'a> { const TAG: u32 = 1000430000; }
 // SAFETY: the registry says so.
@@ -6591,7 +6762,6 @@ impl<'a> PhysicalDeviceLinearColorAttachmentFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMemoryDecompressionFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMemoryDecompressionFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6600,6 +6770,8 @@ pub struct PhysicalDeviceMemoryDecompressionFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMemoryDecompressionFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceMemoryDecompressionFeaturesEXT; }
+impl Copy for PhysicalDeviceMemoryDecompressionFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceMemoryDecompressionFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMemoryDecompressionFeaturesEXT<'a> { const TAG: u32 = 1000427000; }
 // SAFETY: the registry says so.
@@ -6628,7 +6800,6 @@ impl<'a> PhysicalDeviceMemoryDecompressionFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMemoryDecompressionPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMemoryDecompressionPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6638,6 +6809,8 @@ pub struct PhysicalDeviceMemoryDecompressionPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMemoryDecompressionPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceMemoryDecompressionPropertiesEXT; }
+impl Copy for PhysicalDeviceMemoryDecompressionPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceMemoryDecompressionPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMemoryDecompressionPropertiesEXT<'a> { const TAG: u32 = 1000427001; }
 // SAFETY: the registry says so.
@@ -6659,7 +6832,6 @@ impl fmt::Debug for PhysicalDeviceMemoryDecompressionPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMeshShaderFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMeshShaderFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6669,6 +6841,8 @@ pub struct PhysicalDeviceMeshShaderFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMeshShaderFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceMeshShaderFeaturesNV; }
+impl Copy for PhysicalDeviceMeshShaderFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceMeshShaderFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMeshShaderFeaturesNV<'a> { const TAG: u32 = 1000202000; }
 // SAFETY: the registry says so.
@@ -6700,7 +6874,6 @@ impl<'a> PhysicalDeviceMeshShaderFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMeshShaderPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMeshShaderPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6721,6 +6894,8 @@ pub struct PhysicalDeviceMeshShaderPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMeshShaderPropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceMeshShaderPropertiesNV; }
+impl Copy for PhysicalDeviceMeshShaderPropertiesNV<'_> {}
+impl Clone for PhysicalDeviceMeshShaderPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMeshShaderPropertiesNV<'a> { const TAG: u32 = 1000202001; }
 // SAFETY: the registry says so.
@@ -6742,7 +6917,6 @@ impl fmt::Debug for PhysicalDeviceMeshShaderPropertiesNV<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMultiviewPerViewAttributesPropertiesNVX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMultiviewPerViewAttributesPropertiesNVX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6751,6 +6925,8 @@ pub struct PhysicalDeviceMultiviewPerViewAttributesPropertiesNVX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMultiviewPerViewAttributesPropertiesNVX<'_> { type Raw = sys::VkPhysicalDeviceMultiviewPerViewAttributesPropertiesNVX; }
+impl Copy for PhysicalDeviceMultiviewPerViewAttributesPropertiesNVX<'_> {}
+impl Clone for PhysicalDeviceMultiviewPerViewAttributesPropertiesNVX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMultiviewPerViewAttributesPropertiesNVX<'a> { const TAG: u32 = 1000097000; }
 // SAFETY: the registry says so.
@@ -6772,7 +6948,6 @@ impl fmt::Debug for PhysicalDeviceMultiviewPerViewAttributesPropertiesNVX<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceOpticalFlowFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceOpticalFlowFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6781,6 +6956,8 @@ pub struct PhysicalDeviceOpticalFlowFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceOpticalFlowFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceOpticalFlowFeaturesNV; }
+impl Copy for PhysicalDeviceOpticalFlowFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceOpticalFlowFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceOpticalFlowFeaturesNV<'a> { const TAG: u32 = 1000464000; }
 // SAFETY: the registry says so.
@@ -6809,7 +6986,6 @@ impl<'a> PhysicalDeviceOpticalFlowFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceOpticalFlowPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceOpticalFlowPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6828,6 +7004,8 @@ pub struct PhysicalDeviceOpticalFlowPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceOpticalFlowPropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceOpticalFlowPropertiesNV; }
+impl Copy for PhysicalDeviceOpticalFlowPropertiesNV<'_> {}
+impl Clone for PhysicalDeviceOpticalFlowPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceOpticalFlowPropertiesNV<'a> { const TAG: u32 = 1000464001; }
 // SAFETY: the registry says so.
@@ -6849,7 +7027,6 @@ impl fmt::Debug for PhysicalDeviceOpticalFlowPropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePartitionedAccelerationStructureFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePartitionedAccelerationStructureFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6858,6 +7035,8 @@ pub struct PhysicalDevicePartitionedAccelerationStructureFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePartitionedAccelerationStructureFeaturesNV<'_> { type Raw = sys::VkPhysicalDevicePartitionedAccelerationStructureFeaturesNV; }
+impl Copy for PhysicalDevicePartitionedAccelerationStructureFeaturesNV<'_> {}
+impl Clone for PhysicalDevicePartitionedAccelerationStructureFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePartitionedAccelerationStructureFeaturesNV<'a> { const TAG: u32 = 1000570000; }
 // SAFETY: the registry says so.
@@ -6886,7 +7065,6 @@ impl<'a> PhysicalDevicePartitionedAccelerationStructureFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDevicePartitionedAccelerationStructurePropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePartitionedAccelerationStructurePropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6895,6 +7073,8 @@ pub struct PhysicalDevicePartitionedAccelerationStructurePropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePartitionedAccelerationStructurePropertiesNV<'_> { type Raw = sys::VkPhysicalDevicePartitionedAccelerationStructurePropertiesNV; }
+impl Copy for PhysicalDevicePartitionedAccelerationStructurePropertiesNV<'_> {}
+impl Clone for PhysicalDevicePartitionedAccelerationStructurePropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePartitionedAccelerationStructurePropertiesNV<'a> { const TAG: u32 = 1000570001; }
 // SAFETY: the registry says so.
@@ -6916,7 +7096,6 @@ impl fmt::Debug for PhysicalDevicePartitionedAccelerationStructurePropertiesNV<'
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePerStageDescriptorSetFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePerStageDescriptorSetFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6926,6 +7105,8 @@ pub struct PhysicalDevicePerStageDescriptorSetFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePerStageDescriptorSetFeaturesNV<'_> { type Raw = sys::VkPhysicalDevicePerStageDescriptorSetFeaturesNV; }
+impl Copy for PhysicalDevicePerStageDescriptorSetFeaturesNV<'_> {}
+impl Clone for PhysicalDevicePerStageDescriptorSetFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePerStageDescriptorSetFeaturesNV<'a> { const TAG: u32 = 1000516000; }
 // SAFETY: the registry says so.
@@ -6957,7 +7138,6 @@ impl<'a> PhysicalDevicePerStageDescriptorSetFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePresentBarrierFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePresentBarrierFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -6966,6 +7146,8 @@ pub struct PhysicalDevicePresentBarrierFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePresentBarrierFeaturesNV<'_> { type Raw = sys::VkPhysicalDevicePresentBarrierFeaturesNV; }
+impl Copy for PhysicalDevicePresentBarrierFeaturesNV<'_> {}
+impl Clone for PhysicalDevicePresentBarrierFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePresentBarrierFeaturesNV<'a> { const TAG: u32 = 1000292000; }
 // SAFETY: the registry says so.
@@ -6994,7 +7176,6 @@ impl<'a> PhysicalDevicePresentBarrierFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePresentIdFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePresentIdFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7003,6 +7184,8 @@ pub struct PhysicalDevicePresentIdFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePresentIdFeaturesKHR<'_> { type Raw = sys::VkPhysicalDevicePresentIdFeaturesKHR; }
+impl Copy for PhysicalDevicePresentIdFeaturesKHR<'_> {}
+impl Clone for PhysicalDevicePresentIdFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePresentIdFeaturesKHR<'a> { const TAG: u32 = 1000294001; }
 // SAFETY: the registry says so.
@@ -7031,7 +7214,6 @@ impl<'a> PhysicalDevicePresentIdFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePresentMeteringFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePresentMeteringFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7040,6 +7222,8 @@ pub struct PhysicalDevicePresentMeteringFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePresentMeteringFeaturesNV<'_> { type Raw = sys::VkPhysicalDevicePresentMeteringFeaturesNV; }
+impl Copy for PhysicalDevicePresentMeteringFeaturesNV<'_> {}
+impl Clone for PhysicalDevicePresentMeteringFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePresentMeteringFeaturesNV<'a> { const TAG: u32 = 1000613001; }
 // SAFETY: the registry says so.
@@ -7068,7 +7252,6 @@ impl<'a> PhysicalDevicePresentMeteringFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePushConstantBankFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePushConstantBankFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7077,6 +7260,8 @@ pub struct PhysicalDevicePushConstantBankFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePushConstantBankFeaturesNV<'_> { type Raw = sys::VkPhysicalDevicePushConstantBankFeaturesNV; }
+impl Copy for PhysicalDevicePushConstantBankFeaturesNV<'_> {}
+impl Clone for PhysicalDevicePushConstantBankFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePushConstantBankFeaturesNV<'a> { const TAG: u32 = 1000580001; }
 // SAFETY: the registry says so.
@@ -7105,7 +7290,6 @@ impl<'a> PhysicalDevicePushConstantBankFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDevicePushConstantBankPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePushConstantBankPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7117,6 +7301,8 @@ pub struct PhysicalDevicePushConstantBankPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePushConstantBankPropertiesNV<'_> { type Raw = sys::VkPhysicalDevicePushConstantBankPropertiesNV; }
+impl Copy for PhysicalDevicePushConstantBankPropertiesNV<'_> {}
+impl Clone for PhysicalDevicePushConstantBankPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePushConstantBankPropertiesNV<'a> { const TAG: u32 = 1000580002; }
 // SAFETY: the registry says so.
@@ -7138,7 +7324,6 @@ impl fmt::Debug for PhysicalDevicePushConstantBankPropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRawAccessChainsFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRawAccessChainsFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7147,6 +7332,8 @@ pub struct PhysicalDeviceRawAccessChainsFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRawAccessChainsFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceRawAccessChainsFeaturesNV; }
+impl Copy for PhysicalDeviceRawAccessChainsFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceRawAccessChainsFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRawAccessChainsFeaturesNV<'a> { const TAG: u32 = 1000555000; }
 // SAFETY: the registry says so.
@@ -7175,7 +7362,6 @@ impl<'a> PhysicalDeviceRawAccessChainsFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRayTracingInvocationReorderFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRayTracingInvocationReorderFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7184,6 +7370,8 @@ pub struct PhysicalDeviceRayTracingInvocationReorderFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRayTracingInvocationReorderFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceRayTracingInvocationReorderFeaturesNV; }
+impl Copy for PhysicalDeviceRayTracingInvocationReorderFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceRayTracingInvocationReorderFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRayTracingInvocationReorderFeaturesNV<'a> { const TAG: u32 = 1000490000; }
 // SAFETY: the registry says so.
@@ -7212,7 +7400,6 @@ impl<'a> PhysicalDeviceRayTracingInvocationReorderFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceRayTracingInvocationReorderPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRayTracingInvocationReorderPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7221,6 +7408,8 @@ pub struct PhysicalDeviceRayTracingInvocationReorderPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRayTracingInvocationReorderPropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceRayTracingInvocationReorderPropertiesNV; }
+impl Copy for PhysicalDeviceRayTracingInvocationReorderPropertiesNV<'_> {}
+impl Clone for PhysicalDeviceRayTracingInvocationReorderPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRayTracingInvocationReorderPropertiesNV<'a> { const TAG: u32 = 1000490001; }
 // SAFETY: the registry says so.
@@ -7242,7 +7431,6 @@ impl fmt::Debug for PhysicalDeviceRayTracingInvocationReorderPropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7252,6 +7440,8 @@ pub struct PhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV; }
+impl Copy for PhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV<'a> { const TAG: u32 = 1000429008; }
 // SAFETY: the registry says so.
@@ -7283,7 +7473,6 @@ impl<'a> PhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRayTracingMotionBlurFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRayTracingMotionBlurFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7293,6 +7482,8 @@ pub struct PhysicalDeviceRayTracingMotionBlurFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRayTracingMotionBlurFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceRayTracingMotionBlurFeaturesNV; }
+impl Copy for PhysicalDeviceRayTracingMotionBlurFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceRayTracingMotionBlurFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRayTracingMotionBlurFeaturesNV<'a> { const TAG: u32 = 1000327001; }
 // SAFETY: the registry says so.
@@ -7324,7 +7515,6 @@ impl<'a> PhysicalDeviceRayTracingMotionBlurFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceRayTracingPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRayTracingPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7340,6 +7530,8 @@ pub struct PhysicalDeviceRayTracingPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRayTracingPropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceRayTracingPropertiesNV; }
+impl Copy for PhysicalDeviceRayTracingPropertiesNV<'_> {}
+impl Clone for PhysicalDeviceRayTracingPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRayTracingPropertiesNV<'a> { const TAG: u32 = 1000165009; }
 // SAFETY: the registry says so.
@@ -7361,7 +7553,6 @@ impl fmt::Debug for PhysicalDeviceRayTracingPropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRayTracingValidationFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRayTracingValidationFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7370,6 +7561,8 @@ pub struct PhysicalDeviceRayTracingValidationFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRayTracingValidationFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceRayTracingValidationFeaturesNV; }
+impl Copy for PhysicalDeviceRayTracingValidationFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceRayTracingValidationFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRayTracingValidationFeaturesNV<'a> { const TAG: u32 = 1000568000; }
 // SAFETY: the registry says so.
@@ -7398,7 +7591,6 @@ impl<'a> PhysicalDeviceRayTracingValidationFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRepresentativeFragmentTestFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRepresentativeFragmentTestFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7407,6 +7599,8 @@ pub struct PhysicalDeviceRepresentativeFragmentTestFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRepresentativeFragmentTestFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceRepresentativeFragmentTestFeaturesNV; }
+impl Copy for PhysicalDeviceRepresentativeFragmentTestFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceRepresentativeFragmentTestFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRepresentativeFragmentTestFeaturesNV<'a> { const TAG: u32 = 1000166000; }
 // SAFETY: the registry says so.
@@ -7435,7 +7629,6 @@ impl<'a> PhysicalDeviceRepresentativeFragmentTestFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderAtomicFloat16VectorFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderAtomicFloat16VectorFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7444,6 +7637,8 @@ pub struct PhysicalDeviceShaderAtomicFloat16VectorFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderAtomicFloat16VectorFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceShaderAtomicFloat16VectorFeaturesNV; }
+impl Copy for PhysicalDeviceShaderAtomicFloat16VectorFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceShaderAtomicFloat16VectorFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderAtomicFloat16VectorFeaturesNV<'a> { const TAG: u32 = 1000563000; }
 // SAFETY: the registry says so.
@@ -7472,7 +7667,6 @@ impl<'a> PhysicalDeviceShaderAtomicFloat16VectorFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderImageFootprintFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderImageFootprintFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7481,6 +7675,8 @@ pub struct PhysicalDeviceShaderImageFootprintFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderImageFootprintFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceShaderImageFootprintFeaturesNV; }
+impl Copy for PhysicalDeviceShaderImageFootprintFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceShaderImageFootprintFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderImageFootprintFeaturesNV<'a> { const TAG: u32 = 1000204000; }
 // SAFETY: the registry says so.
@@ -7509,7 +7705,6 @@ impl<'a> PhysicalDeviceShaderImageFootprintFeaturesNV<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderSMBuiltinsFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderSMBuiltinsFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7518,6 +7713,8 @@ pub struct PhysicalDeviceShaderSMBuiltinsFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderSMBuiltinsFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceShaderSMBuiltinsFeaturesNV; }
+impl Copy for PhysicalDeviceShaderSMBuiltinsFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceShaderSMBuiltinsFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderSMBuiltinsFeaturesNV<'a> { const TAG: u32 = 1000154000; }
 // SAFETY: the registry says so.
@@ -7546,7 +7743,6 @@ impl<'a> PhysicalDeviceShaderSMBuiltinsFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderSMBuiltinsPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderSMBuiltinsPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7556,6 +7752,8 @@ pub struct PhysicalDeviceShaderSMBuiltinsPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderSMBuiltinsPropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceShaderSMBuiltinsPropertiesNV; }
+impl Copy for PhysicalDeviceShaderSMBuiltinsPropertiesNV<'_> {}
+impl Clone for PhysicalDeviceShaderSMBuiltinsPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderSMBuiltinsPropertiesNV<'a> { const TAG: u32 = 1000154001; }
 // SAFETY: the registry says so.
@@ -7577,7 +7775,6 @@ impl fmt::Debug for PhysicalDeviceShaderSMBuiltinsPropertiesNV<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShadingRateImageFeaturesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShadingRateImageFeaturesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7587,6 +7784,8 @@ pub struct PhysicalDeviceShadingRateImageFeaturesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShadingRateImageFeaturesNV<'_> { type Raw = sys::VkPhysicalDeviceShadingRateImageFeaturesNV; }
+impl Copy for PhysicalDeviceShadingRateImageFeaturesNV<'_> {}
+impl Clone for PhysicalDeviceShadingRateImageFeaturesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShadingRateImageFeaturesNV<'a> { const TAG: u32 = 1000164001; }
 // SAFETY: the registry says so.
@@ -7618,7 +7817,6 @@ impl<'a> PhysicalDeviceShadingRateImageFeaturesNV<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShadingRateImagePropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShadingRateImagePropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7629,6 +7827,8 @@ pub struct PhysicalDeviceShadingRateImagePropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShadingRateImagePropertiesNV<'_> { type Raw = sys::VkPhysicalDeviceShadingRateImagePropertiesNV; }
+impl Copy for PhysicalDeviceShadingRateImagePropertiesNV<'_> {}
+impl Clone for PhysicalDeviceShadingRateImagePropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShadingRateImagePropertiesNV<'a> { const TAG: u32 = 1000164002; }
 // SAFETY: the registry says so.
@@ -7650,7 +7850,6 @@ impl fmt::Debug for PhysicalDeviceShadingRateImagePropertiesNV<'_> {
 /// It extends `PipelineMultisampleStateCreateInfo`.
 #[doc(alias = "VkPipelineCoverageModulationStateCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineCoverageModulationStateCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7663,6 +7862,8 @@ pub struct PipelineCoverageModulationStateCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineCoverageModulationStateCreateInfoNV<'_> { type Raw = sys::VkPipelineCoverageModulationStateCreateInfoNV; }
+impl Copy for PipelineCoverageModulationStateCreateInfoNV<'_> {}
+impl Clone for PipelineCoverageModulationStateCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineCoverageModulationStateCreateInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -7713,7 +7914,6 @@ impl<'a> PipelineCoverageModulationStateCreateInfoNV<'a> {
 /// It extends `PipelineMultisampleStateCreateInfo`.
 #[doc(alias = "VkPipelineCoverageReductionStateCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineCoverageReductionStateCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7723,6 +7923,8 @@ pub struct PipelineCoverageReductionStateCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineCoverageReductionStateCreateInfoNV<'_> { type Raw = sys::VkPipelineCoverageReductionStateCreateInfoNV; }
+impl Copy for PipelineCoverageReductionStateCreateInfoNV<'_> {}
+impl Clone for PipelineCoverageReductionStateCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineCoverageReductionStateCreateInfoNV<'a> { const TAG: u32 = 1000250001; }
 // SAFETY: the registry says so.
@@ -7752,7 +7954,6 @@ impl<'a> PipelineCoverageReductionStateCreateInfoNV<'a> {
 /// It extends `PipelineMultisampleStateCreateInfo`.
 #[doc(alias = "VkPipelineCoverageToColorStateCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineCoverageToColorStateCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7763,6 +7964,8 @@ pub struct PipelineCoverageToColorStateCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineCoverageToColorStateCreateInfoNV<'_> { type Raw = sys::VkPipelineCoverageToColorStateCreateInfoNV; }
+impl Copy for PipelineCoverageToColorStateCreateInfoNV<'_> {}
+impl Clone for PipelineCoverageToColorStateCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineCoverageToColorStateCreateInfoNV<'a> { const TAG: u32 = 1000149000; }
 // SAFETY: the registry says so.
@@ -7795,7 +7998,6 @@ impl<'a> PipelineCoverageToColorStateCreateInfoNV<'a> {
 /// It extends `GraphicsPipelineCreateInfo`.
 #[doc(alias = "VkPipelineFragmentShadingRateEnumStateCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineFragmentShadingRateEnumStateCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7806,6 +8008,8 @@ pub struct PipelineFragmentShadingRateEnumStateCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineFragmentShadingRateEnumStateCreateInfoNV<'_> { type Raw = sys::VkPipelineFragmentShadingRateEnumStateCreateInfoNV; }
+impl Copy for PipelineFragmentShadingRateEnumStateCreateInfoNV<'_> {}
+impl Clone for PipelineFragmentShadingRateEnumStateCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineFragmentShadingRateEnumStateCreateInfoNV<'a> { const TAG: u32 = 1000326002; }
 // SAFETY: the registry says so.
@@ -7838,7 +8042,6 @@ impl<'a> PipelineFragmentShadingRateEnumStateCreateInfoNV<'a> {
 /// It extends `GraphicsPipelineCreateInfo`.
 #[doc(alias = "VkPipelineFragmentShadingRateStateCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineFragmentShadingRateStateCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7848,6 +8051,8 @@ pub struct PipelineFragmentShadingRateStateCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineFragmentShadingRateStateCreateInfoKHR<'_> { type Raw = sys::VkPipelineFragmentShadingRateStateCreateInfoKHR; }
+impl Copy for PipelineFragmentShadingRateStateCreateInfoKHR<'_> {}
+impl Clone for PipelineFragmentShadingRateStateCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineFragmentShadingRateStateCreateInfoKHR<'a> { const TAG: u32 = 1000226001; }
 // SAFETY: the registry says so.
@@ -7876,7 +8081,6 @@ impl<'a> PipelineFragmentShadingRateStateCreateInfoKHR<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkPipelineIndirectDeviceAddressInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineIndirectDeviceAddressInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -7886,6 +8090,8 @@ pub struct PipelineIndirectDeviceAddressInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineIndirectDeviceAddressInfoNV<'_> { type Raw = sys::VkPipelineIndirectDeviceAddressInfoNV; }
+impl Copy for PipelineIndirectDeviceAddressInfoNV<'_> {}
+impl Clone for PipelineIndirectDeviceAddressInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineIndirectDeviceAddressInfoNV<'a> { const TAG: u32 = 1000428002; const IS_ROOT: bool = true; }
 impl Default for PipelineIndirectDeviceAddressInfoNV<'_> {
@@ -7913,7 +8119,6 @@ impl<'a> PipelineIndirectDeviceAddressInfoNV<'a> {
 /// It extends `GraphicsPipelineCreateInfo`.
 #[doc(alias = "VkPipelineRepresentativeFragmentTestStateCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineRepresentativeFragmentTestStateCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7922,6 +8127,8 @@ pub struct PipelineRepresentativeFragmentTestStateCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineRepresentativeFragmentTestStateCreateInfoNV<'_> { type Raw = sys::VkPipelineRepresentativeFragmentTestStateCreateInfoNV; }
+impl Copy for PipelineRepresentativeFragmentTestStateCreateInfoNV<'_> {}
+impl Clone for PipelineRepresentativeFragmentTestStateCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineRepresentativeFragmentTestStateCreateInfoNV<'a> { const TAG: u32 = 1000166001; }
 // SAFETY: the registry says so.
@@ -7948,7 +8155,6 @@ impl<'a> PipelineRepresentativeFragmentTestStateCreateInfoNV<'a> {
 /// It extends `PipelineViewportStateCreateInfo`.
 #[doc(alias = "VkPipelineViewportCoarseSampleOrderStateCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineViewportCoarseSampleOrderStateCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -7959,6 +8165,8 @@ pub struct PipelineViewportCoarseSampleOrderStateCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineViewportCoarseSampleOrderStateCreateInfoNV<'_> { type Raw = sys::VkPipelineViewportCoarseSampleOrderStateCreateInfoNV; }
+impl Copy for PipelineViewportCoarseSampleOrderStateCreateInfoNV<'_> {}
+impl Clone for PipelineViewportCoarseSampleOrderStateCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineViewportCoarseSampleOrderStateCreateInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -7996,7 +8204,6 @@ impl<'a> PipelineViewportCoarseSampleOrderStateCreateInfoNV<'a> {
 /// It extends `PipelineViewportStateCreateInfo`.
 #[doc(alias = "VkPipelineViewportExclusiveScissorStateCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineViewportExclusiveScissorStateCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8006,6 +8213,8 @@ pub struct PipelineViewportExclusiveScissorStateCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineViewportExclusiveScissorStateCreateInfoNV<'_> { type Raw = sys::VkPipelineViewportExclusiveScissorStateCreateInfoNV; }
+impl Copy for PipelineViewportExclusiveScissorStateCreateInfoNV<'_> {}
+impl Clone for PipelineViewportExclusiveScissorStateCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineViewportExclusiveScissorStateCreateInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -8047,7 +8256,6 @@ impl<'a> PipelineViewportExclusiveScissorStateCreateInfoNV<'a> {
 /// It extends `PipelineViewportStateCreateInfo`.
 #[doc(alias = "VkPipelineViewportShadingRateImageStateCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineViewportShadingRateImageStateCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8058,6 +8266,8 @@ pub struct PipelineViewportShadingRateImageStateCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineViewportShadingRateImageStateCreateInfoNV<'_> { type Raw = sys::VkPipelineViewportShadingRateImageStateCreateInfoNV; }
+impl Copy for PipelineViewportShadingRateImageStateCreateInfoNV<'_> {}
+impl Clone for PipelineViewportShadingRateImageStateCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineViewportShadingRateImageStateCreateInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -8102,7 +8312,6 @@ impl<'a> PipelineViewportShadingRateImageStateCreateInfoNV<'a> {
 /// It extends `PipelineViewportStateCreateInfo`.
 #[doc(alias = "VkPipelineViewportSwizzleStateCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineViewportSwizzleStateCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8113,6 +8322,8 @@ pub struct PipelineViewportSwizzleStateCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineViewportSwizzleStateCreateInfoNV<'_> { type Raw = sys::VkPipelineViewportSwizzleStateCreateInfoNV; }
+impl Copy for PipelineViewportSwizzleStateCreateInfoNV<'_> {}
+impl Clone for PipelineViewportSwizzleStateCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineViewportSwizzleStateCreateInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -8150,7 +8361,6 @@ impl<'a> PipelineViewportSwizzleStateCreateInfoNV<'a> {
 /// It extends `PipelineViewportStateCreateInfo`.
 #[doc(alias = "VkPipelineViewportWScalingStateCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineViewportWScalingStateCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8161,6 +8371,8 @@ pub struct PipelineViewportWScalingStateCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineViewportWScalingStateCreateInfoNV<'_> { type Raw = sys::VkPipelineViewportWScalingStateCreateInfoNV; }
+impl Copy for PipelineViewportWScalingStateCreateInfoNV<'_> {}
+impl Clone for PipelineViewportWScalingStateCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineViewportWScalingStateCreateInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -8205,7 +8417,6 @@ impl<'a> PipelineViewportWScalingStateCreateInfoNV<'a> {
 /// It extends `PresentInfoKHR`.
 #[doc(alias = "VkPresentIdKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PresentIdKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8215,6 +8426,8 @@ pub struct PresentIdKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PresentIdKHR<'_> { type Raw = sys::VkPresentIdKHR; }
+impl Copy for PresentIdKHR<'_> {}
+impl Clone for PresentIdKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PresentIdKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -8256,7 +8469,6 @@ impl<'a> PresentIdKHR<'a> {
 /// It extends `DescriptorSetAndBindingMappingEXT`, `IndirectCommandsLayoutTokenEXT`, `PushConstantsInfo`, `PushDataInfoEXT`.
 #[doc(alias = "VkPushConstantBankInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PushConstantBankInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8265,6 +8477,8 @@ pub struct PushConstantBankInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PushConstantBankInfoNV<'_> { type Raw = sys::VkPushConstantBankInfoNV; }
+impl Copy for PushConstantBankInfoNV<'_> {}
+impl Clone for PushConstantBankInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PushConstantBankInfoNV<'a> { const TAG: u32 = 1000580000; }
 // SAFETY: the registry says so.
@@ -8300,7 +8514,6 @@ impl<'a> PushConstantBankInfoNV<'a> {
 /// It extends `SemaphoreCreateInfo`.
 #[doc(alias = "VkQueryLowLatencySupportNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueryLowLatencySupportNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8309,6 +8522,8 @@ pub struct QueryLowLatencySupportNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueryLowLatencySupportNV<'_> { type Raw = sys::VkQueryLowLatencySupportNV; }
+impl Copy for QueryLowLatencySupportNV<'_> {}
+impl Clone for QueryLowLatencySupportNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for QueryLowLatencySupportNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -8339,7 +8554,6 @@ impl<'a> QueryLowLatencySupportNV<'a> {
 /// It extends `QueueFamilyProperties2`.
 #[doc(alias = "VkQueueFamilyCheckpointProperties2NV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueueFamilyCheckpointProperties2NV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8348,6 +8562,8 @@ pub struct QueueFamilyCheckpointProperties2NV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueueFamilyCheckpointProperties2NV<'_> { type Raw = sys::VkQueueFamilyCheckpointProperties2NV; }
+impl Copy for QueueFamilyCheckpointProperties2NV<'_> {}
+impl Clone for QueueFamilyCheckpointProperties2NV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueueFamilyCheckpointProperties2NV<'a> { const TAG: u32 = 1000314008; }
 // SAFETY: the registry says so.
@@ -8369,7 +8585,6 @@ impl fmt::Debug for QueueFamilyCheckpointProperties2NV<'_> {
 /// It extends `QueueFamilyProperties2`.
 #[doc(alias = "VkQueueFamilyCheckpointPropertiesNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueueFamilyCheckpointPropertiesNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8378,6 +8593,8 @@ pub struct QueueFamilyCheckpointPropertiesNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueueFamilyCheckpointPropertiesNV<'_> { type Raw = sys::VkQueueFamilyCheckpointPropertiesNV; }
+impl Copy for QueueFamilyCheckpointPropertiesNV<'_> {}
+impl Clone for QueueFamilyCheckpointPropertiesNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueueFamilyCheckpointPropertiesNV<'a> { const TAG: u32 = 1000206001; }
 // SAFETY: the registry says so.
@@ -8399,7 +8616,6 @@ impl fmt::Debug for QueueFamilyCheckpointPropertiesNV<'_> {
 /// It extends `RayTracingPipelineCreateInfoKHR`.
 #[doc(alias = "VkRayTracingPipelineClusterAccelerationStructureCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RayTracingPipelineClusterAccelerationStructureCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8408,6 +8624,8 @@ pub struct RayTracingPipelineClusterAccelerationStructureCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RayTracingPipelineClusterAccelerationStructureCreateInfoNV<'_> { type Raw = sys::VkRayTracingPipelineClusterAccelerationStructureCreateInfoNV; }
+impl Copy for RayTracingPipelineClusterAccelerationStructureCreateInfoNV<'_> {}
+impl Clone for RayTracingPipelineClusterAccelerationStructureCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for RayTracingPipelineClusterAccelerationStructureCreateInfoNV<'a> { const TAG: u32 = 1000569007; }
 // SAFETY: the registry says so.
@@ -8434,7 +8652,6 @@ impl<'a> RayTracingPipelineClusterAccelerationStructureCreateInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkRayTracingPipelineCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RayTracingPipelineCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -8451,6 +8668,8 @@ pub struct RayTracingPipelineCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RayTracingPipelineCreateInfoNV<'_> { type Raw = sys::VkRayTracingPipelineCreateInfoNV; }
+impl Copy for RayTracingPipelineCreateInfoNV<'_> {}
+impl Clone for RayTracingPipelineCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RayTracingPipelineCreateInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -8512,7 +8731,6 @@ impl<'a> RayTracingPipelineCreateInfoNV<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkRayTracingShaderGroupCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RayTracingShaderGroupCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -8525,6 +8743,8 @@ pub struct RayTracingShaderGroupCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RayTracingShaderGroupCreateInfoNV<'_> { type Raw = sys::VkRayTracingShaderGroupCreateInfoNV; }
+impl Copy for RayTracingShaderGroupCreateInfoNV<'_> {}
+impl Clone for RayTracingShaderGroupCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for RayTracingShaderGroupCreateInfoNV<'a> { const TAG: u32 = 1000165011; const IS_ROOT: bool = true; }
 impl Default for RayTracingShaderGroupCreateInfoNV<'_> {
@@ -8561,7 +8781,6 @@ impl<'a> RayTracingShaderGroupCreateInfoNV<'a> {
 /// It extends `RenderingInfo`.
 #[doc(alias = "VkRenderingFragmentShadingRateAttachmentInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderingFragmentShadingRateAttachmentInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8572,6 +8791,8 @@ pub struct RenderingFragmentShadingRateAttachmentInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderingFragmentShadingRateAttachmentInfoKHR<'_> { type Raw = sys::VkRenderingFragmentShadingRateAttachmentInfoKHR; }
+impl Copy for RenderingFragmentShadingRateAttachmentInfoKHR<'_> {}
+impl Clone for RenderingFragmentShadingRateAttachmentInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for RenderingFragmentShadingRateAttachmentInfoKHR<'a> { const TAG: u32 = 1000044006; }
 // SAFETY: the registry says so.
@@ -8603,7 +8824,6 @@ impl<'a> RenderingFragmentShadingRateAttachmentInfoKHR<'a> {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkSRTDataNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SRTDataNV {
     pub sx: f32,
     pub a: f32,
@@ -8625,6 +8845,8 @@ pub struct SRTDataNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SRTDataNV { type Raw = sys::VkSRTDataNV; }
+impl Copy for SRTDataNV {}
+impl Clone for SRTDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for SRTDataNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -8691,7 +8913,6 @@ impl SRTDataNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkSetLatencyMarkerInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SetLatencyMarkerInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -8701,6 +8922,8 @@ pub struct SetLatencyMarkerInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SetLatencyMarkerInfoNV<'_> { type Raw = sys::VkSetLatencyMarkerInfoNV; }
+impl Copy for SetLatencyMarkerInfoNV<'_> {}
+impl Clone for SetLatencyMarkerInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SetLatencyMarkerInfoNV<'a> { const TAG: u32 = 1000505002; const IS_ROOT: bool = true; }
 impl Default for SetLatencyMarkerInfoNV<'_> {
@@ -8728,7 +8951,6 @@ impl<'a> SetLatencyMarkerInfoNV<'a> {
 /// It extends `PresentInfoKHR`.
 #[doc(alias = "VkSetPresentConfigNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SetPresentConfigNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8738,6 +8960,8 @@ pub struct SetPresentConfigNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SetPresentConfigNV<'_> { type Raw = sys::VkSetPresentConfigNV; }
+impl Copy for SetPresentConfigNV<'_> {}
+impl Clone for SetPresentConfigNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SetPresentConfigNV<'a> { const TAG: u32 = 1000613000; }
 // SAFETY: the registry says so.
@@ -8765,14 +8989,16 @@ impl<'a> SetPresentConfigNV<'a> {
 /// `VkSetStateFlagsIndirectCommandNV`. From `VK_NV_device_generated_commands`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkSetStateFlagsIndirectCommandNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SetStateFlagsIndirectCommandNV {
     pub data: u32,
 }
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SetStateFlagsIndirectCommandNV { type Raw = sys::VkSetStateFlagsIndirectCommandNV; }
+impl Copy for SetStateFlagsIndirectCommandNV {}
+impl Clone for SetStateFlagsIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for SetStateFlagsIndirectCommandNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -8794,7 +9020,6 @@ impl SetStateFlagsIndirectCommandNV {
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkShadingRatePaletteNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ShadingRatePaletteNV<'a> {
     pub shading_rate_palette_entry_count: u32,
     pub p_shading_rate_palette_entries: *const ShadingRatePaletteEntryNV,
@@ -8803,6 +9028,8 @@ pub struct ShadingRatePaletteNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ShadingRatePaletteNV<'_> { type Raw = sys::VkShadingRatePaletteNV; }
+impl Copy for ShadingRatePaletteNV<'_> {}
+impl Clone for ShadingRatePaletteNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ShadingRatePaletteNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -8831,8 +9058,8 @@ impl<'a> ShadingRatePaletteNV<'a> {
 /// `VkStridedDeviceAddressNV`. From `VK_NV_cluster_acceleration_structure`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkStridedDeviceAddressNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct StridedDeviceAddressNV {
     pub start_address: u64,
     pub stride_in_bytes: u64,
@@ -8840,6 +9067,8 @@ pub struct StridedDeviceAddressNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for StridedDeviceAddressNV { type Raw = sys::VkStridedDeviceAddressNV; }
+impl Copy for StridedDeviceAddressNV {}
+impl Clone for StridedDeviceAddressNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StridedDeviceAddressNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -8865,7 +9094,6 @@ impl StridedDeviceAddressNV {
 /// It extends `SurfaceCapabilities2KHR`.
 #[doc(alias = "VkSurfaceCapabilitiesPresentBarrierNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfaceCapabilitiesPresentBarrierNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8874,6 +9102,8 @@ pub struct SurfaceCapabilitiesPresentBarrierNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfaceCapabilitiesPresentBarrierNV<'_> { type Raw = sys::VkSurfaceCapabilitiesPresentBarrierNV; }
+impl Copy for SurfaceCapabilitiesPresentBarrierNV<'_> {}
+impl Clone for SurfaceCapabilitiesPresentBarrierNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SurfaceCapabilitiesPresentBarrierNV<'a> { const TAG: u32 = 1000292001; }
 // SAFETY: the registry says so.
@@ -8895,7 +9125,6 @@ impl fmt::Debug for SurfaceCapabilitiesPresentBarrierNV<'_> {
 /// It extends `SwapchainCreateInfoKHR`.
 #[doc(alias = "VkSwapchainLatencyCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SwapchainLatencyCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8904,6 +9133,8 @@ pub struct SwapchainLatencyCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SwapchainLatencyCreateInfoNV<'_> { type Raw = sys::VkSwapchainLatencyCreateInfoNV; }
+impl Copy for SwapchainLatencyCreateInfoNV<'_> {}
+impl Clone for SwapchainLatencyCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SwapchainLatencyCreateInfoNV<'a> { const TAG: u32 = 1000505007; }
 // SAFETY: the registry says so.
@@ -8930,7 +9161,6 @@ impl<'a> SwapchainLatencyCreateInfoNV<'a> {
 /// It extends `SwapchainCreateInfoKHR`.
 #[doc(alias = "VkSwapchainPresentBarrierCreateInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SwapchainPresentBarrierCreateInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -8939,6 +9169,8 @@ pub struct SwapchainPresentBarrierCreateInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SwapchainPresentBarrierCreateInfoNV<'_> { type Raw = sys::VkSwapchainPresentBarrierCreateInfoNV; }
+impl Copy for SwapchainPresentBarrierCreateInfoNV<'_> {}
+impl Clone for SwapchainPresentBarrierCreateInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SwapchainPresentBarrierCreateInfoNV<'a> { const TAG: u32 = 1000292002; }
 // SAFETY: the registry says so.
@@ -8963,8 +9195,8 @@ impl<'a> SwapchainPresentBarrierCreateInfoNV<'a> {
 /// `VkViewportSwizzleNV`. From `VK_NV_viewport_swizzle`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkViewportSwizzleNV")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ViewportSwizzleNV {
     pub x: ViewportCoordinateSwizzleNV,
     pub y: ViewportCoordinateSwizzleNV,
@@ -8974,6 +9206,8 @@ pub struct ViewportSwizzleNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ViewportSwizzleNV { type Raw = sys::VkViewportSwizzleNV; }
+impl Copy for ViewportSwizzleNV {}
+impl Clone for ViewportSwizzleNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ViewportSwizzleNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -9003,8 +9237,8 @@ impl ViewportSwizzleNV {
 /// `VkViewportWScalingNV`. From `VK_NV_clip_space_w_scaling`.
 /// Needs the feature `vulkan-nvidia`.
 #[doc(alias = "VkViewportWScalingNV")]
+#[derive(PartialEq)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq)]
 pub struct ViewportWScalingNV {
     pub xcoeff: f32,
     pub ycoeff: f32,
@@ -9012,6 +9246,8 @@ pub struct ViewportWScalingNV {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ViewportWScalingNV { type Raw = sys::VkViewportWScalingNV; }
+impl Copy for ViewportWScalingNV {}
+impl Clone for ViewportWScalingNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ViewportWScalingNV {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -9037,7 +9273,6 @@ impl ViewportWScalingNV {
 /// It extends `WriteDescriptorSet`.
 #[doc(alias = "VkWriteDescriptorSetAccelerationStructureNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct WriteDescriptorSetAccelerationStructureNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9047,6 +9282,8 @@ pub struct WriteDescriptorSetAccelerationStructureNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for WriteDescriptorSetAccelerationStructureNV<'_> { type Raw = sys::VkWriteDescriptorSetAccelerationStructureNV; }
+impl Copy for WriteDescriptorSetAccelerationStructureNV<'_> {}
+impl Clone for WriteDescriptorSetAccelerationStructureNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for WriteDescriptorSetAccelerationStructureNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -9081,7 +9318,6 @@ impl<'a> WriteDescriptorSetAccelerationStructureNV<'a> {
 /// It extends `WriteDescriptorSet`.
 #[doc(alias = "VkWriteDescriptorSetPartitionedAccelerationStructureNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct WriteDescriptorSetPartitionedAccelerationStructureNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -9091,6 +9327,8 @@ pub struct WriteDescriptorSetPartitionedAccelerationStructureNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for WriteDescriptorSetPartitionedAccelerationStructureNV<'_> { type Raw = sys::VkWriteDescriptorSetPartitionedAccelerationStructureNV; }
+impl Copy for WriteDescriptorSetPartitionedAccelerationStructureNV<'_> {}
+impl Clone for WriteDescriptorSetPartitionedAccelerationStructureNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for WriteDescriptorSetPartitionedAccelerationStructureNV<'_> {}
 // SAFETY: safe code follows none of its pointers.

@@ -6,7 +6,6 @@ use super::super::*;
 /// Needs the feature `vulkan-nvidia` or `vulkan-qualcomm`.
 #[doc(alias = "VkCooperativeMatrixPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CooperativeMatrixPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -23,6 +22,8 @@ pub struct CooperativeMatrixPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CooperativeMatrixPropertiesKHR<'_> { type Raw = sys::VkCooperativeMatrixPropertiesKHR; }
+impl Copy for CooperativeMatrixPropertiesKHR<'_> {}
+impl Clone for CooperativeMatrixPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CooperativeMatrixPropertiesKHR<'a> { const TAG: u32 = 1000506001; const IS_ROOT: bool = true; }
 impl Default for CooperativeMatrixPropertiesKHR<'_> {
@@ -42,7 +43,6 @@ impl fmt::Debug for CooperativeMatrixPropertiesKHR<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCooperativeMatrixFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCooperativeMatrixFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -52,6 +52,8 @@ pub struct PhysicalDeviceCooperativeMatrixFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCooperativeMatrixFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceCooperativeMatrixFeaturesKHR; }
+impl Copy for PhysicalDeviceCooperativeMatrixFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceCooperativeMatrixFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCooperativeMatrixFeaturesKHR<'a> { const TAG: u32 = 1000506000; }
 // SAFETY: the registry says so.
@@ -83,7 +85,6 @@ impl<'a> PhysicalDeviceCooperativeMatrixFeaturesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceCooperativeMatrixPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCooperativeMatrixPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -92,6 +93,8 @@ pub struct PhysicalDeviceCooperativeMatrixPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCooperativeMatrixPropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceCooperativeMatrixPropertiesKHR; }
+impl Copy for PhysicalDeviceCooperativeMatrixPropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceCooperativeMatrixPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCooperativeMatrixPropertiesKHR<'a> { const TAG: u32 = 1000506002; }
 // SAFETY: the registry says so.

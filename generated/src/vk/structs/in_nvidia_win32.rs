@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkExportMemoryWin32HandleInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportMemoryWin32HandleInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -17,6 +16,8 @@ pub struct ExportMemoryWin32HandleInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportMemoryWin32HandleInfoNV<'_> { type Raw = sys::VkExportMemoryWin32HandleInfoNV; }
+impl Copy for ExportMemoryWin32HandleInfoNV<'_> {}
+impl Clone for ExportMemoryWin32HandleInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ExportMemoryWin32HandleInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -50,7 +51,6 @@ impl<'a> ExportMemoryWin32HandleInfoNV<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkImportMemoryWin32HandleInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportMemoryWin32HandleInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -60,6 +60,8 @@ pub struct ImportMemoryWin32HandleInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportMemoryWin32HandleInfoNV<'_> { type Raw = sys::VkImportMemoryWin32HandleInfoNV; }
+impl Copy for ImportMemoryWin32HandleInfoNV<'_> {}
+impl Clone for ImportMemoryWin32HandleInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImportMemoryWin32HandleInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -93,7 +95,6 @@ impl<'a> ImportMemoryWin32HandleInfoNV<'a> {
 /// It extends `SubmitInfo`, `SubmitInfo2`.
 #[doc(alias = "VkWin32KeyedMutexAcquireReleaseInfoNV")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct Win32KeyedMutexAcquireReleaseInfoNV<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -108,6 +109,8 @@ pub struct Win32KeyedMutexAcquireReleaseInfoNV<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for Win32KeyedMutexAcquireReleaseInfoNV<'_> { type Raw = sys::VkWin32KeyedMutexAcquireReleaseInfoNV; }
+impl Copy for Win32KeyedMutexAcquireReleaseInfoNV<'_> {}
+impl Clone for Win32KeyedMutexAcquireReleaseInfoNV<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for Win32KeyedMutexAcquireReleaseInfoNV<'_> {}
 // SAFETY: safe code follows none of its pointers.

@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkSurfaceCreateInfoOHOS`. From `VK_OHOS_surface`.
 #[doc(alias = "VkSurfaceCreateInfoOHOS")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SurfaceCreateInfoOHOS<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -15,6 +14,8 @@ pub struct SurfaceCreateInfoOHOS<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SurfaceCreateInfoOHOS<'_> { type Raw = sys::VkSurfaceCreateInfoOHOS; }
+impl Copy for SurfaceCreateInfoOHOS<'_> {}
+impl Clone for SurfaceCreateInfoOHOS<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SurfaceCreateInfoOHOS<'_> {}
 // SAFETY: safe code follows none of its pointers.

@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `BlitImageInfo2`.
 #[doc(alias = "VkBlitImageCubicWeightsInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BlitImageCubicWeightsInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -16,6 +15,8 @@ pub struct BlitImageCubicWeightsInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BlitImageCubicWeightsInfoQCOM<'_> { type Raw = sys::VkBlitImageCubicWeightsInfoQCOM; }
+impl Copy for BlitImageCubicWeightsInfoQCOM<'_> {}
+impl Clone for BlitImageCubicWeightsInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BlitImageCubicWeightsInfoQCOM<'a> { const TAG: u32 = 1000519002; }
 // SAFETY: the registry says so.
@@ -42,7 +43,6 @@ impl<'a> BlitImageCubicWeightsInfoQCOM<'a> {
 /// It extends `CommandBufferInheritanceInfo`.
 #[doc(alias = "VkCommandBufferInheritanceRenderPassTransformInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CommandBufferInheritanceRenderPassTransformInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -52,6 +52,8 @@ pub struct CommandBufferInheritanceRenderPassTransformInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CommandBufferInheritanceRenderPassTransformInfoQCOM<'_> { type Raw = sys::VkCommandBufferInheritanceRenderPassTransformInfoQCOM; }
+impl Copy for CommandBufferInheritanceRenderPassTransformInfoQCOM<'_> {}
+impl Clone for CommandBufferInheritanceRenderPassTransformInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CommandBufferInheritanceRenderPassTransformInfoQCOM<'a> { const TAG: u32 = 1000282000; }
 // SAFETY: the registry says so.
@@ -81,7 +83,6 @@ impl<'a> CommandBufferInheritanceRenderPassTransformInfoQCOM<'a> {
 /// It extends `BufferImageCopy2`, `DeviceMemoryImageCopyKHR`, `ImageBlit2`.
 #[doc(alias = "VkCopyCommandTransformInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyCommandTransformInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -90,6 +91,8 @@ pub struct CopyCommandTransformInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyCommandTransformInfoQCOM<'_> { type Raw = sys::VkCopyCommandTransformInfoQCOM; }
+impl Copy for CopyCommandTransformInfoQCOM<'_> {}
+impl Clone for CopyCommandTransformInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CopyCommandTransformInfoQCOM<'a> { const TAG: u32 = 1000333000; }
 // SAFETY: the registry says so.
@@ -121,7 +124,6 @@ impl<'a> CopyCommandTransformInfoQCOM<'a> {
 /// It extends `DataGraphPipelineCreateInfoARM`.
 #[doc(alias = "VkDataGraphPipelineBuiltinModelCreateInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DataGraphPipelineBuiltinModelCreateInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -130,6 +132,8 @@ pub struct DataGraphPipelineBuiltinModelCreateInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DataGraphPipelineBuiltinModelCreateInfoQCOM<'_> { type Raw = sys::VkDataGraphPipelineBuiltinModelCreateInfoQCOM; }
+impl Copy for DataGraphPipelineBuiltinModelCreateInfoQCOM<'_> {}
+impl Clone for DataGraphPipelineBuiltinModelCreateInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DataGraphPipelineBuiltinModelCreateInfoQCOM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -160,7 +164,6 @@ impl<'a> DataGraphPipelineBuiltinModelCreateInfoQCOM<'a> {
 /// Needs the feature `vulkan-qualcomm`.
 #[doc(alias = "VkDispatchTileInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DispatchTileInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -168,6 +171,8 @@ pub struct DispatchTileInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DispatchTileInfoQCOM<'_> { type Raw = sys::VkDispatchTileInfoQCOM; }
+impl Copy for DispatchTileInfoQCOM<'_> {}
+impl Clone for DispatchTileInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DispatchTileInfoQCOM<'a> { const TAG: u32 = 1000309005; const IS_ROOT: bool = true; }
 impl Default for DispatchTileInfoQCOM<'_> {
@@ -187,7 +192,6 @@ impl fmt::Debug for DispatchTileInfoQCOM<'_> {
 /// It extends `ImageFormatProperties2`.
 #[doc(alias = "VkFilterCubicImageViewImageFormatPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FilterCubicImageViewImageFormatPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -197,6 +201,8 @@ pub struct FilterCubicImageViewImageFormatPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FilterCubicImageViewImageFormatPropertiesEXT<'_> { type Raw = sys::VkFilterCubicImageViewImageFormatPropertiesEXT; }
+impl Copy for FilterCubicImageViewImageFormatPropertiesEXT<'_> {}
+impl Clone for FilterCubicImageViewImageFormatPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for FilterCubicImageViewImageFormatPropertiesEXT<'a> { const TAG: u32 = 1000170001; }
 // SAFETY: the registry says so.
@@ -218,7 +224,6 @@ impl fmt::Debug for FilterCubicImageViewImageFormatPropertiesEXT<'_> {
 /// It extends `ImageViewCreateInfo`.
 #[doc(alias = "VkImageViewSampleWeightCreateInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageViewSampleWeightCreateInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -229,6 +234,8 @@ pub struct ImageViewSampleWeightCreateInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageViewSampleWeightCreateInfoQCOM<'_> { type Raw = sys::VkImageViewSampleWeightCreateInfoQCOM; }
+impl Copy for ImageViewSampleWeightCreateInfoQCOM<'_> {}
+impl Clone for ImageViewSampleWeightCreateInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageViewSampleWeightCreateInfoQCOM<'a> { const TAG: u32 = 1000440002; }
 // SAFETY: the registry says so.
@@ -261,7 +268,6 @@ impl<'a> ImageViewSampleWeightCreateInfoQCOM<'a> {
 /// It extends `RenderPassBeginInfo`, `RenderingInfo`.
 #[doc(alias = "VkMultiviewPerViewRenderAreasRenderPassBeginInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MultiviewPerViewRenderAreasRenderPassBeginInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -271,6 +277,8 @@ pub struct MultiviewPerViewRenderAreasRenderPassBeginInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MultiviewPerViewRenderAreasRenderPassBeginInfoQCOM<'_> { type Raw = sys::VkMultiviewPerViewRenderAreasRenderPassBeginInfoQCOM; }
+impl Copy for MultiviewPerViewRenderAreasRenderPassBeginInfoQCOM<'_> {}
+impl Clone for MultiviewPerViewRenderAreasRenderPassBeginInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for MultiviewPerViewRenderAreasRenderPassBeginInfoQCOM<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -306,7 +314,6 @@ impl<'a> MultiviewPerViewRenderAreasRenderPassBeginInfoQCOM<'a> {
 /// Needs the feature `vulkan-qualcomm`.
 #[doc(alias = "VkPerTileBeginInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PerTileBeginInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -314,6 +321,8 @@ pub struct PerTileBeginInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerTileBeginInfoQCOM<'_> { type Raw = sys::VkPerTileBeginInfoQCOM; }
+impl Copy for PerTileBeginInfoQCOM<'_> {}
+impl Clone for PerTileBeginInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PerTileBeginInfoQCOM<'a> { const TAG: u32 = 1000309003; const IS_ROOT: bool = true; }
 impl Default for PerTileBeginInfoQCOM<'_> {
@@ -332,7 +341,6 @@ impl fmt::Debug for PerTileBeginInfoQCOM<'_> {
 /// Needs the feature `vulkan-qualcomm`.
 #[doc(alias = "VkPerTileEndInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PerTileEndInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -340,6 +348,8 @@ pub struct PerTileEndInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerTileEndInfoQCOM<'_> { type Raw = sys::VkPerTileEndInfoQCOM; }
+impl Copy for PerTileEndInfoQCOM<'_> {}
+impl Clone for PerTileEndInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PerTileEndInfoQCOM<'a> { const TAG: u32 = 1000309004; const IS_ROOT: bool = true; }
 impl Default for PerTileEndInfoQCOM<'_> {
@@ -358,7 +368,6 @@ impl fmt::Debug for PerTileEndInfoQCOM<'_> {
 /// Needs the feature `vulkan-qualcomm`.
 #[doc(alias = "VkPerfHintInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PerfHintInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -368,6 +377,8 @@ pub struct PerfHintInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PerfHintInfoQCOM<'_> { type Raw = sys::VkPerfHintInfoQCOM; }
+impl Copy for PerfHintInfoQCOM<'_> {}
+impl Clone for PerfHintInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PerfHintInfoQCOM<'a> { const TAG: u32 = 1000302000; const IS_ROOT: bool = true; }
 impl Default for PerfHintInfoQCOM<'_> {
@@ -395,7 +406,6 @@ impl<'a> PerfHintInfoQCOM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCooperativeMatrixConversionFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCooperativeMatrixConversionFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -404,6 +414,8 @@ pub struct PhysicalDeviceCooperativeMatrixConversionFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCooperativeMatrixConversionFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceCooperativeMatrixConversionFeaturesQCOM; }
+impl Copy for PhysicalDeviceCooperativeMatrixConversionFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceCooperativeMatrixConversionFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCooperativeMatrixConversionFeaturesQCOM<'a> { const TAG: u32 = 1000172000; }
 // SAFETY: the registry says so.
@@ -432,7 +444,6 @@ impl<'a> PhysicalDeviceCooperativeMatrixConversionFeaturesQCOM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCubicClampFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCubicClampFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -441,6 +452,8 @@ pub struct PhysicalDeviceCubicClampFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCubicClampFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceCubicClampFeaturesQCOM; }
+impl Copy for PhysicalDeviceCubicClampFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceCubicClampFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCubicClampFeaturesQCOM<'a> { const TAG: u32 = 1000521000; }
 // SAFETY: the registry says so.
@@ -469,7 +482,6 @@ impl<'a> PhysicalDeviceCubicClampFeaturesQCOM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceCubicWeightsFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceCubicWeightsFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -478,6 +490,8 @@ pub struct PhysicalDeviceCubicWeightsFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceCubicWeightsFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceCubicWeightsFeaturesQCOM; }
+impl Copy for PhysicalDeviceCubicWeightsFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceCubicWeightsFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceCubicWeightsFeaturesQCOM<'a> { const TAG: u32 = 1000519001; }
 // SAFETY: the registry says so.
@@ -506,7 +520,6 @@ impl<'a> PhysicalDeviceCubicWeightsFeaturesQCOM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDataGraphModelFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDataGraphModelFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -515,6 +528,8 @@ pub struct PhysicalDeviceDataGraphModelFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDataGraphModelFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceDataGraphModelFeaturesQCOM; }
+impl Copy for PhysicalDeviceDataGraphModelFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceDataGraphModelFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDataGraphModelFeaturesQCOM<'a> { const TAG: u32 = 1000629000; }
 // SAFETY: the registry says so.
@@ -543,7 +558,6 @@ impl<'a> PhysicalDeviceDataGraphModelFeaturesQCOM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceElapsedTimerQueryFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceElapsedTimerQueryFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -552,6 +566,8 @@ pub struct PhysicalDeviceElapsedTimerQueryFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceElapsedTimerQueryFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceElapsedTimerQueryFeaturesQCOM; }
+impl Copy for PhysicalDeviceElapsedTimerQueryFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceElapsedTimerQueryFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceElapsedTimerQueryFeaturesQCOM<'a> { const TAG: u32 = 1000173000; }
 // SAFETY: the registry says so.
@@ -580,7 +596,6 @@ impl<'a> PhysicalDeviceElapsedTimerQueryFeaturesQCOM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceFragmentDensityMapFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentDensityMapFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -591,6 +606,8 @@ pub struct PhysicalDeviceFragmentDensityMapFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentDensityMapFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceFragmentDensityMapFeaturesEXT; }
+impl Copy for PhysicalDeviceFragmentDensityMapFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceFragmentDensityMapFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentDensityMapFeaturesEXT<'a> { const TAG: u32 = 1000218000; }
 // SAFETY: the registry says so.
@@ -625,7 +642,6 @@ impl<'a> PhysicalDeviceFragmentDensityMapFeaturesEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceFragmentDensityMapOffsetFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentDensityMapOffsetFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -634,6 +650,8 @@ pub struct PhysicalDeviceFragmentDensityMapOffsetFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentDensityMapOffsetFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceFragmentDensityMapOffsetFeaturesEXT; }
+impl Copy for PhysicalDeviceFragmentDensityMapOffsetFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceFragmentDensityMapOffsetFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentDensityMapOffsetFeaturesEXT<'a> { const TAG: u32 = 1000425000; }
 // SAFETY: the registry says so.
@@ -662,7 +680,6 @@ impl<'a> PhysicalDeviceFragmentDensityMapOffsetFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceFragmentDensityMapOffsetPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentDensityMapOffsetPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -671,6 +688,8 @@ pub struct PhysicalDeviceFragmentDensityMapOffsetPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentDensityMapOffsetPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceFragmentDensityMapOffsetPropertiesEXT; }
+impl Copy for PhysicalDeviceFragmentDensityMapOffsetPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceFragmentDensityMapOffsetPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentDensityMapOffsetPropertiesEXT<'a> { const TAG: u32 = 1000425001; }
 // SAFETY: the registry says so.
@@ -692,7 +711,6 @@ impl fmt::Debug for PhysicalDeviceFragmentDensityMapOffsetPropertiesEXT<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceFragmentDensityMapPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFragmentDensityMapPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -703,6 +721,8 @@ pub struct PhysicalDeviceFragmentDensityMapPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFragmentDensityMapPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceFragmentDensityMapPropertiesEXT; }
+impl Copy for PhysicalDeviceFragmentDensityMapPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceFragmentDensityMapPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFragmentDensityMapPropertiesEXT<'a> { const TAG: u32 = 1000218001; }
 // SAFETY: the registry says so.
@@ -724,7 +744,6 @@ impl fmt::Debug for PhysicalDeviceFragmentDensityMapPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceImageProcessing2FeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageProcessing2FeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -733,6 +752,8 @@ pub struct PhysicalDeviceImageProcessing2FeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageProcessing2FeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceImageProcessing2FeaturesQCOM; }
+impl Copy for PhysicalDeviceImageProcessing2FeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceImageProcessing2FeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageProcessing2FeaturesQCOM<'a> { const TAG: u32 = 1000518000; }
 // SAFETY: the registry says so.
@@ -761,7 +782,6 @@ impl<'a> PhysicalDeviceImageProcessing2FeaturesQCOM<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceImageProcessing2PropertiesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageProcessing2PropertiesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -770,6 +790,8 @@ pub struct PhysicalDeviceImageProcessing2PropertiesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageProcessing2PropertiesQCOM<'_> { type Raw = sys::VkPhysicalDeviceImageProcessing2PropertiesQCOM; }
+impl Copy for PhysicalDeviceImageProcessing2PropertiesQCOM<'_> {}
+impl Clone for PhysicalDeviceImageProcessing2PropertiesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageProcessing2PropertiesQCOM<'a> { const TAG: u32 = 1000518001; }
 // SAFETY: the registry says so.
@@ -791,7 +813,6 @@ impl fmt::Debug for PhysicalDeviceImageProcessing2PropertiesQCOM<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceImageProcessing3FeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageProcessing3FeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -802,6 +823,8 @@ pub struct PhysicalDeviceImageProcessing3FeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageProcessing3FeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceImageProcessing3FeaturesQCOM; }
+impl Copy for PhysicalDeviceImageProcessing3FeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceImageProcessing3FeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageProcessing3FeaturesQCOM<'a> { const TAG: u32 = 1000303000; }
 // SAFETY: the registry says so.
@@ -836,7 +859,6 @@ impl<'a> PhysicalDeviceImageProcessing3FeaturesQCOM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceImageProcessingFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageProcessingFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -847,6 +869,8 @@ pub struct PhysicalDeviceImageProcessingFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageProcessingFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceImageProcessingFeaturesQCOM; }
+impl Copy for PhysicalDeviceImageProcessingFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceImageProcessingFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageProcessingFeaturesQCOM<'a> { const TAG: u32 = 1000440000; }
 // SAFETY: the registry says so.
@@ -881,7 +905,6 @@ impl<'a> PhysicalDeviceImageProcessingFeaturesQCOM<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceImageProcessingPropertiesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageProcessingPropertiesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -893,6 +916,8 @@ pub struct PhysicalDeviceImageProcessingPropertiesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageProcessingPropertiesQCOM<'_> { type Raw = sys::VkPhysicalDeviceImageProcessingPropertiesQCOM; }
+impl Copy for PhysicalDeviceImageProcessingPropertiesQCOM<'_> {}
+impl Clone for PhysicalDeviceImageProcessingPropertiesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageProcessingPropertiesQCOM<'a> { const TAG: u32 = 1000440001; }
 // SAFETY: the registry says so.
@@ -914,7 +939,6 @@ impl fmt::Debug for PhysicalDeviceImageProcessingPropertiesQCOM<'_> {
 /// It extends `PhysicalDeviceImageFormatInfo2`.
 #[doc(alias = "VkPhysicalDeviceImageViewImageFormatInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageViewImageFormatInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -923,6 +947,8 @@ pub struct PhysicalDeviceImageViewImageFormatInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageViewImageFormatInfoEXT<'_> { type Raw = sys::VkPhysicalDeviceImageViewImageFormatInfoEXT; }
+impl Copy for PhysicalDeviceImageViewImageFormatInfoEXT<'_> {}
+impl Clone for PhysicalDeviceImageViewImageFormatInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageViewImageFormatInfoEXT<'a> { const TAG: u32 = 1000170000; }
 // SAFETY: the registry says so.
@@ -949,7 +975,6 @@ impl<'a> PhysicalDeviceImageViewImageFormatInfoEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -958,6 +983,8 @@ pub struct PhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM; }
+impl Copy for PhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM<'a> { const TAG: u32 = 1000510000; }
 // SAFETY: the registry says so.
@@ -986,7 +1013,6 @@ impl<'a> PhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -995,6 +1021,8 @@ pub struct PhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM; }
+impl Copy for PhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM<'a> { const TAG: u32 = 1000488000; }
 // SAFETY: the registry says so.
@@ -1023,7 +1051,6 @@ impl<'a> PhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceQueuePerfHintFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceQueuePerfHintFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1032,6 +1059,8 @@ pub struct PhysicalDeviceQueuePerfHintFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceQueuePerfHintFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceQueuePerfHintFeaturesQCOM; }
+impl Copy for PhysicalDeviceQueuePerfHintFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceQueuePerfHintFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceQueuePerfHintFeaturesQCOM<'a> { const TAG: u32 = 1000302001; }
 // SAFETY: the registry says so.
@@ -1060,7 +1089,6 @@ impl<'a> PhysicalDeviceQueuePerfHintFeaturesQCOM<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceQueuePerfHintPropertiesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceQueuePerfHintPropertiesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1069,6 +1097,8 @@ pub struct PhysicalDeviceQueuePerfHintPropertiesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceQueuePerfHintPropertiesQCOM<'_> { type Raw = sys::VkPhysicalDeviceQueuePerfHintPropertiesQCOM; }
+impl Copy for PhysicalDeviceQueuePerfHintPropertiesQCOM<'_> {}
+impl Clone for PhysicalDeviceQueuePerfHintPropertiesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceQueuePerfHintPropertiesQCOM<'a> { const TAG: u32 = 1000302002; }
 // SAFETY: the registry says so.
@@ -1090,7 +1120,6 @@ impl fmt::Debug for PhysicalDeviceQueuePerfHintPropertiesQCOM<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1099,6 +1128,8 @@ pub struct PhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM; }
+impl Copy for PhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM<'a> { const TAG: u32 = 1000304000; }
 // SAFETY: the registry says so.
@@ -1127,7 +1158,6 @@ impl<'a> PhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1136,6 +1166,8 @@ pub struct PhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM<'_> { type Raw = sys::VkPhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM; }
+impl Copy for PhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM<'_> {}
+impl Clone for PhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM<'a> { const TAG: u32 = 1000304001; }
 // SAFETY: the registry says so.
@@ -1157,7 +1189,6 @@ impl fmt::Debug for PhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceTileMemoryHeapFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTileMemoryHeapFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1166,6 +1197,8 @@ pub struct PhysicalDeviceTileMemoryHeapFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTileMemoryHeapFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceTileMemoryHeapFeaturesQCOM; }
+impl Copy for PhysicalDeviceTileMemoryHeapFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceTileMemoryHeapFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTileMemoryHeapFeaturesQCOM<'a> { const TAG: u32 = 1000547000; }
 // SAFETY: the registry says so.
@@ -1194,7 +1227,6 @@ impl<'a> PhysicalDeviceTileMemoryHeapFeaturesQCOM<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceTileMemoryHeapPropertiesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTileMemoryHeapPropertiesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1204,6 +1236,8 @@ pub struct PhysicalDeviceTileMemoryHeapPropertiesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTileMemoryHeapPropertiesQCOM<'_> { type Raw = sys::VkPhysicalDeviceTileMemoryHeapPropertiesQCOM; }
+impl Copy for PhysicalDeviceTileMemoryHeapPropertiesQCOM<'_> {}
+impl Clone for PhysicalDeviceTileMemoryHeapPropertiesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTileMemoryHeapPropertiesQCOM<'a> { const TAG: u32 = 1000547001; }
 // SAFETY: the registry says so.
@@ -1233,7 +1267,6 @@ impl<'a> PhysicalDeviceTileMemoryHeapPropertiesQCOM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceTilePropertiesFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTilePropertiesFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1242,6 +1275,8 @@ pub struct PhysicalDeviceTilePropertiesFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTilePropertiesFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceTilePropertiesFeaturesQCOM; }
+impl Copy for PhysicalDeviceTilePropertiesFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceTilePropertiesFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTilePropertiesFeaturesQCOM<'a> { const TAG: u32 = 1000484000; }
 // SAFETY: the registry says so.
@@ -1270,7 +1305,6 @@ impl<'a> PhysicalDeviceTilePropertiesFeaturesQCOM<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceTileShadingFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTileShadingFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1292,6 +1326,8 @@ pub struct PhysicalDeviceTileShadingFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTileShadingFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceTileShadingFeaturesQCOM; }
+impl Copy for PhysicalDeviceTileShadingFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceTileShadingFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTileShadingFeaturesQCOM<'a> { const TAG: u32 = 1000309000; }
 // SAFETY: the registry says so.
@@ -1359,7 +1395,6 @@ impl<'a> PhysicalDeviceTileShadingFeaturesQCOM<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceTileShadingPropertiesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTileShadingPropertiesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1371,6 +1406,8 @@ pub struct PhysicalDeviceTileShadingPropertiesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTileShadingPropertiesQCOM<'_> { type Raw = sys::VkPhysicalDeviceTileShadingPropertiesQCOM; }
+impl Copy for PhysicalDeviceTileShadingPropertiesQCOM<'_> {}
+impl Clone for PhysicalDeviceTileShadingPropertiesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTileShadingPropertiesQCOM<'a> { const TAG: u32 = 1000309001; }
 // SAFETY: the registry says so.
@@ -1392,7 +1429,6 @@ impl fmt::Debug for PhysicalDeviceTileShadingPropertiesQCOM<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceYcbcrDegammaFeaturesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceYcbcrDegammaFeaturesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1401,6 +1437,8 @@ pub struct PhysicalDeviceYcbcrDegammaFeaturesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceYcbcrDegammaFeaturesQCOM<'_> { type Raw = sys::VkPhysicalDeviceYcbcrDegammaFeaturesQCOM; }
+impl Copy for PhysicalDeviceYcbcrDegammaFeaturesQCOM<'_> {}
+impl Clone for PhysicalDeviceYcbcrDegammaFeaturesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceYcbcrDegammaFeaturesQCOM<'a> { const TAG: u32 = 1000520000; }
 // SAFETY: the registry says so.
@@ -1427,8 +1465,8 @@ impl<'a> PhysicalDeviceYcbcrDegammaFeaturesQCOM<'a> {
 /// `VkPipelineCacheHeaderVersionDataGraphQCOM`. From `VK_QCOM_data_graph_model`.
 /// Needs the feature `vulkan-qualcomm`.
 #[doc(alias = "VkPipelineCacheHeaderVersionDataGraphQCOM")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PipelineCacheHeaderVersionDataGraphQCOM {
     pub header_size: u32,
     pub header_version: PipelineCacheHeaderVersion,
@@ -1439,6 +1477,8 @@ pub struct PipelineCacheHeaderVersionDataGraphQCOM {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineCacheHeaderVersionDataGraphQCOM { type Raw = sys::VkPipelineCacheHeaderVersionDataGraphQCOM; }
+impl Copy for PipelineCacheHeaderVersionDataGraphQCOM {}
+impl Clone for PipelineCacheHeaderVersionDataGraphQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PipelineCacheHeaderVersionDataGraphQCOM {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1473,7 +1513,6 @@ impl PipelineCacheHeaderVersionDataGraphQCOM {
 /// It extends `RenderPassCreateInfo`, `RenderPassCreateInfo2`.
 #[doc(alias = "VkRenderPassFragmentDensityMapCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassFragmentDensityMapCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1482,6 +1521,8 @@ pub struct RenderPassFragmentDensityMapCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassFragmentDensityMapCreateInfoEXT<'_> { type Raw = sys::VkRenderPassFragmentDensityMapCreateInfoEXT; }
+impl Copy for RenderPassFragmentDensityMapCreateInfoEXT<'_> {}
+impl Clone for RenderPassFragmentDensityMapCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for RenderPassFragmentDensityMapCreateInfoEXT<'a> { const TAG: u32 = 1000218002; }
 // SAFETY: the registry says so.
@@ -1510,7 +1551,6 @@ impl<'a> RenderPassFragmentDensityMapCreateInfoEXT<'a> {
 /// It extends `RenderingEndInfoKHR`, `SubpassEndInfo`.
 #[doc(alias = "VkRenderPassFragmentDensityMapOffsetEndInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassFragmentDensityMapOffsetEndInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1520,6 +1560,8 @@ pub struct RenderPassFragmentDensityMapOffsetEndInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassFragmentDensityMapOffsetEndInfoEXT<'_> { type Raw = sys::VkRenderPassFragmentDensityMapOffsetEndInfoEXT; }
+impl Copy for RenderPassFragmentDensityMapOffsetEndInfoEXT<'_> {}
+impl Clone for RenderPassFragmentDensityMapOffsetEndInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderPassFragmentDensityMapOffsetEndInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1557,7 +1599,6 @@ impl<'a> RenderPassFragmentDensityMapOffsetEndInfoEXT<'a> {
 /// It extends `CommandBufferInheritanceInfo`, `RenderPassCreateInfo`, `RenderPassCreateInfo2`, `RenderingInfo`.
 #[doc(alias = "VkRenderPassTileShadingCreateInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassTileShadingCreateInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1567,6 +1608,8 @@ pub struct RenderPassTileShadingCreateInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassTileShadingCreateInfoQCOM<'_> { type Raw = sys::VkRenderPassTileShadingCreateInfoQCOM; }
+impl Copy for RenderPassTileShadingCreateInfoQCOM<'_> {}
+impl Clone for RenderPassTileShadingCreateInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for RenderPassTileShadingCreateInfoQCOM<'a> { const TAG: u32 = 1000309002; }
 // SAFETY: the registry says so.
@@ -1602,7 +1645,6 @@ impl<'a> RenderPassTileShadingCreateInfoQCOM<'a> {
 /// It extends `RenderPassBeginInfo`.
 #[doc(alias = "VkRenderPassTransformBeginInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassTransformBeginInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1611,6 +1653,8 @@ pub struct RenderPassTransformBeginInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassTransformBeginInfoQCOM<'_> { type Raw = sys::VkRenderPassTransformBeginInfoQCOM; }
+impl Copy for RenderPassTransformBeginInfoQCOM<'_> {}
+impl Clone for RenderPassTransformBeginInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for RenderPassTransformBeginInfoQCOM<'a> { const TAG: u32 = 1000282001; }
 // SAFETY: the registry says so.
@@ -1637,7 +1681,6 @@ impl<'a> RenderPassTransformBeginInfoQCOM<'a> {
 /// It extends `RenderingInfo`.
 #[doc(alias = "VkRenderingFragmentDensityMapAttachmentInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderingFragmentDensityMapAttachmentInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1647,6 +1690,8 @@ pub struct RenderingFragmentDensityMapAttachmentInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderingFragmentDensityMapAttachmentInfoEXT<'_> { type Raw = sys::VkRenderingFragmentDensityMapAttachmentInfoEXT; }
+impl Copy for RenderingFragmentDensityMapAttachmentInfoEXT<'_> {}
+impl Clone for RenderingFragmentDensityMapAttachmentInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for RenderingFragmentDensityMapAttachmentInfoEXT<'a> { const TAG: u32 = 1000044007; }
 // SAFETY: the registry says so.
@@ -1676,7 +1721,6 @@ impl<'a> RenderingFragmentDensityMapAttachmentInfoEXT<'a> {
 /// It extends `SamplerCreateInfo`.
 #[doc(alias = "VkSamplerBlockMatchWindowCreateInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SamplerBlockMatchWindowCreateInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1686,6 +1730,8 @@ pub struct SamplerBlockMatchWindowCreateInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SamplerBlockMatchWindowCreateInfoQCOM<'_> { type Raw = sys::VkSamplerBlockMatchWindowCreateInfoQCOM; }
+impl Copy for SamplerBlockMatchWindowCreateInfoQCOM<'_> {}
+impl Clone for SamplerBlockMatchWindowCreateInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SamplerBlockMatchWindowCreateInfoQCOM<'a> { const TAG: u32 = 1000518002; }
 // SAFETY: the registry says so.
@@ -1715,7 +1761,6 @@ impl<'a> SamplerBlockMatchWindowCreateInfoQCOM<'a> {
 /// It extends `SamplerCreateInfo`.
 #[doc(alias = "VkSamplerCubicWeightsCreateInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SamplerCubicWeightsCreateInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1724,6 +1769,8 @@ pub struct SamplerCubicWeightsCreateInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SamplerCubicWeightsCreateInfoQCOM<'_> { type Raw = sys::VkSamplerCubicWeightsCreateInfoQCOM; }
+impl Copy for SamplerCubicWeightsCreateInfoQCOM<'_> {}
+impl Clone for SamplerCubicWeightsCreateInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SamplerCubicWeightsCreateInfoQCOM<'a> { const TAG: u32 = 1000519000; }
 // SAFETY: the registry says so.
@@ -1750,7 +1797,6 @@ impl<'a> SamplerCubicWeightsCreateInfoQCOM<'a> {
 /// It extends `SamplerYcbcrConversionCreateInfo`.
 #[doc(alias = "VkSamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1760,6 +1806,8 @@ pub struct SamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM<'_> { type Raw = sys::VkSamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM; }
+impl Copy for SamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM<'_> {}
+impl Clone for SamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM<'a> { const TAG: u32 = 1000520001; }
 // SAFETY: the registry says so.
@@ -1789,7 +1837,6 @@ impl<'a> SamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM<'a> {
 /// It extends `CommandBufferInheritanceInfo`.
 #[doc(alias = "VkTileMemoryBindInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TileMemoryBindInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1798,6 +1845,8 @@ pub struct TileMemoryBindInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TileMemoryBindInfoQCOM<'_> { type Raw = sys::VkTileMemoryBindInfoQCOM; }
+impl Copy for TileMemoryBindInfoQCOM<'_> {}
+impl Clone for TileMemoryBindInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TileMemoryBindInfoQCOM<'a> { const TAG: u32 = 1000547003; const IS_ROOT: bool = true; }
 // SAFETY: the registry says so.
@@ -1824,7 +1873,6 @@ impl<'a> TileMemoryBindInfoQCOM<'a> {
 /// It extends `MemoryRequirements2`.
 #[doc(alias = "VkTileMemoryRequirementsQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TileMemoryRequirementsQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1834,6 +1882,8 @@ pub struct TileMemoryRequirementsQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TileMemoryRequirementsQCOM<'_> { type Raw = sys::VkTileMemoryRequirementsQCOM; }
+impl Copy for TileMemoryRequirementsQCOM<'_> {}
+impl Clone for TileMemoryRequirementsQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TileMemoryRequirementsQCOM<'a> { const TAG: u32 = 1000547002; }
 // SAFETY: the registry says so.
@@ -1863,7 +1913,6 @@ impl<'a> TileMemoryRequirementsQCOM<'a> {
 /// It extends `RenderPassCreateInfo`, `RenderPassCreateInfo2`, `RenderingInfo`.
 #[doc(alias = "VkTileMemorySizeInfoQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TileMemorySizeInfoQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1872,6 +1921,8 @@ pub struct TileMemorySizeInfoQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TileMemorySizeInfoQCOM<'_> { type Raw = sys::VkTileMemorySizeInfoQCOM; }
+impl Copy for TileMemorySizeInfoQCOM<'_> {}
+impl Clone for TileMemorySizeInfoQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TileMemorySizeInfoQCOM<'a> { const TAG: u32 = 1000547004; }
 // SAFETY: the registry says so.
@@ -1901,7 +1952,6 @@ impl<'a> TileMemorySizeInfoQCOM<'a> {
 /// Needs the feature `vulkan-qualcomm`.
 #[doc(alias = "VkTilePropertiesQCOM")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TilePropertiesQCOM<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1912,6 +1962,8 @@ pub struct TilePropertiesQCOM<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TilePropertiesQCOM<'_> { type Raw = sys::VkTilePropertiesQCOM; }
+impl Copy for TilePropertiesQCOM<'_> {}
+impl Clone for TilePropertiesQCOM<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for TilePropertiesQCOM<'a> { const TAG: u32 = 1000484001; const IS_ROOT: bool = true; }
 impl Default for TilePropertiesQCOM<'_> {

@@ -6,7 +6,6 @@ use super::super::*;
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkAccelerationStructureCreateInfo2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureCreateInfo2KHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -18,6 +17,8 @@ pub struct AccelerationStructureCreateInfo2KHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureCreateInfo2KHR<'_> { type Raw = sys::VkAccelerationStructureCreateInfo2KHR; }
+impl Copy for AccelerationStructureCreateInfo2KHR<'_> {}
+impl Clone for AccelerationStructureCreateInfo2KHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureCreateInfo2KHR<'a> { const TAG: u32 = 1000318015; const IS_ROOT: bool = true; }
 impl Default for AccelerationStructureCreateInfo2KHR<'_> {
@@ -59,7 +60,6 @@ impl<'a> AccelerationStructureCreateInfo2KHR<'a> {
 /// It extends `AccelerationStructureGeometryKHR`.
 #[doc(alias = "VkAccelerationStructureGeometryMicromapDataKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureGeometryMicromapDataKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -73,6 +73,8 @@ pub struct AccelerationStructureGeometryMicromapDataKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureGeometryMicromapDataKHR<'_> { type Raw = sys::VkAccelerationStructureGeometryMicromapDataKHR; }
+impl Copy for AccelerationStructureGeometryMicromapDataKHR<'_> {}
+impl Clone for AccelerationStructureGeometryMicromapDataKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for AccelerationStructureGeometryMicromapDataKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -135,7 +137,6 @@ impl<'a> AccelerationStructureGeometryMicromapDataKHR<'a> {
 /// It extends `AccelerationStructureDenseGeometryFormatTrianglesDataAMDX`, `AccelerationStructureGeometryTrianglesDataKHR`.
 #[doc(alias = "VkAccelerationStructureTrianglesOpacityMicromapKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureTrianglesOpacityMicromapKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -148,6 +149,8 @@ pub struct AccelerationStructureTrianglesOpacityMicromapKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureTrianglesOpacityMicromapKHR<'_> { type Raw = sys::VkAccelerationStructureTrianglesOpacityMicromapKHR; }
+impl Copy for AccelerationStructureTrianglesOpacityMicromapKHR<'_> {}
+impl Clone for AccelerationStructureTrianglesOpacityMicromapKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureTrianglesOpacityMicromapKHR<'a> { const TAG: u32 = 1000623003; }
 // SAFETY: the registry says so.
@@ -189,7 +192,6 @@ impl<'a> AccelerationStructureTrianglesOpacityMicromapKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkBindIndexBuffer3InfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindIndexBuffer3InfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -200,6 +202,8 @@ pub struct BindIndexBuffer3InfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindIndexBuffer3InfoKHR<'_> { type Raw = sys::VkBindIndexBuffer3InfoKHR; }
+impl Copy for BindIndexBuffer3InfoKHR<'_> {}
+impl Clone for BindIndexBuffer3InfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BindIndexBuffer3InfoKHR<'a> { const TAG: u32 = 1000318007; const IS_ROOT: bool = true; }
 impl Default for BindIndexBuffer3InfoKHR<'_> {
@@ -229,7 +233,6 @@ impl<'a> BindIndexBuffer3InfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkBindTransformFeedbackBuffer2InfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindTransformFeedbackBuffer2InfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -239,6 +242,8 @@ pub struct BindTransformFeedbackBuffer2InfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindTransformFeedbackBuffer2InfoEXT<'_> { type Raw = sys::VkBindTransformFeedbackBuffer2InfoEXT; }
+impl Copy for BindTransformFeedbackBuffer2InfoEXT<'_> {}
+impl Clone for BindTransformFeedbackBuffer2InfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BindTransformFeedbackBuffer2InfoEXT<'a> { const TAG: u32 = 1000318013; const IS_ROOT: bool = true; }
 impl Default for BindTransformFeedbackBuffer2InfoEXT<'_> {
@@ -265,7 +270,6 @@ impl<'a> BindTransformFeedbackBuffer2InfoEXT<'a> {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkBindVertexBuffer3InfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindVertexBuffer3InfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -276,6 +280,8 @@ pub struct BindVertexBuffer3InfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindVertexBuffer3InfoKHR<'_> { type Raw = sys::VkBindVertexBuffer3InfoKHR; }
+impl Copy for BindVertexBuffer3InfoKHR<'_> {}
+impl Clone for BindVertexBuffer3InfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BindVertexBuffer3InfoKHR<'a> { const TAG: u32 = 1000318008; const IS_ROOT: bool = true; }
 impl Default for BindVertexBuffer3InfoKHR<'_> {
@@ -305,7 +311,6 @@ impl<'a> BindVertexBuffer3InfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkConditionalRenderingBeginInfo2EXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ConditionalRenderingBeginInfo2EXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -316,6 +321,8 @@ pub struct ConditionalRenderingBeginInfo2EXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ConditionalRenderingBeginInfo2EXT<'_> { type Raw = sys::VkConditionalRenderingBeginInfo2EXT; }
+impl Copy for ConditionalRenderingBeginInfo2EXT<'_> {}
+impl Clone for ConditionalRenderingBeginInfo2EXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ConditionalRenderingBeginInfo2EXT<'a> { const TAG: u32 = 1000318012; const IS_ROOT: bool = true; }
 impl Default for ConditionalRenderingBeginInfo2EXT<'_> {
@@ -345,7 +352,6 @@ impl<'a> ConditionalRenderingBeginInfo2EXT<'a> {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkCopyDeviceMemoryImageInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyDeviceMemoryImageInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -356,6 +362,8 @@ pub struct CopyDeviceMemoryImageInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyDeviceMemoryImageInfoKHR<'_> { type Raw = sys::VkCopyDeviceMemoryImageInfoKHR; }
+impl Copy for CopyDeviceMemoryImageInfoKHR<'_> {}
+impl Clone for CopyDeviceMemoryImageInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CopyDeviceMemoryImageInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -390,7 +398,6 @@ impl<'a> CopyDeviceMemoryImageInfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkCopyDeviceMemoryInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyDeviceMemoryInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -400,6 +407,8 @@ pub struct CopyDeviceMemoryInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyDeviceMemoryInfoKHR<'_> { type Raw = sys::VkCopyDeviceMemoryInfoKHR; }
+impl Copy for CopyDeviceMemoryInfoKHR<'_> {}
+impl Clone for CopyDeviceMemoryInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CopyDeviceMemoryInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -430,8 +439,8 @@ impl<'a> CopyDeviceMemoryInfoKHR<'a> {
 /// `VkDeviceAddressRangeKHR`. From `VK_KHR_device_address_commands`.
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkDeviceAddressRangeKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DeviceAddressRangeKHR {
     pub address: u64,
     pub size: u64,
@@ -439,6 +448,8 @@ pub struct DeviceAddressRangeKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceAddressRangeKHR { type Raw = sys::VkDeviceAddressRangeKHR; }
+impl Copy for DeviceAddressRangeKHR {}
+impl Clone for DeviceAddressRangeKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DeviceAddressRangeKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -463,7 +474,6 @@ impl DeviceAddressRangeKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkDeviceMemoryCopyKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceMemoryCopyKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -475,6 +485,8 @@ pub struct DeviceMemoryCopyKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceMemoryCopyKHR<'_> { type Raw = sys::VkDeviceMemoryCopyKHR; }
+impl Copy for DeviceMemoryCopyKHR<'_> {}
+impl Clone for DeviceMemoryCopyKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceMemoryCopyKHR<'a> { const TAG: u32 = 1000318000; const IS_ROOT: bool = true; }
 impl Default for DeviceMemoryCopyKHR<'_> {
@@ -507,7 +519,6 @@ impl<'a> DeviceMemoryCopyKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkDeviceMemoryImageCopyKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceMemoryImageCopyKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -523,6 +534,8 @@ pub struct DeviceMemoryImageCopyKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceMemoryImageCopyKHR<'_> { type Raw = sys::VkDeviceMemoryImageCopyKHR; }
+impl Copy for DeviceMemoryImageCopyKHR<'_> {}
+impl Clone for DeviceMemoryImageCopyKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceMemoryImageCopyKHR<'a> { const TAG: u32 = 1000318002; const IS_ROOT: bool = true; }
 impl Default for DeviceMemoryImageCopyKHR<'_> {
@@ -575,7 +588,6 @@ impl<'a> DeviceMemoryImageCopyKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkDispatchIndirect2InfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DispatchIndirect2InfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -585,6 +597,8 @@ pub struct DispatchIndirect2InfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DispatchIndirect2InfoKHR<'_> { type Raw = sys::VkDispatchIndirect2InfoKHR; }
+impl Copy for DispatchIndirect2InfoKHR<'_> {}
+impl Clone for DispatchIndirect2InfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DispatchIndirect2InfoKHR<'a> { const TAG: u32 = 1000318011; const IS_ROOT: bool = true; }
 impl Default for DispatchIndirect2InfoKHR<'_> {
@@ -611,7 +625,6 @@ impl<'a> DispatchIndirect2InfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkDrawIndirect2InfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DrawIndirect2InfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -622,6 +635,8 @@ pub struct DrawIndirect2InfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DrawIndirect2InfoKHR<'_> { type Raw = sys::VkDrawIndirect2InfoKHR; }
+impl Copy for DrawIndirect2InfoKHR<'_> {}
+impl Clone for DrawIndirect2InfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DrawIndirect2InfoKHR<'a> { const TAG: u32 = 1000318009; const IS_ROOT: bool = true; }
 impl Default for DrawIndirect2InfoKHR<'_> {
@@ -651,7 +666,6 @@ impl<'a> DrawIndirect2InfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkDrawIndirectCount2InfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DrawIndirectCount2InfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -664,6 +678,8 @@ pub struct DrawIndirectCount2InfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DrawIndirectCount2InfoKHR<'_> { type Raw = sys::VkDrawIndirectCount2InfoKHR; }
+impl Copy for DrawIndirectCount2InfoKHR<'_> {}
+impl Clone for DrawIndirectCount2InfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DrawIndirectCount2InfoKHR<'a> { const TAG: u32 = 1000318010; const IS_ROOT: bool = true; }
 impl Default for DrawIndirectCount2InfoKHR<'_> {
@@ -699,7 +715,6 @@ impl<'a> DrawIndirectCount2InfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkMemoryMarkerInfoAMD")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryMarkerInfoAMD<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -711,6 +726,8 @@ pub struct MemoryMarkerInfoAMD<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryMarkerInfoAMD<'_> { type Raw = sys::VkMemoryMarkerInfoAMD; }
+impl Copy for MemoryMarkerInfoAMD<'_> {}
+impl Clone for MemoryMarkerInfoAMD<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryMarkerInfoAMD<'a> { const TAG: u32 = 1000318014; const IS_ROOT: bool = true; }
 impl Default for MemoryMarkerInfoAMD<'_> {
@@ -743,7 +760,6 @@ impl<'a> MemoryMarkerInfoAMD<'a> {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkMemoryRangeBarrierKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryRangeBarrierKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -759,6 +775,8 @@ pub struct MemoryRangeBarrierKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryRangeBarrierKHR<'_> { type Raw = sys::VkMemoryRangeBarrierKHR; }
+impl Copy for MemoryRangeBarrierKHR<'_> {}
+impl Clone for MemoryRangeBarrierKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryRangeBarrierKHR<'a> { const TAG: u32 = 1000318005; const IS_ROOT: bool = true; }
 impl Default for MemoryRangeBarrierKHR<'_> {
@@ -804,7 +822,6 @@ impl<'a> MemoryRangeBarrierKHR<'a> {
 /// It extends `DependencyInfo`.
 #[doc(alias = "VkMemoryRangeBarriersInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryRangeBarriersInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -814,6 +831,8 @@ pub struct MemoryRangeBarriersInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryRangeBarriersInfoKHR<'_> { type Raw = sys::VkMemoryRangeBarriersInfoKHR; }
+impl Copy for MemoryRangeBarriersInfoKHR<'_> {}
+impl Clone for MemoryRangeBarriersInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for MemoryRangeBarriersInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -854,8 +873,8 @@ impl<'a> MemoryRangeBarriersInfoKHR<'a> {
 /// `VkMicromapUsageKHR`. From `VK_KHR_opacity_micromap`.
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkMicromapUsageKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MicromapUsageKHR {
     pub count: u32,
     pub subdivision_level: u32,
@@ -864,6 +883,8 @@ pub struct MicromapUsageKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MicromapUsageKHR { type Raw = sys::VkMicromapUsageKHR; }
+impl Copy for MicromapUsageKHR {}
+impl Clone for MicromapUsageKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for MicromapUsageKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -892,7 +913,6 @@ impl MicromapUsageKHR {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDeviceAddressCommandsFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDeviceAddressCommandsFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -901,6 +921,8 @@ pub struct PhysicalDeviceDeviceAddressCommandsFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDeviceAddressCommandsFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceDeviceAddressCommandsFeaturesKHR; }
+impl Copy for PhysicalDeviceDeviceAddressCommandsFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceDeviceAddressCommandsFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDeviceAddressCommandsFeaturesKHR<'a> { const TAG: u32 = 1000318006; }
 // SAFETY: the registry says so.
@@ -929,7 +951,6 @@ impl<'a> PhysicalDeviceDeviceAddressCommandsFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceOpacityMicromapFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceOpacityMicromapFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -938,6 +959,8 @@ pub struct PhysicalDeviceOpacityMicromapFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceOpacityMicromapFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceOpacityMicromapFeaturesKHR; }
+impl Copy for PhysicalDeviceOpacityMicromapFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceOpacityMicromapFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceOpacityMicromapFeaturesKHR<'a> { const TAG: u32 = 1000623000; }
 // SAFETY: the registry says so.
@@ -966,7 +989,6 @@ impl<'a> PhysicalDeviceOpacityMicromapFeaturesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceOpacityMicromapPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceOpacityMicromapPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -978,6 +1000,8 @@ pub struct PhysicalDeviceOpacityMicromapPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceOpacityMicromapPropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceOpacityMicromapPropertiesKHR; }
+impl Copy for PhysicalDeviceOpacityMicromapPropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceOpacityMicromapPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceOpacityMicromapPropertiesKHR<'a> { const TAG: u32 = 1000623001; }
 // SAFETY: the registry says so.
@@ -999,7 +1023,6 @@ impl fmt::Debug for PhysicalDeviceOpacityMicromapPropertiesKHR<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRayQueryFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRayQueryFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1008,6 +1031,8 @@ pub struct PhysicalDeviceRayQueryFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRayQueryFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceRayQueryFeaturesKHR; }
+impl Copy for PhysicalDeviceRayQueryFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceRayQueryFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRayQueryFeaturesKHR<'a> { const TAG: u32 = 1000348013; }
 // SAFETY: the registry says so.
@@ -1036,7 +1061,6 @@ impl<'a> PhysicalDeviceRayQueryFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRayTracingInvocationReorderFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRayTracingInvocationReorderFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1045,6 +1069,8 @@ pub struct PhysicalDeviceRayTracingInvocationReorderFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRayTracingInvocationReorderFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceRayTracingInvocationReorderFeaturesEXT; }
+impl Copy for PhysicalDeviceRayTracingInvocationReorderFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceRayTracingInvocationReorderFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRayTracingInvocationReorderFeaturesEXT<'a> { const TAG: u32 = 1000581000; }
 // SAFETY: the registry says so.
@@ -1073,7 +1099,6 @@ impl<'a> PhysicalDeviceRayTracingInvocationReorderFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceRayTracingInvocationReorderPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRayTracingInvocationReorderPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1083,6 +1108,8 @@ pub struct PhysicalDeviceRayTracingInvocationReorderPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRayTracingInvocationReorderPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceRayTracingInvocationReorderPropertiesEXT; }
+impl Copy for PhysicalDeviceRayTracingInvocationReorderPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceRayTracingInvocationReorderPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRayTracingInvocationReorderPropertiesEXT<'a> { const TAG: u32 = 1000581001; }
 // SAFETY: the registry says so.
@@ -1104,7 +1131,6 @@ impl fmt::Debug for PhysicalDeviceRayTracingInvocationReorderPropertiesEXT<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRayTracingMaintenance1FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1114,6 +1140,8 @@ pub struct PhysicalDeviceRayTracingMaintenance1FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRayTracingMaintenance1FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR; }
+impl Copy for PhysicalDeviceRayTracingMaintenance1FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceRayTracingMaintenance1FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRayTracingMaintenance1FeaturesKHR<'a> { const TAG: u32 = 1000386000; }
 // SAFETY: the registry says so.
@@ -1145,7 +1173,6 @@ impl<'a> PhysicalDeviceRayTracingMaintenance1FeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRayTracingPositionFetchFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1154,6 +1181,8 @@ pub struct PhysicalDeviceRayTracingPositionFetchFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRayTracingPositionFetchFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR; }
+impl Copy for PhysicalDeviceRayTracingPositionFetchFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceRayTracingPositionFetchFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRayTracingPositionFetchFeaturesKHR<'a> { const TAG: u32 = 1000481000; }
 // SAFETY: the registry says so.
@@ -1180,8 +1209,8 @@ impl<'a> PhysicalDeviceRayTracingPositionFetchFeaturesKHR<'a> {
 /// `VkStridedDeviceAddressRangeKHR`. From `VK_KHR_copy_memory_indirect` and `VK_KHR_device_address_commands`.
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkStridedDeviceAddressRangeKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct StridedDeviceAddressRangeKHR {
     pub address: u64,
     pub size: u64,
@@ -1190,6 +1219,8 @@ pub struct StridedDeviceAddressRangeKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for StridedDeviceAddressRangeKHR { type Raw = sys::VkStridedDeviceAddressRangeKHR; }
+impl Copy for StridedDeviceAddressRangeKHR {}
+impl Clone for StridedDeviceAddressRangeKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StridedDeviceAddressRangeKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1217,7 +1248,6 @@ impl StridedDeviceAddressRangeKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 #[doc(alias = "VkTraceRaysIndirectCommand2KHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TraceRaysIndirectCommand2KHR {
     pub raygen_shader_record_address: u64,
     pub raygen_shader_record_size: u64,
@@ -1237,6 +1267,8 @@ pub struct TraceRaysIndirectCommand2KHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TraceRaysIndirectCommand2KHR { type Raw = sys::VkTraceRaysIndirectCommand2KHR; }
+impl Copy for TraceRaysIndirectCommand2KHR {}
+impl Clone for TraceRaysIndirectCommand2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for TraceRaysIndirectCommand2KHR {
     #[inline]
     fn default() -> Self { zeroed() }

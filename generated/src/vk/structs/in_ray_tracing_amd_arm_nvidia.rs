@@ -5,8 +5,8 @@ use super::super::*;
 /// `VkAabbPositionsKHR`. From `VK_KHR_acceleration_structure`.
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkAabbPositionsKHR")]
+#[derive(PartialEq)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq)]
 pub struct AabbPositionsKHR {
     pub min_x: f32,
     pub min_y: f32,
@@ -18,6 +18,8 @@ pub struct AabbPositionsKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AabbPositionsKHR { type Raw = sys::VkAabbPositionsKHR; }
+impl Copy for AabbPositionsKHR {}
+impl Clone for AabbPositionsKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for AabbPositionsKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -54,7 +56,6 @@ impl AabbPositionsKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureBuildGeometryInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureBuildGeometryInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -71,6 +72,8 @@ pub struct AccelerationStructureBuildGeometryInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureBuildGeometryInfoKHR<'_> { type Raw = sys::VkAccelerationStructureBuildGeometryInfoKHR; }
+impl Copy for AccelerationStructureBuildGeometryInfoKHR<'_> {}
+impl Clone for AccelerationStructureBuildGeometryInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for AccelerationStructureBuildGeometryInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -137,8 +140,8 @@ impl<'a> AccelerationStructureBuildGeometryInfoKHR<'a> {
 /// `VkAccelerationStructureBuildRangeInfoKHR`. From `VK_KHR_acceleration_structure`.
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureBuildRangeInfoKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct AccelerationStructureBuildRangeInfoKHR {
     pub primitive_count: u32,
     pub primitive_offset: u32,
@@ -148,6 +151,8 @@ pub struct AccelerationStructureBuildRangeInfoKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureBuildRangeInfoKHR { type Raw = sys::VkAccelerationStructureBuildRangeInfoKHR; }
+impl Copy for AccelerationStructureBuildRangeInfoKHR {}
+impl Clone for AccelerationStructureBuildRangeInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for AccelerationStructureBuildRangeInfoKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -178,7 +183,6 @@ impl AccelerationStructureBuildRangeInfoKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureBuildSizesInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureBuildSizesInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -189,6 +193,8 @@ pub struct AccelerationStructureBuildSizesInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureBuildSizesInfoKHR<'_> { type Raw = sys::VkAccelerationStructureBuildSizesInfoKHR; }
+impl Copy for AccelerationStructureBuildSizesInfoKHR<'_> {}
+impl Clone for AccelerationStructureBuildSizesInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureBuildSizesInfoKHR<'a> { const TAG: u32 = 1000150020; const IS_ROOT: bool = true; }
 impl Default for AccelerationStructureBuildSizesInfoKHR<'_> {
@@ -207,7 +213,6 @@ impl fmt::Debug for AccelerationStructureBuildSizesInfoKHR<'_> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -221,6 +226,8 @@ pub struct AccelerationStructureCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureCreateInfoKHR<'_> { type Raw = sys::VkAccelerationStructureCreateInfoKHR; }
+impl Copy for AccelerationStructureCreateInfoKHR<'_> {}
+impl Clone for AccelerationStructureCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureCreateInfoKHR<'a> { const TAG: u32 = 1000150017; const IS_ROOT: bool = true; }
 impl Default for AccelerationStructureCreateInfoKHR<'_> {
@@ -267,7 +274,6 @@ impl<'a> AccelerationStructureCreateInfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureDeviceAddressInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureDeviceAddressInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -276,6 +282,8 @@ pub struct AccelerationStructureDeviceAddressInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureDeviceAddressInfoKHR<'_> { type Raw = sys::VkAccelerationStructureDeviceAddressInfoKHR; }
+impl Copy for AccelerationStructureDeviceAddressInfoKHR<'_> {}
+impl Clone for AccelerationStructureDeviceAddressInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureDeviceAddressInfoKHR<'a> { const TAG: u32 = 1000150002; const IS_ROOT: bool = true; }
 impl Default for AccelerationStructureDeviceAddressInfoKHR<'_> {
@@ -299,7 +307,6 @@ impl<'a> AccelerationStructureDeviceAddressInfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureGeometryAabbsDataKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureGeometryAabbsDataKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -309,6 +316,8 @@ pub struct AccelerationStructureGeometryAabbsDataKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureGeometryAabbsDataKHR<'_> { type Raw = sys::VkAccelerationStructureGeometryAabbsDataKHR; }
+impl Copy for AccelerationStructureGeometryAabbsDataKHR<'_> {}
+impl Clone for AccelerationStructureGeometryAabbsDataKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureGeometryAabbsDataKHR<'a> { const TAG: u32 = 1000150003; const IS_ROOT: bool = true; }
 impl Default for AccelerationStructureGeometryAabbsDataKHR<'_> {
@@ -335,7 +344,6 @@ impl<'a> AccelerationStructureGeometryAabbsDataKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureGeometryDataKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union AccelerationStructureGeometryDataKHR<'a> {
     pub triangles: AccelerationStructureGeometryTrianglesDataKHR<'a>,
     pub aabbs: AccelerationStructureGeometryAabbsDataKHR<'a>,
@@ -345,6 +353,8 @@ pub union AccelerationStructureGeometryDataKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureGeometryDataKHR<'_> { type Raw = sys::VkAccelerationStructureGeometryDataKHR; }
+impl Copy for AccelerationStructureGeometryDataKHR<'_> {}
+impl Clone for AccelerationStructureGeometryDataKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for AccelerationStructureGeometryDataKHR<'_> {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -361,7 +371,6 @@ impl fmt::Debug for AccelerationStructureGeometryDataKHR<'_> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureGeometryInstancesDataKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureGeometryInstancesDataKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -371,6 +380,8 @@ pub struct AccelerationStructureGeometryInstancesDataKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureGeometryInstancesDataKHR<'_> { type Raw = sys::VkAccelerationStructureGeometryInstancesDataKHR; }
+impl Copy for AccelerationStructureGeometryInstancesDataKHR<'_> {}
+impl Clone for AccelerationStructureGeometryInstancesDataKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureGeometryInstancesDataKHR<'a> { const TAG: u32 = 1000150004; const IS_ROOT: bool = true; }
 impl Default for AccelerationStructureGeometryInstancesDataKHR<'_> {
@@ -397,7 +408,6 @@ impl<'a> AccelerationStructureGeometryInstancesDataKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureGeometryKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureGeometryKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -408,6 +418,8 @@ pub struct AccelerationStructureGeometryKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureGeometryKHR<'_> { type Raw = sys::VkAccelerationStructureGeometryKHR; }
+impl Copy for AccelerationStructureGeometryKHR<'_> {}
+impl Clone for AccelerationStructureGeometryKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureGeometryKHR<'a> { const TAG: u32 = 1000150006; const IS_ROOT: bool = true; }
 impl Default for AccelerationStructureGeometryKHR<'_> {
@@ -445,7 +457,6 @@ impl<'a> AccelerationStructureGeometryKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureGeometryTrianglesDataKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureGeometryTrianglesDataKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -460,6 +471,8 @@ pub struct AccelerationStructureGeometryTrianglesDataKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureGeometryTrianglesDataKHR<'_> { type Raw = sys::VkAccelerationStructureGeometryTrianglesDataKHR; }
+impl Copy for AccelerationStructureGeometryTrianglesDataKHR<'_> {}
+impl Clone for AccelerationStructureGeometryTrianglesDataKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AccelerationStructureGeometryTrianglesDataKHR<'a> { const TAG: u32 = 1000150005; const IS_ROOT: bool = true; }
 impl Default for AccelerationStructureGeometryTrianglesDataKHR<'_> {
@@ -509,7 +522,6 @@ impl<'a> AccelerationStructureGeometryTrianglesDataKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureInstanceKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureInstanceKHR {
     pub transform: TransformMatrixKHR,
     pub _bits0: [u8; 8],
@@ -518,6 +530,8 @@ pub struct AccelerationStructureInstanceKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureInstanceKHR { type Raw = sys::VkAccelerationStructureInstanceKHR; }
+impl Copy for AccelerationStructureInstanceKHR {}
+impl Clone for AccelerationStructureInstanceKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for AccelerationStructureInstanceKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -594,7 +608,6 @@ impl AccelerationStructureInstanceKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkAccelerationStructureVersionInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureVersionInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -603,6 +616,8 @@ pub struct AccelerationStructureVersionInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureVersionInfoKHR<'_> { type Raw = sys::VkAccelerationStructureVersionInfoKHR; }
+impl Copy for AccelerationStructureVersionInfoKHR<'_> {}
+impl Clone for AccelerationStructureVersionInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for AccelerationStructureVersionInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -630,7 +645,6 @@ impl<'a> AccelerationStructureVersionInfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkCopyAccelerationStructureInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyAccelerationStructureInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -641,6 +655,8 @@ pub struct CopyAccelerationStructureInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyAccelerationStructureInfoKHR<'_> { type Raw = sys::VkCopyAccelerationStructureInfoKHR; }
+impl Copy for CopyAccelerationStructureInfoKHR<'_> {}
+impl Clone for CopyAccelerationStructureInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CopyAccelerationStructureInfoKHR<'a> { const TAG: u32 = 1000150010; const IS_ROOT: bool = true; }
 impl Default for CopyAccelerationStructureInfoKHR<'_> {
@@ -670,7 +686,6 @@ impl<'a> CopyAccelerationStructureInfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkCopyAccelerationStructureToMemoryInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyAccelerationStructureToMemoryInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -681,6 +696,8 @@ pub struct CopyAccelerationStructureToMemoryInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyAccelerationStructureToMemoryInfoKHR<'_> { type Raw = sys::VkCopyAccelerationStructureToMemoryInfoKHR; }
+impl Copy for CopyAccelerationStructureToMemoryInfoKHR<'_> {}
+impl Clone for CopyAccelerationStructureToMemoryInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CopyAccelerationStructureToMemoryInfoKHR<'a> { const TAG: u32 = 1000150011; const IS_ROOT: bool = true; }
 impl Default for CopyAccelerationStructureToMemoryInfoKHR<'_> {
@@ -710,7 +727,6 @@ impl<'a> CopyAccelerationStructureToMemoryInfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkCopyMemoryToAccelerationStructureInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyMemoryToAccelerationStructureInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -721,6 +737,8 @@ pub struct CopyMemoryToAccelerationStructureInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyMemoryToAccelerationStructureInfoKHR<'_> { type Raw = sys::VkCopyMemoryToAccelerationStructureInfoKHR; }
+impl Copy for CopyMemoryToAccelerationStructureInfoKHR<'_> {}
+impl Clone for CopyMemoryToAccelerationStructureInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CopyMemoryToAccelerationStructureInfoKHR<'a> { const TAG: u32 = 1000150012; const IS_ROOT: bool = true; }
 impl Default for CopyMemoryToAccelerationStructureInfoKHR<'_> {
@@ -750,7 +768,6 @@ impl<'a> CopyMemoryToAccelerationStructureInfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkDeviceOrHostAddressConstKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union DeviceOrHostAddressConstKHR {
     pub device_address: u64,
     pub host_address: *const c_void,
@@ -758,6 +775,8 @@ pub union DeviceOrHostAddressConstKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceOrHostAddressConstKHR { type Raw = sys::VkDeviceOrHostAddressConstKHR; }
+impl Copy for DeviceOrHostAddressConstKHR {}
+impl Clone for DeviceOrHostAddressConstKHR { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceOrHostAddressConstKHR {}
 // SAFETY: safe code follows none of its pointers.
@@ -778,7 +797,6 @@ impl fmt::Debug for DeviceOrHostAddressConstKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkDeviceOrHostAddressKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union DeviceOrHostAddressKHR {
     pub device_address: u64,
     pub host_address: *mut c_void,
@@ -786,6 +804,8 @@ pub union DeviceOrHostAddressKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceOrHostAddressKHR { type Raw = sys::VkDeviceOrHostAddressKHR; }
+impl Copy for DeviceOrHostAddressKHR {}
+impl Clone for DeviceOrHostAddressKHR { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceOrHostAddressKHR {}
 // SAFETY: safe code follows none of its pointers.
@@ -807,7 +827,6 @@ impl fmt::Debug for DeviceOrHostAddressKHR {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceAccelerationStructureFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceAccelerationStructureFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -820,6 +839,8 @@ pub struct PhysicalDeviceAccelerationStructureFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceAccelerationStructureFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceAccelerationStructureFeaturesKHR; }
+impl Copy for PhysicalDeviceAccelerationStructureFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceAccelerationStructureFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceAccelerationStructureFeaturesKHR<'a> { const TAG: u32 = 1000150013; }
 // SAFETY: the registry says so.
@@ -860,7 +881,6 @@ impl<'a> PhysicalDeviceAccelerationStructureFeaturesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceAccelerationStructurePropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceAccelerationStructurePropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -876,6 +896,8 @@ pub struct PhysicalDeviceAccelerationStructurePropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceAccelerationStructurePropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceAccelerationStructurePropertiesKHR; }
+impl Copy for PhysicalDeviceAccelerationStructurePropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceAccelerationStructurePropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceAccelerationStructurePropertiesKHR<'a> { const TAG: u32 = 1000150014; }
 // SAFETY: the registry says so.
@@ -895,14 +917,16 @@ impl fmt::Debug for PhysicalDeviceAccelerationStructurePropertiesKHR<'_> {
 /// `VkTransformMatrixKHR`. From `VK_KHR_acceleration_structure`.
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkTransformMatrixKHR")]
+#[derive(PartialEq)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq)]
 pub struct TransformMatrixKHR {
     pub matrix: [[f32; 4]; 3],
 }
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TransformMatrixKHR { type Raw = sys::VkTransformMatrixKHR; }
+impl Copy for TransformMatrixKHR {}
+impl Clone for TransformMatrixKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for TransformMatrixKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -925,7 +949,6 @@ impl TransformMatrixKHR {
 /// It extends `WriteDescriptorSet`.
 #[doc(alias = "VkWriteDescriptorSetAccelerationStructureKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct WriteDescriptorSetAccelerationStructureKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -935,6 +958,8 @@ pub struct WriteDescriptorSetAccelerationStructureKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for WriteDescriptorSetAccelerationStructureKHR<'_> { type Raw = sys::VkWriteDescriptorSetAccelerationStructureKHR; }
+impl Copy for WriteDescriptorSetAccelerationStructureKHR<'_> {}
+impl Clone for WriteDescriptorSetAccelerationStructureKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for WriteDescriptorSetAccelerationStructureKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.

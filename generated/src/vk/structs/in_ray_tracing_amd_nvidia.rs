@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `GraphicsPipelineCreateInfo`.
 #[doc(alias = "VkPipelineLibraryCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineLibraryCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -17,6 +16,8 @@ pub struct PipelineLibraryCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineLibraryCreateInfoKHR<'_> { type Raw = sys::VkPipelineLibraryCreateInfoKHR; }
+impl Copy for PipelineLibraryCreateInfoKHR<'_> {}
+impl Clone for PipelineLibraryCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineLibraryCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.

@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `AccelerationStructureDenseGeometryFormatTrianglesDataAMDX`, `AccelerationStructureGeometryTrianglesDataKHR`.
 #[doc(alias = "VkAccelerationStructureTrianglesOpacityMicromapEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AccelerationStructureTrianglesOpacityMicromapEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -23,6 +22,8 @@ pub struct AccelerationStructureTrianglesOpacityMicromapEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AccelerationStructureTrianglesOpacityMicromapEXT<'_> { type Raw = sys::VkAccelerationStructureTrianglesOpacityMicromapEXT; }
+impl Copy for AccelerationStructureTrianglesOpacityMicromapEXT<'_> {}
+impl Clone for AccelerationStructureTrianglesOpacityMicromapEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for AccelerationStructureTrianglesOpacityMicromapEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -93,7 +94,6 @@ impl<'a> AccelerationStructureTrianglesOpacityMicromapEXT<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkCopyMemoryToMicromapInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyMemoryToMicromapInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -104,6 +104,8 @@ pub struct CopyMemoryToMicromapInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyMemoryToMicromapInfoEXT<'_> { type Raw = sys::VkCopyMemoryToMicromapInfoEXT; }
+impl Copy for CopyMemoryToMicromapInfoEXT<'_> {}
+impl Clone for CopyMemoryToMicromapInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CopyMemoryToMicromapInfoEXT<'a> { const TAG: u32 = 1000396004; const IS_ROOT: bool = true; }
 impl Default for CopyMemoryToMicromapInfoEXT<'_> {
@@ -133,7 +135,6 @@ impl<'a> CopyMemoryToMicromapInfoEXT<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkCopyMicromapInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyMicromapInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -144,6 +145,8 @@ pub struct CopyMicromapInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyMicromapInfoEXT<'_> { type Raw = sys::VkCopyMicromapInfoEXT; }
+impl Copy for CopyMicromapInfoEXT<'_> {}
+impl Clone for CopyMicromapInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CopyMicromapInfoEXT<'a> { const TAG: u32 = 1000396002; const IS_ROOT: bool = true; }
 impl Default for CopyMicromapInfoEXT<'_> {
@@ -173,7 +176,6 @@ impl<'a> CopyMicromapInfoEXT<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkCopyMicromapToMemoryInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyMicromapToMemoryInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -184,6 +186,8 @@ pub struct CopyMicromapToMemoryInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyMicromapToMemoryInfoEXT<'_> { type Raw = sys::VkCopyMicromapToMemoryInfoEXT; }
+impl Copy for CopyMicromapToMemoryInfoEXT<'_> {}
+impl Clone for CopyMicromapToMemoryInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CopyMicromapToMemoryInfoEXT<'a> { const TAG: u32 = 1000396003; const IS_ROOT: bool = true; }
 impl Default for CopyMicromapToMemoryInfoEXT<'_> {
@@ -213,7 +217,6 @@ impl<'a> CopyMicromapToMemoryInfoEXT<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkMicromapBuildInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MicromapBuildInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -232,6 +235,8 @@ pub struct MicromapBuildInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MicromapBuildInfoEXT<'_> { type Raw = sys::VkMicromapBuildInfoEXT; }
+impl Copy for MicromapBuildInfoEXT<'_> {}
+impl Clone for MicromapBuildInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for MicromapBuildInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -305,7 +310,6 @@ impl<'a> MicromapBuildInfoEXT<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkMicromapBuildSizesInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MicromapBuildSizesInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -316,6 +320,8 @@ pub struct MicromapBuildSizesInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MicromapBuildSizesInfoEXT<'_> { type Raw = sys::VkMicromapBuildSizesInfoEXT; }
+impl Copy for MicromapBuildSizesInfoEXT<'_> {}
+impl Clone for MicromapBuildSizesInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MicromapBuildSizesInfoEXT<'a> { const TAG: u32 = 1000396008; const IS_ROOT: bool = true; }
 impl Default for MicromapBuildSizesInfoEXT<'_> {
@@ -345,7 +351,6 @@ impl<'a> MicromapBuildSizesInfoEXT<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkMicromapCreateInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MicromapCreateInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -359,6 +364,8 @@ pub struct MicromapCreateInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MicromapCreateInfoEXT<'_> { type Raw = sys::VkMicromapCreateInfoEXT; }
+impl Copy for MicromapCreateInfoEXT<'_> {}
+impl Clone for MicromapCreateInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MicromapCreateInfoEXT<'a> { const TAG: u32 = 1000396007; const IS_ROOT: bool = true; }
 impl Default for MicromapCreateInfoEXT<'_> {
@@ -396,8 +403,8 @@ impl<'a> MicromapCreateInfoEXT<'a> {
 /// `VkMicromapTriangleKHR`. From `VK_KHR_opacity_micromap`.
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkMicromapTriangleKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MicromapTriangleKHR {
     pub data_offset: u32,
     pub subdivision_level: u16,
@@ -406,6 +413,8 @@ pub struct MicromapTriangleKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MicromapTriangleKHR { type Raw = sys::VkMicromapTriangleKHR; }
+impl Copy for MicromapTriangleKHR {}
+impl Clone for MicromapTriangleKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for MicromapTriangleKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -432,8 +441,8 @@ impl MicromapTriangleKHR {
 /// `VkMicromapUsageEXT`. From `VK_EXT_opacity_micromap`.
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkMicromapUsageEXT")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MicromapUsageEXT {
     pub count: u32,
     pub subdivision_level: u32,
@@ -442,6 +451,8 @@ pub struct MicromapUsageEXT {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MicromapUsageEXT { type Raw = sys::VkMicromapUsageEXT; }
+impl Copy for MicromapUsageEXT {}
+impl Clone for MicromapUsageEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for MicromapUsageEXT {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -469,7 +480,6 @@ impl MicromapUsageEXT {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 #[doc(alias = "VkMicromapVersionInfoEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MicromapVersionInfoEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -478,6 +488,8 @@ pub struct MicromapVersionInfoEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MicromapVersionInfoEXT<'_> { type Raw = sys::VkMicromapVersionInfoEXT; }
+impl Copy for MicromapVersionInfoEXT<'_> {}
+impl Clone for MicromapVersionInfoEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for MicromapVersionInfoEXT<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -506,7 +518,6 @@ impl<'a> MicromapVersionInfoEXT<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceOpacityMicromapFeaturesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceOpacityMicromapFeaturesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -517,6 +528,8 @@ pub struct PhysicalDeviceOpacityMicromapFeaturesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceOpacityMicromapFeaturesEXT<'_> { type Raw = sys::VkPhysicalDeviceOpacityMicromapFeaturesEXT; }
+impl Copy for PhysicalDeviceOpacityMicromapFeaturesEXT<'_> {}
+impl Clone for PhysicalDeviceOpacityMicromapFeaturesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceOpacityMicromapFeaturesEXT<'a> { const TAG: u32 = 1000396005; }
 // SAFETY: the registry says so.
@@ -551,7 +564,6 @@ impl<'a> PhysicalDeviceOpacityMicromapFeaturesEXT<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceOpacityMicromapPropertiesEXT")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceOpacityMicromapPropertiesEXT<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -561,6 +573,8 @@ pub struct PhysicalDeviceOpacityMicromapPropertiesEXT<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceOpacityMicromapPropertiesEXT<'_> { type Raw = sys::VkPhysicalDeviceOpacityMicromapPropertiesEXT; }
+impl Copy for PhysicalDeviceOpacityMicromapPropertiesEXT<'_> {}
+impl Clone for PhysicalDeviceOpacityMicromapPropertiesEXT<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceOpacityMicromapPropertiesEXT<'a> { const TAG: u32 = 1000396006; }
 // SAFETY: the registry says so.

@@ -7,7 +7,6 @@ use super::super::*;
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceRayTracingPipelineFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRayTracingPipelineFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -20,6 +19,8 @@ pub struct PhysicalDeviceRayTracingPipelineFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRayTracingPipelineFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceRayTracingPipelineFeaturesKHR; }
+impl Copy for PhysicalDeviceRayTracingPipelineFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceRayTracingPipelineFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRayTracingPipelineFeaturesKHR<'a> { const TAG: u32 = 1000347000; }
 // SAFETY: the registry says so.
@@ -60,7 +61,6 @@ impl<'a> PhysicalDeviceRayTracingPipelineFeaturesKHR<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceRayTracingPipelinePropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceRayTracingPipelinePropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -76,6 +76,8 @@ pub struct PhysicalDeviceRayTracingPipelinePropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceRayTracingPipelinePropertiesKHR<'_> { type Raw = sys::VkPhysicalDeviceRayTracingPipelinePropertiesKHR; }
+impl Copy for PhysicalDeviceRayTracingPipelinePropertiesKHR<'_> {}
+impl Clone for PhysicalDeviceRayTracingPipelinePropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceRayTracingPipelinePropertiesKHR<'a> { const TAG: u32 = 1000347001; }
 // SAFETY: the registry says so.
@@ -96,7 +98,6 @@ impl fmt::Debug for PhysicalDeviceRayTracingPipelinePropertiesKHR<'_> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-nvidia`.
 #[doc(alias = "VkRayTracingPipelineCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RayTracingPipelineCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -116,6 +117,8 @@ pub struct RayTracingPipelineCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RayTracingPipelineCreateInfoKHR<'_> { type Raw = sys::VkRayTracingPipelineCreateInfoKHR; }
+impl Copy for RayTracingPipelineCreateInfoKHR<'_> {}
+impl Clone for RayTracingPipelineCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RayTracingPipelineCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -186,7 +189,6 @@ impl<'a> RayTracingPipelineCreateInfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-nvidia`.
 #[doc(alias = "VkRayTracingPipelineInterfaceCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RayTracingPipelineInterfaceCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -196,6 +198,8 @@ pub struct RayTracingPipelineInterfaceCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RayTracingPipelineInterfaceCreateInfoKHR<'_> { type Raw = sys::VkRayTracingPipelineInterfaceCreateInfoKHR; }
+impl Copy for RayTracingPipelineInterfaceCreateInfoKHR<'_> {}
+impl Clone for RayTracingPipelineInterfaceCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for RayTracingPipelineInterfaceCreateInfoKHR<'a> { const TAG: u32 = 1000150018; const IS_ROOT: bool = true; }
 impl Default for RayTracingPipelineInterfaceCreateInfoKHR<'_> {
@@ -222,7 +226,6 @@ impl<'a> RayTracingPipelineInterfaceCreateInfoKHR<'a> {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-nvidia`.
 #[doc(alias = "VkRayTracingShaderGroupCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RayTracingShaderGroupCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -236,6 +239,8 @@ pub struct RayTracingShaderGroupCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RayTracingShaderGroupCreateInfoKHR<'_> { type Raw = sys::VkRayTracingShaderGroupCreateInfoKHR; }
+impl Copy for RayTracingShaderGroupCreateInfoKHR<'_> {}
+impl Clone for RayTracingShaderGroupCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RayTracingShaderGroupCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -277,8 +282,8 @@ impl<'a> RayTracingShaderGroupCreateInfoKHR<'a> {
 /// `VkStridedDeviceAddressRegionKHR`. From `VK_KHR_ray_tracing_pipeline`.
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-nvidia`.
 #[doc(alias = "VkStridedDeviceAddressRegionKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct StridedDeviceAddressRegionKHR {
     pub device_address: u64,
     pub stride: u64,
@@ -287,6 +292,8 @@ pub struct StridedDeviceAddressRegionKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for StridedDeviceAddressRegionKHR { type Raw = sys::VkStridedDeviceAddressRegionKHR; }
+impl Copy for StridedDeviceAddressRegionKHR {}
+impl Clone for StridedDeviceAddressRegionKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StridedDeviceAddressRegionKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -313,8 +320,8 @@ impl StridedDeviceAddressRegionKHR {
 /// `VkTraceRaysIndirectCommandKHR`. From `VK_KHR_ray_tracing_pipeline`.
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-nvidia`.
 #[doc(alias = "VkTraceRaysIndirectCommandKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TraceRaysIndirectCommandKHR {
     pub width: u32,
     pub height: u32,
@@ -323,6 +330,8 @@ pub struct TraceRaysIndirectCommandKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TraceRaysIndirectCommandKHR { type Raw = sys::VkTraceRaysIndirectCommandKHR; }
+impl Copy for TraceRaysIndirectCommandKHR {}
+impl Clone for TraceRaysIndirectCommandKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for TraceRaysIndirectCommandKHR {
     #[inline]
     fn default() -> Self { zeroed() }

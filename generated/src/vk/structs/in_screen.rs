@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkScreenSurfaceCreateInfoQNX`. From `VK_QNX_screen_surface`.
 #[doc(alias = "VkScreenSurfaceCreateInfoQNX")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ScreenSurfaceCreateInfoQNX<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -16,6 +15,8 @@ pub struct ScreenSurfaceCreateInfoQNX<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ScreenSurfaceCreateInfoQNX<'_> { type Raw = sys::VkScreenSurfaceCreateInfoQNX; }
+impl Copy for ScreenSurfaceCreateInfoQNX<'_> {}
+impl Clone for ScreenSurfaceCreateInfoQNX<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ScreenSurfaceCreateInfoQNX<'_> {}
 // SAFETY: safe code follows none of its pointers.

@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkUbmSurfaceCreateInfoSEC`. From `VK_SEC_ubm_surface`.
 #[doc(alias = "VkUbmSurfaceCreateInfoSEC")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct UbmSurfaceCreateInfoSEC<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -16,6 +15,8 @@ pub struct UbmSurfaceCreateInfoSEC<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for UbmSurfaceCreateInfoSEC<'_> { type Raw = sys::VkUbmSurfaceCreateInfoSEC; }
+impl Copy for UbmSurfaceCreateInfoSEC<'_> {}
+impl Clone for UbmSurfaceCreateInfoSEC<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for UbmSurfaceCreateInfoSEC<'_> {}
 // SAFETY: safe code follows none of its pointers.

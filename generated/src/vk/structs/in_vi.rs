@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkViSurfaceCreateInfoNN`. From `VK_NN_vi_surface`.
 #[doc(alias = "VkViSurfaceCreateInfoNN")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ViSurfaceCreateInfoNN<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -15,6 +14,8 @@ pub struct ViSurfaceCreateInfoNN<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ViSurfaceCreateInfoNN<'_> { type Raw = sys::VkViSurfaceCreateInfoNN; }
+impl Copy for ViSurfaceCreateInfoNN<'_> {}
+impl Clone for ViSurfaceCreateInfoNN<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ViSurfaceCreateInfoNN<'_> {}
 // SAFETY: safe code follows none of its pointers.

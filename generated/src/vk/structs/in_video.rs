@@ -6,7 +6,6 @@ use super::super::*;
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkBindVideoSessionMemoryInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindVideoSessionMemoryInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -18,6 +17,8 @@ pub struct BindVideoSessionMemoryInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindVideoSessionMemoryInfoKHR<'_> { type Raw = sys::VkBindVideoSessionMemoryInfoKHR; }
+impl Copy for BindVideoSessionMemoryInfoKHR<'_> {}
+impl Clone for BindVideoSessionMemoryInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BindVideoSessionMemoryInfoKHR<'a> { const TAG: u32 = 1000023004; const IS_ROOT: bool = true; }
 impl Default for BindVideoSessionMemoryInfoKHR<'_> {
@@ -51,7 +52,6 @@ impl<'a> BindVideoSessionMemoryInfoKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVideoDecodeVP9FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVideoDecodeVP9FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -60,6 +60,8 @@ pub struct PhysicalDeviceVideoDecodeVP9FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVideoDecodeVP9FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceVideoDecodeVP9FeaturesKHR; }
+impl Copy for PhysicalDeviceVideoDecodeVP9FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceVideoDecodeVP9FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVideoDecodeVP9FeaturesKHR<'a> { const TAG: u32 = 1000514000; }
 // SAFETY: the registry says so.
@@ -88,7 +90,6 @@ impl<'a> PhysicalDeviceVideoDecodeVP9FeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVideoEncodeAV1FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVideoEncodeAV1FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -97,6 +98,8 @@ pub struct PhysicalDeviceVideoEncodeAV1FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVideoEncodeAV1FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceVideoEncodeAV1FeaturesKHR; }
+impl Copy for PhysicalDeviceVideoEncodeAV1FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceVideoEncodeAV1FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVideoEncodeAV1FeaturesKHR<'a> { const TAG: u32 = 1000513004; }
 // SAFETY: the registry says so.
@@ -125,7 +128,6 @@ impl<'a> PhysicalDeviceVideoEncodeAV1FeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVideoEncodeFeedback2FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVideoEncodeFeedback2FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -134,6 +136,8 @@ pub struct PhysicalDeviceVideoEncodeFeedback2FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVideoEncodeFeedback2FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceVideoEncodeFeedback2FeaturesKHR; }
+impl Copy for PhysicalDeviceVideoEncodeFeedback2FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceVideoEncodeFeedback2FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVideoEncodeFeedback2FeaturesKHR<'a> { const TAG: u32 = 1000598000; }
 // SAFETY: the registry says so.
@@ -162,7 +166,6 @@ impl<'a> PhysicalDeviceVideoEncodeFeedback2FeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -171,6 +174,8 @@ pub struct PhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR; }
+impl Copy for PhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR<'a> { const TAG: u32 = 1000552004; }
 // SAFETY: the registry says so.
@@ -198,7 +203,6 @@ impl<'a> PhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkPhysicalDeviceVideoEncodeQualityLevelInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVideoEncodeQualityLevelInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -208,6 +212,8 @@ pub struct PhysicalDeviceVideoEncodeQualityLevelInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVideoEncodeQualityLevelInfoKHR<'_> { type Raw = sys::VkPhysicalDeviceVideoEncodeQualityLevelInfoKHR; }
+impl Copy for PhysicalDeviceVideoEncodeQualityLevelInfoKHR<'_> {}
+impl Clone for PhysicalDeviceVideoEncodeQualityLevelInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PhysicalDeviceVideoEncodeQualityLevelInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -239,7 +245,6 @@ impl<'a> PhysicalDeviceVideoEncodeQualityLevelInfoKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -248,6 +253,8 @@ pub struct PhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR; }
+impl Copy for PhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR<'a> { const TAG: u32 = 1000553009; }
 // SAFETY: the registry says so.
@@ -276,7 +283,6 @@ impl<'a> PhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -285,6 +291,8 @@ pub struct PhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE<'_> { type Raw = sys::VkPhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE; }
+impl Copy for PhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE<'_> {}
+impl Clone for PhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE<'a> { const TAG: u32 = 1000390000; }
 // SAFETY: the registry says so.
@@ -312,7 +320,6 @@ impl<'a> PhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkPhysicalDeviceVideoFormatInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVideoFormatInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -321,6 +328,8 @@ pub struct PhysicalDeviceVideoFormatInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVideoFormatInfoKHR<'_> { type Raw = sys::VkPhysicalDeviceVideoFormatInfoKHR; }
+impl Copy for PhysicalDeviceVideoFormatInfoKHR<'_> {}
+impl Clone for PhysicalDeviceVideoFormatInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVideoFormatInfoKHR<'a> { const TAG: u32 = 1000023014; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceVideoFormatInfoKHR<'_> {
@@ -353,7 +362,6 @@ impl<'a> PhysicalDeviceVideoFormatInfoKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVideoMaintenance1FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVideoMaintenance1FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -362,6 +370,8 @@ pub struct PhysicalDeviceVideoMaintenance1FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVideoMaintenance1FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceVideoMaintenance1FeaturesKHR; }
+impl Copy for PhysicalDeviceVideoMaintenance1FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceVideoMaintenance1FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVideoMaintenance1FeaturesKHR<'a> { const TAG: u32 = 1000515000; }
 // SAFETY: the registry says so.
@@ -390,7 +400,6 @@ impl<'a> PhysicalDeviceVideoMaintenance1FeaturesKHR<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVideoMaintenance2FeaturesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVideoMaintenance2FeaturesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -399,6 +408,8 @@ pub struct PhysicalDeviceVideoMaintenance2FeaturesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVideoMaintenance2FeaturesKHR<'_> { type Raw = sys::VkPhysicalDeviceVideoMaintenance2FeaturesKHR; }
+impl Copy for PhysicalDeviceVideoMaintenance2FeaturesKHR<'_> {}
+impl Clone for PhysicalDeviceVideoMaintenance2FeaturesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVideoMaintenance2FeaturesKHR<'a> { const TAG: u32 = 1000586000; }
 // SAFETY: the registry says so.
@@ -427,7 +438,6 @@ impl<'a> PhysicalDeviceVideoMaintenance2FeaturesKHR<'a> {
 /// It extends `QueryPoolCreateInfo`.
 #[doc(alias = "VkQueryPoolVideoEncodeFeedbackCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueryPoolVideoEncodeFeedbackCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -436,6 +446,8 @@ pub struct QueryPoolVideoEncodeFeedbackCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueryPoolVideoEncodeFeedbackCreateInfoKHR<'_> { type Raw = sys::VkQueryPoolVideoEncodeFeedbackCreateInfoKHR; }
+impl Copy for QueryPoolVideoEncodeFeedbackCreateInfoKHR<'_> {}
+impl Clone for QueryPoolVideoEncodeFeedbackCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueryPoolVideoEncodeFeedbackCreateInfoKHR<'a> { const TAG: u32 = 1000299005; }
 // SAFETY: the registry says so.
@@ -462,7 +474,6 @@ impl<'a> QueryPoolVideoEncodeFeedbackCreateInfoKHR<'a> {
 /// It extends `QueryPoolCreateInfo`.
 #[doc(alias = "VkQueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -472,6 +483,8 @@ pub struct QueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR<'_> { type Raw = sys::VkQueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR; }
+impl Copy for QueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR<'_> {}
+impl Clone for QueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR<'a> { const TAG: u32 = 1000598002; }
 // SAFETY: the registry says so.
@@ -501,7 +514,6 @@ impl<'a> QueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR<'a> {
 /// It extends `QueueFamilyProperties2`.
 #[doc(alias = "VkQueueFamilyQueryResultStatusPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueueFamilyQueryResultStatusPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -510,6 +522,8 @@ pub struct QueueFamilyQueryResultStatusPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueueFamilyQueryResultStatusPropertiesKHR<'_> { type Raw = sys::VkQueueFamilyQueryResultStatusPropertiesKHR; }
+impl Copy for QueueFamilyQueryResultStatusPropertiesKHR<'_> {}
+impl Clone for QueueFamilyQueryResultStatusPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueueFamilyQueryResultStatusPropertiesKHR<'a> { const TAG: u32 = 1000023016; }
 // SAFETY: the registry says so.
@@ -531,7 +545,6 @@ impl fmt::Debug for QueueFamilyQueryResultStatusPropertiesKHR<'_> {
 /// It extends `QueueFamilyProperties2`.
 #[doc(alias = "VkQueueFamilyVideoPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueueFamilyVideoPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -540,6 +553,8 @@ pub struct QueueFamilyVideoPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueueFamilyVideoPropertiesKHR<'_> { type Raw = sys::VkQueueFamilyVideoPropertiesKHR; }
+impl Copy for QueueFamilyVideoPropertiesKHR<'_> {}
+impl Clone for QueueFamilyVideoPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueueFamilyVideoPropertiesKHR<'a> { const TAG: u32 = 1000023012; }
 // SAFETY: the registry says so.
@@ -560,7 +575,6 @@ impl fmt::Debug for QueueFamilyVideoPropertiesKHR<'_> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoBeginCodingInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoBeginCodingInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -573,6 +587,8 @@ pub struct VideoBeginCodingInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoBeginCodingInfoKHR<'_> { type Raw = sys::VkVideoBeginCodingInfoKHR; }
+impl Copy for VideoBeginCodingInfoKHR<'_> {}
+impl Clone for VideoBeginCodingInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoBeginCodingInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -621,7 +637,6 @@ impl<'a> VideoBeginCodingInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoCapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -638,6 +653,8 @@ pub struct VideoCapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoCapabilitiesKHR<'_> { type Raw = sys::VkVideoCapabilitiesKHR; }
+impl Copy for VideoCapabilitiesKHR<'_> {}
+impl Clone for VideoCapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoCapabilitiesKHR<'a> { const TAG: u32 = 1000023001; const IS_ROOT: bool = true; }
 impl Default for VideoCapabilitiesKHR<'_> {
@@ -666,7 +683,6 @@ impl<'a> VideoCapabilitiesKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoCodingControlInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoCodingControlInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -675,6 +691,8 @@ pub struct VideoCodingControlInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoCodingControlInfoKHR<'_> { type Raw = sys::VkVideoCodingControlInfoKHR; }
+impl Copy for VideoCodingControlInfoKHR<'_> {}
+impl Clone for VideoCodingControlInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoCodingControlInfoKHR<'a> { const TAG: u32 = 1000023010; const IS_ROOT: bool = true; }
 impl Default for VideoCodingControlInfoKHR<'_> {
@@ -707,7 +725,6 @@ impl<'a> VideoCodingControlInfoKHR<'a> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoDecodeAV1CapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeAV1CapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -716,6 +733,8 @@ pub struct VideoDecodeAV1CapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeAV1CapabilitiesKHR<'_> { type Raw = sys::VkVideoDecodeAV1CapabilitiesKHR; }
+impl Copy for VideoDecodeAV1CapabilitiesKHR<'_> {}
+impl Clone for VideoDecodeAV1CapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoDecodeAV1CapabilitiesKHR<'a> { const TAG: u32 = 1000512000; }
 // SAFETY: the registry says so.
@@ -737,7 +756,6 @@ impl fmt::Debug for VideoDecodeAV1CapabilitiesKHR<'_> {
 /// It extends `VideoReferenceSlotInfoKHR`.
 #[doc(alias = "VkVideoDecodeAV1DpbSlotInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeAV1DpbSlotInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -746,6 +764,8 @@ pub struct VideoDecodeAV1DpbSlotInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeAV1DpbSlotInfoKHR<'_> { type Raw = sys::VkVideoDecodeAV1DpbSlotInfoKHR; }
+impl Copy for VideoDecodeAV1DpbSlotInfoKHR<'_> {}
+impl Clone for VideoDecodeAV1DpbSlotInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeAV1DpbSlotInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -776,7 +796,6 @@ impl<'a> VideoDecodeAV1DpbSlotInfoKHR<'a> {
 /// It extends `VideoDecodeInfoKHR`.
 #[doc(alias = "VkVideoDecodeAV1InlineSessionParametersInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeAV1InlineSessionParametersInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -785,6 +804,8 @@ pub struct VideoDecodeAV1InlineSessionParametersInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeAV1InlineSessionParametersInfoKHR<'_> { type Raw = sys::VkVideoDecodeAV1InlineSessionParametersInfoKHR; }
+impl Copy for VideoDecodeAV1InlineSessionParametersInfoKHR<'_> {}
+impl Clone for VideoDecodeAV1InlineSessionParametersInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeAV1InlineSessionParametersInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -815,7 +836,6 @@ impl<'a> VideoDecodeAV1InlineSessionParametersInfoKHR<'a> {
 /// It extends `VideoDecodeInfoKHR`.
 #[doc(alias = "VkVideoDecodeAV1PictureInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeAV1PictureInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -829,6 +849,8 @@ pub struct VideoDecodeAV1PictureInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeAV1PictureInfoKHR<'_> { type Raw = sys::VkVideoDecodeAV1PictureInfoKHR; }
+impl Copy for VideoDecodeAV1PictureInfoKHR<'_> {}
+impl Clone for VideoDecodeAV1PictureInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeAV1PictureInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -876,7 +898,6 @@ impl<'a> VideoDecodeAV1PictureInfoKHR<'a> {
 /// It extends `QueryPoolCreateInfo`, `VideoProfileInfoKHR`.
 #[doc(alias = "VkVideoDecodeAV1ProfileInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeAV1ProfileInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -886,6 +907,8 @@ pub struct VideoDecodeAV1ProfileInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeAV1ProfileInfoKHR<'_> { type Raw = sys::VkVideoDecodeAV1ProfileInfoKHR; }
+impl Copy for VideoDecodeAV1ProfileInfoKHR<'_> {}
+impl Clone for VideoDecodeAV1ProfileInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoDecodeAV1ProfileInfoKHR<'a> { const TAG: u32 = 1000512003; }
 // SAFETY: the registry says so.
@@ -917,7 +940,6 @@ impl<'a> VideoDecodeAV1ProfileInfoKHR<'a> {
 /// It extends `VideoSessionParametersCreateInfoKHR`.
 #[doc(alias = "VkVideoDecodeAV1SessionParametersCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeAV1SessionParametersCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -926,6 +948,8 @@ pub struct VideoDecodeAV1SessionParametersCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeAV1SessionParametersCreateInfoKHR<'_> { type Raw = sys::VkVideoDecodeAV1SessionParametersCreateInfoKHR; }
+impl Copy for VideoDecodeAV1SessionParametersCreateInfoKHR<'_> {}
+impl Clone for VideoDecodeAV1SessionParametersCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeAV1SessionParametersCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -956,7 +980,6 @@ impl<'a> VideoDecodeAV1SessionParametersCreateInfoKHR<'a> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoDecodeCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeCapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -965,6 +988,8 @@ pub struct VideoDecodeCapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeCapabilitiesKHR<'_> { type Raw = sys::VkVideoDecodeCapabilitiesKHR; }
+impl Copy for VideoDecodeCapabilitiesKHR<'_> {}
+impl Clone for VideoDecodeCapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoDecodeCapabilitiesKHR<'a> { const TAG: u32 = 1000024001; }
 // SAFETY: the registry says so.
@@ -986,7 +1011,6 @@ impl fmt::Debug for VideoDecodeCapabilitiesKHR<'_> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoDecodeH264CapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH264CapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -996,6 +1020,8 @@ pub struct VideoDecodeH264CapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH264CapabilitiesKHR<'_> { type Raw = sys::VkVideoDecodeH264CapabilitiesKHR; }
+impl Copy for VideoDecodeH264CapabilitiesKHR<'_> {}
+impl Clone for VideoDecodeH264CapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoDecodeH264CapabilitiesKHR<'a> { const TAG: u32 = 1000040000; }
 // SAFETY: the registry says so.
@@ -1017,7 +1043,6 @@ impl fmt::Debug for VideoDecodeH264CapabilitiesKHR<'_> {
 /// It extends `VideoReferenceSlotInfoKHR`.
 #[doc(alias = "VkVideoDecodeH264DpbSlotInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH264DpbSlotInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1026,6 +1051,8 @@ pub struct VideoDecodeH264DpbSlotInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH264DpbSlotInfoKHR<'_> { type Raw = sys::VkVideoDecodeH264DpbSlotInfoKHR; }
+impl Copy for VideoDecodeH264DpbSlotInfoKHR<'_> {}
+impl Clone for VideoDecodeH264DpbSlotInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeH264DpbSlotInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1056,7 +1083,6 @@ impl<'a> VideoDecodeH264DpbSlotInfoKHR<'a> {
 /// It extends `VideoDecodeInfoKHR`.
 #[doc(alias = "VkVideoDecodeH264InlineSessionParametersInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH264InlineSessionParametersInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1066,6 +1092,8 @@ pub struct VideoDecodeH264InlineSessionParametersInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH264InlineSessionParametersInfoKHR<'_> { type Raw = sys::VkVideoDecodeH264InlineSessionParametersInfoKHR; }
+impl Copy for VideoDecodeH264InlineSessionParametersInfoKHR<'_> {}
+impl Clone for VideoDecodeH264InlineSessionParametersInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeH264InlineSessionParametersInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1099,7 +1127,6 @@ impl<'a> VideoDecodeH264InlineSessionParametersInfoKHR<'a> {
 /// It extends `VideoDecodeInfoKHR`.
 #[doc(alias = "VkVideoDecodeH264PictureInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH264PictureInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1110,6 +1137,8 @@ pub struct VideoDecodeH264PictureInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH264PictureInfoKHR<'_> { type Raw = sys::VkVideoDecodeH264PictureInfoKHR; }
+impl Copy for VideoDecodeH264PictureInfoKHR<'_> {}
+impl Clone for VideoDecodeH264PictureInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeH264PictureInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1147,7 +1176,6 @@ impl<'a> VideoDecodeH264PictureInfoKHR<'a> {
 /// It extends `QueryPoolCreateInfo`, `VideoProfileInfoKHR`.
 #[doc(alias = "VkVideoDecodeH264ProfileInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH264ProfileInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1157,6 +1185,8 @@ pub struct VideoDecodeH264ProfileInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH264ProfileInfoKHR<'_> { type Raw = sys::VkVideoDecodeH264ProfileInfoKHR; }
+impl Copy for VideoDecodeH264ProfileInfoKHR<'_> {}
+impl Clone for VideoDecodeH264ProfileInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoDecodeH264ProfileInfoKHR<'a> { const TAG: u32 = 1000040003; }
 // SAFETY: the registry says so.
@@ -1188,7 +1218,6 @@ impl<'a> VideoDecodeH264ProfileInfoKHR<'a> {
 /// It extends `VideoSessionParametersUpdateInfoKHR`.
 #[doc(alias = "VkVideoDecodeH264SessionParametersAddInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH264SessionParametersAddInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1200,6 +1229,8 @@ pub struct VideoDecodeH264SessionParametersAddInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH264SessionParametersAddInfoKHR<'_> { type Raw = sys::VkVideoDecodeH264SessionParametersAddInfoKHR; }
+impl Copy for VideoDecodeH264SessionParametersAddInfoKHR<'_> {}
+impl Clone for VideoDecodeH264SessionParametersAddInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeH264SessionParametersAddInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1241,7 +1272,6 @@ impl<'a> VideoDecodeH264SessionParametersAddInfoKHR<'a> {
 /// It extends `VideoSessionParametersCreateInfoKHR`.
 #[doc(alias = "VkVideoDecodeH264SessionParametersCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH264SessionParametersCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1252,6 +1282,8 @@ pub struct VideoDecodeH264SessionParametersCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH264SessionParametersCreateInfoKHR<'_> { type Raw = sys::VkVideoDecodeH264SessionParametersCreateInfoKHR; }
+impl Copy for VideoDecodeH264SessionParametersCreateInfoKHR<'_> {}
+impl Clone for VideoDecodeH264SessionParametersCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeH264SessionParametersCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1288,7 +1320,6 @@ impl<'a> VideoDecodeH264SessionParametersCreateInfoKHR<'a> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoDecodeH265CapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH265CapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1297,6 +1328,8 @@ pub struct VideoDecodeH265CapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH265CapabilitiesKHR<'_> { type Raw = sys::VkVideoDecodeH265CapabilitiesKHR; }
+impl Copy for VideoDecodeH265CapabilitiesKHR<'_> {}
+impl Clone for VideoDecodeH265CapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoDecodeH265CapabilitiesKHR<'a> { const TAG: u32 = 1000187000; }
 // SAFETY: the registry says so.
@@ -1318,7 +1351,6 @@ impl fmt::Debug for VideoDecodeH265CapabilitiesKHR<'_> {
 /// It extends `VideoReferenceSlotInfoKHR`.
 #[doc(alias = "VkVideoDecodeH265DpbSlotInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH265DpbSlotInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1327,6 +1359,8 @@ pub struct VideoDecodeH265DpbSlotInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH265DpbSlotInfoKHR<'_> { type Raw = sys::VkVideoDecodeH265DpbSlotInfoKHR; }
+impl Copy for VideoDecodeH265DpbSlotInfoKHR<'_> {}
+impl Clone for VideoDecodeH265DpbSlotInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeH265DpbSlotInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1357,7 +1391,6 @@ impl<'a> VideoDecodeH265DpbSlotInfoKHR<'a> {
 /// It extends `VideoDecodeInfoKHR`.
 #[doc(alias = "VkVideoDecodeH265InlineSessionParametersInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH265InlineSessionParametersInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1368,6 +1401,8 @@ pub struct VideoDecodeH265InlineSessionParametersInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH265InlineSessionParametersInfoKHR<'_> { type Raw = sys::VkVideoDecodeH265InlineSessionParametersInfoKHR; }
+impl Copy for VideoDecodeH265InlineSessionParametersInfoKHR<'_> {}
+impl Clone for VideoDecodeH265InlineSessionParametersInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeH265InlineSessionParametersInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1404,7 +1439,6 @@ impl<'a> VideoDecodeH265InlineSessionParametersInfoKHR<'a> {
 /// It extends `VideoDecodeInfoKHR`.
 #[doc(alias = "VkVideoDecodeH265PictureInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH265PictureInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1415,6 +1449,8 @@ pub struct VideoDecodeH265PictureInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH265PictureInfoKHR<'_> { type Raw = sys::VkVideoDecodeH265PictureInfoKHR; }
+impl Copy for VideoDecodeH265PictureInfoKHR<'_> {}
+impl Clone for VideoDecodeH265PictureInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeH265PictureInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1452,7 +1488,6 @@ impl<'a> VideoDecodeH265PictureInfoKHR<'a> {
 /// It extends `QueryPoolCreateInfo`, `VideoProfileInfoKHR`.
 #[doc(alias = "VkVideoDecodeH265ProfileInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH265ProfileInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1461,6 +1496,8 @@ pub struct VideoDecodeH265ProfileInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH265ProfileInfoKHR<'_> { type Raw = sys::VkVideoDecodeH265ProfileInfoKHR; }
+impl Copy for VideoDecodeH265ProfileInfoKHR<'_> {}
+impl Clone for VideoDecodeH265ProfileInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoDecodeH265ProfileInfoKHR<'a> { const TAG: u32 = 1000187003; }
 // SAFETY: the registry says so.
@@ -1489,7 +1526,6 @@ impl<'a> VideoDecodeH265ProfileInfoKHR<'a> {
 /// It extends `VideoSessionParametersUpdateInfoKHR`.
 #[doc(alias = "VkVideoDecodeH265SessionParametersAddInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH265SessionParametersAddInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1503,6 +1539,8 @@ pub struct VideoDecodeH265SessionParametersAddInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH265SessionParametersAddInfoKHR<'_> { type Raw = sys::VkVideoDecodeH265SessionParametersAddInfoKHR; }
+impl Copy for VideoDecodeH265SessionParametersAddInfoKHR<'_> {}
+impl Clone for VideoDecodeH265SessionParametersAddInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeH265SessionParametersAddInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1551,7 +1589,6 @@ impl<'a> VideoDecodeH265SessionParametersAddInfoKHR<'a> {
 /// It extends `VideoSessionParametersCreateInfoKHR`.
 #[doc(alias = "VkVideoDecodeH265SessionParametersCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeH265SessionParametersCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1563,6 +1600,8 @@ pub struct VideoDecodeH265SessionParametersCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeH265SessionParametersCreateInfoKHR<'_> { type Raw = sys::VkVideoDecodeH265SessionParametersCreateInfoKHR; }
+impl Copy for VideoDecodeH265SessionParametersCreateInfoKHR<'_> {}
+impl Clone for VideoDecodeH265SessionParametersCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeH265SessionParametersCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1601,7 +1640,6 @@ impl<'a> VideoDecodeH265SessionParametersCreateInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoDecodeInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1617,6 +1655,8 @@ pub struct VideoDecodeInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeInfoKHR<'_> { type Raw = sys::VkVideoDecodeInfoKHR; }
+impl Copy for VideoDecodeInfoKHR<'_> {}
+impl Clone for VideoDecodeInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1675,7 +1715,6 @@ impl<'a> VideoDecodeInfoKHR<'a> {
 /// It extends `QueryPoolCreateInfo`, `VideoProfileInfoKHR`.
 #[doc(alias = "VkVideoDecodeUsageInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeUsageInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1684,6 +1723,8 @@ pub struct VideoDecodeUsageInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeUsageInfoKHR<'_> { type Raw = sys::VkVideoDecodeUsageInfoKHR; }
+impl Copy for VideoDecodeUsageInfoKHR<'_> {}
+impl Clone for VideoDecodeUsageInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoDecodeUsageInfoKHR<'a> { const TAG: u32 = 1000024002; }
 // SAFETY: the registry says so.
@@ -1712,7 +1753,6 @@ impl<'a> VideoDecodeUsageInfoKHR<'a> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoDecodeVP9CapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeVP9CapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1721,6 +1761,8 @@ pub struct VideoDecodeVP9CapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeVP9CapabilitiesKHR<'_> { type Raw = sys::VkVideoDecodeVP9CapabilitiesKHR; }
+impl Copy for VideoDecodeVP9CapabilitiesKHR<'_> {}
+impl Clone for VideoDecodeVP9CapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoDecodeVP9CapabilitiesKHR<'a> { const TAG: u32 = 1000514001; }
 // SAFETY: the registry says so.
@@ -1742,7 +1784,6 @@ impl fmt::Debug for VideoDecodeVP9CapabilitiesKHR<'_> {
 /// It extends `VideoDecodeInfoKHR`.
 #[doc(alias = "VkVideoDecodeVP9PictureInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeVP9PictureInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1755,6 +1796,8 @@ pub struct VideoDecodeVP9PictureInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeVP9PictureInfoKHR<'_> { type Raw = sys::VkVideoDecodeVP9PictureInfoKHR; }
+impl Copy for VideoDecodeVP9PictureInfoKHR<'_> {}
+impl Clone for VideoDecodeVP9PictureInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoDecodeVP9PictureInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1797,7 +1840,6 @@ impl<'a> VideoDecodeVP9PictureInfoKHR<'a> {
 /// It extends `QueryPoolCreateInfo`, `VideoProfileInfoKHR`.
 #[doc(alias = "VkVideoDecodeVP9ProfileInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoDecodeVP9ProfileInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1806,6 +1848,8 @@ pub struct VideoDecodeVP9ProfileInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoDecodeVP9ProfileInfoKHR<'_> { type Raw = sys::VkVideoDecodeVP9ProfileInfoKHR; }
+impl Copy for VideoDecodeVP9ProfileInfoKHR<'_> {}
+impl Clone for VideoDecodeVP9ProfileInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoDecodeVP9ProfileInfoKHR<'a> { const TAG: u32 = 1000514003; }
 // SAFETY: the registry says so.
@@ -1834,7 +1878,6 @@ impl<'a> VideoDecodeVP9ProfileInfoKHR<'a> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoEncodeAV1CapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeAV1CapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1866,6 +1909,8 @@ pub struct VideoEncodeAV1CapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeAV1CapabilitiesKHR<'_> { type Raw = sys::VkVideoEncodeAV1CapabilitiesKHR; }
+impl Copy for VideoEncodeAV1CapabilitiesKHR<'_> {}
+impl Clone for VideoEncodeAV1CapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeAV1CapabilitiesKHR<'a> { const TAG: u32 = 1000513000; }
 // SAFETY: the registry says so.
@@ -1887,7 +1932,6 @@ impl fmt::Debug for VideoEncodeAV1CapabilitiesKHR<'_> {
 /// It extends `VideoReferenceSlotInfoKHR`.
 #[doc(alias = "VkVideoEncodeAV1DpbSlotInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeAV1DpbSlotInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1896,6 +1940,8 @@ pub struct VideoEncodeAV1DpbSlotInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeAV1DpbSlotInfoKHR<'_> { type Raw = sys::VkVideoEncodeAV1DpbSlotInfoKHR; }
+impl Copy for VideoEncodeAV1DpbSlotInfoKHR<'_> {}
+impl Clone for VideoEncodeAV1DpbSlotInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeAV1DpbSlotInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1924,8 +1970,8 @@ impl<'a> VideoEncodeAV1DpbSlotInfoKHR<'a> {
 /// `VkVideoEncodeAV1FrameSizeKHR`. From `VK_KHR_video_encode_av1`.
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEncodeAV1FrameSizeKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VideoEncodeAV1FrameSizeKHR {
     pub intra_frame_size: u32,
     pub predictive_frame_size: u32,
@@ -1934,6 +1980,8 @@ pub struct VideoEncodeAV1FrameSizeKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeAV1FrameSizeKHR { type Raw = sys::VkVideoEncodeAV1FrameSizeKHR; }
+impl Copy for VideoEncodeAV1FrameSizeKHR {}
+impl Clone for VideoEncodeAV1FrameSizeKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VideoEncodeAV1FrameSizeKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1962,7 +2010,6 @@ impl VideoEncodeAV1FrameSizeKHR {
 /// It extends `VideoBeginCodingInfoKHR`.
 #[doc(alias = "VkVideoEncodeAV1GopRemainingFrameInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeAV1GopRemainingFrameInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1974,6 +2021,8 @@ pub struct VideoEncodeAV1GopRemainingFrameInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeAV1GopRemainingFrameInfoKHR<'_> { type Raw = sys::VkVideoEncodeAV1GopRemainingFrameInfoKHR; }
+impl Copy for VideoEncodeAV1GopRemainingFrameInfoKHR<'_> {}
+impl Clone for VideoEncodeAV1GopRemainingFrameInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeAV1GopRemainingFrameInfoKHR<'a> { const TAG: u32 = 1000513010; }
 // SAFETY: the registry says so.
@@ -2009,7 +2058,6 @@ impl<'a> VideoEncodeAV1GopRemainingFrameInfoKHR<'a> {
 /// It extends `VideoEncodeInfoKHR`.
 #[doc(alias = "VkVideoEncodeAV1PictureInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeAV1PictureInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2024,6 +2072,8 @@ pub struct VideoEncodeAV1PictureInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeAV1PictureInfoKHR<'_> { type Raw = sys::VkVideoEncodeAV1PictureInfoKHR; }
+impl Copy for VideoEncodeAV1PictureInfoKHR<'_> {}
+impl Clone for VideoEncodeAV1PictureInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeAV1PictureInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2072,7 +2122,6 @@ impl<'a> VideoEncodeAV1PictureInfoKHR<'a> {
 /// It extends `QueryPoolCreateInfo`, `VideoProfileInfoKHR`.
 #[doc(alias = "VkVideoEncodeAV1ProfileInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeAV1ProfileInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2081,6 +2130,8 @@ pub struct VideoEncodeAV1ProfileInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeAV1ProfileInfoKHR<'_> { type Raw = sys::VkVideoEncodeAV1ProfileInfoKHR; }
+impl Copy for VideoEncodeAV1ProfileInfoKHR<'_> {}
+impl Clone for VideoEncodeAV1ProfileInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeAV1ProfileInfoKHR<'a> { const TAG: u32 = 1000513005; }
 // SAFETY: the registry says so.
@@ -2107,8 +2158,8 @@ impl<'a> VideoEncodeAV1ProfileInfoKHR<'a> {
 /// `VkVideoEncodeAV1QIndexKHR`. From `VK_KHR_video_encode_av1`.
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEncodeAV1QIndexKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VideoEncodeAV1QIndexKHR {
     pub intra_q_index: u32,
     pub predictive_q_index: u32,
@@ -2117,6 +2168,8 @@ pub struct VideoEncodeAV1QIndexKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeAV1QIndexKHR { type Raw = sys::VkVideoEncodeAV1QIndexKHR; }
+impl Copy for VideoEncodeAV1QIndexKHR {}
+impl Clone for VideoEncodeAV1QIndexKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VideoEncodeAV1QIndexKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2145,7 +2198,6 @@ impl VideoEncodeAV1QIndexKHR {
 /// It extends `VideoEncodeQualityLevelPropertiesKHR`.
 #[doc(alias = "VkVideoEncodeAV1QualityLevelPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeAV1QualityLevelPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2168,6 +2220,8 @@ pub struct VideoEncodeAV1QualityLevelPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeAV1QualityLevelPropertiesKHR<'_> { type Raw = sys::VkVideoEncodeAV1QualityLevelPropertiesKHR; }
+impl Copy for VideoEncodeAV1QualityLevelPropertiesKHR<'_> {}
+impl Clone for VideoEncodeAV1QualityLevelPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeAV1QualityLevelPropertiesKHR<'a> { const TAG: u32 = 1000513008; }
 // SAFETY: the registry says so.
@@ -2189,7 +2243,6 @@ impl fmt::Debug for VideoEncodeAV1QualityLevelPropertiesKHR<'_> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoEncodeAV1QuantizationMapCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeAV1QuantizationMapCapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2199,6 +2252,8 @@ pub struct VideoEncodeAV1QuantizationMapCapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeAV1QuantizationMapCapabilitiesKHR<'_> { type Raw = sys::VkVideoEncodeAV1QuantizationMapCapabilitiesKHR; }
+impl Copy for VideoEncodeAV1QuantizationMapCapabilitiesKHR<'_> {}
+impl Clone for VideoEncodeAV1QuantizationMapCapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeAV1QuantizationMapCapabilitiesKHR<'a> { const TAG: u32 = 1000553007; }
 // SAFETY: the registry says so.
@@ -2220,7 +2275,6 @@ impl fmt::Debug for VideoEncodeAV1QuantizationMapCapabilitiesKHR<'_> {
 /// It extends `VideoBeginCodingInfoKHR`, `VideoCodingControlInfoKHR`.
 #[doc(alias = "VkVideoEncodeAV1RateControlInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeAV1RateControlInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2233,6 +2287,8 @@ pub struct VideoEncodeAV1RateControlInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeAV1RateControlInfoKHR<'_> { type Raw = sys::VkVideoEncodeAV1RateControlInfoKHR; }
+impl Copy for VideoEncodeAV1RateControlInfoKHR<'_> {}
+impl Clone for VideoEncodeAV1RateControlInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeAV1RateControlInfoKHR<'a> { const TAG: u32 = 1000513006; }
 // SAFETY: the registry says so.
@@ -2273,7 +2329,6 @@ impl<'a> VideoEncodeAV1RateControlInfoKHR<'a> {
 /// It extends `VideoEncodeRateControlLayerInfoKHR`.
 #[doc(alias = "VkVideoEncodeAV1RateControlLayerInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeAV1RateControlLayerInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2287,6 +2342,8 @@ pub struct VideoEncodeAV1RateControlLayerInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeAV1RateControlLayerInfoKHR<'_> { type Raw = sys::VkVideoEncodeAV1RateControlLayerInfoKHR; }
+impl Copy for VideoEncodeAV1RateControlLayerInfoKHR<'_> {}
+impl Clone for VideoEncodeAV1RateControlLayerInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeAV1RateControlLayerInfoKHR<'a> { const TAG: u32 = 1000513007; }
 // SAFETY: the registry says so.
@@ -2328,7 +2385,6 @@ impl<'a> VideoEncodeAV1RateControlLayerInfoKHR<'a> {
 /// It extends `VideoSessionCreateInfoKHR`.
 #[doc(alias = "VkVideoEncodeAV1SessionCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeAV1SessionCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2338,6 +2394,8 @@ pub struct VideoEncodeAV1SessionCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeAV1SessionCreateInfoKHR<'_> { type Raw = sys::VkVideoEncodeAV1SessionCreateInfoKHR; }
+impl Copy for VideoEncodeAV1SessionCreateInfoKHR<'_> {}
+impl Clone for VideoEncodeAV1SessionCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeAV1SessionCreateInfoKHR<'a> { const TAG: u32 = 1000513009; }
 // SAFETY: the registry says so.
@@ -2367,7 +2425,6 @@ impl<'a> VideoEncodeAV1SessionCreateInfoKHR<'a> {
 /// It extends `VideoSessionParametersCreateInfoKHR`.
 #[doc(alias = "VkVideoEncodeAV1SessionParametersCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeAV1SessionParametersCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2379,6 +2436,8 @@ pub struct VideoEncodeAV1SessionParametersCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeAV1SessionParametersCreateInfoKHR<'_> { type Raw = sys::VkVideoEncodeAV1SessionParametersCreateInfoKHR; }
+impl Copy for VideoEncodeAV1SessionParametersCreateInfoKHR<'_> {}
+impl Clone for VideoEncodeAV1SessionParametersCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeAV1SessionParametersCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2426,7 +2485,6 @@ impl<'a> VideoEncodeAV1SessionParametersCreateInfoKHR<'a> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoEncodeCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeCapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2441,6 +2499,8 @@ pub struct VideoEncodeCapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeCapabilitiesKHR<'_> { type Raw = sys::VkVideoEncodeCapabilitiesKHR; }
+impl Copy for VideoEncodeCapabilitiesKHR<'_> {}
+impl Clone for VideoEncodeCapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeCapabilitiesKHR<'a> { const TAG: u32 = 1000299003; }
 // SAFETY: the registry says so.
@@ -2462,7 +2522,6 @@ impl fmt::Debug for VideoEncodeCapabilitiesKHR<'_> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoEncodeFeedback2CapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeFeedback2CapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2472,6 +2531,8 @@ pub struct VideoEncodeFeedback2CapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeFeedback2CapabilitiesKHR<'_> { type Raw = sys::VkVideoEncodeFeedback2CapabilitiesKHR; }
+impl Copy for VideoEncodeFeedback2CapabilitiesKHR<'_> {}
+impl Clone for VideoEncodeFeedback2CapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeFeedback2CapabilitiesKHR<'a> { const TAG: u32 = 1000598001; }
 // SAFETY: the registry says so.
@@ -2493,7 +2554,6 @@ impl fmt::Debug for VideoEncodeFeedback2CapabilitiesKHR<'_> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoEncodeH264CapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264CapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2514,6 +2574,8 @@ pub struct VideoEncodeH264CapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264CapabilitiesKHR<'_> { type Raw = sys::VkVideoEncodeH264CapabilitiesKHR; }
+impl Copy for VideoEncodeH264CapabilitiesKHR<'_> {}
+impl Clone for VideoEncodeH264CapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH264CapabilitiesKHR<'a> { const TAG: u32 = 1000038000; }
 // SAFETY: the registry says so.
@@ -2535,7 +2597,6 @@ impl fmt::Debug for VideoEncodeH264CapabilitiesKHR<'_> {
 /// It extends `VideoReferenceSlotInfoKHR`.
 #[doc(alias = "VkVideoEncodeH264DpbSlotInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264DpbSlotInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2544,6 +2605,8 @@ pub struct VideoEncodeH264DpbSlotInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264DpbSlotInfoKHR<'_> { type Raw = sys::VkVideoEncodeH264DpbSlotInfoKHR; }
+impl Copy for VideoEncodeH264DpbSlotInfoKHR<'_> {}
+impl Clone for VideoEncodeH264DpbSlotInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeH264DpbSlotInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2572,8 +2635,8 @@ impl<'a> VideoEncodeH264DpbSlotInfoKHR<'a> {
 /// `VkVideoEncodeH264FrameSizeKHR`. From `VK_KHR_video_encode_h264`.
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEncodeH264FrameSizeKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VideoEncodeH264FrameSizeKHR {
     pub frame_i_size: u32,
     pub frame_p_size: u32,
@@ -2582,6 +2645,8 @@ pub struct VideoEncodeH264FrameSizeKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264FrameSizeKHR { type Raw = sys::VkVideoEncodeH264FrameSizeKHR; }
+impl Copy for VideoEncodeH264FrameSizeKHR {}
+impl Clone for VideoEncodeH264FrameSizeKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VideoEncodeH264FrameSizeKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2610,7 +2675,6 @@ impl VideoEncodeH264FrameSizeKHR {
 /// It extends `VideoBeginCodingInfoKHR`.
 #[doc(alias = "VkVideoEncodeH264GopRemainingFrameInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264GopRemainingFrameInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2622,6 +2686,8 @@ pub struct VideoEncodeH264GopRemainingFrameInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264GopRemainingFrameInfoKHR<'_> { type Raw = sys::VkVideoEncodeH264GopRemainingFrameInfoKHR; }
+impl Copy for VideoEncodeH264GopRemainingFrameInfoKHR<'_> {}
+impl Clone for VideoEncodeH264GopRemainingFrameInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH264GopRemainingFrameInfoKHR<'a> { const TAG: u32 = 1000038006; }
 // SAFETY: the registry says so.
@@ -2656,7 +2722,6 @@ impl<'a> VideoEncodeH264GopRemainingFrameInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEncodeH264NaluSliceInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264NaluSliceInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2666,6 +2731,8 @@ pub struct VideoEncodeH264NaluSliceInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264NaluSliceInfoKHR<'_> { type Raw = sys::VkVideoEncodeH264NaluSliceInfoKHR; }
+impl Copy for VideoEncodeH264NaluSliceInfoKHR<'_> {}
+impl Clone for VideoEncodeH264NaluSliceInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeH264NaluSliceInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2697,7 +2764,6 @@ impl<'a> VideoEncodeH264NaluSliceInfoKHR<'a> {
 /// It extends `VideoEncodeInfoKHR`.
 #[doc(alias = "VkVideoEncodeH264PictureInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264PictureInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2709,6 +2775,8 @@ pub struct VideoEncodeH264PictureInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264PictureInfoKHR<'_> { type Raw = sys::VkVideoEncodeH264PictureInfoKHR; }
+impl Copy for VideoEncodeH264PictureInfoKHR<'_> {}
+impl Clone for VideoEncodeH264PictureInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeH264PictureInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2749,7 +2817,6 @@ impl<'a> VideoEncodeH264PictureInfoKHR<'a> {
 /// It extends `QueryPoolCreateInfo`, `VideoProfileInfoKHR`.
 #[doc(alias = "VkVideoEncodeH264ProfileInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264ProfileInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2758,6 +2825,8 @@ pub struct VideoEncodeH264ProfileInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264ProfileInfoKHR<'_> { type Raw = sys::VkVideoEncodeH264ProfileInfoKHR; }
+impl Copy for VideoEncodeH264ProfileInfoKHR<'_> {}
+impl Clone for VideoEncodeH264ProfileInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH264ProfileInfoKHR<'a> { const TAG: u32 = 1000038007; }
 // SAFETY: the registry says so.
@@ -2784,8 +2853,8 @@ impl<'a> VideoEncodeH264ProfileInfoKHR<'a> {
 /// `VkVideoEncodeH264QpKHR`. From `VK_KHR_video_encode_h264`.
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEncodeH264QpKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VideoEncodeH264QpKHR {
     pub qp_i: i32,
     pub qp_p: i32,
@@ -2794,6 +2863,8 @@ pub struct VideoEncodeH264QpKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264QpKHR { type Raw = sys::VkVideoEncodeH264QpKHR; }
+impl Copy for VideoEncodeH264QpKHR {}
+impl Clone for VideoEncodeH264QpKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VideoEncodeH264QpKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2822,7 +2893,6 @@ impl VideoEncodeH264QpKHR {
 /// It extends `VideoEncodeQualityLevelPropertiesKHR`.
 #[doc(alias = "VkVideoEncodeH264QualityLevelPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264QualityLevelPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2839,6 +2909,8 @@ pub struct VideoEncodeH264QualityLevelPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264QualityLevelPropertiesKHR<'_> { type Raw = sys::VkVideoEncodeH264QualityLevelPropertiesKHR; }
+impl Copy for VideoEncodeH264QualityLevelPropertiesKHR<'_> {}
+impl Clone for VideoEncodeH264QualityLevelPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH264QualityLevelPropertiesKHR<'a> { const TAG: u32 = 1000038011; }
 // SAFETY: the registry says so.
@@ -2860,7 +2932,6 @@ impl fmt::Debug for VideoEncodeH264QualityLevelPropertiesKHR<'_> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoEncodeH264QuantizationMapCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264QuantizationMapCapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2870,6 +2941,8 @@ pub struct VideoEncodeH264QuantizationMapCapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264QuantizationMapCapabilitiesKHR<'_> { type Raw = sys::VkVideoEncodeH264QuantizationMapCapabilitiesKHR; }
+impl Copy for VideoEncodeH264QuantizationMapCapabilitiesKHR<'_> {}
+impl Clone for VideoEncodeH264QuantizationMapCapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH264QuantizationMapCapabilitiesKHR<'a> { const TAG: u32 = 1000553003; }
 // SAFETY: the registry says so.
@@ -2891,7 +2964,6 @@ impl fmt::Debug for VideoEncodeH264QuantizationMapCapabilitiesKHR<'_> {
 /// It extends `VideoBeginCodingInfoKHR`, `VideoCodingControlInfoKHR`.
 #[doc(alias = "VkVideoEncodeH264RateControlInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264RateControlInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2904,6 +2976,8 @@ pub struct VideoEncodeH264RateControlInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264RateControlInfoKHR<'_> { type Raw = sys::VkVideoEncodeH264RateControlInfoKHR; }
+impl Copy for VideoEncodeH264RateControlInfoKHR<'_> {}
+impl Clone for VideoEncodeH264RateControlInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH264RateControlInfoKHR<'a> { const TAG: u32 = 1000038008; }
 // SAFETY: the registry says so.
@@ -2944,7 +3018,6 @@ impl<'a> VideoEncodeH264RateControlInfoKHR<'a> {
 /// It extends `VideoEncodeRateControlLayerInfoKHR`.
 #[doc(alias = "VkVideoEncodeH264RateControlLayerInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264RateControlLayerInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2958,6 +3031,8 @@ pub struct VideoEncodeH264RateControlLayerInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264RateControlLayerInfoKHR<'_> { type Raw = sys::VkVideoEncodeH264RateControlLayerInfoKHR; }
+impl Copy for VideoEncodeH264RateControlLayerInfoKHR<'_> {}
+impl Clone for VideoEncodeH264RateControlLayerInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH264RateControlLayerInfoKHR<'a> { const TAG: u32 = 1000038009; }
 // SAFETY: the registry says so.
@@ -2999,7 +3074,6 @@ impl<'a> VideoEncodeH264RateControlLayerInfoKHR<'a> {
 /// It extends `VideoSessionCreateInfoKHR`.
 #[doc(alias = "VkVideoEncodeH264SessionCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264SessionCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3009,6 +3083,8 @@ pub struct VideoEncodeH264SessionCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264SessionCreateInfoKHR<'_> { type Raw = sys::VkVideoEncodeH264SessionCreateInfoKHR; }
+impl Copy for VideoEncodeH264SessionCreateInfoKHR<'_> {}
+impl Clone for VideoEncodeH264SessionCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH264SessionCreateInfoKHR<'a> { const TAG: u32 = 1000038010; }
 // SAFETY: the registry says so.
@@ -3038,7 +3114,6 @@ impl<'a> VideoEncodeH264SessionCreateInfoKHR<'a> {
 /// It extends `VideoSessionParametersUpdateInfoKHR`.
 #[doc(alias = "VkVideoEncodeH264SessionParametersAddInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264SessionParametersAddInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3050,6 +3125,8 @@ pub struct VideoEncodeH264SessionParametersAddInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264SessionParametersAddInfoKHR<'_> { type Raw = sys::VkVideoEncodeH264SessionParametersAddInfoKHR; }
+impl Copy for VideoEncodeH264SessionParametersAddInfoKHR<'_> {}
+impl Clone for VideoEncodeH264SessionParametersAddInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeH264SessionParametersAddInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3105,7 +3182,6 @@ impl<'a> VideoEncodeH264SessionParametersAddInfoKHR<'a> {
 /// It extends `VideoSessionParametersCreateInfoKHR`.
 #[doc(alias = "VkVideoEncodeH264SessionParametersCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264SessionParametersCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3116,6 +3192,8 @@ pub struct VideoEncodeH264SessionParametersCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264SessionParametersCreateInfoKHR<'_> { type Raw = sys::VkVideoEncodeH264SessionParametersCreateInfoKHR; }
+impl Copy for VideoEncodeH264SessionParametersCreateInfoKHR<'_> {}
+impl Clone for VideoEncodeH264SessionParametersCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeH264SessionParametersCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3152,7 +3230,6 @@ impl<'a> VideoEncodeH264SessionParametersCreateInfoKHR<'a> {
 /// It extends `VideoEncodeSessionParametersFeedbackInfoKHR`.
 #[doc(alias = "VkVideoEncodeH264SessionParametersFeedbackInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264SessionParametersFeedbackInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3162,6 +3239,8 @@ pub struct VideoEncodeH264SessionParametersFeedbackInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264SessionParametersFeedbackInfoKHR<'_> { type Raw = sys::VkVideoEncodeH264SessionParametersFeedbackInfoKHR; }
+impl Copy for VideoEncodeH264SessionParametersFeedbackInfoKHR<'_> {}
+impl Clone for VideoEncodeH264SessionParametersFeedbackInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH264SessionParametersFeedbackInfoKHR<'a> { const TAG: u32 = 1000038013; }
 // SAFETY: the registry says so.
@@ -3183,7 +3262,6 @@ impl fmt::Debug for VideoEncodeH264SessionParametersFeedbackInfoKHR<'_> {
 /// It extends `VideoEncodeSessionParametersGetInfoKHR`.
 #[doc(alias = "VkVideoEncodeH264SessionParametersGetInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH264SessionParametersGetInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3195,6 +3273,8 @@ pub struct VideoEncodeH264SessionParametersGetInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH264SessionParametersGetInfoKHR<'_> { type Raw = sys::VkVideoEncodeH264SessionParametersGetInfoKHR; }
+impl Copy for VideoEncodeH264SessionParametersGetInfoKHR<'_> {}
+impl Clone for VideoEncodeH264SessionParametersGetInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH264SessionParametersGetInfoKHR<'a> { const TAG: u32 = 1000038012; }
 // SAFETY: the registry says so.
@@ -3230,7 +3310,6 @@ impl<'a> VideoEncodeH264SessionParametersGetInfoKHR<'a> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoEncodeH265CapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265CapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3254,6 +3333,8 @@ pub struct VideoEncodeH265CapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265CapabilitiesKHR<'_> { type Raw = sys::VkVideoEncodeH265CapabilitiesKHR; }
+impl Copy for VideoEncodeH265CapabilitiesKHR<'_> {}
+impl Clone for VideoEncodeH265CapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH265CapabilitiesKHR<'a> { const TAG: u32 = 1000039000; }
 // SAFETY: the registry says so.
@@ -3275,7 +3356,6 @@ impl fmt::Debug for VideoEncodeH265CapabilitiesKHR<'_> {
 /// It extends `VideoReferenceSlotInfoKHR`.
 #[doc(alias = "VkVideoEncodeH265DpbSlotInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265DpbSlotInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3284,6 +3364,8 @@ pub struct VideoEncodeH265DpbSlotInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265DpbSlotInfoKHR<'_> { type Raw = sys::VkVideoEncodeH265DpbSlotInfoKHR; }
+impl Copy for VideoEncodeH265DpbSlotInfoKHR<'_> {}
+impl Clone for VideoEncodeH265DpbSlotInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeH265DpbSlotInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3312,8 +3394,8 @@ impl<'a> VideoEncodeH265DpbSlotInfoKHR<'a> {
 /// `VkVideoEncodeH265FrameSizeKHR`. From `VK_KHR_video_encode_h265`.
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEncodeH265FrameSizeKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VideoEncodeH265FrameSizeKHR {
     pub frame_i_size: u32,
     pub frame_p_size: u32,
@@ -3322,6 +3404,8 @@ pub struct VideoEncodeH265FrameSizeKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265FrameSizeKHR { type Raw = sys::VkVideoEncodeH265FrameSizeKHR; }
+impl Copy for VideoEncodeH265FrameSizeKHR {}
+impl Clone for VideoEncodeH265FrameSizeKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VideoEncodeH265FrameSizeKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3350,7 +3434,6 @@ impl VideoEncodeH265FrameSizeKHR {
 /// It extends `VideoBeginCodingInfoKHR`.
 #[doc(alias = "VkVideoEncodeH265GopRemainingFrameInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265GopRemainingFrameInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3362,6 +3445,8 @@ pub struct VideoEncodeH265GopRemainingFrameInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265GopRemainingFrameInfoKHR<'_> { type Raw = sys::VkVideoEncodeH265GopRemainingFrameInfoKHR; }
+impl Copy for VideoEncodeH265GopRemainingFrameInfoKHR<'_> {}
+impl Clone for VideoEncodeH265GopRemainingFrameInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH265GopRemainingFrameInfoKHR<'a> { const TAG: u32 = 1000039006; }
 // SAFETY: the registry says so.
@@ -3396,7 +3481,6 @@ impl<'a> VideoEncodeH265GopRemainingFrameInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEncodeH265NaluSliceSegmentInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265NaluSliceSegmentInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3406,6 +3490,8 @@ pub struct VideoEncodeH265NaluSliceSegmentInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265NaluSliceSegmentInfoKHR<'_> { type Raw = sys::VkVideoEncodeH265NaluSliceSegmentInfoKHR; }
+impl Copy for VideoEncodeH265NaluSliceSegmentInfoKHR<'_> {}
+impl Clone for VideoEncodeH265NaluSliceSegmentInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeH265NaluSliceSegmentInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3437,7 +3523,6 @@ impl<'a> VideoEncodeH265NaluSliceSegmentInfoKHR<'a> {
 /// It extends `VideoEncodeInfoKHR`.
 #[doc(alias = "VkVideoEncodeH265PictureInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265PictureInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3448,6 +3533,8 @@ pub struct VideoEncodeH265PictureInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265PictureInfoKHR<'_> { type Raw = sys::VkVideoEncodeH265PictureInfoKHR; }
+impl Copy for VideoEncodeH265PictureInfoKHR<'_> {}
+impl Clone for VideoEncodeH265PictureInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeH265PictureInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3485,7 +3572,6 @@ impl<'a> VideoEncodeH265PictureInfoKHR<'a> {
 /// It extends `QueryPoolCreateInfo`, `VideoProfileInfoKHR`.
 #[doc(alias = "VkVideoEncodeH265ProfileInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265ProfileInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3494,6 +3580,8 @@ pub struct VideoEncodeH265ProfileInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265ProfileInfoKHR<'_> { type Raw = sys::VkVideoEncodeH265ProfileInfoKHR; }
+impl Copy for VideoEncodeH265ProfileInfoKHR<'_> {}
+impl Clone for VideoEncodeH265ProfileInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH265ProfileInfoKHR<'a> { const TAG: u32 = 1000039007; }
 // SAFETY: the registry says so.
@@ -3520,8 +3608,8 @@ impl<'a> VideoEncodeH265ProfileInfoKHR<'a> {
 /// `VkVideoEncodeH265QpKHR`. From `VK_KHR_video_encode_h265`.
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEncodeH265QpKHR")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VideoEncodeH265QpKHR {
     pub qp_i: i32,
     pub qp_p: i32,
@@ -3530,6 +3618,8 @@ pub struct VideoEncodeH265QpKHR {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265QpKHR { type Raw = sys::VkVideoEncodeH265QpKHR; }
+impl Copy for VideoEncodeH265QpKHR {}
+impl Clone for VideoEncodeH265QpKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VideoEncodeH265QpKHR {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3558,7 +3648,6 @@ impl VideoEncodeH265QpKHR {
 /// It extends `VideoEncodeQualityLevelPropertiesKHR`.
 #[doc(alias = "VkVideoEncodeH265QualityLevelPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265QualityLevelPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3574,6 +3663,8 @@ pub struct VideoEncodeH265QualityLevelPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265QualityLevelPropertiesKHR<'_> { type Raw = sys::VkVideoEncodeH265QualityLevelPropertiesKHR; }
+impl Copy for VideoEncodeH265QualityLevelPropertiesKHR<'_> {}
+impl Clone for VideoEncodeH265QualityLevelPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH265QualityLevelPropertiesKHR<'a> { const TAG: u32 = 1000039012; }
 // SAFETY: the registry says so.
@@ -3595,7 +3686,6 @@ impl fmt::Debug for VideoEncodeH265QualityLevelPropertiesKHR<'_> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoEncodeH265QuantizationMapCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265QuantizationMapCapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3605,6 +3695,8 @@ pub struct VideoEncodeH265QuantizationMapCapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265QuantizationMapCapabilitiesKHR<'_> { type Raw = sys::VkVideoEncodeH265QuantizationMapCapabilitiesKHR; }
+impl Copy for VideoEncodeH265QuantizationMapCapabilitiesKHR<'_> {}
+impl Clone for VideoEncodeH265QuantizationMapCapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH265QuantizationMapCapabilitiesKHR<'a> { const TAG: u32 = 1000553004; }
 // SAFETY: the registry says so.
@@ -3626,7 +3718,6 @@ impl fmt::Debug for VideoEncodeH265QuantizationMapCapabilitiesKHR<'_> {
 /// It extends `VideoBeginCodingInfoKHR`, `VideoCodingControlInfoKHR`.
 #[doc(alias = "VkVideoEncodeH265RateControlInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265RateControlInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3639,6 +3730,8 @@ pub struct VideoEncodeH265RateControlInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265RateControlInfoKHR<'_> { type Raw = sys::VkVideoEncodeH265RateControlInfoKHR; }
+impl Copy for VideoEncodeH265RateControlInfoKHR<'_> {}
+impl Clone for VideoEncodeH265RateControlInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH265RateControlInfoKHR<'a> { const TAG: u32 = 1000039009; }
 // SAFETY: the registry says so.
@@ -3679,7 +3772,6 @@ impl<'a> VideoEncodeH265RateControlInfoKHR<'a> {
 /// It extends `VideoEncodeRateControlLayerInfoKHR`.
 #[doc(alias = "VkVideoEncodeH265RateControlLayerInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265RateControlLayerInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3693,6 +3785,8 @@ pub struct VideoEncodeH265RateControlLayerInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265RateControlLayerInfoKHR<'_> { type Raw = sys::VkVideoEncodeH265RateControlLayerInfoKHR; }
+impl Copy for VideoEncodeH265RateControlLayerInfoKHR<'_> {}
+impl Clone for VideoEncodeH265RateControlLayerInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH265RateControlLayerInfoKHR<'a> { const TAG: u32 = 1000039010; }
 // SAFETY: the registry says so.
@@ -3734,7 +3828,6 @@ impl<'a> VideoEncodeH265RateControlLayerInfoKHR<'a> {
 /// It extends `VideoSessionCreateInfoKHR`.
 #[doc(alias = "VkVideoEncodeH265SessionCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265SessionCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3744,6 +3837,8 @@ pub struct VideoEncodeH265SessionCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265SessionCreateInfoKHR<'_> { type Raw = sys::VkVideoEncodeH265SessionCreateInfoKHR; }
+impl Copy for VideoEncodeH265SessionCreateInfoKHR<'_> {}
+impl Clone for VideoEncodeH265SessionCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH265SessionCreateInfoKHR<'a> { const TAG: u32 = 1000039011; }
 // SAFETY: the registry says so.
@@ -3773,7 +3868,6 @@ impl<'a> VideoEncodeH265SessionCreateInfoKHR<'a> {
 /// It extends `VideoSessionParametersUpdateInfoKHR`.
 #[doc(alias = "VkVideoEncodeH265SessionParametersAddInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265SessionParametersAddInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3787,6 +3881,8 @@ pub struct VideoEncodeH265SessionParametersAddInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265SessionParametersAddInfoKHR<'_> { type Raw = sys::VkVideoEncodeH265SessionParametersAddInfoKHR; }
+impl Copy for VideoEncodeH265SessionParametersAddInfoKHR<'_> {}
+impl Clone for VideoEncodeH265SessionParametersAddInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeH265SessionParametersAddInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3856,7 +3952,6 @@ impl<'a> VideoEncodeH265SessionParametersAddInfoKHR<'a> {
 /// It extends `VideoSessionParametersCreateInfoKHR`.
 #[doc(alias = "VkVideoEncodeH265SessionParametersCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265SessionParametersCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3868,6 +3963,8 @@ pub struct VideoEncodeH265SessionParametersCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265SessionParametersCreateInfoKHR<'_> { type Raw = sys::VkVideoEncodeH265SessionParametersCreateInfoKHR; }
+impl Copy for VideoEncodeH265SessionParametersCreateInfoKHR<'_> {}
+impl Clone for VideoEncodeH265SessionParametersCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeH265SessionParametersCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3907,7 +4004,6 @@ impl<'a> VideoEncodeH265SessionParametersCreateInfoKHR<'a> {
 /// It extends `VideoEncodeSessionParametersFeedbackInfoKHR`.
 #[doc(alias = "VkVideoEncodeH265SessionParametersFeedbackInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265SessionParametersFeedbackInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3918,6 +4014,8 @@ pub struct VideoEncodeH265SessionParametersFeedbackInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265SessionParametersFeedbackInfoKHR<'_> { type Raw = sys::VkVideoEncodeH265SessionParametersFeedbackInfoKHR; }
+impl Copy for VideoEncodeH265SessionParametersFeedbackInfoKHR<'_> {}
+impl Clone for VideoEncodeH265SessionParametersFeedbackInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH265SessionParametersFeedbackInfoKHR<'a> { const TAG: u32 = 1000039014; }
 // SAFETY: the registry says so.
@@ -3939,7 +4037,6 @@ impl fmt::Debug for VideoEncodeH265SessionParametersFeedbackInfoKHR<'_> {
 /// It extends `VideoEncodeSessionParametersGetInfoKHR`.
 #[doc(alias = "VkVideoEncodeH265SessionParametersGetInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeH265SessionParametersGetInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -3953,6 +4050,8 @@ pub struct VideoEncodeH265SessionParametersGetInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeH265SessionParametersGetInfoKHR<'_> { type Raw = sys::VkVideoEncodeH265SessionParametersGetInfoKHR; }
+impl Copy for VideoEncodeH265SessionParametersGetInfoKHR<'_> {}
+impl Clone for VideoEncodeH265SessionParametersGetInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeH265SessionParametersGetInfoKHR<'a> { const TAG: u32 = 1000039013; }
 // SAFETY: the registry says so.
@@ -3993,7 +4092,6 @@ impl<'a> VideoEncodeH265SessionParametersGetInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEncodeInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4010,6 +4108,8 @@ pub struct VideoEncodeInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeInfoKHR<'_> { type Raw = sys::VkVideoEncodeInfoKHR; }
+impl Copy for VideoEncodeInfoKHR<'_> {}
+impl Clone for VideoEncodeInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4071,7 +4171,6 @@ impl<'a> VideoEncodeInfoKHR<'a> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoEncodeIntraRefreshCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeIntraRefreshCapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4084,6 +4183,8 @@ pub struct VideoEncodeIntraRefreshCapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeIntraRefreshCapabilitiesKHR<'_> { type Raw = sys::VkVideoEncodeIntraRefreshCapabilitiesKHR; }
+impl Copy for VideoEncodeIntraRefreshCapabilitiesKHR<'_> {}
+impl Clone for VideoEncodeIntraRefreshCapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeIntraRefreshCapabilitiesKHR<'a> { const TAG: u32 = 1000552000; }
 // SAFETY: the registry says so.
@@ -4105,7 +4206,6 @@ impl fmt::Debug for VideoEncodeIntraRefreshCapabilitiesKHR<'_> {
 /// It extends `VideoEncodeInfoKHR`.
 #[doc(alias = "VkVideoEncodeIntraRefreshInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeIntraRefreshInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4115,6 +4215,8 @@ pub struct VideoEncodeIntraRefreshInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeIntraRefreshInfoKHR<'_> { type Raw = sys::VkVideoEncodeIntraRefreshInfoKHR; }
+impl Copy for VideoEncodeIntraRefreshInfoKHR<'_> {}
+impl Clone for VideoEncodeIntraRefreshInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeIntraRefreshInfoKHR<'a> { const TAG: u32 = 1000552002; }
 // SAFETY: the registry says so.
@@ -4144,7 +4246,6 @@ impl<'a> VideoEncodeIntraRefreshInfoKHR<'a> {
 /// It extends `VideoProfileInfoKHR`.
 #[doc(alias = "VkVideoEncodeProfileRgbConversionInfoVALVE")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeProfileRgbConversionInfoVALVE<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4153,6 +4254,8 @@ pub struct VideoEncodeProfileRgbConversionInfoVALVE<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeProfileRgbConversionInfoVALVE<'_> { type Raw = sys::VkVideoEncodeProfileRgbConversionInfoVALVE; }
+impl Copy for VideoEncodeProfileRgbConversionInfoVALVE<'_> {}
+impl Clone for VideoEncodeProfileRgbConversionInfoVALVE<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeProfileRgbConversionInfoVALVE<'a> { const TAG: u32 = 1000390002; }
 // SAFETY: the registry says so.
@@ -4179,7 +4282,6 @@ impl<'a> VideoEncodeProfileRgbConversionInfoVALVE<'a> {
 /// It extends `VideoCodingControlInfoKHR`, `VideoSessionParametersCreateInfoKHR`.
 #[doc(alias = "VkVideoEncodeQualityLevelInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeQualityLevelInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4188,6 +4290,8 @@ pub struct VideoEncodeQualityLevelInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeQualityLevelInfoKHR<'_> { type Raw = sys::VkVideoEncodeQualityLevelInfoKHR; }
+impl Copy for VideoEncodeQualityLevelInfoKHR<'_> {}
+impl Clone for VideoEncodeQualityLevelInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeQualityLevelInfoKHR<'a> { const TAG: u32 = 1000299008; }
 // SAFETY: the registry says so.
@@ -4215,7 +4319,6 @@ impl<'a> VideoEncodeQualityLevelInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEncodeQualityLevelPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeQualityLevelPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4225,6 +4328,8 @@ pub struct VideoEncodeQualityLevelPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeQualityLevelPropertiesKHR<'_> { type Raw = sys::VkVideoEncodeQualityLevelPropertiesKHR; }
+impl Copy for VideoEncodeQualityLevelPropertiesKHR<'_> {}
+impl Clone for VideoEncodeQualityLevelPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeQualityLevelPropertiesKHR<'a> { const TAG: u32 = 1000299007; const IS_ROOT: bool = true; }
 impl Default for VideoEncodeQualityLevelPropertiesKHR<'_> {
@@ -4254,7 +4359,6 @@ impl<'a> VideoEncodeQualityLevelPropertiesKHR<'a> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoEncodeQuantizationMapCapabilitiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeQuantizationMapCapabilitiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4263,6 +4367,8 @@ pub struct VideoEncodeQuantizationMapCapabilitiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeQuantizationMapCapabilitiesKHR<'_> { type Raw = sys::VkVideoEncodeQuantizationMapCapabilitiesKHR; }
+impl Copy for VideoEncodeQuantizationMapCapabilitiesKHR<'_> {}
+impl Clone for VideoEncodeQuantizationMapCapabilitiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeQuantizationMapCapabilitiesKHR<'a> { const TAG: u32 = 1000553000; }
 // SAFETY: the registry says so.
@@ -4284,7 +4390,6 @@ impl fmt::Debug for VideoEncodeQuantizationMapCapabilitiesKHR<'_> {
 /// It extends `VideoEncodeInfoKHR`.
 #[doc(alias = "VkVideoEncodeQuantizationMapInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeQuantizationMapInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4294,6 +4399,8 @@ pub struct VideoEncodeQuantizationMapInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeQuantizationMapInfoKHR<'_> { type Raw = sys::VkVideoEncodeQuantizationMapInfoKHR; }
+impl Copy for VideoEncodeQuantizationMapInfoKHR<'_> {}
+impl Clone for VideoEncodeQuantizationMapInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeQuantizationMapInfoKHR<'a> { const TAG: u32 = 1000553002; }
 // SAFETY: the registry says so.
@@ -4323,7 +4430,6 @@ impl<'a> VideoEncodeQuantizationMapInfoKHR<'a> {
 /// It extends `VideoSessionParametersCreateInfoKHR`.
 #[doc(alias = "VkVideoEncodeQuantizationMapSessionParametersCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeQuantizationMapSessionParametersCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4332,6 +4438,8 @@ pub struct VideoEncodeQuantizationMapSessionParametersCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeQuantizationMapSessionParametersCreateInfoKHR<'_> { type Raw = sys::VkVideoEncodeQuantizationMapSessionParametersCreateInfoKHR; }
+impl Copy for VideoEncodeQuantizationMapSessionParametersCreateInfoKHR<'_> {}
+impl Clone for VideoEncodeQuantizationMapSessionParametersCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeQuantizationMapSessionParametersCreateInfoKHR<'a> { const TAG: u32 = 1000553005; }
 // SAFETY: the registry says so.
@@ -4358,7 +4466,6 @@ impl<'a> VideoEncodeQuantizationMapSessionParametersCreateInfoKHR<'a> {
 /// It extends `VideoBeginCodingInfoKHR`, `VideoCodingControlInfoKHR`.
 #[doc(alias = "VkVideoEncodeRateControlInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeRateControlInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4372,6 +4479,8 @@ pub struct VideoEncodeRateControlInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeRateControlInfoKHR<'_> { type Raw = sys::VkVideoEncodeRateControlInfoKHR; }
+impl Copy for VideoEncodeRateControlInfoKHR<'_> {}
+impl Clone for VideoEncodeRateControlInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoEncodeRateControlInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4419,7 +4528,6 @@ impl<'a> VideoEncodeRateControlInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEncodeRateControlLayerInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeRateControlLayerInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4431,6 +4539,8 @@ pub struct VideoEncodeRateControlLayerInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeRateControlLayerInfoKHR<'_> { type Raw = sys::VkVideoEncodeRateControlLayerInfoKHR; }
+impl Copy for VideoEncodeRateControlLayerInfoKHR<'_> {}
+impl Clone for VideoEncodeRateControlLayerInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeRateControlLayerInfoKHR<'a> { const TAG: u32 = 1000299002; const IS_ROOT: bool = true; }
 impl Default for VideoEncodeRateControlLayerInfoKHR<'_> {
@@ -4472,7 +4582,6 @@ impl<'a> VideoEncodeRateControlLayerInfoKHR<'a> {
 /// It extends `VideoCapabilitiesKHR`.
 #[doc(alias = "VkVideoEncodeRgbConversionCapabilitiesVALVE")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeRgbConversionCapabilitiesVALVE<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4484,6 +4593,8 @@ pub struct VideoEncodeRgbConversionCapabilitiesVALVE<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeRgbConversionCapabilitiesVALVE<'_> { type Raw = sys::VkVideoEncodeRgbConversionCapabilitiesVALVE; }
+impl Copy for VideoEncodeRgbConversionCapabilitiesVALVE<'_> {}
+impl Clone for VideoEncodeRgbConversionCapabilitiesVALVE<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeRgbConversionCapabilitiesVALVE<'a> { const TAG: u32 = 1000390001; }
 // SAFETY: the registry says so.
@@ -4505,7 +4616,6 @@ impl fmt::Debug for VideoEncodeRgbConversionCapabilitiesVALVE<'_> {
 /// It extends `VideoSessionCreateInfoKHR`.
 #[doc(alias = "VkVideoEncodeSessionIntraRefreshCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeSessionIntraRefreshCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4514,6 +4624,8 @@ pub struct VideoEncodeSessionIntraRefreshCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeSessionIntraRefreshCreateInfoKHR<'_> { type Raw = sys::VkVideoEncodeSessionIntraRefreshCreateInfoKHR; }
+impl Copy for VideoEncodeSessionIntraRefreshCreateInfoKHR<'_> {}
+impl Clone for VideoEncodeSessionIntraRefreshCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeSessionIntraRefreshCreateInfoKHR<'a> { const TAG: u32 = 1000552001; }
 // SAFETY: the registry says so.
@@ -4539,7 +4651,6 @@ impl<'a> VideoEncodeSessionIntraRefreshCreateInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEncodeSessionParametersFeedbackInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeSessionParametersFeedbackInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4548,6 +4659,8 @@ pub struct VideoEncodeSessionParametersFeedbackInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeSessionParametersFeedbackInfoKHR<'_> { type Raw = sys::VkVideoEncodeSessionParametersFeedbackInfoKHR; }
+impl Copy for VideoEncodeSessionParametersFeedbackInfoKHR<'_> {}
+impl Clone for VideoEncodeSessionParametersFeedbackInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeSessionParametersFeedbackInfoKHR<'a> { const TAG: u32 = 1000299010; const IS_ROOT: bool = true; }
 impl Default for VideoEncodeSessionParametersFeedbackInfoKHR<'_> {
@@ -4576,7 +4689,6 @@ impl<'a> VideoEncodeSessionParametersFeedbackInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEncodeSessionParametersGetInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeSessionParametersGetInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4585,6 +4697,8 @@ pub struct VideoEncodeSessionParametersGetInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeSessionParametersGetInfoKHR<'_> { type Raw = sys::VkVideoEncodeSessionParametersGetInfoKHR; }
+impl Copy for VideoEncodeSessionParametersGetInfoKHR<'_> {}
+impl Clone for VideoEncodeSessionParametersGetInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeSessionParametersGetInfoKHR<'a> { const TAG: u32 = 1000299009; const IS_ROOT: bool = true; }
 impl Default for VideoEncodeSessionParametersGetInfoKHR<'_> {
@@ -4617,7 +4731,6 @@ impl<'a> VideoEncodeSessionParametersGetInfoKHR<'a> {
 /// It extends `VideoSessionCreateInfoKHR`.
 #[doc(alias = "VkVideoEncodeSessionRgbConversionCreateInfoVALVE")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeSessionRgbConversionCreateInfoVALVE<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4629,6 +4742,8 @@ pub struct VideoEncodeSessionRgbConversionCreateInfoVALVE<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeSessionRgbConversionCreateInfoVALVE<'_> { type Raw = sys::VkVideoEncodeSessionRgbConversionCreateInfoVALVE; }
+impl Copy for VideoEncodeSessionRgbConversionCreateInfoVALVE<'_> {}
+impl Clone for VideoEncodeSessionRgbConversionCreateInfoVALVE<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeSessionRgbConversionCreateInfoVALVE<'a> { const TAG: u32 = 1000390003; }
 // SAFETY: the registry says so.
@@ -4664,7 +4779,6 @@ impl<'a> VideoEncodeSessionRgbConversionCreateInfoVALVE<'a> {
 /// It extends `QueryPoolCreateInfo`, `VideoProfileInfoKHR`.
 #[doc(alias = "VkVideoEncodeUsageInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEncodeUsageInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4675,6 +4789,8 @@ pub struct VideoEncodeUsageInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEncodeUsageInfoKHR<'_> { type Raw = sys::VkVideoEncodeUsageInfoKHR; }
+impl Copy for VideoEncodeUsageInfoKHR<'_> {}
+impl Clone for VideoEncodeUsageInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEncodeUsageInfoKHR<'a> { const TAG: u32 = 1000299004; }
 // SAFETY: the registry says so.
@@ -4708,7 +4824,6 @@ impl<'a> VideoEncodeUsageInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoEndCodingInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoEndCodingInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4717,6 +4832,8 @@ pub struct VideoEndCodingInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoEndCodingInfoKHR<'_> { type Raw = sys::VkVideoEndCodingInfoKHR; }
+impl Copy for VideoEndCodingInfoKHR<'_> {}
+impl Clone for VideoEndCodingInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoEndCodingInfoKHR<'a> { const TAG: u32 = 1000023009; const IS_ROOT: bool = true; }
 impl Default for VideoEndCodingInfoKHR<'_> {
@@ -4741,7 +4858,6 @@ impl<'a> VideoEndCodingInfoKHR<'a> {
 /// It extends `VideoFormatPropertiesKHR`.
 #[doc(alias = "VkVideoFormatAV1QuantizationMapPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoFormatAV1QuantizationMapPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4750,6 +4866,8 @@ pub struct VideoFormatAV1QuantizationMapPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoFormatAV1QuantizationMapPropertiesKHR<'_> { type Raw = sys::VkVideoFormatAV1QuantizationMapPropertiesKHR; }
+impl Copy for VideoFormatAV1QuantizationMapPropertiesKHR<'_> {}
+impl Clone for VideoFormatAV1QuantizationMapPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoFormatAV1QuantizationMapPropertiesKHR<'a> { const TAG: u32 = 1000553008; }
 // SAFETY: the registry says so.
@@ -4771,7 +4889,6 @@ impl fmt::Debug for VideoFormatAV1QuantizationMapPropertiesKHR<'_> {
 /// It extends `VideoFormatPropertiesKHR`.
 #[doc(alias = "VkVideoFormatH265QuantizationMapPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoFormatH265QuantizationMapPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4780,6 +4897,8 @@ pub struct VideoFormatH265QuantizationMapPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoFormatH265QuantizationMapPropertiesKHR<'_> { type Raw = sys::VkVideoFormatH265QuantizationMapPropertiesKHR; }
+impl Copy for VideoFormatH265QuantizationMapPropertiesKHR<'_> {}
+impl Clone for VideoFormatH265QuantizationMapPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoFormatH265QuantizationMapPropertiesKHR<'a> { const TAG: u32 = 1000553006; }
 // SAFETY: the registry says so.
@@ -4800,7 +4919,6 @@ impl fmt::Debug for VideoFormatH265QuantizationMapPropertiesKHR<'_> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoFormatPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoFormatPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4814,6 +4932,8 @@ pub struct VideoFormatPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoFormatPropertiesKHR<'_> { type Raw = sys::VkVideoFormatPropertiesKHR; }
+impl Copy for VideoFormatPropertiesKHR<'_> {}
+impl Clone for VideoFormatPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoFormatPropertiesKHR<'a> { const TAG: u32 = 1000023015; const IS_ROOT: bool = true; }
 impl Default for VideoFormatPropertiesKHR<'_> {
@@ -4843,7 +4963,6 @@ impl<'a> VideoFormatPropertiesKHR<'a> {
 /// It extends `VideoFormatPropertiesKHR`.
 #[doc(alias = "VkVideoFormatQuantizationMapPropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoFormatQuantizationMapPropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4852,6 +4971,8 @@ pub struct VideoFormatQuantizationMapPropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoFormatQuantizationMapPropertiesKHR<'_> { type Raw = sys::VkVideoFormatQuantizationMapPropertiesKHR; }
+impl Copy for VideoFormatQuantizationMapPropertiesKHR<'_> {}
+impl Clone for VideoFormatQuantizationMapPropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoFormatQuantizationMapPropertiesKHR<'a> { const TAG: u32 = 1000553001; }
 // SAFETY: the registry says so.
@@ -4873,7 +4994,6 @@ impl fmt::Debug for VideoFormatQuantizationMapPropertiesKHR<'_> {
 /// It extends `VideoDecodeInfoKHR`, `VideoEncodeInfoKHR`.
 #[doc(alias = "VkVideoInlineQueryInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoInlineQueryInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -4884,6 +5004,8 @@ pub struct VideoInlineQueryInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoInlineQueryInfoKHR<'_> { type Raw = sys::VkVideoInlineQueryInfoKHR; }
+impl Copy for VideoInlineQueryInfoKHR<'_> {}
+impl Clone for VideoInlineQueryInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoInlineQueryInfoKHR<'a> { const TAG: u32 = 1000515001; }
 // SAFETY: the registry says so.
@@ -4917,7 +5039,6 @@ impl<'a> VideoInlineQueryInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoPictureResourceInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoPictureResourceInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4929,6 +5050,8 @@ pub struct VideoPictureResourceInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoPictureResourceInfoKHR<'_> { type Raw = sys::VkVideoPictureResourceInfoKHR; }
+impl Copy for VideoPictureResourceInfoKHR<'_> {}
+impl Clone for VideoPictureResourceInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoPictureResourceInfoKHR<'a> { const TAG: u32 = 1000023002; const IS_ROOT: bool = true; }
 impl Default for VideoPictureResourceInfoKHR<'_> {
@@ -4962,7 +5085,6 @@ impl<'a> VideoPictureResourceInfoKHR<'a> {
 /// It extends `QueryPoolCreateInfo`.
 #[doc(alias = "VkVideoProfileInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoProfileInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4974,6 +5096,8 @@ pub struct VideoProfileInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoProfileInfoKHR<'_> { type Raw = sys::VkVideoProfileInfoKHR; }
+impl Copy for VideoProfileInfoKHR<'_> {}
+impl Clone for VideoProfileInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoProfileInfoKHR<'a> { const TAG: u32 = 1000023000; const IS_ROOT: bool = true; }
 // SAFETY: the registry says so.
@@ -5017,7 +5141,6 @@ impl<'a> VideoProfileInfoKHR<'a> {
 /// It extends `BufferCreateInfo`, `ImageCreateInfo`, `PhysicalDeviceImageFormatInfo2`, `PhysicalDeviceVideoFormatInfoKHR`.
 #[doc(alias = "VkVideoProfileListInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoProfileListInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5027,6 +5150,8 @@ pub struct VideoProfileListInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoProfileListInfoKHR<'_> { type Raw = sys::VkVideoProfileListInfoKHR; }
+impl Copy for VideoProfileListInfoKHR<'_> {}
+impl Clone for VideoProfileListInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoProfileListInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -5067,7 +5192,6 @@ impl<'a> VideoProfileListInfoKHR<'a> {
 /// It extends `VideoReferenceSlotInfoKHR`.
 #[doc(alias = "VkVideoReferenceIntraRefreshInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoReferenceIntraRefreshInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -5076,6 +5200,8 @@ pub struct VideoReferenceIntraRefreshInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoReferenceIntraRefreshInfoKHR<'_> { type Raw = sys::VkVideoReferenceIntraRefreshInfoKHR; }
+impl Copy for VideoReferenceIntraRefreshInfoKHR<'_> {}
+impl Clone for VideoReferenceIntraRefreshInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoReferenceIntraRefreshInfoKHR<'a> { const TAG: u32 = 1000552003; }
 // SAFETY: the registry says so.
@@ -5101,7 +5227,6 @@ impl<'a> VideoReferenceIntraRefreshInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoReferenceSlotInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoReferenceSlotInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -5111,6 +5236,8 @@ pub struct VideoReferenceSlotInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoReferenceSlotInfoKHR<'_> { type Raw = sys::VkVideoReferenceSlotInfoKHR; }
+impl Copy for VideoReferenceSlotInfoKHR<'_> {}
+impl Clone for VideoReferenceSlotInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoReferenceSlotInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -5149,7 +5276,6 @@ impl<'a> VideoReferenceSlotInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoSessionCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoSessionCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -5166,6 +5292,8 @@ pub struct VideoSessionCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoSessionCreateInfoKHR<'_> { type Raw = sys::VkVideoSessionCreateInfoKHR; }
+impl Copy for VideoSessionCreateInfoKHR<'_> {}
+impl Clone for VideoSessionCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for VideoSessionCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -5225,7 +5353,6 @@ impl<'a> VideoSessionCreateInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoSessionMemoryRequirementsKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoSessionMemoryRequirementsKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -5235,6 +5362,8 @@ pub struct VideoSessionMemoryRequirementsKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoSessionMemoryRequirementsKHR<'_> { type Raw = sys::VkVideoSessionMemoryRequirementsKHR; }
+impl Copy for VideoSessionMemoryRequirementsKHR<'_> {}
+impl Clone for VideoSessionMemoryRequirementsKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoSessionMemoryRequirementsKHR<'a> { const TAG: u32 = 1000023003; const IS_ROOT: bool = true; }
 impl Default for VideoSessionMemoryRequirementsKHR<'_> {
@@ -5253,7 +5382,6 @@ impl fmt::Debug for VideoSessionMemoryRequirementsKHR<'_> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoSessionParametersCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoSessionParametersCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -5264,6 +5392,8 @@ pub struct VideoSessionParametersCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoSessionParametersCreateInfoKHR<'_> { type Raw = sys::VkVideoSessionParametersCreateInfoKHR; }
+impl Copy for VideoSessionParametersCreateInfoKHR<'_> {}
+impl Clone for VideoSessionParametersCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoSessionParametersCreateInfoKHR<'a> { const TAG: u32 = 1000023006; const IS_ROOT: bool = true; }
 impl Default for VideoSessionParametersCreateInfoKHR<'_> {
@@ -5301,7 +5431,6 @@ impl<'a> VideoSessionParametersCreateInfoKHR<'a> {
 /// Needs the feature `vulkan-video`.
 #[doc(alias = "VkVideoSessionParametersUpdateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VideoSessionParametersUpdateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -5310,6 +5439,8 @@ pub struct VideoSessionParametersUpdateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VideoSessionParametersUpdateInfoKHR<'_> { type Raw = sys::VkVideoSessionParametersUpdateInfoKHR; }
+impl Copy for VideoSessionParametersUpdateInfoKHR<'_> {}
+impl Clone for VideoSessionParametersUpdateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for VideoSessionParametersUpdateInfoKHR<'a> { const TAG: u32 = 1000023007; const IS_ROOT: bool = true; }
 impl Default for VideoSessionParametersUpdateInfoKHR<'_> {

@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkWaylandSurfaceCreateInfoKHR`. From `VK_KHR_wayland_surface`.
 #[doc(alias = "VkWaylandSurfaceCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct WaylandSurfaceCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -16,6 +15,8 @@ pub struct WaylandSurfaceCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for WaylandSurfaceCreateInfoKHR<'_> { type Raw = sys::VkWaylandSurfaceCreateInfoKHR; }
+impl Copy for WaylandSurfaceCreateInfoKHR<'_> {}
+impl Clone for WaylandSurfaceCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for WaylandSurfaceCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.

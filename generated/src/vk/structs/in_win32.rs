@@ -6,7 +6,6 @@ use super::super::*;
 /// It extends `SubmitInfo`.
 #[doc(alias = "VkD3D12FenceSubmitInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct D3D12FenceSubmitInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -18,6 +17,8 @@ pub struct D3D12FenceSubmitInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for D3D12FenceSubmitInfoKHR<'_> { type Raw = sys::VkD3D12FenceSubmitInfoKHR; }
+impl Copy for D3D12FenceSubmitInfoKHR<'_> {}
+impl Clone for D3D12FenceSubmitInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for D3D12FenceSubmitInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -72,7 +73,6 @@ impl<'a> D3D12FenceSubmitInfoKHR<'a> {
 /// It extends `FenceCreateInfo`.
 #[doc(alias = "VkExportFenceWin32HandleInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportFenceWin32HandleInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -83,6 +83,8 @@ pub struct ExportFenceWin32HandleInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportFenceWin32HandleInfoKHR<'_> { type Raw = sys::VkExportFenceWin32HandleInfoKHR; }
+impl Copy for ExportFenceWin32HandleInfoKHR<'_> {}
+impl Clone for ExportFenceWin32HandleInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ExportFenceWin32HandleInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -118,7 +120,6 @@ impl<'a> ExportFenceWin32HandleInfoKHR<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkExportMemoryWin32HandleInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportMemoryWin32HandleInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -129,6 +130,8 @@ pub struct ExportMemoryWin32HandleInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportMemoryWin32HandleInfoKHR<'_> { type Raw = sys::VkExportMemoryWin32HandleInfoKHR; }
+impl Copy for ExportMemoryWin32HandleInfoKHR<'_> {}
+impl Clone for ExportMemoryWin32HandleInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ExportMemoryWin32HandleInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -164,7 +167,6 @@ impl<'a> ExportMemoryWin32HandleInfoKHR<'a> {
 /// It extends `SemaphoreCreateInfo`.
 #[doc(alias = "VkExportSemaphoreWin32HandleInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportSemaphoreWin32HandleInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -175,6 +177,8 @@ pub struct ExportSemaphoreWin32HandleInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportSemaphoreWin32HandleInfoKHR<'_> { type Raw = sys::VkExportSemaphoreWin32HandleInfoKHR; }
+impl Copy for ExportSemaphoreWin32HandleInfoKHR<'_> {}
+impl Clone for ExportSemaphoreWin32HandleInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ExportSemaphoreWin32HandleInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -209,7 +213,6 @@ impl<'a> ExportSemaphoreWin32HandleInfoKHR<'a> {
 /// `VkFenceGetWin32HandleInfoKHR`. From `VK_KHR_external_fence_win32`.
 #[doc(alias = "VkFenceGetWin32HandleInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FenceGetWin32HandleInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -219,6 +222,8 @@ pub struct FenceGetWin32HandleInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FenceGetWin32HandleInfoKHR<'_> { type Raw = sys::VkFenceGetWin32HandleInfoKHR; }
+impl Copy for FenceGetWin32HandleInfoKHR<'_> {}
+impl Clone for FenceGetWin32HandleInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for FenceGetWin32HandleInfoKHR<'a> { const TAG: u32 = 1000114002; const IS_ROOT: bool = true; }
 impl Default for FenceGetWin32HandleInfoKHR<'_> {
@@ -244,7 +249,6 @@ impl<'a> FenceGetWin32HandleInfoKHR<'a> {
 /// `VkImportFenceWin32HandleInfoKHR`. From `VK_KHR_external_fence_win32`.
 #[doc(alias = "VkImportFenceWin32HandleInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportFenceWin32HandleInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -257,6 +261,8 @@ pub struct ImportFenceWin32HandleInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportFenceWin32HandleInfoKHR<'_> { type Raw = sys::VkImportFenceWin32HandleInfoKHR; }
+impl Copy for ImportFenceWin32HandleInfoKHR<'_> {}
+impl Clone for ImportFenceWin32HandleInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImportFenceWin32HandleInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -296,7 +302,6 @@ impl<'a> ImportFenceWin32HandleInfoKHR<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkImportMemoryWin32HandleInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportMemoryWin32HandleInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -307,6 +312,8 @@ pub struct ImportMemoryWin32HandleInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportMemoryWin32HandleInfoKHR<'_> { type Raw = sys::VkImportMemoryWin32HandleInfoKHR; }
+impl Copy for ImportMemoryWin32HandleInfoKHR<'_> {}
+impl Clone for ImportMemoryWin32HandleInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImportMemoryWin32HandleInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -341,7 +348,6 @@ impl<'a> ImportMemoryWin32HandleInfoKHR<'a> {
 /// `VkImportSemaphoreWin32HandleInfoKHR`. From `VK_KHR_external_semaphore_win32`.
 #[doc(alias = "VkImportSemaphoreWin32HandleInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImportSemaphoreWin32HandleInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -354,6 +360,8 @@ pub struct ImportSemaphoreWin32HandleInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImportSemaphoreWin32HandleInfoKHR<'_> { type Raw = sys::VkImportSemaphoreWin32HandleInfoKHR; }
+impl Copy for ImportSemaphoreWin32HandleInfoKHR<'_> {}
+impl Clone for ImportSemaphoreWin32HandleInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImportSemaphoreWin32HandleInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -392,7 +400,6 @@ impl<'a> ImportSemaphoreWin32HandleInfoKHR<'a> {
 /// `VkMemoryGetWin32HandleInfoKHR`. From `VK_KHR_external_memory_win32`.
 #[doc(alias = "VkMemoryGetWin32HandleInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryGetWin32HandleInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -402,6 +409,8 @@ pub struct MemoryGetWin32HandleInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryGetWin32HandleInfoKHR<'_> { type Raw = sys::VkMemoryGetWin32HandleInfoKHR; }
+impl Copy for MemoryGetWin32HandleInfoKHR<'_> {}
+impl Clone for MemoryGetWin32HandleInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryGetWin32HandleInfoKHR<'a> { const TAG: u32 = 1000073003; const IS_ROOT: bool = true; }
 impl Default for MemoryGetWin32HandleInfoKHR<'_> {
@@ -427,7 +436,6 @@ impl<'a> MemoryGetWin32HandleInfoKHR<'a> {
 /// `VkMemoryWin32HandlePropertiesKHR`. From `VK_KHR_external_memory_win32`.
 #[doc(alias = "VkMemoryWin32HandlePropertiesKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryWin32HandlePropertiesKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -436,6 +444,8 @@ pub struct MemoryWin32HandlePropertiesKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryWin32HandlePropertiesKHR<'_> { type Raw = sys::VkMemoryWin32HandlePropertiesKHR; }
+impl Copy for MemoryWin32HandlePropertiesKHR<'_> {}
+impl Clone for MemoryWin32HandlePropertiesKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryWin32HandlePropertiesKHR<'a> { const TAG: u32 = 1000073002; const IS_ROOT: bool = true; }
 impl Default for MemoryWin32HandlePropertiesKHR<'_> {
@@ -453,7 +463,6 @@ impl fmt::Debug for MemoryWin32HandlePropertiesKHR<'_> {
 /// `VkSemaphoreGetWin32HandleInfoKHR`. From `VK_KHR_external_semaphore_win32`.
 #[doc(alias = "VkSemaphoreGetWin32HandleInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SemaphoreGetWin32HandleInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -463,6 +472,8 @@ pub struct SemaphoreGetWin32HandleInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SemaphoreGetWin32HandleInfoKHR<'_> { type Raw = sys::VkSemaphoreGetWin32HandleInfoKHR; }
+impl Copy for SemaphoreGetWin32HandleInfoKHR<'_> {}
+impl Clone for SemaphoreGetWin32HandleInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SemaphoreGetWin32HandleInfoKHR<'a> { const TAG: u32 = 1000078003; const IS_ROOT: bool = true; }
 impl Default for SemaphoreGetWin32HandleInfoKHR<'_> {
@@ -488,7 +499,6 @@ impl<'a> SemaphoreGetWin32HandleInfoKHR<'a> {
 /// `VkWin32SurfaceCreateInfoKHR`. From `VK_KHR_win32_surface`.
 #[doc(alias = "VkWin32SurfaceCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct Win32SurfaceCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -499,6 +509,8 @@ pub struct Win32SurfaceCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for Win32SurfaceCreateInfoKHR<'_> { type Raw = sys::VkWin32SurfaceCreateInfoKHR; }
+impl Copy for Win32SurfaceCreateInfoKHR<'_> {}
+impl Clone for Win32SurfaceCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for Win32SurfaceCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.

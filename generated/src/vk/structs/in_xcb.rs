@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkXcbSurfaceCreateInfoKHR`. From `VK_KHR_xcb_surface`.
 #[doc(alias = "VkXcbSurfaceCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct XcbSurfaceCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -16,6 +15,8 @@ pub struct XcbSurfaceCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for XcbSurfaceCreateInfoKHR<'_> { type Raw = sys::VkXcbSurfaceCreateInfoKHR; }
+impl Copy for XcbSurfaceCreateInfoKHR<'_> {}
+impl Clone for XcbSurfaceCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for XcbSurfaceCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.

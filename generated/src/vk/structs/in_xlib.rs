@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkXlibSurfaceCreateInfoKHR`. From `VK_KHR_xlib_surface`.
 #[doc(alias = "VkXlibSurfaceCreateInfoKHR")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct XlibSurfaceCreateInfoKHR<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -16,6 +15,8 @@ pub struct XlibSurfaceCreateInfoKHR<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for XlibSurfaceCreateInfoKHR<'_> { type Raw = sys::VkXlibSurfaceCreateInfoKHR; }
+impl Copy for XlibSurfaceCreateInfoKHR<'_> {}
+impl Clone for XlibSurfaceCreateInfoKHR<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for XlibSurfaceCreateInfoKHR<'_> {}
 // SAFETY: safe code follows none of its pointers.

@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkAllocationCallbacks`. From Vulkan 1.0.
 #[doc(alias = "VkAllocationCallbacks")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AllocationCallbacks {
     pub p_user_data: *mut c_void,
     pub pfn_allocation: sys::PFN_vkAllocationFunction,
@@ -17,6 +16,8 @@ pub struct AllocationCallbacks {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AllocationCallbacks { type Raw = sys::VkAllocationCallbacks; }
+impl Copy for AllocationCallbacks {}
+impl Clone for AllocationCallbacks { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for AllocationCallbacks {}
 // SAFETY: safe code follows none of its pointers.
@@ -56,7 +57,6 @@ impl AllocationCallbacks {
 /// `VkApplicationInfo`. From Vulkan 1.0.
 #[doc(alias = "VkApplicationInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ApplicationInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -69,6 +69,8 @@ pub struct ApplicationInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ApplicationInfo<'_> { type Raw = sys::VkApplicationInfo; }
+impl Copy for ApplicationInfo<'_> {}
+impl Clone for ApplicationInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ApplicationInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -115,7 +117,6 @@ impl<'a> ApplicationInfo<'a> {
 /// `VkAttachmentDescription`. From Vulkan 1.0.
 #[doc(alias = "VkAttachmentDescription")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AttachmentDescription {
     pub flags: AttachmentDescriptionFlags,
     pub format: Format,
@@ -130,6 +131,8 @@ pub struct AttachmentDescription {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AttachmentDescription { type Raw = sys::VkAttachmentDescription; }
+impl Copy for AttachmentDescription {}
+impl Clone for AttachmentDescription { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for AttachmentDescription {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -173,8 +176,8 @@ impl AttachmentDescription {
 
 /// `VkAttachmentReference`. From Vulkan 1.0.
 #[doc(alias = "VkAttachmentReference")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct AttachmentReference {
     pub attachment: u32,
     pub layout: ImageLayout,
@@ -182,6 +185,8 @@ pub struct AttachmentReference {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AttachmentReference { type Raw = sys::VkAttachmentReference; }
+impl Copy for AttachmentReference {}
+impl Clone for AttachmentReference { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for AttachmentReference {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -205,7 +210,6 @@ impl AttachmentReference {
 /// `VkBaseInStructure`. From Vulkan 1.0.
 #[doc(alias = "VkBaseInStructure")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BaseInStructure<'a> {
     pub s_type: StructureType,
     pub p_next: *const BaseInStructure<'a>,
@@ -214,6 +218,8 @@ pub struct BaseInStructure<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BaseInStructure<'_> { type Raw = sys::VkBaseInStructure; }
+impl Copy for BaseInStructure<'_> {}
+impl Clone for BaseInStructure<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for BaseInStructure<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -241,7 +247,6 @@ impl<'a> BaseInStructure<'a> {
 /// `VkBaseOutStructure`. From Vulkan 1.0.
 #[doc(alias = "VkBaseOutStructure")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BaseOutStructure<'a> {
     pub s_type: StructureType,
     pub p_next: *mut BaseOutStructure<'static>,
@@ -250,6 +255,8 @@ pub struct BaseOutStructure<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BaseOutStructure<'_> { type Raw = sys::VkBaseOutStructure; }
+impl Copy for BaseOutStructure<'_> {}
+impl Clone for BaseOutStructure<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for BaseOutStructure<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -277,7 +284,6 @@ impl<'a> BaseOutStructure<'a> {
 /// `VkBindSparseInfo`. From Vulkan 1.0.
 #[doc(alias = "VkBindSparseInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindSparseInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -295,6 +301,8 @@ pub struct BindSparseInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindSparseInfo<'_> { type Raw = sys::VkBindSparseInfo; }
+impl Copy for BindSparseInfo<'_> {}
+impl Clone for BindSparseInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for BindSparseInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -360,8 +368,8 @@ impl<'a> BindSparseInfo<'a> {
 
 /// `VkBufferCopy`. From Vulkan 1.0.
 #[doc(alias = "VkBufferCopy")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BufferCopy {
     pub src_offset: u64,
     pub dst_offset: u64,
@@ -370,6 +378,8 @@ pub struct BufferCopy {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferCopy { type Raw = sys::VkBufferCopy; }
+impl Copy for BufferCopy {}
+impl Clone for BufferCopy { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for BufferCopy {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -396,7 +406,6 @@ impl BufferCopy {
 /// `VkBufferCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkBufferCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -410,6 +419,8 @@ pub struct BufferCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferCreateInfo<'_> { type Raw = sys::VkBufferCreateInfo; }
+impl Copy for BufferCreateInfo<'_> {}
+impl Clone for BufferCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for BufferCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -466,8 +477,8 @@ impl<'a> BufferCreateInfo<'a> {
 
 /// `VkBufferImageCopy`. From Vulkan 1.0.
 #[doc(alias = "VkBufferImageCopy")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BufferImageCopy {
     pub buffer_offset: u64,
     pub buffer_row_length: u32,
@@ -479,6 +490,8 @@ pub struct BufferImageCopy {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferImageCopy { type Raw = sys::VkBufferImageCopy; }
+impl Copy for BufferImageCopy {}
+impl Clone for BufferImageCopy { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for BufferImageCopy {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -514,7 +527,6 @@ impl BufferImageCopy {
 /// `VkBufferMemoryBarrier`. From Vulkan 1.0.
 #[doc(alias = "VkBufferMemoryBarrier")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferMemoryBarrier<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -529,6 +541,8 @@ pub struct BufferMemoryBarrier<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferMemoryBarrier<'_> { type Raw = sys::VkBufferMemoryBarrier; }
+impl Copy for BufferMemoryBarrier<'_> {}
+impl Clone for BufferMemoryBarrier<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferMemoryBarrier<'a> { const TAG: u32 = 44; const IS_ROOT: bool = true; }
 impl Default for BufferMemoryBarrier<'_> {
@@ -577,7 +591,6 @@ impl<'a> BufferMemoryBarrier<'a> {
 /// `VkBufferViewCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkBufferViewCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferViewCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -590,6 +603,8 @@ pub struct BufferViewCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferViewCreateInfo<'_> { type Raw = sys::VkBufferViewCreateInfo; }
+impl Copy for BufferViewCreateInfo<'_> {}
+impl Clone for BufferViewCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferViewCreateInfo<'a> { const TAG: u32 = 13; const IS_ROOT: bool = true; }
 impl Default for BufferViewCreateInfo<'_> {
@@ -632,7 +647,6 @@ impl<'a> BufferViewCreateInfo<'a> {
 /// `VkClearAttachment`. From Vulkan 1.0.
 #[doc(alias = "VkClearAttachment")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ClearAttachment {
     pub aspect_mask: ImageAspectFlags,
     pub color_attachment: u32,
@@ -641,6 +655,8 @@ pub struct ClearAttachment {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClearAttachment { type Raw = sys::VkClearAttachment; }
+impl Copy for ClearAttachment {}
+impl Clone for ClearAttachment { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ClearAttachment {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -667,7 +683,6 @@ impl ClearAttachment {
 /// `VkClearColorValue`. From Vulkan 1.0.
 #[doc(alias = "VkClearColorValue")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union ClearColorValue {
     pub float32: [f32; 4],
     pub int32: [i32; 4],
@@ -676,6 +691,8 @@ pub union ClearColorValue {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClearColorValue { type Raw = sys::VkClearColorValue; }
+impl Copy for ClearColorValue {}
+impl Clone for ClearColorValue { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ClearColorValue {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -690,8 +707,8 @@ impl fmt::Debug for ClearColorValue {
 
 /// `VkClearDepthStencilValue`. From Vulkan 1.0.
 #[doc(alias = "VkClearDepthStencilValue")]
+#[derive(PartialEq)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq)]
 pub struct ClearDepthStencilValue {
     pub depth: f32,
     pub stencil: u32,
@@ -699,6 +716,8 @@ pub struct ClearDepthStencilValue {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClearDepthStencilValue { type Raw = sys::VkClearDepthStencilValue; }
+impl Copy for ClearDepthStencilValue {}
+impl Clone for ClearDepthStencilValue { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ClearDepthStencilValue {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -721,8 +740,8 @@ impl ClearDepthStencilValue {
 
 /// `VkClearRect`. From Vulkan 1.0.
 #[doc(alias = "VkClearRect")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ClearRect {
     pub rect: Rect2D,
     pub base_array_layer: u32,
@@ -731,6 +750,8 @@ pub struct ClearRect {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClearRect { type Raw = sys::VkClearRect; }
+impl Copy for ClearRect {}
+impl Clone for ClearRect { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ClearRect {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -757,7 +778,6 @@ impl ClearRect {
 /// `VkClearValue`. From Vulkan 1.0.
 #[doc(alias = "VkClearValue")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union ClearValue {
     pub color: ClearColorValue,
     pub depth_stencil: ClearDepthStencilValue,
@@ -765,6 +785,8 @@ pub union ClearValue {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ClearValue { type Raw = sys::VkClearValue; }
+impl Copy for ClearValue {}
+impl Clone for ClearValue { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ClearValue {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -780,7 +802,6 @@ impl fmt::Debug for ClearValue {
 /// `VkCommandBufferAllocateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkCommandBufferAllocateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CommandBufferAllocateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -791,6 +812,8 @@ pub struct CommandBufferAllocateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CommandBufferAllocateInfo<'_> { type Raw = sys::VkCommandBufferAllocateInfo; }
+impl Copy for CommandBufferAllocateInfo<'_> {}
+impl Clone for CommandBufferAllocateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CommandBufferAllocateInfo<'a> { const TAG: u32 = 40; const IS_ROOT: bool = true; }
 impl Default for CommandBufferAllocateInfo<'_> {
@@ -819,7 +842,6 @@ impl<'a> CommandBufferAllocateInfo<'a> {
 /// `VkCommandBufferBeginInfo`. From Vulkan 1.0.
 #[doc(alias = "VkCommandBufferBeginInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CommandBufferBeginInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -829,6 +851,8 @@ pub struct CommandBufferBeginInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CommandBufferBeginInfo<'_> { type Raw = sys::VkCommandBufferBeginInfo; }
+impl Copy for CommandBufferBeginInfo<'_> {}
+impl Clone for CommandBufferBeginInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CommandBufferBeginInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -866,7 +890,6 @@ impl<'a> CommandBufferBeginInfo<'a> {
 /// `VkCommandBufferInheritanceInfo`. From Vulkan 1.0.
 #[doc(alias = "VkCommandBufferInheritanceInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CommandBufferInheritanceInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -880,6 +903,8 @@ pub struct CommandBufferInheritanceInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CommandBufferInheritanceInfo<'_> { type Raw = sys::VkCommandBufferInheritanceInfo; }
+impl Copy for CommandBufferInheritanceInfo<'_> {}
+impl Clone for CommandBufferInheritanceInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CommandBufferInheritanceInfo<'a> { const TAG: u32 = 41; const IS_ROOT: bool = true; }
 impl Default for CommandBufferInheritanceInfo<'_> {
@@ -925,7 +950,6 @@ impl<'a> CommandBufferInheritanceInfo<'a> {
 /// `VkCommandPoolCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkCommandPoolCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CommandPoolCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -935,6 +959,8 @@ pub struct CommandPoolCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CommandPoolCreateInfo<'_> { type Raw = sys::VkCommandPoolCreateInfo; }
+impl Copy for CommandPoolCreateInfo<'_> {}
+impl Clone for CommandPoolCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CommandPoolCreateInfo<'a> { const TAG: u32 = 39; const IS_ROOT: bool = true; }
 impl Default for CommandPoolCreateInfo<'_> {
@@ -967,8 +993,8 @@ impl<'a> CommandPoolCreateInfo<'a> {
 
 /// `VkComponentMapping`. From Vulkan 1.0.
 #[doc(alias = "VkComponentMapping")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ComponentMapping {
     pub r: ComponentSwizzle,
     pub g: ComponentSwizzle,
@@ -978,6 +1004,8 @@ pub struct ComponentMapping {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ComponentMapping { type Raw = sys::VkComponentMapping; }
+impl Copy for ComponentMapping {}
+impl Clone for ComponentMapping { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ComponentMapping {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1007,7 +1035,6 @@ impl ComponentMapping {
 /// `VkComputePipelineCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkComputePipelineCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ComputePipelineCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1020,6 +1047,8 @@ pub struct ComputePipelineCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ComputePipelineCreateInfo<'_> { type Raw = sys::VkComputePipelineCreateInfo; }
+impl Copy for ComputePipelineCreateInfo<'_> {}
+impl Clone for ComputePipelineCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ComputePipelineCreateInfo<'a> { const TAG: u32 = 29; const IS_ROOT: bool = true; }
 impl Default for ComputePipelineCreateInfo<'_> {
@@ -1062,7 +1091,6 @@ impl<'a> ComputePipelineCreateInfo<'a> {
 /// `VkCopyDescriptorSet`. From Vulkan 1.0.
 #[doc(alias = "VkCopyDescriptorSet")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyDescriptorSet<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1077,6 +1105,8 @@ pub struct CopyDescriptorSet<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyDescriptorSet<'_> { type Raw = sys::VkCopyDescriptorSet; }
+impl Copy for CopyDescriptorSet<'_> {}
+impl Clone for CopyDescriptorSet<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CopyDescriptorSet<'a> { const TAG: u32 = 36; const IS_ROOT: bool = true; }
 impl Default for CopyDescriptorSet<'_> {
@@ -1116,8 +1146,8 @@ impl<'a> CopyDescriptorSet<'a> {
 
 /// `VkDescriptorBufferInfo`. From Vulkan 1.0.
 #[doc(alias = "VkDescriptorBufferInfo")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DescriptorBufferInfo {
     pub buffer: Buffer,
     pub offset: u64,
@@ -1126,6 +1156,8 @@ pub struct DescriptorBufferInfo {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorBufferInfo { type Raw = sys::VkDescriptorBufferInfo; }
+impl Copy for DescriptorBufferInfo {}
+impl Clone for DescriptorBufferInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DescriptorBufferInfo {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1151,8 +1183,8 @@ impl DescriptorBufferInfo {
 
 /// `VkDescriptorImageInfo`. From Vulkan 1.0.
 #[doc(alias = "VkDescriptorImageInfo")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DescriptorImageInfo {
     pub sampler: Sampler,
     pub image_view: ImageView,
@@ -1161,6 +1193,8 @@ pub struct DescriptorImageInfo {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorImageInfo { type Raw = sys::VkDescriptorImageInfo; }
+impl Copy for DescriptorImageInfo {}
+impl Clone for DescriptorImageInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DescriptorImageInfo {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1187,7 +1221,6 @@ impl DescriptorImageInfo {
 /// `VkDescriptorPoolCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkDescriptorPoolCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorPoolCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1199,6 +1232,8 @@ pub struct DescriptorPoolCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorPoolCreateInfo<'_> { type Raw = sys::VkDescriptorPoolCreateInfo; }
+impl Copy for DescriptorPoolCreateInfo<'_> {}
+impl Clone for DescriptorPoolCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DescriptorPoolCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1242,8 +1277,8 @@ impl<'a> DescriptorPoolCreateInfo<'a> {
 
 /// `VkDescriptorPoolSize`. From Vulkan 1.0.
 #[doc(alias = "VkDescriptorPoolSize")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DescriptorPoolSize {
     pub ty: DescriptorType,
     pub descriptor_count: u32,
@@ -1251,6 +1286,8 @@ pub struct DescriptorPoolSize {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorPoolSize { type Raw = sys::VkDescriptorPoolSize; }
+impl Copy for DescriptorPoolSize {}
+impl Clone for DescriptorPoolSize { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DescriptorPoolSize {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1274,7 +1311,6 @@ impl DescriptorPoolSize {
 /// `VkDescriptorSetAllocateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkDescriptorSetAllocateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorSetAllocateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1285,6 +1321,8 @@ pub struct DescriptorSetAllocateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorSetAllocateInfo<'_> { type Raw = sys::VkDescriptorSetAllocateInfo; }
+impl Copy for DescriptorSetAllocateInfo<'_> {}
+impl Clone for DescriptorSetAllocateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DescriptorSetAllocateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1326,7 +1364,6 @@ impl<'a> DescriptorSetAllocateInfo<'a> {
 /// `VkDescriptorSetLayoutBinding`. From Vulkan 1.0.
 #[doc(alias = "VkDescriptorSetLayoutBinding")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorSetLayoutBinding<'a> {
     pub binding: u32,
     pub descriptor_type: DescriptorType,
@@ -1338,6 +1375,8 @@ pub struct DescriptorSetLayoutBinding<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorSetLayoutBinding<'_> { type Raw = sys::VkDescriptorSetLayoutBinding; }
+impl Copy for DescriptorSetLayoutBinding<'_> {}
+impl Clone for DescriptorSetLayoutBinding<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DescriptorSetLayoutBinding<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1382,7 +1421,6 @@ impl<'a> DescriptorSetLayoutBinding<'a> {
 /// `VkDescriptorSetLayoutCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkDescriptorSetLayoutCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorSetLayoutCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1393,6 +1431,8 @@ pub struct DescriptorSetLayoutCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorSetLayoutCreateInfo<'_> { type Raw = sys::VkDescriptorSetLayoutCreateInfo; }
+impl Copy for DescriptorSetLayoutCreateInfo<'_> {}
+impl Clone for DescriptorSetLayoutCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DescriptorSetLayoutCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1434,7 +1474,6 @@ impl<'a> DescriptorSetLayoutCreateInfo<'a> {
 /// `VkDeviceCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkDeviceCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1450,6 +1489,8 @@ pub struct DeviceCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceCreateInfo<'_> { type Raw = sys::VkDeviceCreateInfo; }
+impl Copy for DeviceCreateInfo<'_> {}
+impl Clone for DeviceCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1515,7 +1556,6 @@ impl<'a> DeviceCreateInfo<'a> {
 /// `VkDeviceQueueCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkDeviceQueueCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceQueueCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1527,6 +1567,8 @@ pub struct DeviceQueueCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceQueueCreateInfo<'_> { type Raw = sys::VkDeviceQueueCreateInfo; }
+impl Copy for DeviceQueueCreateInfo<'_> {}
+impl Clone for DeviceQueueCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceQueueCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1570,8 +1612,8 @@ impl<'a> DeviceQueueCreateInfo<'a> {
 
 /// `VkDispatchIndirectCommand`. From Vulkan 1.0.
 #[doc(alias = "VkDispatchIndirectCommand")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DispatchIndirectCommand {
     pub x: u32,
     pub y: u32,
@@ -1580,6 +1622,8 @@ pub struct DispatchIndirectCommand {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DispatchIndirectCommand { type Raw = sys::VkDispatchIndirectCommand; }
+impl Copy for DispatchIndirectCommand {}
+impl Clone for DispatchIndirectCommand { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DispatchIndirectCommand {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1605,8 +1649,8 @@ impl DispatchIndirectCommand {
 
 /// `VkDrawIndexedIndirectCommand`. From Vulkan 1.0.
 #[doc(alias = "VkDrawIndexedIndirectCommand")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DrawIndexedIndirectCommand {
     pub index_count: u32,
     pub instance_count: u32,
@@ -1617,6 +1661,8 @@ pub struct DrawIndexedIndirectCommand {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DrawIndexedIndirectCommand { type Raw = sys::VkDrawIndexedIndirectCommand; }
+impl Copy for DrawIndexedIndirectCommand {}
+impl Clone for DrawIndexedIndirectCommand { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DrawIndexedIndirectCommand {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1648,8 +1694,8 @@ impl DrawIndexedIndirectCommand {
 
 /// `VkDrawIndirectCommand`. From Vulkan 1.0.
 #[doc(alias = "VkDrawIndirectCommand")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DrawIndirectCommand {
     pub vertex_count: u32,
     pub instance_count: u32,
@@ -1659,6 +1705,8 @@ pub struct DrawIndirectCommand {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DrawIndirectCommand { type Raw = sys::VkDrawIndirectCommand; }
+impl Copy for DrawIndirectCommand {}
+impl Clone for DrawIndirectCommand { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DrawIndirectCommand {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1688,7 +1736,6 @@ impl DrawIndirectCommand {
 /// `VkEventCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkEventCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct EventCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1697,6 +1744,8 @@ pub struct EventCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for EventCreateInfo<'_> { type Raw = sys::VkEventCreateInfo; }
+impl Copy for EventCreateInfo<'_> {}
+impl Clone for EventCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for EventCreateInfo<'a> { const TAG: u32 = 10; const IS_ROOT: bool = true; }
 impl Default for EventCreateInfo<'_> {
@@ -1727,7 +1776,6 @@ impl<'a> EventCreateInfo<'a> {
 /// `VkExtensionProperties`. From Vulkan 1.0.
 #[doc(alias = "VkExtensionProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExtensionProperties {
     pub extension_name: TextField<256>,
     pub spec_version: u32,
@@ -1735,6 +1783,8 @@ pub struct ExtensionProperties {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExtensionProperties { type Raw = sys::VkExtensionProperties; }
+impl Copy for ExtensionProperties {}
+impl Clone for ExtensionProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ExtensionProperties {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1749,8 +1799,8 @@ impl fmt::Debug for ExtensionProperties {
 
 /// `VkExtent2D`. From Vulkan 1.0.
 #[doc(alias = "VkExtent2D")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Extent2D {
     pub width: u32,
     pub height: u32,
@@ -1758,6 +1808,8 @@ pub struct Extent2D {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for Extent2D { type Raw = sys::VkExtent2D; }
+impl Copy for Extent2D {}
+impl Clone for Extent2D { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for Extent2D {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1780,8 +1832,8 @@ impl Extent2D {
 
 /// `VkExtent3D`. From Vulkan 1.0.
 #[doc(alias = "VkExtent3D")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Extent3D {
     pub width: u32,
     pub height: u32,
@@ -1790,6 +1842,8 @@ pub struct Extent3D {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for Extent3D { type Raw = sys::VkExtent3D; }
+impl Copy for Extent3D {}
+impl Clone for Extent3D { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for Extent3D {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1816,7 +1870,6 @@ impl Extent3D {
 /// `VkFenceCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkFenceCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FenceCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1825,6 +1878,8 @@ pub struct FenceCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FenceCreateInfo<'_> { type Raw = sys::VkFenceCreateInfo; }
+impl Copy for FenceCreateInfo<'_> {}
+impl Clone for FenceCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for FenceCreateInfo<'a> { const TAG: u32 = 8; const IS_ROOT: bool = true; }
 impl Default for FenceCreateInfo<'_> {
@@ -1854,8 +1909,8 @@ impl<'a> FenceCreateInfo<'a> {
 
 /// `VkFormatProperties`. From Vulkan 1.0.
 #[doc(alias = "VkFormatProperties")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FormatProperties {
     pub linear_tiling_features: FormatFeatureFlags,
     pub optimal_tiling_features: FormatFeatureFlags,
@@ -1864,6 +1919,8 @@ pub struct FormatProperties {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FormatProperties { type Raw = sys::VkFormatProperties; }
+impl Copy for FormatProperties {}
+impl Clone for FormatProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for FormatProperties {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1879,7 +1936,6 @@ impl fmt::Debug for FormatProperties {
 /// `VkFramebufferCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkFramebufferCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FramebufferCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1894,6 +1950,8 @@ pub struct FramebufferCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FramebufferCreateInfo<'_> { type Raw = sys::VkFramebufferCreateInfo; }
+impl Copy for FramebufferCreateInfo<'_> {}
+impl Clone for FramebufferCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for FramebufferCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1954,7 +2012,6 @@ impl<'a> FramebufferCreateInfo<'a> {
 /// `VkGraphicsPipelineCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkGraphicsPipelineCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GraphicsPipelineCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1979,6 +2036,8 @@ pub struct GraphicsPipelineCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for GraphicsPipelineCreateInfo<'_> { type Raw = sys::VkGraphicsPipelineCreateInfo; }
+impl Copy for GraphicsPipelineCreateInfo<'_> {}
+impl Clone for GraphicsPipelineCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for GraphicsPipelineCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2068,8 +2127,8 @@ impl<'a> GraphicsPipelineCreateInfo<'a> {
 
 /// `VkImageBlit`. From Vulkan 1.0.
 #[doc(alias = "VkImageBlit")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ImageBlit {
     pub src_subresource: ImageSubresourceLayers,
     pub src_offsets: [Offset3D; 2],
@@ -2079,6 +2138,8 @@ pub struct ImageBlit {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageBlit { type Raw = sys::VkImageBlit; }
+impl Copy for ImageBlit {}
+impl Clone for ImageBlit { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ImageBlit {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2107,8 +2168,8 @@ impl ImageBlit {
 
 /// `VkImageCopy`. From Vulkan 1.0.
 #[doc(alias = "VkImageCopy")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ImageCopy {
     pub src_subresource: ImageSubresourceLayers,
     pub src_offset: Offset3D,
@@ -2119,6 +2180,8 @@ pub struct ImageCopy {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageCopy { type Raw = sys::VkImageCopy; }
+impl Copy for ImageCopy {}
+impl Clone for ImageCopy { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ImageCopy {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2151,7 +2214,6 @@ impl ImageCopy {
 /// `VkImageCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkImageCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2172,6 +2234,8 @@ pub struct ImageCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageCreateInfo<'_> { type Raw = sys::VkImageCreateInfo; }
+impl Copy for ImageCreateInfo<'_> {}
+impl Clone for ImageCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImageCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2249,8 +2313,8 @@ impl<'a> ImageCreateInfo<'a> {
 
 /// `VkImageFormatProperties`. From Vulkan 1.0.
 #[doc(alias = "VkImageFormatProperties")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ImageFormatProperties {
     pub max_extent: Extent3D,
     pub max_mip_levels: u32,
@@ -2261,6 +2325,8 @@ pub struct ImageFormatProperties {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageFormatProperties { type Raw = sys::VkImageFormatProperties; }
+impl Copy for ImageFormatProperties {}
+impl Clone for ImageFormatProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ImageFormatProperties {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2276,7 +2342,6 @@ impl fmt::Debug for ImageFormatProperties {
 /// `VkImageMemoryBarrier`. From Vulkan 1.0.
 #[doc(alias = "VkImageMemoryBarrier")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageMemoryBarrier<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2292,6 +2357,8 @@ pub struct ImageMemoryBarrier<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageMemoryBarrier<'_> { type Raw = sys::VkImageMemoryBarrier; }
+impl Copy for ImageMemoryBarrier<'_> {}
+impl Clone for ImageMemoryBarrier<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageMemoryBarrier<'a> { const TAG: u32 = 45; const IS_ROOT: bool = true; }
 impl Default for ImageMemoryBarrier<'_> {
@@ -2342,8 +2409,8 @@ impl<'a> ImageMemoryBarrier<'a> {
 
 /// `VkImageResolve`. From Vulkan 1.0.
 #[doc(alias = "VkImageResolve")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ImageResolve {
     pub src_subresource: ImageSubresourceLayers,
     pub src_offset: Offset3D,
@@ -2354,6 +2421,8 @@ pub struct ImageResolve {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageResolve { type Raw = sys::VkImageResolve; }
+impl Copy for ImageResolve {}
+impl Clone for ImageResolve { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ImageResolve {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2385,8 +2454,8 @@ impl ImageResolve {
 
 /// `VkImageSubresource`. From Vulkan 1.0.
 #[doc(alias = "VkImageSubresource")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ImageSubresource {
     pub aspect_mask: ImageAspectFlags,
     pub mip_level: u32,
@@ -2395,6 +2464,8 @@ pub struct ImageSubresource {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageSubresource { type Raw = sys::VkImageSubresource; }
+impl Copy for ImageSubresource {}
+impl Clone for ImageSubresource { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ImageSubresource {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2420,8 +2491,8 @@ impl ImageSubresource {
 
 /// `VkImageSubresourceLayers`. From Vulkan 1.0.
 #[doc(alias = "VkImageSubresourceLayers")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ImageSubresourceLayers {
     pub aspect_mask: ImageAspectFlags,
     pub mip_level: u32,
@@ -2431,6 +2502,8 @@ pub struct ImageSubresourceLayers {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageSubresourceLayers { type Raw = sys::VkImageSubresourceLayers; }
+impl Copy for ImageSubresourceLayers {}
+impl Clone for ImageSubresourceLayers { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ImageSubresourceLayers {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2459,8 +2532,8 @@ impl ImageSubresourceLayers {
 
 /// `VkImageSubresourceRange`. From Vulkan 1.0.
 #[doc(alias = "VkImageSubresourceRange")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ImageSubresourceRange {
     pub aspect_mask: ImageAspectFlags,
     pub base_mip_level: u32,
@@ -2471,6 +2544,8 @@ pub struct ImageSubresourceRange {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageSubresourceRange { type Raw = sys::VkImageSubresourceRange; }
+impl Copy for ImageSubresourceRange {}
+impl Clone for ImageSubresourceRange { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ImageSubresourceRange {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2503,7 +2578,6 @@ impl ImageSubresourceRange {
 /// `VkImageViewCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkImageViewCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageViewCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2517,6 +2591,8 @@ pub struct ImageViewCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageViewCreateInfo<'_> { type Raw = sys::VkImageViewCreateInfo; }
+impl Copy for ImageViewCreateInfo<'_> {}
+impl Clone for ImageViewCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageViewCreateInfo<'a> { const TAG: u32 = 15; const IS_ROOT: bool = true; }
 impl Default for ImageViewCreateInfo<'_> {
@@ -2562,7 +2638,6 @@ impl<'a> ImageViewCreateInfo<'a> {
 /// `VkInstanceCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkInstanceCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct InstanceCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2576,6 +2651,8 @@ pub struct InstanceCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for InstanceCreateInfo<'_> { type Raw = sys::VkInstanceCreateInfo; }
+impl Copy for InstanceCreateInfo<'_> {}
+impl Clone for InstanceCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for InstanceCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2627,7 +2704,6 @@ impl<'a> InstanceCreateInfo<'a> {
 /// `VkLayerProperties`. From Vulkan 1.0.
 #[doc(alias = "VkLayerProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct LayerProperties {
     pub layer_name: TextField<256>,
     pub spec_version: u32,
@@ -2637,6 +2713,8 @@ pub struct LayerProperties {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for LayerProperties { type Raw = sys::VkLayerProperties; }
+impl Copy for LayerProperties {}
+impl Clone for LayerProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for LayerProperties {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2652,7 +2730,6 @@ impl fmt::Debug for LayerProperties {
 /// `VkMappedMemoryRange`. From Vulkan 1.0.
 #[doc(alias = "VkMappedMemoryRange")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MappedMemoryRange<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2663,6 +2740,8 @@ pub struct MappedMemoryRange<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MappedMemoryRange<'_> { type Raw = sys::VkMappedMemoryRange; }
+impl Copy for MappedMemoryRange<'_> {}
+impl Clone for MappedMemoryRange<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MappedMemoryRange<'a> { const TAG: u32 = 6; const IS_ROOT: bool = true; }
 impl Default for MappedMemoryRange<'_> {
@@ -2691,7 +2770,6 @@ impl<'a> MappedMemoryRange<'a> {
 /// `VkMemoryAllocateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkMemoryAllocateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryAllocateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2701,6 +2779,8 @@ pub struct MemoryAllocateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryAllocateInfo<'_> { type Raw = sys::VkMemoryAllocateInfo; }
+impl Copy for MemoryAllocateInfo<'_> {}
+impl Clone for MemoryAllocateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryAllocateInfo<'a> { const TAG: u32 = 5; const IS_ROOT: bool = true; }
 impl Default for MemoryAllocateInfo<'_> {
@@ -2734,7 +2814,6 @@ impl<'a> MemoryAllocateInfo<'a> {
 /// `VkMemoryBarrier`. From Vulkan 1.0.
 #[doc(alias = "VkMemoryBarrier")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryBarrier<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2744,6 +2823,8 @@ pub struct MemoryBarrier<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryBarrier<'_> { type Raw = sys::VkMemoryBarrier; }
+impl Copy for MemoryBarrier<'_> {}
+impl Clone for MemoryBarrier<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryBarrier<'a> { const TAG: u32 = 46; const IS_ROOT: bool = true; }
 impl Default for MemoryBarrier<'_> {
@@ -2768,8 +2849,8 @@ impl<'a> MemoryBarrier<'a> {
 
 /// `VkMemoryHeap`. From Vulkan 1.0.
 #[doc(alias = "VkMemoryHeap")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MemoryHeap {
     pub size: u64,
     pub flags: MemoryHeapFlags,
@@ -2777,6 +2858,8 @@ pub struct MemoryHeap {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryHeap { type Raw = sys::VkMemoryHeap; }
+impl Copy for MemoryHeap {}
+impl Clone for MemoryHeap { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for MemoryHeap {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2791,8 +2874,8 @@ impl fmt::Debug for MemoryHeap {
 
 /// `VkMemoryRequirements`. From Vulkan 1.0.
 #[doc(alias = "VkMemoryRequirements")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MemoryRequirements {
     pub size: u64,
     pub alignment: u64,
@@ -2801,6 +2884,8 @@ pub struct MemoryRequirements {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryRequirements { type Raw = sys::VkMemoryRequirements; }
+impl Copy for MemoryRequirements {}
+impl Clone for MemoryRequirements { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for MemoryRequirements {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2815,8 +2900,8 @@ impl fmt::Debug for MemoryRequirements {
 
 /// `VkMemoryType`. From Vulkan 1.0.
 #[doc(alias = "VkMemoryType")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MemoryType {
     pub property_flags: MemoryPropertyFlags,
     pub heap_index: u32,
@@ -2824,6 +2909,8 @@ pub struct MemoryType {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryType { type Raw = sys::VkMemoryType; }
+impl Copy for MemoryType {}
+impl Clone for MemoryType { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for MemoryType {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2838,8 +2925,8 @@ impl fmt::Debug for MemoryType {
 
 /// `VkOffset2D`. From Vulkan 1.0.
 #[doc(alias = "VkOffset2D")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Offset2D {
     pub x: i32,
     pub y: i32,
@@ -2847,6 +2934,8 @@ pub struct Offset2D {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for Offset2D { type Raw = sys::VkOffset2D; }
+impl Copy for Offset2D {}
+impl Clone for Offset2D { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for Offset2D {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2869,8 +2958,8 @@ impl Offset2D {
 
 /// `VkOffset3D`. From Vulkan 1.0.
 #[doc(alias = "VkOffset3D")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Offset3D {
     pub x: i32,
     pub y: i32,
@@ -2879,6 +2968,8 @@ pub struct Offset3D {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for Offset3D { type Raw = sys::VkOffset3D; }
+impl Copy for Offset3D {}
+impl Clone for Offset3D { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for Offset3D {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -2905,7 +2996,6 @@ impl Offset3D {
 /// `VkPhysicalDeviceFeatures`. From Vulkan 1.0.
 #[doc(alias = "VkPhysicalDeviceFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFeatures {
     pub robust_buffer_access: Bool32,
     pub full_draw_index_uint32: Bool32,
@@ -2966,6 +3056,8 @@ pub struct PhysicalDeviceFeatures {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFeatures { type Raw = sys::VkPhysicalDeviceFeatures; }
+impl Copy for PhysicalDeviceFeatures {}
+impl Clone for PhysicalDeviceFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PhysicalDeviceFeatures {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3148,7 +3240,6 @@ impl PhysicalDeviceFeatures {
 /// `VkPhysicalDeviceLimits`. From Vulkan 1.0.
 #[doc(alias = "VkPhysicalDeviceLimits")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceLimits {
     pub max_image_dimension_1d: u32,
     pub max_image_dimension_2d: u32,
@@ -3260,6 +3351,8 @@ pub struct PhysicalDeviceLimits {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceLimits { type Raw = sys::VkPhysicalDeviceLimits; }
+impl Copy for PhysicalDeviceLimits {}
+impl Clone for PhysicalDeviceLimits { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PhysicalDeviceLimits {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3275,7 +3368,6 @@ impl fmt::Debug for PhysicalDeviceLimits {
 /// `VkPhysicalDeviceMemoryProperties`. From Vulkan 1.0.
 #[doc(alias = "VkPhysicalDeviceMemoryProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMemoryProperties {
     pub memory_type_count: u32,
     pub memory_types: [MemoryType; 32],
@@ -3285,6 +3377,8 @@ pub struct PhysicalDeviceMemoryProperties {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMemoryProperties { type Raw = sys::VkPhysicalDeviceMemoryProperties; }
+impl Copy for PhysicalDeviceMemoryProperties {}
+impl Clone for PhysicalDeviceMemoryProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PhysicalDeviceMemoryProperties {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3310,7 +3404,6 @@ impl PhysicalDeviceMemoryProperties {
 /// `VkPhysicalDeviceProperties`. From Vulkan 1.0.
 #[doc(alias = "VkPhysicalDeviceProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceProperties {
     pub api_version: u32,
     pub driver_version: u32,
@@ -3325,6 +3418,8 @@ pub struct PhysicalDeviceProperties {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceProperties { type Raw = sys::VkPhysicalDeviceProperties; }
+impl Copy for PhysicalDeviceProperties {}
+impl Clone for PhysicalDeviceProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PhysicalDeviceProperties {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3339,8 +3434,8 @@ impl fmt::Debug for PhysicalDeviceProperties {
 
 /// `VkPhysicalDeviceSparseProperties`. From Vulkan 1.0.
 #[doc(alias = "VkPhysicalDeviceSparseProperties")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PhysicalDeviceSparseProperties {
     pub residency_standard_2d_block_shape: Bool32,
     pub residency_standard_2d_multisample_block_shape: Bool32,
@@ -3351,6 +3446,8 @@ pub struct PhysicalDeviceSparseProperties {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSparseProperties { type Raw = sys::VkPhysicalDeviceSparseProperties; }
+impl Copy for PhysicalDeviceSparseProperties {}
+impl Clone for PhysicalDeviceSparseProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PhysicalDeviceSparseProperties {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3366,7 +3463,6 @@ impl fmt::Debug for PhysicalDeviceSparseProperties {
 /// `VkPipelineCacheCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkPipelineCacheCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineCacheCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3377,6 +3473,8 @@ pub struct PipelineCacheCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineCacheCreateInfo<'_> { type Raw = sys::VkPipelineCacheCreateInfo; }
+impl Copy for PipelineCacheCreateInfo<'_> {}
+impl Clone for PipelineCacheCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineCacheCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3409,8 +3507,8 @@ impl<'a> PipelineCacheCreateInfo<'a> {
 
 /// `VkPipelineCacheHeaderVersionOne`. From Vulkan 1.0.
 #[doc(alias = "VkPipelineCacheHeaderVersionOne")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PipelineCacheHeaderVersionOne {
     pub header_size: u32,
     pub header_version: PipelineCacheHeaderVersion,
@@ -3421,6 +3519,8 @@ pub struct PipelineCacheHeaderVersionOne {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineCacheHeaderVersionOne { type Raw = sys::VkPipelineCacheHeaderVersionOne; }
+impl Copy for PipelineCacheHeaderVersionOne {}
+impl Clone for PipelineCacheHeaderVersionOne { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PipelineCacheHeaderVersionOne {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3453,7 +3553,6 @@ impl PipelineCacheHeaderVersionOne {
 /// `VkPipelineColorBlendAttachmentState`. From Vulkan 1.0.
 #[doc(alias = "VkPipelineColorBlendAttachmentState")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineColorBlendAttachmentState {
     pub blend_enable: Bool32,
     pub src_color_blend_factor: BlendFactor,
@@ -3467,6 +3566,8 @@ pub struct PipelineColorBlendAttachmentState {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineColorBlendAttachmentState { type Raw = sys::VkPipelineColorBlendAttachmentState; }
+impl Copy for PipelineColorBlendAttachmentState {}
+impl Clone for PipelineColorBlendAttachmentState { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PipelineColorBlendAttachmentState {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -3508,7 +3609,6 @@ impl PipelineColorBlendAttachmentState {
 /// `VkPipelineColorBlendStateCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkPipelineColorBlendStateCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineColorBlendStateCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3522,6 +3622,8 @@ pub struct PipelineColorBlendStateCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineColorBlendStateCreateInfo<'_> { type Raw = sys::VkPipelineColorBlendStateCreateInfo; }
+impl Copy for PipelineColorBlendStateCreateInfo<'_> {}
+impl Clone for PipelineColorBlendStateCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineColorBlendStateCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3579,7 +3681,6 @@ impl<'a> PipelineColorBlendStateCreateInfo<'a> {
 /// `VkPipelineDepthStencilStateCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkPipelineDepthStencilStateCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineDepthStencilStateCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3597,6 +3698,8 @@ pub struct PipelineDepthStencilStateCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineDepthStencilStateCreateInfo<'_> { type Raw = sys::VkPipelineDepthStencilStateCreateInfo; }
+impl Copy for PipelineDepthStencilStateCreateInfo<'_> {}
+impl Clone for PipelineDepthStencilStateCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineDepthStencilStateCreateInfo<'a> { const TAG: u32 = 25; const IS_ROOT: bool = true; }
 impl Default for PipelineDepthStencilStateCreateInfo<'_> {
@@ -3646,7 +3749,6 @@ impl<'a> PipelineDepthStencilStateCreateInfo<'a> {
 /// `VkPipelineDynamicStateCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkPipelineDynamicStateCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineDynamicStateCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3657,6 +3759,8 @@ pub struct PipelineDynamicStateCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineDynamicStateCreateInfo<'_> { type Raw = sys::VkPipelineDynamicStateCreateInfo; }
+impl Copy for PipelineDynamicStateCreateInfo<'_> {}
+impl Clone for PipelineDynamicStateCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineDynamicStateCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3690,7 +3794,6 @@ impl<'a> PipelineDynamicStateCreateInfo<'a> {
 /// `VkPipelineInputAssemblyStateCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkPipelineInputAssemblyStateCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineInputAssemblyStateCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3701,6 +3804,8 @@ pub struct PipelineInputAssemblyStateCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineInputAssemblyStateCreateInfo<'_> { type Raw = sys::VkPipelineInputAssemblyStateCreateInfo; }
+impl Copy for PipelineInputAssemblyStateCreateInfo<'_> {}
+impl Clone for PipelineInputAssemblyStateCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineInputAssemblyStateCreateInfo<'a> { const TAG: u32 = 20; const IS_ROOT: bool = true; }
 impl Default for PipelineInputAssemblyStateCreateInfo<'_> {
@@ -3730,7 +3835,6 @@ impl<'a> PipelineInputAssemblyStateCreateInfo<'a> {
 /// It extends `BindDescriptorBufferEmbeddedSamplersInfoEXT`, `BindDescriptorSetsInfo`, `IndirectCommandsLayoutCreateInfoEXT`, `PushConstantsInfo`, `PushDescriptorSetInfo`, `PushDescriptorSetWithTemplateInfo`, `SetDescriptorBufferOffsetsInfoEXT`.
 #[doc(alias = "VkPipelineLayoutCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineLayoutCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3743,6 +3847,8 @@ pub struct PipelineLayoutCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineLayoutCreateInfo<'_> { type Raw = sys::VkPipelineLayoutCreateInfo; }
+impl Copy for PipelineLayoutCreateInfo<'_> {}
+impl Clone for PipelineLayoutCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineLayoutCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3800,7 +3906,6 @@ impl<'a> PipelineLayoutCreateInfo<'a> {
 /// `VkPipelineMultisampleStateCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkPipelineMultisampleStateCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineMultisampleStateCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3815,6 +3920,8 @@ pub struct PipelineMultisampleStateCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineMultisampleStateCreateInfo<'_> { type Raw = sys::VkPipelineMultisampleStateCreateInfo; }
+impl Copy for PipelineMultisampleStateCreateInfo<'_> {}
+impl Clone for PipelineMultisampleStateCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineMultisampleStateCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -3867,7 +3974,6 @@ impl<'a> PipelineMultisampleStateCreateInfo<'a> {
 /// `VkPipelineRasterizationStateCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkPipelineRasterizationStateCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineRasterizationStateCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3886,6 +3992,8 @@ pub struct PipelineRasterizationStateCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineRasterizationStateCreateInfo<'_> { type Raw = sys::VkPipelineRasterizationStateCreateInfo; }
+impl Copy for PipelineRasterizationStateCreateInfo<'_> {}
+impl Clone for PipelineRasterizationStateCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineRasterizationStateCreateInfo<'a> { const TAG: u32 = 23; const IS_ROOT: bool = true; }
 impl Default for PipelineRasterizationStateCreateInfo<'_> {
@@ -3946,7 +4054,6 @@ impl<'a> PipelineRasterizationStateCreateInfo<'a> {
 /// `VkPipelineShaderStageCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkPipelineShaderStageCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineShaderStageCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -3959,6 +4066,8 @@ pub struct PipelineShaderStageCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineShaderStageCreateInfo<'_> { type Raw = sys::VkPipelineShaderStageCreateInfo; }
+impl Copy for PipelineShaderStageCreateInfo<'_> {}
+impl Clone for PipelineShaderStageCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineShaderStageCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4005,7 +4114,6 @@ impl<'a> PipelineShaderStageCreateInfo<'a> {
 /// `VkPipelineTessellationStateCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkPipelineTessellationStateCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineTessellationStateCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4015,6 +4123,8 @@ pub struct PipelineTessellationStateCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineTessellationStateCreateInfo<'_> { type Raw = sys::VkPipelineTessellationStateCreateInfo; }
+impl Copy for PipelineTessellationStateCreateInfo<'_> {}
+impl Clone for PipelineTessellationStateCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineTessellationStateCreateInfo<'a> { const TAG: u32 = 21; const IS_ROOT: bool = true; }
 impl Default for PipelineTessellationStateCreateInfo<'_> {
@@ -4048,7 +4158,6 @@ impl<'a> PipelineTessellationStateCreateInfo<'a> {
 /// `VkPipelineVertexInputStateCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkPipelineVertexInputStateCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineVertexInputStateCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4061,6 +4170,8 @@ pub struct PipelineVertexInputStateCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineVertexInputStateCreateInfo<'_> { type Raw = sys::VkPipelineVertexInputStateCreateInfo; }
+impl Copy for PipelineVertexInputStateCreateInfo<'_> {}
+impl Clone for PipelineVertexInputStateCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineVertexInputStateCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4109,7 +4220,6 @@ impl<'a> PipelineVertexInputStateCreateInfo<'a> {
 /// `VkPipelineViewportStateCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkPipelineViewportStateCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineViewportStateCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4122,6 +4232,8 @@ pub struct PipelineViewportStateCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineViewportStateCreateInfo<'_> { type Raw = sys::VkPipelineViewportStateCreateInfo; }
+impl Copy for PipelineViewportStateCreateInfo<'_> {}
+impl Clone for PipelineViewportStateCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineViewportStateCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4183,8 +4295,8 @@ impl<'a> PipelineViewportStateCreateInfo<'a> {
 
 /// `VkPushConstantRange`. From Vulkan 1.0.
 #[doc(alias = "VkPushConstantRange")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PushConstantRange {
     pub stage_flags: ShaderStageFlags,
     pub offset: u32,
@@ -4193,6 +4305,8 @@ pub struct PushConstantRange {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PushConstantRange { type Raw = sys::VkPushConstantRange; }
+impl Copy for PushConstantRange {}
+impl Clone for PushConstantRange { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PushConstantRange {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -4219,7 +4333,6 @@ impl PushConstantRange {
 /// `VkQueryPoolCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkQueryPoolCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueryPoolCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4231,6 +4344,8 @@ pub struct QueryPoolCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueryPoolCreateInfo<'_> { type Raw = sys::VkQueryPoolCreateInfo; }
+impl Copy for QueryPoolCreateInfo<'_> {}
+impl Clone for QueryPoolCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueryPoolCreateInfo<'a> { const TAG: u32 = 11; const IS_ROOT: bool = true; }
 impl Default for QueryPoolCreateInfo<'_> {
@@ -4269,8 +4384,8 @@ impl<'a> QueryPoolCreateInfo<'a> {
 
 /// `VkQueueFamilyProperties`. From Vulkan 1.0.
 #[doc(alias = "VkQueueFamilyProperties")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct QueueFamilyProperties {
     pub queue_flags: QueueFlags,
     pub queue_count: u32,
@@ -4280,6 +4395,8 @@ pub struct QueueFamilyProperties {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueueFamilyProperties { type Raw = sys::VkQueueFamilyProperties; }
+impl Copy for QueueFamilyProperties {}
+impl Clone for QueueFamilyProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for QueueFamilyProperties {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -4294,8 +4411,8 @@ impl fmt::Debug for QueueFamilyProperties {
 
 /// `VkRect2D`. From Vulkan 1.0.
 #[doc(alias = "VkRect2D")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Rect2D {
     pub offset: Offset2D,
     pub extent: Extent2D,
@@ -4303,6 +4420,8 @@ pub struct Rect2D {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for Rect2D { type Raw = sys::VkRect2D; }
+impl Copy for Rect2D {}
+impl Clone for Rect2D { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for Rect2D {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -4326,7 +4445,6 @@ impl Rect2D {
 /// `VkRenderPassBeginInfo`. From Vulkan 1.0.
 #[doc(alias = "VkRenderPassBeginInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassBeginInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4339,6 +4457,8 @@ pub struct RenderPassBeginInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassBeginInfo<'_> { type Raw = sys::VkRenderPassBeginInfo; }
+impl Copy for RenderPassBeginInfo<'_> {}
+impl Clone for RenderPassBeginInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderPassBeginInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4393,7 +4513,6 @@ impl<'a> RenderPassBeginInfo<'a> {
 /// `VkRenderPassCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkRenderPassCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4408,6 +4527,8 @@ pub struct RenderPassCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassCreateInfo<'_> { type Raw = sys::VkRenderPassCreateInfo; }
+impl Copy for RenderPassCreateInfo<'_> {}
+impl Clone for RenderPassCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderPassCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4463,7 +4584,6 @@ impl<'a> RenderPassCreateInfo<'a> {
 /// `VkSamplerCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkSamplerCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SamplerCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4487,6 +4607,8 @@ pub struct SamplerCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SamplerCreateInfo<'_> { type Raw = sys::VkSamplerCreateInfo; }
+impl Copy for SamplerCreateInfo<'_> {}
+impl Clone for SamplerCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SamplerCreateInfo<'a> { const TAG: u32 = 31; const IS_ROOT: bool = true; }
 impl Default for SamplerCreateInfo<'_> {
@@ -4562,7 +4684,6 @@ impl<'a> SamplerCreateInfo<'a> {
 /// `VkSemaphoreCreateInfo`. From Vulkan 1.0.
 #[doc(alias = "VkSemaphoreCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SemaphoreCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4571,6 +4692,8 @@ pub struct SemaphoreCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SemaphoreCreateInfo<'_> { type Raw = sys::VkSemaphoreCreateInfo; }
+impl Copy for SemaphoreCreateInfo<'_> {}
+impl Clone for SemaphoreCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SemaphoreCreateInfo<'a> { const TAG: u32 = 9; const IS_ROOT: bool = true; }
 impl Default for SemaphoreCreateInfo<'_> {
@@ -4602,7 +4725,6 @@ impl<'a> SemaphoreCreateInfo<'a> {
 /// It extends `DataGraphPipelineCreateInfoARM`, `PipelineShaderStageCreateInfo`.
 #[doc(alias = "VkShaderModuleCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ShaderModuleCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -4613,6 +4735,8 @@ pub struct ShaderModuleCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ShaderModuleCreateInfo<'_> { type Raw = sys::VkShaderModuleCreateInfo; }
+impl Copy for ShaderModuleCreateInfo<'_> {}
+impl Clone for ShaderModuleCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ShaderModuleCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4659,7 +4783,6 @@ impl<'a> ShaderModuleCreateInfo<'a> {
 /// `VkSparseBufferMemoryBindInfo`. From Vulkan 1.0.
 #[doc(alias = "VkSparseBufferMemoryBindInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SparseBufferMemoryBindInfo<'a> {
     pub buffer: Buffer,
     pub bind_count: u32,
@@ -4669,6 +4792,8 @@ pub struct SparseBufferMemoryBindInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SparseBufferMemoryBindInfo<'_> { type Raw = sys::VkSparseBufferMemoryBindInfo; }
+impl Copy for SparseBufferMemoryBindInfo<'_> {}
+impl Clone for SparseBufferMemoryBindInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SparseBufferMemoryBindInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4699,8 +4824,8 @@ impl<'a> SparseBufferMemoryBindInfo<'a> {
 
 /// `VkSparseImageFormatProperties`. From Vulkan 1.0.
 #[doc(alias = "VkSparseImageFormatProperties")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SparseImageFormatProperties {
     pub aspect_mask: ImageAspectFlags,
     pub image_granularity: Extent3D,
@@ -4709,6 +4834,8 @@ pub struct SparseImageFormatProperties {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SparseImageFormatProperties { type Raw = sys::VkSparseImageFormatProperties; }
+impl Copy for SparseImageFormatProperties {}
+impl Clone for SparseImageFormatProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for SparseImageFormatProperties {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -4723,8 +4850,8 @@ impl fmt::Debug for SparseImageFormatProperties {
 
 /// `VkSparseImageMemoryBind`. From Vulkan 1.0.
 #[doc(alias = "VkSparseImageMemoryBind")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SparseImageMemoryBind {
     pub subresource: ImageSubresource,
     pub offset: Offset3D,
@@ -4736,6 +4863,8 @@ pub struct SparseImageMemoryBind {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SparseImageMemoryBind { type Raw = sys::VkSparseImageMemoryBind; }
+impl Copy for SparseImageMemoryBind {}
+impl Clone for SparseImageMemoryBind { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for SparseImageMemoryBind {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -4771,7 +4900,6 @@ impl SparseImageMemoryBind {
 /// `VkSparseImageMemoryBindInfo`. From Vulkan 1.0.
 #[doc(alias = "VkSparseImageMemoryBindInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SparseImageMemoryBindInfo<'a> {
     pub image: Image,
     pub bind_count: u32,
@@ -4781,6 +4909,8 @@ pub struct SparseImageMemoryBindInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SparseImageMemoryBindInfo<'_> { type Raw = sys::VkSparseImageMemoryBindInfo; }
+impl Copy for SparseImageMemoryBindInfo<'_> {}
+impl Clone for SparseImageMemoryBindInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SparseImageMemoryBindInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4811,8 +4941,8 @@ impl<'a> SparseImageMemoryBindInfo<'a> {
 
 /// `VkSparseImageMemoryRequirements`. From Vulkan 1.0.
 #[doc(alias = "VkSparseImageMemoryRequirements")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SparseImageMemoryRequirements {
     pub format_properties: SparseImageFormatProperties,
     pub image_mip_tail_first_lod: u32,
@@ -4823,6 +4953,8 @@ pub struct SparseImageMemoryRequirements {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SparseImageMemoryRequirements { type Raw = sys::VkSparseImageMemoryRequirements; }
+impl Copy for SparseImageMemoryRequirements {}
+impl Clone for SparseImageMemoryRequirements { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for SparseImageMemoryRequirements {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -4838,7 +4970,6 @@ impl fmt::Debug for SparseImageMemoryRequirements {
 /// `VkSparseImageOpaqueMemoryBindInfo`. From Vulkan 1.0.
 #[doc(alias = "VkSparseImageOpaqueMemoryBindInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SparseImageOpaqueMemoryBindInfo<'a> {
     pub image: Image,
     pub bind_count: u32,
@@ -4848,6 +4979,8 @@ pub struct SparseImageOpaqueMemoryBindInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SparseImageOpaqueMemoryBindInfo<'_> { type Raw = sys::VkSparseImageOpaqueMemoryBindInfo; }
+impl Copy for SparseImageOpaqueMemoryBindInfo<'_> {}
+impl Clone for SparseImageOpaqueMemoryBindInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SparseImageOpaqueMemoryBindInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4878,8 +5011,8 @@ impl<'a> SparseImageOpaqueMemoryBindInfo<'a> {
 
 /// `VkSparseMemoryBind`. From Vulkan 1.0.
 #[doc(alias = "VkSparseMemoryBind")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SparseMemoryBind {
     pub resource_offset: u64,
     pub size: u64,
@@ -4890,6 +5023,8 @@ pub struct SparseMemoryBind {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SparseMemoryBind { type Raw = sys::VkSparseMemoryBind; }
+impl Copy for SparseMemoryBind {}
+impl Clone for SparseMemoryBind { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for SparseMemoryBind {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -4922,7 +5057,6 @@ impl SparseMemoryBind {
 /// `VkSpecializationInfo`. From Vulkan 1.0.
 #[doc(alias = "VkSpecializationInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SpecializationInfo<'a> {
     pub map_entry_count: u32,
     pub p_map_entries: *const SpecializationMapEntry,
@@ -4933,6 +5067,8 @@ pub struct SpecializationInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SpecializationInfo<'_> { type Raw = sys::VkSpecializationInfo; }
+impl Copy for SpecializationInfo<'_> {}
+impl Clone for SpecializationInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SpecializationInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -4967,8 +5103,8 @@ impl<'a> SpecializationInfo<'a> {
 
 /// `VkSpecializationMapEntry`. From Vulkan 1.0.
 #[doc(alias = "VkSpecializationMapEntry")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SpecializationMapEntry {
     pub constant_id: u32,
     pub offset: u32,
@@ -4977,6 +5113,8 @@ pub struct SpecializationMapEntry {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SpecializationMapEntry { type Raw = sys::VkSpecializationMapEntry; }
+impl Copy for SpecializationMapEntry {}
+impl Clone for SpecializationMapEntry { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for SpecializationMapEntry {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -5003,7 +5141,6 @@ impl SpecializationMapEntry {
 /// `VkStencilOpState`. From Vulkan 1.0.
 #[doc(alias = "VkStencilOpState")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StencilOpState {
     pub fail_op: StencilOp,
     pub pass_op: StencilOp,
@@ -5016,6 +5153,8 @@ pub struct StencilOpState {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for StencilOpState { type Raw = sys::VkStencilOpState; }
+impl Copy for StencilOpState {}
+impl Clone for StencilOpState { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StencilOpState {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -5054,7 +5193,6 @@ impl StencilOpState {
 /// `VkSubmitInfo`. From Vulkan 1.0.
 #[doc(alias = "VkSubmitInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubmitInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -5069,6 +5207,8 @@ pub struct SubmitInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubmitInfo<'_> { type Raw = sys::VkSubmitInfo; }
+impl Copy for SubmitInfo<'_> {}
+impl Clone for SubmitInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SubmitInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -5125,7 +5265,6 @@ impl<'a> SubmitInfo<'a> {
 /// `VkSubpassDependency`. From Vulkan 1.0.
 #[doc(alias = "VkSubpassDependency")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubpassDependency {
     pub src_subpass: u32,
     pub dst_subpass: u32,
@@ -5138,6 +5277,8 @@ pub struct SubpassDependency {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubpassDependency { type Raw = sys::VkSubpassDependency; }
+impl Copy for SubpassDependency {}
+impl Clone for SubpassDependency { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for SubpassDependency {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -5176,7 +5317,6 @@ impl SubpassDependency {
 /// `VkSubpassDescription`. From Vulkan 1.0.
 #[doc(alias = "VkSubpassDescription")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubpassDescription<'a> {
     pub flags: SubpassDescriptionFlags,
     pub pipeline_bind_point: PipelineBindPoint,
@@ -5193,6 +5333,8 @@ pub struct SubpassDescription<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubpassDescription<'_> { type Raw = sys::VkSubpassDescription; }
+impl Copy for SubpassDescription<'_> {}
+impl Clone for SubpassDescription<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SubpassDescription<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -5255,8 +5397,8 @@ impl<'a> SubpassDescription<'a> {
 
 /// `VkSubresourceLayout`. From Vulkan 1.0.
 #[doc(alias = "VkSubresourceLayout")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SubresourceLayout {
     pub offset: u64,
     pub size: u64,
@@ -5267,6 +5409,8 @@ pub struct SubresourceLayout {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubresourceLayout { type Raw = sys::VkSubresourceLayout; }
+impl Copy for SubresourceLayout {}
+impl Clone for SubresourceLayout { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for SubresourceLayout {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -5298,8 +5442,8 @@ impl SubresourceLayout {
 
 /// `VkVertexInputAttributeDescription`. From Vulkan 1.0.
 #[doc(alias = "VkVertexInputAttributeDescription")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VertexInputAttributeDescription {
     pub location: u32,
     pub binding: u32,
@@ -5309,6 +5453,8 @@ pub struct VertexInputAttributeDescription {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VertexInputAttributeDescription { type Raw = sys::VkVertexInputAttributeDescription; }
+impl Copy for VertexInputAttributeDescription {}
+impl Clone for VertexInputAttributeDescription { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VertexInputAttributeDescription {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -5337,8 +5483,8 @@ impl VertexInputAttributeDescription {
 
 /// `VkVertexInputBindingDescription`. From Vulkan 1.0.
 #[doc(alias = "VkVertexInputBindingDescription")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VertexInputBindingDescription {
     pub binding: u32,
     pub stride: u32,
@@ -5347,6 +5493,8 @@ pub struct VertexInputBindingDescription {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VertexInputBindingDescription { type Raw = sys::VkVertexInputBindingDescription; }
+impl Copy for VertexInputBindingDescription {}
+impl Clone for VertexInputBindingDescription { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VertexInputBindingDescription {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -5372,8 +5520,8 @@ impl VertexInputBindingDescription {
 
 /// `VkViewport`. From Vulkan 1.0.
 #[doc(alias = "VkViewport")]
+#[derive(PartialEq)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq)]
 pub struct Viewport {
     pub x: f32,
     pub y: f32,
@@ -5385,6 +5533,8 @@ pub struct Viewport {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for Viewport { type Raw = sys::VkViewport; }
+impl Copy for Viewport {}
+impl Clone for Viewport { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for Viewport {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -5420,7 +5570,6 @@ impl Viewport {
 /// `VkWriteDescriptorSet`. From Vulkan 1.0.
 #[doc(alias = "VkWriteDescriptorSet")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct WriteDescriptorSet<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -5436,6 +5585,8 @@ pub struct WriteDescriptorSet<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for WriteDescriptorSet<'_> { type Raw = sys::VkWriteDescriptorSet; }
+impl Copy for WriteDescriptorSet<'_> {}
+impl Clone for WriteDescriptorSet<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for WriteDescriptorSet<'_> {}
 // SAFETY: safe code follows none of its pointers.

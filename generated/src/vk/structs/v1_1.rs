@@ -6,7 +6,6 @@ use super::super::*;
 /// It extends `BindBufferMemoryInfo`.
 #[doc(alias = "VkBindBufferMemoryDeviceGroupInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindBufferMemoryDeviceGroupInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -16,6 +15,8 @@ pub struct BindBufferMemoryDeviceGroupInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindBufferMemoryDeviceGroupInfo<'_> { type Raw = sys::VkBindBufferMemoryDeviceGroupInfo; }
+impl Copy for BindBufferMemoryDeviceGroupInfo<'_> {}
+impl Clone for BindBufferMemoryDeviceGroupInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for BindBufferMemoryDeviceGroupInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -48,7 +49,6 @@ impl<'a> BindBufferMemoryDeviceGroupInfo<'a> {
 /// `VkBindBufferMemoryInfo`. From Vulkan 1.1.
 #[doc(alias = "VkBindBufferMemoryInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindBufferMemoryInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -59,6 +59,8 @@ pub struct BindBufferMemoryInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindBufferMemoryInfo<'_> { type Raw = sys::VkBindBufferMemoryInfo; }
+impl Copy for BindBufferMemoryInfo<'_> {}
+impl Clone for BindBufferMemoryInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BindBufferMemoryInfo<'a> { const TAG: u32 = 1000157000; const IS_ROOT: bool = true; }
 impl Default for BindBufferMemoryInfo<'_> {
@@ -96,7 +98,6 @@ impl<'a> BindBufferMemoryInfo<'a> {
 /// It extends `BindImageMemoryInfo`.
 #[doc(alias = "VkBindImageMemoryDeviceGroupInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindImageMemoryDeviceGroupInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -108,6 +109,8 @@ pub struct BindImageMemoryDeviceGroupInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindImageMemoryDeviceGroupInfo<'_> { type Raw = sys::VkBindImageMemoryDeviceGroupInfo; }
+impl Copy for BindImageMemoryDeviceGroupInfo<'_> {}
+impl Clone for BindImageMemoryDeviceGroupInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for BindImageMemoryDeviceGroupInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -147,7 +150,6 @@ impl<'a> BindImageMemoryDeviceGroupInfo<'a> {
 /// `VkBindImageMemoryInfo`. From Vulkan 1.1.
 #[doc(alias = "VkBindImageMemoryInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindImageMemoryInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -158,6 +160,8 @@ pub struct BindImageMemoryInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindImageMemoryInfo<'_> { type Raw = sys::VkBindImageMemoryInfo; }
+impl Copy for BindImageMemoryInfo<'_> {}
+impl Clone for BindImageMemoryInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BindImageMemoryInfo<'a> { const TAG: u32 = 1000157001; const IS_ROOT: bool = true; }
 impl Default for BindImageMemoryInfo<'_> {
@@ -195,7 +199,6 @@ impl<'a> BindImageMemoryInfo<'a> {
 /// It extends `BindImageMemoryInfo`.
 #[doc(alias = "VkBindImagePlaneMemoryInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindImagePlaneMemoryInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -204,6 +207,8 @@ pub struct BindImagePlaneMemoryInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindImagePlaneMemoryInfo<'_> { type Raw = sys::VkBindImagePlaneMemoryInfo; }
+impl Copy for BindImagePlaneMemoryInfo<'_> {}
+impl Clone for BindImagePlaneMemoryInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BindImagePlaneMemoryInfo<'a> { const TAG: u32 = 1000156002; }
 // SAFETY: the registry says so.
@@ -228,7 +233,6 @@ impl<'a> BindImagePlaneMemoryInfo<'a> {
 /// `VkBufferMemoryRequirementsInfo2`. From Vulkan 1.1.
 #[doc(alias = "VkBufferMemoryRequirementsInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferMemoryRequirementsInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -237,6 +241,8 @@ pub struct BufferMemoryRequirementsInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferMemoryRequirementsInfo2<'_> { type Raw = sys::VkBufferMemoryRequirementsInfo2; }
+impl Copy for BufferMemoryRequirementsInfo2<'_> {}
+impl Clone for BufferMemoryRequirementsInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferMemoryRequirementsInfo2<'a> { const TAG: u32 = 1000146000; const IS_ROOT: bool = true; }
 impl Default for BufferMemoryRequirementsInfo2<'_> {
@@ -259,7 +265,6 @@ impl<'a> BufferMemoryRequirementsInfo2<'a> {
 /// `VkDescriptorSetLayoutSupport`. From Vulkan 1.1.
 #[doc(alias = "VkDescriptorSetLayoutSupport")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorSetLayoutSupport<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -268,6 +273,8 @@ pub struct DescriptorSetLayoutSupport<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorSetLayoutSupport<'_> { type Raw = sys::VkDescriptorSetLayoutSupport; }
+impl Copy for DescriptorSetLayoutSupport<'_> {}
+impl Clone for DescriptorSetLayoutSupport<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DescriptorSetLayoutSupport<'a> { const TAG: u32 = 1000168001; const IS_ROOT: bool = true; }
 impl Default for DescriptorSetLayoutSupport<'_> {
@@ -295,7 +302,6 @@ impl<'a> DescriptorSetLayoutSupport<'a> {
 /// `VkDescriptorUpdateTemplateCreateInfo`. From Vulkan 1.1.
 #[doc(alias = "VkDescriptorUpdateTemplateCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorUpdateTemplateCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -311,6 +317,8 @@ pub struct DescriptorUpdateTemplateCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorUpdateTemplateCreateInfo<'_> { type Raw = sys::VkDescriptorUpdateTemplateCreateInfo; }
+impl Copy for DescriptorUpdateTemplateCreateInfo<'_> {}
+impl Clone for DescriptorUpdateTemplateCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DescriptorUpdateTemplateCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -358,8 +366,8 @@ impl<'a> DescriptorUpdateTemplateCreateInfo<'a> {
 
 /// `VkDescriptorUpdateTemplateEntry`. From Vulkan 1.1.
 #[doc(alias = "VkDescriptorUpdateTemplateEntry")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DescriptorUpdateTemplateEntry {
     pub dst_binding: u32,
     pub dst_array_element: u32,
@@ -371,6 +379,8 @@ pub struct DescriptorUpdateTemplateEntry {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorUpdateTemplateEntry { type Raw = sys::VkDescriptorUpdateTemplateEntry; }
+impl Copy for DescriptorUpdateTemplateEntry {}
+impl Clone for DescriptorUpdateTemplateEntry { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for DescriptorUpdateTemplateEntry {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -407,7 +417,6 @@ impl DescriptorUpdateTemplateEntry {
 /// It extends `BindSparseInfo`.
 #[doc(alias = "VkDeviceGroupBindSparseInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceGroupBindSparseInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -417,6 +426,8 @@ pub struct DeviceGroupBindSparseInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceGroupBindSparseInfo<'_> { type Raw = sys::VkDeviceGroupBindSparseInfo; }
+impl Copy for DeviceGroupBindSparseInfo<'_> {}
+impl Clone for DeviceGroupBindSparseInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceGroupBindSparseInfo<'a> { const TAG: u32 = 1000060006; }
 // SAFETY: the registry says so.
@@ -445,7 +456,6 @@ impl<'a> DeviceGroupBindSparseInfo<'a> {
 /// It extends `CommandBufferBeginInfo`.
 #[doc(alias = "VkDeviceGroupCommandBufferBeginInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceGroupCommandBufferBeginInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -454,6 +464,8 @@ pub struct DeviceGroupCommandBufferBeginInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceGroupCommandBufferBeginInfo<'_> { type Raw = sys::VkDeviceGroupCommandBufferBeginInfo; }
+impl Copy for DeviceGroupCommandBufferBeginInfo<'_> {}
+impl Clone for DeviceGroupCommandBufferBeginInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceGroupCommandBufferBeginInfo<'a> { const TAG: u32 = 1000060004; }
 // SAFETY: the registry says so.
@@ -479,7 +491,6 @@ impl<'a> DeviceGroupCommandBufferBeginInfo<'a> {
 /// It extends `DeviceCreateInfo`.
 #[doc(alias = "VkDeviceGroupDeviceCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceGroupDeviceCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -489,6 +500,8 @@ pub struct DeviceGroupDeviceCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceGroupDeviceCreateInfo<'_> { type Raw = sys::VkDeviceGroupDeviceCreateInfo; }
+impl Copy for DeviceGroupDeviceCreateInfo<'_> {}
+impl Clone for DeviceGroupDeviceCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceGroupDeviceCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -522,7 +535,6 @@ impl<'a> DeviceGroupDeviceCreateInfo<'a> {
 /// It extends `RenderPassBeginInfo`, `RenderingInfo`.
 #[doc(alias = "VkDeviceGroupRenderPassBeginInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceGroupRenderPassBeginInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -533,6 +545,8 @@ pub struct DeviceGroupRenderPassBeginInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceGroupRenderPassBeginInfo<'_> { type Raw = sys::VkDeviceGroupRenderPassBeginInfo; }
+impl Copy for DeviceGroupRenderPassBeginInfo<'_> {}
+impl Clone for DeviceGroupRenderPassBeginInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceGroupRenderPassBeginInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -571,7 +585,6 @@ impl<'a> DeviceGroupRenderPassBeginInfo<'a> {
 /// It extends `SubmitInfo`.
 #[doc(alias = "VkDeviceGroupSubmitInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceGroupSubmitInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -585,6 +598,8 @@ pub struct DeviceGroupSubmitInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceGroupSubmitInfo<'_> { type Raw = sys::VkDeviceGroupSubmitInfo; }
+impl Copy for DeviceGroupSubmitInfo<'_> {}
+impl Clone for DeviceGroupSubmitInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceGroupSubmitInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -631,7 +646,6 @@ impl<'a> DeviceGroupSubmitInfo<'a> {
 /// `VkDeviceQueueInfo2`. From Vulkan 1.1.
 #[doc(alias = "VkDeviceQueueInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceQueueInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -642,6 +656,8 @@ pub struct DeviceQueueInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceQueueInfo2<'_> { type Raw = sys::VkDeviceQueueInfo2; }
+impl Copy for DeviceQueueInfo2<'_> {}
+impl Clone for DeviceQueueInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceQueueInfo2<'a> { const TAG: u32 = 1000145003; const IS_ROOT: bool = true; }
 impl Default for DeviceQueueInfo2<'_> {
@@ -671,7 +687,6 @@ impl<'a> DeviceQueueInfo2<'a> {
 /// It extends `FenceCreateInfo`.
 #[doc(alias = "VkExportFenceCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportFenceCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -680,6 +695,8 @@ pub struct ExportFenceCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportFenceCreateInfo<'_> { type Raw = sys::VkExportFenceCreateInfo; }
+impl Copy for ExportFenceCreateInfo<'_> {}
+impl Clone for ExportFenceCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExportFenceCreateInfo<'a> { const TAG: u32 = 1000113000; }
 // SAFETY: the registry says so.
@@ -705,7 +722,6 @@ impl<'a> ExportFenceCreateInfo<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkExportMemoryAllocateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportMemoryAllocateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -714,6 +730,8 @@ pub struct ExportMemoryAllocateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportMemoryAllocateInfo<'_> { type Raw = sys::VkExportMemoryAllocateInfo; }
+impl Copy for ExportMemoryAllocateInfo<'_> {}
+impl Clone for ExportMemoryAllocateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExportMemoryAllocateInfo<'a> { const TAG: u32 = 1000072002; }
 // SAFETY: the registry says so.
@@ -739,7 +757,6 @@ impl<'a> ExportMemoryAllocateInfo<'a> {
 /// It extends `SemaphoreCreateInfo`.
 #[doc(alias = "VkExportSemaphoreCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExportSemaphoreCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -748,6 +765,8 @@ pub struct ExportSemaphoreCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExportSemaphoreCreateInfo<'_> { type Raw = sys::VkExportSemaphoreCreateInfo; }
+impl Copy for ExportSemaphoreCreateInfo<'_> {}
+impl Clone for ExportSemaphoreCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExportSemaphoreCreateInfo<'a> { const TAG: u32 = 1000077000; }
 // SAFETY: the registry says so.
@@ -772,7 +791,6 @@ impl<'a> ExportSemaphoreCreateInfo<'a> {
 /// `VkExternalBufferProperties`. From Vulkan 1.1.
 #[doc(alias = "VkExternalBufferProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalBufferProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -781,6 +799,8 @@ pub struct ExternalBufferProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalBufferProperties<'_> { type Raw = sys::VkExternalBufferProperties; }
+impl Copy for ExternalBufferProperties<'_> {}
+impl Clone for ExternalBufferProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalBufferProperties<'a> { const TAG: u32 = 1000071003; const IS_ROOT: bool = true; }
 impl Default for ExternalBufferProperties<'_> {
@@ -798,7 +818,6 @@ impl fmt::Debug for ExternalBufferProperties<'_> {
 /// `VkExternalFenceProperties`. From Vulkan 1.1.
 #[doc(alias = "VkExternalFenceProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalFenceProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -809,6 +828,8 @@ pub struct ExternalFenceProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalFenceProperties<'_> { type Raw = sys::VkExternalFenceProperties; }
+impl Copy for ExternalFenceProperties<'_> {}
+impl Clone for ExternalFenceProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalFenceProperties<'a> { const TAG: u32 = 1000112001; const IS_ROOT: bool = true; }
 impl Default for ExternalFenceProperties<'_> {
@@ -827,7 +848,6 @@ impl fmt::Debug for ExternalFenceProperties<'_> {
 /// It extends `ImageFormatProperties2`.
 #[doc(alias = "VkExternalImageFormatProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalImageFormatProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -836,6 +856,8 @@ pub struct ExternalImageFormatProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalImageFormatProperties<'_> { type Raw = sys::VkExternalImageFormatProperties; }
+impl Copy for ExternalImageFormatProperties<'_> {}
+impl Clone for ExternalImageFormatProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalImageFormatProperties<'a> { const TAG: u32 = 1000071001; }
 // SAFETY: the registry says so.
@@ -856,7 +878,6 @@ impl fmt::Debug for ExternalImageFormatProperties<'_> {
 /// It extends `BufferCreateInfo`.
 #[doc(alias = "VkExternalMemoryBufferCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalMemoryBufferCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -865,6 +886,8 @@ pub struct ExternalMemoryBufferCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalMemoryBufferCreateInfo<'_> { type Raw = sys::VkExternalMemoryBufferCreateInfo; }
+impl Copy for ExternalMemoryBufferCreateInfo<'_> {}
+impl Clone for ExternalMemoryBufferCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalMemoryBufferCreateInfo<'a> { const TAG: u32 = 1000072000; }
 // SAFETY: the registry says so.
@@ -890,7 +913,6 @@ impl<'a> ExternalMemoryBufferCreateInfo<'a> {
 /// It extends `ImageCreateInfo`.
 #[doc(alias = "VkExternalMemoryImageCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalMemoryImageCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -899,6 +921,8 @@ pub struct ExternalMemoryImageCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalMemoryImageCreateInfo<'_> { type Raw = sys::VkExternalMemoryImageCreateInfo; }
+impl Copy for ExternalMemoryImageCreateInfo<'_> {}
+impl Clone for ExternalMemoryImageCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalMemoryImageCreateInfo<'a> { const TAG: u32 = 1000072001; }
 // SAFETY: the registry says so.
@@ -922,8 +946,8 @@ impl<'a> ExternalMemoryImageCreateInfo<'a> {
 
 /// `VkExternalMemoryProperties`. From Vulkan 1.1.
 #[doc(alias = "VkExternalMemoryProperties")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ExternalMemoryProperties {
     pub external_memory_features: ExternalMemoryFeatureFlags,
     pub export_from_imported_handle_types: ExternalMemoryHandleTypeFlags,
@@ -932,6 +956,8 @@ pub struct ExternalMemoryProperties {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalMemoryProperties { type Raw = sys::VkExternalMemoryProperties; }
+impl Copy for ExternalMemoryProperties {}
+impl Clone for ExternalMemoryProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ExternalMemoryProperties {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -947,7 +973,6 @@ impl fmt::Debug for ExternalMemoryProperties {
 /// `VkExternalSemaphoreProperties`. From Vulkan 1.1.
 #[doc(alias = "VkExternalSemaphoreProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ExternalSemaphoreProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -958,6 +983,8 @@ pub struct ExternalSemaphoreProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ExternalSemaphoreProperties<'_> { type Raw = sys::VkExternalSemaphoreProperties; }
+impl Copy for ExternalSemaphoreProperties<'_> {}
+impl Clone for ExternalSemaphoreProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ExternalSemaphoreProperties<'a> { const TAG: u32 = 1000076001; const IS_ROOT: bool = true; }
 impl Default for ExternalSemaphoreProperties<'_> {
@@ -975,7 +1002,6 @@ impl fmt::Debug for ExternalSemaphoreProperties<'_> {
 /// `VkFormatProperties2`. From Vulkan 1.1.
 #[doc(alias = "VkFormatProperties2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FormatProperties2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -984,6 +1010,8 @@ pub struct FormatProperties2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FormatProperties2<'_> { type Raw = sys::VkFormatProperties2; }
+impl Copy for FormatProperties2<'_> {}
+impl Clone for FormatProperties2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for FormatProperties2<'a> { const TAG: u32 = 1000059002; const IS_ROOT: bool = true; }
 impl Default for FormatProperties2<'_> {
@@ -1011,7 +1039,6 @@ impl<'a> FormatProperties2<'a> {
 /// `VkImageFormatProperties2`. From Vulkan 1.1.
 #[doc(alias = "VkImageFormatProperties2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageFormatProperties2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1020,6 +1047,8 @@ pub struct ImageFormatProperties2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageFormatProperties2<'_> { type Raw = sys::VkImageFormatProperties2; }
+impl Copy for ImageFormatProperties2<'_> {}
+impl Clone for ImageFormatProperties2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageFormatProperties2<'a> { const TAG: u32 = 1000059003; const IS_ROOT: bool = true; }
 impl Default for ImageFormatProperties2<'_> {
@@ -1047,7 +1076,6 @@ impl<'a> ImageFormatProperties2<'a> {
 /// `VkImageMemoryRequirementsInfo2`. From Vulkan 1.1.
 #[doc(alias = "VkImageMemoryRequirementsInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageMemoryRequirementsInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1056,6 +1084,8 @@ pub struct ImageMemoryRequirementsInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageMemoryRequirementsInfo2<'_> { type Raw = sys::VkImageMemoryRequirementsInfo2; }
+impl Copy for ImageMemoryRequirementsInfo2<'_> {}
+impl Clone for ImageMemoryRequirementsInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageMemoryRequirementsInfo2<'a> { const TAG: u32 = 1000146001; const IS_ROOT: bool = true; }
 impl Default for ImageMemoryRequirementsInfo2<'_> {
@@ -1087,7 +1117,6 @@ impl<'a> ImageMemoryRequirementsInfo2<'a> {
 /// It extends `ImageMemoryRequirementsInfo2`.
 #[doc(alias = "VkImagePlaneMemoryRequirementsInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImagePlaneMemoryRequirementsInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1096,6 +1125,8 @@ pub struct ImagePlaneMemoryRequirementsInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImagePlaneMemoryRequirementsInfo<'_> { type Raw = sys::VkImagePlaneMemoryRequirementsInfo; }
+impl Copy for ImagePlaneMemoryRequirementsInfo<'_> {}
+impl Clone for ImagePlaneMemoryRequirementsInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImagePlaneMemoryRequirementsInfo<'a> { const TAG: u32 = 1000156003; }
 // SAFETY: the registry says so.
@@ -1120,7 +1151,6 @@ impl<'a> ImagePlaneMemoryRequirementsInfo<'a> {
 /// `VkImageSparseMemoryRequirementsInfo2`. From Vulkan 1.1.
 #[doc(alias = "VkImageSparseMemoryRequirementsInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageSparseMemoryRequirementsInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1129,6 +1159,8 @@ pub struct ImageSparseMemoryRequirementsInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageSparseMemoryRequirementsInfo2<'_> { type Raw = sys::VkImageSparseMemoryRequirementsInfo2; }
+impl Copy for ImageSparseMemoryRequirementsInfo2<'_> {}
+impl Clone for ImageSparseMemoryRequirementsInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageSparseMemoryRequirementsInfo2<'a> { const TAG: u32 = 1000146002; const IS_ROOT: bool = true; }
 impl Default for ImageSparseMemoryRequirementsInfo2<'_> {
@@ -1152,7 +1184,6 @@ impl<'a> ImageSparseMemoryRequirementsInfo2<'a> {
 /// It extends `ImageViewCreateInfo`.
 #[doc(alias = "VkImageViewUsageCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageViewUsageCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1161,6 +1192,8 @@ pub struct ImageViewUsageCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageViewUsageCreateInfo<'_> { type Raw = sys::VkImageViewUsageCreateInfo; }
+impl Copy for ImageViewUsageCreateInfo<'_> {}
+impl Clone for ImageViewUsageCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageViewUsageCreateInfo<'a> { const TAG: u32 = 1000117002; }
 // SAFETY: the registry says so.
@@ -1184,8 +1217,8 @@ impl<'a> ImageViewUsageCreateInfo<'a> {
 
 /// `VkInputAttachmentAspectReference`. From Vulkan 1.1.
 #[doc(alias = "VkInputAttachmentAspectReference")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct InputAttachmentAspectReference {
     pub subpass: u32,
     pub input_attachment_index: u32,
@@ -1194,6 +1227,8 @@ pub struct InputAttachmentAspectReference {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for InputAttachmentAspectReference { type Raw = sys::VkInputAttachmentAspectReference; }
+impl Copy for InputAttachmentAspectReference {}
+impl Clone for InputAttachmentAspectReference { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for InputAttachmentAspectReference {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1221,7 +1256,6 @@ impl InputAttachmentAspectReference {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkMemoryAllocateFlagsInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryAllocateFlagsInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1231,6 +1265,8 @@ pub struct MemoryAllocateFlagsInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryAllocateFlagsInfo<'_> { type Raw = sys::VkMemoryAllocateFlagsInfo; }
+impl Copy for MemoryAllocateFlagsInfo<'_> {}
+impl Clone for MemoryAllocateFlagsInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryAllocateFlagsInfo<'a> { const TAG: u32 = 1000060000; }
 // SAFETY: the registry says so.
@@ -1259,7 +1295,6 @@ impl<'a> MemoryAllocateFlagsInfo<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkMemoryDedicatedAllocateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryDedicatedAllocateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1269,6 +1304,8 @@ pub struct MemoryDedicatedAllocateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryDedicatedAllocateInfo<'_> { type Raw = sys::VkMemoryDedicatedAllocateInfo; }
+impl Copy for MemoryDedicatedAllocateInfo<'_> {}
+impl Clone for MemoryDedicatedAllocateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryDedicatedAllocateInfo<'a> { const TAG: u32 = 1000127001; }
 // SAFETY: the registry says so.
@@ -1297,7 +1334,6 @@ impl<'a> MemoryDedicatedAllocateInfo<'a> {
 /// It extends `MemoryRequirements2`.
 #[doc(alias = "VkMemoryDedicatedRequirements")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryDedicatedRequirements<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1307,6 +1343,8 @@ pub struct MemoryDedicatedRequirements<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryDedicatedRequirements<'_> { type Raw = sys::VkMemoryDedicatedRequirements; }
+impl Copy for MemoryDedicatedRequirements<'_> {}
+impl Clone for MemoryDedicatedRequirements<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryDedicatedRequirements<'a> { const TAG: u32 = 1000127000; }
 // SAFETY: the registry says so.
@@ -1326,7 +1364,6 @@ impl fmt::Debug for MemoryDedicatedRequirements<'_> {
 /// `VkMemoryRequirements2`. From Vulkan 1.1.
 #[doc(alias = "VkMemoryRequirements2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryRequirements2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1335,6 +1372,8 @@ pub struct MemoryRequirements2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryRequirements2<'_> { type Raw = sys::VkMemoryRequirements2; }
+impl Copy for MemoryRequirements2<'_> {}
+impl Clone for MemoryRequirements2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryRequirements2<'a> { const TAG: u32 = 1000146003; const IS_ROOT: bool = true; }
 impl Default for MemoryRequirements2<'_> {
@@ -1363,7 +1402,6 @@ impl<'a> MemoryRequirements2<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevice16BitStorageFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevice16BitStorageFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1375,6 +1413,8 @@ pub struct PhysicalDevice16BitStorageFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevice16BitStorageFeatures<'_> { type Raw = sys::VkPhysicalDevice16BitStorageFeatures; }
+impl Copy for PhysicalDevice16BitStorageFeatures<'_> {}
+impl Clone for PhysicalDevice16BitStorageFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevice16BitStorageFeatures<'a> { const TAG: u32 = 1000083000; }
 // SAFETY: the registry says so.
@@ -1410,7 +1450,6 @@ impl<'a> PhysicalDevice16BitStorageFeatures<'a> {
 /// `VkPhysicalDeviceExternalBufferInfo`. From Vulkan 1.1.
 #[doc(alias = "VkPhysicalDeviceExternalBufferInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExternalBufferInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1421,6 +1460,8 @@ pub struct PhysicalDeviceExternalBufferInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExternalBufferInfo<'_> { type Raw = sys::VkPhysicalDeviceExternalBufferInfo; }
+impl Copy for PhysicalDeviceExternalBufferInfo<'_> {}
+impl Clone for PhysicalDeviceExternalBufferInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExternalBufferInfo<'a> { const TAG: u32 = 1000071002; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceExternalBufferInfo<'_> {
@@ -1457,7 +1498,6 @@ impl<'a> PhysicalDeviceExternalBufferInfo<'a> {
 /// `VkPhysicalDeviceExternalFenceInfo`. From Vulkan 1.1.
 #[doc(alias = "VkPhysicalDeviceExternalFenceInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExternalFenceInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1466,6 +1506,8 @@ pub struct PhysicalDeviceExternalFenceInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExternalFenceInfo<'_> { type Raw = sys::VkPhysicalDeviceExternalFenceInfo; }
+impl Copy for PhysicalDeviceExternalFenceInfo<'_> {}
+impl Clone for PhysicalDeviceExternalFenceInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExternalFenceInfo<'a> { const TAG: u32 = 1000112000; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceExternalFenceInfo<'_> {
@@ -1489,7 +1531,6 @@ impl<'a> PhysicalDeviceExternalFenceInfo<'a> {
 /// It extends `PhysicalDeviceImageFormatInfo2`.
 #[doc(alias = "VkPhysicalDeviceExternalImageFormatInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExternalImageFormatInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1498,6 +1539,8 @@ pub struct PhysicalDeviceExternalImageFormatInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExternalImageFormatInfo<'_> { type Raw = sys::VkPhysicalDeviceExternalImageFormatInfo; }
+impl Copy for PhysicalDeviceExternalImageFormatInfo<'_> {}
+impl Clone for PhysicalDeviceExternalImageFormatInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExternalImageFormatInfo<'a> { const TAG: u32 = 1000071000; }
 // SAFETY: the registry says so.
@@ -1522,7 +1565,6 @@ impl<'a> PhysicalDeviceExternalImageFormatInfo<'a> {
 /// `VkPhysicalDeviceExternalSemaphoreInfo`. From Vulkan 1.1.
 #[doc(alias = "VkPhysicalDeviceExternalSemaphoreInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceExternalSemaphoreInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1531,6 +1573,8 @@ pub struct PhysicalDeviceExternalSemaphoreInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceExternalSemaphoreInfo<'_> { type Raw = sys::VkPhysicalDeviceExternalSemaphoreInfo; }
+impl Copy for PhysicalDeviceExternalSemaphoreInfo<'_> {}
+impl Clone for PhysicalDeviceExternalSemaphoreInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceExternalSemaphoreInfo<'a> { const TAG: u32 = 1000076000; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceExternalSemaphoreInfo<'_> {
@@ -1562,7 +1606,6 @@ impl<'a> PhysicalDeviceExternalSemaphoreInfo<'a> {
 /// It extends `DeviceCreateInfo`.
 #[doc(alias = "VkPhysicalDeviceFeatures2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFeatures2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1571,6 +1614,8 @@ pub struct PhysicalDeviceFeatures2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFeatures2<'_> { type Raw = sys::VkPhysicalDeviceFeatures2; }
+impl Copy for PhysicalDeviceFeatures2<'_> {}
+impl Clone for PhysicalDeviceFeatures2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFeatures2<'a> { const TAG: u32 = 1000059000; const IS_ROOT: bool = true; }
 // SAFETY: the registry says so.
@@ -1603,7 +1648,6 @@ impl<'a> PhysicalDeviceFeatures2<'a> {
 /// `VkPhysicalDeviceGroupProperties`. From Vulkan 1.1.
 #[doc(alias = "VkPhysicalDeviceGroupProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceGroupProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1614,6 +1658,8 @@ pub struct PhysicalDeviceGroupProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceGroupProperties<'_> { type Raw = sys::VkPhysicalDeviceGroupProperties; }
+impl Copy for PhysicalDeviceGroupProperties<'_> {}
+impl Clone for PhysicalDeviceGroupProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceGroupProperties<'a> { const TAG: u32 = 1000070000; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceGroupProperties<'_> {
@@ -1638,7 +1684,6 @@ impl<'a> PhysicalDeviceGroupProperties<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceIDProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceIDProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1651,6 +1696,8 @@ pub struct PhysicalDeviceIDProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceIDProperties<'_> { type Raw = sys::VkPhysicalDeviceIDProperties; }
+impl Copy for PhysicalDeviceIDProperties<'_> {}
+impl Clone for PhysicalDeviceIDProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceIDProperties<'a> { const TAG: u32 = 1000071004; }
 // SAFETY: the registry says so.
@@ -1670,7 +1717,6 @@ impl fmt::Debug for PhysicalDeviceIDProperties<'_> {
 /// `VkPhysicalDeviceImageFormatInfo2`. From Vulkan 1.1.
 #[doc(alias = "VkPhysicalDeviceImageFormatInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageFormatInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1683,6 +1729,8 @@ pub struct PhysicalDeviceImageFormatInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageFormatInfo2<'_> { type Raw = sys::VkPhysicalDeviceImageFormatInfo2; }
+impl Copy for PhysicalDeviceImageFormatInfo2<'_> {}
+impl Clone for PhysicalDeviceImageFormatInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageFormatInfo2<'a> { const TAG: u32 = 1000059004; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceImageFormatInfo2<'_> {
@@ -1726,7 +1774,6 @@ impl<'a> PhysicalDeviceImageFormatInfo2<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance3Properties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance3Properties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1736,6 +1783,8 @@ pub struct PhysicalDeviceMaintenance3Properties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance3Properties<'_> { type Raw = sys::VkPhysicalDeviceMaintenance3Properties; }
+impl Copy for PhysicalDeviceMaintenance3Properties<'_> {}
+impl Clone for PhysicalDeviceMaintenance3Properties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance3Properties<'a> { const TAG: u32 = 1000168000; }
 // SAFETY: the registry says so.
@@ -1755,7 +1804,6 @@ impl fmt::Debug for PhysicalDeviceMaintenance3Properties<'_> {
 /// `VkPhysicalDeviceMemoryProperties2`. From Vulkan 1.1.
 #[doc(alias = "VkPhysicalDeviceMemoryProperties2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMemoryProperties2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1764,6 +1812,8 @@ pub struct PhysicalDeviceMemoryProperties2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMemoryProperties2<'_> { type Raw = sys::VkPhysicalDeviceMemoryProperties2; }
+impl Copy for PhysicalDeviceMemoryProperties2<'_> {}
+impl Clone for PhysicalDeviceMemoryProperties2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMemoryProperties2<'a> { const TAG: u32 = 1000059006; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceMemoryProperties2<'_> {
@@ -1792,7 +1842,6 @@ impl<'a> PhysicalDeviceMemoryProperties2<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMultiviewFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMultiviewFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1803,6 +1852,8 @@ pub struct PhysicalDeviceMultiviewFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMultiviewFeatures<'_> { type Raw = sys::VkPhysicalDeviceMultiviewFeatures; }
+impl Copy for PhysicalDeviceMultiviewFeatures<'_> {}
+impl Clone for PhysicalDeviceMultiviewFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMultiviewFeatures<'a> { const TAG: u32 = 1000053001; }
 // SAFETY: the registry says so.
@@ -1836,7 +1887,6 @@ impl<'a> PhysicalDeviceMultiviewFeatures<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMultiviewProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMultiviewProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1846,6 +1896,8 @@ pub struct PhysicalDeviceMultiviewProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMultiviewProperties<'_> { type Raw = sys::VkPhysicalDeviceMultiviewProperties; }
+impl Copy for PhysicalDeviceMultiviewProperties<'_> {}
+impl Clone for PhysicalDeviceMultiviewProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMultiviewProperties<'a> { const TAG: u32 = 1000053002; }
 // SAFETY: the registry says so.
@@ -1866,7 +1918,6 @@ impl fmt::Debug for PhysicalDeviceMultiviewProperties<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDevicePointClippingProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePointClippingProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1875,6 +1926,8 @@ pub struct PhysicalDevicePointClippingProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePointClippingProperties<'_> { type Raw = sys::VkPhysicalDevicePointClippingProperties; }
+impl Copy for PhysicalDevicePointClippingProperties<'_> {}
+impl Clone for PhysicalDevicePointClippingProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePointClippingProperties<'a> { const TAG: u32 = 1000117000; }
 // SAFETY: the registry says so.
@@ -1894,7 +1947,6 @@ impl fmt::Debug for PhysicalDevicePointClippingProperties<'_> {
 /// `VkPhysicalDeviceProperties2`. From Vulkan 1.1.
 #[doc(alias = "VkPhysicalDeviceProperties2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceProperties2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1903,6 +1955,8 @@ pub struct PhysicalDeviceProperties2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceProperties2<'_> { type Raw = sys::VkPhysicalDeviceProperties2; }
+impl Copy for PhysicalDeviceProperties2<'_> {}
+impl Clone for PhysicalDeviceProperties2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceProperties2<'a> { const TAG: u32 = 1000059001; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceProperties2<'_> {
@@ -1931,7 +1985,6 @@ impl<'a> PhysicalDeviceProperties2<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceProtectedMemoryFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceProtectedMemoryFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1940,6 +1993,8 @@ pub struct PhysicalDeviceProtectedMemoryFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceProtectedMemoryFeatures<'_> { type Raw = sys::VkPhysicalDeviceProtectedMemoryFeatures; }
+impl Copy for PhysicalDeviceProtectedMemoryFeatures<'_> {}
+impl Clone for PhysicalDeviceProtectedMemoryFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceProtectedMemoryFeatures<'a> { const TAG: u32 = 1000145001; }
 // SAFETY: the registry says so.
@@ -1967,7 +2022,6 @@ impl<'a> PhysicalDeviceProtectedMemoryFeatures<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceProtectedMemoryProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceProtectedMemoryProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1976,6 +2030,8 @@ pub struct PhysicalDeviceProtectedMemoryProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceProtectedMemoryProperties<'_> { type Raw = sys::VkPhysicalDeviceProtectedMemoryProperties; }
+impl Copy for PhysicalDeviceProtectedMemoryProperties<'_> {}
+impl Clone for PhysicalDeviceProtectedMemoryProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceProtectedMemoryProperties<'a> { const TAG: u32 = 1000145002; }
 // SAFETY: the registry says so.
@@ -1996,7 +2052,6 @@ impl fmt::Debug for PhysicalDeviceProtectedMemoryProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceSamplerYcbcrConversionFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSamplerYcbcrConversionFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2005,6 +2060,8 @@ pub struct PhysicalDeviceSamplerYcbcrConversionFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSamplerYcbcrConversionFeatures<'_> { type Raw = sys::VkPhysicalDeviceSamplerYcbcrConversionFeatures; }
+impl Copy for PhysicalDeviceSamplerYcbcrConversionFeatures<'_> {}
+impl Clone for PhysicalDeviceSamplerYcbcrConversionFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSamplerYcbcrConversionFeatures<'a> { const TAG: u32 = 1000156004; }
 // SAFETY: the registry says so.
@@ -2032,7 +2089,6 @@ impl<'a> PhysicalDeviceSamplerYcbcrConversionFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderDrawParametersFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderDrawParametersFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2041,6 +2097,8 @@ pub struct PhysicalDeviceShaderDrawParametersFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderDrawParametersFeatures<'_> { type Raw = sys::VkPhysicalDeviceShaderDrawParametersFeatures; }
+impl Copy for PhysicalDeviceShaderDrawParametersFeatures<'_> {}
+impl Clone for PhysicalDeviceShaderDrawParametersFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderDrawParametersFeatures<'a> { const TAG: u32 = 1000063000; }
 // SAFETY: the registry says so.
@@ -2067,7 +2125,6 @@ impl<'a> PhysicalDeviceShaderDrawParametersFeatures<'a> {
 /// `VkPhysicalDeviceSparseImageFormatInfo2`. From Vulkan 1.1.
 #[doc(alias = "VkPhysicalDeviceSparseImageFormatInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSparseImageFormatInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2080,6 +2137,8 @@ pub struct PhysicalDeviceSparseImageFormatInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSparseImageFormatInfo2<'_> { type Raw = sys::VkPhysicalDeviceSparseImageFormatInfo2; }
+impl Copy for PhysicalDeviceSparseImageFormatInfo2<'_> {}
+impl Clone for PhysicalDeviceSparseImageFormatInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSparseImageFormatInfo2<'a> { const TAG: u32 = 1000059008; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceSparseImageFormatInfo2<'_> {
@@ -2123,7 +2182,6 @@ impl<'a> PhysicalDeviceSparseImageFormatInfo2<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceSubgroupProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSubgroupProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2135,6 +2193,8 @@ pub struct PhysicalDeviceSubgroupProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSubgroupProperties<'_> { type Raw = sys::VkPhysicalDeviceSubgroupProperties; }
+impl Copy for PhysicalDeviceSubgroupProperties<'_> {}
+impl Clone for PhysicalDeviceSubgroupProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSubgroupProperties<'a> { const TAG: u32 = 1000094000; }
 // SAFETY: the registry says so.
@@ -2155,7 +2215,6 @@ impl fmt::Debug for PhysicalDeviceSubgroupProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVariablePointersFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVariablePointersFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2165,6 +2224,8 @@ pub struct PhysicalDeviceVariablePointersFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVariablePointersFeatures<'_> { type Raw = sys::VkPhysicalDeviceVariablePointersFeatures; }
+impl Copy for PhysicalDeviceVariablePointersFeatures<'_> {}
+impl Clone for PhysicalDeviceVariablePointersFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVariablePointersFeatures<'a> { const TAG: u32 = 1000120000; }
 // SAFETY: the registry says so.
@@ -2195,7 +2256,6 @@ impl<'a> PhysicalDeviceVariablePointersFeatures<'a> {
 /// It extends `PipelineTessellationStateCreateInfo`.
 #[doc(alias = "VkPipelineTessellationDomainOriginStateCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineTessellationDomainOriginStateCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2204,6 +2264,8 @@ pub struct PipelineTessellationDomainOriginStateCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineTessellationDomainOriginStateCreateInfo<'_> { type Raw = sys::VkPipelineTessellationDomainOriginStateCreateInfo; }
+impl Copy for PipelineTessellationDomainOriginStateCreateInfo<'_> {}
+impl Clone for PipelineTessellationDomainOriginStateCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineTessellationDomainOriginStateCreateInfo<'a> { const TAG: u32 = 1000117003; }
 // SAFETY: the registry says so.
@@ -2229,7 +2291,6 @@ impl<'a> PipelineTessellationDomainOriginStateCreateInfo<'a> {
 /// It extends `SubmitInfo`.
 #[doc(alias = "VkProtectedSubmitInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ProtectedSubmitInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2238,6 +2299,8 @@ pub struct ProtectedSubmitInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ProtectedSubmitInfo<'_> { type Raw = sys::VkProtectedSubmitInfo; }
+impl Copy for ProtectedSubmitInfo<'_> {}
+impl Clone for ProtectedSubmitInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ProtectedSubmitInfo<'a> { const TAG: u32 = 1000145000; }
 // SAFETY: the registry says so.
@@ -2262,7 +2325,6 @@ impl<'a> ProtectedSubmitInfo<'a> {
 /// `VkQueueFamilyProperties2`. From Vulkan 1.1.
 #[doc(alias = "VkQueueFamilyProperties2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueueFamilyProperties2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2271,6 +2333,8 @@ pub struct QueueFamilyProperties2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueueFamilyProperties2<'_> { type Raw = sys::VkQueueFamilyProperties2; }
+impl Copy for QueueFamilyProperties2<'_> {}
+impl Clone for QueueFamilyProperties2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueueFamilyProperties2<'a> { const TAG: u32 = 1000059005; const IS_ROOT: bool = true; }
 impl Default for QueueFamilyProperties2<'_> {
@@ -2299,7 +2363,6 @@ impl<'a> QueueFamilyProperties2<'a> {
 /// It extends `RenderPassCreateInfo`.
 #[doc(alias = "VkRenderPassInputAttachmentAspectCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassInputAttachmentAspectCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2309,6 +2372,8 @@ pub struct RenderPassInputAttachmentAspectCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassInputAttachmentAspectCreateInfo<'_> { type Raw = sys::VkRenderPassInputAttachmentAspectCreateInfo; }
+impl Copy for RenderPassInputAttachmentAspectCreateInfo<'_> {}
+impl Clone for RenderPassInputAttachmentAspectCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderPassInputAttachmentAspectCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2342,7 +2407,6 @@ impl<'a> RenderPassInputAttachmentAspectCreateInfo<'a> {
 /// It extends `RenderPassCreateInfo`.
 #[doc(alias = "VkRenderPassMultiviewCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassMultiviewCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2356,6 +2420,8 @@ pub struct RenderPassMultiviewCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassMultiviewCreateInfo<'_> { type Raw = sys::VkRenderPassMultiviewCreateInfo; }
+impl Copy for RenderPassMultiviewCreateInfo<'_> {}
+impl Clone for RenderPassMultiviewCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderPassMultiviewCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2402,7 +2468,6 @@ impl<'a> RenderPassMultiviewCreateInfo<'a> {
 /// `VkSamplerYcbcrConversionCreateInfo`. From Vulkan 1.1.
 #[doc(alias = "VkSamplerYcbcrConversionCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SamplerYcbcrConversionCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2418,6 +2483,8 @@ pub struct SamplerYcbcrConversionCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SamplerYcbcrConversionCreateInfo<'_> { type Raw = sys::VkSamplerYcbcrConversionCreateInfo; }
+impl Copy for SamplerYcbcrConversionCreateInfo<'_> {}
+impl Clone for SamplerYcbcrConversionCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SamplerYcbcrConversionCreateInfo<'a> { const TAG: u32 = 1000156000; const IS_ROOT: bool = true; }
 impl Default for SamplerYcbcrConversionCreateInfo<'_> {
@@ -2470,7 +2537,6 @@ impl<'a> SamplerYcbcrConversionCreateInfo<'a> {
 /// It extends `ImageFormatProperties2`.
 #[doc(alias = "VkSamplerYcbcrConversionImageFormatProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SamplerYcbcrConversionImageFormatProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2479,6 +2545,8 @@ pub struct SamplerYcbcrConversionImageFormatProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SamplerYcbcrConversionImageFormatProperties<'_> { type Raw = sys::VkSamplerYcbcrConversionImageFormatProperties; }
+impl Copy for SamplerYcbcrConversionImageFormatProperties<'_> {}
+impl Clone for SamplerYcbcrConversionImageFormatProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SamplerYcbcrConversionImageFormatProperties<'a> { const TAG: u32 = 1000156005; }
 // SAFETY: the registry says so.
@@ -2499,7 +2567,6 @@ impl fmt::Debug for SamplerYcbcrConversionImageFormatProperties<'_> {
 /// It extends `ImageViewCreateInfo`, `SamplerCreateInfo`.
 #[doc(alias = "VkSamplerYcbcrConversionInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SamplerYcbcrConversionInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2508,6 +2575,8 @@ pub struct SamplerYcbcrConversionInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SamplerYcbcrConversionInfo<'_> { type Raw = sys::VkSamplerYcbcrConversionInfo; }
+impl Copy for SamplerYcbcrConversionInfo<'_> {}
+impl Clone for SamplerYcbcrConversionInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SamplerYcbcrConversionInfo<'a> { const TAG: u32 = 1000156001; }
 // SAFETY: the registry says so.
@@ -2534,7 +2603,6 @@ impl<'a> SamplerYcbcrConversionInfo<'a> {
 /// `VkSparseImageFormatProperties2`. From Vulkan 1.1.
 #[doc(alias = "VkSparseImageFormatProperties2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SparseImageFormatProperties2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2543,6 +2611,8 @@ pub struct SparseImageFormatProperties2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SparseImageFormatProperties2<'_> { type Raw = sys::VkSparseImageFormatProperties2; }
+impl Copy for SparseImageFormatProperties2<'_> {}
+impl Clone for SparseImageFormatProperties2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SparseImageFormatProperties2<'a> { const TAG: u32 = 1000059007; const IS_ROOT: bool = true; }
 impl Default for SparseImageFormatProperties2<'_> {
@@ -2560,7 +2630,6 @@ impl fmt::Debug for SparseImageFormatProperties2<'_> {
 /// `VkSparseImageMemoryRequirements2`. From Vulkan 1.1.
 #[doc(alias = "VkSparseImageMemoryRequirements2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SparseImageMemoryRequirements2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2569,6 +2638,8 @@ pub struct SparseImageMemoryRequirements2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SparseImageMemoryRequirements2<'_> { type Raw = sys::VkSparseImageMemoryRequirements2; }
+impl Copy for SparseImageMemoryRequirements2<'_> {}
+impl Clone for SparseImageMemoryRequirements2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SparseImageMemoryRequirements2<'a> { const TAG: u32 = 1000146004; const IS_ROOT: bool = true; }
 impl Default for SparseImageMemoryRequirements2<'_> {

@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkAttachmentDescription2`. From Vulkan 1.2.
 #[doc(alias = "VkAttachmentDescription2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AttachmentDescription2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -22,6 +21,8 @@ pub struct AttachmentDescription2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AttachmentDescription2<'_> { type Raw = sys::VkAttachmentDescription2; }
+impl Copy for AttachmentDescription2<'_> {}
+impl Clone for AttachmentDescription2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AttachmentDescription2<'a> { const TAG: u32 = 1000109000; const IS_ROOT: bool = true; }
 impl Default for AttachmentDescription2<'_> {
@@ -77,7 +78,6 @@ impl<'a> AttachmentDescription2<'a> {
 /// It extends `AttachmentDescription2`.
 #[doc(alias = "VkAttachmentDescriptionStencilLayout")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AttachmentDescriptionStencilLayout<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -87,6 +87,8 @@ pub struct AttachmentDescriptionStencilLayout<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AttachmentDescriptionStencilLayout<'_> { type Raw = sys::VkAttachmentDescriptionStencilLayout; }
+impl Copy for AttachmentDescriptionStencilLayout<'_> {}
+impl Clone for AttachmentDescriptionStencilLayout<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AttachmentDescriptionStencilLayout<'a> { const TAG: u32 = 1000241002; }
 // SAFETY: the registry says so.
@@ -114,7 +116,6 @@ impl<'a> AttachmentDescriptionStencilLayout<'a> {
 /// `VkAttachmentReference2`. From Vulkan 1.2.
 #[doc(alias = "VkAttachmentReference2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AttachmentReference2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -125,6 +126,8 @@ pub struct AttachmentReference2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AttachmentReference2<'_> { type Raw = sys::VkAttachmentReference2; }
+impl Copy for AttachmentReference2<'_> {}
+impl Clone for AttachmentReference2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AttachmentReference2<'a> { const TAG: u32 = 1000109001; const IS_ROOT: bool = true; }
 impl Default for AttachmentReference2<'_> {
@@ -162,7 +165,6 @@ impl<'a> AttachmentReference2<'a> {
 /// It extends `AttachmentReference2`.
 #[doc(alias = "VkAttachmentReferenceStencilLayout")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct AttachmentReferenceStencilLayout<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -171,6 +173,8 @@ pub struct AttachmentReferenceStencilLayout<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for AttachmentReferenceStencilLayout<'_> { type Raw = sys::VkAttachmentReferenceStencilLayout; }
+impl Copy for AttachmentReferenceStencilLayout<'_> {}
+impl Clone for AttachmentReferenceStencilLayout<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for AttachmentReferenceStencilLayout<'a> { const TAG: u32 = 1000241001; }
 // SAFETY: the registry says so.
@@ -195,7 +199,6 @@ impl<'a> AttachmentReferenceStencilLayout<'a> {
 /// `VkBufferDeviceAddressInfo`. From Vulkan 1.2.
 #[doc(alias = "VkBufferDeviceAddressInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferDeviceAddressInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -204,6 +207,8 @@ pub struct BufferDeviceAddressInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferDeviceAddressInfo<'_> { type Raw = sys::VkBufferDeviceAddressInfo; }
+impl Copy for BufferDeviceAddressInfo<'_> {}
+impl Clone for BufferDeviceAddressInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferDeviceAddressInfo<'a> { const TAG: u32 = 1000244001; const IS_ROOT: bool = true; }
 impl Default for BufferDeviceAddressInfo<'_> {
@@ -227,7 +232,6 @@ impl<'a> BufferDeviceAddressInfo<'a> {
 /// It extends `BufferCreateInfo`.
 #[doc(alias = "VkBufferOpaqueCaptureAddressCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferOpaqueCaptureAddressCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -236,6 +240,8 @@ pub struct BufferOpaqueCaptureAddressCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferOpaqueCaptureAddressCreateInfo<'_> { type Raw = sys::VkBufferOpaqueCaptureAddressCreateInfo; }
+impl Copy for BufferOpaqueCaptureAddressCreateInfo<'_> {}
+impl Clone for BufferOpaqueCaptureAddressCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferOpaqueCaptureAddressCreateInfo<'a> { const TAG: u32 = 1000257002; }
 // SAFETY: the registry says so.
@@ -259,8 +265,8 @@ impl<'a> BufferOpaqueCaptureAddressCreateInfo<'a> {
 
 /// `VkConformanceVersion`. From Vulkan 1.2.
 #[doc(alias = "VkConformanceVersion")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ConformanceVersion {
     pub major: u8,
     pub minor: u8,
@@ -270,6 +276,8 @@ pub struct ConformanceVersion {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ConformanceVersion { type Raw = sys::VkConformanceVersion; }
+impl Copy for ConformanceVersion {}
+impl Clone for ConformanceVersion { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for ConformanceVersion {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -300,7 +308,6 @@ impl ConformanceVersion {
 /// It extends `DescriptorSetLayoutCreateInfo`.
 #[doc(alias = "VkDescriptorSetLayoutBindingFlagsCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorSetLayoutBindingFlagsCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -310,6 +317,8 @@ pub struct DescriptorSetLayoutBindingFlagsCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorSetLayoutBindingFlagsCreateInfo<'_> { type Raw = sys::VkDescriptorSetLayoutBindingFlagsCreateInfo; }
+impl Copy for DescriptorSetLayoutBindingFlagsCreateInfo<'_> {}
+impl Clone for DescriptorSetLayoutBindingFlagsCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DescriptorSetLayoutBindingFlagsCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -343,7 +352,6 @@ impl<'a> DescriptorSetLayoutBindingFlagsCreateInfo<'a> {
 /// It extends `DescriptorSetAllocateInfo`.
 #[doc(alias = "VkDescriptorSetVariableDescriptorCountAllocateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorSetVariableDescriptorCountAllocateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -353,6 +361,8 @@ pub struct DescriptorSetVariableDescriptorCountAllocateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorSetVariableDescriptorCountAllocateInfo<'_> { type Raw = sys::VkDescriptorSetVariableDescriptorCountAllocateInfo; }
+impl Copy for DescriptorSetVariableDescriptorCountAllocateInfo<'_> {}
+impl Clone for DescriptorSetVariableDescriptorCountAllocateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DescriptorSetVariableDescriptorCountAllocateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -386,7 +396,6 @@ impl<'a> DescriptorSetVariableDescriptorCountAllocateInfo<'a> {
 /// It extends `DescriptorSetLayoutSupport`.
 #[doc(alias = "VkDescriptorSetVariableDescriptorCountLayoutSupport")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorSetVariableDescriptorCountLayoutSupport<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -395,6 +404,8 @@ pub struct DescriptorSetVariableDescriptorCountLayoutSupport<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorSetVariableDescriptorCountLayoutSupport<'_> { type Raw = sys::VkDescriptorSetVariableDescriptorCountLayoutSupport; }
+impl Copy for DescriptorSetVariableDescriptorCountLayoutSupport<'_> {}
+impl Clone for DescriptorSetVariableDescriptorCountLayoutSupport<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DescriptorSetVariableDescriptorCountLayoutSupport<'a> { const TAG: u32 = 1000161004; }
 // SAFETY: the registry says so.
@@ -414,7 +425,6 @@ impl fmt::Debug for DescriptorSetVariableDescriptorCountLayoutSupport<'_> {
 /// `VkDeviceMemoryOpaqueCaptureAddressInfo`. From Vulkan 1.2.
 #[doc(alias = "VkDeviceMemoryOpaqueCaptureAddressInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceMemoryOpaqueCaptureAddressInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -423,6 +433,8 @@ pub struct DeviceMemoryOpaqueCaptureAddressInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceMemoryOpaqueCaptureAddressInfo<'_> { type Raw = sys::VkDeviceMemoryOpaqueCaptureAddressInfo; }
+impl Copy for DeviceMemoryOpaqueCaptureAddressInfo<'_> {}
+impl Clone for DeviceMemoryOpaqueCaptureAddressInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceMemoryOpaqueCaptureAddressInfo<'a> { const TAG: u32 = 1000257004; const IS_ROOT: bool = true; }
 impl Default for DeviceMemoryOpaqueCaptureAddressInfo<'_> {
@@ -445,7 +457,6 @@ impl<'a> DeviceMemoryOpaqueCaptureAddressInfo<'a> {
 /// `VkFramebufferAttachmentImageInfo`. From Vulkan 1.2.
 #[doc(alias = "VkFramebufferAttachmentImageInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FramebufferAttachmentImageInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -460,6 +471,8 @@ pub struct FramebufferAttachmentImageInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FramebufferAttachmentImageInfo<'_> { type Raw = sys::VkFramebufferAttachmentImageInfo; }
+impl Copy for FramebufferAttachmentImageInfo<'_> {}
+impl Clone for FramebufferAttachmentImageInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for FramebufferAttachmentImageInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -514,7 +527,6 @@ impl<'a> FramebufferAttachmentImageInfo<'a> {
 /// It extends `FramebufferCreateInfo`.
 #[doc(alias = "VkFramebufferAttachmentsCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FramebufferAttachmentsCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -524,6 +536,8 @@ pub struct FramebufferAttachmentsCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FramebufferAttachmentsCreateInfo<'_> { type Raw = sys::VkFramebufferAttachmentsCreateInfo; }
+impl Copy for FramebufferAttachmentsCreateInfo<'_> {}
+impl Clone for FramebufferAttachmentsCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for FramebufferAttachmentsCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -557,7 +571,6 @@ impl<'a> FramebufferAttachmentsCreateInfo<'a> {
 /// It extends `ImageCreateInfo`, `PhysicalDeviceImageFormatInfo2`, `SwapchainCreateInfoKHR`.
 #[doc(alias = "VkImageFormatListCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageFormatListCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -567,6 +580,8 @@ pub struct ImageFormatListCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageFormatListCreateInfo<'_> { type Raw = sys::VkImageFormatListCreateInfo; }
+impl Copy for ImageFormatListCreateInfo<'_> {}
+impl Clone for ImageFormatListCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImageFormatListCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -604,7 +619,6 @@ impl<'a> ImageFormatListCreateInfo<'a> {
 /// It extends `ImageCreateInfo`, `PhysicalDeviceImageFormatInfo2`.
 #[doc(alias = "VkImageStencilUsageCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageStencilUsageCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -613,6 +627,8 @@ pub struct ImageStencilUsageCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageStencilUsageCreateInfo<'_> { type Raw = sys::VkImageStencilUsageCreateInfo; }
+impl Copy for ImageStencilUsageCreateInfo<'_> {}
+impl Clone for ImageStencilUsageCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageStencilUsageCreateInfo<'a> { const TAG: u32 = 1000246000; }
 // SAFETY: the registry says so.
@@ -640,7 +656,6 @@ impl<'a> ImageStencilUsageCreateInfo<'a> {
 /// It extends `MemoryAllocateInfo`.
 #[doc(alias = "VkMemoryOpaqueCaptureAddressAllocateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryOpaqueCaptureAddressAllocateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -649,6 +664,8 @@ pub struct MemoryOpaqueCaptureAddressAllocateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryOpaqueCaptureAddressAllocateInfo<'_> { type Raw = sys::VkMemoryOpaqueCaptureAddressAllocateInfo; }
+impl Copy for MemoryOpaqueCaptureAddressAllocateInfo<'_> {}
+impl Clone for MemoryOpaqueCaptureAddressAllocateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryOpaqueCaptureAddressAllocateInfo<'a> { const TAG: u32 = 1000257003; }
 // SAFETY: the registry says so.
@@ -674,7 +691,6 @@ impl<'a> MemoryOpaqueCaptureAddressAllocateInfo<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevice8BitStorageFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevice8BitStorageFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -685,6 +701,8 @@ pub struct PhysicalDevice8BitStorageFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevice8BitStorageFeatures<'_> { type Raw = sys::VkPhysicalDevice8BitStorageFeatures; }
+impl Copy for PhysicalDevice8BitStorageFeatures<'_> {}
+impl Clone for PhysicalDevice8BitStorageFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevice8BitStorageFeatures<'a> { const TAG: u32 = 1000177000; }
 // SAFETY: the registry says so.
@@ -718,7 +736,6 @@ impl<'a> PhysicalDevice8BitStorageFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceBufferDeviceAddressFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceBufferDeviceAddressFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -729,6 +746,8 @@ pub struct PhysicalDeviceBufferDeviceAddressFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceBufferDeviceAddressFeatures<'_> { type Raw = sys::VkPhysicalDeviceBufferDeviceAddressFeatures; }
+impl Copy for PhysicalDeviceBufferDeviceAddressFeatures<'_> {}
+impl Clone for PhysicalDeviceBufferDeviceAddressFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceBufferDeviceAddressFeatures<'a> { const TAG: u32 = 1000257000; }
 // SAFETY: the registry says so.
@@ -762,7 +781,6 @@ impl<'a> PhysicalDeviceBufferDeviceAddressFeatures<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceDepthStencilResolveProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDepthStencilResolveProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -774,6 +792,8 @@ pub struct PhysicalDeviceDepthStencilResolveProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDepthStencilResolveProperties<'_> { type Raw = sys::VkPhysicalDeviceDepthStencilResolveProperties; }
+impl Copy for PhysicalDeviceDepthStencilResolveProperties<'_> {}
+impl Clone for PhysicalDeviceDepthStencilResolveProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDepthStencilResolveProperties<'a> { const TAG: u32 = 1000199000; }
 // SAFETY: the registry says so.
@@ -794,7 +814,6 @@ impl fmt::Debug for PhysicalDeviceDepthStencilResolveProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDescriptorIndexingFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDescriptorIndexingFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -822,6 +841,8 @@ pub struct PhysicalDeviceDescriptorIndexingFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDescriptorIndexingFeatures<'_> { type Raw = sys::VkPhysicalDeviceDescriptorIndexingFeatures; }
+impl Copy for PhysicalDeviceDescriptorIndexingFeatures<'_> {}
+impl Clone for PhysicalDeviceDescriptorIndexingFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDescriptorIndexingFeatures<'a> { const TAG: u32 = 1000161001; }
 // SAFETY: the registry says so.
@@ -906,7 +927,6 @@ impl<'a> PhysicalDeviceDescriptorIndexingFeatures<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceDescriptorIndexingProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDescriptorIndexingProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -937,6 +957,8 @@ pub struct PhysicalDeviceDescriptorIndexingProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDescriptorIndexingProperties<'_> { type Raw = sys::VkPhysicalDeviceDescriptorIndexingProperties; }
+impl Copy for PhysicalDeviceDescriptorIndexingProperties<'_> {}
+impl Clone for PhysicalDeviceDescriptorIndexingProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDescriptorIndexingProperties<'a> { const TAG: u32 = 1000161002; }
 // SAFETY: the registry says so.
@@ -957,7 +979,6 @@ impl fmt::Debug for PhysicalDeviceDescriptorIndexingProperties<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceDriverProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDriverProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -969,6 +990,8 @@ pub struct PhysicalDeviceDriverProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDriverProperties<'_> { type Raw = sys::VkPhysicalDeviceDriverProperties; }
+impl Copy for PhysicalDeviceDriverProperties<'_> {}
+impl Clone for PhysicalDeviceDriverProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDriverProperties<'a> { const TAG: u32 = 1000196000; }
 // SAFETY: the registry says so.
@@ -989,7 +1012,6 @@ impl fmt::Debug for PhysicalDeviceDriverProperties<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceFloatControlsProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceFloatControlsProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1014,6 +1036,8 @@ pub struct PhysicalDeviceFloatControlsProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceFloatControlsProperties<'_> { type Raw = sys::VkPhysicalDeviceFloatControlsProperties; }
+impl Copy for PhysicalDeviceFloatControlsProperties<'_> {}
+impl Clone for PhysicalDeviceFloatControlsProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceFloatControlsProperties<'a> { const TAG: u32 = 1000197000; }
 // SAFETY: the registry says so.
@@ -1034,7 +1058,6 @@ impl fmt::Debug for PhysicalDeviceFloatControlsProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceHostQueryResetFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceHostQueryResetFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1043,6 +1066,8 @@ pub struct PhysicalDeviceHostQueryResetFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceHostQueryResetFeatures<'_> { type Raw = sys::VkPhysicalDeviceHostQueryResetFeatures; }
+impl Copy for PhysicalDeviceHostQueryResetFeatures<'_> {}
+impl Clone for PhysicalDeviceHostQueryResetFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceHostQueryResetFeatures<'a> { const TAG: u32 = 1000261000; }
 // SAFETY: the registry says so.
@@ -1070,7 +1095,6 @@ impl<'a> PhysicalDeviceHostQueryResetFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceImagelessFramebufferFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImagelessFramebufferFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1079,6 +1103,8 @@ pub struct PhysicalDeviceImagelessFramebufferFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImagelessFramebufferFeatures<'_> { type Raw = sys::VkPhysicalDeviceImagelessFramebufferFeatures; }
+impl Copy for PhysicalDeviceImagelessFramebufferFeatures<'_> {}
+impl Clone for PhysicalDeviceImagelessFramebufferFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImagelessFramebufferFeatures<'a> { const TAG: u32 = 1000108000; }
 // SAFETY: the registry says so.
@@ -1106,7 +1132,6 @@ impl<'a> PhysicalDeviceImagelessFramebufferFeatures<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceSamplerFilterMinmaxProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSamplerFilterMinmaxProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1116,6 +1141,8 @@ pub struct PhysicalDeviceSamplerFilterMinmaxProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSamplerFilterMinmaxProperties<'_> { type Raw = sys::VkPhysicalDeviceSamplerFilterMinmaxProperties; }
+impl Copy for PhysicalDeviceSamplerFilterMinmaxProperties<'_> {}
+impl Clone for PhysicalDeviceSamplerFilterMinmaxProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSamplerFilterMinmaxProperties<'a> { const TAG: u32 = 1000130000; }
 // SAFETY: the registry says so.
@@ -1136,7 +1163,6 @@ impl fmt::Debug for PhysicalDeviceSamplerFilterMinmaxProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceScalarBlockLayoutFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceScalarBlockLayoutFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1145,6 +1171,8 @@ pub struct PhysicalDeviceScalarBlockLayoutFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceScalarBlockLayoutFeatures<'_> { type Raw = sys::VkPhysicalDeviceScalarBlockLayoutFeatures; }
+impl Copy for PhysicalDeviceScalarBlockLayoutFeatures<'_> {}
+impl Clone for PhysicalDeviceScalarBlockLayoutFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceScalarBlockLayoutFeatures<'a> { const TAG: u32 = 1000221000; }
 // SAFETY: the registry says so.
@@ -1172,7 +1200,6 @@ impl<'a> PhysicalDeviceScalarBlockLayoutFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceSeparateDepthStencilLayoutsFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSeparateDepthStencilLayoutsFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1181,6 +1208,8 @@ pub struct PhysicalDeviceSeparateDepthStencilLayoutsFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSeparateDepthStencilLayoutsFeatures<'_> { type Raw = sys::VkPhysicalDeviceSeparateDepthStencilLayoutsFeatures; }
+impl Copy for PhysicalDeviceSeparateDepthStencilLayoutsFeatures<'_> {}
+impl Clone for PhysicalDeviceSeparateDepthStencilLayoutsFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSeparateDepthStencilLayoutsFeatures<'a> { const TAG: u32 = 1000241000; }
 // SAFETY: the registry says so.
@@ -1208,7 +1237,6 @@ impl<'a> PhysicalDeviceSeparateDepthStencilLayoutsFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderAtomicInt64Features")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderAtomicInt64Features<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1218,6 +1246,8 @@ pub struct PhysicalDeviceShaderAtomicInt64Features<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderAtomicInt64Features<'_> { type Raw = sys::VkPhysicalDeviceShaderAtomicInt64Features; }
+impl Copy for PhysicalDeviceShaderAtomicInt64Features<'_> {}
+impl Clone for PhysicalDeviceShaderAtomicInt64Features<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderAtomicInt64Features<'a> { const TAG: u32 = 1000180000; }
 // SAFETY: the registry says so.
@@ -1248,7 +1278,6 @@ impl<'a> PhysicalDeviceShaderAtomicInt64Features<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderFloat16Int8Features")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderFloat16Int8Features<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1258,6 +1287,8 @@ pub struct PhysicalDeviceShaderFloat16Int8Features<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderFloat16Int8Features<'_> { type Raw = sys::VkPhysicalDeviceShaderFloat16Int8Features; }
+impl Copy for PhysicalDeviceShaderFloat16Int8Features<'_> {}
+impl Clone for PhysicalDeviceShaderFloat16Int8Features<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderFloat16Int8Features<'a> { const TAG: u32 = 1000082000; }
 // SAFETY: the registry says so.
@@ -1288,7 +1319,6 @@ impl<'a> PhysicalDeviceShaderFloat16Int8Features<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderSubgroupExtendedTypesFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1297,6 +1327,8 @@ pub struct PhysicalDeviceShaderSubgroupExtendedTypesFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderSubgroupExtendedTypesFeatures<'_> { type Raw = sys::VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures; }
+impl Copy for PhysicalDeviceShaderSubgroupExtendedTypesFeatures<'_> {}
+impl Clone for PhysicalDeviceShaderSubgroupExtendedTypesFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderSubgroupExtendedTypesFeatures<'a> { const TAG: u32 = 1000175000; }
 // SAFETY: the registry says so.
@@ -1324,7 +1356,6 @@ impl<'a> PhysicalDeviceShaderSubgroupExtendedTypesFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceTimelineSemaphoreFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTimelineSemaphoreFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1333,6 +1364,8 @@ pub struct PhysicalDeviceTimelineSemaphoreFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTimelineSemaphoreFeatures<'_> { type Raw = sys::VkPhysicalDeviceTimelineSemaphoreFeatures; }
+impl Copy for PhysicalDeviceTimelineSemaphoreFeatures<'_> {}
+impl Clone for PhysicalDeviceTimelineSemaphoreFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTimelineSemaphoreFeatures<'a> { const TAG: u32 = 1000207000; }
 // SAFETY: the registry says so.
@@ -1360,7 +1393,6 @@ impl<'a> PhysicalDeviceTimelineSemaphoreFeatures<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceTimelineSemaphoreProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTimelineSemaphoreProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1369,6 +1401,8 @@ pub struct PhysicalDeviceTimelineSemaphoreProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTimelineSemaphoreProperties<'_> { type Raw = sys::VkPhysicalDeviceTimelineSemaphoreProperties; }
+impl Copy for PhysicalDeviceTimelineSemaphoreProperties<'_> {}
+impl Clone for PhysicalDeviceTimelineSemaphoreProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTimelineSemaphoreProperties<'a> { const TAG: u32 = 1000207001; }
 // SAFETY: the registry says so.
@@ -1389,7 +1423,6 @@ impl fmt::Debug for PhysicalDeviceTimelineSemaphoreProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceUniformBufferStandardLayoutFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceUniformBufferStandardLayoutFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1398,6 +1431,8 @@ pub struct PhysicalDeviceUniformBufferStandardLayoutFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceUniformBufferStandardLayoutFeatures<'_> { type Raw = sys::VkPhysicalDeviceUniformBufferStandardLayoutFeatures; }
+impl Copy for PhysicalDeviceUniformBufferStandardLayoutFeatures<'_> {}
+impl Clone for PhysicalDeviceUniformBufferStandardLayoutFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceUniformBufferStandardLayoutFeatures<'a> { const TAG: u32 = 1000253000; }
 // SAFETY: the registry says so.
@@ -1425,7 +1460,6 @@ impl<'a> PhysicalDeviceUniformBufferStandardLayoutFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVulkan11Features")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVulkan11Features<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1445,6 +1479,8 @@ pub struct PhysicalDeviceVulkan11Features<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVulkan11Features<'_> { type Raw = sys::VkPhysicalDeviceVulkan11Features; }
+impl Copy for PhysicalDeviceVulkan11Features<'_> {}
+impl Clone for PhysicalDeviceVulkan11Features<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVulkan11Features<'a> { const TAG: u32 = 49; }
 // SAFETY: the registry says so.
@@ -1505,7 +1541,6 @@ impl<'a> PhysicalDeviceVulkan11Features<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceVulkan11Properties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVulkan11Properties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1528,6 +1563,8 @@ pub struct PhysicalDeviceVulkan11Properties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVulkan11Properties<'_> { type Raw = sys::VkPhysicalDeviceVulkan11Properties; }
+impl Copy for PhysicalDeviceVulkan11Properties<'_> {}
+impl Clone for PhysicalDeviceVulkan11Properties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVulkan11Properties<'a> { const TAG: u32 = 50; }
 // SAFETY: the registry says so.
@@ -1548,7 +1585,6 @@ impl fmt::Debug for PhysicalDeviceVulkan11Properties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVulkan12Features")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVulkan12Features<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1603,6 +1639,8 @@ pub struct PhysicalDeviceVulkan12Features<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVulkan12Features<'_> { type Raw = sys::VkPhysicalDeviceVulkan12Features; }
+impl Copy for PhysicalDeviceVulkan12Features<'_> {}
+impl Clone for PhysicalDeviceVulkan12Features<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVulkan12Features<'a> { const TAG: u32 = 51; }
 // SAFETY: the registry says so.
@@ -1768,7 +1806,6 @@ impl<'a> PhysicalDeviceVulkan12Features<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceVulkan12Properties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVulkan12Properties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1828,6 +1865,8 @@ pub struct PhysicalDeviceVulkan12Properties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVulkan12Properties<'_> { type Raw = sys::VkPhysicalDeviceVulkan12Properties; }
+impl Copy for PhysicalDeviceVulkan12Properties<'_> {}
+impl Clone for PhysicalDeviceVulkan12Properties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVulkan12Properties<'a> { const TAG: u32 = 52; }
 // SAFETY: the registry says so.
@@ -1848,7 +1887,6 @@ impl fmt::Debug for PhysicalDeviceVulkan12Properties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVulkanMemoryModelFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVulkanMemoryModelFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1859,6 +1897,8 @@ pub struct PhysicalDeviceVulkanMemoryModelFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVulkanMemoryModelFeatures<'_> { type Raw = sys::VkPhysicalDeviceVulkanMemoryModelFeatures; }
+impl Copy for PhysicalDeviceVulkanMemoryModelFeatures<'_> {}
+impl Clone for PhysicalDeviceVulkanMemoryModelFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVulkanMemoryModelFeatures<'a> { const TAG: u32 = 1000211000; }
 // SAFETY: the registry says so.
@@ -1892,7 +1932,6 @@ impl<'a> PhysicalDeviceVulkanMemoryModelFeatures<'a> {
 /// It extends `RenderPassBeginInfo`.
 #[doc(alias = "VkRenderPassAttachmentBeginInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassAttachmentBeginInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1902,6 +1941,8 @@ pub struct RenderPassAttachmentBeginInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassAttachmentBeginInfo<'_> { type Raw = sys::VkRenderPassAttachmentBeginInfo; }
+impl Copy for RenderPassAttachmentBeginInfo<'_> {}
+impl Clone for RenderPassAttachmentBeginInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderPassAttachmentBeginInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1934,7 +1975,6 @@ impl<'a> RenderPassAttachmentBeginInfo<'a> {
 /// `VkRenderPassCreateInfo2`. From Vulkan 1.2.
 #[doc(alias = "VkRenderPassCreateInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderPassCreateInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1951,6 +1991,8 @@ pub struct RenderPassCreateInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderPassCreateInfo2<'_> { type Raw = sys::VkRenderPassCreateInfo2; }
+impl Copy for RenderPassCreateInfo2<'_> {}
+impl Clone for RenderPassCreateInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderPassCreateInfo2<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2014,7 +2056,6 @@ impl<'a> RenderPassCreateInfo2<'a> {
 /// It extends `SamplerCreateInfo`.
 #[doc(alias = "VkSamplerReductionModeCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SamplerReductionModeCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2023,6 +2064,8 @@ pub struct SamplerReductionModeCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SamplerReductionModeCreateInfo<'_> { type Raw = sys::VkSamplerReductionModeCreateInfo; }
+impl Copy for SamplerReductionModeCreateInfo<'_> {}
+impl Clone for SamplerReductionModeCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SamplerReductionModeCreateInfo<'a> { const TAG: u32 = 1000130001; }
 // SAFETY: the registry says so.
@@ -2047,7 +2090,6 @@ impl<'a> SamplerReductionModeCreateInfo<'a> {
 /// `VkSemaphoreSignalInfo`. From Vulkan 1.2.
 #[doc(alias = "VkSemaphoreSignalInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SemaphoreSignalInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2057,6 +2099,8 @@ pub struct SemaphoreSignalInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SemaphoreSignalInfo<'_> { type Raw = sys::VkSemaphoreSignalInfo; }
+impl Copy for SemaphoreSignalInfo<'_> {}
+impl Clone for SemaphoreSignalInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SemaphoreSignalInfo<'a> { const TAG: u32 = 1000207005; const IS_ROOT: bool = true; }
 impl Default for SemaphoreSignalInfo<'_> {
@@ -2083,7 +2127,6 @@ impl<'a> SemaphoreSignalInfo<'a> {
 /// It extends `PhysicalDeviceExternalSemaphoreInfo`, `SemaphoreCreateInfo`.
 #[doc(alias = "VkSemaphoreTypeCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SemaphoreTypeCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2093,6 +2136,8 @@ pub struct SemaphoreTypeCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SemaphoreTypeCreateInfo<'_> { type Raw = sys::VkSemaphoreTypeCreateInfo; }
+impl Copy for SemaphoreTypeCreateInfo<'_> {}
+impl Clone for SemaphoreTypeCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SemaphoreTypeCreateInfo<'a> { const TAG: u32 = 1000207002; }
 // SAFETY: the registry says so.
@@ -2122,7 +2167,6 @@ impl<'a> SemaphoreTypeCreateInfo<'a> {
 /// `VkSemaphoreWaitInfo`. From Vulkan 1.2.
 #[doc(alias = "VkSemaphoreWaitInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SemaphoreWaitInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2134,6 +2178,8 @@ pub struct SemaphoreWaitInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SemaphoreWaitInfo<'_> { type Raw = sys::VkSemaphoreWaitInfo; }
+impl Copy for SemaphoreWaitInfo<'_> {}
+impl Clone for SemaphoreWaitInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SemaphoreWaitInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2171,7 +2217,6 @@ impl<'a> SemaphoreWaitInfo<'a> {
 /// `VkSubpassBeginInfo`. From Vulkan 1.2.
 #[doc(alias = "VkSubpassBeginInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubpassBeginInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2180,6 +2225,8 @@ pub struct SubpassBeginInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubpassBeginInfo<'_> { type Raw = sys::VkSubpassBeginInfo; }
+impl Copy for SubpassBeginInfo<'_> {}
+impl Clone for SubpassBeginInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SubpassBeginInfo<'a> { const TAG: u32 = 1000109005; const IS_ROOT: bool = true; }
 impl Default for SubpassBeginInfo<'_> {
@@ -2202,7 +2249,6 @@ impl<'a> SubpassBeginInfo<'a> {
 /// `VkSubpassDependency2`. From Vulkan 1.2.
 #[doc(alias = "VkSubpassDependency2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubpassDependency2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2218,6 +2264,8 @@ pub struct SubpassDependency2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubpassDependency2<'_> { type Raw = sys::VkSubpassDependency2; }
+impl Copy for SubpassDependency2<'_> {}
+impl Clone for SubpassDependency2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SubpassDependency2<'a> { const TAG: u32 = 1000109003; const IS_ROOT: bool = true; }
 impl Default for SubpassDependency2<'_> {
@@ -2269,7 +2317,6 @@ impl<'a> SubpassDependency2<'a> {
 /// `VkSubpassDescription2`. From Vulkan 1.2.
 #[doc(alias = "VkSubpassDescription2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubpassDescription2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2288,6 +2335,8 @@ pub struct SubpassDescription2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubpassDescription2<'_> { type Raw = sys::VkSubpassDescription2; }
+impl Copy for SubpassDescription2<'_> {}
+impl Clone for SubpassDescription2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SubpassDescription2<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2365,7 +2414,6 @@ impl<'a> SubpassDescription2<'a> {
 /// It extends `SubpassDescription2`.
 #[doc(alias = "VkSubpassDescriptionDepthStencilResolve")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubpassDescriptionDepthStencilResolve<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2376,6 +2424,8 @@ pub struct SubpassDescriptionDepthStencilResolve<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubpassDescriptionDepthStencilResolve<'_> { type Raw = sys::VkSubpassDescriptionDepthStencilResolve; }
+impl Copy for SubpassDescriptionDepthStencilResolve<'_> {}
+impl Clone for SubpassDescriptionDepthStencilResolve<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SubpassDescriptionDepthStencilResolve<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2410,7 +2460,6 @@ impl<'a> SubpassDescriptionDepthStencilResolve<'a> {
 /// `VkSubpassEndInfo`. From Vulkan 1.2.
 #[doc(alias = "VkSubpassEndInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubpassEndInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2418,6 +2467,8 @@ pub struct SubpassEndInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubpassEndInfo<'_> { type Raw = sys::VkSubpassEndInfo; }
+impl Copy for SubpassEndInfo<'_> {}
+impl Clone for SubpassEndInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SubpassEndInfo<'a> { const TAG: u32 = 1000109006; const IS_ROOT: bool = true; }
 impl Default for SubpassEndInfo<'_> {
@@ -2446,7 +2497,6 @@ impl<'a> SubpassEndInfo<'a> {
 /// It extends `BindSparseInfo`, `SubmitInfo`.
 #[doc(alias = "VkTimelineSemaphoreSubmitInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct TimelineSemaphoreSubmitInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2458,6 +2508,8 @@ pub struct TimelineSemaphoreSubmitInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for TimelineSemaphoreSubmitInfo<'_> { type Raw = sys::VkTimelineSemaphoreSubmitInfo; }
+impl Copy for TimelineSemaphoreSubmitInfo<'_> {}
+impl Clone for TimelineSemaphoreSubmitInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for TimelineSemaphoreSubmitInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.

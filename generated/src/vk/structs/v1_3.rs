@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkBlitImageInfo2`. From Vulkan 1.3.
 #[doc(alias = "VkBlitImageInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BlitImageInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -20,6 +19,8 @@ pub struct BlitImageInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BlitImageInfo2<'_> { type Raw = sys::VkBlitImageInfo2; }
+impl Copy for BlitImageInfo2<'_> {}
+impl Clone for BlitImageInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for BlitImageInfo2<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -73,7 +74,6 @@ impl<'a> BlitImageInfo2<'a> {
 /// `VkBufferCopy2`. From Vulkan 1.3.
 #[doc(alias = "VkBufferCopy2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferCopy2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -84,6 +84,8 @@ pub struct BufferCopy2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferCopy2<'_> { type Raw = sys::VkBufferCopy2; }
+impl Copy for BufferCopy2<'_> {}
+impl Clone for BufferCopy2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferCopy2<'a> { const TAG: u32 = 1000337006; const IS_ROOT: bool = true; }
 impl Default for BufferCopy2<'_> {
@@ -112,7 +114,6 @@ impl<'a> BufferCopy2<'a> {
 /// `VkBufferImageCopy2`. From Vulkan 1.3.
 #[doc(alias = "VkBufferImageCopy2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferImageCopy2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -126,6 +127,8 @@ pub struct BufferImageCopy2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferImageCopy2<'_> { type Raw = sys::VkBufferImageCopy2; }
+impl Copy for BufferImageCopy2<'_> {}
+impl Clone for BufferImageCopy2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferImageCopy2<'a> { const TAG: u32 = 1000337009; const IS_ROOT: bool = true; }
 impl Default for BufferImageCopy2<'_> {
@@ -171,7 +174,6 @@ impl<'a> BufferImageCopy2<'a> {
 /// `VkBufferMemoryBarrier2`. From Vulkan 1.3.
 #[doc(alias = "VkBufferMemoryBarrier2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferMemoryBarrier2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -188,6 +190,8 @@ pub struct BufferMemoryBarrier2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferMemoryBarrier2<'_> { type Raw = sys::VkBufferMemoryBarrier2; }
+impl Copy for BufferMemoryBarrier2<'_> {}
+impl Clone for BufferMemoryBarrier2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferMemoryBarrier2<'a> { const TAG: u32 = 1000314001; const IS_ROOT: bool = true; }
 impl Default for BufferMemoryBarrier2<'_> {
@@ -243,7 +247,6 @@ impl<'a> BufferMemoryBarrier2<'a> {
 /// It extends `CommandBufferInheritanceInfo`.
 #[doc(alias = "VkCommandBufferInheritanceRenderingInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CommandBufferInheritanceRenderingInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -258,6 +261,8 @@ pub struct CommandBufferInheritanceRenderingInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CommandBufferInheritanceRenderingInfo<'_> { type Raw = sys::VkCommandBufferInheritanceRenderingInfo; }
+impl Copy for CommandBufferInheritanceRenderingInfo<'_> {}
+impl Clone for CommandBufferInheritanceRenderingInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CommandBufferInheritanceRenderingInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -305,7 +310,6 @@ impl<'a> CommandBufferInheritanceRenderingInfo<'a> {
 /// `VkCommandBufferSubmitInfo`. From Vulkan 1.3.
 #[doc(alias = "VkCommandBufferSubmitInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CommandBufferSubmitInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -315,6 +319,8 @@ pub struct CommandBufferSubmitInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CommandBufferSubmitInfo<'_> { type Raw = sys::VkCommandBufferSubmitInfo; }
+impl Copy for CommandBufferSubmitInfo<'_> {}
+impl Clone for CommandBufferSubmitInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for CommandBufferSubmitInfo<'a> { const TAG: u32 = 1000314006; const IS_ROOT: bool = true; }
 impl Default for CommandBufferSubmitInfo<'_> {
@@ -348,7 +354,6 @@ impl<'a> CommandBufferSubmitInfo<'a> {
 /// `VkCopyBufferInfo2`. From Vulkan 1.3.
 #[doc(alias = "VkCopyBufferInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyBufferInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -360,6 +365,8 @@ pub struct CopyBufferInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyBufferInfo2<'_> { type Raw = sys::VkCopyBufferInfo2; }
+impl Copy for CopyBufferInfo2<'_> {}
+impl Clone for CopyBufferInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CopyBufferInfo2<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -396,7 +403,6 @@ impl<'a> CopyBufferInfo2<'a> {
 /// `VkCopyBufferToImageInfo2`. From Vulkan 1.3.
 #[doc(alias = "VkCopyBufferToImageInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyBufferToImageInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -409,6 +415,8 @@ pub struct CopyBufferToImageInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyBufferToImageInfo2<'_> { type Raw = sys::VkCopyBufferToImageInfo2; }
+impl Copy for CopyBufferToImageInfo2<'_> {}
+impl Clone for CopyBufferToImageInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CopyBufferToImageInfo2<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -448,7 +456,6 @@ impl<'a> CopyBufferToImageInfo2<'a> {
 /// `VkCopyImageInfo2`. From Vulkan 1.3.
 #[doc(alias = "VkCopyImageInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyImageInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -462,6 +469,8 @@ pub struct CopyImageInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyImageInfo2<'_> { type Raw = sys::VkCopyImageInfo2; }
+impl Copy for CopyImageInfo2<'_> {}
+impl Clone for CopyImageInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CopyImageInfo2<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -504,7 +513,6 @@ impl<'a> CopyImageInfo2<'a> {
 /// `VkCopyImageToBufferInfo2`. From Vulkan 1.3.
 #[doc(alias = "VkCopyImageToBufferInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyImageToBufferInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -517,6 +525,8 @@ pub struct CopyImageToBufferInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyImageToBufferInfo2<'_> { type Raw = sys::VkCopyImageToBufferInfo2; }
+impl Copy for CopyImageToBufferInfo2<'_> {}
+impl Clone for CopyImageToBufferInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CopyImageToBufferInfo2<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -556,7 +566,6 @@ impl<'a> CopyImageToBufferInfo2<'a> {
 /// `VkDependencyInfo`. From Vulkan 1.3.
 #[doc(alias = "VkDependencyInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DependencyInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -571,6 +580,8 @@ pub struct DependencyInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DependencyInfo<'_> { type Raw = sys::VkDependencyInfo; }
+impl Copy for DependencyInfo<'_> {}
+impl Clone for DependencyInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DependencyInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -627,7 +638,6 @@ impl<'a> DependencyInfo<'a> {
 /// It extends `DescriptorPoolCreateInfo`.
 #[doc(alias = "VkDescriptorPoolInlineUniformBlockCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DescriptorPoolInlineUniformBlockCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -636,6 +646,8 @@ pub struct DescriptorPoolInlineUniformBlockCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DescriptorPoolInlineUniformBlockCreateInfo<'_> { type Raw = sys::VkDescriptorPoolInlineUniformBlockCreateInfo; }
+impl Copy for DescriptorPoolInlineUniformBlockCreateInfo<'_> {}
+impl Clone for DescriptorPoolInlineUniformBlockCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DescriptorPoolInlineUniformBlockCreateInfo<'a> { const TAG: u32 = 1000138003; }
 // SAFETY: the registry says so.
@@ -660,7 +672,6 @@ impl<'a> DescriptorPoolInlineUniformBlockCreateInfo<'a> {
 /// `VkDeviceBufferMemoryRequirements`. From Vulkan 1.3.
 #[doc(alias = "VkDeviceBufferMemoryRequirements")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceBufferMemoryRequirements<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -669,6 +680,8 @@ pub struct DeviceBufferMemoryRequirements<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceBufferMemoryRequirements<'_> { type Raw = sys::VkDeviceBufferMemoryRequirements; }
+impl Copy for DeviceBufferMemoryRequirements<'_> {}
+impl Clone for DeviceBufferMemoryRequirements<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceBufferMemoryRequirements<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -695,7 +708,6 @@ impl<'a> DeviceBufferMemoryRequirements<'a> {
 /// `VkDeviceImageMemoryRequirements`. From Vulkan 1.3.
 #[doc(alias = "VkDeviceImageMemoryRequirements")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceImageMemoryRequirements<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -705,6 +717,8 @@ pub struct DeviceImageMemoryRequirements<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceImageMemoryRequirements<'_> { type Raw = sys::VkDeviceImageMemoryRequirements; }
+impl Copy for DeviceImageMemoryRequirements<'_> {}
+impl Clone for DeviceImageMemoryRequirements<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceImageMemoryRequirements<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -735,7 +749,6 @@ impl<'a> DeviceImageMemoryRequirements<'a> {
 /// It extends `DeviceCreateInfo`.
 #[doc(alias = "VkDevicePrivateDataCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DevicePrivateDataCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -744,6 +757,8 @@ pub struct DevicePrivateDataCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DevicePrivateDataCreateInfo<'_> { type Raw = sys::VkDevicePrivateDataCreateInfo; }
+impl Copy for DevicePrivateDataCreateInfo<'_> {}
+impl Clone for DevicePrivateDataCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DevicePrivateDataCreateInfo<'a> { const TAG: u32 = 1000295001; }
 // SAFETY: the registry says so.
@@ -769,7 +784,6 @@ impl<'a> DevicePrivateDataCreateInfo<'a> {
 /// It extends `FormatProperties2`.
 #[doc(alias = "VkFormatProperties3")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct FormatProperties3<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -780,6 +794,8 @@ pub struct FormatProperties3<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for FormatProperties3<'_> { type Raw = sys::VkFormatProperties3; }
+impl Copy for FormatProperties3<'_> {}
+impl Clone for FormatProperties3<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for FormatProperties3<'a> { const TAG: u32 = 1000360000; }
 // SAFETY: the registry says so.
@@ -799,7 +815,6 @@ impl fmt::Debug for FormatProperties3<'_> {
 /// `VkImageBlit2`. From Vulkan 1.3.
 #[doc(alias = "VkImageBlit2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageBlit2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -811,6 +826,8 @@ pub struct ImageBlit2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageBlit2<'_> { type Raw = sys::VkImageBlit2; }
+impl Copy for ImageBlit2<'_> {}
+impl Clone for ImageBlit2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageBlit2<'a> { const TAG: u32 = 1000337008; const IS_ROOT: bool = true; }
 impl Default for ImageBlit2<'_> {
@@ -850,7 +867,6 @@ impl<'a> ImageBlit2<'a> {
 /// `VkImageCopy2`. From Vulkan 1.3.
 #[doc(alias = "VkImageCopy2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageCopy2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -863,6 +879,8 @@ pub struct ImageCopy2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageCopy2<'_> { type Raw = sys::VkImageCopy2; }
+impl Copy for ImageCopy2<'_> {}
+impl Clone for ImageCopy2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageCopy2<'a> { const TAG: u32 = 1000337007; const IS_ROOT: bool = true; }
 impl Default for ImageCopy2<'_> {
@@ -897,7 +915,6 @@ impl<'a> ImageCopy2<'a> {
 /// `VkImageMemoryBarrier2`. From Vulkan 1.3.
 #[doc(alias = "VkImageMemoryBarrier2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageMemoryBarrier2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -915,6 +932,8 @@ pub struct ImageMemoryBarrier2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageMemoryBarrier2<'_> { type Raw = sys::VkImageMemoryBarrier2; }
+impl Copy for ImageMemoryBarrier2<'_> {}
+impl Clone for ImageMemoryBarrier2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageMemoryBarrier2<'a> { const TAG: u32 = 1000314002; const IS_ROOT: bool = true; }
 impl Default for ImageMemoryBarrier2<'_> {
@@ -972,7 +991,6 @@ impl<'a> ImageMemoryBarrier2<'a> {
 /// `VkImageResolve2`. From Vulkan 1.3.
 #[doc(alias = "VkImageResolve2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageResolve2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -985,6 +1003,8 @@ pub struct ImageResolve2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageResolve2<'_> { type Raw = sys::VkImageResolve2; }
+impl Copy for ImageResolve2<'_> {}
+impl Clone for ImageResolve2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageResolve2<'a> { const TAG: u32 = 1000337010; const IS_ROOT: bool = true; }
 impl Default for ImageResolve2<'_> {
@@ -1020,7 +1040,6 @@ impl<'a> ImageResolve2<'a> {
 /// It extends `SubpassDependency2`.
 #[doc(alias = "VkMemoryBarrier2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryBarrier2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1032,6 +1051,8 @@ pub struct MemoryBarrier2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryBarrier2<'_> { type Raw = sys::VkMemoryBarrier2; }
+impl Copy for MemoryBarrier2<'_> {}
+impl Clone for MemoryBarrier2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryBarrier2<'a> { const TAG: u32 = 1000314000; const IS_ROOT: bool = true; }
 // SAFETY: the registry says so.
@@ -1066,7 +1087,6 @@ impl<'a> MemoryBarrier2<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDynamicRenderingFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDynamicRenderingFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1075,6 +1095,8 @@ pub struct PhysicalDeviceDynamicRenderingFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDynamicRenderingFeatures<'_> { type Raw = sys::VkPhysicalDeviceDynamicRenderingFeatures; }
+impl Copy for PhysicalDeviceDynamicRenderingFeatures<'_> {}
+impl Clone for PhysicalDeviceDynamicRenderingFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDynamicRenderingFeatures<'a> { const TAG: u32 = 1000044003; }
 // SAFETY: the registry says so.
@@ -1102,7 +1124,6 @@ impl<'a> PhysicalDeviceDynamicRenderingFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceImageRobustnessFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceImageRobustnessFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1111,6 +1132,8 @@ pub struct PhysicalDeviceImageRobustnessFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceImageRobustnessFeatures<'_> { type Raw = sys::VkPhysicalDeviceImageRobustnessFeatures; }
+impl Copy for PhysicalDeviceImageRobustnessFeatures<'_> {}
+impl Clone for PhysicalDeviceImageRobustnessFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceImageRobustnessFeatures<'a> { const TAG: u32 = 1000335000; }
 // SAFETY: the registry says so.
@@ -1138,7 +1161,6 @@ impl<'a> PhysicalDeviceImageRobustnessFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceInlineUniformBlockFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceInlineUniformBlockFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1148,6 +1170,8 @@ pub struct PhysicalDeviceInlineUniformBlockFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceInlineUniformBlockFeatures<'_> { type Raw = sys::VkPhysicalDeviceInlineUniformBlockFeatures; }
+impl Copy for PhysicalDeviceInlineUniformBlockFeatures<'_> {}
+impl Clone for PhysicalDeviceInlineUniformBlockFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceInlineUniformBlockFeatures<'a> { const TAG: u32 = 1000138000; }
 // SAFETY: the registry says so.
@@ -1178,7 +1202,6 @@ impl<'a> PhysicalDeviceInlineUniformBlockFeatures<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceInlineUniformBlockProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceInlineUniformBlockProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1191,6 +1214,8 @@ pub struct PhysicalDeviceInlineUniformBlockProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceInlineUniformBlockProperties<'_> { type Raw = sys::VkPhysicalDeviceInlineUniformBlockProperties; }
+impl Copy for PhysicalDeviceInlineUniformBlockProperties<'_> {}
+impl Clone for PhysicalDeviceInlineUniformBlockProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceInlineUniformBlockProperties<'a> { const TAG: u32 = 1000138001; }
 // SAFETY: the registry says so.
@@ -1211,7 +1236,6 @@ impl fmt::Debug for PhysicalDeviceInlineUniformBlockProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance4Features")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance4Features<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1220,6 +1244,8 @@ pub struct PhysicalDeviceMaintenance4Features<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance4Features<'_> { type Raw = sys::VkPhysicalDeviceMaintenance4Features; }
+impl Copy for PhysicalDeviceMaintenance4Features<'_> {}
+impl Clone for PhysicalDeviceMaintenance4Features<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance4Features<'a> { const TAG: u32 = 1000413000; }
 // SAFETY: the registry says so.
@@ -1247,7 +1273,6 @@ impl<'a> PhysicalDeviceMaintenance4Features<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance4Properties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance4Properties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1256,6 +1281,8 @@ pub struct PhysicalDeviceMaintenance4Properties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance4Properties<'_> { type Raw = sys::VkPhysicalDeviceMaintenance4Properties; }
+impl Copy for PhysicalDeviceMaintenance4Properties<'_> {}
+impl Clone for PhysicalDeviceMaintenance4Properties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance4Properties<'a> { const TAG: u32 = 1000413001; }
 // SAFETY: the registry says so.
@@ -1276,7 +1303,6 @@ impl fmt::Debug for PhysicalDeviceMaintenance4Properties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePipelineCreationCacheControlFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePipelineCreationCacheControlFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1285,6 +1311,8 @@ pub struct PhysicalDevicePipelineCreationCacheControlFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePipelineCreationCacheControlFeatures<'_> { type Raw = sys::VkPhysicalDevicePipelineCreationCacheControlFeatures; }
+impl Copy for PhysicalDevicePipelineCreationCacheControlFeatures<'_> {}
+impl Clone for PhysicalDevicePipelineCreationCacheControlFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePipelineCreationCacheControlFeatures<'a> { const TAG: u32 = 1000297000; }
 // SAFETY: the registry says so.
@@ -1312,7 +1340,6 @@ impl<'a> PhysicalDevicePipelineCreationCacheControlFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePrivateDataFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePrivateDataFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1321,6 +1348,8 @@ pub struct PhysicalDevicePrivateDataFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePrivateDataFeatures<'_> { type Raw = sys::VkPhysicalDevicePrivateDataFeatures; }
+impl Copy for PhysicalDevicePrivateDataFeatures<'_> {}
+impl Clone for PhysicalDevicePrivateDataFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePrivateDataFeatures<'a> { const TAG: u32 = 1000295000; }
 // SAFETY: the registry says so.
@@ -1348,7 +1377,6 @@ impl<'a> PhysicalDevicePrivateDataFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderDemoteToHelperInvocationFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1357,6 +1385,8 @@ pub struct PhysicalDeviceShaderDemoteToHelperInvocationFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderDemoteToHelperInvocationFeatures<'_> { type Raw = sys::VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures; }
+impl Copy for PhysicalDeviceShaderDemoteToHelperInvocationFeatures<'_> {}
+impl Clone for PhysicalDeviceShaderDemoteToHelperInvocationFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderDemoteToHelperInvocationFeatures<'a> { const TAG: u32 = 1000276000; }
 // SAFETY: the registry says so.
@@ -1384,7 +1414,6 @@ impl<'a> PhysicalDeviceShaderDemoteToHelperInvocationFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderIntegerDotProductFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderIntegerDotProductFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1393,6 +1422,8 @@ pub struct PhysicalDeviceShaderIntegerDotProductFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderIntegerDotProductFeatures<'_> { type Raw = sys::VkPhysicalDeviceShaderIntegerDotProductFeatures; }
+impl Copy for PhysicalDeviceShaderIntegerDotProductFeatures<'_> {}
+impl Clone for PhysicalDeviceShaderIntegerDotProductFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderIntegerDotProductFeatures<'a> { const TAG: u32 = 1000280000; }
 // SAFETY: the registry says so.
@@ -1420,7 +1451,6 @@ impl<'a> PhysicalDeviceShaderIntegerDotProductFeatures<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceShaderIntegerDotProductProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderIntegerDotProductProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1458,6 +1488,8 @@ pub struct PhysicalDeviceShaderIntegerDotProductProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderIntegerDotProductProperties<'_> { type Raw = sys::VkPhysicalDeviceShaderIntegerDotProductProperties; }
+impl Copy for PhysicalDeviceShaderIntegerDotProductProperties<'_> {}
+impl Clone for PhysicalDeviceShaderIntegerDotProductProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderIntegerDotProductProperties<'a> { const TAG: u32 = 1000280001; }
 // SAFETY: the registry says so.
@@ -1478,7 +1510,6 @@ impl fmt::Debug for PhysicalDeviceShaderIntegerDotProductProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderTerminateInvocationFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderTerminateInvocationFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1487,6 +1518,8 @@ pub struct PhysicalDeviceShaderTerminateInvocationFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderTerminateInvocationFeatures<'_> { type Raw = sys::VkPhysicalDeviceShaderTerminateInvocationFeatures; }
+impl Copy for PhysicalDeviceShaderTerminateInvocationFeatures<'_> {}
+impl Clone for PhysicalDeviceShaderTerminateInvocationFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderTerminateInvocationFeatures<'a> { const TAG: u32 = 1000215000; }
 // SAFETY: the registry says so.
@@ -1514,7 +1547,6 @@ impl<'a> PhysicalDeviceShaderTerminateInvocationFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceSubgroupSizeControlFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSubgroupSizeControlFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1524,6 +1556,8 @@ pub struct PhysicalDeviceSubgroupSizeControlFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSubgroupSizeControlFeatures<'_> { type Raw = sys::VkPhysicalDeviceSubgroupSizeControlFeatures; }
+impl Copy for PhysicalDeviceSubgroupSizeControlFeatures<'_> {}
+impl Clone for PhysicalDeviceSubgroupSizeControlFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSubgroupSizeControlFeatures<'a> { const TAG: u32 = 1000225002; }
 // SAFETY: the registry says so.
@@ -1554,7 +1588,6 @@ impl<'a> PhysicalDeviceSubgroupSizeControlFeatures<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceSubgroupSizeControlProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSubgroupSizeControlProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1566,6 +1599,8 @@ pub struct PhysicalDeviceSubgroupSizeControlProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSubgroupSizeControlProperties<'_> { type Raw = sys::VkPhysicalDeviceSubgroupSizeControlProperties; }
+impl Copy for PhysicalDeviceSubgroupSizeControlProperties<'_> {}
+impl Clone for PhysicalDeviceSubgroupSizeControlProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSubgroupSizeControlProperties<'a> { const TAG: u32 = 1000225000; }
 // SAFETY: the registry says so.
@@ -1586,7 +1621,6 @@ impl fmt::Debug for PhysicalDeviceSubgroupSizeControlProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceSynchronization2Features")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceSynchronization2Features<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1595,6 +1629,8 @@ pub struct PhysicalDeviceSynchronization2Features<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceSynchronization2Features<'_> { type Raw = sys::VkPhysicalDeviceSynchronization2Features; }
+impl Copy for PhysicalDeviceSynchronization2Features<'_> {}
+impl Clone for PhysicalDeviceSynchronization2Features<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceSynchronization2Features<'a> { const TAG: u32 = 1000314007; }
 // SAFETY: the registry says so.
@@ -1622,7 +1658,6 @@ impl<'a> PhysicalDeviceSynchronization2Features<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceTexelBufferAlignmentProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTexelBufferAlignmentProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1634,6 +1669,8 @@ pub struct PhysicalDeviceTexelBufferAlignmentProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTexelBufferAlignmentProperties<'_> { type Raw = sys::VkPhysicalDeviceTexelBufferAlignmentProperties; }
+impl Copy for PhysicalDeviceTexelBufferAlignmentProperties<'_> {}
+impl Clone for PhysicalDeviceTexelBufferAlignmentProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTexelBufferAlignmentProperties<'a> { const TAG: u32 = 1000281001; }
 // SAFETY: the registry says so.
@@ -1654,7 +1691,6 @@ impl fmt::Debug for PhysicalDeviceTexelBufferAlignmentProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceTextureCompressionASTCHDRFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceTextureCompressionASTCHDRFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1663,6 +1699,8 @@ pub struct PhysicalDeviceTextureCompressionASTCHDRFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceTextureCompressionASTCHDRFeatures<'_> { type Raw = sys::VkPhysicalDeviceTextureCompressionASTCHDRFeatures; }
+impl Copy for PhysicalDeviceTextureCompressionASTCHDRFeatures<'_> {}
+impl Clone for PhysicalDeviceTextureCompressionASTCHDRFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceTextureCompressionASTCHDRFeatures<'a> { const TAG: u32 = 1000066000; }
 // SAFETY: the registry says so.
@@ -1689,7 +1727,6 @@ impl<'a> PhysicalDeviceTextureCompressionASTCHDRFeatures<'a> {
 /// `VkPhysicalDeviceToolProperties`. From Vulkan 1.3.
 #[doc(alias = "VkPhysicalDeviceToolProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceToolProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1702,6 +1739,8 @@ pub struct PhysicalDeviceToolProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceToolProperties<'_> { type Raw = sys::VkPhysicalDeviceToolProperties; }
+impl Copy for PhysicalDeviceToolProperties<'_> {}
+impl Clone for PhysicalDeviceToolProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceToolProperties<'a> { const TAG: u32 = 1000245000; const IS_ROOT: bool = true; }
 impl Default for PhysicalDeviceToolProperties<'_> {
@@ -1720,7 +1759,6 @@ impl fmt::Debug for PhysicalDeviceToolProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVulkan13Features")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVulkan13Features<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1743,6 +1781,8 @@ pub struct PhysicalDeviceVulkan13Features<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVulkan13Features<'_> { type Raw = sys::VkPhysicalDeviceVulkan13Features; }
+impl Copy for PhysicalDeviceVulkan13Features<'_> {}
+impl Clone for PhysicalDeviceVulkan13Features<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVulkan13Features<'a> { const TAG: u32 = 53; }
 // SAFETY: the registry says so.
@@ -1812,7 +1852,6 @@ impl<'a> PhysicalDeviceVulkan13Features<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceVulkan13Properties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVulkan13Properties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1865,6 +1904,8 @@ pub struct PhysicalDeviceVulkan13Properties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVulkan13Properties<'_> { type Raw = sys::VkPhysicalDeviceVulkan13Properties; }
+impl Copy for PhysicalDeviceVulkan13Properties<'_> {}
+impl Clone for PhysicalDeviceVulkan13Properties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVulkan13Properties<'a> { const TAG: u32 = 54; }
 // SAFETY: the registry says so.
@@ -1885,7 +1926,6 @@ impl fmt::Debug for PhysicalDeviceVulkan13Properties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1894,6 +1934,8 @@ pub struct PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures<'_> { type Raw = sys::VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures; }
+impl Copy for PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures<'_> {}
+impl Clone for PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures<'a> { const TAG: u32 = 1000325000; }
 // SAFETY: the registry says so.
@@ -1919,8 +1961,8 @@ impl<'a> PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures<'a> {
 
 /// `VkPipelineCreationFeedback`. From Vulkan 1.3.
 #[doc(alias = "VkPipelineCreationFeedback")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PipelineCreationFeedback {
     pub flags: PipelineCreationFeedbackFlags,
     pub duration: u64,
@@ -1928,6 +1970,8 @@ pub struct PipelineCreationFeedback {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineCreationFeedback { type Raw = sys::VkPipelineCreationFeedback; }
+impl Copy for PipelineCreationFeedback {}
+impl Clone for PipelineCreationFeedback { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PipelineCreationFeedback {
     #[inline]
     fn default() -> Self { zeroed() }
@@ -1944,7 +1988,6 @@ impl fmt::Debug for PipelineCreationFeedback {
 /// It extends `ComputePipelineCreateInfo`, `DataGraphPipelineCreateInfoARM`, `ExecutionGraphPipelineCreateInfoAMDX`, `GraphicsPipelineCreateInfo`, `RayTracingPipelineCreateInfoKHR`, `RayTracingPipelineCreateInfoNV`.
 #[doc(alias = "VkPipelineCreationFeedbackCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineCreationFeedbackCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1955,6 +1998,8 @@ pub struct PipelineCreationFeedbackCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineCreationFeedbackCreateInfo<'_> { type Raw = sys::VkPipelineCreationFeedbackCreateInfo; }
+impl Copy for PipelineCreationFeedbackCreateInfo<'_> {}
+impl Clone for PipelineCreationFeedbackCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineCreationFeedbackCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2012,7 +2057,6 @@ impl<'a> PipelineCreationFeedbackCreateInfo<'a> {
 /// It extends `GraphicsPipelineCreateInfo`.
 #[doc(alias = "VkPipelineRenderingCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineRenderingCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2025,6 +2069,8 @@ pub struct PipelineRenderingCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineRenderingCreateInfo<'_> { type Raw = sys::VkPipelineRenderingCreateInfo; }
+impl Copy for PipelineRenderingCreateInfo<'_> {}
+impl Clone for PipelineRenderingCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineRenderingCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2074,7 +2120,6 @@ impl<'a> PipelineRenderingCreateInfo<'a> {
 /// It extends `PipelineShaderStageCreateInfo`, `ShaderCreateInfoEXT`.
 #[doc(alias = "VkPipelineShaderStageRequiredSubgroupSizeCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineShaderStageRequiredSubgroupSizeCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2083,6 +2128,8 @@ pub struct PipelineShaderStageRequiredSubgroupSizeCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineShaderStageRequiredSubgroupSizeCreateInfo<'_> { type Raw = sys::VkPipelineShaderStageRequiredSubgroupSizeCreateInfo; }
+impl Copy for PipelineShaderStageRequiredSubgroupSizeCreateInfo<'_> {}
+impl Clone for PipelineShaderStageRequiredSubgroupSizeCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineShaderStageRequiredSubgroupSizeCreateInfo<'a> { const TAG: u32 = 1000225001; }
 // SAFETY: the registry says so.
@@ -2110,7 +2157,6 @@ impl<'a> PipelineShaderStageRequiredSubgroupSizeCreateInfo<'a> {
 /// `VkPrivateDataSlotCreateInfo`. From Vulkan 1.3.
 #[doc(alias = "VkPrivateDataSlotCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PrivateDataSlotCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2119,6 +2165,8 @@ pub struct PrivateDataSlotCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PrivateDataSlotCreateInfo<'_> { type Raw = sys::VkPrivateDataSlotCreateInfo; }
+impl Copy for PrivateDataSlotCreateInfo<'_> {}
+impl Clone for PrivateDataSlotCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PrivateDataSlotCreateInfo<'a> { const TAG: u32 = 1000295002; const IS_ROOT: bool = true; }
 impl Default for PrivateDataSlotCreateInfo<'_> {
@@ -2141,7 +2189,6 @@ impl<'a> PrivateDataSlotCreateInfo<'a> {
 /// `VkRenderingAttachmentInfo`. From Vulkan 1.3.
 #[doc(alias = "VkRenderingAttachmentInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderingAttachmentInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2157,6 +2204,8 @@ pub struct RenderingAttachmentInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderingAttachmentInfo<'_> { type Raw = sys::VkRenderingAttachmentInfo; }
+impl Copy for RenderingAttachmentInfo<'_> {}
+impl Clone for RenderingAttachmentInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for RenderingAttachmentInfo<'a> { const TAG: u32 = 1000044001; const IS_ROOT: bool = true; }
 impl Default for RenderingAttachmentInfo<'_> {
@@ -2208,7 +2257,6 @@ impl<'a> RenderingAttachmentInfo<'a> {
 /// `VkRenderingInfo`. From Vulkan 1.3.
 #[doc(alias = "VkRenderingInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderingInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2224,6 +2272,8 @@ pub struct RenderingInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderingInfo<'_> { type Raw = sys::VkRenderingInfo; }
+impl Copy for RenderingInfo<'_> {}
+impl Clone for RenderingInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderingInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2280,7 +2330,6 @@ impl<'a> RenderingInfo<'a> {
 /// `VkResolveImageInfo2`. From Vulkan 1.3.
 #[doc(alias = "VkResolveImageInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ResolveImageInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2294,6 +2343,8 @@ pub struct ResolveImageInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ResolveImageInfo2<'_> { type Raw = sys::VkResolveImageInfo2; }
+impl Copy for ResolveImageInfo2<'_> {}
+impl Clone for ResolveImageInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ResolveImageInfo2<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2344,7 +2395,6 @@ impl<'a> ResolveImageInfo2<'a> {
 /// `VkSemaphoreSubmitInfo`. From Vulkan 1.3.
 #[doc(alias = "VkSemaphoreSubmitInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SemaphoreSubmitInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2356,6 +2406,8 @@ pub struct SemaphoreSubmitInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SemaphoreSubmitInfo<'_> { type Raw = sys::VkSemaphoreSubmitInfo; }
+impl Copy for SemaphoreSubmitInfo<'_> {}
+impl Clone for SemaphoreSubmitInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SemaphoreSubmitInfo<'a> { const TAG: u32 = 1000314005; const IS_ROOT: bool = true; }
 impl Default for SemaphoreSubmitInfo<'_> {
@@ -2387,7 +2439,6 @@ impl<'a> SemaphoreSubmitInfo<'a> {
 /// `VkSubmitInfo2`. From Vulkan 1.3.
 #[doc(alias = "VkSubmitInfo2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubmitInfo2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2402,6 +2453,8 @@ pub struct SubmitInfo2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubmitInfo2<'_> { type Raw = sys::VkSubmitInfo2; }
+impl Copy for SubmitInfo2<'_> {}
+impl Clone for SubmitInfo2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for SubmitInfo2<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2458,7 +2511,6 @@ impl<'a> SubmitInfo2<'a> {
 /// It extends `WriteDescriptorSet`.
 #[doc(alias = "VkWriteDescriptorSetInlineUniformBlock")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct WriteDescriptorSetInlineUniformBlock<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2468,6 +2520,8 @@ pub struct WriteDescriptorSetInlineUniformBlock<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for WriteDescriptorSetInlineUniformBlock<'_> { type Raw = sys::VkWriteDescriptorSetInlineUniformBlock; }
+impl Copy for WriteDescriptorSetInlineUniformBlock<'_> {}
+impl Clone for WriteDescriptorSetInlineUniformBlock<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for WriteDescriptorSetInlineUniformBlock<'_> {}
 // SAFETY: safe code follows none of its pointers.

@@ -5,7 +5,6 @@ use super::super::*;
 /// `VkBindDescriptorSetsInfo`. From Vulkan 1.4.
 #[doc(alias = "VkBindDescriptorSetsInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindDescriptorSetsInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -20,6 +19,8 @@ pub struct BindDescriptorSetsInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindDescriptorSetsInfo<'_> { type Raw = sys::VkBindDescriptorSetsInfo; }
+impl Copy for BindDescriptorSetsInfo<'_> {}
+impl Clone for BindDescriptorSetsInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for BindDescriptorSetsInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -82,7 +83,6 @@ impl<'a> BindDescriptorSetsInfo<'a> {
 /// It extends `BindBufferMemoryInfo`, `BindImageMemoryInfo`.
 #[doc(alias = "VkBindMemoryStatus")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BindMemoryStatus<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -91,6 +91,8 @@ pub struct BindMemoryStatus<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BindMemoryStatus<'_> { type Raw = sys::VkBindMemoryStatus; }
+impl Copy for BindMemoryStatus<'_> {}
+impl Clone for BindMemoryStatus<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for BindMemoryStatus<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -122,7 +124,6 @@ impl<'a> BindMemoryStatus<'a> {
 /// It extends `BufferCreateInfo`, `BufferViewCreateInfo`, `DescriptorBufferBindingInfoEXT`, `PhysicalDeviceExternalBufferInfo`.
 #[doc(alias = "VkBufferUsageFlags2CreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct BufferUsageFlags2CreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -131,6 +132,8 @@ pub struct BufferUsageFlags2CreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for BufferUsageFlags2CreateInfo<'_> { type Raw = sys::VkBufferUsageFlags2CreateInfo; }
+impl Copy for BufferUsageFlags2CreateInfo<'_> {}
+impl Clone for BufferUsageFlags2CreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for BufferUsageFlags2CreateInfo<'a> { const TAG: u32 = 1000470006; }
 // SAFETY: the registry says so.
@@ -162,7 +165,6 @@ impl<'a> BufferUsageFlags2CreateInfo<'a> {
 /// `VkCopyImageToImageInfo`. From Vulkan 1.4.
 #[doc(alias = "VkCopyImageToImageInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyImageToImageInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -177,6 +179,8 @@ pub struct CopyImageToImageInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyImageToImageInfo<'_> { type Raw = sys::VkCopyImageToImageInfo; }
+impl Copy for CopyImageToImageInfo<'_> {}
+impl Clone for CopyImageToImageInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CopyImageToImageInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -222,7 +226,6 @@ impl<'a> CopyImageToImageInfo<'a> {
 /// `VkCopyImageToMemoryInfo`. From Vulkan 1.4.
 #[doc(alias = "VkCopyImageToMemoryInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyImageToMemoryInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -235,6 +238,8 @@ pub struct CopyImageToMemoryInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyImageToMemoryInfo<'_> { type Raw = sys::VkCopyImageToMemoryInfo; }
+impl Copy for CopyImageToMemoryInfo<'_> {}
+impl Clone for CopyImageToMemoryInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CopyImageToMemoryInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -274,7 +279,6 @@ impl<'a> CopyImageToMemoryInfo<'a> {
 /// `VkCopyMemoryToImageInfo`. From Vulkan 1.4.
 #[doc(alias = "VkCopyMemoryToImageInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CopyMemoryToImageInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -287,6 +291,8 @@ pub struct CopyMemoryToImageInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for CopyMemoryToImageInfo<'_> { type Raw = sys::VkCopyMemoryToImageInfo; }
+impl Copy for CopyMemoryToImageInfo<'_> {}
+impl Clone for CopyMemoryToImageInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for CopyMemoryToImageInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -326,7 +332,6 @@ impl<'a> CopyMemoryToImageInfo<'a> {
 /// `VkDeviceImageSubresourceInfo`. From Vulkan 1.4.
 #[doc(alias = "VkDeviceImageSubresourceInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceImageSubresourceInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -336,6 +341,8 @@ pub struct DeviceImageSubresourceInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceImageSubresourceInfo<'_> { type Raw = sys::VkDeviceImageSubresourceInfo; }
+impl Copy for DeviceImageSubresourceInfo<'_> {}
+impl Clone for DeviceImageSubresourceInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for DeviceImageSubresourceInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -366,7 +373,6 @@ impl<'a> DeviceImageSubresourceInfo<'a> {
 /// It extends `DeviceQueueCreateInfo`.
 #[doc(alias = "VkDeviceQueueGlobalPriorityCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct DeviceQueueGlobalPriorityCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -375,6 +381,8 @@ pub struct DeviceQueueGlobalPriorityCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for DeviceQueueGlobalPriorityCreateInfo<'_> { type Raw = sys::VkDeviceQueueGlobalPriorityCreateInfo; }
+impl Copy for DeviceQueueGlobalPriorityCreateInfo<'_> {}
+impl Clone for DeviceQueueGlobalPriorityCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for DeviceQueueGlobalPriorityCreateInfo<'a> { const TAG: u32 = 1000174000; }
 // SAFETY: the registry says so.
@@ -400,7 +408,6 @@ impl<'a> DeviceQueueGlobalPriorityCreateInfo<'a> {
 /// It extends `ImageFormatProperties2`.
 #[doc(alias = "VkHostImageCopyDevicePerformanceQuery")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct HostImageCopyDevicePerformanceQuery<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -410,6 +417,8 @@ pub struct HostImageCopyDevicePerformanceQuery<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for HostImageCopyDevicePerformanceQuery<'_> { type Raw = sys::VkHostImageCopyDevicePerformanceQuery; }
+impl Copy for HostImageCopyDevicePerformanceQuery<'_> {}
+impl Clone for HostImageCopyDevicePerformanceQuery<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for HostImageCopyDevicePerformanceQuery<'a> { const TAG: u32 = 1000270009; }
 // SAFETY: the registry says so.
@@ -429,7 +438,6 @@ impl fmt::Debug for HostImageCopyDevicePerformanceQuery<'_> {
 /// `VkHostImageLayoutTransitionInfo`. From Vulkan 1.4.
 #[doc(alias = "VkHostImageLayoutTransitionInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct HostImageLayoutTransitionInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -441,6 +449,8 @@ pub struct HostImageLayoutTransitionInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for HostImageLayoutTransitionInfo<'_> { type Raw = sys::VkHostImageLayoutTransitionInfo; }
+impl Copy for HostImageLayoutTransitionInfo<'_> {}
+impl Clone for HostImageLayoutTransitionInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for HostImageLayoutTransitionInfo<'a> { const TAG: u32 = 1000270006; const IS_ROOT: bool = true; }
 impl Default for HostImageLayoutTransitionInfo<'_> {
@@ -472,7 +482,6 @@ impl<'a> HostImageLayoutTransitionInfo<'a> {
 /// `VkImageSubresource2`. From Vulkan 1.4.
 #[doc(alias = "VkImageSubresource2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageSubresource2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -481,6 +490,8 @@ pub struct ImageSubresource2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageSubresource2<'_> { type Raw = sys::VkImageSubresource2; }
+impl Copy for ImageSubresource2<'_> {}
+impl Clone for ImageSubresource2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for ImageSubresource2<'a> { const TAG: u32 = 1000338003; const IS_ROOT: bool = true; }
 impl Default for ImageSubresource2<'_> {
@@ -503,7 +514,6 @@ impl<'a> ImageSubresource2<'a> {
 /// `VkImageToMemoryCopy`. From Vulkan 1.4.
 #[doc(alias = "VkImageToMemoryCopy")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ImageToMemoryCopy<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -517,6 +527,8 @@ pub struct ImageToMemoryCopy<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for ImageToMemoryCopy<'_> { type Raw = sys::VkImageToMemoryCopy; }
+impl Copy for ImageToMemoryCopy<'_> {}
+impl Clone for ImageToMemoryCopy<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for ImageToMemoryCopy<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -558,7 +570,6 @@ impl<'a> ImageToMemoryCopy<'a> {
 /// `VkMemoryMapInfo`. From Vulkan 1.4.
 #[doc(alias = "VkMemoryMapInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryMapInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -570,6 +581,8 @@ pub struct MemoryMapInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryMapInfo<'_> { type Raw = sys::VkMemoryMapInfo; }
+impl Copy for MemoryMapInfo<'_> {}
+impl Clone for MemoryMapInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryMapInfo<'a> { const TAG: u32 = 1000271000; const IS_ROOT: bool = true; }
 impl Default for MemoryMapInfo<'_> {
@@ -609,7 +622,6 @@ impl<'a> MemoryMapInfo<'a> {
 /// `VkMemoryToImageCopy`. From Vulkan 1.4.
 #[doc(alias = "VkMemoryToImageCopy")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryToImageCopy<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -623,6 +635,8 @@ pub struct MemoryToImageCopy<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryToImageCopy<'_> { type Raw = sys::VkMemoryToImageCopy; }
+impl Copy for MemoryToImageCopy<'_> {}
+impl Clone for MemoryToImageCopy<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for MemoryToImageCopy<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -664,7 +678,6 @@ impl<'a> MemoryToImageCopy<'a> {
 /// `VkMemoryUnmapInfo`. From Vulkan 1.4.
 #[doc(alias = "VkMemoryUnmapInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct MemoryUnmapInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -674,6 +687,8 @@ pub struct MemoryUnmapInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for MemoryUnmapInfo<'_> { type Raw = sys::VkMemoryUnmapInfo; }
+impl Copy for MemoryUnmapInfo<'_> {}
+impl Clone for MemoryUnmapInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for MemoryUnmapInfo<'a> { const TAG: u32 = 1000271001; const IS_ROOT: bool = true; }
 impl Default for MemoryUnmapInfo<'_> {
@@ -700,7 +715,6 @@ impl<'a> MemoryUnmapInfo<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceDynamicRenderingLocalReadFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceDynamicRenderingLocalReadFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -709,6 +723,8 @@ pub struct PhysicalDeviceDynamicRenderingLocalReadFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceDynamicRenderingLocalReadFeatures<'_> { type Raw = sys::VkPhysicalDeviceDynamicRenderingLocalReadFeatures; }
+impl Copy for PhysicalDeviceDynamicRenderingLocalReadFeatures<'_> {}
+impl Clone for PhysicalDeviceDynamicRenderingLocalReadFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceDynamicRenderingLocalReadFeatures<'a> { const TAG: u32 = 1000232000; }
 // SAFETY: the registry says so.
@@ -736,7 +752,6 @@ impl<'a> PhysicalDeviceDynamicRenderingLocalReadFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceGlobalPriorityQueryFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceGlobalPriorityQueryFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -745,6 +760,8 @@ pub struct PhysicalDeviceGlobalPriorityQueryFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceGlobalPriorityQueryFeatures<'_> { type Raw = sys::VkPhysicalDeviceGlobalPriorityQueryFeatures; }
+impl Copy for PhysicalDeviceGlobalPriorityQueryFeatures<'_> {}
+impl Clone for PhysicalDeviceGlobalPriorityQueryFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceGlobalPriorityQueryFeatures<'a> { const TAG: u32 = 1000388000; }
 // SAFETY: the registry says so.
@@ -772,7 +789,6 @@ impl<'a> PhysicalDeviceGlobalPriorityQueryFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceHostImageCopyFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceHostImageCopyFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -781,6 +797,8 @@ pub struct PhysicalDeviceHostImageCopyFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceHostImageCopyFeatures<'_> { type Raw = sys::VkPhysicalDeviceHostImageCopyFeatures; }
+impl Copy for PhysicalDeviceHostImageCopyFeatures<'_> {}
+impl Clone for PhysicalDeviceHostImageCopyFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceHostImageCopyFeatures<'a> { const TAG: u32 = 1000270000; }
 // SAFETY: the registry says so.
@@ -808,7 +826,6 @@ impl<'a> PhysicalDeviceHostImageCopyFeatures<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceHostImageCopyProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceHostImageCopyProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -822,6 +839,8 @@ pub struct PhysicalDeviceHostImageCopyProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceHostImageCopyProperties<'_> { type Raw = sys::VkPhysicalDeviceHostImageCopyProperties; }
+impl Copy for PhysicalDeviceHostImageCopyProperties<'_> {}
+impl Clone for PhysicalDeviceHostImageCopyProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PhysicalDeviceHostImageCopyProperties<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -882,7 +901,6 @@ impl<'a> PhysicalDeviceHostImageCopyProperties<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceIndexTypeUint8Features")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceIndexTypeUint8Features<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -891,6 +909,8 @@ pub struct PhysicalDeviceIndexTypeUint8Features<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceIndexTypeUint8Features<'_> { type Raw = sys::VkPhysicalDeviceIndexTypeUint8Features; }
+impl Copy for PhysicalDeviceIndexTypeUint8Features<'_> {}
+impl Clone for PhysicalDeviceIndexTypeUint8Features<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceIndexTypeUint8Features<'a> { const TAG: u32 = 1000265000; }
 // SAFETY: the registry says so.
@@ -918,7 +938,6 @@ impl<'a> PhysicalDeviceIndexTypeUint8Features<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceLineRasterizationFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceLineRasterizationFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -932,6 +951,8 @@ pub struct PhysicalDeviceLineRasterizationFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceLineRasterizationFeatures<'_> { type Raw = sys::VkPhysicalDeviceLineRasterizationFeatures; }
+impl Copy for PhysicalDeviceLineRasterizationFeatures<'_> {}
+impl Clone for PhysicalDeviceLineRasterizationFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceLineRasterizationFeatures<'a> { const TAG: u32 = 1000259000; }
 // SAFETY: the registry says so.
@@ -974,7 +995,6 @@ impl<'a> PhysicalDeviceLineRasterizationFeatures<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceLineRasterizationProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceLineRasterizationProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -983,6 +1003,8 @@ pub struct PhysicalDeviceLineRasterizationProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceLineRasterizationProperties<'_> { type Raw = sys::VkPhysicalDeviceLineRasterizationProperties; }
+impl Copy for PhysicalDeviceLineRasterizationProperties<'_> {}
+impl Clone for PhysicalDeviceLineRasterizationProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceLineRasterizationProperties<'a> { const TAG: u32 = 1000259002; }
 // SAFETY: the registry says so.
@@ -1003,7 +1025,6 @@ impl fmt::Debug for PhysicalDeviceLineRasterizationProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance5Features")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance5Features<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1012,6 +1033,8 @@ pub struct PhysicalDeviceMaintenance5Features<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance5Features<'_> { type Raw = sys::VkPhysicalDeviceMaintenance5Features; }
+impl Copy for PhysicalDeviceMaintenance5Features<'_> {}
+impl Clone for PhysicalDeviceMaintenance5Features<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance5Features<'a> { const TAG: u32 = 1000470000; }
 // SAFETY: the registry says so.
@@ -1039,7 +1062,6 @@ impl<'a> PhysicalDeviceMaintenance5Features<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance5Properties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance5Properties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1053,6 +1075,8 @@ pub struct PhysicalDeviceMaintenance5Properties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance5Properties<'_> { type Raw = sys::VkPhysicalDeviceMaintenance5Properties; }
+impl Copy for PhysicalDeviceMaintenance5Properties<'_> {}
+impl Clone for PhysicalDeviceMaintenance5Properties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance5Properties<'a> { const TAG: u32 = 1000470001; }
 // SAFETY: the registry says so.
@@ -1073,7 +1097,6 @@ impl fmt::Debug for PhysicalDeviceMaintenance5Properties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance6Features")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance6Features<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1082,6 +1105,8 @@ pub struct PhysicalDeviceMaintenance6Features<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance6Features<'_> { type Raw = sys::VkPhysicalDeviceMaintenance6Features; }
+impl Copy for PhysicalDeviceMaintenance6Features<'_> {}
+impl Clone for PhysicalDeviceMaintenance6Features<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance6Features<'a> { const TAG: u32 = 1000545000; }
 // SAFETY: the registry says so.
@@ -1109,7 +1134,6 @@ impl<'a> PhysicalDeviceMaintenance6Features<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceMaintenance6Properties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceMaintenance6Properties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1120,6 +1144,8 @@ pub struct PhysicalDeviceMaintenance6Properties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceMaintenance6Properties<'_> { type Raw = sys::VkPhysicalDeviceMaintenance6Properties; }
+impl Copy for PhysicalDeviceMaintenance6Properties<'_> {}
+impl Clone for PhysicalDeviceMaintenance6Properties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceMaintenance6Properties<'a> { const TAG: u32 = 1000545001; }
 // SAFETY: the registry says so.
@@ -1140,7 +1166,6 @@ impl fmt::Debug for PhysicalDeviceMaintenance6Properties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePipelineProtectedAccessFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePipelineProtectedAccessFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1149,6 +1174,8 @@ pub struct PhysicalDevicePipelineProtectedAccessFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePipelineProtectedAccessFeatures<'_> { type Raw = sys::VkPhysicalDevicePipelineProtectedAccessFeatures; }
+impl Copy for PhysicalDevicePipelineProtectedAccessFeatures<'_> {}
+impl Clone for PhysicalDevicePipelineProtectedAccessFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePipelineProtectedAccessFeatures<'a> { const TAG: u32 = 1000466000; }
 // SAFETY: the registry says so.
@@ -1176,7 +1203,6 @@ impl<'a> PhysicalDevicePipelineProtectedAccessFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDevicePipelineRobustnessFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePipelineRobustnessFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1185,6 +1211,8 @@ pub struct PhysicalDevicePipelineRobustnessFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePipelineRobustnessFeatures<'_> { type Raw = sys::VkPhysicalDevicePipelineRobustnessFeatures; }
+impl Copy for PhysicalDevicePipelineRobustnessFeatures<'_> {}
+impl Clone for PhysicalDevicePipelineRobustnessFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePipelineRobustnessFeatures<'a> { const TAG: u32 = 1000068001; }
 // SAFETY: the registry says so.
@@ -1212,7 +1240,6 @@ impl<'a> PhysicalDevicePipelineRobustnessFeatures<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDevicePipelineRobustnessProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePipelineRobustnessProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1224,6 +1251,8 @@ pub struct PhysicalDevicePipelineRobustnessProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePipelineRobustnessProperties<'_> { type Raw = sys::VkPhysicalDevicePipelineRobustnessProperties; }
+impl Copy for PhysicalDevicePipelineRobustnessProperties<'_> {}
+impl Clone for PhysicalDevicePipelineRobustnessProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePipelineRobustnessProperties<'a> { const TAG: u32 = 1000068002; }
 // SAFETY: the registry says so.
@@ -1244,7 +1273,6 @@ impl fmt::Debug for PhysicalDevicePipelineRobustnessProperties<'_> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDevicePushDescriptorProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDevicePushDescriptorProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1253,6 +1281,8 @@ pub struct PhysicalDevicePushDescriptorProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDevicePushDescriptorProperties<'_> { type Raw = sys::VkPhysicalDevicePushDescriptorProperties; }
+impl Copy for PhysicalDevicePushDescriptorProperties<'_> {}
+impl Clone for PhysicalDevicePushDescriptorProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDevicePushDescriptorProperties<'a> { const TAG: u32 = 1000080000; }
 // SAFETY: the registry says so.
@@ -1273,7 +1303,6 @@ impl fmt::Debug for PhysicalDevicePushDescriptorProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderExpectAssumeFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderExpectAssumeFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1282,6 +1311,8 @@ pub struct PhysicalDeviceShaderExpectAssumeFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderExpectAssumeFeatures<'_> { type Raw = sys::VkPhysicalDeviceShaderExpectAssumeFeatures; }
+impl Copy for PhysicalDeviceShaderExpectAssumeFeatures<'_> {}
+impl Clone for PhysicalDeviceShaderExpectAssumeFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderExpectAssumeFeatures<'a> { const TAG: u32 = 1000544000; }
 // SAFETY: the registry says so.
@@ -1309,7 +1340,6 @@ impl<'a> PhysicalDeviceShaderExpectAssumeFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderFloatControls2Features")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderFloatControls2Features<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1318,6 +1348,8 @@ pub struct PhysicalDeviceShaderFloatControls2Features<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderFloatControls2Features<'_> { type Raw = sys::VkPhysicalDeviceShaderFloatControls2Features; }
+impl Copy for PhysicalDeviceShaderFloatControls2Features<'_> {}
+impl Clone for PhysicalDeviceShaderFloatControls2Features<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderFloatControls2Features<'a> { const TAG: u32 = 1000528000; }
 // SAFETY: the registry says so.
@@ -1345,7 +1377,6 @@ impl<'a> PhysicalDeviceShaderFloatControls2Features<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceShaderSubgroupRotateFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceShaderSubgroupRotateFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1355,6 +1386,8 @@ pub struct PhysicalDeviceShaderSubgroupRotateFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceShaderSubgroupRotateFeatures<'_> { type Raw = sys::VkPhysicalDeviceShaderSubgroupRotateFeatures; }
+impl Copy for PhysicalDeviceShaderSubgroupRotateFeatures<'_> {}
+impl Clone for PhysicalDeviceShaderSubgroupRotateFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceShaderSubgroupRotateFeatures<'a> { const TAG: u32 = 1000416000; }
 // SAFETY: the registry says so.
@@ -1385,7 +1418,6 @@ impl<'a> PhysicalDeviceShaderSubgroupRotateFeatures<'a> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVertexAttributeDivisorFeatures")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVertexAttributeDivisorFeatures<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1395,6 +1427,8 @@ pub struct PhysicalDeviceVertexAttributeDivisorFeatures<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVertexAttributeDivisorFeatures<'_> { type Raw = sys::VkPhysicalDeviceVertexAttributeDivisorFeatures; }
+impl Copy for PhysicalDeviceVertexAttributeDivisorFeatures<'_> {}
+impl Clone for PhysicalDeviceVertexAttributeDivisorFeatures<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVertexAttributeDivisorFeatures<'a> { const TAG: u32 = 1000190002; }
 // SAFETY: the registry says so.
@@ -1425,7 +1459,6 @@ impl<'a> PhysicalDeviceVertexAttributeDivisorFeatures<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceVertexAttributeDivisorProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVertexAttributeDivisorProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1435,6 +1468,8 @@ pub struct PhysicalDeviceVertexAttributeDivisorProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVertexAttributeDivisorProperties<'_> { type Raw = sys::VkPhysicalDeviceVertexAttributeDivisorProperties; }
+impl Copy for PhysicalDeviceVertexAttributeDivisorProperties<'_> {}
+impl Clone for PhysicalDeviceVertexAttributeDivisorProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVertexAttributeDivisorProperties<'a> { const TAG: u32 = 1000525000; }
 // SAFETY: the registry says so.
@@ -1455,7 +1490,6 @@ impl fmt::Debug for PhysicalDeviceVertexAttributeDivisorProperties<'_> {
 /// It extends `DeviceCreateInfo`, `PhysicalDeviceFeatures2`.
 #[doc(alias = "VkPhysicalDeviceVulkan14Features")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVulkan14Features<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1484,6 +1518,8 @@ pub struct PhysicalDeviceVulkan14Features<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVulkan14Features<'_> { type Raw = sys::VkPhysicalDeviceVulkan14Features; }
+impl Copy for PhysicalDeviceVulkan14Features<'_> {}
+impl Clone for PhysicalDeviceVulkan14Features<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PhysicalDeviceVulkan14Features<'a> { const TAG: u32 = 55; }
 // SAFETY: the registry says so.
@@ -1571,7 +1607,6 @@ impl<'a> PhysicalDeviceVulkan14Features<'a> {
 /// It extends `PhysicalDeviceProperties2`.
 #[doc(alias = "VkPhysicalDeviceVulkan14Properties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PhysicalDeviceVulkan14Properties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1604,6 +1639,8 @@ pub struct PhysicalDeviceVulkan14Properties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PhysicalDeviceVulkan14Properties<'_> { type Raw = sys::VkPhysicalDeviceVulkan14Properties; }
+impl Copy for PhysicalDeviceVulkan14Properties<'_> {}
+impl Clone for PhysicalDeviceVulkan14Properties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PhysicalDeviceVulkan14Properties<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1658,7 +1695,6 @@ impl<'a> PhysicalDeviceVulkan14Properties<'a> {
 /// It extends `ComputePipelineCreateInfo`, `GraphicsPipelineCreateInfo`, `RayTracingPipelineCreateInfoKHR`, `RayTracingPipelineCreateInfoNV`.
 #[doc(alias = "VkPipelineCreateFlags2CreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineCreateFlags2CreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1667,6 +1703,8 @@ pub struct PipelineCreateFlags2CreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineCreateFlags2CreateInfo<'_> { type Raw = sys::VkPipelineCreateFlags2CreateInfo; }
+impl Copy for PipelineCreateFlags2CreateInfo<'_> {}
+impl Clone for PipelineCreateFlags2CreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineCreateFlags2CreateInfo<'a> { const TAG: u32 = 1000470005; }
 // SAFETY: the registry says so.
@@ -1700,7 +1738,6 @@ impl<'a> PipelineCreateFlags2CreateInfo<'a> {
 /// It extends `PipelineRasterizationStateCreateInfo`.
 #[doc(alias = "VkPipelineRasterizationLineStateCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineRasterizationLineStateCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1712,6 +1749,8 @@ pub struct PipelineRasterizationLineStateCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineRasterizationLineStateCreateInfo<'_> { type Raw = sys::VkPipelineRasterizationLineStateCreateInfo; }
+impl Copy for PipelineRasterizationLineStateCreateInfo<'_> {}
+impl Clone for PipelineRasterizationLineStateCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineRasterizationLineStateCreateInfo<'a> { const TAG: u32 = 1000259001; }
 // SAFETY: the registry says so.
@@ -1746,7 +1785,6 @@ impl<'a> PipelineRasterizationLineStateCreateInfo<'a> {
 /// It extends `ComputePipelineCreateInfo`, `GraphicsPipelineCreateInfo`, `PipelineShaderStageCreateInfo`, `RayTracingPipelineCreateInfoKHR`.
 #[doc(alias = "VkPipelineRobustnessCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineRobustnessCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1758,6 +1796,8 @@ pub struct PipelineRobustnessCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineRobustnessCreateInfo<'_> { type Raw = sys::VkPipelineRobustnessCreateInfo; }
+impl Copy for PipelineRobustnessCreateInfo<'_> {}
+impl Clone for PipelineRobustnessCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for PipelineRobustnessCreateInfo<'a> { const TAG: u32 = 1000068000; }
 // SAFETY: the registry says so.
@@ -1799,7 +1839,6 @@ impl<'a> PipelineRobustnessCreateInfo<'a> {
 /// It extends `PipelineVertexInputStateCreateInfo`.
 #[doc(alias = "VkPipelineVertexInputDivisorStateCreateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PipelineVertexInputDivisorStateCreateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -1809,6 +1848,8 @@ pub struct PipelineVertexInputDivisorStateCreateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PipelineVertexInputDivisorStateCreateInfo<'_> { type Raw = sys::VkPipelineVertexInputDivisorStateCreateInfo; }
+impl Copy for PipelineVertexInputDivisorStateCreateInfo<'_> {}
+impl Clone for PipelineVertexInputDivisorStateCreateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PipelineVertexInputDivisorStateCreateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1841,7 +1882,6 @@ impl<'a> PipelineVertexInputDivisorStateCreateInfo<'a> {
 /// `VkPushConstantsInfo`. From Vulkan 1.4.
 #[doc(alias = "VkPushConstantsInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PushConstantsInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1854,6 +1894,8 @@ pub struct PushConstantsInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PushConstantsInfo<'_> { type Raw = sys::VkPushConstantsInfo; }
+impl Copy for PushConstantsInfo<'_> {}
+impl Clone for PushConstantsInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PushConstantsInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1901,7 +1943,6 @@ impl<'a> PushConstantsInfo<'a> {
 /// `VkPushDescriptorSetInfo`. From Vulkan 1.4.
 #[doc(alias = "VkPushDescriptorSetInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PushDescriptorSetInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1914,6 +1955,8 @@ pub struct PushDescriptorSetInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PushDescriptorSetInfo<'_> { type Raw = sys::VkPushDescriptorSetInfo; }
+impl Copy for PushDescriptorSetInfo<'_> {}
+impl Clone for PushDescriptorSetInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PushDescriptorSetInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -1961,7 +2004,6 @@ impl<'a> PushDescriptorSetInfo<'a> {
 /// `VkPushDescriptorSetWithTemplateInfo`. From Vulkan 1.4.
 #[doc(alias = "VkPushDescriptorSetWithTemplateInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PushDescriptorSetWithTemplateInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -1973,6 +2015,8 @@ pub struct PushDescriptorSetWithTemplateInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for PushDescriptorSetWithTemplateInfo<'_> { type Raw = sys::VkPushDescriptorSetWithTemplateInfo; }
+impl Copy for PushDescriptorSetWithTemplateInfo<'_> {}
+impl Clone for PushDescriptorSetWithTemplateInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for PushDescriptorSetWithTemplateInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2017,7 +2061,6 @@ impl<'a> PushDescriptorSetWithTemplateInfo<'a> {
 /// It extends `QueueFamilyProperties2`.
 #[doc(alias = "VkQueueFamilyGlobalPriorityProperties")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct QueueFamilyGlobalPriorityProperties<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2027,6 +2070,8 @@ pub struct QueueFamilyGlobalPriorityProperties<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for QueueFamilyGlobalPriorityProperties<'_> { type Raw = sys::VkQueueFamilyGlobalPriorityProperties; }
+impl Copy for QueueFamilyGlobalPriorityProperties<'_> {}
+impl Clone for QueueFamilyGlobalPriorityProperties<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for QueueFamilyGlobalPriorityProperties<'a> { const TAG: u32 = 1000388001; }
 // SAFETY: the registry says so.
@@ -2052,7 +2097,6 @@ impl<'a> QueueFamilyGlobalPriorityProperties<'a> {
 /// `VkRenderingAreaInfo`. From Vulkan 1.4.
 #[doc(alias = "VkRenderingAreaInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderingAreaInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2065,6 +2109,8 @@ pub struct RenderingAreaInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderingAreaInfo<'_> { type Raw = sys::VkRenderingAreaInfo; }
+impl Copy for RenderingAreaInfo<'_> {}
+impl Clone for RenderingAreaInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderingAreaInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2112,7 +2158,6 @@ impl<'a> RenderingAreaInfo<'a> {
 /// It extends `CommandBufferInheritanceInfo`, `GraphicsPipelineCreateInfo`.
 #[doc(alias = "VkRenderingAttachmentLocationInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderingAttachmentLocationInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2122,6 +2167,8 @@ pub struct RenderingAttachmentLocationInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderingAttachmentLocationInfo<'_> { type Raw = sys::VkRenderingAttachmentLocationInfo; }
+impl Copy for RenderingAttachmentLocationInfo<'_> {}
+impl Clone for RenderingAttachmentLocationInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderingAttachmentLocationInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2164,7 +2211,6 @@ impl<'a> RenderingAttachmentLocationInfo<'a> {
 /// It extends `CommandBufferInheritanceInfo`, `GraphicsPipelineCreateInfo`.
 #[doc(alias = "VkRenderingInputAttachmentIndexInfo")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RenderingInputAttachmentIndexInfo<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2176,6 +2222,8 @@ pub struct RenderingInputAttachmentIndexInfo<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for RenderingInputAttachmentIndexInfo<'_> { type Raw = sys::VkRenderingInputAttachmentIndexInfo; }
+impl Copy for RenderingInputAttachmentIndexInfo<'_> {}
+impl Clone for RenderingInputAttachmentIndexInfo<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: safe code follows none of its pointers.
 unsafe impl Send for RenderingInputAttachmentIndexInfo<'_> {}
 // SAFETY: safe code follows none of its pointers.
@@ -2224,7 +2272,6 @@ impl<'a> RenderingInputAttachmentIndexInfo<'a> {
 /// It extends `SubresourceLayout2`.
 #[doc(alias = "VkSubresourceHostMemcpySize")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubresourceHostMemcpySize<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Link<'a>,
@@ -2233,6 +2280,8 @@ pub struct SubresourceHostMemcpySize<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubresourceHostMemcpySize<'_> { type Raw = sys::VkSubresourceHostMemcpySize; }
+impl Copy for SubresourceHostMemcpySize<'_> {}
+impl Clone for SubresourceHostMemcpySize<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SubresourceHostMemcpySize<'a> { const TAG: u32 = 1000270008; }
 // SAFETY: the registry says so.
@@ -2252,7 +2301,6 @@ impl fmt::Debug for SubresourceHostMemcpySize<'_> {
 /// `VkSubresourceLayout2`. From Vulkan 1.4.
 #[doc(alias = "VkSubresourceLayout2")]
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct SubresourceLayout2<'a> {
     pub s_type: Tag<Self>,
     pub p_next: Next<'a>,
@@ -2261,6 +2309,8 @@ pub struct SubresourceLayout2<'a> {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for SubresourceLayout2<'_> { type Raw = sys::VkSubresourceLayout2; }
+impl Copy for SubresourceLayout2<'_> {}
+impl Clone for SubresourceLayout2<'_> { #[inline] fn clone(&self) -> Self { *self } }
 // SAFETY: it starts with this tag, which no other has, and its link.
 unsafe impl<'a> Structure<'a> for SubresourceLayout2<'a> { const TAG: u32 = 1000338002; const IS_ROOT: bool = true; }
 impl Default for SubresourceLayout2<'_> {
@@ -2287,8 +2337,8 @@ impl<'a> SubresourceLayout2<'a> {
 
 /// `VkVertexInputBindingDivisorDescription`. From Vulkan 1.4.
 #[doc(alias = "VkVertexInputBindingDivisorDescription")]
+#[derive(PartialEq, Eq, Hash)]
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VertexInputBindingDivisorDescription {
     pub binding: u32,
     pub divisor: u32,
@@ -2296,6 +2346,8 @@ pub struct VertexInputBindingDivisorDescription {
 
 // SAFETY: it has each field of that, with its layout.
 unsafe impl Twin for VertexInputBindingDivisorDescription { type Raw = sys::VkVertexInputBindingDivisorDescription; }
+impl Copy for VertexInputBindingDivisorDescription {}
+impl Clone for VertexInputBindingDivisorDescription { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VertexInputBindingDivisorDescription {
     #[inline]
     fn default() -> Self { zeroed() }

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use crate::emit::code::{Code, ident, safety, word};
-use crate::emit::rust_type::record_head;
+use crate::emit::rust_type::{copy_impls, record_head};
 use crate::plan::{BitField, Field, Record, Role};
 use khronogen_registry::ir::Primitive;
 use proc_macro2::{Literal, TokenStream};
@@ -33,11 +33,11 @@ impl Printer<'_> {
             };
             format!("    pub {}: {ty},\n", word(&field.name))
         });
-        let (head, fields) = (record_head(record, ""), String::from_iter(fields));
+        let (head, fields) = (record_head(record), String::from_iter(fields));
         code.printed(docs, &format!("{cfg}{head} {name} {{\n{fields}}}"));
-        if record.has_default {
-            code.printed("", &format!("{cfg}impl Default for {name} {{\n{ZEROED}}}"));
-        }
+        let default =
+            record.has_default.then(|| format!("{cfg}impl Default for {name} {{\n{ZEROED}}}"));
+        code.printed("", &(copy_impls(cfg, name) + &default.unwrap_or_default()));
         let bits = record
             .fields
             .iter()

@@ -3,7 +3,7 @@
 use super::{Layer, NESTED_PRELUDE};
 use crate::emit::code::{Code, indented, word};
 use crate::emit::layout::any_of;
-use crate::emit::rust_type::{cfg_line, record_head};
+use crate::emit::rust_type::{cfg_line, copy_impls, record_head};
 use crate::plan::{Builder, Chain, FieldTy, SetterKind, Shape, Shown};
 
 impl Layer<'_> {
@@ -49,7 +49,9 @@ impl Layer<'_> {
             builder.chain.iter().flat_map(|it| &it.extends).map(|it| self.typed.shown(&it.1)),
         );
         docs.extend((!bases.is_empty()).then(|| format!("It extends `{}`.", bases.join("`, `"))));
-        let head = record_head(&builder.record, builder.derives);
+        let derives =
+            (!builder.derives.is_empty()).then(|| format!("#[derive({})]\n", builder.derives));
+        let head = derives.unwrap_or_default() + &record_head(&builder.record);
         code.printed(
             docs.trim_end(),
             &format!("{cfg}#[doc(alias = \"{c_name}\")]\n{head} {name}{own} {{\n{fields}}}"),
@@ -58,6 +60,7 @@ impl Layer<'_> {
         let mut items = format!(
             "// SAFETY: it has each field of that, with its layout.\n{cfg}unsafe impl Twin for {name}{any} {{ type Raw = sys::{c_name}; }}\n"
         );
+        items += &copy_impls(&cfg, &format!("{name}{any}"));
         let has_address = |ty: &FieldTy| match ty.array_item() {
             FieldTy::Of(Shape::Plain(ty)) => self.sys.types.is_pointer(ty),
             other => matches!(other, FieldTy::Pointer { .. }),

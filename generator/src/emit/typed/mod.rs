@@ -56,14 +56,11 @@ pub(super) fn add_to<'a>(
         Layer { sys, typed, docs, speller: Speller { types: &sys.types, outside_sys: true } };
     module.text += "pub use support::ParseError;\n";
     let groups = typed.groups.iter().map(|group| &*group.topic).zip(0..);
-    let mut markers = Module::private("of", "What tells one flag or value type from another.");
-    if !sys.gates.is_empty() {
-        markers.text += "#![allow(dead_code)]\n";
-    }
     module.children.extend([
         Module::flattened("groups", "Flag and value types.")
             .by_topic(jobs, groups, move |it| layer.groups(it)),
-        markers.with(jobs.add(move || layer.markers())),
+        Module::private("of", "What tells one flag or value type from another.")
+            .with(jobs.add(move || layer.markers())),
     ]);
     let members = typed
         .groups

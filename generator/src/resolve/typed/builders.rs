@@ -288,7 +288,7 @@ impl<'a> Planner<'_, 'a> {
         let TypeKind::Record(record @ ir::Record { is_union: false, .. }) = &def.kind else {
             return None;
         };
-        let (all, partial) = (", PartialEq, Eq, Hash", ", PartialEq");
+        let (all, partial) = ("PartialEq, Eq, Hash", "PartialEq");
         let of_field = |field: &ir::Field| match self.model.types.bare(field.ty.array_item()) {
             _ if field.bits.is_some() || field.facts.len.is_some() => None,
             Bare::Primitive(Primitive::Char | Primitive::Void) => None,

@@ -230,12 +230,13 @@ pub type cl_buffer_create_type = cl_uint;
 
 /// From OpenCL 1.0.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_buffer_region {
     pub origin: usize,
     pub size: usize,
 }
 
+impl Copy for cl_buffer_region {}
+impl Clone for cl_buffer_region { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_buffer_region {
     #[inline]
     fn default() -> Self {
@@ -413,7 +414,6 @@ pub type cl_device_info = cl_uint;
 /// From OpenCL 3.1.
 /// Typed: `DotProductAcceleration`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_device_integer_dot_product_acceleration_properties {
     pub signed_accelerated: cl_bool,
     pub unsigned_accelerated: cl_bool,
@@ -423,6 +423,8 @@ pub struct cl_device_integer_dot_product_acceleration_properties {
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
 
+impl Copy for cl_device_integer_dot_product_acceleration_properties {}
+impl Clone for cl_device_integer_dot_product_acceleration_properties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_device_integer_dot_product_acceleration_properties {
     #[inline]
     fn default() -> Self {
@@ -433,7 +435,6 @@ impl Default for cl_device_integer_dot_product_acceleration_properties {
 
 /// From `cl_khr_integer_dot_product`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_device_integer_dot_product_acceleration_properties_khr {
     pub signed_accelerated: cl_bool,
     pub unsigned_accelerated: cl_bool,
@@ -443,6 +444,8 @@ pub struct cl_device_integer_dot_product_acceleration_properties_khr {
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
 
+impl Copy for cl_device_integer_dot_product_acceleration_properties_khr {}
+impl Clone for cl_device_integer_dot_product_acceleration_properties_khr { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_device_integer_dot_product_acceleration_properties_khr {
     #[inline]
     fn default() -> Self {
@@ -484,7 +487,6 @@ pub type cl_device_partition_property_ext = cl_ulong;
 /// From `cl_khr_pci_bus_info`.
 /// Typed: `DevicePciBusInfoKhr`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_device_pci_bus_info_khr {
     pub pci_domain: cl_uint,
     pub pci_bus: cl_uint,
@@ -492,6 +494,8 @@ pub struct cl_device_pci_bus_info_khr {
     pub pci_function: cl_uint,
 }
 
+impl Copy for cl_device_pci_bus_info_khr {}
+impl Clone for cl_device_pci_bus_info_khr { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_device_pci_bus_info_khr {
     #[inline]
     fn default() -> Self {
@@ -558,12 +562,13 @@ pub type cl_dx9_media_adapter_type_khr = cl_uint;
 
 /// From `cl_khr_dx9_media_sharing`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_dx9_surface_info_khr {
     pub resource: *mut IDirect3DSurface9,
     pub shared_handle: HANDLE,
 }
 
+impl Copy for cl_dx9_surface_info_khr {}
+impl Clone for cl_dx9_surface_info_khr { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_dx9_surface_info_khr {
     #[inline]
     fn default() -> Self {
@@ -631,7 +636,6 @@ pub type cl_icdl_info = cl_uint;
 
 /// From OpenCL 1.2.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_image_desc {
     pub image_type: cl_mem_object_type,
     pub image_width: usize,
@@ -645,6 +649,8 @@ pub struct cl_image_desc {
     pub anon0: cl_image_desc_anon0,
 }
 
+impl Copy for cl_image_desc {}
+impl Clone for cl_image_desc { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_image_desc {
     #[inline]
     fn default() -> Self {
@@ -655,12 +661,13 @@ impl Default for cl_image_desc {
 
 /// The type of `cl_image_desc::anon0`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cl_image_desc_anon0 {
     pub buffer: cl_mem,
     pub mem_object: cl_mem,
 }
 
+impl Copy for cl_image_desc_anon0 {}
+impl Clone for cl_image_desc_anon0 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_image_desc_anon0 {
     #[inline]
     fn default() -> Self {
@@ -672,12 +679,13 @@ impl Default for cl_image_desc_anon0 {
 /// From OpenCL 1.0.
 /// Typed: `ImageFormat`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_image_format {
     pub image_channel_order: cl_channel_order,
     pub image_channel_data_type: cl_channel_type,
 }
 
+impl Copy for cl_image_format {}
+impl Clone for cl_image_format { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_image_format {
     #[inline]
     fn default() -> Self {
@@ -715,7 +723,6 @@ pub type cl_kernel = *mut _cl_kernel;
 
 /// From `cl_intel_kernel_allocations_info`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_kernel_allocation_info_intel {
     pub base: *mut c_void,
     pub size: usize,
@@ -723,6 +730,8 @@ pub struct cl_kernel_allocation_info_intel {
     pub arg_index: cl_int,
 }
 
+impl Copy for cl_kernel_allocation_info_intel {}
+impl Clone for cl_kernel_allocation_info_intel { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_kernel_allocation_info_intel {
     #[inline]
     fn default() -> Self {
@@ -812,12 +821,13 @@ pub type cl_mem_alloc_flags_intel = cl_bitfield;
 
 /// From `cl_qcom_android_native_buffer_host_ptr`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_mem_android_native_buffer_host_ptr {
     pub ext_host_ptr: cl_mem_ext_host_ptr,
     pub anb_ptr: *mut c_void,
 }
 
+impl Copy for cl_mem_android_native_buffer_host_ptr {}
+impl Clone for cl_mem_android_native_buffer_host_ptr { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_mem_android_native_buffer_host_ptr {
     #[inline]
     fn default() -> Self {
@@ -831,12 +841,13 @@ pub type cl_mem_device_address_ext = cl_ulong;
 
 /// From `cl_qcom_android_native_buffer_host_ptr`, `cl_qcom_ext_host_ptr` and `cl_qcom_ion_host_ptr`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_mem_ext_host_ptr {
     pub allocation_type: cl_uint,
     pub host_cache_policy: cl_uint,
 }
 
+impl Copy for cl_mem_ext_host_ptr {}
+impl Clone for cl_mem_ext_host_ptr { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_mem_ext_host_ptr {
     #[inline]
     fn default() -> Self {
@@ -893,13 +904,14 @@ pub type cl_mem_info_intel = cl_uint;
 
 /// From `cl_qcom_ion_host_ptr`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_mem_ion_host_ptr {
     pub ext_host_ptr: cl_mem_ext_host_ptr,
     pub ion_filedesc: c_int,
     pub ion_hostptr: *mut c_void,
 }
 
+impl Copy for cl_mem_ion_host_ptr {}
+impl Clone for cl_mem_ion_host_ptr { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_mem_ion_host_ptr {
     #[inline]
     fn default() -> Self {
@@ -948,7 +960,6 @@ pub type cl_mipmap_filter_mode_img = cl_uint;
 
 /// From `cl_intel_motion_estimation`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_motion_estimation_desc_intel {
     pub mb_block_type: cl_uint,
     pub subpixel_mode: cl_uint,
@@ -956,6 +967,8 @@ pub struct cl_motion_estimation_desc_intel {
     pub search_path_type: cl_uint,
 }
 
+impl Copy for cl_motion_estimation_desc_intel {}
+impl Clone for cl_motion_estimation_desc_intel { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_motion_estimation_desc_intel {
     #[inline]
     fn default() -> Self {
@@ -974,13 +987,14 @@ pub type cl_mutable_command_khr = *mut _cl_mutable_command_khr;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_mutable_dispatch_arg_khr {
     pub arg_index: cl_uint,
     pub arg_size: usize,
     pub arg_value: *const c_void,
 }
 
+impl Copy for cl_mutable_dispatch_arg_khr {}
+impl Clone for cl_mutable_dispatch_arg_khr { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_mutable_dispatch_arg_khr {
     #[inline]
     fn default() -> Self {
@@ -995,7 +1009,6 @@ pub type cl_mutable_dispatch_asserts_khr = cl_bitfield;
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_mutable_dispatch_config_khr {
     pub command: cl_mutable_command_khr,
     pub num_args: cl_uint,
@@ -1010,6 +1023,8 @@ pub struct cl_mutable_dispatch_config_khr {
     pub local_work_size: *const usize,
 }
 
+impl Copy for cl_mutable_dispatch_config_khr {}
+impl Clone for cl_mutable_dispatch_config_khr { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_mutable_dispatch_config_khr {
     #[inline]
     fn default() -> Self {
@@ -1020,13 +1035,14 @@ impl Default for cl_mutable_dispatch_config_khr {
 
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_mutable_dispatch_exec_info_khr {
     pub param_name: cl_uint,
     pub param_value_size: usize,
     pub param_value: *const c_void,
 }
 
+impl Copy for cl_mutable_dispatch_exec_info_khr {}
+impl Clone for cl_mutable_dispatch_exec_info_khr { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_mutable_dispatch_exec_info_khr {
     #[inline]
     fn default() -> Self {
@@ -1042,12 +1058,13 @@ pub type cl_mutable_dispatch_fields_khr = cl_bitfield;
 /// From OpenCL 3.0.
 /// Typed: `NameVersion`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_name_version {
     pub version: cl_version,
     pub name: [c_char; 64],
 }
 
+impl Copy for cl_name_version {}
+impl Clone for cl_name_version { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_name_version {
     #[inline]
     fn default() -> Self {
@@ -1059,12 +1076,13 @@ impl Default for cl_name_version {
 /// From `cl_khr_extended_versioning`.
 /// Typed: `NameVersionKhr`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_name_version_khr {
     pub version: cl_version_khr,
     pub name: [c_char; 64],
 }
 
+impl Copy for cl_name_version_khr {}
+impl Clone for cl_name_version_khr { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_name_version_khr {
     #[inline]
     fn default() -> Self {
@@ -1128,7 +1146,6 @@ pub type cl_properties = cl_ulong;
 /// From `cl_intel_command_queue_families`.
 /// Typed: `QueueFamilyPropertiesIntel`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct cl_queue_family_properties_intel {
     pub properties: cl_command_queue_properties,
     pub capabilities: cl_command_queue_capabilities_intel,
@@ -1136,6 +1153,8 @@ pub struct cl_queue_family_properties_intel {
     pub name: [c_char; 64],
 }
 
+impl Copy for cl_queue_family_properties_intel {}
+impl Clone for cl_queue_family_properties_intel { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for cl_queue_family_properties_intel {
     #[inline]
     fn default() -> Self {

@@ -11,7 +11,6 @@ pub type CUDA_ARRAY3D_DESCRIPTOR_st = CUDA_ARRAY3D_DESCRIPTOR_v2;
 /// From `cuda.h`.
 /// Typed: `Array3dDescriptor`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_ARRAY3D_DESCRIPTOR_v2 {
     pub Width: usize,
     pub Height: usize,
@@ -21,6 +20,8 @@ pub struct CUDA_ARRAY3D_DESCRIPTOR_v2 {
     pub Flags: c_uint,
 }
 
+impl Copy for CUDA_ARRAY3D_DESCRIPTOR_v2 {}
+impl Clone for CUDA_ARRAY3D_DESCRIPTOR_v2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_ARRAY3D_DESCRIPTOR_v2 {
     #[inline]
     fn default() -> Self {
@@ -38,7 +39,6 @@ pub type CUDA_ARRAY_DESCRIPTOR_st = CUDA_ARRAY_DESCRIPTOR_v2;
 /// From `cuda.h`.
 /// Typed: `ArrayDescriptor`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_ARRAY_DESCRIPTOR_v2 {
     pub Width: usize,
     pub Height: usize,
@@ -46,6 +46,8 @@ pub struct CUDA_ARRAY_DESCRIPTOR_v2 {
     pub NumChannels: c_uint,
 }
 
+impl Copy for CUDA_ARRAY_DESCRIPTOR_v2 {}
+impl Clone for CUDA_ARRAY_DESCRIPTOR_v2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_ARRAY_DESCRIPTOR_v2 {
     #[inline]
     fn default() -> Self {
@@ -62,13 +64,14 @@ pub type CUDA_ARRAY_MEMORY_REQUIREMENTS_st = CUDA_ARRAY_MEMORY_REQUIREMENTS_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_ARRAY_MEMORY_REQUIREMENTS_v1 {
     pub size: usize,
     pub alignment: usize,
     pub reserved: [c_uint; 4],
 }
 
+impl Copy for CUDA_ARRAY_MEMORY_REQUIREMENTS_v1 {}
+impl Clone for CUDA_ARRAY_MEMORY_REQUIREMENTS_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_ARRAY_MEMORY_REQUIREMENTS_v1 {
     #[inline]
     fn default() -> Self {
@@ -85,7 +88,6 @@ pub type CUDA_ARRAY_SPARSE_PROPERTIES_st = CUDA_ARRAY_SPARSE_PROPERTIES_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_ARRAY_SPARSE_PROPERTIES_v1 {
     pub tileExtent: CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent,
     pub miptailFirstLevel: c_uint,
@@ -94,6 +96,8 @@ pub struct CUDA_ARRAY_SPARSE_PROPERTIES_v1 {
     pub reserved: [c_uint; 4],
 }
 
+impl Copy for CUDA_ARRAY_SPARSE_PROPERTIES_v1 {}
+impl Clone for CUDA_ARRAY_SPARSE_PROPERTIES_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_ARRAY_SPARSE_PROPERTIES_v1 {
     #[inline]
     fn default() -> Self {
@@ -104,13 +108,14 @@ impl Default for CUDA_ARRAY_SPARSE_PROPERTIES_v1 {
 
 /// The type of `CUDA_ARRAY_SPARSE_PROPERTIES_v1::tileExtent`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent {
     pub width: c_uint,
     pub height: c_uint,
     pub depth: c_uint,
 }
 
+impl Copy for CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent {}
+impl Clone for CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent {
     #[inline]
     fn default() -> Self {
@@ -131,7 +136,6 @@ pub type CUarrayMapInfo_st = CUarrayMapInfo_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUarrayMapInfo_v1 {
     pub resourceType: CUresourcetype,
     pub resource: CUarrayMapInfo_v1_resource,
@@ -146,6 +150,8 @@ pub struct CUarrayMapInfo_v1 {
     pub reserved: [c_uint; 2],
 }
 
+impl Copy for CUarrayMapInfo_v1 {}
+impl Clone for CUarrayMapInfo_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUarrayMapInfo_v1 {
     #[inline]
     fn default() -> Self {
@@ -156,12 +162,13 @@ impl Default for CUarrayMapInfo_v1 {
 
 /// The type of `CUarrayMapInfo_v1::resource`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUarrayMapInfo_v1_resource {
     pub mipmap: CUmipmappedArray,
     pub array: CUarray,
 }
 
+impl Copy for CUarrayMapInfo_v1_resource {}
+impl Clone for CUarrayMapInfo_v1_resource { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUarrayMapInfo_v1_resource {
     #[inline]
     fn default() -> Self {
@@ -172,12 +179,13 @@ impl Default for CUarrayMapInfo_v1_resource {
 
 /// The type of `CUarrayMapInfo_v1::subresource`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUarrayMapInfo_v1_subresource {
     pub sparseLevel: CUarrayMapInfo_v1_subresource_sparseLevel,
     pub miptail: CUarrayMapInfo_v1_subresource_miptail,
 }
 
+impl Copy for CUarrayMapInfo_v1_subresource {}
+impl Clone for CUarrayMapInfo_v1_subresource { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUarrayMapInfo_v1_subresource {
     #[inline]
     fn default() -> Self {
@@ -188,7 +196,6 @@ impl Default for CUarrayMapInfo_v1_subresource {
 
 /// The type of `CUarrayMapInfo_v1_subresource::sparseLevel`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUarrayMapInfo_v1_subresource_sparseLevel {
     pub level: c_uint,
     pub layer: c_uint,
@@ -200,6 +207,8 @@ pub struct CUarrayMapInfo_v1_subresource_sparseLevel {
     pub extentDepth: c_uint,
 }
 
+impl Copy for CUarrayMapInfo_v1_subresource_sparseLevel {}
+impl Clone for CUarrayMapInfo_v1_subresource_sparseLevel { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUarrayMapInfo_v1_subresource_sparseLevel {
     #[inline]
     fn default() -> Self {
@@ -210,13 +219,14 @@ impl Default for CUarrayMapInfo_v1_subresource_sparseLevel {
 
 /// The type of `CUarrayMapInfo_v1_subresource::miptail`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUarrayMapInfo_v1_subresource_miptail {
     pub layer: c_uint,
     pub offset: c_ulonglong,
     pub size: c_ulonglong,
 }
 
+impl Copy for CUarrayMapInfo_v1_subresource_miptail {}
+impl Clone for CUarrayMapInfo_v1_subresource_miptail { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUarrayMapInfo_v1_subresource_miptail {
     #[inline]
     fn default() -> Self {
@@ -227,11 +237,12 @@ impl Default for CUarrayMapInfo_v1_subresource_miptail {
 
 /// The type of `CUarrayMapInfo_v1::memHandle`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUarrayMapInfo_v1_memHandle {
     pub memHandle: CUmemGenericAllocationHandle,
 }
 
+impl Copy for CUarrayMapInfo_v1_memHandle {}
+impl Clone for CUarrayMapInfo_v1_memHandle { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUarrayMapInfo_v1_memHandle {
     #[inline]
     fn default() -> Self {

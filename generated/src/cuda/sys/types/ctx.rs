@@ -4,12 +4,13 @@ use super::*;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUctxCigParam {
     pub sharedDataType: CUcigDataType,
     pub sharedData: *mut c_void,
 }
 
+impl Copy for CUctxCigParam {}
+impl Clone for CUctxCigParam { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUctxCigParam {
     #[inline]
     fn default() -> Self {
@@ -23,13 +24,14 @@ pub type CUctxCigParam_st = CUctxCigParam;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUctxCreateParams {
     pub execAffinityParams: *mut CUexecAffinityParam,
     pub numExecAffinityParams: c_int,
     pub cigParams: *mut CUctxCigParam,
 }
 
+impl Copy for CUctxCreateParams {}
+impl Clone for CUctxCreateParams { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUctxCreateParams {
     #[inline]
     fn default() -> Self {

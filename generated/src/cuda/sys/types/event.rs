@@ -4,12 +4,13 @@ use super::*;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EVENT_RECORD_NODE_PARAMS {
     pub event: CUevent,
     pub anon0: CUDA_EVENT_RECORD_NODE_PARAMS_anon0,
 }
 
+impl Copy for CUDA_EVENT_RECORD_NODE_PARAMS {}
+impl Clone for CUDA_EVENT_RECORD_NODE_PARAMS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EVENT_RECORD_NODE_PARAMS {
     #[inline]
     fn default() -> Self {
@@ -20,12 +21,13 @@ impl Default for CUDA_EVENT_RECORD_NODE_PARAMS {
 
 /// The type of `CUDA_EVENT_RECORD_NODE_PARAMS::anon0`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EVENT_RECORD_NODE_PARAMS_anon0 {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
 }
 
+impl Copy for CUDA_EVENT_RECORD_NODE_PARAMS_anon0 {}
+impl Clone for CUDA_EVENT_RECORD_NODE_PARAMS_anon0 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EVENT_RECORD_NODE_PARAMS_anon0 {
     #[inline]
     fn default() -> Self {
@@ -39,11 +41,12 @@ pub type CUDA_EVENT_RECORD_NODE_PARAMS_st = CUDA_EVENT_RECORD_NODE_PARAMS;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EVENT_WAIT_NODE_PARAMS {
     pub event: CUevent,
 }
 
+impl Copy for CUDA_EVENT_WAIT_NODE_PARAMS {}
+impl Clone for CUDA_EVENT_WAIT_NODE_PARAMS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EVENT_WAIT_NODE_PARAMS {
     #[inline]
     fn default() -> Self {

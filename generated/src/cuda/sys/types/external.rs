@@ -10,7 +10,6 @@ pub type CUDA_EXTERNAL_MEMORY_BUFFER_DESC_st = CUDA_EXTERNAL_MEMORY_BUFFER_DESC_
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1 {
     pub offset: c_ulonglong,
     pub size: c_ulonglong,
@@ -18,6 +17,8 @@ pub struct CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1 {
     pub reserved: [c_uint; 16],
 }
 
+impl Copy for CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1 {}
+impl Clone for CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1 {
     #[inline]
     fn default() -> Self {
@@ -34,7 +35,6 @@ pub type CUDA_EXTERNAL_MEMORY_HANDLE_DESC_st = CUDA_EXTERNAL_MEMORY_HANDLE_DESC_
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 {
     pub r#type: CUexternalMemoryHandleType,
     pub handle: CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle,
@@ -43,6 +43,8 @@ pub struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 {
     pub reserved: [c_uint; 16],
 }
 
+impl Copy for CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 {}
+impl Clone for CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 {
     #[inline]
     fn default() -> Self {
@@ -53,13 +55,14 @@ impl Default for CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 {
 
 /// The type of `CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1::handle`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle {
     pub fd: c_int,
     pub win32: CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32,
     pub nvSciBufObject: *const c_void,
 }
 
+impl Copy for CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle {}
+impl Clone for CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle {
     #[inline]
     fn default() -> Self {
@@ -70,12 +73,13 @@ impl Default for CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle {
 
 /// The type of `CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle::win32`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
 }
 
+impl Copy for CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32 {}
+impl Clone for CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32 {
     #[inline]
     fn default() -> Self {
@@ -92,7 +96,6 @@ pub type CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_st = CUDA_EXTERNAL_MEMORY_MIP
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1 {
     pub offset: c_ulonglong,
     pub arrayDesc: CUDA_ARRAY3D_DESCRIPTOR,
@@ -100,6 +103,8 @@ pub struct CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1 {
     pub reserved: [c_uint; 16],
 }
 
+impl Copy for CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1 {}
+impl Clone for CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1 {
     #[inline]
     fn default() -> Self {
@@ -116,7 +121,6 @@ pub type CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_st = CUDA_EXTERNAL_SEMAPHORE_HANDLE
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1 {
     pub r#type: CUexternalSemaphoreHandleType,
     pub handle: CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle,
@@ -124,6 +128,8 @@ pub struct CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1 {
     pub reserved: [c_uint; 16],
 }
 
+impl Copy for CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1 {}
+impl Clone for CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1 {
     #[inline]
     fn default() -> Self {
@@ -134,13 +140,14 @@ impl Default for CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1 {
 
 /// The type of `CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1::handle`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle {
     pub fd: c_int,
     pub win32: CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32,
     pub nvSciSyncObj: *const c_void,
 }
 
+impl Copy for CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle {}
+impl Clone for CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle {
     #[inline]
     fn default() -> Self {
@@ -151,12 +158,13 @@ impl Default for CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle {
 
 /// The type of `CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle::win32`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
 }
 
+impl Copy for CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32 {}
+impl Clone for CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32 {
     #[inline]
     fn default() -> Self {
@@ -173,13 +181,14 @@ pub type CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_st = CUDA_EXTERNAL_SEMAPHORE_SIGN
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1 {
     pub params: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params,
     pub flags: c_uint,
     pub reserved: [c_uint; 16],
 }
 
+impl Copy for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1 {}
+impl Clone for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1 {
     #[inline]
     fn default() -> Self {
@@ -190,7 +199,6 @@ impl Default for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1 {
 
 /// The type of `CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1::params`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params {
     pub fence: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence,
     pub nvSciSync: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync,
@@ -198,6 +206,8 @@ pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params {
     pub reserved: [c_uint; 12],
 }
 
+impl Copy for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params {}
+impl Clone for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params {
     #[inline]
     fn default() -> Self {
@@ -208,11 +218,12 @@ impl Default for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params {
 
 /// The type of `CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params::fence`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence {
     pub value: c_ulonglong,
 }
 
+impl Copy for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence {}
+impl Clone for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence {
     #[inline]
     fn default() -> Self {
@@ -223,12 +234,13 @@ impl Default for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence {
 
 /// The type of `CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params::nvSciSync`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: c_ulonglong,
 }
 
+impl Copy for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync {}
+impl Clone for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync {
     #[inline]
     fn default() -> Self {
@@ -239,11 +251,12 @@ impl Default for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync {
 
 /// The type of `CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params::keyedMutex`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex {
     pub key: c_ulonglong,
 }
 
+impl Copy for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex {}
+impl Clone for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex {
     #[inline]
     fn default() -> Self {
@@ -260,13 +273,14 @@ pub type CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_st = CUDA_EXTERNAL_SEMAPHORE_WAIT_P
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1 {
     pub params: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params,
     pub flags: c_uint,
     pub reserved: [c_uint; 16],
 }
 
+impl Copy for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1 {}
+impl Clone for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1 {
     #[inline]
     fn default() -> Self {
@@ -277,7 +291,6 @@ impl Default for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1 {
 
 /// The type of `CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1::params`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params {
     pub fence: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence,
     pub nvSciSync: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync,
@@ -285,6 +298,8 @@ pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params {
     pub reserved: [c_uint; 10],
 }
 
+impl Copy for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params {}
+impl Clone for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params {
     #[inline]
     fn default() -> Self {
@@ -295,11 +310,12 @@ impl Default for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params {
 
 /// The type of `CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params::fence`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence {
     pub value: c_ulonglong,
 }
 
+impl Copy for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence {}
+impl Clone for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence {
     #[inline]
     fn default() -> Self {
@@ -310,12 +326,13 @@ impl Default for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence {
 
 /// The type of `CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params::nvSciSync`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: c_ulonglong,
 }
 
+impl Copy for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync {}
+impl Clone for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync {
     #[inline]
     fn default() -> Self {
@@ -326,12 +343,13 @@ impl Default for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync {
 
 /// The type of `CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params::keyedMutex`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex {
     pub key: c_ulonglong,
     pub timeoutMs: c_uint,
 }
 
+impl Copy for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex {}
+impl Clone for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex {
     #[inline]
     fn default() -> Self {

@@ -4,7 +4,6 @@ use super::*;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_GRAPH_INSTANTIATE_PARAMS {
     pub flags: cuuint64_t,
     pub hUploadStream: CUstream,
@@ -12,6 +11,8 @@ pub struct CUDA_GRAPH_INSTANTIATE_PARAMS {
     pub result_out: CUgraphInstantiateResult,
 }
 
+impl Copy for CUDA_GRAPH_INSTANTIATE_PARAMS {}
+impl Clone for CUDA_GRAPH_INSTANTIATE_PARAMS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_GRAPH_INSTANTIATE_PARAMS {
     #[inline]
     fn default() -> Self {
@@ -72,7 +73,6 @@ pub struct CUgraphDeviceUpdatableNode_st {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUgraphEdgeData {
     pub from_port: c_uchar,
     pub to_port: c_uchar,
@@ -80,6 +80,8 @@ pub struct CUgraphEdgeData {
     pub reserved: [c_uchar; 5],
 }
 
+impl Copy for CUgraphEdgeData {}
+impl Clone for CUgraphEdgeData { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUgraphEdgeData {
     #[inline]
     fn default() -> Self {
@@ -107,13 +109,14 @@ pub type CUgraphExecUpdateResultInfo_st = CUgraphExecUpdateResultInfo_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUgraphExecUpdateResultInfo_v1 {
     pub result: CUgraphExecUpdateResult,
     pub errorNode: CUgraphNode,
     pub errorFromNode: CUgraphNode,
 }
 
+impl Copy for CUgraphExecUpdateResultInfo_v1 {}
+impl Clone for CUgraphExecUpdateResultInfo_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUgraphExecUpdateResultInfo_v1 {
     #[inline]
     fn default() -> Self {
@@ -162,7 +165,6 @@ pub type CUgraphNode = *mut CUgraphNode_st;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUgraphNodeParams {
     pub r#type: CUgraphNodeType,
     pub reserved0: [c_int; 3],
@@ -170,6 +172,8 @@ pub struct CUgraphNodeParams {
     pub reserved2: c_longlong,
 }
 
+impl Copy for CUgraphNodeParams {}
+impl Clone for CUgraphNodeParams { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUgraphNodeParams {
     #[inline]
     fn default() -> Self {
@@ -180,7 +184,6 @@ impl Default for CUgraphNodeParams {
 
 /// The type of `CUgraphNodeParams::anon0`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUgraphNodeParams_anon0 {
     pub reserved1: [c_longlong; 29],
     pub kernel: CUDA_KERNEL_NODE_PARAMS_v3,
@@ -201,6 +204,8 @@ pub union CUgraphNodeParams_anon0 {
     pub asBytes: [c_char; 232],
 }
 
+impl Copy for CUgraphNodeParams_anon0 {}
+impl Clone for CUgraphNodeParams_anon0 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUgraphNodeParams_anon0 {
     #[inline]
     fn default() -> Self {

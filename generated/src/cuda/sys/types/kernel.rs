@@ -10,7 +10,6 @@ pub type CUDA_KERNEL_NODE_PARAMS_st = CUDA_KERNEL_NODE_PARAMS_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_KERNEL_NODE_PARAMS_v1 {
     pub func: CUfunction,
     pub gridDimX: c_uint,
@@ -24,6 +23,8 @@ pub struct CUDA_KERNEL_NODE_PARAMS_v1 {
     pub extra: *mut *mut c_void,
 }
 
+impl Copy for CUDA_KERNEL_NODE_PARAMS_v1 {}
+impl Clone for CUDA_KERNEL_NODE_PARAMS_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_KERNEL_NODE_PARAMS_v1 {
     #[inline]
     fn default() -> Self {
@@ -34,7 +35,6 @@ impl Default for CUDA_KERNEL_NODE_PARAMS_v1 {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_KERNEL_NODE_PARAMS_v2 {
     pub func: CUfunction,
     pub gridDimX: c_uint,
@@ -50,6 +50,8 @@ pub struct CUDA_KERNEL_NODE_PARAMS_v2 {
     pub ctx: CUcontext,
 }
 
+impl Copy for CUDA_KERNEL_NODE_PARAMS_v2 {}
+impl Clone for CUDA_KERNEL_NODE_PARAMS_v2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_KERNEL_NODE_PARAMS_v2 {
     #[inline]
     fn default() -> Self {
@@ -63,7 +65,6 @@ pub type CUDA_KERNEL_NODE_PARAMS_v2_st = CUDA_KERNEL_NODE_PARAMS_v2;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_KERNEL_NODE_PARAMS_v3 {
     pub func: CUfunction,
     pub gridDimX: c_uint,
@@ -79,6 +80,8 @@ pub struct CUDA_KERNEL_NODE_PARAMS_v3 {
     pub ctx: CUcontext,
 }
 
+impl Copy for CUDA_KERNEL_NODE_PARAMS_v3 {}
+impl Clone for CUDA_KERNEL_NODE_PARAMS_v3 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_KERNEL_NODE_PARAMS_v3 {
     #[inline]
     fn default() -> Self {

@@ -10,7 +10,6 @@ pub type CUDA_LAUNCH_PARAMS_st = CUDA_LAUNCH_PARAMS_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_LAUNCH_PARAMS_v1 {
     pub function: CUfunction,
     pub gridDimX: c_uint,
@@ -24,6 +23,8 @@ pub struct CUDA_LAUNCH_PARAMS_v1 {
     pub kernelParams: *mut *mut c_void,
 }
 
+impl Copy for CUDA_LAUNCH_PARAMS_v1 {}
+impl Clone for CUDA_LAUNCH_PARAMS_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_LAUNCH_PARAMS_v1 {
     #[inline]
     fn default() -> Self {
@@ -34,13 +35,14 @@ impl Default for CUDA_LAUNCH_PARAMS_v1 {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUlaunchAttribute {
     pub id: CUlaunchAttributeID,
     pub pad: [c_char; 4],
     pub value: CUlaunchAttributeValue,
 }
 
+impl Copy for CUlaunchAttribute {}
+impl Clone for CUlaunchAttribute { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlaunchAttribute {
     #[inline]
     fn default() -> Self {
@@ -69,7 +71,6 @@ pub type CUlaunchAttributePortableClusterMode_enum = CUlaunchAttributePortableCl
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUlaunchAttributeValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: CUaccessPolicyWindow,
@@ -91,6 +92,8 @@ pub union CUlaunchAttributeValue {
     pub sharedMemoryMode: CUsharedMemoryMode,
 }
 
+impl Copy for CUlaunchAttributeValue {}
+impl Clone for CUlaunchAttributeValue { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlaunchAttributeValue {
     #[inline]
     fn default() -> Self {
@@ -101,13 +104,14 @@ impl Default for CUlaunchAttributeValue {
 
 /// The type of `CUlaunchAttributeValue::clusterDim`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUlaunchAttributeValue_clusterDim {
     pub x: c_uint,
     pub y: c_uint,
     pub z: c_uint,
 }
 
+impl Copy for CUlaunchAttributeValue_clusterDim {}
+impl Clone for CUlaunchAttributeValue_clusterDim { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlaunchAttributeValue_clusterDim {
     #[inline]
     fn default() -> Self {
@@ -118,13 +122,14 @@ impl Default for CUlaunchAttributeValue_clusterDim {
 
 /// The type of `CUlaunchAttributeValue::programmaticEvent`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUlaunchAttributeValue_programmaticEvent {
     pub event: CUevent,
     pub flags: c_int,
     pub triggerAtBlockStart: c_int,
 }
 
+impl Copy for CUlaunchAttributeValue_programmaticEvent {}
+impl Clone for CUlaunchAttributeValue_programmaticEvent { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlaunchAttributeValue_programmaticEvent {
     #[inline]
     fn default() -> Self {
@@ -135,12 +140,13 @@ impl Default for CUlaunchAttributeValue_programmaticEvent {
 
 /// The type of `CUlaunchAttributeValue::launchCompletionEvent`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUlaunchAttributeValue_launchCompletionEvent {
     pub event: CUevent,
     pub flags: c_int,
 }
 
+impl Copy for CUlaunchAttributeValue_launchCompletionEvent {}
+impl Clone for CUlaunchAttributeValue_launchCompletionEvent { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlaunchAttributeValue_launchCompletionEvent {
     #[inline]
     fn default() -> Self {
@@ -151,13 +157,14 @@ impl Default for CUlaunchAttributeValue_launchCompletionEvent {
 
 /// The type of `CUlaunchAttributeValue::preferredClusterDim`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUlaunchAttributeValue_preferredClusterDim {
     pub x: c_uint,
     pub y: c_uint,
     pub z: c_uint,
 }
 
+impl Copy for CUlaunchAttributeValue_preferredClusterDim {}
+impl Clone for CUlaunchAttributeValue_preferredClusterDim { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlaunchAttributeValue_preferredClusterDim {
     #[inline]
     fn default() -> Self {
@@ -168,12 +175,13 @@ impl Default for CUlaunchAttributeValue_preferredClusterDim {
 
 /// The type of `CUlaunchAttributeValue::deviceUpdatableKernelNode`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUlaunchAttributeValue_deviceUpdatableKernelNode {
     pub deviceUpdatable: c_int,
     pub devNode: CUgraphDeviceNode,
 }
 
+impl Copy for CUlaunchAttributeValue_deviceUpdatableKernelNode {}
+impl Clone for CUlaunchAttributeValue_deviceUpdatableKernelNode { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlaunchAttributeValue_deviceUpdatableKernelNode {
     #[inline]
     fn default() -> Self {
@@ -190,7 +198,6 @@ pub type CUlaunchAttribute_st = CUlaunchAttribute;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUlaunchConfig {
     pub gridDimX: c_uint,
     pub gridDimY: c_uint,
@@ -204,6 +211,8 @@ pub struct CUlaunchConfig {
     pub numAttrs: c_uint,
 }
 
+impl Copy for CUlaunchConfig {}
+impl Clone for CUlaunchConfig { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlaunchConfig {
     #[inline]
     fn default() -> Self {
@@ -221,12 +230,13 @@ pub type CUlaunchMemSyncDomain = c_uint;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUlaunchMemSyncDomainMap {
     pub default_: c_uchar,
     pub remote: c_uchar,
 }
 
+impl Copy for CUlaunchMemSyncDomainMap {}
+impl Clone for CUlaunchMemSyncDomainMap { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlaunchMemSyncDomainMap {
     #[inline]
     fn default() -> Self {

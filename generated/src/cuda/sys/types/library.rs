@@ -8,7 +8,6 @@ pub type CUlibrary = *mut CUlib_st;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUlibraryHostUniversalFunctionAndDataTable {
     pub functionTable: *mut c_void,
     pub functionWindowSize: usize,
@@ -16,6 +15,8 @@ pub struct CUlibraryHostUniversalFunctionAndDataTable {
     pub dataWindowSize: usize,
 }
 
+impl Copy for CUlibraryHostUniversalFunctionAndDataTable {}
+impl Clone for CUlibraryHostUniversalFunctionAndDataTable { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlibraryHostUniversalFunctionAndDataTable {
     #[inline]
     fn default() -> Self {

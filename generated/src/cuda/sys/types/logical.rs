@@ -4,11 +4,12 @@ use super::*;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUlogicalEndpointFabricHandle {
     pub data: [c_uchar; 64],
 }
 
+impl Copy for CUlogicalEndpointFabricHandle {}
+impl Clone for CUlogicalEndpointFabricHandle { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlogicalEndpointFabricHandle {
     #[inline]
     fn default() -> Self {
@@ -40,7 +41,6 @@ pub type CUlogicalEndpointIpcHandleType_enum = CUlogicalEndpointIpcHandleType;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUlogicalEndpointProp {
     pub r#type: CUlogicalEndpointType,
     pub anon0: CUlogicalEndpointProp_anon0,
@@ -49,6 +49,8 @@ pub struct CUlogicalEndpointProp {
     pub flags: c_uint,
 }
 
+impl Copy for CUlogicalEndpointProp {}
+impl Clone for CUlogicalEndpointProp { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlogicalEndpointProp {
     #[inline]
     fn default() -> Self {
@@ -59,12 +61,13 @@ impl Default for CUlogicalEndpointProp {
 
 /// The type of `CUlogicalEndpointProp::anon0`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUlogicalEndpointProp_anon0 {
     pub unicast: CUlogicalEndpointProp_anon0_unicast,
     pub multicast: CUlogicalEndpointProp_anon0_multicast,
 }
 
+impl Copy for CUlogicalEndpointProp_anon0 {}
+impl Clone for CUlogicalEndpointProp_anon0 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlogicalEndpointProp_anon0 {
     #[inline]
     fn default() -> Self {
@@ -75,11 +78,12 @@ impl Default for CUlogicalEndpointProp_anon0 {
 
 /// The type of `CUlogicalEndpointProp_anon0::unicast`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUlogicalEndpointProp_anon0_unicast {
     pub device: CUdevice,
 }
 
+impl Copy for CUlogicalEndpointProp_anon0_unicast {}
+impl Clone for CUlogicalEndpointProp_anon0_unicast { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlogicalEndpointProp_anon0_unicast {
     #[inline]
     fn default() -> Self {
@@ -90,11 +94,12 @@ impl Default for CUlogicalEndpointProp_anon0_unicast {
 
 /// The type of `CUlogicalEndpointProp_anon0::multicast`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUlogicalEndpointProp_anon0_multicast {
     pub numDevices: c_uint,
 }
 
+impl Copy for CUlogicalEndpointProp_anon0_multicast {}
+impl Clone for CUlogicalEndpointProp_anon0_multicast { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUlogicalEndpointProp_anon0_multicast {
     #[inline]
     fn default() -> Self {

@@ -10,7 +10,6 @@ pub type CUDA_MEMSET_NODE_PARAMS_st = CUDA_MEMSET_NODE_PARAMS_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_MEMSET_NODE_PARAMS_v1 {
     pub dst: CUdeviceptr,
     pub pitch: usize,
@@ -20,6 +19,8 @@ pub struct CUDA_MEMSET_NODE_PARAMS_v1 {
     pub height: usize,
 }
 
+impl Copy for CUDA_MEMSET_NODE_PARAMS_v1 {}
+impl Clone for CUDA_MEMSET_NODE_PARAMS_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_MEMSET_NODE_PARAMS_v1 {
     #[inline]
     fn default() -> Self {
@@ -30,7 +31,6 @@ impl Default for CUDA_MEMSET_NODE_PARAMS_v1 {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_MEMSET_NODE_PARAMS_v2 {
     pub dst: CUdeviceptr,
     pub pitch: usize,
@@ -41,6 +41,8 @@ pub struct CUDA_MEMSET_NODE_PARAMS_v2 {
     pub ctx: CUcontext,
 }
 
+impl Copy for CUDA_MEMSET_NODE_PARAMS_v2 {}
+impl Clone for CUDA_MEMSET_NODE_PARAMS_v2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_MEMSET_NODE_PARAMS_v2 {
     #[inline]
     fn default() -> Self {
@@ -57,7 +59,6 @@ pub type CUDA_MEM_ALLOC_NODE_PARAMS = CUDA_MEM_ALLOC_NODE_PARAMS_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -66,6 +67,8 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub dptr: CUdeviceptr,
 }
 
+impl Copy for CUDA_MEM_ALLOC_NODE_PARAMS_v1 {}
+impl Clone for CUDA_MEM_ALLOC_NODE_PARAMS_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     #[inline]
     fn default() -> Self {
@@ -79,7 +82,6 @@ pub type CUDA_MEM_ALLOC_NODE_PARAMS_v1_st = CUDA_MEM_ALLOC_NODE_PARAMS_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -88,6 +90,8 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub dptr: CUdeviceptr,
 }
 
+impl Copy for CUDA_MEM_ALLOC_NODE_PARAMS_v2 {}
+impl Clone for CUDA_MEM_ALLOC_NODE_PARAMS_v2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     #[inline]
     fn default() -> Self {
@@ -101,11 +105,12 @@ pub type CUDA_MEM_ALLOC_NODE_PARAMS_v2_st = CUDA_MEM_ALLOC_NODE_PARAMS_v2;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_MEM_FREE_NODE_PARAMS {
     pub dptr: CUdeviceptr,
 }
 
+impl Copy for CUDA_MEM_FREE_NODE_PARAMS {}
+impl Clone for CUDA_MEM_FREE_NODE_PARAMS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_MEM_FREE_NODE_PARAMS {
     #[inline]
     fn default() -> Self {
@@ -125,12 +130,13 @@ pub type CUmemAccessDesc_st = CUmemAccessDesc_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmemAccessDesc_v1 {
     pub location: CUmemLocation,
     pub flags: CUmemAccess_flags,
 }
 
+impl Copy for CUmemAccessDesc_v1 {}
+impl Clone for CUmemAccessDesc_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemAccessDesc_v1 {
     #[inline]
     fn default() -> Self {
@@ -177,7 +183,6 @@ pub type CUmemAllocationProp_st = CUmemAllocationProp_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmemAllocationProp_v1 {
     pub r#type: CUmemAllocationType,
     pub requestedHandleTypes: CUmemAllocationHandleType,
@@ -186,6 +191,8 @@ pub struct CUmemAllocationProp_v1 {
     pub allocFlags: CUmemAllocationProp_v1_allocFlags,
 }
 
+impl Copy for CUmemAllocationProp_v1 {}
+impl Clone for CUmemAllocationProp_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemAllocationProp_v1 {
     #[inline]
     fn default() -> Self {
@@ -196,7 +203,6 @@ impl Default for CUmemAllocationProp_v1 {
 
 /// The type of `CUmemAllocationProp_v1::allocFlags`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmemAllocationProp_v1_allocFlags {
     pub compressionType: c_uchar,
     pub gpuDirectRDMACapable: c_uchar,
@@ -204,6 +210,8 @@ pub struct CUmemAllocationProp_v1_allocFlags {
     pub reserved: [c_uchar; 4],
 }
 
+impl Copy for CUmemAllocationProp_v1_allocFlags {}
+impl Clone for CUmemAllocationProp_v1_allocFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemAllocationProp_v1_allocFlags {
     #[inline]
     fn default() -> Self {
@@ -237,7 +245,6 @@ pub type CUmemDecompressAlgorithm_enum = CUmemDecompressAlgorithm;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmemDecompressParams {
     pub srcNumBytes: usize,
     pub dstNumBytes: usize,
@@ -248,6 +255,8 @@ pub struct CUmemDecompressParams {
     pub padding: [c_uchar; 20],
 }
 
+impl Copy for CUmemDecompressParams {}
+impl Clone for CUmemDecompressParams { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemDecompressParams {
     #[inline]
     fn default() -> Self {
@@ -267,11 +276,12 @@ pub type CUmemFabricHandle_st = CUmemFabricHandle_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmemFabricHandle_v1 {
     pub data: [c_uchar; 64],
 }
 
+impl Copy for CUmemFabricHandle_v1 {}
+impl Clone for CUmemFabricHandle_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemFabricHandle_v1 {
     #[inline]
     fn default() -> Self {
@@ -308,12 +318,13 @@ pub type CUmemLocation_st = CUmemLocation_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmemLocation_v1 {
     pub r#type: CUmemLocationType,
     pub anon0: CUmemLocation_v1_anon0,
 }
 
+impl Copy for CUmemLocation_v1 {}
+impl Clone for CUmemLocation_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemLocation_v1 {
     #[inline]
     fn default() -> Self {
@@ -324,12 +335,13 @@ impl Default for CUmemLocation_v1 {
 
 /// The type of `CUmemLocation_v1::anon0`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUmemLocation_v1_anon0 {
     pub id: c_int,
     pub localized: CUmemLocation_v1_anon0_localized,
 }
 
+impl Copy for CUmemLocation_v1_anon0 {}
+impl Clone for CUmemLocation_v1_anon0 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemLocation_v1_anon0 {
     #[inline]
     fn default() -> Self {
@@ -340,12 +352,13 @@ impl Default for CUmemLocation_v1_anon0 {
 
 /// The type of `CUmemLocation_v1_anon0::localized`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmemLocation_v1_anon0_localized {
     pub deviceId: c_uchar,
     pub localityDomainId: c_uchar,
 }
 
+impl Copy for CUmemLocation_v1_anon0_localized {}
+impl Clone for CUmemLocation_v1_anon0_localized { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemLocation_v1_anon0_localized {
     #[inline]
     fn default() -> Self {
@@ -377,7 +390,6 @@ pub type CUmemPoolProps_st = CUmemPoolProps_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmemPoolProps_v1 {
     pub allocType: CUmemAllocationType,
     pub handleTypes: CUmemAllocationHandleType,
@@ -389,6 +401,8 @@ pub struct CUmemPoolProps_v1 {
     pub reserved: [c_uchar; 53],
 }
 
+impl Copy for CUmemPoolProps_v1 {}
+impl Clone for CUmemPoolProps_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemPoolProps_v1 {
     #[inline]
     fn default() -> Self {
@@ -405,11 +419,12 @@ pub type CUmemPoolPtrExportData_st = CUmemPoolPtrExportData_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmemPoolPtrExportData_v1 {
     pub reserved: [c_uchar; 64],
 }
 
+impl Copy for CUmemPoolPtrExportData_v1 {}
+impl Clone for CUmemPoolPtrExportData_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemPoolPtrExportData_v1 {
     #[inline]
     fn default() -> Self {

@@ -10,7 +10,6 @@ pub type CUDA_MEMCPY2D_st = CUDA_MEMCPY2D_v2;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_MEMCPY2D_v2 {
     pub srcXInBytes: usize,
     pub srcY: usize,
@@ -30,6 +29,8 @@ pub struct CUDA_MEMCPY2D_v2 {
     pub Height: usize,
 }
 
+impl Copy for CUDA_MEMCPY2D_v2 {}
+impl Clone for CUDA_MEMCPY2D_v2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_MEMCPY2D_v2 {
     #[inline]
     fn default() -> Self {
@@ -49,7 +50,6 @@ pub type CUDA_MEMCPY3D_BATCH_OP_st = CUDA_MEMCPY3D_BATCH_OP_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub src: CUmemcpy3DOperand,
     pub dst: CUmemcpy3DOperand,
@@ -58,6 +58,8 @@ pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub flags: c_uint,
 }
 
+impl Copy for CUDA_MEMCPY3D_BATCH_OP_v1 {}
+impl Clone for CUDA_MEMCPY3D_BATCH_OP_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_MEMCPY3D_BATCH_OP_v1 {
     #[inline]
     fn default() -> Self {
@@ -74,7 +76,6 @@ pub type CUDA_MEMCPY3D_PEER_st = CUDA_MEMCPY3D_PEER_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_MEMCPY3D_PEER_v1 {
     pub srcXInBytes: usize,
     pub srcY: usize,
@@ -103,6 +104,8 @@ pub struct CUDA_MEMCPY3D_PEER_v1 {
     pub Depth: usize,
 }
 
+impl Copy for CUDA_MEMCPY3D_PEER_v1 {}
+impl Clone for CUDA_MEMCPY3D_PEER_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_MEMCPY3D_PEER_v1 {
     #[inline]
     fn default() -> Self {
@@ -116,7 +119,6 @@ pub type CUDA_MEMCPY3D_st = CUDA_MEMCPY3D_v2;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_MEMCPY3D_v2 {
     pub srcXInBytes: usize,
     pub srcY: usize,
@@ -145,6 +147,8 @@ pub struct CUDA_MEMCPY3D_v2 {
     pub Depth: usize,
 }
 
+impl Copy for CUDA_MEMCPY3D_v2 {}
+impl Clone for CUDA_MEMCPY3D_v2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_MEMCPY3D_v2 {
     #[inline]
     fn default() -> Self {
@@ -158,7 +162,6 @@ pub type CUDA_MEMCPY_BATCH_NODE_PARAMS = CUDA_MEMCPY_BATCH_NODE_PARAMS_V1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 {
     pub count: usize,
     pub dsts: *mut CUdeviceptr,
@@ -170,6 +173,8 @@ pub struct CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 {
     pub anon0: CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_anon0,
 }
 
+impl Copy for CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 {}
+impl Clone for CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 {
     #[inline]
     fn default() -> Self {
@@ -180,12 +185,13 @@ impl Default for CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 {
 
 /// The type of `CUDA_MEMCPY_BATCH_NODE_PARAMS_V1::anon0`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_anon0 {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
 }
 
+impl Copy for CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_anon0 {}
+impl Clone for CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_anon0 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_anon0 {
     #[inline]
     fn default() -> Self {
@@ -199,7 +205,6 @@ pub type CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_st = CUDA_MEMCPY_BATCH_NODE_PARAMS_V1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_MEMCPY_NODE_PARAMS {
     pub flags: c_int,
     pub reserved: c_int,
@@ -207,6 +212,8 @@ pub struct CUDA_MEMCPY_NODE_PARAMS {
     pub copyParams: CUDA_MEMCPY3D,
 }
 
+impl Copy for CUDA_MEMCPY_NODE_PARAMS {}
+impl Clone for CUDA_MEMCPY_NODE_PARAMS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_MEMCPY_NODE_PARAMS {
     #[inline]
     fn default() -> Self {
@@ -233,12 +240,13 @@ pub type CUmemcpy3DOperand_st = CUmemcpy3DOperand_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmemcpy3DOperand_v1 {
     pub r#type: CUmemcpy3DOperandType,
     pub op: CUmemcpy3DOperand_v1_op,
 }
 
+impl Copy for CUmemcpy3DOperand_v1 {}
+impl Clone for CUmemcpy3DOperand_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemcpy3DOperand_v1 {
     #[inline]
     fn default() -> Self {
@@ -249,12 +257,13 @@ impl Default for CUmemcpy3DOperand_v1 {
 
 /// The type of `CUmemcpy3DOperand_v1::op`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUmemcpy3DOperand_v1_op {
     pub ptr: CUmemcpy3DOperand_v1_op_ptr,
     pub array: CUmemcpy3DOperand_v1_op_array,
 }
 
+impl Copy for CUmemcpy3DOperand_v1_op {}
+impl Clone for CUmemcpy3DOperand_v1_op { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemcpy3DOperand_v1_op {
     #[inline]
     fn default() -> Self {
@@ -265,7 +274,6 @@ impl Default for CUmemcpy3DOperand_v1_op {
 
 /// The type of `CUmemcpy3DOperand_v1_op::ptr`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmemcpy3DOperand_v1_op_ptr {
     pub ptr: CUdeviceptr,
     pub rowLength: usize,
@@ -273,6 +281,8 @@ pub struct CUmemcpy3DOperand_v1_op_ptr {
     pub locHint: CUmemLocation,
 }
 
+impl Copy for CUmemcpy3DOperand_v1_op_ptr {}
+impl Clone for CUmemcpy3DOperand_v1_op_ptr { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemcpy3DOperand_v1_op_ptr {
     #[inline]
     fn default() -> Self {
@@ -283,12 +293,13 @@ impl Default for CUmemcpy3DOperand_v1_op_ptr {
 
 /// The type of `CUmemcpy3DOperand_v1_op::array`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmemcpy3DOperand_v1_op_array {
     pub array: CUarray,
     pub offset: CUoffset3D,
 }
 
+impl Copy for CUmemcpy3DOperand_v1_op_array {}
+impl Clone for CUmemcpy3DOperand_v1_op_array { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemcpy3DOperand_v1_op_array {
     #[inline]
     fn default() -> Self {
@@ -305,7 +316,6 @@ pub type CUmemcpyAttributes_st = CUmemcpyAttributes_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmemcpyAttributes_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub srcLocHint: CUmemLocation,
@@ -313,6 +323,8 @@ pub struct CUmemcpyAttributes_v1 {
     pub flags: c_uint,
 }
 
+impl Copy for CUmemcpyAttributes_v1 {}
+impl Clone for CUmemcpyAttributes_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmemcpyAttributes_v1 {
     #[inline]
     fn default() -> Self {

@@ -18,7 +18,6 @@ pub type CUmulticastObjectProp_st = CUmulticastObjectProp_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUmulticastObjectProp_v1 {
     pub numDevices: c_uint,
     pub size: usize,
@@ -26,6 +25,8 @@ pub struct CUmulticastObjectProp_v1 {
     pub flags: c_ulonglong,
 }
 
+impl Copy for CUmulticastObjectProp_v1 {}
+impl Clone for CUmulticastObjectProp_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUmulticastObjectProp_v1 {
     #[inline]
     fn default() -> Self {

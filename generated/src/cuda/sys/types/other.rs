@@ -7,7 +7,6 @@ pub type CUDA_BATCH_MEM_OP_NODE_PARAMS = CUDA_BATCH_MEM_OP_NODE_PARAMS_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {
     pub ctx: CUcontext,
     pub count: c_uint,
@@ -15,6 +14,8 @@ pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {
     pub flags: c_uint,
 }
 
+impl Copy for CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {}
+impl Clone for CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {
     #[inline]
     fn default() -> Self {
@@ -28,7 +29,6 @@ pub type CUDA_BATCH_MEM_OP_NODE_PARAMS_v1_st = CUDA_BATCH_MEM_OP_NODE_PARAMS_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     pub ctx: CUcontext,
     pub count: c_uint,
@@ -36,6 +36,8 @@ pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     pub flags: c_uint,
 }
 
+impl Copy for CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {}
+impl Clone for CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     #[inline]
     fn default() -> Self {
@@ -49,12 +51,13 @@ pub type CUDA_BATCH_MEM_OP_NODE_PARAMS_v2_st = CUDA_BATCH_MEM_OP_NODE_PARAMS_v2;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_CHILD_GRAPH_NODE_PARAMS {
     pub graph: CUgraph,
     pub ownership: CUgraphChildGraphNodeOwnership,
 }
 
+impl Copy for CUDA_CHILD_GRAPH_NODE_PARAMS {}
+impl Clone for CUDA_CHILD_GRAPH_NODE_PARAMS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_CHILD_GRAPH_NODE_PARAMS {
     #[inline]
     fn default() -> Self {
@@ -68,7 +71,6 @@ pub type CUDA_CHILD_GRAPH_NODE_PARAMS_st = CUDA_CHILD_GRAPH_NODE_PARAMS;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_CONDITIONAL_NODE_PARAMS {
     pub handle: CUgraphConditionalHandle,
     pub r#type: CUgraphConditionalNodeType,
@@ -77,6 +79,8 @@ pub struct CUDA_CONDITIONAL_NODE_PARAMS {
     pub ctx: CUcontext,
 }
 
+impl Copy for CUDA_CONDITIONAL_NODE_PARAMS {}
+impl Clone for CUDA_CONDITIONAL_NODE_PARAMS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_CONDITIONAL_NODE_PARAMS {
     #[inline]
     fn default() -> Self {
@@ -93,13 +97,14 @@ pub type CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_st = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
     pub numExtSems: c_uint,
 }
 
+impl Copy for CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 {}
+impl Clone for CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 {
     #[inline]
     fn default() -> Self {
@@ -110,7 +115,6 @@ impl Default for CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
@@ -118,6 +122,8 @@ pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
     pub anon0: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_anon0,
 }
 
+impl Copy for CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {}
+impl Clone for CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
     #[inline]
     fn default() -> Self {
@@ -128,12 +134,13 @@ impl Default for CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
 
 /// The type of `CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2::anon0`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_anon0 {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
 }
 
+impl Copy for CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_anon0 {}
+impl Clone for CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_anon0 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_anon0 {
     #[inline]
     fn default() -> Self {
@@ -153,13 +160,14 @@ pub type CUDA_EXT_SEM_WAIT_NODE_PARAMS_st = CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
     pub numExtSems: c_uint,
 }
 
+impl Copy for CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 {}
+impl Clone for CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 {
     #[inline]
     fn default() -> Self {
@@ -170,7 +178,6 @@ impl Default for CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
@@ -178,6 +185,8 @@ pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
     pub anon0: CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_anon0,
 }
 
+impl Copy for CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {}
+impl Clone for CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
     #[inline]
     fn default() -> Self {
@@ -188,12 +197,13 @@ impl Default for CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
 
 /// The type of `CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2::anon0`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_anon0 {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
 }
 
+impl Copy for CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_anon0 {}
+impl Clone for CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_anon0 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_anon0 {
     #[inline]
     fn default() -> Self {
@@ -210,7 +220,6 @@ pub type CUDA_FABRIC_COPY_BATCH_OP = CUDA_FABRIC_COPY_BATCH_OP_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_FABRIC_COPY_BATCH_OP_st {
     pub src: CUfabricCpyOperand,
     pub dst: CUfabricCpyOperand,
@@ -218,6 +227,8 @@ pub struct CUDA_FABRIC_COPY_BATCH_OP_st {
     pub flags: c_uint,
 }
 
+impl Copy for CUDA_FABRIC_COPY_BATCH_OP_st {}
+impl Clone for CUDA_FABRIC_COPY_BATCH_OP_st { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_FABRIC_COPY_BATCH_OP_st {
     #[inline]
     fn default() -> Self {
@@ -234,7 +245,6 @@ pub type CUDA_FABRIC_CPY_BATCH_NODE_PARAMS = CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 {
     pub numOps: usize,
     pub opList: *mut CUDA_FABRIC_COPY_BATCH_OP,
@@ -242,6 +252,8 @@ pub struct CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 {
     pub anon0: CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_anon0,
 }
 
+impl Copy for CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 {}
+impl Clone for CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 {
     #[inline]
     fn default() -> Self {
@@ -252,12 +264,13 @@ impl Default for CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 {
 
 /// The type of `CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1::anon0`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_anon0 {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
 }
 
+impl Copy for CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_anon0 {}
+impl Clone for CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_anon0 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_anon0 {
     #[inline]
     fn default() -> Self {
@@ -277,12 +290,13 @@ pub type CUDA_HOST_NODE_PARAMS_st = CUDA_HOST_NODE_PARAMS_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_HOST_NODE_PARAMS_v1 {
     pub r#fn: CUhostFn,
     pub userData: *mut c_void,
 }
 
+impl Copy for CUDA_HOST_NODE_PARAMS_v1 {}
+impl Clone for CUDA_HOST_NODE_PARAMS_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_HOST_NODE_PARAMS_v1 {
     #[inline]
     fn default() -> Self {
@@ -293,7 +307,6 @@ impl Default for CUDA_HOST_NODE_PARAMS_v1 {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_HOST_NODE_PARAMS_v2 {
     pub r#fn: CUhostFn,
     pub userData: *mut c_void,
@@ -301,6 +314,8 @@ pub struct CUDA_HOST_NODE_PARAMS_v2 {
     pub anon0: CUDA_HOST_NODE_PARAMS_v2_anon0,
 }
 
+impl Copy for CUDA_HOST_NODE_PARAMS_v2 {}
+impl Clone for CUDA_HOST_NODE_PARAMS_v2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_HOST_NODE_PARAMS_v2 {
     #[inline]
     fn default() -> Self {
@@ -311,12 +326,13 @@ impl Default for CUDA_HOST_NODE_PARAMS_v2 {
 
 /// The type of `CUDA_HOST_NODE_PARAMS_v2::anon0`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_HOST_NODE_PARAMS_v2_anon0 {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
 }
 
+impl Copy for CUDA_HOST_NODE_PARAMS_v2_anon0 {}
+impl Clone for CUDA_HOST_NODE_PARAMS_v2_anon0 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_HOST_NODE_PARAMS_v2_anon0 {
     #[inline]
     fn default() -> Self {
@@ -343,12 +359,13 @@ pub type CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_st = CUDA_POINTER_ATTRIBUTE_P2P_TOKEN
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1 {
     pub p2pToken: c_ulonglong,
     pub vaSpaceToken: c_uint,
 }
 
+impl Copy for CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1 {}
+impl Clone for CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1 {
     #[inline]
     fn default() -> Self {
@@ -374,7 +391,6 @@ pub struct CUIcheckpointOperation_st {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CU_DEV_SM_RESOURCE_GROUP_PARAMS {
     pub smCount: c_uint,
     pub coscheduledSmCount: c_uint,
@@ -384,6 +400,8 @@ pub struct CU_DEV_SM_RESOURCE_GROUP_PARAMS {
     pub reserved: [c_uint; 11],
 }
 
+impl Copy for CU_DEV_SM_RESOURCE_GROUP_PARAMS {}
+impl Clone for CU_DEV_SM_RESOURCE_GROUP_PARAMS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CU_DEV_SM_RESOURCE_GROUP_PARAMS {
     #[inline]
     fn default() -> Self {
@@ -403,7 +421,6 @@ pub type CUaccessPolicyWindow_st = CUaccessPolicyWindow_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUaccessPolicyWindow_v1 {
     pub base_ptr: *mut c_void,
     pub num_bytes: usize,
@@ -412,6 +429,8 @@ pub struct CUaccessPolicyWindow_v1 {
     pub missProp: CUaccessProperty,
 }
 
+impl Copy for CUaccessPolicyWindow_v1 {}
+impl Clone for CUaccessPolicyWindow_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUaccessPolicyWindow_v1 {
     #[inline]
     fn default() -> Self {
@@ -460,12 +479,13 @@ pub type CUasyncCallbackHandle = *mut CUasyncCallbackEntry_st;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUasyncNotificationInfo {
     pub r#type: CUasyncNotificationType,
     pub info: CUasyncNotificationInfo_info,
 }
 
+impl Copy for CUasyncNotificationInfo {}
+impl Clone for CUasyncNotificationInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUasyncNotificationInfo {
     #[inline]
     fn default() -> Self {
@@ -476,11 +496,12 @@ impl Default for CUasyncNotificationInfo {
 
 /// The type of `CUasyncNotificationInfo::info`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUasyncNotificationInfo_info {
     pub overBudget: CUasyncNotificationInfo_info_overBudget,
 }
 
+impl Copy for CUasyncNotificationInfo_info {}
+impl Clone for CUasyncNotificationInfo_info { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUasyncNotificationInfo_info {
     #[inline]
     fn default() -> Self {
@@ -491,11 +512,12 @@ impl Default for CUasyncNotificationInfo_info {
 
 /// The type of `CUasyncNotificationInfo_info::overBudget`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUasyncNotificationInfo_info_overBudget {
     pub bytesOverBudget: c_ulonglong,
 }
 
+impl Copy for CUasyncNotificationInfo_info_overBudget {}
+impl Clone for CUasyncNotificationInfo_info_overBudget { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUasyncNotificationInfo_info_overBudget {
     #[inline]
     fn default() -> Self {
@@ -531,12 +553,13 @@ pub type CUatomicOperation_enum = CUatomicOperation;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUcheckpointCheckpointArgs {
     pub customStorageInfo_out: *mut *mut CUcheckpointCustomStorageInfo,
     pub reserved: [c_char; 56],
 }
 
+impl Copy for CUcheckpointCheckpointArgs {}
+impl Clone for CUcheckpointCheckpointArgs { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUcheckpointCheckpointArgs {
     #[inline]
     fn default() -> Self {
@@ -550,13 +573,14 @@ pub type CUcheckpointCheckpointArgs_st = CUcheckpointCheckpointArgs;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUcheckpointCustomStorageInfo {
     pub handle: CUcheckpointOperationHandle,
     pub perDeviceData: *mut CUcheckpointCustomStoragePerDeviceData,
     pub deviceCount: c_uint,
 }
 
+impl Copy for CUcheckpointCustomStorageInfo {}
+impl Clone for CUcheckpointCustomStorageInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUcheckpointCustomStorageInfo {
     #[inline]
     fn default() -> Self {
@@ -570,13 +594,14 @@ pub type CUcheckpointCustomStorageInfo_st = CUcheckpointCustomStorageInfo;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUcheckpointCustomStoragePerDeviceData {
     pub devPtr: CUdeviceptr,
     pub size: usize,
     pub stream: CUstream,
 }
 
+impl Copy for CUcheckpointCustomStoragePerDeviceData {}
+impl Clone for CUcheckpointCustomStoragePerDeviceData { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUcheckpointCustomStoragePerDeviceData {
     #[inline]
     fn default() -> Self {
@@ -590,12 +615,13 @@ pub type CUcheckpointCustomStoragePerDeviceData_st = CUcheckpointCustomStoragePe
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUcheckpointGpuPair {
     pub oldUuid: CUuuid,
     pub newUuid: CUuuid,
 }
 
+impl Copy for CUcheckpointGpuPair {}
+impl Clone for CUcheckpointGpuPair { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUcheckpointGpuPair {
     #[inline]
     fn default() -> Self {
@@ -609,13 +635,14 @@ pub type CUcheckpointGpuPair_st = CUcheckpointGpuPair;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUcheckpointLockArgs {
     pub timeoutMs: c_uint,
     pub reserved0: c_uint,
     pub reserved1: [cuuint64_t; 7],
 }
 
+impl Copy for CUcheckpointLockArgs {}
+impl Clone for CUcheckpointLockArgs { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUcheckpointLockArgs {
     #[inline]
     fn default() -> Self {
@@ -632,7 +659,6 @@ pub type CUcheckpointOperationHandle = *mut CUIcheckpointOperation_st;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUcheckpointRestoreArgs {
     pub gpuPairs: *mut CUcheckpointGpuPair,
     pub gpuPairsCount: c_uint,
@@ -641,6 +667,8 @@ pub struct CUcheckpointRestoreArgs {
     pub reserved: [c_char; 40],
 }
 
+impl Copy for CUcheckpointRestoreArgs {}
+impl Clone for CUcheckpointRestoreArgs { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUcheckpointRestoreArgs {
     #[inline]
     fn default() -> Self {
@@ -654,11 +682,12 @@ pub type CUcheckpointRestoreArgs_st = CUcheckpointRestoreArgs;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUcheckpointUnlockArgs {
     pub reserved: [cuuint64_t; 8],
 }
 
+impl Copy for CUcheckpointUnlockArgs {}
+impl Clone for CUcheckpointUnlockArgs { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUcheckpointUnlockArgs {
     #[inline]
     fn default() -> Self {
@@ -680,12 +709,13 @@ pub type CUcigDataType_enum = CUcigDataType;
 /// From `cuda.h`.
 /// Typed: `CliqueInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUcliqueInfo {
     pub r#type: CUcliqueType,
     pub id: c_uint,
 }
 
+impl Copy for CUcliqueInfo {}
+impl Clone for CUcliqueInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUcliqueInfo {
     #[inline]
     fn default() -> Self {
@@ -749,7 +779,6 @@ pub type CUdevResource_st = CUdevResource_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUdevResource_v1 {
     pub r#type: CUdevResourceType,
     pub _internal_padding: [c_uchar; 92],
@@ -757,6 +786,8 @@ pub struct CUdevResource_v1 {
     pub nextResource: *mut CUdevResource_st,
 }
 
+impl Copy for CUdevResource_v1 {}
+impl Clone for CUdevResource_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUdevResource_v1 {
     #[inline]
     fn default() -> Self {
@@ -767,7 +798,6 @@ impl Default for CUdevResource_v1 {
 
 /// The type of `CUdevResource_v1::anon0`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUdevResource_v1_anon0 {
     pub sm: CUdevSmResource,
     pub wqConfig: CUdevWorkqueueConfigResource,
@@ -775,6 +805,8 @@ pub union CUdevResource_v1_anon0 {
     pub _oversize: [c_uchar; 40],
 }
 
+impl Copy for CUdevResource_v1_anon0 {}
+impl Clone for CUdevResource_v1_anon0 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUdevResource_v1_anon0 {
     #[inline]
     fn default() -> Self {
@@ -785,7 +817,6 @@ impl Default for CUdevResource_v1_anon0 {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUdevSmResource {
     pub smCount: c_uint,
     pub minSmPartitionSize: c_uint,
@@ -794,6 +825,8 @@ pub struct CUdevSmResource {
     pub localityDomainId: c_uint,
 }
 
+impl Copy for CUdevSmResource {}
+impl Clone for CUdevSmResource { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUdevSmResource {
     #[inline]
     fn default() -> Self {
@@ -816,13 +849,14 @@ pub type CUdevSmResource_st = CUdevSmResource;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUdevWorkqueueConfigResource {
     pub device: CUdevice,
     pub wqConcurrencyLimit: c_uint,
     pub sharingScope: CUdevWorkqueueConfigScope,
 }
 
+impl Copy for CUdevWorkqueueConfigResource {}
+impl Clone for CUdevWorkqueueConfigResource { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUdevWorkqueueConfigResource {
     #[inline]
     fn default() -> Self {
@@ -840,11 +874,12 @@ pub type CUdevWorkqueueConfigScope = c_uint;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUdevWorkqueueResource {
     pub reserved: [c_uchar; 40],
 }
 
+impl Copy for CUdevWorkqueueResource {}
+impl Clone for CUdevWorkqueueResource { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUdevWorkqueueResource {
     #[inline]
     fn default() -> Self {
@@ -864,7 +899,6 @@ pub type CUdevprop_st = CUdevprop_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUdevprop_v1 {
     pub maxThreadsPerBlock: c_int,
     pub maxThreadsDim: [c_int; 3],
@@ -878,6 +912,8 @@ pub struct CUdevprop_v1 {
     pub textureAlign: c_int,
 }
 
+impl Copy for CUdevprop_v1 {}
+impl Clone for CUdevprop_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUdevprop_v1 {
     #[inline]
     fn default() -> Self {
@@ -909,12 +945,13 @@ pub type CUexecAffinityParam_st = CUexecAffinityParam_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUexecAffinityParam_v1 {
     pub r#type: CUexecAffinityType,
     pub param: CUexecAffinityParam_v1_param,
 }
 
+impl Copy for CUexecAffinityParam_v1 {}
+impl Clone for CUexecAffinityParam_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUexecAffinityParam_v1 {
     #[inline]
     fn default() -> Self {
@@ -925,11 +962,12 @@ impl Default for CUexecAffinityParam_v1 {
 
 /// The type of `CUexecAffinityParam_v1::param`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUexecAffinityParam_v1_param {
     pub smCount: CUexecAffinitySmCount,
 }
 
+impl Copy for CUexecAffinityParam_v1_param {}
+impl Clone for CUexecAffinityParam_v1_param { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUexecAffinityParam_v1_param {
     #[inline]
     fn default() -> Self {
@@ -946,11 +984,12 @@ pub type CUexecAffinitySmCount_st = CUexecAffinitySmCount_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUexecAffinitySmCount_v1 {
     pub val: c_uint,
 }
 
+impl Copy for CUexecAffinitySmCount_v1 {}
+impl Clone for CUexecAffinitySmCount_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUexecAffinitySmCount_v1 {
     #[inline]
     fn default() -> Self {
@@ -991,13 +1030,14 @@ pub type CUextent3D_st = CUextent3D_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUextent3D_v1 {
     pub width: usize,
     pub height: usize,
     pub depth: usize,
 }
 
+impl Copy for CUextent3D_v1 {}
+impl Clone for CUextent3D_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUextent3D_v1 {
     #[inline]
     fn default() -> Self {
@@ -1008,12 +1048,13 @@ impl Default for CUextent3D_v1 {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUfabricCpyOperand {
     pub r#type: CUfabricCpyOperandType,
     pub op: CUfabricCpyOperand_op,
 }
 
+impl Copy for CUfabricCpyOperand {}
+impl Clone for CUfabricCpyOperand { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUfabricCpyOperand {
     #[inline]
     fn default() -> Self {
@@ -1024,12 +1065,13 @@ impl Default for CUfabricCpyOperand {
 
 /// The type of `CUfabricCpyOperand::op`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUfabricCpyOperand_op {
     pub ptr: CUfabricCpyOperand_op_ptr,
     pub le: CUfabricCpyOperand_op_le,
 }
 
+impl Copy for CUfabricCpyOperand_op {}
+impl Clone for CUfabricCpyOperand_op { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUfabricCpyOperand_op {
     #[inline]
     fn default() -> Self {
@@ -1040,12 +1082,13 @@ impl Default for CUfabricCpyOperand_op {
 
 /// The type of `CUfabricCpyOperand_op::ptr`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUfabricCpyOperand_op_ptr {
     pub ptr: CUdeviceptr,
     pub locHint: CUmemLocation,
 }
 
+impl Copy for CUfabricCpyOperand_op_ptr {}
+impl Clone for CUfabricCpyOperand_op_ptr { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUfabricCpyOperand_op_ptr {
     #[inline]
     fn default() -> Self {
@@ -1056,12 +1099,13 @@ impl Default for CUfabricCpyOperand_op_ptr {
 
 /// The type of `CUfabricCpyOperand_op::le`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUfabricCpyOperand_op_le {
     pub id: CUlogicalEndpointId,
     pub offset: cuuint64_t,
 }
 
+impl Copy for CUfabricCpyOperand_op_le {}
+impl Clone for CUfabricCpyOperand_op_le { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUfabricCpyOperand_op_le {
     #[inline]
     fn default() -> Self {
@@ -1149,11 +1193,12 @@ pub type CUipcEventHandle_st = CUipcEventHandle_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUipcEventHandle_v1 {
     pub reserved: [c_char; 64],
 }
 
+impl Copy for CUipcEventHandle_v1 {}
+impl Clone for CUipcEventHandle_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUipcEventHandle_v1 {
     #[inline]
     fn default() -> Self {
@@ -1170,11 +1215,12 @@ pub type CUipcMemHandle_st = CUipcMemHandle_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUipcMemHandle_v1 {
     pub reserved: [c_char; 64],
 }
 
+impl Copy for CUipcMemHandle_v1 {}
+impl Clone for CUipcMemHandle_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUipcMemHandle_v1 {
     #[inline]
     fn default() -> Self {
@@ -1284,13 +1330,14 @@ pub type CUoffset3D_st = CUoffset3D_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUoffset3D_v1 {
     pub x: usize,
     pub y: usize,
     pub z: usize,
 }
 
+impl Copy for CUoffset3D_v1 {}
+impl Clone for CUoffset3D_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUoffset3D_v1 {
     #[inline]
     fn default() -> Self {
@@ -1396,11 +1443,12 @@ pub struct CUuserObject_st {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUuuid {
     pub bytes: [c_char; 16],
 }
 
+impl Copy for CUuuid {}
+impl Clone for CUuuid { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUuuid {
     #[inline]
     fn default() -> Self {

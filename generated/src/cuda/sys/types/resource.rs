@@ -10,13 +10,14 @@ pub type CUDA_RESOURCE_DESC_st = CUDA_RESOURCE_DESC_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_RESOURCE_DESC_v1 {
     pub resType: CUresourcetype,
     pub res: CUDA_RESOURCE_DESC_v1_res,
     pub flags: c_uint,
 }
 
+impl Copy for CUDA_RESOURCE_DESC_v1 {}
+impl Clone for CUDA_RESOURCE_DESC_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_RESOURCE_DESC_v1 {
     #[inline]
     fn default() -> Self {
@@ -27,7 +28,6 @@ impl Default for CUDA_RESOURCE_DESC_v1 {
 
 /// The type of `CUDA_RESOURCE_DESC_v1::res`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_RESOURCE_DESC_v1_res {
     pub array: CUDA_RESOURCE_DESC_v1_res_array,
     pub mipmap: CUDA_RESOURCE_DESC_v1_res_mipmap,
@@ -36,6 +36,8 @@ pub union CUDA_RESOURCE_DESC_v1_res {
     pub reserved: CUDA_RESOURCE_DESC_v1_res_reserved,
 }
 
+impl Copy for CUDA_RESOURCE_DESC_v1_res {}
+impl Clone for CUDA_RESOURCE_DESC_v1_res { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_RESOURCE_DESC_v1_res {
     #[inline]
     fn default() -> Self {
@@ -46,11 +48,12 @@ impl Default for CUDA_RESOURCE_DESC_v1_res {
 
 /// The type of `CUDA_RESOURCE_DESC_v1_res::array`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_RESOURCE_DESC_v1_res_array {
     pub hArray: CUarray,
 }
 
+impl Copy for CUDA_RESOURCE_DESC_v1_res_array {}
+impl Clone for CUDA_RESOURCE_DESC_v1_res_array { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_RESOURCE_DESC_v1_res_array {
     #[inline]
     fn default() -> Self {
@@ -61,11 +64,12 @@ impl Default for CUDA_RESOURCE_DESC_v1_res_array {
 
 /// The type of `CUDA_RESOURCE_DESC_v1_res::mipmap`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_RESOURCE_DESC_v1_res_mipmap {
     pub hMipmappedArray: CUmipmappedArray,
 }
 
+impl Copy for CUDA_RESOURCE_DESC_v1_res_mipmap {}
+impl Clone for CUDA_RESOURCE_DESC_v1_res_mipmap { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_RESOURCE_DESC_v1_res_mipmap {
     #[inline]
     fn default() -> Self {
@@ -76,7 +80,6 @@ impl Default for CUDA_RESOURCE_DESC_v1_res_mipmap {
 
 /// The type of `CUDA_RESOURCE_DESC_v1_res::linear`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_RESOURCE_DESC_v1_res_linear {
     pub devPtr: CUdeviceptr,
     pub format: CUarray_format,
@@ -84,6 +87,8 @@ pub struct CUDA_RESOURCE_DESC_v1_res_linear {
     pub sizeInBytes: usize,
 }
 
+impl Copy for CUDA_RESOURCE_DESC_v1_res_linear {}
+impl Clone for CUDA_RESOURCE_DESC_v1_res_linear { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_RESOURCE_DESC_v1_res_linear {
     #[inline]
     fn default() -> Self {
@@ -94,7 +99,6 @@ impl Default for CUDA_RESOURCE_DESC_v1_res_linear {
 
 /// The type of `CUDA_RESOURCE_DESC_v1_res::pitch2D`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_RESOURCE_DESC_v1_res_pitch2D {
     pub devPtr: CUdeviceptr,
     pub format: CUarray_format,
@@ -104,6 +108,8 @@ pub struct CUDA_RESOURCE_DESC_v1_res_pitch2D {
     pub pitchInBytes: usize,
 }
 
+impl Copy for CUDA_RESOURCE_DESC_v1_res_pitch2D {}
+impl Clone for CUDA_RESOURCE_DESC_v1_res_pitch2D { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_RESOURCE_DESC_v1_res_pitch2D {
     #[inline]
     fn default() -> Self {
@@ -114,11 +120,12 @@ impl Default for CUDA_RESOURCE_DESC_v1_res_pitch2D {
 
 /// The type of `CUDA_RESOURCE_DESC_v1_res::reserved`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_RESOURCE_DESC_v1_res_reserved {
     pub reserved: [c_int; 32],
 }
 
+impl Copy for CUDA_RESOURCE_DESC_v1_res_reserved {}
+impl Clone for CUDA_RESOURCE_DESC_v1_res_reserved { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_RESOURCE_DESC_v1_res_reserved {
     #[inline]
     fn default() -> Self {
@@ -135,7 +142,6 @@ pub type CUDA_RESOURCE_VIEW_DESC_st = CUDA_RESOURCE_VIEW_DESC_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_RESOURCE_VIEW_DESC_v1 {
     pub format: CUresourceViewFormat,
     pub width: usize,
@@ -148,6 +154,8 @@ pub struct CUDA_RESOURCE_VIEW_DESC_v1 {
     pub reserved: [c_uint; 16],
 }
 
+impl Copy for CUDA_RESOURCE_VIEW_DESC_v1 {}
+impl Clone for CUDA_RESOURCE_VIEW_DESC_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_RESOURCE_VIEW_DESC_v1 {
     #[inline]
     fn default() -> Self {

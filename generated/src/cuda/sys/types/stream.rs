@@ -37,7 +37,6 @@ pub type CUstreamBatchMemOpParams_union = CUstreamBatchMemOpParams_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUstreamBatchMemOpParams_v1 {
     pub operation: CUstreamBatchMemOpType,
     pub waitValue: CUstreamMemOpWaitValueParams_st,
@@ -48,6 +47,8 @@ pub union CUstreamBatchMemOpParams_v1 {
     pub pad: [cuuint64_t; 6],
 }
 
+impl Copy for CUstreamBatchMemOpParams_v1 {}
+impl Clone for CUstreamBatchMemOpParams_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUstreamBatchMemOpParams_v1 {
     #[inline]
     fn default() -> Self {
@@ -87,11 +88,12 @@ pub type CUstreamCaptureStatus_enum = CUstreamCaptureStatus;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUstreamCigCaptureParams {
     pub streamCigParams: *mut CUstreamCigParam,
 }
 
+impl Copy for CUstreamCigCaptureParams {}
+impl Clone for CUstreamCigCaptureParams { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUstreamCigCaptureParams {
     #[inline]
     fn default() -> Self {
@@ -112,12 +114,13 @@ pub type CUstreamCigDataType_enum = CUstreamCigDataType;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUstreamCigParam {
     pub streamSharedDataType: CUstreamCigDataType,
     pub streamSharedData: *mut c_void,
 }
 
+impl Copy for CUstreamCigParam {}
+impl Clone for CUstreamCigParam { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUstreamCigParam {
     #[inline]
     fn default() -> Self {
@@ -131,7 +134,6 @@ pub type CUstreamCigParam_st = CUstreamCigParam;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUstreamMemOpAtomicReductionParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: c_uint,
@@ -142,6 +144,8 @@ pub struct CUstreamMemOpAtomicReductionParams_st {
     pub alias: CUdeviceptr,
 }
 
+impl Copy for CUstreamMemOpAtomicReductionParams_st {}
+impl Clone for CUstreamMemOpAtomicReductionParams_st { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUstreamMemOpAtomicReductionParams_st {
     #[inline]
     fn default() -> Self {
@@ -152,12 +156,13 @@ impl Default for CUstreamMemOpAtomicReductionParams_st {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUstreamMemOpFlushRemoteWritesParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: c_uint,
 }
 
+impl Copy for CUstreamMemOpFlushRemoteWritesParams_st {}
+impl Clone for CUstreamMemOpFlushRemoteWritesParams_st { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUstreamMemOpFlushRemoteWritesParams_st {
     #[inline]
     fn default() -> Self {
@@ -168,12 +173,13 @@ impl Default for CUstreamMemOpFlushRemoteWritesParams_st {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUstreamMemOpMemoryBarrierParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: c_uint,
 }
 
+impl Copy for CUstreamMemOpMemoryBarrierParams_st {}
+impl Clone for CUstreamMemOpMemoryBarrierParams_st { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUstreamMemOpMemoryBarrierParams_st {
     #[inline]
     fn default() -> Self {
@@ -184,7 +190,6 @@ impl Default for CUstreamMemOpMemoryBarrierParams_st {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUstreamMemOpWaitValueParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub address: CUdeviceptr,
@@ -193,6 +198,8 @@ pub struct CUstreamMemOpWaitValueParams_st {
     pub alias: CUdeviceptr,
 }
 
+impl Copy for CUstreamMemOpWaitValueParams_st {}
+impl Clone for CUstreamMemOpWaitValueParams_st { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUstreamMemOpWaitValueParams_st {
     #[inline]
     fn default() -> Self {
@@ -203,12 +210,13 @@ impl Default for CUstreamMemOpWaitValueParams_st {
 
 /// The type of `CUstreamMemOpWaitValueParams_st::anon0`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUstreamMemOpWaitValueParams_st_anon0 {
     pub value: cuuint32_t,
     pub value64: cuuint64_t,
 }
 
+impl Copy for CUstreamMemOpWaitValueParams_st_anon0 {}
+impl Clone for CUstreamMemOpWaitValueParams_st_anon0 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUstreamMemOpWaitValueParams_st_anon0 {
     #[inline]
     fn default() -> Self {
@@ -219,7 +227,6 @@ impl Default for CUstreamMemOpWaitValueParams_st_anon0 {
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUstreamMemOpWriteValueParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub address: CUdeviceptr,
@@ -228,6 +235,8 @@ pub struct CUstreamMemOpWriteValueParams_st {
     pub alias: CUdeviceptr,
 }
 
+impl Copy for CUstreamMemOpWriteValueParams_st {}
+impl Clone for CUstreamMemOpWriteValueParams_st { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUstreamMemOpWriteValueParams_st {
     #[inline]
     fn default() -> Self {
@@ -238,12 +247,13 @@ impl Default for CUstreamMemOpWriteValueParams_st {
 
 /// The type of `CUstreamMemOpWriteValueParams_st::anon0`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUstreamMemOpWriteValueParams_st_anon0 {
     pub value: cuuint32_t,
     pub value64: cuuint64_t,
 }
 
+impl Copy for CUstreamMemOpWriteValueParams_st_anon0 {}
+impl Clone for CUstreamMemOpWriteValueParams_st_anon0 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUstreamMemOpWriteValueParams_st_anon0 {
     #[inline]
     fn default() -> Self {

@@ -4,11 +4,12 @@ use super::*;
 
 /// From `cuda.h`.
 #[repr(C, align(128))]
-#[derive(Clone, Copy)]
 pub struct CUtensorMap {
     pub opaque: [cuuint64_t; 16],
 }
 
+impl Copy for CUtensorMap {}
+impl Clone for CUtensorMap { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUtensorMap {
     #[inline]
     fn default() -> Self {

@@ -10,7 +10,6 @@ pub type CUDA_TEXTURE_DESC_st = CUDA_TEXTURE_DESC_v1;
 
 /// From `cuda.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct CUDA_TEXTURE_DESC_v1 {
     pub addressMode: [CUaddress_mode; 3],
     pub filterMode: CUfilter_mode,
@@ -24,6 +23,8 @@ pub struct CUDA_TEXTURE_DESC_v1 {
     pub reserved: [c_int; 12],
 }
 
+impl Copy for CUDA_TEXTURE_DESC_v1 {}
+impl Clone for CUDA_TEXTURE_DESC_v1 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for CUDA_TEXTURE_DESC_v1 {
     #[inline]
     fn default() -> Self {

@@ -25,7 +25,6 @@ pub type EGLBoolean = c_uint;
 pub type EGLClientBuffer = *mut c_void;
 
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct EGLClientPixmapHI {
     pub pData: *mut c_void,
     pub iWidth: EGLint,
@@ -33,6 +32,8 @@ pub struct EGLClientPixmapHI {
     pub iStride: EGLint,
 }
 
+impl Copy for EGLClientPixmapHI {}
+impl Clone for EGLClientPixmapHI { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for EGLClientPixmapHI {
     #[inline]
     fn default() -> Self {

@@ -25,7 +25,6 @@ pub struct Display {
 pub type Font = XID;
 
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GLXBufferClobberEventSGIX {
     pub r#type: c_int,
     pub serial: c_ulong,
@@ -42,6 +41,8 @@ pub struct GLXBufferClobberEventSGIX {
     pub count: c_int,
 }
 
+impl Copy for GLXBufferClobberEventSGIX {}
+impl Clone for GLXBufferClobberEventSGIX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for GLXBufferClobberEventSGIX {
     #[inline]
     fn default() -> Self {
@@ -51,7 +52,6 @@ impl Default for GLXBufferClobberEventSGIX {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GLXBufferSwapComplete {
     pub r#type: c_int,
     pub serial: c_ulong,
@@ -64,6 +64,8 @@ pub struct GLXBufferSwapComplete {
     pub sbc: i64,
 }
 
+impl Copy for GLXBufferSwapComplete {}
+impl Clone for GLXBufferSwapComplete { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for GLXBufferSwapComplete {
     #[inline]
     fn default() -> Self {
@@ -80,13 +82,14 @@ pub type GLXContextID = XID;
 pub type GLXDrawable = XID;
 
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union GLXEvent {
     pub glxpbufferclobber: GLXPbufferClobberEvent,
     pub glxbufferswapcomplete: GLXBufferSwapComplete,
     pub pad: [c_long; 24],
 }
 
+impl Copy for GLXEvent {}
+impl Clone for GLXEvent { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for GLXEvent {
     #[inline]
     fn default() -> Self {
@@ -105,7 +108,6 @@ pub type GLXFBConfigSGIX = *mut __GLXFBConfigRec;
 
 /// From `GLX_SGIX_hyperpipe`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GLXHyperpipeConfigSGIX {
     pub pipeName: [c_char; 80],
     pub channel: c_int,
@@ -113,6 +115,8 @@ pub struct GLXHyperpipeConfigSGIX {
     pub timeSlice: c_int,
 }
 
+impl Copy for GLXHyperpipeConfigSGIX {}
+impl Clone for GLXHyperpipeConfigSGIX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for GLXHyperpipeConfigSGIX {
     #[inline]
     fn default() -> Self {
@@ -123,12 +127,13 @@ impl Default for GLXHyperpipeConfigSGIX {
 
 /// From `GLX_SGIX_hyperpipe`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GLXHyperpipeNetworkSGIX {
     pub pipeName: [c_char; 80],
     pub networkId: c_int,
 }
 
+impl Copy for GLXHyperpipeNetworkSGIX {}
+impl Clone for GLXHyperpipeNetworkSGIX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for GLXHyperpipeNetworkSGIX {
     #[inline]
     fn default() -> Self {
@@ -140,7 +145,6 @@ impl Default for GLXHyperpipeNetworkSGIX {
 pub type GLXPbuffer = XID;
 
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GLXPbufferClobberEvent {
     pub event_type: c_int,
     pub draw_type: c_int,
@@ -157,6 +161,8 @@ pub struct GLXPbufferClobberEvent {
     pub count: c_int,
 }
 
+impl Copy for GLXPbufferClobberEvent {}
+impl Clone for GLXPbufferClobberEvent { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for GLXPbufferClobberEvent {
     #[inline]
     fn default() -> Self {
@@ -169,7 +175,6 @@ pub type GLXPbufferSGIX = XID;
 
 /// From `GLX_SGIX_hyperpipe`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GLXPipeRect {
     pub pipeName: [c_char; 80],
     pub srcXOrigin: c_int,
@@ -182,6 +187,8 @@ pub struct GLXPipeRect {
     pub destHeight: c_int,
 }
 
+impl Copy for GLXPipeRect {}
+impl Clone for GLXPipeRect { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for GLXPipeRect {
     #[inline]
     fn default() -> Self {
@@ -192,7 +199,6 @@ impl Default for GLXPipeRect {
 
 /// From `GLX_SGIX_hyperpipe`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GLXPipeRectLimits {
     pub pipeName: [c_char; 80],
     pub XOrigin: c_int,
@@ -201,6 +207,8 @@ pub struct GLXPipeRectLimits {
     pub maxWidth: c_int,
 }
 
+impl Copy for GLXPipeRectLimits {}
+impl Clone for GLXPipeRectLimits { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for GLXPipeRectLimits {
     #[inline]
     fn default() -> Self {
@@ -213,7 +221,6 @@ pub type GLXPixmap = XID;
 
 /// From `GLX_EXT_stereo_tree`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GLXStereoNotifyEventEXT {
     pub r#type: c_int,
     pub serial: c_ulong,
@@ -225,6 +232,8 @@ pub struct GLXStereoNotifyEventEXT {
     pub stereo_tree: Bool,
 }
 
+impl Copy for GLXStereoNotifyEventEXT {}
+impl Clone for GLXStereoNotifyEventEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for GLXStereoNotifyEventEXT {
     #[inline]
     fn default() -> Self {
@@ -275,7 +284,6 @@ pub type Window = XID;
 pub type XID = c_ulong;
 
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct XVisualInfo {
     pub visual: *mut Visual,
     pub visualid: VisualID,
@@ -289,6 +297,8 @@ pub struct XVisualInfo {
     pub bits_per_rgb: c_int,
 }
 
+impl Copy for XVisualInfo {}
+impl Clone for XVisualInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for XVisualInfo {
     #[inline]
     fn default() -> Self {

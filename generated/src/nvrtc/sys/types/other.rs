@@ -12,7 +12,6 @@ pub struct _nvrtcProgram {
 
 /// From `nvrtc.h`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct nvrtcBundledHeadersInfo {
     pub available: c_int,
     pub compressedSize: usize,
@@ -22,6 +21,8 @@ pub struct nvrtcBundledHeadersInfo {
     pub numFiles: c_uint,
 }
 
+impl Copy for nvrtcBundledHeadersInfo {}
+impl Clone for nvrtcBundledHeadersInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for nvrtcBundledHeadersInfo {
     #[inline]
     fn default() -> Self {

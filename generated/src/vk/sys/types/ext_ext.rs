@@ -17,7 +17,6 @@ pub type PFN_vkDebugUtilsMessengerCallbackEXT = Option<
 /// From `VK_EXT_debug_utils`.
 /// Typed: `DebugUtilsLabelEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDebugUtilsLabelEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -25,6 +24,8 @@ pub struct VkDebugUtilsLabelEXT {
     pub color: [f32; 4],
 }
 
+impl Copy for VkDebugUtilsLabelEXT {}
+impl Clone for VkDebugUtilsLabelEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDebugUtilsLabelEXT {
     #[inline]
     fn default() -> Self {
@@ -52,7 +53,6 @@ pub type VkDebugUtilsMessageTypeFlagsEXT = VkFlags;
 /// From `VK_EXT_debug_utils`.
 /// Typed: `DebugUtilsMessengerCallbackDataEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDebugUtilsMessengerCallbackDataEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -68,6 +68,8 @@ pub struct VkDebugUtilsMessengerCallbackDataEXT {
     pub pObjects: *const VkDebugUtilsObjectNameInfoEXT,
 }
 
+impl Copy for VkDebugUtilsMessengerCallbackDataEXT {}
+impl Clone for VkDebugUtilsMessengerCallbackDataEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDebugUtilsMessengerCallbackDataEXT {
     #[inline]
     fn default() -> Self {
@@ -87,7 +89,6 @@ pub type VkDebugUtilsMessengerCreateFlagsEXT = VkFlags;
 /// From `VK_EXT_debug_utils`.
 /// Typed: `DebugUtilsMessengerCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDebugUtilsMessengerCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -98,6 +99,8 @@ pub struct VkDebugUtilsMessengerCreateInfoEXT {
     pub pUserData: *mut c_void,
 }
 
+impl Copy for VkDebugUtilsMessengerCreateInfoEXT {}
+impl Clone for VkDebugUtilsMessengerCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDebugUtilsMessengerCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -114,7 +117,6 @@ pub type VkDebugUtilsMessengerEXT = u64;
 /// From `VK_EXT_debug_utils`.
 /// Typed: `DebugUtilsObjectNameInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDebugUtilsObjectNameInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -123,6 +125,8 @@ pub struct VkDebugUtilsObjectNameInfoEXT {
     pub pObjectName: *const c_char,
 }
 
+impl Copy for VkDebugUtilsObjectNameInfoEXT {}
+impl Clone for VkDebugUtilsObjectNameInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDebugUtilsObjectNameInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -134,7 +138,6 @@ impl Default for VkDebugUtilsObjectNameInfoEXT {
 /// From `VK_EXT_debug_utils`.
 /// Typed: `DebugUtilsObjectTagInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDebugUtilsObjectTagInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -145,6 +148,8 @@ pub struct VkDebugUtilsObjectTagInfoEXT {
     pub pTag: *const c_void,
 }
 
+impl Copy for VkDebugUtilsObjectTagInfoEXT {}
+impl Clone for VkDebugUtilsObjectTagInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDebugUtilsObjectTagInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -160,13 +165,14 @@ pub type VkHeadlessSurfaceCreateFlagsEXT = VkFlags;
 /// From `VK_EXT_headless_surface`.
 /// Typed: `HeadlessSurfaceCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkHeadlessSurfaceCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub flags: VkHeadlessSurfaceCreateFlagsEXT,
 }
 
+impl Copy for VkHeadlessSurfaceCreateInfoEXT {}
+impl Clone for VkHeadlessSurfaceCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkHeadlessSurfaceCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -178,7 +184,6 @@ impl Default for VkHeadlessSurfaceCreateInfoEXT {
 /// From `VK_EXT_layer_settings`.
 /// Typed: `LayerSettingEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkLayerSettingEXT {
     pub pLayerName: *const c_char,
     pub pSettingName: *const c_char,
@@ -187,6 +192,8 @@ pub struct VkLayerSettingEXT {
     pub pValues: *const c_void,
 }
 
+impl Copy for VkLayerSettingEXT {}
+impl Clone for VkLayerSettingEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkLayerSettingEXT {
     #[inline]
     fn default() -> Self {
@@ -202,7 +209,6 @@ pub type VkLayerSettingTypeEXT = c_uint;
 /// From `VK_EXT_layer_settings`.
 /// Typed: `LayerSettingsCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkLayerSettingsCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -210,6 +216,8 @@ pub struct VkLayerSettingsCreateInfoEXT {
     pub pSettings: *const VkLayerSettingEXT,
 }
 
+impl Copy for VkLayerSettingsCreateInfoEXT {}
+impl Clone for VkLayerSettingsCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkLayerSettingsCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -221,7 +229,6 @@ impl Default for VkLayerSettingsCreateInfoEXT {
 /// From `VK_EXT_memory_budget`.
 /// Typed: `PhysicalDeviceMemoryBudgetPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMemoryBudgetPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -229,6 +236,8 @@ pub struct VkPhysicalDeviceMemoryBudgetPropertiesEXT {
     pub heapUsage: [VkDeviceSize; 16],
 }
 
+impl Copy for VkPhysicalDeviceMemoryBudgetPropertiesEXT {}
+impl Clone for VkPhysicalDeviceMemoryBudgetPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMemoryBudgetPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -248,7 +257,6 @@ pub type VkValidationFeatureEnableEXT = c_uint;
 /// From `VK_EXT_validation_features`.
 /// Typed: `ValidationFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkValidationFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -258,6 +266,8 @@ pub struct VkValidationFeaturesEXT {
     pub pDisabledValidationFeatures: *const VkValidationFeatureDisableEXT,
 }
 
+impl Copy for VkValidationFeaturesEXT {}
+impl Clone for VkValidationFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkValidationFeaturesEXT {
     #[inline]
     fn default() -> Self {

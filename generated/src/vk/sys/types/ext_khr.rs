@@ -5,7 +5,6 @@ use super::*;
 /// From `VK_KHR_device_group` and `VK_KHR_swapchain`.
 /// Typed: `AcquireNextImageInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAcquireNextImageInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -16,6 +15,8 @@ pub struct VkAcquireNextImageInfoKHR {
     pub deviceMask: u32,
 }
 
+impl Copy for VkAcquireNextImageInfoKHR {}
+impl Clone for VkAcquireNextImageInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAcquireNextImageInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -27,7 +28,6 @@ impl Default for VkAcquireNextImageInfoKHR {
 /// From `VK_KHR_device_group` and `VK_KHR_swapchain`.
 /// Typed: `BindImageMemorySwapchainInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindImageMemorySwapchainInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -35,6 +35,8 @@ pub struct VkBindImageMemorySwapchainInfoKHR {
     pub imageIndex: u32,
 }
 
+impl Copy for VkBindImageMemorySwapchainInfoKHR {}
+impl Clone for VkBindImageMemorySwapchainInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindImageMemorySwapchainInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -57,7 +59,6 @@ pub type VkCompositeAlphaFlagsKHR = VkFlags;
 /// From `VK_KHR_device_group` and `VK_KHR_swapchain`.
 /// Typed: `DeviceGroupPresentCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceGroupPresentCapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -65,6 +66,8 @@ pub struct VkDeviceGroupPresentCapabilitiesKHR {
     pub modes: VkDeviceGroupPresentModeFlagsKHR,
 }
 
+impl Copy for VkDeviceGroupPresentCapabilitiesKHR {}
+impl Clone for VkDeviceGroupPresentCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceGroupPresentCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -76,7 +79,6 @@ impl Default for VkDeviceGroupPresentCapabilitiesKHR {
 /// From `VK_KHR_device_group` and `VK_KHR_swapchain`.
 /// Typed: `DeviceGroupPresentInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceGroupPresentInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -85,6 +87,8 @@ pub struct VkDeviceGroupPresentInfoKHR {
     pub mode: VkDeviceGroupPresentModeFlagBitsKHR,
 }
 
+impl Copy for VkDeviceGroupPresentInfoKHR {}
+impl Clone for VkDeviceGroupPresentInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceGroupPresentInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -103,13 +107,14 @@ pub type VkDeviceGroupPresentModeFlagsKHR = VkFlags;
 /// From `VK_KHR_device_group` and `VK_KHR_swapchain`.
 /// Typed: `DeviceGroupSwapchainCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceGroupSwapchainCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub modes: VkDeviceGroupPresentModeFlagsKHR,
 }
 
+impl Copy for VkDeviceGroupSwapchainCreateInfoKHR {}
+impl Clone for VkDeviceGroupSwapchainCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceGroupSwapchainCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -157,7 +162,6 @@ pub type VkExternalSemaphorePropertiesKHR = VkExternalSemaphoreProperties;
 /// From `VK_KHR_external_fence_fd`.
 /// Typed: `FenceGetFdInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFenceGetFdInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -165,6 +169,8 @@ pub struct VkFenceGetFdInfoKHR {
     pub handleType: VkExternalFenceHandleTypeFlagBits,
 }
 
+impl Copy for VkFenceGetFdInfoKHR {}
+impl Clone for VkFenceGetFdInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFenceGetFdInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -182,13 +188,14 @@ pub type VkFenceImportFlagsKHR = VkFenceImportFlags;
 /// From `VK_KHR_device_group` and `VK_KHR_swapchain`.
 /// Typed: `ImageSwapchainCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageSwapchainCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub swapchain: VkSwapchainKHR,
 }
 
+impl Copy for VkImageSwapchainCreateInfoKHR {}
+impl Clone for VkImageSwapchainCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageSwapchainCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -200,7 +207,6 @@ impl Default for VkImageSwapchainCreateInfoKHR {
 /// From `VK_KHR_external_fence_fd`.
 /// Typed: `ImportFenceFdInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportFenceFdInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -210,6 +216,8 @@ pub struct VkImportFenceFdInfoKHR {
     pub fd: c_int,
 }
 
+impl Copy for VkImportFenceFdInfoKHR {}
+impl Clone for VkImportFenceFdInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportFenceFdInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -221,7 +229,6 @@ impl Default for VkImportFenceFdInfoKHR {
 /// From `VK_KHR_external_memory_fd`.
 /// Typed: `ImportMemoryFdInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportMemoryFdInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -229,6 +236,8 @@ pub struct VkImportMemoryFdInfoKHR {
     pub fd: c_int,
 }
 
+impl Copy for VkImportMemoryFdInfoKHR {}
+impl Clone for VkImportMemoryFdInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportMemoryFdInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -240,7 +249,6 @@ impl Default for VkImportMemoryFdInfoKHR {
 /// From `VK_KHR_external_semaphore_fd`.
 /// Typed: `ImportSemaphoreFdInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportSemaphoreFdInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -250,6 +258,8 @@ pub struct VkImportSemaphoreFdInfoKHR {
     pub fd: c_int,
 }
 
+impl Copy for VkImportSemaphoreFdInfoKHR {}
+impl Clone for VkImportSemaphoreFdInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportSemaphoreFdInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -261,13 +271,14 @@ impl Default for VkImportSemaphoreFdInfoKHR {
 /// From `VK_KHR_external_memory_fd`.
 /// Typed: `MemoryFdPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryFdPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub memoryTypeBits: u32,
 }
 
+impl Copy for VkMemoryFdPropertiesKHR {}
+impl Clone for VkMemoryFdPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryFdPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -279,7 +290,6 @@ impl Default for VkMemoryFdPropertiesKHR {
 /// From `VK_KHR_external_memory_fd`.
 /// Typed: `MemoryGetFdInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryGetFdInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -287,6 +297,8 @@ pub struct VkMemoryGetFdInfoKHR {
     pub handleType: VkExternalMemoryHandleTypeFlagBits,
 }
 
+impl Copy for VkMemoryGetFdInfoKHR {}
+impl Clone for VkMemoryGetFdInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryGetFdInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -307,7 +319,6 @@ pub type VkPhysicalDeviceIDPropertiesKHR = VkPhysicalDeviceIDProperties;
 /// From `VK_KHR_portability_subset` (experimental).
 /// Typed: `PhysicalDevicePortabilitySubsetFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePortabilitySubsetFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -328,6 +339,8 @@ pub struct VkPhysicalDevicePortabilitySubsetFeaturesKHR {
     pub vertexAttributeAccessBeyondStride: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePortabilitySubsetFeaturesKHR {}
+impl Clone for VkPhysicalDevicePortabilitySubsetFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePortabilitySubsetFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -339,13 +352,14 @@ impl Default for VkPhysicalDevicePortabilitySubsetFeaturesKHR {
 /// From `VK_KHR_portability_subset` (experimental).
 /// Typed: `PhysicalDevicePortabilitySubsetPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePortabilitySubsetPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub minVertexInputBindingStrideAlignment: u32,
 }
 
+impl Copy for VkPhysicalDevicePortabilitySubsetPropertiesKHR {}
+impl Clone for VkPhysicalDevicePortabilitySubsetPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePortabilitySubsetPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -357,13 +371,14 @@ impl Default for VkPhysicalDevicePortabilitySubsetPropertiesKHR {
 /// From `VK_KHR_get_surface_capabilities2`.
 /// Typed: `PhysicalDeviceSurfaceInfo2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSurfaceInfo2KHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub surface: VkSurfaceKHR,
 }
 
+impl Copy for VkPhysicalDeviceSurfaceInfo2KHR {}
+impl Clone for VkPhysicalDeviceSurfaceInfo2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSurfaceInfo2KHR {
     #[inline]
     fn default() -> Self {
@@ -375,7 +390,6 @@ impl Default for VkPhysicalDeviceSurfaceInfo2KHR {
 /// From `VK_KHR_swapchain`.
 /// Typed: `PresentInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPresentInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -387,6 +401,8 @@ pub struct VkPresentInfoKHR {
     pub pResults: *mut VkResult,
 }
 
+impl Copy for VkPresentInfoKHR {}
+impl Clone for VkPresentInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPresentInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -402,7 +418,6 @@ pub type VkPresentModeKHR = c_uint;
 /// From `VK_KHR_external_semaphore_fd`.
 /// Typed: `SemaphoreGetFdInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSemaphoreGetFdInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -410,6 +425,8 @@ pub struct VkSemaphoreGetFdInfoKHR {
     pub handleType: VkExternalSemaphoreHandleTypeFlagBits,
 }
 
+impl Copy for VkSemaphoreGetFdInfoKHR {}
+impl Clone for VkSemaphoreGetFdInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSemaphoreGetFdInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -427,13 +444,14 @@ pub type VkSemaphoreImportFlagsKHR = VkSemaphoreImportFlags;
 /// From `VK_KHR_get_surface_capabilities2`.
 /// Typed: `SurfaceCapabilities2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfaceCapabilities2KHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub surfaceCapabilities: VkSurfaceCapabilitiesKHR,
 }
 
+impl Copy for VkSurfaceCapabilities2KHR {}
+impl Clone for VkSurfaceCapabilities2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfaceCapabilities2KHR {
     #[inline]
     fn default() -> Self {
@@ -445,7 +463,6 @@ impl Default for VkSurfaceCapabilities2KHR {
 /// From `VK_KHR_surface`.
 /// Typed: `SurfaceCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfaceCapabilitiesKHR {
     pub minImageCount: u32,
     pub maxImageCount: u32,
@@ -459,6 +476,8 @@ pub struct VkSurfaceCapabilitiesKHR {
     pub supportedUsageFlags: VkImageUsageFlags,
 }
 
+impl Copy for VkSurfaceCapabilitiesKHR {}
+impl Clone for VkSurfaceCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfaceCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -470,13 +489,14 @@ impl Default for VkSurfaceCapabilitiesKHR {
 /// From `VK_KHR_get_surface_capabilities2`.
 /// Typed: `SurfaceFormat2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfaceFormat2KHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub surfaceFormat: VkSurfaceFormatKHR,
 }
 
+impl Copy for VkSurfaceFormat2KHR {}
+impl Clone for VkSurfaceFormat2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfaceFormat2KHR {
     #[inline]
     fn default() -> Self {
@@ -488,12 +508,13 @@ impl Default for VkSurfaceFormat2KHR {
 /// From `VK_KHR_surface`.
 /// Typed: `SurfaceFormatKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfaceFormatKHR {
     pub format: VkFormat,
     pub colorSpace: VkColorSpaceKHR,
 }
 
+impl Copy for VkSurfaceFormatKHR {}
+impl Clone for VkSurfaceFormatKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfaceFormatKHR {
     #[inline]
     fn default() -> Self {
@@ -524,7 +545,6 @@ pub type VkSwapchainCreateFlagsKHR = VkFlags;
 /// From `VK_KHR_swapchain`.
 /// Typed: `SwapchainCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSwapchainCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -546,6 +566,8 @@ pub struct VkSwapchainCreateInfoKHR {
     pub oldSwapchain: VkSwapchainKHR,
 }
 
+impl Copy for VkSwapchainCreateInfoKHR {}
+impl Clone for VkSwapchainCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSwapchainCreateInfoKHR {
     #[inline]
     fn default() -> Self {

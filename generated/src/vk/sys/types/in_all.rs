@@ -14,7 +14,6 @@ pub type PFN_vkGetInstanceProcAddrLUNARG = Option<
 /// Needs the feature `vulkan-all`.
 /// Typed: `AmigoProfilingSubmitInfoSEC`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAmigoProfilingSubmitInfoSEC {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -22,6 +21,8 @@ pub struct VkAmigoProfilingSubmitInfoSEC {
     pub swapBufferTimestamp: u64,
 }
 
+impl Copy for VkAmigoProfilingSubmitInfoSEC {}
+impl Clone for VkAmigoProfilingSubmitInfoSEC { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAmigoProfilingSubmitInfoSEC {
     #[inline]
     fn default() -> Self {
@@ -34,7 +35,6 @@ impl Default for VkAmigoProfilingSubmitInfoSEC {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorSetBindingReferenceVALVE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorSetBindingReferenceVALVE {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -42,6 +42,8 @@ pub struct VkDescriptorSetBindingReferenceVALVE {
     pub binding: u32,
 }
 
+impl Copy for VkDescriptorSetBindingReferenceVALVE {}
+impl Clone for VkDescriptorSetBindingReferenceVALVE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorSetBindingReferenceVALVE {
     #[inline]
     fn default() -> Self {
@@ -54,7 +56,6 @@ impl Default for VkDescriptorSetBindingReferenceVALVE {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorSetLayoutHostMappingInfoVALVE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorSetLayoutHostMappingInfoVALVE {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -62,6 +63,8 @@ pub struct VkDescriptorSetLayoutHostMappingInfoVALVE {
     pub descriptorSize: u32,
 }
 
+impl Copy for VkDescriptorSetLayoutHostMappingInfoVALVE {}
+impl Clone for VkDescriptorSetLayoutHostMappingInfoVALVE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorSetLayoutHostMappingInfoVALVE {
     #[inline]
     fn default() -> Self {
@@ -79,7 +82,6 @@ pub type VkDirectDriverLoadingFlagsLUNARG = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DirectDriverLoadingInfoLUNARG`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDirectDriverLoadingInfoLUNARG {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -87,6 +89,8 @@ pub struct VkDirectDriverLoadingInfoLUNARG {
     pub pfnGetInstanceProcAddr: PFN_vkGetInstanceProcAddrLUNARG,
 }
 
+impl Copy for VkDirectDriverLoadingInfoLUNARG {}
+impl Clone for VkDirectDriverLoadingInfoLUNARG { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDirectDriverLoadingInfoLUNARG {
     #[inline]
     fn default() -> Self {
@@ -99,7 +103,6 @@ impl Default for VkDirectDriverLoadingInfoLUNARG {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DirectDriverLoadingListLUNARG`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDirectDriverLoadingListLUNARG {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -108,6 +111,8 @@ pub struct VkDirectDriverLoadingListLUNARG {
     pub pDrivers: *const VkDirectDriverLoadingInfoLUNARG,
 }
 
+impl Copy for VkDirectDriverLoadingListLUNARG {}
+impl Clone for VkDirectDriverLoadingListLUNARG { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDirectDriverLoadingListLUNARG {
     #[inline]
     fn default() -> Self {
@@ -125,7 +130,6 @@ pub type VkDirectDriverLoadingModeLUNARG = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `HdrVividDynamicMetadataHUAWEI`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkHdrVividDynamicMetadataHUAWEI {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -133,6 +137,8 @@ pub struct VkHdrVividDynamicMetadataHUAWEI {
     pub pDynamicMetadata: *const c_void,
 }
 
+impl Copy for VkHdrVividDynamicMetadataHUAWEI {}
+impl Clone for VkHdrVividDynamicMetadataHUAWEI { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkHdrVividDynamicMetadataHUAWEI {
     #[inline]
     fn default() -> Self {
@@ -145,13 +151,14 @@ impl Default for VkHdrVividDynamicMetadataHUAWEI {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageAlignmentControlCreateInfoMESA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageAlignmentControlCreateInfoMESA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub maximumRequestedAlignment: u32,
 }
 
+impl Copy for VkImageAlignmentControlCreateInfoMESA {}
+impl Clone for VkImageAlignmentControlCreateInfoMESA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageAlignmentControlCreateInfoMESA {
     #[inline]
     fn default() -> Self {
@@ -164,13 +171,14 @@ impl Default for VkImageAlignmentControlCreateInfoMESA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `InitializePerformanceApiInfoINTEL`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkInitializePerformanceApiInfoINTEL {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pUserData: *mut c_void,
 }
 
+impl Copy for VkInitializePerformanceApiInfoINTEL {}
+impl Clone for VkInitializePerformanceApiInfoINTEL { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkInitializePerformanceApiInfoINTEL {
     #[inline]
     fn default() -> Self {
@@ -196,7 +204,6 @@ pub type VkMutableDescriptorTypeListVALVE = VkMutableDescriptorTypeListEXT;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PastPresentationTimingGOOGLE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPastPresentationTimingGOOGLE {
     pub presentID: u32,
     pub desiredPresentTime: u64,
@@ -205,6 +212,8 @@ pub struct VkPastPresentationTimingGOOGLE {
     pub presentMargin: u64,
 }
 
+impl Copy for VkPastPresentationTimingGOOGLE {}
+impl Clone for VkPastPresentationTimingGOOGLE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPastPresentationTimingGOOGLE {
     #[inline]
     fn default() -> Self {
@@ -217,13 +226,14 @@ impl Default for VkPastPresentationTimingGOOGLE {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PerformanceConfigurationAcquireInfoINTEL`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPerformanceConfigurationAcquireInfoINTEL {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub r#type: VkPerformanceConfigurationTypeINTEL,
 }
 
+impl Copy for VkPerformanceConfigurationAcquireInfoINTEL {}
+impl Clone for VkPerformanceConfigurationAcquireInfoINTEL { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerformanceConfigurationAcquireInfoINTEL {
     #[inline]
     fn default() -> Self {
@@ -247,13 +257,14 @@ pub type VkPerformanceConfigurationTypeINTEL = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PerformanceMarkerInfoINTEL`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPerformanceMarkerInfoINTEL {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub marker: u64,
 }
 
+impl Copy for VkPerformanceMarkerInfoINTEL {}
+impl Clone for VkPerformanceMarkerInfoINTEL { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerformanceMarkerInfoINTEL {
     #[inline]
     fn default() -> Self {
@@ -266,7 +277,6 @@ impl Default for VkPerformanceMarkerInfoINTEL {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PerformanceOverrideInfoINTEL`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPerformanceOverrideInfoINTEL {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -275,6 +285,8 @@ pub struct VkPerformanceOverrideInfoINTEL {
     pub parameter: u64,
 }
 
+impl Copy for VkPerformanceOverrideInfoINTEL {}
+impl Clone for VkPerformanceOverrideInfoINTEL { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerformanceOverrideInfoINTEL {
     #[inline]
     fn default() -> Self {
@@ -298,13 +310,14 @@ pub type VkPerformanceParameterTypeINTEL = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PerformanceStreamMarkerInfoINTEL`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPerformanceStreamMarkerInfoINTEL {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub marker: u32,
 }
 
+impl Copy for VkPerformanceStreamMarkerInfoINTEL {}
+impl Clone for VkPerformanceStreamMarkerInfoINTEL { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerformanceStreamMarkerInfoINTEL {
     #[inline]
     fn default() -> Self {
@@ -317,7 +330,6 @@ impl Default for VkPerformanceStreamMarkerInfoINTEL {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PerformanceValueDataINTEL`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkPerformanceValueDataINTEL {
     pub value32: u32,
     pub value64: u64,
@@ -326,6 +338,8 @@ pub union VkPerformanceValueDataINTEL {
     pub valueString: *const c_char,
 }
 
+impl Copy for VkPerformanceValueDataINTEL {}
+impl Clone for VkPerformanceValueDataINTEL { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerformanceValueDataINTEL {
     #[inline]
     fn default() -> Self {
@@ -338,12 +352,13 @@ impl Default for VkPerformanceValueDataINTEL {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PerformanceValueINTEL`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPerformanceValueINTEL {
     pub r#type: VkPerformanceValueTypeINTEL,
     pub data: VkPerformanceValueDataINTEL,
 }
 
+impl Copy for VkPerformanceValueINTEL {}
+impl Clone for VkPerformanceValueINTEL { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerformanceValueINTEL {
     #[inline]
     fn default() -> Self {
@@ -361,13 +376,14 @@ pub type VkPerformanceValueTypeINTEL = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceAmigoProfilingFeaturesSEC`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceAmigoProfilingFeaturesSEC {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub amigoProfiling: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceAmigoProfilingFeaturesSEC {}
+impl Clone for VkPhysicalDeviceAmigoProfilingFeaturesSEC { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceAmigoProfilingFeaturesSEC {
     #[inline]
     fn default() -> Self {
@@ -380,7 +396,6 @@ impl Default for VkPhysicalDeviceAmigoProfilingFeaturesSEC {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceClusterCullingShaderFeaturesHUAWEI`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceClusterCullingShaderFeaturesHUAWEI {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -388,6 +403,8 @@ pub struct VkPhysicalDeviceClusterCullingShaderFeaturesHUAWEI {
     pub multiviewClusterCullingShader: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceClusterCullingShaderFeaturesHUAWEI {}
+impl Clone for VkPhysicalDeviceClusterCullingShaderFeaturesHUAWEI { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceClusterCullingShaderFeaturesHUAWEI {
     #[inline]
     fn default() -> Self {
@@ -400,7 +417,6 @@ impl Default for VkPhysicalDeviceClusterCullingShaderFeaturesHUAWEI {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceClusterCullingShaderPropertiesHUAWEI`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceClusterCullingShaderPropertiesHUAWEI {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -410,6 +426,8 @@ pub struct VkPhysicalDeviceClusterCullingShaderPropertiesHUAWEI {
     pub indirectBufferOffsetAlignment: VkDeviceSize,
 }
 
+impl Copy for VkPhysicalDeviceClusterCullingShaderPropertiesHUAWEI {}
+impl Clone for VkPhysicalDeviceClusterCullingShaderPropertiesHUAWEI { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceClusterCullingShaderPropertiesHUAWEI {
     #[inline]
     fn default() -> Self {
@@ -422,13 +440,14 @@ impl Default for VkPhysicalDeviceClusterCullingShaderPropertiesHUAWEI {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub clusterShadingRate: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI {}
+impl Clone for VkPhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI {
     #[inline]
     fn default() -> Self {
@@ -441,13 +460,14 @@ impl Default for VkPhysicalDeviceClusterCullingShaderVrsFeaturesHUAWEI {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDescriptorSetHostMappingFeaturesVALVE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDescriptorSetHostMappingFeaturesVALVE {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub descriptorSetHostMapping: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDescriptorSetHostMappingFeaturesVALVE {}
+impl Clone for VkPhysicalDeviceDescriptorSetHostMappingFeaturesVALVE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDescriptorSetHostMappingFeaturesVALVE {
     #[inline]
     fn default() -> Self {
@@ -460,13 +480,14 @@ impl Default for VkPhysicalDeviceDescriptorSetHostMappingFeaturesVALVE {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub fragmentDensityMapLayered: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE {}
+impl Clone for VkPhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE {
     #[inline]
     fn default() -> Self {
@@ -479,13 +500,14 @@ impl Default for VkPhysicalDeviceFragmentDensityMapLayeredFeaturesVALVE {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxFragmentDensityMapLayers: u32,
 }
 
+impl Copy for VkPhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE {}
+impl Clone for VkPhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE {
     #[inline]
     fn default() -> Self {
@@ -498,13 +520,14 @@ impl Default for VkPhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceHdrVividFeaturesHUAWEI`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceHdrVividFeaturesHUAWEI {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub hdrVivid: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceHdrVividFeaturesHUAWEI {}
+impl Clone for VkPhysicalDeviceHdrVividFeaturesHUAWEI { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceHdrVividFeaturesHUAWEI {
     #[inline]
     fn default() -> Self {
@@ -517,13 +540,14 @@ impl Default for VkPhysicalDeviceHdrVividFeaturesHUAWEI {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceImageAlignmentControlFeaturesMESA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageAlignmentControlFeaturesMESA {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub imageAlignmentControl: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceImageAlignmentControlFeaturesMESA {}
+impl Clone for VkPhysicalDeviceImageAlignmentControlFeaturesMESA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageAlignmentControlFeaturesMESA {
     #[inline]
     fn default() -> Self {
@@ -536,13 +560,14 @@ impl Default for VkPhysicalDeviceImageAlignmentControlFeaturesMESA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceImageAlignmentControlPropertiesMESA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageAlignmentControlPropertiesMESA {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub supportedImageAlignmentMask: u32,
 }
 
+impl Copy for VkPhysicalDeviceImageAlignmentControlPropertiesMESA {}
+impl Clone for VkPhysicalDeviceImageAlignmentControlPropertiesMESA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageAlignmentControlPropertiesMESA {
     #[inline]
     fn default() -> Self {
@@ -555,13 +580,14 @@ impl Default for VkPhysicalDeviceImageAlignmentControlPropertiesMESA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceInvocationMaskFeaturesHUAWEI`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceInvocationMaskFeaturesHUAWEI {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub invocationMask: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceInvocationMaskFeaturesHUAWEI {}
+impl Clone for VkPhysicalDeviceInvocationMaskFeaturesHUAWEI { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceInvocationMaskFeaturesHUAWEI {
     #[inline]
     fn default() -> Self {
@@ -574,13 +600,14 @@ impl Default for VkPhysicalDeviceInvocationMaskFeaturesHUAWEI {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceLayeredDriverPropertiesMSFT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceLayeredDriverPropertiesMSFT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub underlyingAPI: VkLayeredDriverUnderlyingApiMSFT,
 }
 
+impl Copy for VkPhysicalDeviceLayeredDriverPropertiesMSFT {}
+impl Clone for VkPhysicalDeviceLayeredDriverPropertiesMSFT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceLayeredDriverPropertiesMSFT {
     #[inline]
     fn default() -> Self {
@@ -597,13 +624,14 @@ pub type VkPhysicalDeviceMutableDescriptorTypeFeaturesVALVE = VkPhysicalDeviceMu
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePipelineCacheIncrementalModeFeaturesSEC`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePipelineCacheIncrementalModeFeaturesSEC {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pipelineCacheIncrementalMode: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePipelineCacheIncrementalModeFeaturesSEC {}
+impl Clone for VkPhysicalDevicePipelineCacheIncrementalModeFeaturesSEC { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePipelineCacheIncrementalModeFeaturesSEC {
     #[inline]
     fn default() -> Self {
@@ -616,13 +644,14 @@ impl Default for VkPhysicalDevicePipelineCacheIncrementalModeFeaturesSEC {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceRelaxedLineRasterizationFeaturesIMG`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRelaxedLineRasterizationFeaturesIMG {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub relaxedLineRasterization: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRelaxedLineRasterizationFeaturesIMG {}
+impl Clone for VkPhysicalDeviceRelaxedLineRasterizationFeaturesIMG { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRelaxedLineRasterizationFeaturesIMG {
     #[inline]
     fn default() -> Self {
@@ -635,13 +664,14 @@ impl Default for VkPhysicalDeviceRelaxedLineRasterizationFeaturesIMG {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderIntegerFunctions2FeaturesINTEL`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderIntegerFunctions2FeaturesINTEL {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderIntegerFunctions2: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderIntegerFunctions2FeaturesINTEL {}
+impl Clone for VkPhysicalDeviceShaderIntegerFunctions2FeaturesINTEL { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderIntegerFunctions2FeaturesINTEL {
     #[inline]
     fn default() -> Self {
@@ -654,7 +684,6 @@ impl Default for VkPhysicalDeviceShaderIntegerFunctions2FeaturesINTEL {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -664,6 +693,8 @@ pub struct VkPhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE {
     pub shaderMixedFloatDotProductFloat8AccFloat32: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE {}
+impl Clone for VkPhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE {
     #[inline]
     fn default() -> Self {
@@ -676,13 +707,14 @@ impl Default for VkPhysicalDeviceShaderMixedFloatDotProductFeaturesVALVE {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceSubpassShadingFeaturesHUAWEI`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSubpassShadingFeaturesHUAWEI {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub subpassShading: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceSubpassShadingFeaturesHUAWEI {}
+impl Clone for VkPhysicalDeviceSubpassShadingFeaturesHUAWEI { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSubpassShadingFeaturesHUAWEI {
     #[inline]
     fn default() -> Self {
@@ -695,13 +727,14 @@ impl Default for VkPhysicalDeviceSubpassShadingFeaturesHUAWEI {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceSubpassShadingPropertiesHUAWEI`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSubpassShadingPropertiesHUAWEI {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxSubpassShadingWorkgroupSizeAspectRatio: u32,
 }
 
+impl Copy for VkPhysicalDeviceSubpassShadingPropertiesHUAWEI {}
+impl Clone for VkPhysicalDeviceSubpassShadingPropertiesHUAWEI { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSubpassShadingPropertiesHUAWEI {
     #[inline]
     fn default() -> Self {
@@ -714,13 +747,14 @@ impl Default for VkPhysicalDeviceSubpassShadingPropertiesHUAWEI {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceThrottleHintFeaturesSEC`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceThrottleHintFeaturesSEC {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub throttleHint: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceThrottleHintFeaturesSEC {}
+impl Clone for VkPhysicalDeviceThrottleHintFeaturesSEC { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceThrottleHintFeaturesSEC {
     #[inline]
     fn default() -> Self {
@@ -733,13 +767,14 @@ impl Default for VkPhysicalDeviceThrottleHintFeaturesSEC {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineFragmentDensityMapLayeredCreateInfoVALVE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineFragmentDensityMapLayeredCreateInfoVALVE {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub maxFragmentDensityMapLayers: u32,
 }
 
+impl Copy for VkPipelineFragmentDensityMapLayeredCreateInfoVALVE {}
+impl Clone for VkPipelineFragmentDensityMapLayeredCreateInfoVALVE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineFragmentDensityMapLayeredCreateInfoVALVE {
     #[inline]
     fn default() -> Self {
@@ -752,12 +787,13 @@ impl Default for VkPipelineFragmentDensityMapLayeredCreateInfoVALVE {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PresentTimeGOOGLE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPresentTimeGOOGLE {
     pub presentID: u32,
     pub desiredPresentTime: u64,
 }
 
+impl Copy for VkPresentTimeGOOGLE {}
+impl Clone for VkPresentTimeGOOGLE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPresentTimeGOOGLE {
     #[inline]
     fn default() -> Self {
@@ -770,7 +806,6 @@ impl Default for VkPresentTimeGOOGLE {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PresentTimesInfoGOOGLE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPresentTimesInfoGOOGLE {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -778,6 +813,8 @@ pub struct VkPresentTimesInfoGOOGLE {
     pub pTimes: *const VkPresentTimeGOOGLE,
 }
 
+impl Copy for VkPresentTimesInfoGOOGLE {}
+impl Clone for VkPresentTimesInfoGOOGLE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPresentTimesInfoGOOGLE {
     #[inline]
     fn default() -> Self {
@@ -794,13 +831,14 @@ pub type VkQueryPoolCreateInfoINTEL = VkQueryPoolPerformanceQueryCreateInfoINTEL
 /// Needs the feature `vulkan-all`.
 /// Typed: `QueryPoolPerformanceQueryCreateInfoINTEL`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueryPoolPerformanceQueryCreateInfoINTEL {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub performanceCountersSampling: VkQueryPoolSamplingModeINTEL,
 }
 
+impl Copy for VkQueryPoolPerformanceQueryCreateInfoINTEL {}
+impl Clone for VkQueryPoolPerformanceQueryCreateInfoINTEL { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueryPoolPerformanceQueryCreateInfoINTEL {
     #[inline]
     fn default() -> Self {
@@ -818,11 +856,12 @@ pub type VkQueryPoolSamplingModeINTEL = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `RefreshCycleDurationGOOGLE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRefreshCycleDurationGOOGLE {
     pub refreshDuration: u64,
 }
 
+impl Copy for VkRefreshCycleDurationGOOGLE {}
+impl Clone for VkRefreshCycleDurationGOOGLE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRefreshCycleDurationGOOGLE {
     #[inline]
     fn default() -> Self {
@@ -835,7 +874,6 @@ impl Default for VkRefreshCycleDurationGOOGLE {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SubpassShadingPipelineCreateInfoHUAWEI`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubpassShadingPipelineCreateInfoHUAWEI {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -843,6 +881,8 @@ pub struct VkSubpassShadingPipelineCreateInfoHUAWEI {
     pub subpass: u32,
 }
 
+impl Copy for VkSubpassShadingPipelineCreateInfoHUAWEI {}
+impl Clone for VkSubpassShadingPipelineCreateInfoHUAWEI { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubpassShadingPipelineCreateInfoHUAWEI {
     #[inline]
     fn default() -> Self {
@@ -855,13 +895,14 @@ impl Default for VkSubpassShadingPipelineCreateInfoHUAWEI {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ThrottleHintSubmitInfoSEC`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkThrottleHintSubmitInfoSEC {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub throttleHint: VkThrottleHintTypeSEC,
 }
 
+impl Copy for VkThrottleHintSubmitInfoSEC {}
+impl Clone for VkThrottleHintSubmitInfoSEC { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkThrottleHintSubmitInfoSEC {
     #[inline]
     fn default() -> Self {

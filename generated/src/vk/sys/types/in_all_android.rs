@@ -6,7 +6,6 @@ use super::*;
 /// Needs the feature `vulkan-all`.
 /// Typed: `AndroidHardwareBufferFormatProperties2ANDROID`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAndroidHardwareBufferFormatProperties2ANDROID {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -20,6 +19,8 @@ pub struct VkAndroidHardwareBufferFormatProperties2ANDROID {
     pub suggestedYChromaOffset: VkChromaLocation,
 }
 
+impl Copy for VkAndroidHardwareBufferFormatProperties2ANDROID {}
+impl Clone for VkAndroidHardwareBufferFormatProperties2ANDROID { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAndroidHardwareBufferFormatProperties2ANDROID {
     #[inline]
     fn default() -> Self {
@@ -32,7 +33,6 @@ impl Default for VkAndroidHardwareBufferFormatProperties2ANDROID {
 /// Needs the feature `vulkan-all`.
 /// Typed: `AndroidHardwareBufferFormatPropertiesANDROID`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAndroidHardwareBufferFormatPropertiesANDROID {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -46,6 +46,8 @@ pub struct VkAndroidHardwareBufferFormatPropertiesANDROID {
     pub suggestedYChromaOffset: VkChromaLocation,
 }
 
+impl Copy for VkAndroidHardwareBufferFormatPropertiesANDROID {}
+impl Clone for VkAndroidHardwareBufferFormatPropertiesANDROID { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAndroidHardwareBufferFormatPropertiesANDROID {
     #[inline]
     fn default() -> Self {
@@ -58,13 +60,14 @@ impl Default for VkAndroidHardwareBufferFormatPropertiesANDROID {
 /// Needs the feature `vulkan-all`.
 /// Typed: `AndroidHardwareBufferFormatResolvePropertiesANDROID`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAndroidHardwareBufferFormatResolvePropertiesANDROID {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub colorAttachmentFormat: VkFormat,
 }
 
+impl Copy for VkAndroidHardwareBufferFormatResolvePropertiesANDROID {}
+impl Clone for VkAndroidHardwareBufferFormatResolvePropertiesANDROID { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAndroidHardwareBufferFormatResolvePropertiesANDROID {
     #[inline]
     fn default() -> Self {
@@ -77,7 +80,6 @@ impl Default for VkAndroidHardwareBufferFormatResolvePropertiesANDROID {
 /// Needs the feature `vulkan-all`.
 /// Typed: `AndroidHardwareBufferPropertiesANDROID`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAndroidHardwareBufferPropertiesANDROID {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -85,6 +87,8 @@ pub struct VkAndroidHardwareBufferPropertiesANDROID {
     pub memoryTypeBits: u32,
 }
 
+impl Copy for VkAndroidHardwareBufferPropertiesANDROID {}
+impl Clone for VkAndroidHardwareBufferPropertiesANDROID { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAndroidHardwareBufferPropertiesANDROID {
     #[inline]
     fn default() -> Self {
@@ -97,13 +101,14 @@ impl Default for VkAndroidHardwareBufferPropertiesANDROID {
 /// Needs the feature `vulkan-all`.
 /// Typed: `AndroidHardwareBufferUsageANDROID`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAndroidHardwareBufferUsageANDROID {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub androidHardwareBufferUsage: u64,
 }
 
+impl Copy for VkAndroidHardwareBufferUsageANDROID {}
+impl Clone for VkAndroidHardwareBufferUsageANDROID { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAndroidHardwareBufferUsageANDROID {
     #[inline]
     fn default() -> Self {
@@ -116,13 +121,14 @@ impl Default for VkAndroidHardwareBufferUsageANDROID {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ExternalFormatANDROID`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalFormatANDROID {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub externalFormat: u64,
 }
 
+impl Copy for VkExternalFormatANDROID {}
+impl Clone for VkExternalFormatANDROID { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalFormatANDROID {
     #[inline]
     fn default() -> Self {
@@ -135,13 +141,14 @@ impl Default for VkExternalFormatANDROID {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImportAndroidHardwareBufferInfoANDROID`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportAndroidHardwareBufferInfoANDROID {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub buffer: *mut AHardwareBuffer,
 }
 
+impl Copy for VkImportAndroidHardwareBufferInfoANDROID {}
+impl Clone for VkImportAndroidHardwareBufferInfoANDROID { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportAndroidHardwareBufferInfoANDROID {
     #[inline]
     fn default() -> Self {
@@ -154,13 +161,14 @@ impl Default for VkImportAndroidHardwareBufferInfoANDROID {
 /// Needs the feature `vulkan-all`.
 /// Typed: `MemoryGetAndroidHardwareBufferInfoANDROID`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryGetAndroidHardwareBufferInfoANDROID {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub memory: VkDeviceMemory,
 }
 
+impl Copy for VkMemoryGetAndroidHardwareBufferInfoANDROID {}
+impl Clone for VkMemoryGetAndroidHardwareBufferInfoANDROID { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryGetAndroidHardwareBufferInfoANDROID {
     #[inline]
     fn default() -> Self {
@@ -173,13 +181,14 @@ impl Default for VkMemoryGetAndroidHardwareBufferInfoANDROID {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceExternalFormatResolveFeaturesANDROID`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExternalFormatResolveFeaturesANDROID {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub externalFormatResolve: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceExternalFormatResolveFeaturesANDROID {}
+impl Clone for VkPhysicalDeviceExternalFormatResolveFeaturesANDROID { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExternalFormatResolveFeaturesANDROID {
     #[inline]
     fn default() -> Self {
@@ -192,7 +201,6 @@ impl Default for VkPhysicalDeviceExternalFormatResolveFeaturesANDROID {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceExternalFormatResolvePropertiesANDROID`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExternalFormatResolvePropertiesANDROID {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -201,6 +209,8 @@ pub struct VkPhysicalDeviceExternalFormatResolvePropertiesANDROID {
     pub externalFormatResolveChromaOffsetY: VkChromaLocation,
 }
 
+impl Copy for VkPhysicalDeviceExternalFormatResolvePropertiesANDROID {}
+impl Clone for VkPhysicalDeviceExternalFormatResolvePropertiesANDROID { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExternalFormatResolvePropertiesANDROID {
     #[inline]
     fn default() -> Self {

@@ -31,7 +31,6 @@ pub type PFN_vkDeviceMemoryReportCallbackEXT = Option<
 /// Needs the feature `vulkan-all`.
 /// Typed: `AccelerationStructureCaptureDescriptorDataInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureCaptureDescriptorDataInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -39,6 +38,8 @@ pub struct VkAccelerationStructureCaptureDescriptorDataInfoEXT {
     pub accelerationStructureNV: VkAccelerationStructureNV,
 }
 
+impl Copy for VkAccelerationStructureCaptureDescriptorDataInfoEXT {}
+impl Clone for VkAccelerationStructureCaptureDescriptorDataInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureCaptureDescriptorDataInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -51,12 +52,13 @@ impl Default for VkAccelerationStructureCaptureDescriptorDataInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `AttachmentSampleLocationsEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAttachmentSampleLocationsEXT {
     pub attachmentIndex: u32,
     pub sampleLocationsInfo: VkSampleLocationsInfoEXT,
 }
 
+impl Copy for VkAttachmentSampleLocationsEXT {}
+impl Clone for VkAttachmentSampleLocationsEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAttachmentSampleLocationsEXT {
     #[inline]
     fn default() -> Self {
@@ -69,12 +71,13 @@ impl Default for VkAttachmentSampleLocationsEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `BeginCustomResolveInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBeginCustomResolveInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
 }
 
+impl Copy for VkBeginCustomResolveInfoEXT {}
+impl Clone for VkBeginCustomResolveInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBeginCustomResolveInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -87,7 +90,6 @@ impl Default for VkBeginCustomResolveInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `BindHeapInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindHeapInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -96,6 +98,8 @@ pub struct VkBindHeapInfoEXT {
     pub reservedRangeSize: VkDeviceSize,
 }
 
+impl Copy for VkBindHeapInfoEXT {}
+impl Clone for VkBindHeapInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindHeapInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -108,13 +112,14 @@ impl Default for VkBindHeapInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `BindIndexBufferIndirectCommandEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindIndexBufferIndirectCommandEXT {
     pub bufferAddress: VkDeviceAddress,
     pub size: u32,
     pub indexType: VkIndexType,
 }
 
+impl Copy for VkBindIndexBufferIndirectCommandEXT {}
+impl Clone for VkBindIndexBufferIndirectCommandEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindIndexBufferIndirectCommandEXT {
     #[inline]
     fn default() -> Self {
@@ -127,13 +132,14 @@ impl Default for VkBindIndexBufferIndirectCommandEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `BindVertexBufferIndirectCommandEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindVertexBufferIndirectCommandEXT {
     pub bufferAddress: VkDeviceAddress,
     pub size: u32,
     pub stride: u32,
 }
 
+impl Copy for VkBindVertexBufferIndirectCommandEXT {}
+impl Clone for VkBindVertexBufferIndirectCommandEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindVertexBufferIndirectCommandEXT {
     #[inline]
     fn default() -> Self {
@@ -151,13 +157,14 @@ pub type VkBlendOverlapEXT = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `BufferCaptureDescriptorDataInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferCaptureDescriptorDataInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub buffer: VkBuffer,
 }
 
+impl Copy for VkBufferCaptureDescriptorDataInfoEXT {}
+impl Clone for VkBufferCaptureDescriptorDataInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferCaptureDescriptorDataInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -170,13 +177,14 @@ impl Default for VkBufferCaptureDescriptorDataInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `BufferDeviceAddressCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferDeviceAddressCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub deviceAddress: VkDeviceAddress,
 }
 
+impl Copy for VkBufferDeviceAddressCreateInfoEXT {}
+impl Clone for VkBufferDeviceAddressCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferDeviceAddressCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -197,7 +205,6 @@ pub type VkCalibratedTimestampInfoEXT = VkCalibratedTimestampInfoKHR;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ColorBlendAdvancedEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkColorBlendAdvancedEXT {
     pub advancedBlendOp: VkBlendOp,
     pub srcPremultiplied: VkBool32,
@@ -206,6 +213,8 @@ pub struct VkColorBlendAdvancedEXT {
     pub clampResults: VkBool32,
 }
 
+impl Copy for VkColorBlendAdvancedEXT {}
+impl Clone for VkColorBlendAdvancedEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkColorBlendAdvancedEXT {
     #[inline]
     fn default() -> Self {
@@ -218,7 +227,6 @@ impl Default for VkColorBlendAdvancedEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ColorBlendEquationEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkColorBlendEquationEXT {
     pub srcColorBlendFactor: VkBlendFactor,
     pub dstColorBlendFactor: VkBlendFactor,
@@ -228,6 +236,8 @@ pub struct VkColorBlendEquationEXT {
     pub alphaBlendOp: VkBlendOp,
 }
 
+impl Copy for VkColorBlendEquationEXT {}
+impl Clone for VkColorBlendEquationEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkColorBlendEquationEXT {
     #[inline]
     fn default() -> Self {
@@ -240,13 +250,14 @@ impl Default for VkColorBlendEquationEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `CommandBufferInheritanceConditionalRenderingInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCommandBufferInheritanceConditionalRenderingInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub conditionalRenderingEnable: VkBool32,
 }
 
+impl Copy for VkCommandBufferInheritanceConditionalRenderingInfoEXT {}
+impl Clone for VkCommandBufferInheritanceConditionalRenderingInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCommandBufferInheritanceConditionalRenderingInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -259,7 +270,6 @@ impl Default for VkCommandBufferInheritanceConditionalRenderingInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `CommandBufferInheritanceDescriptorHeapInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCommandBufferInheritanceDescriptorHeapInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -267,6 +277,8 @@ pub struct VkCommandBufferInheritanceDescriptorHeapInfoEXT {
     pub pResourceHeapBindInfo: *const VkBindHeapInfoEXT,
 }
 
+impl Copy for VkCommandBufferInheritanceDescriptorHeapInfoEXT {}
+impl Clone for VkCommandBufferInheritanceDescriptorHeapInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCommandBufferInheritanceDescriptorHeapInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -279,7 +291,6 @@ impl Default for VkCommandBufferInheritanceDescriptorHeapInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ConditionalRenderingBeginInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkConditionalRenderingBeginInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -288,6 +299,8 @@ pub struct VkConditionalRenderingBeginInfoEXT {
     pub flags: VkConditionalRenderingFlagsEXT,
 }
 
+impl Copy for VkConditionalRenderingBeginInfoEXT {}
+impl Clone for VkConditionalRenderingBeginInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkConditionalRenderingBeginInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -315,7 +328,6 @@ pub type VkCooperativeMatrixFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `CooperativeMatrixProperties2EXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCooperativeMatrixProperties2EXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -328,6 +340,8 @@ pub struct VkCooperativeMatrixProperties2EXT {
     pub ResultType: VkComponentTypeKHR,
 }
 
+impl Copy for VkCooperativeMatrixProperties2EXT {}
+impl Clone for VkCooperativeMatrixProperties2EXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCooperativeMatrixProperties2EXT {
     #[inline]
     fn default() -> Self {
@@ -352,7 +366,6 @@ pub type VkCopyMemoryToImageInfoEXT = VkCopyMemoryToImageInfo;
 /// Needs the feature `vulkan-all`.
 /// Typed: `CustomResolveCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCustomResolveCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -363,6 +376,8 @@ pub struct VkCustomResolveCreateInfoEXT {
     pub stencilAttachmentFormat: VkFormat,
 }
 
+impl Copy for VkCustomResolveCreateInfoEXT {}
+impl Clone for VkCustomResolveCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCustomResolveCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -375,7 +390,6 @@ impl Default for VkCustomResolveCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DebugMarkerMarkerInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDebugMarkerMarkerInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -383,6 +397,8 @@ pub struct VkDebugMarkerMarkerInfoEXT {
     pub color: [f32; 4],
 }
 
+impl Copy for VkDebugMarkerMarkerInfoEXT {}
+impl Clone for VkDebugMarkerMarkerInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDebugMarkerMarkerInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -395,7 +411,6 @@ impl Default for VkDebugMarkerMarkerInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DebugMarkerObjectNameInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDebugMarkerObjectNameInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -404,6 +419,8 @@ pub struct VkDebugMarkerObjectNameInfoEXT {
     pub pObjectName: *const c_char,
 }
 
+impl Copy for VkDebugMarkerObjectNameInfoEXT {}
+impl Clone for VkDebugMarkerObjectNameInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDebugMarkerObjectNameInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -416,7 +433,6 @@ impl Default for VkDebugMarkerObjectNameInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DebugMarkerObjectTagInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDebugMarkerObjectTagInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -427,6 +443,8 @@ pub struct VkDebugMarkerObjectTagInfoEXT {
     pub pTag: *const c_void,
 }
 
+impl Copy for VkDebugMarkerObjectTagInfoEXT {}
+impl Clone for VkDebugMarkerObjectTagInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDebugMarkerObjectTagInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -439,7 +457,6 @@ impl Default for VkDebugMarkerObjectTagInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DebugReportCallbackCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDebugReportCallbackCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -448,6 +465,8 @@ pub struct VkDebugReportCallbackCreateInfoEXT {
     pub pUserData: *mut c_void,
 }
 
+impl Copy for VkDebugReportCallbackCreateInfoEXT {}
+impl Clone for VkDebugReportCallbackCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDebugReportCallbackCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -476,7 +495,6 @@ pub type VkDebugReportFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DecompressMemoryInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDecompressMemoryInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -485,6 +503,8 @@ pub struct VkDecompressMemoryInfoEXT {
     pub pRegions: *const VkDecompressMemoryRegionEXT,
 }
 
+impl Copy for VkDecompressMemoryInfoEXT {}
+impl Clone for VkDecompressMemoryInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDecompressMemoryInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -497,7 +517,6 @@ impl Default for VkDecompressMemoryInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DecompressMemoryRegionEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDecompressMemoryRegionEXT {
     pub srcAddress: VkDeviceAddress,
     pub dstAddress: VkDeviceAddress,
@@ -505,6 +524,8 @@ pub struct VkDecompressMemoryRegionEXT {
     pub decompressedSize: VkDeviceSize,
 }
 
+impl Copy for VkDecompressMemoryRegionEXT {}
+impl Clone for VkDecompressMemoryRegionEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDecompressMemoryRegionEXT {
     #[inline]
     fn default() -> Self {
@@ -517,7 +538,6 @@ impl Default for VkDecompressMemoryRegionEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DepthBiasInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDepthBiasInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -526,6 +546,8 @@ pub struct VkDepthBiasInfoEXT {
     pub depthBiasSlopeFactor: f32,
 }
 
+impl Copy for VkDepthBiasInfoEXT {}
+impl Clone for VkDepthBiasInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDepthBiasInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -543,7 +565,6 @@ pub type VkDepthBiasRepresentationEXT = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DepthBiasRepresentationInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDepthBiasRepresentationInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -551,6 +572,8 @@ pub struct VkDepthBiasRepresentationInfoEXT {
     pub depthBiasExact: VkBool32,
 }
 
+impl Copy for VkDepthBiasRepresentationInfoEXT {}
+impl Clone for VkDepthBiasRepresentationInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDepthBiasRepresentationInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -569,12 +592,13 @@ pub type VkDepthClampModeEXT = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DepthClampRangeEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDepthClampRangeEXT {
     pub minDepthClamp: f32,
     pub maxDepthClamp: f32,
 }
 
+impl Copy for VkDepthClampRangeEXT {}
+impl Clone for VkDepthClampRangeEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDepthClampRangeEXT {
     #[inline]
     fn default() -> Self {
@@ -587,7 +611,6 @@ impl Default for VkDepthClampRangeEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorAddressInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorAddressInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -596,6 +619,8 @@ pub struct VkDescriptorAddressInfoEXT {
     pub format: VkFormat,
 }
 
+impl Copy for VkDescriptorAddressInfoEXT {}
+impl Clone for VkDescriptorAddressInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorAddressInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -616,7 +641,6 @@ pub type VkDescriptorBindingFlagsEXT = VkDescriptorBindingFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorBufferBindingInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorBufferBindingInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -624,6 +648,8 @@ pub struct VkDescriptorBufferBindingInfoEXT {
     pub usage: VkBufferUsageFlags,
 }
 
+impl Copy for VkDescriptorBufferBindingInfoEXT {}
+impl Clone for VkDescriptorBufferBindingInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorBufferBindingInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -636,13 +662,14 @@ impl Default for VkDescriptorBufferBindingInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorBufferBindingPushDescriptorBufferHandleEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorBufferBindingPushDescriptorBufferHandleEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub buffer: VkBuffer,
 }
 
+impl Copy for VkDescriptorBufferBindingPushDescriptorBufferHandleEXT {}
+impl Clone for VkDescriptorBufferBindingPushDescriptorBufferHandleEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorBufferBindingPushDescriptorBufferHandleEXT {
     #[inline]
     fn default() -> Self {
@@ -655,7 +682,6 @@ impl Default for VkDescriptorBufferBindingPushDescriptorBufferHandleEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorDataEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkDescriptorDataEXT {
     pub pSampler: *const VkSampler,
     pub pCombinedImageSampler: *const VkDescriptorImageInfo,
@@ -669,6 +695,8 @@ pub union VkDescriptorDataEXT {
     pub accelerationStructure: VkDeviceAddress,
 }
 
+impl Copy for VkDescriptorDataEXT {}
+impl Clone for VkDescriptorDataEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorDataEXT {
     #[inline]
     fn default() -> Self {
@@ -681,7 +709,6 @@ impl Default for VkDescriptorDataEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorGetInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorGetInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -689,6 +716,8 @@ pub struct VkDescriptorGetInfoEXT {
     pub data: VkDescriptorDataEXT,
 }
 
+impl Copy for VkDescriptorGetInfoEXT {}
+impl Clone for VkDescriptorGetInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorGetInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -701,7 +730,6 @@ impl Default for VkDescriptorGetInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorMappingSourceConstantOffsetEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorMappingSourceConstantOffsetEXT {
     pub heapOffset: u32,
     pub heapArrayStride: u32,
@@ -710,6 +738,8 @@ pub struct VkDescriptorMappingSourceConstantOffsetEXT {
     pub samplerHeapArrayStride: u32,
 }
 
+impl Copy for VkDescriptorMappingSourceConstantOffsetEXT {}
+impl Clone for VkDescriptorMappingSourceConstantOffsetEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorMappingSourceConstantOffsetEXT {
     #[inline]
     fn default() -> Self {
@@ -722,7 +752,6 @@ impl Default for VkDescriptorMappingSourceConstantOffsetEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorMappingSourceDataEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkDescriptorMappingSourceDataEXT {
     pub constantOffset: VkDescriptorMappingSourceConstantOffsetEXT,
     pub pushIndex: VkDescriptorMappingSourcePushIndexEXT,
@@ -737,6 +766,8 @@ pub union VkDescriptorMappingSourceDataEXT {
     pub shaderRecordAddressOffset: u32,
 }
 
+impl Copy for VkDescriptorMappingSourceDataEXT {}
+impl Clone for VkDescriptorMappingSourceDataEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorMappingSourceDataEXT {
     #[inline]
     fn default() -> Self {
@@ -754,12 +785,13 @@ pub type VkDescriptorMappingSourceEXT = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorMappingSourceHeapDataEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorMappingSourceHeapDataEXT {
     pub heapOffset: u32,
     pub pushOffset: u32,
 }
 
+impl Copy for VkDescriptorMappingSourceHeapDataEXT {}
+impl Clone for VkDescriptorMappingSourceHeapDataEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorMappingSourceHeapDataEXT {
     #[inline]
     fn default() -> Self {
@@ -772,12 +804,13 @@ impl Default for VkDescriptorMappingSourceHeapDataEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorMappingSourceIndirectAddressEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorMappingSourceIndirectAddressEXT {
     pub pushOffset: u32,
     pub addressOffset: u32,
 }
 
+impl Copy for VkDescriptorMappingSourceIndirectAddressEXT {}
+impl Clone for VkDescriptorMappingSourceIndirectAddressEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorMappingSourceIndirectAddressEXT {
     #[inline]
     fn default() -> Self {
@@ -790,7 +823,6 @@ impl Default for VkDescriptorMappingSourceIndirectAddressEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorMappingSourceIndirectIndexArrayEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorMappingSourceIndirectIndexArrayEXT {
     pub heapOffset: u32,
     pub pushOffset: u32,
@@ -804,6 +836,8 @@ pub struct VkDescriptorMappingSourceIndirectIndexArrayEXT {
     pub samplerHeapIndexStride: u32,
 }
 
+impl Copy for VkDescriptorMappingSourceIndirectIndexArrayEXT {}
+impl Clone for VkDescriptorMappingSourceIndirectIndexArrayEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorMappingSourceIndirectIndexArrayEXT {
     #[inline]
     fn default() -> Self {
@@ -816,7 +850,6 @@ impl Default for VkDescriptorMappingSourceIndirectIndexArrayEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorMappingSourceIndirectIndexEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorMappingSourceIndirectIndexEXT {
     pub heapOffset: u32,
     pub pushOffset: u32,
@@ -832,6 +865,8 @@ pub struct VkDescriptorMappingSourceIndirectIndexEXT {
     pub samplerHeapArrayStride: u32,
 }
 
+impl Copy for VkDescriptorMappingSourceIndirectIndexEXT {}
+impl Clone for VkDescriptorMappingSourceIndirectIndexEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorMappingSourceIndirectIndexEXT {
     #[inline]
     fn default() -> Self {
@@ -844,7 +879,6 @@ impl Default for VkDescriptorMappingSourceIndirectIndexEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorMappingSourcePushIndexEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorMappingSourcePushIndexEXT {
     pub heapOffset: u32,
     pub pushOffset: u32,
@@ -858,6 +892,8 @@ pub struct VkDescriptorMappingSourcePushIndexEXT {
     pub samplerHeapArrayStride: u32,
 }
 
+impl Copy for VkDescriptorMappingSourcePushIndexEXT {}
+impl Clone for VkDescriptorMappingSourcePushIndexEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorMappingSourcePushIndexEXT {
     #[inline]
     fn default() -> Self {
@@ -870,7 +906,6 @@ impl Default for VkDescriptorMappingSourcePushIndexEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorMappingSourceShaderRecordIndexEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorMappingSourceShaderRecordIndexEXT {
     pub heapOffset: u32,
     pub shaderRecordOffset: u32,
@@ -884,6 +919,8 @@ pub struct VkDescriptorMappingSourceShaderRecordIndexEXT {
     pub samplerHeapArrayStride: u32,
 }
 
+impl Copy for VkDescriptorMappingSourceShaderRecordIndexEXT {}
+impl Clone for VkDescriptorMappingSourceShaderRecordIndexEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorMappingSourceShaderRecordIndexEXT {
     #[inline]
     fn default() -> Self {
@@ -900,7 +937,6 @@ pub type VkDescriptorPoolInlineUniformBlockCreateInfoEXT = VkDescriptorPoolInlin
 /// Needs the feature `vulkan-all`.
 /// Typed: `DescriptorSetAndBindingMappingEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorSetAndBindingMappingEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -912,6 +948,8 @@ pub struct VkDescriptorSetAndBindingMappingEXT {
     pub sourceData: VkDescriptorMappingSourceDataEXT,
 }
 
+impl Copy for VkDescriptorSetAndBindingMappingEXT {}
+impl Clone for VkDescriptorSetAndBindingMappingEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorSetAndBindingMappingEXT {
     #[inline]
     fn default() -> Self {
@@ -936,7 +974,6 @@ pub type VkDescriptorSetVariableDescriptorCountLayoutSupportEXT = VkDescriptorSe
 /// Needs the feature `vulkan-all`.
 /// Typed: `DeviceAddressBindingCallbackDataEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceAddressBindingCallbackDataEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -946,6 +983,8 @@ pub struct VkDeviceAddressBindingCallbackDataEXT {
     pub bindingType: VkDeviceAddressBindingTypeEXT,
 }
 
+impl Copy for VkDeviceAddressBindingCallbackDataEXT {}
+impl Clone for VkDeviceAddressBindingCallbackDataEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceAddressBindingCallbackDataEXT {
     #[inline]
     fn default() -> Self {
@@ -976,7 +1015,6 @@ pub type VkDeviceAddressRangeEXT = VkDeviceAddressRangeKHR;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DeviceDeviceMemoryReportCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceDeviceMemoryReportCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -985,6 +1023,8 @@ pub struct VkDeviceDeviceMemoryReportCreateInfoEXT {
     pub pUserData: *mut c_void,
 }
 
+impl Copy for VkDeviceDeviceMemoryReportCreateInfoEXT {}
+impl Clone for VkDeviceDeviceMemoryReportCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceDeviceMemoryReportCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -997,13 +1037,14 @@ impl Default for VkDeviceDeviceMemoryReportCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DeviceEventInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceEventInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub deviceEvent: VkDeviceEventTypeEXT,
 }
 
+impl Copy for VkDeviceEventInfoEXT {}
+impl Clone for VkDeviceEventInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceEventInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1029,7 +1070,6 @@ pub type VkDeviceFaultAddressTypeEXT = VkDeviceFaultAddressTypeKHR;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DeviceFaultCountsEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceFaultCountsEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1038,6 +1078,8 @@ pub struct VkDeviceFaultCountsEXT {
     pub vendorBinarySize: VkDeviceSize,
 }
 
+impl Copy for VkDeviceFaultCountsEXT {}
+impl Clone for VkDeviceFaultCountsEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceFaultCountsEXT {
     #[inline]
     fn default() -> Self {
@@ -1050,7 +1092,6 @@ impl Default for VkDeviceFaultCountsEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DeviceFaultInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceFaultInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1060,6 +1101,8 @@ pub struct VkDeviceFaultInfoEXT {
     pub pVendorBinaryData: *mut c_void,
 }
 
+impl Copy for VkDeviceFaultInfoEXT {}
+impl Clone for VkDeviceFaultInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceFaultInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1084,7 +1127,6 @@ pub type VkDeviceFaultVendorInfoEXT = VkDeviceFaultVendorInfoKHR;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DeviceMemoryReportCallbackDataEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceMemoryReportCallbackDataEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1097,6 +1139,8 @@ pub struct VkDeviceMemoryReportCallbackDataEXT {
     pub heapIndex: u32,
 }
 
+impl Copy for VkDeviceMemoryReportCallbackDataEXT {}
+impl Clone for VkDeviceMemoryReportCallbackDataEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceMemoryReportCallbackDataEXT {
     #[inline]
     fn default() -> Self {
@@ -1133,13 +1177,14 @@ pub type VkDiscardRectangleModeEXT = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DisplayEventInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayEventInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub displayEvent: VkDisplayEventTypeEXT,
 }
 
+impl Copy for VkDisplayEventInfoEXT {}
+impl Clone for VkDisplayEventInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayEventInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1157,13 +1202,14 @@ pub type VkDisplayEventTypeEXT = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DisplayPowerInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayPowerInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub powerState: VkDisplayPowerStateEXT,
 }
 
+impl Copy for VkDisplayPowerInfoEXT {}
+impl Clone for VkDisplayPowerInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayPowerInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1181,13 +1227,14 @@ pub type VkDisplayPowerStateEXT = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DrawIndirectCountIndirectCommandEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDrawIndirectCountIndirectCommandEXT {
     pub bufferAddress: VkDeviceAddress,
     pub stride: u32,
     pub commandCount: u32,
 }
 
+impl Copy for VkDrawIndirectCountIndirectCommandEXT {}
+impl Clone for VkDrawIndirectCountIndirectCommandEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDrawIndirectCountIndirectCommandEXT {
     #[inline]
     fn default() -> Self {
@@ -1200,13 +1247,14 @@ impl Default for VkDrawIndirectCountIndirectCommandEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DrmFormatModifierProperties2EXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDrmFormatModifierProperties2EXT {
     pub drmFormatModifier: u64,
     pub drmFormatModifierPlaneCount: u32,
     pub drmFormatModifierTilingFeatures: VkFormatFeatureFlags2,
 }
 
+impl Copy for VkDrmFormatModifierProperties2EXT {}
+impl Clone for VkDrmFormatModifierProperties2EXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDrmFormatModifierProperties2EXT {
     #[inline]
     fn default() -> Self {
@@ -1219,13 +1267,14 @@ impl Default for VkDrmFormatModifierProperties2EXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DrmFormatModifierPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDrmFormatModifierPropertiesEXT {
     pub drmFormatModifier: u64,
     pub drmFormatModifierPlaneCount: u32,
     pub drmFormatModifierTilingFeatures: VkFormatFeatureFlags,
 }
 
+impl Copy for VkDrmFormatModifierPropertiesEXT {}
+impl Clone for VkDrmFormatModifierPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDrmFormatModifierPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -1238,7 +1287,6 @@ impl Default for VkDrmFormatModifierPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DrmFormatModifierPropertiesList2EXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDrmFormatModifierPropertiesList2EXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1246,6 +1294,8 @@ pub struct VkDrmFormatModifierPropertiesList2EXT {
     pub pDrmFormatModifierProperties: *mut VkDrmFormatModifierProperties2EXT,
 }
 
+impl Copy for VkDrmFormatModifierPropertiesList2EXT {}
+impl Clone for VkDrmFormatModifierPropertiesList2EXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDrmFormatModifierPropertiesList2EXT {
     #[inline]
     fn default() -> Self {
@@ -1258,7 +1308,6 @@ impl Default for VkDrmFormatModifierPropertiesList2EXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DrmFormatModifierPropertiesListEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDrmFormatModifierPropertiesListEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1266,6 +1315,8 @@ pub struct VkDrmFormatModifierPropertiesListEXT {
     pub pDrmFormatModifierProperties: *mut VkDrmFormatModifierPropertiesEXT,
 }
 
+impl Copy for VkDrmFormatModifierPropertiesListEXT {}
+impl Clone for VkDrmFormatModifierPropertiesListEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDrmFormatModifierPropertiesListEXT {
     #[inline]
     fn default() -> Self {
@@ -1278,13 +1329,14 @@ impl Default for VkDrmFormatModifierPropertiesListEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ExternalMemoryAcquireUnmodifiedEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalMemoryAcquireUnmodifiedEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub acquireUnmodifiedMemory: VkBool32,
 }
 
+impl Copy for VkExternalMemoryAcquireUnmodifiedEXT {}
+impl Clone for VkExternalMemoryAcquireUnmodifiedEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalMemoryAcquireUnmodifiedEXT {
     #[inline]
     fn default() -> Self {
@@ -1297,7 +1349,6 @@ impl Default for VkExternalMemoryAcquireUnmodifiedEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `FrameBoundaryEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFrameBoundaryEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1312,6 +1363,8 @@ pub struct VkFrameBoundaryEXT {
     pub pTag: *const c_void,
 }
 
+impl Copy for VkFrameBoundaryEXT {}
+impl Clone for VkFrameBoundaryEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFrameBoundaryEXT {
     #[inline]
     fn default() -> Self {
@@ -1333,7 +1386,6 @@ pub type VkFrameBoundaryFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `GeneratedCommandsInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGeneratedCommandsInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1349,6 +1401,8 @@ pub struct VkGeneratedCommandsInfoEXT {
     pub maxDrawCount: u32,
 }
 
+impl Copy for VkGeneratedCommandsInfoEXT {}
+impl Clone for VkGeneratedCommandsInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGeneratedCommandsInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1361,7 +1415,6 @@ impl Default for VkGeneratedCommandsInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `GeneratedCommandsMemoryRequirementsInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGeneratedCommandsMemoryRequirementsInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1371,6 +1424,8 @@ pub struct VkGeneratedCommandsMemoryRequirementsInfoEXT {
     pub maxDrawCount: u32,
 }
 
+impl Copy for VkGeneratedCommandsMemoryRequirementsInfoEXT {}
+impl Clone for VkGeneratedCommandsMemoryRequirementsInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGeneratedCommandsMemoryRequirementsInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1383,13 +1438,14 @@ impl Default for VkGeneratedCommandsMemoryRequirementsInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `GeneratedCommandsPipelineInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGeneratedCommandsPipelineInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pipeline: VkPipeline,
 }
 
+impl Copy for VkGeneratedCommandsPipelineInfoEXT {}
+impl Clone for VkGeneratedCommandsPipelineInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGeneratedCommandsPipelineInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1402,7 +1458,6 @@ impl Default for VkGeneratedCommandsPipelineInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `GeneratedCommandsShaderInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGeneratedCommandsShaderInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1410,6 +1465,8 @@ pub struct VkGeneratedCommandsShaderInfoEXT {
     pub pShaders: *const VkShaderEXT,
 }
 
+impl Copy for VkGeneratedCommandsShaderInfoEXT {}
+impl Clone for VkGeneratedCommandsShaderInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGeneratedCommandsShaderInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1422,13 +1479,14 @@ impl Default for VkGeneratedCommandsShaderInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `GraphicsPipelineLibraryCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGraphicsPipelineLibraryCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub flags: VkGraphicsPipelineLibraryFlagsEXT,
 }
 
+impl Copy for VkGraphicsPipelineLibraryCreateInfoEXT {}
+impl Clone for VkGraphicsPipelineLibraryCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGraphicsPipelineLibraryCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1450,7 +1508,6 @@ pub type VkGraphicsPipelineLibraryFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `HdrMetadataEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkHdrMetadataEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1464,6 +1521,8 @@ pub struct VkHdrMetadataEXT {
     pub maxFrameAverageLightLevel: f32,
 }
 
+impl Copy for VkHdrMetadataEXT {}
+impl Clone for VkHdrMetadataEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkHdrMetadataEXT {
     #[inline]
     fn default() -> Self {
@@ -1476,12 +1535,13 @@ impl Default for VkHdrMetadataEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `HostAddressRangeConstEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkHostAddressRangeConstEXT {
     pub address: *const c_void,
     pub size: usize,
 }
 
+impl Copy for VkHostAddressRangeConstEXT {}
+impl Clone for VkHostAddressRangeConstEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkHostAddressRangeConstEXT {
     #[inline]
     fn default() -> Self {
@@ -1494,12 +1554,13 @@ impl Default for VkHostAddressRangeConstEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `HostAddressRangeEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkHostAddressRangeEXT {
     pub address: *mut c_void,
     pub size: usize,
 }
 
+impl Copy for VkHostAddressRangeEXT {}
+impl Clone for VkHostAddressRangeEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkHostAddressRangeEXT {
     #[inline]
     fn default() -> Self {
@@ -1528,13 +1589,14 @@ pub type VkHostImageLayoutTransitionInfoEXT = VkHostImageLayoutTransitionInfo;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageCaptureDescriptorDataInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageCaptureDescriptorDataInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub image: VkImage,
 }
 
+impl Copy for VkImageCaptureDescriptorDataInfoEXT {}
+impl Clone for VkImageCaptureDescriptorDataInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageCaptureDescriptorDataInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1547,7 +1609,6 @@ impl Default for VkImageCaptureDescriptorDataInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageCompressionControlEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageCompressionControlEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1556,6 +1617,8 @@ pub struct VkImageCompressionControlEXT {
     pub pFixedRateFlags: *mut VkImageCompressionFixedRateFlagsEXT,
 }
 
+impl Copy for VkImageCompressionControlEXT {}
+impl Clone for VkImageCompressionControlEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageCompressionControlEXT {
     #[inline]
     fn default() -> Self {
@@ -1586,7 +1649,6 @@ pub type VkImageCompressionFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageCompressionPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageCompressionPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1594,6 +1656,8 @@ pub struct VkImageCompressionPropertiesEXT {
     pub imageCompressionFixedRateFlags: VkImageCompressionFixedRateFlagsEXT,
 }
 
+impl Copy for VkImageCompressionPropertiesEXT {}
+impl Clone for VkImageCompressionPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageCompressionPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -1606,7 +1670,6 @@ impl Default for VkImageCompressionPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageDescriptorInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageDescriptorInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1614,6 +1677,8 @@ pub struct VkImageDescriptorInfoEXT {
     pub layout: VkImageLayout,
 }
 
+impl Copy for VkImageDescriptorInfoEXT {}
+impl Clone for VkImageDescriptorInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageDescriptorInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1626,7 +1691,6 @@ impl Default for VkImageDescriptorInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageDrmFormatModifierExplicitCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageDrmFormatModifierExplicitCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1635,6 +1699,8 @@ pub struct VkImageDrmFormatModifierExplicitCreateInfoEXT {
     pub pPlaneLayouts: *const VkSubresourceLayout,
 }
 
+impl Copy for VkImageDrmFormatModifierExplicitCreateInfoEXT {}
+impl Clone for VkImageDrmFormatModifierExplicitCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageDrmFormatModifierExplicitCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1647,7 +1713,6 @@ impl Default for VkImageDrmFormatModifierExplicitCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageDrmFormatModifierListCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageDrmFormatModifierListCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1655,6 +1720,8 @@ pub struct VkImageDrmFormatModifierListCreateInfoEXT {
     pub pDrmFormatModifiers: *const u64,
 }
 
+impl Copy for VkImageDrmFormatModifierListCreateInfoEXT {}
+impl Clone for VkImageDrmFormatModifierListCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageDrmFormatModifierListCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1667,13 +1734,14 @@ impl Default for VkImageDrmFormatModifierListCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageDrmFormatModifierPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageDrmFormatModifierPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub drmFormatModifier: u64,
 }
 
+impl Copy for VkImageDrmFormatModifierPropertiesEXT {}
+impl Clone for VkImageDrmFormatModifierPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageDrmFormatModifierPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -1694,13 +1762,14 @@ pub type VkImageSubresource2EXT = VkImageSubresource2;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageTilingControlCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageTilingControlCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub tilingControl: VkImageTilingControlEXT,
 }
 
+impl Copy for VkImageTilingControlCreateInfoEXT {}
+impl Clone for VkImageTilingControlCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageTilingControlCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1722,13 +1791,14 @@ pub type VkImageToMemoryCopyEXT = VkImageToMemoryCopy;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageViewASTCDecodeModeEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageViewASTCDecodeModeEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub decodeMode: VkFormat,
 }
 
+impl Copy for VkImageViewASTCDecodeModeEXT {}
+impl Clone for VkImageViewASTCDecodeModeEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageViewASTCDecodeModeEXT {
     #[inline]
     fn default() -> Self {
@@ -1741,13 +1811,14 @@ impl Default for VkImageViewASTCDecodeModeEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageViewCaptureDescriptorDataInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageViewCaptureDescriptorDataInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub imageView: VkImageView,
 }
 
+impl Copy for VkImageViewCaptureDescriptorDataInfoEXT {}
+impl Clone for VkImageViewCaptureDescriptorDataInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageViewCaptureDescriptorDataInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1760,13 +1831,14 @@ impl Default for VkImageViewCaptureDescriptorDataInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageViewMinLodCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageViewMinLodCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub minLod: f32,
 }
 
+impl Copy for VkImageViewMinLodCreateInfoEXT {}
+impl Clone for VkImageViewMinLodCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageViewMinLodCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1779,7 +1851,6 @@ impl Default for VkImageViewMinLodCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageViewSlicedCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageViewSlicedCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1787,6 +1858,8 @@ pub struct VkImageViewSlicedCreateInfoEXT {
     pub sliceCount: u32,
 }
 
+impl Copy for VkImageViewSlicedCreateInfoEXT {}
+impl Clone for VkImageViewSlicedCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageViewSlicedCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1799,7 +1872,6 @@ impl Default for VkImageViewSlicedCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImportMemoryHostPointerInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportMemoryHostPointerInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1807,6 +1879,8 @@ pub struct VkImportMemoryHostPointerInfoEXT {
     pub pHostPointer: *mut c_void,
 }
 
+impl Copy for VkImportMemoryHostPointerInfoEXT {}
+impl Clone for VkImportMemoryHostPointerInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportMemoryHostPointerInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1819,12 +1893,13 @@ impl Default for VkImportMemoryHostPointerInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `IndirectCommandsExecutionSetTokenEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectCommandsExecutionSetTokenEXT {
     pub r#type: VkIndirectExecutionSetInfoTypeEXT,
     pub shaderStages: VkShaderStageFlags,
 }
 
+impl Copy for VkIndirectCommandsExecutionSetTokenEXT {}
+impl Clone for VkIndirectCommandsExecutionSetTokenEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectCommandsExecutionSetTokenEXT {
     #[inline]
     fn default() -> Self {
@@ -1837,11 +1912,12 @@ impl Default for VkIndirectCommandsExecutionSetTokenEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `IndirectCommandsIndexBufferTokenEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectCommandsIndexBufferTokenEXT {
     pub mode: VkIndirectCommandsInputModeFlagBitsEXT,
 }
 
+impl Copy for VkIndirectCommandsIndexBufferTokenEXT {}
+impl Clone for VkIndirectCommandsIndexBufferTokenEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectCommandsIndexBufferTokenEXT {
     #[inline]
     fn default() -> Self {
@@ -1863,7 +1939,6 @@ pub type VkIndirectCommandsInputModeFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `IndirectCommandsLayoutCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectCommandsLayoutCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1875,6 +1950,8 @@ pub struct VkIndirectCommandsLayoutCreateInfoEXT {
     pub pTokens: *const VkIndirectCommandsLayoutTokenEXT,
 }
 
+impl Copy for VkIndirectCommandsLayoutCreateInfoEXT {}
+impl Clone for VkIndirectCommandsLayoutCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectCommandsLayoutCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -1893,7 +1970,6 @@ pub type VkIndirectCommandsLayoutEXT = u64;
 /// Needs the feature `vulkan-all`.
 /// Typed: `IndirectCommandsLayoutPushDataTokenNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectCommandsLayoutPushDataTokenNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1901,6 +1977,8 @@ pub struct VkIndirectCommandsLayoutPushDataTokenNV {
     pub pushDataSize: u32,
 }
 
+impl Copy for VkIndirectCommandsLayoutPushDataTokenNV {}
+impl Clone for VkIndirectCommandsLayoutPushDataTokenNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectCommandsLayoutPushDataTokenNV {
     #[inline]
     fn default() -> Self {
@@ -1913,7 +1991,6 @@ impl Default for VkIndirectCommandsLayoutPushDataTokenNV {
 /// Needs the feature `vulkan-all`.
 /// Typed: `IndirectCommandsLayoutTokenEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectCommandsLayoutTokenEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1922,6 +1999,8 @@ pub struct VkIndirectCommandsLayoutTokenEXT {
     pub offset: u32,
 }
 
+impl Copy for VkIndirectCommandsLayoutTokenEXT {}
+impl Clone for VkIndirectCommandsLayoutTokenEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectCommandsLayoutTokenEXT {
     #[inline]
     fn default() -> Self {
@@ -1943,11 +2022,12 @@ pub type VkIndirectCommandsLayoutUsageFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `IndirectCommandsPushConstantTokenEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectCommandsPushConstantTokenEXT {
     pub updateRange: VkPushConstantRange,
 }
 
+impl Copy for VkIndirectCommandsPushConstantTokenEXT {}
+impl Clone for VkIndirectCommandsPushConstantTokenEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectCommandsPushConstantTokenEXT {
     #[inline]
     fn default() -> Self {
@@ -1960,7 +2040,6 @@ impl Default for VkIndirectCommandsPushConstantTokenEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `IndirectCommandsTokenDataEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkIndirectCommandsTokenDataEXT {
     pub pPushConstant: *const VkIndirectCommandsPushConstantTokenEXT,
     pub pVertexBuffer: *const VkIndirectCommandsVertexBufferTokenEXT,
@@ -1968,6 +2047,8 @@ pub union VkIndirectCommandsTokenDataEXT {
     pub pExecutionSet: *const VkIndirectCommandsExecutionSetTokenEXT,
 }
 
+impl Copy for VkIndirectCommandsTokenDataEXT {}
+impl Clone for VkIndirectCommandsTokenDataEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectCommandsTokenDataEXT {
     #[inline]
     fn default() -> Self {
@@ -1980,11 +2061,12 @@ impl Default for VkIndirectCommandsTokenDataEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `IndirectCommandsVertexBufferTokenEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectCommandsVertexBufferTokenEXT {
     pub vertexBindingUnit: u32,
 }
 
+impl Copy for VkIndirectCommandsVertexBufferTokenEXT {}
+impl Clone for VkIndirectCommandsVertexBufferTokenEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectCommandsVertexBufferTokenEXT {
     #[inline]
     fn default() -> Self {
@@ -1997,7 +2079,6 @@ impl Default for VkIndirectCommandsVertexBufferTokenEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `IndirectExecutionSetCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectExecutionSetCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2005,6 +2086,8 @@ pub struct VkIndirectExecutionSetCreateInfoEXT {
     pub info: VkIndirectExecutionSetInfoEXT,
 }
 
+impl Copy for VkIndirectExecutionSetCreateInfoEXT {}
+impl Clone for VkIndirectExecutionSetCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectExecutionSetCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2023,12 +2106,13 @@ pub type VkIndirectExecutionSetEXT = u64;
 /// Needs the feature `vulkan-all`.
 /// Typed: `IndirectExecutionSetInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkIndirectExecutionSetInfoEXT {
     pub pPipelineInfo: *const VkIndirectExecutionSetPipelineInfoEXT,
     pub pShaderInfo: *const VkIndirectExecutionSetShaderInfoEXT,
 }
 
+impl Copy for VkIndirectExecutionSetInfoEXT {}
+impl Clone for VkIndirectExecutionSetInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectExecutionSetInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2046,7 +2130,6 @@ pub type VkIndirectExecutionSetInfoTypeEXT = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `IndirectExecutionSetPipelineInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectExecutionSetPipelineInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2054,6 +2137,8 @@ pub struct VkIndirectExecutionSetPipelineInfoEXT {
     pub maxPipelineCount: u32,
 }
 
+impl Copy for VkIndirectExecutionSetPipelineInfoEXT {}
+impl Clone for VkIndirectExecutionSetPipelineInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectExecutionSetPipelineInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2066,7 +2151,6 @@ impl Default for VkIndirectExecutionSetPipelineInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `IndirectExecutionSetShaderInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectExecutionSetShaderInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2078,6 +2162,8 @@ pub struct VkIndirectExecutionSetShaderInfoEXT {
     pub pPushConstantRanges: *const VkPushConstantRange,
 }
 
+impl Copy for VkIndirectExecutionSetShaderInfoEXT {}
+impl Clone for VkIndirectExecutionSetShaderInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectExecutionSetShaderInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2090,7 +2176,6 @@ impl Default for VkIndirectExecutionSetShaderInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `IndirectExecutionSetShaderLayoutInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectExecutionSetShaderLayoutInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2098,6 +2183,8 @@ pub struct VkIndirectExecutionSetShaderLayoutInfoEXT {
     pub pSetLayouts: *const VkDescriptorSetLayout,
 }
 
+impl Copy for VkIndirectExecutionSetShaderLayoutInfoEXT {}
+impl Clone for VkIndirectExecutionSetShaderLayoutInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectExecutionSetShaderLayoutInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2114,13 +2201,14 @@ pub type VkLineRasterizationModeEXT = VkLineRasterizationMode;
 /// Needs the feature `vulkan-all`.
 /// Typed: `MemoryHostPointerPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryHostPointerPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub memoryTypeBits: u32,
 }
 
+impl Copy for VkMemoryHostPointerPropertiesEXT {}
+impl Clone for VkMemoryHostPointerPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryHostPointerPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -2133,13 +2221,14 @@ impl Default for VkMemoryHostPointerPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `MemoryMapPlacedInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryMapPlacedInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pPlacedAddress: *mut c_void,
 }
 
+impl Copy for VkMemoryMapPlacedInfoEXT {}
+impl Clone for VkMemoryMapPlacedInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryMapPlacedInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2152,13 +2241,14 @@ impl Default for VkMemoryMapPlacedInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `MemoryPriorityAllocateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryPriorityAllocateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub priority: f32,
 }
 
+impl Copy for VkMemoryPriorityAllocateInfoEXT {}
+impl Clone for VkMemoryPriorityAllocateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryPriorityAllocateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2175,13 +2265,14 @@ pub type VkMemoryToImageCopyEXT = VkMemoryToImageCopy;
 /// Needs the feature `vulkan-all`.
 /// Typed: `MultiDrawIndexedInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMultiDrawIndexedInfoEXT {
     pub firstIndex: u32,
     pub indexCount: u32,
     pub vertexOffset: i32,
 }
 
+impl Copy for VkMultiDrawIndexedInfoEXT {}
+impl Clone for VkMultiDrawIndexedInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMultiDrawIndexedInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2194,12 +2285,13 @@ impl Default for VkMultiDrawIndexedInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `MultiDrawInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMultiDrawInfoEXT {
     pub firstVertex: u32,
     pub vertexCount: u32,
 }
 
+impl Copy for VkMultiDrawInfoEXT {}
+impl Clone for VkMultiDrawInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMultiDrawInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2212,13 +2304,14 @@ impl Default for VkMultiDrawInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `MultisamplePropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMultisamplePropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxSampleLocationGridSize: VkExtent2D,
 }
 
+impl Copy for VkMultisamplePropertiesEXT {}
+impl Clone for VkMultisamplePropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMultisamplePropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -2231,7 +2324,6 @@ impl Default for VkMultisamplePropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `MultisampledRenderToSingleSampledInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMultisampledRenderToSingleSampledInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2239,6 +2331,8 @@ pub struct VkMultisampledRenderToSingleSampledInfoEXT {
     pub rasterizationSamples: VkSampleCountFlagBits,
 }
 
+impl Copy for VkMultisampledRenderToSingleSampledInfoEXT {}
+impl Clone for VkMultisampledRenderToSingleSampledInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMultisampledRenderToSingleSampledInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2251,7 +2345,6 @@ impl Default for VkMultisampledRenderToSingleSampledInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `MutableDescriptorTypeCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMutableDescriptorTypeCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2259,6 +2352,8 @@ pub struct VkMutableDescriptorTypeCreateInfoEXT {
     pub pMutableDescriptorTypeLists: *const VkMutableDescriptorTypeListEXT,
 }
 
+impl Copy for VkMutableDescriptorTypeCreateInfoEXT {}
+impl Clone for VkMutableDescriptorTypeCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMutableDescriptorTypeCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2271,12 +2366,13 @@ impl Default for VkMutableDescriptorTypeCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `MutableDescriptorTypeListEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMutableDescriptorTypeListEXT {
     pub descriptorTypeCount: u32,
     pub pDescriptorTypes: *const VkDescriptorType,
 }
 
+impl Copy for VkMutableDescriptorTypeListEXT {}
+impl Clone for VkMutableDescriptorTypeListEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMutableDescriptorTypeListEXT {
     #[inline]
     fn default() -> Self {
@@ -2289,13 +2385,14 @@ impl Default for VkMutableDescriptorTypeListEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `OpaqueCaptureDataCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkOpaqueCaptureDataCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pData: *const VkHostAddressRangeConstEXT,
 }
 
+impl Copy for VkOpaqueCaptureDataCreateInfoEXT {}
+impl Clone for VkOpaqueCaptureDataCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkOpaqueCaptureDataCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2308,13 +2405,14 @@ impl Default for VkOpaqueCaptureDataCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `OpaqueCaptureDescriptorDataCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkOpaqueCaptureDescriptorDataCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub opaqueCaptureDescriptorData: *const c_void,
 }
 
+impl Copy for VkOpaqueCaptureDescriptorDataCreateInfoEXT {}
+impl Clone for VkOpaqueCaptureDescriptorDataCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkOpaqueCaptureDescriptorDataCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2327,7 +2425,6 @@ impl Default for VkOpaqueCaptureDescriptorDataCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PastPresentationTimingEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPastPresentationTimingEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2340,6 +2437,8 @@ pub struct VkPastPresentationTimingEXT {
     pub reportComplete: VkBool32,
 }
 
+impl Copy for VkPastPresentationTimingEXT {}
+impl Clone for VkPastPresentationTimingEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPastPresentationTimingEXT {
     #[inline]
     fn default() -> Self {
@@ -2361,7 +2460,6 @@ pub type VkPastPresentationTimingFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PastPresentationTimingInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPastPresentationTimingInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2369,6 +2467,8 @@ pub struct VkPastPresentationTimingInfoEXT {
     pub swapchain: VkSwapchainKHR,
 }
 
+impl Copy for VkPastPresentationTimingInfoEXT {}
+impl Clone for VkPastPresentationTimingInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPastPresentationTimingInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2381,7 +2481,6 @@ impl Default for VkPastPresentationTimingInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PastPresentationTimingPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPastPresentationTimingPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2391,6 +2490,8 @@ pub struct VkPastPresentationTimingPropertiesEXT {
     pub pPresentationTimings: *mut VkPastPresentationTimingEXT,
 }
 
+impl Copy for VkPastPresentationTimingPropertiesEXT {}
+impl Clone for VkPastPresentationTimingPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPastPresentationTimingPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -2403,7 +2504,6 @@ impl Default for VkPastPresentationTimingPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevice4444FormatsFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevice4444FormatsFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2411,6 +2511,8 @@ pub struct VkPhysicalDevice4444FormatsFeaturesEXT {
     pub formatA4B4G4R4: VkBool32,
 }
 
+impl Copy for VkPhysicalDevice4444FormatsFeaturesEXT {}
+impl Clone for VkPhysicalDevice4444FormatsFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevice4444FormatsFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2423,13 +2525,14 @@ impl Default for VkPhysicalDevice4444FormatsFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceASTCDecodeFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceASTCDecodeFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub decodeModeSharedExponent: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceASTCDecodeFeaturesEXT {}
+impl Clone for VkPhysicalDeviceASTCDecodeFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceASTCDecodeFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2442,13 +2545,14 @@ impl Default for VkPhysicalDeviceASTCDecodeFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceAddressBindingReportFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceAddressBindingReportFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub reportAddressBinding: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceAddressBindingReportFeaturesEXT {}
+impl Clone for VkPhysicalDeviceAddressBindingReportFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceAddressBindingReportFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2461,13 +2565,14 @@ impl Default for VkPhysicalDeviceAddressBindingReportFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub attachmentFeedbackLoopDynamicState: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT {}
+impl Clone for VkPhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2480,13 +2585,14 @@ impl Default for VkPhysicalDeviceAttachmentFeedbackLoopDynamicStateFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub attachmentFeedbackLoopLayout: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT {}
+impl Clone for VkPhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2499,13 +2605,14 @@ impl Default for VkPhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceBlendOperationAdvancedFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceBlendOperationAdvancedFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub advancedBlendCoherentOperations: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceBlendOperationAdvancedFeaturesEXT {}
+impl Clone for VkPhysicalDeviceBlendOperationAdvancedFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceBlendOperationAdvancedFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2518,7 +2625,6 @@ impl Default for VkPhysicalDeviceBlendOperationAdvancedFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceBlendOperationAdvancedPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceBlendOperationAdvancedPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2530,6 +2636,8 @@ pub struct VkPhysicalDeviceBlendOperationAdvancedPropertiesEXT {
     pub advancedBlendAllOperations: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceBlendOperationAdvancedPropertiesEXT {}
+impl Clone for VkPhysicalDeviceBlendOperationAdvancedPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceBlendOperationAdvancedPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -2542,7 +2650,6 @@ impl Default for VkPhysicalDeviceBlendOperationAdvancedPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceBorderColorSwizzleFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceBorderColorSwizzleFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2550,6 +2657,8 @@ pub struct VkPhysicalDeviceBorderColorSwizzleFeaturesEXT {
     pub borderColorSwizzleFromImage: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceBorderColorSwizzleFeaturesEXT {}
+impl Clone for VkPhysicalDeviceBorderColorSwizzleFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceBorderColorSwizzleFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2566,7 +2675,6 @@ pub type VkPhysicalDeviceBufferAddressFeaturesEXT = VkPhysicalDeviceBufferDevice
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceBufferDeviceAddressFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceBufferDeviceAddressFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2575,6 +2683,8 @@ pub struct VkPhysicalDeviceBufferDeviceAddressFeaturesEXT {
     pub bufferDeviceAddressMultiDevice: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceBufferDeviceAddressFeaturesEXT {}
+impl Clone for VkPhysicalDeviceBufferDeviceAddressFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceBufferDeviceAddressFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2587,13 +2697,14 @@ impl Default for VkPhysicalDeviceBufferDeviceAddressFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceColorWriteEnableFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceColorWriteEnableFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub colorWriteEnable: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceColorWriteEnableFeaturesEXT {}
+impl Clone for VkPhysicalDeviceColorWriteEnableFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceColorWriteEnableFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2606,7 +2717,6 @@ impl Default for VkPhysicalDeviceColorWriteEnableFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceConditionalRenderingFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceConditionalRenderingFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2614,6 +2724,8 @@ pub struct VkPhysicalDeviceConditionalRenderingFeaturesEXT {
     pub inheritedConditionalRendering: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceConditionalRenderingFeaturesEXT {}
+impl Clone for VkPhysicalDeviceConditionalRenderingFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceConditionalRenderingFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2626,7 +2738,6 @@ impl Default for VkPhysicalDeviceConditionalRenderingFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceConservativeRasterizationPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceConservativeRasterizationPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2641,6 +2752,8 @@ pub struct VkPhysicalDeviceConservativeRasterizationPropertiesEXT {
     pub conservativeRasterizationPostDepthCoverage: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceConservativeRasterizationPropertiesEXT {}
+impl Clone for VkPhysicalDeviceConservativeRasterizationPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceConservativeRasterizationPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -2653,7 +2766,6 @@ impl Default for VkPhysicalDeviceConservativeRasterizationPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceCooperativeMatrixInfo2EXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCooperativeMatrixInfo2EXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2663,6 +2775,8 @@ pub struct VkPhysicalDeviceCooperativeMatrixInfo2EXT {
     pub flags: VkCooperativeMatrixFlagsEXT,
 }
 
+impl Copy for VkPhysicalDeviceCooperativeMatrixInfo2EXT {}
+impl Clone for VkPhysicalDeviceCooperativeMatrixInfo2EXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCooperativeMatrixInfo2EXT {
     #[inline]
     fn default() -> Self {
@@ -2675,7 +2789,6 @@ impl Default for VkPhysicalDeviceCooperativeMatrixInfo2EXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2686,6 +2799,8 @@ pub struct VkPhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT {
     pub cooperativeMatrixGetCoordinate: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT {}
+impl Clone for VkPhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2698,7 +2813,6 @@ impl Default for VkPhysicalDeviceCooperativeMatrixMaintenance1FeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceCustomBorderColorFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCustomBorderColorFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2706,6 +2820,8 @@ pub struct VkPhysicalDeviceCustomBorderColorFeaturesEXT {
     pub customBorderColorWithoutFormat: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCustomBorderColorFeaturesEXT {}
+impl Clone for VkPhysicalDeviceCustomBorderColorFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCustomBorderColorFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2718,13 +2834,14 @@ impl Default for VkPhysicalDeviceCustomBorderColorFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceCustomBorderColorPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCustomBorderColorPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxCustomBorderColorSamplers: u32,
 }
 
+impl Copy for VkPhysicalDeviceCustomBorderColorPropertiesEXT {}
+impl Clone for VkPhysicalDeviceCustomBorderColorPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCustomBorderColorPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -2737,13 +2854,14 @@ impl Default for VkPhysicalDeviceCustomBorderColorPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceCustomResolveFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCustomResolveFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub customResolve: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCustomResolveFeaturesEXT {}
+impl Clone for VkPhysicalDeviceCustomResolveFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCustomResolveFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2756,7 +2874,6 @@ impl Default for VkPhysicalDeviceCustomResolveFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDepthBiasControlFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDepthBiasControlFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2766,6 +2883,8 @@ pub struct VkPhysicalDeviceDepthBiasControlFeaturesEXT {
     pub depthBiasExact: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDepthBiasControlFeaturesEXT {}
+impl Clone for VkPhysicalDeviceDepthBiasControlFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDepthBiasControlFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2778,13 +2897,14 @@ impl Default for VkPhysicalDeviceDepthBiasControlFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDepthClampControlFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDepthClampControlFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub depthClampControl: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDepthClampControlFeaturesEXT {}
+impl Clone for VkPhysicalDeviceDepthClampControlFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDepthClampControlFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2801,13 +2921,14 @@ pub type VkPhysicalDeviceDepthClampZeroOneFeaturesEXT = VkPhysicalDeviceDepthCla
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDepthClipControlFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDepthClipControlFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub depthClipControl: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDepthClipControlFeaturesEXT {}
+impl Clone for VkPhysicalDeviceDepthClipControlFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDepthClipControlFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2820,13 +2941,14 @@ impl Default for VkPhysicalDeviceDepthClipControlFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDepthClipEnableFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDepthClipEnableFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub depthClipEnable: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDepthClipEnableFeaturesEXT {}
+impl Clone for VkPhysicalDeviceDepthClipEnableFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDepthClipEnableFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2839,13 +2961,14 @@ impl Default for VkPhysicalDeviceDepthClipEnableFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDescriptorBufferDensityMapPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDescriptorBufferDensityMapPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub combinedImageSamplerDensityMapDescriptorSize: usize,
 }
 
+impl Copy for VkPhysicalDeviceDescriptorBufferDensityMapPropertiesEXT {}
+impl Clone for VkPhysicalDeviceDescriptorBufferDensityMapPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDescriptorBufferDensityMapPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -2858,7 +2981,6 @@ impl Default for VkPhysicalDeviceDescriptorBufferDensityMapPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDescriptorBufferFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDescriptorBufferFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2868,6 +2990,8 @@ pub struct VkPhysicalDeviceDescriptorBufferFeaturesEXT {
     pub descriptorBufferPushDescriptors: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDescriptorBufferFeaturesEXT {}
+impl Clone for VkPhysicalDeviceDescriptorBufferFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDescriptorBufferFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2880,7 +3004,6 @@ impl Default for VkPhysicalDeviceDescriptorBufferFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDescriptorBufferPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDescriptorBufferPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2919,6 +3042,8 @@ pub struct VkPhysicalDeviceDescriptorBufferPropertiesEXT {
     pub descriptorBufferAddressSpaceSize: VkDeviceSize,
 }
 
+impl Copy for VkPhysicalDeviceDescriptorBufferPropertiesEXT {}
+impl Clone for VkPhysicalDeviceDescriptorBufferPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDescriptorBufferPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -2931,7 +3056,6 @@ impl Default for VkPhysicalDeviceDescriptorBufferPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDescriptorHeapFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDescriptorHeapFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2939,6 +3063,8 @@ pub struct VkPhysicalDeviceDescriptorHeapFeaturesEXT {
     pub descriptorHeapCaptureReplay: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDescriptorHeapFeaturesEXT {}
+impl Clone for VkPhysicalDeviceDescriptorHeapFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDescriptorHeapFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -2951,7 +3077,6 @@ impl Default for VkPhysicalDeviceDescriptorHeapFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDescriptorHeapPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDescriptorHeapPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2976,6 +3101,8 @@ pub struct VkPhysicalDeviceDescriptorHeapPropertiesEXT {
     pub protectedDescriptorHeaps: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDescriptorHeapPropertiesEXT {}
+impl Clone for VkPhysicalDeviceDescriptorHeapPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDescriptorHeapPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -2988,7 +3115,6 @@ impl Default for VkPhysicalDeviceDescriptorHeapPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDescriptorHeapTensorPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDescriptorHeapTensorPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2997,6 +3123,8 @@ pub struct VkPhysicalDeviceDescriptorHeapTensorPropertiesARM {
     pub tensorCaptureReplayOpaqueDataSize: usize,
 }
 
+impl Copy for VkPhysicalDeviceDescriptorHeapTensorPropertiesARM {}
+impl Clone for VkPhysicalDeviceDescriptorHeapTensorPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDescriptorHeapTensorPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -3017,7 +3145,6 @@ pub type VkPhysicalDeviceDescriptorIndexingPropertiesEXT = VkPhysicalDeviceDescr
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDeviceGeneratedCommandsFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3025,6 +3152,8 @@ pub struct VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT {
     pub dynamicGeneratedPipelineLayout: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT {}
+impl Clone for VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3037,7 +3166,6 @@ impl Default for VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDeviceGeneratedCommandsPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3055,6 +3183,8 @@ pub struct VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT {
     pub deviceGeneratedCommandsMultiDrawIndirectCount: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT {}
+impl Clone for VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -3067,13 +3197,14 @@ impl Default for VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDeviceMemoryReportFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDeviceMemoryReportFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub deviceMemoryReport: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDeviceMemoryReportFeaturesEXT {}
+impl Clone for VkPhysicalDeviceDeviceMemoryReportFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDeviceMemoryReportFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3086,13 +3217,14 @@ impl Default for VkPhysicalDeviceDeviceMemoryReportFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDiscardRectanglePropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDiscardRectanglePropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxDiscardRectangles: u32,
 }
 
+impl Copy for VkPhysicalDeviceDiscardRectanglePropertiesEXT {}
+impl Clone for VkPhysicalDeviceDiscardRectanglePropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDiscardRectanglePropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -3105,7 +3237,6 @@ impl Default for VkPhysicalDeviceDiscardRectanglePropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDrmPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDrmPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3117,6 +3248,8 @@ pub struct VkPhysicalDeviceDrmPropertiesEXT {
     pub renderMinor: i64,
 }
 
+impl Copy for VkPhysicalDeviceDrmPropertiesEXT {}
+impl Clone for VkPhysicalDeviceDrmPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDrmPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -3129,13 +3262,14 @@ impl Default for VkPhysicalDeviceDrmPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub dynamicRenderingUnusedAttachments: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT {}
+impl Clone for VkPhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3148,7 +3282,6 @@ impl Default for VkPhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceExtendedDynamicState2FeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExtendedDynamicState2FeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3157,6 +3290,8 @@ pub struct VkPhysicalDeviceExtendedDynamicState2FeaturesEXT {
     pub extendedDynamicState2PatchControlPoints: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceExtendedDynamicState2FeaturesEXT {}
+impl Clone for VkPhysicalDeviceExtendedDynamicState2FeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExtendedDynamicState2FeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3169,7 +3304,6 @@ impl Default for VkPhysicalDeviceExtendedDynamicState2FeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceExtendedDynamicState3FeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExtendedDynamicState3FeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3206,6 +3340,8 @@ pub struct VkPhysicalDeviceExtendedDynamicState3FeaturesEXT {
     pub extendedDynamicState3ShadingRateImageEnable: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceExtendedDynamicState3FeaturesEXT {}
+impl Clone for VkPhysicalDeviceExtendedDynamicState3FeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExtendedDynamicState3FeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3218,13 +3354,14 @@ impl Default for VkPhysicalDeviceExtendedDynamicState3FeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceExtendedDynamicState3PropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExtendedDynamicState3PropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub dynamicPrimitiveTopologyUnrestricted: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceExtendedDynamicState3PropertiesEXT {}
+impl Clone for VkPhysicalDeviceExtendedDynamicState3PropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExtendedDynamicState3PropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -3237,13 +3374,14 @@ impl Default for VkPhysicalDeviceExtendedDynamicState3PropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceExtendedDynamicStateFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExtendedDynamicStateFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub extendedDynamicState: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceExtendedDynamicStateFeaturesEXT {}
+impl Clone for VkPhysicalDeviceExtendedDynamicStateFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExtendedDynamicStateFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3256,13 +3394,14 @@ impl Default for VkPhysicalDeviceExtendedDynamicStateFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceExternalMemoryHostPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExternalMemoryHostPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub minImportedHostPointerAlignment: VkDeviceSize,
 }
 
+impl Copy for VkPhysicalDeviceExternalMemoryHostPropertiesEXT {}
+impl Clone for VkPhysicalDeviceExternalMemoryHostPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExternalMemoryHostPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -3275,7 +3414,6 @@ impl Default for VkPhysicalDeviceExternalMemoryHostPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceFaultFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFaultFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3283,6 +3421,8 @@ pub struct VkPhysicalDeviceFaultFeaturesEXT {
     pub deviceFaultVendorBinary: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFaultFeaturesEXT {}
+impl Clone for VkPhysicalDeviceFaultFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFaultFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3295,13 +3435,14 @@ impl Default for VkPhysicalDeviceFaultFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceFragmentDensityMap2FeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentDensityMap2FeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub fragmentDensityMapDeferred: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFragmentDensityMap2FeaturesEXT {}
+impl Clone for VkPhysicalDeviceFragmentDensityMap2FeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentDensityMap2FeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3314,7 +3455,6 @@ impl Default for VkPhysicalDeviceFragmentDensityMap2FeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceFragmentDensityMap2PropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentDensityMap2PropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3324,6 +3464,8 @@ pub struct VkPhysicalDeviceFragmentDensityMap2PropertiesEXT {
     pub maxDescriptorSetSubsampledSamplers: u32,
 }
 
+impl Copy for VkPhysicalDeviceFragmentDensityMap2PropertiesEXT {}
+impl Clone for VkPhysicalDeviceFragmentDensityMap2PropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentDensityMap2PropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -3336,7 +3478,6 @@ impl Default for VkPhysicalDeviceFragmentDensityMap2PropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceFragmentShaderInterlockFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3345,6 +3486,8 @@ pub struct VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT {
     pub fragmentShaderShadingRateInterlock: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT {}
+impl Clone for VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3357,13 +3500,14 @@ impl Default for VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceFrameBoundaryFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFrameBoundaryFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub frameBoundary: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFrameBoundaryFeaturesEXT {}
+impl Clone for VkPhysicalDeviceFrameBoundaryFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFrameBoundaryFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3380,13 +3524,14 @@ pub type VkPhysicalDeviceGlobalPriorityQueryFeaturesEXT = VkPhysicalDeviceGlobal
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub graphicsPipelineLibrary: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT {}
+impl Clone for VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3399,7 +3544,6 @@ impl Default for VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3407,6 +3551,8 @@ pub struct VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT {
     pub graphicsPipelineLibraryIndependentInterpolationDecoration: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT {}
+impl Clone for VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -3431,7 +3577,6 @@ pub type VkPhysicalDeviceHostQueryResetFeaturesEXT = VkPhysicalDeviceHostQueryRe
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceImage2DViewOf3DFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImage2DViewOf3DFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3439,6 +3584,8 @@ pub struct VkPhysicalDeviceImage2DViewOf3DFeaturesEXT {
     pub sampler2DViewOf3D: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceImage2DViewOf3DFeaturesEXT {}
+impl Clone for VkPhysicalDeviceImage2DViewOf3DFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImage2DViewOf3DFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3451,13 +3598,14 @@ impl Default for VkPhysicalDeviceImage2DViewOf3DFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceImageCompressionControlFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageCompressionControlFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub imageCompressionControl: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceImageCompressionControlFeaturesEXT {}
+impl Clone for VkPhysicalDeviceImageCompressionControlFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageCompressionControlFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3470,13 +3618,14 @@ impl Default for VkPhysicalDeviceImageCompressionControlFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceImageCompressionControlSwapchainFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageCompressionControlSwapchainFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub imageCompressionControlSwapchain: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceImageCompressionControlSwapchainFeaturesEXT {}
+impl Clone for VkPhysicalDeviceImageCompressionControlSwapchainFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageCompressionControlSwapchainFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3489,7 +3638,6 @@ impl Default for VkPhysicalDeviceImageCompressionControlSwapchainFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceImageDrmFormatModifierInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageDrmFormatModifierInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -3499,6 +3647,8 @@ pub struct VkPhysicalDeviceImageDrmFormatModifierInfoEXT {
     pub pQueueFamilyIndices: *const u32,
 }
 
+impl Copy for VkPhysicalDeviceImageDrmFormatModifierInfoEXT {}
+impl Clone for VkPhysicalDeviceImageDrmFormatModifierInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageDrmFormatModifierInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -3515,13 +3665,14 @@ pub type VkPhysicalDeviceImageRobustnessFeaturesEXT = VkPhysicalDeviceImageRobus
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceImageSlicedViewOf3DFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageSlicedViewOf3DFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub imageSlicedViewOf3D: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceImageSlicedViewOf3DFeaturesEXT {}
+impl Clone for VkPhysicalDeviceImageSlicedViewOf3DFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageSlicedViewOf3DFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3534,13 +3685,14 @@ impl Default for VkPhysicalDeviceImageSlicedViewOf3DFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceImageTilingControlFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageTilingControlFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub imageTilingControl: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceImageTilingControlFeaturesEXT {}
+impl Clone for VkPhysicalDeviceImageTilingControlFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageTilingControlFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3553,13 +3705,14 @@ impl Default for VkPhysicalDeviceImageTilingControlFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceImageViewMinLodFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageViewMinLodFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub minLod: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceImageViewMinLodFeaturesEXT {}
+impl Clone for VkPhysicalDeviceImageViewMinLodFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageViewMinLodFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3584,13 +3737,14 @@ pub type VkPhysicalDeviceInlineUniformBlockPropertiesEXT = VkPhysicalDeviceInlin
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceLegacyDitheringFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceLegacyDitheringFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub legacyDithering: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceLegacyDitheringFeaturesEXT {}
+impl Clone for VkPhysicalDeviceLegacyDitheringFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceLegacyDitheringFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3603,13 +3757,14 @@ impl Default for VkPhysicalDeviceLegacyDitheringFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceLegacyVertexAttributesFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceLegacyVertexAttributesFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub legacyVertexAttributes: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceLegacyVertexAttributesFeaturesEXT {}
+impl Clone for VkPhysicalDeviceLegacyVertexAttributesFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceLegacyVertexAttributesFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3622,13 +3777,14 @@ impl Default for VkPhysicalDeviceLegacyVertexAttributesFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceLegacyVertexAttributesPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceLegacyVertexAttributesPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub nativeUnalignedPerformance: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceLegacyVertexAttributesPropertiesEXT {}
+impl Clone for VkPhysicalDeviceLegacyVertexAttributesPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceLegacyVertexAttributesPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -3649,7 +3805,6 @@ pub type VkPhysicalDeviceLineRasterizationPropertiesEXT = VkPhysicalDeviceLineRa
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMapMemoryPlacedFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMapMemoryPlacedFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3658,6 +3813,8 @@ pub struct VkPhysicalDeviceMapMemoryPlacedFeaturesEXT {
     pub memoryUnmapReserve: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMapMemoryPlacedFeaturesEXT {}
+impl Clone for VkPhysicalDeviceMapMemoryPlacedFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMapMemoryPlacedFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3670,13 +3827,14 @@ impl Default for VkPhysicalDeviceMapMemoryPlacedFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMapMemoryPlacedPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMapMemoryPlacedPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub minPlacedMemoryMapAlignment: VkDeviceSize,
 }
 
+impl Copy for VkPhysicalDeviceMapMemoryPlacedPropertiesEXT {}
+impl Clone for VkPhysicalDeviceMapMemoryPlacedPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMapMemoryPlacedPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -3689,13 +3847,14 @@ impl Default for VkPhysicalDeviceMapMemoryPlacedPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMemoryPriorityFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMemoryPriorityFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub memoryPriority: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMemoryPriorityFeaturesEXT {}
+impl Clone for VkPhysicalDeviceMemoryPriorityFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMemoryPriorityFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3708,13 +3867,14 @@ impl Default for VkPhysicalDeviceMemoryPriorityFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMultiDrawFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMultiDrawFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub multiDraw: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMultiDrawFeaturesEXT {}
+impl Clone for VkPhysicalDeviceMultiDrawFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMultiDrawFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3727,13 +3887,14 @@ impl Default for VkPhysicalDeviceMultiDrawFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMultiDrawPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMultiDrawPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxMultiDrawCount: u32,
 }
 
+impl Copy for VkPhysicalDeviceMultiDrawPropertiesEXT {}
+impl Clone for VkPhysicalDeviceMultiDrawPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMultiDrawPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -3746,13 +3907,14 @@ impl Default for VkPhysicalDeviceMultiDrawPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub multisampledRenderToSingleSampled: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT {}
+impl Clone for VkPhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3765,13 +3927,14 @@ impl Default for VkPhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub multisampledRenderToSwapchain: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT {}
+impl Clone for VkPhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3784,13 +3947,14 @@ impl Default for VkPhysicalDeviceMultisampledRenderToSwapchainFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMutableDescriptorTypeFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMutableDescriptorTypeFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub mutableDescriptorType: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMutableDescriptorTypeFeaturesEXT {}
+impl Clone for VkPhysicalDeviceMutableDescriptorTypeFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMutableDescriptorTypeFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3803,7 +3967,6 @@ impl Default for VkPhysicalDeviceMutableDescriptorTypeFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceNestedCommandBufferFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceNestedCommandBufferFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3812,6 +3975,8 @@ pub struct VkPhysicalDeviceNestedCommandBufferFeaturesEXT {
     pub nestedCommandBufferSimultaneousUse: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceNestedCommandBufferFeaturesEXT {}
+impl Clone for VkPhysicalDeviceNestedCommandBufferFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceNestedCommandBufferFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3824,13 +3989,14 @@ impl Default for VkPhysicalDeviceNestedCommandBufferFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceNestedCommandBufferPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceNestedCommandBufferPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxCommandBufferNestingLevel: u32,
 }
 
+impl Copy for VkPhysicalDeviceNestedCommandBufferPropertiesEXT {}
+impl Clone for VkPhysicalDeviceNestedCommandBufferPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceNestedCommandBufferPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -3843,13 +4009,14 @@ impl Default for VkPhysicalDeviceNestedCommandBufferPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceNonSeamlessCubeMapFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceNonSeamlessCubeMapFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub nonSeamlessCubeMap: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceNonSeamlessCubeMapFeaturesEXT {}
+impl Clone for VkPhysicalDeviceNonSeamlessCubeMapFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceNonSeamlessCubeMapFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3862,7 +4029,6 @@ impl Default for VkPhysicalDeviceNonSeamlessCubeMapFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePCIBusInfoPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePCIBusInfoPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3872,6 +4038,8 @@ pub struct VkPhysicalDevicePCIBusInfoPropertiesEXT {
     pub pciFunction: u32,
 }
 
+impl Copy for VkPhysicalDevicePCIBusInfoPropertiesEXT {}
+impl Clone for VkPhysicalDevicePCIBusInfoPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePCIBusInfoPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -3884,13 +4052,14 @@ impl Default for VkPhysicalDevicePCIBusInfoPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePageableDeviceLocalMemoryFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePageableDeviceLocalMemoryFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pageableDeviceLocalMemory: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePageableDeviceLocalMemoryFeaturesEXT {}
+impl Clone for VkPhysicalDevicePageableDeviceLocalMemoryFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePageableDeviceLocalMemoryFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3907,13 +4076,14 @@ pub type VkPhysicalDevicePipelineCreationCacheControlFeaturesEXT = VkPhysicalDev
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pipelineLibraryGroupHandles: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT {}
+impl Clone for VkPhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3926,13 +4096,14 @@ impl Default for VkPhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePipelinePropertiesFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePipelinePropertiesFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pipelinePropertiesIdentifier: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePipelinePropertiesFeaturesEXT {}
+impl Clone for VkPhysicalDevicePipelinePropertiesFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePipelinePropertiesFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3961,7 +4132,6 @@ pub type VkPhysicalDevicePresentModeFifoLatestReadyFeaturesEXT = VkPhysicalDevic
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePresentTimingFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePresentTimingFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3970,6 +4140,8 @@ pub struct VkPhysicalDevicePresentTimingFeaturesEXT {
     pub presentAtRelativeTime: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePresentTimingFeaturesEXT {}
+impl Clone for VkPhysicalDevicePresentTimingFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePresentTimingFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3982,13 +4154,14 @@ impl Default for VkPhysicalDevicePresentTimingFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePrimitiveRestartIndexFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePrimitiveRestartIndexFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub primitiveRestartIndex: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePrimitiveRestartIndexFeaturesEXT {}
+impl Clone for VkPhysicalDevicePrimitiveRestartIndexFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePrimitiveRestartIndexFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4001,7 +4174,6 @@ impl Default for VkPhysicalDevicePrimitiveRestartIndexFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4009,6 +4181,8 @@ pub struct VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT {
     pub primitiveTopologyPatchListRestart: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT {}
+impl Clone for VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4021,7 +4195,6 @@ impl Default for VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePrimitivesGeneratedQueryFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePrimitivesGeneratedQueryFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4030,6 +4203,8 @@ pub struct VkPhysicalDevicePrimitivesGeneratedQueryFeaturesEXT {
     pub primitivesGeneratedQueryWithNonZeroStreams: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePrimitivesGeneratedQueryFeaturesEXT {}
+impl Clone for VkPhysicalDevicePrimitivesGeneratedQueryFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePrimitivesGeneratedQueryFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4046,7 +4221,6 @@ pub type VkPhysicalDevicePrivateDataFeaturesEXT = VkPhysicalDevicePrivateDataFea
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceProvokingVertexFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceProvokingVertexFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4054,6 +4228,8 @@ pub struct VkPhysicalDeviceProvokingVertexFeaturesEXT {
     pub transformFeedbackPreservesProvokingVertex: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceProvokingVertexFeaturesEXT {}
+impl Clone for VkPhysicalDeviceProvokingVertexFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceProvokingVertexFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4066,7 +4242,6 @@ impl Default for VkPhysicalDeviceProvokingVertexFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceProvokingVertexPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceProvokingVertexPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4074,6 +4249,8 @@ pub struct VkPhysicalDeviceProvokingVertexPropertiesEXT {
     pub transformFeedbackPreservesTriangleFanProvokingVertex: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceProvokingVertexPropertiesEXT {}
+impl Clone for VkPhysicalDeviceProvokingVertexPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceProvokingVertexPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -4086,13 +4263,14 @@ impl Default for VkPhysicalDeviceProvokingVertexPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceRGBA10X6FormatsFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRGBA10X6FormatsFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub formatRgba10x6WithoutYCbCrSampler: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRGBA10X6FormatsFeaturesEXT {}
+impl Clone for VkPhysicalDeviceRGBA10X6FormatsFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRGBA10X6FormatsFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4113,7 +4291,6 @@ pub type VkPhysicalDeviceRobustness2PropertiesEXT = VkPhysicalDeviceRobustness2P
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceSampleLocationsPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSampleLocationsPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4124,6 +4301,8 @@ pub struct VkPhysicalDeviceSampleLocationsPropertiesEXT {
     pub variableSampleLocations: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceSampleLocationsPropertiesEXT {}
+impl Clone for VkPhysicalDeviceSampleLocationsPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSampleLocationsPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -4144,13 +4323,14 @@ pub type VkPhysicalDeviceScalarBlockLayoutFeaturesEXT = VkPhysicalDeviceScalarBl
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShader64BitIndexingFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShader64BitIndexingFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shader64BitIndexing: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShader64BitIndexingFeaturesEXT {}
+impl Clone for VkPhysicalDeviceShader64BitIndexingFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShader64BitIndexingFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4163,7 +4343,6 @@ impl Default for VkPhysicalDeviceShader64BitIndexingFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderAtomicFloat2FeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4181,6 +4360,8 @@ pub struct VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT {
     pub sparseImageFloat32AtomicMinMax: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT {}
+impl Clone for VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4193,7 +4374,6 @@ impl Default for VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderAtomicFloatFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderAtomicFloatFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4211,6 +4391,8 @@ pub struct VkPhysicalDeviceShaderAtomicFloatFeaturesEXT {
     pub sparseImageFloat32AtomicAdd: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderAtomicFloatFeaturesEXT {}
+impl Clone for VkPhysicalDeviceShaderAtomicFloatFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderAtomicFloatFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4227,7 +4409,6 @@ pub type VkPhysicalDeviceShaderDemoteToHelperInvocationFeaturesEXT = VkPhysicalD
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderFloat8FeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderFloat8FeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4235,6 +4416,8 @@ pub struct VkPhysicalDeviceShaderFloat8FeaturesEXT {
     pub shaderFloat8CooperativeMatrix: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderFloat8FeaturesEXT {}
+impl Clone for VkPhysicalDeviceShaderFloat8FeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderFloat8FeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4247,7 +4430,6 @@ impl Default for VkPhysicalDeviceShaderFloat8FeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderImageAtomicInt64FeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4255,6 +4437,8 @@ pub struct VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT {
     pub sparseImageInt64Atomics: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT {}
+impl Clone for VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4267,13 +4451,14 @@ impl Default for VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderLongVectorFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderLongVectorFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub longVector: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderLongVectorFeaturesEXT {}
+impl Clone for VkPhysicalDeviceShaderLongVectorFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderLongVectorFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4286,13 +4471,14 @@ impl Default for VkPhysicalDeviceShaderLongVectorFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderLongVectorPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderLongVectorPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxVectorComponents: u32,
 }
 
+impl Copy for VkPhysicalDeviceShaderLongVectorPropertiesEXT {}
+impl Clone for VkPhysicalDeviceShaderLongVectorPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderLongVectorPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -4305,13 +4491,14 @@ impl Default for VkPhysicalDeviceShaderLongVectorPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderModuleIdentifierFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderModuleIdentifier: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT {}
+impl Clone for VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4324,13 +4511,14 @@ impl Default for VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderModuleIdentifierPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderModuleIdentifierPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderModuleIdentifierAlgorithmUUID: [u8; 16],
 }
 
+impl Copy for VkPhysicalDeviceShaderModuleIdentifierPropertiesEXT {}
+impl Clone for VkPhysicalDeviceShaderModuleIdentifierPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderModuleIdentifierPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -4343,7 +4531,6 @@ impl Default for VkPhysicalDeviceShaderModuleIdentifierPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4353,6 +4540,8 @@ pub struct VkPhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT {
     pub shaderMXInt8: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT {}
+impl Clone for VkPhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4365,13 +4554,14 @@ impl Default for VkPhysicalDeviceShaderOCPMicroscalingTypesFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderObjectFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderObjectFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderObject: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderObjectFeaturesEXT {}
+impl Clone for VkPhysicalDeviceShaderObjectFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderObjectFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4384,7 +4574,6 @@ impl Default for VkPhysicalDeviceShaderObjectFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderObjectPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderObjectPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4392,6 +4581,8 @@ pub struct VkPhysicalDeviceShaderObjectPropertiesEXT {
     pub shaderBinaryVersion: u32,
 }
 
+impl Copy for VkPhysicalDeviceShaderObjectPropertiesEXT {}
+impl Clone for VkPhysicalDeviceShaderObjectPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderObjectPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -4404,13 +4595,14 @@ impl Default for VkPhysicalDeviceShaderObjectPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderReplicatedCompositesFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderReplicatedCompositesFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderReplicatedComposites: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderReplicatedCompositesFeaturesEXT {}
+impl Clone for VkPhysicalDeviceShaderReplicatedCompositesFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderReplicatedCompositesFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4423,13 +4615,14 @@ impl Default for VkPhysicalDeviceShaderReplicatedCompositesFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderSplitBarrierFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderSplitBarrierFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderSplitBarrier: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderSplitBarrierFeaturesEXT {}
+impl Clone for VkPhysicalDeviceShaderSplitBarrierFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderSplitBarrierFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4442,13 +4635,14 @@ impl Default for VkPhysicalDeviceShaderSplitBarrierFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderSplitBarrierPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderSplitBarrierPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub splitBarrierReservedSharedMemory: u32,
 }
 
+impl Copy for VkPhysicalDeviceShaderSplitBarrierPropertiesEXT {}
+impl Clone for VkPhysicalDeviceShaderSplitBarrierPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderSplitBarrierPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -4461,13 +4655,14 @@ impl Default for VkPhysicalDeviceShaderSplitBarrierPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderSubgroupPartitionedFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderSubgroupPartitionedFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderSubgroupPartitioned: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderSubgroupPartitionedFeaturesEXT {}
+impl Clone for VkPhysicalDeviceShaderSubgroupPartitionedFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderSubgroupPartitionedFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4480,7 +4675,6 @@ impl Default for VkPhysicalDeviceShaderSubgroupPartitionedFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderTileImageFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderTileImageFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4489,6 +4683,8 @@ pub struct VkPhysicalDeviceShaderTileImageFeaturesEXT {
     pub shaderTileImageStencilReadAccess: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderTileImageFeaturesEXT {}
+impl Clone for VkPhysicalDeviceShaderTileImageFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderTileImageFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4501,7 +4697,6 @@ impl Default for VkPhysicalDeviceShaderTileImageFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderTileImagePropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderTileImagePropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4510,6 +4705,8 @@ pub struct VkPhysicalDeviceShaderTileImagePropertiesEXT {
     pub shaderTileImageReadFromHelperInvocation: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderTileImagePropertiesEXT {}
+impl Clone for VkPhysicalDeviceShaderTileImagePropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderTileImagePropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -4522,13 +4719,14 @@ impl Default for VkPhysicalDeviceShaderTileImagePropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderUniformBufferUnsizedArray: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT {}
+impl Clone for VkPhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderUniformBufferUnsizedArrayFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4549,13 +4747,14 @@ pub type VkPhysicalDeviceSubgroupSizeControlPropertiesEXT = VkPhysicalDeviceSubg
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceSubpassMergeFeedbackFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSubpassMergeFeedbackFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub subpassMergeFeedback: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceSubpassMergeFeedbackFeaturesEXT {}
+impl Clone for VkPhysicalDeviceSubpassMergeFeedbackFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSubpassMergeFeedbackFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4572,13 +4771,14 @@ pub type VkPhysicalDeviceSwapchainMaintenance1FeaturesEXT = VkPhysicalDeviceSwap
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceTexelBufferAlignmentFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTexelBufferAlignmentFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub texelBufferAlignment: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceTexelBufferAlignmentFeaturesEXT {}
+impl Clone for VkPhysicalDeviceTexelBufferAlignmentFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTexelBufferAlignmentFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4595,13 +4795,14 @@ pub type VkPhysicalDeviceTexelBufferAlignmentPropertiesEXT = VkPhysicalDeviceTex
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceTextureCompressionASTC3DFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTextureCompressionASTC3DFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub textureCompressionASTC_3D: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceTextureCompressionASTC3DFeaturesEXT {}
+impl Clone for VkPhysicalDeviceTextureCompressionASTC3DFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTextureCompressionASTC3DFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4622,7 +4823,6 @@ pub type VkPhysicalDeviceToolPropertiesEXT = VkPhysicalDeviceToolProperties;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceTransformFeedbackFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTransformFeedbackFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4630,6 +4830,8 @@ pub struct VkPhysicalDeviceTransformFeedbackFeaturesEXT {
     pub geometryStreams: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceTransformFeedbackFeaturesEXT {}
+impl Clone for VkPhysicalDeviceTransformFeedbackFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTransformFeedbackFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4642,7 +4844,6 @@ impl Default for VkPhysicalDeviceTransformFeedbackFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceTransformFeedbackPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTransformFeedbackPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4658,6 +4859,8 @@ pub struct VkPhysicalDeviceTransformFeedbackPropertiesEXT {
     pub transformFeedbackDraw: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceTransformFeedbackPropertiesEXT {}
+impl Clone for VkPhysicalDeviceTransformFeedbackPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTransformFeedbackPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -4674,13 +4877,14 @@ pub type VkPhysicalDeviceVertexAttributeDivisorFeaturesEXT = VkPhysicalDeviceVer
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceVertexAttributeDivisorPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxVertexAttribDivisor: u32,
 }
 
+impl Copy for VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT {}
+impl Clone for VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -4693,13 +4897,14 @@ impl Default for VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceVertexAttributeRobustnessFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVertexAttributeRobustnessFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub vertexAttributeRobustness: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVertexAttributeRobustnessFeaturesEXT {}
+impl Clone for VkPhysicalDeviceVertexAttributeRobustnessFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVertexAttributeRobustnessFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4712,13 +4917,14 @@ impl Default for VkPhysicalDeviceVertexAttributeRobustnessFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceVertexInputDynamicStateFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub vertexInputDynamicState: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT {}
+impl Clone for VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4731,13 +4937,14 @@ impl Default for VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub ycbcr2plane444Formats: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT {}
+impl Clone for VkPhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4750,13 +4957,14 @@ impl Default for VkPhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceYcbcrImageArraysFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceYcbcrImageArraysFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub ycbcrImageArrays: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceYcbcrImageArraysFeaturesEXT {}
+impl Clone for VkPhysicalDeviceYcbcrImageArraysFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceYcbcrImageArraysFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4769,13 +4977,14 @@ impl Default for VkPhysicalDeviceYcbcrImageArraysFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub zeroInitializeDeviceMemory: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT {}
+impl Clone for VkPhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -4788,7 +4997,6 @@ impl Default for VkPhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineColorBlendAdvancedStateCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineColorBlendAdvancedStateCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4797,6 +5005,8 @@ pub struct VkPipelineColorBlendAdvancedStateCreateInfoEXT {
     pub blendOverlap: VkBlendOverlapEXT,
 }
 
+impl Copy for VkPipelineColorBlendAdvancedStateCreateInfoEXT {}
+impl Clone for VkPipelineColorBlendAdvancedStateCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineColorBlendAdvancedStateCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -4809,7 +5019,6 @@ impl Default for VkPipelineColorBlendAdvancedStateCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineColorWriteCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineColorWriteCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4817,6 +5026,8 @@ pub struct VkPipelineColorWriteCreateInfoEXT {
     pub pColorWriteEnables: *const VkBool32,
 }
 
+impl Copy for VkPipelineColorWriteCreateInfoEXT {}
+impl Clone for VkPipelineColorWriteCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineColorWriteCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -4850,7 +5061,6 @@ pub type VkPipelineDiscardRectangleStateCreateFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineDiscardRectangleStateCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineDiscardRectangleStateCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4860,6 +5070,8 @@ pub struct VkPipelineDiscardRectangleStateCreateInfoEXT {
     pub pDiscardRectangles: *const VkRect2D,
 }
 
+impl Copy for VkPipelineDiscardRectangleStateCreateInfoEXT {}
+impl Clone for VkPipelineDiscardRectangleStateCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineDiscardRectangleStateCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -4876,13 +5088,14 @@ pub type VkPipelineInfoEXT = VkPipelineInfoKHR;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelinePropertiesIdentifierEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelinePropertiesIdentifierEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pipelineIdentifier: [u8; 16],
 }
 
+impl Copy for VkPipelinePropertiesIdentifierEXT {}
+impl Clone for VkPipelinePropertiesIdentifierEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelinePropertiesIdentifierEXT {
     #[inline]
     fn default() -> Self {
@@ -4900,7 +5113,6 @@ pub type VkPipelineRasterizationConservativeStateCreateFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineRasterizationConservativeStateCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineRasterizationConservativeStateCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4909,6 +5121,8 @@ pub struct VkPipelineRasterizationConservativeStateCreateInfoEXT {
     pub extraPrimitiveOverestimationSize: f32,
 }
 
+impl Copy for VkPipelineRasterizationConservativeStateCreateInfoEXT {}
+impl Clone for VkPipelineRasterizationConservativeStateCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineRasterizationConservativeStateCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -4926,7 +5140,6 @@ pub type VkPipelineRasterizationDepthClipStateCreateFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineRasterizationDepthClipStateCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineRasterizationDepthClipStateCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4934,6 +5147,8 @@ pub struct VkPipelineRasterizationDepthClipStateCreateInfoEXT {
     pub depthClipEnable: VkBool32,
 }
 
+impl Copy for VkPipelineRasterizationDepthClipStateCreateInfoEXT {}
+impl Clone for VkPipelineRasterizationDepthClipStateCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineRasterizationDepthClipStateCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -4950,13 +5165,14 @@ pub type VkPipelineRasterizationLineStateCreateInfoEXT = VkPipelineRasterization
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineRasterizationProvokingVertexStateCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineRasterizationProvokingVertexStateCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub provokingVertexMode: VkProvokingVertexModeEXT,
 }
 
+impl Copy for VkPipelineRasterizationProvokingVertexStateCreateInfoEXT {}
+impl Clone for VkPipelineRasterizationProvokingVertexStateCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineRasterizationProvokingVertexStateCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -4974,7 +5190,6 @@ pub type VkPipelineRasterizationStateStreamCreateFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineRasterizationStateStreamCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineRasterizationStateStreamCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4982,6 +5197,8 @@ pub struct VkPipelineRasterizationStateStreamCreateInfoEXT {
     pub rasterizationStream: u32,
 }
 
+impl Copy for VkPipelineRasterizationStateStreamCreateInfoEXT {}
+impl Clone for VkPipelineRasterizationStateStreamCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineRasterizationStateStreamCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5006,7 +5223,6 @@ pub type VkPipelineRobustnessImageBehaviorEXT = VkPipelineRobustnessImageBehavio
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineSampleLocationsStateCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineSampleLocationsStateCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5014,6 +5230,8 @@ pub struct VkPipelineSampleLocationsStateCreateInfoEXT {
     pub sampleLocationsInfo: VkSampleLocationsInfoEXT,
 }
 
+impl Copy for VkPipelineSampleLocationsStateCreateInfoEXT {}
+impl Clone for VkPipelineSampleLocationsStateCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineSampleLocationsStateCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5026,7 +5244,6 @@ impl Default for VkPipelineSampleLocationsStateCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineShaderStageModuleIdentifierCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineShaderStageModuleIdentifierCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5034,6 +5251,8 @@ pub struct VkPipelineShaderStageModuleIdentifierCreateInfoEXT {
     pub pIdentifier: *const u8,
 }
 
+impl Copy for VkPipelineShaderStageModuleIdentifierCreateInfoEXT {}
+impl Clone for VkPipelineShaderStageModuleIdentifierCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineShaderStageModuleIdentifierCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5054,7 +5273,6 @@ pub type VkPipelineVertexInputDivisorStateCreateInfoEXT = VkPipelineVertexInputD
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineViewportDepthClampControlCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineViewportDepthClampControlCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5062,6 +5280,8 @@ pub struct VkPipelineViewportDepthClampControlCreateInfoEXT {
     pub pDepthClampRange: *const VkDepthClampRangeEXT,
 }
 
+impl Copy for VkPipelineViewportDepthClampControlCreateInfoEXT {}
+impl Clone for VkPipelineViewportDepthClampControlCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineViewportDepthClampControlCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5074,13 +5294,14 @@ impl Default for VkPipelineViewportDepthClampControlCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineViewportDepthClipControlCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineViewportDepthClipControlCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub negativeOneToOne: VkBool32,
 }
 
+impl Copy for VkPipelineViewportDepthClipControlCreateInfoEXT {}
+impl Clone for VkPipelineViewportDepthClipControlCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineViewportDepthClipControlCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5118,12 +5339,13 @@ pub type VkPresentStageFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PresentStageTimeEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPresentStageTimeEXT {
     pub stage: VkPresentStageFlagsEXT,
     pub time: u64,
 }
 
+impl Copy for VkPresentStageTimeEXT {}
+impl Clone for VkPresentStageTimeEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPresentStageTimeEXT {
     #[inline]
     fn default() -> Self {
@@ -5136,7 +5358,6 @@ impl Default for VkPresentStageTimeEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PresentTimingInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPresentTimingInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5147,6 +5368,8 @@ pub struct VkPresentTimingInfoEXT {
     pub targetTimeDomainPresentStage: VkPresentStageFlagsEXT,
 }
 
+impl Copy for VkPresentTimingInfoEXT {}
+impl Clone for VkPresentTimingInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPresentTimingInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5168,7 +5391,6 @@ pub type VkPresentTimingInfoFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PresentTimingSurfaceCapabilitiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPresentTimingSurfaceCapabilitiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -5178,6 +5400,8 @@ pub struct VkPresentTimingSurfaceCapabilitiesEXT {
     pub presentStageQueries: VkPresentStageFlagsEXT,
 }
 
+impl Copy for VkPresentTimingSurfaceCapabilitiesEXT {}
+impl Clone for VkPresentTimingSurfaceCapabilitiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPresentTimingSurfaceCapabilitiesEXT {
     #[inline]
     fn default() -> Self {
@@ -5190,7 +5414,6 @@ impl Default for VkPresentTimingSurfaceCapabilitiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PresentTimingsInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPresentTimingsInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5198,6 +5421,8 @@ pub struct VkPresentTimingsInfoEXT {
     pub pTimingInfos: *const VkPresentTimingInfoEXT,
 }
 
+impl Copy for VkPresentTimingsInfoEXT {}
+impl Clone for VkPresentTimingsInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPresentTimingsInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5228,7 +5453,6 @@ pub type VkProvokingVertexModeEXT = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PushDataInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPushDataInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5236,6 +5460,8 @@ pub struct VkPushDataInfoEXT {
     pub data: VkHostAddressRangeConstEXT,
 }
 
+impl Copy for VkPushDataInfoEXT {}
+impl Clone for VkPushDataInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPushDataInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5260,13 +5486,14 @@ pub type VkReleaseSwapchainImagesInfoEXT = VkReleaseSwapchainImagesInfoKHR;
 /// Needs the feature `vulkan-all`.
 /// Typed: `RenderPassCreationControlEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassCreationControlEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub disallowMerging: VkBool32,
 }
 
+impl Copy for VkRenderPassCreationControlEXT {}
+impl Clone for VkRenderPassCreationControlEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassCreationControlEXT {
     #[inline]
     fn default() -> Self {
@@ -5279,13 +5506,14 @@ impl Default for VkRenderPassCreationControlEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `RenderPassCreationFeedbackCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassCreationFeedbackCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pRenderPassFeedback: *mut VkRenderPassCreationFeedbackInfoEXT,
 }
 
+impl Copy for VkRenderPassCreationFeedbackCreateInfoEXT {}
+impl Clone for VkRenderPassCreationFeedbackCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassCreationFeedbackCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5298,11 +5526,12 @@ impl Default for VkRenderPassCreationFeedbackCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `RenderPassCreationFeedbackInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassCreationFeedbackInfoEXT {
     pub postMergeSubpassCount: u32,
 }
 
+impl Copy for VkRenderPassCreationFeedbackInfoEXT {}
+impl Clone for VkRenderPassCreationFeedbackInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassCreationFeedbackInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5315,7 +5544,6 @@ impl Default for VkRenderPassCreationFeedbackInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `RenderPassSampleLocationsBeginInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassSampleLocationsBeginInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5325,6 +5553,8 @@ pub struct VkRenderPassSampleLocationsBeginInfoEXT {
     pub pPostSubpassSampleLocations: *const VkSubpassSampleLocationsEXT,
 }
 
+impl Copy for VkRenderPassSampleLocationsBeginInfoEXT {}
+impl Clone for VkRenderPassSampleLocationsBeginInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassSampleLocationsBeginInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5337,13 +5567,14 @@ impl Default for VkRenderPassSampleLocationsBeginInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `RenderPassSubpassFeedbackCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassSubpassFeedbackCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pSubpassFeedback: *mut VkRenderPassSubpassFeedbackInfoEXT,
 }
 
+impl Copy for VkRenderPassSubpassFeedbackCreateInfoEXT {}
+impl Clone for VkRenderPassSubpassFeedbackCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassSubpassFeedbackCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5356,13 +5587,14 @@ impl Default for VkRenderPassSubpassFeedbackCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `RenderPassSubpassFeedbackInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassSubpassFeedbackInfoEXT {
     pub subpassMergeStatus: VkSubpassMergeStatusEXT,
     pub description: [c_char; 256],
     pub postMergeIndex: u32,
 }
 
+impl Copy for VkRenderPassSubpassFeedbackInfoEXT {}
+impl Clone for VkRenderPassSubpassFeedbackInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassSubpassFeedbackInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5379,7 +5611,6 @@ pub type VkRenderingEndInfoEXT = VkRenderingEndInfoKHR;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ResourceDescriptorDataEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkResourceDescriptorDataEXT {
     pub pImage: *const VkImageDescriptorInfoEXT,
     pub pTexelBuffer: *const VkTexelBufferDescriptorInfoEXT,
@@ -5387,6 +5618,8 @@ pub union VkResourceDescriptorDataEXT {
     pub pTensorARM: *const VkTensorViewCreateInfoARM,
 }
 
+impl Copy for VkResourceDescriptorDataEXT {}
+impl Clone for VkResourceDescriptorDataEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkResourceDescriptorDataEXT {
     #[inline]
     fn default() -> Self {
@@ -5399,7 +5632,6 @@ impl Default for VkResourceDescriptorDataEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ResourceDescriptorInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkResourceDescriptorInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5407,6 +5639,8 @@ pub struct VkResourceDescriptorInfoEXT {
     pub data: VkResourceDescriptorDataEXT,
 }
 
+impl Copy for VkResourceDescriptorInfoEXT {}
+impl Clone for VkResourceDescriptorInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkResourceDescriptorInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5419,12 +5653,13 @@ impl Default for VkResourceDescriptorInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SampleLocationEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSampleLocationEXT {
     pub x: f32,
     pub y: f32,
 }
 
+impl Copy for VkSampleLocationEXT {}
+impl Clone for VkSampleLocationEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSampleLocationEXT {
     #[inline]
     fn default() -> Self {
@@ -5437,7 +5672,6 @@ impl Default for VkSampleLocationEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SampleLocationsInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSampleLocationsInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5447,6 +5681,8 @@ pub struct VkSampleLocationsInfoEXT {
     pub pSampleLocations: *const VkSampleLocationEXT,
 }
 
+impl Copy for VkSampleLocationsInfoEXT {}
+impl Clone for VkSampleLocationsInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSampleLocationsInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5459,7 +5695,6 @@ impl Default for VkSampleLocationsInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SamplerBorderColorComponentMappingCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSamplerBorderColorComponentMappingCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5467,6 +5702,8 @@ pub struct VkSamplerBorderColorComponentMappingCreateInfoEXT {
     pub srgb: VkBool32,
 }
 
+impl Copy for VkSamplerBorderColorComponentMappingCreateInfoEXT {}
+impl Clone for VkSamplerBorderColorComponentMappingCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSamplerBorderColorComponentMappingCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5479,13 +5716,14 @@ impl Default for VkSamplerBorderColorComponentMappingCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SamplerCaptureDescriptorDataInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSamplerCaptureDescriptorDataInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub sampler: VkSampler,
 }
 
+impl Copy for VkSamplerCaptureDescriptorDataInfoEXT {}
+impl Clone for VkSamplerCaptureDescriptorDataInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSamplerCaptureDescriptorDataInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5498,7 +5736,6 @@ impl Default for VkSamplerCaptureDescriptorDataInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SamplerCustomBorderColorCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSamplerCustomBorderColorCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5506,6 +5743,8 @@ pub struct VkSamplerCustomBorderColorCreateInfoEXT {
     pub format: VkFormat,
 }
 
+impl Copy for VkSamplerCustomBorderColorCreateInfoEXT {}
+impl Clone for VkSamplerCustomBorderColorCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSamplerCustomBorderColorCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5518,13 +5757,14 @@ impl Default for VkSamplerCustomBorderColorCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SamplerCustomBorderColorIndexCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSamplerCustomBorderColorIndexCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub index: u32,
 }
 
+impl Copy for VkSamplerCustomBorderColorIndexCreateInfoEXT {}
+impl Clone for VkSamplerCustomBorderColorIndexCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSamplerCustomBorderColorIndexCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5550,7 +5790,6 @@ pub type VkShaderCodeTypeEXT = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ShaderCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkShaderCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5568,6 +5807,8 @@ pub struct VkShaderCreateInfoEXT {
     pub pSpecializationInfo: *const VkSpecializationInfo,
 }
 
+impl Copy for VkShaderCreateInfoEXT {}
+impl Clone for VkShaderCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkShaderCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5580,7 +5821,6 @@ impl Default for VkShaderCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ShaderDescriptorSetAndBindingMappingInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkShaderDescriptorSetAndBindingMappingInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5588,6 +5828,8 @@ pub struct VkShaderDescriptorSetAndBindingMappingInfoEXT {
     pub pMappings: *const VkDescriptorSetAndBindingMappingEXT,
 }
 
+impl Copy for VkShaderDescriptorSetAndBindingMappingInfoEXT {}
+impl Clone for VkShaderDescriptorSetAndBindingMappingInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkShaderDescriptorSetAndBindingMappingInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5606,7 +5848,6 @@ pub type VkShaderEXT = u64;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ShaderModuleIdentifierEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkShaderModuleIdentifierEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -5614,6 +5855,8 @@ pub struct VkShaderModuleIdentifierEXT {
     pub identifier: [u8; 32],
 }
 
+impl Copy for VkShaderModuleIdentifierEXT {}
+impl Clone for VkShaderModuleIdentifierEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkShaderModuleIdentifierEXT {
     #[inline]
     fn default() -> Self {
@@ -5626,13 +5869,14 @@ impl Default for VkShaderModuleIdentifierEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ShaderModuleValidationCacheCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkShaderModuleValidationCacheCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub validationCache: VkValidationCacheEXT,
 }
 
+impl Copy for VkShaderModuleValidationCacheCreateInfoEXT {}
+impl Clone for VkShaderModuleValidationCacheCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkShaderModuleValidationCacheCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5663,13 +5907,14 @@ pub type VkSubpassMergeStatusEXT = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `SubpassResolvePerformanceQueryEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubpassResolvePerformanceQueryEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub optimal: VkBool32,
 }
 
+impl Copy for VkSubpassResolvePerformanceQueryEXT {}
+impl Clone for VkSubpassResolvePerformanceQueryEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubpassResolvePerformanceQueryEXT {
     #[inline]
     fn default() -> Self {
@@ -5682,12 +5927,13 @@ impl Default for VkSubpassResolvePerformanceQueryEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SubpassSampleLocationsEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubpassSampleLocationsEXT {
     pub subpassIndex: u32,
     pub sampleLocationsInfo: VkSampleLocationsInfoEXT,
 }
 
+impl Copy for VkSubpassSampleLocationsEXT {}
+impl Clone for VkSubpassSampleLocationsEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubpassSampleLocationsEXT {
     #[inline]
     fn default() -> Self {
@@ -5708,13 +5954,14 @@ pub type VkSubresourceLayout2EXT = VkSubresourceLayout2;
 /// Needs the feature `vulkan-all`.
 /// Typed: `SubsampledImageFormatPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubsampledImageFormatPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub subsampledImageDescriptorCount: u32,
 }
 
+impl Copy for VkSubsampledImageFormatPropertiesEXT {}
+impl Clone for VkSubsampledImageFormatPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubsampledImageFormatPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -5727,7 +5974,6 @@ impl Default for VkSubsampledImageFormatPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SurfaceCapabilities2EXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfaceCapabilities2EXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -5744,6 +5990,8 @@ pub struct VkSurfaceCapabilities2EXT {
     pub supportedSurfaceCounters: VkSurfaceCounterFlagsEXT,
 }
 
+impl Copy for VkSurfaceCapabilities2EXT {}
+impl Clone for VkSurfaceCapabilities2EXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfaceCapabilities2EXT {
     #[inline]
     fn default() -> Self {
@@ -5778,7 +6026,6 @@ pub type VkSurfacePresentScalingCapabilitiesEXT = VkSurfacePresentScalingCapabil
 /// Needs the feature `vulkan-all`.
 /// Typed: `SwapchainCalibratedTimestampInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSwapchainCalibratedTimestampInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5787,6 +6034,8 @@ pub struct VkSwapchainCalibratedTimestampInfoEXT {
     pub timeDomainId: u64,
 }
 
+impl Copy for VkSwapchainCalibratedTimestampInfoEXT {}
+impl Clone for VkSwapchainCalibratedTimestampInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSwapchainCalibratedTimestampInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5799,13 +6048,14 @@ impl Default for VkSwapchainCalibratedTimestampInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SwapchainCounterCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSwapchainCounterCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub surfaceCounters: VkSurfaceCounterFlagsEXT,
 }
 
+impl Copy for VkSwapchainCounterCreateInfoEXT {}
+impl Clone for VkSwapchainCounterCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSwapchainCounterCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5818,13 +6068,14 @@ impl Default for VkSwapchainCounterCreateInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SwapchainFlagsSurfaceCapabilitiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSwapchainFlagsSurfaceCapabilitiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub swapchainSupportedFlags: VkSwapchainCreateFlagsKHR,
 }
 
+impl Copy for VkSwapchainFlagsSurfaceCapabilitiesEXT {}
+impl Clone for VkSwapchainFlagsSurfaceCapabilitiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSwapchainFlagsSurfaceCapabilitiesEXT {
     #[inline]
     fn default() -> Self {
@@ -5853,7 +6104,6 @@ pub type VkSwapchainPresentScalingCreateInfoEXT = VkSwapchainPresentScalingCreat
 /// Needs the feature `vulkan-all`.
 /// Typed: `SwapchainTimeDomainPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSwapchainTimeDomainPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -5862,6 +6112,8 @@ pub struct VkSwapchainTimeDomainPropertiesEXT {
     pub pTimeDomainIds: *mut u64,
 }
 
+impl Copy for VkSwapchainTimeDomainPropertiesEXT {}
+impl Clone for VkSwapchainTimeDomainPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSwapchainTimeDomainPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -5874,7 +6126,6 @@ impl Default for VkSwapchainTimeDomainPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SwapchainTimingPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSwapchainTimingPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -5882,6 +6133,8 @@ pub struct VkSwapchainTimingPropertiesEXT {
     pub refreshInterval: u64,
 }
 
+impl Copy for VkSwapchainTimingPropertiesEXT {}
+impl Clone for VkSwapchainTimingPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSwapchainTimingPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -5894,7 +6147,6 @@ impl Default for VkSwapchainTimingPropertiesEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `TexelBufferDescriptorInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTexelBufferDescriptorInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5902,6 +6154,8 @@ pub struct VkTexelBufferDescriptorInfoEXT {
     pub addressRange: VkDeviceAddressRangeEXT,
 }
 
+impl Copy for VkTexelBufferDescriptorInfoEXT {}
+impl Clone for VkTexelBufferDescriptorInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTexelBufferDescriptorInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5931,7 +6185,6 @@ pub type VkValidationCacheCreateFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ValidationCacheCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkValidationCacheCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5940,6 +6193,8 @@ pub struct VkValidationCacheCreateInfoEXT {
     pub pInitialData: *const c_void,
 }
 
+impl Copy for VkValidationCacheCreateInfoEXT {}
+impl Clone for VkValidationCacheCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkValidationCacheCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -5968,7 +6223,6 @@ pub type VkValidationCheckEXT = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ValidationFlagsEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkValidationFlagsEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5976,6 +6230,8 @@ pub struct VkValidationFlagsEXT {
     pub pDisabledValidationChecks: *const VkValidationCheckEXT,
 }
 
+impl Copy for VkValidationFlagsEXT {}
+impl Clone for VkValidationFlagsEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkValidationFlagsEXT {
     #[inline]
     fn default() -> Self {
@@ -5988,7 +6244,6 @@ impl Default for VkValidationFlagsEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `VertexInputAttributeDescription2EXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVertexInputAttributeDescription2EXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -5998,6 +6253,8 @@ pub struct VkVertexInputAttributeDescription2EXT {
     pub offset: u32,
 }
 
+impl Copy for VkVertexInputAttributeDescription2EXT {}
+impl Clone for VkVertexInputAttributeDescription2EXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVertexInputAttributeDescription2EXT {
     #[inline]
     fn default() -> Self {
@@ -6010,7 +6267,6 @@ impl Default for VkVertexInputAttributeDescription2EXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `VertexInputBindingDescription2EXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVertexInputBindingDescription2EXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -6020,6 +6276,8 @@ pub struct VkVertexInputBindingDescription2EXT {
     pub divisor: u32,
 }
 
+impl Copy for VkVertexInputBindingDescription2EXT {}
+impl Clone for VkVertexInputBindingDescription2EXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVertexInputBindingDescription2EXT {
     #[inline]
     fn default() -> Self {
@@ -6040,7 +6298,6 @@ pub type VkWriteDescriptorSetInlineUniformBlockEXT = VkWriteDescriptorSetInlineU
 /// Needs the feature `vulkan-all`.
 /// Typed: `WriteIndirectExecutionSetPipelineEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkWriteIndirectExecutionSetPipelineEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6048,6 +6305,8 @@ pub struct VkWriteIndirectExecutionSetPipelineEXT {
     pub pipeline: VkPipeline,
 }
 
+impl Copy for VkWriteIndirectExecutionSetPipelineEXT {}
+impl Clone for VkWriteIndirectExecutionSetPipelineEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkWriteIndirectExecutionSetPipelineEXT {
     #[inline]
     fn default() -> Self {
@@ -6060,7 +6319,6 @@ impl Default for VkWriteIndirectExecutionSetPipelineEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `WriteIndirectExecutionSetShaderEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkWriteIndirectExecutionSetShaderEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6068,6 +6326,8 @@ pub struct VkWriteIndirectExecutionSetShaderEXT {
     pub shader: VkShaderEXT,
 }
 
+impl Copy for VkWriteIndirectExecutionSetShaderEXT {}
+impl Clone for VkWriteIndirectExecutionSetShaderEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkWriteIndirectExecutionSetShaderEXT {
     #[inline]
     fn default() -> Self {
@@ -6080,12 +6340,13 @@ impl Default for VkWriteIndirectExecutionSetShaderEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `XYColorEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkXYColorEXT {
     pub x: f32,
     pub y: f32,
 }
 
+impl Copy for VkXYColorEXT {}
+impl Clone for VkXYColorEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkXYColorEXT {
     #[inline]
     fn default() -> Self {

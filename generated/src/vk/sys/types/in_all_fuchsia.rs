@@ -6,7 +6,6 @@ use super::*;
 /// Needs the feature `vulkan-all`.
 /// Typed: `BufferCollectionBufferCreateInfoFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferCollectionBufferCreateInfoFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -14,6 +13,8 @@ pub struct VkBufferCollectionBufferCreateInfoFUCHSIA {
     pub index: u32,
 }
 
+impl Copy for VkBufferCollectionBufferCreateInfoFUCHSIA {}
+impl Clone for VkBufferCollectionBufferCreateInfoFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferCollectionBufferCreateInfoFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -26,7 +27,6 @@ impl Default for VkBufferCollectionBufferCreateInfoFUCHSIA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `BufferCollectionConstraintsInfoFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferCollectionConstraintsInfoFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -37,6 +37,8 @@ pub struct VkBufferCollectionConstraintsInfoFUCHSIA {
     pub minBufferCountForSharedSlack: u32,
 }
 
+impl Copy for VkBufferCollectionConstraintsInfoFUCHSIA {}
+impl Clone for VkBufferCollectionConstraintsInfoFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferCollectionConstraintsInfoFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -49,13 +51,14 @@ impl Default for VkBufferCollectionConstraintsInfoFUCHSIA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `BufferCollectionCreateInfoFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferCollectionCreateInfoFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub collectionToken: zx_handle_t,
 }
 
+impl Copy for VkBufferCollectionCreateInfoFUCHSIA {}
+impl Clone for VkBufferCollectionCreateInfoFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferCollectionCreateInfoFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -74,7 +77,6 @@ pub type VkBufferCollectionFUCHSIA = u64;
 /// Needs the feature `vulkan-all`.
 /// Typed: `BufferCollectionImageCreateInfoFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferCollectionImageCreateInfoFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -82,6 +84,8 @@ pub struct VkBufferCollectionImageCreateInfoFUCHSIA {
     pub index: u32,
 }
 
+impl Copy for VkBufferCollectionImageCreateInfoFUCHSIA {}
+impl Clone for VkBufferCollectionImageCreateInfoFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferCollectionImageCreateInfoFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -94,7 +98,6 @@ impl Default for VkBufferCollectionImageCreateInfoFUCHSIA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `BufferCollectionPropertiesFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferCollectionPropertiesFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -111,6 +114,8 @@ pub struct VkBufferCollectionPropertiesFUCHSIA {
     pub suggestedYChromaOffset: VkChromaLocation,
 }
 
+impl Copy for VkBufferCollectionPropertiesFUCHSIA {}
+impl Clone for VkBufferCollectionPropertiesFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferCollectionPropertiesFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -123,7 +128,6 @@ impl Default for VkBufferCollectionPropertiesFUCHSIA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `BufferConstraintsInfoFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferConstraintsInfoFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -132,6 +136,8 @@ pub struct VkBufferConstraintsInfoFUCHSIA {
     pub bufferCollectionConstraints: VkBufferCollectionConstraintsInfoFUCHSIA,
 }
 
+impl Copy for VkBufferConstraintsInfoFUCHSIA {}
+impl Clone for VkBufferConstraintsInfoFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferConstraintsInfoFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -144,7 +150,6 @@ impl Default for VkBufferConstraintsInfoFUCHSIA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageConstraintsInfoFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageConstraintsInfoFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -154,6 +159,8 @@ pub struct VkImageConstraintsInfoFUCHSIA {
     pub flags: VkImageConstraintsInfoFlagsFUCHSIA,
 }
 
+impl Copy for VkImageConstraintsInfoFUCHSIA {}
+impl Clone for VkImageConstraintsInfoFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageConstraintsInfoFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -180,7 +187,6 @@ pub type VkImageFormatConstraintsFlagsFUCHSIA = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImageFormatConstraintsInfoFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageFormatConstraintsInfoFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -192,6 +198,8 @@ pub struct VkImageFormatConstraintsInfoFUCHSIA {
     pub pColorSpaces: *const VkSysmemColorSpaceFUCHSIA,
 }
 
+impl Copy for VkImageFormatConstraintsInfoFUCHSIA {}
+impl Clone for VkImageFormatConstraintsInfoFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageFormatConstraintsInfoFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -204,7 +212,6 @@ impl Default for VkImageFormatConstraintsInfoFUCHSIA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImportMemoryBufferCollectionFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportMemoryBufferCollectionFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -212,6 +219,8 @@ pub struct VkImportMemoryBufferCollectionFUCHSIA {
     pub index: u32,
 }
 
+impl Copy for VkImportMemoryBufferCollectionFUCHSIA {}
+impl Clone for VkImportMemoryBufferCollectionFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportMemoryBufferCollectionFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -224,7 +233,6 @@ impl Default for VkImportMemoryBufferCollectionFUCHSIA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImportMemoryZirconHandleInfoFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportMemoryZirconHandleInfoFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -232,6 +240,8 @@ pub struct VkImportMemoryZirconHandleInfoFUCHSIA {
     pub handle: zx_handle_t,
 }
 
+impl Copy for VkImportMemoryZirconHandleInfoFUCHSIA {}
+impl Clone for VkImportMemoryZirconHandleInfoFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportMemoryZirconHandleInfoFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -244,7 +254,6 @@ impl Default for VkImportMemoryZirconHandleInfoFUCHSIA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImportSemaphoreZirconHandleInfoFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportSemaphoreZirconHandleInfoFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -254,6 +263,8 @@ pub struct VkImportSemaphoreZirconHandleInfoFUCHSIA {
     pub zirconHandle: zx_handle_t,
 }
 
+impl Copy for VkImportSemaphoreZirconHandleInfoFUCHSIA {}
+impl Clone for VkImportSemaphoreZirconHandleInfoFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportSemaphoreZirconHandleInfoFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -266,7 +277,6 @@ impl Default for VkImportSemaphoreZirconHandleInfoFUCHSIA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `MemoryGetZirconHandleInfoFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryGetZirconHandleInfoFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -274,6 +284,8 @@ pub struct VkMemoryGetZirconHandleInfoFUCHSIA {
     pub handleType: VkExternalMemoryHandleTypeFlagBits,
 }
 
+impl Copy for VkMemoryGetZirconHandleInfoFUCHSIA {}
+impl Clone for VkMemoryGetZirconHandleInfoFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryGetZirconHandleInfoFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -286,13 +298,14 @@ impl Default for VkMemoryGetZirconHandleInfoFUCHSIA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `MemoryZirconHandlePropertiesFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryZirconHandlePropertiesFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub memoryTypeBits: u32,
 }
 
+impl Copy for VkMemoryZirconHandlePropertiesFUCHSIA {}
+impl Clone for VkMemoryZirconHandlePropertiesFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryZirconHandlePropertiesFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -305,7 +318,6 @@ impl Default for VkMemoryZirconHandlePropertiesFUCHSIA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SemaphoreGetZirconHandleInfoFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSemaphoreGetZirconHandleInfoFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -313,6 +325,8 @@ pub struct VkSemaphoreGetZirconHandleInfoFUCHSIA {
     pub handleType: VkExternalSemaphoreHandleTypeFlagBits,
 }
 
+impl Copy for VkSemaphoreGetZirconHandleInfoFUCHSIA {}
+impl Clone for VkSemaphoreGetZirconHandleInfoFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSemaphoreGetZirconHandleInfoFUCHSIA {
     #[inline]
     fn default() -> Self {
@@ -325,13 +339,14 @@ impl Default for VkSemaphoreGetZirconHandleInfoFUCHSIA {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SysmemColorSpaceFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSysmemColorSpaceFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub colorSpace: u32,
 }
 
+impl Copy for VkSysmemColorSpaceFUCHSIA {}
+impl Clone for VkSysmemColorSpaceFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSysmemColorSpaceFUCHSIA {
     #[inline]
     fn default() -> Self {

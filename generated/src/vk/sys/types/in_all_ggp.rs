@@ -9,13 +9,14 @@ pub type GgpFrameToken = u64;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PresentFrameTokenGGP`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPresentFrameTokenGGP {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub frameToken: GgpFrameToken,
 }
 
+impl Copy for VkPresentFrameTokenGGP {}
+impl Clone for VkPresentFrameTokenGGP { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPresentFrameTokenGGP {
     #[inline]
     fn default() -> Self {

@@ -32,7 +32,6 @@ pub type VkAcquireProfilingLockFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `AcquireProfilingLockInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAcquireProfilingLockInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -40,6 +39,8 @@ pub struct VkAcquireProfilingLockInfoKHR {
     pub timeout: u64,
 }
 
+impl Copy for VkAcquireProfilingLockInfoKHR {}
+impl Clone for VkAcquireProfilingLockInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAcquireProfilingLockInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -69,13 +70,14 @@ pub type VkAttachmentDescriptionStencilLayoutKHR = VkAttachmentDescriptionStenci
 /// Needs the feature `vulkan-all`.
 /// Typed: `AttachmentFeedbackLoopInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAttachmentFeedbackLoopInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub feedbackLoopEnable: VkBool32,
 }
 
+impl Copy for VkAttachmentFeedbackLoopInfoEXT {}
+impl Clone for VkAttachmentFeedbackLoopInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAttachmentFeedbackLoopInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -104,7 +106,6 @@ pub type VkBindBufferMemoryInfoKHR = VkBindBufferMemoryInfo;
 /// Needs the feature `vulkan-all`.
 /// Typed: `BindDescriptorBufferEmbeddedSamplersInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindDescriptorBufferEmbeddedSamplersInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -113,6 +114,8 @@ pub struct VkBindDescriptorBufferEmbeddedSamplersInfoEXT {
     pub set: u32,
 }
 
+impl Copy for VkBindDescriptorBufferEmbeddedSamplersInfoEXT {}
+impl Clone for VkBindDescriptorBufferEmbeddedSamplersInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindDescriptorBufferEmbeddedSamplersInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -173,13 +176,14 @@ pub type VkBufferOpaqueCaptureAddressCreateInfoKHR = VkBufferOpaqueCaptureAddres
 /// Needs the feature `vulkan-all`.
 /// Typed: `CalibratedTimestampInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCalibratedTimestampInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub timeDomain: VkTimeDomainKHR,
 }
 
+impl Copy for VkCalibratedTimestampInfoKHR {}
+impl Clone for VkCalibratedTimestampInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCalibratedTimestampInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -228,7 +232,6 @@ pub type VkCopyImageToBufferInfo2KHR = VkCopyImageToBufferInfo2;
 /// Needs the feature `vulkan-all`.
 /// Typed: `CopyMemoryIndirectInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyMemoryIndirectInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -238,6 +241,8 @@ pub struct VkCopyMemoryIndirectInfoKHR {
     pub copyAddressRange: VkStridedDeviceAddressRangeKHR,
 }
 
+impl Copy for VkCopyMemoryIndirectInfoKHR {}
+impl Clone for VkCopyMemoryIndirectInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyMemoryIndirectInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -250,7 +255,6 @@ impl Default for VkCopyMemoryIndirectInfoKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `CopyMemoryToImageIndirectInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyMemoryToImageIndirectInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -262,6 +266,8 @@ pub struct VkCopyMemoryToImageIndirectInfoKHR {
     pub pImageSubresources: *const VkImageSubresourceLayers,
 }
 
+impl Copy for VkCopyMemoryToImageIndirectInfoKHR {}
+impl Clone for VkCopyMemoryToImageIndirectInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyMemoryToImageIndirectInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -311,13 +317,14 @@ pub type VkDeviceBufferMemoryRequirementsKHR = VkDeviceBufferMemoryRequirements;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DeviceFaultAddressInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceFaultAddressInfoKHR {
     pub addressType: VkDeviceFaultAddressTypeKHR,
     pub reportedAddress: VkDeviceAddress,
     pub addressPrecision: VkDeviceSize,
 }
 
+impl Copy for VkDeviceFaultAddressInfoKHR {}
+impl Clone for VkDeviceFaultAddressInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceFaultAddressInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -335,7 +342,6 @@ pub type VkDeviceFaultAddressTypeKHR = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DeviceFaultDebugInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceFaultDebugInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -343,6 +349,8 @@ pub struct VkDeviceFaultDebugInfoKHR {
     pub pVendorBinaryData: *mut c_void,
 }
 
+impl Copy for VkDeviceFaultDebugInfoKHR {}
+impl Clone for VkDeviceFaultDebugInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceFaultDebugInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -364,7 +372,6 @@ pub type VkDeviceFaultFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DeviceFaultInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceFaultInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -376,6 +383,8 @@ pub struct VkDeviceFaultInfoKHR {
     pub vendorInfo: VkDeviceFaultVendorInfoKHR,
 }
 
+impl Copy for VkDeviceFaultInfoKHR {}
+impl Clone for VkDeviceFaultInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceFaultInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -388,7 +397,6 @@ impl Default for VkDeviceFaultInfoKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DeviceFaultShaderAbortMessageInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceFaultShaderAbortMessageInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -396,6 +404,8 @@ pub struct VkDeviceFaultShaderAbortMessageInfoKHR {
     pub pMessageData: *mut c_void,
 }
 
+impl Copy for VkDeviceFaultShaderAbortMessageInfoKHR {}
+impl Clone for VkDeviceFaultShaderAbortMessageInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceFaultShaderAbortMessageInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -413,7 +423,6 @@ pub type VkDeviceFaultVendorBinaryHeaderVersionKHR = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `DeviceFaultVendorBinaryHeaderVersionOneKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceFaultVendorBinaryHeaderVersionOneKHR {
     pub headerSize: u32,
     pub headerVersion: VkDeviceFaultVendorBinaryHeaderVersionKHR,
@@ -428,6 +437,8 @@ pub struct VkDeviceFaultVendorBinaryHeaderVersionOneKHR {
     pub apiVersion: u32,
 }
 
+impl Copy for VkDeviceFaultVendorBinaryHeaderVersionOneKHR {}
+impl Clone for VkDeviceFaultVendorBinaryHeaderVersionOneKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceFaultVendorBinaryHeaderVersionOneKHR {
     #[inline]
     fn default() -> Self {
@@ -440,13 +451,14 @@ impl Default for VkDeviceFaultVendorBinaryHeaderVersionOneKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `DeviceFaultVendorInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceFaultVendorInfoKHR {
     pub description: [c_char; 256],
     pub vendorFaultCode: u64,
     pub vendorFaultData: u64,
 }
 
+impl Copy for VkDeviceFaultVendorInfoKHR {}
+impl Clone for VkDeviceFaultVendorInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceFaultVendorInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -487,13 +499,14 @@ pub type VkDeviceMemoryOpaqueCaptureAddressInfoKHR = VkDeviceMemoryOpaqueCapture
 /// Needs the feature `vulkan-all`.
 /// Typed: `DevicePipelineBinaryInternalCacheControlKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDevicePipelineBinaryInternalCacheControlKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub disableInternalCache: VkBool32,
 }
 
+impl Copy for VkDevicePipelineBinaryInternalCacheControlKHR {}
+impl Clone for VkDevicePipelineBinaryInternalCacheControlKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDevicePipelineBinaryInternalCacheControlKHR {
     #[inline]
     fn default() -> Self {
@@ -510,7 +523,6 @@ pub type VkDeviceQueueGlobalPriorityCreateInfoKHR = VkDeviceQueueGlobalPriorityC
 /// Needs the feature `vulkan-all`.
 /// Typed: `DisplayPresentInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayPresentInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -519,6 +531,8 @@ pub struct VkDisplayPresentInfoKHR {
     pub persistent: VkBool32,
 }
 
+impl Copy for VkDisplayPresentInfoKHR {}
+impl Clone for VkDisplayPresentInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayPresentInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -663,7 +677,6 @@ pub type VkMemoryBarrier2KHR = VkMemoryBarrier2;
 /// Needs the feature `vulkan-all`.
 /// Typed: `MemoryBarrierAccessFlags3KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryBarrierAccessFlags3KHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -671,6 +684,8 @@ pub struct VkMemoryBarrierAccessFlags3KHR {
     pub dstAccessMask3: VkAccessFlags3KHR,
 }
 
+impl Copy for VkMemoryBarrierAccessFlags3KHR {}
+impl Clone for VkMemoryBarrierAccessFlags3KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryBarrierAccessFlags3KHR {
     #[inline]
     fn default() -> Self {
@@ -728,7 +743,6 @@ pub type VkPerformanceCounterDescriptionFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PerformanceCounterDescriptionKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPerformanceCounterDescriptionKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -738,6 +752,8 @@ pub struct VkPerformanceCounterDescriptionKHR {
     pub description: [c_char; 256],
 }
 
+impl Copy for VkPerformanceCounterDescriptionKHR {}
+impl Clone for VkPerformanceCounterDescriptionKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerformanceCounterDescriptionKHR {
     #[inline]
     fn default() -> Self {
@@ -750,7 +766,6 @@ impl Default for VkPerformanceCounterDescriptionKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PerformanceCounterKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPerformanceCounterKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -760,6 +775,8 @@ pub struct VkPerformanceCounterKHR {
     pub uuid: [u8; 16],
 }
 
+impl Copy for VkPerformanceCounterKHR {}
+impl Clone for VkPerformanceCounterKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerformanceCounterKHR {
     #[inline]
     fn default() -> Self {
@@ -772,7 +789,6 @@ impl Default for VkPerformanceCounterKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PerformanceCounterResultKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkPerformanceCounterResultKHR {
     pub int32: i32,
     pub int64: i64,
@@ -782,6 +798,8 @@ pub union VkPerformanceCounterResultKHR {
     pub float64: f64,
 }
 
+impl Copy for VkPerformanceCounterResultKHR {}
+impl Clone for VkPerformanceCounterResultKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerformanceCounterResultKHR {
     #[inline]
     fn default() -> Self {
@@ -809,13 +827,14 @@ pub type VkPerformanceCounterUnitKHR = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PerformanceQuerySubmitInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPerformanceQuerySubmitInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub counterPassIndex: u32,
 }
 
+impl Copy for VkPerformanceQuerySubmitInfoKHR {}
+impl Clone for VkPerformanceQuerySubmitInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerformanceQuerySubmitInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -840,13 +859,14 @@ pub type VkPhysicalDeviceBufferDeviceAddressFeaturesKHR = VkPhysicalDeviceBuffer
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceComputeShaderDerivativesPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceComputeShaderDerivativesPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub meshAndTaskShaderDerivatives: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceComputeShaderDerivativesPropertiesKHR {}
+impl Clone for VkPhysicalDeviceComputeShaderDerivativesPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceComputeShaderDerivativesPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -859,7 +879,6 @@ impl Default for VkPhysicalDeviceComputeShaderDerivativesPropertiesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceCopyMemoryIndirectFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCopyMemoryIndirectFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -867,6 +886,8 @@ pub struct VkPhysicalDeviceCopyMemoryIndirectFeaturesKHR {
     pub indirectMemoryToImageCopy: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCopyMemoryIndirectFeaturesKHR {}
+impl Clone for VkPhysicalDeviceCopyMemoryIndirectFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCopyMemoryIndirectFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -879,13 +900,14 @@ impl Default for VkPhysicalDeviceCopyMemoryIndirectFeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceDepthClampZeroOneFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDepthClampZeroOneFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub depthClampZeroOne: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDepthClampZeroOneFeaturesKHR {}
+impl Clone for VkPhysicalDeviceDepthClampZeroOneFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDepthClampZeroOneFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -922,7 +944,6 @@ pub type VkPhysicalDeviceExternalImageFormatInfoKHR = VkPhysicalDeviceExternalIm
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceFaultFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFaultFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -932,6 +953,8 @@ pub struct VkPhysicalDeviceFaultFeaturesKHR {
     pub deviceFaultDeviceLostOnMasked: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFaultFeaturesKHR {}
+impl Clone for VkPhysicalDeviceFaultFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFaultFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -944,13 +967,14 @@ impl Default for VkPhysicalDeviceFaultFeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceFaultPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFaultPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxDeviceFaultCount: u32,
 }
 
+impl Copy for VkPhysicalDeviceFaultPropertiesKHR {}
+impl Clone for VkPhysicalDeviceFaultPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFaultPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -975,13 +999,14 @@ pub type VkPhysicalDeviceFloatControlsPropertiesKHR = VkPhysicalDeviceFloatContr
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceFragmentShaderBarycentricPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentShaderBarycentricPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub triStripVertexOrderIndependentOfProvokingVertex: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFragmentShaderBarycentricPropertiesKHR {}
+impl Clone for VkPhysicalDeviceFragmentShaderBarycentricPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentShaderBarycentricPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1014,13 +1039,14 @@ pub type VkPhysicalDeviceIndexTypeUint8FeaturesKHR = VkPhysicalDeviceIndexTypeUi
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceInternallySynchronizedQueuesFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceInternallySynchronizedQueuesFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub internallySynchronizedQueues: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceInternallySynchronizedQueuesFeaturesKHR {}
+impl Clone for VkPhysicalDeviceInternallySynchronizedQueuesFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceInternallySynchronizedQueuesFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1038,7 +1064,6 @@ pub type VkPhysicalDeviceLayeredApiKHR = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceLayeredApiPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceLayeredApiPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1048,6 +1073,8 @@ pub struct VkPhysicalDeviceLayeredApiPropertiesKHR {
     pub deviceName: [c_char; 256],
 }
 
+impl Copy for VkPhysicalDeviceLayeredApiPropertiesKHR {}
+impl Clone for VkPhysicalDeviceLayeredApiPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceLayeredApiPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1060,7 +1087,6 @@ impl Default for VkPhysicalDeviceLayeredApiPropertiesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceLayeredApiPropertiesListKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceLayeredApiPropertiesListKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1068,6 +1094,8 @@ pub struct VkPhysicalDeviceLayeredApiPropertiesListKHR {
     pub pLayeredApis: *mut VkPhysicalDeviceLayeredApiPropertiesKHR,
 }
 
+impl Copy for VkPhysicalDeviceLayeredApiPropertiesListKHR {}
+impl Clone for VkPhysicalDeviceLayeredApiPropertiesListKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceLayeredApiPropertiesListKHR {
     #[inline]
     fn default() -> Self {
@@ -1080,13 +1108,14 @@ impl Default for VkPhysicalDeviceLayeredApiPropertiesListKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceLayeredApiVulkanPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceLayeredApiVulkanPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub properties: VkPhysicalDeviceProperties2,
 }
 
+impl Copy for VkPhysicalDeviceLayeredApiVulkanPropertiesKHR {}
+impl Clone for VkPhysicalDeviceLayeredApiVulkanPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceLayeredApiVulkanPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1107,13 +1136,14 @@ pub type VkPhysicalDeviceLineRasterizationPropertiesKHR = VkPhysicalDeviceLineRa
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMaintenance10FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance10FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maintenance10: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance10FeaturesKHR {}
+impl Clone for VkPhysicalDeviceMaintenance10FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance10FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1126,7 +1156,6 @@ impl Default for VkPhysicalDeviceMaintenance10FeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMaintenance10PropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance10PropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1135,6 +1164,8 @@ pub struct VkPhysicalDeviceMaintenance10PropertiesKHR {
     pub resolveSrgbFormatSupportsTransferFunctionControl: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance10PropertiesKHR {}
+impl Clone for VkPhysicalDeviceMaintenance10PropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance10PropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1147,13 +1178,14 @@ impl Default for VkPhysicalDeviceMaintenance10PropertiesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMaintenance11FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance11FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maintenance11: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance11FeaturesKHR {}
+impl Clone for VkPhysicalDeviceMaintenance11FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance11FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1186,13 +1218,14 @@ pub type VkPhysicalDeviceMaintenance6PropertiesKHR = VkPhysicalDeviceMaintenance
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMaintenance7FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance7FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maintenance7: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance7FeaturesKHR {}
+impl Clone for VkPhysicalDeviceMaintenance7FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance7FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1205,7 +1238,6 @@ impl Default for VkPhysicalDeviceMaintenance7FeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMaintenance7PropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance7PropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1219,6 +1251,8 @@ pub struct VkPhysicalDeviceMaintenance7PropertiesKHR {
     pub maxDescriptorSetUpdateAfterBindTotalBuffersDynamic: u32,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance7PropertiesKHR {}
+impl Clone for VkPhysicalDeviceMaintenance7PropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance7PropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1231,13 +1265,14 @@ impl Default for VkPhysicalDeviceMaintenance7PropertiesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMaintenance8FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance8FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maintenance8: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance8FeaturesKHR {}
+impl Clone for VkPhysicalDeviceMaintenance8FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance8FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1250,13 +1285,14 @@ impl Default for VkPhysicalDeviceMaintenance8FeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMaintenance9FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance9FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maintenance9: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance9FeaturesKHR {}
+impl Clone for VkPhysicalDeviceMaintenance9FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance9FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1269,7 +1305,6 @@ impl Default for VkPhysicalDeviceMaintenance9FeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceMaintenance9PropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance9PropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1277,6 +1312,8 @@ pub struct VkPhysicalDeviceMaintenance9PropertiesKHR {
     pub defaultVertexAttributeValue: VkDefaultVertexAttributeValueKHR,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance9PropertiesKHR {}
+impl Clone for VkPhysicalDeviceMaintenance9PropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance9PropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1301,7 +1338,6 @@ pub type VkPhysicalDeviceMultiviewPropertiesKHR = VkPhysicalDeviceMultiviewPrope
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePerformanceQueryFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePerformanceQueryFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1309,6 +1345,8 @@ pub struct VkPhysicalDevicePerformanceQueryFeaturesKHR {
     pub performanceCounterMultipleQueryPools: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePerformanceQueryFeaturesKHR {}
+impl Clone for VkPhysicalDevicePerformanceQueryFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePerformanceQueryFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1321,13 +1359,14 @@ impl Default for VkPhysicalDevicePerformanceQueryFeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePerformanceQueryPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePerformanceQueryPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub allowCommandBufferQueryCopies: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePerformanceQueryPropertiesKHR {}
+impl Clone for VkPhysicalDevicePerformanceQueryPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePerformanceQueryPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1340,13 +1379,14 @@ impl Default for VkPhysicalDevicePerformanceQueryPropertiesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePipelineBinaryFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePipelineBinaryFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pipelineBinaries: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePipelineBinaryFeaturesKHR {}
+impl Clone for VkPhysicalDevicePipelineBinaryFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePipelineBinaryFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1359,7 +1399,6 @@ impl Default for VkPhysicalDevicePipelineBinaryFeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePipelineBinaryPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePipelineBinaryPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1370,6 +1409,8 @@ pub struct VkPhysicalDevicePipelineBinaryPropertiesKHR {
     pub pipelineBinaryCompressedData: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePipelineBinaryPropertiesKHR {}
+impl Clone for VkPhysicalDevicePipelineBinaryPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePipelineBinaryPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1382,13 +1423,14 @@ impl Default for VkPhysicalDevicePipelineBinaryPropertiesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePipelineExecutablePropertiesFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pipelineExecutableInfo: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR {}
+impl Clone for VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1405,13 +1447,14 @@ pub type VkPhysicalDevicePointClippingPropertiesKHR = VkPhysicalDevicePointClipp
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePresentId2FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePresentId2FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub presentId2: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePresentId2FeaturesKHR {}
+impl Clone for VkPhysicalDevicePresentId2FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePresentId2FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1424,13 +1467,14 @@ impl Default for VkPhysicalDevicePresentId2FeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePresentModeFifoLatestReadyFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePresentModeFifoLatestReadyFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub presentModeFifoLatestReady: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePresentModeFifoLatestReadyFeaturesKHR {}
+impl Clone for VkPhysicalDevicePresentModeFifoLatestReadyFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePresentModeFifoLatestReadyFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1443,13 +1487,14 @@ impl Default for VkPhysicalDevicePresentModeFifoLatestReadyFeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePresentWait2FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePresentWait2FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub presentWait2: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePresentWait2FeaturesKHR {}
+impl Clone for VkPhysicalDevicePresentWait2FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePresentWait2FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1462,13 +1507,14 @@ impl Default for VkPhysicalDevicePresentWait2FeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDevicePresentWaitFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePresentWaitFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub presentWait: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePresentWaitFeaturesKHR {}
+impl Clone for VkPhysicalDevicePresentWaitFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePresentWaitFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1489,7 +1535,6 @@ pub type VkPhysicalDevicePushDescriptorPropertiesKHR = VkPhysicalDevicePushDescr
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceRobustness2FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRobustness2FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1498,6 +1543,8 @@ pub struct VkPhysicalDeviceRobustness2FeaturesKHR {
     pub nullDescriptor: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRobustness2FeaturesKHR {}
+impl Clone for VkPhysicalDeviceRobustness2FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRobustness2FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1510,7 +1557,6 @@ impl Default for VkPhysicalDeviceRobustness2FeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceRobustness2PropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRobustness2PropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1518,6 +1564,8 @@ pub struct VkPhysicalDeviceRobustness2PropertiesKHR {
     pub robustUniformBufferAccessSizeAlignment: VkDeviceSize,
 }
 
+impl Copy for VkPhysicalDeviceRobustness2PropertiesKHR {}
+impl Clone for VkPhysicalDeviceRobustness2PropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRobustness2PropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1538,13 +1586,14 @@ pub type VkPhysicalDeviceSeparateDepthStencilLayoutsFeaturesKHR = VkPhysicalDevi
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderAbortFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderAbortFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderAbort: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderAbortFeaturesKHR {}
+impl Clone for VkPhysicalDeviceShaderAbortFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderAbortFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1557,13 +1606,14 @@ impl Default for VkPhysicalDeviceShaderAbortFeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderAbortPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderAbortPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxShaderAbortMessageSize: u64,
 }
 
+impl Copy for VkPhysicalDeviceShaderAbortPropertiesKHR {}
+impl Clone for VkPhysicalDeviceShaderAbortPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderAbortPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1580,7 +1630,6 @@ pub type VkPhysicalDeviceShaderAtomicInt64FeaturesKHR = VkPhysicalDeviceShaderAt
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderBfloat16FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderBfloat16FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1589,6 +1638,8 @@ pub struct VkPhysicalDeviceShaderBfloat16FeaturesKHR {
     pub shaderBFloat16CooperativeMatrix: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderBfloat16FeaturesKHR {}
+impl Clone for VkPhysicalDeviceShaderBfloat16FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderBfloat16FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1601,7 +1652,6 @@ impl Default for VkPhysicalDeviceShaderBfloat16FeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderClockFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderClockFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1609,6 +1659,8 @@ pub struct VkPhysicalDeviceShaderClockFeaturesKHR {
     pub shaderDeviceClock: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderClockFeaturesKHR {}
+impl Clone for VkPhysicalDeviceShaderClockFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderClockFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1621,13 +1673,14 @@ impl Default for VkPhysicalDeviceShaderClockFeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderConstantDataFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderConstantDataFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderConstantData: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderConstantDataFeaturesKHR {}
+impl Clone for VkPhysicalDeviceShaderConstantDataFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderConstantDataFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1652,7 +1705,6 @@ pub type VkPhysicalDeviceShaderFloatControls2FeaturesKHR = VkPhysicalDeviceShade
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderFmaFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderFmaFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1661,6 +1713,8 @@ pub struct VkPhysicalDeviceShaderFmaFeaturesKHR {
     pub shaderFmaFloat64: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderFmaFeaturesKHR {}
+impl Clone for VkPhysicalDeviceShaderFmaFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderFmaFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1681,13 +1735,14 @@ pub type VkPhysicalDeviceShaderIntegerDotProductPropertiesKHR = VkPhysicalDevice
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderMaximalReconvergence: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR {}
+impl Clone for VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1700,13 +1755,14 @@ impl Default for VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderQuadControlFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderQuadControlFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderQuadControl: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderQuadControlFeaturesKHR {}
+impl Clone for VkPhysicalDeviceShaderQuadControlFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderQuadControlFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1719,13 +1775,14 @@ impl Default for VkPhysicalDeviceShaderQuadControlFeaturesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderRelaxedExtendedInstruction: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR {}
+impl Clone for VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1746,13 +1803,14 @@ pub type VkPhysicalDeviceShaderSubgroupRotateFeaturesKHR = VkPhysicalDeviceShade
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderSubgroupUniformControlFlow: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR {}
+impl Clone for VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1769,13 +1827,14 @@ pub type VkPhysicalDeviceShaderTerminateInvocationFeaturesKHR = VkPhysicalDevice
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceShaderUntypedPointersFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderUntypedPointersFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderUntypedPointers: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderUntypedPointersFeaturesKHR {}
+impl Clone for VkPhysicalDeviceShaderUntypedPointersFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderUntypedPointersFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1792,13 +1851,14 @@ pub type VkPhysicalDeviceSparseImageFormatInfo2KHR = VkPhysicalDeviceSparseImage
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceSwapchainMaintenance1FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSwapchainMaintenance1FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub swapchainMaintenance1: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceSwapchainMaintenance1FeaturesKHR {}
+impl Clone for VkPhysicalDeviceSwapchainMaintenance1FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSwapchainMaintenance1FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1823,7 +1883,6 @@ pub type VkPhysicalDeviceTimelineSemaphorePropertiesKHR = VkPhysicalDeviceTimeli
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceUnifiedImageLayoutsFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceUnifiedImageLayoutsFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1831,6 +1890,8 @@ pub struct VkPhysicalDeviceUnifiedImageLayoutsFeaturesKHR {
     pub unifiedImageLayoutsVideo: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceUnifiedImageLayoutsFeaturesKHR {}
+impl Clone for VkPhysicalDeviceUnifiedImageLayoutsFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceUnifiedImageLayoutsFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1867,7 +1928,6 @@ pub type VkPhysicalDeviceVulkanMemoryModelFeaturesKHR = VkPhysicalDeviceVulkanMe
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1877,6 +1937,8 @@ pub struct VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR {
     pub workgroupMemoryExplicitLayout16BitAccess: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR {}
+impl Clone for VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -1893,7 +1955,6 @@ pub type VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeaturesKHR = VkPhysicalDe
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineBinaryCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineBinaryCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1902,6 +1963,8 @@ pub struct VkPipelineBinaryCreateInfoKHR {
     pub pPipelineCreateInfo: *const VkPipelineCreateInfoKHR,
 }
 
+impl Copy for VkPipelineBinaryCreateInfoKHR {}
+impl Clone for VkPipelineBinaryCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineBinaryCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -1914,13 +1977,14 @@ impl Default for VkPipelineBinaryCreateInfoKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineBinaryDataInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineBinaryDataInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pipelineBinary: VkPipelineBinaryKHR,
 }
 
+impl Copy for VkPipelineBinaryDataInfoKHR {}
+impl Clone for VkPipelineBinaryDataInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineBinaryDataInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -1933,12 +1997,13 @@ impl Default for VkPipelineBinaryDataInfoKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineBinaryDataKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineBinaryDataKHR {
     pub dataSize: usize,
     pub pData: *mut c_void,
 }
 
+impl Copy for VkPipelineBinaryDataKHR {}
+impl Clone for VkPipelineBinaryDataKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineBinaryDataKHR {
     #[inline]
     fn default() -> Self {
@@ -1951,7 +2016,6 @@ impl Default for VkPipelineBinaryDataKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineBinaryHandlesInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineBinaryHandlesInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1959,6 +2023,8 @@ pub struct VkPipelineBinaryHandlesInfoKHR {
     pub pPipelineBinaries: *mut VkPipelineBinaryKHR,
 }
 
+impl Copy for VkPipelineBinaryHandlesInfoKHR {}
+impl Clone for VkPipelineBinaryHandlesInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineBinaryHandlesInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -1971,7 +2037,6 @@ impl Default for VkPipelineBinaryHandlesInfoKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineBinaryInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineBinaryInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1979,6 +2044,8 @@ pub struct VkPipelineBinaryInfoKHR {
     pub pPipelineBinaries: *const VkPipelineBinaryKHR,
 }
 
+impl Copy for VkPipelineBinaryInfoKHR {}
+impl Clone for VkPipelineBinaryInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineBinaryInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -1997,7 +2064,6 @@ pub type VkPipelineBinaryKHR = u64;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineBinaryKeyKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineBinaryKeyKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2005,6 +2071,8 @@ pub struct VkPipelineBinaryKeyKHR {
     pub key: [u8; 32],
 }
 
+impl Copy for VkPipelineBinaryKeyKHR {}
+impl Clone for VkPipelineBinaryKeyKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineBinaryKeyKHR {
     #[inline]
     fn default() -> Self {
@@ -2017,13 +2085,14 @@ impl Default for VkPipelineBinaryKeyKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineBinaryKeysAndDataKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineBinaryKeysAndDataKHR {
     pub binaryCount: u32,
     pub pPipelineBinaryKeys: *const VkPipelineBinaryKeyKHR,
     pub pPipelineBinaryData: *const VkPipelineBinaryDataKHR,
 }
 
+impl Copy for VkPipelineBinaryKeysAndDataKHR {}
+impl Clone for VkPipelineBinaryKeysAndDataKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineBinaryKeysAndDataKHR {
     #[inline]
     fn default() -> Self {
@@ -2036,12 +2105,13 @@ impl Default for VkPipelineBinaryKeysAndDataKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
 }
 
+impl Copy for VkPipelineCreateInfoKHR {}
+impl Clone for VkPipelineCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2054,7 +2124,6 @@ impl Default for VkPipelineCreateInfoKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineExecutableInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineExecutableInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2062,6 +2131,8 @@ pub struct VkPipelineExecutableInfoKHR {
     pub executableIndex: u32,
 }
 
+impl Copy for VkPipelineExecutableInfoKHR {}
+impl Clone for VkPipelineExecutableInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineExecutableInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2074,7 +2145,6 @@ impl Default for VkPipelineExecutableInfoKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineExecutableInternalRepresentationKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineExecutableInternalRepresentationKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2085,6 +2155,8 @@ pub struct VkPipelineExecutableInternalRepresentationKHR {
     pub pData: *mut c_void,
 }
 
+impl Copy for VkPipelineExecutableInternalRepresentationKHR {}
+impl Clone for VkPipelineExecutableInternalRepresentationKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineExecutableInternalRepresentationKHR {
     #[inline]
     fn default() -> Self {
@@ -2097,7 +2169,6 @@ impl Default for VkPipelineExecutableInternalRepresentationKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineExecutablePropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineExecutablePropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2107,6 +2178,8 @@ pub struct VkPipelineExecutablePropertiesKHR {
     pub subgroupSize: u32,
 }
 
+impl Copy for VkPipelineExecutablePropertiesKHR {}
+impl Clone for VkPipelineExecutablePropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineExecutablePropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -2124,7 +2197,6 @@ pub type VkPipelineExecutableStatisticFormatKHR = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineExecutableStatisticKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineExecutableStatisticKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2134,6 +2206,8 @@ pub struct VkPipelineExecutableStatisticKHR {
     pub value: VkPipelineExecutableStatisticValueKHR,
 }
 
+impl Copy for VkPipelineExecutableStatisticKHR {}
+impl Clone for VkPipelineExecutableStatisticKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineExecutableStatisticKHR {
     #[inline]
     fn default() -> Self {
@@ -2146,7 +2220,6 @@ impl Default for VkPipelineExecutableStatisticKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineExecutableStatisticValueKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkPipelineExecutableStatisticValueKHR {
     pub b32: VkBool32,
     pub i64: i64,
@@ -2154,6 +2227,8 @@ pub union VkPipelineExecutableStatisticValueKHR {
     pub f64: f64,
 }
 
+impl Copy for VkPipelineExecutableStatisticValueKHR {}
+impl Clone for VkPipelineExecutableStatisticValueKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineExecutableStatisticValueKHR {
     #[inline]
     fn default() -> Self {
@@ -2166,13 +2241,14 @@ impl Default for VkPipelineExecutableStatisticValueKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PipelineInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pipeline: VkPipeline,
 }
 
+impl Copy for VkPipelineInfoKHR {}
+impl Clone for VkPipelineInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2218,7 +2294,6 @@ pub type VkPresentGravityFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PresentId2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPresentId2KHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2226,6 +2301,8 @@ pub struct VkPresentId2KHR {
     pub pPresentIds: *const u64,
 }
 
+impl Copy for VkPresentId2KHR {}
+impl Clone for VkPresentId2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPresentId2KHR {
     #[inline]
     fn default() -> Self {
@@ -2238,12 +2315,13 @@ impl Default for VkPresentId2KHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PresentRegionKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPresentRegionKHR {
     pub rectangleCount: u32,
     pub pRectangles: *const VkRectLayerKHR,
 }
 
+impl Copy for VkPresentRegionKHR {}
+impl Clone for VkPresentRegionKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPresentRegionKHR {
     #[inline]
     fn default() -> Self {
@@ -2256,7 +2334,6 @@ impl Default for VkPresentRegionKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PresentRegionsKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPresentRegionsKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2264,6 +2341,8 @@ pub struct VkPresentRegionsKHR {
     pub pRegions: *const VkPresentRegionKHR,
 }
 
+impl Copy for VkPresentRegionsKHR {}
+impl Clone for VkPresentRegionsKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPresentRegionsKHR {
     #[inline]
     fn default() -> Self {
@@ -2285,7 +2364,6 @@ pub type VkPresentScalingFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `PresentWait2InfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPresentWait2InfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2293,6 +2371,8 @@ pub struct VkPresentWait2InfoKHR {
     pub timeout: u64,
 }
 
+impl Copy for VkPresentWait2InfoKHR {}
+impl Clone for VkPresentWait2InfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPresentWait2InfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2317,7 +2397,6 @@ pub type VkPushDescriptorSetWithTemplateInfoKHR = VkPushDescriptorSetWithTemplat
 /// Needs the feature `vulkan-all`.
 /// Typed: `QueryPoolPerformanceCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueryPoolPerformanceCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2326,6 +2405,8 @@ pub struct VkQueryPoolPerformanceCreateInfoKHR {
     pub pCounterIndices: *const u32,
 }
 
+impl Copy for VkQueryPoolPerformanceCreateInfoKHR {}
+impl Clone for VkQueryPoolPerformanceCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueryPoolPerformanceCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2342,13 +2423,14 @@ pub type VkQueueFamilyGlobalPriorityPropertiesKHR = VkQueueFamilyGlobalPriorityP
 /// Needs the feature `vulkan-all`.
 /// Typed: `QueueFamilyOptimalImageTransferGranularityPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueueFamilyOptimalImageTransferGranularityPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub optimalImageTransferGranularity: VkExtent3D,
 }
 
+impl Copy for VkQueueFamilyOptimalImageTransferGranularityPropertiesKHR {}
+impl Clone for VkQueueFamilyOptimalImageTransferGranularityPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueueFamilyOptimalImageTransferGranularityPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -2361,13 +2443,14 @@ impl Default for VkQueueFamilyOptimalImageTransferGranularityPropertiesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `QueueFamilyOwnershipTransferPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueueFamilyOwnershipTransferPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub optimalImageTransferToQueueFamilies: u32,
 }
 
+impl Copy for VkQueueFamilyOwnershipTransferPropertiesKHR {}
+impl Clone for VkQueueFamilyOwnershipTransferPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueueFamilyOwnershipTransferPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -2388,13 +2471,14 @@ pub type VkQueueGlobalPriorityKHR = VkQueueGlobalPriority;
 /// Needs the feature `vulkan-all`.
 /// Typed: `RectLayerKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRectLayerKHR {
     pub offset: VkOffset2D,
     pub extent: VkExtent2D,
     pub layer: u32,
 }
 
+impl Copy for VkRectLayerKHR {}
+impl Clone for VkRectLayerKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRectLayerKHR {
     #[inline]
     fn default() -> Self {
@@ -2407,13 +2491,14 @@ impl Default for VkRectLayerKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ReleaseCapturedPipelineDataInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkReleaseCapturedPipelineDataInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pipeline: VkPipeline,
 }
 
+impl Copy for VkReleaseCapturedPipelineDataInfoKHR {}
+impl Clone for VkReleaseCapturedPipelineDataInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkReleaseCapturedPipelineDataInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2426,7 +2511,6 @@ impl Default for VkReleaseCapturedPipelineDataInfoKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ReleaseSwapchainImagesInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkReleaseSwapchainImagesInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2435,6 +2519,8 @@ pub struct VkReleaseSwapchainImagesInfoKHR {
     pub pImageIndices: *const u32,
 }
 
+impl Copy for VkReleaseSwapchainImagesInfoKHR {}
+impl Clone for VkReleaseSwapchainImagesInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkReleaseSwapchainImagesInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2467,13 +2553,14 @@ pub type VkRenderingAttachmentFlagBitsKHR = VkRenderingAttachmentFlagsKHR;
 /// Needs the feature `vulkan-all`.
 /// Typed: `RenderingAttachmentFlagsInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderingAttachmentFlagsInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub flags: VkRenderingAttachmentFlagsKHR,
 }
 
+impl Copy for VkRenderingAttachmentFlagsInfoKHR {}
+impl Clone for VkRenderingAttachmentFlagsInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderingAttachmentFlagsInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2499,12 +2586,13 @@ pub type VkRenderingAttachmentLocationInfoKHR = VkRenderingAttachmentLocationInf
 /// Needs the feature `vulkan-all`.
 /// Typed: `RenderingEndInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderingEndInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
 }
 
+impl Copy for VkRenderingEndInfoKHR {}
+impl Clone for VkRenderingEndInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderingEndInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2542,7 +2630,6 @@ pub type VkResolveImageInfo2KHR = VkResolveImageInfo2;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ResolveImageModeInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkResolveImageModeInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2551,6 +2638,8 @@ pub struct VkResolveImageModeInfoKHR {
     pub stencilResolveMode: VkResolveModeFlagBits,
 }
 
+impl Copy for VkResolveImageModeInfoKHR {}
+impl Clone for VkResolveImageModeInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkResolveImageModeInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2623,7 +2712,6 @@ pub type VkSemaphoreWaitInfoKHR = VkSemaphoreWaitInfo;
 /// Needs the feature `vulkan-all`.
 /// Typed: `SetDescriptorBufferOffsetsInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSetDescriptorBufferOffsetsInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2635,6 +2723,8 @@ pub struct VkSetDescriptorBufferOffsetsInfoEXT {
     pub pOffsets: *const VkDeviceSize,
 }
 
+impl Copy for VkSetDescriptorBufferOffsetsInfoEXT {}
+impl Clone for VkSetDescriptorBufferOffsetsInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSetDescriptorBufferOffsetsInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -2651,13 +2741,14 @@ pub type VkShaderFloatControlsIndependenceKHR = VkShaderFloatControlsIndependenc
 /// Needs the feature `vulkan-all`.
 /// Typed: `SharedPresentSurfaceCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSharedPresentSurfaceCapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub sharedPresentSupportedUsageFlags: VkImageUsageFlags,
 }
 
+impl Copy for VkSharedPresentSurfaceCapabilitiesKHR {}
+impl Clone for VkSharedPresentSurfaceCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSharedPresentSurfaceCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -2710,13 +2801,14 @@ pub type VkSubpassEndInfoKHR = VkSubpassEndInfo;
 /// Needs the feature `vulkan-all`.
 /// Typed: `SurfaceCapabilitiesPresentId2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfaceCapabilitiesPresentId2KHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub presentId2Supported: VkBool32,
 }
 
+impl Copy for VkSurfaceCapabilitiesPresentId2KHR {}
+impl Clone for VkSurfaceCapabilitiesPresentId2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfaceCapabilitiesPresentId2KHR {
     #[inline]
     fn default() -> Self {
@@ -2729,13 +2821,14 @@ impl Default for VkSurfaceCapabilitiesPresentId2KHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SurfaceCapabilitiesPresentWait2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfaceCapabilitiesPresentWait2KHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub presentWait2Supported: VkBool32,
 }
 
+impl Copy for VkSurfaceCapabilitiesPresentWait2KHR {}
+impl Clone for VkSurfaceCapabilitiesPresentWait2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfaceCapabilitiesPresentWait2KHR {
     #[inline]
     fn default() -> Self {
@@ -2748,7 +2841,6 @@ impl Default for VkSurfaceCapabilitiesPresentWait2KHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SurfacePresentModeCompatibilityKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfacePresentModeCompatibilityKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2756,6 +2848,8 @@ pub struct VkSurfacePresentModeCompatibilityKHR {
     pub pPresentModes: *mut VkPresentModeKHR,
 }
 
+impl Copy for VkSurfacePresentModeCompatibilityKHR {}
+impl Clone for VkSurfacePresentModeCompatibilityKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfacePresentModeCompatibilityKHR {
     #[inline]
     fn default() -> Self {
@@ -2768,13 +2862,14 @@ impl Default for VkSurfacePresentModeCompatibilityKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SurfacePresentModeKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfacePresentModeKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub presentMode: VkPresentModeKHR,
 }
 
+impl Copy for VkSurfacePresentModeKHR {}
+impl Clone for VkSurfacePresentModeKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfacePresentModeKHR {
     #[inline]
     fn default() -> Self {
@@ -2787,7 +2882,6 @@ impl Default for VkSurfacePresentModeKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SurfacePresentScalingCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfacePresentScalingCapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2798,6 +2892,8 @@ pub struct VkSurfacePresentScalingCapabilitiesKHR {
     pub maxScaledImageExtent: VkExtent2D,
 }
 
+impl Copy for VkSurfacePresentScalingCapabilitiesKHR {}
+impl Clone for VkSurfacePresentScalingCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfacePresentScalingCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -2810,13 +2906,14 @@ impl Default for VkSurfacePresentScalingCapabilitiesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SurfaceProtectedCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfaceProtectedCapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub supportsProtected: VkBool32,
 }
 
+impl Copy for VkSurfaceProtectedCapabilitiesKHR {}
+impl Clone for VkSurfaceProtectedCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfaceProtectedCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -2829,7 +2926,6 @@ impl Default for VkSurfaceProtectedCapabilitiesKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SwapchainPresentFenceInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSwapchainPresentFenceInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2837,6 +2933,8 @@ pub struct VkSwapchainPresentFenceInfoKHR {
     pub pFences: *const VkFence,
 }
 
+impl Copy for VkSwapchainPresentFenceInfoKHR {}
+impl Clone for VkSwapchainPresentFenceInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSwapchainPresentFenceInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2849,7 +2947,6 @@ impl Default for VkSwapchainPresentFenceInfoKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SwapchainPresentModeInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSwapchainPresentModeInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2857,6 +2954,8 @@ pub struct VkSwapchainPresentModeInfoKHR {
     pub pPresentModes: *const VkPresentModeKHR,
 }
 
+impl Copy for VkSwapchainPresentModeInfoKHR {}
+impl Clone for VkSwapchainPresentModeInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSwapchainPresentModeInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2869,7 +2968,6 @@ impl Default for VkSwapchainPresentModeInfoKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SwapchainPresentModesCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSwapchainPresentModesCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2877,6 +2975,8 @@ pub struct VkSwapchainPresentModesCreateInfoKHR {
     pub pPresentModes: *const VkPresentModeKHR,
 }
 
+impl Copy for VkSwapchainPresentModesCreateInfoKHR {}
+impl Clone for VkSwapchainPresentModesCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSwapchainPresentModesCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2889,7 +2989,6 @@ impl Default for VkSwapchainPresentModesCreateInfoKHR {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SwapchainPresentScalingCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSwapchainPresentScalingCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2898,6 +2997,8 @@ pub struct VkSwapchainPresentScalingCreateInfoKHR {
     pub presentGravityY: VkPresentGravityFlagsKHR,
 }
 
+impl Copy for VkSwapchainPresentScalingCreateInfoKHR {}
+impl Clone for VkSwapchainPresentScalingCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSwapchainPresentScalingCreateInfoKHR {
     #[inline]
     fn default() -> Self {

@@ -30,7 +30,6 @@ pub type MTLTexture_id = *mut c_void;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ExportMetalBufferInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportMetalBufferInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -38,6 +37,8 @@ pub struct VkExportMetalBufferInfoEXT {
     pub mtlBuffer: MTLBuffer_id,
 }
 
+impl Copy for VkExportMetalBufferInfoEXT {}
+impl Clone for VkExportMetalBufferInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportMetalBufferInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -50,7 +51,6 @@ impl Default for VkExportMetalBufferInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ExportMetalCommandQueueInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportMetalCommandQueueInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -58,6 +58,8 @@ pub struct VkExportMetalCommandQueueInfoEXT {
     pub mtlCommandQueue: MTLCommandQueue_id,
 }
 
+impl Copy for VkExportMetalCommandQueueInfoEXT {}
+impl Clone for VkExportMetalCommandQueueInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportMetalCommandQueueInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -70,13 +72,14 @@ impl Default for VkExportMetalCommandQueueInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ExportMetalDeviceInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportMetalDeviceInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub mtlDevice: MTLDevice_id,
 }
 
+impl Copy for VkExportMetalDeviceInfoEXT {}
+impl Clone for VkExportMetalDeviceInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportMetalDeviceInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -89,7 +92,6 @@ impl Default for VkExportMetalDeviceInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ExportMetalIOSurfaceInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportMetalIOSurfaceInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -97,6 +99,8 @@ pub struct VkExportMetalIOSurfaceInfoEXT {
     pub ioSurface: IOSurfaceRef,
 }
 
+impl Copy for VkExportMetalIOSurfaceInfoEXT {}
+impl Clone for VkExportMetalIOSurfaceInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportMetalIOSurfaceInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -109,13 +113,14 @@ impl Default for VkExportMetalIOSurfaceInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ExportMetalObjectCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportMetalObjectCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub exportObjectType: VkExportMetalObjectTypeFlagBitsEXT,
 }
 
+impl Copy for VkExportMetalObjectCreateInfoEXT {}
+impl Clone for VkExportMetalObjectCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportMetalObjectCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -137,12 +142,13 @@ pub type VkExportMetalObjectTypeFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ExportMetalObjectsInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportMetalObjectsInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
 }
 
+impl Copy for VkExportMetalObjectsInfoEXT {}
+impl Clone for VkExportMetalObjectsInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportMetalObjectsInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -155,7 +161,6 @@ impl Default for VkExportMetalObjectsInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ExportMetalSharedEventInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportMetalSharedEventInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -164,6 +169,8 @@ pub struct VkExportMetalSharedEventInfoEXT {
     pub mtlSharedEvent: MTLSharedEvent_id,
 }
 
+impl Copy for VkExportMetalSharedEventInfoEXT {}
+impl Clone for VkExportMetalSharedEventInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportMetalSharedEventInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -176,7 +183,6 @@ impl Default for VkExportMetalSharedEventInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ExportMetalTextureInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportMetalTextureInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -187,6 +193,8 @@ pub struct VkExportMetalTextureInfoEXT {
     pub mtlTexture: MTLTexture_id,
 }
 
+impl Copy for VkExportMetalTextureInfoEXT {}
+impl Clone for VkExportMetalTextureInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportMetalTextureInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -199,7 +207,6 @@ impl Default for VkExportMetalTextureInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImportMemoryMetalHandleInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportMemoryMetalHandleInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -207,6 +214,8 @@ pub struct VkImportMemoryMetalHandleInfoEXT {
     pub handle: *mut c_void,
 }
 
+impl Copy for VkImportMemoryMetalHandleInfoEXT {}
+impl Clone for VkImportMemoryMetalHandleInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportMemoryMetalHandleInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -219,13 +228,14 @@ impl Default for VkImportMemoryMetalHandleInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImportMetalBufferInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportMetalBufferInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub mtlBuffer: MTLBuffer_id,
 }
 
+impl Copy for VkImportMetalBufferInfoEXT {}
+impl Clone for VkImportMetalBufferInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportMetalBufferInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -238,13 +248,14 @@ impl Default for VkImportMetalBufferInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImportMetalIOSurfaceInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportMetalIOSurfaceInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub ioSurface: IOSurfaceRef,
 }
 
+impl Copy for VkImportMetalIOSurfaceInfoEXT {}
+impl Clone for VkImportMetalIOSurfaceInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportMetalIOSurfaceInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -257,13 +268,14 @@ impl Default for VkImportMetalIOSurfaceInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImportMetalSharedEventInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportMetalSharedEventInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub mtlSharedEvent: MTLSharedEvent_id,
 }
 
+impl Copy for VkImportMetalSharedEventInfoEXT {}
+impl Clone for VkImportMetalSharedEventInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportMetalSharedEventInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -276,7 +288,6 @@ impl Default for VkImportMetalSharedEventInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImportMetalTextureInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportMetalTextureInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -284,6 +295,8 @@ pub struct VkImportMetalTextureInfoEXT {
     pub mtlTexture: MTLTexture_id,
 }
 
+impl Copy for VkImportMetalTextureInfoEXT {}
+impl Clone for VkImportMetalTextureInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportMetalTextureInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -296,7 +309,6 @@ impl Default for VkImportMetalTextureInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `MemoryGetMetalHandleInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryGetMetalHandleInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -304,6 +316,8 @@ pub struct VkMemoryGetMetalHandleInfoEXT {
     pub handleType: VkExternalMemoryHandleTypeFlagBits,
 }
 
+impl Copy for VkMemoryGetMetalHandleInfoEXT {}
+impl Clone for VkMemoryGetMetalHandleInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryGetMetalHandleInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -316,13 +330,14 @@ impl Default for VkMemoryGetMetalHandleInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `MemoryMetalHandlePropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryMetalHandlePropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub memoryTypeBits: u32,
 }
 
+impl Copy for VkMemoryMetalHandlePropertiesEXT {}
+impl Clone for VkMemoryMetalHandlePropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryMetalHandlePropertiesEXT {
     #[inline]
     fn default() -> Self {

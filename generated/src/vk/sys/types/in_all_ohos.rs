@@ -15,13 +15,14 @@ pub struct OH_NativeBuffer {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ExternalFormatOHOS`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalFormatOHOS {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub externalFormat: u64,
 }
 
+impl Copy for VkExternalFormatOHOS {}
+impl Clone for VkExternalFormatOHOS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalFormatOHOS {
     #[inline]
     fn default() -> Self {
@@ -34,13 +35,14 @@ impl Default for VkExternalFormatOHOS {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImportNativeBufferInfoOHOS`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportNativeBufferInfoOHOS {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub buffer: *mut OH_NativeBuffer,
 }
 
+impl Copy for VkImportNativeBufferInfoOHOS {}
+impl Clone for VkImportNativeBufferInfoOHOS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportNativeBufferInfoOHOS {
     #[inline]
     fn default() -> Self {
@@ -53,13 +55,14 @@ impl Default for VkImportNativeBufferInfoOHOS {
 /// Needs the feature `vulkan-all`.
 /// Typed: `MemoryGetNativeBufferInfoOHOS`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryGetNativeBufferInfoOHOS {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub memory: VkDeviceMemory,
 }
 
+impl Copy for VkMemoryGetNativeBufferInfoOHOS {}
+impl Clone for VkMemoryGetNativeBufferInfoOHOS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryGetNativeBufferInfoOHOS {
     #[inline]
     fn default() -> Self {
@@ -72,7 +75,6 @@ impl Default for VkMemoryGetNativeBufferInfoOHOS {
 /// Needs the feature `vulkan-all`.
 /// Typed: `NativeBufferFormatPropertiesOHOS`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkNativeBufferFormatPropertiesOHOS {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -86,6 +88,8 @@ pub struct VkNativeBufferFormatPropertiesOHOS {
     pub suggestedYChromaOffset: VkChromaLocation,
 }
 
+impl Copy for VkNativeBufferFormatPropertiesOHOS {}
+impl Clone for VkNativeBufferFormatPropertiesOHOS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkNativeBufferFormatPropertiesOHOS {
     #[inline]
     fn default() -> Self {
@@ -98,7 +102,6 @@ impl Default for VkNativeBufferFormatPropertiesOHOS {
 /// Needs the feature `vulkan-all`.
 /// Typed: `NativeBufferPropertiesOHOS`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkNativeBufferPropertiesOHOS {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -106,6 +109,8 @@ pub struct VkNativeBufferPropertiesOHOS {
     pub memoryTypeBits: u32,
 }
 
+impl Copy for VkNativeBufferPropertiesOHOS {}
+impl Clone for VkNativeBufferPropertiesOHOS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkNativeBufferPropertiesOHOS {
     #[inline]
     fn default() -> Self {
@@ -118,13 +123,14 @@ impl Default for VkNativeBufferPropertiesOHOS {
 /// Needs the feature `vulkan-all`.
 /// Typed: `NativeBufferUsageOHOS`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkNativeBufferUsageOHOS {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub OHOSNativeBufferUsage: u64,
 }
 
+impl Copy for VkNativeBufferUsageOHOS {}
+impl Clone for VkNativeBufferUsageOHOS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkNativeBufferUsageOHOS {
     #[inline]
     fn default() -> Self {

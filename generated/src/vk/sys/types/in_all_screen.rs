@@ -6,13 +6,14 @@ use super::*;
 /// Needs the feature `vulkan-all`.
 /// Typed: `ExternalFormatQNX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalFormatQNX {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub externalFormat: u64,
 }
 
+impl Copy for VkExternalFormatQNX {}
+impl Clone for VkExternalFormatQNX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalFormatQNX {
     #[inline]
     fn default() -> Self {
@@ -25,13 +26,14 @@ impl Default for VkExternalFormatQNX {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ImportScreenBufferInfoQNX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportScreenBufferInfoQNX {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub buffer: *mut _screen_buffer,
 }
 
+impl Copy for VkImportScreenBufferInfoQNX {}
+impl Clone for VkImportScreenBufferInfoQNX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportScreenBufferInfoQNX {
     #[inline]
     fn default() -> Self {
@@ -44,13 +46,14 @@ impl Default for VkImportScreenBufferInfoQNX {
 /// Needs the feature `vulkan-all`.
 /// Typed: `PhysicalDeviceExternalMemoryScreenBufferFeaturesQNX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExternalMemoryScreenBufferFeaturesQNX {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub screenBufferImport: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceExternalMemoryScreenBufferFeaturesQNX {}
+impl Clone for VkPhysicalDeviceExternalMemoryScreenBufferFeaturesQNX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExternalMemoryScreenBufferFeaturesQNX {
     #[inline]
     fn default() -> Self {
@@ -63,7 +66,6 @@ impl Default for VkPhysicalDeviceExternalMemoryScreenBufferFeaturesQNX {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ScreenBufferFormatPropertiesQNX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkScreenBufferFormatPropertiesQNX {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -78,6 +80,8 @@ pub struct VkScreenBufferFormatPropertiesQNX {
     pub suggestedYChromaOffset: VkChromaLocation,
 }
 
+impl Copy for VkScreenBufferFormatPropertiesQNX {}
+impl Clone for VkScreenBufferFormatPropertiesQNX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkScreenBufferFormatPropertiesQNX {
     #[inline]
     fn default() -> Self {
@@ -90,7 +94,6 @@ impl Default for VkScreenBufferFormatPropertiesQNX {
 /// Needs the feature `vulkan-all`.
 /// Typed: `ScreenBufferPropertiesQNX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkScreenBufferPropertiesQNX {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -98,6 +101,8 @@ pub struct VkScreenBufferPropertiesQNX {
     pub memoryTypeBits: u32,
 }
 
+impl Copy for VkScreenBufferPropertiesQNX {}
+impl Clone for VkScreenBufferPropertiesQNX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkScreenBufferPropertiesQNX {
     #[inline]
     fn default() -> Self {

@@ -14,13 +14,14 @@ pub type VkFullScreenExclusiveEXT = c_uint;
 /// Needs the feature `vulkan-all`.
 /// Typed: `SurfaceCapabilitiesFullScreenExclusiveEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfaceCapabilitiesFullScreenExclusiveEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub fullScreenExclusiveSupported: VkBool32,
 }
 
+impl Copy for VkSurfaceCapabilitiesFullScreenExclusiveEXT {}
+impl Clone for VkSurfaceCapabilitiesFullScreenExclusiveEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfaceCapabilitiesFullScreenExclusiveEXT {
     #[inline]
     fn default() -> Self {
@@ -33,13 +34,14 @@ impl Default for VkSurfaceCapabilitiesFullScreenExclusiveEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SurfaceFullScreenExclusiveInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfaceFullScreenExclusiveInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub fullScreenExclusive: VkFullScreenExclusiveEXT,
 }
 
+impl Copy for VkSurfaceFullScreenExclusiveInfoEXT {}
+impl Clone for VkSurfaceFullScreenExclusiveInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfaceFullScreenExclusiveInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -52,13 +54,14 @@ impl Default for VkSurfaceFullScreenExclusiveInfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `SurfaceFullScreenExclusiveWin32InfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfaceFullScreenExclusiveWin32InfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub hmonitor: HMONITOR,
 }
 
+impl Copy for VkSurfaceFullScreenExclusiveWin32InfoEXT {}
+impl Clone for VkSurfaceFullScreenExclusiveWin32InfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfaceFullScreenExclusiveWin32InfoEXT {
     #[inline]
     fn default() -> Self {
@@ -71,7 +74,6 @@ impl Default for VkSurfaceFullScreenExclusiveWin32InfoEXT {
 /// Needs the feature `vulkan-all`.
 /// Typed: `Win32KeyedMutexAcquireReleaseInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkWin32KeyedMutexAcquireReleaseInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -84,6 +86,8 @@ pub struct VkWin32KeyedMutexAcquireReleaseInfoKHR {
     pub pReleaseKeys: *const u64,
 }
 
+impl Copy for VkWin32KeyedMutexAcquireReleaseInfoKHR {}
+impl Clone for VkWin32KeyedMutexAcquireReleaseInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkWin32KeyedMutexAcquireReleaseInfoKHR {
     #[inline]
     fn default() -> Self {

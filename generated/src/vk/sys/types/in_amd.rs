@@ -6,7 +6,6 @@ use super::*;
 /// Needs the feature `vulkan-amd`.
 /// Typed: `AccelerationStructureDenseGeometryFormatTrianglesDataAMDX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureDenseGeometryFormatTrianglesDataAMDX {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -19,6 +18,8 @@ pub struct VkAccelerationStructureDenseGeometryFormatTrianglesDataAMDX {
     pub format: VkCompressedTriangleFormatAMDX,
 }
 
+impl Copy for VkAccelerationStructureDenseGeometryFormatTrianglesDataAMDX {}
+impl Clone for VkAccelerationStructureDenseGeometryFormatTrianglesDataAMDX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureDenseGeometryFormatTrianglesDataAMDX {
     #[inline]
     fn default() -> Self {
@@ -31,7 +32,6 @@ impl Default for VkAccelerationStructureDenseGeometryFormatTrianglesDataAMDX {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `AntiLagDataAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAntiLagDataAMD {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -40,6 +40,8 @@ pub struct VkAntiLagDataAMD {
     pub pPresentationInfo: *const VkAntiLagPresentationInfoAMD,
 }
 
+impl Copy for VkAntiLagDataAMD {}
+impl Clone for VkAntiLagDataAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAntiLagDataAMD {
     #[inline]
     fn default() -> Self {
@@ -57,7 +59,6 @@ pub type VkAntiLagModeAMD = c_uint;
 /// Needs the feature `vulkan-amd`.
 /// Typed: `AntiLagPresentationInfoAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAntiLagPresentationInfoAMD {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -65,6 +66,8 @@ pub struct VkAntiLagPresentationInfoAMD {
     pub frameIndex: u64,
 }
 
+impl Copy for VkAntiLagPresentationInfoAMD {}
+impl Clone for VkAntiLagPresentationInfoAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAntiLagPresentationInfoAMD {
     #[inline]
     fn default() -> Self {
@@ -91,13 +94,14 @@ pub type VkDeviceImageSubresourceInfoKHR = VkDeviceImageSubresourceInfo;
 /// Needs the feature `vulkan-amd`.
 /// Typed: `DeviceMemoryOverallocationCreateInfoAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceMemoryOverallocationCreateInfoAMD {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub overallocationBehavior: VkMemoryOverallocationBehaviorAMD,
 }
 
+impl Copy for VkDeviceMemoryOverallocationCreateInfoAMD {}
+impl Clone for VkDeviceMemoryOverallocationCreateInfoAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceMemoryOverallocationCreateInfoAMD {
     #[inline]
     fn default() -> Self {
@@ -110,12 +114,13 @@ impl Default for VkDeviceMemoryOverallocationCreateInfoAMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `DeviceOrHostAddressConstAMDX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkDeviceOrHostAddressConstAMDX {
     pub deviceAddress: VkDeviceAddress,
     pub hostAddress: *const c_void,
 }
 
+impl Copy for VkDeviceOrHostAddressConstAMDX {}
+impl Clone for VkDeviceOrHostAddressConstAMDX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceOrHostAddressConstAMDX {
     #[inline]
     fn default() -> Self {
@@ -128,13 +133,14 @@ impl Default for VkDeviceOrHostAddressConstAMDX {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `DispatchGraphCountInfoAMDX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDispatchGraphCountInfoAMDX {
     pub count: u32,
     pub infos: VkDeviceOrHostAddressConstAMDX,
     pub stride: u64,
 }
 
+impl Copy for VkDispatchGraphCountInfoAMDX {}
+impl Clone for VkDispatchGraphCountInfoAMDX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDispatchGraphCountInfoAMDX {
     #[inline]
     fn default() -> Self {
@@ -147,7 +153,6 @@ impl Default for VkDispatchGraphCountInfoAMDX {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `DispatchGraphInfoAMDX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDispatchGraphInfoAMDX {
     pub nodeIndex: u32,
     pub payloadCount: u32,
@@ -155,6 +160,8 @@ pub struct VkDispatchGraphInfoAMDX {
     pub payloadStride: u64,
 }
 
+impl Copy for VkDispatchGraphInfoAMDX {}
+impl Clone for VkDispatchGraphInfoAMDX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDispatchGraphInfoAMDX {
     #[inline]
     fn default() -> Self {
@@ -167,13 +174,14 @@ impl Default for VkDispatchGraphInfoAMDX {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `DisplayNativeHdrSurfaceCapabilitiesAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayNativeHdrSurfaceCapabilitiesAMD {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub localDimmingSupport: VkBool32,
 }
 
+impl Copy for VkDisplayNativeHdrSurfaceCapabilitiesAMD {}
+impl Clone for VkDisplayNativeHdrSurfaceCapabilitiesAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayNativeHdrSurfaceCapabilitiesAMD {
     #[inline]
     fn default() -> Self {
@@ -186,7 +194,6 @@ impl Default for VkDisplayNativeHdrSurfaceCapabilitiesAMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `ExecutionGraphPipelineCreateInfoAMDX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExecutionGraphPipelineCreateInfoAMDX {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -199,6 +206,8 @@ pub struct VkExecutionGraphPipelineCreateInfoAMDX {
     pub basePipelineIndex: i32,
 }
 
+impl Copy for VkExecutionGraphPipelineCreateInfoAMDX {}
+impl Clone for VkExecutionGraphPipelineCreateInfoAMDX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExecutionGraphPipelineCreateInfoAMDX {
     #[inline]
     fn default() -> Self {
@@ -211,7 +220,6 @@ impl Default for VkExecutionGraphPipelineCreateInfoAMDX {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `ExecutionGraphPipelineScratchSizeAMDX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExecutionGraphPipelineScratchSizeAMDX {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -220,6 +228,8 @@ pub struct VkExecutionGraphPipelineScratchSizeAMDX {
     pub sizeGranularity: VkDeviceSize,
 }
 
+impl Copy for VkExecutionGraphPipelineScratchSizeAMDX {}
+impl Clone for VkExecutionGraphPipelineScratchSizeAMDX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExecutionGraphPipelineScratchSizeAMDX {
     #[inline]
     fn default() -> Self {
@@ -237,7 +247,6 @@ pub type VkGpaDeviceClockModeAMD = c_uint;
 /// Needs the feature `vulkan-amd`.
 /// Typed: `GpaDeviceClockModeInfoAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGpaDeviceClockModeInfoAMD {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -246,6 +255,8 @@ pub struct VkGpaDeviceClockModeInfoAMD {
     pub engineClockRatioToPeak: f32,
 }
 
+impl Copy for VkGpaDeviceClockModeInfoAMD {}
+impl Clone for VkGpaDeviceClockModeInfoAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGpaDeviceClockModeInfoAMD {
     #[inline]
     fn default() -> Self {
@@ -258,7 +269,6 @@ impl Default for VkGpaDeviceClockModeInfoAMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `GpaDeviceGetClockInfoAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGpaDeviceGetClockInfoAMD {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -268,6 +278,8 @@ pub struct VkGpaDeviceGetClockInfoAMD {
     pub engineClockFrequency: u32,
 }
 
+impl Copy for VkGpaDeviceGetClockInfoAMD {}
+impl Clone for VkGpaDeviceGetClockInfoAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGpaDeviceGetClockInfoAMD {
     #[inline]
     fn default() -> Self {
@@ -285,7 +297,6 @@ pub type VkGpaPerfBlockAMD = c_uint;
 /// Needs the feature `vulkan-amd`.
 /// Typed: `GpaPerfBlockPropertiesAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGpaPerfBlockPropertiesAMD {
     pub blockType: VkGpaPerfBlockAMD,
     pub flags: VkGpaPerfBlockPropertiesFlagsAMD,
@@ -296,6 +307,8 @@ pub struct VkGpaPerfBlockPropertiesAMD {
     pub maxStreamingCounters: u32,
 }
 
+impl Copy for VkGpaPerfBlockPropertiesAMD {}
+impl Clone for VkGpaPerfBlockPropertiesAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGpaPerfBlockPropertiesAMD {
     #[inline]
     fn default() -> Self {
@@ -313,13 +326,14 @@ pub type VkGpaPerfBlockPropertiesFlagsAMD = VkFlags;
 /// Needs the feature `vulkan-amd`.
 /// Typed: `GpaPerfCounterAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGpaPerfCounterAMD {
     pub blockType: VkGpaPerfBlockAMD,
     pub blockInstance: u32,
     pub eventID: u32,
 }
 
+impl Copy for VkGpaPerfCounterAMD {}
+impl Clone for VkGpaPerfCounterAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGpaPerfCounterAMD {
     #[inline]
     fn default() -> Self {
@@ -332,7 +346,6 @@ impl Default for VkGpaPerfCounterAMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `GpaSampleBeginInfoAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGpaSampleBeginInfoAMD {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -352,6 +365,8 @@ pub struct VkGpaSampleBeginInfoAMD {
     pub timingPostSample: VkPipelineStageFlags,
 }
 
+impl Copy for VkGpaSampleBeginInfoAMD {}
+impl Clone for VkGpaSampleBeginInfoAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGpaSampleBeginInfoAMD {
     #[inline]
     fn default() -> Self {
@@ -375,13 +390,14 @@ pub type VkGpaSessionAMD = u64;
 /// Needs the feature `vulkan-amd`.
 /// Typed: `GpaSessionCreateInfoAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGpaSessionCreateInfoAMD {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub secondaryCopySource: VkGpaSessionAMD,
 }
 
+impl Copy for VkGpaSessionCreateInfoAMD {}
+impl Clone for VkGpaSessionCreateInfoAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGpaSessionCreateInfoAMD {
     #[inline]
     fn default() -> Self {
@@ -412,13 +428,14 @@ pub type VkMemoryOverallocationBehaviorAMD = c_uint;
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PhysicalDeviceAntiLagFeaturesAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceAntiLagFeaturesAMD {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub antiLag: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceAntiLagFeaturesAMD {}
+impl Clone for VkPhysicalDeviceAntiLagFeaturesAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceAntiLagFeaturesAMD {
     #[inline]
     fn default() -> Self {
@@ -431,13 +448,14 @@ impl Default for VkPhysicalDeviceAntiLagFeaturesAMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PhysicalDeviceCoherentMemoryFeaturesAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCoherentMemoryFeaturesAMD {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub deviceCoherentMemory: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCoherentMemoryFeaturesAMD {}
+impl Clone for VkPhysicalDeviceCoherentMemoryFeaturesAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCoherentMemoryFeaturesAMD {
     #[inline]
     fn default() -> Self {
@@ -450,13 +468,14 @@ impl Default for VkPhysicalDeviceCoherentMemoryFeaturesAMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PhysicalDeviceDenseGeometryFormatFeaturesAMDX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDenseGeometryFormatFeaturesAMDX {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub denseGeometryFormat: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDenseGeometryFormatFeaturesAMDX {}
+impl Clone for VkPhysicalDeviceDenseGeometryFormatFeaturesAMDX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDenseGeometryFormatFeaturesAMDX {
     #[inline]
     fn default() -> Self {
@@ -469,7 +488,6 @@ impl Default for VkPhysicalDeviceDenseGeometryFormatFeaturesAMDX {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PhysicalDeviceGpaFeaturesAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceGpaFeaturesAMD {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -479,6 +497,8 @@ pub struct VkPhysicalDeviceGpaFeaturesAMD {
     pub clockModes: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceGpaFeaturesAMD {}
+impl Clone for VkPhysicalDeviceGpaFeaturesAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceGpaFeaturesAMD {
     #[inline]
     fn default() -> Self {
@@ -491,13 +511,14 @@ impl Default for VkPhysicalDeviceGpaFeaturesAMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PhysicalDeviceGpaProperties2AMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceGpaProperties2AMD {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub revisionId: u32,
 }
 
+impl Copy for VkPhysicalDeviceGpaProperties2AMD {}
+impl Clone for VkPhysicalDeviceGpaProperties2AMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceGpaProperties2AMD {
     #[inline]
     fn default() -> Self {
@@ -510,7 +531,6 @@ impl Default for VkPhysicalDeviceGpaProperties2AMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PhysicalDeviceGpaPropertiesAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceGpaPropertiesAMD {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -521,6 +541,8 @@ pub struct VkPhysicalDeviceGpaPropertiesAMD {
     pub pPerfBlocks: *mut VkGpaPerfBlockPropertiesAMD,
 }
 
+impl Copy for VkPhysicalDeviceGpaPropertiesAMD {}
+impl Clone for VkPhysicalDeviceGpaPropertiesAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceGpaPropertiesAMD {
     #[inline]
     fn default() -> Self {
@@ -546,7 +568,6 @@ pub type VkPhysicalDeviceMaintenance5PropertiesKHR = VkPhysicalDeviceMaintenance
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PhysicalDeviceShaderCoreProperties2AMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderCoreProperties2AMD {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -554,6 +575,8 @@ pub struct VkPhysicalDeviceShaderCoreProperties2AMD {
     pub activeComputeUnitCount: u32,
 }
 
+impl Copy for VkPhysicalDeviceShaderCoreProperties2AMD {}
+impl Clone for VkPhysicalDeviceShaderCoreProperties2AMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderCoreProperties2AMD {
     #[inline]
     fn default() -> Self {
@@ -566,7 +589,6 @@ impl Default for VkPhysicalDeviceShaderCoreProperties2AMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PhysicalDeviceShaderCorePropertiesAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderCorePropertiesAMD {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -586,6 +608,8 @@ pub struct VkPhysicalDeviceShaderCorePropertiesAMD {
     pub vgprAllocationGranularity: u32,
 }
 
+impl Copy for VkPhysicalDeviceShaderCorePropertiesAMD {}
+impl Clone for VkPhysicalDeviceShaderCorePropertiesAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderCorePropertiesAMD {
     #[inline]
     fn default() -> Self {
@@ -598,13 +622,14 @@ impl Default for VkPhysicalDeviceShaderCorePropertiesAMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderEarlyAndLateFragmentTests: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD {}
+impl Clone for VkPhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD {
     #[inline]
     fn default() -> Self {
@@ -617,7 +642,6 @@ impl Default for VkPhysicalDeviceShaderEarlyAndLateFragmentTestsFeaturesAMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PhysicalDeviceShaderEnqueueFeaturesAMDX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderEnqueueFeaturesAMDX {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -625,6 +649,8 @@ pub struct VkPhysicalDeviceShaderEnqueueFeaturesAMDX {
     pub shaderMeshEnqueue: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderEnqueueFeaturesAMDX {}
+impl Clone for VkPhysicalDeviceShaderEnqueueFeaturesAMDX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderEnqueueFeaturesAMDX {
     #[inline]
     fn default() -> Self {
@@ -637,7 +663,6 @@ impl Default for VkPhysicalDeviceShaderEnqueueFeaturesAMDX {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PhysicalDeviceShaderEnqueuePropertiesAMDX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderEnqueuePropertiesAMDX {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -650,6 +675,8 @@ pub struct VkPhysicalDeviceShaderEnqueuePropertiesAMDX {
     pub maxExecutionGraphWorkgroups: u32,
 }
 
+impl Copy for VkPhysicalDeviceShaderEnqueuePropertiesAMDX {}
+impl Clone for VkPhysicalDeviceShaderEnqueuePropertiesAMDX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderEnqueuePropertiesAMDX {
     #[inline]
     fn default() -> Self {
@@ -662,13 +689,14 @@ impl Default for VkPhysicalDeviceShaderEnqueuePropertiesAMDX {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PipelineCompilerControlCreateInfoAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineCompilerControlCreateInfoAMD {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub compilerControlFlags: VkPipelineCompilerControlFlagsAMD,
 }
 
+impl Copy for VkPipelineCompilerControlCreateInfoAMD {}
+impl Clone for VkPipelineCompilerControlCreateInfoAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineCompilerControlCreateInfoAMD {
     #[inline]
     fn default() -> Self {
@@ -690,13 +718,14 @@ pub type VkPipelineCompilerControlFlagsAMD = VkFlags;
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PipelineRasterizationStateRasterizationOrderAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineRasterizationStateRasterizationOrderAMD {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub rasterizationOrder: VkRasterizationOrderAMD,
 }
 
+impl Copy for VkPipelineRasterizationStateRasterizationOrderAMD {}
+impl Clone for VkPipelineRasterizationStateRasterizationOrderAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineRasterizationStateRasterizationOrderAMD {
     #[inline]
     fn default() -> Self {
@@ -709,7 +738,6 @@ impl Default for VkPipelineRasterizationStateRasterizationOrderAMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `PipelineShaderStageNodeCreateInfoAMDX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineShaderStageNodeCreateInfoAMDX {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -717,6 +745,8 @@ pub struct VkPipelineShaderStageNodeCreateInfoAMDX {
     pub index: u32,
 }
 
+impl Copy for VkPipelineShaderStageNodeCreateInfoAMDX {}
+impl Clone for VkPipelineShaderStageNodeCreateInfoAMDX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineShaderStageNodeCreateInfoAMDX {
     #[inline]
     fn default() -> Self {
@@ -753,7 +783,6 @@ pub type VkShaderInfoTypeAMD = c_uint;
 /// Needs the feature `vulkan-amd`.
 /// Typed: `ShaderResourceUsageAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkShaderResourceUsageAMD {
     pub numUsedVgprs: u32,
     pub numUsedSgprs: u32,
@@ -762,6 +791,8 @@ pub struct VkShaderResourceUsageAMD {
     pub scratchMemUsageInBytes: usize,
 }
 
+impl Copy for VkShaderResourceUsageAMD {}
+impl Clone for VkShaderResourceUsageAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkShaderResourceUsageAMD {
     #[inline]
     fn default() -> Self {
@@ -774,7 +805,6 @@ impl Default for VkShaderResourceUsageAMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `ShaderStatisticsInfoAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkShaderStatisticsInfoAMD {
     pub shaderStageMask: VkShaderStageFlags,
     pub resourceUsage: VkShaderResourceUsageAMD,
@@ -785,6 +815,8 @@ pub struct VkShaderStatisticsInfoAMD {
     pub computeWorkGroupSize: [u32; 3],
 }
 
+impl Copy for VkShaderStatisticsInfoAMD {}
+impl Clone for VkShaderStatisticsInfoAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkShaderStatisticsInfoAMD {
     #[inline]
     fn default() -> Self {
@@ -801,13 +833,14 @@ pub type VkSubresourceLayout2KHR = VkSubresourceLayout2;
 /// Needs the feature `vulkan-amd`.
 /// Typed: `SwapchainDisplayNativeHdrCreateInfoAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSwapchainDisplayNativeHdrCreateInfoAMD {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub localDimmingEnable: VkBool32,
 }
 
+impl Copy for VkSwapchainDisplayNativeHdrCreateInfoAMD {}
+impl Clone for VkSwapchainDisplayNativeHdrCreateInfoAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSwapchainDisplayNativeHdrCreateInfoAMD {
     #[inline]
     fn default() -> Self {
@@ -820,13 +853,14 @@ impl Default for VkSwapchainDisplayNativeHdrCreateInfoAMD {
 /// Needs the feature `vulkan-amd`.
 /// Typed: `TextureLODGatherFormatPropertiesAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTextureLODGatherFormatPropertiesAMD {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub supportsTextureGatherLODBiasAMD: VkBool32,
 }
 
+impl Copy for VkTextureLODGatherFormatPropertiesAMD {}
+impl Clone for VkTextureLODGatherFormatPropertiesAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTextureLODGatherFormatPropertiesAMD {
     #[inline]
     fn default() -> Self {

@@ -6,7 +6,6 @@ use super::*;
 /// Needs the feature `vulkan-amd` or `vulkan-nvidia`.
 /// Typed: `AttachmentSampleCountInfoAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAttachmentSampleCountInfoAMD {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -15,6 +14,8 @@ pub struct VkAttachmentSampleCountInfoAMD {
     pub depthStencilAttachmentSamples: VkSampleCountFlagBits,
 }
 
+impl Copy for VkAttachmentSampleCountInfoAMD {}
+impl Clone for VkAttachmentSampleCountInfoAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAttachmentSampleCountInfoAMD {
     #[inline]
     fn default() -> Self {

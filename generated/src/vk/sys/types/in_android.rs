@@ -17,7 +17,6 @@ pub type VkAndroidSurfaceCreateFlagsKHR = VkFlags;
 /// From `VK_KHR_android_surface`.
 /// Typed: `AndroidSurfaceCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAndroidSurfaceCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -25,6 +24,8 @@ pub struct VkAndroidSurfaceCreateInfoKHR {
     pub window: *mut ANativeWindow,
 }
 
+impl Copy for VkAndroidSurfaceCreateInfoKHR {}
+impl Clone for VkAndroidSurfaceCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAndroidSurfaceCreateInfoKHR {
     #[inline]
     fn default() -> Self {

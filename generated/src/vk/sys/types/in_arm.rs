@@ -6,7 +6,6 @@ use super::*;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `BindTensorMemoryInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindTensorMemoryInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -15,6 +14,8 @@ pub struct VkBindTensorMemoryInfoARM {
     pub memoryOffset: VkDeviceSize,
 }
 
+impl Copy for VkBindTensorMemoryInfoARM {}
+impl Clone for VkBindTensorMemoryInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindTensorMemoryInfoARM {
     #[inline]
     fn default() -> Self {
@@ -27,7 +28,6 @@ impl Default for VkBindTensorMemoryInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `CopyTensorInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyTensorInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -37,6 +37,8 @@ pub struct VkCopyTensorInfoARM {
     pub pRegions: *const VkTensorCopyARM,
 }
 
+impl Copy for VkCopyTensorInfoARM {}
+impl Clone for VkCopyTensorInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyTensorInfoARM {
     #[inline]
     fn default() -> Self {
@@ -76,13 +78,14 @@ pub type VkDataGraphOpticalFlowGridSizeFlagsARM = VkFlags;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DataGraphOpticalFlowImageFormatInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphOpticalFlowImageFormatInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub usage: VkDataGraphOpticalFlowImageUsageFlagsARM,
 }
 
+impl Copy for VkDataGraphOpticalFlowImageFormatInfoARM {}
+impl Clone for VkDataGraphOpticalFlowImageFormatInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphOpticalFlowImageFormatInfoARM {
     #[inline]
     fn default() -> Self {
@@ -95,13 +98,14 @@ impl Default for VkDataGraphOpticalFlowImageFormatInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DataGraphOpticalFlowImageFormatPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphOpticalFlowImageFormatPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub format: VkFormat,
 }
 
+impl Copy for VkDataGraphOpticalFlowImageFormatPropertiesARM {}
+impl Clone for VkDataGraphOpticalFlowImageFormatPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphOpticalFlowImageFormatPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -128,13 +132,14 @@ pub type VkDataGraphOpticalFlowPerformanceLevelARM = c_uint;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DataGraphPipelineNeuralStatisticsCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineNeuralStatisticsCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub allowNeuralStatistics: VkBool32,
 }
 
+impl Copy for VkDataGraphPipelineNeuralStatisticsCreateInfoARM {}
+impl Clone for VkDataGraphPipelineNeuralStatisticsCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineNeuralStatisticsCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -157,7 +162,6 @@ pub type VkDataGraphPipelineNodeTypeARM = c_uint;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DataGraphPipelineOpticalFlowCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineOpticalFlowCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -172,6 +176,8 @@ pub struct VkDataGraphPipelineOpticalFlowCreateInfoARM {
     pub flags: VkDataGraphOpticalFlowCreateFlagsARM,
 }
 
+impl Copy for VkDataGraphPipelineOpticalFlowCreateInfoARM {}
+impl Clone for VkDataGraphPipelineOpticalFlowCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineOpticalFlowCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -184,7 +190,6 @@ impl Default for VkDataGraphPipelineOpticalFlowCreateInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DataGraphPipelineOpticalFlowDispatchInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineOpticalFlowDispatchInfoARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -192,6 +197,8 @@ pub struct VkDataGraphPipelineOpticalFlowDispatchInfoARM {
     pub meanFlowL1NormHint: u32,
 }
 
+impl Copy for VkDataGraphPipelineOpticalFlowDispatchInfoARM {}
+impl Clone for VkDataGraphPipelineOpticalFlowDispatchInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineOpticalFlowDispatchInfoARM {
     #[inline]
     fn default() -> Self {
@@ -204,13 +211,14 @@ impl Default for VkDataGraphPipelineOpticalFlowDispatchInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DataGraphPipelineResourceInfoImageLayoutARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineResourceInfoImageLayoutARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub layout: VkImageLayout,
 }
 
+impl Copy for VkDataGraphPipelineResourceInfoImageLayoutARM {}
+impl Clone for VkDataGraphPipelineResourceInfoImageLayoutARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineResourceInfoImageLayoutARM {
     #[inline]
     fn default() -> Self {
@@ -223,13 +231,14 @@ impl Default for VkDataGraphPipelineResourceInfoImageLayoutARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DataGraphPipelineSessionNeuralStatisticsCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineSessionNeuralStatisticsCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub mode: VkNeuralAcceleratorStatisticsModeARM,
 }
 
+impl Copy for VkDataGraphPipelineSessionNeuralStatisticsCreateInfoARM {}
+impl Clone for VkDataGraphPipelineSessionNeuralStatisticsCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineSessionNeuralStatisticsCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -242,7 +251,6 @@ impl Default for VkDataGraphPipelineSessionNeuralStatisticsCreateInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DataGraphPipelineSingleNodeConnectionARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineSingleNodeConnectionARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -251,6 +259,8 @@ pub struct VkDataGraphPipelineSingleNodeConnectionARM {
     pub connection: VkDataGraphPipelineNodeConnectionTypeARM,
 }
 
+impl Copy for VkDataGraphPipelineSingleNodeConnectionARM {}
+impl Clone for VkDataGraphPipelineSingleNodeConnectionARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineSingleNodeConnectionARM {
     #[inline]
     fn default() -> Self {
@@ -263,7 +273,6 @@ impl Default for VkDataGraphPipelineSingleNodeConnectionARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DataGraphPipelineSingleNodeCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineSingleNodeCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -272,6 +281,8 @@ pub struct VkDataGraphPipelineSingleNodeCreateInfoARM {
     pub pConnections: *const VkDataGraphPipelineSingleNodeConnectionARM,
 }
 
+impl Copy for VkDataGraphPipelineSingleNodeCreateInfoARM {}
+impl Clone for VkDataGraphPipelineSingleNodeCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineSingleNodeCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -289,12 +300,13 @@ pub type VkDataGraphTOSALevelARM = c_uint;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DataGraphTOSANameQualityARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphTOSANameQualityARM {
     pub name: [c_char; 128],
     pub qualityFlags: VkDataGraphTOSAQualityFlagsARM,
 }
 
+impl Copy for VkDataGraphTOSANameQualityARM {}
+impl Clone for VkDataGraphTOSANameQualityARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphTOSANameQualityARM {
     #[inline]
     fn default() -> Self {
@@ -316,13 +328,14 @@ pub type VkDataGraphTOSAQualityFlagsARM = VkFlags;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DescriptorGetTensorInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorGetTensorInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub tensorView: VkTensorViewARM,
 }
 
+impl Copy for VkDescriptorGetTensorInfoARM {}
+impl Clone for VkDescriptorGetTensorInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorGetTensorInfoARM {
     #[inline]
     fn default() -> Self {
@@ -335,13 +348,14 @@ impl Default for VkDescriptorGetTensorInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DeviceQueueShaderCoreControlCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceQueueShaderCoreControlCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderCoreCount: u32,
 }
 
+impl Copy for VkDeviceQueueShaderCoreControlCreateInfoARM {}
+impl Clone for VkDeviceQueueShaderCoreControlCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceQueueShaderCoreControlCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -354,13 +368,14 @@ impl Default for VkDeviceQueueShaderCoreControlCreateInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DeviceTensorMemoryRequirementsARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceTensorMemoryRequirementsARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pCreateInfo: *const VkTensorCreateInfoARM,
 }
 
+impl Copy for VkDeviceTensorMemoryRequirementsARM {}
+impl Clone for VkDeviceTensorMemoryRequirementsARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceTensorMemoryRequirementsARM {
     #[inline]
     fn default() -> Self {
@@ -373,7 +388,6 @@ impl Default for VkDeviceTensorMemoryRequirementsARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `DispatchParametersARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDispatchParametersARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -382,6 +396,8 @@ pub struct VkDispatchParametersARM {
     pub maxWarpsPerShaderCore: u32,
 }
 
+impl Copy for VkDispatchParametersARM {}
+impl Clone for VkDispatchParametersARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDispatchParametersARM {
     #[inline]
     fn default() -> Self {
@@ -394,13 +410,14 @@ impl Default for VkDispatchParametersARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `ExternalMemoryTensorCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalMemoryTensorCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub handleTypes: VkExternalMemoryHandleTypeFlags,
 }
 
+impl Copy for VkExternalMemoryTensorCreateInfoARM {}
+impl Clone for VkExternalMemoryTensorCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalMemoryTensorCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -413,13 +430,14 @@ impl Default for VkExternalMemoryTensorCreateInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `ExternalTensorPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalTensorPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub externalMemoryProperties: VkExternalMemoryProperties,
 }
 
+impl Copy for VkExternalTensorPropertiesARM {}
+impl Clone for VkExternalTensorPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalTensorPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -432,7 +450,6 @@ impl Default for VkExternalTensorPropertiesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `FrameBoundaryTensorsARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFrameBoundaryTensorsARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -440,6 +457,8 @@ pub struct VkFrameBoundaryTensorsARM {
     pub pTensors: *const VkTensorARM,
 }
 
+impl Copy for VkFrameBoundaryTensorsARM {}
+impl Clone for VkFrameBoundaryTensorsARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFrameBoundaryTensorsARM {
     #[inline]
     fn default() -> Self {
@@ -452,13 +471,14 @@ impl Default for VkFrameBoundaryTensorsARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `MemoryDedicatedAllocateInfoTensorARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryDedicatedAllocateInfoTensorARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub tensor: VkTensorARM,
 }
 
+impl Copy for VkMemoryDedicatedAllocateInfoTensorARM {}
+impl Clone for VkMemoryDedicatedAllocateInfoTensorARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryDedicatedAllocateInfoTensorARM {
     #[inline]
     fn default() -> Self {
@@ -476,13 +496,14 @@ pub type VkNeuralAcceleratorStatisticsModeARM = c_uint;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PerformanceCounterARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPerformanceCounterARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub counterID: u32,
 }
 
+impl Copy for VkPerformanceCounterARM {}
+impl Clone for VkPerformanceCounterARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerformanceCounterARM {
     #[inline]
     fn default() -> Self {
@@ -495,7 +516,6 @@ impl Default for VkPerformanceCounterARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PerformanceCounterDescriptionARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPerformanceCounterDescriptionARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -503,6 +523,8 @@ pub struct VkPerformanceCounterDescriptionARM {
     pub name: [c_char; 256],
 }
 
+impl Copy for VkPerformanceCounterDescriptionARM {}
+impl Clone for VkPerformanceCounterDescriptionARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerformanceCounterDescriptionARM {
     #[inline]
     fn default() -> Self {
@@ -520,13 +542,14 @@ pub type VkPerformanceCounterDescriptionFlagsARM = VkFlags;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub dataGraphNeuralAcceleratorStatistics: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM {}
+impl Clone for VkPhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM {
     #[inline]
     fn default() -> Self {
@@ -539,13 +562,14 @@ impl Default for VkPhysicalDeviceDataGraphNeuralAcceleratorStatisticsFeaturesARM
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceDataGraphOpticalFlowFeaturesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDataGraphOpticalFlowFeaturesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub dataGraphOpticalFlow: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDataGraphOpticalFlowFeaturesARM {}
+impl Clone for VkPhysicalDeviceDataGraphOpticalFlowFeaturesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDataGraphOpticalFlowFeaturesARM {
     #[inline]
     fn default() -> Self {
@@ -558,13 +582,14 @@ impl Default for VkPhysicalDeviceDataGraphOpticalFlowFeaturesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceDescriptorBufferTensorFeaturesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDescriptorBufferTensorFeaturesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub descriptorBufferTensorDescriptors: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDescriptorBufferTensorFeaturesARM {}
+impl Clone for VkPhysicalDeviceDescriptorBufferTensorFeaturesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDescriptorBufferTensorFeaturesARM {
     #[inline]
     fn default() -> Self {
@@ -577,7 +602,6 @@ impl Default for VkPhysicalDeviceDescriptorBufferTensorFeaturesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceDescriptorBufferTensorPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDescriptorBufferTensorPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -586,6 +610,8 @@ pub struct VkPhysicalDeviceDescriptorBufferTensorPropertiesARM {
     pub tensorDescriptorSize: usize,
 }
 
+impl Copy for VkPhysicalDeviceDescriptorBufferTensorPropertiesARM {}
+impl Clone for VkPhysicalDeviceDescriptorBufferTensorPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDescriptorBufferTensorPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -598,7 +624,6 @@ impl Default for VkPhysicalDeviceDescriptorBufferTensorPropertiesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceExternalTensorInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExternalTensorInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -607,6 +632,8 @@ pub struct VkPhysicalDeviceExternalTensorInfoARM {
     pub handleType: VkExternalMemoryHandleTypeFlagBits,
 }
 
+impl Copy for VkPhysicalDeviceExternalTensorInfoARM {}
+impl Clone for VkPhysicalDeviceExternalTensorInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExternalTensorInfoARM {
     #[inline]
     fn default() -> Self {
@@ -619,13 +646,14 @@ impl Default for VkPhysicalDeviceExternalTensorInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceFormatPackFeaturesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFormatPackFeaturesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub formatPack: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFormatPackFeaturesARM {}
+impl Clone for VkPhysicalDeviceFormatPackFeaturesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFormatPackFeaturesARM {
     #[inline]
     fn default() -> Self {
@@ -638,13 +666,14 @@ impl Default for VkPhysicalDeviceFormatPackFeaturesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDevicePerformanceCountersByRegionFeaturesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePerformanceCountersByRegionFeaturesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub performanceCountersByRegion: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePerformanceCountersByRegionFeaturesARM {}
+impl Clone for VkPhysicalDevicePerformanceCountersByRegionFeaturesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePerformanceCountersByRegionFeaturesARM {
     #[inline]
     fn default() -> Self {
@@ -657,7 +686,6 @@ impl Default for VkPhysicalDevicePerformanceCountersByRegionFeaturesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDevicePerformanceCountersByRegionPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePerformanceCountersByRegionPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -668,6 +696,8 @@ pub struct VkPhysicalDevicePerformanceCountersByRegionPropertiesARM {
     pub identityTransformOrder: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePerformanceCountersByRegionPropertiesARM {}
+impl Clone for VkPhysicalDevicePerformanceCountersByRegionPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePerformanceCountersByRegionPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -680,13 +710,14 @@ impl Default for VkPhysicalDevicePerformanceCountersByRegionPropertiesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDevicePipelineOpacityMicromapFeaturesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePipelineOpacityMicromapFeaturesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pipelineOpacityMicromap: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePipelineOpacityMicromapFeaturesARM {}
+impl Clone for VkPhysicalDevicePipelineOpacityMicromapFeaturesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePipelineOpacityMicromapFeaturesARM {
     #[inline]
     fn default() -> Self {
@@ -703,7 +734,6 @@ pub type VkPhysicalDeviceRasterizationOrderAttachmentAccessFeaturesARM = VkPhysi
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -712,6 +742,8 @@ pub struct VkPhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT {
     pub rasterizationOrderStencilAttachmentAccess: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT {}
+impl Clone for VkPhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -724,13 +756,14 @@ impl Default for VkPhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceRenderPassStripedFeaturesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRenderPassStripedFeaturesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub renderPassStriped: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRenderPassStripedFeaturesARM {}
+impl Clone for VkPhysicalDeviceRenderPassStripedFeaturesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRenderPassStripedFeaturesARM {
     #[inline]
     fn default() -> Self {
@@ -743,7 +776,6 @@ impl Default for VkPhysicalDeviceRenderPassStripedFeaturesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceRenderPassStripedPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRenderPassStripedPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -751,6 +783,8 @@ pub struct VkPhysicalDeviceRenderPassStripedPropertiesARM {
     pub maxRenderPassStripes: u32,
 }
 
+impl Copy for VkPhysicalDeviceRenderPassStripedPropertiesARM {}
+impl Clone for VkPhysicalDeviceRenderPassStripedPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRenderPassStripedPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -763,7 +797,6 @@ impl Default for VkPhysicalDeviceRenderPassStripedPropertiesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -772,6 +805,8 @@ pub struct VkPhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM {
     pub schedulingControlsMaxWorkGroupBatchSize: u32,
 }
 
+impl Copy for VkPhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM {}
+impl Clone for VkPhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSchedulingControlsDispatchParametersPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -784,13 +819,14 @@ impl Default for VkPhysicalDeviceSchedulingControlsDispatchParametersPropertiesA
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceSchedulingControlsFeaturesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSchedulingControlsFeaturesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub schedulingControls: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceSchedulingControlsFeaturesARM {}
+impl Clone for VkPhysicalDeviceSchedulingControlsFeaturesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSchedulingControlsFeaturesARM {
     #[inline]
     fn default() -> Self {
@@ -812,13 +848,14 @@ pub type VkPhysicalDeviceSchedulingControlsFlagsARM = VkFlags64;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceSchedulingControlsPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSchedulingControlsPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub schedulingControlsFlags: VkPhysicalDeviceSchedulingControlsFlagsARM,
 }
 
+impl Copy for VkPhysicalDeviceSchedulingControlsPropertiesARM {}
+impl Clone for VkPhysicalDeviceSchedulingControlsPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSchedulingControlsPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -831,13 +868,14 @@ impl Default for VkPhysicalDeviceSchedulingControlsPropertiesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceShaderCoreBuiltinsFeaturesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderCoreBuiltinsFeaturesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderCoreBuiltins: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderCoreBuiltinsFeaturesARM {}
+impl Clone for VkPhysicalDeviceShaderCoreBuiltinsFeaturesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderCoreBuiltinsFeaturesARM {
     #[inline]
     fn default() -> Self {
@@ -850,7 +888,6 @@ impl Default for VkPhysicalDeviceShaderCoreBuiltinsFeaturesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceShaderCoreBuiltinsPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderCoreBuiltinsPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -859,6 +896,8 @@ pub struct VkPhysicalDeviceShaderCoreBuiltinsPropertiesARM {
     pub shaderWarpsPerCore: u32,
 }
 
+impl Copy for VkPhysicalDeviceShaderCoreBuiltinsPropertiesARM {}
+impl Clone for VkPhysicalDeviceShaderCoreBuiltinsPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderCoreBuiltinsPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -871,7 +910,6 @@ impl Default for VkPhysicalDeviceShaderCoreBuiltinsPropertiesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceShaderCorePropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderCorePropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -880,6 +918,8 @@ pub struct VkPhysicalDeviceShaderCorePropertiesARM {
     pub fmaRate: u32,
 }
 
+impl Copy for VkPhysicalDeviceShaderCorePropertiesARM {}
+impl Clone for VkPhysicalDeviceShaderCorePropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderCorePropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -892,13 +932,14 @@ impl Default for VkPhysicalDeviceShaderCorePropertiesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceShaderInstrumentationFeaturesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderInstrumentationFeaturesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderInstrumentation: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderInstrumentationFeaturesARM {}
+impl Clone for VkPhysicalDeviceShaderInstrumentationFeaturesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderInstrumentationFeaturesARM {
     #[inline]
     fn default() -> Self {
@@ -911,7 +952,6 @@ impl Default for VkPhysicalDeviceShaderInstrumentationFeaturesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceShaderInstrumentationPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderInstrumentationPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -919,6 +959,8 @@ pub struct VkPhysicalDeviceShaderInstrumentationPropertiesARM {
     pub perBasicBlockGranularity: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderInstrumentationPropertiesARM {}
+impl Clone for VkPhysicalDeviceShaderInstrumentationPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderInstrumentationPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -931,7 +973,6 @@ impl Default for VkPhysicalDeviceShaderInstrumentationPropertiesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceTensorFeaturesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTensorFeaturesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -943,6 +984,8 @@ pub struct VkPhysicalDeviceTensorFeaturesARM {
     pub tensors: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceTensorFeaturesARM {}
+impl Clone for VkPhysicalDeviceTensorFeaturesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTensorFeaturesARM {
     #[inline]
     fn default() -> Self {
@@ -955,7 +998,6 @@ impl Default for VkPhysicalDeviceTensorFeaturesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `PhysicalDeviceTensorPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTensorPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -974,6 +1016,8 @@ pub struct VkPhysicalDeviceTensorPropertiesARM {
     pub shaderTensorSupportedStages: VkShaderStageFlags,
 }
 
+impl Copy for VkPhysicalDeviceTensorPropertiesARM {}
+impl Clone for VkPhysicalDeviceTensorPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTensorPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -986,7 +1030,6 @@ impl Default for VkPhysicalDeviceTensorPropertiesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `QueueFamilyDataGraphOpticalFlowPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueueFamilyDataGraphOpticalFlowPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1000,6 +1043,8 @@ pub struct VkQueueFamilyDataGraphOpticalFlowPropertiesARM {
     pub maxHeight: u32,
 }
 
+impl Copy for VkQueueFamilyDataGraphOpticalFlowPropertiesARM {}
+impl Clone for VkQueueFamilyDataGraphOpticalFlowPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueueFamilyDataGraphOpticalFlowPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -1012,7 +1057,6 @@ impl Default for VkQueueFamilyDataGraphOpticalFlowPropertiesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `QueueFamilyDataGraphTOSAPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueueFamilyDataGraphTOSAPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1023,6 +1067,8 @@ pub struct VkQueueFamilyDataGraphTOSAPropertiesARM {
     pub level: VkDataGraphTOSALevelARM,
 }
 
+impl Copy for VkQueueFamilyDataGraphTOSAPropertiesARM {}
+impl Clone for VkQueueFamilyDataGraphTOSAPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueueFamilyDataGraphTOSAPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -1035,7 +1081,6 @@ impl Default for VkQueueFamilyDataGraphTOSAPropertiesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `RenderPassPerformanceCountersByRegionBeginInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassPerformanceCountersByRegionBeginInfoARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1046,6 +1091,8 @@ pub struct VkRenderPassPerformanceCountersByRegionBeginInfoARM {
     pub pCounterIndices: *mut u32,
 }
 
+impl Copy for VkRenderPassPerformanceCountersByRegionBeginInfoARM {}
+impl Clone for VkRenderPassPerformanceCountersByRegionBeginInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassPerformanceCountersByRegionBeginInfoARM {
     #[inline]
     fn default() -> Self {
@@ -1058,7 +1105,6 @@ impl Default for VkRenderPassPerformanceCountersByRegionBeginInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `RenderPassStripeBeginInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassStripeBeginInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1066,6 +1112,8 @@ pub struct VkRenderPassStripeBeginInfoARM {
     pub pStripeInfos: *const VkRenderPassStripeInfoARM,
 }
 
+impl Copy for VkRenderPassStripeBeginInfoARM {}
+impl Clone for VkRenderPassStripeBeginInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassStripeBeginInfoARM {
     #[inline]
     fn default() -> Self {
@@ -1078,13 +1126,14 @@ impl Default for VkRenderPassStripeBeginInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `RenderPassStripeInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassStripeInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub stripeArea: VkRect2D,
 }
 
+impl Copy for VkRenderPassStripeInfoARM {}
+impl Clone for VkRenderPassStripeInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassStripeInfoARM {
     #[inline]
     fn default() -> Self {
@@ -1097,7 +1146,6 @@ impl Default for VkRenderPassStripeInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `RenderPassStripeSubmitInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassStripeSubmitInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1105,6 +1153,8 @@ pub struct VkRenderPassStripeSubmitInfoARM {
     pub pStripeSemaphoreInfos: *const VkSemaphoreSubmitInfo,
 }
 
+impl Copy for VkRenderPassStripeSubmitInfoARM {}
+impl Clone for VkRenderPassStripeSubmitInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassStripeSubmitInfoARM {
     #[inline]
     fn default() -> Self {
@@ -1123,12 +1173,13 @@ pub type VkShaderInstrumentationARM = u64;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `ShaderInstrumentationCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkShaderInstrumentationCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
 }
 
+impl Copy for VkShaderInstrumentationCreateInfoARM {}
+impl Clone for VkShaderInstrumentationCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkShaderInstrumentationCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -1141,7 +1192,6 @@ impl Default for VkShaderInstrumentationCreateInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `ShaderInstrumentationMetricDataHeaderARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkShaderInstrumentationMetricDataHeaderARM {
     pub resultIndex: u32,
     pub resultSubIndex: u32,
@@ -1149,6 +1199,8 @@ pub struct VkShaderInstrumentationMetricDataHeaderARM {
     pub basicBlockIndex: u32,
 }
 
+impl Copy for VkShaderInstrumentationMetricDataHeaderARM {}
+impl Clone for VkShaderInstrumentationMetricDataHeaderARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkShaderInstrumentationMetricDataHeaderARM {
     #[inline]
     fn default() -> Self {
@@ -1161,7 +1213,6 @@ impl Default for VkShaderInstrumentationMetricDataHeaderARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `ShaderInstrumentationMetricDescriptionARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkShaderInstrumentationMetricDescriptionARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1169,6 +1220,8 @@ pub struct VkShaderInstrumentationMetricDescriptionARM {
     pub description: [c_char; 256],
 }
 
+impl Copy for VkShaderInstrumentationMetricDescriptionARM {}
+impl Clone for VkShaderInstrumentationMetricDescriptionARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkShaderInstrumentationMetricDescriptionARM {
     #[inline]
     fn default() -> Self {
@@ -1193,13 +1246,14 @@ pub type VkTensorARM = u64;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `TensorCaptureDescriptorDataInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTensorCaptureDescriptorDataInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub tensor: VkTensorARM,
 }
 
+impl Copy for VkTensorCaptureDescriptorDataInfoARM {}
+impl Clone for VkTensorCaptureDescriptorDataInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTensorCaptureDescriptorDataInfoARM {
     #[inline]
     fn default() -> Self {
@@ -1212,7 +1266,6 @@ impl Default for VkTensorCaptureDescriptorDataInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `TensorCopyARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTensorCopyARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1222,6 +1275,8 @@ pub struct VkTensorCopyARM {
     pub pExtent: *const u64,
 }
 
+impl Copy for VkTensorCopyARM {}
+impl Clone for VkTensorCopyARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTensorCopyARM {
     #[inline]
     fn default() -> Self {
@@ -1243,7 +1298,6 @@ pub type VkTensorCreateFlagsARM = VkFlags64;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `TensorCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTensorCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1254,6 +1308,8 @@ pub struct VkTensorCreateInfoARM {
     pub pQueueFamilyIndices: *const u32,
 }
 
+impl Copy for VkTensorCreateInfoARM {}
+impl Clone for VkTensorCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTensorCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -1266,7 +1322,6 @@ impl Default for VkTensorCreateInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `TensorDependencyInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTensorDependencyInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1274,6 +1329,8 @@ pub struct VkTensorDependencyInfoARM {
     pub pTensorMemoryBarriers: *const VkTensorMemoryBarrierARM,
 }
 
+impl Copy for VkTensorDependencyInfoARM {}
+impl Clone for VkTensorDependencyInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTensorDependencyInfoARM {
     #[inline]
     fn default() -> Self {
@@ -1286,7 +1343,6 @@ impl Default for VkTensorDependencyInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `TensorDescriptionARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTensorDescriptionARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1298,6 +1354,8 @@ pub struct VkTensorDescriptionARM {
     pub usage: VkTensorUsageFlagsARM,
 }
 
+impl Copy for VkTensorDescriptionARM {}
+impl Clone for VkTensorDescriptionARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTensorDescriptionARM {
     #[inline]
     fn default() -> Self {
@@ -1310,7 +1368,6 @@ impl Default for VkTensorDescriptionARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `TensorExplicitTilingFormatPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTensorExplicitTilingFormatPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1321,6 +1378,8 @@ pub struct VkTensorExplicitTilingFormatPropertiesARM {
     pub blockU64kTilingTensorFeatures: VkFormatFeatureFlags2,
 }
 
+impl Copy for VkTensorExplicitTilingFormatPropertiesARM {}
+impl Clone for VkTensorExplicitTilingFormatPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTensorExplicitTilingFormatPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -1333,7 +1392,6 @@ impl Default for VkTensorExplicitTilingFormatPropertiesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `TensorFormatPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTensorFormatPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1341,6 +1399,8 @@ pub struct VkTensorFormatPropertiesARM {
     pub linearTilingTensorFeatures: VkFormatFeatureFlags2,
 }
 
+impl Copy for VkTensorFormatPropertiesARM {}
+impl Clone for VkTensorFormatPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTensorFormatPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -1353,7 +1413,6 @@ impl Default for VkTensorFormatPropertiesARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `TensorMemoryBarrierARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTensorMemoryBarrierARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1366,6 +1425,8 @@ pub struct VkTensorMemoryBarrierARM {
     pub tensor: VkTensorARM,
 }
 
+impl Copy for VkTensorMemoryBarrierARM {}
+impl Clone for VkTensorMemoryBarrierARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTensorMemoryBarrierARM {
     #[inline]
     fn default() -> Self {
@@ -1378,13 +1439,14 @@ impl Default for VkTensorMemoryBarrierARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `TensorMemoryRequirementsInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTensorMemoryRequirementsInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub tensor: VkTensorARM,
 }
 
+impl Copy for VkTensorMemoryRequirementsInfoARM {}
+impl Clone for VkTensorMemoryRequirementsInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTensorMemoryRequirementsInfoARM {
     #[inline]
     fn default() -> Self {
@@ -1397,13 +1459,14 @@ impl Default for VkTensorMemoryRequirementsInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `TensorRollingBackingCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTensorRollingBackingCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub wraps: [u32; 4],
 }
 
+impl Copy for VkTensorRollingBackingCreateInfoARM {}
+impl Clone for VkTensorRollingBackingCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTensorRollingBackingCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -1427,13 +1490,14 @@ pub type VkTensorViewARM = u64;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `TensorViewCaptureDescriptorDataInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTensorViewCaptureDescriptorDataInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub tensorView: VkTensorViewARM,
 }
 
+impl Copy for VkTensorViewCaptureDescriptorDataInfoARM {}
+impl Clone for VkTensorViewCaptureDescriptorDataInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTensorViewCaptureDescriptorDataInfoARM {
     #[inline]
     fn default() -> Self {
@@ -1455,7 +1519,6 @@ pub type VkTensorViewCreateFlagsARM = VkFlags64;
 /// Needs the feature `vulkan-arm`.
 /// Typed: `TensorViewCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTensorViewCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1464,6 +1527,8 @@ pub struct VkTensorViewCreateInfoARM {
     pub format: VkFormat,
 }
 
+impl Copy for VkTensorViewCreateInfoARM {}
+impl Clone for VkTensorViewCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTensorViewCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -1476,7 +1541,6 @@ impl Default for VkTensorViewCreateInfoARM {
 /// Needs the feature `vulkan-arm`.
 /// Typed: `WriteDescriptorSetTensorARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkWriteDescriptorSetTensorARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1484,6 +1548,8 @@ pub struct VkWriteDescriptorSetTensorARM {
     pub pTensorViews: *const VkTensorViewARM,
 }
 
+impl Copy for VkWriteDescriptorSetTensorARM {}
+impl Clone for VkWriteDescriptorSetTensorARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkWriteDescriptorSetTensorARM {
     #[inline]
     fn default() -> Self {

@@ -6,7 +6,6 @@ use super::*;
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `BindDataGraphPipelineSessionMemoryInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindDataGraphPipelineSessionMemoryInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -17,6 +16,8 @@ pub struct VkBindDataGraphPipelineSessionMemoryInfoARM {
     pub memoryOffset: VkDeviceSize,
 }
 
+impl Copy for VkBindDataGraphPipelineSessionMemoryInfoARM {}
+impl Clone for VkBindDataGraphPipelineSessionMemoryInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindDataGraphPipelineSessionMemoryInfoARM {
     #[inline]
     fn default() -> Self {
@@ -29,13 +30,14 @@ impl Default for VkBindDataGraphPipelineSessionMemoryInfoARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineCompilerControlCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineCompilerControlCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pVendorOptions: *const c_char,
 }
 
+impl Copy for VkDataGraphPipelineCompilerControlCreateInfoARM {}
+impl Clone for VkDataGraphPipelineCompilerControlCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineCompilerControlCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -48,7 +50,6 @@ impl Default for VkDataGraphPipelineCompilerControlCreateInfoARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineConstantARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineConstantARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -56,6 +57,8 @@ pub struct VkDataGraphPipelineConstantARM {
     pub pConstantData: *const c_void,
 }
 
+impl Copy for VkDataGraphPipelineConstantARM {}
+impl Clone for VkDataGraphPipelineConstantARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineConstantARM {
     #[inline]
     fn default() -> Self {
@@ -68,7 +71,6 @@ impl Default for VkDataGraphPipelineConstantARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -77,6 +79,8 @@ pub struct VkDataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM {
     pub groupSize: u32,
 }
 
+impl Copy for VkDataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM {}
+impl Clone for VkDataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM {
     #[inline]
     fn default() -> Self {
@@ -89,7 +93,6 @@ impl Default for VkDataGraphPipelineConstantTensorSemiStructuredSparsityInfoARM 
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -99,6 +102,8 @@ pub struct VkDataGraphPipelineCreateInfoARM {
     pub pResourceInfos: *const VkDataGraphPipelineResourceInfoARM,
 }
 
+impl Copy for VkDataGraphPipelineCreateInfoARM {}
+impl Clone for VkDataGraphPipelineCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -120,13 +125,14 @@ pub type VkDataGraphPipelineDispatchFlagsARM = VkFlags64;
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineDispatchInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineDispatchInfoARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub flags: VkDataGraphPipelineDispatchFlagsARM,
 }
 
+impl Copy for VkDataGraphPipelineDispatchInfoARM {}
+impl Clone for VkDataGraphPipelineDispatchInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineDispatchInfoARM {
     #[inline]
     fn default() -> Self {
@@ -139,7 +145,6 @@ impl Default for VkDataGraphPipelineDispatchInfoARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineIdentifierCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineIdentifierCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -147,6 +152,8 @@ pub struct VkDataGraphPipelineIdentifierCreateInfoARM {
     pub pIdentifier: *const u8,
 }
 
+impl Copy for VkDataGraphPipelineIdentifierCreateInfoARM {}
+impl Clone for VkDataGraphPipelineIdentifierCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineIdentifierCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -159,13 +166,14 @@ impl Default for VkDataGraphPipelineIdentifierCreateInfoARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub dataGraphPipeline: VkPipeline,
 }
 
+impl Copy for VkDataGraphPipelineInfoARM {}
+impl Clone for VkDataGraphPipelineInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineInfoARM {
     #[inline]
     fn default() -> Self {
@@ -183,7 +191,6 @@ pub type VkDataGraphPipelinePropertyARM = c_uint;
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelinePropertyQueryResultARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelinePropertyQueryResultARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -193,6 +200,8 @@ pub struct VkDataGraphPipelinePropertyQueryResultARM {
     pub pData: *mut c_void,
 }
 
+impl Copy for VkDataGraphPipelinePropertyQueryResultARM {}
+impl Clone for VkDataGraphPipelinePropertyQueryResultARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelinePropertyQueryResultARM {
     #[inline]
     fn default() -> Self {
@@ -205,7 +214,6 @@ impl Default for VkDataGraphPipelinePropertyQueryResultARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineResourceInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineResourceInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -214,6 +222,8 @@ pub struct VkDataGraphPipelineResourceInfoARM {
     pub arrayElement: u32,
 }
 
+impl Copy for VkDataGraphPipelineResourceInfoARM {}
+impl Clone for VkDataGraphPipelineResourceInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineResourceInfoARM {
     #[inline]
     fn default() -> Self {
@@ -237,7 +247,6 @@ pub type VkDataGraphPipelineSessionBindPointARM = c_uint;
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineSessionBindPointRequirementARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineSessionBindPointRequirementARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -246,6 +255,8 @@ pub struct VkDataGraphPipelineSessionBindPointRequirementARM {
     pub numObjects: u32,
 }
 
+impl Copy for VkDataGraphPipelineSessionBindPointRequirementARM {}
+impl Clone for VkDataGraphPipelineSessionBindPointRequirementARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineSessionBindPointRequirementARM {
     #[inline]
     fn default() -> Self {
@@ -258,13 +269,14 @@ impl Default for VkDataGraphPipelineSessionBindPointRequirementARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineSessionBindPointRequirementsInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineSessionBindPointRequirementsInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub session: VkDataGraphPipelineSessionARM,
 }
 
+impl Copy for VkDataGraphPipelineSessionBindPointRequirementsInfoARM {}
+impl Clone for VkDataGraphPipelineSessionBindPointRequirementsInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineSessionBindPointRequirementsInfoARM {
     #[inline]
     fn default() -> Self {
@@ -291,7 +303,6 @@ pub type VkDataGraphPipelineSessionCreateFlagsARM = VkFlags64;
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineSessionCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineSessionCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -299,6 +310,8 @@ pub struct VkDataGraphPipelineSessionCreateInfoARM {
     pub dataGraphPipeline: VkPipeline,
 }
 
+impl Copy for VkDataGraphPipelineSessionCreateInfoARM {}
+impl Clone for VkDataGraphPipelineSessionCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineSessionCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -311,7 +324,6 @@ impl Default for VkDataGraphPipelineSessionCreateInfoARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineSessionMemoryRequirementsInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineSessionMemoryRequirementsInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -320,6 +332,8 @@ pub struct VkDataGraphPipelineSessionMemoryRequirementsInfoARM {
     pub objectIndex: u32,
 }
 
+impl Copy for VkDataGraphPipelineSessionMemoryRequirementsInfoARM {}
+impl Clone for VkDataGraphPipelineSessionMemoryRequirementsInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineSessionMemoryRequirementsInfoARM {
     #[inline]
     fn default() -> Self {
@@ -332,7 +346,6 @@ impl Default for VkDataGraphPipelineSessionMemoryRequirementsInfoARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineShaderModuleCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineShaderModuleCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -343,6 +356,8 @@ pub struct VkDataGraphPipelineShaderModuleCreateInfoARM {
     pub pConstants: *const VkDataGraphPipelineConstantARM,
 }
 
+impl Copy for VkDataGraphPipelineShaderModuleCreateInfoARM {}
+impl Clone for VkDataGraphPipelineShaderModuleCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineShaderModuleCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -355,7 +370,6 @@ impl Default for VkDataGraphPipelineShaderModuleCreateInfoARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `DataGraphProcessingEngineCreateInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphProcessingEngineCreateInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -363,6 +377,8 @@ pub struct VkDataGraphProcessingEngineCreateInfoARM {
     pub pProcessingEngines: *mut VkPhysicalDeviceDataGraphProcessingEngineARM,
 }
 
+impl Copy for VkDataGraphProcessingEngineCreateInfoARM {}
+impl Clone for VkDataGraphProcessingEngineCreateInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphProcessingEngineCreateInfoARM {
     #[inline]
     fn default() -> Self {
@@ -384,7 +400,6 @@ pub type VkFormatFeatureFlags4KHR = VkFlags64;
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `FormatProperties4KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFormatProperties4KHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -393,6 +408,8 @@ pub struct VkFormatProperties4KHR {
     pub bufferFeatures: VkFormatFeatureFlags4KHR,
 }
 
+impl Copy for VkFormatProperties4KHR {}
+impl Clone for VkFormatProperties4KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFormatProperties4KHR {
     #[inline]
     fn default() -> Self {
@@ -409,13 +426,14 @@ pub type VkImageCreateFlagBits2KHR = VkImageCreateFlags2KHR;
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `ImageCreateFlags2CreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageCreateFlags2CreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub flags: VkImageCreateFlags2KHR,
 }
 
+impl Copy for VkImageCreateFlags2CreateInfoKHR {}
+impl Clone for VkImageCreateFlags2CreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageCreateFlags2CreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -433,13 +451,14 @@ pub type VkImageCreateFlags2KHR = VkFlags64;
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `ImageStencilUsage2CreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageStencilUsage2CreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub stencilUsage: VkImageUsageFlags2KHR,
 }
 
+impl Copy for VkImageStencilUsage2CreateInfoKHR {}
+impl Clone for VkImageStencilUsage2CreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageStencilUsage2CreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -456,13 +475,14 @@ pub type VkImageUsageFlagBits2KHR = VkImageUsageFlags2KHR;
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `ImageUsageFlags2CreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageUsageFlags2CreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub usage: VkImageUsageFlags2KHR,
 }
 
+impl Copy for VkImageUsageFlags2CreateInfoKHR {}
+impl Clone for VkImageUsageFlags2CreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageUsageFlags2CreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -480,13 +500,14 @@ pub type VkImageUsageFlags2KHR = VkFlags64;
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `ImageViewUsage2CreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageViewUsage2CreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub usage: VkImageUsageFlags2KHR,
 }
 
+impl Copy for VkImageViewUsage2CreateInfoKHR {}
+impl Clone for VkImageViewUsage2CreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageViewUsage2CreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -499,7 +520,6 @@ impl Default for VkImageViewUsage2CreateInfoKHR {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceDataGraphFeaturesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDataGraphFeaturesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -510,6 +530,8 @@ pub struct VkPhysicalDeviceDataGraphFeaturesARM {
     pub dataGraphShaderModule: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDataGraphFeaturesARM {}
+impl Clone for VkPhysicalDeviceDataGraphFeaturesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDataGraphFeaturesARM {
     #[inline]
     fn default() -> Self {
@@ -522,13 +544,14 @@ impl Default for VkPhysicalDeviceDataGraphFeaturesARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceDataGraphOperationSupportARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDataGraphOperationSupportARM {
     pub operationType: VkPhysicalDeviceDataGraphOperationTypeARM,
     pub name: [c_char; 128],
     pub version: u32,
 }
 
+impl Copy for VkPhysicalDeviceDataGraphOperationSupportARM {}
+impl Clone for VkPhysicalDeviceDataGraphOperationSupportARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDataGraphOperationSupportARM {
     #[inline]
     fn default() -> Self {
@@ -546,12 +569,13 @@ pub type VkPhysicalDeviceDataGraphOperationTypeARM = c_uint;
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceDataGraphProcessingEngineARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDataGraphProcessingEngineARM {
     pub r#type: VkPhysicalDeviceDataGraphProcessingEngineTypeARM,
     pub isForeign: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDataGraphProcessingEngineARM {}
+impl Clone for VkPhysicalDeviceDataGraphProcessingEngineARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDataGraphProcessingEngineARM {
     #[inline]
     fn default() -> Self {
@@ -569,13 +593,14 @@ pub type VkPhysicalDeviceDataGraphProcessingEngineTypeARM = c_uint;
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceExtendedFlagsFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExtendedFlagsFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub extendedFlags: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceExtendedFlagsFeaturesKHR {}
+impl Clone for VkPhysicalDeviceExtendedFlagsFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExtendedFlagsFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -588,7 +613,6 @@ impl Default for VkPhysicalDeviceExtendedFlagsFeaturesKHR {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -596,6 +620,8 @@ pub struct VkPhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM {
     pub engineType: VkPhysicalDeviceDataGraphProcessingEngineTypeARM,
 }
 
+impl Copy for VkPhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM {}
+impl Clone for VkPhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM {
     #[inline]
     fn default() -> Self {
@@ -608,7 +634,6 @@ impl Default for VkPhysicalDeviceQueueFamilyDataGraphProcessingEngineInfoARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `QueueFamilyDataGraphProcessingEnginePropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueueFamilyDataGraphProcessingEnginePropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -616,6 +641,8 @@ pub struct VkQueueFamilyDataGraphProcessingEnginePropertiesARM {
     pub foreignMemoryHandleTypes: VkExternalMemoryHandleTypeFlags,
 }
 
+impl Copy for VkQueueFamilyDataGraphProcessingEnginePropertiesARM {}
+impl Clone for VkQueueFamilyDataGraphProcessingEnginePropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueueFamilyDataGraphProcessingEnginePropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -628,7 +655,6 @@ impl Default for VkQueueFamilyDataGraphProcessingEnginePropertiesARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `QueueFamilyDataGraphPropertiesARM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueueFamilyDataGraphPropertiesARM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -636,6 +662,8 @@ pub struct VkQueueFamilyDataGraphPropertiesARM {
     pub operation: VkPhysicalDeviceDataGraphOperationSupportARM,
 }
 
+impl Copy for VkQueueFamilyDataGraphPropertiesARM {}
+impl Clone for VkQueueFamilyDataGraphPropertiesARM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueueFamilyDataGraphPropertiesARM {
     #[inline]
     fn default() -> Self {
@@ -648,13 +676,14 @@ impl Default for VkQueueFamilyDataGraphPropertiesARM {
 /// Needs the feature `vulkan-arm` or `vulkan-qualcomm`.
 /// Typed: `SharedPresentSurfaceCapabilities2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSharedPresentSurfaceCapabilities2KHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub sharedPresentSupportedUsageFlags: VkImageUsageFlags2KHR,
 }
 
+impl Copy for VkSharedPresentSurfaceCapabilities2KHR {}
+impl Clone for VkSharedPresentSurfaceCapabilities2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSharedPresentSurfaceCapabilities2KHR {
     #[inline]
     fn default() -> Self {

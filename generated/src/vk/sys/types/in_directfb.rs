@@ -23,7 +23,6 @@ pub type VkDirectFBSurfaceCreateFlagsEXT = VkFlags;
 /// From `VK_EXT_directfb_surface`.
 /// Typed: `DirectFBSurfaceCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDirectFBSurfaceCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -32,6 +31,8 @@ pub struct VkDirectFBSurfaceCreateInfoEXT {
     pub surface: *mut IDirectFBSurface,
 }
 
+impl Copy for VkDirectFBSurfaceCreateInfoEXT {}
+impl Clone for VkDirectFBSurfaceCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDirectFBSurfaceCreateInfoEXT {
     #[inline]
     fn default() -> Self {

@@ -9,7 +9,6 @@ pub type VkImagePipeSurfaceCreateFlagsFUCHSIA = VkFlags;
 /// From `VK_FUCHSIA_imagepipe_surface`.
 /// Typed: `ImagePipeSurfaceCreateInfoFUCHSIA`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImagePipeSurfaceCreateInfoFUCHSIA {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -17,6 +16,8 @@ pub struct VkImagePipeSurfaceCreateInfoFUCHSIA {
     pub imagePipeHandle: zx_handle_t,
 }
 
+impl Copy for VkImagePipeSurfaceCreateInfoFUCHSIA {}
+impl Clone for VkImagePipeSurfaceCreateInfoFUCHSIA { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImagePipeSurfaceCreateInfoFUCHSIA {
     #[inline]
     fn default() -> Self {

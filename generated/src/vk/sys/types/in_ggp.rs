@@ -11,7 +11,6 @@ pub type VkStreamDescriptorSurfaceCreateFlagsGGP = VkFlags;
 /// From `VK_GGP_stream_descriptor_surface`.
 /// Typed: `StreamDescriptorSurfaceCreateInfoGGP`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkStreamDescriptorSurfaceCreateInfoGGP {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -19,6 +18,8 @@ pub struct VkStreamDescriptorSurfaceCreateInfoGGP {
     pub streamDescriptor: GgpStreamDescriptor,
 }
 
+impl Copy for VkStreamDescriptorSurfaceCreateInfoGGP {}
+impl Clone for VkStreamDescriptorSurfaceCreateInfoGGP { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkStreamDescriptorSurfaceCreateInfoGGP {
     #[inline]
     fn default() -> Self {

@@ -9,7 +9,6 @@ pub type VkIOSSurfaceCreateFlagsMVK = VkFlags;
 /// From `VK_MVK_ios_surface`.
 /// Typed: `IOSSurfaceCreateInfoMVK`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIOSSurfaceCreateInfoMVK {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -17,6 +16,8 @@ pub struct VkIOSSurfaceCreateInfoMVK {
     pub pView: *const c_void,
 }
 
+impl Copy for VkIOSSurfaceCreateInfoMVK {}
+impl Clone for VkIOSSurfaceCreateInfoMVK { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIOSSurfaceCreateInfoMVK {
     #[inline]
     fn default() -> Self {

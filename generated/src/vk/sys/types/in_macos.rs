@@ -9,7 +9,6 @@ pub type VkMacOSSurfaceCreateFlagsMVK = VkFlags;
 /// From `VK_MVK_macos_surface`.
 /// Typed: `MacOSSurfaceCreateInfoMVK`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMacOSSurfaceCreateInfoMVK {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -17,6 +16,8 @@ pub struct VkMacOSSurfaceCreateInfoMVK {
     pub pView: *const c_void,
 }
 
+impl Copy for VkMacOSSurfaceCreateInfoMVK {}
+impl Clone for VkMacOSSurfaceCreateInfoMVK { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMacOSSurfaceCreateInfoMVK {
     #[inline]
     fn default() -> Self {

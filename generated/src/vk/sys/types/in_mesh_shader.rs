@@ -6,13 +6,14 @@ use super::*;
 /// Needs the feature `vulkan-mesh-shader`.
 /// Typed: `DrawMeshTasksIndirectCommandEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDrawMeshTasksIndirectCommandEXT {
     pub groupCountX: u32,
     pub groupCountY: u32,
     pub groupCountZ: u32,
 }
 
+impl Copy for VkDrawMeshTasksIndirectCommandEXT {}
+impl Clone for VkDrawMeshTasksIndirectCommandEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDrawMeshTasksIndirectCommandEXT {
     #[inline]
     fn default() -> Self {
@@ -25,7 +26,6 @@ impl Default for VkDrawMeshTasksIndirectCommandEXT {
 /// Needs the feature `vulkan-mesh-shader`.
 /// Typed: `PhysicalDeviceMeshShaderFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMeshShaderFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -36,6 +36,8 @@ pub struct VkPhysicalDeviceMeshShaderFeaturesEXT {
     pub meshShaderQueries: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMeshShaderFeaturesEXT {}
+impl Clone for VkPhysicalDeviceMeshShaderFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMeshShaderFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -48,7 +50,6 @@ impl Default for VkPhysicalDeviceMeshShaderFeaturesEXT {
 /// Needs the feature `vulkan-mesh-shader`.
 /// Typed: `PhysicalDeviceMeshShaderPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMeshShaderPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -82,6 +83,8 @@ pub struct VkPhysicalDeviceMeshShaderPropertiesEXT {
     pub prefersCompactPrimitiveOutput: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMeshShaderPropertiesEXT {}
+impl Clone for VkPhysicalDeviceMeshShaderPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMeshShaderPropertiesEXT {
     #[inline]
     fn default() -> Self {

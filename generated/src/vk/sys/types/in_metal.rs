@@ -12,7 +12,6 @@ pub type VkMetalSurfaceCreateFlagsEXT = VkFlags;
 /// From `VK_EXT_metal_surface`.
 /// Typed: `MetalSurfaceCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMetalSurfaceCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -20,6 +19,8 @@ pub struct VkMetalSurfaceCreateInfoEXT {
     pub pLayer: *const CAMetalLayer,
 }
 
+impl Copy for VkMetalSurfaceCreateInfoEXT {}
+impl Clone for VkMetalSurfaceCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMetalSurfaceCreateInfoEXT {
     #[inline]
     fn default() -> Self {

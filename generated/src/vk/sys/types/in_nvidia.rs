@@ -10,7 +10,6 @@ pub type VkAabbPositionsNV = VkAabbPositionsKHR;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `AccelerationStructureCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -18,6 +17,8 @@ pub struct VkAccelerationStructureCreateInfoNV {
     pub info: VkAccelerationStructureInfoNV,
 }
 
+impl Copy for VkAccelerationStructureCreateInfoNV {}
+impl Clone for VkAccelerationStructureCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -30,7 +31,6 @@ impl Default for VkAccelerationStructureCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `AccelerationStructureGeometryLinearSweptSpheresDataNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureGeometryLinearSweptSpheresDataNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -47,6 +47,8 @@ pub struct VkAccelerationStructureGeometryLinearSweptSpheresDataNV {
     pub endCapsMode: VkRayTracingLssPrimitiveEndCapsModeNV,
 }
 
+impl Copy for VkAccelerationStructureGeometryLinearSweptSpheresDataNV {}
+impl Clone for VkAccelerationStructureGeometryLinearSweptSpheresDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureGeometryLinearSweptSpheresDataNV {
     #[inline]
     fn default() -> Self {
@@ -59,13 +61,14 @@ impl Default for VkAccelerationStructureGeometryLinearSweptSpheresDataNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `AccelerationStructureGeometryMotionTrianglesDataNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureGeometryMotionTrianglesDataNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub vertexData: VkDeviceOrHostAddressConstKHR,
 }
 
+impl Copy for VkAccelerationStructureGeometryMotionTrianglesDataNV {}
+impl Clone for VkAccelerationStructureGeometryMotionTrianglesDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureGeometryMotionTrianglesDataNV {
     #[inline]
     fn default() -> Self {
@@ -78,7 +81,6 @@ impl Default for VkAccelerationStructureGeometryMotionTrianglesDataNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `AccelerationStructureGeometrySpheresDataNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureGeometrySpheresDataNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -93,6 +95,8 @@ pub struct VkAccelerationStructureGeometrySpheresDataNV {
     pub indexStride: VkDeviceSize,
 }
 
+impl Copy for VkAccelerationStructureGeometrySpheresDataNV {}
+impl Clone for VkAccelerationStructureGeometrySpheresDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureGeometrySpheresDataNV {
     #[inline]
     fn default() -> Self {
@@ -105,7 +109,6 @@ impl Default for VkAccelerationStructureGeometrySpheresDataNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `AccelerationStructureInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -116,6 +119,8 @@ pub struct VkAccelerationStructureInfoNV {
     pub pGeometries: *const VkGeometryNV,
 }
 
+impl Copy for VkAccelerationStructureInfoNV {}
+impl Clone for VkAccelerationStructureInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureInfoNV {
     #[inline]
     fn default() -> Self {
@@ -132,7 +137,6 @@ pub type VkAccelerationStructureInstanceNV = VkAccelerationStructureInstanceKHR;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `AccelerationStructureMatrixMotionInstanceNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureMatrixMotionInstanceNV {
     pub transformT0: VkTransformMatrixKHR,
     pub transformT1: VkTransformMatrixKHR,
@@ -140,6 +144,8 @@ pub struct VkAccelerationStructureMatrixMotionInstanceNV {
     pub accelerationStructureReference: u64,
 }
 
+impl Copy for VkAccelerationStructureMatrixMotionInstanceNV {}
+impl Clone for VkAccelerationStructureMatrixMotionInstanceNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureMatrixMotionInstanceNV {
     #[inline]
     fn default() -> Self {
@@ -195,7 +201,6 @@ impl VkAccelerationStructureMatrixMotionInstanceNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `AccelerationStructureMemoryRequirementsInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureMemoryRequirementsInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -203,6 +208,8 @@ pub struct VkAccelerationStructureMemoryRequirementsInfoNV {
     pub accelerationStructure: VkAccelerationStructureNV,
 }
 
+impl Copy for VkAccelerationStructureMemoryRequirementsInfoNV {}
+impl Clone for VkAccelerationStructureMemoryRequirementsInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureMemoryRequirementsInfoNV {
     #[inline]
     fn default() -> Self {
@@ -225,7 +232,6 @@ pub type VkAccelerationStructureMotionInfoFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `AccelerationStructureMotionInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureMotionInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -233,6 +239,8 @@ pub struct VkAccelerationStructureMotionInfoNV {
     pub flags: VkAccelerationStructureMotionInfoFlagsNV,
 }
 
+impl Copy for VkAccelerationStructureMotionInfoNV {}
+impl Clone for VkAccelerationStructureMotionInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureMotionInfoNV {
     #[inline]
     fn default() -> Self {
@@ -245,13 +253,14 @@ impl Default for VkAccelerationStructureMotionInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `AccelerationStructureMotionInstanceDataNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkAccelerationStructureMotionInstanceDataNV {
     pub staticInstance: VkAccelerationStructureInstanceKHR,
     pub matrixMotionInstance: VkAccelerationStructureMatrixMotionInstanceNV,
     pub srtMotionInstance: VkAccelerationStructureSRTMotionInstanceNV,
 }
 
+impl Copy for VkAccelerationStructureMotionInstanceDataNV {}
+impl Clone for VkAccelerationStructureMotionInstanceDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureMotionInstanceDataNV {
     #[inline]
     fn default() -> Self {
@@ -269,13 +278,14 @@ pub type VkAccelerationStructureMotionInstanceFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `AccelerationStructureMotionInstanceNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureMotionInstanceNV {
     pub r#type: VkAccelerationStructureMotionInstanceTypeNV,
     pub flags: VkAccelerationStructureMotionInstanceFlagsNV,
     pub data: VkAccelerationStructureMotionInstanceDataNV,
 }
 
+impl Copy for VkAccelerationStructureMotionInstanceNV {}
+impl Clone for VkAccelerationStructureMotionInstanceNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureMotionInstanceNV {
     #[inline]
     fn default() -> Self {
@@ -299,7 +309,6 @@ pub type VkAccelerationStructureNV = u64;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `AccelerationStructureSRTMotionInstanceNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureSRTMotionInstanceNV {
     pub transformT0: VkSRTDataNV,
     pub transformT1: VkSRTDataNV,
@@ -307,6 +316,8 @@ pub struct VkAccelerationStructureSRTMotionInstanceNV {
     pub accelerationStructureReference: u64,
 }
 
+impl Copy for VkAccelerationStructureSRTMotionInstanceNV {}
+impl Clone for VkAccelerationStructureSRTMotionInstanceNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureSRTMotionInstanceNV {
     #[inline]
     fn default() -> Self {
@@ -362,7 +373,6 @@ impl VkAccelerationStructureSRTMotionInstanceNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `AccelerationStructureTrianglesDisplacementMicromapNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureTrianglesDisplacementMicromapNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -384,6 +394,8 @@ pub struct VkAccelerationStructureTrianglesDisplacementMicromapNV {
     pub micromap: VkMicromapEXT,
 }
 
+impl Copy for VkAccelerationStructureTrianglesDisplacementMicromapNV {}
+impl Clone for VkAccelerationStructureTrianglesDisplacementMicromapNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureTrianglesDisplacementMicromapNV {
     #[inline]
     fn default() -> Self {
@@ -404,7 +416,6 @@ pub type VkAttachmentSampleCountInfoNV = VkAttachmentSampleCountInfoAMD;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `BindAccelerationStructureMemoryInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindAccelerationStructureMemoryInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -415,6 +426,8 @@ pub struct VkBindAccelerationStructureMemoryInfoNV {
     pub pDeviceIndices: *const u32,
 }
 
+impl Copy for VkBindAccelerationStructureMemoryInfoNV {}
+impl Clone for VkBindAccelerationStructureMemoryInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindAccelerationStructureMemoryInfoNV {
     #[inline]
     fn default() -> Self {
@@ -427,13 +440,14 @@ impl Default for VkBindAccelerationStructureMemoryInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `BindIndexBufferIndirectCommandNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindIndexBufferIndirectCommandNV {
     pub bufferAddress: VkDeviceAddress,
     pub size: u32,
     pub indexType: VkIndexType,
 }
 
+impl Copy for VkBindIndexBufferIndirectCommandNV {}
+impl Clone for VkBindIndexBufferIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindIndexBufferIndirectCommandNV {
     #[inline]
     fn default() -> Self {
@@ -446,11 +460,12 @@ impl Default for VkBindIndexBufferIndirectCommandNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `BindPipelineIndirectCommandNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindPipelineIndirectCommandNV {
     pub pipelineAddress: VkDeviceAddress,
 }
 
+impl Copy for VkBindPipelineIndirectCommandNV {}
+impl Clone for VkBindPipelineIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindPipelineIndirectCommandNV {
     #[inline]
     fn default() -> Self {
@@ -463,11 +478,12 @@ impl Default for VkBindPipelineIndirectCommandNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `BindShaderGroupIndirectCommandNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindShaderGroupIndirectCommandNV {
     pub groupIndex: u32,
 }
 
+impl Copy for VkBindShaderGroupIndirectCommandNV {}
+impl Clone for VkBindShaderGroupIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindShaderGroupIndirectCommandNV {
     #[inline]
     fn default() -> Self {
@@ -480,13 +496,14 @@ impl Default for VkBindShaderGroupIndirectCommandNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `BindVertexBufferIndirectCommandNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindVertexBufferIndirectCommandNV {
     pub bufferAddress: VkDeviceAddress,
     pub size: u32,
     pub stride: u32,
 }
 
+impl Copy for VkBindVertexBufferIndirectCommandNV {}
+impl Clone for VkBindVertexBufferIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindVertexBufferIndirectCommandNV {
     #[inline]
     fn default() -> Self {
@@ -507,13 +524,14 @@ pub type VkBuildAccelerationStructureFlagsNV = VkBuildAccelerationStructureFlags
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `BuildPartitionedAccelerationStructureIndirectCommandNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBuildPartitionedAccelerationStructureIndirectCommandNV {
     pub opType: VkPartitionedAccelerationStructureOpTypeNV,
     pub argCount: u32,
     pub argData: VkStridedDeviceAddressNV,
 }
 
+impl Copy for VkBuildPartitionedAccelerationStructureIndirectCommandNV {}
+impl Clone for VkBuildPartitionedAccelerationStructureIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBuildPartitionedAccelerationStructureIndirectCommandNV {
     #[inline]
     fn default() -> Self {
@@ -526,7 +544,6 @@ impl Default for VkBuildPartitionedAccelerationStructureIndirectCommandNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `BuildPartitionedAccelerationStructureInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBuildPartitionedAccelerationStructureInfoNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -538,6 +555,8 @@ pub struct VkBuildPartitionedAccelerationStructureInfoNV {
     pub srcInfosCount: VkDeviceAddress,
 }
 
+impl Copy for VkBuildPartitionedAccelerationStructureInfoNV {}
+impl Clone for VkBuildPartitionedAccelerationStructureInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBuildPartitionedAccelerationStructureInfoNV {
     #[inline]
     fn default() -> Self {
@@ -550,7 +569,6 @@ impl Default for VkBuildPartitionedAccelerationStructureInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CheckpointData2NV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCheckpointData2NV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -558,6 +576,8 @@ pub struct VkCheckpointData2NV {
     pub pCheckpointMarker: *mut c_void,
 }
 
+impl Copy for VkCheckpointData2NV {}
+impl Clone for VkCheckpointData2NV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCheckpointData2NV {
     #[inline]
     fn default() -> Self {
@@ -570,7 +590,6 @@ impl Default for VkCheckpointData2NV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CheckpointDataNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCheckpointDataNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -578,6 +597,8 @@ pub struct VkCheckpointDataNV {
     pub pCheckpointMarker: *mut c_void,
 }
 
+impl Copy for VkCheckpointDataNV {}
+impl Clone for VkCheckpointDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCheckpointDataNV {
     #[inline]
     fn default() -> Self {
@@ -599,13 +620,14 @@ pub type VkClusterAccelerationStructureAddressResolutionFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ClusterAccelerationStructureBuildClustersBottomLevelInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClusterAccelerationStructureBuildClustersBottomLevelInfoNV {
     pub clusterReferencesCount: u32,
     pub clusterReferencesStride: u32,
     pub clusterReferences: VkDeviceAddress,
 }
 
+impl Copy for VkClusterAccelerationStructureBuildClustersBottomLevelInfoNV {}
+impl Clone for VkClusterAccelerationStructureBuildClustersBottomLevelInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClusterAccelerationStructureBuildClustersBottomLevelInfoNV {
     #[inline]
     fn default() -> Self {
@@ -618,7 +640,6 @@ impl Default for VkClusterAccelerationStructureBuildClustersBottomLevelInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ClusterAccelerationStructureBuildTriangleClusterInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClusterAccelerationStructureBuildTriangleClusterInfoNV {
     pub clusterID: u32,
     pub clusterFlags: VkClusterAccelerationStructureClusterFlagsNV,
@@ -635,6 +656,8 @@ pub struct VkClusterAccelerationStructureBuildTriangleClusterInfoNV {
     pub opacityMicromapIndexBuffer: VkDeviceAddress,
 }
 
+impl Copy for VkClusterAccelerationStructureBuildTriangleClusterInfoNV {}
+impl Clone for VkClusterAccelerationStructureBuildTriangleClusterInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClusterAccelerationStructureBuildTriangleClusterInfoNV {
     #[inline]
     fn default() -> Self {
@@ -700,7 +723,6 @@ impl VkClusterAccelerationStructureBuildTriangleClusterInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV {
     pub clusterID: u32,
     pub clusterFlags: VkClusterAccelerationStructureClusterFlagsNV,
@@ -718,6 +740,8 @@ pub struct VkClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV {
     pub instantiationBoundingBoxLimit: VkDeviceAddress,
 }
 
+impl Copy for VkClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV {}
+impl Clone for VkClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -792,7 +816,6 @@ pub type VkClusterAccelerationStructureClusterFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ClusterAccelerationStructureClustersBottomLevelInputNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClusterAccelerationStructureClustersBottomLevelInputNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -800,6 +823,8 @@ pub struct VkClusterAccelerationStructureClustersBottomLevelInputNV {
     pub maxClusterCountPerAccelerationStructure: u32,
 }
 
+impl Copy for VkClusterAccelerationStructureClustersBottomLevelInputNV {}
+impl Clone for VkClusterAccelerationStructureClustersBottomLevelInputNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClusterAccelerationStructureClustersBottomLevelInputNV {
     #[inline]
     fn default() -> Self {
@@ -812,7 +837,6 @@ impl Default for VkClusterAccelerationStructureClustersBottomLevelInputNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ClusterAccelerationStructureCommandsInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClusterAccelerationStructureCommandsInfoNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -826,6 +850,8 @@ pub struct VkClusterAccelerationStructureCommandsInfoNV {
     pub addressResolutionFlags: VkClusterAccelerationStructureAddressResolutionFlagsNV,
 }
 
+impl Copy for VkClusterAccelerationStructureCommandsInfoNV {}
+impl Clone for VkClusterAccelerationStructureCommandsInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClusterAccelerationStructureCommandsInfoNV {
     #[inline]
     fn default() -> Self {
@@ -847,11 +873,12 @@ pub type VkClusterAccelerationStructureGeometryFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct VkClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for VkClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV {}
+impl Clone for VkClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV {
     #[inline]
     fn default() -> Self {
@@ -897,11 +924,12 @@ impl VkClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ClusterAccelerationStructureGetTemplateIndicesInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClusterAccelerationStructureGetTemplateIndicesInfoNV {
     pub clusterTemplateAddress: VkDeviceAddress,
 }
 
+impl Copy for VkClusterAccelerationStructureGetTemplateIndicesInfoNV {}
+impl Clone for VkClusterAccelerationStructureGetTemplateIndicesInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClusterAccelerationStructureGetTemplateIndicesInfoNV {
     #[inline]
     fn default() -> Self {
@@ -923,7 +951,6 @@ pub type VkClusterAccelerationStructureIndexFormatFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ClusterAccelerationStructureInputInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClusterAccelerationStructureInputInfoNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -934,6 +961,8 @@ pub struct VkClusterAccelerationStructureInputInfoNV {
     pub opInput: VkClusterAccelerationStructureOpInputNV,
 }
 
+impl Copy for VkClusterAccelerationStructureInputInfoNV {}
+impl Clone for VkClusterAccelerationStructureInputInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClusterAccelerationStructureInputInfoNV {
     #[inline]
     fn default() -> Self {
@@ -946,7 +975,6 @@ impl Default for VkClusterAccelerationStructureInputInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ClusterAccelerationStructureInstantiateClusterInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClusterAccelerationStructureInstantiateClusterInfoNV {
     pub clusterIdOffset: u32,
     pub _bits0: [u8; 4],
@@ -954,6 +982,8 @@ pub struct VkClusterAccelerationStructureInstantiateClusterInfoNV {
     pub vertexBuffer: VkStridedDeviceAddressNV,
 }
 
+impl Copy for VkClusterAccelerationStructureInstantiateClusterInfoNV {}
+impl Clone for VkClusterAccelerationStructureInstantiateClusterInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClusterAccelerationStructureInstantiateClusterInfoNV {
     #[inline]
     fn default() -> Self {
@@ -989,11 +1019,12 @@ impl VkClusterAccelerationStructureInstantiateClusterInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ClusterAccelerationStructureMoveObjectsInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClusterAccelerationStructureMoveObjectsInfoNV {
     pub srcAccelerationStructure: VkDeviceAddress,
 }
 
+impl Copy for VkClusterAccelerationStructureMoveObjectsInfoNV {}
+impl Clone for VkClusterAccelerationStructureMoveObjectsInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClusterAccelerationStructureMoveObjectsInfoNV {
     #[inline]
     fn default() -> Self {
@@ -1006,7 +1037,6 @@ impl Default for VkClusterAccelerationStructureMoveObjectsInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ClusterAccelerationStructureMoveObjectsInputNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClusterAccelerationStructureMoveObjectsInputNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1015,6 +1045,8 @@ pub struct VkClusterAccelerationStructureMoveObjectsInputNV {
     pub maxMovedBytes: VkDeviceSize,
 }
 
+impl Copy for VkClusterAccelerationStructureMoveObjectsInputNV {}
+impl Clone for VkClusterAccelerationStructureMoveObjectsInputNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClusterAccelerationStructureMoveObjectsInputNV {
     #[inline]
     fn default() -> Self {
@@ -1027,13 +1059,14 @@ impl Default for VkClusterAccelerationStructureMoveObjectsInputNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ClusterAccelerationStructureOpInputNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkClusterAccelerationStructureOpInputNV {
     pub pClustersBottomLevel: *mut VkClusterAccelerationStructureClustersBottomLevelInputNV,
     pub pTriangleClusters: *mut VkClusterAccelerationStructureTriangleClusterInputNV,
     pub pMoveObjects: *mut VkClusterAccelerationStructureMoveObjectsInputNV,
 }
 
+impl Copy for VkClusterAccelerationStructureOpInputNV {}
+impl Clone for VkClusterAccelerationStructureOpInputNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClusterAccelerationStructureOpInputNV {
     #[inline]
     fn default() -> Self {
@@ -1056,7 +1089,6 @@ pub type VkClusterAccelerationStructureOpTypeNV = c_uint;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ClusterAccelerationStructureTriangleClusterInputNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClusterAccelerationStructureTriangleClusterInputNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1070,6 +1102,8 @@ pub struct VkClusterAccelerationStructureTriangleClusterInputNV {
     pub minPositionTruncateBitCount: u32,
 }
 
+impl Copy for VkClusterAccelerationStructureTriangleClusterInputNV {}
+impl Clone for VkClusterAccelerationStructureTriangleClusterInputNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClusterAccelerationStructureTriangleClusterInputNV {
     #[inline]
     fn default() -> Self {
@@ -1087,13 +1121,14 @@ pub type VkClusterAccelerationStructureTypeNV = c_uint;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CoarseSampleLocationNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCoarseSampleLocationNV {
     pub pixelX: u32,
     pub pixelY: u32,
     pub sample: u32,
 }
 
+impl Copy for VkCoarseSampleLocationNV {}
+impl Clone for VkCoarseSampleLocationNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCoarseSampleLocationNV {
     #[inline]
     fn default() -> Self {
@@ -1106,7 +1141,6 @@ impl Default for VkCoarseSampleLocationNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CoarseSampleOrderCustomNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCoarseSampleOrderCustomNV {
     pub shadingRate: VkShadingRatePaletteEntryNV,
     pub sampleCount: u32,
@@ -1114,6 +1148,8 @@ pub struct VkCoarseSampleOrderCustomNV {
     pub pSampleLocations: *const VkCoarseSampleLocationNV,
 }
 
+impl Copy for VkCoarseSampleOrderCustomNV {}
+impl Clone for VkCoarseSampleOrderCustomNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCoarseSampleOrderCustomNV {
     #[inline]
     fn default() -> Self {
@@ -1132,7 +1168,6 @@ pub type VkCoarseSampleOrderTypeNV = c_uint;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CommandBufferInheritanceViewportScissorInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCommandBufferInheritanceViewportScissorInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1141,6 +1176,8 @@ pub struct VkCommandBufferInheritanceViewportScissorInfoNV {
     pub pViewportDepths: *const VkViewport,
 }
 
+impl Copy for VkCommandBufferInheritanceViewportScissorInfoNV {}
+impl Clone for VkCommandBufferInheritanceViewportScissorInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCommandBufferInheritanceViewportScissorInfoNV {
     #[inline]
     fn default() -> Self {
@@ -1157,7 +1194,6 @@ pub type VkComponentTypeNV = VkComponentTypeKHR;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ComputeOccupancyPriorityParametersNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkComputeOccupancyPriorityParametersNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1165,6 +1201,8 @@ pub struct VkComputeOccupancyPriorityParametersNV {
     pub occupancyThrottling: f32,
 }
 
+impl Copy for VkComputeOccupancyPriorityParametersNV {}
+impl Clone for VkComputeOccupancyPriorityParametersNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkComputeOccupancyPriorityParametersNV {
     #[inline]
     fn default() -> Self {
@@ -1177,7 +1215,6 @@ impl Default for VkComputeOccupancyPriorityParametersNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ComputePipelineIndirectBufferInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkComputePipelineIndirectBufferInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1186,6 +1223,8 @@ pub struct VkComputePipelineIndirectBufferInfoNV {
     pub pipelineDeviceAddressCaptureReplay: VkDeviceAddress,
 }
 
+impl Copy for VkComputePipelineIndirectBufferInfoNV {}
+impl Clone for VkComputePipelineIndirectBufferInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkComputePipelineIndirectBufferInfoNV {
     #[inline]
     fn default() -> Self {
@@ -1198,7 +1237,6 @@ impl Default for VkComputePipelineIndirectBufferInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ConvertCooperativeVectorMatrixInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkConvertCooperativeVectorMatrixInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1216,6 +1254,8 @@ pub struct VkConvertCooperativeVectorMatrixInfoNV {
     pub dstStride: usize,
 }
 
+impl Copy for VkConvertCooperativeVectorMatrixInfoNV {}
+impl Clone for VkConvertCooperativeVectorMatrixInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkConvertCooperativeVectorMatrixInfoNV {
     #[inline]
     fn default() -> Self {
@@ -1228,7 +1268,6 @@ impl Default for VkConvertCooperativeVectorMatrixInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CooperativeMatrixFlexibleDimensionsPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCooperativeMatrixFlexibleDimensionsPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1244,6 +1283,8 @@ pub struct VkCooperativeMatrixFlexibleDimensionsPropertiesNV {
     pub workgroupInvocations: u32,
 }
 
+impl Copy for VkCooperativeMatrixFlexibleDimensionsPropertiesNV {}
+impl Clone for VkCooperativeMatrixFlexibleDimensionsPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCooperativeMatrixFlexibleDimensionsPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -1256,7 +1297,6 @@ impl Default for VkCooperativeMatrixFlexibleDimensionsPropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CooperativeMatrixPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCooperativeMatrixPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1270,6 +1310,8 @@ pub struct VkCooperativeMatrixPropertiesNV {
     pub scope: VkScopeNV,
 }
 
+impl Copy for VkCooperativeMatrixPropertiesNV {}
+impl Clone for VkCooperativeMatrixPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCooperativeMatrixPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -1287,7 +1329,6 @@ pub type VkCooperativeVectorMatrixLayoutNV = c_uint;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CooperativeVectorPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCooperativeVectorPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1299,6 +1340,8 @@ pub struct VkCooperativeVectorPropertiesNV {
     pub transpose: VkBool32,
 }
 
+impl Copy for VkCooperativeVectorPropertiesNV {}
+impl Clone for VkCooperativeVectorPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCooperativeVectorPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -1315,13 +1358,14 @@ pub type VkCopyAccelerationStructureModeNV = VkCopyAccelerationStructureModeKHR;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CopyMemoryIndirectCommandKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyMemoryIndirectCommandKHR {
     pub srcAddress: VkDeviceAddress,
     pub dstAddress: VkDeviceAddress,
     pub size: VkDeviceSize,
 }
 
+impl Copy for VkCopyMemoryIndirectCommandKHR {}
+impl Clone for VkCopyMemoryIndirectCommandKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyMemoryIndirectCommandKHR {
     #[inline]
     fn default() -> Self {
@@ -1338,7 +1382,6 @@ pub type VkCopyMemoryIndirectCommandNV = VkCopyMemoryIndirectCommandKHR;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CopyMemoryToImageIndirectCommandKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyMemoryToImageIndirectCommandKHR {
     pub srcAddress: VkDeviceAddress,
     pub bufferRowLength: u32,
@@ -1348,6 +1391,8 @@ pub struct VkCopyMemoryToImageIndirectCommandKHR {
     pub imageExtent: VkExtent3D,
 }
 
+impl Copy for VkCopyMemoryToImageIndirectCommandKHR {}
+impl Clone for VkCopyMemoryToImageIndirectCommandKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyMemoryToImageIndirectCommandKHR {
     #[inline]
     fn default() -> Self {
@@ -1376,7 +1421,6 @@ pub type VkCoverageReductionModeNV = c_uint;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CuFunctionCreateInfoNVX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCuFunctionCreateInfoNVX {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1384,6 +1428,8 @@ pub struct VkCuFunctionCreateInfoNVX {
     pub pName: *const c_char,
 }
 
+impl Copy for VkCuFunctionCreateInfoNVX {}
+impl Clone for VkCuFunctionCreateInfoNVX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCuFunctionCreateInfoNVX {
     #[inline]
     fn default() -> Self {
@@ -1402,7 +1448,6 @@ pub type VkCuFunctionNVX = u64;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CuLaunchInfoNVX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCuLaunchInfoNVX {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1420,6 +1465,8 @@ pub struct VkCuLaunchInfoNVX {
     pub pExtras: *const *const c_void,
 }
 
+impl Copy for VkCuLaunchInfoNVX {}
+impl Clone for VkCuLaunchInfoNVX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCuLaunchInfoNVX {
     #[inline]
     fn default() -> Self {
@@ -1432,7 +1479,6 @@ impl Default for VkCuLaunchInfoNVX {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CuModuleCreateInfoNVX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCuModuleCreateInfoNVX {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1440,6 +1486,8 @@ pub struct VkCuModuleCreateInfoNVX {
     pub pData: *const c_void,
 }
 
+impl Copy for VkCuModuleCreateInfoNVX {}
+impl Clone for VkCuModuleCreateInfoNVX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCuModuleCreateInfoNVX {
     #[inline]
     fn default() -> Self {
@@ -1458,13 +1506,14 @@ pub type VkCuModuleNVX = u64;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CuModuleTexturingModeCreateInfoNVX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCuModuleTexturingModeCreateInfoNVX {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub use64bitTexturing: VkBool32,
 }
 
+impl Copy for VkCuModuleTexturingModeCreateInfoNVX {}
+impl Clone for VkCuModuleTexturingModeCreateInfoNVX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCuModuleTexturingModeCreateInfoNVX {
     #[inline]
     fn default() -> Self {
@@ -1477,7 +1526,6 @@ impl Default for VkCuModuleTexturingModeCreateInfoNVX {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CudaFunctionCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCudaFunctionCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1485,6 +1533,8 @@ pub struct VkCudaFunctionCreateInfoNV {
     pub pName: *const c_char,
 }
 
+impl Copy for VkCudaFunctionCreateInfoNV {}
+impl Clone for VkCudaFunctionCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCudaFunctionCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -1503,7 +1553,6 @@ pub type VkCudaFunctionNV = u64;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CudaLaunchInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCudaLaunchInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1521,6 +1570,8 @@ pub struct VkCudaLaunchInfoNV {
     pub pExtras: *const *const c_void,
 }
 
+impl Copy for VkCudaLaunchInfoNV {}
+impl Clone for VkCudaLaunchInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCudaLaunchInfoNV {
     #[inline]
     fn default() -> Self {
@@ -1533,7 +1584,6 @@ impl Default for VkCudaLaunchInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `CudaModuleCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCudaModuleCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1541,6 +1591,8 @@ pub struct VkCudaModuleCreateInfoNV {
     pub pData: *const c_void,
 }
 
+impl Copy for VkCudaModuleCreateInfoNV {}
+impl Clone for VkCudaModuleCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCudaModuleCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -1559,7 +1611,6 @@ pub type VkCudaModuleNV = u64;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DecompressMemoryRegionNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDecompressMemoryRegionNV {
     pub srcAddress: VkDeviceAddress,
     pub dstAddress: VkDeviceAddress,
@@ -1568,6 +1619,8 @@ pub struct VkDecompressMemoryRegionNV {
     pub decompressionMethod: VkMemoryDecompressionMethodFlagsEXT,
 }
 
+impl Copy for VkDecompressMemoryRegionNV {}
+impl Clone for VkDecompressMemoryRegionNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDecompressMemoryRegionNV {
     #[inline]
     fn default() -> Self {
@@ -1580,13 +1633,14 @@ impl Default for VkDecompressMemoryRegionNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DedicatedAllocationBufferCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDedicatedAllocationBufferCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub dedicatedAllocation: VkBool32,
 }
 
+impl Copy for VkDedicatedAllocationBufferCreateInfoNV {}
+impl Clone for VkDedicatedAllocationBufferCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDedicatedAllocationBufferCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -1599,13 +1653,14 @@ impl Default for VkDedicatedAllocationBufferCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DedicatedAllocationImageCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDedicatedAllocationImageCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub dedicatedAllocation: VkBool32,
 }
 
+impl Copy for VkDedicatedAllocationImageCreateInfoNV {}
+impl Clone for VkDedicatedAllocationImageCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDedicatedAllocationImageCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -1618,7 +1673,6 @@ impl Default for VkDedicatedAllocationImageCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DedicatedAllocationMemoryAllocateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDedicatedAllocationMemoryAllocateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1626,6 +1680,8 @@ pub struct VkDedicatedAllocationMemoryAllocateInfoNV {
     pub buffer: VkBuffer,
 }
 
+impl Copy for VkDedicatedAllocationMemoryAllocateInfoNV {}
+impl Clone for VkDedicatedAllocationMemoryAllocateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDedicatedAllocationMemoryAllocateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -1638,13 +1694,14 @@ impl Default for VkDedicatedAllocationMemoryAllocateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DeviceDiagnosticsConfigCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceDiagnosticsConfigCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub flags: VkDeviceDiagnosticsConfigFlagsNV,
 }
 
+impl Copy for VkDeviceDiagnosticsConfigCreateInfoNV {}
+impl Clone for VkDeviceDiagnosticsConfigCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceDiagnosticsConfigCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -1682,7 +1739,6 @@ pub type VkDisplayModeCreateFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplayModeCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayModeCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1690,6 +1746,8 @@ pub struct VkDisplayModeCreateInfoKHR {
     pub parameters: VkDisplayModeParametersKHR,
 }
 
+impl Copy for VkDisplayModeCreateInfoKHR {}
+impl Clone for VkDisplayModeCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayModeCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -1708,12 +1766,13 @@ pub type VkDisplayModeKHR = u64;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplayModeParametersKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayModeParametersKHR {
     pub visibleRegion: VkExtent2D,
     pub refreshRate: u32,
 }
 
+impl Copy for VkDisplayModeParametersKHR {}
+impl Clone for VkDisplayModeParametersKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayModeParametersKHR {
     #[inline]
     fn default() -> Self {
@@ -1726,13 +1785,14 @@ impl Default for VkDisplayModeParametersKHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplayModeProperties2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayModeProperties2KHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub displayModeProperties: VkDisplayModePropertiesKHR,
 }
 
+impl Copy for VkDisplayModeProperties2KHR {}
+impl Clone for VkDisplayModeProperties2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayModeProperties2KHR {
     #[inline]
     fn default() -> Self {
@@ -1745,12 +1805,13 @@ impl Default for VkDisplayModeProperties2KHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplayModePropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayModePropertiesKHR {
     pub displayMode: VkDisplayModeKHR,
     pub parameters: VkDisplayModeParametersKHR,
 }
 
+impl Copy for VkDisplayModePropertiesKHR {}
+impl Clone for VkDisplayModePropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayModePropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1763,13 +1824,14 @@ impl Default for VkDisplayModePropertiesKHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplayModeStereoPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayModeStereoPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub hdmi3DSupported: VkBool32,
 }
 
+impl Copy for VkDisplayModeStereoPropertiesNV {}
+impl Clone for VkDisplayModeStereoPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayModeStereoPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -1791,13 +1853,14 @@ pub type VkDisplayPlaneAlphaFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplayPlaneCapabilities2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayPlaneCapabilities2KHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub capabilities: VkDisplayPlaneCapabilitiesKHR,
 }
 
+impl Copy for VkDisplayPlaneCapabilities2KHR {}
+impl Clone for VkDisplayPlaneCapabilities2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayPlaneCapabilities2KHR {
     #[inline]
     fn default() -> Self {
@@ -1810,7 +1873,6 @@ impl Default for VkDisplayPlaneCapabilities2KHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplayPlaneCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayPlaneCapabilitiesKHR {
     pub supportedAlpha: VkDisplayPlaneAlphaFlagsKHR,
     pub minSrcPosition: VkOffset2D,
@@ -1823,6 +1885,8 @@ pub struct VkDisplayPlaneCapabilitiesKHR {
     pub maxDstExtent: VkExtent2D,
 }
 
+impl Copy for VkDisplayPlaneCapabilitiesKHR {}
+impl Clone for VkDisplayPlaneCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayPlaneCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1835,7 +1899,6 @@ impl Default for VkDisplayPlaneCapabilitiesKHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplayPlaneInfo2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayPlaneInfo2KHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1843,6 +1906,8 @@ pub struct VkDisplayPlaneInfo2KHR {
     pub planeIndex: u32,
 }
 
+impl Copy for VkDisplayPlaneInfo2KHR {}
+impl Clone for VkDisplayPlaneInfo2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayPlaneInfo2KHR {
     #[inline]
     fn default() -> Self {
@@ -1855,13 +1920,14 @@ impl Default for VkDisplayPlaneInfo2KHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplayPlaneProperties2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayPlaneProperties2KHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub displayPlaneProperties: VkDisplayPlanePropertiesKHR,
 }
 
+impl Copy for VkDisplayPlaneProperties2KHR {}
+impl Clone for VkDisplayPlaneProperties2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayPlaneProperties2KHR {
     #[inline]
     fn default() -> Self {
@@ -1874,12 +1940,13 @@ impl Default for VkDisplayPlaneProperties2KHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplayPlanePropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayPlanePropertiesKHR {
     pub currentDisplay: VkDisplayKHR,
     pub currentStackIndex: u32,
 }
 
+impl Copy for VkDisplayPlanePropertiesKHR {}
+impl Clone for VkDisplayPlanePropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayPlanePropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1892,13 +1959,14 @@ impl Default for VkDisplayPlanePropertiesKHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplayProperties2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayProperties2KHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub displayProperties: VkDisplayPropertiesKHR,
 }
 
+impl Copy for VkDisplayProperties2KHR {}
+impl Clone for VkDisplayProperties2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayProperties2KHR {
     #[inline]
     fn default() -> Self {
@@ -1911,7 +1979,6 @@ impl Default for VkDisplayProperties2KHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplayPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplayPropertiesKHR {
     pub display: VkDisplayKHR,
     pub displayName: *const c_char,
@@ -1922,6 +1989,8 @@ pub struct VkDisplayPropertiesKHR {
     pub persistentContent: VkBool32,
 }
 
+impl Copy for VkDisplayPropertiesKHR {}
+impl Clone for VkDisplayPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplayPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -1939,7 +2008,6 @@ pub type VkDisplaySurfaceCreateFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplaySurfaceCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplaySurfaceCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1953,6 +2021,8 @@ pub struct VkDisplaySurfaceCreateInfoKHR {
     pub imageExtent: VkExtent2D,
 }
 
+impl Copy for VkDisplaySurfaceCreateInfoKHR {}
+impl Clone for VkDisplaySurfaceCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplaySurfaceCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -1965,13 +2035,14 @@ impl Default for VkDisplaySurfaceCreateInfoKHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DisplaySurfaceStereoCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDisplaySurfaceStereoCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub stereoType: VkDisplaySurfaceStereoTypeNV,
 }
 
+impl Copy for VkDisplaySurfaceStereoCreateInfoNV {}
+impl Clone for VkDisplaySurfaceStereoCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDisplaySurfaceStereoCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -1989,12 +2060,13 @@ pub type VkDisplaySurfaceStereoTypeNV = c_uint;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `DrawMeshTasksIndirectCommandNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDrawMeshTasksIndirectCommandNV {
     pub taskCount: u32,
     pub firstTask: u32,
 }
 
+impl Copy for VkDrawMeshTasksIndirectCommandNV {}
+impl Clone for VkDrawMeshTasksIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDrawMeshTasksIndirectCommandNV {
     #[inline]
     fn default() -> Self {
@@ -2007,13 +2079,14 @@ impl Default for VkDrawMeshTasksIndirectCommandNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ExportMemoryAllocateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportMemoryAllocateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub handleTypes: VkExternalMemoryHandleTypeFlagsNV,
 }
 
+impl Copy for VkExportMemoryAllocateInfoNV {}
+impl Clone for VkExportMemoryAllocateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportMemoryAllocateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2026,13 +2099,14 @@ impl Default for VkExportMemoryAllocateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ExternalComputeQueueCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalComputeQueueCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub preferredQueue: VkQueue,
 }
 
+impl Copy for VkExternalComputeQueueCreateInfoNV {}
+impl Clone for VkExternalComputeQueueCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalComputeQueueCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2045,13 +2119,14 @@ impl Default for VkExternalComputeQueueCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ExternalComputeQueueDataParamsNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalComputeQueueDataParamsNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub deviceIndex: u32,
 }
 
+impl Copy for VkExternalComputeQueueDataParamsNV {}
+impl Clone for VkExternalComputeQueueDataParamsNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalComputeQueueDataParamsNV {
     #[inline]
     fn default() -> Self {
@@ -2064,13 +2139,14 @@ impl Default for VkExternalComputeQueueDataParamsNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ExternalComputeQueueDeviceCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalComputeQueueDeviceCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub reservedExternalQueues: u32,
 }
 
+impl Copy for VkExternalComputeQueueDeviceCreateInfoNV {}
+impl Clone for VkExternalComputeQueueDeviceCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalComputeQueueDeviceCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2097,7 +2173,6 @@ pub struct VkExternalComputeQueueNV_T {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ExternalImageFormatPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalImageFormatPropertiesNV {
     pub imageFormatProperties: VkImageFormatProperties,
     pub externalMemoryFeatures: VkExternalMemoryFeatureFlagsNV,
@@ -2105,6 +2180,8 @@ pub struct VkExternalImageFormatPropertiesNV {
     pub compatibleHandleTypes: VkExternalMemoryHandleTypeFlagsNV,
 }
 
+impl Copy for VkExternalImageFormatPropertiesNV {}
+impl Clone for VkExternalImageFormatPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalImageFormatPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -2136,13 +2213,14 @@ pub type VkExternalMemoryHandleTypeFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ExternalMemoryImageCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalMemoryImageCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub handleTypes: VkExternalMemoryHandleTypeFlagsNV,
 }
 
+impl Copy for VkExternalMemoryImageCreateInfoNV {}
+impl Clone for VkExternalMemoryImageCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalMemoryImageCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2155,7 +2233,6 @@ impl Default for VkExternalMemoryImageCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `FragmentShadingRateAttachmentInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFragmentShadingRateAttachmentInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2163,6 +2240,8 @@ pub struct VkFragmentShadingRateAttachmentInfoKHR {
     pub shadingRateAttachmentTexelSize: VkExtent2D,
 }
 
+impl Copy for VkFragmentShadingRateAttachmentInfoKHR {}
+impl Clone for VkFragmentShadingRateAttachmentInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFragmentShadingRateAttachmentInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -2192,7 +2271,6 @@ pub type VkFragmentShadingRateTypeNV = c_uint;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `FramebufferMixedSamplesCombinationNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFramebufferMixedSamplesCombinationNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2202,6 +2280,8 @@ pub struct VkFramebufferMixedSamplesCombinationNV {
     pub colorSamples: VkSampleCountFlags,
 }
 
+impl Copy for VkFramebufferMixedSamplesCombinationNV {}
+impl Clone for VkFramebufferMixedSamplesCombinationNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFramebufferMixedSamplesCombinationNV {
     #[inline]
     fn default() -> Self {
@@ -2214,7 +2294,6 @@ impl Default for VkFramebufferMixedSamplesCombinationNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `GeneratedCommandsInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGeneratedCommandsInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2233,6 +2312,8 @@ pub struct VkGeneratedCommandsInfoNV {
     pub sequencesIndexOffset: VkDeviceSize,
 }
 
+impl Copy for VkGeneratedCommandsInfoNV {}
+impl Clone for VkGeneratedCommandsInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGeneratedCommandsInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2245,7 +2326,6 @@ impl Default for VkGeneratedCommandsInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `GeneratedCommandsMemoryRequirementsInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGeneratedCommandsMemoryRequirementsInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2255,6 +2335,8 @@ pub struct VkGeneratedCommandsMemoryRequirementsInfoNV {
     pub maxSequencesCount: u32,
 }
 
+impl Copy for VkGeneratedCommandsMemoryRequirementsInfoNV {}
+impl Clone for VkGeneratedCommandsMemoryRequirementsInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGeneratedCommandsMemoryRequirementsInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2267,7 +2349,6 @@ impl Default for VkGeneratedCommandsMemoryRequirementsInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `GeometryAABBNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGeometryAABBNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2277,6 +2358,8 @@ pub struct VkGeometryAABBNV {
     pub offset: VkDeviceSize,
 }
 
+impl Copy for VkGeometryAABBNV {}
+impl Clone for VkGeometryAABBNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGeometryAABBNV {
     #[inline]
     fn default() -> Self {
@@ -2289,12 +2372,13 @@ impl Default for VkGeometryAABBNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `GeometryDataNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGeometryDataNV {
     pub triangles: VkGeometryTrianglesNV,
     pub aabbs: VkGeometryAABBNV,
 }
 
+impl Copy for VkGeometryDataNV {}
+impl Clone for VkGeometryDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGeometryDataNV {
     #[inline]
     fn default() -> Self {
@@ -2323,7 +2407,6 @@ pub type VkGeometryInstanceFlagsNV = VkGeometryInstanceFlagsKHR;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `GeometryNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGeometryNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2332,6 +2415,8 @@ pub struct VkGeometryNV {
     pub flags: VkGeometryFlagsKHR,
 }
 
+impl Copy for VkGeometryNV {}
+impl Clone for VkGeometryNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGeometryNV {
     #[inline]
     fn default() -> Self {
@@ -2344,7 +2429,6 @@ impl Default for VkGeometryNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `GeometryTrianglesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGeometryTrianglesNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2361,6 +2445,8 @@ pub struct VkGeometryTrianglesNV {
     pub transformOffset: VkDeviceSize,
 }
 
+impl Copy for VkGeometryTrianglesNV {}
+impl Clone for VkGeometryTrianglesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGeometryTrianglesNV {
     #[inline]
     fn default() -> Self {
@@ -2377,7 +2463,6 @@ pub type VkGeometryTypeNV = VkGeometryTypeKHR;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `GetLatencyMarkerInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGetLatencyMarkerInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2385,6 +2470,8 @@ pub struct VkGetLatencyMarkerInfoNV {
     pub pTimings: *mut VkLatencyTimingsFrameReportNV,
 }
 
+impl Copy for VkGetLatencyMarkerInfoNV {}
+impl Clone for VkGetLatencyMarkerInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGetLatencyMarkerInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2397,7 +2484,6 @@ impl Default for VkGetLatencyMarkerInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `GraphicsPipelineShaderGroupsCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGraphicsPipelineShaderGroupsCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2407,6 +2493,8 @@ pub struct VkGraphicsPipelineShaderGroupsCreateInfoNV {
     pub pPipelines: *const VkPipeline,
 }
 
+impl Copy for VkGraphicsPipelineShaderGroupsCreateInfoNV {}
+impl Clone for VkGraphicsPipelineShaderGroupsCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGraphicsPipelineShaderGroupsCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2419,7 +2507,6 @@ impl Default for VkGraphicsPipelineShaderGroupsCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `GraphicsShaderGroupCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGraphicsShaderGroupCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2429,6 +2516,8 @@ pub struct VkGraphicsShaderGroupCreateInfoNV {
     pub pTessellationState: *const VkPipelineTessellationStateCreateInfo,
 }
 
+impl Copy for VkGraphicsShaderGroupCreateInfoNV {}
+impl Clone for VkGraphicsShaderGroupCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGraphicsShaderGroupCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2441,7 +2530,6 @@ impl Default for VkGraphicsShaderGroupCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ImageViewAddressPropertiesNVX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageViewAddressPropertiesNVX {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2449,6 +2537,8 @@ pub struct VkImageViewAddressPropertiesNVX {
     pub size: VkDeviceSize,
 }
 
+impl Copy for VkImageViewAddressPropertiesNVX {}
+impl Clone for VkImageViewAddressPropertiesNVX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageViewAddressPropertiesNVX {
     #[inline]
     fn default() -> Self {
@@ -2461,7 +2551,6 @@ impl Default for VkImageViewAddressPropertiesNVX {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ImageViewHandleInfoNVX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageViewHandleInfoNVX {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2470,6 +2559,8 @@ pub struct VkImageViewHandleInfoNVX {
     pub sampler: VkSampler,
 }
 
+impl Copy for VkImageViewHandleInfoNVX {}
+impl Clone for VkImageViewHandleInfoNVX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageViewHandleInfoNVX {
     #[inline]
     fn default() -> Self {
@@ -2482,7 +2573,6 @@ impl Default for VkImageViewHandleInfoNVX {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `IndirectCommandsLayoutCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectCommandsLayoutCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2494,6 +2584,8 @@ pub struct VkIndirectCommandsLayoutCreateInfoNV {
     pub pStreamStrides: *const u32,
 }
 
+impl Copy for VkIndirectCommandsLayoutCreateInfoNV {}
+impl Clone for VkIndirectCommandsLayoutCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectCommandsLayoutCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2512,7 +2604,6 @@ pub type VkIndirectCommandsLayoutNV = u64;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `IndirectCommandsLayoutTokenNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectCommandsLayoutTokenNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2531,6 +2622,8 @@ pub struct VkIndirectCommandsLayoutTokenNV {
     pub pIndexTypeValues: *const u32,
 }
 
+impl Copy for VkIndirectCommandsLayoutTokenNV {}
+impl Clone for VkIndirectCommandsLayoutTokenNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectCommandsLayoutTokenNV {
     #[inline]
     fn default() -> Self {
@@ -2552,12 +2645,13 @@ pub type VkIndirectCommandsLayoutUsageFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `IndirectCommandsStreamNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkIndirectCommandsStreamNV {
     pub buffer: VkBuffer,
     pub offset: VkDeviceSize,
 }
 
+impl Copy for VkIndirectCommandsStreamNV {}
+impl Clone for VkIndirectCommandsStreamNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkIndirectCommandsStreamNV {
     #[inline]
     fn default() -> Self {
@@ -2584,7 +2678,6 @@ pub type VkLatencyMarkerNV = c_uint;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `LatencySleepInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkLatencySleepInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2592,6 +2685,8 @@ pub struct VkLatencySleepInfoNV {
     pub value: u64,
 }
 
+impl Copy for VkLatencySleepInfoNV {}
+impl Clone for VkLatencySleepInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkLatencySleepInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2604,7 +2699,6 @@ impl Default for VkLatencySleepInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `LatencySleepModeInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkLatencySleepModeInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2613,6 +2707,8 @@ pub struct VkLatencySleepModeInfoNV {
     pub minimumIntervalUs: u32,
 }
 
+impl Copy for VkLatencySleepModeInfoNV {}
+impl Clone for VkLatencySleepModeInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkLatencySleepModeInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2625,13 +2721,14 @@ impl Default for VkLatencySleepModeInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `LatencySubmissionPresentIdNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkLatencySubmissionPresentIdNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub presentID: u64,
 }
 
+impl Copy for VkLatencySubmissionPresentIdNV {}
+impl Clone for VkLatencySubmissionPresentIdNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkLatencySubmissionPresentIdNV {
     #[inline]
     fn default() -> Self {
@@ -2644,7 +2741,6 @@ impl Default for VkLatencySubmissionPresentIdNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `LatencySurfaceCapabilitiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkLatencySurfaceCapabilitiesNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2652,6 +2748,8 @@ pub struct VkLatencySurfaceCapabilitiesNV {
     pub pPresentModes: *mut VkPresentModeKHR,
 }
 
+impl Copy for VkLatencySurfaceCapabilitiesNV {}
+impl Clone for VkLatencySurfaceCapabilitiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkLatencySurfaceCapabilitiesNV {
     #[inline]
     fn default() -> Self {
@@ -2664,7 +2762,6 @@ impl Default for VkLatencySurfaceCapabilitiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `LatencyTimingsFrameReportNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkLatencyTimingsFrameReportNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2684,6 +2781,8 @@ pub struct VkLatencyTimingsFrameReportNV {
     pub gpuRenderEndTimeUs: u64,
 }
 
+impl Copy for VkLatencyTimingsFrameReportNV {}
+impl Clone for VkLatencyTimingsFrameReportNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkLatencyTimingsFrameReportNV {
     #[inline]
     fn default() -> Self {
@@ -2714,7 +2813,6 @@ pub type VkMemoryDecompressionMethodFlagsNV = VkMemoryDecompressionMethodFlagsEX
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `MemoryGetRemoteAddressInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryGetRemoteAddressInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2722,6 +2820,8 @@ pub struct VkMemoryGetRemoteAddressInfoNV {
     pub handleType: VkExternalMemoryHandleTypeFlagBits,
 }
 
+impl Copy for VkMemoryGetRemoteAddressInfoNV {}
+impl Clone for VkMemoryGetRemoteAddressInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryGetRemoteAddressInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2738,7 +2838,6 @@ pub type VkMemoryRequirements2KHR = VkMemoryRequirements2;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `MultiviewPerViewAttributesInfoNVX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMultiviewPerViewAttributesInfoNVX {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2746,6 +2845,8 @@ pub struct VkMultiviewPerViewAttributesInfoNVX {
     pub perViewAttributesPositionXOnly: VkBool32,
 }
 
+impl Copy for VkMultiviewPerViewAttributesInfoNVX {}
+impl Clone for VkMultiviewPerViewAttributesInfoNVX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMultiviewPerViewAttributesInfoNVX {
     #[inline]
     fn default() -> Self {
@@ -2767,7 +2868,6 @@ pub type VkOpticalFlowExecuteFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `OpticalFlowExecuteInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkOpticalFlowExecuteInfoNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2776,6 +2876,8 @@ pub struct VkOpticalFlowExecuteInfoNV {
     pub pRegions: *const VkRect2D,
 }
 
+impl Copy for VkOpticalFlowExecuteInfoNV {}
+impl Clone for VkOpticalFlowExecuteInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkOpticalFlowExecuteInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2797,13 +2899,14 @@ pub type VkOpticalFlowGridSizeFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `OpticalFlowImageFormatInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkOpticalFlowImageFormatInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub usage: VkOpticalFlowUsageFlagsNV,
 }
 
+impl Copy for VkOpticalFlowImageFormatInfoNV {}
+impl Clone for VkOpticalFlowImageFormatInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkOpticalFlowImageFormatInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2816,13 +2919,14 @@ impl Default for VkOpticalFlowImageFormatInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `OpticalFlowImageFormatPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkOpticalFlowImageFormatPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub format: VkFormat,
 }
 
+impl Copy for VkOpticalFlowImageFormatPropertiesNV {}
+impl Clone for VkOpticalFlowImageFormatPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkOpticalFlowImageFormatPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -2855,7 +2959,6 @@ pub type VkOpticalFlowSessionCreateFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `OpticalFlowSessionCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkOpticalFlowSessionCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2870,6 +2973,8 @@ pub struct VkOpticalFlowSessionCreateInfoNV {
     pub flags: VkOpticalFlowSessionCreateFlagsNV,
 }
 
+impl Copy for VkOpticalFlowSessionCreateInfoNV {}
+impl Clone for VkOpticalFlowSessionCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkOpticalFlowSessionCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2882,7 +2987,6 @@ impl Default for VkOpticalFlowSessionCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `OpticalFlowSessionCreatePrivateDataInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkOpticalFlowSessionCreatePrivateDataInfoNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2891,6 +2995,8 @@ pub struct VkOpticalFlowSessionCreatePrivateDataInfoNV {
     pub pPrivateData: *const c_void,
 }
 
+impl Copy for VkOpticalFlowSessionCreatePrivateDataInfoNV {}
+impl Clone for VkOpticalFlowSessionCreatePrivateDataInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkOpticalFlowSessionCreatePrivateDataInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2918,13 +3024,14 @@ pub type VkOpticalFlowUsageFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `OutOfBandQueueTypeInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkOutOfBandQueueTypeInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub queueType: VkOutOfBandQueueTypeNV,
 }
 
+impl Copy for VkOutOfBandQueueTypeInfoNV {}
+impl Clone for VkOutOfBandQueueTypeInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkOutOfBandQueueTypeInfoNV {
     #[inline]
     fn default() -> Self {
@@ -2942,13 +3049,14 @@ pub type VkOutOfBandQueueTypeNV = c_uint;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PartitionedAccelerationStructureFlagsNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPartitionedAccelerationStructureFlagsNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub enablePartitionTranslation: VkBool32,
 }
 
+impl Copy for VkPartitionedAccelerationStructureFlagsNV {}
+impl Clone for VkPartitionedAccelerationStructureFlagsNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPartitionedAccelerationStructureFlagsNV {
     #[inline]
     fn default() -> Self {
@@ -2970,7 +3078,6 @@ pub type VkPartitionedAccelerationStructureInstanceFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PartitionedAccelerationStructureInstancesInputNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPartitionedAccelerationStructureInstancesInputNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -2981,6 +3088,8 @@ pub struct VkPartitionedAccelerationStructureInstancesInputNV {
     pub maxInstanceInGlobalPartitionCount: u32,
 }
 
+impl Copy for VkPartitionedAccelerationStructureInstancesInputNV {}
+impl Clone for VkPartitionedAccelerationStructureInstancesInputNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPartitionedAccelerationStructureInstancesInputNV {
     #[inline]
     fn default() -> Self {
@@ -2998,13 +3107,14 @@ pub type VkPartitionedAccelerationStructureOpTypeNV = c_uint;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PartitionedAccelerationStructureUpdateInstanceDataNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPartitionedAccelerationStructureUpdateInstanceDataNV {
     pub instanceIndex: u32,
     pub instanceContributionToHitGroupIndex: u32,
     pub accelerationStructure: VkDeviceAddress,
 }
 
+impl Copy for VkPartitionedAccelerationStructureUpdateInstanceDataNV {}
+impl Clone for VkPartitionedAccelerationStructureUpdateInstanceDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPartitionedAccelerationStructureUpdateInstanceDataNV {
     #[inline]
     fn default() -> Self {
@@ -3017,7 +3127,6 @@ impl Default for VkPartitionedAccelerationStructureUpdateInstanceDataNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PartitionedAccelerationStructureWriteInstanceDataNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPartitionedAccelerationStructureWriteInstanceDataNV {
     pub transform: VkTransformMatrixKHR,
     pub explicitAABB: [f32; 6],
@@ -3030,6 +3139,8 @@ pub struct VkPartitionedAccelerationStructureWriteInstanceDataNV {
     pub accelerationStructure: VkDeviceAddress,
 }
 
+impl Copy for VkPartitionedAccelerationStructureWriteInstanceDataNV {}
+impl Clone for VkPartitionedAccelerationStructureWriteInstanceDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPartitionedAccelerationStructureWriteInstanceDataNV {
     #[inline]
     fn default() -> Self {
@@ -3042,12 +3153,13 @@ impl Default for VkPartitionedAccelerationStructureWriteInstanceDataNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PartitionedAccelerationStructureWritePartitionTranslationDataNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPartitionedAccelerationStructureWritePartitionTranslationDataNV {
     pub partitionIndex: u32,
     pub partitionTranslation: [f32; 3],
 }
 
+impl Copy for VkPartitionedAccelerationStructureWritePartitionTranslationDataNV {}
+impl Clone for VkPartitionedAccelerationStructureWritePartitionTranslationDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPartitionedAccelerationStructureWritePartitionTranslationDataNV {
     #[inline]
     fn default() -> Self {
@@ -3060,13 +3172,14 @@ impl Default for VkPartitionedAccelerationStructureWritePartitionTranslationData
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceClusterAccelerationStructureFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceClusterAccelerationStructureFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub clusterAccelerationStructure: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceClusterAccelerationStructureFeaturesNV {}
+impl Clone for VkPhysicalDeviceClusterAccelerationStructureFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceClusterAccelerationStructureFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3079,7 +3192,6 @@ impl Default for VkPhysicalDeviceClusterAccelerationStructureFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceClusterAccelerationStructurePropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceClusterAccelerationStructurePropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3093,6 +3205,8 @@ pub struct VkPhysicalDeviceClusterAccelerationStructurePropertiesNV {
     pub maxClusterGeometryIndex: u32,
 }
 
+impl Copy for VkPhysicalDeviceClusterAccelerationStructurePropertiesNV {}
+impl Clone for VkPhysicalDeviceClusterAccelerationStructurePropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceClusterAccelerationStructurePropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -3105,13 +3219,14 @@ impl Default for VkPhysicalDeviceClusterAccelerationStructurePropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCommandBufferInheritanceFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCommandBufferInheritanceFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub commandBufferInheritance: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCommandBufferInheritanceFeaturesNV {}
+impl Clone for VkPhysicalDeviceCommandBufferInheritanceFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCommandBufferInheritanceFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3124,13 +3239,14 @@ impl Default for VkPhysicalDeviceCommandBufferInheritanceFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceComputeOccupancyPriorityFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceComputeOccupancyPriorityFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub computeOccupancyPriority: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceComputeOccupancyPriorityFeaturesNV {}
+impl Clone for VkPhysicalDeviceComputeOccupancyPriorityFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceComputeOccupancyPriorityFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3143,7 +3259,6 @@ impl Default for VkPhysicalDeviceComputeOccupancyPriorityFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceComputeShaderDerivativesFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3151,6 +3266,8 @@ pub struct VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR {
     pub computeDerivativeGroupLinear: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR {}
+impl Clone for VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -3167,7 +3284,6 @@ pub type VkPhysicalDeviceComputeShaderDerivativesFeaturesNV = VkPhysicalDeviceCo
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCooperativeMatrix2FeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCooperativeMatrix2FeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3180,6 +3296,8 @@ pub struct VkPhysicalDeviceCooperativeMatrix2FeaturesNV {
     pub cooperativeMatrixBlockLoads: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCooperativeMatrix2FeaturesNV {}
+impl Clone for VkPhysicalDeviceCooperativeMatrix2FeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCooperativeMatrix2FeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3192,7 +3310,6 @@ impl Default for VkPhysicalDeviceCooperativeMatrix2FeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCooperativeMatrix2PropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCooperativeMatrix2PropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3201,6 +3318,8 @@ pub struct VkPhysicalDeviceCooperativeMatrix2PropertiesNV {
     pub cooperativeMatrixWorkgroupScopeReservedSharedMemory: u32,
 }
 
+impl Copy for VkPhysicalDeviceCooperativeMatrix2PropertiesNV {}
+impl Clone for VkPhysicalDeviceCooperativeMatrix2PropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCooperativeMatrix2PropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -3213,13 +3332,14 @@ impl Default for VkPhysicalDeviceCooperativeMatrix2PropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub cooperativeMatrixDecodeVector: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV {}
+impl Clone for VkPhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3232,7 +3352,6 @@ impl Default for VkPhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCooperativeMatrixFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCooperativeMatrixFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3240,6 +3359,8 @@ pub struct VkPhysicalDeviceCooperativeMatrixFeaturesNV {
     pub cooperativeMatrixRobustBufferAccess: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCooperativeMatrixFeaturesNV {}
+impl Clone for VkPhysicalDeviceCooperativeMatrixFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCooperativeMatrixFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3252,13 +3373,14 @@ impl Default for VkPhysicalDeviceCooperativeMatrixFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCooperativeMatrixPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCooperativeMatrixPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub cooperativeMatrixSupportedStages: VkShaderStageFlags,
 }
 
+impl Copy for VkPhysicalDeviceCooperativeMatrixPropertiesNV {}
+impl Clone for VkPhysicalDeviceCooperativeMatrixPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCooperativeMatrixPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -3271,7 +3393,6 @@ impl Default for VkPhysicalDeviceCooperativeMatrixPropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCooperativeVectorFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCooperativeVectorFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3279,6 +3400,8 @@ pub struct VkPhysicalDeviceCooperativeVectorFeaturesNV {
     pub cooperativeVectorTraining: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCooperativeVectorFeaturesNV {}
+impl Clone for VkPhysicalDeviceCooperativeVectorFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCooperativeVectorFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3291,7 +3414,6 @@ impl Default for VkPhysicalDeviceCooperativeVectorFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCooperativeVectorPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCooperativeVectorPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3301,6 +3423,8 @@ pub struct VkPhysicalDeviceCooperativeVectorPropertiesNV {
     pub maxCooperativeVectorComponents: u32,
 }
 
+impl Copy for VkPhysicalDeviceCooperativeVectorPropertiesNV {}
+impl Clone for VkPhysicalDeviceCooperativeVectorPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCooperativeVectorPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -3313,13 +3437,14 @@ impl Default for VkPhysicalDeviceCooperativeVectorPropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCopyMemoryIndirectFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCopyMemoryIndirectFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub indirectCopy: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCopyMemoryIndirectFeaturesNV {}
+impl Clone for VkPhysicalDeviceCopyMemoryIndirectFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCopyMemoryIndirectFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3332,13 +3457,14 @@ impl Default for VkPhysicalDeviceCopyMemoryIndirectFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCopyMemoryIndirectPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCopyMemoryIndirectPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub supportedQueues: VkQueueFlags,
 }
 
+impl Copy for VkPhysicalDeviceCopyMemoryIndirectPropertiesKHR {}
+impl Clone for VkPhysicalDeviceCopyMemoryIndirectPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCopyMemoryIndirectPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -3355,13 +3481,14 @@ pub type VkPhysicalDeviceCopyMemoryIndirectPropertiesNV = VkPhysicalDeviceCopyMe
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCornerSampledImageFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCornerSampledImageFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub cornerSampledImage: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCornerSampledImageFeaturesNV {}
+impl Clone for VkPhysicalDeviceCornerSampledImageFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCornerSampledImageFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3374,13 +3501,14 @@ impl Default for VkPhysicalDeviceCornerSampledImageFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCoverageReductionModeFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCoverageReductionModeFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub coverageReductionMode: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCoverageReductionModeFeaturesNV {}
+impl Clone for VkPhysicalDeviceCoverageReductionModeFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCoverageReductionModeFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3393,13 +3521,14 @@ impl Default for VkPhysicalDeviceCoverageReductionModeFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCudaKernelLaunchFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCudaKernelLaunchFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub cudaKernelLaunchFeatures: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCudaKernelLaunchFeaturesNV {}
+impl Clone for VkPhysicalDeviceCudaKernelLaunchFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCudaKernelLaunchFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3412,7 +3541,6 @@ impl Default for VkPhysicalDeviceCudaKernelLaunchFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceCudaKernelLaunchPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCudaKernelLaunchPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3420,6 +3548,8 @@ pub struct VkPhysicalDeviceCudaKernelLaunchPropertiesNV {
     pub computeCapabilityMajor: u32,
 }
 
+impl Copy for VkPhysicalDeviceCudaKernelLaunchPropertiesNV {}
+impl Clone for VkPhysicalDeviceCudaKernelLaunchPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCudaKernelLaunchPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -3432,13 +3562,14 @@ impl Default for VkPhysicalDeviceCudaKernelLaunchPropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub dedicatedAllocationImageAliasing: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV {}
+impl Clone for VkPhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3451,13 +3582,14 @@ impl Default for VkPhysicalDeviceDedicatedAllocationImageAliasingFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceDescriptorPoolOverallocationFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDescriptorPoolOverallocationFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub descriptorPoolOverallocation: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDescriptorPoolOverallocationFeaturesNV {}
+impl Clone for VkPhysicalDeviceDescriptorPoolOverallocationFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDescriptorPoolOverallocationFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3470,7 +3602,6 @@ impl Default for VkPhysicalDeviceDescriptorPoolOverallocationFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3479,6 +3610,8 @@ pub struct VkPhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV {
     pub deviceGeneratedComputeCaptureReplay: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV {}
+impl Clone for VkPhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3491,13 +3624,14 @@ impl Default for VkPhysicalDeviceDeviceGeneratedCommandsComputeFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceDeviceGeneratedCommandsFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDeviceGeneratedCommandsFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub deviceGeneratedCommands: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDeviceGeneratedCommandsFeaturesNV {}
+impl Clone for VkPhysicalDeviceDeviceGeneratedCommandsFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDeviceGeneratedCommandsFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3510,7 +3644,6 @@ impl Default for VkPhysicalDeviceDeviceGeneratedCommandsFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceDeviceGeneratedCommandsPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDeviceGeneratedCommandsPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3525,6 +3658,8 @@ pub struct VkPhysicalDeviceDeviceGeneratedCommandsPropertiesNV {
     pub minIndirectCommandsBufferOffsetAlignment: u32,
 }
 
+impl Copy for VkPhysicalDeviceDeviceGeneratedCommandsPropertiesNV {}
+impl Clone for VkPhysicalDeviceDeviceGeneratedCommandsPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDeviceGeneratedCommandsPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -3537,13 +3672,14 @@ impl Default for VkPhysicalDeviceDeviceGeneratedCommandsPropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceDiagnosticsConfigFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDiagnosticsConfigFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub diagnosticsConfig: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDiagnosticsConfigFeaturesNV {}
+impl Clone for VkPhysicalDeviceDiagnosticsConfigFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDiagnosticsConfigFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3556,13 +3692,14 @@ impl Default for VkPhysicalDeviceDiagnosticsConfigFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceDisplacementMicromapFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDisplacementMicromapFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub displacementMicromap: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDisplacementMicromapFeaturesNV {}
+impl Clone for VkPhysicalDeviceDisplacementMicromapFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDisplacementMicromapFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3575,13 +3712,14 @@ impl Default for VkPhysicalDeviceDisplacementMicromapFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceDisplacementMicromapPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDisplacementMicromapPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxDisplacementMicromapSubdivisionLevel: u32,
 }
 
+impl Copy for VkPhysicalDeviceDisplacementMicromapPropertiesNV {}
+impl Clone for VkPhysicalDeviceDisplacementMicromapPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDisplacementMicromapPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -3594,13 +3732,14 @@ impl Default for VkPhysicalDeviceDisplacementMicromapPropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceExclusiveScissorFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExclusiveScissorFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub exclusiveScissor: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceExclusiveScissorFeaturesNV {}
+impl Clone for VkPhysicalDeviceExclusiveScissorFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExclusiveScissorFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3613,13 +3752,14 @@ impl Default for VkPhysicalDeviceExclusiveScissorFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceExtendedSparseAddressSpaceFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExtendedSparseAddressSpaceFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub extendedSparseAddressSpace: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceExtendedSparseAddressSpaceFeaturesNV {}
+impl Clone for VkPhysicalDeviceExtendedSparseAddressSpaceFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExtendedSparseAddressSpaceFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3632,7 +3772,6 @@ impl Default for VkPhysicalDeviceExtendedSparseAddressSpaceFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceExtendedSparseAddressSpacePropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExtendedSparseAddressSpacePropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3641,6 +3780,8 @@ pub struct VkPhysicalDeviceExtendedSparseAddressSpacePropertiesNV {
     pub extendedSparseBufferUsageFlags: VkBufferUsageFlags,
 }
 
+impl Copy for VkPhysicalDeviceExtendedSparseAddressSpacePropertiesNV {}
+impl Clone for VkPhysicalDeviceExtendedSparseAddressSpacePropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExtendedSparseAddressSpacePropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -3653,7 +3794,6 @@ impl Default for VkPhysicalDeviceExtendedSparseAddressSpacePropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceExternalComputeQueuePropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExternalComputeQueuePropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3661,6 +3801,8 @@ pub struct VkPhysicalDeviceExternalComputeQueuePropertiesNV {
     pub maxExternalQueues: u32,
 }
 
+impl Copy for VkPhysicalDeviceExternalComputeQueuePropertiesNV {}
+impl Clone for VkPhysicalDeviceExternalComputeQueuePropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExternalComputeQueuePropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -3673,13 +3815,14 @@ impl Default for VkPhysicalDeviceExternalComputeQueuePropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceExternalMemoryRDMAFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExternalMemoryRDMAFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub externalMemoryRDMA: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceExternalMemoryRDMAFeaturesNV {}
+impl Clone for VkPhysicalDeviceExternalMemoryRDMAFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExternalMemoryRDMAFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3692,13 +3835,14 @@ impl Default for VkPhysicalDeviceExternalMemoryRDMAFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceFragmentShaderBarycentricFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub fragmentShaderBarycentric: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR {}
+impl Clone for VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -3715,7 +3859,6 @@ pub type VkPhysicalDeviceFragmentShaderBarycentricFeaturesNV = VkPhysicalDeviceF
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceFragmentShadingRateEnumsFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentShadingRateEnumsFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3724,6 +3867,8 @@ pub struct VkPhysicalDeviceFragmentShadingRateEnumsFeaturesNV {
     pub noInvocationFragmentShadingRates: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFragmentShadingRateEnumsFeaturesNV {}
+impl Clone for VkPhysicalDeviceFragmentShadingRateEnumsFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentShadingRateEnumsFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3736,13 +3881,14 @@ impl Default for VkPhysicalDeviceFragmentShadingRateEnumsFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceFragmentShadingRateEnumsPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentShadingRateEnumsPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxFragmentShadingRateInvocationCount: VkSampleCountFlagBits,
 }
 
+impl Copy for VkPhysicalDeviceFragmentShadingRateEnumsPropertiesNV {}
+impl Clone for VkPhysicalDeviceFragmentShadingRateEnumsPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentShadingRateEnumsPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -3755,7 +3901,6 @@ impl Default for VkPhysicalDeviceFragmentShadingRateEnumsPropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceFragmentShadingRateFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentShadingRateFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3764,6 +3909,8 @@ pub struct VkPhysicalDeviceFragmentShadingRateFeaturesKHR {
     pub attachmentFragmentShadingRate: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFragmentShadingRateFeaturesKHR {}
+impl Clone for VkPhysicalDeviceFragmentShadingRateFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentShadingRateFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -3776,7 +3923,6 @@ impl Default for VkPhysicalDeviceFragmentShadingRateFeaturesKHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceFragmentShadingRateKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentShadingRateKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3784,6 +3930,8 @@ pub struct VkPhysicalDeviceFragmentShadingRateKHR {
     pub fragmentSize: VkExtent2D,
 }
 
+impl Copy for VkPhysicalDeviceFragmentShadingRateKHR {}
+impl Clone for VkPhysicalDeviceFragmentShadingRateKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentShadingRateKHR {
     #[inline]
     fn default() -> Self {
@@ -3796,7 +3944,6 @@ impl Default for VkPhysicalDeviceFragmentShadingRateKHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceFragmentShadingRatePropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentShadingRatePropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3819,6 +3966,8 @@ pub struct VkPhysicalDeviceFragmentShadingRatePropertiesKHR {
     pub fragmentShadingRateStrictMultiplyCombiner: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFragmentShadingRatePropertiesKHR {}
+impl Clone for VkPhysicalDeviceFragmentShadingRatePropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentShadingRatePropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -3831,13 +3980,14 @@ impl Default for VkPhysicalDeviceFragmentShadingRatePropertiesKHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceInheritedViewportScissorFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceInheritedViewportScissorFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub inheritedViewportScissor2D: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceInheritedViewportScissorFeaturesNV {}
+impl Clone for VkPhysicalDeviceInheritedViewportScissorFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceInheritedViewportScissorFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3850,13 +4000,14 @@ impl Default for VkPhysicalDeviceInheritedViewportScissorFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceLinearColorAttachmentFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceLinearColorAttachmentFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub linearColorAttachment: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceLinearColorAttachmentFeaturesNV {}
+impl Clone for VkPhysicalDeviceLinearColorAttachmentFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceLinearColorAttachmentFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3869,13 +4020,14 @@ impl Default for VkPhysicalDeviceLinearColorAttachmentFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceMemoryDecompressionFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMemoryDecompressionFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub memoryDecompression: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMemoryDecompressionFeaturesEXT {}
+impl Clone for VkPhysicalDeviceMemoryDecompressionFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMemoryDecompressionFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -3892,7 +4044,6 @@ pub type VkPhysicalDeviceMemoryDecompressionFeaturesNV = VkPhysicalDeviceMemoryD
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceMemoryDecompressionPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMemoryDecompressionPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3900,6 +4051,8 @@ pub struct VkPhysicalDeviceMemoryDecompressionPropertiesEXT {
     pub maxDecompressionIndirectCount: u64,
 }
 
+impl Copy for VkPhysicalDeviceMemoryDecompressionPropertiesEXT {}
+impl Clone for VkPhysicalDeviceMemoryDecompressionPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMemoryDecompressionPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -3916,7 +4069,6 @@ pub type VkPhysicalDeviceMemoryDecompressionPropertiesNV = VkPhysicalDeviceMemor
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceMeshShaderFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMeshShaderFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3924,6 +4076,8 @@ pub struct VkPhysicalDeviceMeshShaderFeaturesNV {
     pub meshShader: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMeshShaderFeaturesNV {}
+impl Clone for VkPhysicalDeviceMeshShaderFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMeshShaderFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -3936,7 +4090,6 @@ impl Default for VkPhysicalDeviceMeshShaderFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceMeshShaderPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMeshShaderPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -3955,6 +4108,8 @@ pub struct VkPhysicalDeviceMeshShaderPropertiesNV {
     pub meshOutputPerPrimitiveGranularity: u32,
 }
 
+impl Copy for VkPhysicalDeviceMeshShaderPropertiesNV {}
+impl Clone for VkPhysicalDeviceMeshShaderPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMeshShaderPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -3967,13 +4122,14 @@ impl Default for VkPhysicalDeviceMeshShaderPropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceMultiviewPerViewAttributesPropertiesNVX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMultiviewPerViewAttributesPropertiesNVX {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub perViewPositionAllComponents: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMultiviewPerViewAttributesPropertiesNVX {}
+impl Clone for VkPhysicalDeviceMultiviewPerViewAttributesPropertiesNVX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMultiviewPerViewAttributesPropertiesNVX {
     #[inline]
     fn default() -> Self {
@@ -3986,13 +4142,14 @@ impl Default for VkPhysicalDeviceMultiviewPerViewAttributesPropertiesNVX {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceOpticalFlowFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceOpticalFlowFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub opticalFlow: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceOpticalFlowFeaturesNV {}
+impl Clone for VkPhysicalDeviceOpticalFlowFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceOpticalFlowFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4005,7 +4162,6 @@ impl Default for VkPhysicalDeviceOpticalFlowFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceOpticalFlowPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceOpticalFlowPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4022,6 +4178,8 @@ pub struct VkPhysicalDeviceOpticalFlowPropertiesNV {
     pub maxNumRegionsOfInterest: u32,
 }
 
+impl Copy for VkPhysicalDeviceOpticalFlowPropertiesNV {}
+impl Clone for VkPhysicalDeviceOpticalFlowPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceOpticalFlowPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -4034,13 +4192,14 @@ impl Default for VkPhysicalDeviceOpticalFlowPropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDevicePartitionedAccelerationStructureFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePartitionedAccelerationStructureFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub partitionedAccelerationStructure: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePartitionedAccelerationStructureFeaturesNV {}
+impl Clone for VkPhysicalDevicePartitionedAccelerationStructureFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePartitionedAccelerationStructureFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4053,13 +4212,14 @@ impl Default for VkPhysicalDevicePartitionedAccelerationStructureFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDevicePartitionedAccelerationStructurePropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePartitionedAccelerationStructurePropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxPartitionCount: u32,
 }
 
+impl Copy for VkPhysicalDevicePartitionedAccelerationStructurePropertiesNV {}
+impl Clone for VkPhysicalDevicePartitionedAccelerationStructurePropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePartitionedAccelerationStructurePropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -4072,7 +4232,6 @@ impl Default for VkPhysicalDevicePartitionedAccelerationStructurePropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDevicePerStageDescriptorSetFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePerStageDescriptorSetFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4080,6 +4239,8 @@ pub struct VkPhysicalDevicePerStageDescriptorSetFeaturesNV {
     pub dynamicPipelineLayout: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePerStageDescriptorSetFeaturesNV {}
+impl Clone for VkPhysicalDevicePerStageDescriptorSetFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePerStageDescriptorSetFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4092,13 +4253,14 @@ impl Default for VkPhysicalDevicePerStageDescriptorSetFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDevicePresentBarrierFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePresentBarrierFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub presentBarrier: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePresentBarrierFeaturesNV {}
+impl Clone for VkPhysicalDevicePresentBarrierFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePresentBarrierFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4111,13 +4273,14 @@ impl Default for VkPhysicalDevicePresentBarrierFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDevicePresentIdFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePresentIdFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub presentId: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePresentIdFeaturesKHR {}
+impl Clone for VkPhysicalDevicePresentIdFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePresentIdFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -4130,13 +4293,14 @@ impl Default for VkPhysicalDevicePresentIdFeaturesKHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDevicePresentMeteringFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePresentMeteringFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub presentMetering: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePresentMeteringFeaturesNV {}
+impl Clone for VkPhysicalDevicePresentMeteringFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePresentMeteringFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4149,13 +4313,14 @@ impl Default for VkPhysicalDevicePresentMeteringFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDevicePushConstantBankFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePushConstantBankFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pushConstantBank: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePushConstantBankFeaturesNV {}
+impl Clone for VkPhysicalDevicePushConstantBankFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePushConstantBankFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4168,7 +4333,6 @@ impl Default for VkPhysicalDevicePushConstantBankFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDevicePushConstantBankPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePushConstantBankPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4178,6 +4342,8 @@ pub struct VkPhysicalDevicePushConstantBankPropertiesNV {
     pub maxComputePushDataBanks: u32,
 }
 
+impl Copy for VkPhysicalDevicePushConstantBankPropertiesNV {}
+impl Clone for VkPhysicalDevicePushConstantBankPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePushConstantBankPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -4190,13 +4356,14 @@ impl Default for VkPhysicalDevicePushConstantBankPropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceRawAccessChainsFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRawAccessChainsFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderRawAccessChains: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRawAccessChainsFeaturesNV {}
+impl Clone for VkPhysicalDeviceRawAccessChainsFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRawAccessChainsFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4209,13 +4376,14 @@ impl Default for VkPhysicalDeviceRawAccessChainsFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceRayTracingInvocationReorderFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRayTracingInvocationReorderFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub rayTracingInvocationReorder: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRayTracingInvocationReorderFeaturesNV {}
+impl Clone for VkPhysicalDeviceRayTracingInvocationReorderFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRayTracingInvocationReorderFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4228,13 +4396,14 @@ impl Default for VkPhysicalDeviceRayTracingInvocationReorderFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceRayTracingInvocationReorderPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRayTracingInvocationReorderPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub rayTracingInvocationReorderReorderingHint: VkRayTracingInvocationReorderModeEXT,
 }
 
+impl Copy for VkPhysicalDeviceRayTracingInvocationReorderPropertiesNV {}
+impl Clone for VkPhysicalDeviceRayTracingInvocationReorderPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRayTracingInvocationReorderPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -4247,7 +4416,6 @@ impl Default for VkPhysicalDeviceRayTracingInvocationReorderPropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4255,6 +4423,8 @@ pub struct VkPhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV {
     pub linearSweptSpheres: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV {}
+impl Clone for VkPhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4267,7 +4437,6 @@ impl Default for VkPhysicalDeviceRayTracingLinearSweptSpheresFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceRayTracingMotionBlurFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRayTracingMotionBlurFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4275,6 +4444,8 @@ pub struct VkPhysicalDeviceRayTracingMotionBlurFeaturesNV {
     pub rayTracingMotionBlurPipelineTraceRaysIndirect: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRayTracingMotionBlurFeaturesNV {}
+impl Clone for VkPhysicalDeviceRayTracingMotionBlurFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRayTracingMotionBlurFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4287,7 +4458,6 @@ impl Default for VkPhysicalDeviceRayTracingMotionBlurFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceRayTracingPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRayTracingPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4301,6 +4471,8 @@ pub struct VkPhysicalDeviceRayTracingPropertiesNV {
     pub maxDescriptorSetAccelerationStructures: u32,
 }
 
+impl Copy for VkPhysicalDeviceRayTracingPropertiesNV {}
+impl Clone for VkPhysicalDeviceRayTracingPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRayTracingPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -4313,13 +4485,14 @@ impl Default for VkPhysicalDeviceRayTracingPropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceRayTracingValidationFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRayTracingValidationFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub rayTracingValidation: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRayTracingValidationFeaturesNV {}
+impl Clone for VkPhysicalDeviceRayTracingValidationFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRayTracingValidationFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4332,13 +4505,14 @@ impl Default for VkPhysicalDeviceRayTracingValidationFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceRepresentativeFragmentTestFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRepresentativeFragmentTestFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub representativeFragmentTest: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRepresentativeFragmentTestFeaturesNV {}
+impl Clone for VkPhysicalDeviceRepresentativeFragmentTestFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRepresentativeFragmentTestFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4351,13 +4525,14 @@ impl Default for VkPhysicalDeviceRepresentativeFragmentTestFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceShaderAtomicFloat16VectorFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderAtomicFloat16VectorFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderFloat16VectorAtomics: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderAtomicFloat16VectorFeaturesNV {}
+impl Clone for VkPhysicalDeviceShaderAtomicFloat16VectorFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderAtomicFloat16VectorFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4370,13 +4545,14 @@ impl Default for VkPhysicalDeviceShaderAtomicFloat16VectorFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceShaderImageFootprintFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderImageFootprintFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub imageFootprint: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderImageFootprintFeaturesNV {}
+impl Clone for VkPhysicalDeviceShaderImageFootprintFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderImageFootprintFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4389,13 +4565,14 @@ impl Default for VkPhysicalDeviceShaderImageFootprintFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceShaderSMBuiltinsFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderSMBuiltinsFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderSMBuiltins: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderSMBuiltinsFeaturesNV {}
+impl Clone for VkPhysicalDeviceShaderSMBuiltinsFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderSMBuiltinsFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4408,7 +4585,6 @@ impl Default for VkPhysicalDeviceShaderSMBuiltinsFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceShaderSMBuiltinsPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderSMBuiltinsPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4416,6 +4592,8 @@ pub struct VkPhysicalDeviceShaderSMBuiltinsPropertiesNV {
     pub shaderWarpsPerSM: u32,
 }
 
+impl Copy for VkPhysicalDeviceShaderSMBuiltinsPropertiesNV {}
+impl Clone for VkPhysicalDeviceShaderSMBuiltinsPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderSMBuiltinsPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -4428,7 +4606,6 @@ impl Default for VkPhysicalDeviceShaderSMBuiltinsPropertiesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceShadingRateImageFeaturesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShadingRateImageFeaturesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4436,6 +4613,8 @@ pub struct VkPhysicalDeviceShadingRateImageFeaturesNV {
     pub shadingRateCoarseSampleOrder: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShadingRateImageFeaturesNV {}
+impl Clone for VkPhysicalDeviceShadingRateImageFeaturesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShadingRateImageFeaturesNV {
     #[inline]
     fn default() -> Self {
@@ -4448,7 +4627,6 @@ impl Default for VkPhysicalDeviceShadingRateImageFeaturesNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceShadingRateImagePropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShadingRateImagePropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -4457,6 +4635,8 @@ pub struct VkPhysicalDeviceShadingRateImagePropertiesNV {
     pub shadingRateMaxCoarseSamples: u32,
 }
 
+impl Copy for VkPhysicalDeviceShadingRateImagePropertiesNV {}
+impl Clone for VkPhysicalDeviceShadingRateImagePropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShadingRateImagePropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -4474,7 +4654,6 @@ pub type VkPipelineCoverageModulationStateCreateFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PipelineCoverageModulationStateCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineCoverageModulationStateCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4485,6 +4664,8 @@ pub struct VkPipelineCoverageModulationStateCreateInfoNV {
     pub pCoverageModulationTable: *const f32,
 }
 
+impl Copy for VkPipelineCoverageModulationStateCreateInfoNV {}
+impl Clone for VkPipelineCoverageModulationStateCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineCoverageModulationStateCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4502,7 +4683,6 @@ pub type VkPipelineCoverageReductionStateCreateFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PipelineCoverageReductionStateCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineCoverageReductionStateCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4510,6 +4690,8 @@ pub struct VkPipelineCoverageReductionStateCreateInfoNV {
     pub coverageReductionMode: VkCoverageReductionModeNV,
 }
 
+impl Copy for VkPipelineCoverageReductionStateCreateInfoNV {}
+impl Clone for VkPipelineCoverageReductionStateCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineCoverageReductionStateCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4527,7 +4709,6 @@ pub type VkPipelineCoverageToColorStateCreateFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PipelineCoverageToColorStateCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineCoverageToColorStateCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4536,6 +4717,8 @@ pub struct VkPipelineCoverageToColorStateCreateInfoNV {
     pub coverageToColorLocation: u32,
 }
 
+impl Copy for VkPipelineCoverageToColorStateCreateInfoNV {}
+impl Clone for VkPipelineCoverageToColorStateCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineCoverageToColorStateCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4548,7 +4731,6 @@ impl Default for VkPipelineCoverageToColorStateCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PipelineFragmentShadingRateEnumStateCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineFragmentShadingRateEnumStateCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4557,6 +4739,8 @@ pub struct VkPipelineFragmentShadingRateEnumStateCreateInfoNV {
     pub combinerOps: [VkFragmentShadingRateCombinerOpKHR; 2],
 }
 
+impl Copy for VkPipelineFragmentShadingRateEnumStateCreateInfoNV {}
+impl Clone for VkPipelineFragmentShadingRateEnumStateCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineFragmentShadingRateEnumStateCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4569,7 +4753,6 @@ impl Default for VkPipelineFragmentShadingRateEnumStateCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PipelineFragmentShadingRateStateCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineFragmentShadingRateStateCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4577,6 +4760,8 @@ pub struct VkPipelineFragmentShadingRateStateCreateInfoKHR {
     pub combinerOps: [VkFragmentShadingRateCombinerOpKHR; 2],
 }
 
+impl Copy for VkPipelineFragmentShadingRateStateCreateInfoKHR {}
+impl Clone for VkPipelineFragmentShadingRateStateCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineFragmentShadingRateStateCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -4589,7 +4774,6 @@ impl Default for VkPipelineFragmentShadingRateStateCreateInfoKHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PipelineIndirectDeviceAddressInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineIndirectDeviceAddressInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4597,6 +4781,8 @@ pub struct VkPipelineIndirectDeviceAddressInfoNV {
     pub pipeline: VkPipeline,
 }
 
+impl Copy for VkPipelineIndirectDeviceAddressInfoNV {}
+impl Clone for VkPipelineIndirectDeviceAddressInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineIndirectDeviceAddressInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4609,13 +4795,14 @@ impl Default for VkPipelineIndirectDeviceAddressInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PipelineRepresentativeFragmentTestStateCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineRepresentativeFragmentTestStateCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub representativeFragmentTestEnable: VkBool32,
 }
 
+impl Copy for VkPipelineRepresentativeFragmentTestStateCreateInfoNV {}
+impl Clone for VkPipelineRepresentativeFragmentTestStateCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineRepresentativeFragmentTestStateCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4628,7 +4815,6 @@ impl Default for VkPipelineRepresentativeFragmentTestStateCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PipelineViewportCoarseSampleOrderStateCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineViewportCoarseSampleOrderStateCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4637,6 +4823,8 @@ pub struct VkPipelineViewportCoarseSampleOrderStateCreateInfoNV {
     pub pCustomSampleOrders: *const VkCoarseSampleOrderCustomNV,
 }
 
+impl Copy for VkPipelineViewportCoarseSampleOrderStateCreateInfoNV {}
+impl Clone for VkPipelineViewportCoarseSampleOrderStateCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineViewportCoarseSampleOrderStateCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4649,7 +4837,6 @@ impl Default for VkPipelineViewportCoarseSampleOrderStateCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PipelineViewportExclusiveScissorStateCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineViewportExclusiveScissorStateCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4657,6 +4844,8 @@ pub struct VkPipelineViewportExclusiveScissorStateCreateInfoNV {
     pub pExclusiveScissors: *const VkRect2D,
 }
 
+impl Copy for VkPipelineViewportExclusiveScissorStateCreateInfoNV {}
+impl Clone for VkPipelineViewportExclusiveScissorStateCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineViewportExclusiveScissorStateCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4669,7 +4858,6 @@ impl Default for VkPipelineViewportExclusiveScissorStateCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PipelineViewportShadingRateImageStateCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineViewportShadingRateImageStateCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4678,6 +4866,8 @@ pub struct VkPipelineViewportShadingRateImageStateCreateInfoNV {
     pub pShadingRatePalettes: *const VkShadingRatePaletteNV,
 }
 
+impl Copy for VkPipelineViewportShadingRateImageStateCreateInfoNV {}
+impl Clone for VkPipelineViewportShadingRateImageStateCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineViewportShadingRateImageStateCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4695,7 +4885,6 @@ pub type VkPipelineViewportSwizzleStateCreateFlagsNV = VkFlags;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PipelineViewportSwizzleStateCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineViewportSwizzleStateCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4704,6 +4893,8 @@ pub struct VkPipelineViewportSwizzleStateCreateInfoNV {
     pub pViewportSwizzles: *const VkViewportSwizzleNV,
 }
 
+impl Copy for VkPipelineViewportSwizzleStateCreateInfoNV {}
+impl Clone for VkPipelineViewportSwizzleStateCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineViewportSwizzleStateCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4716,7 +4907,6 @@ impl Default for VkPipelineViewportSwizzleStateCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PipelineViewportWScalingStateCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineViewportWScalingStateCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4725,6 +4915,8 @@ pub struct VkPipelineViewportWScalingStateCreateInfoNV {
     pub pViewportWScalings: *const VkViewportWScalingNV,
 }
 
+impl Copy for VkPipelineViewportWScalingStateCreateInfoNV {}
+impl Clone for VkPipelineViewportWScalingStateCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineViewportWScalingStateCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4737,7 +4929,6 @@ impl Default for VkPipelineViewportWScalingStateCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PresentIdKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPresentIdKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4745,6 +4936,8 @@ pub struct VkPresentIdKHR {
     pub pPresentIds: *const u64,
 }
 
+impl Copy for VkPresentIdKHR {}
+impl Clone for VkPresentIdKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPresentIdKHR {
     #[inline]
     fn default() -> Self {
@@ -4757,13 +4950,14 @@ impl Default for VkPresentIdKHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `PushConstantBankInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPushConstantBankInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub bank: u32,
 }
 
+impl Copy for VkPushConstantBankInfoNV {}
+impl Clone for VkPushConstantBankInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPushConstantBankInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4776,13 +4970,14 @@ impl Default for VkPushConstantBankInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `QueryLowLatencySupportNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueryLowLatencySupportNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pQueriedLowLatencyData: *mut c_void,
 }
 
+impl Copy for VkQueryLowLatencySupportNV {}
+impl Clone for VkQueryLowLatencySupportNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueryLowLatencySupportNV {
     #[inline]
     fn default() -> Self {
@@ -4795,13 +4990,14 @@ impl Default for VkQueryLowLatencySupportNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `QueueFamilyCheckpointProperties2NV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueueFamilyCheckpointProperties2NV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub checkpointExecutionStageMask: VkPipelineStageFlags2,
 }
 
+impl Copy for VkQueueFamilyCheckpointProperties2NV {}
+impl Clone for VkQueueFamilyCheckpointProperties2NV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueueFamilyCheckpointProperties2NV {
     #[inline]
     fn default() -> Self {
@@ -4814,13 +5010,14 @@ impl Default for VkQueueFamilyCheckpointProperties2NV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `QueueFamilyCheckpointPropertiesNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueueFamilyCheckpointPropertiesNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub checkpointExecutionStageMask: VkPipelineStageFlags,
 }
 
+impl Copy for VkQueueFamilyCheckpointPropertiesNV {}
+impl Clone for VkQueueFamilyCheckpointPropertiesNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueueFamilyCheckpointPropertiesNV {
     #[inline]
     fn default() -> Self {
@@ -4847,13 +5044,14 @@ pub type VkRayTracingLssPrimitiveEndCapsModeNV = c_uint;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `RayTracingPipelineClusterAccelerationStructureCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRayTracingPipelineClusterAccelerationStructureCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub allowClusterAccelerationStructure: VkBool32,
 }
 
+impl Copy for VkRayTracingPipelineClusterAccelerationStructureCreateInfoNV {}
+impl Clone for VkRayTracingPipelineClusterAccelerationStructureCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRayTracingPipelineClusterAccelerationStructureCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4866,7 +5064,6 @@ impl Default for VkRayTracingPipelineClusterAccelerationStructureCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `RayTracingPipelineCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRayTracingPipelineCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4881,6 +5078,8 @@ pub struct VkRayTracingPipelineCreateInfoNV {
     pub basePipelineIndex: i32,
 }
 
+impl Copy for VkRayTracingPipelineCreateInfoNV {}
+impl Clone for VkRayTracingPipelineCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRayTracingPipelineCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4893,7 +5092,6 @@ impl Default for VkRayTracingPipelineCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `RayTracingShaderGroupCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRayTracingShaderGroupCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4904,6 +5102,8 @@ pub struct VkRayTracingShaderGroupCreateInfoNV {
     pub intersectionShader: u32,
 }
 
+impl Copy for VkRayTracingShaderGroupCreateInfoNV {}
+impl Clone for VkRayTracingShaderGroupCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRayTracingShaderGroupCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -4924,7 +5124,6 @@ pub type VkRemoteAddressNV = *mut c_void;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `RenderingFragmentShadingRateAttachmentInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderingFragmentShadingRateAttachmentInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4933,6 +5132,8 @@ pub struct VkRenderingFragmentShadingRateAttachmentInfoKHR {
     pub shadingRateAttachmentTexelSize: VkExtent2D,
 }
 
+impl Copy for VkRenderingFragmentShadingRateAttachmentInfoKHR {}
+impl Clone for VkRenderingFragmentShadingRateAttachmentInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderingFragmentShadingRateAttachmentInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -4945,7 +5146,6 @@ impl Default for VkRenderingFragmentShadingRateAttachmentInfoKHR {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `SRTDataNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSRTDataNV {
     pub sx: f32,
     pub a: f32,
@@ -4965,6 +5165,8 @@ pub struct VkSRTDataNV {
     pub tz: f32,
 }
 
+impl Copy for VkSRTDataNV {}
+impl Clone for VkSRTDataNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSRTDataNV {
     #[inline]
     fn default() -> Self {
@@ -4981,7 +5183,6 @@ pub type VkScopeNV = VkScopeKHR;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `SetLatencyMarkerInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSetLatencyMarkerInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -4989,6 +5190,8 @@ pub struct VkSetLatencyMarkerInfoNV {
     pub marker: VkLatencyMarkerNV,
 }
 
+impl Copy for VkSetLatencyMarkerInfoNV {}
+impl Clone for VkSetLatencyMarkerInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSetLatencyMarkerInfoNV {
     #[inline]
     fn default() -> Self {
@@ -5001,7 +5204,6 @@ impl Default for VkSetLatencyMarkerInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `SetPresentConfigNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSetPresentConfigNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5009,6 +5211,8 @@ pub struct VkSetPresentConfigNV {
     pub presentConfigFeedback: u32,
 }
 
+impl Copy for VkSetPresentConfigNV {}
+impl Clone for VkSetPresentConfigNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSetPresentConfigNV {
     #[inline]
     fn default() -> Self {
@@ -5021,11 +5225,12 @@ impl Default for VkSetPresentConfigNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `SetStateFlagsIndirectCommandNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSetStateFlagsIndirectCommandNV {
     pub data: u32,
 }
 
+impl Copy for VkSetStateFlagsIndirectCommandNV {}
+impl Clone for VkSetStateFlagsIndirectCommandNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSetStateFlagsIndirectCommandNV {
     #[inline]
     fn default() -> Self {
@@ -5043,12 +5248,13 @@ pub type VkShadingRatePaletteEntryNV = c_uint;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ShadingRatePaletteNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkShadingRatePaletteNV {
     pub shadingRatePaletteEntryCount: u32,
     pub pShadingRatePaletteEntries: *const VkShadingRatePaletteEntryNV,
 }
 
+impl Copy for VkShadingRatePaletteNV {}
+impl Clone for VkShadingRatePaletteNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkShadingRatePaletteNV {
     #[inline]
     fn default() -> Self {
@@ -5061,12 +5267,13 @@ impl Default for VkShadingRatePaletteNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `StridedDeviceAddressNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkStridedDeviceAddressNV {
     pub startAddress: VkDeviceAddress,
     pub strideInBytes: VkDeviceSize,
 }
 
+impl Copy for VkStridedDeviceAddressNV {}
+impl Clone for VkStridedDeviceAddressNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkStridedDeviceAddressNV {
     #[inline]
     fn default() -> Self {
@@ -5079,13 +5286,14 @@ impl Default for VkStridedDeviceAddressNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `SurfaceCapabilitiesPresentBarrierNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfaceCapabilitiesPresentBarrierNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub presentBarrierSupported: VkBool32,
 }
 
+impl Copy for VkSurfaceCapabilitiesPresentBarrierNV {}
+impl Clone for VkSurfaceCapabilitiesPresentBarrierNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfaceCapabilitiesPresentBarrierNV {
     #[inline]
     fn default() -> Self {
@@ -5098,13 +5306,14 @@ impl Default for VkSurfaceCapabilitiesPresentBarrierNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `SwapchainLatencyCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSwapchainLatencyCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub latencyModeEnable: VkBool32,
 }
 
+impl Copy for VkSwapchainLatencyCreateInfoNV {}
+impl Clone for VkSwapchainLatencyCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSwapchainLatencyCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -5117,13 +5326,14 @@ impl Default for VkSwapchainLatencyCreateInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `SwapchainPresentBarrierCreateInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSwapchainPresentBarrierCreateInfoNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub presentBarrierEnable: VkBool32,
 }
 
+impl Copy for VkSwapchainPresentBarrierCreateInfoNV {}
+impl Clone for VkSwapchainPresentBarrierCreateInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSwapchainPresentBarrierCreateInfoNV {
     #[inline]
     fn default() -> Self {
@@ -5145,7 +5355,6 @@ pub type VkViewportCoordinateSwizzleNV = c_uint;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ViewportSwizzleNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkViewportSwizzleNV {
     pub x: VkViewportCoordinateSwizzleNV,
     pub y: VkViewportCoordinateSwizzleNV,
@@ -5153,6 +5362,8 @@ pub struct VkViewportSwizzleNV {
     pub w: VkViewportCoordinateSwizzleNV,
 }
 
+impl Copy for VkViewportSwizzleNV {}
+impl Clone for VkViewportSwizzleNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkViewportSwizzleNV {
     #[inline]
     fn default() -> Self {
@@ -5165,12 +5376,13 @@ impl Default for VkViewportSwizzleNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ViewportWScalingNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkViewportWScalingNV {
     pub xcoeff: f32,
     pub ycoeff: f32,
 }
 
+impl Copy for VkViewportWScalingNV {}
+impl Clone for VkViewportWScalingNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkViewportWScalingNV {
     #[inline]
     fn default() -> Self {
@@ -5183,7 +5395,6 @@ impl Default for VkViewportWScalingNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `WriteDescriptorSetAccelerationStructureNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkWriteDescriptorSetAccelerationStructureNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5191,6 +5402,8 @@ pub struct VkWriteDescriptorSetAccelerationStructureNV {
     pub pAccelerationStructures: *const VkAccelerationStructureNV,
 }
 
+impl Copy for VkWriteDescriptorSetAccelerationStructureNV {}
+impl Clone for VkWriteDescriptorSetAccelerationStructureNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkWriteDescriptorSetAccelerationStructureNV {
     #[inline]
     fn default() -> Self {
@@ -5203,7 +5416,6 @@ impl Default for VkWriteDescriptorSetAccelerationStructureNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `WriteDescriptorSetPartitionedAccelerationStructureNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkWriteDescriptorSetPartitionedAccelerationStructureNV {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -5211,6 +5423,8 @@ pub struct VkWriteDescriptorSetPartitionedAccelerationStructureNV {
     pub pAccelerationStructures: *const VkDeviceAddress,
 }
 
+impl Copy for VkWriteDescriptorSetPartitionedAccelerationStructureNV {}
+impl Clone for VkWriteDescriptorSetPartitionedAccelerationStructureNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkWriteDescriptorSetPartitionedAccelerationStructureNV {
     #[inline]
     fn default() -> Self {

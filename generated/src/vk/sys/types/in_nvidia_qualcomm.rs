@@ -11,7 +11,6 @@ pub type VkComponentTypeKHR = c_uint;
 /// Needs the feature `vulkan-nvidia` or `vulkan-qualcomm`.
 /// Typed: `CooperativeMatrixPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCooperativeMatrixPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -26,6 +25,8 @@ pub struct VkCooperativeMatrixPropertiesKHR {
     pub scope: VkScopeKHR,
 }
 
+impl Copy for VkCooperativeMatrixPropertiesKHR {}
+impl Clone for VkCooperativeMatrixPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCooperativeMatrixPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -38,7 +39,6 @@ impl Default for VkCooperativeMatrixPropertiesKHR {
 /// Needs the feature `vulkan-nvidia` or `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceCooperativeMatrixFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCooperativeMatrixFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -46,6 +46,8 @@ pub struct VkPhysicalDeviceCooperativeMatrixFeaturesKHR {
     pub cooperativeMatrixRobustBufferAccess: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCooperativeMatrixFeaturesKHR {}
+impl Clone for VkPhysicalDeviceCooperativeMatrixFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCooperativeMatrixFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -58,13 +60,14 @@ impl Default for VkPhysicalDeviceCooperativeMatrixFeaturesKHR {
 /// Needs the feature `vulkan-nvidia` or `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceCooperativeMatrixPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCooperativeMatrixPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub cooperativeMatrixSupportedStages: VkShaderStageFlags,
 }
 
+impl Copy for VkPhysicalDeviceCooperativeMatrixPropertiesKHR {}
+impl Clone for VkPhysicalDeviceCooperativeMatrixPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCooperativeMatrixPropertiesKHR {
     #[inline]
     fn default() -> Self {

@@ -6,7 +6,6 @@ use super::*;
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ExportMemoryWin32HandleInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportMemoryWin32HandleInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -14,6 +13,8 @@ pub struct VkExportMemoryWin32HandleInfoNV {
     pub dwAccess: DWORD,
 }
 
+impl Copy for VkExportMemoryWin32HandleInfoNV {}
+impl Clone for VkExportMemoryWin32HandleInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportMemoryWin32HandleInfoNV {
     #[inline]
     fn default() -> Self {
@@ -26,7 +27,6 @@ impl Default for VkExportMemoryWin32HandleInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `ImportMemoryWin32HandleInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportMemoryWin32HandleInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -34,6 +34,8 @@ pub struct VkImportMemoryWin32HandleInfoNV {
     pub handle: HANDLE,
 }
 
+impl Copy for VkImportMemoryWin32HandleInfoNV {}
+impl Clone for VkImportMemoryWin32HandleInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportMemoryWin32HandleInfoNV {
     #[inline]
     fn default() -> Self {
@@ -46,7 +48,6 @@ impl Default for VkImportMemoryWin32HandleInfoNV {
 /// Needs the feature `vulkan-nvidia`.
 /// Typed: `Win32KeyedMutexAcquireReleaseInfoNV`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkWin32KeyedMutexAcquireReleaseInfoNV {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -59,6 +60,8 @@ pub struct VkWin32KeyedMutexAcquireReleaseInfoNV {
     pub pReleaseKeys: *const u64,
 }
 
+impl Copy for VkWin32KeyedMutexAcquireReleaseInfoNV {}
+impl Clone for VkWin32KeyedMutexAcquireReleaseInfoNV { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkWin32KeyedMutexAcquireReleaseInfoNV {
     #[inline]
     fn default() -> Self {

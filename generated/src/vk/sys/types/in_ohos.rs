@@ -19,7 +19,6 @@ pub type VkSurfaceCreateFlagsOHOS = VkFlags;
 /// From `VK_OHOS_surface`.
 /// Typed: `SurfaceCreateInfoOHOS`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSurfaceCreateInfoOHOS {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -27,6 +26,8 @@ pub struct VkSurfaceCreateInfoOHOS {
     pub window: *mut OHNativeWindow,
 }
 
+impl Copy for VkSurfaceCreateInfoOHOS {}
+impl Clone for VkSurfaceCreateInfoOHOS { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSurfaceCreateInfoOHOS {
     #[inline]
     fn default() -> Self {

@@ -6,13 +6,14 @@ use super::*;
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `BlitImageCubicWeightsInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBlitImageCubicWeightsInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub cubicWeights: VkCubicFilterWeightsQCOM,
 }
 
+impl Copy for VkBlitImageCubicWeightsInfoQCOM {}
+impl Clone for VkBlitImageCubicWeightsInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBlitImageCubicWeightsInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -30,7 +31,6 @@ pub type VkBlockMatchWindowCompareModeQCOM = c_uint;
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `CommandBufferInheritanceRenderPassTransformInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCommandBufferInheritanceRenderPassTransformInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -38,6 +38,8 @@ pub struct VkCommandBufferInheritanceRenderPassTransformInfoQCOM {
     pub renderArea: VkRect2D,
 }
 
+impl Copy for VkCommandBufferInheritanceRenderPassTransformInfoQCOM {}
+impl Clone for VkCommandBufferInheritanceRenderPassTransformInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCommandBufferInheritanceRenderPassTransformInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -50,13 +52,14 @@ impl Default for VkCommandBufferInheritanceRenderPassTransformInfoQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `CopyCommandTransformInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyCommandTransformInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub transform: VkSurfaceTransformFlagBitsKHR,
 }
 
+impl Copy for VkCopyCommandTransformInfoQCOM {}
+impl Clone for VkCopyCommandTransformInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyCommandTransformInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -79,13 +82,14 @@ pub type VkDataGraphModelCacheTypeQCOM = c_uint;
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `DataGraphPipelineBuiltinModelCreateInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDataGraphPipelineBuiltinModelCreateInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pOperation: *const VkPhysicalDeviceDataGraphOperationSupportARM,
 }
 
+impl Copy for VkDataGraphPipelineBuiltinModelCreateInfoQCOM {}
+impl Clone for VkDataGraphPipelineBuiltinModelCreateInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDataGraphPipelineBuiltinModelCreateInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -98,12 +102,13 @@ impl Default for VkDataGraphPipelineBuiltinModelCreateInfoQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `DispatchTileInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDispatchTileInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
 }
 
+impl Copy for VkDispatchTileInfoQCOM {}
+impl Clone for VkDispatchTileInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDispatchTileInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -116,7 +121,6 @@ impl Default for VkDispatchTileInfoQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `FilterCubicImageViewImageFormatPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFilterCubicImageViewImageFormatPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -124,6 +128,8 @@ pub struct VkFilterCubicImageViewImageFormatPropertiesEXT {
     pub filterCubicMinmax: VkBool32,
 }
 
+impl Copy for VkFilterCubicImageViewImageFormatPropertiesEXT {}
+impl Clone for VkFilterCubicImageViewImageFormatPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFilterCubicImageViewImageFormatPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -136,7 +142,6 @@ impl Default for VkFilterCubicImageViewImageFormatPropertiesEXT {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `ImageViewSampleWeightCreateInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageViewSampleWeightCreateInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -145,6 +150,8 @@ pub struct VkImageViewSampleWeightCreateInfoQCOM {
     pub numPhases: u32,
 }
 
+impl Copy for VkImageViewSampleWeightCreateInfoQCOM {}
+impl Clone for VkImageViewSampleWeightCreateInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageViewSampleWeightCreateInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -157,7 +164,6 @@ impl Default for VkImageViewSampleWeightCreateInfoQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `MultiviewPerViewRenderAreasRenderPassBeginInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMultiviewPerViewRenderAreasRenderPassBeginInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -165,6 +171,8 @@ pub struct VkMultiviewPerViewRenderAreasRenderPassBeginInfoQCOM {
     pub pPerViewRenderAreas: *const VkRect2D,
 }
 
+impl Copy for VkMultiviewPerViewRenderAreasRenderPassBeginInfoQCOM {}
+impl Clone for VkMultiviewPerViewRenderAreasRenderPassBeginInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMultiviewPerViewRenderAreasRenderPassBeginInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -177,12 +185,13 @@ impl Default for VkMultiviewPerViewRenderAreasRenderPassBeginInfoQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PerTileBeginInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPerTileBeginInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
 }
 
+impl Copy for VkPerTileBeginInfoQCOM {}
+impl Clone for VkPerTileBeginInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerTileBeginInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -195,12 +204,13 @@ impl Default for VkPerTileBeginInfoQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PerTileEndInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPerTileEndInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
 }
 
+impl Copy for VkPerTileEndInfoQCOM {}
+impl Clone for VkPerTileEndInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerTileEndInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -213,7 +223,6 @@ impl Default for VkPerTileEndInfoQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PerfHintInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPerfHintInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -221,6 +230,8 @@ pub struct VkPerfHintInfoQCOM {
     pub scale: u32,
 }
 
+impl Copy for VkPerfHintInfoQCOM {}
+impl Clone for VkPerfHintInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPerfHintInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -238,13 +249,14 @@ pub type VkPerfHintTypeQCOM = c_uint;
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceCooperativeMatrixConversionFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCooperativeMatrixConversionFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub cooperativeMatrixConversion: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCooperativeMatrixConversionFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceCooperativeMatrixConversionFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCooperativeMatrixConversionFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -257,13 +269,14 @@ impl Default for VkPhysicalDeviceCooperativeMatrixConversionFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceCubicClampFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCubicClampFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub cubicRangeClamp: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCubicClampFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceCubicClampFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCubicClampFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -276,13 +289,14 @@ impl Default for VkPhysicalDeviceCubicClampFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceCubicWeightsFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceCubicWeightsFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub selectableCubicWeights: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceCubicWeightsFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceCubicWeightsFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceCubicWeightsFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -295,13 +309,14 @@ impl Default for VkPhysicalDeviceCubicWeightsFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceDataGraphModelFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDataGraphModelFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub dataGraphModel: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDataGraphModelFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceDataGraphModelFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDataGraphModelFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -314,13 +329,14 @@ impl Default for VkPhysicalDeviceDataGraphModelFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceElapsedTimerQueryFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceElapsedTimerQueryFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub elapsedTimerQuery: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceElapsedTimerQueryFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceElapsedTimerQueryFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceElapsedTimerQueryFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -333,7 +349,6 @@ impl Default for VkPhysicalDeviceElapsedTimerQueryFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceFragmentDensityMapFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentDensityMapFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -342,6 +357,8 @@ pub struct VkPhysicalDeviceFragmentDensityMapFeaturesEXT {
     pub fragmentDensityMapNonSubsampledImages: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFragmentDensityMapFeaturesEXT {}
+impl Clone for VkPhysicalDeviceFragmentDensityMapFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentDensityMapFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -354,13 +371,14 @@ impl Default for VkPhysicalDeviceFragmentDensityMapFeaturesEXT {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceFragmentDensityMapOffsetFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentDensityMapOffsetFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub fragmentDensityMapOffset: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFragmentDensityMapOffsetFeaturesEXT {}
+impl Clone for VkPhysicalDeviceFragmentDensityMapOffsetFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentDensityMapOffsetFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -377,13 +395,14 @@ pub type VkPhysicalDeviceFragmentDensityMapOffsetFeaturesQCOM = VkPhysicalDevice
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceFragmentDensityMapOffsetPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentDensityMapOffsetPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub fragmentDensityOffsetGranularity: VkExtent2D,
 }
 
+impl Copy for VkPhysicalDeviceFragmentDensityMapOffsetPropertiesEXT {}
+impl Clone for VkPhysicalDeviceFragmentDensityMapOffsetPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentDensityMapOffsetPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -400,7 +419,6 @@ pub type VkPhysicalDeviceFragmentDensityMapOffsetPropertiesQCOM = VkPhysicalDevi
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceFragmentDensityMapPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFragmentDensityMapPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -409,6 +427,8 @@ pub struct VkPhysicalDeviceFragmentDensityMapPropertiesEXT {
     pub fragmentDensityInvocations: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFragmentDensityMapPropertiesEXT {}
+impl Clone for VkPhysicalDeviceFragmentDensityMapPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFragmentDensityMapPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -421,13 +441,14 @@ impl Default for VkPhysicalDeviceFragmentDensityMapPropertiesEXT {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceImageProcessing2FeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageProcessing2FeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub textureBlockMatch2: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceImageProcessing2FeaturesQCOM {}
+impl Clone for VkPhysicalDeviceImageProcessing2FeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageProcessing2FeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -440,13 +461,14 @@ impl Default for VkPhysicalDeviceImageProcessing2FeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceImageProcessing2PropertiesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageProcessing2PropertiesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxBlockMatchWindow: VkExtent2D,
 }
 
+impl Copy for VkPhysicalDeviceImageProcessing2PropertiesQCOM {}
+impl Clone for VkPhysicalDeviceImageProcessing2PropertiesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageProcessing2PropertiesQCOM {
     #[inline]
     fn default() -> Self {
@@ -459,7 +481,6 @@ impl Default for VkPhysicalDeviceImageProcessing2PropertiesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceImageProcessing3FeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageProcessing3FeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -468,6 +489,8 @@ pub struct VkPhysicalDeviceImageProcessing3FeaturesQCOM {
     pub blockMatchExtendedClampToEdge: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceImageProcessing3FeaturesQCOM {}
+impl Clone for VkPhysicalDeviceImageProcessing3FeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageProcessing3FeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -480,7 +503,6 @@ impl Default for VkPhysicalDeviceImageProcessing3FeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceImageProcessingFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageProcessingFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -489,6 +511,8 @@ pub struct VkPhysicalDeviceImageProcessingFeaturesQCOM {
     pub textureBlockMatch: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceImageProcessingFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceImageProcessingFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageProcessingFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -501,7 +525,6 @@ impl Default for VkPhysicalDeviceImageProcessingFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceImageProcessingPropertiesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageProcessingPropertiesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -511,6 +534,8 @@ pub struct VkPhysicalDeviceImageProcessingPropertiesQCOM {
     pub maxBoxFilterBlockSize: VkExtent2D,
 }
 
+impl Copy for VkPhysicalDeviceImageProcessingPropertiesQCOM {}
+impl Clone for VkPhysicalDeviceImageProcessingPropertiesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageProcessingPropertiesQCOM {
     #[inline]
     fn default() -> Self {
@@ -523,13 +548,14 @@ impl Default for VkPhysicalDeviceImageProcessingPropertiesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceImageViewImageFormatInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageViewImageFormatInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub imageViewType: VkImageViewType,
 }
 
+impl Copy for VkPhysicalDeviceImageViewImageFormatInfoEXT {}
+impl Clone for VkPhysicalDeviceImageViewImageFormatInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageViewImageFormatInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -542,13 +568,14 @@ impl Default for VkPhysicalDeviceImageViewImageFormatInfoEXT {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub multiviewPerViewRenderAreas: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -561,13 +588,14 @@ impl Default for VkPhysicalDeviceMultiviewPerViewRenderAreasFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub multiviewPerViewViewports: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -580,13 +608,14 @@ impl Default for VkPhysicalDeviceMultiviewPerViewViewportsFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceQueuePerfHintFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceQueuePerfHintFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub queuePerfHint: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceQueuePerfHintFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceQueuePerfHintFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceQueuePerfHintFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -599,13 +628,14 @@ impl Default for VkPhysicalDeviceQueuePerfHintFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceQueuePerfHintPropertiesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceQueuePerfHintPropertiesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub supportedQueues: VkQueueFlags,
 }
 
+impl Copy for VkPhysicalDeviceQueuePerfHintPropertiesQCOM {}
+impl Clone for VkPhysicalDeviceQueuePerfHintPropertiesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceQueuePerfHintPropertiesQCOM {
     #[inline]
     fn default() -> Self {
@@ -618,13 +648,14 @@ impl Default for VkPhysicalDeviceQueuePerfHintPropertiesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderMultipleWaitQueues: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -637,13 +668,14 @@ impl Default for VkPhysicalDeviceShaderMultipleWaitQueuesFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxShaderWaitQueues: u32,
 }
 
+impl Copy for VkPhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM {}
+impl Clone for VkPhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM {
     #[inline]
     fn default() -> Self {
@@ -656,13 +688,14 @@ impl Default for VkPhysicalDeviceShaderMultipleWaitQueuesPropertiesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceTileMemoryHeapFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTileMemoryHeapFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub tileMemoryHeap: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceTileMemoryHeapFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceTileMemoryHeapFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTileMemoryHeapFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -675,7 +708,6 @@ impl Default for VkPhysicalDeviceTileMemoryHeapFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceTileMemoryHeapPropertiesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTileMemoryHeapPropertiesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -683,6 +715,8 @@ pub struct VkPhysicalDeviceTileMemoryHeapPropertiesQCOM {
     pub tileBufferTransfers: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceTileMemoryHeapPropertiesQCOM {}
+impl Clone for VkPhysicalDeviceTileMemoryHeapPropertiesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTileMemoryHeapPropertiesQCOM {
     #[inline]
     fn default() -> Self {
@@ -695,13 +729,14 @@ impl Default for VkPhysicalDeviceTileMemoryHeapPropertiesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceTilePropertiesFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTilePropertiesFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub tileProperties: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceTilePropertiesFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceTilePropertiesFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTilePropertiesFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -714,7 +749,6 @@ impl Default for VkPhysicalDeviceTilePropertiesFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceTileShadingFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTileShadingFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -734,6 +768,8 @@ pub struct VkPhysicalDeviceTileShadingFeaturesQCOM {
     pub tileShadingImageProcessing: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceTileShadingFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceTileShadingFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTileShadingFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -746,7 +782,6 @@ impl Default for VkPhysicalDeviceTileShadingFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceTileShadingPropertiesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTileShadingPropertiesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -756,6 +791,8 @@ pub struct VkPhysicalDeviceTileShadingPropertiesQCOM {
     pub maxTileShadingRate: VkExtent2D,
 }
 
+impl Copy for VkPhysicalDeviceTileShadingPropertiesQCOM {}
+impl Clone for VkPhysicalDeviceTileShadingPropertiesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTileShadingPropertiesQCOM {
     #[inline]
     fn default() -> Self {
@@ -768,13 +805,14 @@ impl Default for VkPhysicalDeviceTileShadingPropertiesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PhysicalDeviceYcbcrDegammaFeaturesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceYcbcrDegammaFeaturesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub ycbcrDegamma: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceYcbcrDegammaFeaturesQCOM {}
+impl Clone for VkPhysicalDeviceYcbcrDegammaFeaturesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceYcbcrDegammaFeaturesQCOM {
     #[inline]
     fn default() -> Self {
@@ -787,7 +825,6 @@ impl Default for VkPhysicalDeviceYcbcrDegammaFeaturesQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `PipelineCacheHeaderVersionDataGraphQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineCacheHeaderVersionDataGraphQCOM {
     pub headerSize: u32,
     pub headerVersion: VkPipelineCacheHeaderVersion,
@@ -796,6 +833,8 @@ pub struct VkPipelineCacheHeaderVersionDataGraphQCOM {
     pub toolchainVersion: [u32; 3],
 }
 
+impl Copy for VkPipelineCacheHeaderVersionDataGraphQCOM {}
+impl Clone for VkPipelineCacheHeaderVersionDataGraphQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineCacheHeaderVersionDataGraphQCOM {
     #[inline]
     fn default() -> Self {
@@ -808,13 +847,14 @@ impl Default for VkPipelineCacheHeaderVersionDataGraphQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `RenderPassFragmentDensityMapCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassFragmentDensityMapCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub fragmentDensityMapAttachment: VkAttachmentReference,
 }
 
+impl Copy for VkRenderPassFragmentDensityMapCreateInfoEXT {}
+impl Clone for VkRenderPassFragmentDensityMapCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassFragmentDensityMapCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -827,7 +867,6 @@ impl Default for VkRenderPassFragmentDensityMapCreateInfoEXT {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `RenderPassFragmentDensityMapOffsetEndInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassFragmentDensityMapOffsetEndInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -835,6 +874,8 @@ pub struct VkRenderPassFragmentDensityMapOffsetEndInfoEXT {
     pub pFragmentDensityOffsets: *const VkOffset2D,
 }
 
+impl Copy for VkRenderPassFragmentDensityMapOffsetEndInfoEXT {}
+impl Clone for VkRenderPassFragmentDensityMapOffsetEndInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassFragmentDensityMapOffsetEndInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -847,7 +888,6 @@ impl Default for VkRenderPassFragmentDensityMapOffsetEndInfoEXT {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `RenderPassTileShadingCreateInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassTileShadingCreateInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -855,6 +895,8 @@ pub struct VkRenderPassTileShadingCreateInfoQCOM {
     pub tileApronSize: VkExtent2D,
 }
 
+impl Copy for VkRenderPassTileShadingCreateInfoQCOM {}
+impl Clone for VkRenderPassTileShadingCreateInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassTileShadingCreateInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -867,13 +909,14 @@ impl Default for VkRenderPassTileShadingCreateInfoQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `RenderPassTransformBeginInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassTransformBeginInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub transform: VkSurfaceTransformFlagBitsKHR,
 }
 
+impl Copy for VkRenderPassTransformBeginInfoQCOM {}
+impl Clone for VkRenderPassTransformBeginInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassTransformBeginInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -886,7 +929,6 @@ impl Default for VkRenderPassTransformBeginInfoQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `RenderingFragmentDensityMapAttachmentInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderingFragmentDensityMapAttachmentInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -894,6 +936,8 @@ pub struct VkRenderingFragmentDensityMapAttachmentInfoEXT {
     pub imageLayout: VkImageLayout,
 }
 
+impl Copy for VkRenderingFragmentDensityMapAttachmentInfoEXT {}
+impl Clone for VkRenderingFragmentDensityMapAttachmentInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderingFragmentDensityMapAttachmentInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -910,7 +954,6 @@ pub type VkRenderingInfoKHR = VkRenderingInfo;
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `SamplerBlockMatchWindowCreateInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSamplerBlockMatchWindowCreateInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -918,6 +961,8 @@ pub struct VkSamplerBlockMatchWindowCreateInfoQCOM {
     pub windowCompareMode: VkBlockMatchWindowCompareModeQCOM,
 }
 
+impl Copy for VkSamplerBlockMatchWindowCreateInfoQCOM {}
+impl Clone for VkSamplerBlockMatchWindowCreateInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSamplerBlockMatchWindowCreateInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -930,13 +975,14 @@ impl Default for VkSamplerBlockMatchWindowCreateInfoQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `SamplerCubicWeightsCreateInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSamplerCubicWeightsCreateInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub cubicWeights: VkCubicFilterWeightsQCOM,
 }
 
+impl Copy for VkSamplerCubicWeightsCreateInfoQCOM {}
+impl Clone for VkSamplerCubicWeightsCreateInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSamplerCubicWeightsCreateInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -949,7 +995,6 @@ impl Default for VkSamplerCubicWeightsCreateInfoQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `SamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -957,6 +1002,8 @@ pub struct VkSamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM {
     pub enableCbCrDegamma: VkBool32,
 }
 
+impl Copy for VkSamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM {}
+impl Clone for VkSamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSamplerYcbcrConversionYcbcrDegammaCreateInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -973,13 +1020,14 @@ pub type VkSubpassFragmentDensityMapOffsetEndInfoQCOM = VkRenderPassFragmentDens
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `TileMemoryBindInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTileMemoryBindInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub memory: VkDeviceMemory,
 }
 
+impl Copy for VkTileMemoryBindInfoQCOM {}
+impl Clone for VkTileMemoryBindInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTileMemoryBindInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -992,7 +1040,6 @@ impl Default for VkTileMemoryBindInfoQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `TileMemoryRequirementsQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTileMemoryRequirementsQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1000,6 +1047,8 @@ pub struct VkTileMemoryRequirementsQCOM {
     pub alignment: VkDeviceSize,
 }
 
+impl Copy for VkTileMemoryRequirementsQCOM {}
+impl Clone for VkTileMemoryRequirementsQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTileMemoryRequirementsQCOM {
     #[inline]
     fn default() -> Self {
@@ -1012,13 +1061,14 @@ impl Default for VkTileMemoryRequirementsQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `TileMemorySizeInfoQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTileMemorySizeInfoQCOM {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub size: VkDeviceSize,
 }
 
+impl Copy for VkTileMemorySizeInfoQCOM {}
+impl Clone for VkTileMemorySizeInfoQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTileMemorySizeInfoQCOM {
     #[inline]
     fn default() -> Self {
@@ -1031,7 +1081,6 @@ impl Default for VkTileMemorySizeInfoQCOM {
 /// Needs the feature `vulkan-qualcomm`.
 /// Typed: `TilePropertiesQCOM`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTilePropertiesQCOM {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1040,6 +1089,8 @@ pub struct VkTilePropertiesQCOM {
     pub origin: VkOffset2D,
 }
 
+impl Copy for VkTilePropertiesQCOM {}
+impl Clone for VkTilePropertiesQCOM { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTilePropertiesQCOM {
     #[inline]
     fn default() -> Self {

@@ -6,7 +6,6 @@ use super::*;
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `AccelerationStructureCreateInfo2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureCreateInfo2KHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -16,6 +15,8 @@ pub struct VkAccelerationStructureCreateInfo2KHR {
     pub r#type: VkAccelerationStructureTypeKHR,
 }
 
+impl Copy for VkAccelerationStructureCreateInfo2KHR {}
+impl Clone for VkAccelerationStructureCreateInfo2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureCreateInfo2KHR {
     #[inline]
     fn default() -> Self {
@@ -28,7 +29,6 @@ impl Default for VkAccelerationStructureCreateInfo2KHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `AccelerationStructureGeometryMicromapDataKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureGeometryMicromapDataKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -40,6 +40,8 @@ pub struct VkAccelerationStructureGeometryMicromapDataKHR {
     pub triangleArrayStride: VkDeviceSize,
 }
 
+impl Copy for VkAccelerationStructureGeometryMicromapDataKHR {}
+impl Clone for VkAccelerationStructureGeometryMicromapDataKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureGeometryMicromapDataKHR {
     #[inline]
     fn default() -> Self {
@@ -57,7 +59,6 @@ pub type VkAccelerationStructureSerializedBlockTypeKHR = c_uint;
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `AccelerationStructureTrianglesOpacityMicromapKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureTrianglesOpacityMicromapKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -68,6 +69,8 @@ pub struct VkAccelerationStructureTrianglesOpacityMicromapKHR {
     pub micromap: VkAccelerationStructureKHR,
 }
 
+impl Copy for VkAccelerationStructureTrianglesOpacityMicromapKHR {}
+impl Clone for VkAccelerationStructureTrianglesOpacityMicromapKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureTrianglesOpacityMicromapKHR {
     #[inline]
     fn default() -> Self {
@@ -90,7 +93,6 @@ pub type VkAddressCommandFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `BindIndexBuffer3InfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindIndexBuffer3InfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -99,6 +101,8 @@ pub struct VkBindIndexBuffer3InfoKHR {
     pub indexType: VkIndexType,
 }
 
+impl Copy for VkBindIndexBuffer3InfoKHR {}
+impl Clone for VkBindIndexBuffer3InfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindIndexBuffer3InfoKHR {
     #[inline]
     fn default() -> Self {
@@ -111,7 +115,6 @@ impl Default for VkBindIndexBuffer3InfoKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `BindTransformFeedbackBuffer2InfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindTransformFeedbackBuffer2InfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -119,6 +122,8 @@ pub struct VkBindTransformFeedbackBuffer2InfoEXT {
     pub addressFlags: VkAddressCommandFlagsKHR,
 }
 
+impl Copy for VkBindTransformFeedbackBuffer2InfoEXT {}
+impl Clone for VkBindTransformFeedbackBuffer2InfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindTransformFeedbackBuffer2InfoEXT {
     #[inline]
     fn default() -> Self {
@@ -131,7 +136,6 @@ impl Default for VkBindTransformFeedbackBuffer2InfoEXT {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `BindVertexBuffer3InfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindVertexBuffer3InfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -140,6 +144,8 @@ pub struct VkBindVertexBuffer3InfoKHR {
     pub addressFlags: VkAddressCommandFlagsKHR,
 }
 
+impl Copy for VkBindVertexBuffer3InfoKHR {}
+impl Clone for VkBindVertexBuffer3InfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindVertexBuffer3InfoKHR {
     #[inline]
     fn default() -> Self {
@@ -152,7 +158,6 @@ impl Default for VkBindVertexBuffer3InfoKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `ConditionalRenderingBeginInfo2EXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkConditionalRenderingBeginInfo2EXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -161,6 +166,8 @@ pub struct VkConditionalRenderingBeginInfo2EXT {
     pub flags: VkConditionalRenderingFlagsEXT,
 }
 
+impl Copy for VkConditionalRenderingBeginInfo2EXT {}
+impl Clone for VkConditionalRenderingBeginInfo2EXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkConditionalRenderingBeginInfo2EXT {
     #[inline]
     fn default() -> Self {
@@ -182,7 +189,6 @@ pub type VkConditionalRenderingFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `CopyDeviceMemoryImageInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyDeviceMemoryImageInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -191,6 +197,8 @@ pub struct VkCopyDeviceMemoryImageInfoKHR {
     pub pRegions: *const VkDeviceMemoryImageCopyKHR,
 }
 
+impl Copy for VkCopyDeviceMemoryImageInfoKHR {}
+impl Clone for VkCopyDeviceMemoryImageInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyDeviceMemoryImageInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -203,7 +211,6 @@ impl Default for VkCopyDeviceMemoryImageInfoKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `CopyDeviceMemoryInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyDeviceMemoryInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -211,6 +218,8 @@ pub struct VkCopyDeviceMemoryInfoKHR {
     pub pRegions: *const VkDeviceMemoryCopyKHR,
 }
 
+impl Copy for VkCopyDeviceMemoryInfoKHR {}
+impl Clone for VkCopyDeviceMemoryInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyDeviceMemoryInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -223,12 +232,13 @@ impl Default for VkCopyDeviceMemoryInfoKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `DeviceAddressRangeKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceAddressRangeKHR {
     pub address: VkDeviceAddress,
     pub size: VkDeviceSize,
 }
 
+impl Copy for VkDeviceAddressRangeKHR {}
+impl Clone for VkDeviceAddressRangeKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceAddressRangeKHR {
     #[inline]
     fn default() -> Self {
@@ -241,7 +251,6 @@ impl Default for VkDeviceAddressRangeKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `DeviceMemoryCopyKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceMemoryCopyKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -251,6 +260,8 @@ pub struct VkDeviceMemoryCopyKHR {
     pub dstFlags: VkAddressCommandFlagsKHR,
 }
 
+impl Copy for VkDeviceMemoryCopyKHR {}
+impl Clone for VkDeviceMemoryCopyKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceMemoryCopyKHR {
     #[inline]
     fn default() -> Self {
@@ -263,7 +274,6 @@ impl Default for VkDeviceMemoryCopyKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `DeviceMemoryImageCopyKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceMemoryImageCopyKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -277,6 +287,8 @@ pub struct VkDeviceMemoryImageCopyKHR {
     pub imageExtent: VkExtent3D,
 }
 
+impl Copy for VkDeviceMemoryImageCopyKHR {}
+impl Clone for VkDeviceMemoryImageCopyKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceMemoryImageCopyKHR {
     #[inline]
     fn default() -> Self {
@@ -289,7 +301,6 @@ impl Default for VkDeviceMemoryImageCopyKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `DispatchIndirect2InfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDispatchIndirect2InfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -297,6 +308,8 @@ pub struct VkDispatchIndirect2InfoKHR {
     pub addressFlags: VkAddressCommandFlagsKHR,
 }
 
+impl Copy for VkDispatchIndirect2InfoKHR {}
+impl Clone for VkDispatchIndirect2InfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDispatchIndirect2InfoKHR {
     #[inline]
     fn default() -> Self {
@@ -309,7 +322,6 @@ impl Default for VkDispatchIndirect2InfoKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `DrawIndirect2InfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDrawIndirect2InfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -318,6 +330,8 @@ pub struct VkDrawIndirect2InfoKHR {
     pub drawCount: u32,
 }
 
+impl Copy for VkDrawIndirect2InfoKHR {}
+impl Clone for VkDrawIndirect2InfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDrawIndirect2InfoKHR {
     #[inline]
     fn default() -> Self {
@@ -330,7 +344,6 @@ impl Default for VkDrawIndirect2InfoKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `DrawIndirectCount2InfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDrawIndirectCount2InfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -341,6 +354,8 @@ pub struct VkDrawIndirectCount2InfoKHR {
     pub maxDrawCount: u32,
 }
 
+impl Copy for VkDrawIndirectCount2InfoKHR {}
+impl Clone for VkDrawIndirectCount2InfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDrawIndirectCount2InfoKHR {
     #[inline]
     fn default() -> Self {
@@ -353,7 +368,6 @@ impl Default for VkDrawIndirectCount2InfoKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `MemoryMarkerInfoAMD`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryMarkerInfoAMD {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -363,6 +377,8 @@ pub struct VkMemoryMarkerInfoAMD {
     pub marker: u32,
 }
 
+impl Copy for VkMemoryMarkerInfoAMD {}
+impl Clone for VkMemoryMarkerInfoAMD { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryMarkerInfoAMD {
     #[inline]
     fn default() -> Self {
@@ -375,7 +391,6 @@ impl Default for VkMemoryMarkerInfoAMD {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `MemoryRangeBarrierKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryRangeBarrierKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -389,6 +404,8 @@ pub struct VkMemoryRangeBarrierKHR {
     pub addressFlags: VkAddressCommandFlagsKHR,
 }
 
+impl Copy for VkMemoryRangeBarrierKHR {}
+impl Clone for VkMemoryRangeBarrierKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryRangeBarrierKHR {
     #[inline]
     fn default() -> Self {
@@ -401,7 +418,6 @@ impl Default for VkMemoryRangeBarrierKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `MemoryRangeBarriersInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryRangeBarriersInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -409,6 +425,8 @@ pub struct VkMemoryRangeBarriersInfoKHR {
     pub pMemoryRangeBarriers: *const VkMemoryRangeBarrierKHR,
 }
 
+impl Copy for VkMemoryRangeBarriersInfoKHR {}
+impl Clone for VkMemoryRangeBarriersInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryRangeBarriersInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -421,13 +439,14 @@ impl Default for VkMemoryRangeBarriersInfoKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `MicromapUsageKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMicromapUsageKHR {
     pub count: u32,
     pub subdivisionLevel: u32,
     pub format: VkOpacityMicromapFormatKHR,
 }
 
+impl Copy for VkMicromapUsageKHR {}
+impl Clone for VkMicromapUsageKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMicromapUsageKHR {
     #[inline]
     fn default() -> Self {
@@ -440,13 +459,14 @@ impl Default for VkMicromapUsageKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `PhysicalDeviceDeviceAddressCommandsFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDeviceAddressCommandsFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub deviceAddressCommands: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDeviceAddressCommandsFeaturesKHR {}
+impl Clone for VkPhysicalDeviceDeviceAddressCommandsFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDeviceAddressCommandsFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -459,13 +479,14 @@ impl Default for VkPhysicalDeviceDeviceAddressCommandsFeaturesKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `PhysicalDeviceOpacityMicromapFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceOpacityMicromapFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub micromap: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceOpacityMicromapFeaturesKHR {}
+impl Clone for VkPhysicalDeviceOpacityMicromapFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceOpacityMicromapFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -478,7 +499,6 @@ impl Default for VkPhysicalDeviceOpacityMicromapFeaturesKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `PhysicalDeviceOpacityMicromapPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceOpacityMicromapPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -488,6 +508,8 @@ pub struct VkPhysicalDeviceOpacityMicromapPropertiesKHR {
     pub maxMicromapTriangles: u64,
 }
 
+impl Copy for VkPhysicalDeviceOpacityMicromapPropertiesKHR {}
+impl Clone for VkPhysicalDeviceOpacityMicromapPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceOpacityMicromapPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -500,13 +522,14 @@ impl Default for VkPhysicalDeviceOpacityMicromapPropertiesKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `PhysicalDeviceRayQueryFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRayQueryFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub rayQuery: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRayQueryFeaturesKHR {}
+impl Clone for VkPhysicalDeviceRayQueryFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRayQueryFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -519,13 +542,14 @@ impl Default for VkPhysicalDeviceRayQueryFeaturesKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `PhysicalDeviceRayTracingInvocationReorderFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRayTracingInvocationReorderFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub rayTracingInvocationReorder: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRayTracingInvocationReorderFeaturesEXT {}
+impl Clone for VkPhysicalDeviceRayTracingInvocationReorderFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRayTracingInvocationReorderFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -538,7 +562,6 @@ impl Default for VkPhysicalDeviceRayTracingInvocationReorderFeaturesEXT {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `PhysicalDeviceRayTracingInvocationReorderPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRayTracingInvocationReorderPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -546,6 +569,8 @@ pub struct VkPhysicalDeviceRayTracingInvocationReorderPropertiesEXT {
     pub maxShaderBindingTableRecordIndex: u32,
 }
 
+impl Copy for VkPhysicalDeviceRayTracingInvocationReorderPropertiesEXT {}
+impl Clone for VkPhysicalDeviceRayTracingInvocationReorderPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRayTracingInvocationReorderPropertiesEXT {
     #[inline]
     fn default() -> Self {
@@ -558,7 +583,6 @@ impl Default for VkPhysicalDeviceRayTracingInvocationReorderPropertiesEXT {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `PhysicalDeviceRayTracingMaintenance1FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -566,6 +590,8 @@ pub struct VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR {
     pub rayTracingPipelineTraceRaysIndirect2: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR {}
+impl Clone for VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -578,13 +604,14 @@ impl Default for VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `PhysicalDeviceRayTracingPositionFetchFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub rayTracingPositionFetch: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR {}
+impl Clone for VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -601,13 +628,14 @@ pub type VkPipelineStageFlags2KHR = VkPipelineStageFlags2;
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `StridedDeviceAddressRangeKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkStridedDeviceAddressRangeKHR {
     pub address: VkDeviceAddress,
     pub size: VkDeviceSize,
     pub stride: VkDeviceSize,
 }
 
+impl Copy for VkStridedDeviceAddressRangeKHR {}
+impl Clone for VkStridedDeviceAddressRangeKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkStridedDeviceAddressRangeKHR {
     #[inline]
     fn default() -> Self {
@@ -620,7 +648,6 @@ impl Default for VkStridedDeviceAddressRangeKHR {
 /// Needs the feature `vulkan-ray-tracing`.
 /// Typed: `TraceRaysIndirectCommand2KHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTraceRaysIndirectCommand2KHR {
     pub raygenShaderRecordAddress: VkDeviceAddress,
     pub raygenShaderRecordSize: VkDeviceSize,
@@ -638,6 +665,8 @@ pub struct VkTraceRaysIndirectCommand2KHR {
     pub depth: u32,
 }
 
+impl Copy for VkTraceRaysIndirectCommand2KHR {}
+impl Clone for VkTraceRaysIndirectCommand2KHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTraceRaysIndirectCommand2KHR {
     #[inline]
     fn default() -> Self {

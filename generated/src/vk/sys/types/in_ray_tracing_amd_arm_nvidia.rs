@@ -6,7 +6,6 @@ use super::*;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AabbPositionsKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAabbPositionsKHR {
     pub minX: f32,
     pub minY: f32,
@@ -16,6 +15,8 @@ pub struct VkAabbPositionsKHR {
     pub maxZ: f32,
 }
 
+impl Copy for VkAabbPositionsKHR {}
+impl Clone for VkAabbPositionsKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAabbPositionsKHR {
     #[inline]
     fn default() -> Self {
@@ -28,7 +29,6 @@ impl Default for VkAabbPositionsKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AccelerationStructureBuildGeometryInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureBuildGeometryInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -43,6 +43,8 @@ pub struct VkAccelerationStructureBuildGeometryInfoKHR {
     pub scratchData: VkDeviceOrHostAddressKHR,
 }
 
+impl Copy for VkAccelerationStructureBuildGeometryInfoKHR {}
+impl Clone for VkAccelerationStructureBuildGeometryInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureBuildGeometryInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -55,7 +57,6 @@ impl Default for VkAccelerationStructureBuildGeometryInfoKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AccelerationStructureBuildRangeInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureBuildRangeInfoKHR {
     pub primitiveCount: u32,
     pub primitiveOffset: u32,
@@ -63,6 +64,8 @@ pub struct VkAccelerationStructureBuildRangeInfoKHR {
     pub transformOffset: u32,
 }
 
+impl Copy for VkAccelerationStructureBuildRangeInfoKHR {}
+impl Clone for VkAccelerationStructureBuildRangeInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureBuildRangeInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -75,7 +78,6 @@ impl Default for VkAccelerationStructureBuildRangeInfoKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AccelerationStructureBuildSizesInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureBuildSizesInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -84,6 +86,8 @@ pub struct VkAccelerationStructureBuildSizesInfoKHR {
     pub buildScratchSize: VkDeviceSize,
 }
 
+impl Copy for VkAccelerationStructureBuildSizesInfoKHR {}
+impl Clone for VkAccelerationStructureBuildSizesInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureBuildSizesInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -116,7 +120,6 @@ pub type VkAccelerationStructureCreateFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AccelerationStructureCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -128,6 +131,8 @@ pub struct VkAccelerationStructureCreateInfoKHR {
     pub deviceAddress: VkDeviceAddress,
 }
 
+impl Copy for VkAccelerationStructureCreateInfoKHR {}
+impl Clone for VkAccelerationStructureCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -140,13 +145,14 @@ impl Default for VkAccelerationStructureCreateInfoKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AccelerationStructureDeviceAddressInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureDeviceAddressInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub accelerationStructure: VkAccelerationStructureKHR,
 }
 
+impl Copy for VkAccelerationStructureDeviceAddressInfoKHR {}
+impl Clone for VkAccelerationStructureDeviceAddressInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureDeviceAddressInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -159,7 +165,6 @@ impl Default for VkAccelerationStructureDeviceAddressInfoKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AccelerationStructureGeometryAabbsDataKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureGeometryAabbsDataKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -167,6 +172,8 @@ pub struct VkAccelerationStructureGeometryAabbsDataKHR {
     pub stride: VkDeviceSize,
 }
 
+impl Copy for VkAccelerationStructureGeometryAabbsDataKHR {}
+impl Clone for VkAccelerationStructureGeometryAabbsDataKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureGeometryAabbsDataKHR {
     #[inline]
     fn default() -> Self {
@@ -179,13 +186,14 @@ impl Default for VkAccelerationStructureGeometryAabbsDataKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AccelerationStructureGeometryDataKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkAccelerationStructureGeometryDataKHR {
     pub triangles: VkAccelerationStructureGeometryTrianglesDataKHR,
     pub aabbs: VkAccelerationStructureGeometryAabbsDataKHR,
     pub instances: VkAccelerationStructureGeometryInstancesDataKHR,
 }
 
+impl Copy for VkAccelerationStructureGeometryDataKHR {}
+impl Clone for VkAccelerationStructureGeometryDataKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureGeometryDataKHR {
     #[inline]
     fn default() -> Self {
@@ -198,7 +206,6 @@ impl Default for VkAccelerationStructureGeometryDataKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AccelerationStructureGeometryInstancesDataKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureGeometryInstancesDataKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -206,6 +213,8 @@ pub struct VkAccelerationStructureGeometryInstancesDataKHR {
     pub data: VkDeviceOrHostAddressConstKHR,
 }
 
+impl Copy for VkAccelerationStructureGeometryInstancesDataKHR {}
+impl Clone for VkAccelerationStructureGeometryInstancesDataKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureGeometryInstancesDataKHR {
     #[inline]
     fn default() -> Self {
@@ -218,7 +227,6 @@ impl Default for VkAccelerationStructureGeometryInstancesDataKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AccelerationStructureGeometryKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureGeometryKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -227,6 +235,8 @@ pub struct VkAccelerationStructureGeometryKHR {
     pub flags: VkGeometryFlagsKHR,
 }
 
+impl Copy for VkAccelerationStructureGeometryKHR {}
+impl Clone for VkAccelerationStructureGeometryKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureGeometryKHR {
     #[inline]
     fn default() -> Self {
@@ -239,7 +249,6 @@ impl Default for VkAccelerationStructureGeometryKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AccelerationStructureGeometryTrianglesDataKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureGeometryTrianglesDataKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -252,6 +261,8 @@ pub struct VkAccelerationStructureGeometryTrianglesDataKHR {
     pub transformData: VkDeviceOrHostAddressConstKHR,
 }
 
+impl Copy for VkAccelerationStructureGeometryTrianglesDataKHR {}
+impl Clone for VkAccelerationStructureGeometryTrianglesDataKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureGeometryTrianglesDataKHR {
     #[inline]
     fn default() -> Self {
@@ -264,13 +275,14 @@ impl Default for VkAccelerationStructureGeometryTrianglesDataKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AccelerationStructureInstanceKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureInstanceKHR {
     pub transform: VkTransformMatrixKHR,
     pub _bits0: [u8; 8],
     pub accelerationStructureReference: u64,
 }
 
+impl Copy for VkAccelerationStructureInstanceKHR {}
+impl Clone for VkAccelerationStructureInstanceKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureInstanceKHR {
     #[inline]
     fn default() -> Self {
@@ -337,13 +349,14 @@ pub type VkAccelerationStructureTypeKHR = c_uint;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AccelerationStructureVersionInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureVersionInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pVersionData: *const u8,
 }
 
+impl Copy for VkAccelerationStructureVersionInfoKHR {}
+impl Clone for VkAccelerationStructureVersionInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureVersionInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -370,7 +383,6 @@ pub type VkBuildAccelerationStructureModeKHR = c_uint;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `CopyAccelerationStructureInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyAccelerationStructureInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -379,6 +391,8 @@ pub struct VkCopyAccelerationStructureInfoKHR {
     pub mode: VkCopyAccelerationStructureModeKHR,
 }
 
+impl Copy for VkCopyAccelerationStructureInfoKHR {}
+impl Clone for VkCopyAccelerationStructureInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyAccelerationStructureInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -397,7 +411,6 @@ pub type VkCopyAccelerationStructureModeKHR = c_uint;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `CopyAccelerationStructureToMemoryInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyAccelerationStructureToMemoryInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -406,6 +419,8 @@ pub struct VkCopyAccelerationStructureToMemoryInfoKHR {
     pub mode: VkCopyAccelerationStructureModeKHR,
 }
 
+impl Copy for VkCopyAccelerationStructureToMemoryInfoKHR {}
+impl Clone for VkCopyAccelerationStructureToMemoryInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyAccelerationStructureToMemoryInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -418,7 +433,6 @@ impl Default for VkCopyAccelerationStructureToMemoryInfoKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `CopyMemoryToAccelerationStructureInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyMemoryToAccelerationStructureInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -427,6 +441,8 @@ pub struct VkCopyMemoryToAccelerationStructureInfoKHR {
     pub mode: VkCopyAccelerationStructureModeKHR,
 }
 
+impl Copy for VkCopyMemoryToAccelerationStructureInfoKHR {}
+impl Clone for VkCopyMemoryToAccelerationStructureInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyMemoryToAccelerationStructureInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -445,12 +461,13 @@ pub type VkDebugReportObjectTypeEXT = c_uint;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `DeviceOrHostAddressConstKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkDeviceOrHostAddressConstKHR {
     pub deviceAddress: VkDeviceAddress,
     pub hostAddress: *const c_void,
 }
 
+impl Copy for VkDeviceOrHostAddressConstKHR {}
+impl Clone for VkDeviceOrHostAddressConstKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceOrHostAddressConstKHR {
     #[inline]
     fn default() -> Self {
@@ -463,12 +480,13 @@ impl Default for VkDeviceOrHostAddressConstKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `DeviceOrHostAddressKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkDeviceOrHostAddressKHR {
     pub deviceAddress: VkDeviceAddress,
     pub hostAddress: *mut c_void,
 }
 
+impl Copy for VkDeviceOrHostAddressKHR {}
+impl Clone for VkDeviceOrHostAddressKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceOrHostAddressKHR {
     #[inline]
     fn default() -> Self {
@@ -504,7 +522,6 @@ pub type VkGeometryTypeKHR = c_uint;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceAccelerationStructureFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceAccelerationStructureFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -515,6 +532,8 @@ pub struct VkPhysicalDeviceAccelerationStructureFeaturesKHR {
     pub descriptorBindingAccelerationStructureUpdateAfterBind: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceAccelerationStructureFeaturesKHR {}
+impl Clone for VkPhysicalDeviceAccelerationStructureFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceAccelerationStructureFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -527,7 +546,6 @@ impl Default for VkPhysicalDeviceAccelerationStructureFeaturesKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceAccelerationStructurePropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceAccelerationStructurePropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -541,6 +559,8 @@ pub struct VkPhysicalDeviceAccelerationStructurePropertiesKHR {
     pub minAccelerationStructureScratchOffsetAlignment: u32,
 }
 
+impl Copy for VkPhysicalDeviceAccelerationStructurePropertiesKHR {}
+impl Clone for VkPhysicalDeviceAccelerationStructurePropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceAccelerationStructurePropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -553,11 +573,12 @@ impl Default for VkPhysicalDeviceAccelerationStructurePropertiesKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `TransformMatrixKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTransformMatrixKHR {
     pub matrix: [[f32; 4]; 3],
 }
 
+impl Copy for VkTransformMatrixKHR {}
+impl Clone for VkTransformMatrixKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTransformMatrixKHR {
     #[inline]
     fn default() -> Self {
@@ -570,7 +591,6 @@ impl Default for VkTransformMatrixKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `WriteDescriptorSetAccelerationStructureKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkWriteDescriptorSetAccelerationStructureKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -578,6 +598,8 @@ pub struct VkWriteDescriptorSetAccelerationStructureKHR {
     pub pAccelerationStructures: *const VkAccelerationStructureKHR,
 }
 
+impl Copy for VkWriteDescriptorSetAccelerationStructureKHR {}
+impl Clone for VkWriteDescriptorSetAccelerationStructureKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkWriteDescriptorSetAccelerationStructureKHR {
     #[inline]
     fn default() -> Self {

@@ -6,7 +6,6 @@ use super::*;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-amd` or `vulkan-nvidia`.
 /// Typed: `PipelineLibraryCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineLibraryCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -14,6 +13,8 @@ pub struct VkPipelineLibraryCreateInfoKHR {
     pub pLibraries: *const VkPipeline,
 }
 
+impl Copy for VkPipelineLibraryCreateInfoKHR {}
+impl Clone for VkPipelineLibraryCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineLibraryCreateInfoKHR {
     #[inline]
     fn default() -> Self {

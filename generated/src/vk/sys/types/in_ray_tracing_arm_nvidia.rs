@@ -6,7 +6,6 @@ use super::*;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `AccelerationStructureTrianglesOpacityMicromapEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAccelerationStructureTrianglesOpacityMicromapEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -20,6 +19,8 @@ pub struct VkAccelerationStructureTrianglesOpacityMicromapEXT {
     pub micromap: VkMicromapEXT,
 }
 
+impl Copy for VkAccelerationStructureTrianglesOpacityMicromapEXT {}
+impl Clone for VkAccelerationStructureTrianglesOpacityMicromapEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAccelerationStructureTrianglesOpacityMicromapEXT {
     #[inline]
     fn default() -> Self {
@@ -46,7 +47,6 @@ pub type VkBuildMicromapModeEXT = c_uint;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `CopyMemoryToMicromapInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyMemoryToMicromapInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -55,6 +55,8 @@ pub struct VkCopyMemoryToMicromapInfoEXT {
     pub mode: VkCopyMicromapModeEXT,
 }
 
+impl Copy for VkCopyMemoryToMicromapInfoEXT {}
+impl Clone for VkCopyMemoryToMicromapInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyMemoryToMicromapInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -67,7 +69,6 @@ impl Default for VkCopyMemoryToMicromapInfoEXT {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `CopyMicromapInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyMicromapInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -76,6 +77,8 @@ pub struct VkCopyMicromapInfoEXT {
     pub mode: VkCopyMicromapModeEXT,
 }
 
+impl Copy for VkCopyMicromapInfoEXT {}
+impl Clone for VkCopyMicromapInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyMicromapInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -93,7 +96,6 @@ pub type VkCopyMicromapModeEXT = c_uint;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `CopyMicromapToMemoryInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyMicromapToMemoryInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -102,6 +104,8 @@ pub struct VkCopyMicromapToMemoryInfoEXT {
     pub mode: VkCopyMicromapModeEXT,
 }
 
+impl Copy for VkCopyMicromapToMemoryInfoEXT {}
+impl Clone for VkCopyMicromapToMemoryInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyMicromapToMemoryInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -114,7 +118,6 @@ impl Default for VkCopyMicromapToMemoryInfoEXT {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `MicromapBuildInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMicromapBuildInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -131,6 +134,8 @@ pub struct VkMicromapBuildInfoEXT {
     pub triangleArrayStride: VkDeviceSize,
 }
 
+impl Copy for VkMicromapBuildInfoEXT {}
+impl Clone for VkMicromapBuildInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMicromapBuildInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -143,7 +148,6 @@ impl Default for VkMicromapBuildInfoEXT {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `MicromapBuildSizesInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMicromapBuildSizesInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -152,6 +156,8 @@ pub struct VkMicromapBuildSizesInfoEXT {
     pub discardable: VkBool32,
 }
 
+impl Copy for VkMicromapBuildSizesInfoEXT {}
+impl Clone for VkMicromapBuildSizesInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMicromapBuildSizesInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -173,7 +179,6 @@ pub type VkMicromapCreateFlagsEXT = VkFlags;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `MicromapCreateInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMicromapCreateInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -185,6 +190,8 @@ pub struct VkMicromapCreateInfoEXT {
     pub deviceAddress: VkDeviceAddress,
 }
 
+impl Copy for VkMicromapCreateInfoEXT {}
+impl Clone for VkMicromapCreateInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMicromapCreateInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -207,13 +214,14 @@ pub type VkMicromapTriangleEXT = VkMicromapTriangleKHR;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `MicromapTriangleKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMicromapTriangleKHR {
     pub dataOffset: u32,
     pub subdivisionLevel: u16,
     pub format: u16,
 }
 
+impl Copy for VkMicromapTriangleKHR {}
+impl Clone for VkMicromapTriangleKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMicromapTriangleKHR {
     #[inline]
     fn default() -> Self {
@@ -231,13 +239,14 @@ pub type VkMicromapTypeEXT = c_uint;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `MicromapUsageEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMicromapUsageEXT {
     pub count: u32,
     pub subdivisionLevel: u32,
     pub format: u32,
 }
 
+impl Copy for VkMicromapUsageEXT {}
+impl Clone for VkMicromapUsageEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMicromapUsageEXT {
     #[inline]
     fn default() -> Self {
@@ -250,13 +259,14 @@ impl Default for VkMicromapUsageEXT {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `MicromapVersionInfoEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMicromapVersionInfoEXT {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pVersionData: *const u8,
 }
 
+impl Copy for VkMicromapVersionInfoEXT {}
+impl Clone for VkMicromapVersionInfoEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMicromapVersionInfoEXT {
     #[inline]
     fn default() -> Self {
@@ -287,7 +297,6 @@ pub type VkOpacityMicromapSpecialIndexKHR = c_int;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceOpacityMicromapFeaturesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceOpacityMicromapFeaturesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -296,6 +305,8 @@ pub struct VkPhysicalDeviceOpacityMicromapFeaturesEXT {
     pub micromapHostCommands: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceOpacityMicromapFeaturesEXT {}
+impl Clone for VkPhysicalDeviceOpacityMicromapFeaturesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceOpacityMicromapFeaturesEXT {
     #[inline]
     fn default() -> Self {
@@ -308,7 +319,6 @@ impl Default for VkPhysicalDeviceOpacityMicromapFeaturesEXT {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-arm` or `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceOpacityMicromapPropertiesEXT`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceOpacityMicromapPropertiesEXT {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -316,6 +326,8 @@ pub struct VkPhysicalDeviceOpacityMicromapPropertiesEXT {
     pub maxOpacity4StateSubdivisionLevel: u32,
 }
 
+impl Copy for VkPhysicalDeviceOpacityMicromapPropertiesEXT {}
+impl Clone for VkPhysicalDeviceOpacityMicromapPropertiesEXT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceOpacityMicromapPropertiesEXT {
     #[inline]
     fn default() -> Self {

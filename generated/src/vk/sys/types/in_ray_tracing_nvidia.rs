@@ -6,7 +6,6 @@ use super::*;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceRayTracingPipelineFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRayTracingPipelineFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -17,6 +16,8 @@ pub struct VkPhysicalDeviceRayTracingPipelineFeaturesKHR {
     pub rayTraversalPrimitiveCulling: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceRayTracingPipelineFeaturesKHR {}
+impl Clone for VkPhysicalDeviceRayTracingPipelineFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRayTracingPipelineFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -29,7 +30,6 @@ impl Default for VkPhysicalDeviceRayTracingPipelineFeaturesKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-nvidia`.
 /// Typed: `PhysicalDeviceRayTracingPipelinePropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceRayTracingPipelinePropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -43,6 +43,8 @@ pub struct VkPhysicalDeviceRayTracingPipelinePropertiesKHR {
     pub maxRayHitAttributeSize: u32,
 }
 
+impl Copy for VkPhysicalDeviceRayTracingPipelinePropertiesKHR {}
+impl Clone for VkPhysicalDeviceRayTracingPipelinePropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceRayTracingPipelinePropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -60,7 +62,6 @@ pub type VkRayTracingInvocationReorderModeEXT = c_uint;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-nvidia`.
 /// Typed: `RayTracingPipelineCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRayTracingPipelineCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -78,6 +79,8 @@ pub struct VkRayTracingPipelineCreateInfoKHR {
     pub basePipelineIndex: i32,
 }
 
+impl Copy for VkRayTracingPipelineCreateInfoKHR {}
+impl Clone for VkRayTracingPipelineCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRayTracingPipelineCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -90,7 +93,6 @@ impl Default for VkRayTracingPipelineCreateInfoKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-nvidia`.
 /// Typed: `RayTracingPipelineInterfaceCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRayTracingPipelineInterfaceCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -98,6 +100,8 @@ pub struct VkRayTracingPipelineInterfaceCreateInfoKHR {
     pub maxPipelineRayHitAttributeSize: u32,
 }
 
+impl Copy for VkRayTracingPipelineInterfaceCreateInfoKHR {}
+impl Clone for VkRayTracingPipelineInterfaceCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRayTracingPipelineInterfaceCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -110,7 +114,6 @@ impl Default for VkRayTracingPipelineInterfaceCreateInfoKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-nvidia`.
 /// Typed: `RayTracingShaderGroupCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRayTracingShaderGroupCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -122,6 +125,8 @@ pub struct VkRayTracingShaderGroupCreateInfoKHR {
     pub pShaderGroupCaptureReplayHandle: *const c_void,
 }
 
+impl Copy for VkRayTracingShaderGroupCreateInfoKHR {}
+impl Clone for VkRayTracingShaderGroupCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRayTracingShaderGroupCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -145,13 +150,14 @@ pub type VkShaderGroupShaderKHR = c_uint;
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-nvidia`.
 /// Typed: `StridedDeviceAddressRegionKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkStridedDeviceAddressRegionKHR {
     pub deviceAddress: VkDeviceAddress,
     pub stride: VkDeviceSize,
     pub size: VkDeviceSize,
 }
 
+impl Copy for VkStridedDeviceAddressRegionKHR {}
+impl Clone for VkStridedDeviceAddressRegionKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkStridedDeviceAddressRegionKHR {
     #[inline]
     fn default() -> Self {
@@ -164,13 +170,14 @@ impl Default for VkStridedDeviceAddressRegionKHR {
 /// Needs the feature `vulkan-ray-tracing` or `vulkan-nvidia`.
 /// Typed: `TraceRaysIndirectCommandKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTraceRaysIndirectCommandKHR {
     pub width: u32,
     pub height: u32,
     pub depth: u32,
 }
 
+impl Copy for VkTraceRaysIndirectCommandKHR {}
+impl Clone for VkTraceRaysIndirectCommandKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTraceRaysIndirectCommandKHR {
     #[inline]
     fn default() -> Self {

@@ -9,7 +9,6 @@ pub type VkScreenSurfaceCreateFlagsQNX = VkFlags;
 /// From `VK_QNX_screen_surface`.
 /// Typed: `ScreenSurfaceCreateInfoQNX`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkScreenSurfaceCreateInfoQNX {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -18,6 +17,8 @@ pub struct VkScreenSurfaceCreateInfoQNX {
     pub window: *mut _screen_window,
 }
 
+impl Copy for VkScreenSurfaceCreateInfoQNX {}
+impl Clone for VkScreenSurfaceCreateInfoQNX { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkScreenSurfaceCreateInfoQNX {
     #[inline]
     fn default() -> Self {

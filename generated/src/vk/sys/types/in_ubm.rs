@@ -9,7 +9,6 @@ pub type VkUbmSurfaceCreateFlagsSEC = VkFlags;
 /// From `VK_SEC_ubm_surface`.
 /// Typed: `UbmSurfaceCreateInfoSEC`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkUbmSurfaceCreateInfoSEC {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -18,6 +17,8 @@ pub struct VkUbmSurfaceCreateInfoSEC {
     pub surface: *mut ubm_surface,
 }
 
+impl Copy for VkUbmSurfaceCreateInfoSEC {}
+impl Clone for VkUbmSurfaceCreateInfoSEC { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkUbmSurfaceCreateInfoSEC {
     #[inline]
     fn default() -> Self {

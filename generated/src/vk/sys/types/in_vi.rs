@@ -9,7 +9,6 @@ pub type VkViSurfaceCreateFlagsNN = VkFlags;
 /// From `VK_NN_vi_surface`.
 /// Typed: `ViSurfaceCreateInfoNN`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkViSurfaceCreateInfoNN {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -17,6 +16,8 @@ pub struct VkViSurfaceCreateInfoNN {
     pub window: *mut c_void,
 }
 
+impl Copy for VkViSurfaceCreateInfoNN {}
+impl Clone for VkViSurfaceCreateInfoNN { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkViSurfaceCreateInfoNN {
     #[inline]
     fn default() -> Self {

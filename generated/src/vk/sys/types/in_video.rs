@@ -5,7 +5,6 @@ use super::*;
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1CDEF {
     pub cdef_damping_minus_3: u8,
     pub cdef_bits: u8,
@@ -15,6 +14,8 @@ pub struct StdVideoAV1CDEF {
     pub cdef_uv_sec_strength: [u8; 8],
 }
 
+impl Copy for StdVideoAV1CDEF {}
+impl Clone for StdVideoAV1CDEF { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1CDEF {
     #[inline]
     fn default() -> Self {
@@ -31,7 +32,6 @@ pub type StdVideoAV1ChromaSamplePosition = c_uint;
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1ColorConfig {
     pub flags: StdVideoAV1ColorConfigFlags,
     pub BitDepth: u8,
@@ -44,6 +44,8 @@ pub struct StdVideoAV1ColorConfig {
     pub chroma_sample_position: StdVideoAV1ChromaSamplePosition,
 }
 
+impl Copy for StdVideoAV1ColorConfig {}
+impl Clone for StdVideoAV1ColorConfig { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1ColorConfig {
     #[inline]
     fn default() -> Self {
@@ -55,11 +57,12 @@ impl Default for StdVideoAV1ColorConfig {
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1ColorConfigFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoAV1ColorConfigFlags {}
+impl Clone for StdVideoAV1ColorConfigFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1ColorConfigFlags {
     #[inline]
     fn default() -> Self {
@@ -129,7 +132,6 @@ pub type StdVideoAV1ColorPrimaries = c_uint;
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1FilmGrain {
     pub flags: StdVideoAV1FilmGrainFlags,
     pub grain_scaling_minus_8: u8,
@@ -158,6 +160,8 @@ pub struct StdVideoAV1FilmGrain {
     pub cr_offset: u16,
 }
 
+impl Copy for StdVideoAV1FilmGrain {}
+impl Clone for StdVideoAV1FilmGrain { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1FilmGrain {
     #[inline]
     fn default() -> Self {
@@ -169,11 +173,12 @@ impl Default for StdVideoAV1FilmGrain {
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1FilmGrainFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoAV1FilmGrainFlags {}
+impl Clone for StdVideoAV1FilmGrainFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1FilmGrainFlags {
     #[inline]
     fn default() -> Self {
@@ -248,12 +253,13 @@ pub type StdVideoAV1FrameType = c_uint;
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1GlobalMotion {
     pub GmType: [u8; 8],
     pub gm_params: [[i32; 6]; 8],
 }
 
+impl Copy for StdVideoAV1GlobalMotion {}
+impl Clone for StdVideoAV1GlobalMotion { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1GlobalMotion {
     #[inline]
     fn default() -> Self {
@@ -275,7 +281,6 @@ pub type StdVideoAV1Level = c_uint;
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1LoopFilter {
     pub flags: StdVideoAV1LoopFilterFlags,
     pub loop_filter_level: [u8; 4],
@@ -286,6 +291,8 @@ pub struct StdVideoAV1LoopFilter {
     pub loop_filter_mode_deltas: [i8; 2],
 }
 
+impl Copy for StdVideoAV1LoopFilter {}
+impl Clone for StdVideoAV1LoopFilter { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1LoopFilter {
     #[inline]
     fn default() -> Self {
@@ -297,11 +304,12 @@ impl Default for StdVideoAV1LoopFilter {
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1LoopFilterFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoAV1LoopFilterFlags {}
+impl Clone for StdVideoAV1LoopFilterFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1LoopFilterFlags {
     #[inline]
     fn default() -> Self {
@@ -346,12 +354,13 @@ impl StdVideoAV1LoopFilterFlags {
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1LoopRestoration {
     pub FrameRestorationType: [StdVideoAV1FrameRestorationType; 3],
     pub LoopRestorationSize: [u16; 3],
 }
 
+impl Copy for StdVideoAV1LoopRestoration {}
+impl Clone for StdVideoAV1LoopRestoration { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1LoopRestoration {
     #[inline]
     fn default() -> Self {
@@ -373,7 +382,6 @@ pub type StdVideoAV1Profile = c_uint;
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1Quantization {
     pub flags: StdVideoAV1QuantizationFlags,
     pub base_q_idx: u8,
@@ -387,6 +395,8 @@ pub struct StdVideoAV1Quantization {
     pub qm_v: u8,
 }
 
+impl Copy for StdVideoAV1Quantization {}
+impl Clone for StdVideoAV1Quantization { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1Quantization {
     #[inline]
     fn default() -> Self {
@@ -398,11 +408,12 @@ impl Default for StdVideoAV1Quantization {
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1QuantizationFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoAV1QuantizationFlags {}
+impl Clone for StdVideoAV1QuantizationFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1QuantizationFlags {
     #[inline]
     fn default() -> Self {
@@ -452,12 +463,13 @@ pub type StdVideoAV1ReferenceName = c_uint;
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1Segmentation {
     pub FeatureEnabled: [u8; 8],
     pub FeatureData: [[i16; 8]; 8],
 }
 
+impl Copy for StdVideoAV1Segmentation {}
+impl Clone for StdVideoAV1Segmentation { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1Segmentation {
     #[inline]
     fn default() -> Self {
@@ -469,7 +481,6 @@ impl Default for StdVideoAV1Segmentation {
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1SequenceHeader {
     pub flags: StdVideoAV1SequenceHeaderFlags,
     pub seq_profile: StdVideoAV1Profile,
@@ -487,6 +498,8 @@ pub struct StdVideoAV1SequenceHeader {
     pub pTimingInfo: *const StdVideoAV1TimingInfo,
 }
 
+impl Copy for StdVideoAV1SequenceHeader {}
+impl Clone for StdVideoAV1SequenceHeader { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1SequenceHeader {
     #[inline]
     fn default() -> Self {
@@ -498,11 +511,12 @@ impl Default for StdVideoAV1SequenceHeader {
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1SequenceHeaderFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoAV1SequenceHeaderFlags {}
+impl Clone for StdVideoAV1SequenceHeaderFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1SequenceHeaderFlags {
     #[inline]
     fn default() -> Self {
@@ -717,7 +731,6 @@ impl StdVideoAV1SequenceHeaderFlags {
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1TileInfo {
     pub flags: StdVideoAV1TileInfoFlags,
     pub TileCols: u8,
@@ -731,6 +744,8 @@ pub struct StdVideoAV1TileInfo {
     pub pHeightInSbsMinus1: *const u16,
 }
 
+impl Copy for StdVideoAV1TileInfo {}
+impl Clone for StdVideoAV1TileInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1TileInfo {
     #[inline]
     fn default() -> Self {
@@ -742,11 +757,12 @@ impl Default for StdVideoAV1TileInfo {
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1TileInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoAV1TileInfoFlags {}
+impl Clone for StdVideoAV1TileInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1TileInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -781,7 +797,6 @@ impl StdVideoAV1TileInfoFlags {
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1TimingInfo {
     pub flags: StdVideoAV1TimingInfoFlags,
     pub num_units_in_display_tick: u32,
@@ -789,6 +804,8 @@ pub struct StdVideoAV1TimingInfo {
     pub num_ticks_per_picture_minus_1: u32,
 }
 
+impl Copy for StdVideoAV1TimingInfo {}
+impl Clone for StdVideoAV1TimingInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1TimingInfo {
     #[inline]
     fn default() -> Self {
@@ -800,11 +817,12 @@ impl Default for StdVideoAV1TimingInfo {
 /// From `vulkan_video_codec_av1std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoAV1TimingInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoAV1TimingInfoFlags {}
+impl Clone for StdVideoAV1TimingInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoAV1TimingInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -849,7 +867,6 @@ pub type StdVideoAV1TxMode = c_uint;
 /// From `vulkan_video_codec_av1std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeAV1PictureInfo {
     pub flags: StdVideoDecodeAV1PictureInfoFlags,
     pub frame_type: StdVideoAV1FrameType,
@@ -877,6 +894,8 @@ pub struct StdVideoDecodeAV1PictureInfo {
     pub pFilmGrain: *const StdVideoAV1FilmGrain,
 }
 
+impl Copy for StdVideoDecodeAV1PictureInfo {}
+impl Clone for StdVideoDecodeAV1PictureInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeAV1PictureInfo {
     #[inline]
     fn default() -> Self {
@@ -888,11 +907,12 @@ impl Default for StdVideoDecodeAV1PictureInfo {
 /// From `vulkan_video_codec_av1std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeAV1PictureInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoDecodeAV1PictureInfoFlags {}
+impl Clone for StdVideoDecodeAV1PictureInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeAV1PictureInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -1207,7 +1227,6 @@ impl StdVideoDecodeAV1PictureInfoFlags {
 /// From `vulkan_video_codec_av1std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeAV1ReferenceInfo {
     pub flags: StdVideoDecodeAV1ReferenceInfoFlags,
     pub frame_type: u8,
@@ -1216,6 +1235,8 @@ pub struct StdVideoDecodeAV1ReferenceInfo {
     pub SavedOrderHints: [u8; 8],
 }
 
+impl Copy for StdVideoDecodeAV1ReferenceInfo {}
+impl Clone for StdVideoDecodeAV1ReferenceInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeAV1ReferenceInfo {
     #[inline]
     fn default() -> Self {
@@ -1227,11 +1248,12 @@ impl Default for StdVideoDecodeAV1ReferenceInfo {
 /// From `vulkan_video_codec_av1std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeAV1ReferenceInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoDecodeAV1ReferenceInfoFlags {}
+impl Clone for StdVideoDecodeAV1ReferenceInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeAV1ReferenceInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -1281,7 +1303,6 @@ pub type StdVideoDecodeH264FieldOrderCount = c_uint;
 /// From `vulkan_video_codec_h264std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeH264PictureInfo {
     pub flags: StdVideoDecodeH264PictureInfoFlags,
     pub seq_parameter_set_id: u8,
@@ -1293,6 +1314,8 @@ pub struct StdVideoDecodeH264PictureInfo {
     pub PicOrderCnt: [i32; 2],
 }
 
+impl Copy for StdVideoDecodeH264PictureInfo {}
+impl Clone for StdVideoDecodeH264PictureInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeH264PictureInfo {
     #[inline]
     fn default() -> Self {
@@ -1304,11 +1327,12 @@ impl Default for StdVideoDecodeH264PictureInfo {
 /// From `vulkan_video_codec_h264std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeH264PictureInfoFlags {
     pub _bits0: [u8; 1],
 }
 
+impl Copy for StdVideoDecodeH264PictureInfoFlags {}
+impl Clone for StdVideoDecodeH264PictureInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeH264PictureInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -1383,7 +1407,6 @@ impl StdVideoDecodeH264PictureInfoFlags {
 /// From `vulkan_video_codec_h264std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeH264ReferenceInfo {
     pub flags: StdVideoDecodeH264ReferenceInfoFlags,
     pub FrameNum: u16,
@@ -1391,6 +1414,8 @@ pub struct StdVideoDecodeH264ReferenceInfo {
     pub PicOrderCnt: [i32; 2],
 }
 
+impl Copy for StdVideoDecodeH264ReferenceInfo {}
+impl Clone for StdVideoDecodeH264ReferenceInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeH264ReferenceInfo {
     #[inline]
     fn default() -> Self {
@@ -1402,11 +1427,12 @@ impl Default for StdVideoDecodeH264ReferenceInfo {
 /// From `vulkan_video_codec_h264std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeH264ReferenceInfoFlags {
     pub _bits0: [u8; 1],
 }
 
+impl Copy for StdVideoDecodeH264ReferenceInfoFlags {}
+impl Clone for StdVideoDecodeH264ReferenceInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeH264ReferenceInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -1461,7 +1487,6 @@ impl StdVideoDecodeH264ReferenceInfoFlags {
 /// From `vulkan_video_codec_h265std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeH265PictureInfo {
     pub flags: StdVideoDecodeH265PictureInfoFlags,
     pub sps_video_parameter_set_id: u8,
@@ -1476,6 +1501,8 @@ pub struct StdVideoDecodeH265PictureInfo {
     pub RefPicSetLtCurr: [u8; 8],
 }
 
+impl Copy for StdVideoDecodeH265PictureInfo {}
+impl Clone for StdVideoDecodeH265PictureInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeH265PictureInfo {
     #[inline]
     fn default() -> Self {
@@ -1487,11 +1514,12 @@ impl Default for StdVideoDecodeH265PictureInfo {
 /// From `vulkan_video_codec_h265std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeH265PictureInfoFlags {
     pub _bits0: [u8; 1],
 }
 
+impl Copy for StdVideoDecodeH265PictureInfoFlags {}
+impl Clone for StdVideoDecodeH265PictureInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeH265PictureInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -1546,12 +1574,13 @@ impl StdVideoDecodeH265PictureInfoFlags {
 /// From `vulkan_video_codec_h265std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeH265ReferenceInfo {
     pub flags: StdVideoDecodeH265ReferenceInfoFlags,
     pub PicOrderCntVal: i32,
 }
 
+impl Copy for StdVideoDecodeH265ReferenceInfo {}
+impl Clone for StdVideoDecodeH265ReferenceInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeH265ReferenceInfo {
     #[inline]
     fn default() -> Self {
@@ -1563,11 +1592,12 @@ impl Default for StdVideoDecodeH265ReferenceInfo {
 /// From `vulkan_video_codec_h265std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeH265ReferenceInfoFlags {
     pub _bits0: [u8; 1],
 }
 
+impl Copy for StdVideoDecodeH265ReferenceInfoFlags {}
+impl Clone for StdVideoDecodeH265ReferenceInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeH265ReferenceInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -1602,7 +1632,6 @@ impl StdVideoDecodeH265ReferenceInfoFlags {
 /// From `vulkan_video_codec_vp9std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeVP9PictureInfo {
     pub flags: StdVideoDecodeVP9PictureInfoFlags,
     pub profile: StdVideoVP9Profile,
@@ -1624,6 +1653,8 @@ pub struct StdVideoDecodeVP9PictureInfo {
     pub pSegmentation: *const StdVideoVP9Segmentation,
 }
 
+impl Copy for StdVideoDecodeVP9PictureInfo {}
+impl Clone for StdVideoDecodeVP9PictureInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeVP9PictureInfo {
     #[inline]
     fn default() -> Self {
@@ -1635,11 +1666,12 @@ impl Default for StdVideoDecodeVP9PictureInfo {
 /// From `vulkan_video_codec_vp9std_decode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoDecodeVP9PictureInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoDecodeVP9PictureInfoFlags {}
+impl Clone for StdVideoDecodeVP9PictureInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoDecodeVP9PictureInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -1744,7 +1776,6 @@ impl StdVideoDecodeVP9PictureInfoFlags {
 /// From `vulkan_video_codec_av1std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeAV1DecoderModelInfo {
     pub buffer_delay_length_minus_1: u8,
     pub buffer_removal_time_length_minus_1: u8,
@@ -1753,6 +1784,8 @@ pub struct StdVideoEncodeAV1DecoderModelInfo {
     pub num_units_in_decoding_tick: u32,
 }
 
+impl Copy for StdVideoEncodeAV1DecoderModelInfo {}
+impl Clone for StdVideoEncodeAV1DecoderModelInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeAV1DecoderModelInfo {
     #[inline]
     fn default() -> Self {
@@ -1764,12 +1797,13 @@ impl Default for StdVideoEncodeAV1DecoderModelInfo {
 /// From `vulkan_video_codec_av1std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeAV1ExtensionHeader {
     pub temporal_id: u8,
     pub spatial_id: u8,
 }
 
+impl Copy for StdVideoEncodeAV1ExtensionHeader {}
+impl Clone for StdVideoEncodeAV1ExtensionHeader { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeAV1ExtensionHeader {
     #[inline]
     fn default() -> Self {
@@ -1781,7 +1815,6 @@ impl Default for StdVideoEncodeAV1ExtensionHeader {
 /// From `vulkan_video_codec_av1std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeAV1OperatingPointInfo {
     pub flags: StdVideoEncodeAV1OperatingPointInfoFlags,
     pub operating_point_idc: u16,
@@ -1792,6 +1825,8 @@ pub struct StdVideoEncodeAV1OperatingPointInfo {
     pub initial_display_delay_minus_1: u8,
 }
 
+impl Copy for StdVideoEncodeAV1OperatingPointInfo {}
+impl Clone for StdVideoEncodeAV1OperatingPointInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeAV1OperatingPointInfo {
     #[inline]
     fn default() -> Self {
@@ -1803,11 +1838,12 @@ impl Default for StdVideoEncodeAV1OperatingPointInfo {
 /// From `vulkan_video_codec_av1std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeAV1OperatingPointInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoEncodeAV1OperatingPointInfoFlags {}
+impl Clone for StdVideoEncodeAV1OperatingPointInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeAV1OperatingPointInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -1862,7 +1898,6 @@ impl StdVideoEncodeAV1OperatingPointInfoFlags {
 /// From `vulkan_video_codec_av1std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeAV1PictureInfo {
     pub flags: StdVideoEncodeAV1PictureInfoFlags,
     pub frame_type: StdVideoAV1FrameType,
@@ -1893,6 +1928,8 @@ pub struct StdVideoEncodeAV1PictureInfo {
     pub pBufferRemovalTimes: *const u32,
 }
 
+impl Copy for StdVideoEncodeAV1PictureInfo {}
+impl Clone for StdVideoEncodeAV1PictureInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeAV1PictureInfo {
     #[inline]
     fn default() -> Self {
@@ -1904,11 +1941,12 @@ impl Default for StdVideoEncodeAV1PictureInfo {
 /// From `vulkan_video_codec_av1std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeAV1PictureInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoEncodeAV1PictureInfoFlags {}
+impl Clone for StdVideoEncodeAV1PictureInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeAV1PictureInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -2223,7 +2261,6 @@ impl StdVideoEncodeAV1PictureInfoFlags {
 /// From `vulkan_video_codec_av1std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeAV1ReferenceInfo {
     pub flags: StdVideoEncodeAV1ReferenceInfoFlags,
     pub RefFrameId: u32,
@@ -2233,6 +2270,8 @@ pub struct StdVideoEncodeAV1ReferenceInfo {
     pub pExtensionHeader: *const StdVideoEncodeAV1ExtensionHeader,
 }
 
+impl Copy for StdVideoEncodeAV1ReferenceInfo {}
+impl Clone for StdVideoEncodeAV1ReferenceInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeAV1ReferenceInfo {
     #[inline]
     fn default() -> Self {
@@ -2244,11 +2283,12 @@ impl Default for StdVideoEncodeAV1ReferenceInfo {
 /// From `vulkan_video_codec_av1std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeAV1ReferenceInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoEncodeAV1ReferenceInfoFlags {}
+impl Clone for StdVideoEncodeAV1ReferenceInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeAV1ReferenceInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -2293,7 +2333,6 @@ impl StdVideoEncodeAV1ReferenceInfoFlags {
 /// From `vulkan_video_codec_h264std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH264PictureInfo {
     pub flags: StdVideoEncodeH264PictureInfoFlags,
     pub seq_parameter_set_id: u8,
@@ -2307,6 +2346,8 @@ pub struct StdVideoEncodeH264PictureInfo {
     pub pRefLists: *const StdVideoEncodeH264ReferenceListsInfo,
 }
 
+impl Copy for StdVideoEncodeH264PictureInfo {}
+impl Clone for StdVideoEncodeH264PictureInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH264PictureInfo {
     #[inline]
     fn default() -> Self {
@@ -2318,11 +2359,12 @@ impl Default for StdVideoEncodeH264PictureInfo {
 /// From `vulkan_video_codec_h264std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH264PictureInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoEncodeH264PictureInfoFlags {}
+impl Clone for StdVideoEncodeH264PictureInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH264PictureInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -2397,13 +2439,14 @@ impl StdVideoEncodeH264PictureInfoFlags {
 /// From `vulkan_video_codec_h264std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH264RefListModEntry {
     pub modification_of_pic_nums_idc: StdVideoH264ModificationOfPicNumsIdc,
     pub abs_diff_pic_num_minus1: u16,
     pub long_term_pic_num: u16,
 }
 
+impl Copy for StdVideoEncodeH264RefListModEntry {}
+impl Clone for StdVideoEncodeH264RefListModEntry { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH264RefListModEntry {
     #[inline]
     fn default() -> Self {
@@ -2415,7 +2458,6 @@ impl Default for StdVideoEncodeH264RefListModEntry {
 /// From `vulkan_video_codec_h264std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH264RefPicMarkingEntry {
     pub memory_management_control_operation: StdVideoH264MemMgmtControlOp,
     pub difference_of_pic_nums_minus1: u16,
@@ -2424,6 +2466,8 @@ pub struct StdVideoEncodeH264RefPicMarkingEntry {
     pub max_long_term_frame_idx_plus1: u16,
 }
 
+impl Copy for StdVideoEncodeH264RefPicMarkingEntry {}
+impl Clone for StdVideoEncodeH264RefPicMarkingEntry { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH264RefPicMarkingEntry {
     #[inline]
     fn default() -> Self {
@@ -2435,7 +2479,6 @@ impl Default for StdVideoEncodeH264RefPicMarkingEntry {
 /// From `vulkan_video_codec_h264std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH264ReferenceInfo {
     pub flags: StdVideoEncodeH264ReferenceInfoFlags,
     pub primary_pic_type: StdVideoH264PictureType,
@@ -2446,6 +2489,8 @@ pub struct StdVideoEncodeH264ReferenceInfo {
     pub temporal_id: u8,
 }
 
+impl Copy for StdVideoEncodeH264ReferenceInfo {}
+impl Clone for StdVideoEncodeH264ReferenceInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH264ReferenceInfo {
     #[inline]
     fn default() -> Self {
@@ -2457,11 +2502,12 @@ impl Default for StdVideoEncodeH264ReferenceInfo {
 /// From `vulkan_video_codec_h264std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH264ReferenceInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoEncodeH264ReferenceInfoFlags {}
+impl Clone for StdVideoEncodeH264ReferenceInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH264ReferenceInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -2496,7 +2542,6 @@ impl StdVideoEncodeH264ReferenceInfoFlags {
 /// From `vulkan_video_codec_h264std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH264ReferenceListsInfo {
     pub flags: StdVideoEncodeH264ReferenceListsInfoFlags,
     pub num_ref_idx_l0_active_minus1: u8,
@@ -2512,6 +2557,8 @@ pub struct StdVideoEncodeH264ReferenceListsInfo {
     pub pRefPicMarkingOperations: *const StdVideoEncodeH264RefPicMarkingEntry,
 }
 
+impl Copy for StdVideoEncodeH264ReferenceListsInfo {}
+impl Clone for StdVideoEncodeH264ReferenceListsInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH264ReferenceListsInfo {
     #[inline]
     fn default() -> Self {
@@ -2523,11 +2570,12 @@ impl Default for StdVideoEncodeH264ReferenceListsInfo {
 /// From `vulkan_video_codec_h264std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH264ReferenceListsInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoEncodeH264ReferenceListsInfoFlags {}
+impl Clone for StdVideoEncodeH264ReferenceListsInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH264ReferenceListsInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -2572,7 +2620,6 @@ impl StdVideoEncodeH264ReferenceListsInfoFlags {
 /// From `vulkan_video_codec_h264std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH264SliceHeader {
     pub flags: StdVideoEncodeH264SliceHeaderFlags,
     pub first_mb_in_slice: u32,
@@ -2586,6 +2633,8 @@ pub struct StdVideoEncodeH264SliceHeader {
     pub pWeightTable: *const StdVideoEncodeH264WeightTable,
 }
 
+impl Copy for StdVideoEncodeH264SliceHeader {}
+impl Clone for StdVideoEncodeH264SliceHeader { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH264SliceHeader {
     #[inline]
     fn default() -> Self {
@@ -2597,11 +2646,12 @@ impl Default for StdVideoEncodeH264SliceHeader {
 /// From `vulkan_video_codec_h264std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH264SliceHeaderFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoEncodeH264SliceHeaderFlags {}
+impl Clone for StdVideoEncodeH264SliceHeaderFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH264SliceHeaderFlags {
     #[inline]
     fn default() -> Self {
@@ -2646,7 +2696,6 @@ impl StdVideoEncodeH264SliceHeaderFlags {
 /// From `vulkan_video_codec_h264std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH264WeightTable {
     pub flags: StdVideoEncodeH264WeightTableFlags,
     pub luma_log2_weight_denom: u8,
@@ -2661,6 +2710,8 @@ pub struct StdVideoEncodeH264WeightTable {
     pub chroma_offset_l1: [[i8; 2]; 32],
 }
 
+impl Copy for StdVideoEncodeH264WeightTable {}
+impl Clone for StdVideoEncodeH264WeightTable { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH264WeightTable {
     #[inline]
     fn default() -> Self {
@@ -2672,7 +2723,6 @@ impl Default for StdVideoEncodeH264WeightTable {
 /// From `vulkan_video_codec_h264std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH264WeightTableFlags {
     pub luma_weight_l0_flag: u32,
     pub chroma_weight_l0_flag: u32,
@@ -2680,6 +2730,8 @@ pub struct StdVideoEncodeH264WeightTableFlags {
     pub chroma_weight_l1_flag: u32,
 }
 
+impl Copy for StdVideoEncodeH264WeightTableFlags {}
+impl Clone for StdVideoEncodeH264WeightTableFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH264WeightTableFlags {
     #[inline]
     fn default() -> Self {
@@ -2691,7 +2743,6 @@ impl Default for StdVideoEncodeH264WeightTableFlags {
 /// From `vulkan_video_codec_h265std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH265LongTermRefPics {
     pub num_long_term_sps: u8,
     pub num_long_term_pics: u8,
@@ -2702,6 +2753,8 @@ pub struct StdVideoEncodeH265LongTermRefPics {
     pub delta_poc_msb_cycle_lt: [u8; 48],
 }
 
+impl Copy for StdVideoEncodeH265LongTermRefPics {}
+impl Clone for StdVideoEncodeH265LongTermRefPics { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH265LongTermRefPics {
     #[inline]
     fn default() -> Self {
@@ -2713,7 +2766,6 @@ impl Default for StdVideoEncodeH265LongTermRefPics {
 /// From `vulkan_video_codec_h265std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH265PictureInfo {
     pub flags: StdVideoEncodeH265PictureInfoFlags,
     pub pic_type: StdVideoH265PictureType,
@@ -2729,6 +2781,8 @@ pub struct StdVideoEncodeH265PictureInfo {
     pub pLongTermRefPics: *const StdVideoEncodeH265LongTermRefPics,
 }
 
+impl Copy for StdVideoEncodeH265PictureInfo {}
+impl Clone for StdVideoEncodeH265PictureInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH265PictureInfo {
     #[inline]
     fn default() -> Self {
@@ -2740,11 +2794,12 @@ impl Default for StdVideoEncodeH265PictureInfo {
 /// From `vulkan_video_codec_h265std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH265PictureInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoEncodeH265PictureInfoFlags {}
+impl Clone for StdVideoEncodeH265PictureInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH265PictureInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -2859,7 +2914,6 @@ impl StdVideoEncodeH265PictureInfoFlags {
 /// From `vulkan_video_codec_h265std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH265ReferenceInfo {
     pub flags: StdVideoEncodeH265ReferenceInfoFlags,
     pub pic_type: StdVideoH265PictureType,
@@ -2867,6 +2921,8 @@ pub struct StdVideoEncodeH265ReferenceInfo {
     pub TemporalId: u8,
 }
 
+impl Copy for StdVideoEncodeH265ReferenceInfo {}
+impl Clone for StdVideoEncodeH265ReferenceInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH265ReferenceInfo {
     #[inline]
     fn default() -> Self {
@@ -2878,11 +2934,12 @@ impl Default for StdVideoEncodeH265ReferenceInfo {
 /// From `vulkan_video_codec_h265std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH265ReferenceInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoEncodeH265ReferenceInfoFlags {}
+impl Clone for StdVideoEncodeH265ReferenceInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH265ReferenceInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -2927,7 +2984,6 @@ impl StdVideoEncodeH265ReferenceInfoFlags {
 /// From `vulkan_video_codec_h265std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH265ReferenceListsInfo {
     pub flags: StdVideoEncodeH265ReferenceListsInfoFlags,
     pub num_ref_idx_l0_active_minus1: u8,
@@ -2938,6 +2994,8 @@ pub struct StdVideoEncodeH265ReferenceListsInfo {
     pub list_entry_l1: [u8; 15],
 }
 
+impl Copy for StdVideoEncodeH265ReferenceListsInfo {}
+impl Clone for StdVideoEncodeH265ReferenceListsInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH265ReferenceListsInfo {
     #[inline]
     fn default() -> Self {
@@ -2949,11 +3007,12 @@ impl Default for StdVideoEncodeH265ReferenceListsInfo {
 /// From `vulkan_video_codec_h265std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH265ReferenceListsInfoFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoEncodeH265ReferenceListsInfoFlags {}
+impl Clone for StdVideoEncodeH265ReferenceListsInfoFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH265ReferenceListsInfoFlags {
     #[inline]
     fn default() -> Self {
@@ -2998,7 +3057,6 @@ impl StdVideoEncodeH265ReferenceListsInfoFlags {
 /// From `vulkan_video_codec_h265std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH265SliceSegmentHeader {
     pub flags: StdVideoEncodeH265SliceSegmentHeaderFlags,
     pub slice_type: StdVideoH265SliceType,
@@ -3017,6 +3075,8 @@ pub struct StdVideoEncodeH265SliceSegmentHeader {
     pub pWeightTable: *const StdVideoEncodeH265WeightTable,
 }
 
+impl Copy for StdVideoEncodeH265SliceSegmentHeader {}
+impl Clone for StdVideoEncodeH265SliceSegmentHeader { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH265SliceSegmentHeader {
     #[inline]
     fn default() -> Self {
@@ -3028,11 +3088,12 @@ impl Default for StdVideoEncodeH265SliceSegmentHeader {
 /// From `vulkan_video_codec_h265std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH265SliceSegmentHeaderFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoEncodeH265SliceSegmentHeaderFlags {}
+impl Clone for StdVideoEncodeH265SliceSegmentHeaderFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH265SliceSegmentHeaderFlags {
     #[inline]
     fn default() -> Self {
@@ -3180,7 +3241,6 @@ impl StdVideoEncodeH265SliceSegmentHeaderFlags {
 /// From `vulkan_video_codec_h265std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH265WeightTable {
     pub flags: StdVideoEncodeH265WeightTableFlags,
     pub luma_log2_weight_denom: u8,
@@ -3195,6 +3255,8 @@ pub struct StdVideoEncodeH265WeightTable {
     pub delta_chroma_offset_l1: [[i8; 2]; 15],
 }
 
+impl Copy for StdVideoEncodeH265WeightTable {}
+impl Clone for StdVideoEncodeH265WeightTable { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH265WeightTable {
     #[inline]
     fn default() -> Self {
@@ -3206,7 +3268,6 @@ impl Default for StdVideoEncodeH265WeightTable {
 /// From `vulkan_video_codec_h265std_encode`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoEncodeH265WeightTableFlags {
     pub luma_weight_l0_flag: u16,
     pub chroma_weight_l0_flag: u16,
@@ -3214,6 +3275,8 @@ pub struct StdVideoEncodeH265WeightTableFlags {
     pub chroma_weight_l1_flag: u16,
 }
 
+impl Copy for StdVideoEncodeH265WeightTableFlags {}
+impl Clone for StdVideoEncodeH265WeightTableFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoEncodeH265WeightTableFlags {
     #[inline]
     fn default() -> Self {
@@ -3245,7 +3308,6 @@ pub type StdVideoH264DisableDeblockingFilterIdc = c_uint;
 /// From `vulkan_video_codec_h264std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH264HrdParameters {
     pub cpb_cnt_minus1: u8,
     pub bit_rate_scale: u8,
@@ -3260,6 +3322,8 @@ pub struct StdVideoH264HrdParameters {
     pub time_offset_length: u32,
 }
 
+impl Copy for StdVideoH264HrdParameters {}
+impl Clone for StdVideoH264HrdParameters { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH264HrdParameters {
     #[inline]
     fn default() -> Self {
@@ -3291,7 +3355,6 @@ pub type StdVideoH264NonVclNaluType = c_uint;
 /// From `vulkan_video_codec_h264std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH264PictureParameterSet {
     pub flags: StdVideoH264PpsFlags,
     pub seq_parameter_set_id: u8,
@@ -3306,6 +3369,8 @@ pub struct StdVideoH264PictureParameterSet {
     pub pScalingLists: *const StdVideoH264ScalingLists,
 }
 
+impl Copy for StdVideoH264PictureParameterSet {}
+impl Clone for StdVideoH264PictureParameterSet { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH264PictureParameterSet {
     #[inline]
     fn default() -> Self {
@@ -3327,11 +3392,12 @@ pub type StdVideoH264PocType = c_uint;
 /// From `vulkan_video_codec_h264std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoH264PpsFlags {
     pub _bits0: [u8; 1],
 }
 
+impl Copy for StdVideoH264PpsFlags {}
+impl Clone for StdVideoH264PpsFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH264PpsFlags {
     #[inline]
     fn default() -> Self {
@@ -3434,7 +3500,6 @@ pub type StdVideoH264ProfileIdc = c_uint;
 /// From `vulkan_video_codec_h264std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH264ScalingLists {
     pub scaling_list_present_mask: u16,
     pub use_default_scaling_matrix_mask: u16,
@@ -3442,6 +3507,8 @@ pub struct StdVideoH264ScalingLists {
     pub ScalingList8x8: [[u8; 64]; 6],
 }
 
+impl Copy for StdVideoH264ScalingLists {}
+impl Clone for StdVideoH264ScalingLists { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH264ScalingLists {
     #[inline]
     fn default() -> Self {
@@ -3453,7 +3520,6 @@ impl Default for StdVideoH264ScalingLists {
 /// From `vulkan_video_codec_h264std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH264SequenceParameterSet {
     pub flags: StdVideoH264SpsFlags,
     pub profile_idc: StdVideoH264ProfileIdc,
@@ -3482,6 +3548,8 @@ pub struct StdVideoH264SequenceParameterSet {
     pub pSequenceParameterSetVui: *const StdVideoH264SequenceParameterSetVui,
 }
 
+impl Copy for StdVideoH264SequenceParameterSet {}
+impl Clone for StdVideoH264SequenceParameterSet { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH264SequenceParameterSet {
     #[inline]
     fn default() -> Self {
@@ -3493,7 +3561,6 @@ impl Default for StdVideoH264SequenceParameterSet {
 /// From `vulkan_video_codec_h264std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH264SequenceParameterSetVui {
     pub flags: StdVideoH264SpsVuiFlags,
     pub aspect_ratio_idc: StdVideoH264AspectRatioIdc,
@@ -3513,6 +3580,8 @@ pub struct StdVideoH264SequenceParameterSetVui {
     pub pHrdParameters: *const StdVideoH264HrdParameters,
 }
 
+impl Copy for StdVideoH264SequenceParameterSetVui {}
+impl Clone for StdVideoH264SequenceParameterSetVui { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH264SequenceParameterSetVui {
     #[inline]
     fn default() -> Self {
@@ -3529,11 +3598,12 @@ pub type StdVideoH264SliceType = c_uint;
 /// From `vulkan_video_codec_h264std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoH264SpsFlags {
     pub _bits0: [u8; 2],
 }
 
+impl Copy for StdVideoH264SpsFlags {}
+impl Clone for StdVideoH264SpsFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH264SpsFlags {
     #[inline]
     fn default() -> Self {
@@ -3708,11 +3778,12 @@ impl StdVideoH264SpsFlags {
 /// From `vulkan_video_codec_h264std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoH264SpsVuiFlags {
     pub _bits0: [u8; 2],
 }
 
+impl Copy for StdVideoH264SpsVuiFlags {}
+impl Clone for StdVideoH264SpsVuiFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH264SpsVuiFlags {
     #[inline]
     fn default() -> Self {
@@ -3862,13 +3933,14 @@ pub type StdVideoH265ChromaFormatIdc = c_uint;
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265DecPicBufMgr {
     pub max_latency_increase_plus1: [u32; 7],
     pub max_dec_pic_buffering_minus1: [u8; 7],
     pub max_num_reorder_pics: [u8; 7],
 }
 
+impl Copy for StdVideoH265DecPicBufMgr {}
+impl Clone for StdVideoH265DecPicBufMgr { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265DecPicBufMgr {
     #[inline]
     fn default() -> Self {
@@ -3880,11 +3952,12 @@ impl Default for StdVideoH265DecPicBufMgr {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265HrdFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoH265HrdFlags {}
+impl Clone for StdVideoH265HrdFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265HrdFlags {
     #[inline]
     fn default() -> Self {
@@ -3969,7 +4042,6 @@ impl StdVideoH265HrdFlags {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265HrdParameters {
     pub flags: StdVideoH265HrdFlags,
     pub tick_divisor_minus2: u8,
@@ -3988,6 +4060,8 @@ pub struct StdVideoH265HrdParameters {
     pub pSubLayerHrdParametersVcl: *const StdVideoH265SubLayerHrdParameters,
 }
 
+impl Copy for StdVideoH265HrdParameters {}
+impl Clone for StdVideoH265HrdParameters { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265HrdParameters {
     #[inline]
     fn default() -> Self {
@@ -4004,12 +4078,13 @@ pub type StdVideoH265LevelIdc = c_uint;
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265LongTermRefPicsSps {
     pub used_by_curr_pic_lt_sps_flag: u32,
     pub lt_ref_pic_poc_lsb_sps: [u32; 32],
 }
 
+impl Copy for StdVideoH265LongTermRefPicsSps {}
+impl Clone for StdVideoH265LongTermRefPicsSps { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265LongTermRefPicsSps {
     #[inline]
     fn default() -> Self {
@@ -4021,7 +4096,6 @@ impl Default for StdVideoH265LongTermRefPicsSps {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265PictureParameterSet {
     pub flags: StdVideoH265PpsFlags,
     pub pps_pic_parameter_set_id: u8,
@@ -4061,6 +4135,8 @@ pub struct StdVideoH265PictureParameterSet {
     pub pPredictorPaletteEntries: *const StdVideoH265PredictorPaletteEntries,
 }
 
+impl Copy for StdVideoH265PictureParameterSet {}
+impl Clone for StdVideoH265PictureParameterSet { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265PictureParameterSet {
     #[inline]
     fn default() -> Self {
@@ -4077,11 +4153,12 @@ pub type StdVideoH265PictureType = c_uint;
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265PpsFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoH265PpsFlags {}
+impl Clone for StdVideoH265PpsFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265PpsFlags {
     #[inline]
     fn default() -> Self {
@@ -4412,11 +4489,12 @@ impl StdVideoH265PpsFlags {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265PredictorPaletteEntries {
     pub PredictorPaletteEntries: [[u16; 128]; 3],
 }
 
+impl Copy for StdVideoH265PredictorPaletteEntries {}
+impl Clone for StdVideoH265PredictorPaletteEntries { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265PredictorPaletteEntries {
     #[inline]
     fn default() -> Self {
@@ -4433,13 +4511,14 @@ pub type StdVideoH265ProfileIdc = c_uint;
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265ProfileTierLevel {
     pub flags: StdVideoH265ProfileTierLevelFlags,
     pub general_profile_idc: StdVideoH265ProfileIdc,
     pub general_level_idc: StdVideoH265LevelIdc,
 }
 
+impl Copy for StdVideoH265ProfileTierLevel {}
+impl Clone for StdVideoH265ProfileTierLevel { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265ProfileTierLevel {
     #[inline]
     fn default() -> Self {
@@ -4451,11 +4530,12 @@ impl Default for StdVideoH265ProfileTierLevel {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265ProfileTierLevelFlags {
     pub _bits0: [u8; 1],
 }
 
+impl Copy for StdVideoH265ProfileTierLevelFlags {}
+impl Clone for StdVideoH265ProfileTierLevelFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265ProfileTierLevelFlags {
     #[inline]
     fn default() -> Self {
@@ -4520,7 +4600,6 @@ impl StdVideoH265ProfileTierLevelFlags {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265ScalingLists {
     pub ScalingList4x4: [[u8; 16]; 6],
     pub ScalingList8x8: [[u8; 64]; 6],
@@ -4530,6 +4609,8 @@ pub struct StdVideoH265ScalingLists {
     pub ScalingListDCCoef32x32: [u8; 2],
 }
 
+impl Copy for StdVideoH265ScalingLists {}
+impl Clone for StdVideoH265ScalingLists { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265ScalingLists {
     #[inline]
     fn default() -> Self {
@@ -4541,7 +4622,6 @@ impl Default for StdVideoH265ScalingLists {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265SequenceParameterSet {
     pub flags: StdVideoH265SpsFlags,
     pub chroma_format_idc: StdVideoH265ChromaFormatIdc,
@@ -4584,6 +4664,8 @@ pub struct StdVideoH265SequenceParameterSet {
     pub pPredictorPaletteEntries: *const StdVideoH265PredictorPaletteEntries,
 }
 
+impl Copy for StdVideoH265SequenceParameterSet {}
+impl Clone for StdVideoH265SequenceParameterSet { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265SequenceParameterSet {
     #[inline]
     fn default() -> Self {
@@ -4595,7 +4677,6 @@ impl Default for StdVideoH265SequenceParameterSet {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265SequenceParameterSetVui {
     pub flags: StdVideoH265SpsVuiFlags,
     pub aspect_ratio_idc: StdVideoH265AspectRatioIdc,
@@ -4625,6 +4706,8 @@ pub struct StdVideoH265SequenceParameterSetVui {
     pub pHrdParameters: *const StdVideoH265HrdParameters,
 }
 
+impl Copy for StdVideoH265SequenceParameterSetVui {}
+impl Clone for StdVideoH265SequenceParameterSetVui { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265SequenceParameterSetVui {
     #[inline]
     fn default() -> Self {
@@ -4636,7 +4719,6 @@ impl Default for StdVideoH265SequenceParameterSetVui {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265ShortTermRefPicSet {
     pub flags: StdVideoH265ShortTermRefPicSetFlags,
     pub delta_idx_minus1: u32,
@@ -4654,6 +4736,8 @@ pub struct StdVideoH265ShortTermRefPicSet {
     pub delta_poc_s1_minus1: [u16; 16],
 }
 
+impl Copy for StdVideoH265ShortTermRefPicSet {}
+impl Clone for StdVideoH265ShortTermRefPicSet { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265ShortTermRefPicSet {
     #[inline]
     fn default() -> Self {
@@ -4665,11 +4749,12 @@ impl Default for StdVideoH265ShortTermRefPicSet {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265ShortTermRefPicSetFlags {
     pub _bits0: [u8; 1],
 }
 
+impl Copy for StdVideoH265ShortTermRefPicSetFlags {}
+impl Clone for StdVideoH265ShortTermRefPicSetFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265ShortTermRefPicSetFlags {
     #[inline]
     fn default() -> Self {
@@ -4709,11 +4794,12 @@ pub type StdVideoH265SliceType = c_uint;
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265SpsFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoH265SpsFlags {}
+impl Clone for StdVideoH265SpsFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265SpsFlags {
     #[inline]
     fn default() -> Self {
@@ -5031,11 +5117,12 @@ impl StdVideoH265SpsFlags {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265SpsVuiFlags {
     pub _bits0: [u8; 3],
 }
 
+impl Copy for StdVideoH265SpsVuiFlags {}
+impl Clone for StdVideoH265SpsVuiFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265SpsVuiFlags {
     #[inline]
     fn default() -> Self {
@@ -5230,7 +5317,6 @@ impl StdVideoH265SpsVuiFlags {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265SubLayerHrdParameters {
     pub bit_rate_value_minus1: [u32; 32],
     pub cpb_size_value_minus1: [u32; 32],
@@ -5239,6 +5325,8 @@ pub struct StdVideoH265SubLayerHrdParameters {
     pub cbr_flag: u32,
 }
 
+impl Copy for StdVideoH265SubLayerHrdParameters {}
+impl Clone for StdVideoH265SubLayerHrdParameters { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265SubLayerHrdParameters {
     #[inline]
     fn default() -> Self {
@@ -5250,7 +5338,6 @@ impl Default for StdVideoH265SubLayerHrdParameters {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265VideoParameterSet {
     pub flags: StdVideoH265VpsFlags,
     pub vps_video_parameter_set_id: u8,
@@ -5266,6 +5353,8 @@ pub struct StdVideoH265VideoParameterSet {
     pub pProfileTierLevel: *const StdVideoH265ProfileTierLevel,
 }
 
+impl Copy for StdVideoH265VideoParameterSet {}
+impl Clone for StdVideoH265VideoParameterSet { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265VideoParameterSet {
     #[inline]
     fn default() -> Self {
@@ -5277,11 +5366,12 @@ impl Default for StdVideoH265VideoParameterSet {
 /// From `vulkan_video_codec_h265std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoH265VpsFlags {
     pub _bits0: [u8; 1],
 }
 
+impl Copy for StdVideoH265VpsFlags {}
+impl Clone for StdVideoH265VpsFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoH265VpsFlags {
     #[inline]
     fn default() -> Self {
@@ -5336,7 +5426,6 @@ impl StdVideoH265VpsFlags {
 /// From `vulkan_video_codec_vp9std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoVP9ColorConfig {
     pub flags: StdVideoVP9ColorConfigFlags,
     pub BitDepth: u8,
@@ -5346,6 +5435,8 @@ pub struct StdVideoVP9ColorConfig {
     pub color_space: StdVideoVP9ColorSpace,
 }
 
+impl Copy for StdVideoVP9ColorConfig {}
+impl Clone for StdVideoVP9ColorConfig { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoVP9ColorConfig {
     #[inline]
     fn default() -> Self {
@@ -5357,11 +5448,12 @@ impl Default for StdVideoVP9ColorConfig {
 /// From `vulkan_video_codec_vp9std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoVP9ColorConfigFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoVP9ColorConfigFlags {}
+impl Clone for StdVideoVP9ColorConfigFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoVP9ColorConfigFlags {
     #[inline]
     fn default() -> Self {
@@ -5416,7 +5508,6 @@ pub type StdVideoVP9Level = c_uint;
 /// From `vulkan_video_codec_vp9std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoVP9LoopFilter {
     pub flags: StdVideoVP9LoopFilterFlags,
     pub loop_filter_level: u8,
@@ -5427,6 +5518,8 @@ pub struct StdVideoVP9LoopFilter {
     pub loop_filter_mode_deltas: [i8; 2],
 }
 
+impl Copy for StdVideoVP9LoopFilter {}
+impl Clone for StdVideoVP9LoopFilter { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoVP9LoopFilter {
     #[inline]
     fn default() -> Self {
@@ -5438,11 +5531,12 @@ impl Default for StdVideoVP9LoopFilter {
 /// From `vulkan_video_codec_vp9std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoVP9LoopFilterFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoVP9LoopFilterFlags {}
+impl Clone for StdVideoVP9LoopFilterFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoVP9LoopFilterFlags {
     #[inline]
     fn default() -> Self {
@@ -5497,7 +5591,6 @@ pub type StdVideoVP9ReferenceName = c_uint;
 /// From `vulkan_video_codec_vp9std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct StdVideoVP9Segmentation {
     pub flags: StdVideoVP9SegmentationFlags,
     pub segmentation_tree_probs: [u8; 7],
@@ -5506,6 +5599,8 @@ pub struct StdVideoVP9Segmentation {
     pub FeatureData: [[i16; 4]; 8],
 }
 
+impl Copy for StdVideoVP9Segmentation {}
+impl Clone for StdVideoVP9Segmentation { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoVP9Segmentation {
     #[inline]
     fn default() -> Self {
@@ -5517,11 +5612,12 @@ impl Default for StdVideoVP9Segmentation {
 /// From `vulkan_video_codec_vp9std`.
 /// Needs the feature `vulkan-video`.
 #[repr(C, align(4))]
-#[derive(Clone, Copy)]
 pub struct StdVideoVP9SegmentationFlags {
     pub _bits0: [u8; 4],
 }
 
+impl Copy for StdVideoVP9SegmentationFlags {}
+impl Clone for StdVideoVP9SegmentationFlags { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for StdVideoVP9SegmentationFlags {
     #[inline]
     fn default() -> Self {
@@ -5587,7 +5683,6 @@ impl StdVideoVP9SegmentationFlags {
 /// Needs the feature `vulkan-video`.
 /// Typed: `BindVideoSessionMemoryInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindVideoSessionMemoryInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5597,6 +5692,8 @@ pub struct VkBindVideoSessionMemoryInfoKHR {
     pub memorySize: VkDeviceSize,
 }
 
+impl Copy for VkBindVideoSessionMemoryInfoKHR {}
+impl Clone for VkBindVideoSessionMemoryInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindVideoSessionMemoryInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -5609,13 +5706,14 @@ impl Default for VkBindVideoSessionMemoryInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `PhysicalDeviceVideoDecodeVP9FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVideoDecodeVP9FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub videoDecodeVP9: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVideoDecodeVP9FeaturesKHR {}
+impl Clone for VkPhysicalDeviceVideoDecodeVP9FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVideoDecodeVP9FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -5628,13 +5726,14 @@ impl Default for VkPhysicalDeviceVideoDecodeVP9FeaturesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `PhysicalDeviceVideoEncodeAV1FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVideoEncodeAV1FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub videoEncodeAV1: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVideoEncodeAV1FeaturesKHR {}
+impl Clone for VkPhysicalDeviceVideoEncodeAV1FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVideoEncodeAV1FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -5647,13 +5746,14 @@ impl Default for VkPhysicalDeviceVideoEncodeAV1FeaturesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `PhysicalDeviceVideoEncodeFeedback2FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVideoEncodeFeedback2FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub videoEncodeFeedback2: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVideoEncodeFeedback2FeaturesKHR {}
+impl Clone for VkPhysicalDeviceVideoEncodeFeedback2FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVideoEncodeFeedback2FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -5666,13 +5766,14 @@ impl Default for VkPhysicalDeviceVideoEncodeFeedback2FeaturesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `PhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub videoEncodeIntraRefresh: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR {}
+impl Clone for VkPhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -5685,7 +5786,6 @@ impl Default for VkPhysicalDeviceVideoEncodeIntraRefreshFeaturesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `PhysicalDeviceVideoEncodeQualityLevelInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVideoEncodeQualityLevelInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5693,6 +5793,8 @@ pub struct VkPhysicalDeviceVideoEncodeQualityLevelInfoKHR {
     pub qualityLevel: u32,
 }
 
+impl Copy for VkPhysicalDeviceVideoEncodeQualityLevelInfoKHR {}
+impl Clone for VkPhysicalDeviceVideoEncodeQualityLevelInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVideoEncodeQualityLevelInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -5705,13 +5807,14 @@ impl Default for VkPhysicalDeviceVideoEncodeQualityLevelInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `PhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub videoEncodeQuantizationMap: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR {}
+impl Clone for VkPhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -5724,13 +5827,14 @@ impl Default for VkPhysicalDeviceVideoEncodeQuantizationMapFeaturesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `PhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub videoEncodeRgbConversion: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE {}
+impl Clone for VkPhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE {
     #[inline]
     fn default() -> Self {
@@ -5743,13 +5847,14 @@ impl Default for VkPhysicalDeviceVideoEncodeRgbConversionFeaturesVALVE {
 /// Needs the feature `vulkan-video`.
 /// Typed: `PhysicalDeviceVideoFormatInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVideoFormatInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub imageUsage: VkImageUsageFlags,
 }
 
+impl Copy for VkPhysicalDeviceVideoFormatInfoKHR {}
+impl Clone for VkPhysicalDeviceVideoFormatInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVideoFormatInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -5762,13 +5867,14 @@ impl Default for VkPhysicalDeviceVideoFormatInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `PhysicalDeviceVideoMaintenance1FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVideoMaintenance1FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub videoMaintenance1: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVideoMaintenance1FeaturesKHR {}
+impl Clone for VkPhysicalDeviceVideoMaintenance1FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVideoMaintenance1FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -5781,13 +5887,14 @@ impl Default for VkPhysicalDeviceVideoMaintenance1FeaturesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `PhysicalDeviceVideoMaintenance2FeaturesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVideoMaintenance2FeaturesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub videoMaintenance2: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVideoMaintenance2FeaturesKHR {}
+impl Clone for VkPhysicalDeviceVideoMaintenance2FeaturesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVideoMaintenance2FeaturesKHR {
     #[inline]
     fn default() -> Self {
@@ -5800,13 +5907,14 @@ impl Default for VkPhysicalDeviceVideoMaintenance2FeaturesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `QueryPoolVideoEncodeFeedbackCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueryPoolVideoEncodeFeedbackCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub encodeFeedbackFlags: VkVideoEncodeFeedbackFlagsKHR,
 }
 
+impl Copy for VkQueryPoolVideoEncodeFeedbackCreateInfoKHR {}
+impl Clone for VkQueryPoolVideoEncodeFeedbackCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueryPoolVideoEncodeFeedbackCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -5819,7 +5927,6 @@ impl Default for VkQueryPoolVideoEncodeFeedbackCreateInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `QueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5827,6 +5934,8 @@ pub struct VkQueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR {
     pub perPartitionEncodeFeedbackFlags: VkVideoEncodePerPartitionFeedbackFlagsKHR,
 }
 
+impl Copy for VkQueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR {}
+impl Clone for VkQueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueryPoolVideoEncodePerPartitionFeedbackCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -5844,13 +5953,14 @@ pub type VkQueryResultStatusKHR = c_int;
 /// Needs the feature `vulkan-video`.
 /// Typed: `QueueFamilyQueryResultStatusPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueueFamilyQueryResultStatusPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub queryResultStatusSupport: VkBool32,
 }
 
+impl Copy for VkQueueFamilyQueryResultStatusPropertiesKHR {}
+impl Clone for VkQueueFamilyQueryResultStatusPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueueFamilyQueryResultStatusPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -5863,13 +5973,14 @@ impl Default for VkQueueFamilyQueryResultStatusPropertiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `QueueFamilyVideoPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueueFamilyVideoPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub videoCodecOperations: VkVideoCodecOperationFlagsKHR,
 }
 
+impl Copy for VkQueueFamilyVideoPropertiesKHR {}
+impl Clone for VkQueueFamilyVideoPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueueFamilyVideoPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -5887,7 +5998,6 @@ pub type VkVideoBeginCodingFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoBeginCodingInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoBeginCodingInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -5898,6 +6008,8 @@ pub struct VkVideoBeginCodingInfoKHR {
     pub pReferenceSlots: *const VkVideoReferenceSlotInfoKHR,
 }
 
+impl Copy for VkVideoBeginCodingInfoKHR {}
+impl Clone for VkVideoBeginCodingInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoBeginCodingInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -5910,7 +6022,6 @@ impl Default for VkVideoBeginCodingInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoCapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -5925,6 +6036,8 @@ pub struct VkVideoCapabilitiesKHR {
     pub stdHeaderVersion: VkExtensionProperties,
 }
 
+impl Copy for VkVideoCapabilitiesKHR {}
+impl Clone for VkVideoCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -5973,13 +6086,14 @@ pub type VkVideoCodingControlFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoCodingControlInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoCodingControlInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub flags: VkVideoCodingControlFlagsKHR,
 }
 
+impl Copy for VkVideoCodingControlInfoKHR {}
+impl Clone for VkVideoCodingControlInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoCodingControlInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6001,13 +6115,14 @@ pub type VkVideoComponentBitDepthFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeAV1CapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeAV1CapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxLevel: StdVideoAV1Level,
 }
 
+impl Copy for VkVideoDecodeAV1CapabilitiesKHR {}
+impl Clone for VkVideoDecodeAV1CapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeAV1CapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -6020,13 +6135,14 @@ impl Default for VkVideoDecodeAV1CapabilitiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeAV1DpbSlotInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeAV1DpbSlotInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pStdReferenceInfo: *const StdVideoDecodeAV1ReferenceInfo,
 }
 
+impl Copy for VkVideoDecodeAV1DpbSlotInfoKHR {}
+impl Clone for VkVideoDecodeAV1DpbSlotInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeAV1DpbSlotInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6039,13 +6155,14 @@ impl Default for VkVideoDecodeAV1DpbSlotInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeAV1InlineSessionParametersInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeAV1InlineSessionParametersInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pStdSequenceHeader: *const StdVideoAV1SequenceHeader,
 }
 
+impl Copy for VkVideoDecodeAV1InlineSessionParametersInfoKHR {}
+impl Clone for VkVideoDecodeAV1InlineSessionParametersInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeAV1InlineSessionParametersInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6058,7 +6175,6 @@ impl Default for VkVideoDecodeAV1InlineSessionParametersInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeAV1PictureInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeAV1PictureInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6070,6 +6186,8 @@ pub struct VkVideoDecodeAV1PictureInfoKHR {
     pub pTileSizes: *const u32,
 }
 
+impl Copy for VkVideoDecodeAV1PictureInfoKHR {}
+impl Clone for VkVideoDecodeAV1PictureInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeAV1PictureInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6082,7 +6200,6 @@ impl Default for VkVideoDecodeAV1PictureInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeAV1ProfileInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeAV1ProfileInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6090,6 +6207,8 @@ pub struct VkVideoDecodeAV1ProfileInfoKHR {
     pub filmGrainSupport: VkBool32,
 }
 
+impl Copy for VkVideoDecodeAV1ProfileInfoKHR {}
+impl Clone for VkVideoDecodeAV1ProfileInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeAV1ProfileInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6102,13 +6221,14 @@ impl Default for VkVideoDecodeAV1ProfileInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeAV1SessionParametersCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeAV1SessionParametersCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pStdSequenceHeader: *const StdVideoAV1SequenceHeader,
 }
 
+impl Copy for VkVideoDecodeAV1SessionParametersCreateInfoKHR {}
+impl Clone for VkVideoDecodeAV1SessionParametersCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeAV1SessionParametersCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6121,13 +6241,14 @@ impl Default for VkVideoDecodeAV1SessionParametersCreateInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeCapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub flags: VkVideoDecodeCapabilityFlagsKHR,
 }
 
+impl Copy for VkVideoDecodeCapabilitiesKHR {}
+impl Clone for VkVideoDecodeCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -6154,7 +6275,6 @@ pub type VkVideoDecodeFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH264CapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH264CapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -6162,6 +6282,8 @@ pub struct VkVideoDecodeH264CapabilitiesKHR {
     pub fieldOffsetGranularity: VkOffset2D,
 }
 
+impl Copy for VkVideoDecodeH264CapabilitiesKHR {}
+impl Clone for VkVideoDecodeH264CapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH264CapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -6174,13 +6296,14 @@ impl Default for VkVideoDecodeH264CapabilitiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH264DpbSlotInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH264DpbSlotInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pStdReferenceInfo: *const StdVideoDecodeH264ReferenceInfo,
 }
 
+impl Copy for VkVideoDecodeH264DpbSlotInfoKHR {}
+impl Clone for VkVideoDecodeH264DpbSlotInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH264DpbSlotInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6193,7 +6316,6 @@ impl Default for VkVideoDecodeH264DpbSlotInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH264InlineSessionParametersInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH264InlineSessionParametersInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6201,6 +6323,8 @@ pub struct VkVideoDecodeH264InlineSessionParametersInfoKHR {
     pub pStdPPS: *const StdVideoH264PictureParameterSet,
 }
 
+impl Copy for VkVideoDecodeH264InlineSessionParametersInfoKHR {}
+impl Clone for VkVideoDecodeH264InlineSessionParametersInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH264InlineSessionParametersInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6213,7 +6337,6 @@ impl Default for VkVideoDecodeH264InlineSessionParametersInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH264PictureInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH264PictureInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6222,6 +6345,8 @@ pub struct VkVideoDecodeH264PictureInfoKHR {
     pub pSliceOffsets: *const u32,
 }
 
+impl Copy for VkVideoDecodeH264PictureInfoKHR {}
+impl Clone for VkVideoDecodeH264PictureInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH264PictureInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6243,7 +6368,6 @@ pub type VkVideoDecodeH264PictureLayoutFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH264ProfileInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH264ProfileInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6251,6 +6375,8 @@ pub struct VkVideoDecodeH264ProfileInfoKHR {
     pub pictureLayout: VkVideoDecodeH264PictureLayoutFlagBitsKHR,
 }
 
+impl Copy for VkVideoDecodeH264ProfileInfoKHR {}
+impl Clone for VkVideoDecodeH264ProfileInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH264ProfileInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6263,7 +6389,6 @@ impl Default for VkVideoDecodeH264ProfileInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH264SessionParametersAddInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH264SessionParametersAddInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6273,6 +6398,8 @@ pub struct VkVideoDecodeH264SessionParametersAddInfoKHR {
     pub pStdPPSs: *const StdVideoH264PictureParameterSet,
 }
 
+impl Copy for VkVideoDecodeH264SessionParametersAddInfoKHR {}
+impl Clone for VkVideoDecodeH264SessionParametersAddInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH264SessionParametersAddInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6285,7 +6412,6 @@ impl Default for VkVideoDecodeH264SessionParametersAddInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH264SessionParametersCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH264SessionParametersCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6294,6 +6420,8 @@ pub struct VkVideoDecodeH264SessionParametersCreateInfoKHR {
     pub pParametersAddInfo: *const VkVideoDecodeH264SessionParametersAddInfoKHR,
 }
 
+impl Copy for VkVideoDecodeH264SessionParametersCreateInfoKHR {}
+impl Clone for VkVideoDecodeH264SessionParametersCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH264SessionParametersCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6306,13 +6434,14 @@ impl Default for VkVideoDecodeH264SessionParametersCreateInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH265CapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH265CapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxLevelIdc: StdVideoH265LevelIdc,
 }
 
+impl Copy for VkVideoDecodeH265CapabilitiesKHR {}
+impl Clone for VkVideoDecodeH265CapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH265CapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -6325,13 +6454,14 @@ impl Default for VkVideoDecodeH265CapabilitiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH265DpbSlotInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH265DpbSlotInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pStdReferenceInfo: *const StdVideoDecodeH265ReferenceInfo,
 }
 
+impl Copy for VkVideoDecodeH265DpbSlotInfoKHR {}
+impl Clone for VkVideoDecodeH265DpbSlotInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH265DpbSlotInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6344,7 +6474,6 @@ impl Default for VkVideoDecodeH265DpbSlotInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH265InlineSessionParametersInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH265InlineSessionParametersInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6353,6 +6482,8 @@ pub struct VkVideoDecodeH265InlineSessionParametersInfoKHR {
     pub pStdPPS: *const StdVideoH265PictureParameterSet,
 }
 
+impl Copy for VkVideoDecodeH265InlineSessionParametersInfoKHR {}
+impl Clone for VkVideoDecodeH265InlineSessionParametersInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH265InlineSessionParametersInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6365,7 +6496,6 @@ impl Default for VkVideoDecodeH265InlineSessionParametersInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH265PictureInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH265PictureInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6374,6 +6504,8 @@ pub struct VkVideoDecodeH265PictureInfoKHR {
     pub pSliceSegmentOffsets: *const u32,
 }
 
+impl Copy for VkVideoDecodeH265PictureInfoKHR {}
+impl Clone for VkVideoDecodeH265PictureInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH265PictureInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6386,13 +6518,14 @@ impl Default for VkVideoDecodeH265PictureInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH265ProfileInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH265ProfileInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub stdProfileIdc: StdVideoH265ProfileIdc,
 }
 
+impl Copy for VkVideoDecodeH265ProfileInfoKHR {}
+impl Clone for VkVideoDecodeH265ProfileInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH265ProfileInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6405,7 +6538,6 @@ impl Default for VkVideoDecodeH265ProfileInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH265SessionParametersAddInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH265SessionParametersAddInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6417,6 +6549,8 @@ pub struct VkVideoDecodeH265SessionParametersAddInfoKHR {
     pub pStdPPSs: *const StdVideoH265PictureParameterSet,
 }
 
+impl Copy for VkVideoDecodeH265SessionParametersAddInfoKHR {}
+impl Clone for VkVideoDecodeH265SessionParametersAddInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH265SessionParametersAddInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6429,7 +6563,6 @@ impl Default for VkVideoDecodeH265SessionParametersAddInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeH265SessionParametersCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeH265SessionParametersCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6439,6 +6572,8 @@ pub struct VkVideoDecodeH265SessionParametersCreateInfoKHR {
     pub pParametersAddInfo: *const VkVideoDecodeH265SessionParametersAddInfoKHR,
 }
 
+impl Copy for VkVideoDecodeH265SessionParametersCreateInfoKHR {}
+impl Clone for VkVideoDecodeH265SessionParametersCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeH265SessionParametersCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6451,7 +6586,6 @@ impl Default for VkVideoDecodeH265SessionParametersCreateInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6465,6 +6599,8 @@ pub struct VkVideoDecodeInfoKHR {
     pub pReferenceSlots: *const VkVideoReferenceSlotInfoKHR,
 }
 
+impl Copy for VkVideoDecodeInfoKHR {}
+impl Clone for VkVideoDecodeInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6486,13 +6622,14 @@ pub type VkVideoDecodeUsageFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeUsageInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeUsageInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub videoUsageHints: VkVideoDecodeUsageFlagsKHR,
 }
 
+impl Copy for VkVideoDecodeUsageInfoKHR {}
+impl Clone for VkVideoDecodeUsageInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeUsageInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6505,13 +6642,14 @@ impl Default for VkVideoDecodeUsageInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeVP9CapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeVP9CapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxLevel: StdVideoVP9Level,
 }
 
+impl Copy for VkVideoDecodeVP9CapabilitiesKHR {}
+impl Clone for VkVideoDecodeVP9CapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeVP9CapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -6524,7 +6662,6 @@ impl Default for VkVideoDecodeVP9CapabilitiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeVP9PictureInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeVP9PictureInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6535,6 +6672,8 @@ pub struct VkVideoDecodeVP9PictureInfoKHR {
     pub tilesOffset: u32,
 }
 
+impl Copy for VkVideoDecodeVP9PictureInfoKHR {}
+impl Clone for VkVideoDecodeVP9PictureInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeVP9PictureInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6547,13 +6686,14 @@ impl Default for VkVideoDecodeVP9PictureInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoDecodeVP9ProfileInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoDecodeVP9ProfileInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub stdProfile: StdVideoVP9Profile,
 }
 
+impl Copy for VkVideoDecodeVP9ProfileInfoKHR {}
+impl Clone for VkVideoDecodeVP9ProfileInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoDecodeVP9ProfileInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6566,7 +6706,6 @@ impl Default for VkVideoDecodeVP9ProfileInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeAV1CapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeAV1CapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -6596,6 +6735,8 @@ pub struct VkVideoEncodeAV1CapabilitiesKHR {
     pub stdSyntaxFlags: VkVideoEncodeAV1StdFlagsKHR,
 }
 
+impl Copy for VkVideoEncodeAV1CapabilitiesKHR {}
+impl Clone for VkVideoEncodeAV1CapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeAV1CapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -6617,13 +6758,14 @@ pub type VkVideoEncodeAV1CapabilityFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeAV1DpbSlotInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeAV1DpbSlotInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pStdReferenceInfo: *const StdVideoEncodeAV1ReferenceInfo,
 }
 
+impl Copy for VkVideoEncodeAV1DpbSlotInfoKHR {}
+impl Clone for VkVideoEncodeAV1DpbSlotInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeAV1DpbSlotInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6636,13 +6778,14 @@ impl Default for VkVideoEncodeAV1DpbSlotInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeAV1FrameSizeKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeAV1FrameSizeKHR {
     pub intraFrameSize: u32,
     pub predictiveFrameSize: u32,
     pub bipredictiveFrameSize: u32,
 }
 
+impl Copy for VkVideoEncodeAV1FrameSizeKHR {}
+impl Clone for VkVideoEncodeAV1FrameSizeKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeAV1FrameSizeKHR {
     #[inline]
     fn default() -> Self {
@@ -6655,7 +6798,6 @@ impl Default for VkVideoEncodeAV1FrameSizeKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeAV1GopRemainingFrameInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeAV1GopRemainingFrameInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6665,6 +6807,8 @@ pub struct VkVideoEncodeAV1GopRemainingFrameInfoKHR {
     pub gopRemainingBipredictive: u32,
 }
 
+impl Copy for VkVideoEncodeAV1GopRemainingFrameInfoKHR {}
+impl Clone for VkVideoEncodeAV1GopRemainingFrameInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeAV1GopRemainingFrameInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6677,7 +6821,6 @@ impl Default for VkVideoEncodeAV1GopRemainingFrameInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeAV1PictureInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeAV1PictureInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6690,6 +6833,8 @@ pub struct VkVideoEncodeAV1PictureInfoKHR {
     pub generateObuExtensionHeader: VkBool32,
 }
 
+impl Copy for VkVideoEncodeAV1PictureInfoKHR {}
+impl Clone for VkVideoEncodeAV1PictureInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeAV1PictureInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6707,13 +6852,14 @@ pub type VkVideoEncodeAV1PredictionModeKHR = c_uint;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeAV1ProfileInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeAV1ProfileInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub stdProfile: StdVideoAV1Profile,
 }
 
+impl Copy for VkVideoEncodeAV1ProfileInfoKHR {}
+impl Clone for VkVideoEncodeAV1ProfileInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeAV1ProfileInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6726,13 +6872,14 @@ impl Default for VkVideoEncodeAV1ProfileInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeAV1QIndexKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeAV1QIndexKHR {
     pub intraQIndex: u32,
     pub predictiveQIndex: u32,
     pub bipredictiveQIndex: u32,
 }
 
+impl Copy for VkVideoEncodeAV1QIndexKHR {}
+impl Clone for VkVideoEncodeAV1QIndexKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeAV1QIndexKHR {
     #[inline]
     fn default() -> Self {
@@ -6745,7 +6892,6 @@ impl Default for VkVideoEncodeAV1QIndexKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeAV1QualityLevelPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeAV1QualityLevelPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -6766,6 +6912,8 @@ pub struct VkVideoEncodeAV1QualityLevelPropertiesKHR {
     pub preferredBidirectionalCompoundReferenceNameMask: u32,
 }
 
+impl Copy for VkVideoEncodeAV1QualityLevelPropertiesKHR {}
+impl Clone for VkVideoEncodeAV1QualityLevelPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeAV1QualityLevelPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -6778,7 +6926,6 @@ impl Default for VkVideoEncodeAV1QualityLevelPropertiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeAV1QuantizationMapCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeAV1QuantizationMapCapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -6786,6 +6933,8 @@ pub struct VkVideoEncodeAV1QuantizationMapCapabilitiesKHR {
     pub maxQIndexDelta: i32,
 }
 
+impl Copy for VkVideoEncodeAV1QuantizationMapCapabilitiesKHR {}
+impl Clone for VkVideoEncodeAV1QuantizationMapCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeAV1QuantizationMapCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -6812,7 +6961,6 @@ pub type VkVideoEncodeAV1RateControlGroupKHR = c_uint;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeAV1RateControlInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeAV1RateControlInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6823,6 +6971,8 @@ pub struct VkVideoEncodeAV1RateControlInfoKHR {
     pub temporalLayerCount: u32,
 }
 
+impl Copy for VkVideoEncodeAV1RateControlInfoKHR {}
+impl Clone for VkVideoEncodeAV1RateControlInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeAV1RateControlInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6835,7 +6985,6 @@ impl Default for VkVideoEncodeAV1RateControlInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeAV1RateControlLayerInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeAV1RateControlLayerInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6847,6 +6996,8 @@ pub struct VkVideoEncodeAV1RateControlLayerInfoKHR {
     pub maxFrameSize: VkVideoEncodeAV1FrameSizeKHR,
 }
 
+impl Copy for VkVideoEncodeAV1RateControlLayerInfoKHR {}
+impl Clone for VkVideoEncodeAV1RateControlLayerInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeAV1RateControlLayerInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6859,7 +7010,6 @@ impl Default for VkVideoEncodeAV1RateControlLayerInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeAV1SessionCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeAV1SessionCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6867,6 +7017,8 @@ pub struct VkVideoEncodeAV1SessionCreateInfoKHR {
     pub maxLevel: StdVideoAV1Level,
 }
 
+impl Copy for VkVideoEncodeAV1SessionCreateInfoKHR {}
+impl Clone for VkVideoEncodeAV1SessionCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeAV1SessionCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6879,7 +7031,6 @@ impl Default for VkVideoEncodeAV1SessionCreateInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeAV1SessionParametersCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeAV1SessionParametersCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -6889,6 +7040,8 @@ pub struct VkVideoEncodeAV1SessionParametersCreateInfoKHR {
     pub pStdOperatingPoints: *const StdVideoEncodeAV1OperatingPointInfo,
 }
 
+impl Copy for VkVideoEncodeAV1SessionParametersCreateInfoKHR {}
+impl Clone for VkVideoEncodeAV1SessionParametersCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeAV1SessionParametersCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -6919,7 +7072,6 @@ pub type VkVideoEncodeAV1SuperblockSizeFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeCapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -6932,6 +7084,8 @@ pub struct VkVideoEncodeCapabilitiesKHR {
     pub supportedEncodeFeedbackFlags: VkVideoEncodeFeedbackFlagsKHR,
 }
 
+impl Copy for VkVideoEncodeCapabilitiesKHR {}
+impl Clone for VkVideoEncodeCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -6962,7 +7116,6 @@ pub type VkVideoEncodeContentFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeFeedback2CapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeFeedback2CapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -6970,6 +7123,8 @@ pub struct VkVideoEncodeFeedback2CapabilitiesKHR {
     pub supportedPerPartitionEncodeFeedbackFlags: VkVideoEncodePerPartitionFeedbackFlagsKHR,
 }
 
+impl Copy for VkVideoEncodeFeedback2CapabilitiesKHR {}
+impl Clone for VkVideoEncodeFeedback2CapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeFeedback2CapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -7000,7 +7155,6 @@ pub type VkVideoEncodeFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264CapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264CapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -7019,6 +7173,8 @@ pub struct VkVideoEncodeH264CapabilitiesKHR {
     pub stdSyntaxFlags: VkVideoEncodeH264StdFlagsKHR,
 }
 
+impl Copy for VkVideoEncodeH264CapabilitiesKHR {}
+impl Clone for VkVideoEncodeH264CapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264CapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -7040,13 +7196,14 @@ pub type VkVideoEncodeH264CapabilityFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264DpbSlotInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264DpbSlotInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pStdReferenceInfo: *const StdVideoEncodeH264ReferenceInfo,
 }
 
+impl Copy for VkVideoEncodeH264DpbSlotInfoKHR {}
+impl Clone for VkVideoEncodeH264DpbSlotInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264DpbSlotInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7059,13 +7216,14 @@ impl Default for VkVideoEncodeH264DpbSlotInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264FrameSizeKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264FrameSizeKHR {
     pub frameISize: u32,
     pub framePSize: u32,
     pub frameBSize: u32,
 }
 
+impl Copy for VkVideoEncodeH264FrameSizeKHR {}
+impl Clone for VkVideoEncodeH264FrameSizeKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264FrameSizeKHR {
     #[inline]
     fn default() -> Self {
@@ -7078,7 +7236,6 @@ impl Default for VkVideoEncodeH264FrameSizeKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264GopRemainingFrameInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264GopRemainingFrameInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7088,6 +7245,8 @@ pub struct VkVideoEncodeH264GopRemainingFrameInfoKHR {
     pub gopRemainingB: u32,
 }
 
+impl Copy for VkVideoEncodeH264GopRemainingFrameInfoKHR {}
+impl Clone for VkVideoEncodeH264GopRemainingFrameInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264GopRemainingFrameInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7100,7 +7259,6 @@ impl Default for VkVideoEncodeH264GopRemainingFrameInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264NaluSliceInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264NaluSliceInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7108,6 +7266,8 @@ pub struct VkVideoEncodeH264NaluSliceInfoKHR {
     pub pStdSliceHeader: *const StdVideoEncodeH264SliceHeader,
 }
 
+impl Copy for VkVideoEncodeH264NaluSliceInfoKHR {}
+impl Clone for VkVideoEncodeH264NaluSliceInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264NaluSliceInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7120,7 +7280,6 @@ impl Default for VkVideoEncodeH264NaluSliceInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264PictureInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264PictureInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7130,6 +7289,8 @@ pub struct VkVideoEncodeH264PictureInfoKHR {
     pub generatePrefixNalu: VkBool32,
 }
 
+impl Copy for VkVideoEncodeH264PictureInfoKHR {}
+impl Clone for VkVideoEncodeH264PictureInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264PictureInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7142,13 +7303,14 @@ impl Default for VkVideoEncodeH264PictureInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264ProfileInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264ProfileInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub stdProfileIdc: StdVideoH264ProfileIdc,
 }
 
+impl Copy for VkVideoEncodeH264ProfileInfoKHR {}
+impl Clone for VkVideoEncodeH264ProfileInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264ProfileInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7161,13 +7323,14 @@ impl Default for VkVideoEncodeH264ProfileInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264QpKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264QpKHR {
     pub qpI: i32,
     pub qpP: i32,
     pub qpB: i32,
 }
 
+impl Copy for VkVideoEncodeH264QpKHR {}
+impl Clone for VkVideoEncodeH264QpKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264QpKHR {
     #[inline]
     fn default() -> Self {
@@ -7180,7 +7343,6 @@ impl Default for VkVideoEncodeH264QpKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264QualityLevelPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264QualityLevelPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -7195,6 +7357,8 @@ pub struct VkVideoEncodeH264QualityLevelPropertiesKHR {
     pub preferredStdEntropyCodingModeFlag: VkBool32,
 }
 
+impl Copy for VkVideoEncodeH264QualityLevelPropertiesKHR {}
+impl Clone for VkVideoEncodeH264QualityLevelPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264QualityLevelPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -7207,7 +7371,6 @@ impl Default for VkVideoEncodeH264QualityLevelPropertiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264QuantizationMapCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264QuantizationMapCapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -7215,6 +7378,8 @@ pub struct VkVideoEncodeH264QuantizationMapCapabilitiesKHR {
     pub maxQpDelta: i32,
 }
 
+impl Copy for VkVideoEncodeH264QuantizationMapCapabilitiesKHR {}
+impl Clone for VkVideoEncodeH264QuantizationMapCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264QuantizationMapCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -7236,7 +7401,6 @@ pub type VkVideoEncodeH264RateControlFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264RateControlInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264RateControlInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7247,6 +7411,8 @@ pub struct VkVideoEncodeH264RateControlInfoKHR {
     pub temporalLayerCount: u32,
 }
 
+impl Copy for VkVideoEncodeH264RateControlInfoKHR {}
+impl Clone for VkVideoEncodeH264RateControlInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264RateControlInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7259,7 +7425,6 @@ impl Default for VkVideoEncodeH264RateControlInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264RateControlLayerInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264RateControlLayerInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7271,6 +7436,8 @@ pub struct VkVideoEncodeH264RateControlLayerInfoKHR {
     pub maxFrameSize: VkVideoEncodeH264FrameSizeKHR,
 }
 
+impl Copy for VkVideoEncodeH264RateControlLayerInfoKHR {}
+impl Clone for VkVideoEncodeH264RateControlLayerInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264RateControlLayerInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7283,7 +7450,6 @@ impl Default for VkVideoEncodeH264RateControlLayerInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264SessionCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264SessionCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7291,6 +7457,8 @@ pub struct VkVideoEncodeH264SessionCreateInfoKHR {
     pub maxLevelIdc: StdVideoH264LevelIdc,
 }
 
+impl Copy for VkVideoEncodeH264SessionCreateInfoKHR {}
+impl Clone for VkVideoEncodeH264SessionCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264SessionCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7303,7 +7471,6 @@ impl Default for VkVideoEncodeH264SessionCreateInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264SessionParametersAddInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264SessionParametersAddInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7313,6 +7480,8 @@ pub struct VkVideoEncodeH264SessionParametersAddInfoKHR {
     pub pStdPPSs: *const StdVideoH264PictureParameterSet,
 }
 
+impl Copy for VkVideoEncodeH264SessionParametersAddInfoKHR {}
+impl Clone for VkVideoEncodeH264SessionParametersAddInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264SessionParametersAddInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7325,7 +7494,6 @@ impl Default for VkVideoEncodeH264SessionParametersAddInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264SessionParametersCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264SessionParametersCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7334,6 +7502,8 @@ pub struct VkVideoEncodeH264SessionParametersCreateInfoKHR {
     pub pParametersAddInfo: *const VkVideoEncodeH264SessionParametersAddInfoKHR,
 }
 
+impl Copy for VkVideoEncodeH264SessionParametersCreateInfoKHR {}
+impl Clone for VkVideoEncodeH264SessionParametersCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264SessionParametersCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7346,7 +7516,6 @@ impl Default for VkVideoEncodeH264SessionParametersCreateInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264SessionParametersFeedbackInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264SessionParametersFeedbackInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -7354,6 +7523,8 @@ pub struct VkVideoEncodeH264SessionParametersFeedbackInfoKHR {
     pub hasStdPPSOverrides: VkBool32,
 }
 
+impl Copy for VkVideoEncodeH264SessionParametersFeedbackInfoKHR {}
+impl Clone for VkVideoEncodeH264SessionParametersFeedbackInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264SessionParametersFeedbackInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7366,7 +7537,6 @@ impl Default for VkVideoEncodeH264SessionParametersFeedbackInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH264SessionParametersGetInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH264SessionParametersGetInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7376,6 +7546,8 @@ pub struct VkVideoEncodeH264SessionParametersGetInfoKHR {
     pub stdPPSId: u32,
 }
 
+impl Copy for VkVideoEncodeH264SessionParametersGetInfoKHR {}
+impl Clone for VkVideoEncodeH264SessionParametersGetInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH264SessionParametersGetInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7397,7 +7569,6 @@ pub type VkVideoEncodeH264StdFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265CapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265CapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -7419,6 +7590,8 @@ pub struct VkVideoEncodeH265CapabilitiesKHR {
     pub stdSyntaxFlags: VkVideoEncodeH265StdFlagsKHR,
 }
 
+impl Copy for VkVideoEncodeH265CapabilitiesKHR {}
+impl Clone for VkVideoEncodeH265CapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265CapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -7449,13 +7622,14 @@ pub type VkVideoEncodeH265CtbSizeFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265DpbSlotInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265DpbSlotInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pStdReferenceInfo: *const StdVideoEncodeH265ReferenceInfo,
 }
 
+impl Copy for VkVideoEncodeH265DpbSlotInfoKHR {}
+impl Clone for VkVideoEncodeH265DpbSlotInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265DpbSlotInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7468,13 +7642,14 @@ impl Default for VkVideoEncodeH265DpbSlotInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265FrameSizeKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265FrameSizeKHR {
     pub frameISize: u32,
     pub framePSize: u32,
     pub frameBSize: u32,
 }
 
+impl Copy for VkVideoEncodeH265FrameSizeKHR {}
+impl Clone for VkVideoEncodeH265FrameSizeKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265FrameSizeKHR {
     #[inline]
     fn default() -> Self {
@@ -7487,7 +7662,6 @@ impl Default for VkVideoEncodeH265FrameSizeKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265GopRemainingFrameInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265GopRemainingFrameInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7497,6 +7671,8 @@ pub struct VkVideoEncodeH265GopRemainingFrameInfoKHR {
     pub gopRemainingB: u32,
 }
 
+impl Copy for VkVideoEncodeH265GopRemainingFrameInfoKHR {}
+impl Clone for VkVideoEncodeH265GopRemainingFrameInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265GopRemainingFrameInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7509,7 +7685,6 @@ impl Default for VkVideoEncodeH265GopRemainingFrameInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265NaluSliceSegmentInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265NaluSliceSegmentInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7517,6 +7692,8 @@ pub struct VkVideoEncodeH265NaluSliceSegmentInfoKHR {
     pub pStdSliceSegmentHeader: *const StdVideoEncodeH265SliceSegmentHeader,
 }
 
+impl Copy for VkVideoEncodeH265NaluSliceSegmentInfoKHR {}
+impl Clone for VkVideoEncodeH265NaluSliceSegmentInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265NaluSliceSegmentInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7529,7 +7706,6 @@ impl Default for VkVideoEncodeH265NaluSliceSegmentInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265PictureInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265PictureInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7538,6 +7714,8 @@ pub struct VkVideoEncodeH265PictureInfoKHR {
     pub pStdPictureInfo: *const StdVideoEncodeH265PictureInfo,
 }
 
+impl Copy for VkVideoEncodeH265PictureInfoKHR {}
+impl Clone for VkVideoEncodeH265PictureInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265PictureInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7550,13 +7728,14 @@ impl Default for VkVideoEncodeH265PictureInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265ProfileInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265ProfileInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub stdProfileIdc: StdVideoH265ProfileIdc,
 }
 
+impl Copy for VkVideoEncodeH265ProfileInfoKHR {}
+impl Clone for VkVideoEncodeH265ProfileInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265ProfileInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7569,13 +7748,14 @@ impl Default for VkVideoEncodeH265ProfileInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265QpKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265QpKHR {
     pub qpI: i32,
     pub qpP: i32,
     pub qpB: i32,
 }
 
+impl Copy for VkVideoEncodeH265QpKHR {}
+impl Clone for VkVideoEncodeH265QpKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265QpKHR {
     #[inline]
     fn default() -> Self {
@@ -7588,7 +7768,6 @@ impl Default for VkVideoEncodeH265QpKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265QualityLevelPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265QualityLevelPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -7602,6 +7781,8 @@ pub struct VkVideoEncodeH265QualityLevelPropertiesKHR {
     pub preferredMaxL1ReferenceCount: u32,
 }
 
+impl Copy for VkVideoEncodeH265QualityLevelPropertiesKHR {}
+impl Clone for VkVideoEncodeH265QualityLevelPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265QualityLevelPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -7614,7 +7795,6 @@ impl Default for VkVideoEncodeH265QualityLevelPropertiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265QuantizationMapCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265QuantizationMapCapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -7622,6 +7802,8 @@ pub struct VkVideoEncodeH265QuantizationMapCapabilitiesKHR {
     pub maxQpDelta: i32,
 }
 
+impl Copy for VkVideoEncodeH265QuantizationMapCapabilitiesKHR {}
+impl Clone for VkVideoEncodeH265QuantizationMapCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265QuantizationMapCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -7643,7 +7825,6 @@ pub type VkVideoEncodeH265RateControlFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265RateControlInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265RateControlInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7654,6 +7835,8 @@ pub struct VkVideoEncodeH265RateControlInfoKHR {
     pub subLayerCount: u32,
 }
 
+impl Copy for VkVideoEncodeH265RateControlInfoKHR {}
+impl Clone for VkVideoEncodeH265RateControlInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265RateControlInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7666,7 +7849,6 @@ impl Default for VkVideoEncodeH265RateControlInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265RateControlLayerInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265RateControlLayerInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7678,6 +7860,8 @@ pub struct VkVideoEncodeH265RateControlLayerInfoKHR {
     pub maxFrameSize: VkVideoEncodeH265FrameSizeKHR,
 }
 
+impl Copy for VkVideoEncodeH265RateControlLayerInfoKHR {}
+impl Clone for VkVideoEncodeH265RateControlLayerInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265RateControlLayerInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7690,7 +7874,6 @@ impl Default for VkVideoEncodeH265RateControlLayerInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265SessionCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265SessionCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7698,6 +7881,8 @@ pub struct VkVideoEncodeH265SessionCreateInfoKHR {
     pub maxLevelIdc: StdVideoH265LevelIdc,
 }
 
+impl Copy for VkVideoEncodeH265SessionCreateInfoKHR {}
+impl Clone for VkVideoEncodeH265SessionCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265SessionCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7710,7 +7895,6 @@ impl Default for VkVideoEncodeH265SessionCreateInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265SessionParametersAddInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265SessionParametersAddInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7722,6 +7906,8 @@ pub struct VkVideoEncodeH265SessionParametersAddInfoKHR {
     pub pStdPPSs: *const StdVideoH265PictureParameterSet,
 }
 
+impl Copy for VkVideoEncodeH265SessionParametersAddInfoKHR {}
+impl Clone for VkVideoEncodeH265SessionParametersAddInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265SessionParametersAddInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7734,7 +7920,6 @@ impl Default for VkVideoEncodeH265SessionParametersAddInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265SessionParametersCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265SessionParametersCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7744,6 +7929,8 @@ pub struct VkVideoEncodeH265SessionParametersCreateInfoKHR {
     pub pParametersAddInfo: *const VkVideoEncodeH265SessionParametersAddInfoKHR,
 }
 
+impl Copy for VkVideoEncodeH265SessionParametersCreateInfoKHR {}
+impl Clone for VkVideoEncodeH265SessionParametersCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265SessionParametersCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7756,7 +7943,6 @@ impl Default for VkVideoEncodeH265SessionParametersCreateInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265SessionParametersFeedbackInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265SessionParametersFeedbackInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -7765,6 +7951,8 @@ pub struct VkVideoEncodeH265SessionParametersFeedbackInfoKHR {
     pub hasStdPPSOverrides: VkBool32,
 }
 
+impl Copy for VkVideoEncodeH265SessionParametersFeedbackInfoKHR {}
+impl Clone for VkVideoEncodeH265SessionParametersFeedbackInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265SessionParametersFeedbackInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7777,7 +7965,6 @@ impl Default for VkVideoEncodeH265SessionParametersFeedbackInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeH265SessionParametersGetInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeH265SessionParametersGetInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7789,6 +7976,8 @@ pub struct VkVideoEncodeH265SessionParametersGetInfoKHR {
     pub stdPPSId: u32,
 }
 
+impl Copy for VkVideoEncodeH265SessionParametersGetInfoKHR {}
+impl Clone for VkVideoEncodeH265SessionParametersGetInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeH265SessionParametersGetInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7819,7 +8008,6 @@ pub type VkVideoEncodeH265TransformBlockSizeFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7834,6 +8022,8 @@ pub struct VkVideoEncodeInfoKHR {
     pub precedingExternallyEncodedBytes: u32,
 }
 
+impl Copy for VkVideoEncodeInfoKHR {}
+impl Clone for VkVideoEncodeInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7846,7 +8036,6 @@ impl Default for VkVideoEncodeInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeIntraRefreshCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeIntraRefreshCapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -7857,6 +8046,8 @@ pub struct VkVideoEncodeIntraRefreshCapabilitiesKHR {
     pub nonRectangularIntraRefreshRegions: VkBool32,
 }
 
+impl Copy for VkVideoEncodeIntraRefreshCapabilitiesKHR {}
+impl Clone for VkVideoEncodeIntraRefreshCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeIntraRefreshCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -7869,7 +8060,6 @@ impl Default for VkVideoEncodeIntraRefreshCapabilitiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeIntraRefreshInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeIntraRefreshInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7877,6 +8067,8 @@ pub struct VkVideoEncodeIntraRefreshInfoKHR {
     pub intraRefreshIndex: u32,
 }
 
+impl Copy for VkVideoEncodeIntraRefreshInfoKHR {}
+impl Clone for VkVideoEncodeIntraRefreshInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeIntraRefreshInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7907,13 +8099,14 @@ pub type VkVideoEncodePerPartitionFeedbackFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeProfileRgbConversionInfoVALVE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeProfileRgbConversionInfoVALVE {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub performEncodeRgbConversion: VkBool32,
 }
 
+impl Copy for VkVideoEncodeProfileRgbConversionInfoVALVE {}
+impl Clone for VkVideoEncodeProfileRgbConversionInfoVALVE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeProfileRgbConversionInfoVALVE {
     #[inline]
     fn default() -> Self {
@@ -7926,13 +8119,14 @@ impl Default for VkVideoEncodeProfileRgbConversionInfoVALVE {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeQualityLevelInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeQualityLevelInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub qualityLevel: u32,
 }
 
+impl Copy for VkVideoEncodeQualityLevelInfoKHR {}
+impl Clone for VkVideoEncodeQualityLevelInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeQualityLevelInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -7945,7 +8139,6 @@ impl Default for VkVideoEncodeQualityLevelInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeQualityLevelPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeQualityLevelPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -7953,6 +8146,8 @@ pub struct VkVideoEncodeQualityLevelPropertiesKHR {
     pub preferredRateControlLayerCount: u32,
 }
 
+impl Copy for VkVideoEncodeQualityLevelPropertiesKHR {}
+impl Clone for VkVideoEncodeQualityLevelPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeQualityLevelPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -7965,13 +8160,14 @@ impl Default for VkVideoEncodeQualityLevelPropertiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeQuantizationMapCapabilitiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeQuantizationMapCapabilitiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxQuantizationMapExtent: VkExtent2D,
 }
 
+impl Copy for VkVideoEncodeQuantizationMapCapabilitiesKHR {}
+impl Clone for VkVideoEncodeQuantizationMapCapabilitiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeQuantizationMapCapabilitiesKHR {
     #[inline]
     fn default() -> Self {
@@ -7984,7 +8180,6 @@ impl Default for VkVideoEncodeQuantizationMapCapabilitiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeQuantizationMapInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeQuantizationMapInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -7992,6 +8187,8 @@ pub struct VkVideoEncodeQuantizationMapInfoKHR {
     pub quantizationMapExtent: VkExtent2D,
 }
 
+impl Copy for VkVideoEncodeQuantizationMapInfoKHR {}
+impl Clone for VkVideoEncodeQuantizationMapInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeQuantizationMapInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8004,13 +8201,14 @@ impl Default for VkVideoEncodeQuantizationMapInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeQuantizationMapSessionParametersCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeQuantizationMapSessionParametersCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub quantizationMapTexelSize: VkExtent2D,
 }
 
+impl Copy for VkVideoEncodeQuantizationMapSessionParametersCreateInfoKHR {}
+impl Clone for VkVideoEncodeQuantizationMapSessionParametersCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeQuantizationMapSessionParametersCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8028,7 +8226,6 @@ pub type VkVideoEncodeRateControlFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeRateControlInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeRateControlInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -8040,6 +8237,8 @@ pub struct VkVideoEncodeRateControlInfoKHR {
     pub initialVirtualBufferSizeInMs: u32,
 }
 
+impl Copy for VkVideoEncodeRateControlInfoKHR {}
+impl Clone for VkVideoEncodeRateControlInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeRateControlInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8052,7 +8251,6 @@ impl Default for VkVideoEncodeRateControlInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeRateControlLayerInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeRateControlLayerInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -8062,6 +8260,8 @@ pub struct VkVideoEncodeRateControlLayerInfoKHR {
     pub frameRateDenominator: u32,
 }
 
+impl Copy for VkVideoEncodeRateControlLayerInfoKHR {}
+impl Clone for VkVideoEncodeRateControlLayerInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeRateControlLayerInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8092,7 +8292,6 @@ pub type VkVideoEncodeRgbChromaOffsetFlagsVALVE = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeRgbConversionCapabilitiesVALVE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeRgbConversionCapabilitiesVALVE {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -8102,6 +8301,8 @@ pub struct VkVideoEncodeRgbConversionCapabilitiesVALVE {
     pub yChromaOffsets: VkVideoEncodeRgbChromaOffsetFlagsVALVE,
 }
 
+impl Copy for VkVideoEncodeRgbConversionCapabilitiesVALVE {}
+impl Clone for VkVideoEncodeRgbConversionCapabilitiesVALVE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeRgbConversionCapabilitiesVALVE {
     #[inline]
     fn default() -> Self {
@@ -8132,13 +8333,14 @@ pub type VkVideoEncodeRgbRangeCompressionFlagsVALVE = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeSessionIntraRefreshCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeSessionIntraRefreshCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub intraRefreshMode: VkVideoEncodeIntraRefreshModeFlagBitsKHR,
 }
 
+impl Copy for VkVideoEncodeSessionIntraRefreshCreateInfoKHR {}
+impl Clone for VkVideoEncodeSessionIntraRefreshCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeSessionIntraRefreshCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8151,13 +8353,14 @@ impl Default for VkVideoEncodeSessionIntraRefreshCreateInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeSessionParametersFeedbackInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeSessionParametersFeedbackInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub hasOverrides: VkBool32,
 }
 
+impl Copy for VkVideoEncodeSessionParametersFeedbackInfoKHR {}
+impl Clone for VkVideoEncodeSessionParametersFeedbackInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeSessionParametersFeedbackInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8170,13 +8373,14 @@ impl Default for VkVideoEncodeSessionParametersFeedbackInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeSessionParametersGetInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeSessionParametersGetInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub videoSessionParameters: VkVideoSessionParametersKHR,
 }
 
+impl Copy for VkVideoEncodeSessionParametersGetInfoKHR {}
+impl Clone for VkVideoEncodeSessionParametersGetInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeSessionParametersGetInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8189,7 +8393,6 @@ impl Default for VkVideoEncodeSessionParametersGetInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeSessionRgbConversionCreateInfoVALVE`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeSessionRgbConversionCreateInfoVALVE {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -8199,6 +8402,8 @@ pub struct VkVideoEncodeSessionRgbConversionCreateInfoVALVE {
     pub yChromaOffset: VkVideoEncodeRgbChromaOffsetFlagBitsVALVE,
 }
 
+impl Copy for VkVideoEncodeSessionRgbConversionCreateInfoVALVE {}
+impl Clone for VkVideoEncodeSessionRgbConversionCreateInfoVALVE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeSessionRgbConversionCreateInfoVALVE {
     #[inline]
     fn default() -> Self {
@@ -8225,7 +8430,6 @@ pub type VkVideoEncodeUsageFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEncodeUsageInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEncodeUsageInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -8234,6 +8438,8 @@ pub struct VkVideoEncodeUsageInfoKHR {
     pub tuningMode: VkVideoEncodeTuningModeKHR,
 }
 
+impl Copy for VkVideoEncodeUsageInfoKHR {}
+impl Clone for VkVideoEncodeUsageInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEncodeUsageInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8251,13 +8457,14 @@ pub type VkVideoEndCodingFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoEndCodingInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoEndCodingInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub flags: VkVideoEndCodingFlagsKHR,
 }
 
+impl Copy for VkVideoEndCodingInfoKHR {}
+impl Clone for VkVideoEndCodingInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoEndCodingInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8270,13 +8477,14 @@ impl Default for VkVideoEndCodingInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoFormatAV1QuantizationMapPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoFormatAV1QuantizationMapPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub compatibleSuperblockSizes: VkVideoEncodeAV1SuperblockSizeFlagsKHR,
 }
 
+impl Copy for VkVideoFormatAV1QuantizationMapPropertiesKHR {}
+impl Clone for VkVideoFormatAV1QuantizationMapPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoFormatAV1QuantizationMapPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -8289,13 +8497,14 @@ impl Default for VkVideoFormatAV1QuantizationMapPropertiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoFormatH265QuantizationMapPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoFormatH265QuantizationMapPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub compatibleCtbSizes: VkVideoEncodeH265CtbSizeFlagsKHR,
 }
 
+impl Copy for VkVideoFormatH265QuantizationMapPropertiesKHR {}
+impl Clone for VkVideoFormatH265QuantizationMapPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoFormatH265QuantizationMapPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -8308,7 +8517,6 @@ impl Default for VkVideoFormatH265QuantizationMapPropertiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoFormatPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoFormatPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -8320,6 +8528,8 @@ pub struct VkVideoFormatPropertiesKHR {
     pub imageUsageFlags: VkImageUsageFlags,
 }
 
+impl Copy for VkVideoFormatPropertiesKHR {}
+impl Clone for VkVideoFormatPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoFormatPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -8332,13 +8542,14 @@ impl Default for VkVideoFormatPropertiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoFormatQuantizationMapPropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoFormatQuantizationMapPropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub quantizationMapTexelSize: VkExtent2D,
 }
 
+impl Copy for VkVideoFormatQuantizationMapPropertiesKHR {}
+impl Clone for VkVideoFormatQuantizationMapPropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoFormatQuantizationMapPropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -8351,7 +8562,6 @@ impl Default for VkVideoFormatQuantizationMapPropertiesKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoInlineQueryInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoInlineQueryInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -8360,6 +8570,8 @@ pub struct VkVideoInlineQueryInfoKHR {
     pub queryCount: u32,
 }
 
+impl Copy for VkVideoInlineQueryInfoKHR {}
+impl Clone for VkVideoInlineQueryInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoInlineQueryInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8372,7 +8584,6 @@ impl Default for VkVideoInlineQueryInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoPictureResourceInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoPictureResourceInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -8382,6 +8593,8 @@ pub struct VkVideoPictureResourceInfoKHR {
     pub imageViewBinding: VkImageView,
 }
 
+impl Copy for VkVideoPictureResourceInfoKHR {}
+impl Clone for VkVideoPictureResourceInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoPictureResourceInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8394,7 +8607,6 @@ impl Default for VkVideoPictureResourceInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoProfileInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoProfileInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -8404,6 +8616,8 @@ pub struct VkVideoProfileInfoKHR {
     pub chromaBitDepth: VkVideoComponentBitDepthFlagsKHR,
 }
 
+impl Copy for VkVideoProfileInfoKHR {}
+impl Clone for VkVideoProfileInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoProfileInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8416,7 +8630,6 @@ impl Default for VkVideoProfileInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoProfileListInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoProfileListInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -8424,6 +8637,8 @@ pub struct VkVideoProfileListInfoKHR {
     pub pProfiles: *const VkVideoProfileInfoKHR,
 }
 
+impl Copy for VkVideoProfileListInfoKHR {}
+impl Clone for VkVideoProfileListInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoProfileListInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8436,13 +8651,14 @@ impl Default for VkVideoProfileListInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoReferenceIntraRefreshInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoReferenceIntraRefreshInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub dirtyIntraRefreshRegions: u32,
 }
 
+impl Copy for VkVideoReferenceIntraRefreshInfoKHR {}
+impl Clone for VkVideoReferenceIntraRefreshInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoReferenceIntraRefreshInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8455,7 +8671,6 @@ impl Default for VkVideoReferenceIntraRefreshInfoKHR {
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoReferenceSlotInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoReferenceSlotInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -8463,6 +8678,8 @@ pub struct VkVideoReferenceSlotInfoKHR {
     pub pPictureResource: *const VkVideoPictureResourceInfoKHR,
 }
 
+impl Copy for VkVideoReferenceSlotInfoKHR {}
+impl Clone for VkVideoReferenceSlotInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoReferenceSlotInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8484,7 +8701,6 @@ pub type VkVideoSessionCreateFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoSessionCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoSessionCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -8499,6 +8715,8 @@ pub struct VkVideoSessionCreateInfoKHR {
     pub pStdHeaderVersion: *const VkExtensionProperties,
 }
 
+impl Copy for VkVideoSessionCreateInfoKHR {}
+impl Clone for VkVideoSessionCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoSessionCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8517,7 +8735,6 @@ pub type VkVideoSessionKHR = u64;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoSessionMemoryRequirementsKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoSessionMemoryRequirementsKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -8525,6 +8742,8 @@ pub struct VkVideoSessionMemoryRequirementsKHR {
     pub memoryRequirements: VkMemoryRequirements,
 }
 
+impl Copy for VkVideoSessionMemoryRequirementsKHR {}
+impl Clone for VkVideoSessionMemoryRequirementsKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoSessionMemoryRequirementsKHR {
     #[inline]
     fn default() -> Self {
@@ -8546,7 +8765,6 @@ pub type VkVideoSessionParametersCreateFlagsKHR = VkFlags;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoSessionParametersCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoSessionParametersCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -8555,6 +8773,8 @@ pub struct VkVideoSessionParametersCreateInfoKHR {
     pub videoSession: VkVideoSessionKHR,
 }
 
+impl Copy for VkVideoSessionParametersCreateInfoKHR {}
+impl Clone for VkVideoSessionParametersCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoSessionParametersCreateInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -8573,13 +8793,14 @@ pub type VkVideoSessionParametersKHR = u64;
 /// Needs the feature `vulkan-video`.
 /// Typed: `VideoSessionParametersUpdateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVideoSessionParametersUpdateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub updateSequenceCount: u32,
 }
 
+impl Copy for VkVideoSessionParametersUpdateInfoKHR {}
+impl Clone for VkVideoSessionParametersUpdateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVideoSessionParametersUpdateInfoKHR {
     #[inline]
     fn default() -> Self {

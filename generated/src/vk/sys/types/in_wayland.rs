@@ -9,7 +9,6 @@ pub type VkWaylandSurfaceCreateFlagsKHR = VkFlags;
 /// From `VK_KHR_wayland_surface`.
 /// Typed: `WaylandSurfaceCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkWaylandSurfaceCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -18,6 +17,8 @@ pub struct VkWaylandSurfaceCreateInfoKHR {
     pub surface: *mut wl_surface,
 }
 
+impl Copy for VkWaylandSurfaceCreateInfoKHR {}
+impl Clone for VkWaylandSurfaceCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkWaylandSurfaceCreateInfoKHR {
     #[inline]
     fn default() -> Self {

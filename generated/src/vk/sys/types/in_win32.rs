@@ -18,7 +18,6 @@ pub struct SECURITY_ATTRIBUTES {
 /// From `VK_KHR_external_semaphore_win32`.
 /// Typed: `D3D12FenceSubmitInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkD3D12FenceSubmitInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -28,6 +27,8 @@ pub struct VkD3D12FenceSubmitInfoKHR {
     pub pSignalSemaphoreValues: *const u64,
 }
 
+impl Copy for VkD3D12FenceSubmitInfoKHR {}
+impl Clone for VkD3D12FenceSubmitInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkD3D12FenceSubmitInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -39,7 +40,6 @@ impl Default for VkD3D12FenceSubmitInfoKHR {
 /// From `VK_KHR_external_fence_win32`.
 /// Typed: `ExportFenceWin32HandleInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportFenceWin32HandleInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -48,6 +48,8 @@ pub struct VkExportFenceWin32HandleInfoKHR {
     pub name: LPCWSTR,
 }
 
+impl Copy for VkExportFenceWin32HandleInfoKHR {}
+impl Clone for VkExportFenceWin32HandleInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportFenceWin32HandleInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -59,7 +61,6 @@ impl Default for VkExportFenceWin32HandleInfoKHR {
 /// From `VK_KHR_external_memory_win32`.
 /// Typed: `ExportMemoryWin32HandleInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportMemoryWin32HandleInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -68,6 +69,8 @@ pub struct VkExportMemoryWin32HandleInfoKHR {
     pub name: LPCWSTR,
 }
 
+impl Copy for VkExportMemoryWin32HandleInfoKHR {}
+impl Clone for VkExportMemoryWin32HandleInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportMemoryWin32HandleInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -79,7 +82,6 @@ impl Default for VkExportMemoryWin32HandleInfoKHR {
 /// From `VK_KHR_external_semaphore_win32`.
 /// Typed: `ExportSemaphoreWin32HandleInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportSemaphoreWin32HandleInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -88,6 +90,8 @@ pub struct VkExportSemaphoreWin32HandleInfoKHR {
     pub name: LPCWSTR,
 }
 
+impl Copy for VkExportSemaphoreWin32HandleInfoKHR {}
+impl Clone for VkExportSemaphoreWin32HandleInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportSemaphoreWin32HandleInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -99,7 +103,6 @@ impl Default for VkExportSemaphoreWin32HandleInfoKHR {
 /// From `VK_KHR_external_fence_win32`.
 /// Typed: `FenceGetWin32HandleInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFenceGetWin32HandleInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -107,6 +110,8 @@ pub struct VkFenceGetWin32HandleInfoKHR {
     pub handleType: VkExternalFenceHandleTypeFlagBits,
 }
 
+impl Copy for VkFenceGetWin32HandleInfoKHR {}
+impl Clone for VkFenceGetWin32HandleInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFenceGetWin32HandleInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -118,7 +123,6 @@ impl Default for VkFenceGetWin32HandleInfoKHR {
 /// From `VK_KHR_external_fence_win32`.
 /// Typed: `ImportFenceWin32HandleInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportFenceWin32HandleInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -129,6 +133,8 @@ pub struct VkImportFenceWin32HandleInfoKHR {
     pub name: LPCWSTR,
 }
 
+impl Copy for VkImportFenceWin32HandleInfoKHR {}
+impl Clone for VkImportFenceWin32HandleInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportFenceWin32HandleInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -140,7 +146,6 @@ impl Default for VkImportFenceWin32HandleInfoKHR {
 /// From `VK_KHR_external_memory_win32`.
 /// Typed: `ImportMemoryWin32HandleInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportMemoryWin32HandleInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -149,6 +154,8 @@ pub struct VkImportMemoryWin32HandleInfoKHR {
     pub name: LPCWSTR,
 }
 
+impl Copy for VkImportMemoryWin32HandleInfoKHR {}
+impl Clone for VkImportMemoryWin32HandleInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportMemoryWin32HandleInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -160,7 +167,6 @@ impl Default for VkImportMemoryWin32HandleInfoKHR {
 /// From `VK_KHR_external_semaphore_win32`.
 /// Typed: `ImportSemaphoreWin32HandleInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImportSemaphoreWin32HandleInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -171,6 +177,8 @@ pub struct VkImportSemaphoreWin32HandleInfoKHR {
     pub name: LPCWSTR,
 }
 
+impl Copy for VkImportSemaphoreWin32HandleInfoKHR {}
+impl Clone for VkImportSemaphoreWin32HandleInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImportSemaphoreWin32HandleInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -182,7 +190,6 @@ impl Default for VkImportSemaphoreWin32HandleInfoKHR {
 /// From `VK_KHR_external_memory_win32`.
 /// Typed: `MemoryGetWin32HandleInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryGetWin32HandleInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -190,6 +197,8 @@ pub struct VkMemoryGetWin32HandleInfoKHR {
     pub handleType: VkExternalMemoryHandleTypeFlagBits,
 }
 
+impl Copy for VkMemoryGetWin32HandleInfoKHR {}
+impl Clone for VkMemoryGetWin32HandleInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryGetWin32HandleInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -201,13 +210,14 @@ impl Default for VkMemoryGetWin32HandleInfoKHR {
 /// From `VK_KHR_external_memory_win32`.
 /// Typed: `MemoryWin32HandlePropertiesKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryWin32HandlePropertiesKHR {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub memoryTypeBits: u32,
 }
 
+impl Copy for VkMemoryWin32HandlePropertiesKHR {}
+impl Clone for VkMemoryWin32HandlePropertiesKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryWin32HandlePropertiesKHR {
     #[inline]
     fn default() -> Self {
@@ -219,7 +229,6 @@ impl Default for VkMemoryWin32HandlePropertiesKHR {
 /// From `VK_KHR_external_semaphore_win32`.
 /// Typed: `SemaphoreGetWin32HandleInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSemaphoreGetWin32HandleInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -227,6 +236,8 @@ pub struct VkSemaphoreGetWin32HandleInfoKHR {
     pub handleType: VkExternalSemaphoreHandleTypeFlagBits,
 }
 
+impl Copy for VkSemaphoreGetWin32HandleInfoKHR {}
+impl Clone for VkSemaphoreGetWin32HandleInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSemaphoreGetWin32HandleInfoKHR {
     #[inline]
     fn default() -> Self {
@@ -242,7 +253,6 @@ pub type VkWin32SurfaceCreateFlagsKHR = VkFlags;
 /// From `VK_KHR_win32_surface`.
 /// Typed: `Win32SurfaceCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkWin32SurfaceCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -251,6 +261,8 @@ pub struct VkWin32SurfaceCreateInfoKHR {
     pub hwnd: HWND,
 }
 
+impl Copy for VkWin32SurfaceCreateInfoKHR {}
+impl Clone for VkWin32SurfaceCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkWin32SurfaceCreateInfoKHR {
     #[inline]
     fn default() -> Self {

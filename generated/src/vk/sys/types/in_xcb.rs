@@ -9,7 +9,6 @@ pub type VkXcbSurfaceCreateFlagsKHR = VkFlags;
 /// From `VK_KHR_xcb_surface`.
 /// Typed: `XcbSurfaceCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkXcbSurfaceCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -18,6 +17,8 @@ pub struct VkXcbSurfaceCreateInfoKHR {
     pub window: xcb_window_t,
 }
 
+impl Copy for VkXcbSurfaceCreateInfoKHR {}
+impl Clone for VkXcbSurfaceCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkXcbSurfaceCreateInfoKHR {
     #[inline]
     fn default() -> Self {

@@ -9,7 +9,6 @@ pub type VkXlibSurfaceCreateFlagsKHR = VkFlags;
 /// From `VK_KHR_xlib_surface`.
 /// Typed: `XlibSurfaceCreateInfoKHR`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkXlibSurfaceCreateInfoKHR {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -18,6 +17,8 @@ pub struct VkXlibSurfaceCreateInfoKHR {
     pub window: Window,
 }
 
+impl Copy for VkXlibSurfaceCreateInfoKHR {}
+impl Clone for VkXlibSurfaceCreateInfoKHR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkXlibSurfaceCreateInfoKHR {
     #[inline]
     fn default() -> Self {

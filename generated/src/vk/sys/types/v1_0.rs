@@ -73,7 +73,6 @@ pub type VkAccessFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `AllocationCallbacks`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAllocationCallbacks {
     pub pUserData: *mut c_void,
     pub pfnAllocation: PFN_vkAllocationFunction,
@@ -83,6 +82,8 @@ pub struct VkAllocationCallbacks {
     pub pfnInternalFree: PFN_vkInternalFreeNotification,
 }
 
+impl Copy for VkAllocationCallbacks {}
+impl Clone for VkAllocationCallbacks { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAllocationCallbacks {
     #[inline]
     fn default() -> Self {
@@ -94,7 +95,6 @@ impl Default for VkAllocationCallbacks {
 /// From Vulkan 1.0.
 /// Typed: `ApplicationInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkApplicationInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -105,6 +105,8 @@ pub struct VkApplicationInfo {
     pub apiVersion: u32,
 }
 
+impl Copy for VkApplicationInfo {}
+impl Clone for VkApplicationInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkApplicationInfo {
     #[inline]
     fn default() -> Self {
@@ -116,7 +118,6 @@ impl Default for VkApplicationInfo {
 /// From Vulkan 1.0.
 /// Typed: `AttachmentDescription`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAttachmentDescription {
     pub flags: VkAttachmentDescriptionFlags,
     pub format: VkFormat,
@@ -129,6 +130,8 @@ pub struct VkAttachmentDescription {
     pub finalLayout: VkImageLayout,
 }
 
+impl Copy for VkAttachmentDescription {}
+impl Clone for VkAttachmentDescription { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAttachmentDescription {
     #[inline]
     fn default() -> Self {
@@ -151,12 +154,13 @@ pub type VkAttachmentLoadOp = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `AttachmentReference`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAttachmentReference {
     pub attachment: u32,
     pub layout: VkImageLayout,
 }
 
+impl Copy for VkAttachmentReference {}
+impl Clone for VkAttachmentReference { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAttachmentReference {
     #[inline]
     fn default() -> Self {
@@ -172,12 +176,13 @@ pub type VkAttachmentStoreOp = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `BaseInStructure`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBaseInStructure {
     pub sType: VkStructureType,
     pub pNext: *const VkBaseInStructure,
 }
 
+impl Copy for VkBaseInStructure {}
+impl Clone for VkBaseInStructure { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBaseInStructure {
     #[inline]
     fn default() -> Self {
@@ -189,12 +194,13 @@ impl Default for VkBaseInStructure {
 /// From Vulkan 1.0.
 /// Typed: `BaseOutStructure`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBaseOutStructure {
     pub sType: VkStructureType,
     pub pNext: *mut VkBaseOutStructure,
 }
 
+impl Copy for VkBaseOutStructure {}
+impl Clone for VkBaseOutStructure { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBaseOutStructure {
     #[inline]
     fn default() -> Self {
@@ -206,7 +212,6 @@ impl Default for VkBaseOutStructure {
 /// From Vulkan 1.0.
 /// Typed: `BindSparseInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindSparseInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -222,6 +227,8 @@ pub struct VkBindSparseInfo {
     pub pSignalSemaphores: *const VkSemaphore,
 }
 
+impl Copy for VkBindSparseInfo {}
+impl Clone for VkBindSparseInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindSparseInfo {
     #[inline]
     fn default() -> Self {
@@ -253,13 +260,14 @@ pub type VkBuffer = u64;
 /// From Vulkan 1.0.
 /// Typed: `BufferCopy`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferCopy {
     pub srcOffset: VkDeviceSize,
     pub dstOffset: VkDeviceSize,
     pub size: VkDeviceSize,
 }
 
+impl Copy for VkBufferCopy {}
+impl Clone for VkBufferCopy { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferCopy {
     #[inline]
     fn default() -> Self {
@@ -278,7 +286,6 @@ pub type VkBufferCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `BufferCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -290,6 +297,8 @@ pub struct VkBufferCreateInfo {
     pub pQueueFamilyIndices: *const u32,
 }
 
+impl Copy for VkBufferCreateInfo {}
+impl Clone for VkBufferCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -301,7 +310,6 @@ impl Default for VkBufferCreateInfo {
 /// From Vulkan 1.0.
 /// Typed: `BufferImageCopy`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferImageCopy {
     pub bufferOffset: VkDeviceSize,
     pub bufferRowLength: u32,
@@ -311,6 +319,8 @@ pub struct VkBufferImageCopy {
     pub imageExtent: VkExtent3D,
 }
 
+impl Copy for VkBufferImageCopy {}
+impl Clone for VkBufferImageCopy { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferImageCopy {
     #[inline]
     fn default() -> Self {
@@ -322,7 +332,6 @@ impl Default for VkBufferImageCopy {
 /// From Vulkan 1.0.
 /// Typed: `BufferMemoryBarrier`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferMemoryBarrier {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -335,6 +344,8 @@ pub struct VkBufferMemoryBarrier {
     pub size: VkDeviceSize,
 }
 
+impl Copy for VkBufferMemoryBarrier {}
+impl Clone for VkBufferMemoryBarrier { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferMemoryBarrier {
     #[inline]
     fn default() -> Self {
@@ -362,7 +373,6 @@ pub type VkBufferViewCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `BufferViewCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferViewCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -373,6 +383,8 @@ pub struct VkBufferViewCreateInfo {
     pub range: VkDeviceSize,
 }
 
+impl Copy for VkBufferViewCreateInfo {}
+impl Clone for VkBufferViewCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferViewCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -384,13 +396,14 @@ impl Default for VkBufferViewCreateInfo {
 /// From Vulkan 1.0.
 /// Typed: `ClearAttachment`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClearAttachment {
     pub aspectMask: VkImageAspectFlags,
     pub colorAttachment: u32,
     pub clearValue: VkClearValue,
 }
 
+impl Copy for VkClearAttachment {}
+impl Clone for VkClearAttachment { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClearAttachment {
     #[inline]
     fn default() -> Self {
@@ -402,13 +415,14 @@ impl Default for VkClearAttachment {
 /// From Vulkan 1.0.
 /// Typed: `ClearColorValue`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkClearColorValue {
     pub float32: [f32; 4],
     pub int32: [i32; 4],
     pub uint32: [u32; 4],
 }
 
+impl Copy for VkClearColorValue {}
+impl Clone for VkClearColorValue { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClearColorValue {
     #[inline]
     fn default() -> Self {
@@ -420,12 +434,13 @@ impl Default for VkClearColorValue {
 /// From Vulkan 1.0.
 /// Typed: `ClearDepthStencilValue`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClearDepthStencilValue {
     pub depth: f32,
     pub stencil: u32,
 }
 
+impl Copy for VkClearDepthStencilValue {}
+impl Clone for VkClearDepthStencilValue { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClearDepthStencilValue {
     #[inline]
     fn default() -> Self {
@@ -437,13 +452,14 @@ impl Default for VkClearDepthStencilValue {
 /// From Vulkan 1.0.
 /// Typed: `ClearRect`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkClearRect {
     pub rect: VkRect2D,
     pub baseArrayLayer: u32,
     pub layerCount: u32,
 }
 
+impl Copy for VkClearRect {}
+impl Clone for VkClearRect { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClearRect {
     #[inline]
     fn default() -> Self {
@@ -455,12 +471,13 @@ impl Default for VkClearRect {
 /// From Vulkan 1.0.
 /// Typed: `ClearValue`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union VkClearValue {
     pub color: VkClearColorValue,
     pub depthStencil: VkClearDepthStencilValue,
 }
 
+impl Copy for VkClearValue {}
+impl Clone for VkClearValue { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkClearValue {
     #[inline]
     fn default() -> Self {
@@ -485,7 +502,6 @@ pub type VkCommandBuffer = *mut VkCommandBuffer_T;
 /// From Vulkan 1.0.
 /// Typed: `CommandBufferAllocateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCommandBufferAllocateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -494,6 +510,8 @@ pub struct VkCommandBufferAllocateInfo {
     pub commandBufferCount: u32,
 }
 
+impl Copy for VkCommandBufferAllocateInfo {}
+impl Clone for VkCommandBufferAllocateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCommandBufferAllocateInfo {
     #[inline]
     fn default() -> Self {
@@ -505,7 +523,6 @@ impl Default for VkCommandBufferAllocateInfo {
 /// From Vulkan 1.0.
 /// Typed: `CommandBufferBeginInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCommandBufferBeginInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -513,6 +530,8 @@ pub struct VkCommandBufferBeginInfo {
     pub pInheritanceInfo: *const VkCommandBufferInheritanceInfo,
 }
 
+impl Copy for VkCommandBufferBeginInfo {}
+impl Clone for VkCommandBufferBeginInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCommandBufferBeginInfo {
     #[inline]
     fn default() -> Self {
@@ -524,7 +543,6 @@ impl Default for VkCommandBufferBeginInfo {
 /// From Vulkan 1.0.
 /// Typed: `CommandBufferInheritanceInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCommandBufferInheritanceInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -536,6 +554,8 @@ pub struct VkCommandBufferInheritanceInfo {
     pub pipelineStatistics: VkQueryPipelineStatisticFlags,
 }
 
+impl Copy for VkCommandBufferInheritanceInfo {}
+impl Clone for VkCommandBufferInheritanceInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCommandBufferInheritanceInfo {
     #[inline]
     fn default() -> Self {
@@ -578,7 +598,6 @@ pub type VkCommandPoolCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `CommandPoolCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCommandPoolCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -586,6 +605,8 @@ pub struct VkCommandPoolCreateInfo {
     pub queueFamilyIndex: u32,
 }
 
+impl Copy for VkCommandPoolCreateInfo {}
+impl Clone for VkCommandPoolCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCommandPoolCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -610,7 +631,6 @@ pub type VkCompareOp = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `ComponentMapping`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkComponentMapping {
     pub r: VkComponentSwizzle,
     pub g: VkComponentSwizzle,
@@ -618,6 +638,8 @@ pub struct VkComponentMapping {
     pub a: VkComponentSwizzle,
 }
 
+impl Copy for VkComponentMapping {}
+impl Clone for VkComponentMapping { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkComponentMapping {
     #[inline]
     fn default() -> Self {
@@ -633,7 +655,6 @@ pub type VkComponentSwizzle = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `ComputePipelineCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkComputePipelineCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -644,6 +665,8 @@ pub struct VkComputePipelineCreateInfo {
     pub basePipelineIndex: i32,
 }
 
+impl Copy for VkComputePipelineCreateInfo {}
+impl Clone for VkComputePipelineCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkComputePipelineCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -655,7 +678,6 @@ impl Default for VkComputePipelineCreateInfo {
 /// From Vulkan 1.0.
 /// Typed: `CopyDescriptorSet`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyDescriptorSet {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -668,6 +690,8 @@ pub struct VkCopyDescriptorSet {
     pub descriptorCount: u32,
 }
 
+impl Copy for VkCopyDescriptorSet {}
+impl Clone for VkCopyDescriptorSet { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyDescriptorSet {
     #[inline]
     fn default() -> Self {
@@ -695,13 +719,14 @@ pub type VkDependencyFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `DescriptorBufferInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorBufferInfo {
     pub buffer: VkBuffer,
     pub offset: VkDeviceSize,
     pub range: VkDeviceSize,
 }
 
+impl Copy for VkDescriptorBufferInfo {}
+impl Clone for VkDescriptorBufferInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorBufferInfo {
     #[inline]
     fn default() -> Self {
@@ -713,13 +738,14 @@ impl Default for VkDescriptorBufferInfo {
 /// From Vulkan 1.0.
 /// Typed: `DescriptorImageInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorImageInfo {
     pub sampler: VkSampler,
     pub imageView: VkImageView,
     pub imageLayout: VkImageLayout,
 }
 
+impl Copy for VkDescriptorImageInfo {}
+impl Clone for VkDescriptorImageInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorImageInfo {
     #[inline]
     fn default() -> Self {
@@ -743,7 +769,6 @@ pub type VkDescriptorPoolCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `DescriptorPoolCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorPoolCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -753,6 +778,8 @@ pub struct VkDescriptorPoolCreateInfo {
     pub pPoolSizes: *const VkDescriptorPoolSize,
 }
 
+impl Copy for VkDescriptorPoolCreateInfo {}
+impl Clone for VkDescriptorPoolCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorPoolCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -769,12 +796,13 @@ pub type VkDescriptorPoolResetFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `DescriptorPoolSize`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorPoolSize {
     pub r#type: VkDescriptorType,
     pub descriptorCount: u32,
 }
 
+impl Copy for VkDescriptorPoolSize {}
+impl Clone for VkDescriptorPoolSize { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorPoolSize {
     #[inline]
     fn default() -> Self {
@@ -791,7 +819,6 @@ pub type VkDescriptorSet = u64;
 /// From Vulkan 1.0.
 /// Typed: `DescriptorSetAllocateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorSetAllocateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -800,6 +827,8 @@ pub struct VkDescriptorSetAllocateInfo {
     pub pSetLayouts: *const VkDescriptorSetLayout,
 }
 
+impl Copy for VkDescriptorSetAllocateInfo {}
+impl Clone for VkDescriptorSetAllocateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorSetAllocateInfo {
     #[inline]
     fn default() -> Self {
@@ -816,7 +845,6 @@ pub type VkDescriptorSetLayout = u64;
 /// From Vulkan 1.0.
 /// Typed: `DescriptorSetLayoutBinding`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorSetLayoutBinding {
     pub binding: u32,
     pub descriptorType: VkDescriptorType,
@@ -825,6 +853,8 @@ pub struct VkDescriptorSetLayoutBinding {
     pub pImmutableSamplers: *const VkSampler,
 }
 
+impl Copy for VkDescriptorSetLayoutBinding {}
+impl Clone for VkDescriptorSetLayoutBinding { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorSetLayoutBinding {
     #[inline]
     fn default() -> Self {
@@ -843,7 +873,6 @@ pub type VkDescriptorSetLayoutCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `DescriptorSetLayoutCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorSetLayoutCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -852,6 +881,8 @@ pub struct VkDescriptorSetLayoutCreateInfo {
     pub pBindings: *const VkDescriptorSetLayoutBinding,
 }
 
+impl Copy for VkDescriptorSetLayoutCreateInfo {}
+impl Clone for VkDescriptorSetLayoutCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorSetLayoutCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -880,7 +911,6 @@ pub type VkDeviceCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `DeviceCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -894,6 +924,8 @@ pub struct VkDeviceCreateInfo {
     pub pEnabledFeatures: *const VkPhysicalDeviceFeatures,
 }
 
+impl Copy for VkDeviceCreateInfo {}
+impl Clone for VkDeviceCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -914,7 +946,6 @@ pub type VkDeviceQueueCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `DeviceQueueCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceQueueCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -924,6 +955,8 @@ pub struct VkDeviceQueueCreateInfo {
     pub pQueuePriorities: *const f32,
 }
 
+impl Copy for VkDeviceQueueCreateInfo {}
+impl Clone for VkDeviceQueueCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceQueueCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -938,13 +971,14 @@ pub type VkDeviceSize = u64;
 /// From Vulkan 1.0.
 /// Typed: `DispatchIndirectCommand`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDispatchIndirectCommand {
     pub x: u32,
     pub y: u32,
     pub z: u32,
 }
 
+impl Copy for VkDispatchIndirectCommand {}
+impl Clone for VkDispatchIndirectCommand { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDispatchIndirectCommand {
     #[inline]
     fn default() -> Self {
@@ -956,7 +990,6 @@ impl Default for VkDispatchIndirectCommand {
 /// From Vulkan 1.0.
 /// Typed: `DrawIndexedIndirectCommand`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDrawIndexedIndirectCommand {
     pub indexCount: u32,
     pub instanceCount: u32,
@@ -965,6 +998,8 @@ pub struct VkDrawIndexedIndirectCommand {
     pub firstInstance: u32,
 }
 
+impl Copy for VkDrawIndexedIndirectCommand {}
+impl Clone for VkDrawIndexedIndirectCommand { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDrawIndexedIndirectCommand {
     #[inline]
     fn default() -> Self {
@@ -976,7 +1011,6 @@ impl Default for VkDrawIndexedIndirectCommand {
 /// From Vulkan 1.0.
 /// Typed: `DrawIndirectCommand`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDrawIndirectCommand {
     pub vertexCount: u32,
     pub instanceCount: u32,
@@ -984,6 +1018,8 @@ pub struct VkDrawIndirectCommand {
     pub firstInstance: u32,
 }
 
+impl Copy for VkDrawIndirectCommand {}
+impl Clone for VkDrawIndirectCommand { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDrawIndirectCommand {
     #[inline]
     fn default() -> Self {
@@ -1011,13 +1047,14 @@ pub type VkEventCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `EventCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkEventCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub flags: VkEventCreateFlags,
 }
 
+impl Copy for VkEventCreateInfo {}
+impl Clone for VkEventCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkEventCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1029,12 +1066,13 @@ impl Default for VkEventCreateInfo {
 /// From Vulkan 1.0.
 /// Typed: `ExtensionProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExtensionProperties {
     pub extensionName: [c_char; 256],
     pub specVersion: u32,
 }
 
+impl Copy for VkExtensionProperties {}
+impl Clone for VkExtensionProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExtensionProperties {
     #[inline]
     fn default() -> Self {
@@ -1046,12 +1084,13 @@ impl Default for VkExtensionProperties {
 /// From Vulkan 1.0.
 /// Typed: `Extent2D`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExtent2D {
     pub width: u32,
     pub height: u32,
 }
 
+impl Copy for VkExtent2D {}
+impl Clone for VkExtent2D { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExtent2D {
     #[inline]
     fn default() -> Self {
@@ -1063,13 +1102,14 @@ impl Default for VkExtent2D {
 /// From Vulkan 1.0.
 /// Typed: `Extent3D`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExtent3D {
     pub width: u32,
     pub height: u32,
     pub depth: u32,
 }
 
+impl Copy for VkExtent3D {}
+impl Clone for VkExtent3D { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExtent3D {
     #[inline]
     fn default() -> Self {
@@ -1093,13 +1133,14 @@ pub type VkFenceCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `FenceCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFenceCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub flags: VkFenceCreateFlags,
 }
 
+impl Copy for VkFenceCreateInfo {}
+impl Clone for VkFenceCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFenceCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1136,13 +1177,14 @@ pub type VkFormatFeatureFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `FormatProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFormatProperties {
     pub linearTilingFeatures: VkFormatFeatureFlags,
     pub optimalTilingFeatures: VkFormatFeatureFlags,
     pub bufferFeatures: VkFormatFeatureFlags,
 }
 
+impl Copy for VkFormatProperties {}
+impl Clone for VkFormatProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFormatProperties {
     #[inline]
     fn default() -> Self {
@@ -1166,7 +1208,6 @@ pub type VkFramebufferCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `FramebufferCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFramebufferCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1179,6 +1220,8 @@ pub struct VkFramebufferCreateInfo {
     pub layers: u32,
 }
 
+impl Copy for VkFramebufferCreateInfo {}
+impl Clone for VkFramebufferCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFramebufferCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1195,7 +1238,6 @@ pub type VkFrontFace = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `GraphicsPipelineCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkGraphicsPipelineCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1218,6 +1260,8 @@ pub struct VkGraphicsPipelineCreateInfo {
     pub basePipelineIndex: i32,
 }
 
+impl Copy for VkGraphicsPipelineCreateInfo {}
+impl Clone for VkGraphicsPipelineCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkGraphicsPipelineCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1242,7 +1286,6 @@ pub type VkImageAspectFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `ImageBlit`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageBlit {
     pub srcSubresource: VkImageSubresourceLayers,
     pub srcOffsets: [VkOffset3D; 2],
@@ -1250,6 +1293,8 @@ pub struct VkImageBlit {
     pub dstOffsets: [VkOffset3D; 2],
 }
 
+impl Copy for VkImageBlit {}
+impl Clone for VkImageBlit { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageBlit {
     #[inline]
     fn default() -> Self {
@@ -1261,7 +1306,6 @@ impl Default for VkImageBlit {
 /// From Vulkan 1.0.
 /// Typed: `ImageCopy`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageCopy {
     pub srcSubresource: VkImageSubresourceLayers,
     pub srcOffset: VkOffset3D,
@@ -1270,6 +1314,8 @@ pub struct VkImageCopy {
     pub extent: VkExtent3D,
 }
 
+impl Copy for VkImageCopy {}
+impl Clone for VkImageCopy { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageCopy {
     #[inline]
     fn default() -> Self {
@@ -1289,7 +1335,6 @@ pub type VkImageCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `ImageCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1308,6 +1353,8 @@ pub struct VkImageCreateInfo {
     pub initialLayout: VkImageLayout,
 }
 
+impl Copy for VkImageCreateInfo {}
+impl Clone for VkImageCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1319,7 +1366,6 @@ impl Default for VkImageCreateInfo {
 /// From Vulkan 1.0.
 /// Typed: `ImageFormatProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageFormatProperties {
     pub maxExtent: VkExtent3D,
     pub maxMipLevels: u32,
@@ -1328,6 +1374,8 @@ pub struct VkImageFormatProperties {
     pub maxResourceSize: VkDeviceSize,
 }
 
+impl Copy for VkImageFormatProperties {}
+impl Clone for VkImageFormatProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageFormatProperties {
     #[inline]
     fn default() -> Self {
@@ -1354,7 +1402,6 @@ pub type VkImageLayout = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `ImageMemoryBarrier`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageMemoryBarrier {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1368,6 +1415,8 @@ pub struct VkImageMemoryBarrier {
     pub subresourceRange: VkImageSubresourceRange,
 }
 
+impl Copy for VkImageMemoryBarrier {}
+impl Clone for VkImageMemoryBarrier { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageMemoryBarrier {
     #[inline]
     fn default() -> Self {
@@ -1379,7 +1428,6 @@ impl Default for VkImageMemoryBarrier {
 /// From Vulkan 1.0.
 /// Typed: `ImageResolve`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageResolve {
     pub srcSubresource: VkImageSubresourceLayers,
     pub srcOffset: VkOffset3D,
@@ -1388,6 +1436,8 @@ pub struct VkImageResolve {
     pub extent: VkExtent3D,
 }
 
+impl Copy for VkImageResolve {}
+impl Clone for VkImageResolve { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageResolve {
     #[inline]
     fn default() -> Self {
@@ -1399,13 +1449,14 @@ impl Default for VkImageResolve {
 /// From Vulkan 1.0.
 /// Typed: `ImageSubresource`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageSubresource {
     pub aspectMask: VkImageAspectFlags,
     pub mipLevel: u32,
     pub arrayLayer: u32,
 }
 
+impl Copy for VkImageSubresource {}
+impl Clone for VkImageSubresource { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageSubresource {
     #[inline]
     fn default() -> Self {
@@ -1417,7 +1468,6 @@ impl Default for VkImageSubresource {
 /// From Vulkan 1.0.
 /// Typed: `ImageSubresourceLayers`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageSubresourceLayers {
     pub aspectMask: VkImageAspectFlags,
     pub mipLevel: u32,
@@ -1425,6 +1475,8 @@ pub struct VkImageSubresourceLayers {
     pub layerCount: u32,
 }
 
+impl Copy for VkImageSubresourceLayers {}
+impl Clone for VkImageSubresourceLayers { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageSubresourceLayers {
     #[inline]
     fn default() -> Self {
@@ -1436,7 +1488,6 @@ impl Default for VkImageSubresourceLayers {
 /// From Vulkan 1.0.
 /// Typed: `ImageSubresourceRange`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageSubresourceRange {
     pub aspectMask: VkImageAspectFlags,
     pub baseMipLevel: u32,
@@ -1445,6 +1496,8 @@ pub struct VkImageSubresourceRange {
     pub layerCount: u32,
 }
 
+impl Copy for VkImageSubresourceRange {}
+impl Clone for VkImageSubresourceRange { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageSubresourceRange {
     #[inline]
     fn default() -> Self {
@@ -1486,7 +1539,6 @@ pub type VkImageViewCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `ImageViewCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageViewCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1498,6 +1550,8 @@ pub struct VkImageViewCreateInfo {
     pub subresourceRange: VkImageSubresourceRange,
 }
 
+impl Copy for VkImageViewCreateInfo {}
+impl Clone for VkImageViewCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageViewCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1530,7 +1584,6 @@ pub type VkInstanceCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `InstanceCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkInstanceCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1542,6 +1595,8 @@ pub struct VkInstanceCreateInfo {
     pub ppEnabledExtensionNames: *const *const c_char,
 }
 
+impl Copy for VkInstanceCreateInfo {}
+impl Clone for VkInstanceCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkInstanceCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1557,7 +1612,6 @@ pub type VkInternalAllocationType = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `LayerProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkLayerProperties {
     pub layerName: [c_char; 256],
     pub specVersion: u32,
@@ -1565,6 +1619,8 @@ pub struct VkLayerProperties {
     pub description: [c_char; 256],
 }
 
+impl Copy for VkLayerProperties {}
+impl Clone for VkLayerProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkLayerProperties {
     #[inline]
     fn default() -> Self {
@@ -1581,7 +1637,6 @@ pub type VkLogicOp = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `MappedMemoryRange`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMappedMemoryRange {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1590,6 +1645,8 @@ pub struct VkMappedMemoryRange {
     pub size: VkDeviceSize,
 }
 
+impl Copy for VkMappedMemoryRange {}
+impl Clone for VkMappedMemoryRange { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMappedMemoryRange {
     #[inline]
     fn default() -> Self {
@@ -1601,7 +1658,6 @@ impl Default for VkMappedMemoryRange {
 /// From Vulkan 1.0.
 /// Typed: `MemoryAllocateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryAllocateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1609,6 +1665,8 @@ pub struct VkMemoryAllocateInfo {
     pub memoryTypeIndex: u32,
 }
 
+impl Copy for VkMemoryAllocateInfo {}
+impl Clone for VkMemoryAllocateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryAllocateInfo {
     #[inline]
     fn default() -> Self {
@@ -1620,7 +1678,6 @@ impl Default for VkMemoryAllocateInfo {
 /// From Vulkan 1.0.
 /// Typed: `MemoryBarrier`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryBarrier {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1628,6 +1685,8 @@ pub struct VkMemoryBarrier {
     pub dstAccessMask: VkAccessFlags,
 }
 
+impl Copy for VkMemoryBarrier {}
+impl Clone for VkMemoryBarrier { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryBarrier {
     #[inline]
     fn default() -> Self {
@@ -1639,12 +1698,13 @@ impl Default for VkMemoryBarrier {
 /// From Vulkan 1.0.
 /// Typed: `MemoryHeap`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryHeap {
     pub size: VkDeviceSize,
     pub flags: VkMemoryHeapFlags,
 }
 
+impl Copy for VkMemoryHeap {}
+impl Clone for VkMemoryHeap { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryHeap {
     #[inline]
     fn default() -> Self {
@@ -1678,13 +1738,14 @@ pub type VkMemoryPropertyFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `MemoryRequirements`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryRequirements {
     pub size: VkDeviceSize,
     pub alignment: VkDeviceSize,
     pub memoryTypeBits: u32,
 }
 
+impl Copy for VkMemoryRequirements {}
+impl Clone for VkMemoryRequirements { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryRequirements {
     #[inline]
     fn default() -> Self {
@@ -1696,12 +1757,13 @@ impl Default for VkMemoryRequirements {
 /// From Vulkan 1.0.
 /// Typed: `MemoryType`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryType {
     pub propertyFlags: VkMemoryPropertyFlags,
     pub heapIndex: u32,
 }
 
+impl Copy for VkMemoryType {}
+impl Clone for VkMemoryType { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryType {
     #[inline]
     fn default() -> Self {
@@ -1721,12 +1783,13 @@ pub type VkObjectType = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `Offset2D`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkOffset2D {
     pub x: i32,
     pub y: i32,
 }
 
+impl Copy for VkOffset2D {}
+impl Clone for VkOffset2D { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkOffset2D {
     #[inline]
     fn default() -> Self {
@@ -1738,13 +1801,14 @@ impl Default for VkOffset2D {
 /// From Vulkan 1.0.
 /// Typed: `Offset3D`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkOffset3D {
     pub x: i32,
     pub y: i32,
     pub z: i32,
 }
 
+impl Copy for VkOffset3D {}
+impl Clone for VkOffset3D { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkOffset3D {
     #[inline]
     fn default() -> Self {
@@ -1761,7 +1825,6 @@ pub type VkPhysicalDevice = *mut VkPhysicalDevice_T;
 /// From Vulkan 1.0.
 /// Typed: `PhysicalDeviceFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFeatures {
     pub robustBufferAccess: VkBool32,
     pub fullDrawIndexUint32: VkBool32,
@@ -1820,6 +1883,8 @@ pub struct VkPhysicalDeviceFeatures {
     pub inheritedQueries: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFeatures {}
+impl Clone for VkPhysicalDeviceFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFeatures {
     #[inline]
     fn default() -> Self {
@@ -1831,7 +1896,6 @@ impl Default for VkPhysicalDeviceFeatures {
 /// From Vulkan 1.0.
 /// Typed: `PhysicalDeviceLimits`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceLimits {
     pub maxImageDimension1D: u32,
     pub maxImageDimension2D: u32,
@@ -1941,6 +2005,8 @@ pub struct VkPhysicalDeviceLimits {
     pub nonCoherentAtomSize: VkDeviceSize,
 }
 
+impl Copy for VkPhysicalDeviceLimits {}
+impl Clone for VkPhysicalDeviceLimits { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceLimits {
     #[inline]
     fn default() -> Self {
@@ -1952,7 +2018,6 @@ impl Default for VkPhysicalDeviceLimits {
 /// From Vulkan 1.0.
 /// Typed: `PhysicalDeviceMemoryProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMemoryProperties {
     pub memoryTypeCount: u32,
     pub memoryTypes: [VkMemoryType; 32],
@@ -1960,6 +2025,8 @@ pub struct VkPhysicalDeviceMemoryProperties {
     pub memoryHeaps: [VkMemoryHeap; 16],
 }
 
+impl Copy for VkPhysicalDeviceMemoryProperties {}
+impl Clone for VkPhysicalDeviceMemoryProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMemoryProperties {
     #[inline]
     fn default() -> Self {
@@ -1971,7 +2038,6 @@ impl Default for VkPhysicalDeviceMemoryProperties {
 /// From Vulkan 1.0.
 /// Typed: `PhysicalDeviceProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceProperties {
     pub apiVersion: u32,
     pub driverVersion: u32,
@@ -1984,6 +2050,8 @@ pub struct VkPhysicalDeviceProperties {
     pub sparseProperties: VkPhysicalDeviceSparseProperties,
 }
 
+impl Copy for VkPhysicalDeviceProperties {}
+impl Clone for VkPhysicalDeviceProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceProperties {
     #[inline]
     fn default() -> Self {
@@ -1995,7 +2063,6 @@ impl Default for VkPhysicalDeviceProperties {
 /// From Vulkan 1.0.
 /// Typed: `PhysicalDeviceSparseProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSparseProperties {
     pub residencyStandard2DBlockShape: VkBool32,
     pub residencyStandard2DMultisampleBlockShape: VkBool32,
@@ -2004,6 +2071,8 @@ pub struct VkPhysicalDeviceSparseProperties {
     pub residencyNonResidentStrict: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceSparseProperties {}
+impl Clone for VkPhysicalDeviceSparseProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSparseProperties {
     #[inline]
     fn default() -> Self {
@@ -2048,7 +2117,6 @@ pub type VkPipelineCacheCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `PipelineCacheCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineCacheCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2057,6 +2125,8 @@ pub struct VkPipelineCacheCreateInfo {
     pub pInitialData: *const c_void,
 }
 
+impl Copy for VkPipelineCacheCreateInfo {}
+impl Clone for VkPipelineCacheCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineCacheCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2072,7 +2142,6 @@ pub type VkPipelineCacheHeaderVersion = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `PipelineCacheHeaderVersionOne`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineCacheHeaderVersionOne {
     pub headerSize: u32,
     pub headerVersion: VkPipelineCacheHeaderVersion,
@@ -2081,6 +2150,8 @@ pub struct VkPipelineCacheHeaderVersionOne {
     pub pipelineCacheUUID: [u8; 16],
 }
 
+impl Copy for VkPipelineCacheHeaderVersionOne {}
+impl Clone for VkPipelineCacheHeaderVersionOne { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineCacheHeaderVersionOne {
     #[inline]
     fn default() -> Self {
@@ -2092,7 +2163,6 @@ impl Default for VkPipelineCacheHeaderVersionOne {
 /// From Vulkan 1.0.
 /// Typed: `PipelineColorBlendAttachmentState`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineColorBlendAttachmentState {
     pub blendEnable: VkBool32,
     pub srcColorBlendFactor: VkBlendFactor,
@@ -2104,6 +2174,8 @@ pub struct VkPipelineColorBlendAttachmentState {
     pub colorWriteMask: VkColorComponentFlags,
 }
 
+impl Copy for VkPipelineColorBlendAttachmentState {}
+impl Clone for VkPipelineColorBlendAttachmentState { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineColorBlendAttachmentState {
     #[inline]
     fn default() -> Self {
@@ -2122,7 +2194,6 @@ pub type VkPipelineColorBlendStateCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `PipelineColorBlendStateCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineColorBlendStateCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2134,6 +2205,8 @@ pub struct VkPipelineColorBlendStateCreateInfo {
     pub blendConstants: [f32; 4],
 }
 
+impl Copy for VkPipelineColorBlendStateCreateInfo {}
+impl Clone for VkPipelineColorBlendStateCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineColorBlendStateCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2159,7 +2232,6 @@ pub type VkPipelineDepthStencilStateCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `PipelineDepthStencilStateCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineDepthStencilStateCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2175,6 +2247,8 @@ pub struct VkPipelineDepthStencilStateCreateInfo {
     pub maxDepthBounds: f32,
 }
 
+impl Copy for VkPipelineDepthStencilStateCreateInfo {}
+impl Clone for VkPipelineDepthStencilStateCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineDepthStencilStateCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2190,7 +2264,6 @@ pub type VkPipelineDynamicStateCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `PipelineDynamicStateCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineDynamicStateCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2199,6 +2272,8 @@ pub struct VkPipelineDynamicStateCreateInfo {
     pub pDynamicStates: *const VkDynamicState,
 }
 
+impl Copy for VkPipelineDynamicStateCreateInfo {}
+impl Clone for VkPipelineDynamicStateCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineDynamicStateCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2214,7 +2289,6 @@ pub type VkPipelineInputAssemblyStateCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `PipelineInputAssemblyStateCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineInputAssemblyStateCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2223,6 +2297,8 @@ pub struct VkPipelineInputAssemblyStateCreateInfo {
     pub primitiveRestartEnable: VkBool32,
 }
 
+impl Copy for VkPipelineInputAssemblyStateCreateInfo {}
+impl Clone for VkPipelineInputAssemblyStateCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineInputAssemblyStateCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2246,7 +2322,6 @@ pub type VkPipelineLayoutCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `PipelineLayoutCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineLayoutCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2257,6 +2332,8 @@ pub struct VkPipelineLayoutCreateInfo {
     pub pPushConstantRanges: *const VkPushConstantRange,
 }
 
+impl Copy for VkPipelineLayoutCreateInfo {}
+impl Clone for VkPipelineLayoutCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineLayoutCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2272,7 +2349,6 @@ pub type VkPipelineMultisampleStateCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `PipelineMultisampleStateCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineMultisampleStateCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2285,6 +2361,8 @@ pub struct VkPipelineMultisampleStateCreateInfo {
     pub alphaToOneEnable: VkBool32,
 }
 
+impl Copy for VkPipelineMultisampleStateCreateInfo {}
+impl Clone for VkPipelineMultisampleStateCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineMultisampleStateCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2300,7 +2378,6 @@ pub type VkPipelineRasterizationStateCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `PipelineRasterizationStateCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineRasterizationStateCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2317,6 +2394,8 @@ pub struct VkPipelineRasterizationStateCreateInfo {
     pub lineWidth: f32,
 }
 
+impl Copy for VkPipelineRasterizationStateCreateInfo {}
+impl Clone for VkPipelineRasterizationStateCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineRasterizationStateCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2335,7 +2414,6 @@ pub type VkPipelineShaderStageCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `PipelineShaderStageCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineShaderStageCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2346,6 +2424,8 @@ pub struct VkPipelineShaderStageCreateInfo {
     pub pSpecializationInfo: *const VkSpecializationInfo,
 }
 
+impl Copy for VkPipelineShaderStageCreateInfo {}
+impl Clone for VkPipelineShaderStageCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineShaderStageCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2369,7 +2449,6 @@ pub type VkPipelineTessellationStateCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `PipelineTessellationStateCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineTessellationStateCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2377,6 +2456,8 @@ pub struct VkPipelineTessellationStateCreateInfo {
     pub patchControlPoints: u32,
 }
 
+impl Copy for VkPipelineTessellationStateCreateInfo {}
+impl Clone for VkPipelineTessellationStateCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineTessellationStateCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2392,7 +2473,6 @@ pub type VkPipelineVertexInputStateCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `PipelineVertexInputStateCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineVertexInputStateCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2403,6 +2483,8 @@ pub struct VkPipelineVertexInputStateCreateInfo {
     pub pVertexAttributeDescriptions: *const VkVertexInputAttributeDescription,
 }
 
+impl Copy for VkPipelineVertexInputStateCreateInfo {}
+impl Clone for VkPipelineVertexInputStateCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineVertexInputStateCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2418,7 +2500,6 @@ pub type VkPipelineViewportStateCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `PipelineViewportStateCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineViewportStateCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2429,6 +2510,8 @@ pub struct VkPipelineViewportStateCreateInfo {
     pub pScissors: *const VkRect2D,
 }
 
+impl Copy for VkPipelineViewportStateCreateInfo {}
+impl Clone for VkPipelineViewportStateCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineViewportStateCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2450,13 +2533,14 @@ pub type VkPrimitiveTopology = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `PushConstantRange`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPushConstantRange {
     pub stageFlags: VkShaderStageFlags,
     pub offset: u32,
     pub size: u32,
 }
 
+impl Copy for VkPushConstantRange {}
+impl Clone for VkPushConstantRange { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPushConstantRange {
     #[inline]
     fn default() -> Self {
@@ -2495,7 +2579,6 @@ pub type VkQueryPoolCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `QueryPoolCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueryPoolCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2505,6 +2588,8 @@ pub struct VkQueryPoolCreateInfo {
     pub pipelineStatistics: VkQueryPipelineStatisticFlags,
 }
 
+impl Copy for VkQueryPoolCreateInfo {}
+impl Clone for VkQueryPoolCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueryPoolCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2538,7 +2623,6 @@ pub type VkQueue = *mut VkQueue_T;
 /// From Vulkan 1.0.
 /// Typed: `QueueFamilyProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueueFamilyProperties {
     pub queueFlags: VkQueueFlags,
     pub queueCount: u32,
@@ -2546,6 +2630,8 @@ pub struct VkQueueFamilyProperties {
     pub minImageTransferGranularity: VkExtent3D,
 }
 
+impl Copy for VkQueueFamilyProperties {}
+impl Clone for VkQueueFamilyProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueueFamilyProperties {
     #[inline]
     fn default() -> Self {
@@ -2564,12 +2650,13 @@ pub type VkQueueFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `Rect2D`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRect2D {
     pub offset: VkOffset2D,
     pub extent: VkExtent2D,
 }
 
+impl Copy for VkRect2D {}
+impl Clone for VkRect2D { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRect2D {
     #[inline]
     fn default() -> Self {
@@ -2586,7 +2673,6 @@ pub type VkRenderPass = u64;
 /// From Vulkan 1.0.
 /// Typed: `RenderPassBeginInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassBeginInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2597,6 +2683,8 @@ pub struct VkRenderPassBeginInfo {
     pub pClearValues: *const VkClearValue,
 }
 
+impl Copy for VkRenderPassBeginInfo {}
+impl Clone for VkRenderPassBeginInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassBeginInfo {
     #[inline]
     fn default() -> Self {
@@ -2615,7 +2703,6 @@ pub type VkRenderPassCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `RenderPassCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2628,6 +2715,8 @@ pub struct VkRenderPassCreateInfo {
     pub pDependencies: *const VkSubpassDependency,
 }
 
+impl Copy for VkRenderPassCreateInfo {}
+impl Clone for VkRenderPassCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2670,7 +2759,6 @@ pub type VkSamplerCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `SamplerCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSamplerCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2692,6 +2780,8 @@ pub struct VkSamplerCreateInfo {
     pub unnormalizedCoordinates: VkBool32,
 }
 
+impl Copy for VkSamplerCreateInfo {}
+impl Clone for VkSamplerCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSamplerCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2716,13 +2806,14 @@ pub type VkSemaphoreCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `SemaphoreCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSemaphoreCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub flags: VkSemaphoreCreateFlags,
 }
 
+impl Copy for VkSemaphoreCreateInfo {}
+impl Clone for VkSemaphoreCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSemaphoreCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2743,7 +2834,6 @@ pub type VkShaderModuleCreateFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `ShaderModuleCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkShaderModuleCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -2752,6 +2842,8 @@ pub struct VkShaderModuleCreateInfo {
     pub pCode: *const u32,
 }
 
+impl Copy for VkShaderModuleCreateInfo {}
+impl Clone for VkShaderModuleCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkShaderModuleCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -2775,13 +2867,14 @@ pub type VkSharingMode = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `SparseBufferMemoryBindInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSparseBufferMemoryBindInfo {
     pub buffer: VkBuffer,
     pub bindCount: u32,
     pub pBinds: *const VkSparseMemoryBind,
 }
 
+impl Copy for VkSparseBufferMemoryBindInfo {}
+impl Clone for VkSparseBufferMemoryBindInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSparseBufferMemoryBindInfo {
     #[inline]
     fn default() -> Self {
@@ -2800,13 +2893,14 @@ pub type VkSparseImageFormatFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `SparseImageFormatProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSparseImageFormatProperties {
     pub aspectMask: VkImageAspectFlags,
     pub imageGranularity: VkExtent3D,
     pub flags: VkSparseImageFormatFlags,
 }
 
+impl Copy for VkSparseImageFormatProperties {}
+impl Clone for VkSparseImageFormatProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSparseImageFormatProperties {
     #[inline]
     fn default() -> Self {
@@ -2818,7 +2912,6 @@ impl Default for VkSparseImageFormatProperties {
 /// From Vulkan 1.0.
 /// Typed: `SparseImageMemoryBind`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSparseImageMemoryBind {
     pub subresource: VkImageSubresource,
     pub offset: VkOffset3D,
@@ -2828,6 +2921,8 @@ pub struct VkSparseImageMemoryBind {
     pub flags: VkSparseMemoryBindFlags,
 }
 
+impl Copy for VkSparseImageMemoryBind {}
+impl Clone for VkSparseImageMemoryBind { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSparseImageMemoryBind {
     #[inline]
     fn default() -> Self {
@@ -2839,13 +2934,14 @@ impl Default for VkSparseImageMemoryBind {
 /// From Vulkan 1.0.
 /// Typed: `SparseImageMemoryBindInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSparseImageMemoryBindInfo {
     pub image: VkImage,
     pub bindCount: u32,
     pub pBinds: *const VkSparseImageMemoryBind,
 }
 
+impl Copy for VkSparseImageMemoryBindInfo {}
+impl Clone for VkSparseImageMemoryBindInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSparseImageMemoryBindInfo {
     #[inline]
     fn default() -> Self {
@@ -2857,7 +2953,6 @@ impl Default for VkSparseImageMemoryBindInfo {
 /// From Vulkan 1.0.
 /// Typed: `SparseImageMemoryRequirements`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSparseImageMemoryRequirements {
     pub formatProperties: VkSparseImageFormatProperties,
     pub imageMipTailFirstLod: u32,
@@ -2866,6 +2961,8 @@ pub struct VkSparseImageMemoryRequirements {
     pub imageMipTailStride: VkDeviceSize,
 }
 
+impl Copy for VkSparseImageMemoryRequirements {}
+impl Clone for VkSparseImageMemoryRequirements { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSparseImageMemoryRequirements {
     #[inline]
     fn default() -> Self {
@@ -2877,13 +2974,14 @@ impl Default for VkSparseImageMemoryRequirements {
 /// From Vulkan 1.0.
 /// Typed: `SparseImageOpaqueMemoryBindInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSparseImageOpaqueMemoryBindInfo {
     pub image: VkImage,
     pub bindCount: u32,
     pub pBinds: *const VkSparseMemoryBind,
 }
 
+impl Copy for VkSparseImageOpaqueMemoryBindInfo {}
+impl Clone for VkSparseImageOpaqueMemoryBindInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSparseImageOpaqueMemoryBindInfo {
     #[inline]
     fn default() -> Self {
@@ -2895,7 +2993,6 @@ impl Default for VkSparseImageOpaqueMemoryBindInfo {
 /// From Vulkan 1.0.
 /// Typed: `SparseMemoryBind`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSparseMemoryBind {
     pub resourceOffset: VkDeviceSize,
     pub size: VkDeviceSize,
@@ -2904,6 +3001,8 @@ pub struct VkSparseMemoryBind {
     pub flags: VkSparseMemoryBindFlags,
 }
 
+impl Copy for VkSparseMemoryBind {}
+impl Clone for VkSparseMemoryBind { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSparseMemoryBind {
     #[inline]
     fn default() -> Self {
@@ -2922,7 +3021,6 @@ pub type VkSparseMemoryBindFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `SpecializationInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSpecializationInfo {
     pub mapEntryCount: u32,
     pub pMapEntries: *const VkSpecializationMapEntry,
@@ -2930,6 +3028,8 @@ pub struct VkSpecializationInfo {
     pub pData: *const c_void,
 }
 
+impl Copy for VkSpecializationInfo {}
+impl Clone for VkSpecializationInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSpecializationInfo {
     #[inline]
     fn default() -> Self {
@@ -2941,13 +3041,14 @@ impl Default for VkSpecializationInfo {
 /// From Vulkan 1.0.
 /// Typed: `SpecializationMapEntry`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSpecializationMapEntry {
     pub constantID: u32,
     pub offset: u32,
     pub size: usize,
 }
 
+impl Copy for VkSpecializationMapEntry {}
+impl Clone for VkSpecializationMapEntry { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSpecializationMapEntry {
     #[inline]
     fn default() -> Self {
@@ -2976,7 +3077,6 @@ pub type VkStencilOp = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `StencilOpState`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkStencilOpState {
     pub failOp: VkStencilOp,
     pub passOp: VkStencilOp,
@@ -2987,6 +3087,8 @@ pub struct VkStencilOpState {
     pub reference: u32,
 }
 
+impl Copy for VkStencilOpState {}
+impl Clone for VkStencilOpState { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkStencilOpState {
     #[inline]
     fn default() -> Self {
@@ -3002,7 +3104,6 @@ pub type VkStructureType = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `SubmitInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubmitInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -3015,6 +3116,8 @@ pub struct VkSubmitInfo {
     pub pSignalSemaphores: *const VkSemaphore,
 }
 
+impl Copy for VkSubmitInfo {}
+impl Clone for VkSubmitInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubmitInfo {
     #[inline]
     fn default() -> Self {
@@ -3031,7 +3134,6 @@ pub type VkSubpassContents = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `SubpassDependency`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubpassDependency {
     pub srcSubpass: u32,
     pub dstSubpass: u32,
@@ -3042,6 +3144,8 @@ pub struct VkSubpassDependency {
     pub dependencyFlags: VkDependencyFlags,
 }
 
+impl Copy for VkSubpassDependency {}
+impl Clone for VkSubpassDependency { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubpassDependency {
     #[inline]
     fn default() -> Self {
@@ -3053,7 +3157,6 @@ impl Default for VkSubpassDependency {
 /// From Vulkan 1.0.
 /// Typed: `SubpassDescription`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubpassDescription {
     pub flags: VkSubpassDescriptionFlags,
     pub pipelineBindPoint: VkPipelineBindPoint,
@@ -3067,6 +3170,8 @@ pub struct VkSubpassDescription {
     pub pPreserveAttachments: *const u32,
 }
 
+impl Copy for VkSubpassDescription {}
+impl Clone for VkSubpassDescription { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubpassDescription {
     #[inline]
     fn default() -> Self {
@@ -3085,7 +3190,6 @@ pub type VkSubpassDescriptionFlags = VkFlags;
 /// From Vulkan 1.0.
 /// Typed: `SubresourceLayout`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubresourceLayout {
     pub offset: VkDeviceSize,
     pub size: VkDeviceSize,
@@ -3094,6 +3198,8 @@ pub struct VkSubresourceLayout {
     pub depthPitch: VkDeviceSize,
 }
 
+impl Copy for VkSubresourceLayout {}
+impl Clone for VkSubresourceLayout { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubresourceLayout {
     #[inline]
     fn default() -> Self {
@@ -3113,7 +3219,6 @@ pub type VkVendorId = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `VertexInputAttributeDescription`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVertexInputAttributeDescription {
     pub location: u32,
     pub binding: u32,
@@ -3121,6 +3226,8 @@ pub struct VkVertexInputAttributeDescription {
     pub offset: u32,
 }
 
+impl Copy for VkVertexInputAttributeDescription {}
+impl Clone for VkVertexInputAttributeDescription { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVertexInputAttributeDescription {
     #[inline]
     fn default() -> Self {
@@ -3132,13 +3239,14 @@ impl Default for VkVertexInputAttributeDescription {
 /// From Vulkan 1.0.
 /// Typed: `VertexInputBindingDescription`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVertexInputBindingDescription {
     pub binding: u32,
     pub stride: u32,
     pub inputRate: VkVertexInputRate,
 }
 
+impl Copy for VkVertexInputBindingDescription {}
+impl Clone for VkVertexInputBindingDescription { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVertexInputBindingDescription {
     #[inline]
     fn default() -> Self {
@@ -3154,7 +3262,6 @@ pub type VkVertexInputRate = c_uint;
 /// From Vulkan 1.0.
 /// Typed: `Viewport`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkViewport {
     pub x: f32,
     pub y: f32,
@@ -3164,6 +3271,8 @@ pub struct VkViewport {
     pub maxDepth: f32,
 }
 
+impl Copy for VkViewport {}
+impl Clone for VkViewport { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkViewport {
     #[inline]
     fn default() -> Self {
@@ -3175,7 +3284,6 @@ impl Default for VkViewport {
 /// From Vulkan 1.0.
 /// Typed: `WriteDescriptorSet`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkWriteDescriptorSet {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -3189,6 +3297,8 @@ pub struct VkWriteDescriptorSet {
     pub pTexelBufferView: *const VkBufferView,
 }
 
+impl Copy for VkWriteDescriptorSet {}
+impl Clone for VkWriteDescriptorSet { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkWriteDescriptorSet {
     #[inline]
     fn default() -> Self {

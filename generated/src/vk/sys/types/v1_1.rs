@@ -5,7 +5,6 @@ use super::*;
 /// From Vulkan 1.1.
 /// Typed: `BindBufferMemoryDeviceGroupInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindBufferMemoryDeviceGroupInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -13,6 +12,8 @@ pub struct VkBindBufferMemoryDeviceGroupInfo {
     pub pDeviceIndices: *const u32,
 }
 
+impl Copy for VkBindBufferMemoryDeviceGroupInfo {}
+impl Clone for VkBindBufferMemoryDeviceGroupInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindBufferMemoryDeviceGroupInfo {
     #[inline]
     fn default() -> Self {
@@ -24,7 +25,6 @@ impl Default for VkBindBufferMemoryDeviceGroupInfo {
 /// From Vulkan 1.1.
 /// Typed: `BindBufferMemoryInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindBufferMemoryInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -33,6 +33,8 @@ pub struct VkBindBufferMemoryInfo {
     pub memoryOffset: VkDeviceSize,
 }
 
+impl Copy for VkBindBufferMemoryInfo {}
+impl Clone for VkBindBufferMemoryInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindBufferMemoryInfo {
     #[inline]
     fn default() -> Self {
@@ -44,7 +46,6 @@ impl Default for VkBindBufferMemoryInfo {
 /// From Vulkan 1.1.
 /// Typed: `BindImageMemoryDeviceGroupInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindImageMemoryDeviceGroupInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -54,6 +55,8 @@ pub struct VkBindImageMemoryDeviceGroupInfo {
     pub pSplitInstanceBindRegions: *const VkRect2D,
 }
 
+impl Copy for VkBindImageMemoryDeviceGroupInfo {}
+impl Clone for VkBindImageMemoryDeviceGroupInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindImageMemoryDeviceGroupInfo {
     #[inline]
     fn default() -> Self {
@@ -65,7 +68,6 @@ impl Default for VkBindImageMemoryDeviceGroupInfo {
 /// From Vulkan 1.1.
 /// Typed: `BindImageMemoryInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindImageMemoryInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -74,6 +76,8 @@ pub struct VkBindImageMemoryInfo {
     pub memoryOffset: VkDeviceSize,
 }
 
+impl Copy for VkBindImageMemoryInfo {}
+impl Clone for VkBindImageMemoryInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindImageMemoryInfo {
     #[inline]
     fn default() -> Self {
@@ -85,13 +89,14 @@ impl Default for VkBindImageMemoryInfo {
 /// From Vulkan 1.1.
 /// Typed: `BindImagePlaneMemoryInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindImagePlaneMemoryInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub planeAspect: VkImageAspectFlagBits,
 }
 
+impl Copy for VkBindImagePlaneMemoryInfo {}
+impl Clone for VkBindImagePlaneMemoryInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindImagePlaneMemoryInfo {
     #[inline]
     fn default() -> Self {
@@ -103,13 +108,14 @@ impl Default for VkBindImagePlaneMemoryInfo {
 /// From Vulkan 1.1.
 /// Typed: `BufferMemoryRequirementsInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferMemoryRequirementsInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub buffer: VkBuffer,
 }
 
+impl Copy for VkBufferMemoryRequirementsInfo2 {}
+impl Clone for VkBufferMemoryRequirementsInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferMemoryRequirementsInfo2 {
     #[inline]
     fn default() -> Self {
@@ -130,13 +136,14 @@ pub type VkCommandPoolTrimFlags = VkFlags;
 /// From Vulkan 1.1.
 /// Typed: `DescriptorSetLayoutSupport`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorSetLayoutSupport {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub supported: VkBool32,
 }
 
+impl Copy for VkDescriptorSetLayoutSupport {}
+impl Clone for VkDescriptorSetLayoutSupport { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorSetLayoutSupport {
     #[inline]
     fn default() -> Self {
@@ -157,7 +164,6 @@ pub type VkDescriptorUpdateTemplateCreateFlags = VkFlags;
 /// From Vulkan 1.1.
 /// Typed: `DescriptorUpdateTemplateCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorUpdateTemplateCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -171,6 +177,8 @@ pub struct VkDescriptorUpdateTemplateCreateInfo {
     pub set: u32,
 }
 
+impl Copy for VkDescriptorUpdateTemplateCreateInfo {}
+impl Clone for VkDescriptorUpdateTemplateCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorUpdateTemplateCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -182,7 +190,6 @@ impl Default for VkDescriptorUpdateTemplateCreateInfo {
 /// From Vulkan 1.1.
 /// Typed: `DescriptorUpdateTemplateEntry`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorUpdateTemplateEntry {
     pub dstBinding: u32,
     pub dstArrayElement: u32,
@@ -192,6 +199,8 @@ pub struct VkDescriptorUpdateTemplateEntry {
     pub stride: usize,
 }
 
+impl Copy for VkDescriptorUpdateTemplateEntry {}
+impl Clone for VkDescriptorUpdateTemplateEntry { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorUpdateTemplateEntry {
     #[inline]
     fn default() -> Self {
@@ -207,7 +216,6 @@ pub type VkDescriptorUpdateTemplateType = c_uint;
 /// From Vulkan 1.1.
 /// Typed: `DeviceGroupBindSparseInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceGroupBindSparseInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -215,6 +223,8 @@ pub struct VkDeviceGroupBindSparseInfo {
     pub memoryDeviceIndex: u32,
 }
 
+impl Copy for VkDeviceGroupBindSparseInfo {}
+impl Clone for VkDeviceGroupBindSparseInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceGroupBindSparseInfo {
     #[inline]
     fn default() -> Self {
@@ -226,13 +236,14 @@ impl Default for VkDeviceGroupBindSparseInfo {
 /// From Vulkan 1.1.
 /// Typed: `DeviceGroupCommandBufferBeginInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceGroupCommandBufferBeginInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub deviceMask: u32,
 }
 
+impl Copy for VkDeviceGroupCommandBufferBeginInfo {}
+impl Clone for VkDeviceGroupCommandBufferBeginInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceGroupCommandBufferBeginInfo {
     #[inline]
     fn default() -> Self {
@@ -244,7 +255,6 @@ impl Default for VkDeviceGroupCommandBufferBeginInfo {
 /// From Vulkan 1.1.
 /// Typed: `DeviceGroupDeviceCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceGroupDeviceCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -252,6 +262,8 @@ pub struct VkDeviceGroupDeviceCreateInfo {
     pub pPhysicalDevices: *const VkPhysicalDevice,
 }
 
+impl Copy for VkDeviceGroupDeviceCreateInfo {}
+impl Clone for VkDeviceGroupDeviceCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceGroupDeviceCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -263,7 +275,6 @@ impl Default for VkDeviceGroupDeviceCreateInfo {
 /// From Vulkan 1.1.
 /// Typed: `DeviceGroupRenderPassBeginInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceGroupRenderPassBeginInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -272,6 +283,8 @@ pub struct VkDeviceGroupRenderPassBeginInfo {
     pub pDeviceRenderAreas: *const VkRect2D,
 }
 
+impl Copy for VkDeviceGroupRenderPassBeginInfo {}
+impl Clone for VkDeviceGroupRenderPassBeginInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceGroupRenderPassBeginInfo {
     #[inline]
     fn default() -> Self {
@@ -283,7 +296,6 @@ impl Default for VkDeviceGroupRenderPassBeginInfo {
 /// From Vulkan 1.1.
 /// Typed: `DeviceGroupSubmitInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceGroupSubmitInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -295,6 +307,8 @@ pub struct VkDeviceGroupSubmitInfo {
     pub pSignalSemaphoreDeviceIndices: *const u32,
 }
 
+impl Copy for VkDeviceGroupSubmitInfo {}
+impl Clone for VkDeviceGroupSubmitInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceGroupSubmitInfo {
     #[inline]
     fn default() -> Self {
@@ -309,7 +323,6 @@ pub type VkDeviceQueueCreateFlagBits = VkDeviceQueueCreateFlags;
 /// From Vulkan 1.1.
 /// Typed: `DeviceQueueInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceQueueInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -318,6 +331,8 @@ pub struct VkDeviceQueueInfo2 {
     pub queueIndex: u32,
 }
 
+impl Copy for VkDeviceQueueInfo2 {}
+impl Clone for VkDeviceQueueInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceQueueInfo2 {
     #[inline]
     fn default() -> Self {
@@ -329,13 +344,14 @@ impl Default for VkDeviceQueueInfo2 {
 /// From Vulkan 1.1.
 /// Typed: `ExportFenceCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportFenceCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub handleTypes: VkExternalFenceHandleTypeFlags,
 }
 
+impl Copy for VkExportFenceCreateInfo {}
+impl Clone for VkExportFenceCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportFenceCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -347,13 +363,14 @@ impl Default for VkExportFenceCreateInfo {
 /// From Vulkan 1.1.
 /// Typed: `ExportMemoryAllocateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportMemoryAllocateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub handleTypes: VkExternalMemoryHandleTypeFlags,
 }
 
+impl Copy for VkExportMemoryAllocateInfo {}
+impl Clone for VkExportMemoryAllocateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportMemoryAllocateInfo {
     #[inline]
     fn default() -> Self {
@@ -365,13 +382,14 @@ impl Default for VkExportMemoryAllocateInfo {
 /// From Vulkan 1.1.
 /// Typed: `ExportSemaphoreCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExportSemaphoreCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub handleTypes: VkExternalSemaphoreHandleTypeFlags,
 }
 
+impl Copy for VkExportSemaphoreCreateInfo {}
+impl Clone for VkExportSemaphoreCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExportSemaphoreCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -383,13 +401,14 @@ impl Default for VkExportSemaphoreCreateInfo {
 /// From Vulkan 1.1.
 /// Typed: `ExternalBufferProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalBufferProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub externalMemoryProperties: VkExternalMemoryProperties,
 }
 
+impl Copy for VkExternalBufferProperties {}
+impl Clone for VkExternalBufferProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalBufferProperties {
     #[inline]
     fn default() -> Self {
@@ -415,7 +434,6 @@ pub type VkExternalFenceHandleTypeFlags = VkFlags;
 /// From Vulkan 1.1.
 /// Typed: `ExternalFenceProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalFenceProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -424,6 +442,8 @@ pub struct VkExternalFenceProperties {
     pub externalFenceFeatures: VkExternalFenceFeatureFlags,
 }
 
+impl Copy for VkExternalFenceProperties {}
+impl Clone for VkExternalFenceProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalFenceProperties {
     #[inline]
     fn default() -> Self {
@@ -435,13 +455,14 @@ impl Default for VkExternalFenceProperties {
 /// From Vulkan 1.1.
 /// Typed: `ExternalImageFormatProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalImageFormatProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub externalMemoryProperties: VkExternalMemoryProperties,
 }
 
+impl Copy for VkExternalImageFormatProperties {}
+impl Clone for VkExternalImageFormatProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalImageFormatProperties {
     #[inline]
     fn default() -> Self {
@@ -453,13 +474,14 @@ impl Default for VkExternalImageFormatProperties {
 /// From Vulkan 1.1.
 /// Typed: `ExternalMemoryBufferCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalMemoryBufferCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub handleTypes: VkExternalMemoryHandleTypeFlags,
 }
 
+impl Copy for VkExternalMemoryBufferCreateInfo {}
+impl Clone for VkExternalMemoryBufferCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalMemoryBufferCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -490,13 +512,14 @@ pub type VkExternalMemoryHandleTypeFlags = VkFlags;
 /// From Vulkan 1.1.
 /// Typed: `ExternalMemoryImageCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalMemoryImageCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub handleTypes: VkExternalMemoryHandleTypeFlags,
 }
 
+impl Copy for VkExternalMemoryImageCreateInfo {}
+impl Clone for VkExternalMemoryImageCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalMemoryImageCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -508,13 +531,14 @@ impl Default for VkExternalMemoryImageCreateInfo {
 /// From Vulkan 1.1.
 /// Typed: `ExternalMemoryProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalMemoryProperties {
     pub externalMemoryFeatures: VkExternalMemoryFeatureFlags,
     pub exportFromImportedHandleTypes: VkExternalMemoryHandleTypeFlags,
     pub compatibleHandleTypes: VkExternalMemoryHandleTypeFlags,
 }
 
+impl Copy for VkExternalMemoryProperties {}
+impl Clone for VkExternalMemoryProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalMemoryProperties {
     #[inline]
     fn default() -> Self {
@@ -540,7 +564,6 @@ pub type VkExternalSemaphoreHandleTypeFlags = VkFlags;
 /// From Vulkan 1.1.
 /// Typed: `ExternalSemaphoreProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkExternalSemaphoreProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -549,6 +572,8 @@ pub struct VkExternalSemaphoreProperties {
     pub externalSemaphoreFeatures: VkExternalSemaphoreFeatureFlags,
 }
 
+impl Copy for VkExternalSemaphoreProperties {}
+impl Clone for VkExternalSemaphoreProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkExternalSemaphoreProperties {
     #[inline]
     fn default() -> Self {
@@ -567,13 +592,14 @@ pub type VkFenceImportFlags = VkFlags;
 /// From Vulkan 1.1.
 /// Typed: `FormatProperties2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFormatProperties2 {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub formatProperties: VkFormatProperties,
 }
 
+impl Copy for VkFormatProperties2 {}
+impl Clone for VkFormatProperties2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFormatProperties2 {
     #[inline]
     fn default() -> Self {
@@ -585,13 +611,14 @@ impl Default for VkFormatProperties2 {
 /// From Vulkan 1.1.
 /// Typed: `ImageFormatProperties2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageFormatProperties2 {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub imageFormatProperties: VkImageFormatProperties,
 }
 
+impl Copy for VkImageFormatProperties2 {}
+impl Clone for VkImageFormatProperties2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageFormatProperties2 {
     #[inline]
     fn default() -> Self {
@@ -603,13 +630,14 @@ impl Default for VkImageFormatProperties2 {
 /// From Vulkan 1.1.
 /// Typed: `ImageMemoryRequirementsInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageMemoryRequirementsInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub image: VkImage,
 }
 
+impl Copy for VkImageMemoryRequirementsInfo2 {}
+impl Clone for VkImageMemoryRequirementsInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageMemoryRequirementsInfo2 {
     #[inline]
     fn default() -> Self {
@@ -621,13 +649,14 @@ impl Default for VkImageMemoryRequirementsInfo2 {
 /// From Vulkan 1.1.
 /// Typed: `ImagePlaneMemoryRequirementsInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImagePlaneMemoryRequirementsInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub planeAspect: VkImageAspectFlagBits,
 }
 
+impl Copy for VkImagePlaneMemoryRequirementsInfo {}
+impl Clone for VkImagePlaneMemoryRequirementsInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImagePlaneMemoryRequirementsInfo {
     #[inline]
     fn default() -> Self {
@@ -639,13 +668,14 @@ impl Default for VkImagePlaneMemoryRequirementsInfo {
 /// From Vulkan 1.1.
 /// Typed: `ImageSparseMemoryRequirementsInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageSparseMemoryRequirementsInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub image: VkImage,
 }
 
+impl Copy for VkImageSparseMemoryRequirementsInfo2 {}
+impl Clone for VkImageSparseMemoryRequirementsInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageSparseMemoryRequirementsInfo2 {
     #[inline]
     fn default() -> Self {
@@ -657,13 +687,14 @@ impl Default for VkImageSparseMemoryRequirementsInfo2 {
 /// From Vulkan 1.1.
 /// Typed: `ImageViewUsageCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageViewUsageCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub usage: VkImageUsageFlags,
 }
 
+impl Copy for VkImageViewUsageCreateInfo {}
+impl Clone for VkImageViewUsageCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageViewUsageCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -675,13 +706,14 @@ impl Default for VkImageViewUsageCreateInfo {
 /// From Vulkan 1.1.
 /// Typed: `InputAttachmentAspectReference`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkInputAttachmentAspectReference {
     pub subpass: u32,
     pub inputAttachmentIndex: u32,
     pub aspectMask: VkImageAspectFlags,
 }
 
+impl Copy for VkInputAttachmentAspectReference {}
+impl Clone for VkInputAttachmentAspectReference { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkInputAttachmentAspectReference {
     #[inline]
     fn default() -> Self {
@@ -700,7 +732,6 @@ pub type VkMemoryAllocateFlags = VkFlags;
 /// From Vulkan 1.1.
 /// Typed: `MemoryAllocateFlagsInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryAllocateFlagsInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -708,6 +739,8 @@ pub struct VkMemoryAllocateFlagsInfo {
     pub deviceMask: u32,
 }
 
+impl Copy for VkMemoryAllocateFlagsInfo {}
+impl Clone for VkMemoryAllocateFlagsInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryAllocateFlagsInfo {
     #[inline]
     fn default() -> Self {
@@ -719,7 +752,6 @@ impl Default for VkMemoryAllocateFlagsInfo {
 /// From Vulkan 1.1.
 /// Typed: `MemoryDedicatedAllocateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryDedicatedAllocateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -727,6 +759,8 @@ pub struct VkMemoryDedicatedAllocateInfo {
     pub buffer: VkBuffer,
 }
 
+impl Copy for VkMemoryDedicatedAllocateInfo {}
+impl Clone for VkMemoryDedicatedAllocateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryDedicatedAllocateInfo {
     #[inline]
     fn default() -> Self {
@@ -738,7 +772,6 @@ impl Default for VkMemoryDedicatedAllocateInfo {
 /// From Vulkan 1.1.
 /// Typed: `MemoryDedicatedRequirements`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryDedicatedRequirements {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -746,6 +779,8 @@ pub struct VkMemoryDedicatedRequirements {
     pub requiresDedicatedAllocation: VkBool32,
 }
 
+impl Copy for VkMemoryDedicatedRequirements {}
+impl Clone for VkMemoryDedicatedRequirements { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryDedicatedRequirements {
     #[inline]
     fn default() -> Self {
@@ -757,13 +792,14 @@ impl Default for VkMemoryDedicatedRequirements {
 /// From Vulkan 1.1.
 /// Typed: `MemoryRequirements2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryRequirements2 {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub memoryRequirements: VkMemoryRequirements,
 }
 
+impl Copy for VkMemoryRequirements2 {}
+impl Clone for VkMemoryRequirements2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryRequirements2 {
     #[inline]
     fn default() -> Self {
@@ -782,7 +818,6 @@ pub type VkPeerMemoryFeatureFlags = VkFlags;
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDevice16BitStorageFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevice16BitStorageFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -792,6 +827,8 @@ pub struct VkPhysicalDevice16BitStorageFeatures {
     pub storageInputOutput16: VkBool32,
 }
 
+impl Copy for VkPhysicalDevice16BitStorageFeatures {}
+impl Clone for VkPhysicalDevice16BitStorageFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevice16BitStorageFeatures {
     #[inline]
     fn default() -> Self {
@@ -803,7 +840,6 @@ impl Default for VkPhysicalDevice16BitStorageFeatures {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceExternalBufferInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExternalBufferInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -812,6 +848,8 @@ pub struct VkPhysicalDeviceExternalBufferInfo {
     pub handleType: VkExternalMemoryHandleTypeFlagBits,
 }
 
+impl Copy for VkPhysicalDeviceExternalBufferInfo {}
+impl Clone for VkPhysicalDeviceExternalBufferInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExternalBufferInfo {
     #[inline]
     fn default() -> Self {
@@ -823,13 +861,14 @@ impl Default for VkPhysicalDeviceExternalBufferInfo {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceExternalFenceInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExternalFenceInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub handleType: VkExternalFenceHandleTypeFlagBits,
 }
 
+impl Copy for VkPhysicalDeviceExternalFenceInfo {}
+impl Clone for VkPhysicalDeviceExternalFenceInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExternalFenceInfo {
     #[inline]
     fn default() -> Self {
@@ -841,13 +880,14 @@ impl Default for VkPhysicalDeviceExternalFenceInfo {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceExternalImageFormatInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExternalImageFormatInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub handleType: VkExternalMemoryHandleTypeFlagBits,
 }
 
+impl Copy for VkPhysicalDeviceExternalImageFormatInfo {}
+impl Clone for VkPhysicalDeviceExternalImageFormatInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExternalImageFormatInfo {
     #[inline]
     fn default() -> Self {
@@ -859,13 +899,14 @@ impl Default for VkPhysicalDeviceExternalImageFormatInfo {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceExternalSemaphoreInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceExternalSemaphoreInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub handleType: VkExternalSemaphoreHandleTypeFlagBits,
 }
 
+impl Copy for VkPhysicalDeviceExternalSemaphoreInfo {}
+impl Clone for VkPhysicalDeviceExternalSemaphoreInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceExternalSemaphoreInfo {
     #[inline]
     fn default() -> Self {
@@ -877,13 +918,14 @@ impl Default for VkPhysicalDeviceExternalSemaphoreInfo {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceFeatures2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFeatures2 {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub features: VkPhysicalDeviceFeatures,
 }
 
+impl Copy for VkPhysicalDeviceFeatures2 {}
+impl Clone for VkPhysicalDeviceFeatures2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFeatures2 {
     #[inline]
     fn default() -> Self {
@@ -895,7 +937,6 @@ impl Default for VkPhysicalDeviceFeatures2 {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceGroupProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceGroupProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -904,6 +945,8 @@ pub struct VkPhysicalDeviceGroupProperties {
     pub subsetAllocation: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceGroupProperties {}
+impl Clone for VkPhysicalDeviceGroupProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceGroupProperties {
     #[inline]
     fn default() -> Self {
@@ -915,7 +958,6 @@ impl Default for VkPhysicalDeviceGroupProperties {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceIDProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceIDProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -926,6 +968,8 @@ pub struct VkPhysicalDeviceIDProperties {
     pub deviceLUIDValid: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceIDProperties {}
+impl Clone for VkPhysicalDeviceIDProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceIDProperties {
     #[inline]
     fn default() -> Self {
@@ -937,7 +981,6 @@ impl Default for VkPhysicalDeviceIDProperties {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceImageFormatInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageFormatInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -948,6 +991,8 @@ pub struct VkPhysicalDeviceImageFormatInfo2 {
     pub flags: VkImageCreateFlags,
 }
 
+impl Copy for VkPhysicalDeviceImageFormatInfo2 {}
+impl Clone for VkPhysicalDeviceImageFormatInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageFormatInfo2 {
     #[inline]
     fn default() -> Self {
@@ -959,7 +1004,6 @@ impl Default for VkPhysicalDeviceImageFormatInfo2 {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceMaintenance3Properties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance3Properties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -967,6 +1011,8 @@ pub struct VkPhysicalDeviceMaintenance3Properties {
     pub maxMemoryAllocationSize: VkDeviceSize,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance3Properties {}
+impl Clone for VkPhysicalDeviceMaintenance3Properties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance3Properties {
     #[inline]
     fn default() -> Self {
@@ -978,13 +1024,14 @@ impl Default for VkPhysicalDeviceMaintenance3Properties {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceMemoryProperties2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMemoryProperties2 {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub memoryProperties: VkPhysicalDeviceMemoryProperties,
 }
 
+impl Copy for VkPhysicalDeviceMemoryProperties2 {}
+impl Clone for VkPhysicalDeviceMemoryProperties2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMemoryProperties2 {
     #[inline]
     fn default() -> Self {
@@ -996,7 +1043,6 @@ impl Default for VkPhysicalDeviceMemoryProperties2 {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceMultiviewFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMultiviewFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1005,6 +1051,8 @@ pub struct VkPhysicalDeviceMultiviewFeatures {
     pub multiviewTessellationShader: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMultiviewFeatures {}
+impl Clone for VkPhysicalDeviceMultiviewFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMultiviewFeatures {
     #[inline]
     fn default() -> Self {
@@ -1016,7 +1064,6 @@ impl Default for VkPhysicalDeviceMultiviewFeatures {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceMultiviewProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMultiviewProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1024,6 +1071,8 @@ pub struct VkPhysicalDeviceMultiviewProperties {
     pub maxMultiviewInstanceIndex: u32,
 }
 
+impl Copy for VkPhysicalDeviceMultiviewProperties {}
+impl Clone for VkPhysicalDeviceMultiviewProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMultiviewProperties {
     #[inline]
     fn default() -> Self {
@@ -1035,13 +1084,14 @@ impl Default for VkPhysicalDeviceMultiviewProperties {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDevicePointClippingProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePointClippingProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pointClippingBehavior: VkPointClippingBehavior,
 }
 
+impl Copy for VkPhysicalDevicePointClippingProperties {}
+impl Clone for VkPhysicalDevicePointClippingProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePointClippingProperties {
     #[inline]
     fn default() -> Self {
@@ -1053,13 +1103,14 @@ impl Default for VkPhysicalDevicePointClippingProperties {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceProperties2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceProperties2 {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub properties: VkPhysicalDeviceProperties,
 }
 
+impl Copy for VkPhysicalDeviceProperties2 {}
+impl Clone for VkPhysicalDeviceProperties2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceProperties2 {
     #[inline]
     fn default() -> Self {
@@ -1071,13 +1122,14 @@ impl Default for VkPhysicalDeviceProperties2 {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceProtectedMemoryFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceProtectedMemoryFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub protectedMemory: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceProtectedMemoryFeatures {}
+impl Clone for VkPhysicalDeviceProtectedMemoryFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceProtectedMemoryFeatures {
     #[inline]
     fn default() -> Self {
@@ -1089,13 +1141,14 @@ impl Default for VkPhysicalDeviceProtectedMemoryFeatures {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceProtectedMemoryProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceProtectedMemoryProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub protectedNoFault: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceProtectedMemoryProperties {}
+impl Clone for VkPhysicalDeviceProtectedMemoryProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceProtectedMemoryProperties {
     #[inline]
     fn default() -> Self {
@@ -1107,13 +1160,14 @@ impl Default for VkPhysicalDeviceProtectedMemoryProperties {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceSamplerYcbcrConversionFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSamplerYcbcrConversionFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub samplerYcbcrConversion: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceSamplerYcbcrConversionFeatures {}
+impl Clone for VkPhysicalDeviceSamplerYcbcrConversionFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSamplerYcbcrConversionFeatures {
     #[inline]
     fn default() -> Self {
@@ -1128,13 +1182,14 @@ pub type VkPhysicalDeviceShaderDrawParameterFeatures = VkPhysicalDeviceShaderDra
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceShaderDrawParametersFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderDrawParametersFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderDrawParameters: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderDrawParametersFeatures {}
+impl Clone for VkPhysicalDeviceShaderDrawParametersFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderDrawParametersFeatures {
     #[inline]
     fn default() -> Self {
@@ -1146,7 +1201,6 @@ impl Default for VkPhysicalDeviceShaderDrawParametersFeatures {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceSparseImageFormatInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSparseImageFormatInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1157,6 +1211,8 @@ pub struct VkPhysicalDeviceSparseImageFormatInfo2 {
     pub tiling: VkImageTiling,
 }
 
+impl Copy for VkPhysicalDeviceSparseImageFormatInfo2 {}
+impl Clone for VkPhysicalDeviceSparseImageFormatInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSparseImageFormatInfo2 {
     #[inline]
     fn default() -> Self {
@@ -1168,7 +1224,6 @@ impl Default for VkPhysicalDeviceSparseImageFormatInfo2 {
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceSubgroupProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSubgroupProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1178,6 +1233,8 @@ pub struct VkPhysicalDeviceSubgroupProperties {
     pub quadOperationsInAllStages: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceSubgroupProperties {}
+impl Clone for VkPhysicalDeviceSubgroupProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSubgroupProperties {
     #[inline]
     fn default() -> Self {
@@ -1192,7 +1249,6 @@ pub type VkPhysicalDeviceVariablePointerFeatures = VkPhysicalDeviceVariablePoint
 /// From Vulkan 1.1.
 /// Typed: `PhysicalDeviceVariablePointersFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVariablePointersFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -1200,6 +1256,8 @@ pub struct VkPhysicalDeviceVariablePointersFeatures {
     pub variablePointers: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVariablePointersFeatures {}
+impl Clone for VkPhysicalDeviceVariablePointersFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVariablePointersFeatures {
     #[inline]
     fn default() -> Self {
@@ -1211,13 +1269,14 @@ impl Default for VkPhysicalDeviceVariablePointersFeatures {
 /// From Vulkan 1.1.
 /// Typed: `PipelineTessellationDomainOriginStateCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineTessellationDomainOriginStateCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub domainOrigin: VkTessellationDomainOrigin,
 }
 
+impl Copy for VkPipelineTessellationDomainOriginStateCreateInfo {}
+impl Clone for VkPipelineTessellationDomainOriginStateCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineTessellationDomainOriginStateCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1233,13 +1292,14 @@ pub type VkPointClippingBehavior = c_uint;
 /// From Vulkan 1.1.
 /// Typed: `ProtectedSubmitInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkProtectedSubmitInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub protectedSubmit: VkBool32,
 }
 
+impl Copy for VkProtectedSubmitInfo {}
+impl Clone for VkProtectedSubmitInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkProtectedSubmitInfo {
     #[inline]
     fn default() -> Self {
@@ -1251,13 +1311,14 @@ impl Default for VkProtectedSubmitInfo {
 /// From Vulkan 1.1.
 /// Typed: `QueueFamilyProperties2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueueFamilyProperties2 {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub queueFamilyProperties: VkQueueFamilyProperties,
 }
 
+impl Copy for VkQueueFamilyProperties2 {}
+impl Clone for VkQueueFamilyProperties2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueueFamilyProperties2 {
     #[inline]
     fn default() -> Self {
@@ -1269,7 +1330,6 @@ impl Default for VkQueueFamilyProperties2 {
 /// From Vulkan 1.1.
 /// Typed: `RenderPassInputAttachmentAspectCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassInputAttachmentAspectCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1277,6 +1337,8 @@ pub struct VkRenderPassInputAttachmentAspectCreateInfo {
     pub pAspectReferences: *const VkInputAttachmentAspectReference,
 }
 
+impl Copy for VkRenderPassInputAttachmentAspectCreateInfo {}
+impl Clone for VkRenderPassInputAttachmentAspectCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassInputAttachmentAspectCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1288,7 +1350,6 @@ impl Default for VkRenderPassInputAttachmentAspectCreateInfo {
 /// From Vulkan 1.1.
 /// Typed: `RenderPassMultiviewCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassMultiviewCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1300,6 +1361,8 @@ pub struct VkRenderPassMultiviewCreateInfo {
     pub pCorrelationMasks: *const u32,
 }
 
+impl Copy for VkRenderPassMultiviewCreateInfo {}
+impl Clone for VkRenderPassMultiviewCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassMultiviewCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1316,7 +1379,6 @@ pub type VkSamplerYcbcrConversion = u64;
 /// From Vulkan 1.1.
 /// Typed: `SamplerYcbcrConversionCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSamplerYcbcrConversionCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1330,6 +1392,8 @@ pub struct VkSamplerYcbcrConversionCreateInfo {
     pub forceExplicitReconstruction: VkBool32,
 }
 
+impl Copy for VkSamplerYcbcrConversionCreateInfo {}
+impl Clone for VkSamplerYcbcrConversionCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSamplerYcbcrConversionCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1341,13 +1405,14 @@ impl Default for VkSamplerYcbcrConversionCreateInfo {
 /// From Vulkan 1.1.
 /// Typed: `SamplerYcbcrConversionImageFormatProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSamplerYcbcrConversionImageFormatProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub combinedImageSamplerDescriptorCount: u32,
 }
 
+impl Copy for VkSamplerYcbcrConversionImageFormatProperties {}
+impl Clone for VkSamplerYcbcrConversionImageFormatProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSamplerYcbcrConversionImageFormatProperties {
     #[inline]
     fn default() -> Self {
@@ -1359,13 +1424,14 @@ impl Default for VkSamplerYcbcrConversionImageFormatProperties {
 /// From Vulkan 1.1.
 /// Typed: `SamplerYcbcrConversionInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSamplerYcbcrConversionInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub conversion: VkSamplerYcbcrConversion,
 }
 
+impl Copy for VkSamplerYcbcrConversionInfo {}
+impl Clone for VkSamplerYcbcrConversionInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSamplerYcbcrConversionInfo {
     #[inline]
     fn default() -> Self {
@@ -1392,13 +1458,14 @@ pub type VkSemaphoreImportFlags = VkFlags;
 /// From Vulkan 1.1.
 /// Typed: `SparseImageFormatProperties2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSparseImageFormatProperties2 {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub properties: VkSparseImageFormatProperties,
 }
 
+impl Copy for VkSparseImageFormatProperties2 {}
+impl Clone for VkSparseImageFormatProperties2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSparseImageFormatProperties2 {
     #[inline]
     fn default() -> Self {
@@ -1410,13 +1477,14 @@ impl Default for VkSparseImageFormatProperties2 {
 /// From Vulkan 1.1.
 /// Typed: `SparseImageMemoryRequirements2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSparseImageMemoryRequirements2 {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub memoryRequirements: VkSparseImageMemoryRequirements,
 }
 
+impl Copy for VkSparseImageMemoryRequirements2 {}
+impl Clone for VkSparseImageMemoryRequirements2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSparseImageMemoryRequirements2 {
     #[inline]
     fn default() -> Self {

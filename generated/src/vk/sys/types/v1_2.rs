@@ -5,7 +5,6 @@ use super::*;
 /// From Vulkan 1.2.
 /// Typed: `AttachmentDescription2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAttachmentDescription2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -20,6 +19,8 @@ pub struct VkAttachmentDescription2 {
     pub finalLayout: VkImageLayout,
 }
 
+impl Copy for VkAttachmentDescription2 {}
+impl Clone for VkAttachmentDescription2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAttachmentDescription2 {
     #[inline]
     fn default() -> Self {
@@ -31,7 +32,6 @@ impl Default for VkAttachmentDescription2 {
 /// From Vulkan 1.2.
 /// Typed: `AttachmentDescriptionStencilLayout`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAttachmentDescriptionStencilLayout {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -39,6 +39,8 @@ pub struct VkAttachmentDescriptionStencilLayout {
     pub stencilFinalLayout: VkImageLayout,
 }
 
+impl Copy for VkAttachmentDescriptionStencilLayout {}
+impl Clone for VkAttachmentDescriptionStencilLayout { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAttachmentDescriptionStencilLayout {
     #[inline]
     fn default() -> Self {
@@ -50,7 +52,6 @@ impl Default for VkAttachmentDescriptionStencilLayout {
 /// From Vulkan 1.2.
 /// Typed: `AttachmentReference2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAttachmentReference2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -59,6 +60,8 @@ pub struct VkAttachmentReference2 {
     pub aspectMask: VkImageAspectFlags,
 }
 
+impl Copy for VkAttachmentReference2 {}
+impl Clone for VkAttachmentReference2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAttachmentReference2 {
     #[inline]
     fn default() -> Self {
@@ -70,13 +73,14 @@ impl Default for VkAttachmentReference2 {
 /// From Vulkan 1.2.
 /// Typed: `AttachmentReferenceStencilLayout`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkAttachmentReferenceStencilLayout {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub stencilLayout: VkImageLayout,
 }
 
+impl Copy for VkAttachmentReferenceStencilLayout {}
+impl Clone for VkAttachmentReferenceStencilLayout { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkAttachmentReferenceStencilLayout {
     #[inline]
     fn default() -> Self {
@@ -88,13 +92,14 @@ impl Default for VkAttachmentReferenceStencilLayout {
 /// From Vulkan 1.2.
 /// Typed: `BufferDeviceAddressInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferDeviceAddressInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub buffer: VkBuffer,
 }
 
+impl Copy for VkBufferDeviceAddressInfo {}
+impl Clone for VkBufferDeviceAddressInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferDeviceAddressInfo {
     #[inline]
     fn default() -> Self {
@@ -106,13 +111,14 @@ impl Default for VkBufferDeviceAddressInfo {
 /// From Vulkan 1.2.
 /// Typed: `BufferOpaqueCaptureAddressCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferOpaqueCaptureAddressCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub opaqueCaptureAddress: u64,
 }
 
+impl Copy for VkBufferOpaqueCaptureAddressCreateInfo {}
+impl Clone for VkBufferOpaqueCaptureAddressCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferOpaqueCaptureAddressCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -124,7 +130,6 @@ impl Default for VkBufferOpaqueCaptureAddressCreateInfo {
 /// From Vulkan 1.2.
 /// Typed: `ConformanceVersion`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkConformanceVersion {
     pub major: u8,
     pub minor: u8,
@@ -132,6 +137,8 @@ pub struct VkConformanceVersion {
     pub patch: u8,
 }
 
+impl Copy for VkConformanceVersion {}
+impl Clone for VkConformanceVersion { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkConformanceVersion {
     #[inline]
     fn default() -> Self {
@@ -150,7 +157,6 @@ pub type VkDescriptorBindingFlags = VkFlags;
 /// From Vulkan 1.2.
 /// Typed: `DescriptorSetLayoutBindingFlagsCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorSetLayoutBindingFlagsCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -158,6 +164,8 @@ pub struct VkDescriptorSetLayoutBindingFlagsCreateInfo {
     pub pBindingFlags: *const VkDescriptorBindingFlags,
 }
 
+impl Copy for VkDescriptorSetLayoutBindingFlagsCreateInfo {}
+impl Clone for VkDescriptorSetLayoutBindingFlagsCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorSetLayoutBindingFlagsCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -169,7 +177,6 @@ impl Default for VkDescriptorSetLayoutBindingFlagsCreateInfo {
 /// From Vulkan 1.2.
 /// Typed: `DescriptorSetVariableDescriptorCountAllocateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorSetVariableDescriptorCountAllocateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -177,6 +184,8 @@ pub struct VkDescriptorSetVariableDescriptorCountAllocateInfo {
     pub pDescriptorCounts: *const u32,
 }
 
+impl Copy for VkDescriptorSetVariableDescriptorCountAllocateInfo {}
+impl Clone for VkDescriptorSetVariableDescriptorCountAllocateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorSetVariableDescriptorCountAllocateInfo {
     #[inline]
     fn default() -> Self {
@@ -188,13 +197,14 @@ impl Default for VkDescriptorSetVariableDescriptorCountAllocateInfo {
 /// From Vulkan 1.2.
 /// Typed: `DescriptorSetVariableDescriptorCountLayoutSupport`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorSetVariableDescriptorCountLayoutSupport {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxVariableDescriptorCount: u32,
 }
 
+impl Copy for VkDescriptorSetVariableDescriptorCountLayoutSupport {}
+impl Clone for VkDescriptorSetVariableDescriptorCountLayoutSupport { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorSetVariableDescriptorCountLayoutSupport {
     #[inline]
     fn default() -> Self {
@@ -206,13 +216,14 @@ impl Default for VkDescriptorSetVariableDescriptorCountLayoutSupport {
 /// From Vulkan 1.2.
 /// Typed: `DeviceMemoryOpaqueCaptureAddressInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceMemoryOpaqueCaptureAddressInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub memory: VkDeviceMemory,
 }
 
+impl Copy for VkDeviceMemoryOpaqueCaptureAddressInfo {}
+impl Clone for VkDeviceMemoryOpaqueCaptureAddressInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceMemoryOpaqueCaptureAddressInfo {
     #[inline]
     fn default() -> Self {
@@ -228,7 +239,6 @@ pub type VkDriverId = c_uint;
 /// From Vulkan 1.2.
 /// Typed: `FramebufferAttachmentImageInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFramebufferAttachmentImageInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -241,6 +251,8 @@ pub struct VkFramebufferAttachmentImageInfo {
     pub pViewFormats: *const VkFormat,
 }
 
+impl Copy for VkFramebufferAttachmentImageInfo {}
+impl Clone for VkFramebufferAttachmentImageInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFramebufferAttachmentImageInfo {
     #[inline]
     fn default() -> Self {
@@ -252,7 +264,6 @@ impl Default for VkFramebufferAttachmentImageInfo {
 /// From Vulkan 1.2.
 /// Typed: `FramebufferAttachmentsCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFramebufferAttachmentsCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -260,6 +271,8 @@ pub struct VkFramebufferAttachmentsCreateInfo {
     pub pAttachmentImageInfos: *const VkFramebufferAttachmentImageInfo,
 }
 
+impl Copy for VkFramebufferAttachmentsCreateInfo {}
+impl Clone for VkFramebufferAttachmentsCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFramebufferAttachmentsCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -271,7 +284,6 @@ impl Default for VkFramebufferAttachmentsCreateInfo {
 /// From Vulkan 1.2.
 /// Typed: `ImageFormatListCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageFormatListCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -279,6 +291,8 @@ pub struct VkImageFormatListCreateInfo {
     pub pViewFormats: *const VkFormat,
 }
 
+impl Copy for VkImageFormatListCreateInfo {}
+impl Clone for VkImageFormatListCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageFormatListCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -290,13 +304,14 @@ impl Default for VkImageFormatListCreateInfo {
 /// From Vulkan 1.2.
 /// Typed: `ImageStencilUsageCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageStencilUsageCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub stencilUsage: VkImageUsageFlags,
 }
 
+impl Copy for VkImageStencilUsageCreateInfo {}
+impl Clone for VkImageStencilUsageCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageStencilUsageCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -308,13 +323,14 @@ impl Default for VkImageStencilUsageCreateInfo {
 /// From Vulkan 1.2.
 /// Typed: `MemoryOpaqueCaptureAddressAllocateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryOpaqueCaptureAddressAllocateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub opaqueCaptureAddress: u64,
 }
 
+impl Copy for VkMemoryOpaqueCaptureAddressAllocateInfo {}
+impl Clone for VkMemoryOpaqueCaptureAddressAllocateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryOpaqueCaptureAddressAllocateInfo {
     #[inline]
     fn default() -> Self {
@@ -326,7 +342,6 @@ impl Default for VkMemoryOpaqueCaptureAddressAllocateInfo {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDevice8BitStorageFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevice8BitStorageFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -335,6 +350,8 @@ pub struct VkPhysicalDevice8BitStorageFeatures {
     pub storagePushConstant8: VkBool32,
 }
 
+impl Copy for VkPhysicalDevice8BitStorageFeatures {}
+impl Clone for VkPhysicalDevice8BitStorageFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevice8BitStorageFeatures {
     #[inline]
     fn default() -> Self {
@@ -346,7 +363,6 @@ impl Default for VkPhysicalDevice8BitStorageFeatures {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceBufferDeviceAddressFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceBufferDeviceAddressFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -355,6 +371,8 @@ pub struct VkPhysicalDeviceBufferDeviceAddressFeatures {
     pub bufferDeviceAddressMultiDevice: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceBufferDeviceAddressFeatures {}
+impl Clone for VkPhysicalDeviceBufferDeviceAddressFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceBufferDeviceAddressFeatures {
     #[inline]
     fn default() -> Self {
@@ -366,7 +384,6 @@ impl Default for VkPhysicalDeviceBufferDeviceAddressFeatures {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceDepthStencilResolveProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDepthStencilResolveProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -376,6 +393,8 @@ pub struct VkPhysicalDeviceDepthStencilResolveProperties {
     pub independentResolve: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDepthStencilResolveProperties {}
+impl Clone for VkPhysicalDeviceDepthStencilResolveProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDepthStencilResolveProperties {
     #[inline]
     fn default() -> Self {
@@ -387,7 +406,6 @@ impl Default for VkPhysicalDeviceDepthStencilResolveProperties {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceDescriptorIndexingFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDescriptorIndexingFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -413,6 +431,8 @@ pub struct VkPhysicalDeviceDescriptorIndexingFeatures {
     pub runtimeDescriptorArray: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDescriptorIndexingFeatures {}
+impl Clone for VkPhysicalDeviceDescriptorIndexingFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDescriptorIndexingFeatures {
     #[inline]
     fn default() -> Self {
@@ -424,7 +444,6 @@ impl Default for VkPhysicalDeviceDescriptorIndexingFeatures {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceDescriptorIndexingProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDescriptorIndexingProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -453,6 +472,8 @@ pub struct VkPhysicalDeviceDescriptorIndexingProperties {
     pub maxDescriptorSetUpdateAfterBindInputAttachments: u32,
 }
 
+impl Copy for VkPhysicalDeviceDescriptorIndexingProperties {}
+impl Clone for VkPhysicalDeviceDescriptorIndexingProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDescriptorIndexingProperties {
     #[inline]
     fn default() -> Self {
@@ -464,7 +485,6 @@ impl Default for VkPhysicalDeviceDescriptorIndexingProperties {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceDriverProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDriverProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -474,6 +494,8 @@ pub struct VkPhysicalDeviceDriverProperties {
     pub conformanceVersion: VkConformanceVersion,
 }
 
+impl Copy for VkPhysicalDeviceDriverProperties {}
+impl Clone for VkPhysicalDeviceDriverProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDriverProperties {
     #[inline]
     fn default() -> Self {
@@ -485,7 +507,6 @@ impl Default for VkPhysicalDeviceDriverProperties {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceFloatControlsProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceFloatControlsProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -508,6 +529,8 @@ pub struct VkPhysicalDeviceFloatControlsProperties {
     pub shaderRoundingModeRTZFloat64: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceFloatControlsProperties {}
+impl Clone for VkPhysicalDeviceFloatControlsProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceFloatControlsProperties {
     #[inline]
     fn default() -> Self {
@@ -519,13 +542,14 @@ impl Default for VkPhysicalDeviceFloatControlsProperties {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceHostQueryResetFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceHostQueryResetFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub hostQueryReset: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceHostQueryResetFeatures {}
+impl Clone for VkPhysicalDeviceHostQueryResetFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceHostQueryResetFeatures {
     #[inline]
     fn default() -> Self {
@@ -537,13 +561,14 @@ impl Default for VkPhysicalDeviceHostQueryResetFeatures {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceImagelessFramebufferFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImagelessFramebufferFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub imagelessFramebuffer: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceImagelessFramebufferFeatures {}
+impl Clone for VkPhysicalDeviceImagelessFramebufferFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImagelessFramebufferFeatures {
     #[inline]
     fn default() -> Self {
@@ -555,7 +580,6 @@ impl Default for VkPhysicalDeviceImagelessFramebufferFeatures {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceSamplerFilterMinmaxProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSamplerFilterMinmaxProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -563,6 +587,8 @@ pub struct VkPhysicalDeviceSamplerFilterMinmaxProperties {
     pub filterMinmaxImageComponentMapping: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceSamplerFilterMinmaxProperties {}
+impl Clone for VkPhysicalDeviceSamplerFilterMinmaxProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSamplerFilterMinmaxProperties {
     #[inline]
     fn default() -> Self {
@@ -574,13 +600,14 @@ impl Default for VkPhysicalDeviceSamplerFilterMinmaxProperties {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceScalarBlockLayoutFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceScalarBlockLayoutFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub scalarBlockLayout: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceScalarBlockLayoutFeatures {}
+impl Clone for VkPhysicalDeviceScalarBlockLayoutFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceScalarBlockLayoutFeatures {
     #[inline]
     fn default() -> Self {
@@ -592,13 +619,14 @@ impl Default for VkPhysicalDeviceScalarBlockLayoutFeatures {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceSeparateDepthStencilLayoutsFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSeparateDepthStencilLayoutsFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub separateDepthStencilLayouts: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceSeparateDepthStencilLayoutsFeatures {}
+impl Clone for VkPhysicalDeviceSeparateDepthStencilLayoutsFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSeparateDepthStencilLayoutsFeatures {
     #[inline]
     fn default() -> Self {
@@ -610,7 +638,6 @@ impl Default for VkPhysicalDeviceSeparateDepthStencilLayoutsFeatures {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceShaderAtomicInt64Features`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderAtomicInt64Features {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -618,6 +645,8 @@ pub struct VkPhysicalDeviceShaderAtomicInt64Features {
     pub shaderSharedInt64Atomics: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderAtomicInt64Features {}
+impl Clone for VkPhysicalDeviceShaderAtomicInt64Features { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderAtomicInt64Features {
     #[inline]
     fn default() -> Self {
@@ -629,7 +658,6 @@ impl Default for VkPhysicalDeviceShaderAtomicInt64Features {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceShaderFloat16Int8Features`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderFloat16Int8Features {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -637,6 +665,8 @@ pub struct VkPhysicalDeviceShaderFloat16Int8Features {
     pub shaderInt8: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderFloat16Int8Features {}
+impl Clone for VkPhysicalDeviceShaderFloat16Int8Features { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderFloat16Int8Features {
     #[inline]
     fn default() -> Self {
@@ -648,13 +678,14 @@ impl Default for VkPhysicalDeviceShaderFloat16Int8Features {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceShaderSubgroupExtendedTypesFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderSubgroupExtendedTypes: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures {}
+impl Clone for VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures {
     #[inline]
     fn default() -> Self {
@@ -666,13 +697,14 @@ impl Default for VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceTimelineSemaphoreFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTimelineSemaphoreFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub timelineSemaphore: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceTimelineSemaphoreFeatures {}
+impl Clone for VkPhysicalDeviceTimelineSemaphoreFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTimelineSemaphoreFeatures {
     #[inline]
     fn default() -> Self {
@@ -684,13 +716,14 @@ impl Default for VkPhysicalDeviceTimelineSemaphoreFeatures {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceTimelineSemaphoreProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTimelineSemaphoreProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxTimelineSemaphoreValueDifference: u64,
 }
 
+impl Copy for VkPhysicalDeviceTimelineSemaphoreProperties {}
+impl Clone for VkPhysicalDeviceTimelineSemaphoreProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTimelineSemaphoreProperties {
     #[inline]
     fn default() -> Self {
@@ -702,13 +735,14 @@ impl Default for VkPhysicalDeviceTimelineSemaphoreProperties {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceUniformBufferStandardLayoutFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceUniformBufferStandardLayoutFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub uniformBufferStandardLayout: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceUniformBufferStandardLayoutFeatures {}
+impl Clone for VkPhysicalDeviceUniformBufferStandardLayoutFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceUniformBufferStandardLayoutFeatures {
     #[inline]
     fn default() -> Self {
@@ -720,7 +754,6 @@ impl Default for VkPhysicalDeviceUniformBufferStandardLayoutFeatures {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceVulkan11Features`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVulkan11Features {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -738,6 +771,8 @@ pub struct VkPhysicalDeviceVulkan11Features {
     pub shaderDrawParameters: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVulkan11Features {}
+impl Clone for VkPhysicalDeviceVulkan11Features { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVulkan11Features {
     #[inline]
     fn default() -> Self {
@@ -749,7 +784,6 @@ impl Default for VkPhysicalDeviceVulkan11Features {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceVulkan11Properties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVulkan11Properties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -770,6 +804,8 @@ pub struct VkPhysicalDeviceVulkan11Properties {
     pub maxMemoryAllocationSize: VkDeviceSize,
 }
 
+impl Copy for VkPhysicalDeviceVulkan11Properties {}
+impl Clone for VkPhysicalDeviceVulkan11Properties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVulkan11Properties {
     #[inline]
     fn default() -> Self {
@@ -781,7 +817,6 @@ impl Default for VkPhysicalDeviceVulkan11Properties {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceVulkan12Features`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVulkan12Features {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -834,6 +869,8 @@ pub struct VkPhysicalDeviceVulkan12Features {
     pub subgroupBroadcastDynamicId: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVulkan12Features {}
+impl Clone for VkPhysicalDeviceVulkan12Features { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVulkan12Features {
     #[inline]
     fn default() -> Self {
@@ -845,7 +882,6 @@ impl Default for VkPhysicalDeviceVulkan12Features {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceVulkan12Properties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVulkan12Properties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -903,6 +939,8 @@ pub struct VkPhysicalDeviceVulkan12Properties {
     pub framebufferIntegerColorSampleCounts: VkSampleCountFlags,
 }
 
+impl Copy for VkPhysicalDeviceVulkan12Properties {}
+impl Clone for VkPhysicalDeviceVulkan12Properties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVulkan12Properties {
     #[inline]
     fn default() -> Self {
@@ -914,7 +952,6 @@ impl Default for VkPhysicalDeviceVulkan12Properties {
 /// From Vulkan 1.2.
 /// Typed: `PhysicalDeviceVulkanMemoryModelFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVulkanMemoryModelFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -923,6 +960,8 @@ pub struct VkPhysicalDeviceVulkanMemoryModelFeatures {
     pub vulkanMemoryModelAvailabilityVisibilityChains: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVulkanMemoryModelFeatures {}
+impl Clone for VkPhysicalDeviceVulkanMemoryModelFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVulkanMemoryModelFeatures {
     #[inline]
     fn default() -> Self {
@@ -934,7 +973,6 @@ impl Default for VkPhysicalDeviceVulkanMemoryModelFeatures {
 /// From Vulkan 1.2.
 /// Typed: `RenderPassAttachmentBeginInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassAttachmentBeginInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -942,6 +980,8 @@ pub struct VkRenderPassAttachmentBeginInfo {
     pub pAttachments: *const VkImageView,
 }
 
+impl Copy for VkRenderPassAttachmentBeginInfo {}
+impl Clone for VkRenderPassAttachmentBeginInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassAttachmentBeginInfo {
     #[inline]
     fn default() -> Self {
@@ -953,7 +993,6 @@ impl Default for VkRenderPassAttachmentBeginInfo {
 /// From Vulkan 1.2.
 /// Typed: `RenderPassCreateInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderPassCreateInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -968,6 +1007,8 @@ pub struct VkRenderPassCreateInfo2 {
     pub pCorrelatedViewMasks: *const u32,
 }
 
+impl Copy for VkRenderPassCreateInfo2 {}
+impl Clone for VkRenderPassCreateInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderPassCreateInfo2 {
     #[inline]
     fn default() -> Self {
@@ -990,13 +1031,14 @@ pub type VkSamplerReductionMode = c_uint;
 /// From Vulkan 1.2.
 /// Typed: `SamplerReductionModeCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSamplerReductionModeCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub reductionMode: VkSamplerReductionMode,
 }
 
+impl Copy for VkSamplerReductionModeCreateInfo {}
+impl Clone for VkSamplerReductionModeCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSamplerReductionModeCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1008,7 +1050,6 @@ impl Default for VkSamplerReductionModeCreateInfo {
 /// From Vulkan 1.2.
 /// Typed: `SemaphoreSignalInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSemaphoreSignalInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1016,6 +1057,8 @@ pub struct VkSemaphoreSignalInfo {
     pub value: u64,
 }
 
+impl Copy for VkSemaphoreSignalInfo {}
+impl Clone for VkSemaphoreSignalInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSemaphoreSignalInfo {
     #[inline]
     fn default() -> Self {
@@ -1031,7 +1074,6 @@ pub type VkSemaphoreType = c_uint;
 /// From Vulkan 1.2.
 /// Typed: `SemaphoreTypeCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSemaphoreTypeCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1039,6 +1081,8 @@ pub struct VkSemaphoreTypeCreateInfo {
     pub initialValue: u64,
 }
 
+impl Copy for VkSemaphoreTypeCreateInfo {}
+impl Clone for VkSemaphoreTypeCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSemaphoreTypeCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1057,7 +1101,6 @@ pub type VkSemaphoreWaitFlags = VkFlags;
 /// From Vulkan 1.2.
 /// Typed: `SemaphoreWaitInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSemaphoreWaitInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1067,6 +1110,8 @@ pub struct VkSemaphoreWaitInfo {
     pub pValues: *const u64,
 }
 
+impl Copy for VkSemaphoreWaitInfo {}
+impl Clone for VkSemaphoreWaitInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSemaphoreWaitInfo {
     #[inline]
     fn default() -> Self {
@@ -1082,13 +1127,14 @@ pub type VkShaderFloatControlsIndependence = c_uint;
 /// From Vulkan 1.2.
 /// Typed: `SubpassBeginInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubpassBeginInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub contents: VkSubpassContents,
 }
 
+impl Copy for VkSubpassBeginInfo {}
+impl Clone for VkSubpassBeginInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubpassBeginInfo {
     #[inline]
     fn default() -> Self {
@@ -1100,7 +1146,6 @@ impl Default for VkSubpassBeginInfo {
 /// From Vulkan 1.2.
 /// Typed: `SubpassDependency2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubpassDependency2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1114,6 +1159,8 @@ pub struct VkSubpassDependency2 {
     pub viewOffset: i32,
 }
 
+impl Copy for VkSubpassDependency2 {}
+impl Clone for VkSubpassDependency2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubpassDependency2 {
     #[inline]
     fn default() -> Self {
@@ -1125,7 +1172,6 @@ impl Default for VkSubpassDependency2 {
 /// From Vulkan 1.2.
 /// Typed: `SubpassDescription2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubpassDescription2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1142,6 +1188,8 @@ pub struct VkSubpassDescription2 {
     pub pPreserveAttachments: *const u32,
 }
 
+impl Copy for VkSubpassDescription2 {}
+impl Clone for VkSubpassDescription2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubpassDescription2 {
     #[inline]
     fn default() -> Self {
@@ -1153,7 +1201,6 @@ impl Default for VkSubpassDescription2 {
 /// From Vulkan 1.2.
 /// Typed: `SubpassDescriptionDepthStencilResolve`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubpassDescriptionDepthStencilResolve {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1162,6 +1209,8 @@ pub struct VkSubpassDescriptionDepthStencilResolve {
     pub pDepthStencilResolveAttachment: *const VkAttachmentReference2,
 }
 
+impl Copy for VkSubpassDescriptionDepthStencilResolve {}
+impl Clone for VkSubpassDescriptionDepthStencilResolve { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubpassDescriptionDepthStencilResolve {
     #[inline]
     fn default() -> Self {
@@ -1173,12 +1222,13 @@ impl Default for VkSubpassDescriptionDepthStencilResolve {
 /// From Vulkan 1.2.
 /// Typed: `SubpassEndInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubpassEndInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
 }
 
+impl Copy for VkSubpassEndInfo {}
+impl Clone for VkSubpassEndInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubpassEndInfo {
     #[inline]
     fn default() -> Self {
@@ -1190,7 +1240,6 @@ impl Default for VkSubpassEndInfo {
 /// From Vulkan 1.2.
 /// Typed: `TimelineSemaphoreSubmitInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkTimelineSemaphoreSubmitInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1200,6 +1249,8 @@ pub struct VkTimelineSemaphoreSubmitInfo {
     pub pSignalSemaphoreValues: *const u64,
 }
 
+impl Copy for VkTimelineSemaphoreSubmitInfo {}
+impl Clone for VkTimelineSemaphoreSubmitInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkTimelineSemaphoreSubmitInfo {
     #[inline]
     fn default() -> Self {

@@ -12,7 +12,6 @@ pub type VkAccessFlags2 = VkFlags64;
 /// From Vulkan 1.3.
 /// Typed: `BlitImageInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBlitImageInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -25,6 +24,8 @@ pub struct VkBlitImageInfo2 {
     pub filter: VkFilter,
 }
 
+impl Copy for VkBlitImageInfo2 {}
+impl Clone for VkBlitImageInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBlitImageInfo2 {
     #[inline]
     fn default() -> Self {
@@ -36,7 +37,6 @@ impl Default for VkBlitImageInfo2 {
 /// From Vulkan 1.3.
 /// Typed: `BufferCopy2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferCopy2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -45,6 +45,8 @@ pub struct VkBufferCopy2 {
     pub size: VkDeviceSize,
 }
 
+impl Copy for VkBufferCopy2 {}
+impl Clone for VkBufferCopy2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferCopy2 {
     #[inline]
     fn default() -> Self {
@@ -56,7 +58,6 @@ impl Default for VkBufferCopy2 {
 /// From Vulkan 1.3.
 /// Typed: `BufferImageCopy2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferImageCopy2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -68,6 +69,8 @@ pub struct VkBufferImageCopy2 {
     pub imageExtent: VkExtent3D,
 }
 
+impl Copy for VkBufferImageCopy2 {}
+impl Clone for VkBufferImageCopy2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferImageCopy2 {
     #[inline]
     fn default() -> Self {
@@ -79,7 +82,6 @@ impl Default for VkBufferImageCopy2 {
 /// From Vulkan 1.3.
 /// Typed: `BufferMemoryBarrier2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferMemoryBarrier2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -94,6 +96,8 @@ pub struct VkBufferMemoryBarrier2 {
     pub size: VkDeviceSize,
 }
 
+impl Copy for VkBufferMemoryBarrier2 {}
+impl Clone for VkBufferMemoryBarrier2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferMemoryBarrier2 {
     #[inline]
     fn default() -> Self {
@@ -105,7 +109,6 @@ impl Default for VkBufferMemoryBarrier2 {
 /// From Vulkan 1.3.
 /// Typed: `CommandBufferInheritanceRenderingInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCommandBufferInheritanceRenderingInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -118,6 +121,8 @@ pub struct VkCommandBufferInheritanceRenderingInfo {
     pub rasterizationSamples: VkSampleCountFlagBits,
 }
 
+impl Copy for VkCommandBufferInheritanceRenderingInfo {}
+impl Clone for VkCommandBufferInheritanceRenderingInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCommandBufferInheritanceRenderingInfo {
     #[inline]
     fn default() -> Self {
@@ -129,7 +134,6 @@ impl Default for VkCommandBufferInheritanceRenderingInfo {
 /// From Vulkan 1.3.
 /// Typed: `CommandBufferSubmitInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCommandBufferSubmitInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -137,6 +141,8 @@ pub struct VkCommandBufferSubmitInfo {
     pub deviceMask: u32,
 }
 
+impl Copy for VkCommandBufferSubmitInfo {}
+impl Clone for VkCommandBufferSubmitInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCommandBufferSubmitInfo {
     #[inline]
     fn default() -> Self {
@@ -148,7 +154,6 @@ impl Default for VkCommandBufferSubmitInfo {
 /// From Vulkan 1.3.
 /// Typed: `CopyBufferInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyBufferInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -158,6 +163,8 @@ pub struct VkCopyBufferInfo2 {
     pub pRegions: *const VkBufferCopy2,
 }
 
+impl Copy for VkCopyBufferInfo2 {}
+impl Clone for VkCopyBufferInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyBufferInfo2 {
     #[inline]
     fn default() -> Self {
@@ -169,7 +176,6 @@ impl Default for VkCopyBufferInfo2 {
 /// From Vulkan 1.3.
 /// Typed: `CopyBufferToImageInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyBufferToImageInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -180,6 +186,8 @@ pub struct VkCopyBufferToImageInfo2 {
     pub pRegions: *const VkBufferImageCopy2,
 }
 
+impl Copy for VkCopyBufferToImageInfo2 {}
+impl Clone for VkCopyBufferToImageInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyBufferToImageInfo2 {
     #[inline]
     fn default() -> Self {
@@ -191,7 +199,6 @@ impl Default for VkCopyBufferToImageInfo2 {
 /// From Vulkan 1.3.
 /// Typed: `CopyImageInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyImageInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -203,6 +210,8 @@ pub struct VkCopyImageInfo2 {
     pub pRegions: *const VkImageCopy2,
 }
 
+impl Copy for VkCopyImageInfo2 {}
+impl Clone for VkCopyImageInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyImageInfo2 {
     #[inline]
     fn default() -> Self {
@@ -214,7 +223,6 @@ impl Default for VkCopyImageInfo2 {
 /// From Vulkan 1.3.
 /// Typed: `CopyImageToBufferInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyImageToBufferInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -225,6 +233,8 @@ pub struct VkCopyImageToBufferInfo2 {
     pub pRegions: *const VkBufferImageCopy2,
 }
 
+impl Copy for VkCopyImageToBufferInfo2 {}
+impl Clone for VkCopyImageToBufferInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyImageToBufferInfo2 {
     #[inline]
     fn default() -> Self {
@@ -236,7 +246,6 @@ impl Default for VkCopyImageToBufferInfo2 {
 /// From Vulkan 1.3.
 /// Typed: `DependencyInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDependencyInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -249,6 +258,8 @@ pub struct VkDependencyInfo {
     pub pImageMemoryBarriers: *const VkImageMemoryBarrier2,
 }
 
+impl Copy for VkDependencyInfo {}
+impl Clone for VkDependencyInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDependencyInfo {
     #[inline]
     fn default() -> Self {
@@ -260,13 +271,14 @@ impl Default for VkDependencyInfo {
 /// From Vulkan 1.3.
 /// Typed: `DescriptorPoolInlineUniformBlockCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDescriptorPoolInlineUniformBlockCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub maxInlineUniformBlockBindings: u32,
 }
 
+impl Copy for VkDescriptorPoolInlineUniformBlockCreateInfo {}
+impl Clone for VkDescriptorPoolInlineUniformBlockCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDescriptorPoolInlineUniformBlockCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -278,13 +290,14 @@ impl Default for VkDescriptorPoolInlineUniformBlockCreateInfo {
 /// From Vulkan 1.3.
 /// Typed: `DeviceBufferMemoryRequirements`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceBufferMemoryRequirements {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pCreateInfo: *const VkBufferCreateInfo,
 }
 
+impl Copy for VkDeviceBufferMemoryRequirements {}
+impl Clone for VkDeviceBufferMemoryRequirements { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceBufferMemoryRequirements {
     #[inline]
     fn default() -> Self {
@@ -296,7 +309,6 @@ impl Default for VkDeviceBufferMemoryRequirements {
 /// From Vulkan 1.3.
 /// Typed: `DeviceImageMemoryRequirements`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceImageMemoryRequirements {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -304,6 +316,8 @@ pub struct VkDeviceImageMemoryRequirements {
     pub planeAspect: VkImageAspectFlagBits,
 }
 
+impl Copy for VkDeviceImageMemoryRequirements {}
+impl Clone for VkDeviceImageMemoryRequirements { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceImageMemoryRequirements {
     #[inline]
     fn default() -> Self {
@@ -315,13 +329,14 @@ impl Default for VkDeviceImageMemoryRequirements {
 /// From Vulkan 1.3.
 /// Typed: `DevicePrivateDataCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDevicePrivateDataCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub privateDataSlotRequestCount: u32,
 }
 
+impl Copy for VkDevicePrivateDataCreateInfo {}
+impl Clone for VkDevicePrivateDataCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDevicePrivateDataCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -343,7 +358,6 @@ pub type VkFormatFeatureFlags2 = VkFlags64;
 /// From Vulkan 1.3.
 /// Typed: `FormatProperties3`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkFormatProperties3 {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -352,6 +366,8 @@ pub struct VkFormatProperties3 {
     pub bufferFeatures: VkFormatFeatureFlags2,
 }
 
+impl Copy for VkFormatProperties3 {}
+impl Clone for VkFormatProperties3 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkFormatProperties3 {
     #[inline]
     fn default() -> Self {
@@ -363,7 +379,6 @@ impl Default for VkFormatProperties3 {
 /// From Vulkan 1.3.
 /// Typed: `ImageBlit2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageBlit2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -373,6 +388,8 @@ pub struct VkImageBlit2 {
     pub dstOffsets: [VkOffset3D; 2],
 }
 
+impl Copy for VkImageBlit2 {}
+impl Clone for VkImageBlit2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageBlit2 {
     #[inline]
     fn default() -> Self {
@@ -384,7 +401,6 @@ impl Default for VkImageBlit2 {
 /// From Vulkan 1.3.
 /// Typed: `ImageCopy2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageCopy2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -395,6 +411,8 @@ pub struct VkImageCopy2 {
     pub extent: VkExtent3D,
 }
 
+impl Copy for VkImageCopy2 {}
+impl Clone for VkImageCopy2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageCopy2 {
     #[inline]
     fn default() -> Self {
@@ -406,7 +424,6 @@ impl Default for VkImageCopy2 {
 /// From Vulkan 1.3.
 /// Typed: `ImageMemoryBarrier2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageMemoryBarrier2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -422,6 +439,8 @@ pub struct VkImageMemoryBarrier2 {
     pub subresourceRange: VkImageSubresourceRange,
 }
 
+impl Copy for VkImageMemoryBarrier2 {}
+impl Clone for VkImageMemoryBarrier2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageMemoryBarrier2 {
     #[inline]
     fn default() -> Self {
@@ -433,7 +452,6 @@ impl Default for VkImageMemoryBarrier2 {
 /// From Vulkan 1.3.
 /// Typed: `ImageResolve2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageResolve2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -444,6 +462,8 @@ pub struct VkImageResolve2 {
     pub extent: VkExtent3D,
 }
 
+impl Copy for VkImageResolve2 {}
+impl Clone for VkImageResolve2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageResolve2 {
     #[inline]
     fn default() -> Self {
@@ -455,7 +475,6 @@ impl Default for VkImageResolve2 {
 /// From Vulkan 1.3.
 /// Typed: `MemoryBarrier2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryBarrier2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -465,6 +484,8 @@ pub struct VkMemoryBarrier2 {
     pub dstAccessMask: VkAccessFlags2,
 }
 
+impl Copy for VkMemoryBarrier2 {}
+impl Clone for VkMemoryBarrier2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryBarrier2 {
     #[inline]
     fn default() -> Self {
@@ -476,13 +497,14 @@ impl Default for VkMemoryBarrier2 {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceDynamicRenderingFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDynamicRenderingFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub dynamicRendering: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDynamicRenderingFeatures {}
+impl Clone for VkPhysicalDeviceDynamicRenderingFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDynamicRenderingFeatures {
     #[inline]
     fn default() -> Self {
@@ -494,13 +516,14 @@ impl Default for VkPhysicalDeviceDynamicRenderingFeatures {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceImageRobustnessFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceImageRobustnessFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub robustImageAccess: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceImageRobustnessFeatures {}
+impl Clone for VkPhysicalDeviceImageRobustnessFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceImageRobustnessFeatures {
     #[inline]
     fn default() -> Self {
@@ -512,7 +535,6 @@ impl Default for VkPhysicalDeviceImageRobustnessFeatures {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceInlineUniformBlockFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceInlineUniformBlockFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -520,6 +542,8 @@ pub struct VkPhysicalDeviceInlineUniformBlockFeatures {
     pub descriptorBindingInlineUniformBlockUpdateAfterBind: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceInlineUniformBlockFeatures {}
+impl Clone for VkPhysicalDeviceInlineUniformBlockFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceInlineUniformBlockFeatures {
     #[inline]
     fn default() -> Self {
@@ -531,7 +555,6 @@ impl Default for VkPhysicalDeviceInlineUniformBlockFeatures {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceInlineUniformBlockProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceInlineUniformBlockProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -542,6 +565,8 @@ pub struct VkPhysicalDeviceInlineUniformBlockProperties {
     pub maxDescriptorSetUpdateAfterBindInlineUniformBlocks: u32,
 }
 
+impl Copy for VkPhysicalDeviceInlineUniformBlockProperties {}
+impl Clone for VkPhysicalDeviceInlineUniformBlockProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceInlineUniformBlockProperties {
     #[inline]
     fn default() -> Self {
@@ -553,13 +578,14 @@ impl Default for VkPhysicalDeviceInlineUniformBlockProperties {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceMaintenance4Features`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance4Features {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maintenance4: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance4Features {}
+impl Clone for VkPhysicalDeviceMaintenance4Features { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance4Features {
     #[inline]
     fn default() -> Self {
@@ -571,13 +597,14 @@ impl Default for VkPhysicalDeviceMaintenance4Features {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceMaintenance4Properties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance4Properties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxBufferSize: VkDeviceSize,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance4Properties {}
+impl Clone for VkPhysicalDeviceMaintenance4Properties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance4Properties {
     #[inline]
     fn default() -> Self {
@@ -589,13 +616,14 @@ impl Default for VkPhysicalDeviceMaintenance4Properties {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDevicePipelineCreationCacheControlFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePipelineCreationCacheControlFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pipelineCreationCacheControl: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePipelineCreationCacheControlFeatures {}
+impl Clone for VkPhysicalDevicePipelineCreationCacheControlFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePipelineCreationCacheControlFeatures {
     #[inline]
     fn default() -> Self {
@@ -607,13 +635,14 @@ impl Default for VkPhysicalDevicePipelineCreationCacheControlFeatures {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDevicePrivateDataFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePrivateDataFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub privateData: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePrivateDataFeatures {}
+impl Clone for VkPhysicalDevicePrivateDataFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePrivateDataFeatures {
     #[inline]
     fn default() -> Self {
@@ -625,13 +654,14 @@ impl Default for VkPhysicalDevicePrivateDataFeatures {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceShaderDemoteToHelperInvocationFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderDemoteToHelperInvocation: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures {}
+impl Clone for VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures {
     #[inline]
     fn default() -> Self {
@@ -643,13 +673,14 @@ impl Default for VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceShaderIntegerDotProductFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderIntegerDotProductFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderIntegerDotProduct: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderIntegerDotProductFeatures {}
+impl Clone for VkPhysicalDeviceShaderIntegerDotProductFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderIntegerDotProductFeatures {
     #[inline]
     fn default() -> Self {
@@ -661,7 +692,6 @@ impl Default for VkPhysicalDeviceShaderIntegerDotProductFeatures {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceShaderIntegerDotProductProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderIntegerDotProductProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -697,6 +727,8 @@ pub struct VkPhysicalDeviceShaderIntegerDotProductProperties {
     pub integerDotProductAccumulatingSaturating64BitMixedSignednessAccelerated: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderIntegerDotProductProperties {}
+impl Clone for VkPhysicalDeviceShaderIntegerDotProductProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderIntegerDotProductProperties {
     #[inline]
     fn default() -> Self {
@@ -708,13 +740,14 @@ impl Default for VkPhysicalDeviceShaderIntegerDotProductProperties {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceShaderTerminateInvocationFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderTerminateInvocationFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderTerminateInvocation: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderTerminateInvocationFeatures {}
+impl Clone for VkPhysicalDeviceShaderTerminateInvocationFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderTerminateInvocationFeatures {
     #[inline]
     fn default() -> Self {
@@ -726,7 +759,6 @@ impl Default for VkPhysicalDeviceShaderTerminateInvocationFeatures {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceSubgroupSizeControlFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSubgroupSizeControlFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -734,6 +766,8 @@ pub struct VkPhysicalDeviceSubgroupSizeControlFeatures {
     pub computeFullSubgroups: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceSubgroupSizeControlFeatures {}
+impl Clone for VkPhysicalDeviceSubgroupSizeControlFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSubgroupSizeControlFeatures {
     #[inline]
     fn default() -> Self {
@@ -745,7 +779,6 @@ impl Default for VkPhysicalDeviceSubgroupSizeControlFeatures {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceSubgroupSizeControlProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSubgroupSizeControlProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -755,6 +788,8 @@ pub struct VkPhysicalDeviceSubgroupSizeControlProperties {
     pub requiredSubgroupSizeStages: VkShaderStageFlags,
 }
 
+impl Copy for VkPhysicalDeviceSubgroupSizeControlProperties {}
+impl Clone for VkPhysicalDeviceSubgroupSizeControlProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSubgroupSizeControlProperties {
     #[inline]
     fn default() -> Self {
@@ -766,13 +801,14 @@ impl Default for VkPhysicalDeviceSubgroupSizeControlProperties {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceSynchronization2Features`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceSynchronization2Features {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub synchronization2: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceSynchronization2Features {}
+impl Clone for VkPhysicalDeviceSynchronization2Features { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceSynchronization2Features {
     #[inline]
     fn default() -> Self {
@@ -784,7 +820,6 @@ impl Default for VkPhysicalDeviceSynchronization2Features {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceTexelBufferAlignmentProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTexelBufferAlignmentProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -794,6 +829,8 @@ pub struct VkPhysicalDeviceTexelBufferAlignmentProperties {
     pub uniformTexelBufferOffsetSingleTexelAlignment: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceTexelBufferAlignmentProperties {}
+impl Clone for VkPhysicalDeviceTexelBufferAlignmentProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTexelBufferAlignmentProperties {
     #[inline]
     fn default() -> Self {
@@ -805,13 +842,14 @@ impl Default for VkPhysicalDeviceTexelBufferAlignmentProperties {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceTextureCompressionASTCHDRFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceTextureCompressionASTCHDRFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub textureCompressionASTC_HDR: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceTextureCompressionASTCHDRFeatures {}
+impl Clone for VkPhysicalDeviceTextureCompressionASTCHDRFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceTextureCompressionASTCHDRFeatures {
     #[inline]
     fn default() -> Self {
@@ -823,7 +861,6 @@ impl Default for VkPhysicalDeviceTextureCompressionASTCHDRFeatures {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceToolProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceToolProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -834,6 +871,8 @@ pub struct VkPhysicalDeviceToolProperties {
     pub layer: [c_char; 256],
 }
 
+impl Copy for VkPhysicalDeviceToolProperties {}
+impl Clone for VkPhysicalDeviceToolProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceToolProperties {
     #[inline]
     fn default() -> Self {
@@ -845,7 +884,6 @@ impl Default for VkPhysicalDeviceToolProperties {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceVulkan13Features`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVulkan13Features {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -866,6 +904,8 @@ pub struct VkPhysicalDeviceVulkan13Features {
     pub maintenance4: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVulkan13Features {}
+impl Clone for VkPhysicalDeviceVulkan13Features { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVulkan13Features {
     #[inline]
     fn default() -> Self {
@@ -877,7 +917,6 @@ impl Default for VkPhysicalDeviceVulkan13Features {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceVulkan13Properties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVulkan13Properties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -928,6 +967,8 @@ pub struct VkPhysicalDeviceVulkan13Properties {
     pub maxBufferSize: VkDeviceSize,
 }
 
+impl Copy for VkPhysicalDeviceVulkan13Properties {}
+impl Clone for VkPhysicalDeviceVulkan13Properties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVulkan13Properties {
     #[inline]
     fn default() -> Self {
@@ -939,13 +980,14 @@ impl Default for VkPhysicalDeviceVulkan13Properties {
 /// From Vulkan 1.3.
 /// Typed: `PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderZeroInitializeWorkgroupMemory: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures {}
+impl Clone for VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures {
     #[inline]
     fn default() -> Self {
@@ -957,12 +999,13 @@ impl Default for VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures {
 /// From Vulkan 1.3.
 /// Typed: `PipelineCreationFeedback`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineCreationFeedback {
     pub flags: VkPipelineCreationFeedbackFlags,
     pub duration: u64,
 }
 
+impl Copy for VkPipelineCreationFeedback {}
+impl Clone for VkPipelineCreationFeedback { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineCreationFeedback {
     #[inline]
     fn default() -> Self {
@@ -974,7 +1017,6 @@ impl Default for VkPipelineCreationFeedback {
 /// From Vulkan 1.3.
 /// Typed: `PipelineCreationFeedbackCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineCreationFeedbackCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -983,6 +1025,8 @@ pub struct VkPipelineCreationFeedbackCreateInfo {
     pub pPipelineStageCreationFeedbacks: *mut VkPipelineCreationFeedback,
 }
 
+impl Copy for VkPipelineCreationFeedbackCreateInfo {}
+impl Clone for VkPipelineCreationFeedbackCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineCreationFeedbackCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1001,7 +1045,6 @@ pub type VkPipelineCreationFeedbackFlags = VkFlags;
 /// From Vulkan 1.3.
 /// Typed: `PipelineRenderingCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineRenderingCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1012,6 +1055,8 @@ pub struct VkPipelineRenderingCreateInfo {
     pub stencilAttachmentFormat: VkFormat,
 }
 
+impl Copy for VkPipelineRenderingCreateInfo {}
+impl Clone for VkPipelineRenderingCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineRenderingCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1023,13 +1068,14 @@ impl Default for VkPipelineRenderingCreateInfo {
 /// From Vulkan 1.3.
 /// Typed: `PipelineShaderStageRequiredSubgroupSizeCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineShaderStageRequiredSubgroupSizeCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub requiredSubgroupSize: u32,
 }
 
+impl Copy for VkPipelineShaderStageRequiredSubgroupSizeCreateInfo {}
+impl Clone for VkPipelineShaderStageRequiredSubgroupSizeCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineShaderStageRequiredSubgroupSizeCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1058,13 +1104,14 @@ pub type VkPrivateDataSlotCreateFlags = VkFlags;
 /// From Vulkan 1.3.
 /// Typed: `PrivateDataSlotCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPrivateDataSlotCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub flags: VkPrivateDataSlotCreateFlags,
 }
 
+impl Copy for VkPrivateDataSlotCreateInfo {}
+impl Clone for VkPrivateDataSlotCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPrivateDataSlotCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -1076,7 +1123,6 @@ impl Default for VkPrivateDataSlotCreateInfo {
 /// From Vulkan 1.3.
 /// Typed: `RenderingAttachmentInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderingAttachmentInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1090,6 +1136,8 @@ pub struct VkRenderingAttachmentInfo {
     pub clearValue: VkClearValue,
 }
 
+impl Copy for VkRenderingAttachmentInfo {}
+impl Clone for VkRenderingAttachmentInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderingAttachmentInfo {
     #[inline]
     fn default() -> Self {
@@ -1108,7 +1156,6 @@ pub type VkRenderingFlags = VkFlags;
 /// From Vulkan 1.3.
 /// Typed: `RenderingInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderingInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1122,6 +1169,8 @@ pub struct VkRenderingInfo {
     pub pStencilAttachment: *const VkRenderingAttachmentInfo,
 }
 
+impl Copy for VkRenderingInfo {}
+impl Clone for VkRenderingInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderingInfo {
     #[inline]
     fn default() -> Self {
@@ -1133,7 +1182,6 @@ impl Default for VkRenderingInfo {
 /// From Vulkan 1.3.
 /// Typed: `ResolveImageInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkResolveImageInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1145,6 +1193,8 @@ pub struct VkResolveImageInfo2 {
     pub pRegions: *const VkImageResolve2,
 }
 
+impl Copy for VkResolveImageInfo2 {}
+impl Clone for VkResolveImageInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkResolveImageInfo2 {
     #[inline]
     fn default() -> Self {
@@ -1156,7 +1206,6 @@ impl Default for VkResolveImageInfo2 {
 /// From Vulkan 1.3.
 /// Typed: `SemaphoreSubmitInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSemaphoreSubmitInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1166,6 +1215,8 @@ pub struct VkSemaphoreSubmitInfo {
     pub deviceIndex: u32,
 }
 
+impl Copy for VkSemaphoreSubmitInfo {}
+impl Clone for VkSemaphoreSubmitInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSemaphoreSubmitInfo {
     #[inline]
     fn default() -> Self {
@@ -1184,7 +1235,6 @@ pub type VkSubmitFlags = VkFlags;
 /// From Vulkan 1.3.
 /// Typed: `SubmitInfo2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubmitInfo2 {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1197,6 +1247,8 @@ pub struct VkSubmitInfo2 {
     pub pSignalSemaphoreInfos: *const VkSemaphoreSubmitInfo,
 }
 
+impl Copy for VkSubmitInfo2 {}
+impl Clone for VkSubmitInfo2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubmitInfo2 {
     #[inline]
     fn default() -> Self {
@@ -1215,7 +1267,6 @@ pub type VkToolPurposeFlags = VkFlags;
 /// From Vulkan 1.3.
 /// Typed: `WriteDescriptorSetInlineUniformBlock`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkWriteDescriptorSetInlineUniformBlock {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1223,6 +1274,8 @@ pub struct VkWriteDescriptorSetInlineUniformBlock {
     pub pData: *const c_void,
 }
 
+impl Copy for VkWriteDescriptorSetInlineUniformBlock {}
+impl Clone for VkWriteDescriptorSetInlineUniformBlock { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkWriteDescriptorSetInlineUniformBlock {
     #[inline]
     fn default() -> Self {

@@ -5,7 +5,6 @@ use super::*;
 /// From Vulkan 1.4.
 /// Typed: `BindDescriptorSetsInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindDescriptorSetsInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -18,6 +17,8 @@ pub struct VkBindDescriptorSetsInfo {
     pub pDynamicOffsets: *const u32,
 }
 
+impl Copy for VkBindDescriptorSetsInfo {}
+impl Clone for VkBindDescriptorSetsInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindDescriptorSetsInfo {
     #[inline]
     fn default() -> Self {
@@ -29,13 +30,14 @@ impl Default for VkBindDescriptorSetsInfo {
 /// From Vulkan 1.4.
 /// Typed: `BindMemoryStatus`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBindMemoryStatus {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub pResult: *mut VkResult,
 }
 
+impl Copy for VkBindMemoryStatus {}
+impl Clone for VkBindMemoryStatus { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBindMemoryStatus {
     #[inline]
     fn default() -> Self {
@@ -54,13 +56,14 @@ pub type VkBufferUsageFlags2 = VkFlags64;
 /// From Vulkan 1.4.
 /// Typed: `BufferUsageFlags2CreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkBufferUsageFlags2CreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub usage: VkBufferUsageFlags2,
 }
 
+impl Copy for VkBufferUsageFlags2CreateInfo {}
+impl Clone for VkBufferUsageFlags2CreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkBufferUsageFlags2CreateInfo {
     #[inline]
     fn default() -> Self {
@@ -72,7 +75,6 @@ impl Default for VkBufferUsageFlags2CreateInfo {
 /// From Vulkan 1.4.
 /// Typed: `CopyImageToImageInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyImageToImageInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -85,6 +87,8 @@ pub struct VkCopyImageToImageInfo {
     pub pRegions: *const VkImageCopy2,
 }
 
+impl Copy for VkCopyImageToImageInfo {}
+impl Clone for VkCopyImageToImageInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyImageToImageInfo {
     #[inline]
     fn default() -> Self {
@@ -96,7 +100,6 @@ impl Default for VkCopyImageToImageInfo {
 /// From Vulkan 1.4.
 /// Typed: `CopyImageToMemoryInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyImageToMemoryInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -107,6 +110,8 @@ pub struct VkCopyImageToMemoryInfo {
     pub pRegions: *const VkImageToMemoryCopy,
 }
 
+impl Copy for VkCopyImageToMemoryInfo {}
+impl Clone for VkCopyImageToMemoryInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyImageToMemoryInfo {
     #[inline]
     fn default() -> Self {
@@ -118,7 +123,6 @@ impl Default for VkCopyImageToMemoryInfo {
 /// From Vulkan 1.4.
 /// Typed: `CopyMemoryToImageInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkCopyMemoryToImageInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -129,6 +133,8 @@ pub struct VkCopyMemoryToImageInfo {
     pub pRegions: *const VkMemoryToImageCopy,
 }
 
+impl Copy for VkCopyMemoryToImageInfo {}
+impl Clone for VkCopyMemoryToImageInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkCopyMemoryToImageInfo {
     #[inline]
     fn default() -> Self {
@@ -140,7 +146,6 @@ impl Default for VkCopyMemoryToImageInfo {
 /// From Vulkan 1.4.
 /// Typed: `DeviceImageSubresourceInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceImageSubresourceInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -148,6 +153,8 @@ pub struct VkDeviceImageSubresourceInfo {
     pub pSubresource: *const VkImageSubresource2,
 }
 
+impl Copy for VkDeviceImageSubresourceInfo {}
+impl Clone for VkDeviceImageSubresourceInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceImageSubresourceInfo {
     #[inline]
     fn default() -> Self {
@@ -159,13 +166,14 @@ impl Default for VkDeviceImageSubresourceInfo {
 /// From Vulkan 1.4.
 /// Typed: `DeviceQueueGlobalPriorityCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkDeviceQueueGlobalPriorityCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub globalPriority: VkQueueGlobalPriority,
 }
 
+impl Copy for VkDeviceQueueGlobalPriorityCreateInfo {}
+impl Clone for VkDeviceQueueGlobalPriorityCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkDeviceQueueGlobalPriorityCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -177,7 +185,6 @@ impl Default for VkDeviceQueueGlobalPriorityCreateInfo {
 /// From Vulkan 1.4.
 /// Typed: `HostImageCopyDevicePerformanceQuery`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkHostImageCopyDevicePerformanceQuery {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -185,6 +192,8 @@ pub struct VkHostImageCopyDevicePerformanceQuery {
     pub identicalMemoryLayout: VkBool32,
 }
 
+impl Copy for VkHostImageCopyDevicePerformanceQuery {}
+impl Clone for VkHostImageCopyDevicePerformanceQuery { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkHostImageCopyDevicePerformanceQuery {
     #[inline]
     fn default() -> Self {
@@ -203,7 +212,6 @@ pub type VkHostImageCopyFlags = VkFlags;
 /// From Vulkan 1.4.
 /// Typed: `HostImageLayoutTransitionInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkHostImageLayoutTransitionInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -213,6 +221,8 @@ pub struct VkHostImageLayoutTransitionInfo {
     pub subresourceRange: VkImageSubresourceRange,
 }
 
+impl Copy for VkHostImageLayoutTransitionInfo {}
+impl Clone for VkHostImageLayoutTransitionInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkHostImageLayoutTransitionInfo {
     #[inline]
     fn default() -> Self {
@@ -224,13 +234,14 @@ impl Default for VkHostImageLayoutTransitionInfo {
 /// From Vulkan 1.4.
 /// Typed: `ImageSubresource2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageSubresource2 {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub imageSubresource: VkImageSubresource,
 }
 
+impl Copy for VkImageSubresource2 {}
+impl Clone for VkImageSubresource2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageSubresource2 {
     #[inline]
     fn default() -> Self {
@@ -242,7 +253,6 @@ impl Default for VkImageSubresource2 {
 /// From Vulkan 1.4.
 /// Typed: `ImageToMemoryCopy`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkImageToMemoryCopy {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -254,6 +264,8 @@ pub struct VkImageToMemoryCopy {
     pub imageExtent: VkExtent3D,
 }
 
+impl Copy for VkImageToMemoryCopy {}
+impl Clone for VkImageToMemoryCopy { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkImageToMemoryCopy {
     #[inline]
     fn default() -> Self {
@@ -270,7 +282,6 @@ pub type VkLineRasterizationMode = c_uint;
 /// From Vulkan 1.4.
 /// Typed: `MemoryMapInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryMapInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -280,6 +291,8 @@ pub struct VkMemoryMapInfo {
     pub size: VkDeviceSize,
 }
 
+impl Copy for VkMemoryMapInfo {}
+impl Clone for VkMemoryMapInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryMapInfo {
     #[inline]
     fn default() -> Self {
@@ -291,7 +304,6 @@ impl Default for VkMemoryMapInfo {
 /// From Vulkan 1.4.
 /// Typed: `MemoryToImageCopy`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryToImageCopy {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -303,6 +315,8 @@ pub struct VkMemoryToImageCopy {
     pub imageExtent: VkExtent3D,
 }
 
+impl Copy for VkMemoryToImageCopy {}
+impl Clone for VkMemoryToImageCopy { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryToImageCopy {
     #[inline]
     fn default() -> Self {
@@ -321,7 +335,6 @@ pub type VkMemoryUnmapFlags = VkFlags;
 /// From Vulkan 1.4.
 /// Typed: `MemoryUnmapInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkMemoryUnmapInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -329,6 +342,8 @@ pub struct VkMemoryUnmapInfo {
     pub memory: VkDeviceMemory,
 }
 
+impl Copy for VkMemoryUnmapInfo {}
+impl Clone for VkMemoryUnmapInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkMemoryUnmapInfo {
     #[inline]
     fn default() -> Self {
@@ -340,13 +355,14 @@ impl Default for VkMemoryUnmapInfo {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceDynamicRenderingLocalReadFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceDynamicRenderingLocalReadFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub dynamicRenderingLocalRead: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceDynamicRenderingLocalReadFeatures {}
+impl Clone for VkPhysicalDeviceDynamicRenderingLocalReadFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceDynamicRenderingLocalReadFeatures {
     #[inline]
     fn default() -> Self {
@@ -358,13 +374,14 @@ impl Default for VkPhysicalDeviceDynamicRenderingLocalReadFeatures {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceGlobalPriorityQueryFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceGlobalPriorityQueryFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub globalPriorityQuery: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceGlobalPriorityQueryFeatures {}
+impl Clone for VkPhysicalDeviceGlobalPriorityQueryFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceGlobalPriorityQueryFeatures {
     #[inline]
     fn default() -> Self {
@@ -376,13 +393,14 @@ impl Default for VkPhysicalDeviceGlobalPriorityQueryFeatures {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceHostImageCopyFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceHostImageCopyFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub hostImageCopy: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceHostImageCopyFeatures {}
+impl Clone for VkPhysicalDeviceHostImageCopyFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceHostImageCopyFeatures {
     #[inline]
     fn default() -> Self {
@@ -394,7 +412,6 @@ impl Default for VkPhysicalDeviceHostImageCopyFeatures {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceHostImageCopyProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceHostImageCopyProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -406,6 +423,8 @@ pub struct VkPhysicalDeviceHostImageCopyProperties {
     pub identicalMemoryTypeRequirements: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceHostImageCopyProperties {}
+impl Clone for VkPhysicalDeviceHostImageCopyProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceHostImageCopyProperties {
     #[inline]
     fn default() -> Self {
@@ -417,13 +436,14 @@ impl Default for VkPhysicalDeviceHostImageCopyProperties {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceIndexTypeUint8Features`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceIndexTypeUint8Features {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub indexTypeUint8: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceIndexTypeUint8Features {}
+impl Clone for VkPhysicalDeviceIndexTypeUint8Features { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceIndexTypeUint8Features {
     #[inline]
     fn default() -> Self {
@@ -435,7 +455,6 @@ impl Default for VkPhysicalDeviceIndexTypeUint8Features {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceLineRasterizationFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceLineRasterizationFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -447,6 +466,8 @@ pub struct VkPhysicalDeviceLineRasterizationFeatures {
     pub stippledSmoothLines: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceLineRasterizationFeatures {}
+impl Clone for VkPhysicalDeviceLineRasterizationFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceLineRasterizationFeatures {
     #[inline]
     fn default() -> Self {
@@ -458,13 +479,14 @@ impl Default for VkPhysicalDeviceLineRasterizationFeatures {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceLineRasterizationProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceLineRasterizationProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub lineSubPixelPrecisionBits: u32,
 }
 
+impl Copy for VkPhysicalDeviceLineRasterizationProperties {}
+impl Clone for VkPhysicalDeviceLineRasterizationProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceLineRasterizationProperties {
     #[inline]
     fn default() -> Self {
@@ -476,13 +498,14 @@ impl Default for VkPhysicalDeviceLineRasterizationProperties {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceMaintenance5Features`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance5Features {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maintenance5: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance5Features {}
+impl Clone for VkPhysicalDeviceMaintenance5Features { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance5Features {
     #[inline]
     fn default() -> Self {
@@ -494,7 +517,6 @@ impl Default for VkPhysicalDeviceMaintenance5Features {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceMaintenance5Properties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance5Properties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -506,6 +528,8 @@ pub struct VkPhysicalDeviceMaintenance5Properties {
     pub nonStrictWideLinesUseParallelogram: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance5Properties {}
+impl Clone for VkPhysicalDeviceMaintenance5Properties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance5Properties {
     #[inline]
     fn default() -> Self {
@@ -517,13 +541,14 @@ impl Default for VkPhysicalDeviceMaintenance5Properties {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceMaintenance6Features`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance6Features {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maintenance6: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance6Features {}
+impl Clone for VkPhysicalDeviceMaintenance6Features { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance6Features {
     #[inline]
     fn default() -> Self {
@@ -535,7 +560,6 @@ impl Default for VkPhysicalDeviceMaintenance6Features {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceMaintenance6Properties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceMaintenance6Properties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -544,6 +568,8 @@ pub struct VkPhysicalDeviceMaintenance6Properties {
     pub fragmentShadingRateClampCombinerInputs: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceMaintenance6Properties {}
+impl Clone for VkPhysicalDeviceMaintenance6Properties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceMaintenance6Properties {
     #[inline]
     fn default() -> Self {
@@ -555,13 +581,14 @@ impl Default for VkPhysicalDeviceMaintenance6Properties {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDevicePipelineProtectedAccessFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePipelineProtectedAccessFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pipelineProtectedAccess: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePipelineProtectedAccessFeatures {}
+impl Clone for VkPhysicalDevicePipelineProtectedAccessFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePipelineProtectedAccessFeatures {
     #[inline]
     fn default() -> Self {
@@ -573,13 +600,14 @@ impl Default for VkPhysicalDevicePipelineProtectedAccessFeatures {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDevicePipelineRobustnessFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePipelineRobustnessFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub pipelineRobustness: VkBool32,
 }
 
+impl Copy for VkPhysicalDevicePipelineRobustnessFeatures {}
+impl Clone for VkPhysicalDevicePipelineRobustnessFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePipelineRobustnessFeatures {
     #[inline]
     fn default() -> Self {
@@ -591,7 +619,6 @@ impl Default for VkPhysicalDevicePipelineRobustnessFeatures {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDevicePipelineRobustnessProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePipelineRobustnessProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -601,6 +628,8 @@ pub struct VkPhysicalDevicePipelineRobustnessProperties {
     pub defaultRobustnessImages: VkPipelineRobustnessImageBehavior,
 }
 
+impl Copy for VkPhysicalDevicePipelineRobustnessProperties {}
+impl Clone for VkPhysicalDevicePipelineRobustnessProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePipelineRobustnessProperties {
     #[inline]
     fn default() -> Self {
@@ -612,13 +641,14 @@ impl Default for VkPhysicalDevicePipelineRobustnessProperties {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDevicePushDescriptorProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDevicePushDescriptorProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub maxPushDescriptors: u32,
 }
 
+impl Copy for VkPhysicalDevicePushDescriptorProperties {}
+impl Clone for VkPhysicalDevicePushDescriptorProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDevicePushDescriptorProperties {
     #[inline]
     fn default() -> Self {
@@ -630,13 +660,14 @@ impl Default for VkPhysicalDevicePushDescriptorProperties {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceShaderExpectAssumeFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderExpectAssumeFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderExpectAssume: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderExpectAssumeFeatures {}
+impl Clone for VkPhysicalDeviceShaderExpectAssumeFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderExpectAssumeFeatures {
     #[inline]
     fn default() -> Self {
@@ -648,13 +679,14 @@ impl Default for VkPhysicalDeviceShaderExpectAssumeFeatures {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceShaderFloatControls2Features`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderFloatControls2Features {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub shaderFloatControls2: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderFloatControls2Features {}
+impl Clone for VkPhysicalDeviceShaderFloatControls2Features { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderFloatControls2Features {
     #[inline]
     fn default() -> Self {
@@ -666,7 +698,6 @@ impl Default for VkPhysicalDeviceShaderFloatControls2Features {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceShaderSubgroupRotateFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceShaderSubgroupRotateFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -674,6 +705,8 @@ pub struct VkPhysicalDeviceShaderSubgroupRotateFeatures {
     pub shaderSubgroupRotateClustered: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceShaderSubgroupRotateFeatures {}
+impl Clone for VkPhysicalDeviceShaderSubgroupRotateFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceShaderSubgroupRotateFeatures {
     #[inline]
     fn default() -> Self {
@@ -685,7 +718,6 @@ impl Default for VkPhysicalDeviceShaderSubgroupRotateFeatures {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceVertexAttributeDivisorFeatures`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVertexAttributeDivisorFeatures {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -693,6 +725,8 @@ pub struct VkPhysicalDeviceVertexAttributeDivisorFeatures {
     pub vertexAttributeInstanceRateZeroDivisor: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVertexAttributeDivisorFeatures {}
+impl Clone for VkPhysicalDeviceVertexAttributeDivisorFeatures { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVertexAttributeDivisorFeatures {
     #[inline]
     fn default() -> Self {
@@ -704,7 +738,6 @@ impl Default for VkPhysicalDeviceVertexAttributeDivisorFeatures {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceVertexAttributeDivisorProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVertexAttributeDivisorProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -712,6 +745,8 @@ pub struct VkPhysicalDeviceVertexAttributeDivisorProperties {
     pub supportsNonZeroFirstInstance: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVertexAttributeDivisorProperties {}
+impl Clone for VkPhysicalDeviceVertexAttributeDivisorProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVertexAttributeDivisorProperties {
     #[inline]
     fn default() -> Self {
@@ -723,7 +758,6 @@ impl Default for VkPhysicalDeviceVertexAttributeDivisorProperties {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceVulkan14Features`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVulkan14Features {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -750,6 +784,8 @@ pub struct VkPhysicalDeviceVulkan14Features {
     pub pushDescriptor: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVulkan14Features {}
+impl Clone for VkPhysicalDeviceVulkan14Features { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVulkan14Features {
     #[inline]
     fn default() -> Self {
@@ -761,7 +797,6 @@ impl Default for VkPhysicalDeviceVulkan14Features {
 /// From Vulkan 1.4.
 /// Typed: `PhysicalDeviceVulkan14Properties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPhysicalDeviceVulkan14Properties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -792,6 +827,8 @@ pub struct VkPhysicalDeviceVulkan14Properties {
     pub identicalMemoryTypeRequirements: VkBool32,
 }
 
+impl Copy for VkPhysicalDeviceVulkan14Properties {}
+impl Clone for VkPhysicalDeviceVulkan14Properties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPhysicalDeviceVulkan14Properties {
     #[inline]
     fn default() -> Self {
@@ -810,13 +847,14 @@ pub type VkPipelineCreateFlags2 = VkFlags64;
 /// From Vulkan 1.4.
 /// Typed: `PipelineCreateFlags2CreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineCreateFlags2CreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
     pub flags: VkPipelineCreateFlags2,
 }
 
+impl Copy for VkPipelineCreateFlags2CreateInfo {}
+impl Clone for VkPipelineCreateFlags2CreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineCreateFlags2CreateInfo {
     #[inline]
     fn default() -> Self {
@@ -828,7 +866,6 @@ impl Default for VkPipelineCreateFlags2CreateInfo {
 /// From Vulkan 1.4.
 /// Typed: `PipelineRasterizationLineStateCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineRasterizationLineStateCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -838,6 +875,8 @@ pub struct VkPipelineRasterizationLineStateCreateInfo {
     pub lineStipplePattern: u16,
 }
 
+impl Copy for VkPipelineRasterizationLineStateCreateInfo {}
+impl Clone for VkPipelineRasterizationLineStateCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineRasterizationLineStateCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -853,7 +892,6 @@ pub type VkPipelineRobustnessBufferBehavior = c_uint;
 /// From Vulkan 1.4.
 /// Typed: `PipelineRobustnessCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineRobustnessCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -863,6 +901,8 @@ pub struct VkPipelineRobustnessCreateInfo {
     pub images: VkPipelineRobustnessImageBehavior,
 }
 
+impl Copy for VkPipelineRobustnessCreateInfo {}
+impl Clone for VkPipelineRobustnessCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineRobustnessCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -878,7 +918,6 @@ pub type VkPipelineRobustnessImageBehavior = c_uint;
 /// From Vulkan 1.4.
 /// Typed: `PipelineVertexInputDivisorStateCreateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPipelineVertexInputDivisorStateCreateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -886,6 +925,8 @@ pub struct VkPipelineVertexInputDivisorStateCreateInfo {
     pub pVertexBindingDivisors: *const VkVertexInputBindingDivisorDescription,
 }
 
+impl Copy for VkPipelineVertexInputDivisorStateCreateInfo {}
+impl Clone for VkPipelineVertexInputDivisorStateCreateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPipelineVertexInputDivisorStateCreateInfo {
     #[inline]
     fn default() -> Self {
@@ -897,7 +938,6 @@ impl Default for VkPipelineVertexInputDivisorStateCreateInfo {
 /// From Vulkan 1.4.
 /// Typed: `PushConstantsInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPushConstantsInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -908,6 +948,8 @@ pub struct VkPushConstantsInfo {
     pub pValues: *const c_void,
 }
 
+impl Copy for VkPushConstantsInfo {}
+impl Clone for VkPushConstantsInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPushConstantsInfo {
     #[inline]
     fn default() -> Self {
@@ -919,7 +961,6 @@ impl Default for VkPushConstantsInfo {
 /// From Vulkan 1.4.
 /// Typed: `PushDescriptorSetInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPushDescriptorSetInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -930,6 +971,8 @@ pub struct VkPushDescriptorSetInfo {
     pub pDescriptorWrites: *const VkWriteDescriptorSet,
 }
 
+impl Copy for VkPushDescriptorSetInfo {}
+impl Clone for VkPushDescriptorSetInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPushDescriptorSetInfo {
     #[inline]
     fn default() -> Self {
@@ -941,7 +984,6 @@ impl Default for VkPushDescriptorSetInfo {
 /// From Vulkan 1.4.
 /// Typed: `PushDescriptorSetWithTemplateInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkPushDescriptorSetWithTemplateInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -951,6 +993,8 @@ pub struct VkPushDescriptorSetWithTemplateInfo {
     pub pData: *const c_void,
 }
 
+impl Copy for VkPushDescriptorSetWithTemplateInfo {}
+impl Clone for VkPushDescriptorSetWithTemplateInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkPushDescriptorSetWithTemplateInfo {
     #[inline]
     fn default() -> Self {
@@ -962,7 +1006,6 @@ impl Default for VkPushDescriptorSetWithTemplateInfo {
 /// From Vulkan 1.4.
 /// Typed: `QueueFamilyGlobalPriorityProperties`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkQueueFamilyGlobalPriorityProperties {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
@@ -970,6 +1013,8 @@ pub struct VkQueueFamilyGlobalPriorityProperties {
     pub priorities: [VkQueueGlobalPriority; 16],
 }
 
+impl Copy for VkQueueFamilyGlobalPriorityProperties {}
+impl Clone for VkQueueFamilyGlobalPriorityProperties { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkQueueFamilyGlobalPriorityProperties {
     #[inline]
     fn default() -> Self {
@@ -985,7 +1030,6 @@ pub type VkQueueGlobalPriority = c_uint;
 /// From Vulkan 1.4.
 /// Typed: `RenderingAreaInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderingAreaInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -996,6 +1040,8 @@ pub struct VkRenderingAreaInfo {
     pub stencilAttachmentFormat: VkFormat,
 }
 
+impl Copy for VkRenderingAreaInfo {}
+impl Clone for VkRenderingAreaInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderingAreaInfo {
     #[inline]
     fn default() -> Self {
@@ -1007,7 +1053,6 @@ impl Default for VkRenderingAreaInfo {
 /// From Vulkan 1.4.
 /// Typed: `RenderingAttachmentLocationInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderingAttachmentLocationInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1015,6 +1060,8 @@ pub struct VkRenderingAttachmentLocationInfo {
     pub pColorAttachmentLocations: *const u32,
 }
 
+impl Copy for VkRenderingAttachmentLocationInfo {}
+impl Clone for VkRenderingAttachmentLocationInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderingAttachmentLocationInfo {
     #[inline]
     fn default() -> Self {
@@ -1026,7 +1073,6 @@ impl Default for VkRenderingAttachmentLocationInfo {
 /// From Vulkan 1.4.
 /// Typed: `RenderingInputAttachmentIndexInfo`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkRenderingInputAttachmentIndexInfo {
     pub sType: VkStructureType,
     pub pNext: *const c_void,
@@ -1036,6 +1082,8 @@ pub struct VkRenderingInputAttachmentIndexInfo {
     pub pStencilInputAttachmentIndex: *const u32,
 }
 
+impl Copy for VkRenderingInputAttachmentIndexInfo {}
+impl Clone for VkRenderingInputAttachmentIndexInfo { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkRenderingInputAttachmentIndexInfo {
     #[inline]
     fn default() -> Self {
@@ -1047,13 +1095,14 @@ impl Default for VkRenderingInputAttachmentIndexInfo {
 /// From Vulkan 1.4.
 /// Typed: `SubresourceHostMemcpySize`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubresourceHostMemcpySize {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub size: VkDeviceSize,
 }
 
+impl Copy for VkSubresourceHostMemcpySize {}
+impl Clone for VkSubresourceHostMemcpySize { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubresourceHostMemcpySize {
     #[inline]
     fn default() -> Self {
@@ -1065,13 +1114,14 @@ impl Default for VkSubresourceHostMemcpySize {
 /// From Vulkan 1.4.
 /// Typed: `SubresourceLayout2`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkSubresourceLayout2 {
     pub sType: VkStructureType,
     pub pNext: *mut c_void,
     pub subresourceLayout: VkSubresourceLayout,
 }
 
+impl Copy for VkSubresourceLayout2 {}
+impl Clone for VkSubresourceLayout2 { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkSubresourceLayout2 {
     #[inline]
     fn default() -> Self {
@@ -1083,12 +1133,13 @@ impl Default for VkSubresourceLayout2 {
 /// From Vulkan 1.4.
 /// Typed: `VertexInputBindingDivisorDescription`.
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct VkVertexInputBindingDivisorDescription {
     pub binding: u32,
     pub divisor: u32,
 }
 
+impl Copy for VkVertexInputBindingDivisorDescription {}
+impl Clone for VkVertexInputBindingDivisorDescription { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for VkVertexInputBindingDivisorDescription {
     #[inline]
     fn default() -> Self {

@@ -15,7 +15,6 @@ pub type DWORD = u32;
 pub type FLOAT = f32;
 
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct GLYPHMETRICSFLOAT {
     pub gmfBlackBoxX: FLOAT,
     pub gmfBlackBoxY: FLOAT,
@@ -24,6 +23,8 @@ pub struct GLYPHMETRICSFLOAT {
     pub gmfCellIncY: FLOAT,
 }
 
+impl Copy for GLYPHMETRICSFLOAT {}
+impl Clone for GLYPHMETRICSFLOAT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for GLYPHMETRICSFLOAT {
     #[inline]
     fn default() -> Self {
@@ -112,7 +113,6 @@ pub type INT32 = c_int;
 pub type INT64 = i64;
 
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct LAYERPLANEDESCRIPTOR {
     pub nSize: WORD,
     pub nVersion: WORD,
@@ -140,6 +140,8 @@ pub struct LAYERPLANEDESCRIPTOR {
     pub crTransparent: COLORREF,
 }
 
+impl Copy for LAYERPLANEDESCRIPTOR {}
+impl Clone for LAYERPLANEDESCRIPTOR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for LAYERPLANEDESCRIPTOR {
     #[inline]
     fn default() -> Self {
@@ -159,7 +161,6 @@ pub type LPVOID = *mut c_void;
 pub type PGPU_DEVICE = *mut _GPU_DEVICE;
 
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct PIXELFORMATDESCRIPTOR {
     pub nSize: WORD,
     pub nVersion: WORD,
@@ -189,6 +190,8 @@ pub struct PIXELFORMATDESCRIPTOR {
     pub dwDamageMask: DWORD,
 }
 
+impl Copy for PIXELFORMATDESCRIPTOR {}
+impl Clone for PIXELFORMATDESCRIPTOR { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for PIXELFORMATDESCRIPTOR {
     #[inline]
     fn default() -> Self {
@@ -198,12 +201,13 @@ impl Default for PIXELFORMATDESCRIPTOR {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct POINTFLOAT {
     pub x: FLOAT,
     pub y: FLOAT,
 }
 
+impl Copy for POINTFLOAT {}
+impl Clone for POINTFLOAT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for POINTFLOAT {
     #[inline]
     fn default() -> Self {
@@ -217,7 +221,6 @@ impl Default for POINTFLOAT {
 pub type PROC = Option<unsafe extern "system" fn() -> isize>;
 
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct RECT {
     pub left: LONG,
     pub top: LONG,
@@ -225,6 +228,8 @@ pub struct RECT {
     pub bottom: LONG,
 }
 
+impl Copy for RECT {}
+impl Clone for RECT { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for RECT {
     #[inline]
     fn default() -> Self {
@@ -240,7 +245,6 @@ pub type VOID = c_void;
 pub type WORD = c_ushort;
 
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub struct _GPU_DEVICE {
     pub cb: DWORD,
     pub DeviceName: [CHAR; 32],
@@ -249,6 +253,8 @@ pub struct _GPU_DEVICE {
     pub rcVirtualScreen: RECT,
 }
 
+impl Copy for _GPU_DEVICE {}
+impl Clone for _GPU_DEVICE { #[inline] fn clone(&self) -> Self { *self } }
 impl Default for _GPU_DEVICE {
     #[inline]
     fn default() -> Self {

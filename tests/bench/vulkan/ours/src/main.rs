@@ -1,0 +1,37 @@
+//! Fills a buffer on the first device, and prints what it holds.
+
+use gpu_bindings::vk;
+
+fn main() -> vk::Result<()> {
+    // SAFETY: all is used as the specification says, and the process ends before anything is destroyed.
+    unsafe {
+        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
+        let info = vk::InstanceCreateInfo::default().application_info(&application);
+        let instance = vk::Entry::load()?.create_instance(&info, None)?;
+        let gpu = instance.enumerate_physical_devices()?[0];
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
+        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
+        let device = instance.create_device(gpu, &info, None)?;
+
+        let info =
+            vk::BufferCreateInfo::default().size(16).usage(vk::BufferUsageFlags::TRANSFER_DST);
+        let buffer = device.create_buffer(&info, None)?;
+        let size = device.get_buffer_memory_requirements(buffer).size;
+        let memory = device
+            .allocate_memory(&vk::MemoryAllocateInfo::default().allocation_size(size), None)?;
+        device.bind_buffer_memory(buffer, memory, 0)?;
+
+        let pool = device.create_command_pool(&Default::default(), None)?;
+        let info =
+            vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+        let commands = device.allocate_command_buffers(&info)?;
+        device.begin_command_buffer(commands[0], &Default::default())?;
+        device.cmd_fill_buffer(commands[0], buffer, 0, 16, 7);
+        device.end_command_buffer(commands[0])?;
+        let submit = vk::SubmitInfo::default().command_buffers(&commands);
+        device.queue_submit(device.get_device_queue(0, 0), &[submit], Default::default())?;
+        device.device_wait_idle()?;
+        println!("{:?}", *device.map_memory(memory, 0, 16, Default::default())?.cast::<[u32; 4]>());
+    }
+    Ok(())
+}
