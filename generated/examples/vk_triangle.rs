@@ -7,16 +7,22 @@ use vulkan::{Gpu, Result};
 
 const SIDE: u32 = 256;
 const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
-const AREA: vk::Rect2D = vk::Rect2D { offset: vk::Offset2D { x: 0, y: 0 }, extent: vk::Extent2D { width: SIDE, height: SIDE } };
+const AREA: vk::Rect2D = vk::Rect2D {
+    offset: vk::Offset2D { x: 0, y: 0 },
+    extent: vk::Extent2D { width: SIDE, height: SIDE },
+};
 
 fn main() -> Result<()> {
     let gpu = Gpu::new()?;
     let pixels = draw(&gpu)?;
     let at = |x: u32, y: u32| pixels[(y * SIDE + x) as usize];
     let corners = [at(32, 226), at(223, 226), at(128, 34)];
-    let is_mostly = |(channel, pixel): (usize, &[u8; 4])| (0..3).all(|it| (pixel[it] > 200) == (it == channel));
+    let is_mostly =
+        |(channel, pixel): (usize, &[u8; 4])| (0..3).all(|it| (pixel[it] > 200) == (it == channel));
     if at(0, 0) != [51, 51, 51, 255] || !corners.iter().enumerate().all(is_mostly) {
-        return Err(format!("the background is {:?}, and the corners are {corners:?}", at(0, 0)).into());
+        return Err(
+            format!("the background is {:?}, and the corners are {corners:?}", at(0, 0)).into()
+        );
     }
     let mut picture = format!("P6 {SIDE} {SIDE} 255\n").into_bytes();
     picture.extend(pixels.iter().flat_map(|pixel| &pixel[..3]));
@@ -42,11 +48,18 @@ fn draw(gpu: &Gpu) -> Result<Vec<[u8; 4]>> {
             .samples(vk::SampleCountFlags::COUNT_1)
             .usage(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC);
         let image = device.create_image(&info, None)?;
-        let info = gpu.memory_for(device.get_image_memory_requirements(image), vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
+        let info = gpu.memory_for(
+            device.get_image_memory_requirements(image),
+            vk::MemoryPropertyFlags::DEVICE_LOCAL,
+        )?;
         let memory = device.allocate_memory(&info, None)?;
         device.bind_image_memory(image, memory, 0)?;
-        let info = vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D).format(FORMAT);
-        let view = device.create_image_view(&info.subresource_range(vulkan::whole_image()), None)?;
+        let info = vk::ImageViewCreateInfo::default()
+            .image(image)
+            .view_type(vk::ImageViewType::TYPE_2D)
+            .format(FORMAT);
+        let view =
+            device.create_image_view(&info.subresource_range(vulkan::whole_image()), None)?;
         let layout = device.create_pipeline_layout(&Default::default(), None)?;
         let pipeline = pipeline(gpu, layout)?;
 
@@ -56,17 +69,33 @@ fn draw(gpu: &Gpu) -> Result<Vec<[u8; 4]>> {
             .image_layout(Layout::COLOR_ATTACHMENT_OPTIMAL)
             .load_op(vk::AttachmentLoadOp::CLEAR)
             .clear_value(grey)];
-        let colour = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
+        let colour = vk::ImageSubresourceLayers::default()
+            .aspect_mask(vk::ImageAspectFlags::COLOR)
+            .layer_count(1);
         let whole = vk::BufferImageCopy::default().image_subresource(colour).image_extent(extent);
         gpu.run(|commands| {
             gpu.transition(commands, image, Layout::UNDEFINED, Layout::COLOR_ATTACHMENT_OPTIMAL);
-            let info = vk::RenderingInfo::default().render_area(AREA).layer_count(1).color_attachments(&targets);
+            let info = vk::RenderingInfo::default()
+                .render_area(AREA)
+                .layer_count(1)
+                .color_attachments(&targets);
             device.cmd_begin_rendering(commands, &info);
             device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
             device.cmd_draw(commands, 3, 1, 0, 0);
             device.cmd_end_rendering(commands);
-            gpu.transition(commands, image, Layout::COLOR_ATTACHMENT_OPTIMAL, Layout::TRANSFER_SRC_OPTIMAL);
-            device.cmd_copy_image_to_buffer(commands, image, Layout::TRANSFER_SRC_OPTIMAL, result.buffer, &[whole]);
+            gpu.transition(
+                commands,
+                image,
+                Layout::COLOR_ATTACHMENT_OPTIMAL,
+                Layout::TRANSFER_SRC_OPTIMAL,
+            );
+            device.cmd_copy_image_to_buffer(
+                commands,
+                image,
+                Layout::TRANSFER_SRC_OPTIMAL,
+                result.buffer,
+                &[whole],
+            );
         })?;
         let pixels = result.words().iter().map(|word| word.to_ne_bytes()).collect();
 
@@ -84,20 +113,31 @@ fn draw(gpu: &Gpu) -> Result<Vec<[u8; 4]>> {
 /// `layout` is of `gpu`.
 unsafe fn pipeline(gpu: &Gpu, layout: vk::PipelineLayout) -> Result<vk::Pipeline> {
     let viewports = [vk::Viewport::default().width(SIDE as f32).height(SIDE as f32).max_depth(1.0)];
-    let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&[AREA]);
+    let viewport =
+        vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&[AREA]);
     let no_vertices = vk::PipelineVertexInputStateCreateInfo::default();
-    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+        .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
     let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
-    let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::COUNT_1);
-    let targets = [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::known().collect())];
+    let samples = vk::PipelineMultisampleStateCreateInfo::default()
+        .rasterization_samples(vk::SampleCountFlags::COUNT_1);
+    let targets = [vk::PipelineColorBlendAttachmentState::default()
+        .color_write_mask(vk::ColorComponentFlags::known().collect())];
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&targets);
-    let mut formats = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&[FORMAT]);
+    let mut formats =
+        vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&[FORMAT]);
     // SAFETY: the caller's promise, and the shaders fit this state.
     unsafe {
         let vertex = gpu.shader(include_bytes!("vulkan/triangle.vert.spv"))?;
         let fragment = gpu.shader(include_bytes!("vulkan/triangle.frag.spv"))?;
-        let stages = [(vk::ShaderStageFlags::VERTEX, vertex), (vk::ShaderStageFlags::FRAGMENT, fragment)]
-            .map(|(stage, module)| vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main"));
+        let stages =
+            [(vk::ShaderStageFlags::VERTEX, vertex), (vk::ShaderStageFlags::FRAGMENT, fragment)]
+                .map(|(stage, module)| {
+                    vk::PipelineShaderStageCreateInfo::default()
+                        .stage(stage)
+                        .module(module)
+                        .name(c"main")
+                });
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
             .vertex_input_state(&no_vertices)

@@ -111,13 +111,13 @@ impl Test {
             .with_ignored_flag(is_ignored)
     }
 
-    /// In CI, the lack of anything but a GPU is a failure.
+    /// In CI, the lack of anything but a GPU or Miri is a failure.
     fn reason_to_skip(&self) -> Result<Option<String>, Failed> {
         let unmet: Vec<Need> = self.needs.iter().copied().filter(|need| !need.is_met()).collect();
         let names: Vec<String> = unmet.iter().map(|need| need.name()).collect();
         let reason = format!("needs {}", names.join(", "));
         let is_ci = env::var_os("CI").is_some_and(|value| value == "true");
-        if is_ci && unmet.iter().any(|need| !need.is_gpu()) {
+        if is_ci && unmet.iter().any(|need| !need.is_optional()) {
             return Err(format!("{reason}, and with CI=true that is no reason to skip").into());
         }
         Ok((!unmet.is_empty()).then_some(reason))
@@ -147,10 +147,12 @@ impl Test {
         child.envs(self.environment.iter().cloned());
 
         let output = process::output(&mut child);
-        let has_returned = String::from_utf8_lossy(&output.stdout).contains(RETURNED);
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let is_valid =
+            !printed.contains("Validation Error") && !printed.contains("Validation Warning");
         match self.judge {
             Some(judge) => judge(&output),
-            None if has_returned && output.status.success() => {}
+            None if printed.contains(RETURNED) && is_valid && output.status.success() => {}
             None => return Err(process::describe(&output).into()),
         }
         Ok(())

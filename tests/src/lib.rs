@@ -1,10 +1,12 @@
 //! What the tests share. docs/testing.md says how to use it.
 
+pub mod allocations;
 pub mod checkout;
 pub mod compile;
 pub mod display;
 pub mod golden;
 mod harness;
+pub mod misuse;
 mod need;
 pub mod paths;
 pub mod process;

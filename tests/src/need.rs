@@ -12,6 +12,7 @@ use std::{
 const POCL_ICD: &str = "/etc/OpenCL/vendors/pocl.icd";
 const OCLGRIND_ICD: &str = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
 const MESA_VENDOR: &str = "/usr/share/glvnd/egl_vendor.d/50_mesa.json";
+const LAVAPIPE_ICD: &str = "share/vulkan/icd.d/lvp_icd.x86_64.json";
 const NVIDIA_ICD: &str = "libnvidia-opencl.so.1";
 
 /// Something outside the repository without which a test is skipped.
@@ -71,6 +72,20 @@ pub enum Need {
     Mesa,
     /// The same of Mesa 26.
     Mesa26,
+    /// The system's lavapipe, as the only Vulkan driver.
+    Lavapipe,
+    /// The same of Mesa 26.
+    Lavapipe26,
+    /// Vulkan's validation layer, in every instance. It fails a test of which it says anything.
+    Validation,
+    /// Vulkan's headers, with the vk.xml that they were made from, in [`Need::prefix`].
+    VulkanHeaders,
+    /// The system's OpenXR headers and loader.
+    OpenXr,
+    /// The registry of [`paths::xr_xml`].
+    XrXml,
+    /// Miri, in rustup's nightly toolchain.
+    Miri,
     /// `Xvfb`, with Mesa's GLX and the libraries that winit opens.
     Xvfb,
     /// Wine, for programs that [`Need::CrossRust`] and [`Need::Mingw`] build.
@@ -83,6 +98,8 @@ pub enum Need {
     GpuGl,
     /// An NVIDIA GPU behind the X display of `DISPLAY`.
     GpuGlx,
+    /// An NVIDIA GPU with its Vulkan driver.
+    GpuVulkan,
     /// `compute-sanitizer`, from a CUDA toolkit.
     ComputeSanitizer,
 }
@@ -130,12 +147,20 @@ impl Need {
         Self::Oclgrind,
         Self::Mesa,
         Self::Mesa26,
+        Self::Lavapipe,
+        Self::Lavapipe26,
+        Self::Validation,
+        Self::VulkanHeaders,
+        Self::OpenXr,
+        Self::XrXml,
+        Self::Miri,
         Self::Xvfb,
         Self::Wine,
         Self::Gpu,
         Self::GpuOpenCl,
         Self::GpuGl,
         Self::GpuGlx,
+        Self::GpuVulkan,
         Self::ComputeSanitizer,
     ];
 
@@ -144,12 +169,22 @@ impl Need {
         format!("{self:?}").to_lowercase()
     }
 
-    /// Whether it takes hardware, so that even CI may skip.
+    /// Whether it takes hardware.
     pub fn is_gpu(self) -> bool {
         matches!(
             self,
-            Self::Gpu | Self::GpuOpenCl | Self::GpuGl | Self::GpuGlx | Self::ComputeSanitizer
+            Self::Gpu
+                | Self::GpuOpenCl
+                | Self::GpuGl
+                | Self::GpuGlx
+                | Self::GpuVulkan
+                | Self::ComputeSanitizer
         )
+    }
+
+    /// Whether even CI may lack it.
+    pub(crate) fn is_optional(self) -> bool {
+        self.is_gpu() || self == Self::Miri
     }
 
     /// Where it comes from.
@@ -162,7 +197,15 @@ impl Need {
             | Self::GpuOpenCl
             | Self::GpuGl
             | Self::GpuGlx
+            | Self::GpuVulkan
+            | Self::XrXml
+            | Self::Miri
             | Self::ComputeSanitizer => Origin::Provided,
+            Self::Lavapipe => System(&["libvulkan1", "mesa-vulkan-drivers"]),
+            Self::Lavapipe26 => Conda(&["mesa-lavapipe=26.2"]),
+            Self::Validation => Conda(&["vulkan-tools", "vulkan-validation-layers"]),
+            Self::VulkanHeaders => Conda(&["libvulkan-headers=1.4.341"]),
+            Self::OpenXr => System(&["libopenxr-dev"]),
             Self::OpenClHeaders => System(&["opencl-headers"]),
             Self::GlHeaders => System(&["libegl-dev", "libgl-dev", "libgles-dev", "libglx-dev"]),
             Self::Gcc => System(&["gcc", "libc6-dev"]),
@@ -218,7 +261,7 @@ impl Need {
     /// The APIs whose specs it stands for.
     pub fn apis(self) -> &'static [&'static str] {
         match self {
-            Self::Specs => &["opencl", "gl", "egl", "glx", "wgl"],
+            Self::Specs => &["opencl", "gl", "egl", "glx", "wgl", "vulkan"],
             Self::CudaHeaders => &["cuda", "nvrtc"],
             _ => &[],
         }
@@ -234,6 +277,7 @@ impl Need {
         let exists = |path: &str| Path::new(path).exists();
         let has_opencl_loader = || load("libOpenCL.so.1").is_some();
         let has_egl_loader = || load("libEGL.so.1").is_some();
+        let has_vulkan_loader = || load("libvulkan.so.1").is_some();
         match self {
             Self::Specs | Self::CudaHeaders => self.apis().iter().all(|api| has_specs(api)),
             Self::Facts => paths::facts("").exists(),
@@ -267,6 +311,21 @@ impl Need {
                 let libraries =
                     ["libGLX_mesa.so.0", "libXcursor.so.1", "libXi.so.6", "libxkbcommon-x11.so.0"];
                 exists("/usr/bin/Xvfb") && libraries.iter().all(|name| load(name).is_some())
+            }
+            Self::Lavapipe | Self::Lavapipe26 => self.vulkan_icd().exists() && has_vulkan_loader(),
+            Self::Validation => self.prefix().join("bin/vulkaninfo").exists(),
+            Self::VulkanHeaders => self.prefix().join("include/vulkan/vulkan.h").exists(),
+            Self::OpenXr => exists("/usr/include/openxr/openxr.h"),
+            Self::XrXml => paths::xr_xml().is_file(),
+            Self::Miri => {
+                let mut which = Command::new("rustup");
+                which
+                    .args(["which", "--toolchain=nightly", "cargo-miri"])
+                    .env("RUSTUP_AUTO_INSTALL", "0");
+                which.output().is_ok_and(|output| output.status.success())
+            }
+            Self::GpuVulkan => {
+                has_cuda_device() && load("libGLX_nvidia.so.0").is_some() && has_vulkan_loader()
             }
             Self::Wine => runs("wine"),
             Self::ComputeSanitizer => runs("compute-sanitizer"),
@@ -315,8 +374,23 @@ impl Need {
                 // Two versions that share one crash each other.
                 ("MESA_SHADER_CACHE_DIR", self.prefix().join("cache")),
             ],
+            Self::Lavapipe | Self::Lavapipe26 => vec![
+                ("VK_DRIVER_FILES", self.vulkan_icd()),
+                ("MESA_SHADER_CACHE_DISABLE", "true".into()),
+            ],
+            Self::Validation => vec![
+                ("VK_LAYER_PATH", self.prefix().join("share/vulkan/explicit_layer.d")),
+                ("LD_LIBRARY_PATH", self.prefix().join("lib")),
+                ("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation".into()),
+                ("VK_LAYER_VALIDATE_SYNC", "1".into()),
+                ("VK_LAYER_REPORT_FLAGS", "error,warn".into()),
+            ],
             _ => Vec::new(),
         }
+    }
+
+    fn vulkan_icd(self) -> PathBuf {
+        if self == Self::Lavapipe { "/usr".into() } else { self.prefix() }.join(LAVAPIPE_ICD)
     }
 
     fn conda_icd(self) -> PathBuf {

@@ -36,6 +36,11 @@ pub fn spec(api: &str, revision: &str) -> PathBuf {
     places.into_iter().find(|place| place.is_file()).unwrap_or(downloaded)
 }
 
+/// OpenXR's registry. No unit is pinned to it, so nothing downloads it.
+pub fn xr_xml() -> PathBuf {
+    specs().join("openxr/xr.xml")
+}
+
 /// A table of facts. These are in a folder beside the specs.
 pub fn facts(file: &str) -> PathBuf {
     specs().join("../facts").join(file)

@@ -83,6 +83,13 @@ fn a_registry_like_gl_xml() {
 }
 
 #[test]
+fn a_registry_like_vk_xml() {
+    let bindings =
+        bindings(spec("readers/rig.xml"), overrides("emit/rig.toml"), Selection::default());
+    assert_golden("rig", &bindings, "rig");
+}
+
+#[test]
 fn headers_like_cuda_h() {
     let spec = spec("readers/pumpGL.h");
     let api = spec.registry.api.clone();
@@ -302,5 +309,5 @@ fn every_command_finds_its_own_name() {
             assert_eq!(names, variants.replace(',', "").split_whitespace().collect::<Vec<_>>());
         )*};
     }
-    check!(cl cuda gl egl);
+    check!(cl cuda gl egl vk);
 }

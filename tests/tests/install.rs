@@ -11,7 +11,7 @@ use tempfile::tempdir;
 
 const PUBLISHED: [&str; 4] =
     ["gpu-bindings", "khronogen", "khronogen-registry", "khronogen-templates"];
-const APIS: [&str; 5] = ["opencl", "cuda", "gl", "egl", "nvrtc"];
+const APIS: [&str; 9] = ["opencl", "cuda", "gl", "gles", "egl", "glx", "wgl", "nvrtc", "vulkan"];
 
 suite![
     case!(from_the_packages).needs([Need::Pocl]),
@@ -60,10 +60,20 @@ fn from_git() {
     checkout::repository(&repository, &[]);
     let url = format!("file://{}", repository.display());
     let root = tempdir().unwrap();
-    // Without its commit, cargo would take an earlier run's libraries for this one's.
-    let commit = checkout::git(&repository, &["rev-parse", "HEAD"]);
-    let install = ["install", "--debug", "--locked", "--root=.", "--git", &url, "khronogen"];
-    process::succeed(compile::cargo(root.path()).args(install).args(["--rev", commit.trim()]));
+    // cargo never looks for changes in a checkout of its own, so would keep an earlier run's libraries.
+    let cargo = |arguments: &[&str]| {
+        let mut cargo = compile::cargo(&repository);
+        cargo.env("CARGO_TARGET_DIR", paths::target().join("scratch/built-from-git"));
+        process::succeed(cargo.args(arguments))
+    };
+    cargo(&[
+        "clean",
+        "--package=khronogen",
+        "--package=khronogen-registry",
+        "--package=khronogen-templates",
+    ]);
+    let root_path = root.path().to_str().unwrap();
+    cargo(&["install", "--debug", "--locked", "--root", root_path, "--git", &url, "khronogen"]);
     generate_and_run_a_kernel(root.path(), "saxpy_from_git");
 
     let readme = fs::read_to_string(repository.join("README.md")).unwrap();

@@ -1,7 +1,7 @@
 //! Bad specs, headers and snapshots: each gets an error that names its place and its cause.
 
 use khronogen_registry::{Source, Spec};
-use khronogen_tests::golden;
+use khronogen_tests::{golden, paths};
 use std::fs;
 
 type Case<'a> = (&'a str, String);
@@ -50,6 +50,40 @@ fn feature(body: &str) -> String {
 }
 
 #[test]
+fn damaged_vk_xml() {
+    let rig = fs::read_to_string(paths::fixture("readers/rig.xml")).unwrap();
+    let edits = [
+        (
+            "an enumerant of no enum",
+            "extends=\"RgResult\" offset=\"1\"",
+            "extends=\"RgOutcome\" offset=\"1\"",
+        ),
+        ("an offset that is no number", "offset=\"1\"", "offset=\"one\""),
+        ("an offset with no extension", "extnumber=\"1\" ", ""),
+        ("a bit beyond the type", "bitpos=\"40\"", "bitpos=\"64\""),
+        ("a bit beyond 32", "bitpos=\"0\"", "bitpos=\"32\""),
+        ("an alias of no command", "alias=\"rgLift\"", "alias=\"rgLower\""),
+        (
+            "an alias of no enumerant",
+            "alias=\"RG_STRUCTURE_TYPE_LIFT_INFO\"",
+            "alias=\"RG_NOTHING\"",
+        ),
+        ("an alias of itself", "alias=\"RgLiftInfo\"", "alias=\"RgLiftInfoEXT\""),
+        (
+            "an array of no length",
+            "<enum>RG_MAX_NAME_SIZE</enum>]</member>",
+            "<enum>RG_NONE</enum>]</member><member><type>char</type> <name>a</name>[<enum>RG_NONE</enum>]</member>",
+        ),
+        ("an open bracket", "depends=\"RG_EXT_lift,", "depends=\"(RG_EXT_lift,"),
+    ];
+    assert_errors(
+        "vulkan_errors",
+        "rig.xml",
+        edits.map(|(title, from, to)| (title, rig.replacen(from, to, 1))),
+    );
+}
+
+#[test]
 fn damaged_xml() {
     let cases = [
         ("empty", " \n".into()),
@@ -59,7 +93,6 @@ fn damaged_xml() {
         ("a web page", "\n<!DOCTYPE html>\n<html lang='en'>".into()),
         ("an archive", "PK\u{3}\u{4}\0\0".into()),
         ("other XML", "<project/>".into()),
-        ("Vulkan", registry("<platforms/>")),
         ("two roots", value("1") + "<registry/>"),
         (
             "a merge conflict",

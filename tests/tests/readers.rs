@@ -27,7 +27,7 @@ fn read_saved(name: &str, bytes: impl AsRef<[u8]>) -> Registry {
 
 #[test]
 fn each_oddity_reads_as_its_golden_snapshot_and_back() {
-    for name in ["compute.xml", "graphics.xml", "pumpGL.h"] {
+    for name in ["compute.xml", "graphics.xml", "pumpGL.h", "rig.xml"] {
         let spec = Spec::read(&fixture(name), &[]).unwrap();
         assert_eq!(spec.warnings, []);
         let written = snapshot::write(&spec.registry);
@@ -48,7 +48,13 @@ fn built_in_snapshots_are_written_as_they_are_read() {
 #[test]
 fn line_ends_marks_and_utf_16_change_nothing() {
     let snapshot = snapshot::write(&parse(&text_of("compute.xml")));
-    for text in [text_of("compute.xml"), text_of("graphics.xml"), text_of("pump.h"), snapshot] {
+    for text in [
+        text_of("compute.xml"),
+        text_of("graphics.xml"),
+        text_of("rig.xml"),
+        text_of("pump.h"),
+        snapshot,
+    ] {
         let marked = format!("\u{feff}{}", text.replace("UTF-8", "UTF-16"));
         let utf16 = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect();
         let forms: [(_, Vec<u8>); 6] = [

@@ -1,7 +1,7 @@
 //! The readers on Khronos's registries and NVIDIA's headers.
 
 use khronogen_registry::ir::{Condition, ProviderKind, Registry, TypeKind};
-use khronogen_registry::{BUILT_IN, Spec, snapshot};
+use khronogen_registry::{BUILT_IN, Spec, Supplement, snapshot};
 use khronogen_tests::{Need, Test, case, paths, suite};
 use std::{collections::BTreeSet, fs};
 
@@ -9,7 +9,14 @@ suite![
     BUILT_IN.iter().filter(|api| api.variant.is_none()).map(|api| {
         let need = if api.name == "cuda" { Need::CudaHeaders } else { Need::Specs };
         Test::new(format!("the_snapshot_is_the_pinned_spec::{}", api.name), || {
-            let spec = Spec::read(&paths::pinned_spec(api.name), &[]).unwrap();
+            let path = paths::pinned_spec(api.name);
+            let mut spec = Spec::read(&path, &[]).unwrap();
+            if api.name == "vulkan" {
+                let video = path.with_file_name("video.xml");
+                let more = Supplement::of(&video, Spec::read(&video, &[]).ok().as_ref());
+                spec.absorb(&more.unwrap(), &video).unwrap();
+            }
+            spec.read_variants().unwrap();
             assert_eq!(spec.warnings, []);
             let fresh = snapshot::write(&spec.registry);
             for (fresh, kept) in fresh.lines().zip(api.snapshot.lines()) {

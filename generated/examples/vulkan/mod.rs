@@ -31,39 +31,61 @@ impl Gpu {
     /// The same, with these extensions of the instance, and with what `info` asks for.
     pub fn with(extensions: &[vk::Extension], info: vk::DeviceCreateInfo<'_>) -> Result<Self> {
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
-        let for_instance = vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(extensions);
+        let for_instance = vk::InstanceCreateInfo::default()
+            .application_info(&application)
+            .enabled_extension_names(extensions);
         // SAFETY: each handle is the instance's or the device's own.
         unsafe {
             let instance = vk::Entry::load()?.create_instance(&for_instance, None)?;
             let kind = |it| instance.get_physical_device_properties(it).device_type;
             let all = instance.enumerate_physical_devices()?.into_iter();
-            let physical = all.min_by_key(|&it| kind(it) != vk::PhysicalDeviceType::DISCRETE_GPU).ok_or("there is no device")?;
+            let physical = all
+                .min_by_key(|&it| kind(it) != vk::PhysicalDeviceType::DISCRETE_GPU)
+                .ok_or("there is no device")?;
 
             let families = instance.get_physical_device_queue_family_properties(physical);
             let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
-            let family = families.iter().position(|it| it.queue_flags.contains(both)).ok_or("no queue draws")? as u32;
-            let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-            let mut features = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
+            let family = families
+                .iter()
+                .position(|it| it.queue_flags.contains(both))
+                .ok_or("no queue draws")? as u32;
+            let queues = [vk::DeviceQueueCreateInfo::default()
+                .queue_family_index(family)
+                .queue_priorities(&[1.0])];
+            let mut features = vk::PhysicalDeviceVulkan13Features::default()
+                .dynamic_rendering(true)
+                .synchronization2(true);
             let info = info.queue_create_infos(&queues).push_next(&mut features);
             let device = instance.create_device(physical, &info, None)?;
 
             let queue = device.get_device_queue(family, 0);
-            let pool = device.create_command_pool(&vk::CommandPoolCreateInfo::default().queue_family_index(family), None)?;
+            let pool = device.create_command_pool(
+                &vk::CommandPoolCreateInfo::default().queue_family_index(family),
+                None,
+            )?;
             Ok(Self { instance, physical, device, queue, pool })
         }
     }
 
     pub fn name(&self) -> String {
         // SAFETY: it is the instance's.
-        unsafe { self.instance.get_physical_device_properties(self.physical) }.device_name.to_string()
+        unsafe { self.instance.get_physical_device_properties(self.physical) }
+            .device_name
+            .to_string()
     }
 
     /// What to allocate for `needs`, in the first kind of memory that has `flags`.
-    pub fn memory_for<'a>(&self, needs: vk::MemoryRequirements, flags: vk::MemoryPropertyFlags) -> Result<vk::MemoryAllocateInfo<'a>> {
+    pub fn memory_for<'a>(
+        &self,
+        needs: vk::MemoryRequirements,
+        flags: vk::MemoryPropertyFlags,
+    ) -> Result<vk::MemoryAllocateInfo<'a>> {
         // SAFETY: it is the instance's.
         let memory = unsafe { self.instance.get_physical_device_memory_properties(self.physical) };
         let (_, index) = (memory.memory_types().iter().zip(0..))
-            .find(|(it, index)| needs.memory_type_bits >> index & 1 == 1 && it.property_flags.contains(flags))
+            .find(|(it, index)| {
+                needs.memory_type_bits >> index & 1 == 1 && it.property_flags.contains(flags)
+            })
             .ok_or("no memory fits")?;
         Ok(vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index))
     }
@@ -72,15 +94,22 @@ impl Gpu {
     pub fn host_buffer(&self, len: usize, usage: vk::BufferUsageFlags) -> Result<HostBuffer> {
         let flags = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
         let mut more = vk::MemoryAllocateFlagsInfo::default();
-        more.flags.set(vk::MemoryAllocateFlags::DEVICE_ADDRESS, usage.contains(vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS));
+        more.flags.set(
+            vk::MemoryAllocateFlags::DEVICE_ADDRESS,
+            usage.contains(vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS),
+        );
         // SAFETY: the memory is as the buffer needs it, and is all written before it is read.
         unsafe {
             let info = vk::BufferCreateInfo::default().size(4 * len as u64).usage(usage);
             let buffer = self.device.create_buffer(&info, None)?;
-            let info = self.memory_for(self.device.get_buffer_memory_requirements(buffer), flags)?;
+            let info =
+                self.memory_for(self.device.get_buffer_memory_requirements(buffer), flags)?;
             let memory = self.device.allocate_memory(&info.push_next(&mut more), None)?;
             self.device.bind_buffer_memory(buffer, memory, 0)?;
-            let start = self.device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast::<u32>();
+            let start = self
+                .device
+                .map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?
+                .cast::<u32>();
             start.write_bytes(0, len);
             Ok(HostBuffer { buffer, memory, start, len })
         }
@@ -89,9 +118,13 @@ impl Gpu {
     /// # Safety
     /// `spirv` is a valid module.
     pub unsafe fn shader(&self, spirv: &[u8]) -> Result<vk::ShaderModule> {
-        let words = Vec::from_iter(spirv.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+        let words =
+            Vec::from_iter(spirv.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)));
         // SAFETY: the caller's promise.
-        Ok(unsafe { self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)? })
+        Ok(unsafe {
+            self.device
+                .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)?
+        })
     }
 
     /// Runs what `record` records, and waits until the host can see what that wrote.
@@ -107,13 +140,22 @@ impl Gpu {
             .dst_access_mask(vk::AccessFlags2::HOST_READ)];
         // SAFETY: the caller's promise.
         unsafe {
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(self.pool).command_buffer_count(1);
+            let info = vk::CommandBufferAllocateInfo::default()
+                .command_pool(self.pool)
+                .command_buffer_count(1);
             let commands = device.allocate_command_buffers(&info)?;
             device.begin_command_buffer(commands[0], &Default::default())?;
             record(commands[0]);
-            device.cmd_pipeline_barrier2(commands[0], &vk::DependencyInfo::default().memory_barriers(&to_host));
+            device.cmd_pipeline_barrier2(
+                commands[0],
+                &vk::DependencyInfo::default().memory_barriers(&to_host),
+            );
             device.end_command_buffer(commands[0])?;
-            device.queue_submit(self.queue, &[vk::SubmitInfo::default().command_buffers(&commands)], vk::Fence::NULL)?;
+            device.queue_submit(
+                self.queue,
+                &[vk::SubmitInfo::default().command_buffers(&commands)],
+                vk::Fence::NULL,
+            )?;
             device.queue_wait_idle(self.queue)?;
             device.free_command_buffers(self.pool, &commands);
         }
@@ -124,7 +166,13 @@ impl Gpu {
     ///
     /// # Safety
     /// `commands` is being recorded, and `image` will have the layout `from`.
-    pub unsafe fn transition(&self, commands: vk::CommandBuffer, image: vk::Image, from: vk::ImageLayout, to: vk::ImageLayout) {
+    pub unsafe fn transition(
+        &self,
+        commands: vk::CommandBuffer,
+        image: vk::Image,
+        from: vk::ImageLayout,
+        to: vk::ImageLayout,
+    ) {
         let barriers = [vk::ImageMemoryBarrier2::default()
             .src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
             .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
@@ -135,7 +183,12 @@ impl Gpu {
             .image(image)
             .subresource_range(whole_image())];
         // SAFETY: the caller's promise.
-        unsafe { self.device.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().image_memory_barriers(&barriers)) };
+        unsafe {
+            self.device.cmd_pipeline_barrier2(
+                commands,
+                &vk::DependencyInfo::default().image_memory_barriers(&barriers),
+            )
+        };
     }
 
     /// # Safety
@@ -151,7 +204,10 @@ impl Gpu {
 }
 
 pub fn whole_image() -> vk::ImageSubresourceRange {
-    vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR).level_count(1).layer_count(1)
+    vk::ImageSubresourceRange::default()
+        .aspect_mask(vk::ImageAspectFlags::COLOR)
+        .level_count(1)
+        .layer_count(1)
 }
 
 impl HostBuffer {

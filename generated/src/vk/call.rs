@@ -100,26 +100,47 @@ pub(super) trait Lists: Default {
     type Starts;
     const NULL: Self::Starts;
 
-    /// Makes each `len` long.
-    fn with_len(&mut self, len: usize) -> Self::Starts;
+    /// Makes room for `len` items in each.
+    fn room_for(&mut self, len: usize) -> Self::Starts;
+    /// Keeps the first `len` items of that room.
+    fn keep(&mut self, len: usize);
 }
 
 impl<T: Default + Copy> Lists for Vec<T> {
     type Starts = *mut T;
     const NULL: *mut T = ptr::null_mut();
 
-    fn with_len(&mut self, len: usize) -> *mut T {
-        self.resize(len, T::default());
-        self.as_mut_ptr()
+    fn room_for(&mut self, len: usize) -> *mut T {
+        self.resize(len + if size_of::<T>() == 1 { ALIGNMENT } else { 0 }, T::default());
+        let start = padding(self);
+        self.as_mut_ptr().wrapping_add(start)
     }
+
+    fn keep(&mut self, len: usize) {
+        let start = padding(self);
+        self.copy_within(start.., 0);
+        self.truncate(len);
+    }
+}
+
+/// `vkGetShaderBinaryDataEXT` writes bytes only at a multiple of this.
+const ALIGNMENT: usize = 16;
+
+fn padding<T>(room: &[T]) -> usize {
+    if size_of::<T>() == 1 { room.as_ptr().addr().wrapping_neg() % ALIGNMENT } else { 0 }
 }
 
 impl<A: Lists, B: Lists> Lists for (A, B) {
     type Starts = (A::Starts, B::Starts);
     const NULL: Self::Starts = (A::NULL, B::NULL);
 
-    fn with_len(&mut self, len: usize) -> Self::Starts {
-        (self.0.with_len(len), self.1.with_len(len))
+    fn room_for(&mut self, len: usize) -> Self::Starts {
+        (self.0.room_for(len), self.1.room_for(len))
+    }
+
+    fn keep(&mut self, len: usize) {
+        self.0.keep(len);
+        self.1.keep(len);
     }
 }
 
@@ -136,10 +157,10 @@ where
         if status != sys::VK_SUCCESS || len(total) == 0 {
             return (status, L::default());
         }
-        let starts = lists.with_len(len(total));
+        let starts = lists.room_for(len(total));
         let status = call(&raw mut total, starts);
         if status != sys::VK_INCOMPLETE {
-            lists.with_len(len(total));
+            lists.keep(len(total));
             return (status, lists);
         }
     }

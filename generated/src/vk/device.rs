@@ -4,7 +4,7 @@
 use super::enabled::Enabled;
 use super::sys::{self, CommandLevel, DeviceCommands, DeviceLevel};
 use super::{DeviceHandle, Extension, Instance};
-use std::sync::Arc;
+use std::{ffi::CStr, ffi::c_void, sync::Arc};
 
 /// A `VkDevice`, with the commands of its version, its extensions and those of its instance. They
 /// go straight to the driver, and include those of its queues and command buffers.
@@ -70,5 +70,15 @@ impl Device {
     #[inline]
     pub fn commands(&self) -> &DeviceCommands {
         &self.table
+    }
+
+    /// What `vkGetDeviceProcAddr` gives for `name`, for a loader such as ash's `Device::load_with`.
+    ///
+    /// # Safety
+    /// The device has not been destroyed.
+    #[inline]
+    pub unsafe fn proc_address(&self, name: &CStr) -> *const c_void {
+        // SAFETY: the caller's promise.
+        sys::as_address(unsafe { self.table.vkGetDeviceProcAddr(self.as_raw(), name.as_ptr()) })
     }
 }

@@ -19,11 +19,19 @@ impl<'a> Side<'a> {
         })
     }
 
-    /// The files of `api` whose paths in its module start with `prefix`.
-    pub(super) fn files_of(self, api: &str, prefix: &str) -> impl Iterator<Item = &'a String> {
+    /// The files of `api` whose paths in its module start with `prefix`, each after its whole path.
+    pub(super) fn paths_of(
+        self,
+        api: &str,
+        prefix: &str,
+    ) -> impl Iterator<Item = (&'a String, &'a String)> {
         let module = self.modules().find(|it| it.1 == api).map_or("", |it| it.0);
         let prefix = format!("{module}/{prefix}");
-        self.files.iter().filter(move |(name, _)| name.starts_with(&prefix)).map(|it| it.1)
+        self.files.iter().filter(move |(name, _)| name.starts_with(&prefix))
+    }
+
+    pub(super) fn files_of(self, api: &str, prefix: &str) -> impl Iterator<Item = &'a String> {
+        self.paths_of(api, prefix).map(|it| it.1)
     }
 
     pub(super) fn bound(self, api: &str) -> Result<Registry> {

@@ -29,8 +29,9 @@ impl Item for Constant {
 
     fn differences(&self, new: &Self, sides: &Sides) -> Vec<Detail> {
         let groups = |constant: &Self| -> BTreeSet<&str> {
-            let all =
-                constant.groups.iter().chain(constant.block.as_ref().map(|block| &block.name));
+            // A member of a C enum has its type wherever it is written down.
+            let block = constant.block.as_ref().filter(|_| !sides.has_typed_enums);
+            let all = constant.groups.iter().chain(block.map(|block| &block.name));
             all.filter_map(|group| sides.groups.get(group.as_str()).copied()).collect()
         };
         let (before, after) = (groups(self), groups(new));
@@ -40,8 +41,9 @@ impl Item for Constant {
             Value::Int(number @ 256..) => format!("{number} ({number:#X})"),
             _ => constant.definition(),
         };
+        let impact = if numbers_the_spec(&self.name) { Impact::Compatible } else { Impact::Abi };
         let details = [
-            Detail::between("value", &value(self), &value(new), Impact::Abi),
+            Detail::between("value", &value(self), &value(new), impact),
             Detail::between("type", &self.ty.to_string(), &new.ty.to_string(), Impact::Compatible),
             Detail::between("group", &only_in(&before, &after), "", Impact::Compatible),
             Detail::between("group", "", &only_in(&after, &before), Impact::Compatible),
@@ -172,6 +174,13 @@ impl Item for Macro {
         let (old, new) = (self.definition(), new.definition());
         Vec::from_iter(Detail::between("definition", &old, &new, Impact::Abi))
     }
+}
+
+/// Whether a constant is the revision of a registry or of an extension, which is there to change.
+pub(super) fn numbers_the_spec(name: &str) -> bool {
+    ["_SPEC_VERSION", "_HEADER_VERSION", "_HEADER_VERSION_COMPLETE", "_CURRENT_API_VERSION"]
+        .iter()
+        .any(|end| name.ends_with(end))
 }
 
 fn symbol(command: &Command) -> &str {

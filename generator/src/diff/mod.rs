@@ -1,6 +1,7 @@
 //! What differs between two versions of an API, and what that means for the bindings' users.
 
 mod bound;
+mod gates;
 mod items;
 mod markdown;
 mod members;

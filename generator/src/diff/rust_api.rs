@@ -1,6 +1,8 @@
 //! The public items of a generated Rust file.
 
-use super::sameness::{Aliases, backwards, targets};
+use super::gates::{AnyOf, features, implies, predicate, targets};
+use super::items::numbers_the_spec;
+use super::sameness::{Aliases, backwards};
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
 use syn::{Attribute, FnArg, ImplItem, Item, LitStr, Signature, TraitItem, Visibility};
@@ -20,13 +22,22 @@ pub struct PublicItem {
     shape: String,
     /// Where it is, one bit for each target.
     pub targets: u8,
+    /// Each must be met.
+    features: Vec<AnyOf>,
+    /// That of a constant, also where it is no part of `shape`.
+    value: String,
     is_unsafe: bool,
     is_const: bool,
 }
 
 impl PublicItem {
     /// Whether code that uses `old` does the same with this, on the targets that have both.
-    pub fn can_replace(&self, old: &Self, [before, after]: &[Aliases; 2]) -> bool {
+    pub fn can_replace(&self, old: &Self, aliases: &[Aliases; 2]) -> bool {
+        implies(&old.features, &self.features) && self.is_like(old, aliases)
+    }
+
+    /// The same, given the features of both.
+    pub fn is_like(&self, old: &Self, [before, after]: &[Aliases; 2]) -> bool {
         // An alias whose meaning has changed is a change of its own.
         let is_same = |new: &str, old: &str| {
             let is_expanded = |aliases: &Aliases| aliases.expand(old) == after.expand(new);
@@ -35,9 +46,28 @@ impl PublicItem {
         (self.path == old.path
             || after.expand(&self.path) == after.expand(&old.path)
                 && !old.shape.starts_with(" type"))
-            && is_same(&self.shape, &old.shape)
+            // A struct at which a chain can now start has only gained.
+            && (is_same(&self.shape, &old.shape)
+                || is_same(&self.shape, &old.shape.replace("p_next : Link", "p_next : Next")))
+            && (self.name == old.name || self.value == old.value)
             && (old.is_unsafe || !self.is_unsafe)
             && (self.is_const || !old.is_const)
+    }
+
+    /// Whether it offers no more than `old`, which it can replace.
+    pub fn only_respells(&self, old: &Self) -> bool {
+        (self.is_unsafe, self.is_const, self.targets) == (old.is_unsafe, old.is_const, old.targets)
+    }
+
+    /// The features that it takes beside its unit's own.
+    pub fn features(&self) -> String {
+        let any = |names: &AnyOf| Vec::from_iter(names.iter().map(String::as_str)).join(" or ");
+        Vec::from_iter(self.features.iter().map(any)).join(", and ")
+    }
+
+    /// The type that it is, or is a part of.
+    pub fn owner(&self) -> &str {
+        self.path.split("::").next().unwrap_or_default()
     }
 
     /// Whether it is a constant of a type.
@@ -63,15 +93,21 @@ impl PublicItem {
 }
 
 /// Every public item of `items`, those in `impl` blocks and inline modules included.
-/// `private` has the types and traits that users cannot name. `with_values` is whether the values
-/// of constants and the bodies of `const fn`s count.
-pub fn public_items(items: &[Item], private: &HashSet<&str>, with_values: bool) -> Vec<PublicItem> {
-    let mut found = Found { items: Vec::new(), owner: None, private, with_values };
+/// `gates` are the `cfg`s of their module, and `private` the types and traits that users cannot name.
+/// `with_values` is whether the values of constants and the bodies of `const fn`s count.
+pub fn public_items(
+    items: &[Item],
+    gates: &[Attribute],
+    private: &HashSet<&str>,
+    with_values: bool,
+) -> Vec<PublicItem> {
+    let mut found = Found { items: Vec::new(), owner: None, gates, private, with_values };
     items.iter().for_each(|item| found.item(item));
     found.items
 }
 
 struct Found<'p> {
+    gates: &'p [Attribute],
     private: &'p HashSet<&'p str>,
     with_values: bool,
     items: Vec<PublicItem>,
@@ -90,18 +126,19 @@ impl Found<'_> {
                 self.constant(&c.attrs, &c.ident, &c.ty, &c.expr)
             }
             Item::Type(syn::ItemType { attrs, vis, ident, generics, ty, .. }) if is_public(vis) => {
-                // The type that tells one group from another is hidden.
-                let ty = match last_name(ty) {
-                    Some(of) if ["Flags", "Value", "Properties"].iter().any(|it| of == it) => {
-                        quote!(#of<_>)
-                    }
-                    _ => quote!(#ty),
+                // The type that tells one group or handle from another is hidden.
+                let is_family = |of: &&syn::Ident| {
+                    ["Flags", "Value", "Properties", "Handle"].iter().any(|it| of == it)
+                };
+                let (ty, shape) = match last_name(ty).filter(is_family) {
+                    Some(of) => (quote!(#of<_>), quote!(#of #generics)),
+                    None => (quote!(#ty), quote!(type #generics = #ty)),
                 };
                 self.push(
                     attrs,
                     ident,
                     quote!(type #ident #generics = #ty;),
-                    quote!(type #generics = #ty),
+                    shape,
                     (false, false),
                 );
             }
@@ -156,12 +193,20 @@ impl Found<'_> {
                     let types = types.clone();
                     self.add(attrs, &ident, quote!(impl Group for #ident { #(#types)* }));
                 }),
+                // Its lifetimes follow from whether a chain can start at the struct.
+                Some("Extends") => {
+                    let root = name.segments.last().map(|last| last.arguments.to_token_stream());
+                    let root = root.into_iter().flatten().nth(1);
+                    self.add(attrs, ident, quote!(impl Extends<#root> for #ident {}));
+                }
                 _ => {
                     self.add(attrs, ident, quote!(impl #generics #name for #self_ty { #(#types)* }))
                 }
             };
         }
-        self.within(attrs, ident, quote!(#generics #self_ty), |found| {
+        // The members that a theme adds stand in another module, which names the type by its path.
+        let header = quote!(#generics #self_ty).to_string().replace("of :: ", "");
+        self.within(attrs, ident, header, |found| {
             for item in items {
                 match item {
                     ImplItem::Fn(f) if is_public(&f.vis) => {
@@ -180,11 +225,11 @@ impl Found<'_> {
         &mut self,
         attrs: &[Attribute],
         name: &syn::Ident,
-        header: impl ToTokens,
+        header: impl ToString,
         read: impl FnOnce(&mut Self),
     ) {
         let cfgs = attrs.iter().filter(|attr| attr.path().is_ident("cfg")).cloned().collect();
-        self.owner = Some((name.to_string(), header.into_token_stream().to_string(), cfgs));
+        self.owner = Some((name.to_string(), header.to_string(), cfgs));
         read(self);
         self.owner = None;
     }
@@ -218,8 +263,15 @@ impl Found<'_> {
         ty: &syn::Type,
         value: &syn::Expr,
     ) {
-        let value = if self.with_values { quote!(#value) } else { quote!(_) };
-        self.add(attrs, name, quote!(const #name: #ty = #value;));
+        let shown = match self.with_values && !numbers_the_spec(&name.to_string()) {
+            true => quote!(#value),
+            false => quote!(_),
+        };
+        let known = self.items.len();
+        self.add(attrs, name, quote!(const #name: #ty = #shown;));
+        if let Some(added) = self.items.get_mut(known).filter(|it| it.has_alias) {
+            added.value = quote!(#value).to_string();
+        }
     }
 
     fn function(&mut self, attrs: &[Attribute], signature: &Signature, body: Option<&syn::Block>) {
@@ -265,10 +317,9 @@ impl Found<'_> {
             ["cfg", "derive", "repr"].iter().any(|name| attr.path().is_ident(name))
         };
         let kept: Vec<_> = cfgs.iter().chain(attrs).filter(matters).collect();
-        let targets_of = |attr: &Attribute| {
-            attr.path().is_ident("cfg").then(|| targets(&attr.parse_args().ok()?))?
-        };
-        let others = kept.iter().filter(|attr| targets_of(attr).is_none());
+        let targets_of = |attr: &Attribute| targets(&predicate(attr)?);
+        let features_of = |attr: &Attribute| features(&predicate(attr)?);
+        let others = kept.iter().filter(|it| targets_of(it).is_none() && features_of(it).is_none());
         let alias = attribute_values(attrs, "doc", "alias").into_iter().next();
         self.items.push(PublicItem {
             path,
@@ -280,6 +331,8 @@ impl Found<'_> {
                 .iter()
                 .filter_map(|attr| targets_of(attr))
                 .fold(u8::MAX, |all, it| all & it),
+            features: self.gates.iter().chain(kept).filter_map(features_of).collect(),
+            value: String::new(),
             is_unsafe,
             is_const,
         });
@@ -299,7 +352,7 @@ pub fn attribute_values(attrs: &[Attribute], attribute: &str, key: &str) -> Vec<
     attrs.iter().filter(|attr| attr.path().is_ident(attribute)).filter_map(value).collect()
 }
 
-fn last_name(ty: &syn::Type) -> Option<&syn::Ident> {
+pub(super) fn last_name(ty: &syn::Type) -> Option<&syn::Ident> {
     let syn::Type::Path(path) = ty else { return None };
     Some(&path.path.segments.last()?.ident)
 }

@@ -1,5 +1,6 @@
 //! Changes to the generated crate's public items, under the C names that they stand for.
 
+use super::gates::module_gates;
 use super::rust_api::{PublicItem, public_items};
 use super::sameness::Aliases;
 use super::{Change, Detail, Files, Impact, Kind, Side};
@@ -8,6 +9,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// The `api` of what belongs to no API's module.
 const COMMON: &str = "common";
+
+/// The part of a [`Detail`] that says which of a unit's themes have an item.
+const FEATURE: &str = "needed feature";
 
 /// A public item, and the module that users find it in.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +38,10 @@ pub(super) fn judge(changes: &mut Vec<Change>, sides: [Side; 2]) -> Result<()> {
     let aliases = apis.into_iter().map(|api| (api, sides.map(|side| Aliases::of(side, api))));
     let aliases = HashMap::<_, _>::from_iter(aliases);
 
+    // The setters and traits that come or move with a type are no news of their own.
+    let old_types = named_types(&old);
+    let new_types = &named_types(&new) - &old_types;
+
     let mut told = HashSet::new();
     for change in changes.iter_mut() {
         let key = names.get_key_value(&(&*change.api, &*change.name)).map(|it| it.1);
@@ -44,7 +52,17 @@ pub(super) fn judge(changes: &mut Vec<Change>, sides: [Side; 2]) -> Result<()> {
     for ((api, name), entries @ [old, new]) in &names {
         let details =
             Vec::from_iter(differences(entries, &aliases[api]).into_iter().map(|it| it.0));
-        if details.is_empty() || told.contains(&(api.to_string(), name.to_string())) {
+        let is_of = |types: &HashSet<_>, all: &[&Entry]| {
+            all.iter().all(|it| !it.item.has_alias && types.contains(&(*api, it.item.owner())))
+        };
+        let is_of_new_type = old.is_empty() && is_of(&new_types, new);
+        let moved_with_its_type =
+            details.iter().all(|it| it.part == FEATURE) && is_of(&old_types, old);
+        if details.is_empty()
+            || is_of_new_type
+            || moved_with_its_type
+            || told.contains(&(api.to_string(), name.to_string()))
+        {
             continue;
         }
         let kind = sides[1].registry(api).and_then(|it| kind_in(it, name)).unwrap_or(Kind::Item);
@@ -88,6 +106,12 @@ fn confirm(change: &mut Change, differences: Vec<(Detail, bool)>, old: Side) {
     change.details.extend(differences.into_iter().filter(is_news).map(|it| it.0));
 }
 
+/// The API and the Rust name of each item that has a C name and no owner.
+fn named_types(entries: &BTreeSet<Entry>) -> HashSet<(&str, &str)> {
+    let named = entries.iter().filter(|it| it.item.has_alias && it.item.owner() == it.item.path);
+    named.map(|it| (&*it.api, &*it.item.path)).collect()
+}
+
 fn kind_in(registry: &Registry, name: &str) -> Option<Kind> {
     (registry.command(name).map(|_| Kind::Command))
         .or(registry.constant(name).map(|_| Kind::Constant))
@@ -100,13 +124,22 @@ fn differences([old, new]: &[Vec<&Entry>; 2], aliases: &[Aliases; 2]) -> Vec<(De
     for old in old {
         let replaces =
             |it: &&Entry| it.is_raw == old.is_raw && it.item.can_replace(&old.item, aliases);
-        // A struct may have become an alias of its like.
-        let owner = old.item.path.split("::").next().filter(|_| old.is_raw);
-        let moved = owner.and_then(|it| aliases[1].targets.get(&aliases[1].expand(it).concat()));
-        let moved = moved.into_iter().flatten().filter(|it| it.can_replace(&old.item, aliases));
+        // A type may have become an alias of its like, and a member's name that of its twin.
+        let moved = aliases[1].items_of(old.item.owner()).iter();
+        let moved = moved.filter(|it| it.can_replace(&old.item, aliases));
         let successors = new.iter().copied().filter(replaces).map(|it| &it.item).chain(moved);
-        let covered = successors.fold(0, |all, it| all | it.targets);
+        let successors = Vec::from_iter(successors);
+        let covered = successors.iter().fold(0, |all, it| all | it.targets);
         let impact = Impact::breaking_if(old.item.targets & !covered != 0);
+        let regated = new.iter().map(|it| &it.item).chain(aliases[1].items_of(old.item.owner()));
+        if let Some(new) =
+            { regated }.find(|it| successors.is_empty() && it.is_like(&old.item, aliases))
+        {
+            added.retain(|it| it.item != *new);
+            let detail = Detail::between(FEATURE, &old.item.features(), &new.features(), impact);
+            found.extend(detail.map(|it| (it, false)).filter(|it| !found.contains(it)));
+            continue;
+        }
         let is_like = |it: &&Entry| {
             it.is_raw == old.is_raw && (it.item.path == old.item.path || !it.item.is_member())
         };
@@ -115,6 +148,9 @@ fn differences([old, new]: &[Vec<&Entry>; 2], aliases: &[Aliases; 2]) -> Vec<(De
         let successor =
             successor.or(added.iter().position(has_its_path)).or(added.iter().position(is_like));
         let new = successor.map(|index| added.remove(index).text()).unwrap_or_default();
+        if successors.iter().any(|it| it.only_respells(&old.item)) {
+            continue;
+        }
         let (old, is_raw) = (old.text(), old.is_raw);
         // The line of a function does not show its body.
         let new =
@@ -133,7 +169,11 @@ impl Entry {
     fn name(&self) -> &str {
         match self.item.path.split_once("::") {
             // The methods that stand for bit-fields are a part of their struct.
-            Some((owner, _)) if self.is_raw && !["Command", "Commands"].contains(&owner) => owner,
+            Some((owner, _))
+                if self.is_raw && owner != "Command" && !owner.ends_with("Commands") =>
+            {
+                owner
+            }
             _ if self.is_raw || self.item.has_alias => &self.item.name,
             _ => &self.item.path,
         }
@@ -159,7 +199,7 @@ fn entries(side: Side, others: &Files) -> Result<BTreeSet<Entry>> {
         let file =
             file.map_err(|error| Diagnostic::error(format!("{name} is not Rust: {error}")))?;
         let private = private.entry(api).or_insert_with(|| private_types(files, path));
-        let items = public_items(&file.items, private, with_values);
+        let items = public_items(&file.items, &module_gates(files, name), private, with_values);
         entries.extend(items.into_iter().map(|item| Entry { api: api.into(), is_raw, item }));
     }
     Ok(entries)

@@ -11,6 +11,7 @@ pub(super) struct Sides<'a> {
     pub new: &'a Registry,
     /// The groups that something takes, on both sides. Other words are only a spec's comments.
     pub groups: HashSet<&'a str>,
+    pub has_typed_enums: bool,
 }
 
 /// Where one of a name's definitions holds: on which targets, and in which API of the registry.
@@ -29,7 +30,13 @@ pub(super) trait Item: PartialEq {
 }
 
 pub(super) fn changes(api: &str, old: &Registry, new: &Registry) -> Vec<Change> {
-    let sides = Sides { api, old, new, groups: &groups(old) & &groups(new) };
+    let sides = Sides {
+        api,
+        old,
+        new,
+        groups: &groups(old) & &groups(new),
+        has_typed_enums: new.has_typed_enums(),
+    };
     let mut changes = sides.compare(&old.providers, &new.providers);
     changes.extend(sides.compare(&old.commands, &new.commands));
     changes.extend(sides.compare(&old.types, &new.types));
@@ -141,6 +148,12 @@ fn providers(registry: &Registry) -> HashMap<&str, &str> {
         let names = sections.flat_map(|s| s.types.iter().chain(&s.constants).chain(&s.commands));
         for name in names.chain([&provider.name]) {
             providers.entry(name.as_str()).or_insert(provider.name.as_str());
+        }
+    }
+    // The members that an enum has from the start are listed by nobody.
+    for constant in &registry.constants {
+        if let Some(&provider) = constant.block.as_ref().and_then(|it| providers.get(&*it.name)) {
+            providers.entry(&constant.name).or_insert(provider);
         }
     }
     providers

@@ -55,7 +55,13 @@ impl<'a> Selected<'a> {
                 || choice.is_everything && !has_enums && is_unclaimed(name)
         };
 
-        let macros: Vec<_> = registry.macros.iter().filter(|item| takes(&item.name)).collect();
+        // Nothing lists `XR_MAKE_VERSION`: C gets it through the macros that use it.
+        let macros = Vec::from_iter(
+            registry
+                .macros
+                .iter()
+                .filter(|it| takes(&it.name) || has_enums && is_unclaimed(&it.name)),
+        );
         let mut in_macros = HashSet::default();
         for item in &macros {
             item.body.visit_names(&mut |name| _ = in_macros.insert(name));

@@ -23,9 +23,7 @@ const PRELUDE: &[&str] = &[
     "GL_APIENTRY",
     "GLAPIENTRY",
     "KHRONOS_APIENTRY",
-    "VKAPI_PTR",
     "WINAPI",
-    "XRAPI_PTR",
     "CONST const",
     "DECLARE_HANDLE(name) typedef struct name##__ *name",
     "EGL_CAST(type, value) ((type)(value))",
@@ -47,9 +45,13 @@ pub fn read(
     let (arena, enums) = (Arena::new(), enums::definitions(document));
     let inherited =
         Set::from_iter(snippets.tokens().filter_map(|it| Some(&*base.type_def(it.text)?.name)));
+    // Each registry like vk.xml has a macro of its own for the calling convention.
+    let definitions = snippets.definitions.iter().flat_map(|it| &it.0);
+    let conventions =
+        Set::from_iter(definitions.map(|it| it.text).filter(|it| it.ends_with("API_PTR")));
     let mut all = Vec::new();
     for &target in Target::OF_REGISTRIES {
-        let mut reading = Reading::new(target, &literals, base, &arena)?;
+        let mut reading = Reading::new(target, &literals, base, &conventions, &arena)?;
         inherited
             .iter()
             .for_each(|name| reading.scope.mention(name, TypeKind::Foreign, Span::default()));
@@ -227,10 +229,11 @@ impl<'a> Reading<'a> {
         target: Target,
         literals: &'a [Constant],
         base: &'a Registry,
+        empty_macros: &Set<&'a str>,
         arena: &'a Arena,
     ) -> Result<Self> {
         let mut preprocessor = Preprocessor::new(target, arena);
-        for line in PRELUDE {
+        for line in PRELUDE.iter().chain(empty_macros) {
             let mut tokens = Vec::new();
             c::lex(line, 0, &mut tokens)?;
             preprocessor.predefine(&tokens)?;

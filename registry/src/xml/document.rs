@@ -43,6 +43,8 @@ pub struct Enumerant<'a> {
     /// The enum that it is added to.
     pub extends: Option<Text<'a>>,
     pub is_alias: bool,
+    /// As for a [`List`].
+    pub is_reserved: bool,
     pub is_deprecated: bool,
 }
 
@@ -87,6 +89,8 @@ pub struct List<'a> {
     pub apis: Option<Text<'a>>,
     pub profile: Option<&'a str>,
     pub depends: depends::Alternatives,
+    /// Whether it is of a disabled extension, which may name what is yet to be defined.
+    pub is_reserved: bool,
     pub comment: &'a str,
     pub names: Vec<(NameKind, Text<'a>)>,
 }
@@ -281,6 +285,7 @@ impl<'a> Parser<'_, 'a> {
         let is_deprecated = deprecated.is_some_and(|it| it.text != "false");
         let for_all = Enumerant {
             name,
+            is_reserved: self.is_disabled,
             value,
             suffix,
             groups,
@@ -420,7 +425,15 @@ impl<'a> Parser<'_, 'a> {
         // Where enums are types, a comment is only prose.
         let comment = comment.filter(|_| self.document.types.enums.is_empty());
         let (removes, comment) = (element.name == "remove", comment.map_or("", |it| it.text));
-        lists.push(List { removes, apis, profile, depends, comment, names });
+        lists.push(List {
+            removes,
+            apis,
+            profile,
+            depends,
+            is_reserved: self.is_disabled,
+            comment,
+            names,
+        });
         Ok(())
     }
 }

@@ -48,6 +48,12 @@ pub fn add_members(
     for enumerant in &document.enumerants {
         let owner =
             owner(enumerant, document, &enums).and_then(|it| Some((it, root(it, registry, base)?)));
+        if let Some(extends) =
+            enumerant.extends.filter(|_| owner.is_none() && !enumerant.is_reserved)
+        {
+            let error = extends.is_not("an enum of this registry");
+            return Err(error.suggest(extends.text, enums.iter().copied()));
+        }
         for place in index.constants.all(enumerant.name.text) {
             let constant = &mut registry.constants[place];
             constant.is_alias |= enumerant.is_alias;

@@ -151,6 +151,9 @@ fn add_names(
     for &(kind, name) in &list.names {
         if kind == NameKind::Command {
             let Some(place) = index.commands.first(name.text) else {
+                if list.is_reserved {
+                    continue;
+                }
                 return Err(undefined("command", name, &registry.commands));
             };
             deprecate(&mut registry.commands[place].deprecated);

@@ -6,7 +6,7 @@ use super::support::{convert::address, provider::Provider};
 use super::sys::{self, Command, CommandLevel, InstanceCommands, InstanceLevel};
 use super::{AllocationCallbacks, Call, Device, DeviceCreateInfo, DeviceHandle, Entry, Extension};
 use super::{InstanceHandle, PhysicalDevice, Result, Twin};
-use std::{ptr, sync::Arc};
+use std::{ffi::CStr, ffi::c_void, ptr, sync::Arc};
 
 /// A `VkInstance`, with the commands of its version and of the extensions that it was made with.
 ///
@@ -76,6 +76,16 @@ impl Instance {
     #[inline]
     pub fn commands(&self) -> &InstanceCommands {
         &self.table
+    }
+
+    /// What `vkGetInstanceProcAddr` gives for `name`, for a loader such as ash's `Instance::load_with`.
+    ///
+    /// # Safety
+    /// The instance has not been destroyed.
+    #[inline]
+    pub unsafe fn proc_address(&self, name: &CStr) -> *const c_void {
+        // SAFETY: the caller's promise.
+        sys::as_address(unsafe { self.table.vkGetInstanceProcAddr(self.as_raw(), name.as_ptr()) })
     }
 
     /// Makes a device, and loads the commands of its version and its extensions. The version is the

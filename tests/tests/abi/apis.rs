@@ -1,6 +1,7 @@
 //! The C headers of each API.
 
 use crate::gcc::Headers;
+use khronogen_tests::Need;
 use std::path::Path;
 
 /// The host's C compiler.
@@ -49,6 +50,36 @@ pub fn wgl(compiler: &[&str]) -> Headers {
     headers.source +=
         "#undef DECLARE_HANDLE\n#define DECLARE_HANDLE(name) typedef struct name##__ *name\n";
     headers.source += "#include <GL/wglext.h>\n";
+    headers
+}
+
+/// Vulkan's headers, with the provisional extensions and those of the usual window systems.
+pub fn vulkan(compiler: &[&str], is_for_windows: bool) -> Headers {
+    let folder = Need::VulkanHeaders.prefix().join("include");
+    let systems: &[&str] = if is_for_windows { &["WIN32"] } else { &["WAYLAND", "XCB", "XLIB"] };
+    // Its handles are then 64-bit integers everywhere, as ours are; and Windows' are plain pointers.
+    let options = [
+        "-I",
+        folder.to_str().unwrap(),
+        "-DVK_USE_64_BIT_PTR_DEFINES=0",
+        "-DNO_STRICT",
+        "-DVK_ENABLE_BETA_EXTENSIONS",
+    ];
+    let mut headers =
+        headers(compiler, &options, &["vulkan/vulkan.h"], |file| file.starts_with("vulkan"));
+    headers.command.extend(systems.iter().map(|system| format!("-DVK_USE_PLATFORM_{system}_KHR")));
+    // This makes its `static const` flags constant expressions.
+    headers.command.push("-O".into());
+    headers
+}
+
+/// The system's OpenXR header.
+pub fn openxr(compiler: &[&str]) -> Headers {
+    let mut headers =
+        headers(compiler, &["-DXR_EXTENSION_PROTOTYPES"], &["openxr/openxr.h"], |file| {
+            file == "openxr.h"
+        });
+    headers.source.insert_str(0, "#define XR_DEFINE_HANDLE(object) typedef uint64_t object;\n");
     headers
 }
 

@@ -79,3 +79,15 @@ pub const WGL: Known = &[(
     "`INT_PTR` is `isize` here, not the plain integer of that width.",
     &["signature wglGetProcAddress", "type PROC"],
 )];
+
+pub const VULKAN: Known = &[
+    ("The types of pointers to commands are not in vk.xml.", &["* PFN_vk*"]),
+    ("These only make an enum 32 bits wide.", &["value *_MAX_ENUM*"]),
+];
+
+/// The system's header is older than xr.xml.
+pub const OPENXR: Known = &[
+    ("The types of pointers to commands are not in xr.xml.", &["* PFN_xr*"]),
+    ("These only make an enum 32 bits wide.", &["value *_MAX_ENUM*"]),
+    ("These are revisions.", &["value *_SPEC_VERSION", "value XR_CURRENT_API_VERSION"]),
+];

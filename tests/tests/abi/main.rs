@@ -16,6 +16,7 @@ mod platforms;
 mod rust_types;
 mod subject;
 mod testimony;
+mod vulkan;
 
 use claim::Claim;
 use known::Known;
@@ -27,7 +28,8 @@ khronogen_tests::suite![
     cuda::tests(),
     gl::tests(),
     headers::tests(),
-    platforms::tests()
+    platforms::tests(),
+    vulkan::tests()
 ];
 
 /// The claims that `known` doesn't excuse.

@@ -14,7 +14,7 @@ const WINDOWS_32: Target = Target::FromSource("i686-pc-windows-msvc");
 pub const WINDOWS_64: Target = Target::Installed("x86_64-pc-windows-msvc");
 
 /// The targets for which there is a C compiler.
-const JUDGED: [(&str, Target, &[&str], Need); 3] = [
+pub const JUDGED: [(&str, Target, &[&str], Need); 3] = [
     ("linux-32", LINUX_32, &["gcc", "-m32"], Gcc32),
     ("windows-32", WINDOWS_32, &["i686-w64-mingw32-gcc"], Mingw),
     ("windows-64", WINDOWS_64, &["x86_64-w64-mingw32-gcc"], Mingw),

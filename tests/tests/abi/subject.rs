@@ -100,6 +100,7 @@ impl Subject {
     pub fn cargo(&self, verb: &str, file: &str, source: &str, target: Target) -> Command {
         let Self { name, api, package: (path, package) } = self;
         let folder = new_folder(&format!("judge-{name}"));
+        let api = if api == "vulkan" { "vulkan-all" } else { api };
         let manifest = format!(
             "[workspace]\n[package]\nname = 'judge-{name}'\nedition = '2024'\n[dependencies]\n\
              gpu-bindings = {{ path = {path:?}, package = '{package}', features = ['{api}'] }}\n"
@@ -125,7 +126,11 @@ impl Subject {
     }
 
     fn module(&self) -> &str {
-        if self.api == "opencl" { "cl" } else { &self.api }
+        match &*self.api {
+            "opencl" => "cl",
+            "vulkan" => "vk",
+            api => api,
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use khronogen_registry::ir::{Registry, Value};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Numbers with bits in every field of a version.
-const MACRO_ARGUMENTS: [&str; 3] = ["0x2ABCDEF7u", "0x355u", "0x1AAAu"];
+const MACRO_ARGUMENTS: [&str; 4] = ["0x2ABCDEF7u", "0x355u", "0x1AAAu", "0x77u"];
 
 /// Everything that the bindings for `registry` must agree with.
 pub fn claims(headers: &Headers, registry: &Registry) -> Vec<Claim> {

@@ -3,9 +3,7 @@
 use crate::mock::{self, Driver};
 use crate::{add_twice, context, named, saxpy_in, streams};
 use gpu_bindings::cuda::Buffer;
-use khronogen_tests::Test;
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+use khronogen_tests::{Test, allocations::Counting};
 
 pub fn tests() -> Vec<Test> {
     let all = named![
@@ -18,28 +16,8 @@ pub fn tests() -> Vec<Test> {
     all.into_iter().flat_map(|(name, body)| mock::tests(name, Driver::Newer, body)).collect()
 }
 
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
-
-// SAFETY: it is the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(start, layout) }
-    }
-}
 
 fn a_launch_allocates_nothing() {
     let context = context();
@@ -47,15 +25,15 @@ fn a_launch_allocates_nothing() {
     let [x, y, z, w] = [(); 4].map(|()| Buffer::zeroed(&context, 4).unwrap());
     let null = context.default_stream();
     add_twice(&first, &saxpy, &x, &y);
-    let before = ALLOCATIONS.get();
+    let before = ALLOCATOR.so_far();
     for _ in 0..100 {
         add_twice(&first, &saxpy, &x, &y);
         add_twice(&second, &saxpy, &x, &z);
         add_twice(&null, &saxpy, &x, &w);
     }
-    assert_eq!(ALLOCATIONS.get(), before);
+    assert_eq!(ALLOCATOR.so_far(), before);
     assert_eq!(z.to_vec().unwrap(), [0.0; 4]);
-    assert!(ALLOCATIONS.get() > before, "the counter counts");
+    assert!(ALLOCATOR.so_far() > before, "the counter counts");
 }
 
 /// `compute-sanitizer` reports each call that does.

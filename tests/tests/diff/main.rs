@@ -6,12 +6,13 @@ mod probe;
 
 mod reports;
 mod truth;
+mod vulkan;
 
 use khronogen_tests::{compile, process, suite};
 use serde::Deserialize;
 use std::ffi::OsStr;
 
-suite![history::tests(), order::tests(), reports::tests(), truth::tests()];
+suite![history::tests(), order::tests(), reports::tests(), truth::tests(), vulkan::tests()];
 
 /// One element of the JSON report.
 #[derive(Debug, Deserialize)]

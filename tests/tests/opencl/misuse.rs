@@ -1,8 +1,7 @@
 //! Programs that must not compile, each beside the nearest one that must.
 
 use crate::setup::cases;
-use khronogen_tests::{Test, compile, paths, process};
-use std::fmt::Write;
+use khronogen_tests::{Test, misuse};
 
 pub fn tests() -> impl IntoIterator<Item = Test> {
     cases![misuse_does_not_compile]
@@ -17,7 +16,6 @@ fn shares<T: Sync>() {}
 
 const PARAMETERS: &str = "c: &Context, q: &CommandQueue, b: &Buffer<f32>, i: &Image, e: &Event, k: &Kernel, mut own: Kernel";
 
-/// Each has `«wrong|right»` where the two differ, and the error for the wrong one.
 const CASES: &[(&str, &str)] = &[
     ("«shares|sends»::<Kernel>();", "E0277"),
     ("«shares|sends»::<CommandBufferKhr>();", "E0277"),
@@ -66,39 +64,5 @@ const CASES: &[(&str, &str)] = &[
 ];
 
 fn misuse_does_not_compile() {
-    let out = tempfile::tempdir().unwrap();
-    let mut library =
-        compile::rustc(&paths::workspace().join("generated/src/lib.rs"), &["opencl"], out.path());
-    process::succeed(library.args([
-        "--crate-type=rlib",
-        "--crate-name=gpu_bindings",
-        "--emit=metadata",
-    ]));
-    let check = |side: usize| {
-        let mut source = PRELUDE.to_owned();
-        for (index, (case, _)) in CASES.iter().enumerate() {
-            let (before, rest) = case.split_once('«').unwrap();
-            let (sides, after) = rest.split_once('»').unwrap();
-            let chosen = sides.split('|').nth(side).unwrap();
-            writeln!(source, "fn case_{index}({PARAMETERS}) {{ {before}{chosen}{after} }}")
-                .unwrap();
-        }
-        compile::write_files(out.path(), [("cases.rs", source)]);
-        let mut rustc = compile::rustc(&out.path().join("cases.rs"), &[], out.path());
-        rustc.args([
-            "--crate-type=lib",
-            "--emit=metadata",
-            "--error-format=short",
-            "--extern=gpu_bindings",
-            "-L",
-        ]);
-        process::attempt(rustc.arg(out.path()))
-    };
-    check(1).unwrap_or_else(|errors| panic!("{errors}"));
-    let errors = check(0).unwrap_err();
-    for (line, (case, code)) in (PRELUDE.lines().count() + 1..).zip(CASES) {
-        let is_it =
-            |error: &str| error.contains(&format!("cases.rs:{line}:")) && error.contains(code);
-        assert!(errors.lines().any(is_it), "no {code} for {case}\n{errors}");
-    }
+    misuse::assert_refused(PRELUDE, PARAMETERS, CASES);
 }

@@ -136,7 +136,7 @@ fn a_bad_download_changes_nothing() {
 
     drop(upstream);
     assert_contains(&scratch.run(&["regen", "--update"], 2), &["`git` failed"]);
-    assert_contains(&scratch.run(&["regen", "--update", "vulkan"], 2), &["no API called `vulkan`"]);
+    assert_contains(&scratch.run(&["regen", "--update", "metal"], 2), &["no API called `metal`"]);
     assert_eq!(scratch.changed_files(), "");
 }
 

@@ -12,7 +12,7 @@ pub type GetInstanceProcAddr =
     unsafe extern "system" fn(VkInstance, *const c_char) -> PFN_vkVoidFunction;
 
 #[inline]
-fn as_address(function: PFN_vkVoidFunction) -> *const c_void {
+pub(crate) fn as_address(function: PFN_vkVoidFunction) -> *const c_void {
     function.map_or(ptr::null(), |function| function as *const c_void)
 }
 

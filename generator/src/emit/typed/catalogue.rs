@@ -6,7 +6,7 @@ use crate::plan::{Catalogue, FieldTy, Synonym, TypeArgument};
 
 impl Layer<'_> {
     pub(super) fn synonyms(self, synonyms: &[&Synonym]) -> String {
-        let mut code = Code::new("use super::super as typed;");
+        let mut code = Code::new("");
         for Synonym { name, c_name, of, .. } in synonyms {
             let item = match of {
                 Some(of) => {
@@ -14,10 +14,13 @@ impl Layer<'_> {
                         if let Some(TypeArgument::Lifetime(_)) = of.argument { "<'a>" } else { "" };
                     let of = self.typed.shown(&of.id);
                     format!(
-                        "#[doc(alias = \"{c_name}\")]\npub type {name}{lifetime} = typed::{of}{lifetime};"
+                        "#[doc(alias = \"{c_name}\")]\npub type {name}{lifetime} = super::super::{of}{lifetime};"
                     )
                 }
-                None => format!("#[doc(inline)]\npub use typed::sys::{} as {name};", word(c_name)),
+                None => format!(
+                    "#[doc(inline)]\npub use super::super::sys::{} as {name};",
+                    word(c_name)
+                ),
             };
             let docs = of.as_ref().map(|_| format!("`{c_name}`. {}", self.docs.origin(c_name)));
             code.printed(docs.unwrap_or_default().trim_end(), &item);

@@ -1,5 +1,7 @@
 //! Draws in a window from winit and glutin, and prints two pixels of what the window then shows.
 
+mod shown;
+
 use glutin::config::ConfigTemplateBuilder;
 use glutin::context::ContextAttributesBuilder;
 use glutin::{display::GetGlDisplay, prelude::*};
@@ -8,7 +10,6 @@ use gpu_bindings::gl::*;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{Window, WindowId};
 use winit::{application::ApplicationHandler, dpi::PhysicalSize, event::WindowEvent};
-use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
 
 const VERTEX: &str = "#version 330 core
 void main() { gl_Position = vec4(gl_VertexID == 1 ? 1 : -1, gl_VertexID == 2 ? 1 : -1, 0, 1); }";
@@ -62,25 +63,10 @@ impl ApplicationHandler for App {
             surface.swap_buffers(&context).unwrap();
 
             gl.finish();
-            println!("{:06X?} {}", shown_in(&window), gl.get_error());
+            println!("{:06X?} {}", shown::shown_in(&window), gl.get_error());
         }
         events.exit();
     }
-}
-
-/// The colours near two corners, as the X server has them once the picture has arrived.
-fn shown_in(window: &Window) -> [u32; 2] {
-    let (server, id) = (x11rb::connect(None).unwrap().0, u64::from(window.id()) as u32);
-    let pixel = |(x, y)| {
-        let image =
-            server.get_image(ImageFormat::Z_PIXMAP, id, x, y, 1, 1, u32::MAX).unwrap().reply();
-        u32::from_le_bytes(image.unwrap().data.try_into().unwrap()) & 0xFF_FFFF
-    };
-    let mut looks = (0..500).map(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(10));
-        [(8, 56), (56, 8)].map(pixel)
-    });
-    looks.find(|colours| !colours.contains(&0)).unwrap_or_default()
 }
 
 fn main() {

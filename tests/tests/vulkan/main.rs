@@ -1,0 +1,38 @@
+//! Vulkan's two layers, on real drivers and on a mock, and the registries of its family.
+
+mod drivers;
+mod examples;
+mod family;
+mod misuse;
+mod mock;
+mod programs;
+mod rays;
+mod structs;
+#[path = "../../../generated/examples/vulkan/mod.rs"]
+#[rustfmt::skip]
+mod with_a_queue;
+
+use khronogen_tests::{Need, Test};
+
+khronogen_tests::suite![
+    drivers::tests(),
+    examples::tests(),
+    family::tests(),
+    misuse::tests(),
+    programs::tests(),
+    rays::tests(),
+    mock::CASES.iter().map(|&(name, body)| Test::new(name, body).within("mock")),
+    structs::CASES.iter().map(|&(name, body)| Test::new(name, body).within("structs")),
+];
+
+const LAVAPIPES: [Need; 2] = [Need::Lavapipe, Need::Lavapipe26];
+
+/// On both lavapipes, where the validation layer must stay silent.
+fn validated(test: Test) -> Vec<Test> {
+    test.needs([Need::Validation]).on_each(LAVAPIPES)
+}
+
+/// The same, and on the GPU.
+fn on_every_driver(test: Test) -> Vec<Test> {
+    [validated(test.clone()), test.on_each([Need::GpuVulkan])].concat()
+}
