@@ -11,7 +11,7 @@ use std::{mem::ManuallyDrop, path::PathBuf, process::ExitCode};
 
 const ABOUT_SPECS: &str = "\
 A SPEC is a file (a registry such as cl.xml, a C header or a snapshot), recognised by its
-content, or the name of a built-in one: opencl, cuda, nvrtc, gl, gles, egl, glx or wgl.";
+content, or the name of a built-in one: opencl, cuda, nvrtc, vulkan, gl, gles, egl, glx or wgl.";
 
 const GENERATE_EXAMPLES: &str = concat!(
     "  khronogen generate opencl --out bindings\n",

@@ -18,18 +18,26 @@ impl Commands {
         is_wanted: fn(Command) -> bool,
         address: &mut dyn FnMut(&CStr) -> *const c_void,
     ) {
-        let mut aliases: Vec<&Alias<Command>> = Vec::new();
+        let (mut offered, mut is_provided) = (Vec::new(), [false; Command::COUNT]);
         for provider in PROVIDERS {
             if is_offered(provider) {
+                offered.push(provider.aliases);
                 for &command in provider.commands {
-                    if is_wanted(command) {
-                        // SAFETY: the caller's promise. Here a command is its own symbol.
-                        unsafe { self.fill(command, Some(sys::NAMES[command as usize]), address) };
-                    }
+                    is_provided[command as usize] = true;
                 }
-                aliases.extend(
-                    provider.aliases.iter().filter(|it| is_wanted(it.0) && !self.has(it.0)),
-                );
+            }
+        }
+        // Drivers search sorted tables, which is quicker in the order of the names.
+        for command in Command::all() {
+            if is_provided[command as usize] && is_wanted(command) && !self.has(command) {
+                // SAFETY: the caller's promise. Here a command is its own symbol.
+                unsafe { self.set_address(command, address(sys::NAMES[command as usize])) };
+            }
+        }
+        let mut aliases: Vec<&Alias<Command>> = Vec::new();
+        for alias in offered.into_iter().flatten() {
+            if !self.has(alias.0) && is_wanted(alias.0) {
+                aliases.push(alias);
             }
         }
         // By rank, so that a standard alias comes before a vendor's.

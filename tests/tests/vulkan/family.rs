@@ -97,7 +97,13 @@ fn vulkan_sc_has_its_own_definitions() {
 }
 
 fn an_older_vk_xml_alone_says_what_it_leaves_out() {
-    let output = generate(Builder::new().spec(paths::spec("vulkan", "v1.3.281")));
+    let (text, spec) = (
+        fs::read_to_string(paths::spec("vulkan", "v1.3.281")).unwrap(),
+        tempfile::NamedTempFile::new().unwrap(),
+    );
+    // As in yet older releases.
+    fs::write(&spec, text.replace("<enum type=\"uint32_t\"", "<enum")).unwrap();
+    let output = generate(Builder::new().spec(spec.path()));
     let warnings = String::from_iter(output.warnings().iter().map(|it| it.to_string()));
     assert!(warnings.contains("StdVideo") && warnings.contains("video.xml"), "{warnings}");
     let features =

@@ -15,8 +15,15 @@ use std::{
 /// GNU time, which reports the CPU time and peak memory of a whole tree of processes.
 pub const TIME: &str = "/usr/bin/time";
 
-const NEEDS: [Need; 6] =
-    [Need::Gcc, Need::GlHeaders, Need::Mesa, Need::OpenClHeaders, Need::Pip, Need::Pocl];
+const NEEDS: [Need; 7] = [
+    Need::Gcc,
+    Need::GlHeaders,
+    Need::Lavapipe,
+    Need::Mesa,
+    Need::OpenClHeaders,
+    Need::Pip,
+    Need::Pocl,
+];
 
 /// A machine that is ready to run the benchmarks.
 pub struct Machine {
@@ -31,7 +38,9 @@ pub struct Machine {
 impl Machine {
     /// Installs and downloads what is missing.
     pub fn prepare(workspace: &Workspace) -> Result<Self> {
-        provide::needs(&[&NEEDS[..], &[Need::Nvrtc, Need::ToolkitHeaders]].concat());
+        provide::needs(
+            &[&NEEDS[..], &[Need::Nvrtc, Need::ToolkitHeaders, Need::VulkanHeaders]].concat(),
+        );
         if !Path::new(TIME).exists() || libclang_folder().is_err() {
             provide::from_system(&["clang", "libclang-dev", "time"])?;
         }

@@ -161,11 +161,11 @@ impl Product {
             ensure!(ours == theirs, "the sides differ: ours gives {ours:?}, theirs {theirs:?}");
             return Ok(());
         };
-        // The peers' own helpers have no capitals.
+        // The peers' own helpers have no capitals, or take a bit-field by a raw pointer.
         let functions =
             theirs.split(" fn ").skip(1).filter_map(|rest| rest.split(['(', '<']).next());
-        let functions: Vec<_> =
-            functions.filter(|name| name.contains(char::is_uppercase)).collect();
+        let is_of_c = |name: &&str| name.contains(char::is_uppercase) && !name.ends_with("_raw");
+        let functions: Vec<_> = functions.filter(is_of_c).collect();
         ensure!(functions.len() > 100, "the peer made only {} functions", functions.len());
         let missing: Vec<_> = functions.iter().filter(|name| !ours.contains(**name)).collect();
         ensure!(missing.is_empty(), "our bindings lack {missing:?}");

@@ -23,6 +23,13 @@ pub fn with_targets(m: &Machine) -> Result<Vec<Row>> {
         (m.pinned_spec("opencl")?, m.pinned_spec("cuda")?, m.pinned_spec("gl")?);
     let bindgen_opencl = || bindgen(m, "/usr/include/CL/opencl.h".as_ref(), ".*/CL/.*");
     let bindgen_cuda = || bindgen(m, &cuda_h, CUDA_FILES);
+    // bindgen reads the header that was made from this registry.
+    let [vk_xml, video_xml, vulkan_h] = [
+        "share/vulkan/registry/vk.xml",
+        "share/vulkan/registry/video.xml",
+        "include/vulkan/vulkan_core.h",
+    ]
+    .map(|file| Need::VulkanHeaders.prefix().join(file));
     let gl_core = ["--raw", "--api=gl", "--api-version=4.6", "--profile=core", "--extensions="];
     let libcuda = if m.has_gpu { "CUDA" } else { "CUDA (a stand-in libcuda)" };
 
@@ -33,6 +40,23 @@ pub fn with_targets(m: &Machine) -> Result<Vec<Row>> {
         cold_build(m, "opencl", "an OpenCL program", "opencl3").aim(Faster(4.0)),
         cold_build(m, "cuda", "a CUDA program", "cudarc").aim(Faster(3.0)),
         cold_build(m, "gl", "a GL program", "glow").aim(Faster(2.0)),
+        cold_build(m, "vulkan", "a Vulkan program", "ash").aim(Faster(4.0)),
+        cold_build_of(
+            m,
+            "vulkan-all",
+            "the same with `vulkan-all`",
+            ["vulkan-all", "vulkan-peer"],
+            "ash",
+        )
+        .aim(Faster(1.0)),
+        cold_build_of(
+            m,
+            "vulkanalia",
+            "a Vulkan program",
+            ["vulkan-ours", "vulkan-vulkanalia"],
+            "vulkanalia",
+        )
+        .aim(Faster(4.0)),
         call(m, "query-number", "A typed query for a number", "cl3").aim(Faster(2.0)),
         call(m, "query-string", "A typed query for a string", "cl3").aim(Faster(2.0)),
         call(m, "call-typed", "A typed OpenCL call", BARE_C).aim(Within(1.3)),
@@ -50,6 +74,15 @@ pub fn with_targets(m: &Machine) -> Result<Vec<Row>> {
         generate(m, "raw-gl", "`--raw`: GL 4.6 core", &gl_xml, &gl_core)
             .beside("gl_generator", peer_generator(m, "run-gl-generator", &[]))
             .aim(Faster(2.0)),
+        generate(
+            m,
+            "raw-vulkan",
+            "`--raw`: vk.xml",
+            &vk_xml,
+            &["--raw", &video_xml.to_string_lossy()],
+        )
+        .beside("bindgen", bindgen(m, &vulkan_h, ".*/(vulkan|vk_video)/.*"))
+        .aim(Faster(5.0)),
         generate(m, "typed-opencl", "both layers: cl.xml", &cl_xml, &[])
             .beside("bindgen", bindgen_opencl())
             .aim(Faster(1.0)),
@@ -57,7 +90,7 @@ pub fn with_targets(m: &Machine) -> Result<Vec<Row>> {
             .beside("bindgen", bindgen_cuda())
             .aim(Faster(1.0)),
         cold_build(m, "build-script", "OpenCL made in build.rs", "bindgen").aim(Faster(2.0)),
-        xtask("regen-check", &["regen", "--check"]).aim(Seconds(1.0)),
+        xtask("regen-check", &["regen", "--check"]).aim(Seconds(2.0)),
         diff(m, "gl", "two gl.xml", &gl_xml, &edited_gl_xml).aim(Seconds(0.1)),
     ])
 }
@@ -80,6 +113,7 @@ pub fn others(m: &Machine) -> Result<Vec<Row>> {
         generate(m, "all-gl", "both layers: all of desktop GL", &gl_xml, &all_of_gl),
         generate(m, "tenfold-gl", "the same from ten times gl.xml", &large_xml, &all_of_gl),
         generate(m, "built-in", "the four snapshots", "opencl".as_ref(), &["cuda", "gl", "egl"]),
+        generate(m, "typed-vulkan", "both layers: Vulkan's snapshot", "vulkan".as_ref(), &[]),
         diff(m, "opencl", "two cl.xml", &old_cl_xml, &m.pinned_spec("opencl")?),
         diff(m, "cuda", "two cudaGL.h", &old_cuda_h, &m.pinned_spec("cuda")?),
         xtask("xtask-diff", &["diff"]),
@@ -93,6 +127,7 @@ pub fn others(m: &Machine) -> Result<Vec<Row>> {
         size(m, "opencl", "the OpenCL program", "opencl3"),
         size(m, "cuda", "the CUDA program", "cudarc"),
         size(m, "gl", "the GL program", "glow"),
+        size(m, "vulkan", "the Vulkan program", "ash"),
     ])
 }
 
@@ -128,6 +163,16 @@ impl Row {
 }
 
 fn cold_build(m: &Machine, name: &str, what: &str, peer: &'static str) -> Row {
+    cold_build_of(m, name, what, [&format!("{name}-ours"), &format!("{name}-peer")], peer)
+}
+
+fn cold_build_of(
+    m: &Machine,
+    name: &str,
+    what: &str,
+    packages: [&str; 2],
+    peer: &'static str,
+) -> Row {
     let side = |package: String| {
         let (manifest, target) = (m.sources().join("Cargo.toml"), m.scratch("cold"));
         let mut words = words(&[env!("CARGO"), "build", "--offline", "--package", &package]);
@@ -136,8 +181,8 @@ fn cold_build(m: &Machine, name: &str, what: &str, peer: &'static str) -> Row {
         Side { build_first: None, words, product: Product::Program(target, package) }
     };
     let work = format!("Cold debug build, CPU time: {what}");
-    Row::new(format!("cold-{name}"), work, Metric::BuildCpu, side(format!("{name}-ours")))
-        .beside(peer, side(format!("{name}-peer")))
+    Row::new(format!("cold-{name}"), work, Metric::BuildCpu, side(packages[0].into()))
+        .beside(peer, side(packages[1].into()))
 }
 
 fn size(m: &Machine, name: &str, what: &str, peer: &'static str) -> Row {

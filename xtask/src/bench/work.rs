@@ -18,6 +18,8 @@ pub const TABLES: &[Table] = &[
     Table { name: "work-cuda", package: "cuda-work", driver: Need::Gpu },
     Table { name: "work-pocl", package: "opencl-work", driver: Need::Pocl },
     Table { name: "work-opencl-gpu", package: "opencl-work", driver: Need::GpuOpenCl },
+    Table { name: "work-lavapipe", package: "vulkan-work", driver: Need::Lavapipe },
+    Table { name: "work-vulkan-gpu", package: "vulkan-work", driver: Need::GpuVulkan },
 ];
 
 impl Table {
@@ -31,6 +33,7 @@ impl Table {
                 "\n{name} was not measured: there is no GPU. {path} prints it on a machine with one.\n"
             ));
         }
-        process::output(machine.command(&program).envs(self.driver.environment()))
+        let mut command = machine.command(&program);
+        process::output(command.env_remove("VK_DRIVER_FILES").envs(self.driver.environment()))
     }
 }
