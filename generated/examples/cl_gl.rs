@@ -1,10 +1,11 @@
 //! Writes a triangle's corners into an OpenGL buffer from an OpenCL kernel, draws it with no
-//! window, and checks the pixels. It takes a driver with `cl_khr_gl_sharing`.
+//! window, and checks the pixels. It takes a driver with `cl_khr_gl_sharing`; NVIDIA's needs an X display.
 
 use gpu_bindings::cl::{self, CommandQueue, GlContext, MemFlags, NoEvent, Program, SharedContext};
-use gpu_bindings::egl;
 use gpu_bindings::gl::{self, Gl, Sink, Source};
+use gpu_bindings::{egl, glx};
 use std::error::Error;
+use std::ffi::{CStr, c_void};
 
 const SIZE: i32 = 64;
 
@@ -23,11 +24,20 @@ out vec4 pixel;
 void main() { pixel = vec4(0, 1, 0, 1); }";
 
 pub fn main() -> Result<(), Box<dyn Error>> {
-    let headless = egl::Headless::new(3, 3)?;
-    let (display, context) = (headless.display().as_raw(), headless.context().as_raw());
+    let with_egl = || share(&egl::Headless::new(3, 3)?, egl::proc_address);
+    let with_glx = || share(&glx::Headless::new(3, 3)?, glx::proc_address);
+    with_egl().or_else(|first| {
+        with_glx().map_err(|second| format!("with EGL: {first}\nwith GLX: {second}"))
+    })?;
+    println!("the pixels are right");
+    Ok(())
+}
+
+/// `_context` is current, and `address` gives its functions.
+fn share<C>(_context: &C, address: fn(&CStr) -> *const c_void) -> Result<(), Box<dyn Error>> {
     // SAFETY: the context is current, and each command gets arguments that fit it.
     let pixels = unsafe {
-        let gl = Gl::load_with(egl::proc_address)?;
+        let gl = Gl::load_with(address)?;
         let mut buffer = [0];
         gl.gen_buffers(&mut buffer);
         gl.bind_buffer(gl::BufferTarget::ARRAY_BUFFER, buffer[0]);
@@ -37,14 +47,13 @@ pub fn main() -> Result<(), Box<dyn Error>> {
             gl::BufferUsage::STATIC_DRAW,
         );
         gl.finish();
-        compute(GlContext::Egl { display, context }, buffer[0])?;
+        compute(GlContext::current().ok_or("no context is current")?, buffer[0])?;
         draw(&gl)?
     };
 
     let at = |x: i32, y: i32| pixels[(y * SIZE + x) as usize];
     assert_eq!(at(SIZE / 2, SIZE / 2), [0, 255, 0], "the triangle");
     assert_eq!(at(2, SIZE - 2), [0, 0, 0], "the background");
-    println!("the pixels are right");
     Ok(())
 }
 

@@ -171,6 +171,7 @@ pub mod support {
     pub static CONVERT: Template = template!("support", convert);
     pub static ELEMENT: Template = template!("support", element);
     pub static ERROR: Template = template!("support", error);
+    pub static EXTERNAL: Template = template!("support", external);
     pub static LIBRARY: Template = template!("support", library);
     pub static PROPERTIES: Template = template!("support", properties);
     pub static PROVIDER: Template = template!("support", provider);

@@ -4,6 +4,8 @@ pub mod allocations;
 pub mod checkout;
 pub mod compile;
 pub mod display;
+#[cfg(unix)]
+pub mod exported;
 pub mod golden;
 mod harness;
 pub mod misuse;

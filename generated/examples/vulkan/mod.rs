@@ -11,6 +11,7 @@ pub struct Gpu {
     pub physical: vk::PhysicalDevice,
     pub device: vk::Device,
     pub queue: vk::Queue,
+    pub family: u32,
     pool: vk::CommandPool,
 }
 
@@ -63,7 +64,7 @@ impl Gpu {
                 &vk::CommandPoolCreateInfo::default().queue_family_index(family),
                 None,
             )?;
-            Ok(Self { instance, physical, device, queue, pool })
+            Ok(Self { instance, physical, device, queue, family, pool })
         }
     }
 
@@ -132,7 +133,22 @@ impl Gpu {
     /// # Safety
     /// The commands are valid, and no other thread uses the queue.
     pub unsafe fn run(&self, record: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
-        let device = &self.device;
+        // SAFETY: the caller's promise.
+        unsafe { self.finish(&[self.start(&[], &[], record)?]) }
+    }
+
+    /// Submits what `record` records, to run after the semaphores `before`, and then to signal `after`.
+    ///
+    /// # Safety
+    /// As for `run`; and the signal of each of `before` has been submitted.
+    pub unsafe fn start(
+        &self,
+        before: &[vk::Semaphore],
+        after: &[vk::Semaphore],
+        record: impl FnOnce(vk::CommandBuffer),
+    ) -> Result<vk::CommandBuffer> {
+        let (device, stages) =
+            (&self.device, vec![vk::PipelineStageFlags::ALL_COMMANDS; before.len()]);
         let to_host = [vk::MemoryBarrier2::default()
             .src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
             .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
@@ -151,13 +167,24 @@ impl Gpu {
                 &vk::DependencyInfo::default().memory_barriers(&to_host),
             );
             device.end_command_buffer(commands[0])?;
-            device.queue_submit(
-                self.queue,
-                &[vk::SubmitInfo::default().command_buffers(&commands)],
-                vk::Fence::NULL,
-            )?;
-            device.queue_wait_idle(self.queue)?;
-            device.free_command_buffers(self.pool, &commands);
+            let submit = vk::SubmitInfo::default()
+                .wait_semaphores(before, &stages)
+                .command_buffers(&commands)
+                .signal_semaphores(after);
+            device.queue_submit(self.queue, &[submit], vk::Fence::NULL)?;
+            Ok(commands[0])
+        }
+    }
+
+    /// Waits for the queue, and frees what `start` gave.
+    ///
+    /// # Safety
+    /// No other thread uses the queue.
+    pub unsafe fn finish(&self, started: &[vk::CommandBuffer]) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.device.queue_wait_idle(self.queue)?;
+            self.device.free_command_buffers(self.pool, started);
         }
         Ok(())
     }
@@ -207,7 +234,7 @@ pub fn whole_image() -> vk::ImageSubresourceRange {
     vk::ImageSubresourceRange::default()
         .aspect_mask(vk::ImageAspectFlags::COLOR)
         .level_count(1)
-        .layer_count(1)
+        .layer_count(vk::REMAINING_ARRAY_LAYERS)
 }
 
 impl HostBuffer {

@@ -371,3 +371,29 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         clSetPerfHintQCOM,
     ], aliases: &[] },
 ];
+
+/// An extension, and another that cannot be without it.
+pub(crate) static PROOFS: &[(&str, &str)] = &[
+    ("cl_ext_image_requirements_info", "cl_ext_image_from_buffer"),
+    ("cl_khr_unified_svm", "cl_img_unified_svm_external_memory_dma_buf"),
+    ("cl_khr_command_buffer", "cl_khr_command_buffer_multi_device"),
+    ("cl_khr_command_buffer", "cl_khr_command_buffer_mutable_dispatch"),
+    ("cl_khr_external_memory", "cl_khr_external_memory_android_hardware_buffer"),
+    ("cl_khr_external_memory", "cl_khr_external_memory_dma_buf"),
+    ("cl_khr_external_memory", "cl_khr_external_memory_opaque_fd"),
+    ("cl_khr_external_memory", "cl_khr_external_memory_win32"),
+    ("cl_khr_semaphore", "cl_khr_external_semaphore"),
+    ("cl_khr_external_semaphore", "cl_khr_external_semaphore_dx_fence"),
+    ("cl_khr_semaphore", "cl_khr_external_semaphore_dx_fence"),
+    ("cl_khr_external_semaphore", "cl_khr_external_semaphore_opaque_fd"),
+    ("cl_khr_semaphore", "cl_khr_external_semaphore_opaque_fd"),
+    ("cl_khr_external_semaphore", "cl_khr_external_semaphore_sync_fd"),
+    ("cl_khr_semaphore", "cl_khr_external_semaphore_sync_fd"),
+    ("cl_khr_external_semaphore", "cl_khr_external_semaphore_win32"),
+    ("cl_khr_semaphore", "cl_khr_external_semaphore_win32"),
+    ("cl_khr_gl_sharing", "cl_khr_gl_depth_images"),
+    ("cl_khr_gl_sharing", "cl_khr_gl_event"),
+    ("cl_khr_gl_depth_images", "cl_khr_gl_msaa_sharing"),
+    ("cl_khr_gl_sharing", "cl_khr_gl_msaa_sharing"),
+    ("cl_khr_mipmap_image", "cl_khr_mipmap_image_writes"),
+];

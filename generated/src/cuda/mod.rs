@@ -87,6 +87,8 @@ pub(crate) mod green;
 pub use green::*;
 pub(crate) mod host_node;
 pub use host_node::*;
+pub(crate) mod import;
+pub use import::*;
 pub(crate) mod launch;
 pub use launch::*;
 pub(crate) mod launch_attribute;

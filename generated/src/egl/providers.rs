@@ -332,3 +332,7 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         eglCreateWaylandBufferFromImageWL,
     ], aliases: &[] },
 ];
+
+/// An extension, and another that cannot be without it.
+pub(crate) static PROOFS: &[(&str, &str)] = &[
+];

@@ -37,6 +37,8 @@ pub(crate) mod text;
 pub use text::*;
 pub(crate) mod allocation;
 pub use allocation::*;
+pub(crate) mod import;
+pub use import::*;
 pub(crate) mod logs;
 pub use logs::*;
 pub(crate) mod named_allocation;

@@ -3003,3 +3003,7 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         (glPointParameterfv, 3, c"glPointParameterfvSGIS", None),
     ] },
 ];
+
+/// An extension, and another that cannot be without it.
+pub(crate) static PROOFS: &[(&str, &str)] = &[
+];

@@ -195,8 +195,10 @@ impl Offer {
 
     #[inline]
     fn has_extension(&self, name: &str) -> bool {
-        !name.is_empty()
-            && self.sorted.binary_search_by_key(&name, |&it| &self.extensions[it]).is_ok()
+        let lists = |name: &str| {
+            self.sorted.binary_search_by_key(&name, |&it| &self.extensions[it]).is_ok()
+        };
+        !name.is_empty() && super::support::provider::is_proven(name, super::PROOFS, &lists)
     }
 }
 

@@ -2906,3 +2906,7 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         (glIsEnablediEXT, 2, c"glIsEnablediOES", Some(glIsEnablediOES)),
     ] },
 ];
+
+/// An extension, and another that cannot be without it.
+pub(crate) static PROOFS: &[(&str, &str)] = &[
+];

@@ -219,3 +219,7 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         glXGetTransparentIndexSUN,
     ], aliases: &[] },
 ];
+
+/// An extension, and another that cannot be without it.
+pub(crate) static PROOFS: &[(&str, &str)] = &[
+];

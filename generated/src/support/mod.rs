@@ -17,6 +17,10 @@ pub use element::*;
 pub(crate) mod error;
 #[cfg(any(feature = "cuda", feature = "egl", feature = "nvrtc", feature = "opencl", feature = "vulkan"))]
 pub use error::*;
+#[cfg(any(feature = "cuda", feature = "gl", feature = "gles", feature = "opencl", feature = "vulkan"))]
+pub(crate) mod external;
+#[cfg(any(feature = "cuda", feature = "gl", feature = "gles", feature = "opencl", feature = "vulkan"))]
+pub use external::*;
 #[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl"))]
 pub(crate) mod flags;
 #[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl"))]

@@ -25,3 +25,9 @@ pub(crate) fn providers_of<C: PartialEq>(
 ) -> impl Iterator<Item = &'static Provider<C>> {
     all.iter().filter(move |provider| provider.commands.contains(&command))
 }
+
+/// Whether a driver has the extension `name`: it `lists` that, or by `proofs` one that depends on it.
+#[inline]
+pub(crate) fn is_proven(name: &str, proofs: &[(&str, &str)], lists: &dyn Fn(&str) -> bool) -> bool {
+    lists(name) || proofs.iter().any(|proof| proof.0 == name && lists(proof.1))
+}

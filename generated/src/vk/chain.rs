@@ -112,7 +112,7 @@ impl Next<'_> {
 
     /// The type and the address of each struct.
     #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = (StructureType, *const c_void)> {
+    pub fn iter(&self) -> impl Iterator<Item = (StructureType, *const c_void)> + '_ {
         let mut rest = self.0;
         std::iter::from_fn(move || {
             let node = Some(rest).filter(|node| !node.is_null())?;
@@ -123,11 +123,11 @@ impl Next<'_> {
         })
     }
 
-    /// The first struct that is a `T`.
-    pub fn find<'s, T: Structure<'s>>(&'s self) -> Option<&'s T> {
+    /// A copy of the first struct that is a `T`. A driver may yet write to that one, through a copy of the root.
+    pub fn find<'s, T: Structure<'s>>(&'s self) -> Option<T> {
         let (_, node) = self.iter().find(|(tag, _)| tag.as_raw() == T::TAG)?;
         // SAFETY: only a `T` has this tag, and all that it borrows outlives `self`.
-        Some(unsafe { &*node.cast() })
+        Some(unsafe { node.cast::<T>().read() })
     }
 }
 

@@ -8,9 +8,10 @@ use super::{
     DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Types,
 };
 use super::{
-    DebugUtilsMessengerCreateInfoEXT, ObjectType, RawDebugCallback, raw_debug_callback, sys,
+    DebugUtilsMessengerCreateInfoEXT, DebugUtilsObjectNameInfoEXT, Handle, Kind, ObjectType,
+    RawDebugCallback, raw_debug_callback, sys,
 };
-use std::{cell::Cell, fmt};
+use std::{cell::Cell, fmt, mem::ManuallyDrop};
 
 thread_local! {
     static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
@@ -46,7 +47,8 @@ impl fmt::Display for DebugMessage {
     }
 }
 
-/// Holds a closure for messengers. Once it is dropped, their messages go nowhere.
+/// A closure for messengers. It lives until [`end`](Self::end), or else for good, so that no message is
+/// lost by a drop.
 ///
 /// The closure runs on the thread of the call that a message is about, and must not call Vulkan.
 /// A panic in it is reported as usual, and goes no further.
@@ -60,9 +62,8 @@ impl fmt::Display for DebugMessage {
 /// let messenger = unsafe { instance.create_debug_utils_messenger_ext(&log.create_info(), None)? };
 /// # Ok(()) }
 /// ```
-#[must_use = "dropping it drops the closure"]
 pub struct DebugClosure {
-    registration: Registration,
+    registration: ManuallyDrop<Registration>,
     function: sys::PFN_vkDebugUtilsMessengerCallbackEXT,
 }
 
@@ -77,13 +78,16 @@ impl DebugClosure {
     }
 
     fn of_raw<F: RawDebugCallback>(closure: F) -> Self {
-        Self { registration: CLOSURES.repeating(closure), function: Some(raw_debug_callback::<F>) }
+        Self {
+            registration: ManuallyDrop::new(CLOSURES.repeating(closure)),
+            function: Some(raw_debug_callback::<F>),
+        }
     }
 
     /// For a messenger that gets warnings and errors of all types; its setters change that. In the
     /// chain of an `InstanceCreateInfo`, it covers making and destroying the instance.
     #[inline]
-    pub fn create_info(&self) -> DebugUtilsMessengerCreateInfoEXT<'_> {
+    pub fn create_info<'a>(&self) -> DebugUtilsMessengerCreateInfoEXT<'a> {
         let mut info = DebugUtilsMessengerCreateInfoEXT::default();
         // SAFETY: these are plain fields.
         let raw = unsafe { raw_mut(&mut info) };
@@ -94,6 +98,20 @@ impl DebugClosure {
             | sys::VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT;
         (raw.pfnUserCallback, raw.pUserData) = (self.function, self.registration.token());
         info
+    }
+
+    /// Drops the closure. The messages of its messengers then go nowhere.
+    #[inline]
+    pub fn end(self) {
+        drop(ManuallyDrop::into_inner(self.registration));
+    }
+}
+
+impl DebugUtilsObjectNameInfoEXT<'_> {
+    /// Sets both `object_type` and `object_handle`.
+    #[must_use]
+    pub fn object<K: Kind>(self, object: Handle<K>) -> Self {
+        self.object_type(Handle::<K>::TYPE).object_handle(object.to_bits())
     }
 }
 

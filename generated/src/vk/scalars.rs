@@ -81,3 +81,16 @@ impl fmt::Debug for Name<'_> {
         self.as_c_str().fmt(f)
     }
 }
+
+// SAFETY: it is a `u32`, of any value.
+#[cfg(not(feature = "bytemuck"))]
+unsafe impl super::support::element::sealed::Plain for Bool32 {}
+// SAFETY: as above.
+#[cfg(not(feature = "bytemuck"))]
+unsafe impl super::support::element::sealed::Unpadded for Bool32 {}
+// SAFETY: as above.
+#[cfg(feature = "bytemuck")]
+unsafe impl bytemuck::Zeroable for Bool32 {}
+// SAFETY: as above.
+#[cfg(feature = "bytemuck")]
+unsafe impl bytemuck::Pod for Bool32 {}

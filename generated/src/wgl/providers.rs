@@ -216,3 +216,7 @@ pub(crate) static PROVIDERS: &[Provider<Command>] = &[
         wglWaitForSbcOML,
     ], aliases: &[] },
 ];
+
+/// An extension, and another that cannot be without it.
+pub(crate) static PROOFS: &[(&str, &str)] = &[
+];

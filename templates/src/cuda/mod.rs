@@ -10,7 +10,7 @@ pub fn templates() -> ApiTemplates {
         "../per_api": call process;
     };
     let extras = templates! {
-        ".": attributes compile future gl_sharing green host_node launch launch_attribute listing
+        ".": attributes compile future gl_sharing green host_node import launch launch_attribute listing
             managed module notification peer recording signature texel texture virtual_memory;
     };
     let [sys, runtime, extras] =
@@ -26,6 +26,7 @@ pub fn templates() -> ApiTemplates {
             &support::CONVERT,
             &support::ELEMENT,
             &support::ERROR,
+            &support::EXTERNAL,
             &support::PROVIDER,
             &support::TEXT_FIELD,
             &support::WATCHER,

@@ -121,7 +121,12 @@ fn is_advertised(extensions: &[&str], objects: &[&dyn Object]) -> Result<bool> {
     let mut listed = client_extensions()?;
     listed.push(' ');
     listed += &display.and_then(|display| display.extensions().ok()).unwrap_or_default();
-    let is_in = |listed: &str| listed.split_ascii_whitespace().any(|it| extensions.contains(&it));
+    let is_in = |listed: &str| {
+        let lists = |name: &str| listed.split_ascii_whitespace().any(|it| it == name);
+        extensions
+            .iter()
+            .any(|name| super::support::provider::is_proven(name, super::PROOFS, &lists))
+    };
     let may_ask = listed.contains("EGL_EXT_device_query") || listed.contains("EGL_EXT_device_base");
     let device = objects.iter().find_map(|object| object.device()).filter(|_| may_ask);
     Ok(is_in(&listed) || device.is_some_and(|device| is_in(&extensions_of(device))))

@@ -9,7 +9,7 @@ pub fn templates() -> ApiTemplates {
         "../per_api": offered text;
     };
     let extras = templates! {
-        ".": allocation logs named_allocation precision program_binary uniform_facts;
+        ".": allocation import logs named_allocation precision program_binary uniform_facts;
         "uniforms": uniform uniform_3 uniform_double program_uniform program_uniform_double;
     };
     let [sys, runtime, extras] =
@@ -20,7 +20,13 @@ pub fn templates() -> ApiTemplates {
         sys,
         runtime,
         extras,
-        support: vec![&support::CLOSURES, &support::CONVERT, &support::ELEMENT, &support::PROVIDER],
+        support: vec![
+            &support::CLOSURES,
+            &support::CONVERT,
+            &support::ELEMENT,
+            &support::EXTERNAL,
+            &support::PROVIDER,
+        ],
         calls: Calls::ThroughTableOf("Gl"),
         wrappers: &[
             ("impl Parameter", "i32"),

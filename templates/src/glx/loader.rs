@@ -76,7 +76,9 @@ impl Glx {
     /// Whether the screen has the extension called `name`.
     #[inline]
     pub fn has_extension(&self, name: &str) -> bool {
-        self.extensions().any(|extension| extension == name)
+        super::support::provider::is_proven(name, super::PROOFS, &|name| {
+            self.extensions().any(|it| it == name)
+        })
     }
 
     /// Whether `command` may be called.

@@ -1,10 +1,10 @@
 //! Extensions: who may have their commands, and where those are found.
 
-use super::support::{provider::providers_of, seal::Sealed};
+use super::support::{provider::is_proven, provider::providers_of, seal::Sealed};
 use super::sys::{Command, Commands};
 use super::{Call, CallError, Device, ErrorKind, NameVersion, Object, Platform, Result, Version};
 use super::{Fault, Key, Turn, is_exported, may_have, process, refusal};
-use super::{PROVIDERS, common_platform, enter, extension_function_address, installed};
+use super::{PROOFS, PROVIDERS, common_platform, enter, extension_function_address, installed};
 use std::cell::Cell;
 use std::ffi::{CStr, c_void};
 use std::sync::{Mutex, PoisonError};
@@ -41,7 +41,8 @@ impl<E> Proof<E> {
 }
 
 impl Device {
-    /// Whether the device or its platform advertises the extension called `name`.
+    /// Whether the device or its platform advertises the extension called `name`, or one that cannot be
+    /// without it.
     #[inline]
     pub fn has_extension(&self, name: &str) -> Result<bool> {
         Ok(lists(&self.extensions()?, name) || self.platform()?.has_extension(name)?)
@@ -77,7 +78,9 @@ impl Platform {
 
 #[inline]
 fn lists(extensions: &str, name: &str) -> bool {
-    extensions.split_ascii_whitespace().any(|listed| listed == name)
+    is_proven(name, PROOFS, &|name| {
+        extensions.split_ascii_whitespace().any(|listed| listed == name)
+    })
 }
 
 #[inline]

@@ -1,8 +1,8 @@
 //! `cl_khr_gl_sharing`: OpenGL's buffers and textures as OpenCL's memory objects.
 
-use super::{Buffer, CommandQueue, CommandQueueProperties, Context, ContextPropertyList, Device};
+use super::{Buffer, CommandQueue, Context, ContextPropertyList, Device};
+use super::{CallError, Result, create_context, invalid, keep_order, sys};
 use super::{Element, Event, GlObjectType, Image, KhrGlSharing, Mem, MemFlags, NoEvent, Platform};
-use super::{Result, create_context, invalid, sys};
 use std::{ffi::c_void, ops::Deref};
 
 /// An OpenGL context, by the handles that its window system has for it.
@@ -65,7 +65,18 @@ impl GlContext {
         let of_a_device = devices.iter().find_map(|device| device.extension::<KhrGlSharing>().ok());
         let sharing = of_a_device.map_or_else(|| platform.extension(), Ok)?;
         // SAFETY: the caller's promise.
-        sharing.devices_for_gl_context_khr(&unsafe { self.properties(platform) })
+        let devices = sharing.devices_for_gl_context_khr(&unsafe { self.properties(platform) });
+        devices.map_err(|error| self.with_advice(error))
+    }
+
+    #[inline]
+    fn with_advice(self, error: CallError) -> CallError {
+        match (self, error.code()) {
+            (Self::Egl { .. }, Some(_)) => error.explained(
+                "some drivers, such as NVIDIA's, share with no EGL context: a GLX one may do",
+            ),
+            _ => error,
+        }
     }
 }
 
@@ -94,7 +105,9 @@ impl SharedContext {
         })?;
         // SAFETY: the caller's promise.
         let properties = unsafe { gl.properties(devices[0].platform()?) };
-        Ok(Self { context: create_context(Some(&properties), devices)?, gl, sharing })
+        let context =
+            create_context(Some(&properties), devices).map_err(|it| gl.with_advice(it))?;
+        Ok(Self { context, gl, sharing })
     }
 
     /// The OpenGL context.
@@ -263,13 +276,4 @@ impl Drop for Acquired<'_> {
     fn drop(&mut self) {
         let _ = self.give_back();
     }
-}
-
-/// Keeps an out-of-order queue's commands between the acquisition and the release.
-#[inline]
-fn keep_order(queue: &CommandQueue) -> Result<()> {
-    if !queue.properties()?.contains(CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE) {
-        return Ok(());
-    }
-    queue.enqueue_barrier_with_wait_list(&[], NoEvent)
 }

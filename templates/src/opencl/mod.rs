@@ -13,8 +13,8 @@ pub fn templates() -> ApiTemplates {
         "../per_api": call process;
     };
     let extras = templates! {
-        ".": buffer context_closure duplicate future gl_sharing image image_transfer link
-            mapping native_kernel own_queue printf queue_properties rect sub_buffer svm transfer
+        ".": buffer context_closure duplicate future gl_current gl_sharing image image_transfer
+            import link mapping native_kernel order own_queue printf queue_properties rect sub_buffer svm transfer
             unified usm;
     };
     let [sys, runtime, extras] =
@@ -30,6 +30,7 @@ pub fn templates() -> ApiTemplates {
             &support::CONVERT,
             &support::ELEMENT,
             &support::ERROR,
+            &support::EXTERNAL,
             &support::PROVIDER,
             &support::TEXT_FIELD,
             &support::WATCHER,

@@ -17,12 +17,15 @@ pub fn templates() -> ApiTemplates {
         ".": entry instance device call chain enabled extension format handle missing scalars twin;
         "../per_api": offered;
     };
-    let extras = templates! { ".": debug window; };
+    let extras = templates! { ".": debug export extents layer_settings shared window; };
     let [sys, runtime, mut extras] =
         with_declarations([sys, runtime, extras], include_str!("declared.txt"));
     for window in extras.iter_mut().filter(|it| it.name == "window") {
         window.sys.extend(SURFACES);
         window.typed.push("VkSurfaceKHR");
+    }
+    for export in extras.iter_mut().filter(|it| it.name == "export") {
+        export.sys.extend(["vkGetMemoryWin32HandleKHR", "vkGetSemaphoreWin32HandleKHR"]);
     }
     ApiTemplates {
         introduction: include_str!("introduction.md"),
@@ -35,6 +38,7 @@ pub fn templates() -> ApiTemplates {
             &support::CONVERT,
             &support::ELEMENT,
             &support::ERROR,
+            &support::EXTERNAL,
             &support::PROVIDER,
         ],
         calls: Calls::ThroughLevels(&[

@@ -84,11 +84,12 @@ pub(super) fn recount<N: TryFrom<usize>>(
     len: usize,
     count: usize,
     is_bound: bool,
+    is_input: bool,
     was_set: bool,
 ) -> N {
     if len == 0 && (is_bound || !was_set) {
         return convert::count(count);
     }
-    check_count(name, len, count, is_bound);
+    check_count(name, len, count, is_bound || is_input && !was_set && count != 0);
     convert::count(len)
 }

@@ -8,6 +8,7 @@ mod gl_sharing;
 mod gpu;
 mod groups;
 mod headers;
+mod import;
 mod kernels;
 mod lifetimes;
 mod memory;
@@ -32,6 +33,7 @@ khronogen_tests::suite![
     gpu::tests(),
     groups::tests(),
     headers::tests(),
+    import::tests(),
     kernels::tests(),
     lifetimes::tests(),
     memory::tests(),

@@ -33,7 +33,7 @@ pub struct Sample {
 
 #[derive(Debug, Clone)]
 pub struct Step {
-    pub files: Vec<(String, String)>,
+    pub files: Vec<(String, Vec<u8>)>,
     pub code: String,
 }
 
@@ -60,7 +60,7 @@ struct Page {
     /// The one that was added to last comes last.
     samples: Vec<Sample>,
     /// Files that wait for the next block that runs.
-    files: Vec<(String, String)>,
+    files: Vec<(String, Vec<u8>)>,
 }
 
 impl Page {
@@ -76,8 +76,13 @@ impl Page {
                 ("quote", "") => return Ok(()),
                 ("tested-by", file) => return check_test_exists(file),
                 ("file", name) => {
-                    self.files.push((name.into(), code));
+                    self.files.push((name.into(), code.into()));
                     return Ok(());
+                }
+                ("beside", path) => {
+                    let bytes = std::fs::read(paths::workspace().join(path))
+                        .map_err(|it| format!("{path}: {it}"))?;
+                    self.files.push((path.rsplit('/').next().unwrap().into(), bytes));
                 }
                 ("output", "") => {
                     let last = self.samples.last_mut().ok_or("no block has run yet")?;

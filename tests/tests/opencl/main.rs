@@ -12,6 +12,7 @@ mod gates;
 mod gl_sharing;
 mod handles;
 mod images;
+mod import;
 mod loader;
 mod misuse;
 mod mock;
@@ -37,6 +38,7 @@ khronogen_tests::suite![
     gl_sharing::tests(),
     handles::tests(),
     images::tests(),
+    import::tests(),
     loader::tests(),
     misuse::tests(),
     model::tests(),

@@ -1,13 +1,14 @@
 //! The typed layers of OpenGL and its window systems.
 
 mod contexts;
+mod import;
 mod values;
 mod windows;
 
 use gpu_bindings::{egl, gl::Gl};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-khronogen_tests::suite![contexts::tests(), values::tests(), windows::tests()];
+khronogen_tests::suite![contexts::tests(), import::tests(), values::tests(), windows::tests()];
 
 fn context() -> (egl::Headless, Gl) {
     let context = egl::Headless::new(4, 3).unwrap();

@@ -19,7 +19,7 @@ pub fn tests() -> Vec<Test> {
         on_every_driver(case!(a_sys_program_makes_an_instance_and_a_device)),
         on_every_driver(case!(threads_share_a_device)),
         on_every_driver(case!(queries_fill_lists_and_chains)),
-        on_every_driver(case!(a_debug_closure_is_called_until_it_is_dropped)),
+        on_every_driver(case!(a_debug_closure_is_called_until_it_is_ended)),
         case!(a_failed_creation_names_what_is_missing).on_each(any_driver.clone()),
         case!(recording_allocates_nothing).on_each(any_driver),
         case!(the_layers_messages_reach_a_closure).needs([Need::Validation]).on_each(LAVAPIPES),
@@ -223,7 +223,7 @@ fn listener() -> (vk::DebugClosure, Arc<Mutex<Vec<vk::DebugMessage>>>) {
     (closure, heard)
 }
 
-fn a_debug_closure_is_called_until_it_is_dropped() {
+fn a_debug_closure_is_called_until_it_is_ended() {
     let (gpu, (closure, heard)) =
         (Gpu::with(&[Extension::EXT_DEBUG_UTILS], Default::default()).unwrap(), listener());
     // SAFETY: the instance has the extension.
@@ -243,7 +243,7 @@ fn a_debug_closure_is_called_until_it_is_dropped() {
         };
         say(c"panic");
         thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(|| say(c"caf\xE9")))));
-        drop(closure);
+        closure.end();
         say(c"unheard");
         let heard = Arc::into_inner(heard).expect("the closure is gone").into_inner().unwrap();
         assert_eq!(
@@ -270,7 +270,8 @@ fn the_layers_messages_reach_a_closure() {
     let (gpu, (closure, heard)) =
         (Gpu::with(&[Extension::EXT_DEBUG_UTILS], Default::default()).unwrap(), listener());
     // SAFETY: the instance has the extension.
-    unsafe { gpu.instance.create_debug_utils_messenger_ext(&closure.create_info(), None) }.unwrap();
+    unsafe { gpu.instance.create_debug_utils_messenger_ext(&{ closure }.create_info(), None) }
+        .unwrap();
     misuse(&gpu);
     let heard = heard.lock().unwrap();
     assert_eq!(

@@ -7,6 +7,7 @@ mod misuse;
 mod mock;
 mod programs;
 mod rays;
+mod sharing;
 mod structs;
 #[path = "../../../generated/examples/vulkan/mod.rs"]
 #[rustfmt::skip]
@@ -21,6 +22,7 @@ khronogen_tests::suite![
     misuse::tests(),
     programs::tests(),
     rays::tests(),
+    sharing::tests(),
     mock::CASES.iter().map(|&(name, body)| Test::new(name, body).within("mock")),
     structs::CASES.iter().map(|&(name, body)| Test::new(name, body).within("structs")),
 ];

@@ -58,10 +58,6 @@ const CASES: &[(&str, &str)] = &[
         "let n = std::«rc::Rc|sync::Arc»::new(1); let _ = DebugClosure::new(move |_| drop(n.clone()));",
         "E0277",
     ),
-    (
-        "let log = DebugClosure::new(|_| ()); let a = log.create_info(); drop(«log|a»); drop(a);",
-        "E0505",
-    ),
 ];
 
 fn misuse_does_not_compile() {

@@ -284,10 +284,8 @@ fn a_shaders_binary_is_written_to_aligned_memory() {
     let device = device(vk::API_VERSION_1_3, &[vk::Extension::EXT_SHADER_OBJECT]);
     LOG.take();
     // SAFETY: the mock takes anything.
-    assert_eq!(
-        unsafe { device.get_shader_binary_data_ext(vk::ShaderEXT::NULL) }.unwrap(),
-        [1, 2, 3]
-    );
+    let binary = unsafe { device.get_shader_binary_data_ext(vk::ShaderEXT::NULL) };
+    assert_eq!(binary.unwrap(), [1, 2, 3]);
     assert_eq!(LOG.take(), ["off by 0"]);
 }
 

@@ -6,11 +6,8 @@ use khronogen_tests::{Need, Test, case};
 
 pub fn tests() -> Vec<Test> {
     let test = case!(rays_hit_the_instances_that_their_bit_fields_say);
-    [
-        test.clone().needs([Need::Validation]).on_each([Need::Lavapipe26]),
-        test.on_each([Need::GpuVulkan]),
-    ]
-    .concat()
+    // The GPUs for compute have no ray queries.
+    test.needs([Need::Validation]).on_each([Need::Lavapipe26])
 }
 
 struct Scene {

@@ -13,6 +13,7 @@ pub const CASES: &[(&str, fn())] = cases![
     a_chain_brings_its_own_chain,
     what_a_driver_writes_through_a_chain_arrives,
     arrays_that_share_a_count_agree_or_panic,
+    a_layers_setting_counts_values,
     text_in_an_array_reads_as_text,
     bit_fields_lie_as_in_c,
     names_print_and_parse,
@@ -147,8 +148,23 @@ fn arrays_that_share_a_count_agree_or_panic() {
     });
     let samplers = [vk::Sampler::NULL];
     panic_of(|| {
+        vk::DescriptorSetLayoutBinding::default().descriptor_count(2).immutable_samplers(&samplers)
+    });
+    panic_of(|| {
         vk::DescriptorSetLayoutBinding::default().immutable_samplers(&samplers).descriptor_count(2)
     });
+}
+
+fn a_layers_setting_counts_values() {
+    let (numbers, names) = ([1u64, 2, 3], [vk::Name::new(c"error")]);
+    let all = [
+        vk::LayerSettingEXT::default().values(&numbers),
+        vk::LayerSettingEXT::default().values(&names),
+    ];
+    assert_eq!(
+        all.map(|it| (it.ty, it.value_count)),
+        [(vk::LayerSettingTypeEXT::UINT64, 3), (vk::LayerSettingTypeEXT::STRING, 1)]
+    );
 }
 
 fn text_in_an_array_reads_as_text() {

@@ -20,6 +20,7 @@ pub const TABLES: &[Table] = &[
     Table { name: "work-opencl-gpu", package: "opencl-work", driver: Need::GpuOpenCl },
     Table { name: "work-lavapipe", package: "vulkan-work", driver: Need::Lavapipe },
     Table { name: "work-vulkan-gpu", package: "vulkan-work", driver: Need::GpuVulkan },
+    Table { name: "work-sharing", package: "sharing-work", driver: Need::GpuVulkan },
 ];
 
 impl Table {

@@ -603,7 +603,7 @@ impl Instance {
         physical_device: PhysicalDevice,
         queue_family_index: u32,
         queue_family_data_graph_properties: &QueueFamilyDataGraphPropertiesARM<'_>,
-        properties: &mut BaseOutStructure<'_>,
+        properties: *mut sys::VkBaseOutStructure,
     ) -> Result<()> {
         let call = Call(
             Command::vkGetPhysicalDeviceQueueFamilyDataGraphEngineOperationPropertiesARM,
@@ -617,7 +617,7 @@ impl Instance {
                         physical_device.as_raw(),
                         queue_family_index,
                         convert::address(Some(queue_family_data_graph_properties)),
-                        convert::address_mut(Some(properties)),
+                        properties,
                     ),
             )
         }

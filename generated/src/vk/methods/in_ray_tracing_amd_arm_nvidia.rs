@@ -18,15 +18,10 @@ impl Device {
         &self,
         deferred_operation: DeferredOperationKHR,
         infos: &[AccelerationStructureBuildGeometryInfoKHR<'_>],
-        build_range_infos: &[&[AccelerationStructureBuildRangeInfoKHR]],
+        build_range_infos: *const *const sys::VkAccelerationStructureBuildRangeInfoKHR,
     ) -> Result<Outcome<()>> {
         let call = Call(Command::vkBuildAccelerationStructuresKHR);
         let info_count = infos.len();
-        assert_eq!(
-            build_range_infos.len(), info_count,
-            "`build_range_infos` must be as long as `infos`"
-        );
-        let build_range_infos = starts_of(build_range_infos);
         // SAFETY: the caller's promise.
         unsafe {
             let result = self
@@ -36,7 +31,7 @@ impl Device {
                     deferred_operation.as_raw(),
                     convert::count(info_count),
                     convert::start(infos),
-                    convert::start(&build_range_infos),
+                    build_range_infos,
                 );
             call.outcome(result, ())
         }

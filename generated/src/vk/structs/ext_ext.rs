@@ -359,19 +359,8 @@ impl<'a> LayerSettingEXT<'a> {
     #[inline] #[must_use]
     pub fn ty(mut self, value: LayerSettingTypeEXT) -> Self { self.ty = value; self }
 
-    #[inline] #[must_use] #[track_caller]
-    pub fn value_count(mut self, value: u32) -> Self {
-        check_count("value_count", value as _, self.value_count as _, !self.p_values.is_null());
-        self.value_count = value;
-        self
-    }
-
-    #[inline] #[must_use] #[track_caller]
-    pub fn values<T: Element>(mut self, values: &'a [T]) -> Self {
-        self.value_count = recount("values", mem::size_of_val(values), self.value_count as _, false, !self.p_values.is_null());
-        self.p_values = convert::start(values);
-        self
-    }
+    #[inline] #[must_use]
+    pub fn value_count(mut self, value: u32) -> Self { self.value_count = value; self }
 }
 
 /// `VkLayerSettingsCreateInfoEXT`. From `VK_EXT_layer_settings`.

@@ -692,7 +692,7 @@ impl<'a> PresentInfoKHR<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn results(mut self, results: &'a mut [Error]) -> Self {
-        self.swapchain_count = recount("results", results.len(), self.swapchain_count as _, !self.p_swapchains.is_null() || !self.p_image_indices.is_null(), !self.p_results.is_null());
+        self.swapchain_count = recount("results", results.len(), self.swapchain_count as _, !self.p_swapchains.is_null() || !self.p_image_indices.is_null(), false, !self.p_results.is_null());
         self.p_results = convert::start_mut(results);
         self
     }
@@ -956,7 +956,7 @@ impl<'a> SwapchainCreateInfoKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn queue_family_indices(mut self, queue_family_indices: &'a [u32]) -> Self {
-        self.queue_family_index_count = recount("queue_family_indices", queue_family_indices.len(), self.queue_family_index_count as _, false, !self.p_queue_family_indices.is_null());
+        self.queue_family_index_count = recount("queue_family_indices", queue_family_indices.len(), self.queue_family_index_count as _, false, true, !self.p_queue_family_indices.is_null());
         self.p_queue_family_indices = convert::start(queue_family_indices);
         self
     }

@@ -1377,7 +1377,7 @@ impl<'a> PresentTimesInfoGOOGLE<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn times(mut self, times: &'a [PresentTimeGOOGLE]) -> Self {
-        self.swapchain_count = recount("times", times.len(), self.swapchain_count as _, false, !self.p_times.is_null());
+        self.swapchain_count = recount("times", times.len(), self.swapchain_count as _, false, true, !self.p_times.is_null());
         self.p_times = convert::start(times);
         self
     }

@@ -593,7 +593,7 @@ impl<'a> CustomResolveCreateInfoEXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn color_attachment_formats(mut self, color_attachment_formats: &'a [Format]) -> Self {
-        self.color_attachment_count = recount("color_attachment_formats", color_attachment_formats.len(), self.color_attachment_count as _, false, !self.p_color_attachment_formats.is_null());
+        self.color_attachment_count = recount("color_attachment_formats", color_attachment_formats.len(), self.color_attachment_count as _, false, true, !self.p_color_attachment_formats.is_null());
         self.p_color_attachment_formats = convert::start(color_attachment_formats);
         self
     }
@@ -1918,14 +1918,6 @@ impl fmt::Debug for DeviceFaultInfoEXT<'_> {
     }
 }
 
-impl<'a> DeviceFaultInfoEXT<'a> {
-    #[inline] #[must_use]
-    pub fn address_infos(mut self, value: &'a mut DeviceFaultAddressInfoKHR) -> Self { self.p_address_infos = ptr::from_mut(value).cast(); self }
-
-    #[inline] #[must_use]
-    pub fn vendor_infos(mut self, value: &'a mut DeviceFaultVendorInfoKHR) -> Self { self.p_vendor_infos = ptr::from_mut(value).cast(); self }
-}
-
 /// `VkDeviceMemoryReportCallbackDataEXT`. From `VK_EXT_device_memory_report`.
 /// Needs the feature `vulkan-all`.
 #[doc(alias = "VkDeviceMemoryReportCallbackDataEXT")]
@@ -2164,7 +2156,7 @@ impl<'a> DrmFormatModifierPropertiesList2EXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn drm_format_modifier_properties(mut self, drm_format_modifier_properties: &'a mut [DrmFormatModifierProperties2EXT]) -> Self {
-        self.drm_format_modifier_count = recount("drm_format_modifier_properties", drm_format_modifier_properties.len(), self.drm_format_modifier_count as _, false, !self.p_drm_format_modifier_properties.is_null());
+        self.drm_format_modifier_count = recount("drm_format_modifier_properties", drm_format_modifier_properties.len(), self.drm_format_modifier_count as _, false, false, !self.p_drm_format_modifier_properties.is_null());
         self.p_drm_format_modifier_properties = convert::start_mut(drm_format_modifier_properties);
         self
     }
@@ -2216,7 +2208,7 @@ impl<'a> DrmFormatModifierPropertiesListEXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn drm_format_modifier_properties(mut self, drm_format_modifier_properties: &'a mut [DrmFormatModifierPropertiesEXT]) -> Self {
-        self.drm_format_modifier_count = recount("drm_format_modifier_properties", drm_format_modifier_properties.len(), self.drm_format_modifier_count as _, false, !self.p_drm_format_modifier_properties.is_null());
+        self.drm_format_modifier_count = recount("drm_format_modifier_properties", drm_format_modifier_properties.len(), self.drm_format_modifier_count as _, false, false, !self.p_drm_format_modifier_properties.is_null());
         self.p_drm_format_modifier_properties = convert::start_mut(drm_format_modifier_properties);
         self
     }
@@ -2329,7 +2321,7 @@ impl<'a> FrameBoundaryEXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn images(mut self, images: &'a [Image]) -> Self {
-        self.image_count = recount("images", images.len(), self.image_count as _, false, !self.p_images.is_null());
+        self.image_count = recount("images", images.len(), self.image_count as _, false, true, !self.p_images.is_null());
         self.p_images = convert::start(images);
         self
     }
@@ -2343,7 +2335,7 @@ impl<'a> FrameBoundaryEXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn buffers(mut self, buffers: &'a [Buffer]) -> Self {
-        self.buffer_count = recount("buffers", buffers.len(), self.buffer_count as _, false, !self.p_buffers.is_null());
+        self.buffer_count = recount("buffers", buffers.len(), self.buffer_count as _, false, true, !self.p_buffers.is_null());
         self.p_buffers = convert::start(buffers);
         self
     }
@@ -2360,7 +2352,7 @@ impl<'a> FrameBoundaryEXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn tag<T: Element>(mut self, tag: &'a [T]) -> Self {
-        self.tag_size = recount("tag", mem::size_of_val(tag), self.tag_size as _, false, !self.p_tag.is_null());
+        self.tag_size = recount("tag", mem::size_of_val(tag), self.tag_size as _, false, true, !self.p_tag.is_null());
         self.p_tag = convert::start(tag);
         self
     }
@@ -2758,7 +2750,7 @@ impl fmt::Debug for HostAddressRangeEXT<'_> {
 impl<'a> HostAddressRangeEXT<'a> {
     #[inline] #[must_use] #[track_caller]
     pub fn address<T: Element>(mut self, address: &'a mut [T]) -> Self {
-        self.size = recount("address", mem::size_of_val(address), self.size as _, false, !self.address.is_null());
+        self.size = recount("address", mem::size_of_val(address), self.size as _, false, false, !self.address.is_null());
         self.address = convert::start_mut(address);
         self
     }
@@ -2858,7 +2850,7 @@ impl<'a> ImageCompressionControlEXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn fixed_rate_flags(mut self, fixed_rate_flags: &'a mut [ImageCompressionFixedRateFlagsEXT]) -> Self {
-        self.compression_control_plane_count = recount("fixed_rate_flags", fixed_rate_flags.len(), self.compression_control_plane_count as _, false, !self.p_fixed_rate_flags.is_null());
+        self.compression_control_plane_count = recount("fixed_rate_flags", fixed_rate_flags.len(), self.compression_control_plane_count as _, false, false, !self.p_fixed_rate_flags.is_null());
         self.p_fixed_rate_flags = convert::start_mut(fixed_rate_flags);
         self
     }
@@ -3756,7 +3748,7 @@ impl<'a> IndirectExecutionSetShaderInfoEXT<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn set_layout_infos(mut self, set_layout_infos: &'a [IndirectExecutionSetShaderLayoutInfoEXT<'_>]) -> Self {
-        self.shader_count = recount("set_layout_infos", set_layout_infos.len(), self.shader_count as _, !self.p_initial_shaders.is_null(), !self.p_set_layout_infos.is_null());
+        self.shader_count = recount("set_layout_infos", set_layout_infos.len(), self.shader_count as _, !self.p_initial_shaders.is_null(), true, !self.p_set_layout_infos.is_null());
         self.p_set_layout_infos = convert::start(set_layout_infos);
         self
     }
@@ -4298,7 +4290,7 @@ impl<'a> PastPresentationTimingEXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn present_stages(mut self, present_stages: &'a mut [PresentStageTimeEXT]) -> Self {
-        self.present_stage_count = recount("present_stages", present_stages.len(), self.present_stage_count as _, false, !self.p_present_stages.is_null());
+        self.present_stage_count = recount("present_stages", present_stages.len(), self.present_stage_count as _, false, false, !self.p_present_stages.is_null());
         self.p_present_stages = convert::start_mut(present_stages);
         self
     }
@@ -4386,7 +4378,7 @@ impl<'a> PastPresentationTimingPropertiesEXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn presentation_timings(mut self, presentation_timings: &'a mut [PastPresentationTimingEXT<'_>]) -> Self {
-        self.presentation_timing_count = recount("presentation_timings", presentation_timings.len(), self.presentation_timing_count as _, false, !self.p_presentation_timings.is_null());
+        self.presentation_timing_count = recount("presentation_timings", presentation_timings.len(), self.presentation_timing_count as _, false, false, !self.p_presentation_timings.is_null());
         self.p_presentation_timings = convert::start_mut(presentation_timings);
         self
     }
@@ -6480,7 +6472,7 @@ impl<'a> PhysicalDeviceImageDrmFormatModifierInfoEXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn queue_family_indices(mut self, queue_family_indices: &'a [u32]) -> Self {
-        self.queue_family_index_count = recount("queue_family_indices", queue_family_indices.len(), self.queue_family_index_count as _, false, !self.p_queue_family_indices.is_null());
+        self.queue_family_index_count = recount("queue_family_indices", queue_family_indices.len(), self.queue_family_index_count as _, false, true, !self.p_queue_family_indices.is_null());
         self.p_queue_family_indices = convert::start(queue_family_indices);
         self
     }
@@ -8953,7 +8945,7 @@ impl<'a> PipelineDiscardRectangleStateCreateInfoEXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn discard_rectangles(mut self, discard_rectangles: &'a [Rect2D]) -> Self {
-        self.discard_rectangle_count = recount("discard_rectangles", discard_rectangles.len(), self.discard_rectangle_count as _, false, !self.p_discard_rectangles.is_null());
+        self.discard_rectangle_count = recount("discard_rectangles", discard_rectangles.len(), self.discard_rectangle_count as _, false, true, !self.p_discard_rectangles.is_null());
         self.p_discard_rectangles = convert::start(discard_rectangles);
         self
     }
@@ -9467,7 +9459,7 @@ impl<'a> PresentTimingsInfoEXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn timing_infos(mut self, timing_infos: &'a [PresentTimingInfoEXT<'_>]) -> Self {
-        self.swapchain_count = recount("timing_infos", timing_infos.len(), self.swapchain_count as _, false, !self.p_timing_infos.is_null());
+        self.swapchain_count = recount("timing_infos", timing_infos.len(), self.swapchain_count as _, false, true, !self.p_timing_infos.is_null());
         self.p_timing_infos = convert::start(timing_infos);
         self
     }
@@ -10139,7 +10131,7 @@ impl<'a> ShaderCreateInfoEXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn set_layouts(mut self, set_layouts: &'a [DescriptorSetLayout]) -> Self {
-        self.set_layout_count = recount("set_layouts", set_layouts.len(), self.set_layout_count as _, false, !self.p_set_layouts.is_null());
+        self.set_layout_count = recount("set_layouts", set_layouts.len(), self.set_layout_count as _, false, true, !self.p_set_layouts.is_null());
         self.p_set_layouts = convert::start(set_layouts);
         self
     }
@@ -10153,7 +10145,7 @@ impl<'a> ShaderCreateInfoEXT<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn push_constant_ranges(mut self, push_constant_ranges: &'a [PushConstantRange]) -> Self {
-        self.push_constant_range_count = recount("push_constant_ranges", push_constant_ranges.len(), self.push_constant_range_count as _, false, !self.p_push_constant_ranges.is_null());
+        self.push_constant_range_count = recount("push_constant_ranges", push_constant_ranges.len(), self.push_constant_range_count as _, false, true, !self.p_push_constant_ranges.is_null());
         self.p_push_constant_ranges = convert::start(push_constant_ranges);
         self
     }
@@ -10579,7 +10571,7 @@ impl<'a> SwapchainTimeDomainPropertiesEXT<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn time_domains(mut self, time_domains: &'a mut [TimeDomainKHR]) -> Self {
-        self.time_domain_count = recount("time_domains", time_domains.len(), self.time_domain_count as _, !self.p_time_domain_ids.is_null(), !self.p_time_domains.is_null());
+        self.time_domain_count = recount("time_domains", time_domains.len(), self.time_domain_count as _, !self.p_time_domain_ids.is_null(), false, !self.p_time_domains.is_null());
         self.p_time_domains = convert::start_mut(time_domains);
         self
     }
@@ -10588,7 +10580,7 @@ impl<'a> SwapchainTimeDomainPropertiesEXT<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn time_domain_ids(mut self, time_domain_ids: &'a mut [u64]) -> Self {
-        self.time_domain_count = recount("time_domain_ids", time_domain_ids.len(), self.time_domain_count as _, !self.p_time_domains.is_null(), !self.p_time_domain_ids.is_null());
+        self.time_domain_count = recount("time_domain_ids", time_domain_ids.len(), self.time_domain_count as _, !self.p_time_domains.is_null(), false, !self.p_time_domain_ids.is_null());
         self.p_time_domain_ids = convert::start_mut(time_domain_ids);
         self
     }

@@ -346,7 +346,7 @@ impl<'a> DeviceFaultDebugInfoKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn vendor_binary_data<T: Element>(mut self, vendor_binary_data: &'a mut [T]) -> Self {
-        self.vendor_binary_size = recount("vendor_binary_data", mem::size_of_val(vendor_binary_data), self.vendor_binary_size as _, false, !self.p_vendor_binary_data.is_null());
+        self.vendor_binary_size = recount("vendor_binary_data", mem::size_of_val(vendor_binary_data), self.vendor_binary_size as _, false, false, !self.p_vendor_binary_data.is_null());
         self.p_vendor_binary_data = convert::start_mut(vendor_binary_data);
         self
     }
@@ -431,7 +431,7 @@ impl<'a> DeviceFaultShaderAbortMessageInfoKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn message_data<T: Element>(mut self, message_data: &'a mut [T]) -> Self {
-        self.message_data_size = recount("message_data", mem::size_of_val(message_data), self.message_data_size as _, false, !self.p_message_data.is_null());
+        self.message_data_size = recount("message_data", mem::size_of_val(message_data), self.message_data_size as _, false, false, !self.p_message_data.is_null());
         self.p_message_data = convert::start_mut(message_data);
         self
     }
@@ -1136,7 +1136,7 @@ impl<'a> PhysicalDeviceLayeredApiPropertiesListKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn layered_apis(mut self, layered_apis: &'a mut [PhysicalDeviceLayeredApiPropertiesKHR<'_>]) -> Self {
-        self.layered_api_count = recount("layered_apis", layered_apis.len(), self.layered_api_count as _, false, !self.p_layered_apis.is_null());
+        self.layered_api_count = recount("layered_apis", layered_apis.len(), self.layered_api_count as _, false, false, !self.p_layered_apis.is_null());
         self.p_layered_apis = convert::start_mut(layered_apis);
         self
     }
@@ -2564,7 +2564,7 @@ impl<'a> PipelineBinaryDataKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn data<T: Element>(mut self, data: &'a mut [T]) -> Self {
-        self.data_size = recount("data", mem::size_of_val(data), self.data_size as _, false, !self.p_data.is_null());
+        self.data_size = recount("data", mem::size_of_val(data), self.data_size as _, false, false, !self.p_data.is_null());
         self.p_data = convert::start_mut(data);
         self
     }
@@ -2613,7 +2613,7 @@ impl<'a> PipelineBinaryHandlesInfoKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn pipeline_binaries(mut self, pipeline_binaries: &'a mut [PipelineBinaryKHR]) -> Self {
-        self.pipeline_binary_count = recount("pipeline_binaries", pipeline_binaries.len(), self.pipeline_binary_count as _, false, !self.p_pipeline_binaries.is_null());
+        self.pipeline_binary_count = recount("pipeline_binaries", pipeline_binaries.len(), self.pipeline_binary_count as _, false, false, !self.p_pipeline_binaries.is_null());
         self.p_pipeline_binaries = convert::start_mut(pipeline_binaries);
         self
     }
@@ -2860,7 +2860,7 @@ impl<'a> PipelineExecutableInternalRepresentationKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn data<T: Element>(mut self, data: &'a mut [T]) -> Self {
-        self.data_size = recount("data", mem::size_of_val(data), self.data_size as _, false, !self.p_data.is_null());
+        self.data_size = recount("data", mem::size_of_val(data), self.data_size as _, false, false, !self.p_data.is_null());
         self.p_data = convert::start_mut(data);
         self
     }
@@ -3034,7 +3034,7 @@ impl<'a> PresentId2KHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn present_ids(mut self, present_ids: &'a [u64]) -> Self {
-        self.swapchain_count = recount("present_ids", present_ids.len(), self.swapchain_count as _, false, !self.p_present_ids.is_null());
+        self.swapchain_count = recount("present_ids", present_ids.len(), self.swapchain_count as _, false, true, !self.p_present_ids.is_null());
         self.p_present_ids = convert::start(present_ids);
         self
     }
@@ -3080,7 +3080,7 @@ impl<'a> PresentRegionKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn rectangles(mut self, rectangles: &'a [RectLayerKHR]) -> Self {
-        self.rectangle_count = recount("rectangles", rectangles.len(), self.rectangle_count as _, false, !self.p_rectangles.is_null());
+        self.rectangle_count = recount("rectangles", rectangles.len(), self.rectangle_count as _, false, true, !self.p_rectangles.is_null());
         self.p_rectangles = convert::start(rectangles);
         self
     }
@@ -3132,7 +3132,7 @@ impl<'a> PresentRegionsKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn regions(mut self, regions: &'a [PresentRegionKHR<'_>]) -> Self {
-        self.swapchain_count = recount("regions", regions.len(), self.swapchain_count as _, false, !self.p_regions.is_null());
+        self.swapchain_count = recount("regions", regions.len(), self.swapchain_count as _, false, true, !self.p_regions.is_null());
         self.p_regions = convert::start(regions);
         self
     }
@@ -3736,7 +3736,7 @@ impl<'a> SurfacePresentModeCompatibilityKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn present_modes(mut self, present_modes: &'a mut [PresentModeKHR]) -> Self {
-        self.present_mode_count = recount("present_modes", present_modes.len(), self.present_mode_count as _, false, !self.p_present_modes.is_null());
+        self.present_mode_count = recount("present_modes", present_modes.len(), self.present_mode_count as _, false, false, !self.p_present_modes.is_null());
         self.p_present_modes = convert::start_mut(present_modes);
         self
     }

@@ -386,7 +386,7 @@ impl<'a> ExecutionGraphPipelineCreateInfoAMDX<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn stages(mut self, stages: &'a [PipelineShaderStageCreateInfo<'_>]) -> Self {
-        self.stage_count = recount("stages", stages.len(), self.stage_count as _, false, !self.p_stages.is_null());
+        self.stage_count = recount("stages", stages.len(), self.stage_count as _, false, true, !self.p_stages.is_null());
         self.p_stages = convert::start(stages);
         self
     }
@@ -989,7 +989,7 @@ impl<'a> PhysicalDeviceGpaPropertiesAMD<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn perf_blocks(mut self, perf_blocks: &'a mut [GpaPerfBlockPropertiesAMD]) -> Self {
-        self.perf_block_count = recount("perf_blocks", perf_blocks.len(), self.perf_block_count as _, false, !self.p_perf_blocks.is_null());
+        self.perf_block_count = recount("perf_blocks", perf_blocks.len(), self.perf_block_count as _, false, false, !self.p_perf_blocks.is_null());
         self.p_perf_blocks = convert::start_mut(perf_blocks);
         self
     }

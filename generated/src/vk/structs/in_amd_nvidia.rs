@@ -51,7 +51,7 @@ impl<'a> AttachmentSampleCountInfoAMD<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn color_attachment_samples(mut self, color_attachment_samples: &'a [SampleCountFlags]) -> Self {
-        self.color_attachment_count = recount("color_attachment_samples", color_attachment_samples.len(), self.color_attachment_count as _, false, !self.p_color_attachment_samples.is_null());
+        self.color_attachment_count = recount("color_attachment_samples", color_attachment_samples.len(), self.color_attachment_count as _, false, true, !self.p_color_attachment_samples.is_null());
         self.p_color_attachment_samples = convert::start(color_attachment_samples);
         self
     }

@@ -1855,7 +1855,7 @@ impl<'a> RenderPassPerformanceCountersByRegionBeginInfoARM<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn counter_indices(mut self, counter_indices: &'a mut [u32]) -> Self {
-        self.counter_index_count = recount("counter_indices", counter_indices.len(), self.counter_index_count as _, false, !self.p_counter_indices.is_null());
+        self.counter_index_count = recount("counter_indices", counter_indices.len(), self.counter_index_count as _, false, false, !self.p_counter_indices.is_null());
         self.p_counter_indices = convert::start_mut(counter_indices);
         self
     }
@@ -2172,7 +2172,7 @@ impl<'a> TensorCopyARM<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn src_offset(mut self, src_offset: &'a [u64]) -> Self {
-        self.dimension_count = recount("src_offset", src_offset.len(), self.dimension_count as _, !self.p_dst_offset.is_null() || !self.p_extent.is_null(), !self.p_src_offset.is_null());
+        self.dimension_count = recount("src_offset", src_offset.len(), self.dimension_count as _, !self.p_dst_offset.is_null() || !self.p_extent.is_null(), true, !self.p_src_offset.is_null());
         self.p_src_offset = convert::start(src_offset);
         self
     }
@@ -2181,7 +2181,7 @@ impl<'a> TensorCopyARM<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn dst_offset(mut self, dst_offset: &'a [u64]) -> Self {
-        self.dimension_count = recount("dst_offset", dst_offset.len(), self.dimension_count as _, !self.p_src_offset.is_null() || !self.p_extent.is_null(), !self.p_dst_offset.is_null());
+        self.dimension_count = recount("dst_offset", dst_offset.len(), self.dimension_count as _, !self.p_src_offset.is_null() || !self.p_extent.is_null(), true, !self.p_dst_offset.is_null());
         self.p_dst_offset = convert::start(dst_offset);
         self
     }
@@ -2190,7 +2190,7 @@ impl<'a> TensorCopyARM<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn extent(mut self, extent: &'a [u64]) -> Self {
-        self.dimension_count = recount("extent", extent.len(), self.dimension_count as _, !self.p_src_offset.is_null() || !self.p_dst_offset.is_null(), !self.p_extent.is_null());
+        self.dimension_count = recount("extent", extent.len(), self.dimension_count as _, !self.p_src_offset.is_null() || !self.p_dst_offset.is_null(), true, !self.p_extent.is_null());
         self.p_extent = convert::start(extent);
         self
     }
@@ -2259,7 +2259,7 @@ impl<'a> TensorCreateInfoARM<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn queue_family_indices(mut self, queue_family_indices: &'a [u32]) -> Self {
-        self.queue_family_index_count = recount("queue_family_indices", queue_family_indices.len(), self.queue_family_index_count as _, false, !self.p_queue_family_indices.is_null());
+        self.queue_family_index_count = recount("queue_family_indices", queue_family_indices.len(), self.queue_family_index_count as _, false, true, !self.p_queue_family_indices.is_null());
         self.p_queue_family_indices = convert::start(queue_family_indices);
         self
     }
@@ -2375,7 +2375,7 @@ impl<'a> TensorDescriptionARM<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn strides(mut self, strides: &'a [i64]) -> Self {
-        self.dimension_count = recount("strides", strides.len(), self.dimension_count as _, !self.p_dimensions.is_null(), !self.p_strides.is_null());
+        self.dimension_count = recount("strides", strides.len(), self.dimension_count as _, !self.p_dimensions.is_null(), true, !self.p_strides.is_null());
         self.p_strides = convert::start(strides);
         self
     }

@@ -412,7 +412,7 @@ impl<'a> DataGraphPipelinePropertyQueryResultARM<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn data<T: Element>(mut self, data: &'a mut [T]) -> Self {
-        self.data_size = recount("data", mem::size_of_val(data), self.data_size as _, false, !self.p_data.is_null());
+        self.data_size = recount("data", mem::size_of_val(data), self.data_size as _, false, false, !self.p_data.is_null());
         self.p_data = convert::start_mut(data);
         self
     }
@@ -674,7 +674,7 @@ impl<'a> DataGraphPipelineShaderModuleCreateInfoARM<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn constants(mut self, constants: &'a [DataGraphPipelineConstantARM<'_>]) -> Self {
-        self.constant_count = recount("constants", constants.len(), self.constant_count as _, false, !self.p_constants.is_null());
+        self.constant_count = recount("constants", constants.len(), self.constant_count as _, false, true, !self.p_constants.is_null());
         self.p_constants = convert::start(constants);
         self
     }
@@ -730,7 +730,7 @@ impl<'a> DataGraphProcessingEngineCreateInfoARM<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn processing_engines(mut self, processing_engines: &'a mut [PhysicalDeviceDataGraphProcessingEngineARM]) -> Self {
-        self.processing_engine_count = recount("processing_engines", processing_engines.len(), self.processing_engine_count as _, false, !self.p_processing_engines.is_null());
+        self.processing_engine_count = recount("processing_engines", processing_engines.len(), self.processing_engine_count as _, false, false, !self.p_processing_engines.is_null());
         self.p_processing_engines = convert::start_mut(processing_engines);
         self
     }

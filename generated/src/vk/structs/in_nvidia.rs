@@ -704,7 +704,7 @@ impl<'a> AccelerationStructureTrianglesDisplacementMicromapNV<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn usage_counts(mut self, usage_counts: &'a [MicromapUsageEXT]) -> Self {
-        self.usage_counts_count = recount("usage_counts", usage_counts.len(), self.usage_counts_count as _, !self.pp_usage_counts.is_null(), !self.p_usage_counts.is_null());
+        self.usage_counts_count = recount("usage_counts", usage_counts.len(), self.usage_counts_count as _, !self.pp_usage_counts.is_null(), true, !self.p_usage_counts.is_null());
         self.p_usage_counts = convert::start(usage_counts);
         self
     }
@@ -713,7 +713,7 @@ impl<'a> AccelerationStructureTrianglesDisplacementMicromapNV<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn usage_counts_ptrs(mut self, usage_counts: &'a [&MicromapUsageEXT]) -> Self {
-        self.usage_counts_count = recount("usage_counts", usage_counts.len(), self.usage_counts_count as _, !self.p_usage_counts.is_null(), !self.pp_usage_counts.is_null());
+        self.usage_counts_count = recount("usage_counts", usage_counts.len(), self.usage_counts_count as _, !self.p_usage_counts.is_null(), true, !self.pp_usage_counts.is_null());
         self.pp_usage_counts = convert::start(usage_counts);
         self
     }
@@ -2694,7 +2694,7 @@ impl<'a> CudaLaunchInfoNV<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn params(mut self, params: &'a [*const c_void]) -> Self {
-        self.param_count = recount("params", params.len(), self.param_count as _, false, !self.p_params.is_null());
+        self.param_count = recount("params", params.len(), self.param_count as _, false, true, !self.p_params.is_null());
         self.p_params = convert::start(params);
         self
     }
@@ -2708,7 +2708,7 @@ impl<'a> CudaLaunchInfoNV<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn extras(mut self, extras: &'a [*const c_void]) -> Self {
-        self.extra_count = recount("extras", extras.len(), self.extra_count as _, false, !self.p_extras.is_null());
+        self.extra_count = recount("extras", extras.len(), self.extra_count as _, false, true, !self.p_extras.is_null());
         self.p_extras = convert::start(extras);
         self
     }
@@ -4118,7 +4118,7 @@ impl<'a> GetLatencyMarkerInfoNV<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn timings(mut self, timings: &'a mut [LatencyTimingsFrameReportNV<'_>]) -> Self {
-        self.timing_count = recount("timings", timings.len(), self.timing_count as _, false, !self.p_timings.is_null());
+        self.timing_count = recount("timings", timings.len(), self.timing_count as _, false, false, !self.p_timings.is_null());
         self.p_timings = convert::start_mut(timings);
         self
     }
@@ -4648,7 +4648,7 @@ impl<'a> LatencySurfaceCapabilitiesNV<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn present_modes(mut self, present_modes: &'a mut [PresentModeKHR]) -> Self {
-        self.present_mode_count = recount("present_modes", present_modes.len(), self.present_mode_count as _, false, !self.p_present_modes.is_null());
+        self.present_mode_count = recount("present_modes", present_modes.len(), self.present_mode_count as _, false, false, !self.p_present_modes.is_null());
         self.p_present_modes = convert::start_mut(present_modes);
         self
     }
@@ -7903,7 +7903,7 @@ impl<'a> PipelineCoverageModulationStateCreateInfoNV<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn coverage_modulation_table(mut self, coverage_modulation_table: &'a [f32]) -> Self {
-        self.coverage_modulation_table_count = recount("coverage_modulation_table", coverage_modulation_table.len(), self.coverage_modulation_table_count as _, false, !self.p_coverage_modulation_table.is_null());
+        self.coverage_modulation_table_count = recount("coverage_modulation_table", coverage_modulation_table.len(), self.coverage_modulation_table_count as _, false, true, !self.p_coverage_modulation_table.is_null());
         self.p_coverage_modulation_table = convert::start(coverage_modulation_table);
         self
     }
@@ -8245,7 +8245,7 @@ impl<'a> PipelineViewportExclusiveScissorStateCreateInfoNV<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn exclusive_scissors(mut self, exclusive_scissors: &'a [Rect2D]) -> Self {
-        self.exclusive_scissor_count = recount("exclusive_scissors", exclusive_scissors.len(), self.exclusive_scissor_count as _, false, !self.p_exclusive_scissors.is_null());
+        self.exclusive_scissor_count = recount("exclusive_scissors", exclusive_scissors.len(), self.exclusive_scissor_count as _, false, true, !self.p_exclusive_scissors.is_null());
         self.p_exclusive_scissors = convert::start(exclusive_scissors);
         self
     }
@@ -8301,7 +8301,7 @@ impl<'a> PipelineViewportShadingRateImageStateCreateInfoNV<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn shading_rate_palettes(mut self, shading_rate_palettes: &'a [ShadingRatePaletteNV<'_>]) -> Self {
-        self.viewport_count = recount("shading_rate_palettes", shading_rate_palettes.len(), self.viewport_count as _, false, !self.p_shading_rate_palettes.is_null());
+        self.viewport_count = recount("shading_rate_palettes", shading_rate_palettes.len(), self.viewport_count as _, false, true, !self.p_shading_rate_palettes.is_null());
         self.p_shading_rate_palettes = convert::start(shading_rate_palettes);
         self
     }
@@ -8406,7 +8406,7 @@ impl<'a> PipelineViewportWScalingStateCreateInfoNV<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn viewport_w_scalings(mut self, viewport_w_scalings: &'a [ViewportWScalingNV]) -> Self {
-        self.viewport_count = recount("viewport_w_scalings", viewport_w_scalings.len(), self.viewport_count as _, false, !self.p_viewport_w_scalings.is_null());
+        self.viewport_count = recount("viewport_w_scalings", viewport_w_scalings.len(), self.viewport_count as _, false, true, !self.p_viewport_w_scalings.is_null());
         self.p_viewport_w_scalings = convert::start(viewport_w_scalings);
         self
     }
@@ -8458,7 +8458,7 @@ impl<'a> PresentIdKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn present_ids(mut self, present_ids: &'a [u64]) -> Self {
-        self.swapchain_count = recount("present_ids", present_ids.len(), self.swapchain_count as _, false, !self.p_present_ids.is_null());
+        self.swapchain_count = recount("present_ids", present_ids.len(), self.swapchain_count as _, false, true, !self.p_present_ids.is_null());
         self.p_present_ids = convert::start(present_ids);
         self
     }

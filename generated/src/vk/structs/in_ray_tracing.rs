@@ -108,7 +108,7 @@ impl<'a> AccelerationStructureGeometryMicromapDataKHR<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn usage_counts(mut self, usage_counts: &'a [MicromapUsageKHR]) -> Self {
-        self.usage_counts_count = recount("usage_counts", usage_counts.len(), self.usage_counts_count as _, !self.pp_usage_counts.is_null(), !self.p_usage_counts.is_null());
+        self.usage_counts_count = recount("usage_counts", usage_counts.len(), self.usage_counts_count as _, !self.pp_usage_counts.is_null(), true, !self.p_usage_counts.is_null());
         self.p_usage_counts = convert::start(usage_counts);
         self
     }
@@ -117,7 +117,7 @@ impl<'a> AccelerationStructureGeometryMicromapDataKHR<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn usage_counts_ptrs(mut self, usage_counts: &'a [&MicromapUsageKHR]) -> Self {
-        self.usage_counts_count = recount("usage_counts", usage_counts.len(), self.usage_counts_count as _, !self.p_usage_counts.is_null(), !self.pp_usage_counts.is_null());
+        self.usage_counts_count = recount("usage_counts", usage_counts.len(), self.usage_counts_count as _, !self.p_usage_counts.is_null(), true, !self.pp_usage_counts.is_null());
         self.pp_usage_counts = convert::start(usage_counts);
         self
     }

@@ -119,7 +119,7 @@ impl<'a> AccelerationStructureBuildGeometryInfoKHR<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn geometries(mut self, geometries: &'a [AccelerationStructureGeometryKHR<'_>]) -> Self {
-        self.geometry_count = recount("geometries", geometries.len(), self.geometry_count as _, !self.pp_geometries.is_null(), !self.p_geometries.is_null());
+        self.geometry_count = recount("geometries", geometries.len(), self.geometry_count as _, !self.pp_geometries.is_null(), true, !self.p_geometries.is_null());
         self.p_geometries = convert::start(geometries);
         self
     }
@@ -128,7 +128,7 @@ impl<'a> AccelerationStructureBuildGeometryInfoKHR<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn geometries_ptrs(mut self, geometries: &'a [&AccelerationStructureGeometryKHR<'_>]) -> Self {
-        self.geometry_count = recount("geometries", geometries.len(), self.geometry_count as _, !self.p_geometries.is_null(), !self.pp_geometries.is_null());
+        self.geometry_count = recount("geometries", geometries.len(), self.geometry_count as _, !self.p_geometries.is_null(), true, !self.pp_geometries.is_null());
         self.pp_geometries = convert::start(geometries);
         self
     }

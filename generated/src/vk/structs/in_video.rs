@@ -2474,7 +2474,7 @@ impl<'a> VideoEncodeAV1SessionParametersCreateInfoKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn std_operating_points(mut self, std_operating_points: &'a [sys::StdVideoEncodeAV1OperatingPointInfo]) -> Self {
-        self.std_operating_point_count = recount("std_operating_points", std_operating_points.len(), self.std_operating_point_count as _, false, !self.p_std_operating_points.is_null());
+        self.std_operating_point_count = recount("std_operating_points", std_operating_points.len(), self.std_operating_point_count as _, false, true, !self.p_std_operating_points.is_null());
         self.p_std_operating_points = convert::start(std_operating_points);
         self
     }
@@ -3157,7 +3157,7 @@ impl<'a> VideoEncodeH264SessionParametersAddInfoKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn std_sp_ss(mut self, std_sp_ss: &'a [sys::StdVideoH264SequenceParameterSet]) -> Self {
-        self.std_sps_count = recount("std_sp_ss", std_sp_ss.len(), self.std_sps_count as _, false, !self.p_std_sp_ss.is_null());
+        self.std_sps_count = recount("std_sp_ss", std_sp_ss.len(), self.std_sps_count as _, false, true, !self.p_std_sp_ss.is_null());
         self.p_std_sp_ss = convert::start(std_sp_ss);
         self
     }
@@ -3171,7 +3171,7 @@ impl<'a> VideoEncodeH264SessionParametersAddInfoKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn std_pp_ss(mut self, std_pp_ss: &'a [sys::StdVideoH264PictureParameterSet]) -> Self {
-        self.std_pps_count = recount("std_pp_ss", std_pp_ss.len(), self.std_pps_count as _, false, !self.p_std_pp_ss.is_null());
+        self.std_pps_count = recount("std_pp_ss", std_pp_ss.len(), self.std_pps_count as _, false, true, !self.p_std_pp_ss.is_null());
         self.p_std_pp_ss = convert::start(std_pp_ss);
         self
     }
@@ -3913,7 +3913,7 @@ impl<'a> VideoEncodeH265SessionParametersAddInfoKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn std_vp_ss(mut self, std_vp_ss: &'a [sys::StdVideoH265VideoParameterSet]) -> Self {
-        self.std_vps_count = recount("std_vp_ss", std_vp_ss.len(), self.std_vps_count as _, false, !self.p_std_vp_ss.is_null());
+        self.std_vps_count = recount("std_vp_ss", std_vp_ss.len(), self.std_vps_count as _, false, true, !self.p_std_vp_ss.is_null());
         self.p_std_vp_ss = convert::start(std_vp_ss);
         self
     }
@@ -3927,7 +3927,7 @@ impl<'a> VideoEncodeH265SessionParametersAddInfoKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn std_sp_ss(mut self, std_sp_ss: &'a [sys::StdVideoH265SequenceParameterSet]) -> Self {
-        self.std_sps_count = recount("std_sp_ss", std_sp_ss.len(), self.std_sps_count as _, false, !self.p_std_sp_ss.is_null());
+        self.std_sps_count = recount("std_sp_ss", std_sp_ss.len(), self.std_sps_count as _, false, true, !self.p_std_sp_ss.is_null());
         self.p_std_sp_ss = convert::start(std_sp_ss);
         self
     }
@@ -3941,7 +3941,7 @@ impl<'a> VideoEncodeH265SessionParametersAddInfoKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn std_pp_ss(mut self, std_pp_ss: &'a [sys::StdVideoH265PictureParameterSet]) -> Self {
-        self.std_pps_count = recount("std_pp_ss", std_pp_ss.len(), self.std_pps_count as _, false, !self.p_std_pp_ss.is_null());
+        self.std_pps_count = recount("std_pp_ss", std_pp_ss.len(), self.std_pps_count as _, false, true, !self.p_std_pp_ss.is_null());
         self.p_std_pp_ss = convert::start(std_pp_ss);
         self
     }

@@ -49,7 +49,7 @@ impl<'a> D3D12FenceSubmitInfoKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn wait_semaphore_values(mut self, wait_semaphore_values: &'a [u64]) -> Self {
-        self.wait_semaphore_values_count = recount("wait_semaphore_values", wait_semaphore_values.len(), self.wait_semaphore_values_count as _, false, !self.p_wait_semaphore_values.is_null());
+        self.wait_semaphore_values_count = recount("wait_semaphore_values", wait_semaphore_values.len(), self.wait_semaphore_values_count as _, false, true, !self.p_wait_semaphore_values.is_null());
         self.p_wait_semaphore_values = convert::start(wait_semaphore_values);
         self
     }
@@ -63,7 +63,7 @@ impl<'a> D3D12FenceSubmitInfoKHR<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn signal_semaphore_values(mut self, signal_semaphore_values: &'a [u64]) -> Self {
-        self.signal_semaphore_values_count = recount("signal_semaphore_values", signal_semaphore_values.len(), self.signal_semaphore_values_count as _, false, !self.p_signal_semaphore_values.is_null());
+        self.signal_semaphore_values_count = recount("signal_semaphore_values", signal_semaphore_values.len(), self.signal_semaphore_values_count as _, false, true, !self.p_signal_semaphore_values.is_null());
         self.p_signal_semaphore_values = convert::start(signal_semaphore_values);
         self
     }

@@ -469,7 +469,7 @@ impl<'a> BufferCreateInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn queue_family_indices(mut self, queue_family_indices: &'a [u32]) -> Self {
-        self.queue_family_index_count = recount("queue_family_indices", queue_family_indices.len(), self.queue_family_index_count as _, false, !self.p_queue_family_indices.is_null());
+        self.queue_family_index_count = recount("queue_family_indices", queue_family_indices.len(), self.queue_family_index_count as _, false, true, !self.p_queue_family_indices.is_null());
         self.p_queue_family_indices = convert::start(queue_family_indices);
         self
     }
@@ -1412,7 +1412,7 @@ impl<'a> DescriptorSetLayoutBinding<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn immutable_samplers(mut self, immutable_samplers: &'a [Sampler]) -> Self {
-        self.descriptor_count = recount("immutable_samplers", immutable_samplers.len(), self.descriptor_count as _, false, !self.p_immutable_samplers.is_null());
+        self.descriptor_count = recount("immutable_samplers", immutable_samplers.len(), self.descriptor_count as _, false, true, !self.p_immutable_samplers.is_null());
         self.p_immutable_samplers = convert::start(immutable_samplers);
         self
     }
@@ -1537,7 +1537,7 @@ impl<'a> DeviceCreateInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn enabled_layer_names(mut self, enabled_layer_names: &'a [Name<'_>]) -> Self {
-        self.enabled_layer_count = recount("enabled_layer_names", enabled_layer_names.len(), self.enabled_layer_count as _, false, !self.pp_enabled_layer_names.is_null());
+        self.enabled_layer_count = recount("enabled_layer_names", enabled_layer_names.len(), self.enabled_layer_count as _, false, true, !self.pp_enabled_layer_names.is_null());
         self.pp_enabled_layer_names = convert::start(enabled_layer_names);
         self
     }
@@ -1994,7 +1994,7 @@ impl<'a> FramebufferCreateInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn attachments(mut self, attachments: &'a [ImageView]) -> Self {
-        self.attachment_count = recount("attachments", attachments.len(), self.attachment_count as _, false, !self.p_attachments.is_null());
+        self.attachment_count = recount("attachments", attachments.len(), self.attachment_count as _, false, true, !self.p_attachments.is_null());
         self.p_attachments = convert::start(attachments);
         self
     }
@@ -2077,7 +2077,7 @@ impl<'a> GraphicsPipelineCreateInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn stages(mut self, stages: &'a [PipelineShaderStageCreateInfo<'_>]) -> Self {
-        self.stage_count = recount("stages", stages.len(), self.stage_count as _, false, !self.p_stages.is_null());
+        self.stage_count = recount("stages", stages.len(), self.stage_count as _, false, true, !self.p_stages.is_null());
         self.p_stages = convert::start(stages);
         self
     }
@@ -2302,7 +2302,7 @@ impl<'a> ImageCreateInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn queue_family_indices(mut self, queue_family_indices: &'a [u32]) -> Self {
-        self.queue_family_index_count = recount("queue_family_indices", queue_family_indices.len(), self.queue_family_index_count as _, false, !self.p_queue_family_indices.is_null());
+        self.queue_family_index_count = recount("queue_family_indices", queue_family_indices.len(), self.queue_family_index_count as _, false, true, !self.p_queue_family_indices.is_null());
         self.p_queue_family_indices = convert::start(queue_family_indices);
         self
     }
@@ -3669,7 +3669,7 @@ impl<'a> PipelineColorBlendStateCreateInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn attachments(mut self, attachments: &'a [PipelineColorBlendAttachmentState]) -> Self {
-        self.attachment_count = recount("attachments", attachments.len(), self.attachment_count as _, false, !self.p_attachments.is_null());
+        self.attachment_count = recount("attachments", attachments.len(), self.attachment_count as _, false, true, !self.p_attachments.is_null());
         self.p_attachments = convert::start(attachments);
         self
     }
@@ -4273,7 +4273,7 @@ impl<'a> PipelineViewportStateCreateInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn viewports(mut self, viewports: &'a [Viewport]) -> Self {
-        self.viewport_count = recount("viewports", viewports.len(), self.viewport_count as _, false, !self.p_viewports.is_null());
+        self.viewport_count = recount("viewports", viewports.len(), self.viewport_count as _, false, true, !self.p_viewports.is_null());
         self.p_viewports = convert::start(viewports);
         self
     }
@@ -4287,7 +4287,7 @@ impl<'a> PipelineViewportStateCreateInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn scissors(mut self, scissors: &'a [Rect2D]) -> Self {
-        self.scissor_count = recount("scissors", scissors.len(), self.scissor_count as _, false, !self.p_scissors.is_null());
+        self.scissor_count = recount("scissors", scissors.len(), self.scissor_count as _, false, true, !self.p_scissors.is_null());
         self.p_scissors = convert::start(scissors);
         self
     }
@@ -4504,7 +4504,7 @@ impl<'a> RenderPassBeginInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn clear_values(mut self, clear_values: &'a [ClearValue]) -> Self {
-        self.clear_value_count = recount("clear_values", clear_values.len(), self.clear_value_count as _, false, !self.p_clear_values.is_null());
+        self.clear_value_count = recount("clear_values", clear_values.len(), self.clear_value_count as _, false, true, !self.p_clear_values.is_null());
         self.p_clear_values = convert::start(clear_values);
         self
     }
@@ -5379,7 +5379,7 @@ impl<'a> SubpassDescription<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn resolve_attachments(mut self, resolve_attachments: &'a [AttachmentReference]) -> Self {
-        self.color_attachment_count = recount("resolve_attachments", resolve_attachments.len(), self.color_attachment_count as _, !self.p_color_attachments.is_null(), !self.p_resolve_attachments.is_null());
+        self.color_attachment_count = recount("resolve_attachments", resolve_attachments.len(), self.color_attachment_count as _, !self.p_color_attachments.is_null(), true, !self.p_resolve_attachments.is_null());
         self.p_resolve_attachments = convert::start(resolve_attachments);
         self
     }
@@ -5637,7 +5637,7 @@ impl<'a> WriteDescriptorSet<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn image_info(mut self, image_info: &'a [DescriptorImageInfo]) -> Self {
-        self.descriptor_count = recount("image_info", image_info.len(), self.descriptor_count as _, !self.p_buffer_info.is_null() || !self.p_texel_buffer_view.is_null(), !self.p_image_info.is_null());
+        self.descriptor_count = recount("image_info", image_info.len(), self.descriptor_count as _, !self.p_buffer_info.is_null() || !self.p_texel_buffer_view.is_null(), true, !self.p_image_info.is_null());
         self.p_image_info = convert::start(image_info);
         self
     }
@@ -5646,7 +5646,7 @@ impl<'a> WriteDescriptorSet<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn buffer_info(mut self, buffer_info: &'a [DescriptorBufferInfo]) -> Self {
-        self.descriptor_count = recount("buffer_info", buffer_info.len(), self.descriptor_count as _, !self.p_image_info.is_null() || !self.p_texel_buffer_view.is_null(), !self.p_buffer_info.is_null());
+        self.descriptor_count = recount("buffer_info", buffer_info.len(), self.descriptor_count as _, !self.p_image_info.is_null() || !self.p_texel_buffer_view.is_null(), true, !self.p_buffer_info.is_null());
         self.p_buffer_info = convert::start(buffer_info);
         self
     }
@@ -5655,7 +5655,7 @@ impl<'a> WriteDescriptorSet<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn texel_buffer_view(mut self, texel_buffer_view: &'a [BufferView]) -> Self {
-        self.descriptor_count = recount("texel_buffer_view", texel_buffer_view.len(), self.descriptor_count as _, !self.p_image_info.is_null() || !self.p_buffer_info.is_null(), !self.p_texel_buffer_view.is_null());
+        self.descriptor_count = recount("texel_buffer_view", texel_buffer_view.len(), self.descriptor_count as _, !self.p_image_info.is_null() || !self.p_buffer_info.is_null(), true, !self.p_texel_buffer_view.is_null());
         self.p_texel_buffer_view = convert::start(texel_buffer_view);
         self
     }

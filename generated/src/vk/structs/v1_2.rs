@@ -2394,7 +2394,7 @@ impl<'a> SubpassDescription2<'a> {
     /// If the arrays that share a count differ in length.
     #[inline] #[must_use] #[track_caller]
     pub fn resolve_attachments(mut self, resolve_attachments: &'a [AttachmentReference2<'_>]) -> Self {
-        self.color_attachment_count = recount("resolve_attachments", resolve_attachments.len(), self.color_attachment_count as _, !self.p_color_attachments.is_null(), !self.p_resolve_attachments.is_null());
+        self.color_attachment_count = recount("resolve_attachments", resolve_attachments.len(), self.color_attachment_count as _, !self.p_color_attachments.is_null(), true, !self.p_resolve_attachments.is_null());
         self.p_resolve_attachments = convert::start(resolve_attachments);
         self
     }
@@ -2542,7 +2542,7 @@ impl<'a> TimelineSemaphoreSubmitInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn wait_semaphore_values(mut self, wait_semaphore_values: &'a [u64]) -> Self {
-        self.wait_semaphore_value_count = recount("wait_semaphore_values", wait_semaphore_values.len(), self.wait_semaphore_value_count as _, false, !self.p_wait_semaphore_values.is_null());
+        self.wait_semaphore_value_count = recount("wait_semaphore_values", wait_semaphore_values.len(), self.wait_semaphore_value_count as _, false, true, !self.p_wait_semaphore_values.is_null());
         self.p_wait_semaphore_values = convert::start(wait_semaphore_values);
         self
     }
@@ -2556,7 +2556,7 @@ impl<'a> TimelineSemaphoreSubmitInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn signal_semaphore_values(mut self, signal_semaphore_values: &'a [u64]) -> Self {
-        self.signal_semaphore_value_count = recount("signal_semaphore_values", signal_semaphore_values.len(), self.signal_semaphore_value_count as _, false, !self.p_signal_semaphore_values.is_null());
+        self.signal_semaphore_value_count = recount("signal_semaphore_values", signal_semaphore_values.len(), self.signal_semaphore_value_count as _, false, true, !self.p_signal_semaphore_values.is_null());
         self.p_signal_semaphore_values = convert::start(signal_semaphore_values);
         self
     }

@@ -2047,7 +2047,7 @@ impl<'a> PipelineCreationFeedbackCreateInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn pipeline_stage_creation_feedbacks(mut self, pipeline_stage_creation_feedbacks: &'a mut [PipelineCreationFeedback]) -> Self {
-        self.pipeline_stage_creation_feedback_count = recount("pipeline_stage_creation_feedbacks", pipeline_stage_creation_feedbacks.len(), self.pipeline_stage_creation_feedback_count as _, false, !self.p_pipeline_stage_creation_feedbacks.is_null());
+        self.pipeline_stage_creation_feedback_count = recount("pipeline_stage_creation_feedbacks", pipeline_stage_creation_feedbacks.len(), self.pipeline_stage_creation_feedback_count as _, false, false, !self.p_pipeline_stage_creation_feedbacks.is_null());
         self.p_pipeline_stage_creation_feedbacks = convert::start_mut(pipeline_stage_creation_feedbacks);
         self
     }
@@ -2104,7 +2104,7 @@ impl<'a> PipelineRenderingCreateInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn color_attachment_formats(mut self, color_attachment_formats: &'a [Format]) -> Self {
-        self.color_attachment_count = recount("color_attachment_formats", color_attachment_formats.len(), self.color_attachment_count as _, false, !self.p_color_attachment_formats.is_null());
+        self.color_attachment_count = recount("color_attachment_formats", color_attachment_formats.len(), self.color_attachment_count as _, false, true, !self.p_color_attachment_formats.is_null());
         self.p_color_attachment_formats = convert::start(color_attachment_formats);
         self
     }

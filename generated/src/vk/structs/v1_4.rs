@@ -73,7 +73,7 @@ impl<'a> BindDescriptorSetsInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn dynamic_offsets(mut self, dynamic_offsets: &'a [u32]) -> Self {
-        self.dynamic_offset_count = recount("dynamic_offsets", dynamic_offsets.len(), self.dynamic_offset_count as _, false, !self.p_dynamic_offsets.is_null());
+        self.dynamic_offset_count = recount("dynamic_offsets", dynamic_offsets.len(), self.dynamic_offset_count as _, false, true, !self.p_dynamic_offsets.is_null());
         self.p_dynamic_offsets = convert::start(dynamic_offsets);
         self
     }
@@ -871,7 +871,7 @@ impl<'a> PhysicalDeviceHostImageCopyProperties<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn copy_src_layouts(mut self, copy_src_layouts: &'a mut [ImageLayout]) -> Self {
-        self.copy_src_layout_count = recount("copy_src_layouts", copy_src_layouts.len(), self.copy_src_layout_count as _, false, !self.p_copy_src_layouts.is_null());
+        self.copy_src_layout_count = recount("copy_src_layouts", copy_src_layouts.len(), self.copy_src_layout_count as _, false, false, !self.p_copy_src_layouts.is_null());
         self.p_copy_src_layouts = convert::start_mut(copy_src_layouts);
         self
     }
@@ -885,7 +885,7 @@ impl<'a> PhysicalDeviceHostImageCopyProperties<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn copy_dst_layouts(mut self, copy_dst_layouts: &'a mut [ImageLayout]) -> Self {
-        self.copy_dst_layout_count = recount("copy_dst_layouts", copy_dst_layouts.len(), self.copy_dst_layout_count as _, false, !self.p_copy_dst_layouts.is_null());
+        self.copy_dst_layout_count = recount("copy_dst_layouts", copy_dst_layouts.len(), self.copy_dst_layout_count as _, false, false, !self.p_copy_dst_layouts.is_null());
         self.p_copy_dst_layouts = convert::start_mut(copy_dst_layouts);
         self
     }
@@ -1671,7 +1671,7 @@ impl<'a> PhysicalDeviceVulkan14Properties<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn copy_src_layouts(mut self, copy_src_layouts: &'a mut [ImageLayout]) -> Self {
-        self.copy_src_layout_count = recount("copy_src_layouts", copy_src_layouts.len(), self.copy_src_layout_count as _, false, !self.p_copy_src_layouts.is_null());
+        self.copy_src_layout_count = recount("copy_src_layouts", copy_src_layouts.len(), self.copy_src_layout_count as _, false, false, !self.p_copy_src_layouts.is_null());
         self.p_copy_src_layouts = convert::start_mut(copy_src_layouts);
         self
     }
@@ -1685,7 +1685,7 @@ impl<'a> PhysicalDeviceVulkan14Properties<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn copy_dst_layouts(mut self, copy_dst_layouts: &'a mut [ImageLayout]) -> Self {
-        self.copy_dst_layout_count = recount("copy_dst_layouts", copy_dst_layouts.len(), self.copy_dst_layout_count as _, false, !self.p_copy_dst_layouts.is_null());
+        self.copy_dst_layout_count = recount("copy_dst_layouts", copy_dst_layouts.len(), self.copy_dst_layout_count as _, false, false, !self.p_copy_dst_layouts.is_null());
         self.p_copy_dst_layouts = convert::start_mut(copy_dst_layouts);
         self
     }
@@ -2142,7 +2142,7 @@ impl<'a> RenderingAreaInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn color_attachment_formats(mut self, color_attachment_formats: &'a [Format]) -> Self {
-        self.color_attachment_count = recount("color_attachment_formats", color_attachment_formats.len(), self.color_attachment_count as _, false, !self.p_color_attachment_formats.is_null());
+        self.color_attachment_count = recount("color_attachment_formats", color_attachment_formats.len(), self.color_attachment_count as _, false, true, !self.p_color_attachment_formats.is_null());
         self.p_color_attachment_formats = convert::start(color_attachment_formats);
         self
     }
@@ -2201,7 +2201,7 @@ impl<'a> RenderingAttachmentLocationInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn color_attachment_locations(mut self, color_attachment_locations: &'a [u32]) -> Self {
-        self.color_attachment_count = recount("color_attachment_locations", color_attachment_locations.len(), self.color_attachment_count as _, false, !self.p_color_attachment_locations.is_null());
+        self.color_attachment_count = recount("color_attachment_locations", color_attachment_locations.len(), self.color_attachment_count as _, false, true, !self.p_color_attachment_locations.is_null());
         self.p_color_attachment_locations = convert::start(color_attachment_locations);
         self
     }
@@ -2256,7 +2256,7 @@ impl<'a> RenderingInputAttachmentIndexInfo<'a> {
 
     #[inline] #[must_use] #[track_caller]
     pub fn color_attachment_input_indices(mut self, color_attachment_input_indices: &'a [u32]) -> Self {
-        self.color_attachment_count = recount("color_attachment_input_indices", color_attachment_input_indices.len(), self.color_attachment_count as _, false, !self.p_color_attachment_input_indices.is_null());
+        self.color_attachment_count = recount("color_attachment_input_indices", color_attachment_input_indices.len(), self.color_attachment_count as _, false, true, !self.p_color_attachment_input_indices.is_null());
         self.p_color_attachment_input_indices = convert::start(color_attachment_input_indices);
         self
     }

@@ -115,7 +115,7 @@ pub(super) fn add_to<'a>(
     if !typed.builders.is_empty() {
         module.text += BUILDERS_IMPORTS;
         let mut builders = Module::flattened("structs", "Structs and unions.");
-        builders.text += "#![allow(missing_docs, clippy::should_implement_trait, clippy::wrong_self_convention)]\n".into();
+        builders.text += "#![allow(missing_docs, clippy::should_implement_trait, clippy::wrong_self_convention)]\n";
         let by_topic = typed.builders.iter().map(|it| (&*it.topic, it));
         module.children.extend([
             Module::flattened("handles", "Handles.")

@@ -70,6 +70,14 @@ impl Layer<'_> {
             "PROVIDERS: &[Provider<Command>]",
             rows,
         );
+        if self.typed.templates.iter().any(|it| it.text.contains("PROOFS")) {
+            let proofs = self.typed.proofs.iter().map(|pair| format!("{pair:?}"));
+            code.array(
+                "An extension, and another that cannot be without it.",
+                "PROOFS: &[(&str, &str)]",
+                proofs,
+            );
+        }
         code.finish()
     }
 }

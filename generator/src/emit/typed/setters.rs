@@ -119,8 +119,13 @@ impl Layer<'_> {
             }));
             if *is_optional {
                 let was_set = any_set(builder, &[arrays[0].field]);
+                // A count that was given by itself binds too, unless the driver has written it.
+                let is_given = matches!(
+                    builder.fields[arrays[0].field].ty,
+                    FieldTy::Pointer { is_const: true, .. }
+                );
                 lines.push(format!(
-                    "{count} = recount({name:?}, {len}, {count} as _, {is_shared}, {was_set});"
+                    "{count} = recount({name:?}, {len}, {count} as _, {is_shared}, {is_given}, {was_set});"
                 ));
             } else {
                 lines.extend(

@@ -128,6 +128,10 @@ impl<'m, 'a> Planner<'m, 'a> {
         planner.resolve_lists();
         planner.resolve_extensions();
         planner.resolve_providers();
+        // There, extensions are enabled, each with all that it needs.
+        if !matches!(unit.templates.calls, Calls::ThroughLevels(_)) {
+            planner.resolve_proofs();
+        }
         planner.resolve_callbacks();
         planner.resolve_functions();
         base.inspect(|base| planner.keep_for_templates(&base.plan));

@@ -116,6 +116,9 @@ impl<'a> Planner<'_, 'a> {
                 kind,
             });
         }
+        // A template may have a better one.
+        let own = &builder.id;
+        setters.retain(|it| !self.offers.contains(&*format!("{own}::{}", it.name)));
         setters
     }
 

@@ -12,7 +12,7 @@ use khronogen_registry::ir::{Primitive, ProviderKind, Type, TypeKind, Value};
 use khronogen_registry::overrides::{
     Count, GroupFacts, HandleFacts, Series, is_identifier, matches,
 };
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 impl<'a> Planner<'_, 'a> {
     pub(super) fn resolve_groups(&mut self) {
@@ -328,6 +328,38 @@ impl<'a> Planner<'_, 'a> {
                 self.plan.extensions.push(ExtensionValue { id, provider, extension });
             }
         }
+    }
+
+    /// An extension proves those that each of its ways to be met needs, directly or not.
+    pub(super) fn resolve_proofs(&mut self) {
+        let extensions =
+            self.model.spec.registry.providers.iter().filter_map(|it| match &it.kind {
+                ProviderKind::Extension(extension) if !extension.depends.is_empty() => {
+                    Some((&*it.name, &extension.depends))
+                }
+                _ => None,
+            });
+        let depends = Vec::from_iter(extensions);
+        let mut needs = BTreeMap::<&str, BTreeSet<&str>>::new();
+        // A chain of dependencies is no longer than this, and a cycle ends here.
+        for _ in 0..8 {
+            for &(name, ways) in &depends {
+                let with_theirs = |way: &'a Vec<String>| {
+                    let theirs = way.iter().filter_map(|it| needs.get(&**it)).flatten().copied();
+                    BTreeSet::from_iter(way.iter().map(String::as_str).chain(theirs))
+                };
+                let needed = ways.iter().map(with_theirs).reduce(|one, other| &one & &other);
+                needs.insert(name, needed.unwrap_or_default());
+            }
+        }
+        let registry = &self.model.spec.registry;
+        let is_extension = |name: &&str| {
+            registry.provider(name).is_some_and(|it| matches!(it.kind, ProviderKind::Extension(_)))
+        };
+        let proofs = needs
+            .into_iter()
+            .flat_map(|(by, all)| all.into_iter().filter(is_extension).map(move |it| (it, by)));
+        self.plan.proofs = proofs.collect();
     }
 
     /// Selected or not: a driver may have a command through any of them, or only as an alias.

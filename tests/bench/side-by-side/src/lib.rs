@@ -36,6 +36,23 @@ pub fn row(work: &str, sides: &mut [&mut dyn FnMut() -> Batch]) {
     if !words.is_empty() && !words.iter().any(|word| work.contains(word)) {
         return;
     }
+    let medians = medians(work, sides);
+    let [ours, ref peers @ .., c] = medians[..] else { panic!("a row has two sides at least") };
+    let peer = peers.iter().copied().fold(f64::INFINITY, f64::min);
+    let goal = if peer >= 2.0 * c { peer / 2.0 } else { peer };
+    let met = match ours / goal {
+        _ if ours > MOST_OVER_C * c => "NO",
+        ..=1.0 => "yes",
+        ..=NOISE => "tie",
+        _ => "NO",
+    };
+    let figures: Vec<String> = medians.iter().map(|&median| figure(median)).collect();
+    let figures = figures.join(" | ");
+    println!("| {work} | {figures} | {:.2} | {:.2} | {met} |", peer / ours, ours / c);
+}
+
+/// Each side's time in microseconds.
+pub fn medians(work: &str, sides: &mut [&mut dyn FnMut() -> Batch]) -> Vec<f64> {
     sides.iter_mut().for_each(|side| _ = side());
     let (start, mut samples) = (Instant::now(), vec![Vec::new(); sides.len()]);
     for round in 0.. {
@@ -53,19 +70,7 @@ pub fn row(work: &str, sides: &mut [&mut dyn FnMut() -> Batch]) {
         let agree = !results[0].is_empty() && results.iter().all(|result| *result == results[0]);
         assert!(agree, "{work}: the sides differ");
     }
-    let medians: Vec<f64> = samples.into_iter().map(median).collect();
-    let [ours, ref peers @ .., c] = medians[..] else { panic!("a row has two sides at least") };
-    let peer = peers.iter().copied().fold(f64::INFINITY, f64::min);
-    let goal = if peer >= 2.0 * c { peer / 2.0 } else { peer };
-    let met = match ours / goal {
-        _ if ours > MOST_OVER_C * c => "NO",
-        ..=1.0 => "yes",
-        ..=NOISE => "tie",
-        _ => "NO",
-    };
-    let figures: Vec<String> = medians.iter().map(|&median| figure(median)).collect();
-    let figures = figures.join(" | ");
-    println!("| {work} | {figures} | {:.2} | {:.2} | {met} |", peer / ours, ours / c);
+    samples.into_iter().map(median).collect()
 }
 
 fn median(mut samples: Vec<f64>) -> f64 {
@@ -74,7 +79,7 @@ fn median(mut samples: Vec<f64>) -> f64 {
 }
 
 /// Three digits, or all before the point.
-fn figure(value: f64) -> String {
+pub fn figure(value: f64) -> String {
     let decimals = (2.0 - value.log10().floor()).clamp(0.0, 3.0) as usize;
     format!("{value:.decimals$}")
 }

@@ -2,7 +2,7 @@
 
 use super::icd::{Function, device_of};
 use super::object::{Details, Handle, Items, Lent, Object, Out, give, made, release, retain};
-use super::{Play, Vendor, gl, state};
+use super::{Play, Vendor, external, gl, state};
 use gpu_bindings::cl::sys::*;
 use std::{ffi::c_char, ptr, sync::Arc};
 
@@ -12,6 +12,7 @@ pub fn functions() -> Vec<(&'static str, Function)> {
         ("clCreateContextFromType", context_from_type as Function),
         ("clCreateCommandQueue", queue as Function),
         ("clCreateBuffer", with_three_arguments as Function),
+        ("clCreateBufferWithProperties", external::buffer as Function),
         ("clCreateProgramWithSource", with_three_arguments as Function),
         ("clCreateKernel", kernel as Function),
         ("clBuildProgram", build as Function),
@@ -35,10 +36,9 @@ pub fn of_extension(name: &str) -> Function {
     match name {
         "clEnqueueSVMFreeARM" => svm_free as Function,
         "clSetMemObjectDestructorAPPLE" => destructor as Function,
-        "clCreateSemaphoreWithPropertiesKHR" => semaphore as Function,
         "clRetainSemaphoreKHR" => retain as Function,
         "clReleaseSemaphoreKHR" => release as Function,
-        _ => ptr::null(),
+        _ => external::of_extension(name).unwrap_or(ptr::null()),
     }
 }
 
@@ -147,10 +147,6 @@ extern "system" fn with_three_arguments(
 
 extern "system" fn kernel(program: Lent, _: Word, status: Out<cl_int>) -> Handle {
     made(Ok(program.get().parent().child(Details::default())), status)
-}
-
-extern "system" fn semaphore(context: Lent, _: Word, status: Out<cl_int>) -> Handle {
-    made(Ok(context.get().child(Details::default())), status)
 }
 
 extern "system" fn build(

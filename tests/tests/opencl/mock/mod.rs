@@ -4,6 +4,7 @@
 //! directly. The library that the loader opens only forwards to them.
 
 mod commands;
+mod external;
 pub mod gl;
 mod icd;
 mod object;

@@ -36,6 +36,7 @@ pub struct Details {
     /// The type and the name of the GL object that it shares.
     pub gl_object: Option<(u32, u32)>,
     pub is_acquired: AtomicBool,
+    pub _descriptor: Option<std::os::fd::OwnedFd>,
 }
 
 impl Object {
