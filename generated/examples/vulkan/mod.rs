@@ -103,8 +103,11 @@ impl Gpu {
         unsafe {
             let info = vk::BufferCreateInfo::default().size(4 * len as u64).usage(usage);
             let buffer = self.device.create_buffer(&info, None)?;
-            let info =
-                self.memory_for(self.device.get_buffer_memory_requirements(buffer), flags)?;
+            // The host reads memory that it does not cache very slowly.
+            let needs = self.device.get_buffer_memory_requirements(buffer);
+            let info = self
+                .memory_for(needs, flags | vk::MemoryPropertyFlags::HOST_CACHED)
+                .or_else(|_| self.memory_for(needs, flags))?;
             let memory = self.device.allocate_memory(&info.push_next(&mut more), None)?;
             self.device.bind_buffer_memory(buffer, memory, 0)?;
             let start = self

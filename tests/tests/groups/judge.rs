@@ -16,8 +16,10 @@ const DISTINCT: u32 = 0x200;
 const SEARCHES: usize = 1500;
 const CALLS: usize = 24;
 
-/// Numbers that are not from a list of constants.
-const OPEN_ENDED: [&str; 2] = ["binaryFormat", "glSampleMaski.mask"];
+/// Numbers that are not from a list of constants. In the last, NVIDIA takes internal formats too, which the
+/// specification forbids; `glClearBufferData` is judged in its place.
+const OPEN_ENDED: [&str; 3] =
+    ["binaryFormat", "glSampleMaski.mask", "glClearNamedBufferData.format"];
 
 /// Numbers that drivers accept, and that only constants with other meanings have here.
 const NAMELESS: [(&str, &[u32]); 6] = [
