@@ -13,7 +13,7 @@
 //! | Vulkan | `vk` | `vulkan`, `vulkan-ray-tracing`, `vulkan-mesh-shader`, `vulkan-video`, `vulkan-amd`, `vulkan-arm`, `vulkan-nvidia`, `vulkan-qualcomm`, `vulkan-all` |
 //! | WGL | `wgl` | `wgl` |
 //!
-//! No feature is on by default. Search for any C name to find its Rust form.
+//! No feature is on by default. With `trace`, calls can be printed. Search for any C name to find its Rust form.
 
 #[cfg(feature = "cuda")]
 #[rustfmt::skip]
@@ -74,3 +74,7 @@ pub mod wgl;
 #[allow(unused_imports)]
 #[cfg_attr(not(all(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl")), allow(dead_code))]
 pub mod support;
+
+#[cfg(feature = "trace")]
+#[doc(inline)]
+pub use support::trace;

@@ -179,6 +179,24 @@ pub mod support {
     pub static WATCHER: Template = template!("support", watcher);
 }
 
+/// The module `support::trace`.
+pub mod trace {
+    use super::Template;
+
+    /// Its documentation.
+    pub const INTRODUCTION: &str = include_str!("trace/introduction.md");
+    /// Its parts.
+    pub static TEMPLATES: [Template; 7] = [
+        template!("trace", call),
+        template!("trace", errors),
+        template!("trace", line),
+        template!("trace", output),
+        template!("trace", settings),
+        template!("trace", signature),
+        template!("trace", totals),
+    ];
+}
+
 /// The templates that each `sys` gets a copy of.
 pub mod per_api {
     use super::Template;

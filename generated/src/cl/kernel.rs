@@ -140,7 +140,7 @@ impl Kernel {
     pub unsafe fn set_arg<A: KernelArg + ?Sized>(&mut self, index: u32, arg: &A) -> Result<()> {
         let ((size, address), given) = (arg.size_and_address(), arg.given());
         if let Some(slot) = self.1.slots.get_mut(index as usize)
-            && let Some(set) = slot.direct
+            && let Some(set) = slot.direct.filter(|_| may_go_past_the_table())
             && slot.kind == given.kind
             // Two names at one address are of one type. The slow way compares their text.
             && ptr::eq(slot.element, given.element)
@@ -322,4 +322,12 @@ impl Kernel {
         self.1.has_unified = original.1.has_unified;
         self.1.is_handed_out.set(original.1.is_handed_out.get());
     }
+}
+
+#[inline(always)]
+fn may_go_past_the_table() -> bool {
+    #[cfg(feature = "trace")]
+    return super::support::trace::settings::is_quiet();
+    #[cfg(not(feature = "trace"))]
+    true
 }

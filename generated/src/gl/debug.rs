@@ -21,11 +21,7 @@ impl Gl {
         };
         if let Some(command) = Command::all().filter(sets_it).find(|&command| self.has(command)) {
             // SAFETY: each takes a function pointer and its `user_data`; the rest is the caller's promise.
-            unsafe {
-                let set: unsafe extern "system" fn(*const c_void, *const c_void) =
-                    self.table.function(command);
-                set(ptr::null(), ptr::null());
-            }
+            unsafe { self.table.call2(command, ptr::null::<c_void>(), ptr::null::<c_void>()) }
         }
         self.replace_debug_closure(None);
     }

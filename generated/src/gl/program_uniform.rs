@@ -72,15 +72,13 @@ impl Gl {
         location: i32,
         values: &[U],
     ) {
-        type Set = unsafe extern "system" fn(u32, i32, i32, *const c_void);
-        type SetMatrix = unsafe extern "system" fn(u32, i32, i32, u8, *const c_void);
-        let (len, values) = (count(values.len()), values.as_ptr().cast());
+        let (len, values) = (count::<i32>(values.len()), values.as_ptr().cast::<c_void>());
         // SAFETY: the caller's promise; those are the types of the two kinds of command.
         unsafe {
             if U::IS_MATRIX {
-                self.table.function::<SetMatrix>(U::SET_IN)(program, location, len, 0, values)
+                self.table.call5(U::SET_IN, program, location, len, 0u8, values)
             } else {
-                self.table.function::<Set>(U::SET_IN)(program, location, len, values)
+                self.table.call4(U::SET_IN, program, location, len, values)
             }
         }
     }

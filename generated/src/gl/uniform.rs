@@ -60,15 +60,13 @@ impl Gl {
     /// This table's context is current.
     #[inline]
     pub unsafe fn uniform_array<U: Uniform>(&self, location: i32, values: &[U]) {
-        type Set = unsafe extern "system" fn(i32, i32, *const c_void);
-        type SetMatrix = unsafe extern "system" fn(i32, i32, u8, *const c_void);
-        let (len, values) = (count(values.len()), values.as_ptr().cast());
+        let (len, values) = (count::<i32>(values.len()), values.as_ptr().cast::<c_void>());
         // SAFETY: the caller's promise; those are the types of the two kinds of command.
         unsafe {
             if U::IS_MATRIX {
-                self.table.function::<SetMatrix>(U::SET)(location, len, 0, values)
+                self.table.call4(U::SET, location, len, 0u8, values)
             } else {
-                self.table.function::<Set>(U::SET)(location, len, values)
+                self.table.call3(U::SET, location, len, values)
             }
         }
     }

@@ -86,6 +86,12 @@ impl Gl {
         let Some(offer) = offer else { return Err(NoContext) };
 
         let table = Commands::empty();
+        #[cfg(feature = "trace")]
+        let table = {
+            let mut table = table;
+            table.errors.is_of_one_context = true;
+            table
+        };
         // SAFETY: the caller's promise.
         unsafe { table.fill_offered(&|provider| offer.has(provider), |_| true, address) };
         Ok(Self { table, offer, debug_closure: Mutex::new(None) })

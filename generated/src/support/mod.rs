@@ -21,13 +21,13 @@ pub use error::*;
 pub(crate) mod external;
 #[cfg(any(feature = "cuda", feature = "gl", feature = "gles", feature = "opencl", feature = "vulkan"))]
 pub use external::*;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl", feature = "trace"))]
 pub(crate) mod flags;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl", feature = "trace"))]
 pub use flags::*;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl", feature = "trace"))]
 pub(crate) mod group;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl", feature = "trace"))]
 pub use group::*;
 #[cfg(any(feature = "cuda", feature = "egl", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl"))]
 pub(crate) mod library;
@@ -41,19 +41,22 @@ pub use properties::*;
 pub(crate) mod provider;
 #[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "opencl", feature = "vulkan", feature = "wgl"))]
 pub use provider::*;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl", feature = "trace"))]
 pub(crate) mod seal;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl", feature = "trace"))]
 pub use seal::*;
 #[cfg(any(feature = "cuda", feature = "opencl", feature = "vulkan"))]
 pub(crate) mod text_field;
 #[cfg(any(feature = "cuda", feature = "opencl", feature = "vulkan"))]
 pub use text_field::*;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl", feature = "trace"))]
 pub(crate) mod value;
-#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl"))]
+#[cfg(any(feature = "cuda", feature = "egl", feature = "gl", feature = "gles", feature = "glx", feature = "nvrtc", feature = "opencl", feature = "vulkan", feature = "wgl", feature = "trace"))]
 pub use value::*;
 #[cfg(any(feature = "cuda", feature = "opencl"))]
 pub(crate) mod watcher;
 #[cfg(any(feature = "cuda", feature = "opencl"))]
 pub use watcher::*;
+#[cfg(feature = "trace")]
+#[allow(dead_code)]
+pub mod trace;

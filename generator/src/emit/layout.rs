@@ -4,8 +4,11 @@ use super::Api;
 use super::code::comment_line;
 use super::module::{Exposure, Module};
 use crate::manifest::{Dependency, Manifest, Role};
-use crate::{mark::first_line, plan::SUPPORT};
-use khronogen_templates::{Template, support};
+use crate::{
+    mark::first_line,
+    plan::{SUPPORT, TRACE},
+};
+use khronogen_templates::{Template, support, trace};
 use std::collections::BTreeMap;
 
 fn add_file(files: &mut BTreeMap<String, String>, path: String, text: &str) {
@@ -17,16 +20,14 @@ pub(crate) fn crate_files(apis: &[Api]) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
     let mut root = crate_docs(apis) + &without_std(apis);
     let support = support_module(apis, true);
-    let modules = apis
-        .iter()
-        .map(|api| (&api.module, gate([api])))
-        .chain(support.iter().map(|module| (module, String::new())));
+    let modules =
+        apis.iter().map(|api| (&api.module, gate([api]))).chain([(&support, String::new())]);
     for (module, gate) in modules {
         // The generator's printer has formatted it.
         root += &format!("\n{gate}#[rustfmt::skip]\n{}", declaration(module, "", ";"));
         add_files(module, "", &mut files);
     }
-    add_file(&mut files, "lib.rs".to_owned(), &root);
+    add_file(&mut files, "lib.rs".to_owned(), &(root + &trace_at_root(apis)));
     for api in apis {
         add_file(&mut files, format!("{}/left-out.txt", api.module.name), &api.report);
     }
@@ -67,7 +68,7 @@ pub(crate) fn single_file(apis: &[Api]) -> String {
     let support = support_module(apis, false);
     // The including crate need not have the feature that the templates ask about, nor use
     // all that is here.
-    let modules = apis.iter().map(|api| &api.module).chain(&support);
+    let modules = apis.iter().map(|api| &api.module).chain([&support]);
     let text = modules.fold(first_line("//", None), |text, module| {
         text + "\n#[allow(dead_code, unexpected_cfgs)]\n" + &inline(module)
     });
@@ -103,7 +104,7 @@ fn gate<'a>(apis: impl IntoIterator<Item = &'a Api>) -> String {
     format!("#[cfg({})]\n", any_of(apis.into_iter().map(|api| &api.feature)))
 }
 
-pub(super) fn any_of<'f>(features: impl Iterator<Item = &'f String>) -> String {
+pub(super) fn any_of(features: impl Iterator<Item = impl std::fmt::Display>) -> String {
     match Vec::from_iter(features.map(|it| format!("feature = \"{it}\""))).as_slice() {
         [one] => one.clone(),
         many => format!("any({})", many.join(", ")),
@@ -114,12 +115,10 @@ fn uses(api: &Api, template: &Template) -> bool {
     api.support.iter().any(|used| used.name == template.name)
 }
 
-fn support_module(apis: &[Api], is_gated: bool) -> Option<Module> {
-    let templates: BTreeMap<_, _> = apis
-        .iter()
-        .flat_map(|api| &api.support)
-        .map(|template| (template.name, template))
-        .collect();
+fn support_module(apis: &[Api], is_gated: bool) -> Module {
+    // The trace prints flags as their types do.
+    let templates = apis.iter().flat_map(|api| api.support.iter().copied()).chain(&support::GROUPS);
+    let templates = BTreeMap::from_iter(templates.map(|template| (template.name, template)));
     let mut module = Module::public(SUPPORT, "What the APIs have in common.");
     let all = features(apis).join(", ");
     module.attributes = "#[allow(unused_imports)]\n".to_owned();
@@ -129,12 +128,29 @@ fn support_module(apis: &[Api], is_gated: bool) -> Option<Module> {
     }
     for template in templates.into_values() {
         let mut child = Module::from_template(template);
-        if is_gated {
-            child.attributes = gate(apis.iter().filter(|api| uses(api, template)));
+        let users = apis.iter().filter(|api| uses(api, template)).map(|api| &*api.feature);
+        let is_for_trace = support::GROUPS.iter().any(|it| it.name == template.name);
+        if is_gated || users.clone().next().is_none() {
+            child.attributes =
+                format!("#[cfg({})]\n", any_of(users.chain(is_for_trace.then_some(TRACE))));
         }
         module.children.push(child);
     }
-    (!module.children.is_empty()).then_some(module)
+    let mut tracing = Module::public(TRACE, trace::INTRODUCTION);
+    tracing.attributes = "#[allow(dead_code)]\n".to_owned();
+    tracing.children.extend(trace::TEMPLATES.iter().map(Module::from_template));
+    module.children.push(tracing.for_trace());
+    module
+}
+
+/// Unless a unit's module has that name.
+fn trace_at_root(apis: &[Api]) -> String {
+    match apis.iter().any(|api| api.module.name == TRACE) {
+        true => String::new(),
+        false => format!(
+            "\n#[cfg(feature = \"{TRACE}\")]\n#[doc(inline)]\npub use {SUPPORT}::{TRACE};\n"
+        ),
+    }
 }
 
 fn crate_docs(apis: &[Api]) -> String {
@@ -150,15 +166,17 @@ fn crate_docs(apis: &[Api]) -> String {
         docs +=
             &format!("//! | {} | `{}` | `{feature}`{more} |\n", comment_line(title), module.name);
     }
-    docs + "//!\n//! No feature is on by default. Search for any C name to find its Rust form.\n"
+    docs + "//!\n//! No feature is on by default. With `trace`, calls can be printed. Search for any C name to find its Rust form.\n"
 }
 
 /// A `sys` layer that opens no library needs only `core`.
 fn without_std(apis: &[Api]) -> String {
     match features(apis.iter().filter(|api| !api.support.is_empty())) {
         needing if needing.len() == apis.len() => String::new(),
-        needing if needing.is_empty() => "\n#![no_std]\n".to_owned(),
-        needing => format!("\n#![cfg_attr(not(any({})), no_std)]\n", needing.join(", ")),
+        mut needing => {
+            needing.push(format!("feature = \"{TRACE}\""));
+            format!("\n#![cfg_attr(not(any({})), no_std)]\n", needing.join(", "))
+        }
     }
 }
 
@@ -178,6 +196,7 @@ pub(crate) fn manifest<'a>(apis: &'a [Api], name: Option<&'a str>) -> Manifest<'
         })
     };
     let features = apis.iter().map(|api| (&*api.feature, dependencies(api).collect()));
+    let features = [(TRACE, Vec::new())].into_iter().chain(features);
     Manifest {
         name,
         features: features.collect(),

@@ -1,7 +1,7 @@
 //! The tree of modules that is generated, and the work of filling it on every core.
 
 use super::code::comment_line;
-use crate::plan::Gate;
+use crate::plan::{Gate, TRACE};
 use foldhash::HashMap;
 use khronogen_templates::Template;
 use std::collections::BTreeMap;
@@ -76,6 +76,11 @@ impl Module {
 
     pub(super) fn only_if(self, feature: &str, is_on: bool) -> Self {
         Self { only_if: Some((vec![feature.to_owned()], is_on)), ..self }
+    }
+
+    /// It is compiled only with the feature `trace`, in a single file too.
+    pub(super) fn for_trace(self) -> Self {
+        Self { attributes: format!("#[cfg(feature = \"{TRACE}\")]\n{}", self.attributes), ..self }
     }
 
     /// Adds a file for each topic that `items` have, holding what `emit` makes of its items.

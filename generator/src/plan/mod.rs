@@ -6,6 +6,7 @@ mod builder;
 mod function;
 mod shape;
 mod sys;
+pub(crate) mod trace;
 mod typed;
 mod types;
 
@@ -15,6 +16,9 @@ use khronogen_templates::Template;
 
 /// The module that the units share.
 pub(crate) const SUPPORT: &str = "support";
+
+/// The feature that traces calls, and its module within that.
+pub(crate) const TRACE: &str = "trace";
 
 /// One unit's module.
 pub(crate) struct Api<'a> {

@@ -1,6 +1,6 @@
 //! The `sys` layer.
 
-use super::Types;
+use super::{Types, trace::Trace};
 use foldhash::HashMap;
 use khronogen_registry::ir::{self, Provider, Type};
 use khronogen_templates::Template;
@@ -35,6 +35,7 @@ pub(crate) struct Sys<'a> {
     pub gated: HashMap<&'a str, String>,
     pub library: Option<Library<'a>>,
     pub templates: Vec<&'static Template>,
+    pub trace: Trace<'a>,
     /// The packages whose types it names, each with its version.
     pub dependencies: BTreeMap<&'a str, &'a str>,
     /// The spec's other names, by reason.

@@ -129,6 +129,21 @@ impl<'a> Model<'a> {
         self.overrides.groups.matching(name).map(|entry| &entry.facts).collect()
     }
 
+    /// Of two names for one value, the first is printed.
+    pub fn members_by_preference(&self, group: &Group, facts: &GroupFacts) -> Vec<usize> {
+        let mut constants = group.members.clone();
+        constants.sort_by_cached_key(|&index| {
+            let constant = self.constants[index].ir;
+            let is_alias = facts.aliases.iter().flatten().any(|it| matches(it, &constant.name));
+            (
+                is_alias || constant.is_alias,
+                constant.deprecated.is_some(),
+                self.rank(&constant.name),
+            )
+        });
+        constants
+    }
+
     /// The index of the group called `name`.
     pub fn group_id(&self, name: &str) -> Option<usize> {
         *self.group_ids.get(name)?
@@ -247,7 +262,7 @@ impl<'a> Model<'a> {
     }
 
     /// Whether `as` can make a `ty` of a number, whatever it is on each target.
-    fn is_scalar_everywhere(&self, ty: &Type) -> bool {
+    pub fn is_scalar_everywhere(&self, ty: &Type) -> bool {
         let is_scalar = |ty| self.types.is_pointer(ty) || self.types.integer(ty).is_some();
         let Some(last) = self.types.names_of(ty).last() else { return false };
         let is_alias_of_scalar = |def: &'a ir::TypeDef| match &def.kind {

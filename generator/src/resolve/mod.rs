@@ -9,10 +9,12 @@ mod layout;
 mod model;
 mod names;
 mod obstacles;
+mod params;
 mod records;
 mod stale;
 mod tables;
 mod templates;
+mod trace;
 mod typed;
 mod types;
 
@@ -49,7 +51,8 @@ pub(crate) fn unit<'a>(
 ) -> Result<Resolved<'a>> {
     let is_typed = layers == Layers::Typed && (overrides.typed.is_some() || has_enums(unit));
     let needed = templates::always_needed(unit.templates, is_typed);
-    let model = Model::new(unit, overrides, &needed)?;
+    let mut model = Model::new(unit, overrides, &needed)?;
+    model.resolve_trace();
     let module = unit.module(overrides);
     let reserved = [plan::SUPPORT, "lib", "std", "core", "libloading", "bytemuck", "default"];
     if plan::is_keyword(module) || reserved.contains(&module) || taken.contains(&module) {

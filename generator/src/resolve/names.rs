@@ -151,7 +151,7 @@ pub(crate) fn is_taken_in_sys(name: &str) -> bool {
     let is_numbered = |stem| name.strip_prefix(stem).is_some_and(|it| it.parse::<u32>().is_ok());
     #[rustfmt::skip]
     return is_keyword(name) || is_numbered("Align") || is_numbered("call") || matches!(name,
-        "Unaligned" | "bit_fields" |
+        "Unaligned" | "bit_fields" | "traced_calls" |
         "Command" | "Commands" | "Copy" | "Clone" | "Default" | "Option" | "None" | "Some" | "Ok"
         | "Err" | "COUNT" | "NAMES" | "PROVIDED_BY" | "SYMBOLS" | "TITLE" | "LIBRARIES" | "INSTALL" | "FOLDERS" 
         | "COMPANIONS" | "EXTRA_LIBRARIES" | "std" | "str"

@@ -61,6 +61,10 @@ single_facts! {
         pub library_companions: Vec<String>,
         /// The files that define the types which the spec only names, by patterns of those.
         pub other_files: BTreeMap<String, String>,
+        /// The command that tells of earlier calls' errors, one code at a time and then zero.
+        pub error_query: Option<Identifier>,
+        /// Two commands between which that must not be called.
+        pub no_error_query_between: Option<[Identifier; 2]>,
         /// What to install when there is no library.
         pub install: String,
     }

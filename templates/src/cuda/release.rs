@@ -161,9 +161,5 @@ impl Resource {
 /// `command` takes `raw` alone and gives it up, and nothing uses that afterwards.
 pub(super) unsafe fn release_by(scope: &Scope, command: Command, raw: *mut c_void) -> Result<()> {
     // SAFETY: the caller's promise. An address or an id is passed as a handle is.
-    unsafe {
-        let function: unsafe extern "system" fn(*mut c_void) -> sys::CUresult =
-            scope.table(command)?.function(command);
-        check_status(command, function(raw))
-    }
+    unsafe { check_status(command, scope.table(command)?.call1(command, raw)) }
 }

@@ -147,12 +147,7 @@ impl Call {
     #[inline]
     pub(super) unsafe fn count_reference(&self, handle: *mut c_void) -> Result<()> {
         // SAFETY: all such commands have this signature.
-        self.check(unsafe {
-            self.table
-                .function::<unsafe extern "system" fn(*mut c_void) -> sys::cl_int>(self.command)(
-                handle,
-            )
-        })
+        self.check(unsafe { self.table.call1(self.command, handle) })
     }
 }
 

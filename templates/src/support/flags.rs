@@ -132,7 +132,7 @@ fn take_flag<R: Raw>(rest: &mut R, fields: &[R]) -> Option<R> {
 }
 
 /// The printer of every flag type.
-fn print<R: Raw>(
+pub(super) fn print<R: Raw>(
     mut rest: R,
     members: &[(R, &'static str)],
     fields: &[R],

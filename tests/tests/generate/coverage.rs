@@ -60,7 +60,7 @@ fn gl_xml() -> String {
 }
 
 fn a_helper_that_is_left_out_warns() {
-    assert!(!run(&gl_xml(), "", SMALL).contains("helpers"));
+    assert!(!run(&gl_xml(), "", SMALL).contains("named_allocation"));
     // In 2019 that group had another name.
     let printed = run(&gl_xml().replace("BufferStorageMask", "MapBufferUsageMask"), "", SMALL);
     assert!(printed.contains("warning: OpenGL's `named_allocation` helpers are left out"));

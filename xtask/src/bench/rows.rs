@@ -16,6 +16,7 @@ use std::{
 };
 
 const BARE_C: &str = "the bare C call";
+const WITHOUT_TRACE: &str = "without `trace`";
 
 /// The rows that have a target.
 pub fn with_targets(m: &Machine) -> Result<Vec<Row>> {
@@ -62,6 +63,9 @@ pub fn with_targets(m: &Machine) -> Result<Vec<Row>> {
         call(m, "call-typed", "A typed OpenCL call", BARE_C).aim(Within(1.3)),
         call(m, "call-sys", "A `sys` OpenCL call", BARE_C).aim(Within(1.3)),
         call(m, "call-gl", "A GL call", "glow").aim(Within(1.3)),
+        traced(m, "quiet", "call-sys", "A `sys` OpenCL call, with `trace` and nothing chosen", "")
+            .aim(Within(1.3)),
+        traced(m, "quiet-gl", "call-gl", "A GL call, the same", "").aim(Within(1.3)),
         call(m, "load-opencl", "Loading OpenCL (no platform)", "cl3").aim(Faster(1.0)),
         call(m, "load-cuda", &format!("Loading {libcuda}"), "cudarc").aim(Faster(1.0)),
         call(m, "load-gl", "Loading GL", "glow").aim(Faster(1.0)),
@@ -123,6 +127,34 @@ pub fn others(m: &Machine) -> Result<Vec<Row>> {
         call(m, "properties", "A sampler from a property list", "opencl3"),
         call(m, "kernel-argument", "Setting a kernel argument", "opencl3"),
         call(m, "clone-drop", "Cloning and dropping a context", BARE_C),
+        traced(
+            m,
+            "other",
+            "call-gl",
+            "A GL call, while another command is traced",
+            "GPU_BINDINGS_TRACE=glFinish",
+        ),
+        traced(
+            m,
+            "checked",
+            "call-gl",
+            "A GL call, with its errors checked",
+            "GPU_BINDINGS_CHECK_ERRORS=1",
+        ),
+        traced(
+            m,
+            "printed",
+            "call-gl",
+            "A GL call that is printed, to /dev/null",
+            "GPU_BINDINGS_TRACE=glIs* 2>/dev/null",
+        ),
+        cold_build_of(
+            m,
+            "trace",
+            "the GL program with `trace`",
+            ["gl-traced", "gl-ours"],
+            WITHOUT_TRACE,
+        ),
         compile_with_nvrtc(m),
         size(m, "opencl", "the OpenCL program", "opencl3"),
         size(m, "cuda", "the CUDA program", "cudarc"),
@@ -195,6 +227,15 @@ fn size(m: &Machine, name: &str, what: &str, peer: &'static str) -> Row {
 fn call(m: &Machine, case: &str, work: &str, peer: &'static str) -> Row {
     let side = |side| program(m, &m.sources(), "calls", words(&[case, side]));
     Row::new(case, work, Metric::Reported, side("ours")).beside(peer, side("peer"))
+}
+
+/// Such a case with the feature `trace`, after `setting` in a shell.
+fn traced(m: &Machine, name: &str, case: &str, work: &str, setting: &str) -> Row {
+    let side = |package| program(m, &m.sources(), package, words(&[case, "ours"]));
+    let mut ours = side("calls-traced");
+    ours.words.splice(0..0, words(&["sh", "-c", &format!("{setting} \"$@\""), "sh"]));
+    Row::new(format!("trace-{name}"), work, Metric::Reported, ours)
+        .beside(WITHOUT_TRACE, side("calls"))
 }
 
 /// Only this row has NVRTC on the library path, which would slow the others' searches.

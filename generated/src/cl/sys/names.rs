@@ -535,7 +535,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call0<R>(&self, command: Command) -> R {
+    pub(crate) unsafe fn call0<R>(&self, command: Command) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call0(self, command) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn() -> R>(command)() }
     }
@@ -543,7 +548,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call1<A0, R>(&self, command: Command, a0: A0) -> R {
+    pub(crate) unsafe fn call1<A0, R>(&self, command: Command, a0: A0) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call1(self, command, a0) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn(A0) -> R>(command)(a0) }
     }
@@ -551,7 +561,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call2<A0, A1, R>(&self, command: Command, a0: A0, a1: A1) -> R {
+    pub(crate) unsafe fn call2<A0, A1, R>(&self, command: Command, a0: A0, a1: A1) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call2(self, command, a0, a1) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn(A0, A1) -> R>(command)(a0, a1) }
     }
@@ -559,13 +574,18 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call3<A0, A1, A2, R>(
+    pub(crate) unsafe fn call3<A0, A1, A2, R>(
         &self,
         command: Command,
         a0: A0,
         a1: A1,
         a2: A2,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call3(self, command, a0, a1, a2) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self.function::<unsafe extern "system" fn(A0, A1, A2) -> R>(command)(a0, a1, a2)
@@ -575,7 +595,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call4<A0, A1, A2, A3, R>(
+    pub(crate) unsafe fn call4<A0, A1, A2, A3, R>(
         &self,
         command: Command,
         a0: A0,
@@ -583,6 +603,11 @@ impl Commands {
         a2: A2,
         a3: A3,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call4(self, command, a0, a1, a2, a3) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -595,7 +620,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call5<A0, A1, A2, A3, A4, R>(
+    pub(crate) unsafe fn call5<A0, A1, A2, A3, A4, R>(
         &self,
         command: Command,
         a0: A0,
@@ -604,6 +629,11 @@ impl Commands {
         a3: A3,
         a4: A4,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call5(self, command, a0, a1, a2, a3, a4) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -616,7 +646,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call6<A0, A1, A2, A3, A4, A5, R>(
+    pub(crate) unsafe fn call6<A0, A1, A2, A3, A4, A5, R>(
         &self,
         command: Command,
         a0: A0,
@@ -626,6 +656,13 @@ impl Commands {
         a4: A4,
         a5: A5,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call6(self, command, a0, a1, a2, a3, a4, a5)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -638,7 +675,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call7<A0, A1, A2, A3, A4, A5, A6, R>(
+    pub(crate) unsafe fn call7<A0, A1, A2, A3, A4, A5, A6, R>(
         &self,
         command: Command,
         a0: A0,
@@ -649,6 +686,13 @@ impl Commands {
         a5: A5,
         a6: A6,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call7(self, command, a0, a1, a2, a3, a4, a5, a6)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -661,7 +705,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call8<A0, A1, A2, A3, A4, A5, A6, A7, R>(
+    pub(crate) unsafe fn call8<A0, A1, A2, A3, A4, A5, A6, A7, R>(
         &self,
         command: Command,
         a0: A0,
@@ -673,6 +717,13 @@ impl Commands {
         a6: A6,
         a7: A7,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call8(self, command, a0, a1, a2, a3, a4, a5, a6, a7)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -685,7 +736,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call9<A0, A1, A2, A3, A4, A5, A6, A7, A8, R>(
+    pub(crate) unsafe fn call9<A0, A1, A2, A3, A4, A5, A6, A7, A8, R>(
         &self,
         command: Command,
         a0: A0,
@@ -698,6 +749,13 @@ impl Commands {
         a7: A7,
         a8: A8,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call9(self, command, a0, a1, a2, a3, a4, a5, a6, a7, a8)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -710,7 +768,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call10<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, R>(
+    pub(crate) unsafe fn call10<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, R>(
         &self,
         command: Command,
         a0: A0,
@@ -724,6 +782,26 @@ impl Commands {
         a8: A8,
         a9: A9,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call10(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -736,7 +814,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call11<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, R>(
+    pub(crate) unsafe fn call11<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, R>(
         &self,
         command: Command,
         a0: A0,
@@ -751,6 +829,27 @@ impl Commands {
         a9: A9,
         a10: A10,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call11(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                    a10,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -775,7 +874,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call12<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, A11, R>(
+    pub(crate) unsafe fn call12<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, A11, R>(
         &self,
         command: Command,
         a0: A0,
@@ -791,6 +890,28 @@ impl Commands {
         a10: A10,
         a11: A11,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call12(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                    a10,
+                    a11,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -816,7 +937,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call13<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, A11, A12, R>(
+    pub(crate) unsafe fn call13<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, A11, A12, R>(
         &self,
         command: Command,
         a0: A0,
@@ -833,6 +954,29 @@ impl Commands {
         a11: A11,
         a12: A12,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call13(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                    a10,
+                    a11,
+                    a12,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -859,7 +1003,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call14<
+    pub(crate) unsafe fn call14<
         A0,
         A1,
         A2,
@@ -893,6 +1037,30 @@ impl Commands {
         a12: A12,
         a13: A13,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call14(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                    a10,
+                    a11,
+                    a12,
+                    a13,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -920,7 +1088,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call16<
+    pub(crate) unsafe fn call16<
         A0,
         A1,
         A2,
@@ -958,6 +1126,32 @@ impl Commands {
         a14: A14,
         a15: A15,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call16(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                    a10,
+                    a11,
+                    a12,
+                    a13,
+                    a14,
+                    a15,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self

@@ -10,6 +10,8 @@ mod names;
 pub use names::*;
 pub(crate) mod table;
 pub use table::*;
+#[cfg(feature = "trace")]
+mod traced_calls;
 pub(crate) mod system_library;
 pub use system_library::*;
 pub(crate) mod open;

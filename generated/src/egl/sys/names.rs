@@ -372,7 +372,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call0<R>(&self, command: Command) -> R {
+    pub(crate) unsafe fn call0<R>(&self, command: Command) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call0(self, command) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn() -> R>(command)() }
     }
@@ -380,7 +385,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call1<A0, R>(&self, command: Command, a0: A0) -> R {
+    pub(crate) unsafe fn call1<A0, R>(&self, command: Command, a0: A0) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call1(self, command, a0) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn(A0) -> R>(command)(a0) }
     }
@@ -388,7 +398,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call2<A0, A1, R>(&self, command: Command, a0: A0, a1: A1) -> R {
+    pub(crate) unsafe fn call2<A0, A1, R>(&self, command: Command, a0: A0, a1: A1) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call2(self, command, a0, a1) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn(A0, A1) -> R>(command)(a0, a1) }
     }
@@ -396,13 +411,18 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call3<A0, A1, A2, R>(
+    pub(crate) unsafe fn call3<A0, A1, A2, R>(
         &self,
         command: Command,
         a0: A0,
         a1: A1,
         a2: A2,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call3(self, command, a0, a1, a2) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self.function::<unsafe extern "system" fn(A0, A1, A2) -> R>(command)(a0, a1, a2)
@@ -412,7 +432,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call4<A0, A1, A2, A3, R>(
+    pub(crate) unsafe fn call4<A0, A1, A2, A3, R>(
         &self,
         command: Command,
         a0: A0,
@@ -420,6 +440,11 @@ impl Commands {
         a2: A2,
         a3: A3,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call4(self, command, a0, a1, a2, a3) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -432,7 +457,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call5<A0, A1, A2, A3, A4, R>(
+    pub(crate) unsafe fn call5<A0, A1, A2, A3, A4, R>(
         &self,
         command: Command,
         a0: A0,
@@ -441,6 +466,11 @@ impl Commands {
         a3: A3,
         a4: A4,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call5(self, command, a0, a1, a2, a3, a4) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -453,7 +483,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call6<A0, A1, A2, A3, A4, A5, R>(
+    pub(crate) unsafe fn call6<A0, A1, A2, A3, A4, A5, R>(
         &self,
         command: Command,
         a0: A0,
@@ -463,6 +493,13 @@ impl Commands {
         a4: A4,
         a5: A5,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call6(self, command, a0, a1, a2, a3, a4, a5)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -475,7 +512,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call7<A0, A1, A2, A3, A4, A5, A6, R>(
+    pub(crate) unsafe fn call7<A0, A1, A2, A3, A4, A5, A6, R>(
         &self,
         command: Command,
         a0: A0,
@@ -486,6 +523,13 @@ impl Commands {
         a5: A5,
         a6: A6,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call7(self, command, a0, a1, a2, a3, a4, a5, a6)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self

@@ -10,11 +10,19 @@ use ::core::{fmt, ptr};
 ///
 /// Any number of tables may exist. Calling a command that was not found panics, by name: ask
 /// [`has`](Self::has) first.
-pub struct Commands([AtomicPtr<c_void>; Command::COUNT]);
+pub struct Commands {
+    addresses: [AtomicPtr<c_void>; Command::COUNT],
+    #[cfg(feature = "trace")]
+    pub(crate) errors: super::traced_calls::KeptErrors,
+}
 
 impl Commands {
     pub(crate) const fn empty() -> Self {
-        Self([const { AtomicPtr::new(ptr::null_mut()) }; Command::COUNT])
+        Self {
+            addresses: [const { AtomicPtr::new(ptr::null_mut()) }; Command::COUNT],
+            #[cfg(feature = "trace")]
+            errors: super::traced_calls::KeptErrors::new(),
+        }
     }
 
     /// Fills a table from `address`, which gives a symbol's address, or null. Where a command's
@@ -38,7 +46,7 @@ impl Commands {
     /// The address of `command`, or null.
     #[inline]
     pub fn address(&self, command: Command) -> *const c_void {
-        self.0[command as usize].load(Ordering::Acquire)
+        self.addresses[command as usize].load(Ordering::Acquire)
     }
 
     /// Looks up every command that is still missing.
@@ -88,7 +96,7 @@ impl Commands {
     /// `address` is that of `command`, or null, and stays valid while the table is used.
     #[inline]
     pub(crate) unsafe fn set_address(&self, command: Command, address: *const c_void) {
-        self.0[command as usize].store(address.cast_mut(), Ordering::Release);
+        self.addresses[command as usize].store(address.cast_mut(), Ordering::Release);
     }
 
     /// The address of `command` as the function pointer `F`.
@@ -118,7 +126,14 @@ fn missing(command: Command) -> ! {
 impl Clone for Commands {
     #[inline]
     fn clone(&self) -> Self {
-        Self(self.0.each_ref().map(|slot| AtomicPtr::new(slot.load(Ordering::Acquire))))
+        Self {
+            addresses: self
+                .addresses
+                .each_ref()
+                .map(|slot| AtomicPtr::new(slot.load(Ordering::Acquire))),
+            #[cfg(feature = "trace")]
+            errors: self.errors.clone(),
+        }
     }
 }
 

@@ -10,5 +10,7 @@ mod names;
 pub use names::*;
 pub(crate) mod table;
 pub use table::*;
+#[cfg(feature = "trace")]
+mod traced_calls;
 #[cfg(doc)]
 pub mod extensions;

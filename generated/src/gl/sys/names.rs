@@ -2512,7 +2512,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call0<R>(&self, command: Command) -> R {
+    pub(crate) unsafe fn call0<R>(&self, command: Command) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call0(self, command) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn() -> R>(command)() }
     }
@@ -2520,7 +2525,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call1<A0, R>(&self, command: Command, a0: A0) -> R {
+    pub(crate) unsafe fn call1<A0, R>(&self, command: Command, a0: A0) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call1(self, command, a0) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn(A0) -> R>(command)(a0) }
     }
@@ -2528,7 +2538,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call2<A0, A1, R>(&self, command: Command, a0: A0, a1: A1) -> R {
+    pub(crate) unsafe fn call2<A0, A1, R>(&self, command: Command, a0: A0, a1: A1) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call2(self, command, a0, a1) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn(A0, A1) -> R>(command)(a0, a1) }
     }
@@ -2536,13 +2551,18 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call3<A0, A1, A2, R>(
+    pub(crate) unsafe fn call3<A0, A1, A2, R>(
         &self,
         command: Command,
         a0: A0,
         a1: A1,
         a2: A2,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call3(self, command, a0, a1, a2) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self.function::<unsafe extern "system" fn(A0, A1, A2) -> R>(command)(a0, a1, a2)
@@ -2552,7 +2572,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call4<A0, A1, A2, A3, R>(
+    pub(crate) unsafe fn call4<A0, A1, A2, A3, R>(
         &self,
         command: Command,
         a0: A0,
@@ -2560,6 +2580,11 @@ impl Commands {
         a2: A2,
         a3: A3,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call4(self, command, a0, a1, a2, a3) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -2572,7 +2597,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call5<A0, A1, A2, A3, A4, R>(
+    pub(crate) unsafe fn call5<A0, A1, A2, A3, A4, R>(
         &self,
         command: Command,
         a0: A0,
@@ -2581,6 +2606,11 @@ impl Commands {
         a3: A3,
         a4: A4,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call5(self, command, a0, a1, a2, a3, a4) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -2593,7 +2623,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call6<A0, A1, A2, A3, A4, A5, R>(
+    pub(crate) unsafe fn call6<A0, A1, A2, A3, A4, A5, R>(
         &self,
         command: Command,
         a0: A0,
@@ -2603,6 +2633,13 @@ impl Commands {
         a4: A4,
         a5: A5,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call6(self, command, a0, a1, a2, a3, a4, a5)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -2615,7 +2652,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call7<A0, A1, A2, A3, A4, A5, A6, R>(
+    pub(crate) unsafe fn call7<A0, A1, A2, A3, A4, A5, A6, R>(
         &self,
         command: Command,
         a0: A0,
@@ -2626,6 +2663,13 @@ impl Commands {
         a5: A5,
         a6: A6,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call7(self, command, a0, a1, a2, a3, a4, a5, a6)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -2638,7 +2682,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call8<A0, A1, A2, A3, A4, A5, A6, A7, R>(
+    pub(crate) unsafe fn call8<A0, A1, A2, A3, A4, A5, A6, A7, R>(
         &self,
         command: Command,
         a0: A0,
@@ -2650,6 +2694,13 @@ impl Commands {
         a6: A6,
         a7: A7,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call8(self, command, a0, a1, a2, a3, a4, a5, a6, a7)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -2662,7 +2713,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call9<A0, A1, A2, A3, A4, A5, A6, A7, A8, R>(
+    pub(crate) unsafe fn call9<A0, A1, A2, A3, A4, A5, A6, A7, A8, R>(
         &self,
         command: Command,
         a0: A0,
@@ -2675,6 +2726,13 @@ impl Commands {
         a7: A7,
         a8: A8,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call9(self, command, a0, a1, a2, a3, a4, a5, a6, a7, a8)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -2687,7 +2745,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call10<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, R>(
+    pub(crate) unsafe fn call10<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, R>(
         &self,
         command: Command,
         a0: A0,
@@ -2701,6 +2759,26 @@ impl Commands {
         a8: A8,
         a9: A9,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call10(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -2713,7 +2791,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call11<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, R>(
+    pub(crate) unsafe fn call11<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, R>(
         &self,
         command: Command,
         a0: A0,
@@ -2728,6 +2806,27 @@ impl Commands {
         a9: A9,
         a10: A10,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call11(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                    a10,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -2752,7 +2851,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call12<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, A11, R>(
+    pub(crate) unsafe fn call12<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, A11, R>(
         &self,
         command: Command,
         a0: A0,
@@ -2768,6 +2867,28 @@ impl Commands {
         a10: A10,
         a11: A11,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call12(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                    a10,
+                    a11,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -2793,7 +2914,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call15<
+    pub(crate) unsafe fn call15<
         A0,
         A1,
         A2,
@@ -2829,6 +2950,31 @@ impl Commands {
         a13: A13,
         a14: A14,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call15(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                    a10,
+                    a11,
+                    a12,
+                    a13,
+                    a14,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self

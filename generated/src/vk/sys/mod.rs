@@ -12,6 +12,8 @@ mod names;
 pub use names::*;
 pub(crate) mod table;
 pub use table::*;
+#[cfg(feature = "trace")]
+mod traced_calls;
 pub(crate) mod levels;
 pub use levels::*;
 pub(crate) mod system_library;

@@ -3858,7 +3858,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call1<A0, R>(&self, command: Command, a0: A0) -> R {
+    pub(crate) unsafe fn call1<A0, R>(&self, command: Command, a0: A0) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call1(self, command, a0) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn(A0) -> R>(command)(a0) }
     }
@@ -3866,7 +3871,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call2<A0, A1, R>(&self, command: Command, a0: A0, a1: A1) -> R {
+    pub(crate) unsafe fn call2<A0, A1, R>(&self, command: Command, a0: A0, a1: A1) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call2(self, command, a0, a1) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn(A0, A1) -> R>(command)(a0, a1) }
     }
@@ -3874,13 +3884,18 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call3<A0, A1, A2, R>(
+    pub(crate) unsafe fn call3<A0, A1, A2, R>(
         &self,
         command: Command,
         a0: A0,
         a1: A1,
         a2: A2,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call3(self, command, a0, a1, a2) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self.function::<unsafe extern "system" fn(A0, A1, A2) -> R>(command)(a0, a1, a2)
@@ -3890,7 +3905,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call4<A0, A1, A2, A3, R>(
+    pub(crate) unsafe fn call4<A0, A1, A2, A3, R>(
         &self,
         command: Command,
         a0: A0,
@@ -3898,6 +3913,11 @@ impl Commands {
         a2: A2,
         a3: A3,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call4(self, command, a0, a1, a2, a3) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -3910,7 +3930,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call5<A0, A1, A2, A3, A4, R>(
+    pub(crate) unsafe fn call5<A0, A1, A2, A3, A4, R>(
         &self,
         command: Command,
         a0: A0,
@@ -3919,6 +3939,11 @@ impl Commands {
         a3: A3,
         a4: A4,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call5(self, command, a0, a1, a2, a3, a4) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -3931,7 +3956,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call6<A0, A1, A2, A3, A4, A5, R>(
+    pub(crate) unsafe fn call6<A0, A1, A2, A3, A4, A5, R>(
         &self,
         command: Command,
         a0: A0,
@@ -3941,6 +3966,13 @@ impl Commands {
         a4: A4,
         a5: A5,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call6(self, command, a0, a1, a2, a3, a4, a5)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -3953,7 +3985,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call7<A0, A1, A2, A3, A4, A5, A6, R>(
+    pub(crate) unsafe fn call7<A0, A1, A2, A3, A4, A5, A6, R>(
         &self,
         command: Command,
         a0: A0,
@@ -3964,6 +3996,13 @@ impl Commands {
         a5: A5,
         a6: A6,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call7(self, command, a0, a1, a2, a3, a4, a5, a6)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -3976,7 +4015,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call8<A0, A1, A2, A3, A4, A5, A6, A7, R>(
+    pub(crate) unsafe fn call8<A0, A1, A2, A3, A4, A5, A6, A7, R>(
         &self,
         command: Command,
         a0: A0,
@@ -3988,6 +4027,13 @@ impl Commands {
         a6: A6,
         a7: A7,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call8(self, command, a0, a1, a2, a3, a4, a5, a6, a7)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -4000,7 +4046,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call9<A0, A1, A2, A3, A4, A5, A6, A7, A8, R>(
+    pub(crate) unsafe fn call9<A0, A1, A2, A3, A4, A5, A6, A7, A8, R>(
         &self,
         command: Command,
         a0: A0,
@@ -4013,6 +4059,13 @@ impl Commands {
         a7: A7,
         a8: A8,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call9(self, command, a0, a1, a2, a3, a4, a5, a6, a7, a8)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -4025,7 +4078,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call10<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, R>(
+    pub(crate) unsafe fn call10<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, R>(
         &self,
         command: Command,
         a0: A0,
@@ -4039,6 +4092,26 @@ impl Commands {
         a8: A8,
         a9: A9,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call10(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -4051,7 +4124,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call11<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, R>(
+    pub(crate) unsafe fn call11<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, R>(
         &self,
         command: Command,
         a0: A0,
@@ -4066,6 +4139,27 @@ impl Commands {
         a9: A9,
         a10: A10,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call11(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                    a10,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -4090,7 +4184,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call15<
+    pub(crate) unsafe fn call15<
         A0,
         A1,
         A2,
@@ -4126,6 +4220,31 @@ impl Commands {
         a13: A13,
         a14: A14,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call15(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                    a10,
+                    a11,
+                    a12,
+                    a13,
+                    a14,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self

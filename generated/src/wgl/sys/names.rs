@@ -323,7 +323,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call0<R>(&self, command: Command) -> R {
+    pub(crate) unsafe fn call0<R>(&self, command: Command) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call0(self, command) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn() -> R>(command)() }
     }
@@ -331,7 +336,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call1<A0, R>(&self, command: Command, a0: A0) -> R {
+    pub(crate) unsafe fn call1<A0, R>(&self, command: Command, a0: A0) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call1(self, command, a0) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn(A0) -> R>(command)(a0) }
     }
@@ -339,7 +349,12 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call2<A0, A1, R>(&self, command: Command, a0: A0, a1: A1) -> R {
+    pub(crate) unsafe fn call2<A0, A1, R>(&self, command: Command, a0: A0, a1: A1) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call2(self, command, a0, a1) };
+        }
         // SAFETY: the caller's promise.
         unsafe { self.function::<unsafe extern "system" fn(A0, A1) -> R>(command)(a0, a1) }
     }
@@ -347,13 +362,18 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call3<A0, A1, A2, R>(
+    pub(crate) unsafe fn call3<A0, A1, A2, R>(
         &self,
         command: Command,
         a0: A0,
         a1: A1,
         a2: A2,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call3(self, command, a0, a1, a2) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self.function::<unsafe extern "system" fn(A0, A1, A2) -> R>(command)(a0, a1, a2)
@@ -363,7 +383,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call4<A0, A1, A2, A3, R>(
+    pub(crate) unsafe fn call4<A0, A1, A2, A3, R>(
         &self,
         command: Command,
         a0: A0,
@@ -371,6 +391,11 @@ impl Commands {
         a2: A2,
         a3: A3,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call4(self, command, a0, a1, a2, a3) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -383,7 +408,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call5<A0, A1, A2, A3, A4, R>(
+    pub(crate) unsafe fn call5<A0, A1, A2, A3, A4, R>(
         &self,
         command: Command,
         a0: A0,
@@ -392,6 +417,11 @@ impl Commands {
         a3: A3,
         a4: A4,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe { super::traced_calls::call5(self, command, a0, a1, a2, a3, a4) };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -404,7 +434,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call6<A0, A1, A2, A3, A4, A5, R>(
+    pub(crate) unsafe fn call6<A0, A1, A2, A3, A4, A5, R>(
         &self,
         command: Command,
         a0: A0,
@@ -414,6 +444,13 @@ impl Commands {
         a4: A4,
         a5: A5,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call6(self, command, a0, a1, a2, a3, a4, a5)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -426,7 +463,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call7<A0, A1, A2, A3, A4, A5, A6, R>(
+    pub(crate) unsafe fn call7<A0, A1, A2, A3, A4, A5, A6, R>(
         &self,
         command: Command,
         a0: A0,
@@ -437,6 +474,13 @@ impl Commands {
         a5: A5,
         a6: A6,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call7(self, command, a0, a1, a2, a3, a4, a5, a6)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -449,7 +493,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call8<A0, A1, A2, A3, A4, A5, A6, A7, R>(
+    pub(crate) unsafe fn call8<A0, A1, A2, A3, A4, A5, A6, A7, R>(
         &self,
         command: Command,
         a0: A0,
@@ -461,6 +505,13 @@ impl Commands {
         a6: A6,
         a7: A7,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call8(self, command, a0, a1, a2, a3, a4, a5, a6, a7)
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -473,7 +524,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call11<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, R>(
+    pub(crate) unsafe fn call11<A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, R>(
         &self,
         command: Command,
         a0: A0,
@@ -488,6 +539,27 @@ impl Commands {
         a9: A9,
         a10: A10,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call11(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                    a10,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self
@@ -512,7 +584,7 @@ impl Commands {
     /// # Safety
     /// The types are those of `command`, and the call is sound.
     #[inline(always)]
-    pub(super) unsafe fn call17<
+    pub(crate) unsafe fn call17<
         A0,
         A1,
         A2,
@@ -552,6 +624,33 @@ impl Commands {
         a15: A15,
         a16: A16,
     ) -> R {
+        #[cfg(feature = "trace")]
+        if !super::traced_calls::is_quiet() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                super::traced_calls::call17(
+                    self,
+                    command,
+                    a0,
+                    a1,
+                    a2,
+                    a3,
+                    a4,
+                    a5,
+                    a6,
+                    a7,
+                    a8,
+                    a9,
+                    a10,
+                    a11,
+                    a12,
+                    a13,
+                    a14,
+                    a15,
+                    a16,
+                )
+            };
+        }
         // SAFETY: the caller's promise.
         unsafe {
             self

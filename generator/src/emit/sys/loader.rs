@@ -81,12 +81,14 @@ impl Printer<'_> {
         }
     }
 
+    pub(super) fn arities(self) -> BTreeSet<usize> {
+        self.sys.commands.iter().map(|command| command.0.signature.params.len()).collect()
+    }
+
     /// `call0`, `call1`, …, so that no method has to spell its signature twice.
     fn callers(self, code: &mut Code) {
-        let arities: BTreeSet<_> =
-            self.sys.commands.iter().map(|command| command.0.signature.params.len()).collect();
         code.implement(quote!(Commands), |code| {
-            for arity in arities {
+            for arity in self.arities() {
                 let name = format_ident!("call{arity}");
                 let args: Vec<_> = (0..arity).map(|index| format_ident!("a{index}")).collect();
                 let types: Vec<_> = (0..arity).map(|index| format_ident!("A{index}")).collect();
@@ -96,9 +98,14 @@ impl Printer<'_> {
                     "# Safety\nThe types are those of `command`, and the call is sound.",
                     quote! {
                         #[inline(always)]
-                        pub(super) unsafe fn #name<#(#types,)* R>(
+                        pub(crate) unsafe fn #name<#(#types,)* R>(
                             &self, command: Command, #(#args: #types),*
                         ) -> R {
+                            #[cfg(feature = "trace")]
+                            if !super::traced_calls::is_quiet() {
+                                #safety
+                                return unsafe { super::traced_calls::#name(self, command, #(#args),*) };
+                            }
                             #safety
                             unsafe { self.function::<#function>(command)(#(#args),*) }
                         }

@@ -6,6 +6,7 @@ mod loader;
 mod macros;
 mod providers;
 mod records;
+mod trace;
 mod types;
 
 use super::docs::Documenter;
@@ -87,6 +88,9 @@ pub(super) fn module<'a>(
             Module::flattened("names", "What the table of commands is filled from.")
                 .with(jobs.add(move || printer.loader())),
             Module::from_template(&per_api::TABLE),
+            Module::private("traced_calls", "What the feature `trace` knows of the commands.")
+                .with(jobs.add(move || printer.trace()))
+                .for_trace(),
         ]);
     }
     let (has_library, has_tables) = (sys.library.is_some(), !sys.tables.is_empty());

@@ -3,12 +3,13 @@
 use super::Planner;
 use super::functions::Outline;
 use super::lengths::Measured;
-use super::roles::{Params, Role};
+use super::roles::Role;
 use crate::plan::{
     Answers, Argument, Dispatch, Failure, Filling, Function, HandleKind, Local, Name,
 };
 use crate::plan::{Object, Safety, Shape, Signature, Step, Ty};
 use crate::resolve::names::{TAKEN_LOCALS, locals, without_p};
+use crate::resolve::params::Params;
 use khronogen_registry::ir::Primitive;
 use khronogen_registry::overrides::Null;
 

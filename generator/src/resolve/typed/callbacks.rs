@@ -1,9 +1,9 @@
 //! The closure that stands for each C callback, and what it is given.
 
-use super::roles::Params;
 use super::{Kind, Planner};
 use crate::plan::{Bare, Callback, Given, HandleKind, Shape};
 use crate::resolve::names::locals;
+use crate::resolve::params::Params;
 use heck::ToSnakeCase;
 use khronogen_registry::ir::{Primitive, Signature, Type};
 use khronogen_registry::overrides::{CallbackFacts, Passing, Runs, is_identifier};
@@ -86,7 +86,7 @@ impl<'a> Planner<'_, 'a> {
 
     fn given(&self, params: Params, index: usize) -> Given {
         let (ty, facts, types) = (&params.all[index].ty, &params.facts[index], &self.model.types);
-        match (ty, self.count_of(params, index, true).map(|(count, _)| count)) {
+        match (ty, self.model.count_of(params, index, true).map(|(count, _)| count)) {
             _ if facts.passing == Passing::Hidden => Given::Nothing,
             (Type::Pointer { to, .. }, count) if types.is(to, Primitive::Char) => {
                 Given::Text { count }

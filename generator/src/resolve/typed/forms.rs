@@ -1,10 +1,11 @@
 //! The second function that a command may have, which takes and gives values where C has pointers.
 
 use super::functions::Outline;
-use super::roles::{Params, Role};
+use super::roles::Role;
 use super::{Planner, call::Draft};
 use crate::plan::{Argument, Fetching, Output, Shape, Source, Step, Ty};
 use crate::resolve::model::Command;
+use crate::resolve::params::Params;
 use khronogen_registry::ir::{Primitive, Type};
 
 /// The numbers that the runtime can read an answer in.

@@ -1,11 +1,12 @@
 //! The typed form of each command: whose method it is, what it is called, and whether it is safe.
 
 use super::call::Draft;
-use super::roles::{Params, Role};
+use super::roles::Role;
 use super::{Kind, Planner};
 use crate::TodoKind;
 use crate::plan::{Dispatch, HandleKind, Name, Safety, Shape, TypeRef};
 use crate::resolve::model::Command;
+use crate::resolve::params::Params;
 use crate::select::vendor;
 use heck::ToSnakeCase;
 use khronogen_registry::ir::{Primitive, Type};

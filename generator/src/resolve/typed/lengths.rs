@@ -1,9 +1,10 @@
 //! The roles of pointers where a registry gives the length of every array, as vk.xml does.
 
 use super::functions::Outline;
-use super::roles::{Params, Role, is_named_like_a_count};
+use super::roles::Role;
 use super::{Planner, call::Draft};
 use crate::plan::{Amount, Argument, Bare, Output, Shape, Source, Step, Ty, Undo};
+use crate::resolve::params::{Params, is_named_like_a_count};
 use khronogen_registry::ir::{Length, Primitive, Type};
 use khronogen_registry::overrides::Passing;
 

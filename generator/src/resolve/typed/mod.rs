@@ -163,9 +163,7 @@ impl<'m, 'a> Planner<'m, 'a> {
     }
 
     fn is_status(&self, ty: &Type) -> bool {
-        let status = self.model.overrides.typed.as_ref().and_then(|typed| typed.status.as_deref());
-        (self.plan.has_process_table || self.has_builders())
-            && matches!(ty, Type::Named(name) if status == Some(name))
+        (self.plan.has_process_table || self.has_builders()) && self.model.is_status(ty)
     }
 
     /// Whether a template has the hook `name` of this `kind`, for these `types`.

@@ -2,6 +2,7 @@
 
 use super::{Planner, lengths::Measured};
 use crate::plan::{Bare, HandleKind, Shape};
+use crate::resolve::params::{Params, is_named_like_a_count};
 use khronogen_registry::ir::{Length, Param, Primitive, Type};
 use khronogen_registry::overrides::{ParamFacts, Passing};
 
@@ -152,32 +153,6 @@ impl Role {
     }
 }
 
-/// The parameters of one command or callback, with their facts.
-#[derive(Clone, Copy)]
-pub(super) struct Params<'p> {
-    pub all: &'p [Param],
-    pub facts: &'p [ParamFacts],
-}
-
-impl Params<'_> {
-    pub fn index(&self, name: &str) -> Option<usize> {
-        self.all.iter().position(|param| param.name == name)
-    }
-
-    /// Whether the driver may write through the pointer at `index`.
-    pub fn is_written(&self, index: usize) -> bool {
-        matches!(self.all[index].ty, Type::Pointer { is_const: false, .. })
-            && self.facts[index].mutates != Some(false)
-    }
-}
-
-pub(super) fn is_named_like_a_count(param: &Param) -> bool {
-    let name = param.name.to_lowercase();
-    name == "n"
-        || ["num", "nb"].iter().any(|start| name.starts_with(start))
-        || name.ends_with("count")
-}
-
 impl Planner<'_, '_> {
     /// A role that does not go with those before it is passed over.
     pub(super) fn roles(&self, params: Params, returns_status: bool) -> Vec<Role> {
@@ -295,7 +270,7 @@ impl Planner<'_, '_> {
             Shape::Bool if is_void => return None,
             item => item,
         };
-        let count = self.count_of(params, index, is_const);
+        let count = self.model.count_of(params, index, is_const);
         match &facts.passing {
             // The forms of other runtimes, and text that has to be copied.
             _ if self.has_builders()
@@ -407,27 +382,6 @@ impl Planner<'_, '_> {
         let is_usual =
             room != total && types.is(count, Primitive::Size) && types.is_void_pointer(target);
         (is_usual && self.offers.contains("Answer")).then_some(Role::Answer { query, room, total })
-    }
-
-    /// The parameter that counts what the pointer at `index` points to, and the stride in `count*4`.
-    pub(super) fn count_of(
-        &self,
-        params: Params,
-        index: usize,
-        is_const: bool,
-    ) -> Option<(usize, Option<usize>)> {
-        let follows_number =
-            |&before: &usize| is_const && params.all[before].name.starts_with("num");
-        let (count, stride) = match &params.facts[index].len {
-            Some(Length::Counted(name, stride)) => {
-                (params.index(name)?, stride.filter(|&it| it != 1))
-            }
-            Some(_) => return None,
-            None => (index.checked_sub(1).filter(follows_number)?, None),
-        };
-        let is_count = self.model.types.integer(&params.all[count].ty).is_some()
-            && params.facts[count].passing != Passing::Raw;
-        is_count.then_some((count, stride))
     }
 
     /// A `const` pointer to a struct is a reference; in some APIs any other pointer is a result.

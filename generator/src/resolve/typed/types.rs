@@ -9,9 +9,7 @@ use foldhash::{HashMap, HashSet};
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use khronogen_registry::Unmatched;
 use khronogen_registry::ir::{Primitive, ProviderKind, Type, TypeKind, Value};
-use khronogen_registry::overrides::{
-    Count, GroupFacts, HandleFacts, Series, is_identifier, matches,
-};
+use khronogen_registry::overrides::{Count, GroupFacts, HandleFacts, Series, is_identifier};
 use std::collections::{BTreeMap, BTreeSet};
 
 impl<'a> Planner<'_, 'a> {
@@ -111,16 +109,7 @@ impl<'a> Planner<'_, 'a> {
     }
 
     fn members(&mut self, group: &Group, facts: &GroupFacts, type_name: &str) -> Vec<Member<'a>> {
-        let (model, mut constants) = (self.model, group.members.clone());
-        constants.sort_by_cached_key(|&index| {
-            let constant = model.constants[index].ir;
-            let is_alias = facts.aliases.iter().flatten().any(|it| matches(it, &constant.name));
-            (
-                is_alias || constant.is_alias,
-                constant.deprecated.is_some(),
-                model.rank(&constant.name),
-            )
-        });
+        let (model, constants) = (self.model, self.model.members_by_preference(group, facts));
         let words = format!("{}_{}", model.namer.snake(group.name), type_name.to_snake_case());
         let (mut scope, mut members) = (Scope::default(), Vec::with_capacity(constants.len()));
         for constant in constants {

@@ -1,0 +1,65 @@
+//! Where the lines go.
+
+use super::settings::{Sink, settings};
+use std::cell::Cell;
+use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, PoisonError};
+
+thread_local! {
+    pub(super) static IS_IN_SINK: Cell<bool> = const { Cell::new(false) };
+}
+
+/// How many lines standard error has had, and whether the last of them lacks its end.
+static STANDARD_ERROR: Mutex<(u64, bool)> = Mutex::new((0, false));
+
+/// The first half of a call's line.
+pub(super) struct Head {
+    pub text: String,
+    /// Its number, if it is on standard error.
+    pub number: Option<u64>,
+}
+
+/// It is written before the call, so that it outlasts a crash.
+pub(super) fn start(text: String) -> Head {
+    let (start_sink, has_sink) = {
+        let settings = settings();
+        (settings.start_sink.clone(), settings.sink.is_some())
+    };
+    start_sink.inspect(|sink| give(sink, &text));
+    let mut head = Head { text, number: None };
+    head.number = (!has_sink).then(|| write(&head, None));
+    head
+}
+
+pub(super) fn finish(head: Head, tail: &str) {
+    let sink = settings().sink.clone();
+    if sink.is_none() || head.number.is_some() {
+        write(&head, Some(tail));
+    }
+    sink.inspect(|sink| give(sink, &(head.text + tail)));
+}
+
+/// A line that another comes into ends in ` …`, and is written again, whole, when its call returns.
+fn write(head: &Head, tail: Option<&str>) -> u64 {
+    let mut state = STANDARD_ERROR.lock().unwrap_or_else(PoisonError::into_inner);
+    let (count, is_open) = &mut *state;
+    let mut text = String::new();
+    if !(*is_open && head.number == Some(*count)) {
+        text.extend([if *is_open { " …\n" } else { "" }, &head.text]);
+        *count += 1;
+    }
+    text.extend(tail.into_iter().flat_map(|tail| [tail, "\n"]));
+    *is_open = tail.is_none();
+    // A program must not fail for its trace.
+    let _ = io::stderr().write_all(text.as_bytes());
+    *count
+}
+
+/// Nothing may unwind from between a driver's call and the code that takes its result in hand.
+fn give(sink: &Sink, line: &str) {
+    IS_IN_SINK.set(true);
+    // Dropping the payload could panic again.
+    let _ = catch_unwind(AssertUnwindSafe(|| sink(line))).map_err(std::mem::forget);
+    IS_IN_SINK.set(false);
+}
