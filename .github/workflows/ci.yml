@@ -22,8 +22,9 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      # With CI=true a skipped test fails, and a few tests read tables that can't be downloaded.
-      - run: CI=false .ci/run
+      - run: rustup toolchain install nightly --profile minimal --component miri,rust-src
+      # The runner sets CI=true, so a test that lacks anything but a GPU fails.
+      - run: .ci/run
 
   api-diff:
     if: github.event_name == 'pull_request'

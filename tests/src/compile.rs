@@ -103,7 +103,7 @@ pub fn rustc_with_workspace(root: &Path, out: &Path) -> Command {
 }
 
 /// The files that a build made, by the name of their target.
-type Artifacts = BTreeMap<String, PathBuf>;
+pub(crate) type Artifacts = BTreeMap<String, PathBuf>;
 
 fn rustc_with(root: &Path, out: &Path, built: &Artifacts, libraries: &[&str]) -> Command {
     let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
@@ -121,7 +121,7 @@ fn build(targets: &[&str]) -> Artifacts {
 }
 
 /// Runs a build. A program is built after the library of the same name, and takes its place.
-fn artifacts(cargo: &mut Command) -> Artifacts {
+pub(crate) fn artifacts(cargo: &mut Command) -> Artifacts {
     let messages = process::succeed(cargo.arg("--message-format=json-render-diagnostics"));
     let artifact = |line: &str| {
         let message: serde_json::Value = serde_json::from_str(line).ok()?;

@@ -1,6 +1,7 @@
 //! A test harness that, unlike the built-in one, can skip a test at run time and give it a process
 //! of its own.
 
+use crate::foreign::{self, Machine};
 use crate::{Need, process};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use std::{
@@ -16,6 +17,11 @@ const CHILD_FLAG: &str = "--child";
 
 /// What a child prints last. Its exit status is no proof, since a driver may call `exit(0)`.
 const RETURNED: &str = "the test's body has returned";
+
+/// If set, only the tests of the light set are there.
+pub const LIGHT_VARIABLE: &str = "KHRONOGEN_LIGHT";
+/// If set, a suite prints `needs NAME` for each need of its chosen tests, and runs none.
+pub const NEEDS_VARIABLE: &str = "KHRONOGEN_LIST_NEEDS";
 
 static NEEDS_OF_CHILD: OnceLock<Vec<Need>> = OnceLock::new();
 
@@ -44,6 +50,8 @@ pub struct Test {
     body: Arc<dyn Fn() + Send + Sync>,
     needs: Vec<Need>,
     is_isolated: bool,
+    is_portable: bool,
+    is_slow: bool,
     environment: Vec<(OsString, OsString)>,
     judge: Option<fn(&Output)>,
 }
@@ -56,6 +64,8 @@ impl Test {
             body: Arc::new(body),
             needs: Vec::new(),
             is_isolated: false,
+            is_portable: false,
+            is_slow: false,
             environment: Vec::new(),
             judge: None,
         }
@@ -83,6 +93,16 @@ impl Test {
                 .needs([driver])
         };
         drivers.into_iter().map(on).collect()
+    }
+
+    /// Runs the test on each foreign [`Machine`] too, where it has a C compiler and no other of its needs.
+    pub fn portable(self) -> Self {
+        Self { is_portable: true, ..self }
+    }
+
+    /// Keeps the test out of the light set.
+    pub fn slow(self) -> Self {
+        Self { is_slow: true, ..self }
     }
 
     /// Runs the test in a process of its own.
@@ -137,7 +157,7 @@ impl Test {
 
     fn run_in_child(&self) -> Result<(), Failed> {
         let program = env::current_exe()?;
-        let mut child = Command::new(&program);
+        let mut child = foreign::command(&program);
         if self.needs.contains(&Need::Valgrind) {
             child = Command::new("valgrind");
             child.args(["--quiet", "--error-exitcode=99"]).arg(program);
@@ -181,6 +201,14 @@ pub fn run(tests: impl IntoIterator<Item = Test>) -> ExitCode {
         panic!("two tests are named `{}`", twins[0].name);
     }
 
+    if Machine::current().is_some() {
+        let can_be_spared = [Need::Gcc, Need::OpenClHeaders, Need::OpenClLoader, Need::Valgrind];
+        tests.retain(|test| {
+            test.is_portable && test.needs.iter().all(|it| can_be_spared.contains(it))
+        });
+        tests.iter_mut().for_each(|test| test.needs.clear());
+    }
+
     if let Some(name) = env::args().skip_while(|argument| argument != CHILD_FLAG).nth(1) {
         let test = tests.iter().find(|test| test.name == name).expect("the parent has this test");
         NEEDS_OF_CHILD.get_or_init(|| test.needs.clone());
@@ -189,6 +217,16 @@ pub fn run(tests: impl IntoIterator<Item = Test>) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let arguments = Arguments::from_args();
+    if env::var_os(LIGHT_VARIABLE).is_some() {
+        tests.retain(|test| !test.is_slow && test.needs.iter().all(|need| *need == Need::Pocl));
+    }
+    if env::var_os(NEEDS_VARIABLE).is_some() {
+        let chosen = tests
+            .iter()
+            .filter(|test| !arguments.is_filtered_out(&Trial::test(&test.name, || Ok(()))));
+        chosen.flat_map(|test| &test.needs).for_each(|need| println!("needs {}", need.name()));
+        return ExitCode::SUCCESS;
+    }
     let trials = tests.into_iter().map(|test| test.into_trial(arguments.list)).collect();
     libtest_mimic::run(&arguments, trials).exit_code()
 }

@@ -6,6 +6,7 @@ pub mod compile;
 pub mod display;
 #[cfg(unix)]
 pub mod exported;
+pub mod foreign;
 pub mod golden;
 mod harness;
 pub mod misuse;
@@ -16,7 +17,7 @@ pub mod random_c;
 pub mod wine;
 
 pub use fastrand::Rng;
-pub use harness::{Test, run, running_on};
+pub use harness::{LIGHT_VARIABLE, NEEDS_VARIABLE, Test, run, running_on};
 pub use need::{Need, Origin};
 
 /// A random number generator that gives the same numbers in every run.

@@ -20,8 +20,8 @@ const NVIDIA_ICD: &str = "libnvidia-opencl.so.1";
 pub enum Need {
     /// The Khronos registries of [`paths::spec`].
     Specs,
-    /// The tables of [`paths::facts`].
-    Facts,
+    /// The library that programs for CUDA 13.0 link to, which has its driver's symbols: [`paths::cuda_stub`].
+    CudaStub,
     /// NVIDIA's headers of [`paths::spec`].
     CudaHeaders,
     /// The headers of CUDA's runtime, cuBLAS and cuFFT, in [`Need::prefix`].
@@ -34,6 +34,12 @@ pub enum Need {
     Nvrtc12,
     /// The system's `CL/opencl.h`.
     OpenClHeaders,
+    /// Newer ones, in [`Need::prefix`].
+    NewOpenClHeaders,
+    /// The system's `CL/opencl.hpp`, which has the types of queries' answers.
+    OpenClHpp,
+    /// `qemu-aarch64`.
+    Qemu,
     /// The system's GL, GLES and EGL headers.
     GlHeaders,
     /// `gcc`.
@@ -121,13 +127,16 @@ impl Need {
     /// Every need.
     pub const ALL: &[Self] = &[
         Self::Specs,
-        Self::Facts,
+        Self::CudaStub,
         Self::CudaHeaders,
         Self::ToolkitHeaders,
         Self::HipHeaders,
         Self::Nvrtc,
         Self::Nvrtc12,
         Self::OpenClHeaders,
+        Self::NewOpenClHeaders,
+        Self::OpenClHpp,
+        Self::Qemu,
         Self::GlHeaders,
         Self::Gcc,
         Self::Gcc32,
@@ -191,14 +200,12 @@ impl Need {
     pub fn origin(self) -> Origin {
         use Origin::{Conda, System};
         match self {
-            Self::Specs | Self::CudaHeaders => Origin::Download,
-            Self::Facts
-            | Self::Gpu
+            Self::Specs | Self::CudaHeaders | Self::XrXml => Origin::Download,
+            Self::Gpu
             | Self::GpuOpenCl
             | Self::GpuGl
             | Self::GpuGlx
             | Self::GpuVulkan
-            | Self::XrXml
             | Self::Miri
             | Self::ComputeSanitizer => Origin::Provided,
             Self::Lavapipe => System(&["libvulkan1", "mesa-vulkan-drivers"]),
@@ -208,6 +215,10 @@ impl Need {
             Self::OpenXr => System(&["libopenxr-dev"]),
             Self::OpenClHeaders => System(&["opencl-headers"]),
             Self::GlHeaders => System(&["libegl-dev", "libgl-dev", "libgles-dev", "libglx-dev"]),
+            Self::NewOpenClHeaders => Conda(&["--no-deps", "opencl-headers=2025.06.13"]),
+            Self::OpenClHpp => System(&["opencl-clhpp-headers"]),
+            Self::CudaStub => Conda(&["--no-deps", "cuda-driver-dev_linux-64=13.0"]),
+            Self::Qemu => System(&["qemu-user"]),
             Self::Gcc => System(&["gcc", "libc6-dev"]),
             Self::Gcc32 => System(&["gcc-multilib"]),
             Self::Mingw => System(&["gcc-mingw-w64-x86-64-win32", "gcc-mingw-w64-i686-win32"]),
@@ -263,6 +274,7 @@ impl Need {
         match self {
             Self::Specs => &["opencl", "gl", "egl", "glx", "wgl", "vulkan"],
             Self::CudaHeaders => &["cuda", "nvrtc"],
+            Self::XrXml => &["openxr"],
             _ => &[],
         }
     }
@@ -279,8 +291,13 @@ impl Need {
         let has_egl_loader = || load("libEGL.so.1").is_some();
         let has_vulkan_loader = || load("libvulkan.so.1").is_some();
         match self {
-            Self::Specs | Self::CudaHeaders => self.apis().iter().all(|api| has_specs(api)),
-            Self::Facts => paths::facts("").exists(),
+            Self::Specs | Self::CudaHeaders | Self::XrXml => {
+                self.apis().iter().all(|api| has_specs(api))
+            }
+            Self::CudaStub => paths::cuda_stub().exists(),
+            Self::NewOpenClHeaders => self.prefix().join("include/CL/opencl.h").exists(),
+            Self::OpenClHpp => exists("/usr/include/CL/opencl.hpp"),
+            Self::Qemu => runs(crate::foreign::QEMU),
             Self::OpenClHeaders => exists("/usr/include/CL/opencl.h"),
             Self::GlHeaders => ["GL/glcorearb.h", "GLES3/gl32.h", "EGL/eglext.h", "GL/glxext.h"]
                 .iter()
@@ -316,7 +333,6 @@ impl Need {
             Self::Validation => self.prefix().join("bin/vulkaninfo").exists(),
             Self::VulkanHeaders => self.prefix().join("include/vulkan/vulkan.h").exists(),
             Self::OpenXr => exists("/usr/include/openxr/openxr.h"),
-            Self::XrXml => paths::xr_xml().is_file(),
             Self::Miri => {
                 let mut which = Command::new("rustup");
                 which

@@ -36,14 +36,19 @@ pub fn spec(api: &str, revision: &str) -> PathBuf {
     places.into_iter().find(|place| place.is_file()).unwrap_or(downloaded)
 }
 
-/// OpenXR's registry. No unit is pinned to it, so nothing downloads it.
+/// OpenXR's registry.
 pub fn xr_xml() -> PathBuf {
-    specs().join("openxr/xr.xml")
+    pinned_spec("openxr")
 }
 
-/// A table of facts. These are in a folder beside the specs.
-pub fn facts(file: &str) -> PathBuf {
-    specs().join("../facts").join(file)
+/// The folder of the pin of `api`, within the checkout. No unit is made from OpenXR's registry.
+pub fn pin_folder(api: &str) -> PathBuf {
+    Path::new(if api == "openxr" { "tests/fixtures" } else { "registry" }).join(api)
+}
+
+/// The library of [`Need::CudaStub`](crate::Need::CudaStub).
+pub fn cuda_stub() -> PathBuf {
+    crate::Need::CudaStub.prefix().join("targets/x86_64-linux/lib/stubs/libcuda.so")
 }
 
 /// A file or folder below tests/fixtures.
@@ -70,7 +75,7 @@ struct Pin {
 
 impl Pin {
     fn read(api: &str) -> Self {
-        let text = fs::read_to_string(workspace().join("registry").join(api).join("pin.toml"));
+        let text = fs::read_to_string(workspace().join(pin_folder(api)).join("pin.toml"));
         text.map(|text| toml::from_str(&text).expect("a valid pin")).unwrap_or_default()
     }
 }

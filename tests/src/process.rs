@@ -1,8 +1,10 @@
 //! Running programs from a test.
 
 use std::{
+    collections::BTreeSet,
     fs::File,
     io::{Read, Seek},
+    path::Path,
     process::{Command, Output, Stdio},
     time::Duration,
 };
@@ -46,6 +48,16 @@ pub fn succeed(command: &mut Command) -> String {
         Ok(printed) => printed,
         Err(failure) => panic!("{failure}"),
     }
+}
+
+/// The symbols that a shared library defines.
+pub fn exports(library: &Path) -> BTreeSet<String> {
+    let listed = succeed(
+        Command::new("nm")
+            .args(["--dynamic", "--defined-only", "--format=just-symbols"])
+            .arg(library),
+    );
+    listed.lines().map(str::to_owned).collect()
 }
 
 /// How a program ended, with all that it printed.

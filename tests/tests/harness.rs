@@ -1,6 +1,9 @@
 //! The harness runs, skips and fails the tests that it should.
 
-use khronogen_tests::{Need, Test, case, compile, golden, paths, process, running_on, suite};
+use khronogen_tests::{
+    LIGHT_VARIABLE, NEEDS_VARIABLE, Need, Test, case, compile, golden, paths, process, running_on,
+    suite,
+};
 use std::{env, process::Command};
 
 /// When this is set, the suite gains the tests that `specimen` runs.
@@ -10,6 +13,7 @@ suite![
     case!(an_unmet_need_is_a_skip),
     case!(an_unmet_need_fails_in_ci),
     case!(a_child_must_return),
+    case!(only_the_needs_of_chosen_tests_are_listed),
     case!(a_golden_file_must_match),
     case!(a_child_has_its_own_environment).env("KHRONOGEN_TEST_WORD", "set"),
     case!(a_driver_is_chosen).on_each([Need::Pocl, Need::Oclgrind]),
@@ -20,7 +24,7 @@ suite![
 
 fn specimens() -> [Test; 4] {
     [
-        Test::new("unmet", || {}).needs([Need::Facts]),
+        Test::new("unmet", || {}).needs([Need::XrXml]),
         Test::new("exits", || std::process::exit(0)).isolated(),
         Test::new("panics", || panic!("in the child")).isolated(),
         Test::new("golden", || golden::assert_file("harness/absent.txt", "")),
@@ -30,17 +34,34 @@ fn specimens() -> [Test; 4] {
 fn specimen(name: &str, ci: &str) -> Result<String, String> {
     let mut suite = Command::new(env::current_exe().unwrap());
     suite.args(["--exact", name]).env_remove(golden::ACCEPT_VARIABLE);
-    process::attempt(suite.envs([(SPECIMENS, "1"), ("KHRONOGEN_SPECS", "absent"), ("CI", ci)]))
+    process::attempt(suite.envs([
+        (SPECIMENS, "1"),
+        ("KHRONOGEN_SPECS", "absent"),
+        ("CARGO_TARGET_DIR", "absent"),
+        ("CI", ci),
+    ]))
 }
 
 fn an_unmet_need_is_a_skip() {
     let printed = specimen("unmet", "false").unwrap();
-    assert!(printed.contains("needs facts"), "{printed}");
+    assert!(printed.contains("needs xrxml"), "{printed}");
     assert!(printed.contains("0 passed; 0 failed; 1 ignored"), "{printed}");
 }
 
 fn an_unmet_need_fails_in_ci() {
     assert!(specimen("unmet", "true").unwrap_err().contains("no reason to skip"));
+}
+
+fn only_the_needs_of_chosen_tests_are_listed() {
+    let needs = |filter: &str, variables: &[&str]| {
+        let mut suite = Command::new(env::current_exe().unwrap());
+        process::succeed(
+            suite.arg(filter).envs(variables.iter().chain([&NEEDS_VARIABLE]).map(|it| (it, "1"))),
+        )
+    };
+    assert_eq!(needs("", &[]), "needs oclgrind\nneeds pocl\n");
+    assert_eq!([needs("::pocl", &[]), needs("", &[LIGHT_VARIABLE])], ["needs pocl\n"; 2]);
+    assert_eq!(needs("golden", &[]), "");
 }
 
 fn a_child_must_return() {

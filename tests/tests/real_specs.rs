@@ -2,7 +2,7 @@
 
 use khronogen_registry::ir::{Condition, ProviderKind, Registry, TypeKind};
 use khronogen_registry::{BUILT_IN, Spec, Supplement, snapshot};
-use khronogen_tests::{Need, Test, case, paths, suite};
+use khronogen_tests::{Need, Test, case, paths, process, suite};
 use std::{collections::BTreeSet, fs};
 
 suite![
@@ -27,7 +27,11 @@ suite![
     }),
     case!(no_name_of_any_registry_is_lost).needs([Need::Specs]),
     case!(opencl_3_1_1_has_its_known_counts).needs([Need::Specs]),
-    case!(cuda_symbols_are_those_of_a_real_driver).needs([Need::CudaHeaders, Need::Facts]),
+    case!(cuda_symbols_are_those_of_a_real_driver).needs([
+        Need::CudaHeaders,
+        Need::CudaStub,
+        Need::Gcc
+    ]),
 ];
 
 fn read(api: &str, revision: &str, defines: &[String]) -> Registry {
@@ -78,8 +82,7 @@ fn opencl_3_1_1_has_its_known_counts() {
 }
 
 fn cuda_symbols_are_those_of_a_real_driver() {
-    let table = fs::read_to_string(paths::facts("libcuda-580-symbols.txt")).unwrap();
-    let exported: BTreeSet<&str> = table.split_whitespace().collect();
+    let exported = process::exports(&paths::cuda_stub());
     for revision in paths::revisions("cuda") {
         for defines in [vec![], vec!["CUDA_API_PER_THREAD_DEFAULT_STREAM".into()]] {
             let commands = read("cuda", &revision, &defines).commands;

@@ -27,7 +27,9 @@ enum Task {
     Specs,
     /// Measure the speed beside the fastest peers
     Bench(xtask::bench::Options),
-    /// Get what the tests need, and run them
+    /// Get the drivers, compilers and specs that the whole set of tests needs
+    Setup(xtask::test::setup::Options),
+    /// Run the light set of tests, or those chosen, after getting what they need
     Test(xtask::test::Options),
 }
 
@@ -43,6 +45,7 @@ fn run(task: Task) -> Result<Outcome> {
         Task::Regen(options) => xtask::regen::run(&workspace, &options),
         Task::Diff(options) => xtask::diff::run(&workspace, &options),
         Task::Bench(options) => xtask::bench::run(&workspace, &options),
+        Task::Setup(options) => xtask::test::setup::run(&workspace, &options),
         Task::Test(options) => xtask::test::run(&workspace, &options),
         Task::Declare { check } => xtask::declare::run(&workspace, check),
         Task::Groups(options) => xtask::groups::run(&workspace, &options),

@@ -62,7 +62,12 @@ impl Pin {
 
     /// The pin of `api`.
     pub fn read(workspace: &Workspace, api: &str) -> Result<Self> {
-        let path = workspace.api_folder(api).join(Self::FILE);
+        Self::read_in(&workspace.api_folder(api), api)
+    }
+
+    /// The same, from `folder`.
+    pub fn read_in(folder: &Path, api: &str) -> Result<Self> {
+        let path = folder.join(Self::FILE);
         let name = path.display().to_string();
         let text = fs::read_to_string(&path).with_context(|| format!("can't read {name}"))?;
         let source = Source::new(name, text);

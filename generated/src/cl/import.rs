@@ -62,6 +62,9 @@ impl Context {
     ) -> Result<Buffer<T>> {
         let command = Command::clCreateBufferWithProperties;
         let size = exported.checked_size().map_err(|why| invalid(command, why))?;
+        if size.checked_rem(size_of::<T>()) != Some(0) {
+            return Err(invalid(command, format!("{size} bytes are no whole number of elements")));
+        }
         // SAFETY: the caller's promise; there is no pointer.
         let import = |list: &_| unsafe {
             self.create_buffer_with_properties::<u8>(Some(list), flags, size, null_mut())

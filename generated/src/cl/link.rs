@@ -46,11 +46,7 @@ impl Program {
         let outcome = unsafe {
             self.compile_unchecked_with_callback(devices, &options, headers, names, |_: &Self| {})
         };
-        // Such a driver compiles within the call.
-        if outcome.as_ref().err().is_none_or(|e| e.code() == Some(Error::COMPILE_PROGRAM_FAILURE)) {
-            CLOSURES.run_now(|| closure(self));
-        }
-        outcome
+        self.call_back(outcome, Error::COMPILE_PROGRAM_FAILURE, closure)
     }
 
     #[inline]

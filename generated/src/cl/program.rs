@@ -4,7 +4,7 @@
 use super::support::convert::{start, start_mut};
 use super::sys::{self, Command};
 use super::{BuildCallback, Building, CallError, Context, Device, Program, Result, Version};
-use super::{Fault, check_options, enter, without_builds, zeros};
+use super::{CLOSURES, Error, Fault, check_options, enter, without_builds, zeros};
 use std::ptr;
 
 impl Program {
@@ -51,10 +51,28 @@ impl Program {
         closure: F,
     ) -> Result<()> {
         let (building, options) = self.start_build(Command::clBuildProgram, devices, options)?;
-        // SAFETY: it has been checked.
-        unsafe {
-            self.build_unchecked_with_callback(devices, &options, self.after(&building, closure))
+        let closure = self.after(&building, closure);
+        if !self.driver().has(Fault::OmitsBuildCallback) {
+            // SAFETY: it has been checked.
+            return unsafe { self.build_unchecked_with_callback(devices, &options, closure) };
         }
+        // SAFETY: it has been checked.
+        let outcome =
+            unsafe { self.build_unchecked_with_callback(devices, &options, |_: &Self| {}) };
+        self.call_back(outcome, Error::BUILD_PROGRAM_FAILURE, closure)
+    }
+
+    /// A driver that calls no callback has done the work within the call, unless it refused to start.
+    pub(super) fn call_back(
+        &self,
+        outcome: Result<()>,
+        failure: Error,
+        closure: impl BuildCallback,
+    ) -> Result<()> {
+        if outcome.as_ref().err().is_none_or(|error| error.code() == Some(failure)) {
+            CLOSURES.run_now(|| closure(self));
+        }
+        outcome
     }
 
     /// Checks a build, and gives the options for it.

@@ -47,7 +47,7 @@ impl Gl {
     /// earlier error to tell, which this then names.
     ///
     /// # Safety
-    /// This table's context is current, and `exported` tells the truth. OpenGL uses the buffer only while no
+    /// This table's context is current and reports errors, and `exported` tells the truth. OpenGL uses the buffer only while no
     /// other API does, as between `wait_semaphore_ext` and `signal_semaphore_ext`.
     #[doc(alias("glImportMemoryFdEXT", "glBufferStorageMemEXT"))]
     #[inline]
@@ -128,9 +128,10 @@ impl Gl {
         let (table, mut semaphore) = (&self.table, 0);
         // SAFETY: the caller's promise.
         unsafe {
-            self.admit("GL_EXT_semaphore", exported.device)?;
+            self.admit("GL_EXT_semaphore", exported.device, exported.driver)?;
             table.glGenSemaphoresEXT(1, &mut semaphore);
             let import = |handle| {
+                self.check("glGenSemaphoresEXT")?;
                 match cfg!(windows) {
                     true => table.glImportSemaphoreWin32HandleEXT(
                         semaphore,
@@ -159,7 +160,7 @@ impl Gl {
         let (table, size, mut memory) = (&self.table, exported.size, 0);
         // SAFETY: the caller's promise.
         unsafe {
-            self.admit("GL_EXT_memory_object", exported.device)?;
+            self.admit("GL_EXT_memory_object", exported.device, exported.driver)?;
             table.glCreateMemoryObjectsEXT(1, &mut memory);
             table.glMemoryObjectParameterivEXT(
                 memory,
@@ -192,17 +193,25 @@ impl Gl {
     /// # Safety
     /// This table's context is current.
     #[inline]
-    unsafe fn admit(&self, family: &str, exporter: DeviceUuid) -> Result<()> {
+    unsafe fn admit(&self, family: &str, exporter: DeviceUuid, driver: [u8; 16]) -> Result<()> {
         let extension = format!("{family}_{}", if cfg!(windows) { "win32" } else { "fd" });
         if let Some(name) = [&extension, family].into_iter().find(|it| !self.has_extension(it)) {
             return Err(ImportError(format!("the context lacks {name}")));
         }
+        let mut own = [0; 16];
         // SAFETY: the caller's promise.
         unsafe {
             // Whose the descriptor is depends on whether an error is the import's.
             self.check("a command before the import")?;
-            exporter.check_among(&self.device_uuids()).map_err(ImportError)
+            exporter.check_among(&self.device_uuids()).map_err(ImportError)?;
+            self.table.glGetUnsignedBytevEXT(sys::GL_DRIVER_UUID_EXT, own.as_mut_ptr());
         }
+        if own != driver {
+            return Err(ImportError(format!(
+                "it was exported by another driver of the device {exporter}"
+            )));
+        }
+        Ok(())
     }
 
     /// # Safety

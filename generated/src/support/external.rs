@@ -29,6 +29,8 @@ pub struct ExportedMemory {
     pub size: u64,
     /// The `deviceUUID` of its device.
     pub device: DeviceUuid,
+    /// Its `driverUUID`, which OpenGL's must equal.
+    pub driver: [u8; 16],
     /// Whether it was allocated with a `VkMemoryDedicatedAllocateInfo`.
     pub is_dedicated: bool,
 }
@@ -99,6 +101,8 @@ pub struct ExportedSemaphore {
     pub handle: OsHandle,
     /// The `deviceUUID` of its device.
     pub device: DeviceUuid,
+    /// Its `driverUUID`, which OpenGL's must equal.
+    pub driver: [u8; 16],
     /// Only CUDA imports one that is.
     pub is_timeline: bool,
 }

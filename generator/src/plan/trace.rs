@@ -49,6 +49,7 @@ pub(crate) struct Item<'a>(pub Notation<'a>, pub Primitive);
 pub(crate) enum Extent {
     Fixed(usize),
     By(usize, usize),
+    With(usize, usize),
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -14,6 +14,12 @@ const NO_GROUP: &str = "";
 /// That of the constants for true and false, for a type that has no group. No real group's name starts so.
 const TRUTH: &str = "0_OR_1";
 
+/// In a header without overrides, what the name of a string has.
+const TEXT_WORDS: [&str; 14] = [
+    "name", "path", "file", "dir", "url", "str", "text", "source", "message", "format", "option",
+    "label", "title", "symbol",
+];
+
 impl<'a> Model<'a> {
     pub(super) fn resolve_trace(&mut self) {
         let errors = self.groups.iter().map(|it| it.name).find(|it| {
@@ -150,7 +156,7 @@ impl<'a> Model<'a> {
             .and_then(|it| self.group_id(it))
             .or_else(|| self.group_of_type(ty))
             .or_else(|| self.group_id(facts.group.as_deref()?));
-        let is_truth = self.types.names_of(ty).any(|def| def.name.contains("Bool"));
+        let is_truth = self.types.names_of(ty).any(|def| def.name.to_lowercase().contains("bool"));
         let may_be_constant = !integer.signed
             && matches!(ty, Type::Named(name) if self.api.constant_type.as_deref() == Some(name))
             || facts.ty.as_deref().is_some_and(|it| it.starts_with("impl "));
@@ -188,9 +194,9 @@ impl<'a> Model<'a> {
         let item = self.item(to, facts);
         match &facts.passing {
             Passing::Raw => None,
-            _ if is_text(&params.all[index].ty) => Some(Shown::Text(
-                count.map(|it| it.0).or_else(|| self.possible_length(params, index)),
-            )),
+            _ if is_text(&params.all[index].ty) => count
+                .map(|it| Shown::Text(Some(it.0)))
+                .or_else(|| self.uncounted_text(params, index)),
             _ if is_text(to) && count.is_some() => {
                 let lengths = params.all.get(index + 1).and_then(|next| match &next.ty {
                     Type::Pointer { to, is_const: true } if self.types.integer(to).is_some() => {
@@ -202,7 +208,19 @@ impl<'a> Model<'a> {
             }
             _ if !params.is_written(index) => match facts.len {
                 Some(Length::Fixed(len)) => Some(Shown::Reads(item?, Extent::Fixed(len))),
-                _ => Some(Shown::Reads(item?, counted?)),
+                _ => {
+                    // As `offsets` is by `glBindBuffersRange`, where `buffers` is null.
+                    let may_void_it = |&other: &usize| {
+                        self.types.is_pointer(&params.all[other].ty)
+                            && !params.facts[other].is_nullable()
+                            && self.count_of(params, other, true) == count
+                    };
+                    let with = (0..index).find(may_void_it).zip(count.filter(|it| it.1.is_none()));
+                    Some(Shown::Reads(
+                        item?,
+                        with.map(|(other, count)| Extent::With(count.0, other)).or(counted)?,
+                    ))
+                }
             },
             Passing::Status => Some(Shown::Reports(Item(self.as_error(to, errors)?, item?.1))),
             _ if count.is_some() => {
@@ -227,22 +245,44 @@ impl<'a> Model<'a> {
             || is_by_rule && facts.passing == Passing::ByRule && facts.len.is_none()
     }
 
-    /// A number that may be the length of the string at `index`, which then need have no NUL.
-    fn possible_length(&self, params: Params, index: usize) -> Option<usize> {
-        let is_length = |param: &Param| {
-            let name = param.name.to_lowercase();
-            let is_named_so = ["n", "count"].contains(&&*name)
-                || ["len", "size", "bytes", "chars"].iter().any(|it| name.contains(it));
-            self.types.is(&param.ty, Primitive::Size)
-                || is_named_so && self.types.integer(&param.ty).is_some()
+    /// A `const char *` to which the facts give no length need not end in a NUL.
+    fn uncounted_text(&self, params: Params, index: usize) -> Option<Shown<'a>> {
+        let (len, name) = (&params.facts[index].len, params.all[index].name.to_lowercase());
+        let number_called = |other: usize, fits: &dyn Fn(&str) -> bool| {
+            let param = params.all.get(other).filter(|it| self.types.integer(&it.ty).is_some());
+            param.is_some_and(|it| fits(&it.name.to_lowercase()))
         };
-        // Overrides for a typed layer give the lengths that stand further off.
-        let reach = if self.overrides.typed.is_some() { 1 } else { usize::MAX };
-        let near = (0..params.all.len())
-            .filter(|it| it.abs_diff(index) <= reach && is_length(&params.all[*it]));
-        let is_terminated =
-            self.has_typed_enums || params.facts[index].len == Some(Length::Terminated);
-        near.min_by_key(|it| (it.abs_diff(index), *it < index)).filter(|_| !is_terminated)
+        let is_its_length = |other: &str| {
+            let rest = other.strip_prefix(&name).unwrap_or(other).trim_start_matches('_');
+            ["len", "length", "size", "n", "num", "count"].contains(&rest)
+        };
+        let has_any = |words: &[&str], text: &str| words.iter().any(|word| text.contains(word));
+        if self.has_typed_enums || *len == Some(Length::Terminated) {
+            return Some(Shown::Text(None));
+        }
+        // Overrides for a typed layer have seen to all but the lengths that are plain to see.
+        if self.overrides.typed.is_some() {
+            let is_length = |other: &usize| {
+                number_called(*other, &|it| it.contains("len") && is_its_length(it))
+            };
+            return Some(Shown::Text(
+                [index + 1, index.wrapping_sub(1)].into_iter().find(is_length),
+            ));
+        }
+        if number_called(index + 1, &is_its_length) {
+            return Some(Shown::Text(Some(index + 1)));
+        }
+        let may_bound = |(other, param): (usize, &Param)| {
+            self.types.is(&param.ty, Primitive::Size)
+                || param.name.to_lowercase().ends_with("end")
+                || number_called(other, &|it| {
+                    it.len() <= 1 || has_any(&["len", "size", "num", "count", "bytes", "chars"], it)
+                })
+        };
+        let is_plainly_text = len.is_none()
+            && has_any(&TEXT_WORDS, &name)
+            && !params.all.iter().enumerate().any(may_bound);
+        is_plainly_text.then_some(Shown::Text(None))
     }
 }
 

@@ -1,14 +1,14 @@
 //! The text of a call. All reading of the caller's memory is here.
 
 use super::super::{flags, group::name_of};
-use super::signature::{Api, Count, Form, Item, Names, Shown, Signature};
+use super::signature::{Api, Count, Form, Item, Shown, Signature};
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
 const MOST_ITEMS: usize = 4;
 const MOST_BYTES: usize = 60;
 /// Below this, many constants that have nothing in common share each value.
-const DISTINCT: i64 = 0x200;
+const DISTINCT: u64 = 0x200;
 
 /// Where a value is, and its size.
 #[derive(Clone, Copy)]
@@ -76,10 +76,9 @@ impl Line<'_> {
         self.signature.1.iter().zip(self.arguments).map(|(param, place)| (param.0, param.1, *place))
     }
 
-    /// `name(parameter: value, …)`
-    pub fn head(self) -> String {
+    /// `parameter: value, …)`
+    pub fn arguments(self) -> String {
         written(|f| {
-            write!(f, "{}(", self.signature.0)?;
             for (index, (name, shown, place)) in self.params().enumerate() {
                 write!(f, "{}{name}: ", if index == 0 { "" } else { ", " })?;
                 // SAFETY: it is that argument.
@@ -124,13 +123,20 @@ impl Line<'_> {
             }
             let micros = time.as_secs_f64() * 1e6;
             write!(f, ", {micros:.*} µs", usize::from(micros < 9.95))?;
-            let codes = self
-                .api
-                .error_query
-                .map_or(Shown::Is(Form::Uint), |it| self.api.commands[it.slot].2);
-            errors.iter().try_for_each(|code| {
-                f.write_str(", failed with ")?;
-                self.value(f, codes, Place::of(code))
+            f.write_str(if errors.is_empty() { "" } else { ", " })?;
+            f.write_str(&self.failure(errors))
+        })
+    }
+
+    /// `failed with CODE`, for each that the API's query gave.
+    pub fn failure(self, errors: &[u32]) -> String {
+        let codes =
+            self.api.error_query.map_or(Shown::Is(Form::Uint), |it| self.api.commands[it.slot].2);
+        written(|f| {
+            errors.iter().enumerate().try_for_each(|(index, code)| {
+                f.write_str(if index == 0 { "failed with " } else { " and " })?;
+                // SAFETY: it is such a code.
+                unsafe { self.value(f, codes, Place::of(code)) }
             })
         })
     }
@@ -173,9 +179,15 @@ impl Line<'_> {
                         )
                     })
                 }
+                Shown::Reads(_, Count::With(_, other))
+                    if self.arguments[other].pointer().is_null() =>
+                {
+                    self.number(f, Form::Address, place)
+                }
                 Shown::Reads(Item(form, size), count) => {
                     let len = match count {
                         Count::Fixed(len) => len,
+                        Count::With(index, _) => self.length(index).unwrap_or(0),
                         Count::By(index, factor) => {
                             self.length(index).unwrap_or(0).saturating_mul(factor)
                         }
@@ -191,19 +203,33 @@ impl Line<'_> {
     unsafe fn number(self, f: &mut Formatter<'_>, form: Form, place: Place) -> fmt::Result {
         // SAFETY: the caller's promise.
         let Some(number) = (unsafe { place.number(form) }) else { return f.write_str("…") };
-        let name = |names: &Names| {
-            let others = self.api.values.iter().filter(|_| number >= DISTINCT);
-            [names].iter().chain(others).find_map(|it| name_of(it.members, number))
-        };
         match form {
             Form::NamedInt(names) | Form::NamedUint(names) if names.is_flags => {
                 flags::print(number, names.members, names.fields, f)
             }
-            Form::NamedInt(names) | Form::NamedUint(names) if name(names).is_some() => {
-                f.write_str(name(names).unwrap_or_default())
+            Form::NamedInt(names) | Form::NamedUint(names) => {
+                let is_distinct = number.cast_unsigned() >= DISTINCT;
+                let plain = match form {
+                    Form::NamedUint(_) if is_distinct => format!("{number:#x}"),
+                    _ => number.to_string(),
+                };
+                // In another group, it may be that constant or only its number.
+                let elsewhere = || {
+                    self.api
+                        .values
+                        .iter()
+                        .filter(|_| is_distinct)
+                        .find_map(|it| name_of(it.members, number))
+                };
+                match name_of(names.members, number) {
+                    Some(name) => f.write_str(name),
+                    None => f.write_str(
+                        &elsewhere().map_or(plain.clone(), |name| format!("{plain} ({name})")),
+                    ),
+                }
             }
-            Form::Int | Form::NamedInt(_) => write!(f, "{number}"),
-            Form::Uint | Form::NamedUint(_) => write!(f, "{}", number.cast_unsigned()),
+            Form::Int => write!(f, "{number}"),
+            Form::Uint => write!(f, "{}", number.cast_unsigned()),
             Form::Float if place.1 == 4 => write!(f, "{:?}", f32::from_bits(number as u32)),
             Form::Float => write!(f, "{:?}", f64::from_bits(number.cast_unsigned())),
             Form::Address if number == 0 => f.write_str("null"),
@@ -232,6 +258,10 @@ fn list(
 unsafe fn text(f: &mut Formatter<'_>, start: *const u8, len: Option<usize>) -> fmt::Result {
     if start.is_null() {
         return f.write_str("null");
+    }
+    // To some commands, that means a string of any length.
+    if len == Some(0) {
+        return write!(f, "{start:p}");
     }
     // SAFETY: the caller's promise.
     let bytes = (0..len.unwrap_or(usize::MAX)).map(|index| unsafe { start.add(index).read() });

@@ -38,6 +38,7 @@ pub struct Exporter {
     gpu: PhysicalDevice,
     device: Device,
     uuid: DeviceUuid,
+    driver: [u8; 16],
 }
 
 #[inline]
@@ -75,6 +76,7 @@ impl Exporter {
             gpu,
             device: device.clone(),
             uuid: DeviceUuid(ids.deviceUUID),
+            driver: ids.driverUUID,
         })
     }
 
@@ -90,12 +92,16 @@ impl Exporter {
     /// The driver's; or if the extension is not enabled, or such a buffer cannot be exported.
     ///
     /// # Safety
-    /// The valid usage of `vkCreateBuffer`. `info` says nothing of external memory.
+    /// The valid usage of `vkCreateBuffer`. The chain of `info` says nothing of external memory or of usage.
     #[doc(alias("vkGetMemoryFdKHR", "vkGetMemoryWin32HandleKHR"))]
     #[inline]
     pub unsafe fn buffer(&self, info: &BufferCreateInfo<'_>) -> Result<SharedBuffer> {
         self.require(Extension::FOR_EXPORT[0])?;
         let (table, device, info) = (&self.device.table, self.device.as_raw(), info.as_raw());
+        if info.flags != 0 || info.usage == 0 {
+            let why = "a shared buffer has no flags, and its usage in the field of that name";
+            return Err(unsupported("vkCreateBuffer", why.to_owned()));
+        }
         let question = sys::VkPhysicalDeviceExternalBufferInfo {
             sType: sys::VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO,
             pNext: null(),
@@ -159,14 +165,15 @@ impl Exporter {
         let format = Format::from_raw(info.format);
         let (channels, number) =
             texel_of(format).ok_or_else(|| refusal(format!("not every API has {format}")))?;
-        let is_plain = (info.samples, info.tiling) == (1, sys::VK_IMAGE_TILING_OPTIMAL);
+        let is_plain = (info.samples, info.tiling) == (1, sys::VK_IMAGE_TILING_OPTIMAL)
+            && info.flags & !sys::VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT == 0;
         let shape = match (info.imageType, info.arrayLayers) {
             (sys::VK_IMAGE_TYPE_2D, 1) if is_plain => ImageShape::Flat,
             (sys::VK_IMAGE_TYPE_2D, layers) if is_plain => ImageShape::Layers(layers),
             (sys::VK_IMAGE_TYPE_3D, _) if is_plain => ImageShape::Volume(info.extent.depth),
             _ => {
                 return Err(refusal(
-                    "a shared image is 2D or 3D, with one sample and optimal tiling".to_owned(),
+                    "a shared image is 2D or 3D, with one sample, optimal tiling, and no flag but MUTABLE_FORMAT".to_owned(),
                 ));
             }
         };
@@ -287,7 +294,8 @@ impl Exporter {
             let handle = self
                 .semaphore_handle(semaphore)
                 .inspect_err(|_| table.vkDestroySemaphore(device, semaphore, null()))?;
-            let exported = ExportedSemaphore { handle, device: self.uuid, is_timeline };
+            let exported =
+                ExportedSemaphore { handle, device: self.uuid, driver: self.driver, is_timeline };
             Ok(SharedSemaphore { semaphore: Semaphore::from_raw(semaphore), exported })
         }
     }
@@ -339,6 +347,19 @@ impl Exporter {
             )
         };
         Call(Command::vkGetPhysicalDeviceImageFormatProperties2).check(status)?;
+        let (most, sizes) =
+            (answer.imageFormatProperties, |it: sys::VkExtent3D| [it.width, it.height, it.depth]);
+        let is_too_large =
+            sizes(info.extent).into_iter().zip(sizes(most.maxExtent)).any(|it| it.0 > it.1);
+        if is_too_large
+            || info.mipLevels > most.maxMipLevels
+            || info.arrayLayers > most.maxArrayLayers
+        {
+            return Err(unsupported(
+                "vkCreateImage",
+                "the device cannot export so large an image".to_owned(),
+            ));
+        }
         Ok(abilities.externalMemoryProperties)
     }
 
@@ -407,6 +428,7 @@ impl Exporter {
                 handle,
                 size: needs.size,
                 device: self.uuid,
+                driver: self.driver,
                 is_dedicated: dedicated.is_some(),
             };
             Ok((DeviceMemory::from_raw(memory), exported))

@@ -14,24 +14,21 @@ use khronogen_registry::{
     ir::{Condition, Registry},
 };
 use khronogen_tests::{
-    Need::{CudaHeaders, Facts, Gcc, GlHeaders},
+    Need::{CudaHeaders, CudaStub, Gcc, GlHeaders},
     Test, case, paths,
 };
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fs,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 const PER_THREAD: &str = "CUDA_API_PER_THREAD_DEFAULT_STREAM";
 
-/// The release whose symbols the driver of the facts has in full.
+/// The release whose symbols the driver of CUDA 13.0 has in full.
 const OLDER_THAN_THE_DRIVER: &str = "12.9.79";
 
 pub fn tests() -> Vec<Test> {
     let mut tests = vec![
         case!(cuda_agrees_as_checked_in),
         case!(a_change_of_symbol_is_caught),
-        case!(a_real_driver_has_every_symbol).needs([Facts]),
+        case!(a_real_driver_has_every_symbol).needs([CudaStub]),
     ];
     for revision in paths::revisions("cuda") {
         for (stream, defines) in [("legacy", vec![]), ("per-thread", vec![PER_THREAD.into()])] {
@@ -98,8 +95,7 @@ fn a_change_of_symbol_is_caught() {
 }
 
 fn a_real_driver_has_every_symbol() {
-    let exported = fs::read_to_string(paths::facts("libcuda-580-symbols.txt")).unwrap();
-    let exported: BTreeSet<&str> = exported.lines().collect();
+    let exported = khronogen_tests::process::exports(&paths::cuda_stub());
     for defines in [vec![], vec![PER_THREAD.into()]] {
         let spec = Spec::read(&paths::spec("cuda", OLDER_THAN_THE_DRIVER), &defines).unwrap();
         let registry = spec.registry.clone();

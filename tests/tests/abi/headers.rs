@@ -31,7 +31,6 @@ struct Judge {
 }
 
 fn judges() -> [Judge; 4] {
-    let arm = GccArm.prefix().join("bin/aarch64-conda-linux-gnu-gcc").display().to_string();
     let judge = |name, ours, rust, gcc: &[&str], needs: &[Need]| Judge {
         name,
         ours,
@@ -59,8 +58,8 @@ fn judges() -> [Judge; 4] {
         judge(
             "linux-arm",
             ir::Target::LinuxArm,
-            Target::Installed("aarch64-unknown-linux-gnu"),
-            &[&arm, "-std=gnu11"],
+            crate::platforms::LINUX_ARM,
+            crate::platforms::arm_gcc(),
             &[GccArm, CrossRust],
         ),
     ]

@@ -43,9 +43,8 @@ pub const OPENCL: Known = &[
     ),
 ];
 
-/// The table of facts comes from headers as new as cl.xml.
-pub const OPENCL_TABLE: Known =
-    &[("cl.xml declares this struct and doesn't define it.", &["* cl_icd_dispatch"])];
+/// The headers of 2025.
+pub const NEWER_OPENCL: Known = &[OPENCL[0], OPENCL[1], OPENCL[2]];
 
 /// The system's headers are older than gl.xml, and GL/gl.h is Mesa's own work.
 pub const GL: Known = &[

@@ -3,7 +3,7 @@
 use crate::{
     apis::{self, GCC},
     assert_agrees,
-    claim::{Claim, FieldPath, Number},
+    claim::{Claim, Number},
     known,
     subject::{Subject, Target, snapshot},
     testimony, unexcused,
@@ -14,15 +14,14 @@ use khronogen_registry::{
     ir::{Registry, Type, TypeKind, Value},
 };
 use khronogen_tests::{
-    Need::{Facts, Gcc, OpenClHeaders, Specs},
+    Need::{Gcc, NewOpenClHeaders, OpenClHeaders, Specs},
     Test, case, paths,
 };
-use std::fs;
 
 pub fn tests() -> Vec<Test> {
     let mut tests = vec![
         case!(opencl_agrees_with_the_systems_headers).needs([Gcc, OpenClHeaders]),
-        case!(opencl_agrees_with_the_table_from_newer_headers).needs([Facts]),
+        case!(opencl_agrees_with_newer_headers).needs([Gcc, NewOpenClHeaders]),
         case!(a_change_to_the_spec_is_caught).needs([Gcc, OpenClHeaders]),
     ];
     let is_older =
@@ -44,23 +43,12 @@ fn opencl_agrees_with_the_systems_headers() {
     assert_agrees(&Subject::checked_in("opencl", "opencl"), &claims(GCC), Target::Host, 1700);
 }
 
-fn opencl_agrees_with_the_table_from_newer_headers() {
-    let table = fs::read_to_string(paths::facts("opencl-abi-x86_64-linux.tsv")).unwrap();
-    let claim = |row: &str| match row.split('\t').collect::<Vec<_>>()[..] {
-        ["constant", name, value] => {
-            let real = |_| Number::Real(value.parse().unwrap());
-            Claim::value(name, value.parse().map_or_else(real, Number::Integer))
-        }
-        ["size", name, bytes] => Claim::size(name, bytes.parse().unwrap()),
-        ["align", name, bytes] => Claim::align(name, bytes.parse().unwrap()),
-        ["offset", path, bytes] => {
-            let (record, field) = path.split_once('.').unwrap();
-            Claim::offset(&FieldPath::new(record).join(field), bytes.parse().unwrap())
-        }
-        _ => panic!("an unknown row: {row}"),
-    };
-    let claims = unexcused(table.lines().skip(1).map(claim).collect(), known::OPENCL_TABLE);
-    assert_agrees(&Subject::checked_in("opencl-table", "opencl"), &claims, Target::Host, 1600);
+fn opencl_agrees_with_newer_headers() {
+    let folder = NewOpenClHeaders.prefix().join("include").display().to_string();
+    let headers = apis::opencl(&["gcc", "-DCL_ENABLE_BETA_EXTENSIONS", "-I", &folder]);
+    let claims =
+        unexcused(testimony::claims(&headers, &snapshot("opencl").registry), known::NEWER_OPENCL);
+    assert_agrees(&Subject::checked_in("opencl-newer", "opencl"), &claims, Target::Host, 1900);
 }
 
 fn a_change_to_the_spec_is_caught() {

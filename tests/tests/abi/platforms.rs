@@ -5,30 +5,41 @@ use crate::{
     subject::{Subject, Target},
 };
 use khronogen_tests::{
-    Need::{self, CrossRust, CudaHeaders, Gcc32, GlHeaders, Mingw, OpenClHeaders},
-    Test, case, compile, paths, process,
+    Need::{self, CrossRust, CudaHeaders, Gcc32, GccArm, GlHeaders, Mingw, OpenClHeaders},
+    Test, case, compile,
+    foreign::Machine,
+    paths, process,
 };
 
 pub const LINUX_32: Target = Target::FromSource("i686-unknown-linux-gnu");
+pub const LINUX_ARM: Target = Target::Installed("aarch64-unknown-linux-gnu");
 const WINDOWS_32: Target = Target::FromSource("i686-pc-windows-msvc");
 pub const WINDOWS_64: Target = Target::Installed("x86_64-pc-windows-msvc");
 
 /// The targets for which there is a C compiler.
-pub const JUDGED: [(&str, Target, &[&str], Need); 3] = [
-    ("linux-32", LINUX_32, &["gcc", "-m32"], Gcc32),
-    ("windows-32", WINDOWS_32, &["i686-w64-mingw32-gcc"], Mingw),
-    ("windows-64", WINDOWS_64, &["x86_64-w64-mingw32-gcc"], Mingw),
-];
+pub fn judged() -> [(&'static str, Target, &'static [&'static str], Need); 4] {
+    [
+        ("linux-32", LINUX_32, &["gcc", "-m32"], Gcc32),
+        ("linux-arm", LINUX_ARM, arm_gcc(), GccArm),
+        ("windows-32", WINDOWS_32, &["i686-w64-mingw32-gcc"], Mingw),
+        ("windows-64", WINDOWS_64, &["x86_64-w64-mingw32-gcc"], Mingw),
+    ]
+}
 
-/// The targets for which there is only rustc.
-const TYPE_CHECKED: [&str; 2] = ["aarch64-apple-darwin", "aarch64-unknown-linux-gnu"];
+pub fn arm_gcc() -> &'static [&'static str] {
+    Vec::from_iter(Machine::Arm.compiler().into_iter().map(|word| &*word.leak())).leak()
+}
+
+/// The targets for which rustc checks all features together.
+const TYPE_CHECKED: [&str; 2] = ["aarch64-apple-darwin", "x86_64-pc-windows-msvc"];
 
 pub fn tests() -> Vec<Test> {
     let mut tests = vec![
         case!(cuda_is_refused_on_32_bits),
+        case!(cuda_agrees_on_arm).needs([GccArm, CudaHeaders, GlHeaders]),
         case!(cuda_agrees_on_windows).needs([Mingw, CudaHeaders]),
     ];
-    tests.extend(JUDGED.map(|(name, target, compiler, need)| {
+    tests.extend(judged().map(|(name, target, compiler, need)| {
         Test::new(format!("khronos_agrees_on::{name}"), move || agrees(name, target, compiler))
             .needs([need, OpenClHeaders, GlHeaders])
     }));
@@ -45,6 +56,15 @@ fn agrees(platform: &str, target: Target, compiler: &[&str]) {
     for (api, at_least) in [("gl", 2100), (window_system, 400)] {
         assert_agrees(&subject(api), &gl::claims_for(api, compiler), target, at_least);
     }
+}
+
+fn cuda_agrees_on_arm() {
+    assert_agrees(
+        &Subject::checked_in("cuda-arm", "cuda"),
+        &cuda::claims(arm_gcc()),
+        LINUX_ARM,
+        3000,
+    );
 }
 
 fn cuda_agrees_on_windows() {

@@ -1,6 +1,6 @@
 //! Vulkan's and OpenXR's bindings beside Khronos's C headers.
 
-use crate::platforms::JUDGED;
+use crate::platforms::judged;
 use crate::subject::{Subject, Target};
 use crate::{apis, assert_agrees, claim::Claim, known, testimony, unexcused};
 use khronogen::Builder;
@@ -11,7 +11,7 @@ use khronogen_tests::{Test, paths};
 pub fn tests() -> Vec<Test> {
     let mut tests = Vec::new();
     for (name, target, compiler, need) in
-        JUDGED.into_iter().chain([("linux-64", Target::Host, apis::GCC, Gcc)])
+        judged().into_iter().chain([("linux-64", Target::Host, apis::GCC, Gcc)])
     {
         let needs = [need, if let Target::Host = target { need } else { CrossRust }];
         let vulkan = Test::new(format!("vulkan_agrees_on::{name}"), move || {

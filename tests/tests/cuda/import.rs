@@ -19,7 +19,13 @@ const FIRST: DeviceUuid = DeviceUuid([1; 16]);
 
 fn exported(file: &Descriptors, device: DeviceUuid) -> ExportedBuffer {
     ExportedBuffer {
-        memory: ExportedMemory { handle: file.one(), size: 64, device, is_dedicated: true },
+        memory: ExportedMemory {
+            handle: file.one(),
+            size: 64,
+            device,
+            driver: [0; 16],
+            is_dedicated: true,
+        },
         offset: 16,
         size: 32,
     }
@@ -65,6 +71,7 @@ fn a_semaphore_orders_a_buffers_uses_on_other_streams() {
             .import_semaphore(&ExportedSemaphore {
                 handle: file.one(),
                 device: FIRST,
+                driver: [0; 16],
                 is_timeline: true,
             })
             .unwrap();

@@ -1,11 +1,10 @@
 //! Builds and steers `fixtures/cuda/mock.c`.
 
 use gpu_bindings::cuda::{self, Context, Error};
-use khronogen_tests::{Need, Test, paths, process};
+use khronogen_tests::{Need, Test, foreign, paths, process};
 use libloading::Library;
 use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::process::Command;
 use std::sync::OnceLock;
 use tempfile::TempDir;
 
@@ -26,7 +25,7 @@ thread_local! {
 /// A folder with the mock as `libcuda.so.1`.
 pub fn build(driver: Driver) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    let mut gcc = Command::new("gcc");
+    let mut gcc = foreign::gcc();
     gcc.args(["-shared", "-fPIC", "-g", "-pthread", "-Wall", "-Werror"]);
     gcc.args((driver == Driver::Newer).then_some("-DNEWER")).arg(paths::fixture("cuda/mock.c"));
     process::succeed(gcc.arg("-o").arg(folder.path().join("libcuda.so.1")));
@@ -50,7 +49,7 @@ pub fn tests(name: &str, driver: Driver, body: fn()) -> [Test; 2] {
         assert_eq!(number("mock_broken_captures"), 0, "calls that broke a capture");
     };
     [
-        Test::new(format!("{name}::mock"), run).needs([Need::Gcc]).isolated(),
+        Test::new(format!("{name}::mock"), run).needs([Need::Gcc]).isolated().portable(),
         Test::new(format!("{name}::valgrind"), run).needs([Need::Gcc, Need::Valgrind]),
     ]
 }

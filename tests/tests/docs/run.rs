@@ -10,7 +10,7 @@ exec 2>&1
 khronogen() { "$KHRONOGEN" "$@"; }
 cargo() {
     case "$*" in
-        "xtask test"* | "xtask bench"* | "xtask "*--update*) "$XTASK" "${@:2}" --help ;;
+        "xtask test"* | "xtask setup"* | "xtask bench"* | "xtask "*--update*) "$XTASK" "${@:2}" --help ;;
         "xtask "*) "$XTASK" "${@:2}" ;;
         *) command cargo "$@" ;;
     esac

@@ -137,7 +137,8 @@ fn boxes_are_copied_as_a_model_says() -> cl::Result<()> {
     for _ in 0..400 {
         let region = [(); 3].map(|()| if rng.u8(..30) == 0 { 0 } else { rng.usize(1..4) });
         let mut number = |usual: &[usize]| match rng.u8(..40) {
-            0 => [usize::MAX, usize::MAX / 2 + 1, 1 << 62, 1 << 32][rng.usize(..4)],
+            0 => [usize::MAX, usize::MAX / 2 + 1, 1 << (usize::BITS - 2), 1 << (usize::BITS / 2)]
+                [rng.usize(..4)],
             _ => usual[rng.usize(..usual.len())],
         };
         let [from, to] = [(); 2].map(|()| Rect {

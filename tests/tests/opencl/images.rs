@@ -144,7 +144,10 @@ fn wrong_sizes_and_colours_are_refused() -> cl::Result<()> {
     let (queue, image) = (&setup.queue, small(&setup)?);
     let zeroed = |format, desc| Image::zeroed(&setup.context, MemFlags::READ_WRITE, format, desc);
     invalid(zeroed(RGBA8, ImageDesc::new_2d(4, 0)), "has no pixels");
-    invalid(zeroed(RGBA8, ImageDesc::new_2d(1 << 32, 1 << 32)), "more than memory holds");
+    invalid(
+        zeroed(RGBA8, ImageDesc::new_2d(1 << (usize::BITS / 2), 1 << (usize::BITS / 2))),
+        "more than memory holds",
+    );
     let planar = ImageFormat::new(ChannelOrder::NV12_INTEL, ChannelType::UNORM_INT8);
     invalid(zeroed(planar, ImageDesc::new_2d(4, 4)), "CL_NV12_INTEL/CL_UNORM_INT8 is not known");
     let absurd =

@@ -28,7 +28,13 @@ fn importer() -> cl::Result<(cl::Device, Context)> {
 
 fn exported(file: &Descriptors, device: DeviceUuid) -> ExportedBuffer {
     ExportedBuffer {
-        memory: ExportedMemory { handle: file.one(), size: 64, device, is_dedicated: false },
+        memory: ExportedMemory {
+            handle: file.one(),
+            driver: [0; 16],
+            size: 64,
+            device,
+            is_dedicated: false,
+        },
         offset: 0,
         size: 32,
     }
@@ -98,6 +104,7 @@ fn imported_memory_is_acquired_between_semaphores() -> cl::Result<()> {
                 context.import_buffer::<u32>(MemFlags::READ_WRITE, &exported(&file, UUID))?;
             let semaphore = context.import_semaphore(&ExportedSemaphore {
                 handle: file.one(),
+                driver: [0; 16],
                 device: UUID,
                 is_timeline: false,
             })?;

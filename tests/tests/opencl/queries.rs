@@ -1,16 +1,16 @@
-//! Queries: their types against the specification's tables, and their sizes on real drivers.
+//! Queries: their types against Khronos's C++ header, and their sizes on real drivers.
 
 use crate::setup::{DRIVERS, Setup, cases, invalid, on_each};
 use gpu_bindings::cl::{self, MemFlags, WithEvent};
+use khronogen_registry::ir::{Layout, Registry, Target, Type, TypeKind};
+use khronogen_registry::{BUILT_IN, Source, Spec};
 use khronogen_tests::{Need, Test, paths, running_on};
 use std::{collections::HashMap, fs};
 
 pub fn tests() -> impl IntoIterator<Item = Test> {
-    let needing_facts = |test: Test| test.needs([Need::Facts]);
     [
-        cases![every_query_has_a_method_of_its_type].map(needing_facts).into(),
-        on_each(&DRIVERS, cases![every_answer_has_its_size].map(needing_facts)),
-        on_each(&DRIVERS, cases![a_handle_in_an_answer_is_counted]),
+        cases![every_query_has_a_method_of_its_type].map(|it| it.needs([Need::OpenClHpp])).into(),
+        on_each(&DRIVERS, cases![every_answer_has_its_size, a_handle_in_an_answer_is_counted]),
     ]
     .concat()
 }
@@ -21,15 +21,39 @@ pub fn generated(folder: &str) -> String {
     files.into_iter().filter_map(|file| fs::read_to_string(file.unwrap().path()).ok()).collect()
 }
 
-/// The cells of each row of a table of facts.
-fn table(file: &str) -> Vec<Vec<String>> {
-    let text = fs::read_to_string(paths::facts(file)).unwrap();
-    text.lines().skip(1).map(|row| row.split('\t').map(str::to_owned).collect()).collect()
+/// The C type of each query's answer, from lines such as `F(cl_device_info, CL_DEVICE_NAME, string)`.
+fn types_in_the_header() -> HashMap<String, String> {
+    let header = fs::read_to_string("/usr/include/CL/opencl.hpp").unwrap();
+    let row = |line: &str| {
+        let (query, ty) = line.trim().strip_prefix("F(cl_")?.split_once(',')?.1.split_once(',')?;
+        Some((query.trim().to_owned(), c_type_of(ty.split(')').next()?.trim())))
+    };
+    header.lines().filter_map(row).collect()
 }
 
-/// The C type of each query's answer.
-fn answer_types() -> HashMap<String, String> {
-    table("opencl-info-types.tsv").into_iter().map(|row| (row[0].clone(), row[2].clone())).collect()
+fn c_type_of(cpp: &str) -> String {
+    match cpp.strip_prefix("cl::").unwrap_or(cpp) {
+        vector if vector.starts_with("vector<") => c_type_of(&vector[7..vector.len() - 1]) + "[]",
+        "string" => "char[]".into(),
+        "void**" => "void*[]".into(),
+        "size_type" => "size_t".into(),
+        "detail::size_t_array" => "size_t[3]".into(),
+        "Device" => "cl_device_id".into(),
+        "Memory" | "Buffer" => "cl_mem".into(),
+        "CommandQueue" | "DeviceCommandQueue" => "cl_command_queue".into(),
+        class @ ("Context" | "Program") => format!("cl_{}", class.to_lowercase()),
+        other => other.into(),
+    }
+}
+
+/// The size that the registry gives a type.
+fn layout(registry: &Registry, ty: &Type) -> Option<Layout> {
+    let named = |name: &str| match &registry.type_def(name)?.kind {
+        TypeKind::Alias(ty) => layout(registry, ty),
+        TypeKind::Record(record) => layout(registry, &Type::Record(record.clone().into())),
+        _ => None,
+    };
+    Target::Linux64.layout_of(ty, &named)
 }
 
 /// What follows `start` in the item that has the alias `c_name`.
@@ -75,8 +99,8 @@ fn rust_type(c_type: &str, source: &str) -> String {
 
 fn every_query_has_a_method_of_its_type() {
     let (all, methods) = (generated(""), generated("queries") + &generated("program.rs"));
-    let types = answer_types();
-    assert!(types.len() > 340);
+    let (types, mut wrong) = (types_in_the_header(), Vec::new());
+    assert!(types.len() > 190);
     for (query, c_type) in &types {
         let expected = match query.as_str() {
             "CL_PROGRAM_BINARIES" => "Vec<Vec<u8>>".to_owned(),
@@ -89,29 +113,34 @@ fn every_query_has_a_method_of_its_type() {
         };
         let returns = after(&methods, query, "-> Result<").unwrap_or_else(|| panic!("no {query}"));
         let found = returns.split_once("> {").unwrap().0;
-        assert!(found == expected || found == format!("Option<{expected}>"), "{query}: {found}");
+        if found != expected && found != format!("Option<{expected}>") {
+            wrong.push(format!("{query}: {found}, not {expected}"));
+        }
     }
+    assert_eq!(wrong, [""; 0]);
 }
 
 fn every_answer_has_its_size() -> cl::Result<()> {
-    let types = answer_types();
-    let rows = table("opencl-abi-x86_64-linux.tsv").into_iter().filter(|row| row[0] == "size");
-    let mut sizes: HashMap<_, usize> =
-        rows.map(|row| (row[1].clone(), row[2].parse().unwrap())).collect();
-    let others =
-        [("size_t", 8), ("void*", 8), ("const char*", 8), ("char", 1), ("unsigned char", 1)];
-    sizes.extend(others.map(|(name, size)| (name.to_owned(), size)));
+    let built_in = BUILT_IN.iter().find(|it| it.name == "opencl").unwrap();
+    let registry = Spec::parse(&Source::new("snapshot.jsonl", built_in.snapshot)).unwrap().registry;
+    let types = &built_in.overrides.parse::<toml::Table>().unwrap()["queries"];
     let mut checked = 0;
     let mut check = |query: String, bytes: cl::Result<Vec<u8>>| {
-        let (Ok(bytes), Some(c_type)) = (bytes, types.get(&query)) else { return };
-        let (item, len) = c_type.split_once('[').unwrap_or((c_type, "1]"));
+        let (Ok(bytes), Some(c_type)) = (bytes, types.get(&query).and_then(|it| it.as_str()))
+        else {
+            return;
+        };
+        let (item, len) = c_type
+            .trim_end_matches('?')
+            .split_once('[')
+            .unwrap_or((c_type.trim_end_matches('?'), "1]"));
+        // A group that has no typedef stands for one of the usual width.
+        let size = layout(&registry, &item.parse().unwrap()).map_or(4, |it| it.size as usize);
         let is_right = match len {
             // PoCL answers with half of it, which is widened.
             _ if query == "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES" => [4, 8].contains(&bytes.len()),
-            "]" => bytes.len() % sizes[item] == 0,
-            "CL_UUID_SIZE]" => bytes.len() == 16,
-            "CL_LUID_SIZE]" => bytes.len() == 8,
-            len => bytes.len() == sizes[item] * len.trim_end_matches(']').parse::<usize>().unwrap(),
+            "]" => bytes.len() % size == 0,
+            len => bytes.len() == size * len.trim_end_matches(']').parse::<usize>().unwrap(),
         };
         assert!(is_right, "{query} is a {c_type}, and has {} bytes", bytes.len());
         checked += 1;

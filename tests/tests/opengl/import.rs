@@ -51,9 +51,16 @@ fn an_import_closes_each_descriptor_once() {
         let gl = Gl::load_with(address).unwrap();
         let (own, bound) = (gl.device_uuids()[0], gl.gen_buffer());
         gl.bind_buffer(gl::BufferTarget::ARRAY_BUFFER, bound);
+        let driver = Cell::new([0; 16]);
+        gl.commands().glGetUnsignedBytevEXT(sys::GL_DRIVER_UUID_EXT, driver.as_ptr().cast());
         let import = |device, whole, size| {
-            let memory =
-                ExportedMemory { handle: file.one(), size: whole, device, is_dedicated: false };
+            let memory = ExportedMemory {
+                handle: file.one(),
+                size: whole,
+                device,
+                driver: driver.get(),
+                is_dedicated: false,
+            };
             (
                 gl.import_buffer(&ExportedBuffer { memory, offset: 0, size })
                     .map(|it| gl.is_buffer(it))
@@ -84,9 +91,12 @@ fn an_import_closes_each_descriptor_once() {
         let refusal = gl.import_semaphore(&ExportedSemaphore {
             handle: file.one(),
             device: DeviceUuid([2; 16]),
+            driver: driver.get(),
             is_timeline: false,
         });
         assert!(refusal.is_err());
+        driver.set([2; 16]);
+        assert!(import(own, 64, 64).0.unwrap_err().contains("by another driver"));
         assert_eq!(
             (gl.get_integer::<u32>(gl::GetPName::ARRAY_BUFFER_BINDING), file.open()),
             (bound, 0)

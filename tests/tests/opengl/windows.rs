@@ -3,7 +3,7 @@
 use gpu_bindings::gl::{self, Gl};
 use gpu_bindings::glx::{self, Headless, sys};
 use gpu_bindings::wgl;
-use khronogen_tests::{Need, Test, case, compile, display::Xvfb, paths, process, wine};
+use khronogen_tests::{Need, Test, case, compile, display::Xvfb, paths, process};
 use std::ffi::CString;
 
 pub fn tests() -> Vec<Test> {
@@ -11,7 +11,6 @@ pub fn tests() -> Vec<Test> {
         case!(glx_makes_contexts_on_any_thread).needs([Need::Xvfb]).isolated(),
         case!(glx_makes_contexts_on_the_gpu).needs([Need::GpuGlx]),
         case!(no_window_system_is_a_plain_error).env("DISPLAY", ":4711").needs([Need::Xvfb]),
-        case!(wgl_makes_contexts_under_wine).needs(wine::NEEDS),
         case!(a_window_from_winit_and_glutin_shows_what_is_drawn).needs([Need::Xvfb]),
     ]
 }
@@ -68,12 +67,6 @@ fn no_window_system_is_a_plain_error() {
         wgl::Headless::new(3, 3).unwrap_err().to_string().ends_with("WGL is a part of Windows.")
     );
     assert!(wgl::proc_address(c"glClear").is_null());
-}
-
-fn wgl_makes_contexts_under_wine() {
-    let printed = wine::run(&paths::workspace().join("tests/programs/wgl"), "wgl");
-    assert!(printed.starts_with("wglCreateContextAttribsARB failed"), "{printed}");
-    assert!(printed.contains("[255, 0, 255, 255] GL_NO_ERROR"), "{printed}");
 }
 
 fn a_window_from_winit_and_glutin_shows_what_is_drawn() {

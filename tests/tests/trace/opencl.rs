@@ -15,6 +15,7 @@ pub fn tests() -> Vec<Test> {
         case!(each_way_of_calling_shows),
         case!(a_callbacks_calls_show),
         case!(a_sink_may_panic_or_call),
+        case!(a_call_may_be_made_while_standard_error_is_held).env("GPU_BINDINGS_TRACE", "clFlush"),
         case!(the_summary_adds_up_all_threads),
         Test::new("nothing_is_printed_unasked", query_on_threads)
             .judged_by(|output| assert_lines(&errors(output), &[])),
@@ -142,6 +143,21 @@ fn query_on_threads() {
             let queue = CommandQueue::new(&context, &device, Default::default()).unwrap();
             scope.spawn(move || {
                 (0..CALLS).for_each(|_| queue.finish().and_then(|()| queue.flush()).unwrap())
+            });
+        }
+    });
+}
+
+fn a_call_may_be_made_while_standard_error_is_held() {
+    let (_, _context, queue) = start();
+    thread::scope(|scope| {
+        for holds in [false, true] {
+            let queue = &queue;
+            scope.spawn(move || {
+                for _ in 0..2000 {
+                    let _held = holds.then(|| std::io::stderr().lock());
+                    queue.flush().unwrap();
+                }
             });
         }
     });

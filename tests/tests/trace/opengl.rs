@@ -4,7 +4,7 @@ use crate::{assert_lines, lines_of};
 use gpu_bindings::gl::{self, ErrorCode, Gl, sys};
 use gpu_bindings::{egl, trace};
 use khronogen_tests::{Need, Test, case};
-use std::{sync::Barrier, thread};
+use std::{ptr, sync::Barrier, thread};
 
 pub fn tests() -> Vec<Test> {
     let by_variable = Test::new("the_variable_turns_the_check_on", || {
@@ -28,7 +28,7 @@ pub fn tests() -> Vec<Test> {
 }
 
 fn start() -> (Gl, egl::Headless) {
-    let context = egl::Headless::new(3, 3).unwrap();
+    let context = egl::Headless::new(4, 4).unwrap();
     // SAFETY: it is current.
     (unsafe { Gl::load_with(egl::proc_address) }.unwrap(), context)
 }
@@ -48,16 +48,27 @@ fn constants_arrays_and_new_names_are_shown() {
         gl.clear(gl::ClearBufferMask::COLOR_BUFFER_BIT | gl::ClearBufferMask::DEPTH_BUFFER_BIT);
         gl.uniform(-1, [0.5f32, 2.0]);
         gl.get_string(gl::StringName::VERSION);
+        gl.depth_mask(true);
+        gl.commands().glBindBuffersRange(
+            sys::GL_UNIFORM_BUFFER,
+            0,
+            2,
+            ptr::null(),
+            ptr::dangling(),
+            ptr::dangling(),
+        );
     });
     assert_lines(
         &lines,
         &[
             "glGenTextures(n: 5, textures: 0x*) = void, ?textures: [1, 2, 3, 4, …], * µs",
-            "glTexParameteri(target: GL_TEXTURE_2D, pname: GL_TEXTURE_MIN_FILTER, param: GL_LINEAR) = void, * µs",
+            "glTexParameteri(target: GL_TEXTURE_2D, pname: GL_TEXTURE_MIN_FILTER, param: 9729 (GL_LINEAR)) = void, * µs",
             "glTexParameteri(target: GL_TEXTURE_2D, pname: GL_TEXTURE_MAX_LEVEL, param: 1) = void, * µs",
             "glClear(mask: GL_DEPTH_BUFFER_BIT | GL_COLOR_BUFFER_BIT) = void, * µs",
             "glUniform2fv(location: -1, count: 1, value: [0.5, 2.0]) = void, * µs",
             "glGetString(name: GL_VERSION) = \"?.? *\"*, * µs",
+            "glDepthMask(flag: GL_TRUE) = void, * µs",
+            "glBindBuffersRange(*, buffers: null, offsets: 0x8, sizes: 0x8) = void, * µs",
         ],
     );
 }
@@ -75,7 +86,10 @@ fn a_failed_call_is_named_and_its_error_kept() {
         });
         assert_lines(
             &lines,
-            &["glEnable(cap: GL_RGBA8) = void, * µs, failed with GL_INVALID_ENUM"],
+            &[
+                "before glFlush, a call that was not checked failed with GL_INVALID_VALUE",
+                "glEnable(cap: 0x8058 (GL_RGBA8)) = void, * µs, failed with GL_INVALID_ENUM",
+            ],
         );
         trace::check_errors(false);
         assert_eq!(

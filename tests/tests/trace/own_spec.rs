@@ -39,12 +39,16 @@ fn a_header_is_traced_up_to_a_crash() {
         with_program(arguments, &["press", "trace"], PROGRAM, |mut program| {
             let output = process::output(program.env("GPU_BINDINGS_TRACE", "*"));
             assert_eq!(output.status.code(), None, "{}", process::describe(&output));
+            let with_a_bad_string = process::output(program.arg("bad"));
+            assert!(with_a_bad_string.stderr.ends_with(b"\npress_name("));
             assert_lines(
                 &Vec::from_iter(String::from_utf8_lossy(&output.stderr).lines()),
                 &[
                     "press_run(heat: PRESS_HOT, load: …, seconds: 0.25, turns: -3) = -1, * µs",
                     "press_stamp(letters: \"a\\n\u{FFFD}\", len: 3) = -1, * µs",
-                    "press_stamp(letters: \"\", len: 0) = -1, * µs",
+                    "press_stamp(letters: 0x*, len: 0) = -1, * µs",
+                    "press_span(name: 0x*, end: 0x*, tag: 0x*) = -1, * µs",
+                    "press_pair(before: 3, text: 0x*, other_size: 100) = -1, * µs",
                     "press_weigh(num_loads: 2, weights: 0x*, total: 0x*) = -1, * µs",
                     "press_name(name: \"sink\") = -1, * µs, false",
                     "press_break(inner: 0x*, code: 5) …",

@@ -7,6 +7,7 @@ mod misuse;
 mod mock;
 mod programs;
 mod rays;
+#[cfg(target_pointer_width = "64")]
 mod sharing;
 mod structs;
 #[path = "../../../generated/examples/vulkan/mod.rs"]
@@ -14,6 +15,14 @@ mod structs;
 mod with_a_queue;
 
 use khronogen_tests::{Need, Test};
+
+/// It takes CUDA.
+#[cfg(not(target_pointer_width = "64"))]
+mod sharing {
+    pub fn tests() -> Option<super::Test> {
+        None
+    }
+}
 
 khronogen_tests::suite![
     drivers::tests(),
@@ -23,8 +32,8 @@ khronogen_tests::suite![
     programs::tests(),
     rays::tests(),
     sharing::tests(),
-    mock::CASES.iter().map(|&(name, body)| Test::new(name, body).within("mock")),
-    structs::CASES.iter().map(|&(name, body)| Test::new(name, body).within("structs")),
+    mock::CASES.iter().map(|&(name, body)| Test::new(name, body).within("mock").portable()),
+    structs::CASES.iter().map(|&(name, body)| Test::new(name, body).within("structs").portable()),
 ];
 
 const LAVAPIPES: [Need; 2] = [Need::Lavapipe, Need::Lavapipe26];

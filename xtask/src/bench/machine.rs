@@ -39,6 +39,7 @@ impl Machine {
     /// Installs and downloads what is missing.
     pub fn prepare(workspace: &Workspace) -> Result<Self> {
         provide::needs(
+            workspace,
             &[&NEEDS[..], &[Need::Nvrtc, Need::ToolkitHeaders, Need::VulkanHeaders]].concat(),
         );
         if !Path::new(TIME).exists() || libclang_folder().is_err() {

@@ -1,42 +1,88 @@
 //! Installing and downloading what the tests need.
 
-use crate::{process, workspace::Workspace};
+use crate::{pin::Pin, process, workspace::Workspace};
 use anyhow::{Context, Result, ensure};
 use khronogen::terminal;
 use khronogen_registry::Diagnostic;
-use khronogen_tests::{Need, Origin};
-use std::{path::Path, process::Command};
+use khronogen_tests::{Need, Origin, paths};
+use std::{collections::BTreeSet, fmt, path::Path, process::Command};
 
-/// Gets all that is missing and can be got, and names the rest.
-pub fn all(workspace: &Workspace) -> Result<()> {
-    needs(Need::ALL);
-    for pin in workspace.pins()? {
-        for revision in pin.releases.keys() {
-            warn_on_error(pin.fetch(workspace, revision).map(drop));
+/// The needs that are unmet, and can be got. It prints as what that takes.
+pub struct Plan(Vec<Need>);
+
+impl Plan {
+    /// The plan for `needs`.
+    pub fn of(needs: &[Need]) -> Self {
+        let wants_pip = needs.contains(&Need::CudaHeaders) && !Need::CudaHeaders.is_met();
+        let wanted = Need::ALL.iter().filter(|it| {
+            (needs.contains(it) || **it == Need::Pip && wants_pip)
+                && it.origin() != Origin::Provided
+        });
+        Self(wanted.copied().filter(|need| !need.is_met()).collect())
+    }
+
+    /// Whether there is nothing to do.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn system_packages(&self) -> Vec<&'static str> {
+        let packages = self
+            .0
+            .iter()
+            .flat_map(|need| if let Origin::System(all) = need.origin() { all } else { &[] });
+        Vec::from_iter(BTreeSet::from_iter(packages.copied()))
+    }
+
+    /// A failure is a warning.
+    pub fn carry_out(&self, workspace: &Workspace) {
+        let packages = self.system_packages();
+        if !packages.is_empty() {
+            warn_on_error(from_system(&packages));
+        }
+        for need in &self.0 {
+            if let Origin::Conda(packages) = need.origin() {
+                warn_on_error(from_conda_forge(packages, &need.prefix()));
+            }
+            need.apis().iter().for_each(|api| warn_on_error(download(workspace, api)));
         }
     }
-    let missing: Vec<_> = Need::ALL.iter().filter(|n| !n.is_met()).map(|n| n.name()).collect();
-    if !missing.is_empty() {
-        terminal::status(format_args!("Tests can't run that need: {}", missing.join(", ")));
-    }
-    Ok(())
 }
 
-/// Installs those of `needs` that are missing and come in packages. A failure is a warning.
-pub fn needs(needs: &[Need]) {
-    let mut system_packages = Vec::new();
-    for need in needs.iter().filter(|need| !need.is_met()) {
-        match need.origin() {
-            Origin::System(packages) => system_packages.extend(packages),
-            Origin::Conda(packages) => warn_on_error(from_conda_forge(packages, &need.prefix())),
-            Origin::Download | Origin::Provided => {}
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "To get:")?;
+        let packages = self.system_packages();
+        if !packages.is_empty() {
+            writeln!(f, "  with apt-get, for the whole system: {}", packages.join(" "))?;
         }
+        self.0.iter().try_for_each(|need| match need.origin() {
+            Origin::Conda(packages) => writeln!(
+                f,
+                "  from conda-forge, into {}: {}",
+                need.prefix().display(),
+                packages.join(" ")
+            ),
+            Origin::Download => {
+                writeln!(f, "  into target/specs: the specs of {}", need.apis().join(", "))
+            }
+            Origin::System(_) | Origin::Provided => Ok(()),
+        })
     }
-    system_packages.sort_unstable();
-    system_packages.dedup();
-    if !system_packages.is_empty() {
-        warn_on_error(from_system(&system_packages));
+}
+
+/// Says what of `needs` is missing, and gets it.
+pub fn needs(workspace: &Workspace, needs: &[Need]) {
+    let plan = Plan::of(needs);
+    if !plan.is_empty() {
+        terminal::status(format_args!("{}", plan.to_string().trim_end()));
+        plan.carry_out(workspace);
     }
+}
+
+fn download(workspace: &Workspace, api: &str) -> Result<()> {
+    let pin = Pin::read_in(&workspace.root.join(paths::pin_folder(api)), api)?;
+    pin.releases.keys().try_for_each(|revision| pin.fetch(workspace, revision).map(drop))
 }
 
 /// Installs Debian packages, if that takes no password.

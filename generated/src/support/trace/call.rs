@@ -44,11 +44,18 @@ impl<'a> Callee<'a> {
         let is_query = query.is_some_and(|it| it.slot == slot);
         if is_query || query.is_some() && mode.is(Mode::CHECKED) {
             // SAFETY: it is the table's query. What it tells now is not this call's doing.
-            unsafe { self.errors.collect(self.error_query) };
+            let earlier = unsafe { self.errors.collect(self.error_query) };
+            if !earlier.is_empty() && mode.is(Mode::CHECKED) {
+                let text = format!("before {}, a call that was not checked ", line.signature.0);
+                keeping_last_error(|| {
+                    output::finish(Head { text, number: None }, &line.failure(&earlier))
+                });
+            }
         }
         let kept_error = is_query.then(|| self.errors.take()).flatten();
-        let head =
-            mode.is(Mode::PRINTED).then(|| keeping_last_error(|| output::start(line.head())));
+        let head = mode
+            .is(Mode::PRINTED)
+            .then(|| keeping_last_error(|| output::start(line.signature.0, || line.arguments())));
         Some(Watched {
             callee: self,
             line,
@@ -88,8 +95,12 @@ impl Watched<'_> {
         if self.mode.is(Mode::COUNTED) {
             totals::add(api, slot, time);
         }
-        let of_failure =
-            || (!errors.is_empty()).then(|| Head { text: self.line.head(), number: None });
+        let of_failure = || {
+            (!errors.is_empty()).then(|| Head {
+                text: format!("{}({}", self.line.signature.0, self.line.arguments()),
+                number: None,
+            })
+        };
         if let Some(head) = self.head.or_else(of_failure) {
             keeping_last_error(|| {
                 // SAFETY: the caller's promise.

@@ -21,28 +21,38 @@ pub(super) struct Head {
     pub number: Option<u64>,
 }
 
-/// It is written before the call, so that it outlasts a crash.
-pub(super) fn start(text: String) -> Head {
+/// It is written before the call, so that it outlasts a crash; and the name before `arguments` reads any pointer.
+pub(super) fn start(name: &str, arguments: impl FnOnce() -> String) -> Head {
     let (start_sink, has_sink) = {
         let settings = settings();
         (settings.start_sink.clone(), settings.sink.is_some())
     };
-    start_sink.inspect(|sink| give(sink, &text));
-    let mut head = Head { text, number: None };
-    head.number = (!has_sink).then(|| write(&head, None));
+    let mut head = Head { text: format!("{name}("), number: None };
+    if has_sink {
+        head.text += &arguments();
+    } else {
+        let _no_other_line = io::stderr().lock();
+        head.number = Some(write(&head, ""));
+        let arguments = arguments();
+        write(&head, &arguments);
+        head.text += &arguments;
+    }
+    start_sink.inspect(|sink| give(sink, &head.text));
     head
 }
 
 pub(super) fn finish(head: Head, tail: &str) {
     let sink = settings().sink.clone();
     if sink.is_none() || head.number.is_some() {
-        write(&head, Some(tail));
+        write(&head, &format!("{tail}\n"));
     }
     sink.inspect(|sink| give(sink, &(head.text + tail)));
 }
 
-/// A line that another comes into ends in ` …`, and is written again, whole, when its call returns.
-fn write(head: &Head, tail: Option<&str>) -> u64 {
+/// Goes on with a line. One that another comes into ends in ` …`, and is written again when it goes on.
+fn write(head: &Head, more: &str) -> u64 {
+    // In this order, since a program may make a call while it has the first.
+    let mut standard_error = io::stderr().lock();
     let mut state = STANDARD_ERROR.lock().unwrap_or_else(PoisonError::into_inner);
     let (count, is_open) = &mut *state;
     let mut text = String::new();
@@ -50,10 +60,9 @@ fn write(head: &Head, tail: Option<&str>) -> u64 {
         text.extend([if *is_open { " …\n" } else { "" }, &head.text]);
         *count += 1;
     }
-    text.extend(tail.into_iter().flat_map(|tail| [tail, "\n"]));
-    *is_open = tail.is_none();
+    *is_open = !more.ends_with('\n');
     // A program must not fail for its trace.
-    let _ = io::stderr().write_all(text.as_bytes());
+    let _ = standard_error.write_all((text + more).as_bytes());
     *count
 }
 

@@ -63,6 +63,8 @@ pub(crate) enum Count {
     Fixed(usize),
     /// A parameter, times a factor.
     By(usize, usize),
+    /// A parameter; but the array is ignored where the second, which that counts too, is null.
+    With(usize, usize),
 }
 
 #[derive(Clone, Copy)]

@@ -11,6 +11,8 @@ pub(super) enum Fault {
     RunsQueueInCall,
     /// It calls no callback for a compilation, nor for an event that has ended.
     OmitsCallbacks,
+    /// It calls none for a build. That is Wine's library, over any driver.
+    OmitsBuildCallback,
     /// It takes a word among a build's options for a file to compile.
     CompilesStrayWords,
     /// Asking it to describe parameters breaks a kernel that has none.
@@ -51,11 +53,19 @@ impl Driver {
             "NVIDIA CUDA" => &[ArgInfoBreaksEmptyKernels, LosesSubBuffers, EmptyRange],
             _ => &[],
         };
-        Self(faults.iter().fold(0, |all, &fault| all | 1 << fault as u32))
+        let of_library = is_wine().then_some(&OmitsBuildCallback);
+        Self(faults.iter().chain(of_library).fold(0, |all, &fault| all | 1 << fault as u32))
     }
 
     #[inline]
     pub(super) fn has(self, fault: Fault) -> bool {
         self.0 & 1 << fault as u32 != 0
     }
+}
+
+#[inline]
+fn is_wine() -> bool {
+    // SAFETY: every Windows process has this library already.
+    let system = || unsafe { super::support::library::Library::open("", &["ntdll.dll"], "") };
+    cfg!(windows) && system().is_ok_and(|it| !it.address(c"wine_get_version").is_null())
 }

@@ -3,10 +3,10 @@
 use super::object::{Details, Handle, Items, Object, Out, give, release, retain};
 use super::{ONE_TABLE, Vendor, commands, gl, queries};
 use gpu_bindings::cl::{self, sys::CL_SUCCESS, sys::cl_int};
-use khronogen_tests::process;
+use khronogen_tests::{foreign, process};
 use std::ffi::{CStr, c_char};
 use std::sync::{Arc, Once, OnceLock};
-use std::{env, fs, process::Command, ptr};
+use std::{env, fs, ptr};
 
 pub type Function = *const ();
 
@@ -49,9 +49,7 @@ pub fn install() {
         let (folder, functions) = (tempfile::tempdir().unwrap(), functions());
         let (source, path) = (folder.path().join("mock.c"), folder.path().join("libmock.so"));
         fs::write(&source, library_source(&functions)).unwrap();
-        process::succeed(
-            Command::new("gcc").args(["-shared", "-fPIC", "-o"]).args([&path, &source]),
-        );
+        process::succeed(foreign::gcc().args(["-shared", "-fPIC", "-o"]).args([&path, &source]));
 
         static mut TABLES: [[Function; 256]; 2] = [[ptr::null(); 256]; 2];
         let tables = &raw mut TABLES;
@@ -73,9 +71,23 @@ pub fn install() {
             Object::new(table, vendor, None, Details::default()).child(Details::default())
         };
         DEVICES.get_or_init(|| [Vendor::New, Vendor::Old].map(device));
+        if foreign::Machine::current().is_some() {
+            stand_in_for_the_loader(&functions);
+        }
         // The loader looks for the file now.
         assert_eq!(cl::platforms().unwrap().len(), 2);
     });
+}
+
+/// The system's is for this machine alone.
+fn stand_in_for_the_loader(functions: &[(String, Function)]) {
+    let address = |name: &CStr| match functions.iter().find(|it| it.0.as_bytes() == name.to_bytes())
+    {
+        _ if name == c"clGetPlatformIDs" => platforms as Function,
+        found => found.map_or(ptr::null(), |it| it.1),
+    };
+    // SAFETY: each is the function of that name.
+    unsafe { cl::load_with(|name| address(name).cast()) }.unwrap();
 }
 
 /// A string argument.

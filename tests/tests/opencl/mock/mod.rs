@@ -76,7 +76,7 @@ pub fn call_back() {
 
 /// Gives a test what the mock needs, and a process of its own.
 pub fn mocked(test: Test) -> Test {
-    test.needs([Need::Gcc, Need::OpenClHeaders, Need::OpenClLoader]).isolated()
+    test.needs([Need::Gcc, Need::OpenClHeaders, Need::OpenClLoader]).isolated().portable()
 }
 
 /// As [`mocked`], under valgrind, which also fails the test for a leak.
