@@ -3,22 +3,23 @@
 //!
 //! | API | module | cargo feature |
 //! |---|---|---|
-//! | CUDA | `cuda` | `cuda` |
+//! | CUDA | `cuda` | `cuda`, `cuda-core` |
 //! | EGL | `egl` | `egl` |
-//! | OpenGL | `gl` | `gl` |
-//! | OpenGL ES | `gles` | `gles` |
+//! | OpenGL | `gl` | `gl`, `gl-core` |
+//! | OpenGL ES | `gles` | `gles`, `gles-core` |
 //! | GLX | `glx` | `glx` |
 //! | NVRTC | `nvrtc` | `nvrtc` |
-//! | OpenCL | `cl` | `opencl` |
+//! | OpenCL | `cl` | `opencl`, `opencl-core` |
 //! | Vulkan | `vk` | `vulkan`, `vulkan-ray-tracing`, `vulkan-mesh-shader`, `vulkan-video`, `vulkan-amd`, `vulkan-arm`, `vulkan-nvidia`, `vulkan-qualcomm`, `vulkan-all` |
 //! | WGL | `wgl` | `wgl` |
 //!
 //! No feature is on by default. With `trace`, calls can be printed. Search for any C name to find its Rust form.
 
-#[cfg(feature = "cuda")]
+#[cfg(any(feature = "cuda", feature = "cuda-core"))]
 #[rustfmt::skip]
 #[allow(deprecated, unused_imports)]
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
+#[cfg_attr(not(feature = "cuda"), allow(dead_code))]
 pub mod cuda;
 
 #[cfg(feature = "egl")]
@@ -27,16 +28,18 @@ pub mod cuda;
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
 pub mod egl;
 
-#[cfg(feature = "gl")]
+#[cfg(any(feature = "gl", feature = "gl-core"))]
 #[rustfmt::skip]
 #[allow(deprecated, unused_imports)]
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
+#[cfg_attr(not(feature = "gl"), allow(dead_code))]
 pub mod gl;
 
-#[cfg(feature = "gles")]
+#[cfg(any(feature = "gles", feature = "gles-core"))]
 #[rustfmt::skip]
 #[allow(deprecated, unused_imports)]
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
+#[cfg_attr(not(feature = "gles"), allow(dead_code))]
 pub mod gles;
 
 #[cfg(feature = "glx")]
@@ -51,10 +54,11 @@ pub mod glx;
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
 pub mod nvrtc;
 
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "opencl-core"))]
 #[rustfmt::skip]
 #[allow(deprecated, unused_imports)]
 #[allow(clippy::redundant_closure, clippy::too_many_arguments, clippy::type_complexity)]
+#[cfg_attr(not(feature = "opencl"), allow(dead_code))]
 pub mod cl;
 
 #[cfg(feature = "vulkan")]

@@ -53,7 +53,8 @@ impl Machine {
     pub fn cargo(self) -> Command {
         let mut cargo = compile::cargo_of(Need::CrossRust, paths::workspace());
         // The programs would take the variable for the host's folder, which has their tools.
-        let target = paths::target().join(Need::CrossRust.name());
+        let target =
+            paths::target().join(Need::CrossRust.name()).join(format!("{self:?}").to_lowercase());
         cargo.env("CARGO_TARGET_DIR", paths::target()).env(VARIABLE, self.triple());
         cargo.args(["test", "--locked", "--target", self.triple(), "--target-dir"]).arg(target);
         let key = format!("--config=target.{}", self.triple());

@@ -86,25 +86,41 @@ pub(crate) mod buffer;
 pub use buffer::*;
 pub(crate) mod context_closure;
 pub use context_closure::*;
+#[cfg(feature = "opencl")]
 pub(crate) mod duplicate;
+#[cfg(feature = "opencl")]
 pub use duplicate::*;
 pub(crate) mod future;
 pub use future::*;
+#[cfg(feature = "opencl")]
 pub(crate) mod gl_current;
+#[cfg(feature = "opencl")]
 pub use gl_current::*;
+#[cfg(feature = "opencl")]
 pub(crate) mod gl_sharing;
+#[cfg(feature = "opencl")]
 pub use gl_sharing::*;
+#[cfg(feature = "opencl")]
 pub(crate) mod image;
+#[cfg(feature = "opencl")]
 pub use image::*;
+#[cfg(feature = "opencl")]
 pub(crate) mod image_transfer;
+#[cfg(feature = "opencl")]
 pub use image_transfer::*;
+#[cfg(feature = "opencl")]
 pub(crate) mod import;
+#[cfg(feature = "opencl")]
 pub use import::*;
+#[cfg(feature = "opencl")]
 pub(crate) mod link;
+#[cfg(feature = "opencl")]
 pub use link::*;
 pub(crate) mod mapping;
 pub use mapping::*;
+#[cfg(feature = "opencl")]
 pub(crate) mod native_kernel;
+#[cfg(feature = "opencl")]
 pub use native_kernel::*;
 pub(crate) mod order;
 pub use order::*;
@@ -114,18 +130,30 @@ pub(crate) mod printf;
 pub use printf::*;
 pub(crate) mod queue_properties;
 pub use queue_properties::*;
+#[cfg(feature = "opencl")]
 pub(crate) mod rect;
+#[cfg(feature = "opencl")]
 pub use rect::*;
 pub(crate) mod sub_buffer;
 pub use sub_buffer::*;
+#[cfg(feature = "opencl")]
 pub(crate) mod svm;
+#[cfg(feature = "opencl")]
 pub use svm::*;
 pub(crate) mod transfer;
 pub use transfer::*;
+#[cfg(feature = "opencl")]
 pub(crate) mod unified;
+#[cfg(feature = "opencl")]
 pub use unified::*;
+#[cfg(feature = "opencl")]
 pub(crate) mod usm;
+#[cfg(feature = "opencl")]
 pub use usm::*;
+#[cfg(feature = "opencl")]
+mod in_all_extensions;
+#[cfg(feature = "opencl")]
+pub use in_all_extensions::*;
 mod structs;
 pub use structs::*;
 mod handles;
@@ -134,8 +162,6 @@ mod lists;
 pub use lists::*;
 mod callbacks;
 pub use callbacks::*;
-mod extensions;
-pub use extensions::*;
 mod providers;
 pub use providers::*;
 mod answers;

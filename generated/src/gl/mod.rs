@@ -37,7 +37,9 @@ pub(crate) mod text;
 pub use text::*;
 pub(crate) mod allocation;
 pub use allocation::*;
+#[cfg(feature = "gl")]
 pub(crate) mod import;
+#[cfg(feature = "gl")]
 pub use import::*;
 pub(crate) mod logs;
 pub use logs::*;
@@ -53,11 +55,17 @@ pub(crate) mod uniform;
 pub use uniform::*;
 pub(crate) mod uniform_3;
 pub use uniform_3::*;
+#[cfg(feature = "gl")]
 pub(crate) mod uniform_double;
+#[cfg(feature = "gl")]
 pub use uniform_double::*;
+#[cfg(feature = "gl")]
 pub(crate) mod program_uniform;
+#[cfg(feature = "gl")]
 pub use program_uniform::*;
+#[cfg(feature = "gl")]
 pub(crate) mod program_uniform_double;
+#[cfg(feature = "gl")]
 pub use program_uniform_double::*;
 mod callbacks;
 pub use callbacks::*;

@@ -37,7 +37,9 @@ pub(crate) mod text;
 pub use text::*;
 pub(crate) mod allocation;
 pub use allocation::*;
+#[cfg(feature = "gles")]
 pub(crate) mod import;
+#[cfg(feature = "gles")]
 pub use import::*;
 pub(crate) mod logs;
 pub use logs::*;
@@ -51,7 +53,9 @@ pub(crate) mod uniform;
 pub use uniform::*;
 pub(crate) mod uniform_3;
 pub use uniform_3::*;
+#[cfg(feature = "gles")]
 pub(crate) mod program_uniform;
+#[cfg(feature = "gles")]
 pub use program_uniform::*;
 mod callbacks;
 pub use callbacks::*;

@@ -48,7 +48,9 @@ pub(super) fn module_gates(files: &Files, path: &str) -> Vec<Attribute> {
         })
     };
     let mut gates = gates().unwrap_or_default();
-    gates.retain(|attr| predicate(attr).is_some_and(|it| features(&it).is_some()));
+    // A unit's own feature is no theme.
+    let has_themes = |features: AnyOf| features.iter().all(|it| it.contains('-'));
+    gates.retain(|attr| predicate(attr).and_then(|it| features(&it)).is_some_and(has_themes));
     gates
 }
 

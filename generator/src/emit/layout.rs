@@ -101,7 +101,7 @@ fn features<'a>(apis: impl IntoIterator<Item = &'a Api>) -> Vec<String> {
 
 /// The attribute that compiles an item only for these APIs.
 fn gate<'a>(apis: impl IntoIterator<Item = &'a Api>) -> String {
-    format!("#[cfg({})]\n", any_of(apis.into_iter().map(|api| &api.feature)))
+    format!("#[cfg({})]\n", any_of(apis.into_iter().flat_map(|api| &api.switches)))
 }
 
 pub(super) fn any_of(features: impl Iterator<Item = impl std::fmt::Display>) -> String {
@@ -128,7 +128,11 @@ fn support_module(apis: &[Api], is_gated: bool) -> Module {
     }
     for template in templates.into_values() {
         let mut child = Module::from_template(template);
-        let users = apis.iter().filter(|api| uses(api, template)).map(|api| &*api.feature);
+        let users = apis
+            .iter()
+            .filter(|api| uses(api, template))
+            .flat_map(|api| &api.switches)
+            .map(String::as_str);
         let is_for_trace = support::GROUPS.iter().any(|it| it.name == template.name);
         if is_gated || users.clone().next().is_none() {
             child.attributes =
@@ -161,8 +165,9 @@ fn crate_docs(apis: &[Api]) -> String {
 //! |---|---|---|
 "
     .to_owned();
-    for Api { title, module, feature, themes, .. } in apis {
-        let more = String::from_iter(themes.iter().map(|it| format!(", `{}`", it.0)));
+    for Api { title, module, feature, switches, themes, .. } in apis {
+        let more = switches.iter().chain(themes.iter().map(|it| &it.0)).filter(|it| *it != feature);
+        let more = String::from_iter(more.map(|it| format!(", `{it}`")));
         docs +=
             &format!("//! | {} | `{}` | `{feature}`{more} |\n", comment_line(title), module.name);
     }
@@ -171,11 +176,11 @@ fn crate_docs(apis: &[Api]) -> String {
 
 /// A `sys` layer that opens no library needs only `core`.
 fn without_std(apis: &[Api]) -> String {
-    match features(apis.iter().filter(|api| !api.support.is_empty())) {
+    match Vec::from_iter(apis.iter().filter(|api| !api.support.is_empty())) {
         needing if needing.len() == apis.len() => String::new(),
-        mut needing => {
-            needing.push(format!("feature = \"{TRACE}\""));
-            format!("\n#![cfg_attr(not(any({})), no_std)]\n", needing.join(", "))
+        needing => {
+            let features = needing.iter().flat_map(|api| &api.switches).map(String::as_str);
+            format!("\n#![cfg_attr(not({}), no_std)]\n", any_of(features.chain([TRACE])))
         }
     }
 }
@@ -195,7 +200,9 @@ pub(crate) fn manifest<'a>(apis: &'a [Api], name: Option<&'a str>) -> Manifest<'
             role,
         })
     };
-    let features = apis.iter().map(|api| (&*api.feature, dependencies(api).collect()));
+    let features = apis
+        .iter()
+        .flat_map(|api| api.switches.iter().map(move |it| (&**it, dependencies(api).collect())));
     let features = [(TRACE, Vec::new())].into_iter().chain(features);
     Manifest {
         name,

@@ -19,6 +19,8 @@ use module::{Jobs, Module};
 pub(crate) struct Api {
     /// The cargo feature that turns it on.
     feature: String,
+    /// That one, and any smaller one.
+    switches: Vec<String>,
     /// Its further features, each with those that it turns on.
     themes: Vec<(String, Vec<String>)>,
     title: String,
@@ -39,8 +41,11 @@ pub(crate) fn api(plan: &plan::Api) -> Api {
     let mut jobs = Jobs::new(&sys.gates);
     let mut module = Module::public(plan.module, &introduction(plan));
     module.attributes = ALLOWED.to_owned();
-    if !sys.gates.is_empty() {
-        // A part of it uses a part of the code that it rests on.
+    // A part of it uses a part of the code that it rests on.
+    if let Some(core) = &sys.core {
+        module.attributes +=
+            &format!("#[cfg_attr(not(feature = \"{}\"), allow(dead_code))]\n", core.whole);
+    } else if !sys.gates.is_empty() {
         module.attributes += "#[allow(dead_code)]\n";
     }
     if !plan.support.is_empty() {
@@ -75,6 +80,7 @@ pub(crate) fn api(plan: &plan::Api) -> Api {
         (plan.feature.to_owned(), sys.title.clone(), plan.support.clone());
     Api {
         feature,
+        switches: plan.features(),
         themes: sys.features.clone(),
         packages: typed.map_or(Vec::new(), |it| it.packages.clone()),
         title,

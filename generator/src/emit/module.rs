@@ -74,8 +74,8 @@ impl Module {
         Self { job: Some(job), ..self }
     }
 
-    pub(super) fn only_if(self, feature: &str, is_on: bool) -> Self {
-        Self { only_if: Some((vec![feature.to_owned()], is_on)), ..self }
+    pub(super) fn only_if(self, features: &[impl ToString], is_on: bool) -> Self {
+        Self { only_if: Some((features.iter().map(ToString::to_string).collect(), is_on)), ..self }
     }
 
     /// It is compiled only with the feature `trace`, in a single file too.

@@ -289,6 +289,7 @@ pub(crate) struct Query<'a> {
     /// The function that answers it.
     pub by: Name<'a>,
     pub arguments: Vec<QueryArgument>,
+    pub topic: String,
 }
 
 #[derive(Clone)]

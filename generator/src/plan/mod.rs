@@ -30,6 +30,16 @@ pub(crate) struct Api<'a> {
     pub support: Vec<&'static Template>,
 }
 
+impl Api<'_> {
+    /// Those of which each turns its module on.
+    pub fn features(&self) -> Vec<String> {
+        [self.feature.to_owned()]
+            .into_iter()
+            .chain(self.sys.core.iter().map(|it| it.feature.clone()))
+            .collect()
+    }
+}
+
 /// One Rust namespace that is filled from C's names. Where two would meet, the name that Rust can
 /// have as it is wins, and the other gets underscores.
 #[derive(Clone)]

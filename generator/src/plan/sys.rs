@@ -29,6 +29,7 @@ pub(crate) struct Sys<'a> {
     pub tables: Vec<Table<'a>>,
     /// The features beside the unit's own, each with those that it turns on.
     pub features: Vec<(String, Vec<String>)>,
+    pub core: Option<Core<'a>>,
     /// By topic, for those that are not always compiled.
     pub gates: HashMap<String, Gate>,
     /// The topic of each item that is in one of those.
@@ -40,6 +41,15 @@ pub(crate) struct Sys<'a> {
     pub dependencies: BTreeMap<&'a str, &'a str>,
     /// The spec's other names, by reason.
     pub left_out: BTreeMap<String, Vec<&'a str>>,
+}
+
+/// A smaller feature than the unit's own.
+pub(crate) struct Core<'a> {
+    pub feature: String,
+    /// The unit's own.
+    pub whole: &'a str,
+    /// The commands, extensions and templates that it lacks, and the constants whose queries it does.
+    pub beyond: foldhash::HashSet<&'a str>,
 }
 
 /// When a file is compiled.
@@ -97,8 +107,8 @@ pub(crate) struct Definition<'a> {
     pub predicate: Option<String>,
     pub form: Form<'a>,
     pub topic: String,
-    /// The feature and the module of the unit that defines it, when that one is compiled too.
-    pub defined_by: Option<(&'a str, &'a str)>,
+    /// The features and the module of the unit that defines it, when that one is compiled too.
+    pub defined_by: Option<(Vec<String>, &'a str)>,
 }
 
 #[derive(PartialEq)]

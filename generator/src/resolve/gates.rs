@@ -2,7 +2,7 @@
 //!
 //! What an item uses is compiled whenever the item is, so any set of features compiles.
 
-use super::Model;
+use super::{Model, core_feature::CORE};
 use crate::Unit;
 use crate::plan::Gate;
 use crate::select::{Selected, names_in, vendor};
@@ -26,17 +26,16 @@ type Sets<'a> = HashMap<&'a str, Set>;
 impl<'a> Model<'a> {
     pub(super) fn resolve_gates(&mut self, unit: &'a Unit, selected: &Selected<'a>) {
         // Whoever names the extensions wants them all.
-        let is_themed = unit.selection.extensions.is_none()
-            && self.overrides.features.latest().next().is_some();
-        let themes = Vec::from_iter(
-            self.overrides.features.latest().filter(|it| is_themed && it.key != BASE),
-        );
+        let (core, themes): (Vec<_>, Vec<_>) =
+            self.overrides.features.latest().partition(|it| it.key == CORE);
+        let is_themed = unit.selection.extensions.is_none() && !themes.is_empty();
+        let themes = Vec::from_iter(themes.into_iter().filter(|it| is_themed && it.key != BASE));
         let platforms = Vec::from_iter(self.overrides.platforms.latest());
         if let Some((place, message)) = flaw(&themes, &platforms) {
             return self.flaws.push(Diagnostic::error(message).at(place.clone()));
         }
         if !is_themed && platforms.is_empty() {
-            return;
+            return core.iter().for_each(|core| self.resolve_core(unit, selected, &core.facts));
         }
         let uses = self.uses(selected);
 

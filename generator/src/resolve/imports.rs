@@ -25,9 +25,11 @@ pub(crate) fn share_types(apis: &mut [Api], prefixes: &[&[String]]) {
             let owner = holders[..place]
                 .iter()
                 .find(is_alike)
-                .map(|&it| (apis[it].feature, apis[it].module));
+                .map(|&it| (apis[it].features(), apis[it].module));
             let Sys { definitions, definitions_by_name, .. } = &mut apis[index].sys;
-            definitions_by_name[&name].iter().for_each(|&it| definitions[it].defined_by = owner);
+            definitions_by_name[&name]
+                .iter()
+                .for_each(|&it| definitions[it].defined_by = owner.clone());
         }
     }
 }

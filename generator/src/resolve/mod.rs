@@ -1,6 +1,7 @@
 //! Joins the selected part of the IR with the overrides, and makes every decision: its result is a
 //! [plan](crate::plan).
 
+mod core_feature;
 mod exact;
 mod gates;
 mod groups;
@@ -105,6 +106,7 @@ pub(crate) fn unit<'a>(
     if let Some(flaw) = flaws.into_iter().next() {
         return Err(flaw);
     }
+    typed.iter_mut().for_each(|typed| model.divide_by_core(unit, typed));
     todo.extend(stale::stale_overrides(unit, overrides));
     let sys = plan::Sys { templates: sys_templates, ..model.sys };
     Ok(Resolved {

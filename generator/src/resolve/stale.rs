@@ -57,7 +57,9 @@ pub(crate) fn stale_overrides(unit: &Unit, overrides: &Overrides) -> Vec<Todo> {
     let mut stale = Stale { api: &unit.name, found: Vec::new() };
     stale.names("types", &overrides.types, &[&foreign]);
     stale.section("features", &overrides.features, |entry| {
-        entry.facts.iter().all(|it| finds(it, &[&providers]))
+        entry.facts.iter().all(|it| {
+            it.strip_prefix('!').map_or(finds(it, &[&providers]), |it| finds(it, &[&commands]))
+        })
     });
     stale.section("platforms", &overrides.platforms, |entry| {
         let is_its = |kind: &ProviderKind| matches!(kind, ProviderKind::Extension(it) if it.platform.as_ref() == Some(&entry.key));

@@ -26,6 +26,10 @@ fn types_in_the_header() -> HashMap<String, String> {
     let header = fs::read_to_string("/usr/include/CL/opencl.hpp").unwrap();
     let row = |line: &str| {
         let (query, ty) = line.trim().strip_prefix("F(cl_")?.split_once(',')?.1.split_once(',')?;
+        // Those are set, not asked for.
+        if query.contains("EXEC_INFO") {
+            return None;
+        }
         Some((query.trim().to_owned(), c_type_of(ty.split(')').next()?.trim())))
     };
     header.lines().filter_map(row).collect()
@@ -35,7 +39,6 @@ fn c_type_of(cpp: &str) -> String {
     match cpp.strip_prefix("cl::").unwrap_or(cpp) {
         vector if vector.starts_with("vector<") => c_type_of(&vector[7..vector.len() - 1]) + "[]",
         "string" => "char[]".into(),
-        "void**" => "void*[]".into(),
         "size_type" => "size_t".into(),
         "detail::size_t_array" => "size_t[3]".into(),
         "Device" => "cl_device_id".into(),

@@ -2,52 +2,6 @@
 
 use super::super::*;
 
-impl CommandQueue {
-    /// `cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers, const void **svm_pointers, const size_t *sizes, cl_mem_migration_flags flags, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)`
-    ///
-    /// From OpenCL 2.1.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMigrateMem.html>.
-    /// # Safety
-    /// Each pointer is into an allocation that has its size, which here counts bytes. With the flag
-    /// `CONTENT_UNDEFINED`, that memory is written before the host reads it.
-    #[doc(alias = "clEnqueueSVMMigrateMem")]
-    #[inline]
-    pub unsafe fn enqueue_svm_migrate_mem<T, R: EventRequest>(
-        &self,
-        svm_pointers: &[*const T],
-        sizes: Option<&[usize]>,
-        flags: MemMigrationFlags,
-        event_wait_list: &[Event],
-        event: R,
-    ) -> Result<R::Output> {
-        let all_objects: &[&dyn Object] = &[self, &event_wait_list];
-        let call = enter(Command::clEnqueueSVMMigrateMem, all_objects)?;
-        let num_svm_pointers = svm_pointers.len();
-        let num_events_in_wait_list = event_wait_list.len();
-        if let Some(sizes) = &sizes {
-            call.same_len("sizes", sizes.len(), num_svm_pointers)?;
-        }
-        let mut raw_event = call.enqueue(all_objects)?;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .clEnqueueSVMMigrateMem(
-                        self.as_raw(),
-                        convert::count(num_svm_pointers),
-                        convert::start(svm_pointers),
-                        convert::start(sizes.unwrap_or_default()),
-                        flags.0,
-                        convert::count(num_events_in_wait_list),
-                        convert::start(event_wait_list),
-                        raw_event.target(event),
-                    ),
-            )?;
-            raw_event.output::<R>()
-        }
-    }
-}
-
 impl Context {
     /// `cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length, cl_int *errcode_ret)`
     ///
@@ -72,76 +26,6 @@ impl Context {
                 );
             call.check(errcode_ret)?;
             Ok(Program::from_raw(result))
-        }
-    }
-
-    /// `cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, cl_command_queue command_queue)`
-    ///
-    /// From OpenCL 2.1.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetDefaultDeviceCommandQueue.html>.
-    #[doc(alias = "clSetDefaultDeviceCommandQueue")]
-    #[inline]
-    pub fn set_default_device_command_queue(
-        &self,
-        device: &Device,
-        command_queue: &CommandQueue,
-    ) -> Result<()> {
-        let call = enter(
-            Command::clSetDefaultDeviceCommandQueue,
-            &[self, device, command_queue],
-        )?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(
-                call
-                    .clSetDefaultDeviceCommandQueue(
-                        self.as_raw(),
-                        device.as_raw(),
-                        command_queue.as_raw(),
-                    ),
-            )
-        }
-    }
-}
-
-impl Device {
-    /// `cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_timestamp, cl_ulong *host_timestamp)`
-    ///
-    /// From OpenCL 2.1.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceAndHostTimer.html>.
-    #[doc(alias = "clGetDeviceAndHostTimer")]
-    #[inline]
-    pub fn device_and_host_timer(&self) -> Result<(u64, u64)> {
-        let call = enter(Command::clGetDeviceAndHostTimer, &[self])?;
-        let mut device_timestamp = 0;
-        let mut host_timestamp = 0;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(
-                call
-                    .clGetDeviceAndHostTimer(
-                        self.as_raw(),
-                        &mut device_timestamp,
-                        &mut host_timestamp,
-                    ),
-            )?;
-            Ok((device_timestamp, host_timestamp))
-        }
-    }
-
-    /// `cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_timestamp)`
-    ///
-    /// From OpenCL 2.1.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetHostTimer.html>.
-    #[doc(alias = "clGetHostTimer")]
-    #[inline]
-    pub fn host_timer(&self) -> Result<u64> {
-        let call = enter(Command::clGetHostTimer, &[self])?;
-        let mut host_timestamp = 0;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(call.clGetHostTimer(self.as_raw(), &mut host_timestamp))?;
-            Ok(host_timestamp)
         }
     }
 }

@@ -42,44 +42,6 @@ impl Context {
         }
     }
 
-    /// `cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)`
-    ///
-    /// From OpenCL 3.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html>.
-    /// # Safety
-    /// `host_ptr` is null or points to the whole object's bytes, and with `USE_HOST_PTR` those outlive it and
-    /// are left to the driver. A vendor's flag or property may ask more of it. What is not initialised from
-    /// there is written before the host reads it. `zeroed` and `from_slice`, of `Buffer` and `Image`, are safe.
-    #[doc(alias = "clCreateImageWithProperties")]
-    #[inline]
-    pub unsafe fn create_image_with_properties<T>(
-        &self,
-        properties: Option<&MemPropertyList>,
-        flags: MemFlags,
-        image_format: &ImageFormat,
-        image_desc: &ImageDesc,
-        host_ptr: *mut T,
-    ) -> Result<Image> {
-        let call = enter(Command::clCreateImageWithProperties, &[self])?;
-        call.refuse(properties.and_then(|list| list.flaw()))?;
-        let mut errcode_ret = 0;
-        // SAFETY: the caller's promise.
-        unsafe {
-            let result = call
-                .clCreateImageWithProperties(
-                    self.as_raw(),
-                    convert::start(properties.map_or(&[], MemPropertyList::as_raw)),
-                    flags.0,
-                    convert::address(Some(image_format)),
-                    convert::address(Some(image_desc)),
-                    host_ptr.cast(),
-                    &mut errcode_ret,
-                );
-            call.check(errcode_ret)?;
-            Ok(Image::from_raw(result))
-        }
-    }
-
     /// `cl_int clSetContextDestructorCallback(cl_context context, void (*pfn_notify)(cl_context context, void *user_data), void *user_data)`
     ///
     /// From OpenCL 3.0.

@@ -27,22 +27,6 @@ impl CommandQueue {
         unsafe { self.info_as(CommandQueueInfo::DEVICE_DEFAULT) }
     }
 
-    /// `CL_QUEUE_FAMILY_INTEL`, by `clGetCommandQueueInfo`. From `cl_intel_command_queue_families`.
-    #[doc(alias = "CL_QUEUE_FAMILY_INTEL")]
-    #[inline]
-    pub fn family_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(CommandQueueInfo::FAMILY_INTEL) }
-    }
-
-    /// `CL_QUEUE_INDEX_INTEL`, by `clGetCommandQueueInfo`. From `cl_intel_command_queue_families`.
-    #[doc(alias = "CL_QUEUE_INDEX_INTEL")]
-    #[inline]
-    pub fn index_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(CommandQueueInfo::INDEX_INTEL) }
-    }
-
     /// `CL_QUEUE_PROPERTIES`, by `clGetCommandQueueInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_QUEUE_PROPERTIES")]
     #[inline]

@@ -3,22 +3,6 @@
 use super::super::*;
 
 impl Context {
-    /// `CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR`, by `clGetContextInfo`. From `cl_khr_d3d10_sharing`.
-    #[doc(alias = "CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR")]
-    #[inline]
-    pub fn d3d10_prefer_shared_resources_khr(&self) -> Result<bool> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(ContextInfo::D3D10_PREFER_SHARED_RESOURCES_KHR) }
-    }
-
-    /// `CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR`, by `clGetContextInfo`. From `cl_khr_d3d11_sharing`.
-    #[doc(alias = "CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR")]
-    #[inline]
-    pub fn d3d11_prefer_shared_resources_khr(&self) -> Result<bool> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(ContextInfo::D3D11_PREFER_SHARED_RESOURCES_KHR) }
-    }
-
     /// `CL_CONTEXT_DEVICES`, by `clGetContextInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_CONTEXT_DEVICES")]
     #[inline]

@@ -11,14 +11,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::ADDRESS_BITS) }
     }
 
-    /// `CL_DEVICE_AFFINITY_DOMAINS_EXT`, by `clGetDeviceInfo`. From `cl_ext_device_fission`.
-    #[doc(alias = "CL_DEVICE_AFFINITY_DOMAINS_EXT")]
-    #[inline]
-    pub fn affinity_domains_ext(&self) -> Result<Vec<DevicePartitionPropertyExt>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::AFFINITY_DOMAINS_EXT) }
-    }
-
     /// `CL_DEVICE_ATOMIC_FENCE_CAPABILITIES`, by `clGetDeviceInfo`. From OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES")]
     #[inline]
@@ -43,46 +35,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::AVAILABLE) }
     }
 
-    /// `CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD")]
-    #[inline]
-    pub fn available_async_queues_amd(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::AVAILABLE_ASYNC_QUEUES_AMD) }
-    }
-
-    /// `CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_side_avc_motion_estimation`.
-    #[doc(alias = "CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL")]
-    #[inline]
-    pub fn avc_me_supports_preemption_intel(&self) -> Result<bool> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::AVC_ME_SUPPORTS_PREEMPTION_INTEL) }
-    }
-
-    /// `CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_side_avc_motion_estimation`.
-    #[doc(alias = "CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL")]
-    #[inline]
-    pub fn avc_me_supports_texture_sampler_use_intel(&self) -> Result<bool> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL) }
-    }
-
-    /// `CL_DEVICE_AVC_ME_VERSION_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_side_avc_motion_estimation`.
-    #[doc(alias = "CL_DEVICE_AVC_ME_VERSION_INTEL")]
-    #[inline]
-    pub fn avc_me_version_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::AVC_ME_VERSION_INTEL) }
-    }
-
-    /// `CL_DEVICE_BOARD_NAME_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_BOARD_NAME_AMD")]
-    #[inline]
-    pub fn board_name_amd(&self) -> Result<String> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::BOARD_NAME_AMD) }
-    }
-
     /// `CL_DEVICE_BUILT_IN_KERNELS`, by `clGetDeviceInfo`. From OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS")]
     #[inline]
@@ -99,60 +51,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::BUILT_IN_KERNELS_WITH_VERSION) }
     }
 
-    /// `CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR`, by `clGetDeviceInfo`. From `cl_khr_extended_versioning`.
-    #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR")]
-    #[inline]
-    pub fn built_in_kernels_with_version_khr(&self) -> Result<Vec<NameVersion>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::BUILT_IN_KERNELS_WITH_VERSION_KHR) }
-    }
-
-    /// `CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR`, by `clGetDeviceInfo`. From `cl_khr_command_buffer` (experimental).
-    #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR")]
-    #[inline]
-    pub fn command_buffer_capabilities_khr(
-        &self,
-    ) -> Result<DeviceCommandBufferCapabilitiesKhr> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::COMMAND_BUFFER_CAPABILITIES_KHR) }
-    }
-
-    /// `CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR`, by `clGetDeviceInfo`. From `cl_khr_command_buffer_multi_device` (experimental).
-    #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR")]
-    #[inline]
-    pub fn command_buffer_num_sync_devices_khr(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR) }
-    }
-
-    /// `CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR`, by `clGetDeviceInfo`. From `cl_khr_command_buffer` (experimental).
-    #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR")]
-    #[inline]
-    pub fn command_buffer_required_queue_properties_khr(
-        &self,
-    ) -> Result<CommandQueueProperties> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR) }
-    }
-
-    /// `CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR`, by `clGetDeviceInfo`. From `cl_khr_command_buffer` (experimental).
-    #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR")]
-    #[inline]
-    pub fn command_buffer_supported_queue_properties_khr(
-        &self,
-    ) -> Result<CommandQueueProperties> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR) }
-    }
-
-    /// `CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR`, by `clGetDeviceInfo`. From `cl_khr_command_buffer_multi_device` (experimental).
-    #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR")]
-    #[inline]
-    pub fn command_buffer_sync_devices_khr(&self) -> Result<Vec<Device>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::COMMAND_BUFFER_SYNC_DEVICES_KHR) }
-    }
-
     /// `CL_DEVICE_COMPILER_AVAILABLE`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_COMPILER_AVAILABLE")]
     #[inline]
@@ -161,84 +59,12 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::COMPILER_AVAILABLE) }
     }
 
-    /// `CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV")]
-    #[inline]
-    pub fn compute_capability_major_nv(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::COMPUTE_CAPABILITY_MAJOR_NV) }
-    }
-
-    /// `CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV")]
-    #[inline]
-    pub fn compute_capability_minor_nv(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::COMPUTE_CAPABILITY_MINOR_NV) }
-    }
-
-    /// `CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM`, by `clGetDeviceInfo`. From `cl_arm_core_id`.
-    #[doc(alias = "CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM")]
-    #[inline]
-    pub fn compute_units_bitfield_arm(&self) -> Result<u64> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::COMPUTE_UNITS_BITFIELD_ARM) }
-    }
-
-    /// `CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM`, by `clGetDeviceInfo`. From `cl_arm_controlled_kernel_termination`.
-    #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM")]
-    #[inline]
-    pub fn controlled_termination_capabilities_arm(
-        &self,
-    ) -> Result<DeviceControlledTerminationCapabilitiesArm> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::CONTROLLED_TERMINATION_CAPABILITIES_ARM) }
-    }
-
-    /// `CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL")]
-    #[inline]
-    pub fn cross_device_shared_mem_capabilities_intel(
-        &self,
-    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) }
-    }
-
-    /// `CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT`, by `clGetDeviceInfo`. From `cl_ext_cxx_for_opencl`.
-    #[doc(alias = "CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT")]
-    #[inline]
-    pub fn cxx_for_opencl_numeric_version_ext(&self) -> Result<Version> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::CXX_FOR_OPENCL_NUMERIC_VERSION_EXT) }
-    }
-
     /// `CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES`, by `clGetDeviceInfo`. From OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES")]
     #[inline]
     pub fn device_enqueue_capabilities(&self) -> Result<DeviceDeviceEnqueueCapabilities> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::ENQUEUE_CAPABILITIES) }
-    }
-
-    /// `CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL")]
-    #[inline]
-    pub fn device_mem_capabilities_intel(
-        &self,
-    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::MEM_CAPABILITIES_INTEL) }
-    }
-
-    /// `CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT`, by `clGetDeviceInfo`. From `cl_ext_float_atomics`.
-    #[doc(alias = "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT")]
-    #[inline]
-    pub fn double_fp_atomic_capabilities_ext(
-        &self,
-    ) -> Result<DeviceFpAtomicCapabilitiesExt> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::DOUBLE_FP_ATOMIC_CAPABILITIES_EXT) }
     }
 
     /// `CL_DEVICE_DOUBLE_FP_CONFIG`, by `clGetDeviceInfo`. From OpenCL 1.2 and `cl_khr_fp64`.
@@ -289,84 +115,12 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::EXTENSIONS_WITH_VERSION) }
     }
 
-    /// `CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR`, by `clGetDeviceInfo`. From `cl_khr_extended_versioning`.
-    #[doc(alias = "CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR")]
-    #[inline]
-    pub fn extensions_with_version_khr(&self) -> Result<Vec<NameVersion>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::EXTENSIONS_WITH_VERSION_KHR) }
-    }
-
-    /// `CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR`, by `clGetDeviceInfo`. From `cl_khr_external_memory`.
-    #[doc(alias = "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn external_memory_import_assume_linear_images_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalMemoryHandleTypeKhr>> {
-        // SAFETY: this is the type of its answer.
-        unsafe {
-            self.info_as(
-                DeviceInfo::EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR,
-            )
-        }
-    }
-
-    /// `CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`, by `clGetDeviceInfo`. From `cl_khr_external_memory`.
-    #[doc(alias = "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn external_memory_import_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalMemoryHandleTypeKhr>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR) }
-    }
-
-    /// `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM`, by `clGetDeviceInfo`. From `cl_qcom_ext_host_ptr`.
-    #[doc(alias = "CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM")]
-    #[inline]
-    pub fn ext_mem_padding_in_bytes_qcom(&self) -> Result<usize> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::EXT_MEM_PADDING_IN_BYTES_QCOM) }
-    }
-
-    /// `CL_DEVICE_FEATURE_CAPABILITIES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_FEATURE_CAPABILITIES_INTEL")]
-    #[inline]
-    pub fn feature_capabilities_intel(&self) -> Result<DeviceFeatureCapabilitiesIntel> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::FEATURE_CAPABILITIES_INTEL) }
-    }
-
     /// `CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT`, by `clGetDeviceInfo`. From OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT")]
     #[inline]
     pub fn generic_address_space_support(&self) -> Result<bool> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::GENERIC_ADDRESS_SPACE_SUPPORT) }
-    }
-
-    /// `CL_DEVICE_GFXIP_MAJOR_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_GFXIP_MAJOR_AMD")]
-    #[inline]
-    pub fn gfxip_major_amd(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::GFXIP_MAJOR_AMD) }
-    }
-
-    /// `CL_DEVICE_GFXIP_MINOR_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_GFXIP_MINOR_AMD")]
-    #[inline]
-    pub fn gfxip_minor_amd(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::GFXIP_MINOR_AMD) }
-    }
-
-    /// `CL_DEVICE_GLOBAL_FREE_MEMORY_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD")]
-    #[inline]
-    pub fn global_free_memory_amd(&self) -> Result<Vec<usize>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::GLOBAL_FREE_MEMORY_AMD) }
     }
 
     /// `CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -393,30 +147,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::GLOBAL_MEM_CACHE_TYPE) }
     }
 
-    /// `CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD")]
-    #[inline]
-    pub fn global_mem_channels_amd(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::GLOBAL_MEM_CHANNELS_AMD) }
-    }
-
-    /// `CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD")]
-    #[inline]
-    pub fn global_mem_channel_banks_amd(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::GLOBAL_MEM_CHANNEL_BANKS_AMD) }
-    }
-
-    /// `CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD")]
-    #[inline]
-    pub fn global_mem_channel_bank_width_amd(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD) }
-    }
-
     /// `CL_DEVICE_GLOBAL_MEM_SIZE`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_SIZE")]
     #[inline]
@@ -433,54 +163,12 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE) }
     }
 
-    /// `CL_DEVICE_GPU_OVERLAP_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_GPU_OVERLAP_NV")]
-    #[inline]
-    pub fn gpu_overlap_nv(&self) -> Result<bool> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::GPU_OVERLAP_NV) }
-    }
-
-    /// `CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT`, by `clGetDeviceInfo`. From `cl_ext_float_atomics`.
-    #[doc(alias = "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT")]
-    #[inline]
-    pub fn half_fp_atomic_capabilities_ext(&self) -> Result<DeviceFpAtomicCapabilitiesExt> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::HALF_FP_ATOMIC_CAPABILITIES_EXT) }
-    }
-
-    /// `CL_DEVICE_HALF_FP_CONFIG`, by `clGetDeviceInfo`. From `cl_khr_fp16`.
-    #[doc(alias = "CL_DEVICE_HALF_FP_CONFIG")]
-    #[inline]
-    pub fn half_fp_config(&self) -> Result<DeviceFpConfig> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::HALF_FP_CONFIG) }
-    }
-
-    /// `CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL")]
-    #[inline]
-    pub fn host_mem_capabilities_intel(
-        &self,
-    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::HOST_MEM_CAPABILITIES_INTEL) }
-    }
-
     /// `CL_DEVICE_HOST_UNIFIED_MEMORY`, by `clGetDeviceInfo`. From OpenCL 1.1.
     #[doc(alias = "CL_DEVICE_HOST_UNIFIED_MEMORY")]
     #[inline]
     pub fn host_unified_memory(&self) -> Result<bool> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::HOST_UNIFIED_MEMORY) }
-    }
-
-    /// `CL_DEVICE_ID_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_ID_INTEL")]
-    #[inline]
-    pub fn id_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::ID_INTEL) }
     }
 
     /// `CL_DEVICE_ILS_WITH_VERSION`, by `clGetDeviceInfo`. From OpenCL 3.0.
@@ -491,28 +179,12 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::ILS_WITH_VERSION) }
     }
 
-    /// `CL_DEVICE_ILS_WITH_VERSION_KHR`, by `clGetDeviceInfo`. From `cl_khr_extended_versioning`.
-    #[doc(alias = "CL_DEVICE_ILS_WITH_VERSION_KHR")]
-    #[inline]
-    pub fn ils_with_version_khr(&self) -> Result<Vec<NameVersion>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::ILS_WITH_VERSION_KHR) }
-    }
-
     /// `CL_DEVICE_IL_VERSION`, by `clGetDeviceInfo`. From OpenCL 2.1.
     #[doc(alias = "CL_DEVICE_IL_VERSION")]
     #[inline]
     pub fn il_version(&self) -> Result<String> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::IL_VERSION) }
-    }
-
-    /// `CL_DEVICE_IL_VERSION_KHR`, by `clGetDeviceInfo`. From `cl_khr_il_program`.
-    #[doc(alias = "CL_DEVICE_IL_VERSION_KHR")]
-    #[inline]
-    pub fn il_version_khr(&self) -> Result<String> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::IL_VERSION_KHR) }
     }
 
     /// `CL_DEVICE_IMAGE2D_MAX_HEIGHT`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -563,14 +235,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::IMAGE_BASE_ADDRESS_ALIGNMENT) }
     }
 
-    /// `CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR`, by `clGetDeviceInfo`. From `cl_khr_image2d_from_buffer`.
-    #[doc(alias = "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR")]
-    #[inline]
-    pub fn image_base_address_alignment_khr(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::IMAGE_BASE_ADDRESS_ALIGNMENT_KHR) }
-    }
-
     /// `CL_DEVICE_IMAGE_MAX_ARRAY_SIZE`, by `clGetDeviceInfo`. From OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE")]
     #[inline]
@@ -595,14 +259,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::IMAGE_PITCH_ALIGNMENT) }
     }
 
-    /// `CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR`, by `clGetDeviceInfo`. From `cl_khr_image2d_from_buffer`.
-    #[doc(alias = "CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR")]
-    #[inline]
-    pub fn image_pitch_alignment_khr(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::IMAGE_PITCH_ALIGNMENT_KHR) }
-    }
-
     /// `CL_DEVICE_IMAGE_SUPPORT`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_IMAGE_SUPPORT")]
     #[inline]
@@ -625,20 +281,6 @@ impl Device {
         }
     }
 
-    /// `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR`, by `clGetDeviceInfo`. From `cl_khr_integer_dot_product`.
-    #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR")]
-    #[inline]
-    pub fn integer_dot_product_acceleration_properties_4x8bit_packed_khr(
-        &self,
-    ) -> Result<DotProductAcceleration> {
-        // SAFETY: this is the type of its answer.
-        unsafe {
-            self.info_as(
-                DeviceInfo::INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4X8BIT_PACKED_KHR,
-            )
-        }
-    }
-
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT`, by `clGetDeviceInfo`. From OpenCL 3.1.
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT")]
     #[inline]
@@ -649,18 +291,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT) }
     }
 
-    /// `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR`, by `clGetDeviceInfo`. From `cl_khr_integer_dot_product`.
-    #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR")]
-    #[inline]
-    pub fn integer_dot_product_acceleration_properties_8bit_khr(
-        &self,
-    ) -> Result<DotProductAcceleration> {
-        // SAFETY: this is the type of its answer.
-        unsafe {
-            self.info_as(DeviceInfo::INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR)
-        }
-    }
-
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES`, by `clGetDeviceInfo`. From OpenCL 3.1.
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES")]
     #[inline]
@@ -669,56 +299,6 @@ impl Device {
     ) -> Result<DeviceIntegerDotProductCapabilities> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::INTEGER_DOT_PRODUCT_CAPABILITIES) }
-    }
-
-    /// `CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR`, by `clGetDeviceInfo`. From `cl_khr_integer_dot_product`.
-    #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR")]
-    #[inline]
-    pub fn integer_dot_product_capabilities_khr(
-        &self,
-    ) -> Result<DeviceIntegerDotProductCapabilities> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::INTEGER_DOT_PRODUCT_CAPABILITIES_KHR) }
-    }
-
-    /// `CL_DEVICE_INTEGRATED_MEMORY_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_INTEGRATED_MEMORY_NV")]
-    #[inline]
-    pub fn integrated_memory_nv(&self) -> Result<bool> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::INTEGRATED_MEMORY_NV) }
-    }
-
-    /// `CL_DEVICE_IP_VERSION_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_IP_VERSION_INTEL")]
-    #[inline]
-    pub fn ip_version_intel(&self) -> Result<Version> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::IP_VERSION_INTEL) }
-    }
-
-    /// `CL_DEVICE_JOB_SLOTS_ARM`, by `clGetDeviceInfo`. From `cl_arm_job_slot_selection`.
-    #[doc(alias = "CL_DEVICE_JOB_SLOTS_ARM")]
-    #[inline]
-    pub fn job_slots_arm(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::JOB_SLOTS_ARM) }
-    }
-
-    /// `CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR`, by `clGetDeviceInfo`. From `cl_khr_kernel_clock`.
-    #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR")]
-    #[inline]
-    pub fn kernel_clock_capabilities_khr(&self) -> Result<DeviceKernelClockCapabilitiesKhr> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::KERNEL_CLOCK_CAPABILITIES_KHR) }
-    }
-
-    /// `CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV")]
-    #[inline]
-    pub fn kernel_exec_timeout_nv(&self) -> Result<bool> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::KERNEL_EXEC_TIMEOUT_NV) }
     }
 
     /// `CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED`, by `clGetDeviceInfo`. From OpenCL 3.0.
@@ -737,28 +317,12 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::LINKER_AVAILABLE) }
     }
 
-    /// `CL_DEVICE_LOCAL_MEM_BANKS_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_LOCAL_MEM_BANKS_AMD")]
-    #[inline]
-    pub fn local_mem_banks_amd(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::LOCAL_MEM_BANKS_AMD) }
-    }
-
     /// `CL_DEVICE_LOCAL_MEM_SIZE`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_LOCAL_MEM_SIZE")]
     #[inline]
     pub fn local_mem_size(&self) -> Result<u64> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::LOCAL_MEM_SIZE) }
-    }
-
-    /// `CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD")]
-    #[inline]
-    pub fn local_mem_size_per_compute_unit_amd(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD) }
     }
 
     /// `CL_DEVICE_LOCAL_MEM_TYPE`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -777,28 +341,12 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::LUID) }
     }
 
-    /// `CL_DEVICE_LUID_KHR`, by `clGetDeviceInfo`. From `cl_khr_device_uuid`.
-    #[doc(alias = "CL_DEVICE_LUID_KHR")]
-    #[inline]
-    pub fn luid_khr(&self) -> Result<[u8; 8]> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::LUID_KHR) }
-    }
-
     /// `CL_DEVICE_LUID_VALID`, by `clGetDeviceInfo`. From OpenCL 3.1.
     #[doc(alias = "CL_DEVICE_LUID_VALID")]
     #[inline]
     pub fn luid_valid(&self) -> Result<bool> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::LUID_VALID) }
-    }
-
-    /// `CL_DEVICE_LUID_VALID_KHR`, by `clGetDeviceInfo`. From `cl_khr_device_uuid`.
-    #[doc(alias = "CL_DEVICE_LUID_VALID_KHR")]
-    #[inline]
-    pub fn luid_valid_khr(&self) -> Result<bool> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::LUID_VALID_KHR) }
     }
 
     /// `CL_DEVICE_MAX_CLOCK_FREQUENCY`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -847,14 +395,6 @@ impl Device {
     pub fn max_mem_alloc_size(&self) -> Result<u64> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::MAX_MEM_ALLOC_SIZE) }
-    }
-
-    /// `CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR`, by `clGetDeviceInfo`. From `cl_khr_subgroup_named_barrier`.
-    #[doc(alias = "CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR")]
-    #[inline]
-    pub fn max_named_barrier_count_khr(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::MAX_NAMED_BARRIER_COUNT_KHR) }
     }
 
     /// `CL_DEVICE_MAX_NUM_SUB_GROUPS`, by `clGetDeviceInfo`. From OpenCL 2.1.
@@ -921,14 +461,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::MAX_SAMPLERS) }
     }
 
-    /// `CL_DEVICE_MAX_WARP_COUNT_ARM`, by `clGetDeviceInfo`. From `cl_arm_scheduling_controls`.
-    #[doc(alias = "CL_DEVICE_MAX_WARP_COUNT_ARM")]
-    #[inline]
-    pub fn max_warp_count_arm(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::MAX_WARP_COUNT_ARM) }
-    }
-
     /// `CL_DEVICE_MAX_WORK_GROUP_SIZE`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZE")]
     #[inline]
@@ -943,14 +475,6 @@ impl Device {
     pub fn max_work_group_sizes(&self) -> Result<Vec<usize>> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::MAX_WORK_GROUP_SIZES) }
-    }
-
-    /// `CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD")]
-    #[inline]
-    pub fn max_work_group_size_amd(&self) -> Result<usize> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::MAX_WORK_GROUP_SIZE_AMD) }
     }
 
     /// `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -978,28 +502,12 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::MAX_WRITE_IMAGE_ARGS) }
     }
 
-    /// `CL_DEVICE_MEMORY_CAPABILITIES_IMG`, by `clGetDeviceInfo`. From `cl_img_mem_properties`.
-    #[doc(alias = "CL_DEVICE_MEMORY_CAPABILITIES_IMG")]
-    #[inline]
-    pub fn memory_capabilities_img(&self) -> Result<MemAllocFlagsImg> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::MEMORY_CAPABILITIES_IMG) }
-    }
-
     /// `CL_DEVICE_MEM_BASE_ADDR_ALIGN`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_MEM_BASE_ADDR_ALIGN")]
     #[inline]
     pub fn mem_base_addr_align(&self) -> Result<u32> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::MEM_BASE_ADDR_ALIGN) }
-    }
-
-    /// `CL_DEVICE_ME_VERSION_INTEL`, by `clGetDeviceInfo`. From `cl_intel_advanced_motion_estimation`.
-    #[doc(alias = "CL_DEVICE_ME_VERSION_INTEL")]
-    #[inline]
-    pub fn me_version_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::ME_VERSION_INTEL) }
     }
 
     /// `CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -1009,14 +517,6 @@ impl Device {
     pub fn min_data_type_align_size(&self) -> Result<u32> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::MIN_DATA_TYPE_ALIGN_SIZE) }
-    }
-
-    /// `CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR`, by `clGetDeviceInfo`. From `cl_khr_command_buffer_mutable_dispatch` (experimental).
-    #[doc(alias = "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR")]
-    #[inline]
-    pub fn mutable_dispatch_capabilities_khr(&self) -> Result<MutableDispatchFieldsKhr> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::MUTABLE_DISPATCH_CAPABILITIES_KHR) }
     }
 
     /// `CL_DEVICE_NAME`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -1091,14 +591,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::NODE_MASK) }
     }
 
-    /// `CL_DEVICE_NODE_MASK_KHR`, by `clGetDeviceInfo`. From `cl_khr_device_uuid`.
-    #[doc(alias = "CL_DEVICE_NODE_MASK_KHR")]
-    #[inline]
-    pub fn node_mask_khr(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::NODE_MASK_KHR) }
-    }
-
     /// `CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT`, by `clGetDeviceInfo`. From OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT")]
     #[inline]
@@ -1113,54 +605,6 @@ impl Device {
     pub fn numeric_version(&self) -> Result<Version> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::NUMERIC_VERSION) }
-    }
-
-    /// `CL_DEVICE_NUMERIC_VERSION_KHR`, by `clGetDeviceInfo`. From `cl_khr_extended_versioning`.
-    #[doc(alias = "CL_DEVICE_NUMERIC_VERSION_KHR")]
-    #[inline]
-    pub fn numeric_version_khr(&self) -> Result<Version> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::NUMERIC_VERSION_KHR) }
-    }
-
-    /// `CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL")]
-    #[inline]
-    pub fn num_eus_per_sub_slice_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::NUM_EUS_PER_SUB_SLICE_INTEL) }
-    }
-
-    /// `CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL`, by `clGetDeviceInfo`. From `cl_intel_simultaneous_sharing`.
-    #[doc(alias = "CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL")]
-    #[inline]
-    pub fn num_simultaneous_interops_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::NUM_SIMULTANEOUS_INTEROPS_INTEL) }
-    }
-
-    /// `CL_DEVICE_NUM_SLICES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_NUM_SLICES_INTEL")]
-    #[inline]
-    pub fn num_slices_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::NUM_SLICES_INTEL) }
-    }
-
-    /// `CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL")]
-    #[inline]
-    pub fn num_sub_slices_per_slice_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::NUM_SUB_SLICES_PER_SLICE_INTEL) }
-    }
-
-    /// `CL_DEVICE_NUM_THREADS_PER_EU_INTEL`, by `clGetDeviceInfo`. From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_NUM_THREADS_PER_EU_INTEL")]
-    #[inline]
-    pub fn num_threads_per_eu_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::NUM_THREADS_PER_EU_INTEL) }
     }
 
     /// `CL_DEVICE_OPENCL_C_ALL_VERSIONS`, by `clGetDeviceInfo`. From OpenCL 3.0.
@@ -1179,14 +623,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::OPENCL_C_FEATURES) }
     }
 
-    /// `CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR`, by `clGetDeviceInfo`. From `cl_khr_extended_versioning`.
-    #[doc(alias = "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR")]
-    #[inline]
-    pub fn opencl_c_numeric_version_khr(&self) -> Result<Version> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::OPENCL_C_NUMERIC_VERSION_KHR) }
-    }
-
     /// `CL_DEVICE_OPENCL_C_VERSION`, by `clGetDeviceInfo`. From OpenCL 1.1.
     #[doc(alias = "CL_DEVICE_OPENCL_C_VERSION")]
     #[deprecated = "since OpenCL 3.0"]
@@ -1196,28 +632,12 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::OPENCL_C_VERSION) }
     }
 
-    /// `CL_DEVICE_PAGE_SIZE_QCOM`, by `clGetDeviceInfo`. From `cl_qcom_ext_host_ptr`.
-    #[doc(alias = "CL_DEVICE_PAGE_SIZE_QCOM")]
-    #[inline]
-    pub fn page_size_qcom(&self) -> Result<usize> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::PAGE_SIZE_QCOM) }
-    }
-
     /// `CL_DEVICE_PARENT_DEVICE`, by `clGetDeviceInfo`. From OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARENT_DEVICE")]
     #[inline]
     pub fn parent_device(&self) -> Result<Option<Device>> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::PARENT_DEVICE) }
-    }
-
-    /// `CL_DEVICE_PARENT_DEVICE_EXT`, by `clGetDeviceInfo`. From `cl_ext_device_fission`.
-    #[doc(alias = "CL_DEVICE_PARENT_DEVICE_EXT")]
-    #[inline]
-    pub fn parent_device_ext(&self) -> Result<Option<Device>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::PARENT_DEVICE_EXT) }
     }
 
     /// `CL_DEVICE_PARTITION_AFFINITY_DOMAIN`, by `clGetDeviceInfo`. From OpenCL 1.2.
@@ -1244,44 +664,12 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::PARTITION_PROPERTIES) }
     }
 
-    /// `CL_DEVICE_PARTITION_STYLE_EXT`, by `clGetDeviceInfo`. From `cl_ext_device_fission`.
-    #[doc(alias = "CL_DEVICE_PARTITION_STYLE_EXT")]
-    #[inline]
-    pub fn partition_style_ext(&self) -> Result<Vec<DevicePartitionPropertyExt>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::PARTITION_STYLE_EXT) }
-    }
-
     /// `CL_DEVICE_PARTITION_TYPE`, by `clGetDeviceInfo`. From OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_TYPE")]
     #[inline]
     pub fn partition_type(&self) -> Result<Vec<DevicePartitionProperty>> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::PARTITION_TYPE) }
-    }
-
-    /// `CL_DEVICE_PARTITION_TYPES_EXT`, by `clGetDeviceInfo`. From `cl_ext_device_fission`.
-    #[doc(alias = "CL_DEVICE_PARTITION_TYPES_EXT")]
-    #[inline]
-    pub fn partition_types_ext(&self) -> Result<Vec<DevicePartitionPropertyExt>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::PARTITION_TYPES_EXT) }
-    }
-
-    /// `CL_DEVICE_PCIE_ID_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_PCIE_ID_AMD")]
-    #[inline]
-    pub fn pcie_id_amd(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::PCIE_ID_AMD) }
-    }
-
-    /// `CL_DEVICE_PCI_BUS_INFO_KHR`, by `clGetDeviceInfo`. From `cl_khr_pci_bus_info`.
-    #[doc(alias = "CL_DEVICE_PCI_BUS_INFO_KHR")]
-    #[inline]
-    pub fn pci_bus_info_khr(&self) -> Result<DevicePciBusInfoKhr> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::PCI_BUS_INFO_KHR) }
     }
 
     /// `CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS`, by `clGetDeviceInfo`. From OpenCL 2.0.
@@ -1308,36 +696,12 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::PIPE_SUPPORT) }
     }
 
-    /// `CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL`, by `clGetDeviceInfo`. From `cl_intel_planar_yuv`.
-    #[doc(alias = "CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL")]
-    #[inline]
-    pub fn planar_yuv_max_height_intel(&self) -> Result<usize> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::PLANAR_YUV_MAX_HEIGHT_INTEL) }
-    }
-
-    /// `CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL`, by `clGetDeviceInfo`. From `cl_intel_planar_yuv`.
-    #[doc(alias = "CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL")]
-    #[inline]
-    pub fn planar_yuv_max_width_intel(&self) -> Result<usize> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::PLANAR_YUV_MAX_WIDTH_INTEL) }
-    }
-
     /// `CL_DEVICE_PLATFORM`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_PLATFORM")]
     #[inline]
     pub fn platform(&self) -> Result<Platform> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::PLATFORM) }
-    }
-
-    /// `CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD")]
-    #[inline]
-    pub fn preferred_constant_buffer_size_amd(&self) -> Result<usize> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::PREFERRED_CONSTANT_BUFFER_SIZE_AMD) }
     }
 
     /// `CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT`, by `clGetDeviceInfo`. From OpenCL 2.0.
@@ -1428,14 +792,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::PREFERRED_VECTOR_WIDTH_SHORT) }
     }
 
-    /// `CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD")]
-    #[inline]
-    pub fn preferred_work_group_size_amd(&self) -> Result<usize> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::PREFERRED_WORK_GROUP_SIZE_AMD) }
-    }
-
     /// `CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`, by `clGetDeviceInfo`. From OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE")]
     #[inline]
@@ -1460,28 +816,12 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::PROFILE) }
     }
 
-    /// `CL_DEVICE_PROFILING_TIMER_OFFSET_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD")]
-    #[inline]
-    pub fn profiling_timer_offset_amd(&self) -> Result<u64> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::PROFILING_TIMER_OFFSET_AMD) }
-    }
-
     /// `CL_DEVICE_PROFILING_TIMER_RESOLUTION`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_PROFILING_TIMER_RESOLUTION")]
     #[inline]
     pub fn profiling_timer_resolution(&self) -> Result<usize> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::PROFILING_TIMER_RESOLUTION) }
-    }
-
-    /// `CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_command_queue_families`.
-    #[doc(alias = "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL")]
-    #[inline]
-    pub fn queue_family_properties_intel(&self) -> Result<Vec<QueueFamilyPropertiesIntel>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::QUEUE_FAMILY_PROPERTIES_INTEL) }
     }
 
     /// `CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE`, by `clGetDeviceInfo`. From OpenCL 2.0.
@@ -1533,130 +873,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::REFERENCE_COUNT) }
     }
 
-    /// `CL_DEVICE_REFERENCE_COUNT_EXT`, by `clGetDeviceInfo`. From `cl_ext_device_fission`.
-    #[doc(alias = "CL_DEVICE_REFERENCE_COUNT_EXT")]
-    #[inline]
-    pub fn reference_count_ext(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::REFERENCE_COUNT_EXT) }
-    }
-
-    /// `CL_DEVICE_REGISTERS_PER_BLOCK_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_REGISTERS_PER_BLOCK_NV")]
-    #[inline]
-    pub fn registers_per_block_nv(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::REGISTERS_PER_BLOCK_NV) }
-    }
-
-    /// `CL_DEVICE_SAFETY_MEM_SIZE_IMG`, by `clGetDeviceInfo`. From `cl_img_safety_mechanisms`.
-    #[doc(alias = "CL_DEVICE_SAFETY_MEM_SIZE_IMG")]
-    #[inline]
-    pub fn safety_mem_size_img(&self) -> Result<u64> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SAFETY_MEM_SIZE_IMG) }
-    }
-
-    /// `CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM`, by `clGetDeviceInfo`. From `cl_arm_scheduling_controls`.
-    #[doc(alias = "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM")]
-    #[inline]
-    pub fn scheduling_controls_capabilities_arm(
-        &self,
-    ) -> Result<DeviceSchedulingControlsCapabilitiesArm> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SCHEDULING_CONTROLS_CAPABILITIES_ARM) }
-    }
-
-    /// `CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`, by `clGetDeviceInfo`. From `cl_khr_external_semaphore`.
-    #[doc(alias = "CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn semaphore_export_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SEMAPHORE_EXPORT_HANDLE_TYPES_KHR) }
-    }
-
-    /// `CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR`, by `clGetDeviceInfo`. From `cl_khr_external_semaphore`.
-    #[doc(alias = "CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn semaphore_import_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SEMAPHORE_IMPORT_HANDLE_TYPES_KHR) }
-    }
-
-    /// `CL_DEVICE_SEMAPHORE_TYPES_KHR`, by `clGetDeviceInfo`. From `cl_khr_semaphore`.
-    #[doc(alias = "CL_DEVICE_SEMAPHORE_TYPES_KHR")]
-    #[inline]
-    pub fn semaphore_types_khr(&self) -> Result<Vec<SemaphoreTypeKhr>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SEMAPHORE_TYPES_KHR) }
-    }
-
-    /// `CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL")]
-    #[inline]
-    pub fn shared_system_mem_capabilities_intel(
-        &self,
-    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SHARED_SYSTEM_MEM_CAPABILITIES_INTEL) }
-    }
-
-    /// `CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD")]
-    #[inline]
-    pub fn simd_instruction_width_amd(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SIMD_INSTRUCTION_WIDTH_AMD) }
-    }
-
-    /// `CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD")]
-    #[inline]
-    pub fn simd_per_compute_unit_amd(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SIMD_PER_COMPUTE_UNIT_AMD) }
-    }
-
-    /// `CL_DEVICE_SIMD_WIDTH_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_SIMD_WIDTH_AMD")]
-    #[inline]
-    pub fn simd_width_amd(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SIMD_WIDTH_AMD) }
-    }
-
-    /// `CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL`, by `clGetDeviceInfo`. From `cl_intel_simultaneous_sharing`.
-    #[doc(alias = "CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL")]
-    #[inline]
-    pub fn simultaneous_interops_intel(&self) -> Result<Vec<u32>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SIMULTANEOUS_INTEROPS_INTEL) }
-    }
-
-    /// `CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL")]
-    #[inline]
-    pub fn single_device_shared_mem_capabilities_intel(
-        &self,
-    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) }
-    }
-
-    /// `CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT`, by `clGetDeviceInfo`. From `cl_ext_float_atomics`.
-    #[doc(alias = "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT")]
-    #[inline]
-    pub fn single_fp_atomic_capabilities_ext(
-        &self,
-    ) -> Result<DeviceFpAtomicCapabilitiesExt> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SINGLE_FP_ATOMIC_CAPABILITIES_EXT) }
-    }
-
     /// `CL_DEVICE_SINGLE_FP_CONFIG`, by `clGetDeviceInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_SINGLE_FP_CONFIG")]
     #[inline]
@@ -1673,28 +889,12 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::SPIRV_CAPABILITIES) }
     }
 
-    /// `CL_DEVICE_SPIRV_CAPABILITIES_KHR`, by `clGetDeviceInfo`. From `cl_khr_spirv_queries`.
-    #[doc(alias = "CL_DEVICE_SPIRV_CAPABILITIES_KHR")]
-    #[inline]
-    pub fn spirv_capabilities_khr(&self) -> Result<Vec<u32>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SPIRV_CAPABILITIES_KHR) }
-    }
-
     /// `CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS`, by `clGetDeviceInfo`. From OpenCL 3.1.
     #[doc(alias = "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS")]
     #[inline]
     pub fn spirv_extended_instruction_sets(&self) -> Result<Vec<String>> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::SPIRV_EXTENDED_INSTRUCTION_SETS) }
-    }
-
-    /// `CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR`, by `clGetDeviceInfo`. From `cl_khr_spirv_queries`.
-    #[doc(alias = "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR")]
-    #[inline]
-    pub fn spirv_extended_instruction_sets_khr(&self) -> Result<Vec<String>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SPIRV_EXTENDED_INSTRUCTION_SETS_KHR) }
     }
 
     /// `CL_DEVICE_SPIRV_EXTENSIONS`, by `clGetDeviceInfo`. From OpenCL 3.1.
@@ -1705,22 +905,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::SPIRV_EXTENSIONS) }
     }
 
-    /// `CL_DEVICE_SPIRV_EXTENSIONS_KHR`, by `clGetDeviceInfo`. From `cl_khr_spirv_queries`.
-    #[doc(alias = "CL_DEVICE_SPIRV_EXTENSIONS_KHR")]
-    #[inline]
-    pub fn spirv_extensions_khr(&self) -> Result<Vec<String>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SPIRV_EXTENSIONS_KHR) }
-    }
-
-    /// `CL_DEVICE_SPIR_VERSIONS`, by `clGetDeviceInfo`. From `cl_khr_spir`.
-    #[doc(alias = "CL_DEVICE_SPIR_VERSIONS")]
-    #[inline]
-    pub fn spir_versions(&self) -> Result<String> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SPIR_VERSIONS) }
-    }
-
     /// `CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS`, by `clGetDeviceInfo`. From OpenCL 2.1.
     #[doc(alias = "CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS")]
     #[inline]
@@ -1729,60 +913,12 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS) }
     }
 
-    /// `CL_DEVICE_SUB_GROUP_SIZES_INTEL`, by `clGetDeviceInfo`. From `cl_intel_required_subgroup_size`.
-    #[doc(alias = "CL_DEVICE_SUB_GROUP_SIZES_INTEL")]
-    #[inline]
-    pub fn sub_group_sizes_intel(&self) -> Result<Vec<usize>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SUB_GROUP_SIZES_INTEL) }
-    }
-
-    /// `CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM`, by `clGetDeviceInfo`. From `cl_arm_scheduling_controls`.
-    #[doc(alias = "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM")]
-    #[inline]
-    pub fn supported_register_allocations_arm(&self) -> Result<Vec<i32>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SUPPORTED_REGISTER_ALLOCATIONS_ARM) }
-    }
-
     /// `CL_DEVICE_SVM_CAPABILITIES`, by `clGetDeviceInfo`. From OpenCL 2.0.
     #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES")]
     #[inline]
     pub fn svm_capabilities(&self) -> Result<DeviceSvmCapabilities> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::SVM_CAPABILITIES) }
-    }
-
-    /// `CL_DEVICE_SVM_CAPABILITIES_ARM`, by `clGetDeviceInfo`. From `cl_arm_shared_virtual_memory`.
-    #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES_ARM")]
-    #[inline]
-    pub fn svm_capabilities_arm(&self) -> Result<DeviceSvmCapabilitiesArm> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::SVM_CAPABILITIES_ARM) }
-    }
-
-    /// `CL_DEVICE_TERMINATE_CAPABILITY_KHR`, by `clGetDeviceInfo`. From `cl_khr_terminate_context`.
-    #[doc(alias = "CL_DEVICE_TERMINATE_CAPABILITY_KHR")]
-    #[inline]
-    pub fn terminate_capability_khr(&self) -> Result<DeviceTerminateCapabilityKhr> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::TERMINATE_CAPABILITY_KHR) }
-    }
-
-    /// `CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD")]
-    #[inline]
-    pub fn thread_trace_supported_amd(&self) -> Result<bool> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::THREAD_TRACE_SUPPORTED_AMD) }
-    }
-
-    /// `CL_DEVICE_TOPOLOGY_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_TOPOLOGY_AMD")]
-    #[inline]
-    pub fn topology_amd(&self) -> Result<[u8; 24]> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::TOPOLOGY_AMD) }
     }
 
     /// `CL_DEVICE_TYPE`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -1799,14 +935,6 @@ impl Device {
     pub fn uuid(&self) -> Result<[u8; 16]> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::UUID) }
-    }
-
-    /// `CL_DEVICE_UUID_KHR`, by `clGetDeviceInfo`. From `cl_khr_device_uuid`.
-    #[doc(alias = "CL_DEVICE_UUID_KHR")]
-    #[inline]
-    pub fn uuid_khr(&self) -> Result<[u8; 16]> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::UUID_KHR) }
     }
 
     /// `CL_DEVICE_VENDOR`, by `clGetDeviceInfo`. From OpenCL 1.0.
@@ -1833,44 +961,6 @@ impl Device {
         unsafe { self.info_as(DeviceInfo::VERSION) }
     }
 
-    /// `CL_DEVICE_WARP_SIZE_NV`, by `clGetDeviceInfo`. From `cl_nv_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_WARP_SIZE_NV")]
-    #[inline]
-    pub fn warp_size_nv(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::WARP_SIZE_NV) }
-    }
-
-    /// `CL_DEVICE_WAVEFRONT_WIDTH_AMD`, by `clGetDeviceInfo`. From `cl_amd_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_WAVEFRONT_WIDTH_AMD")]
-    #[inline]
-    pub fn wavefront_width_amd(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::WAVEFRONT_WIDTH_AMD) }
-    }
-
-    /// `CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG`, by `clGetDeviceInfo`. From `cl_img_safety_mechanisms`.
-    #[doc(alias = "CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG")]
-    #[inline]
-    pub fn workgroup_protection_device_enqueue_capabilities_img(
-        &self,
-    ) -> Result<DeviceDeviceEnqueueCapabilities> {
-        // SAFETY: this is the type of its answer.
-        unsafe {
-            self.info_as(DeviceInfo::WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG)
-        }
-    }
-
-    /// `CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG`, by `clGetDeviceInfo`. From `cl_img_safety_mechanisms`.
-    #[doc(alias = "CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG")]
-    #[inline]
-    pub fn workgroup_protection_svm_capabilities_img(
-        &self,
-    ) -> Result<DeviceSvmCapabilities> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG) }
-    }
-
     /// `CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT`, by `clGetDeviceInfo`. From OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT")]
     #[inline]
@@ -1885,14 +975,6 @@ impl Device {
     pub fn driver_uuid(&self) -> Result<[u8; 16]> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(DeviceInfo::DRIVER_UUID) }
-    }
-
-    /// `CL_DRIVER_UUID_KHR`, by `clGetDeviceInfo`. From `cl_khr_device_uuid`.
-    #[doc(alias = "CL_DRIVER_UUID_KHR")]
-    #[inline]
-    pub fn driver_uuid_khr(&self) -> Result<[u8; 16]> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(DeviceInfo::DRIVER_UUID_KHR) }
     }
 
     /// `CL_DRIVER_VERSION`, by `clGetDeviceInfo`. From OpenCL 1.0.

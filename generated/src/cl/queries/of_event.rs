@@ -19,14 +19,6 @@ impl Event {
         unsafe { self.info_as(EventInfo::COMMAND_QUEUE) }
     }
 
-    /// `CL_EVENT_COMMAND_TERMINATION_REASON_ARM`, by `clGetEventInfo`. From `cl_arm_controlled_kernel_termination`.
-    #[doc(alias = "CL_EVENT_COMMAND_TERMINATION_REASON_ARM")]
-    #[inline]
-    pub fn command_termination_reason_arm(&self) -> Result<CommandTerminationReasonArm> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(EventInfo::COMMAND_TERMINATION_REASON_ARM) }
-    }
-
     /// `CL_EVENT_COMMAND_TYPE`, by `clGetEventInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_EVENT_COMMAND_TYPE")]
     #[inline]

@@ -70,14 +70,6 @@ impl Kernel {
         unsafe { self.info_as(KernelInfo::FUNCTION_NAME) }
     }
 
-    /// `CL_KERNEL_MAX_WARP_COUNT_ARM`, by `clGetKernelInfo`. From `cl_arm_scheduling_controls`.
-    #[doc(alias = "CL_KERNEL_MAX_WARP_COUNT_ARM")]
-    #[inline]
-    pub fn max_warp_count_arm(&self) -> Result<u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(KernelInfo::MAX_WARP_COUNT_ARM) }
-    }
-
     /// `CL_KERNEL_NUM_ARGS`, by `clGetKernelInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_KERNEL_NUM_ARGS")]
     #[inline]
@@ -109,20 +101,6 @@ impl Kernel {
         // SAFETY: this is the type of its answer.
         unsafe {
             self.sub_group_info_as(device, KernelSubGroupInfo::COMPILE_NUM_SUB_GROUPS, &[])
-        }
-    }
-
-    /// `CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL`, by `clGetKernelSubGroupInfo`. From `cl_intel_required_subgroup_size`.
-    #[doc(alias = "CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL")]
-    #[inline]
-    pub fn compile_sub_group_size_intel(&self, device: &Device) -> Result<usize> {
-        // SAFETY: this is the type of its answer.
-        unsafe {
-            self.sub_group_info_as(
-                device,
-                KernelSubGroupInfo::COMPILE_SUB_GROUP_SIZE_INTEL,
-                &[],
-            )
         }
     }
 
@@ -172,24 +150,6 @@ impl Kernel {
         }
     }
 
-    /// `CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR`, by `clGetKernelSubGroupInfo`. From `cl_khr_subgroups`.
-    #[doc(alias = "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR")]
-    #[inline]
-    pub fn max_sub_group_size_for_ndrange_khr(
-        &self,
-        device: &Device,
-        input_value: &[usize],
-    ) -> Result<usize> {
-        // SAFETY: this is the type of its answer.
-        unsafe {
-            self.sub_group_info_as(
-                device,
-                KernelSubGroupInfo::MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR,
-                input_value,
-            )
-        }
-    }
-
     /// `CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE`, by `clGetKernelSubGroupInfo`. From OpenCL 2.1.
     #[doc(alias = "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE")]
     #[inline]
@@ -205,37 +165,6 @@ impl Kernel {
                 KernelSubGroupInfo::COUNT_FOR_NDRANGE,
                 input_value,
             )
-        }
-    }
-
-    /// `CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR`, by `clGetKernelSubGroupInfo`. From `cl_khr_subgroups`.
-    #[doc(alias = "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR")]
-    #[inline]
-    pub fn sub_group_count_for_ndrange_khr(
-        &self,
-        device: &Device,
-        input_value: &[usize],
-    ) -> Result<usize> {
-        // SAFETY: this is the type of its answer.
-        unsafe {
-            self.sub_group_info_as(
-                device,
-                KernelSubGroupInfo::COUNT_FOR_NDRANGE_KHR,
-                input_value,
-            )
-        }
-    }
-
-    /// `CL_KERNEL_ALLOCATIONS_INFO_INTEL`, by `clGetKernelWorkGroupInfo`. From `cl_intel_kernel_allocations_info`.
-    #[doc(alias = "CL_KERNEL_ALLOCATIONS_INFO_INTEL")]
-    #[inline]
-    pub fn allocations_info_intel(
-        &self,
-        device: &Device,
-    ) -> Result<Vec<sys::cl_kernel_allocation_info_intel>> {
-        // SAFETY: this is the type of its answer.
-        unsafe {
-            self.work_group_info_as(device, KernelWorkGroupInfo::ALLOCATIONS_INFO_INTEL)
         }
     }
 
@@ -284,14 +213,6 @@ impl Kernel {
     pub fn private_mem_size(&self, device: &Device) -> Result<u64> {
         // SAFETY: this is the type of its answer.
         unsafe { self.work_group_info_as(device, KernelWorkGroupInfo::PRIVATE_MEM_SIZE) }
-    }
-
-    /// `CL_KERNEL_SPILL_MEM_SIZE_INTEL`, by `clGetKernelWorkGroupInfo`. From `cl_intel_required_subgroup_size`.
-    #[doc(alias = "CL_KERNEL_SPILL_MEM_SIZE_INTEL")]
-    #[inline]
-    pub fn spill_mem_size_intel(&self, device: &Device) -> Result<u64> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.work_group_info_as(device, KernelWorkGroupInfo::SPILL_MEM_SIZE_INTEL) }
     }
 
     /// `CL_KERNEL_WORK_GROUP_SIZE`, by `clGetKernelWorkGroupInfo`. From OpenCL 1.0.

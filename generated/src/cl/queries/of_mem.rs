@@ -19,62 +19,6 @@ impl Mem {
         unsafe { self.info_as(MemInfo::CONTEXT) }
     }
 
-    /// `CL_MEM_D3D10_RESOURCE_KHR`, by `clGetMemObjectInfo`. From `cl_khr_d3d10_sharing`.
-    #[doc(alias = "CL_MEM_D3D10_RESOURCE_KHR")]
-    #[inline]
-    pub fn d3d10_resource_khr(&self) -> Result<*mut c_void> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(MemInfo::D3D10_RESOURCE_KHR) }
-    }
-
-    /// `CL_MEM_D3D11_RESOURCE_KHR`, by `clGetMemObjectInfo`. From `cl_khr_d3d11_sharing`.
-    #[doc(alias = "CL_MEM_D3D11_RESOURCE_KHR")]
-    #[inline]
-    pub fn d3d11_resource_khr(&self) -> Result<*mut c_void> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(MemInfo::D3D11_RESOURCE_KHR) }
-    }
-
-    /// `CL_MEM_DEVICE_ADDRESS_EXT`, by `clGetMemObjectInfo`. From `cl_ext_buffer_device_address`.
-    #[doc(alias = "CL_MEM_DEVICE_ADDRESS_EXT")]
-    #[inline]
-    pub fn device_address_ext(&self) -> Result<Vec<u64>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(MemInfo::DEVICE_ADDRESS_EXT) }
-    }
-
-    /// `CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR`, by `clGetMemObjectInfo`. From `cl_khr_dx9_media_sharing`.
-    #[doc(alias = "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR")]
-    #[inline]
-    pub fn dx9_media_adapter_type_khr(&self) -> Result<Dx9MediaAdapterTypeKhr> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(MemInfo::DX9_MEDIA_ADAPTER_TYPE_KHR) }
-    }
-
-    /// `CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR`, by `clGetMemObjectInfo`. From `cl_khr_dx9_media_sharing`.
-    #[doc(alias = "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR")]
-    #[inline]
-    pub fn dx9_media_surface_info_khr(&self) -> Result<sys::cl_dx9_surface_info_khr> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(MemInfo::DX9_MEDIA_SURFACE_INFO_KHR) }
-    }
-
-    /// `CL_MEM_DX9_RESOURCE_INTEL`, by `clGetMemObjectInfo`. From `cl_intel_dx9_media_sharing`.
-    #[doc(alias = "CL_MEM_DX9_RESOURCE_INTEL")]
-    #[inline]
-    pub fn dx9_resource_intel(&self) -> Result<*mut c_void> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(MemInfo::DX9_RESOURCE_INTEL) }
-    }
-
-    /// `CL_MEM_DX9_SHARED_HANDLE_INTEL`, by `clGetMemObjectInfo`. From `cl_intel_dx9_media_sharing`.
-    #[doc(alias = "CL_MEM_DX9_SHARED_HANDLE_INTEL")]
-    #[inline]
-    pub fn dx9_shared_handle_intel(&self) -> Result<*mut c_void> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(MemInfo::DX9_SHARED_HANDLE_INTEL) }
-    }
-
     /// `CL_MEM_FLAGS`, by `clGetMemObjectInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_MEM_FLAGS")]
     #[inline]
@@ -145,21 +89,5 @@ impl Mem {
     pub fn uses_svm_pointer(&self) -> Result<bool> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(MemInfo::USES_SVM_POINTER) }
-    }
-
-    /// `CL_MEM_USES_SVM_POINTER_ARM`, by `clGetMemObjectInfo`. From `cl_arm_shared_virtual_memory`.
-    #[doc(alias = "CL_MEM_USES_SVM_POINTER_ARM")]
-    #[inline]
-    pub fn uses_svm_pointer_arm(&self) -> Result<bool> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(MemInfo::USES_SVM_POINTER_ARM) }
-    }
-
-    /// `CL_MEM_VA_API_MEDIA_SURFACE_INTEL`, by `clGetMemObjectInfo`. From `cl_intel_va_api_media_sharing`.
-    #[doc(alias = "CL_MEM_VA_API_MEDIA_SURFACE_INTEL")]
-    #[inline]
-    pub fn va_api_media_surface_intel(&self) -> Result<*mut u32> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(MemInfo::VA_API_MEDIA_SURFACE_INTEL) }
     }
 }

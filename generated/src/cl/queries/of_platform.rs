@@ -3,16 +3,6 @@
 use super::super::*;
 
 impl Platform {
-    /// `CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR`, by `clGetPlatformInfo`. From `cl_khr_command_buffer_multi_device` (experimental).
-    #[doc(alias = "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR")]
-    #[inline]
-    pub fn command_buffer_capabilities_khr(
-        &self,
-    ) -> Result<PlatformCommandBufferCapabilitiesKhr> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(PlatformInfo::COMMAND_BUFFER_CAPABILITIES_KHR) }
-    }
-
     /// `CL_PLATFORM_EXTENSIONS`, by `clGetPlatformInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_PLATFORM_EXTENSIONS")]
     #[inline]
@@ -29,38 +19,12 @@ impl Platform {
         unsafe { self.info_as(PlatformInfo::EXTENSIONS_WITH_VERSION) }
     }
 
-    /// `CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR`, by `clGetPlatformInfo`. From `cl_khr_extended_versioning`.
-    #[doc(alias = "CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR")]
-    #[inline]
-    pub fn extensions_with_version_khr(&self) -> Result<Vec<NameVersion>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(PlatformInfo::EXTENSIONS_WITH_VERSION_KHR) }
-    }
-
-    /// `CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`, by `clGetPlatformInfo`. From `cl_khr_external_memory`.
-    #[doc(alias = "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn external_memory_import_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalMemoryHandleTypeKhr>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(PlatformInfo::EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR) }
-    }
-
     /// `CL_PLATFORM_HOST_TIMER_RESOLUTION`, by `clGetPlatformInfo`. From OpenCL 2.1.
     #[doc(alias = "CL_PLATFORM_HOST_TIMER_RESOLUTION")]
     #[inline]
     pub fn host_timer_resolution(&self) -> Result<u64> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(PlatformInfo::HOST_TIMER_RESOLUTION) }
-    }
-
-    /// `CL_PLATFORM_ICD_SUFFIX_KHR`, by `clGetPlatformInfo`. From `cl_khr_icd`.
-    #[doc(alias = "CL_PLATFORM_ICD_SUFFIX_KHR")]
-    #[inline]
-    pub fn icd_suffix_khr(&self) -> Result<String> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(PlatformInfo::ICD_SUFFIX_KHR) }
     }
 
     /// `CL_PLATFORM_NAME`, by `clGetPlatformInfo`. From OpenCL 1.0.
@@ -79,56 +43,12 @@ impl Platform {
         unsafe { self.info_as(PlatformInfo::NUMERIC_VERSION) }
     }
 
-    /// `CL_PLATFORM_NUMERIC_VERSION_KHR`, by `clGetPlatformInfo`. From `cl_khr_extended_versioning`.
-    #[doc(alias = "CL_PLATFORM_NUMERIC_VERSION_KHR")]
-    #[inline]
-    pub fn numeric_version_khr(&self) -> Result<Version> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(PlatformInfo::NUMERIC_VERSION_KHR) }
-    }
-
     /// `CL_PLATFORM_PROFILE`, by `clGetPlatformInfo`. From OpenCL 1.0.
     #[doc(alias = "CL_PLATFORM_PROFILE")]
     #[inline]
     pub fn profile(&self) -> Result<String> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(PlatformInfo::PROFILE) }
-    }
-
-    /// `CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`, by `clGetPlatformInfo`. From `cl_khr_external_semaphore`.
-    #[doc(alias = "CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn semaphore_export_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(PlatformInfo::SEMAPHORE_EXPORT_HANDLE_TYPES_KHR) }
-    }
-
-    /// `CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR`, by `clGetPlatformInfo`. From `cl_khr_external_semaphore`.
-    #[doc(alias = "CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn semaphore_import_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(PlatformInfo::SEMAPHORE_IMPORT_HANDLE_TYPES_KHR) }
-    }
-
-    /// `CL_PLATFORM_SEMAPHORE_TYPES_KHR`, by `clGetPlatformInfo`. From `cl_khr_semaphore`.
-    #[doc(alias = "CL_PLATFORM_SEMAPHORE_TYPES_KHR")]
-    #[inline]
-    pub fn semaphore_types_khr(&self) -> Result<Vec<SemaphoreTypeKhr>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(PlatformInfo::SEMAPHORE_TYPES_KHR) }
-    }
-
-    /// `CL_PLATFORM_UNLOADABLE_KHR`, by `clGetPlatformInfo`. From `cl_khr_icd_unloadable`.
-    #[doc(alias = "CL_PLATFORM_UNLOADABLE_KHR")]
-    #[inline]
-    pub fn unloadable_khr(&self) -> Result<bool> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(PlatformInfo::UNLOADABLE_KHR) }
     }
 
     /// `CL_PLATFORM_VENDOR`, by `clGetPlatformInfo`. From OpenCL 1.0.

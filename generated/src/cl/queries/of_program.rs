@@ -67,28 +67,12 @@ impl Program {
         unsafe { self.info_as(ProgramInfo::DEVICES) }
     }
 
-    /// `CL_PROGRAM_HOST_PIPE_NAMES_INTEL`, by `clGetProgramInfo`. From `cl_intel_program_scope_host_pipe`.
-    #[doc(alias = "CL_PROGRAM_HOST_PIPE_NAMES_INTEL")]
-    #[inline]
-    pub fn host_pipe_names_intel(&self) -> Result<String> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(ProgramInfo::HOST_PIPE_NAMES_INTEL) }
-    }
-
     /// `CL_PROGRAM_IL`, by `clGetProgramInfo`. From OpenCL 2.1.
     #[doc(alias = "CL_PROGRAM_IL")]
     #[inline]
     pub fn il(&self) -> Result<Vec<u8>> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(ProgramInfo::IL) }
-    }
-
-    /// `CL_PROGRAM_IL_KHR`, by `clGetProgramInfo`. From `cl_khr_il_program`.
-    #[doc(alias = "CL_PROGRAM_IL_KHR")]
-    #[inline]
-    pub fn il_khr(&self) -> Result<Vec<u8>> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(ProgramInfo::IL_KHR) }
     }
 
     /// `CL_PROGRAM_KERNEL_NAMES`, by `clGetProgramInfo`. From OpenCL 1.2.
@@ -105,14 +89,6 @@ impl Program {
     pub fn num_devices(&self) -> Result<u32> {
         // SAFETY: this is the type of its answer.
         unsafe { self.info_as(ProgramInfo::NUM_DEVICES) }
-    }
-
-    /// `CL_PROGRAM_NUM_HOST_PIPES_INTEL`, by `clGetProgramInfo`. From `cl_intel_program_scope_host_pipe`.
-    #[doc(alias = "CL_PROGRAM_NUM_HOST_PIPES_INTEL")]
-    #[inline]
-    pub fn num_host_pipes_intel(&self) -> Result<usize> {
-        // SAFETY: this is the type of its answer.
-        unsafe { self.info_as(ProgramInfo::NUM_HOST_PIPES_INTEL) }
     }
 
     /// `CL_PROGRAM_NUM_KERNELS`, by `clGetProgramInfo`. From OpenCL 1.2.

@@ -24,23 +24,23 @@ pub mod cl_khr_byte_addressable_store {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html>.
 ///
 /// # Commands
-/// - [`clCommandBarrierWithWaitListKHR`](super::Commands::clCommandBarrierWithWaitListKHR)
-/// - [`clCommandCopyBufferKHR`](super::Commands::clCommandCopyBufferKHR)
-/// - [`clCommandCopyBufferRectKHR`](super::Commands::clCommandCopyBufferRectKHR)
-/// - [`clCommandCopyBufferToImageKHR`](super::Commands::clCommandCopyBufferToImageKHR)
-/// - [`clCommandCopyImageKHR`](super::Commands::clCommandCopyImageKHR)
-/// - [`clCommandCopyImageToBufferKHR`](super::Commands::clCommandCopyImageToBufferKHR)
-/// - [`clCommandFillBufferKHR`](super::Commands::clCommandFillBufferKHR)
-/// - [`clCommandFillImageKHR`](super::Commands::clCommandFillImageKHR)
-/// - [`clCommandNDRangeKernelKHR`](super::Commands::clCommandNDRangeKernelKHR)
-/// - [`clCommandSVMMemFillKHR`](super::Commands::clCommandSVMMemFillKHR)
-/// - [`clCommandSVMMemcpyKHR`](super::Commands::clCommandSVMMemcpyKHR)
-/// - [`clCreateCommandBufferKHR`](super::Commands::clCreateCommandBufferKHR)
-/// - [`clEnqueueCommandBufferKHR`](super::Commands::clEnqueueCommandBufferKHR)
-/// - [`clFinalizeCommandBufferKHR`](super::Commands::clFinalizeCommandBufferKHR)
-/// - [`clGetCommandBufferInfoKHR`](super::Commands::clGetCommandBufferInfoKHR)
-/// - [`clReleaseCommandBufferKHR`](super::Commands::clReleaseCommandBufferKHR)
-/// - [`clRetainCommandBufferKHR`](super::Commands::clRetainCommandBufferKHR)
+/// - `clCommandBarrierWithWaitListKHR`
+/// - `clCommandCopyBufferKHR`
+/// - `clCommandCopyBufferRectKHR`
+/// - `clCommandCopyBufferToImageKHR`
+/// - `clCommandCopyImageKHR`
+/// - `clCommandCopyImageToBufferKHR`
+/// - `clCommandFillBufferKHR`
+/// - `clCommandFillImageKHR`
+/// - `clCommandNDRangeKernelKHR`
+/// - `clCommandSVMMemFillKHR`
+/// - `clCommandSVMMemcpyKHR`
+/// - `clCreateCommandBufferKHR`
+/// - `clEnqueueCommandBufferKHR`
+/// - `clFinalizeCommandBufferKHR`
+/// - `clGetCommandBufferInfoKHR`
+/// - `clReleaseCommandBufferKHR`
+/// - `clRetainCommandBufferKHR`
 ///
 /// # Constants
 /// - [`CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR`](const@super::CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR)
@@ -80,7 +80,7 @@ pub mod cl_khr_command_buffer {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_multi_device.html>.
 ///
 /// # Commands
-/// - [`clRemapCommandBufferKHR`](super::Commands::clRemapCommandBufferKHR)
+/// - `clRemapCommandBufferKHR`
 ///
 /// # Constants
 /// - [`CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR`](const@super::CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR)
@@ -102,8 +102,8 @@ pub mod cl_khr_command_buffer_multi_device {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html>.
 ///
 /// # Commands
-/// - [`clGetMutableCommandInfoKHR`](super::Commands::clGetMutableCommandInfoKHR)
-/// - [`clUpdateMutableCommandsKHR`](super::Commands::clUpdateMutableCommandsKHR)
+/// - `clGetMutableCommandInfoKHR`
+/// - `clUpdateMutableCommandsKHR`
 ///
 /// # Constants
 /// - [`CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR`](const@super::CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR)
@@ -148,7 +148,7 @@ pub mod cl_khr_command_buffer_mutable_dispatch {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_create_command_queue.html>.
 ///
 /// # Commands
-/// - [`clCreateCommandQueueWithPropertiesKHR`](super::Commands::clCreateCommandQueueWithPropertiesKHR)
+/// - `clCreateCommandQueueWithPropertiesKHR`
 ///
 /// # Types
 /// - [`cl_queue_properties_khr`](type@super::cl_queue_properties_khr)
@@ -159,12 +159,12 @@ pub mod cl_khr_create_command_queue {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d10_sharing.html>.
 ///
 /// # Commands
-/// - [`clCreateFromD3D10BufferKHR`](super::Commands::clCreateFromD3D10BufferKHR)
-/// - [`clCreateFromD3D10Texture2DKHR`](super::Commands::clCreateFromD3D10Texture2DKHR)
-/// - [`clCreateFromD3D10Texture3DKHR`](super::Commands::clCreateFromD3D10Texture3DKHR)
-/// - [`clEnqueueAcquireD3D10ObjectsKHR`](super::Commands::clEnqueueAcquireD3D10ObjectsKHR)
-/// - [`clEnqueueReleaseD3D10ObjectsKHR`](super::Commands::clEnqueueReleaseD3D10ObjectsKHR)
-/// - [`clGetDeviceIDsFromD3D10KHR`](super::Commands::clGetDeviceIDsFromD3D10KHR)
+/// - `clCreateFromD3D10BufferKHR`
+/// - `clCreateFromD3D10Texture2DKHR`
+/// - `clCreateFromD3D10Texture3DKHR`
+/// - `clEnqueueAcquireD3D10ObjectsKHR`
+/// - `clEnqueueReleaseD3D10ObjectsKHR`
+/// - `clGetDeviceIDsFromD3D10KHR`
 ///
 /// # Constants
 /// - [`CL_ALL_DEVICES_FOR_D3D10_KHR`](const@super::CL_ALL_DEVICES_FOR_D3D10_KHR)
@@ -192,12 +192,12 @@ pub mod cl_khr_d3d10_sharing {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_d3d11_sharing.html>.
 ///
 /// # Commands
-/// - [`clCreateFromD3D11BufferKHR`](super::Commands::clCreateFromD3D11BufferKHR)
-/// - [`clCreateFromD3D11Texture2DKHR`](super::Commands::clCreateFromD3D11Texture2DKHR)
-/// - [`clCreateFromD3D11Texture3DKHR`](super::Commands::clCreateFromD3D11Texture3DKHR)
-/// - [`clEnqueueAcquireD3D11ObjectsKHR`](super::Commands::clEnqueueAcquireD3D11ObjectsKHR)
-/// - [`clEnqueueReleaseD3D11ObjectsKHR`](super::Commands::clEnqueueReleaseD3D11ObjectsKHR)
-/// - [`clGetDeviceIDsFromD3D11KHR`](super::Commands::clGetDeviceIDsFromD3D11KHR)
+/// - `clCreateFromD3D11BufferKHR`
+/// - `clCreateFromD3D11Texture2DKHR`
+/// - `clCreateFromD3D11Texture3DKHR`
+/// - `clEnqueueAcquireD3D11ObjectsKHR`
+/// - `clEnqueueReleaseD3D11ObjectsKHR`
+/// - `clGetDeviceIDsFromD3D11KHR`
 ///
 /// # Constants
 /// - [`CL_ALL_DEVICES_FOR_D3D11_KHR`](const@super::CL_ALL_DEVICES_FOR_D3D11_KHR)
@@ -254,10 +254,10 @@ pub mod cl_khr_device_uuid {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_dx9_media_sharing.html>.
 ///
 /// # Commands
-/// - [`clCreateFromDX9MediaSurfaceKHR`](super::Commands::clCreateFromDX9MediaSurfaceKHR)
-/// - [`clEnqueueAcquireDX9MediaSurfacesKHR`](super::Commands::clEnqueueAcquireDX9MediaSurfacesKHR)
-/// - [`clEnqueueReleaseDX9MediaSurfacesKHR`](super::Commands::clEnqueueReleaseDX9MediaSurfacesKHR)
-/// - [`clGetDeviceIDsFromDX9MediaAdapterKHR`](super::Commands::clGetDeviceIDsFromDX9MediaAdapterKHR)
+/// - `clCreateFromDX9MediaSurfaceKHR`
+/// - `clEnqueueAcquireDX9MediaSurfacesKHR`
+/// - `clEnqueueReleaseDX9MediaSurfacesKHR`
+/// - `clGetDeviceIDsFromDX9MediaAdapterKHR`
 ///
 /// # Constants
 /// - [`CL_ADAPTER_D3D9EX_KHR`](const@super::CL_ADAPTER_D3D9EX_KHR)
@@ -289,7 +289,7 @@ pub mod cl_khr_dx9_media_sharing {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_egl_event.html>.
 ///
 /// # Commands
-/// - [`clCreateEventFromEGLSyncKHR`](super::Commands::clCreateEventFromEGLSyncKHR)
+/// - `clCreateEventFromEGLSyncKHR`
 ///
 /// # Types
 /// - [`CLeglDisplayKHR`](type@super::CLeglDisplayKHR)
@@ -301,9 +301,9 @@ pub mod cl_khr_egl_event {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_egl_image.html>.
 ///
 /// # Commands
-/// - [`clCreateFromEGLImageKHR`](super::Commands::clCreateFromEGLImageKHR)
-/// - [`clEnqueueAcquireEGLObjectsKHR`](super::Commands::clEnqueueAcquireEGLObjectsKHR)
-/// - [`clEnqueueReleaseEGLObjectsKHR`](super::Commands::clEnqueueReleaseEGLObjectsKHR)
+/// - `clCreateFromEGLImageKHR`
+/// - `clEnqueueAcquireEGLObjectsKHR`
+/// - `clEnqueueReleaseEGLObjectsKHR`
 ///
 /// # Constants
 /// - [`CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR`](const@super::CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR)
@@ -366,8 +366,8 @@ pub mod cl_khr_extended_versioning {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html>.
 ///
 /// # Commands
-/// - [`clEnqueueAcquireExternalMemObjectsKHR`](super::Commands::clEnqueueAcquireExternalMemObjectsKHR)
-/// - [`clEnqueueReleaseExternalMemObjectsKHR`](super::Commands::clEnqueueReleaseExternalMemObjectsKHR)
+/// - `clEnqueueAcquireExternalMemObjectsKHR`
+/// - `clEnqueueReleaseExternalMemObjectsKHR`
 ///
 /// # Constants
 /// - [`CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR`](const@super::CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR)
@@ -426,7 +426,7 @@ pub mod cl_khr_external_memory_win32 {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore.html>.
 ///
 /// # Commands
-/// - [`clGetSemaphoreHandleForTypeKHR`](super::Commands::clGetSemaphoreHandleForTypeKHR)
+/// - `clGetSemaphoreHandleForTypeKHR`
 ///
 /// # Constants
 /// - [`CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`](const@super::CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR)
@@ -466,7 +466,7 @@ pub mod cl_khr_external_semaphore_opaque_fd {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore_sync_fd.html>.
 ///
 /// # Commands
-/// - [`clReImportSemaphoreSyncFdKHR`](super::Commands::clReImportSemaphoreSyncFdKHR)
+/// - `clReImportSemaphoreSyncFdKHR`
 ///
 /// # Constants
 /// - [`CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`](const@super::CL_SEMAPHORE_HANDLE_SYNC_FD_KHR)
@@ -519,7 +519,7 @@ pub mod cl_khr_gl_depth_images {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_event.html>.
 ///
 /// # Commands
-/// - [`clCreateEventFromGLsyncKHR`](super::Commands::clCreateEventFromGLsyncKHR)
+/// - `clCreateEventFromGLsyncKHR`
 ///
 /// # Constants
 /// - [`CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR`](const@super::CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR)
@@ -542,16 +542,16 @@ pub mod cl_khr_gl_msaa_sharing {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_gl_sharing.html>.
 ///
 /// # Commands
-/// - [`clCreateFromGLBuffer`](super::Commands::clCreateFromGLBuffer)
-/// - [`clCreateFromGLRenderbuffer`](super::Commands::clCreateFromGLRenderbuffer)
-/// - [`clCreateFromGLTexture`](super::Commands::clCreateFromGLTexture)
-/// - [`clCreateFromGLTexture2D`](super::Commands::clCreateFromGLTexture2D)
-/// - [`clCreateFromGLTexture3D`](super::Commands::clCreateFromGLTexture3D)
-/// - [`clEnqueueAcquireGLObjects`](super::Commands::clEnqueueAcquireGLObjects)
-/// - [`clEnqueueReleaseGLObjects`](super::Commands::clEnqueueReleaseGLObjects)
-/// - [`clGetGLContextInfoKHR`](super::Commands::clGetGLContextInfoKHR)
-/// - [`clGetGLObjectInfo`](super::Commands::clGetGLObjectInfo)
-/// - [`clGetGLTextureInfo`](super::Commands::clGetGLTextureInfo)
+/// - `clCreateFromGLBuffer`
+/// - `clCreateFromGLRenderbuffer`
+/// - `clCreateFromGLTexture`
+/// - `clCreateFromGLTexture2D`
+/// - `clCreateFromGLTexture3D`
+/// - `clEnqueueAcquireGLObjects`
+/// - `clEnqueueReleaseGLObjects`
+/// - `clGetGLContextInfoKHR`
+/// - `clGetGLObjectInfo`
+/// - `clGetGLTextureInfo`
 ///
 /// # Constants
 /// - [`CL_CGL_SHAREGROUP_KHR`](const@super::CL_CGL_SHAREGROUP_KHR)
@@ -600,9 +600,9 @@ pub mod cl_khr_global_int32_extended_atomics {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_icd.html>.
 ///
 /// # Commands
-/// - [`clIcdGetFunctionAddressForPlatformKHR`](super::Commands::clIcdGetFunctionAddressForPlatformKHR)
-/// - [`clIcdGetPlatformIDsKHR`](super::Commands::clIcdGetPlatformIDsKHR)
-/// - [`clIcdSetPlatformDispatchDataKHR`](super::Commands::clIcdSetPlatformDispatchDataKHR)
+/// - `clIcdGetFunctionAddressForPlatformKHR`
+/// - `clIcdGetPlatformIDsKHR`
+/// - `clIcdSetPlatformDispatchDataKHR`
 ///
 /// # Constants
 /// - [`CL_ICD2_TAG_KHR`](const@super::CL_ICD2_TAG_KHR)
@@ -624,7 +624,7 @@ pub mod cl_khr_icd_unloadable {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_il_program.html>.
 ///
 /// # Commands
-/// - [`clCreateProgramWithILKHR`](super::Commands::clCreateProgramWithILKHR)
+/// - `clCreateProgramWithILKHR`
 ///
 /// # Constants
 /// - [`CL_DEVICE_IL_VERSION_KHR`](const@super::CL_DEVICE_IL_VERSION_KHR)
@@ -760,12 +760,12 @@ pub mod cl_khr_select_fprounding_mode {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html>.
 ///
 /// # Commands
-/// - [`clCreateSemaphoreWithPropertiesKHR`](super::Commands::clCreateSemaphoreWithPropertiesKHR)
-/// - [`clEnqueueSignalSemaphoresKHR`](super::Commands::clEnqueueSignalSemaphoresKHR)
-/// - [`clEnqueueWaitSemaphoresKHR`](super::Commands::clEnqueueWaitSemaphoresKHR)
-/// - [`clGetSemaphoreInfoKHR`](super::Commands::clGetSemaphoreInfoKHR)
-/// - [`clReleaseSemaphoreKHR`](super::Commands::clReleaseSemaphoreKHR)
-/// - [`clRetainSemaphoreKHR`](super::Commands::clRetainSemaphoreKHR)
+/// - `clCreateSemaphoreWithPropertiesKHR`
+/// - `clEnqueueSignalSemaphoresKHR`
+/// - `clEnqueueWaitSemaphoresKHR`
+/// - `clGetSemaphoreInfoKHR`
+/// - `clReleaseSemaphoreKHR`
+/// - `clRetainSemaphoreKHR`
 ///
 /// # Constants
 /// - [`CL_COMMAND_SEMAPHORE_SIGNAL_KHR`](const@super::CL_COMMAND_SEMAPHORE_SIGNAL_KHR)
@@ -889,7 +889,7 @@ pub mod cl_khr_subgroup_shuffle_relative {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_subgroups.html>.
 ///
 /// # Commands
-/// - [`clGetKernelSubGroupInfoKHR`](super::Commands::clGetKernelSubGroupInfoKHR)
+/// - `clGetKernelSubGroupInfoKHR`
 ///
 /// # Constants
 /// - [`CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR`](const@super::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR)
@@ -905,7 +905,7 @@ pub mod cl_khr_subgroups {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_suggested_local_work_size.html>.
 ///
 /// # Commands
-/// - [`clGetKernelSuggestedLocalWorkSizeKHR`](super::Commands::clGetKernelSuggestedLocalWorkSizeKHR)
+/// - `clGetKernelSuggestedLocalWorkSizeKHR`
 pub mod cl_khr_suggested_local_work_size {}
 
 /// The extension `cl_khr_terminate_context`, revision 1.0.0.
@@ -913,7 +913,7 @@ pub mod cl_khr_suggested_local_work_size {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_terminate_context.html>.
 ///
 /// # Commands
-/// - [`clTerminateContextKHR`](super::Commands::clTerminateContextKHR)
+/// - `clTerminateContextKHR`
 ///
 /// # Constants
 /// - [`CL_CONTEXT_TERMINATED_KHR`](const@super::CL_CONTEXT_TERMINATED_KHR)
@@ -944,10 +944,10 @@ pub mod cl_khr_throttle_hints {}
 /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_unified_svm.html>.
 ///
 /// # Commands
-/// - [`clGetSVMPointerInfoKHR`](super::Commands::clGetSVMPointerInfoKHR)
-/// - [`clGetSVMSuggestedTypeIndexKHR`](super::Commands::clGetSVMSuggestedTypeIndexKHR)
-/// - [`clSVMAllocWithPropertiesKHR`](super::Commands::clSVMAllocWithPropertiesKHR)
-/// - [`clSVMFreeWithPropertiesKHR`](super::Commands::clSVMFreeWithPropertiesKHR)
+/// - `clGetSVMPointerInfoKHR`
+/// - `clGetSVMSuggestedTypeIndexKHR`
+/// - `clSVMAllocWithPropertiesKHR`
+/// - `clSVMFreeWithPropertiesKHR`
 ///
 /// # Constants
 /// - [`CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR`](const@super::CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR)
@@ -1009,7 +1009,7 @@ pub mod cl_khr_work_group_uniform_arithmetic {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clSetKernelArgDevicePointerEXT`](super::Commands::clSetKernelArgDevicePointerEXT)
+/// - `clSetKernelArgDevicePointerEXT`
 ///
 /// # Constants
 /// - [`CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT`](const@super::CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT)
@@ -1034,9 +1034,9 @@ pub mod cl_ext_cxx_for_opencl {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clCreateSubDevicesEXT`](super::Commands::clCreateSubDevicesEXT)
-/// - [`clReleaseDeviceEXT`](super::Commands::clReleaseDeviceEXT)
-/// - [`clRetainDeviceEXT`](super::Commands::clRetainDeviceEXT)
+/// - `clCreateSubDevicesEXT`
+/// - `clReleaseDeviceEXT`
+/// - `clRetainDeviceEXT`
 ///
 /// # Constants
 /// - [`CL_AFFINITY_DOMAIN_L1_CACHE_EXT`](const@super::CL_AFFINITY_DOMAIN_L1_CACHE_EXT)
@@ -1110,7 +1110,7 @@ pub mod cl_ext_image_raw10_raw12 {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clGetImageRequirementsInfoEXT`](super::Commands::clGetImageRequirementsInfoEXT)
+/// - `clGetImageRequirementsInfoEXT`
 ///
 /// # Constants
 /// - [`CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT`](const@super::CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT)
@@ -1162,7 +1162,7 @@ pub mod cl_ext_immutable_memory_objects {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clEnqueueMigrateMemObjectEXT`](super::Commands::clEnqueueMigrateMemObjectEXT)
+/// - `clEnqueueMigrateMemObjectEXT`
 ///
 /// # Constants
 /// - [`CL_COMMAND_MIGRATE_MEM_OBJECT_EXT`](const@super::CL_COMMAND_MIGRATE_MEM_OBJECT_EXT)
@@ -1177,9 +1177,9 @@ pub mod cl_ext_migrate_memobject {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clLogMessagesToStderrAPPLE`](super::Commands::clLogMessagesToStderrAPPLE)
-/// - [`clLogMessagesToStdoutAPPLE`](super::Commands::clLogMessagesToStdoutAPPLE)
-/// - [`clLogMessagesToSystemLogAPPLE`](super::Commands::clLogMessagesToSystemLogAPPLE)
+/// - `clLogMessagesToStderrAPPLE`
+/// - `clLogMessagesToStdoutAPPLE`
+/// - `clLogMessagesToSystemLogAPPLE`
 pub mod cl_APPLE_ContextLoggingFunctions {}
 
 /// The extension `cl_APPLE_SetMemObjectDestructor`, revision 0.0.0.
@@ -1187,7 +1187,7 @@ pub mod cl_APPLE_ContextLoggingFunctions {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clSetMemObjectDestructorAPPLE`](super::Commands::clSetMemObjectDestructorAPPLE)
+/// - `clSetMemObjectDestructorAPPLE`
 pub mod cl_APPLE_SetMemObjectDestructor {}
 
 /// The extension `cl_amd_device_attribute_query`, revision 0.0.0.
@@ -1251,7 +1251,7 @@ pub mod cl_arm_core_id {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clImportMemoryARM`](super::Commands::clImportMemoryARM)
+/// - `clImportMemoryARM`
 ///
 /// # Constants
 /// - [`CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM`](const@super::CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM)
@@ -1328,15 +1328,15 @@ pub mod cl_arm_scheduling_controls {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clEnqueueSVMFreeARM`](super::Commands::clEnqueueSVMFreeARM)
-/// - [`clEnqueueSVMMapARM`](super::Commands::clEnqueueSVMMapARM)
-/// - [`clEnqueueSVMMemFillARM`](super::Commands::clEnqueueSVMMemFillARM)
-/// - [`clEnqueueSVMMemcpyARM`](super::Commands::clEnqueueSVMMemcpyARM)
-/// - [`clEnqueueSVMUnmapARM`](super::Commands::clEnqueueSVMUnmapARM)
-/// - [`clSVMAllocARM`](super::Commands::clSVMAllocARM)
-/// - [`clSVMFreeARM`](super::Commands::clSVMFreeARM)
-/// - [`clSetKernelArgSVMPointerARM`](super::Commands::clSetKernelArgSVMPointerARM)
-/// - [`clSetKernelExecInfoARM`](super::Commands::clSetKernelExecInfoARM)
+/// - `clEnqueueSVMFreeARM`
+/// - `clEnqueueSVMMapARM`
+/// - `clEnqueueSVMMemFillARM`
+/// - `clEnqueueSVMMemcpyARM`
+/// - `clEnqueueSVMUnmapARM`
+/// - `clSVMAllocARM`
+/// - `clSVMFreeARM`
+/// - `clSetKernelArgSVMPointerARM`
+/// - `clSetKernelExecInfoARM`
 ///
 /// # Constants
 /// - [`CL_COMMAND_SVM_FREE_ARM`](const@super::CL_COMMAND_SVM_FREE_ARM)
@@ -1375,7 +1375,7 @@ pub mod cl_img_cached_allocations {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clCancelCommandsIMG`](super::Commands::clCancelCommandsIMG)
+/// - `clCancelCommandsIMG`
 ///
 /// # Constants
 /// - [`CL_CANCELLED_IMG`](const@super::CL_CANCELLED_IMG)
@@ -1386,7 +1386,7 @@ pub mod cl_img_cancel_command {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clEnqueueGenerateMipmapIMG`](super::Commands::clEnqueueGenerateMipmapIMG)
+/// - `clEnqueueGenerateMipmapIMG`
 ///
 /// # Constants
 /// - [`CL_COMMAND_GENERATE_MIPMAP_IMG`](const@super::CL_COMMAND_GENERATE_MIPMAP_IMG)
@@ -1469,8 +1469,8 @@ pub mod cl_img_unified_svm_external_memory_dma_buf {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clEnqueueAcquireGrallocObjectsIMG`](super::Commands::clEnqueueAcquireGrallocObjectsIMG)
-/// - [`clEnqueueReleaseGrallocObjectsIMG`](super::Commands::clEnqueueReleaseGrallocObjectsIMG)
+/// - `clEnqueueAcquireGrallocObjectsIMG`
+/// - `clEnqueueReleaseGrallocObjectsIMG`
 ///
 /// # Constants
 /// - [`CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG`](const@super::CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG)
@@ -1494,10 +1494,10 @@ pub mod cl_img_yuv_image {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clCreateAcceleratorINTEL`](super::Commands::clCreateAcceleratorINTEL)
-/// - [`clGetAcceleratorInfoINTEL`](super::Commands::clGetAcceleratorInfoINTEL)
-/// - [`clReleaseAcceleratorINTEL`](super::Commands::clReleaseAcceleratorINTEL)
-/// - [`clRetainAcceleratorINTEL`](super::Commands::clRetainAcceleratorINTEL)
+/// - `clCreateAcceleratorINTEL`
+/// - `clGetAcceleratorInfoINTEL`
+/// - `clReleaseAcceleratorINTEL`
+/// - `clRetainAcceleratorINTEL`
 ///
 /// # Constants
 /// - [`CL_ACCELERATOR_CONTEXT_INTEL`](const@super::CL_ACCELERATOR_CONTEXT_INTEL)
@@ -1597,7 +1597,7 @@ pub mod cl_intel_command_queue_families {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clCreateBufferWithPropertiesINTEL`](super::Commands::clCreateBufferWithPropertiesINTEL)
+/// - `clCreateBufferWithPropertiesINTEL`
 ///
 /// # Types
 /// - [`cl_mem_properties_intel`](type@super::cl_mem_properties_intel)
@@ -1771,10 +1771,10 @@ pub mod cl_intel_driver_diagnostics {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clCreateFromDX9MediaSurfaceINTEL`](super::Commands::clCreateFromDX9MediaSurfaceINTEL)
-/// - [`clEnqueueAcquireDX9ObjectsINTEL`](super::Commands::clEnqueueAcquireDX9ObjectsINTEL)
-/// - [`clEnqueueReleaseDX9ObjectsINTEL`](super::Commands::clEnqueueReleaseDX9ObjectsINTEL)
-/// - [`clGetDeviceIDsFromDX9INTEL`](super::Commands::clGetDeviceIDsFromDX9INTEL)
+/// - `clCreateFromDX9MediaSurfaceINTEL`
+/// - `clEnqueueAcquireDX9ObjectsINTEL`
+/// - `clEnqueueReleaseDX9ObjectsINTEL`
+/// - `clGetDeviceIDsFromDX9INTEL`
 ///
 /// # Constants
 /// - [`CL_ALL_DEVICES_FOR_DX9_INTEL`](const@super::CL_ALL_DEVICES_FOR_DX9_INTEL)
@@ -1902,8 +1902,8 @@ pub mod cl_intel_planar_yuv {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clEnqueueReadHostPipeINTEL`](super::Commands::clEnqueueReadHostPipeINTEL)
-/// - [`clEnqueueWriteHostPipeINTEL`](super::Commands::clEnqueueWriteHostPipeINTEL)
+/// - `clEnqueueReadHostPipeINTEL`
+/// - `clEnqueueWriteHostPipeINTEL`
 ///
 /// # Constants
 /// - [`CL_COMMAND_READ_HOST_PIPE_INTEL`](const@super::CL_COMMAND_READ_HOST_PIPE_INTEL)
@@ -1940,7 +1940,7 @@ pub mod cl_intel_sharing_format_query {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clGetSupportedD3D10TextureFormatsINTEL`](super::Commands::clGetSupportedD3D10TextureFormatsINTEL)
+/// - `clGetSupportedD3D10TextureFormatsINTEL`
 pub mod cl_intel_sharing_format_query_d3d10 {}
 
 /// The extension `cl_intel_sharing_format_query_d3d11`, revision 0.0.0.
@@ -1948,7 +1948,7 @@ pub mod cl_intel_sharing_format_query_d3d10 {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clGetSupportedD3D11TextureFormatsINTEL`](super::Commands::clGetSupportedD3D11TextureFormatsINTEL)
+/// - `clGetSupportedD3D11TextureFormatsINTEL`
 pub mod cl_intel_sharing_format_query_d3d11 {}
 
 /// The extension `cl_intel_sharing_format_query_dx9`, revision 0.0.0.
@@ -1956,7 +1956,7 @@ pub mod cl_intel_sharing_format_query_d3d11 {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clGetSupportedDX9MediaSurfaceFormatsINTEL`](super::Commands::clGetSupportedDX9MediaSurfaceFormatsINTEL)
+/// - `clGetSupportedDX9MediaSurfaceFormatsINTEL`
 pub mod cl_intel_sharing_format_query_dx9 {}
 
 /// The extension `cl_intel_sharing_format_query_gl`, revision 0.0.0.
@@ -1964,7 +1964,7 @@ pub mod cl_intel_sharing_format_query_dx9 {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clGetSupportedGLTextureFormatsINTEL`](super::Commands::clGetSupportedGLTextureFormatsINTEL)
+/// - `clGetSupportedGLTextureFormatsINTEL`
 pub mod cl_intel_sharing_format_query_gl {}
 
 /// The extension `cl_intel_sharing_format_query_va_api`, revision 0.0.0.
@@ -1972,7 +1972,7 @@ pub mod cl_intel_sharing_format_query_gl {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clGetSupportedVA_APIMediaSurfaceFormatsINTEL`](super::Commands::clGetSupportedVA_APIMediaSurfaceFormatsINTEL)
+/// - `clGetSupportedVA_APIMediaSurfaceFormatsINTEL`
 pub mod cl_intel_sharing_format_query_va_api {}
 
 /// The extension `cl_intel_simultaneous_sharing`, revision 0.0.0.
@@ -1989,18 +1989,18 @@ pub mod cl_intel_simultaneous_sharing {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clDeviceMemAllocINTEL`](super::Commands::clDeviceMemAllocINTEL)
-/// - [`clEnqueueMemAdviseINTEL`](super::Commands::clEnqueueMemAdviseINTEL)
-/// - [`clEnqueueMemFillINTEL`](super::Commands::clEnqueueMemFillINTEL)
-/// - [`clEnqueueMemcpyINTEL`](super::Commands::clEnqueueMemcpyINTEL)
-/// - [`clEnqueueMemsetINTEL`](super::Commands::clEnqueueMemsetINTEL)
-/// - [`clEnqueueMigrateMemINTEL`](super::Commands::clEnqueueMigrateMemINTEL)
-/// - [`clGetMemAllocInfoINTEL`](super::Commands::clGetMemAllocInfoINTEL)
-/// - [`clHostMemAllocINTEL`](super::Commands::clHostMemAllocINTEL)
-/// - [`clMemBlockingFreeINTEL`](super::Commands::clMemBlockingFreeINTEL)
-/// - [`clMemFreeINTEL`](super::Commands::clMemFreeINTEL)
-/// - [`clSetKernelArgMemPointerINTEL`](super::Commands::clSetKernelArgMemPointerINTEL)
-/// - [`clSharedMemAllocINTEL`](super::Commands::clSharedMemAllocINTEL)
+/// - `clDeviceMemAllocINTEL`
+/// - `clEnqueueMemAdviseINTEL`
+/// - `clEnqueueMemFillINTEL`
+/// - `clEnqueueMemcpyINTEL`
+/// - `clEnqueueMemsetINTEL`
+/// - `clEnqueueMigrateMemINTEL`
+/// - `clGetMemAllocInfoINTEL`
+/// - `clHostMemAllocINTEL`
+/// - `clMemBlockingFreeINTEL`
+/// - `clMemFreeINTEL`
+/// - `clSetKernelArgMemPointerINTEL`
+/// - `clSharedMemAllocINTEL`
 ///
 /// # Constants
 /// - [`CL_COMMAND_MEMADVISE_INTEL`](const@super::CL_COMMAND_MEMADVISE_INTEL)
@@ -2047,10 +2047,10 @@ pub mod cl_intel_unified_shared_memory {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clCreateFromVA_APIMediaSurfaceINTEL`](super::Commands::clCreateFromVA_APIMediaSurfaceINTEL)
-/// - [`clEnqueueAcquireVA_APIMediaSurfacesINTEL`](super::Commands::clEnqueueAcquireVA_APIMediaSurfacesINTEL)
-/// - [`clEnqueueReleaseVA_APIMediaSurfacesINTEL`](super::Commands::clEnqueueReleaseVA_APIMediaSurfacesINTEL)
-/// - [`clGetDeviceIDsFromVA_APIMediaAdapterINTEL`](super::Commands::clGetDeviceIDsFromVA_APIMediaAdapterINTEL)
+/// - `clCreateFromVA_APIMediaSurfaceINTEL`
+/// - `clEnqueueAcquireVA_APIMediaSurfacesINTEL`
+/// - `clEnqueueReleaseVA_APIMediaSurfacesINTEL`
+/// - `clGetDeviceIDsFromVA_APIMediaAdapterINTEL`
 ///
 /// # Constants
 /// - [`CL_ALL_DEVICES_FOR_VA_API_INTEL`](const@super::CL_ALL_DEVICES_FOR_VA_API_INTEL)
@@ -2076,7 +2076,7 @@ pub mod cl_intel_va_api_media_sharing {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clGetICDLoaderInfoOCLICD`](super::Commands::clGetICDLoaderInfoOCLICD)
+/// - `clGetICDLoaderInfoOCLICD`
 ///
 /// # Constants
 /// - [`CL_ICDL_NAME`](const@super::CL_ICDL_NAME)
@@ -2093,10 +2093,10 @@ pub mod cl_loader_info {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clDeinitLayer`](super::Commands::clDeinitLayer)
-/// - [`clGetLayerInfo`](super::Commands::clGetLayerInfo)
-/// - [`clInitLayer`](super::Commands::clInitLayer)
-/// - [`clInitLayerWithProperties`](super::Commands::clInitLayerWithProperties)
+/// - `clDeinitLayer`
+/// - `clGetLayerInfo`
+/// - `clInitLayer`
+/// - `clInitLayerWithProperties`
 ///
 /// # Constants
 /// - [`CL_LAYER_API_VERSION`](const@super::CL_LAYER_API_VERSION)
@@ -2129,7 +2129,7 @@ pub mod cl_nv_device_attribute_query {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clSetContentSizeBufferPoCL`](super::Commands::clSetContentSizeBufferPoCL)
+/// - `clSetContentSizeBufferPoCL`
 pub mod cl_pocl_content_size {}
 
 /// The extension `cl_qcom_android_native_buffer_host_ptr`, revision 0.0.0.
@@ -2149,7 +2149,7 @@ pub mod cl_qcom_android_native_buffer_host_ptr {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clGetDeviceImageInfoQCOM`](super::Commands::clGetDeviceImageInfoQCOM)
+/// - `clGetDeviceImageInfoQCOM`
 ///
 /// # Constants
 /// - [`CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM`](const@super::CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM)
@@ -2192,7 +2192,7 @@ pub mod cl_qcom_ion_host_ptr {}
 /// See <https://registry.khronos.org/OpenCL/>.
 ///
 /// # Commands
-/// - [`clSetPerfHintQCOM`](super::Commands::clSetPerfHintQCOM)
+/// - `clSetPerfHintQCOM`
 ///
 /// # Constants
 /// - [`CL_CONTEXT_PERF_HINT_QCOM`](const@super::CL_CONTEXT_PERF_HINT_QCOM)

@@ -65,18 +65,6 @@ impl Context {
         }
     }
 
-    /// `CUresult cuCtxDisablePeerAccess(CUcontext peerContext)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 4.0.
-    #[doc(alias = "cuCtxDisablePeerAccess")]
-    #[inline]
-    pub fn disable_peer_access(&self, peer_context: &Context) -> Result<()> {
-        let call = enter(Command::cuCtxDisablePeerAccess, &[self, peer_context])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.cuCtxDisablePeerAccess(peer_context.as_raw())) }
-    }
-
     /// `CUresult cuCtxGetApiVersion(CUcontext ctx, unsigned int *version)`
     ///
     /// From `cuda.h`.
@@ -106,22 +94,6 @@ impl Context {
         unsafe {
             call.check(call.cuCtxGetCacheConfig(&mut pconfig))?;
             Ok(FuncCache::from_raw(pconfig))
-        }
-    }
-
-    /// `CUresult cuCtxGetDevResource(CUcontext hCtx, CUdevResource *resource, CUdevResourceType type)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.4.
-    #[doc(alias = "cuCtxGetDevResource")]
-    #[inline]
-    pub fn dev_resource(&self, kind: DevResourceType) -> Result<sys::CUdevResource> {
-        let call = enter(Command::cuCtxGetDevResource, &[self])?;
-        let mut resource = Default::default();
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(call.cuCtxGetDevResource(self.as_raw(), &mut resource, kind.0))?;
-            Ok(resource)
         }
     }
 
@@ -238,25 +210,6 @@ impl Context {
         }
     }
 
-    /// `CUresult cuCtxGetStreamPriorityRange(int *leastPriority, int *greatestPriority)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 5.5.
-    #[doc(alias = "cuCtxGetStreamPriorityRange")]
-    #[inline]
-    pub fn stream_priority_range(&self) -> Result<(i32, i32)> {
-        let call = enter(Command::cuCtxGetStreamPriorityRange, &[self])?;
-        let mut least_priority = 0;
-        let mut greatest_priority = 0;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(
-                call.cuCtxGetStreamPriorityRange(&mut least_priority, &mut greatest_priority),
-            )?;
-            Ok((least_priority, greatest_priority))
-        }
-    }
-
     /// `CUresult cuCtxPushCurrent(CUcontext ctx)`
     ///
     /// From `cuda.h`.
@@ -300,18 +253,6 @@ impl Context {
         unsafe { call.check(call.cuCtxResetPersistingL2Cache()) }
     }
 
-    /// `CUresult cuCtxSetCacheConfig(CUfunc_cache config)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 3.2.
-    #[doc(alias = "cuCtxSetCacheConfig")]
-    #[inline]
-    pub fn set_cache_config(&self, config: FuncCache) -> Result<()> {
-        let call = enter(Command::cuCtxSetCacheConfig, &[self])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.cuCtxSetCacheConfig(config.0)) }
-    }
-
     /// `CUresult cuCtxSetCurrent(CUcontext ctx)`
     ///
     /// From `cuda.h`.
@@ -349,19 +290,6 @@ impl Context {
         let call = enter(Command::cuCtxSetLimit, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe { call.check(call.cuCtxSetLimit(limit.0, value)) }
-    }
-
-    /// `CUresult cuCtxSetSharedMemConfig(CUsharedconfig config)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 4.2.
-    #[doc(alias = "cuCtxSetSharedMemConfig")]
-    #[deprecated]
-    #[inline]
-    pub fn set_shared_mem_config(&self, config: SharedConfig) -> Result<()> {
-        let call = enter(Command::cuCtxSetSharedMemConfig, &[self])?;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe { call.check(call.cuCtxSetSharedMemConfig(config.0)) }
     }
 
     /// `CUresult cuCtxSynchronize_v2(CUcontext ctx)`

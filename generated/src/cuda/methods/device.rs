@@ -52,29 +52,6 @@ pub fn device_count() -> Result<i32> {
 }
 
 impl Device {
-    /// `CUresult cuDeviceCanAccessPeer(int *canAccessPeer, CUdevice dev, CUdevice peerDev)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 4.0.
-    #[doc(alias = "cuDeviceCanAccessPeer")]
-    #[inline]
-    pub fn can_access_peer(&self, peer_dev: Device) -> Result<bool> {
-        let call = enter(Command::cuDeviceCanAccessPeer, &[self, &peer_dev])?;
-        let mut can_access_peer = 0;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(
-                call
-                    .cuDeviceCanAccessPeer(
-                        &mut can_access_peer,
-                        self.as_raw(),
-                        peer_dev.as_raw(),
-                    ),
-            )?;
-            Ok(can_access_peer != 0)
-        }
-    }
-
     /// `CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice dev)`
     ///
     /// From `cuda.h`.
@@ -167,22 +144,6 @@ impl Device {
         unsafe {
             call.check(call.cuDeviceGetDefaultMemPool(&mut pool_out, self.as_raw()))?;
             Ok(MemoryPool::from_raw(pool_out, &call.owner().keeping(self).lending()))
-        }
-    }
-
-    /// `CUresult cuDeviceGetDevResource(CUdevice device, CUdevResource *resource, CUdevResourceType type)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.4.
-    #[doc(alias = "cuDeviceGetDevResource")]
-    #[inline]
-    pub fn dev_resource(&self, kind: DevResourceType) -> Result<sys::CUdevResource> {
-        let call = enter(Command::cuDeviceGetDevResource, &[self])?;
-        let mut resource = Default::default();
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(call.cuDeviceGetDevResource(self.as_raw(), &mut resource, kind.0))?;
-            Ok(resource)
         }
     }
 
@@ -576,39 +537,6 @@ impl Device {
         let call = enter(Command::cuDevicePrimaryCtxSetFlags, &[self])?;
         // SAFETY: the overrides judge it sound for all such arguments.
         unsafe { call.check(call.cuDevicePrimaryCtxSetFlags(self.as_raw(), flags.0)) }
-    }
-
-    /// `CUresult cuDeviceRegisterAsyncNotification(CUdevice device, CUasyncCallback callbackFunc, void *userData, CUasyncCallbackHandle *callback)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.4.
-    #[doc(alias = "cuDeviceRegisterAsyncNotification")]
-    #[inline]
-    pub fn register_async_notification<F: AsyncCallback>(
-        &self,
-        closure: F,
-    ) -> Result<AsyncCallbackHandle> {
-        let call = enter(Command::cuDeviceRegisterAsyncNotification, &[self])?;
-        let closure = CLOSURES.repeating(closure);
-        let mut callback = ptr::null_mut();
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(
-                call
-                    .cuDeviceRegisterAsyncNotification(
-                        self.as_raw(),
-                        Some(async_callback::<F>),
-                        closure.token(),
-                        &mut callback,
-                    ),
-            )?;
-            Ok(
-                until_unregistered(
-                    AsyncCallbackHandle::from_raw(callback, call.owner()),
-                    closure,
-                ),
-            )
-        }
     }
 
     /// `CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attr, void *value)`

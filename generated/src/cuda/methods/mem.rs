@@ -3,63 +3,6 @@
 use super::super::*;
 
 impl Context {
-    /// `CUresult cuMemAddressFree(CUdeviceptr ptr, size_t size)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 10.2.
-    /// # Safety
-    /// It is from the matching call and is the caller's to give up, and nothing uses it afterwards.
-    #[doc(alias = "cuMemAddressFree")]
-    #[inline]
-    pub unsafe fn mem_address_free(&self, ptr: u64, size: usize) -> Result<()> {
-        let call = enter(Command::cuMemAddressFree, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemAddressFree(ptr, size)) }
-    }
-
-    /// `CUresult cuMemAddressReserve(CUdeviceptr *ptr, size_t size, size_t alignment, CUdeviceptr addr, unsigned long long flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 10.2.
-    #[doc(alias = "cuMemAddressReserve")]
-    #[inline]
-    pub fn mem_address_reserve(
-        &self,
-        size: usize,
-        alignment: usize,
-        addr: u64,
-    ) -> Result<u64> {
-        let call = enter(Command::cuMemAddressReserve, &[self])?;
-        let mut ptr = 0;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(call.cuMemAddressReserve(&mut ptr, size, alignment, addr, 0))?;
-            Ok(ptr)
-        }
-    }
-
-    /// `CUresult cuMemAdvise(CUdeviceptr devPtr, size_t count, CUmem_advise advice, CUmemLocation location)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.2.
-    /// Binds to `cuMemAdvise_v2`.
-    /// # Safety
-    /// Each range lies within one live allocation, what is discarded is written before it is read, and each
-    /// pointer has room for its answer.
-    #[doc(alias = "cuMemAdvise")]
-    #[inline]
-    pub unsafe fn mem_advise(
-        &self,
-        dev_ptr: u64,
-        count: usize,
-        advice: MemAdvise,
-        location: sys::CUmemLocation,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemAdvise, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemAdvise(dev_ptr, count, advice.0, location)) }
-    }
-
     /// `CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)`
     ///
     /// From `cuda.h`.
@@ -94,22 +37,6 @@ impl Context {
         }
     }
 
-    /// `CUresult cuMemAllocManaged(CUdeviceptr *dptr, size_t bytesize, unsigned int flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 6.0.
-    #[doc(alias = "cuMemAllocManaged")]
-    #[inline]
-    pub fn mem_alloc_managed(&self, bytesize: usize, flags: MemAttachFlags) -> Result<u64> {
-        let call = enter(Command::cuMemAllocManaged, &[self])?;
-        let mut dptr = 0;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(call.cuMemAllocManaged(&mut dptr, bytesize, flags.0))?;
-            Ok(dptr)
-        }
-    }
-
     /// `CUresult cuMemAllocPitch(CUdeviceptr *dptr, size_t *pPitch, size_t WidthInBytes, size_t Height, unsigned int ElementSizeBytes)`
     ///
     /// From `cuda.h`.
@@ -139,55 +66,6 @@ impl Context {
                     ),
             )?;
             Ok((dptr, p_pitch))
-        }
-    }
-
-    /// `CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size, const CUmemAllocationProp *prop, unsigned long long flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 10.2.
-    /// # Safety
-    /// Each pointer and handle in the arguments is null or valid, and each range is the caller's own, with
-    /// no work pending on it.
-    #[doc(alias = "cuMemCreate")]
-    #[inline]
-    pub unsafe fn mem_create(
-        &self,
-        size: usize,
-        prop: &sys::CUmemAllocationProp,
-    ) -> Result<u64> {
-        let call = enter(Command::cuMemCreate, &[self])?;
-        let mut handle = 0;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call.cuMemCreate(&mut handle, size, convert::address(Some(prop)), 0),
-            )?;
-            Ok(handle)
-        }
-    }
-
-    /// `CUresult cuMemExportToShareableHandle(void *shareableHandle, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType handleType, unsigned long long flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 10.2.
-    /// # Safety
-    /// The system's handle, or the room for it, is of the type named. What is shared is alive, and its
-    /// exporter keeps it while it is imported.
-    #[doc(alias = "cuMemExportToShareableHandle")]
-    #[inline]
-    pub unsafe fn mem_export_to_shareable_handle(
-        &self,
-        shareable_handle: *mut c_void,
-        handle: u64,
-        handle_type: MemAllocationHandleType,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemExportToShareableHandle, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call.cuMemExportToShareableHandle(shareable_handle, handle, handle_type.0, 0),
-            )
         }
     }
 
@@ -239,24 +117,6 @@ impl Context {
                 call.cuMemGetAccess(&mut flags, convert::address(Some(location)), ptr),
             )?;
             Ok(MemAccessFlags::from_raw(flags as _))
-        }
-    }
-
-    /// `CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dptr)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 3.2.
-    /// Binds to `cuMemGetAddressRange_v2`.
-    #[doc(alias = "cuMemGetAddressRange")]
-    #[inline]
-    pub fn mem_get_address_range(&self, dptr: u64) -> Result<(u64, usize)> {
-        let call = enter(Command::cuMemGetAddressRange, &[self])?;
-        let mut pbase = 0;
-        let mut psize = 0;
-        // SAFETY: the overrides judge it sound for all such arguments.
-        unsafe {
-            call.check(call.cuMemGetAddressRange(&mut pbase, &mut psize, dptr))?;
-            Ok((pbase, psize))
         }
     }
 
@@ -336,39 +196,6 @@ impl Context {
                     ),
             )?;
             Ok(MemoryPool::from_raw(pool_out, &call.owner().lending()))
-        }
-    }
-
-    /// `CUresult cuMemGetHandleForAddressRange(void *handle, CUdeviceptr dptr, size_t size, CUmemRangeHandleType handleType, unsigned long long flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 11.7.
-    /// # Safety
-    /// The system's handle, or the room for it, is of the type named. What is shared is alive, and its
-    /// exporter keeps it while it is imported.
-    #[doc(alias = "cuMemGetHandleForAddressRange")]
-    #[inline]
-    pub unsafe fn mem_get_handle_for_address_range(
-        &self,
-        handle: *mut c_void,
-        dptr: u64,
-        size: usize,
-        handle_type: MemRangeHandleType,
-        flags: MemRangeFlags,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemGetHandleForAddressRange, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .cuMemGetHandleForAddressRange(
-                        handle,
-                        dptr,
-                        size,
-                        handle_type.0,
-                        flags.0 as _,
-                    ),
-            )
         }
     }
 
@@ -538,52 +365,6 @@ impl Context {
         unsafe { call.check(call.cuMemHostUnregister(p)) }
     }
 
-    /// `CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *osHandle, CUmemAllocationHandleType shHandleType)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 10.2.
-    /// # Safety
-    /// The system's handle, or the room for it, is of the type named. What is shared is alive, and its
-    /// exporter keeps it while it is imported.
-    #[doc(alias = "cuMemImportFromShareableHandle")]
-    #[inline]
-    pub unsafe fn mem_import_from_shareable_handle(
-        &self,
-        os_handle: *mut c_void,
-        sh_handle_type: MemAllocationHandleType,
-    ) -> Result<u64> {
-        let call = enter(Command::cuMemImportFromShareableHandle, &[self])?;
-        let mut handle = 0;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call.cuMemImportFromShareableHandle(&mut handle, os_handle, sh_handle_type.0),
-            )?;
-            Ok(handle)
-        }
-    }
-
-    /// `CUresult cuMemMap(CUdeviceptr ptr, size_t size, size_t offset, CUmemGenericAllocationHandle handle, unsigned long long flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 10.2.
-    /// # Safety
-    /// Each pointer and handle in the arguments is null or valid, and each range is the caller's own, with
-    /// no work pending on it.
-    #[doc(alias = "cuMemMap")]
-    #[inline]
-    pub unsafe fn mem_map(
-        &self,
-        ptr: u64,
-        size: usize,
-        offset: usize,
-        handle: u64,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemMap, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemMap(ptr, size, offset, handle, 0)) }
-    }
-
     /// `CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *poolProps)`
     ///
     /// From `cuda.h`.
@@ -659,108 +440,6 @@ impl Context {
         }
     }
 
-    /// `CUresult cuMemRangeGetAttribute(void *data, size_t dataSize, CUmem_range_attribute attribute, CUdeviceptr devPtr, size_t count)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 8.0.
-    /// # Safety
-    /// Each range lies within one live allocation, what is discarded is written before it is read, and each
-    /// pointer has room for its answer.
-    #[doc(alias = "cuMemRangeGetAttribute")]
-    #[inline]
-    pub unsafe fn mem_range_get_attribute<T: Element>(
-        &self,
-        data: &mut [T],
-        attribute: MemRangeAttribute,
-        dev_ptr: u64,
-        count: usize,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemRangeGetAttribute, &[self])?;
-        let data_size = mem::size_of_val(data);
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .cuMemRangeGetAttribute(
-                        convert::start_mut(data),
-                        convert::count(data_size),
-                        attribute.0,
-                        dev_ptr,
-                        count,
-                    ),
-            )
-        }
-    }
-
-    /// `CUresult cuMemRangeGetAttributes(void **data, size_t *dataSizes, CUmem_range_attribute *attributes, size_t numAttributes, CUdeviceptr devPtr, size_t count)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 8.0.
-    /// # Safety
-    /// Each range lies within one live allocation, what is discarded is written before it is read, and each
-    /// pointer has room for its answer.
-    #[doc(alias = "cuMemRangeGetAttributes")]
-    #[inline]
-    pub unsafe fn mem_range_get_attributes(
-        &self,
-        data: &[*mut c_void],
-        data_sizes: &[usize],
-        attributes: &[MemRangeAttribute],
-        dev_ptr: u64,
-        count: usize,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemRangeGetAttributes, &[self])?;
-        let num_attributes = data.len();
-        call.same_len("data_sizes", data_sizes.len(), num_attributes)?;
-        call.same_len("attributes", attributes.len(), num_attributes)?;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .cuMemRangeGetAttributes(
-                        convert::start(data),
-                        convert::start(data_sizes),
-                        convert::start(attributes),
-                        convert::count(num_attributes),
-                        dev_ptr,
-                        count,
-                    ),
-            )
-        }
-    }
-
-    /// `CUresult cuMemRelease(CUmemGenericAllocationHandle handle)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 10.2.
-    /// # Safety
-    /// It is from the matching call and is the caller's to give up, and nothing uses it afterwards.
-    #[doc(alias = "cuMemRelease")]
-    #[inline]
-    pub unsafe fn mem_release(&self, handle: u64) -> Result<()> {
-        let call = enter(Command::cuMemRelease, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemRelease(handle)) }
-    }
-
-    /// `CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle *handle, void *addr)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 11.0.
-    /// # Safety
-    /// The address is in live host memory or a live mapping. What is registered outlives its registration.
-    #[doc(alias = "cuMemRetainAllocationHandle")]
-    #[inline]
-    pub unsafe fn mem_retain_allocation_handle(&self, addr: *mut c_void) -> Result<u64> {
-        let call = enter(Command::cuMemRetainAllocationHandle, &[self])?;
-        let mut handle = 0;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(call.cuMemRetainAllocationHandle(&mut handle, addr))?;
-            Ok(handle)
-        }
-    }
-
     /// `CUresult cuMemSetAccess(CUdeviceptr ptr, size_t size, const CUmemAccessDesc *desc, size_t count)`
     ///
     /// From `cuda.h`.
@@ -807,20 +486,6 @@ impl Context {
         }
     }
 
-    /// `CUresult cuMemUnmap(CUdeviceptr ptr, size_t size)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 10.2.
-    /// # Safety
-    /// It is from the matching call and is the caller's to give up, and nothing uses it afterwards.
-    #[doc(alias = "cuMemUnmap")]
-    #[inline]
-    pub unsafe fn mem_unmap(&self, ptr: u64, size: usize) -> Result<()> {
-        let call = enter(Command::cuMemUnmap, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemUnmap(ptr, size)) }
-    }
-
     /// `CUresult cuMemsetD16(CUdeviceptr dstDevice, unsigned short us, size_t N)`
     ///
     /// From `cuda.h`.
@@ -835,75 +500,6 @@ impl Context {
         let call = enter(Command::cuMemsetD16, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.cuMemsetD16(dst_device, us, n)) }
-    }
-
-    /// `CUresult cuMemsetD2D16(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t Width, size_t Height)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 3.2.
-    /// Binds to `cuMemsetD2D16_v2`.
-    /// # Safety
-    /// Each range lies within live memory, and no Rust reference covers what is written, other than a slice
-    /// that is given here. `Buffer` has the safe forms.
-    #[doc(alias = "cuMemsetD2D16")]
-    #[inline]
-    pub unsafe fn memset_d2d16(
-        &self,
-        dst_device: u64,
-        dst_pitch: usize,
-        us: u16,
-        width: usize,
-        height: usize,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemsetD2D16, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemsetD2D16(dst_device, dst_pitch, us, width, height)) }
-    }
-
-    /// `CUresult cuMemsetD2D32(CUdeviceptr dstDevice, size_t dstPitch, unsigned int ui, size_t Width, size_t Height)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 3.2.
-    /// Binds to `cuMemsetD2D32_v2`.
-    /// # Safety
-    /// Each range lies within live memory, and no Rust reference covers what is written, other than a slice
-    /// that is given here. `Buffer` has the safe forms.
-    #[doc(alias = "cuMemsetD2D32")]
-    #[inline]
-    pub unsafe fn memset_d2d32(
-        &self,
-        dst_device: u64,
-        dst_pitch: usize,
-        ui: u32,
-        width: usize,
-        height: usize,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemsetD2D32, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemsetD2D32(dst_device, dst_pitch, ui, width, height)) }
-    }
-
-    /// `CUresult cuMemsetD2D8(CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc, size_t Width, size_t Height)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 3.2.
-    /// Binds to `cuMemsetD2D8_v2`.
-    /// # Safety
-    /// Each range lies within live memory, and no Rust reference covers what is written, other than a slice
-    /// that is given here. `Buffer` has the safe forms.
-    #[doc(alias = "cuMemsetD2D8")]
-    #[inline]
-    pub unsafe fn memset_d2d8(
-        &self,
-        dst_device: u64,
-        dst_pitch: usize,
-        uc: u8,
-        width: usize,
-        height: usize,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemsetD2D8, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe { call.check(call.cuMemsetD2D8(dst_device, dst_pitch, uc, width, height)) }
     }
 
     /// `CUresult cuMemsetD32(CUdeviceptr dstDevice, unsigned int ui, size_t N)`
@@ -1137,108 +733,6 @@ impl Stream {
         }
     }
 
-    /// `CUresult cuMemBatchDecompressAsync(CUmemDecompressParams *paramsArray, size_t count, unsigned int flags, size_t *errorIndex, CUstream stream)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.6.
-    /// # Safety
-    /// Each range lies within memory that stays alive until the stream has done this. Until then the host
-    /// reads none of what is written, and writes none of it at all. `Stream::start_write` and its kin are safe.
-    #[doc(alias = "cuMemBatchDecompressAsync")]
-    #[inline]
-    pub unsafe fn mem_batch_decompress_async(
-        &self,
-        params_array: &[sys::CUmemDecompressParams],
-        error_index: Option<&mut usize>,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemBatchDecompressAsync, &[self])?;
-        let count = params_array.len();
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .cuMemBatchDecompressAsync(
-                        convert::start(params_array),
-                        convert::count(count),
-                        0,
-                        convert::address_mut(error_index),
-                        self.0.peek().cast(),
-                    ),
-            )
-        }
-    }
-
-    /// `CUresult cuMemDiscardAndPrefetchBatchAsync(CUdeviceptr *dptrs, size_t *sizes, size_t count, CUmemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, CUstream hStream)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 13.0.
-    /// # Safety
-    /// Each range lies within one live allocation, what is discarded is written before it is read, and each
-    /// pointer has room for its answer.
-    #[doc(alias = "cuMemDiscardAndPrefetchBatchAsync")]
-    #[inline]
-    pub unsafe fn mem_discard_and_prefetch_batch_async(
-        &self,
-        dptrs: &[u64],
-        sizes: &[usize],
-        prefetch_locs: &[sys::CUmemLocation],
-        prefetch_loc_idxs: &[usize],
-    ) -> Result<()> {
-        let call = enter(Command::cuMemDiscardAndPrefetchBatchAsync, &[self])?;
-        let count = dptrs.len();
-        call.same_len("sizes", sizes.len(), count)?;
-        let num_prefetch_locs = prefetch_locs.len();
-        call.same_len("prefetch_loc_idxs", prefetch_loc_idxs.len(), num_prefetch_locs)?;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .cuMemDiscardAndPrefetchBatchAsync(
-                        convert::start(dptrs),
-                        convert::start(sizes),
-                        convert::count(count),
-                        convert::start(prefetch_locs),
-                        convert::start(prefetch_loc_idxs),
-                        convert::count(num_prefetch_locs),
-                        0,
-                        self.0.peek().cast(),
-                    ),
-            )
-        }
-    }
-
-    /// `CUresult cuMemDiscardBatchAsync(CUdeviceptr *dptrs, size_t *sizes, size_t count, unsigned long long flags, CUstream hStream)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 13.0.
-    /// # Safety
-    /// Each range lies within one live allocation, what is discarded is written before it is read, and each
-    /// pointer has room for its answer.
-    #[doc(alias = "cuMemDiscardBatchAsync")]
-    #[inline]
-    pub unsafe fn mem_discard_batch_async(
-        &self,
-        dptrs: &[u64],
-        sizes: &[usize],
-    ) -> Result<()> {
-        let call = enter(Command::cuMemDiscardBatchAsync, &[self])?;
-        let count = dptrs.len();
-        call.same_len("sizes", sizes.len(), count)?;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .cuMemDiscardBatchAsync(
-                        convert::start(dptrs),
-                        convert::start(sizes),
-                        convert::count(count),
-                        0,
-                        self.0.peek().cast(),
-                    ),
-            )
-        }
-    }
-
     /// `CUresult cuMemFreeAsync(CUdeviceptr dptr, CUstream hStream)`
     ///
     /// From `cuda.h`.
@@ -1251,98 +745,6 @@ impl Stream {
         let call = enter(Command::cuMemFreeAsync, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.cuMemFreeAsync(dptr, self.0.peek().cast())) }
-    }
-
-    /// `CUresult cuMemMapArrayAsync(CUarrayMapInfo *mapInfoList, unsigned int count, CUstream hStream)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 11.1.
-    /// # Safety
-    /// Each pointer and handle in the arguments is null or valid, and each range is the caller's own, with
-    /// no work pending on it.
-    #[doc(alias = "cuMemMapArrayAsync")]
-    #[inline]
-    pub unsafe fn mem_map_array_async(
-        &self,
-        map_info_list: &[sys::CUarrayMapInfo],
-    ) -> Result<()> {
-        let call = enter(Command::cuMemMapArrayAsync, &[self])?;
-        let count = map_info_list.len();
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .cuMemMapArrayAsync(
-                        convert::start(map_info_list),
-                        convert::count(count),
-                        self.0.peek().cast(),
-                    ),
-            )
-        }
-    }
-
-    /// `CUresult cuMemPrefetchAsync(CUdeviceptr devPtr, size_t count, CUmemLocation location, unsigned int flags, CUstream hStream)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.2.
-    /// Binds to `cuMemPrefetchAsync_v2`.
-    /// # Safety
-    /// Each range lies within one live allocation, what is discarded is written before it is read, and each
-    /// pointer has room for its answer.
-    #[doc(alias = "cuMemPrefetchAsync")]
-    #[inline]
-    pub unsafe fn mem_prefetch_async(
-        &self,
-        dev_ptr: u64,
-        count: usize,
-        location: sys::CUmemLocation,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemPrefetchAsync, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call.cuMemPrefetchAsync(dev_ptr, count, location, 0, self.0.peek().cast()),
-            )
-        }
-    }
-
-    /// `CUresult cuMemPrefetchBatchAsync(CUdeviceptr *dptrs, size_t *sizes, size_t count, CUmemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, CUstream hStream)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 13.0.
-    /// # Safety
-    /// Each range lies within one live allocation, what is discarded is written before it is read, and each
-    /// pointer has room for its answer.
-    #[doc(alias = "cuMemPrefetchBatchAsync")]
-    #[inline]
-    pub unsafe fn mem_prefetch_batch_async(
-        &self,
-        dptrs: &[u64],
-        sizes: &[usize],
-        prefetch_locs: &[sys::CUmemLocation],
-        prefetch_loc_idxs: &[usize],
-    ) -> Result<()> {
-        let call = enter(Command::cuMemPrefetchBatchAsync, &[self])?;
-        let count = dptrs.len();
-        call.same_len("sizes", sizes.len(), count)?;
-        let num_prefetch_locs = prefetch_locs.len();
-        call.same_len("prefetch_loc_idxs", prefetch_loc_idxs.len(), num_prefetch_locs)?;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .cuMemPrefetchBatchAsync(
-                        convert::start(dptrs),
-                        convert::start(sizes),
-                        convert::count(count),
-                        convert::start(prefetch_locs),
-                        convert::start(prefetch_loc_idxs),
-                        convert::count(num_prefetch_locs),
-                        0,
-                        self.0.peek().cast(),
-                    ),
-            )
-        }
     }
 
     /// `CUresult cuMemsetD16Async(CUdeviceptr dstDevice, unsigned short us, size_t N, CUstream hStream)`
@@ -1358,108 +760,6 @@ impl Stream {
         let call = enter(Command::cuMemsetD16Async, &[self])?;
         // SAFETY: the caller's promise.
         unsafe { call.check(call.cuMemsetD16Async(dst_device, us, n, self.0.peek().cast())) }
-    }
-
-    /// `CUresult cuMemsetD2D16Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t Width, size_t Height, CUstream hStream)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 3.2.
-    /// # Safety
-    /// Each range lies within memory that stays alive until the stream has done this. Until then the host
-    /// reads none of what is written, and writes none of it at all. `Stream::start_write` and its kin are safe.
-    #[doc(alias = "cuMemsetD2D16Async")]
-    #[inline]
-    pub unsafe fn memset_d2d16_async(
-        &self,
-        dst_device: u64,
-        dst_pitch: usize,
-        us: u16,
-        width: usize,
-        height: usize,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemsetD2D16Async, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .cuMemsetD2D16Async(
-                        dst_device,
-                        dst_pitch,
-                        us,
-                        width,
-                        height,
-                        self.0.peek().cast(),
-                    ),
-            )
-        }
-    }
-
-    /// `CUresult cuMemsetD2D32Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned int ui, size_t Width, size_t Height, CUstream hStream)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 3.2.
-    /// # Safety
-    /// Each range lies within memory that stays alive until the stream has done this. Until then the host
-    /// reads none of what is written, and writes none of it at all. `Stream::start_write` and its kin are safe.
-    #[doc(alias = "cuMemsetD2D32Async")]
-    #[inline]
-    pub unsafe fn memset_d2d32_async(
-        &self,
-        dst_device: u64,
-        dst_pitch: usize,
-        ui: u32,
-        width: usize,
-        height: usize,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemsetD2D32Async, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .cuMemsetD2D32Async(
-                        dst_device,
-                        dst_pitch,
-                        ui,
-                        width,
-                        height,
-                        self.0.peek().cast(),
-                    ),
-            )
-        }
-    }
-
-    /// `CUresult cuMemsetD2D8Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc, size_t Width, size_t Height, CUstream hStream)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 3.2.
-    /// # Safety
-    /// Each range lies within memory that stays alive until the stream has done this. Until then the host
-    /// reads none of what is written, and writes none of it at all. `Stream::start_write` and its kin are safe.
-    #[doc(alias = "cuMemsetD2D8Async")]
-    #[inline]
-    pub unsafe fn memset_d2d8_async(
-        &self,
-        dst_device: u64,
-        dst_pitch: usize,
-        uc: u8,
-        width: usize,
-        height: usize,
-    ) -> Result<()> {
-        let call = enter(Command::cuMemsetD2D8Async, &[self])?;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .cuMemsetD2D8Async(
-                        dst_device,
-                        dst_pitch,
-                        uc,
-                        width,
-                        height,
-                        self.0.peek().cast(),
-                    ),
-            )
-        }
     }
 
     /// `CUresult cuMemsetD32Async(CUdeviceptr dstDevice, unsigned int ui, size_t N, CUstream hStream)`

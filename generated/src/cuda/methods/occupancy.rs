@@ -92,34 +92,6 @@ impl Function {
         }
     }
 
-    /// `CUresult cuOccupancyMaxActiveClusters(int *numClusters, CUfunction func, const CUlaunchConfig *config)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 11.7.
-    /// # Safety
-    /// The stream and the attributes in `config` are null or valid.
-    #[doc(alias = "cuOccupancyMaxActiveClusters")]
-    #[inline]
-    pub unsafe fn occupancy_max_active_clusters(
-        &self,
-        config: &sys::CUlaunchConfig,
-    ) -> Result<i32> {
-        let call = enter(Command::cuOccupancyMaxActiveClusters, &[self])?;
-        let mut num_clusters = 0;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .cuOccupancyMaxActiveClusters(
-                        &mut num_clusters,
-                        self.as_raw(),
-                        convert::address(Some(config)),
-                    ),
-            )?;
-            Ok(num_clusters)
-        }
-    }
-
     /// `CUresult cuOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, CUfunction func, CUoccupancyB2DSize blockSizeToDynamicSMemSize, size_t dynamicSMemSize, int blockSizeLimit)`
     ///
     /// From `cuda.h`.
@@ -187,34 +159,6 @@ impl Function {
                     ),
             )?;
             Ok((min_grid_size, block_size))
-        }
-    }
-
-    /// `CUresult cuOccupancyMaxPotentialClusterSize(int *clusterSize, CUfunction func, const CUlaunchConfig *config)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 11.7.
-    /// # Safety
-    /// The stream and the attributes in `config` are null or valid.
-    #[doc(alias = "cuOccupancyMaxPotentialClusterSize")]
-    #[inline]
-    pub unsafe fn occupancy_max_potential_cluster_size(
-        &self,
-        config: &sys::CUlaunchConfig,
-    ) -> Result<i32> {
-        let call = enter(Command::cuOccupancyMaxPotentialClusterSize, &[self])?;
-        let mut cluster_size = 0;
-        // SAFETY: the caller's promise.
-        unsafe {
-            call.check(
-                call
-                    .cuOccupancyMaxPotentialClusterSize(
-                        &mut cluster_size,
-                        self.as_raw(),
-                        convert::address(Some(config)),
-                    ),
-            )?;
-            Ok(cluster_size)
         }
     }
 }

@@ -706,40 +706,6 @@ impl Gl {
         unsafe { self.table.glStencilOp(fail.0, zfail.0, zpass.0) }
     }
 
-    /// `void glTexImage1D(GLenum target, GLint level, GLint internalformat, GLsizei width, GLint border, GLenum format, GLenum type, const void *pixels)`
-    ///
-    /// From OpenGL 1.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glTexImage1D")]
-    #[inline]
-    pub unsafe fn tex_image_1d(
-        &self,
-        target: TextureTarget,
-        level: i32,
-        internalformat: InternalFormat,
-        width: i32,
-        border: i32,
-        format: PixelFormat,
-        kind: PixelType,
-        pixels: Source<'_>,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glTexImage1D(
-                    target.0,
-                    level,
-                    internalformat.0 as _,
-                    width,
-                    border,
-                    format.0,
-                    kind.0,
-                    pixels.as_raw(),
-                )
-        }
-    }
-
     /// `void glTexImage2D(GLenum target, GLint level, GLint internalformat, GLsizei width, GLsizei height, GLint border, GLenum format, GLenum type, const void *pixels)`
     ///
     /// From OpenGL 1.0.

@@ -15,30 +15,6 @@ impl Gl {
         unsafe { self.table.glBindTexture(target.0, texture) }
     }
 
-    /// `void glCopyTexImage1D(GLenum target, GLint level, GLenum internalformat, GLint x, GLint y, GLsizei width, GLint border)`
-    ///
-    /// From OpenGL 1.1.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glCopyTexImage1D")]
-    #[inline]
-    pub unsafe fn copy_tex_image_1d(
-        &self,
-        target: TextureTarget,
-        level: i32,
-        internalformat: InternalFormat,
-        x: i32,
-        y: i32,
-        width: i32,
-        border: i32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glCopyTexImage1D(target.0, level, internalformat.0, x, y, width, border)
-        }
-    }
-
     /// `void glCopyTexImage2D(GLenum target, GLint level, GLenum internalformat, GLint x, GLint y, GLsizei width, GLsizei height, GLint border)`
     ///
     /// From OpenGL 1.1.
@@ -71,26 +47,6 @@ impl Gl {
                     border,
                 )
         }
-    }
-
-    /// `void glCopyTexSubImage1D(GLenum target, GLint level, GLint xoffset, GLint x, GLint y, GLsizei width)`
-    ///
-    /// From OpenGL 1.1.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glCopyTexSubImage1D")]
-    #[inline]
-    pub unsafe fn copy_tex_sub_image_1d(
-        &self,
-        target: TextureTarget,
-        level: i32,
-        xoffset: i32,
-        x: i32,
-        y: i32,
-        width: i32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glCopyTexSubImage1D(target.0, level, xoffset, x, y, width) }
     }
 
     /// `void glCopyTexSubImage2D(GLenum target, GLint level, GLint xoffset, GLint yoffset, GLint x, GLint y, GLsizei width, GLsizei height)`
@@ -224,38 +180,6 @@ impl Gl {
     pub unsafe fn polygon_offset(&self, factor: f32, units: f32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glPolygonOffset(factor, units) }
-    }
-
-    /// `void glTexSubImage1D(GLenum target, GLint level, GLint xoffset, GLsizei width, GLenum format, GLenum type, const void *pixels)`
-    ///
-    /// From OpenGL 1.1.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glTexSubImage1D")]
-    #[inline]
-    pub unsafe fn tex_sub_image_1d(
-        &self,
-        target: TextureTarget,
-        level: i32,
-        xoffset: i32,
-        width: i32,
-        format: PixelFormat,
-        kind: PixelType,
-        pixels: Source<'_>,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glTexSubImage1D(
-                    target.0,
-                    level,
-                    xoffset,
-                    width,
-                    format.0,
-                    kind.0,
-                    pixels.as_raw(),
-                )
-        }
     }
 
     /// `void glTexSubImage2D(GLenum target, GLint level, GLint xoffset, GLint yoffset, GLsizei width, GLsizei height, GLenum format, GLenum type, const void *pixels)`

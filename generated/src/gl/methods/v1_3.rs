@@ -15,38 +15,6 @@ impl Gl {
         unsafe { self.table.glActiveTexture(texture.0) }
     }
 
-    /// `void glCompressedTexImage1D(GLenum target, GLint level, GLenum internalformat, GLsizei width, GLint border, GLsizei imageSize, const void *data)`
-    ///
-    /// From OpenGL 1.3.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glCompressedTexImage1D")]
-    #[inline]
-    pub unsafe fn compressed_tex_image_1d(
-        &self,
-        target: TextureTarget,
-        level: i32,
-        internalformat: InternalFormat,
-        width: i32,
-        border: i32,
-        image_size: i32,
-        data: Source<'_>,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glCompressedTexImage1D(
-                    target.0,
-                    level,
-                    internalformat.0,
-                    width,
-                    border,
-                    image_size,
-                    data.as_raw(),
-                )
-        }
-    }
-
     /// `void glCompressedTexImage2D(GLenum target, GLint level, GLenum internalformat, GLsizei width, GLsizei height, GLint border, GLsizei imageSize, const void *data)`
     ///
     /// From OpenGL 1.3.
@@ -111,38 +79,6 @@ impl Gl {
                     height,
                     depth,
                     border,
-                    image_size,
-                    data.as_raw(),
-                )
-        }
-    }
-
-    /// `void glCompressedTexSubImage1D(GLenum target, GLint level, GLint xoffset, GLsizei width, GLenum format, GLsizei imageSize, const void *data)`
-    ///
-    /// From OpenGL 1.3.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glCompressedTexSubImage1D")]
-    #[inline]
-    pub unsafe fn compressed_tex_sub_image_1d(
-        &self,
-        target: TextureTarget,
-        level: i32,
-        xoffset: i32,
-        width: i32,
-        format: InternalFormat,
-        image_size: i32,
-        data: Source<'_>,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glCompressedTexSubImage1D(
-                    target.0,
-                    level,
-                    xoffset,
-                    width,
-                    format.0,
                     image_size,
                     data.as_raw(),
                 )

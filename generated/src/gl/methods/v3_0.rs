@@ -15,18 +15,6 @@ impl Gl {
         unsafe { self.table.glBeginConditionalRender(id, mode.0) }
     }
 
-    /// `void glBeginTransformFeedback(GLenum primitiveMode)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glBeginTransformFeedback")]
-    #[inline]
-    pub unsafe fn begin_transform_feedback(&self, primitive_mode: PrimitiveType) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glBeginTransformFeedback(primitive_mode.0) }
-    }
-
     /// `void glBindBufferBase(GLenum target, GLuint index, GLuint buffer)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_uniform_buffer_object`.
@@ -401,18 +389,6 @@ impl Gl {
         unsafe { self.table.glEndConditionalRender() }
     }
 
-    /// `void glEndTransformFeedback(void)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glEndTransformFeedback")]
-    #[inline]
-    pub unsafe fn end_transform_feedback(&self) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glEndTransformFeedback() }
-    }
-
     /// `void glFlushMappedBufferRange(GLenum target, GLintptr offset, GLsizeiptr length)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
@@ -453,28 +429,6 @@ impl Gl {
                     renderbuffertarget.0,
                     renderbuffer,
                 )
-        }
-    }
-
-    /// `void glFramebufferTexture1D(GLenum target, GLenum attachment, GLenum textarget, GLuint texture, GLint level)`
-    ///
-    /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glFramebufferTexture1D")]
-    #[inline]
-    pub unsafe fn framebuffer_texture_1d(
-        &self,
-        target: FramebufferTarget,
-        attachment: FramebufferAttachment,
-        textarget: TextureTarget,
-        texture: u32,
-        level: i32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glFramebufferTexture1D(target.0, attachment.0, textarget.0, texture, level)
         }
     }
 
@@ -937,71 +891,6 @@ impl Gl {
         }
     }
 
-    /// `void glGetTransformFeedbackVarying(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLsizei *size, GLenum *type, GLchar *name)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetTransformFeedbackVarying")]
-    #[inline]
-    pub unsafe fn get_transform_feedback_varying(
-        &self,
-        program: u32,
-        index: u32,
-        length: *mut i32,
-        size: *mut i32,
-        kind: *mut u32,
-        name: &mut [u8],
-    ) {
-        let buf_size = name.len();
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glGetTransformFeedbackVarying(
-                    program,
-                    index,
-                    convert::count(buf_size),
-                    length,
-                    size,
-                    kind,
-                    convert::start_mut(name),
-                )
-        }
-    }
-
-    /// `void glGetTransformFeedbackVarying(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLsizei *size, GLenum *type, GLchar *name)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetTransformFeedbackVarying")]
-    #[inline]
-    pub unsafe fn transform_feedback_varying(
-        &self,
-        program: u32,
-        index: u32,
-    ) -> (i32, AttributeType, String) {
-        let mut size = 0;
-        let mut kind = 0;
-        // SAFETY: the caller's promise.
-        unsafe {
-            let name = grow_text(|buf_size, length, name| {
-                self
-                    .table
-                    .glGetTransformFeedbackVarying(
-                        program,
-                        index,
-                        convert::count(buf_size),
-                        length,
-                        &mut size,
-                        &mut kind,
-                        name,
-                    )
-            });
-            (size, AttributeType::from_raw(kind), name)
-        }
-    }
-
     /// `void glGetUniformuiv(GLuint program, GLint location, GLuint *params)`
     ///
     /// From OpenGL 3.0.
@@ -1296,33 +1185,6 @@ impl Gl {
         }
     }
 
-    /// `void glTransformFeedbackVaryings(GLuint program, GLsizei count, const GLchar *const *varyings, GLenum bufferMode)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glTransformFeedbackVaryings")]
-    #[inline]
-    pub unsafe fn transform_feedback_varyings(
-        &self,
-        program: u32,
-        varyings: &[&str],
-        buffer_mode: TransformFeedbackBufferMode,
-    ) {
-        let varyings = texts(varyings);
-        let count = varyings.len();
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glTransformFeedbackVaryings(
-                    program,
-                    convert::count(count),
-                    varyings.as_ptr(),
-                    buffer_mode.0,
-                )
-        }
-    }
-
     /// `void glUniform1ui(GLint location, GLuint v0)`
     ///
     /// From OpenGL 3.0.
@@ -1429,246 +1291,6 @@ impl Gl {
         unsafe {
             self.table.glUniform4uiv(location, convert::count(count), convert::start(value))
         }
-    }
-
-    /// `void glVertexAttribI1i(GLuint index, GLint x)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI1i")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i1i(&self, index: u32, x: i32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI1i(index, x) }
-    }
-
-    /// `void glVertexAttribI1iv(GLuint index, const GLint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI1iv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i1iv(&self, index: u32, v: *const i32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI1iv(index, v) }
-    }
-
-    /// `void glVertexAttribI1ui(GLuint index, GLuint x)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI1ui")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i1ui(&self, index: u32, x: u32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI1ui(index, x) }
-    }
-
-    /// `void glVertexAttribI1uiv(GLuint index, const GLuint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI1uiv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i1uiv(&self, index: u32, v: *const u32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI1uiv(index, v) }
-    }
-
-    /// `void glVertexAttribI2i(GLuint index, GLint x, GLint y)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI2i")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i2i(&self, index: u32, x: i32, y: i32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI2i(index, x, y) }
-    }
-
-    /// `void glVertexAttribI2iv(GLuint index, const GLint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI2iv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i2iv(&self, index: u32, v: *const i32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI2iv(index, v) }
-    }
-
-    /// `void glVertexAttribI2ui(GLuint index, GLuint x, GLuint y)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI2ui")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i2ui(&self, index: u32, x: u32, y: u32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI2ui(index, x, y) }
-    }
-
-    /// `void glVertexAttribI2uiv(GLuint index, const GLuint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI2uiv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i2uiv(&self, index: u32, v: *const u32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI2uiv(index, v) }
-    }
-
-    /// `void glVertexAttribI3i(GLuint index, GLint x, GLint y, GLint z)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI3i")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i3i(&self, index: u32, x: i32, y: i32, z: i32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI3i(index, x, y, z) }
-    }
-
-    /// `void glVertexAttribI3iv(GLuint index, const GLint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI3iv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i3iv(&self, index: u32, v: *const i32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI3iv(index, v) }
-    }
-
-    /// `void glVertexAttribI3ui(GLuint index, GLuint x, GLuint y, GLuint z)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI3ui")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i3ui(&self, index: u32, x: u32, y: u32, z: u32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI3ui(index, x, y, z) }
-    }
-
-    /// `void glVertexAttribI3uiv(GLuint index, const GLuint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI3uiv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i3uiv(&self, index: u32, v: *const u32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI3uiv(index, v) }
-    }
-
-    /// `void glVertexAttribI4bv(GLuint index, const GLbyte *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI4bv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i4bv(&self, index: u32, v: *const i8) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI4bv(index, v) }
-    }
-
-    /// `void glVertexAttribI4i(GLuint index, GLint x, GLint y, GLint z, GLint w)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI4i")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i4i(&self, index: u32, x: i32, y: i32, z: i32, w: i32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI4i(index, x, y, z, w) }
-    }
-
-    /// `void glVertexAttribI4iv(GLuint index, const GLint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI4iv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i4iv(&self, index: u32, v: *const i32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI4iv(index, v) }
-    }
-
-    /// `void glVertexAttribI4sv(GLuint index, const GLshort *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI4sv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i4sv(&self, index: u32, v: *const i16) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI4sv(index, v) }
-    }
-
-    /// `void glVertexAttribI4ubv(GLuint index, const GLubyte *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI4ubv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i4ubv(&self, index: u32, v: *const u8) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI4ubv(index, v) }
-    }
-
-    /// `void glVertexAttribI4ui(GLuint index, GLuint x, GLuint y, GLuint z, GLuint w)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI4ui")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i4ui(&self, index: u32, x: u32, y: u32, z: u32, w: u32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI4ui(index, x, y, z, w) }
-    }
-
-    /// `void glVertexAttribI4uiv(GLuint index, const GLuint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI4uiv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i4uiv(&self, index: u32, v: *const u32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI4uiv(index, v) }
-    }
-
-    /// `void glVertexAttribI4usv(GLuint index, const GLushort *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI4usv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i4usv(&self, index: u32, v: *const u16) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI4usv(index, v) }
     }
 
     /// `void glVertexAttribIPointer(GLuint index, GLint size, GLenum type, GLsizei stride, const void *pointer)`

@@ -125,44 +125,6 @@ impl Gl {
         }
     }
 
-    /// `void glDrawTransformFeedbackInstanced(GLenum mode, GLuint id, GLsizei instancecount)`
-    ///
-    /// From OpenGL 4.2 and `GL_ARB_transform_feedback_instanced`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glDrawTransformFeedbackInstanced")]
-    #[inline]
-    pub unsafe fn draw_transform_feedback_instanced(
-        &self,
-        mode: PrimitiveType,
-        id: u32,
-        instancecount: i32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glDrawTransformFeedbackInstanced(mode.0, id, instancecount) }
-    }
-
-    /// `void glDrawTransformFeedbackStreamInstanced(GLenum mode, GLuint id, GLuint stream, GLsizei instancecount)`
-    ///
-    /// From OpenGL 4.2 and `GL_ARB_transform_feedback_instanced`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glDrawTransformFeedbackStreamInstanced")]
-    #[inline]
-    pub unsafe fn draw_transform_feedback_stream_instanced(
-        &self,
-        mode: PrimitiveType,
-        id: u32,
-        stream: u32,
-        instancecount: i32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glDrawTransformFeedbackStreamInstanced(mode.0, id, stream, instancecount)
-        }
-    }
-
     /// `void glGetActiveAtomicCounterBufferiv(GLuint program, GLuint bufferIndex, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -291,24 +253,6 @@ impl Gl {
     pub unsafe fn memory_barrier(&self, barriers: MemoryBarrierMask) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glMemoryBarrier(barriers.0) }
-    }
-
-    /// `void glTexStorage1D(GLenum target, GLsizei levels, GLenum internalformat, GLsizei width)`
-    ///
-    /// From OpenGL 4.2 and `GL_ARB_texture_storage`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glTexStorage1D")]
-    #[inline]
-    pub unsafe fn tex_storage_1d(
-        &self,
-        target: TextureTarget,
-        levels: i32,
-        internalformat: SizedInternalFormat,
-        width: i32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glTexStorage1D(target.0, levels, internalformat.0, width) }
     }
 
     /// `void glTexStorage2D(GLenum target, GLsizei levels, GLenum internalformat, GLsizei width, GLsizei height)`

@@ -1207,26 +1207,6 @@ impl Gl {
         }
     }
 
-    /// `void glVertexAttribLFormat(GLuint attribindex, GLint size, GLenum type, GLuint relativeoffset)`
-    ///
-    /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribLFormat")]
-    #[inline]
-    pub unsafe fn vertex_attrib_l_format(
-        &self,
-        attribindex: u32,
-        size: i32,
-        kind: VertexAttribLType,
-        relativeoffset: u32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table.glVertexAttribLFormat(attribindex, size, kind.0, relativeoffset)
-        }
-    }
-
     /// `void glVertexBindingDivisor(GLuint bindingindex, GLuint divisor)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.

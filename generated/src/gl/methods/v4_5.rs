@@ -309,38 +309,6 @@ impl Gl {
         unsafe { self.table.glClipControl(origin.0, depth.0) }
     }
 
-    /// `void glCompressedTextureSubImage1D(GLuint texture, GLint level, GLint xoffset, GLsizei width, GLenum format, GLsizei imageSize, const void *data)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glCompressedTextureSubImage1D")]
-    #[inline]
-    pub unsafe fn compressed_texture_sub_image_1d(
-        &self,
-        texture: u32,
-        level: i32,
-        xoffset: i32,
-        width: i32,
-        format: InternalFormat,
-        image_size: i32,
-        data: Source<'_>,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glCompressedTextureSubImage1D(
-                    texture,
-                    level,
-                    xoffset,
-                    width,
-                    format.0,
-                    image_size,
-                    data.as_raw(),
-                )
-        }
-    }
-
     /// `void glCompressedTextureSubImage2D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLsizei width, GLsizei height, GLenum format, GLsizei imageSize, const void *data)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -443,26 +411,6 @@ impl Gl {
                     size,
                 )
         }
-    }
-
-    /// `void glCopyTextureSubImage1D(GLuint texture, GLint level, GLint xoffset, GLint x, GLint y, GLsizei width)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glCopyTextureSubImage1D")]
-    #[inline]
-    pub unsafe fn copy_texture_sub_image_1d(
-        &self,
-        texture: u32,
-        level: i32,
-        xoffset: i32,
-        x: i32,
-        y: i32,
-        width: i32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glCopyTextureSubImage1D(texture, level, xoffset, x, y, width) }
     }
 
     /// `void glCopyTextureSubImage2D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint x, GLint y, GLsizei width, GLsizei height)`
@@ -596,38 +544,6 @@ impl Gl {
         }
     }
 
-    /// `void glCreateProgramPipelines(GLsizei n, GLuint *pipelines)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glCreateProgramPipelines")]
-    #[inline]
-    pub unsafe fn create_program_pipelines(&self, pipelines: &mut [u32]) {
-        let n = pipelines.len();
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glCreateProgramPipelines(convert::count(n), convert::start_mut(pipelines))
-        }
-    }
-
-    /// `void glCreateProgramPipelines(GLsizei n, GLuint *pipelines)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glCreateProgramPipelines")]
-    #[inline]
-    pub unsafe fn create_program_pipeline(&self) -> u32 {
-        let mut pipelines = 0;
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table.glCreateProgramPipelines(1, &mut pipelines);
-            pipelines
-        }
-    }
-
     /// `void glCreateQueries(GLenum target, GLsizei n, GLuint *ids)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -751,37 +667,6 @@ impl Gl {
         unsafe {
             self.table.glCreateTextures(target.0, 1, &mut textures);
             textures
-        }
-    }
-
-    /// `void glCreateTransformFeedbacks(GLsizei n, GLuint *ids)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glCreateTransformFeedbacks")]
-    #[inline]
-    pub unsafe fn create_transform_feedbacks(&self, ids: &mut [u32]) {
-        let n = ids.len();
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table.glCreateTransformFeedbacks(convert::count(n), convert::start_mut(ids))
-        }
-    }
-
-    /// `void glCreateTransformFeedbacks(GLsizei n, GLuint *ids)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glCreateTransformFeedbacks")]
-    #[inline]
-    pub unsafe fn create_transform_feedback(&self) -> u32 {
-        let mut ids = 0;
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table.glCreateTransformFeedbacks(1, &mut ids);
-            ids
         }
     }
 
@@ -1644,137 +1529,6 @@ impl Gl {
         }
     }
 
-    /// `void glGetTransformFeedbacki64_v(GLuint xfb, GLenum pname, GLuint index, GLint64 *param)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetTransformFeedbacki64_v")]
-    #[inline]
-    pub unsafe fn get_transform_feedbacki64_v(
-        &self,
-        xfb: u32,
-        pname: TransformFeedbackPName,
-        index: u32,
-        param: *mut i64,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glGetTransformFeedbacki64_v(xfb, pname.0, index, param) }
-    }
-
-    /// `void glGetTransformFeedbacki64_v(GLuint xfb, GLenum pname, GLuint index, GLint64 *param)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    ///
-    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetTransformFeedbacki64_v")]
-    #[inline]
-    pub unsafe fn get_transform_feedbacki64<A: Answer<i64>>(
-        &self,
-        xfb: u32,
-        pname: TransformFeedbackPName,
-        index: u32,
-    ) -> A {
-        // SAFETY: the caller's promise.
-        unsafe {
-            ask_for(
-                self,
-                pname,
-                |pname, _, param| {
-                    self.table.glGetTransformFeedbacki64_v(xfb, pname.0, index, param)
-                },
-            )
-        }
-    }
-
-    /// `void glGetTransformFeedbacki_v(GLuint xfb, GLenum pname, GLuint index, GLint *param)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetTransformFeedbacki_v")]
-    #[inline]
-    pub unsafe fn get_transform_feedbacki_v(
-        &self,
-        xfb: u32,
-        pname: TransformFeedbackPName,
-        index: u32,
-        param: *mut i32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glGetTransformFeedbacki_v(xfb, pname.0, index, param) }
-    }
-
-    /// `void glGetTransformFeedbacki_v(GLuint xfb, GLenum pname, GLuint index, GLint *param)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    ///
-    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetTransformFeedbacki_v")]
-    #[inline]
-    pub unsafe fn get_transform_feedbacki<A: Answer<i32>>(
-        &self,
-        xfb: u32,
-        pname: TransformFeedbackPName,
-        index: u32,
-    ) -> A {
-        // SAFETY: the caller's promise.
-        unsafe {
-            ask_for(
-                self,
-                pname,
-                |pname, _, param| {
-                    self.table.glGetTransformFeedbacki_v(xfb, pname.0, index, param)
-                },
-            )
-        }
-    }
-
-    /// `void glGetTransformFeedbackiv(GLuint xfb, GLenum pname, GLint *param)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetTransformFeedbackiv")]
-    #[inline]
-    pub unsafe fn get_transform_feedbackiv(
-        &self,
-        xfb: u32,
-        pname: TransformFeedbackPName,
-        param: *mut i32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glGetTransformFeedbackiv(xfb, pname.0, param) }
-    }
-
-    /// `void glGetTransformFeedbackiv(GLuint xfb, GLenum pname, GLint *param)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    ///
-    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetTransformFeedbackiv")]
-    #[inline]
-    pub unsafe fn get_transform_feedbackiv_value<A: Answer<i32>>(
-        &self,
-        xfb: u32,
-        pname: TransformFeedbackPName,
-    ) -> A {
-        // SAFETY: the caller's promise.
-        unsafe {
-            ask_for(
-                self,
-                pname,
-                |pname, _, param| self.table.glGetTransformFeedbackiv(xfb, pname.0, param),
-            )
-        }
-    }
-
     /// `void glGetVertexArrayIndexed64iv(GLuint vaobj, GLuint index, GLenum pname, GLint64 *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -1903,201 +1657,6 @@ impl Gl {
                 pname,
                 |pname, _, param| self.table.glGetVertexArrayiv(vaobj, pname.0, param),
             )
-        }
-    }
-
-    /// `void glGetnCompressedTexImage(GLenum target, GLint lod, GLsizei bufSize, void *pixels)`
-    ///
-    /// From OpenGL 4.5.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetnCompressedTexImage")]
-    #[inline]
-    pub unsafe fn getn_compressed_tex_image(
-        &self,
-        target: TextureTarget,
-        lod: i32,
-        buf_size: i32,
-        pixels: Sink<'_>,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table.glGetnCompressedTexImage(target.0, lod, buf_size, pixels.as_raw())
-        }
-    }
-
-    /// `void glGetnTexImage(GLenum target, GLint level, GLenum format, GLenum type, GLsizei bufSize, void *pixels)`
-    ///
-    /// From OpenGL 4.5.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetnTexImage")]
-    #[inline]
-    pub unsafe fn getn_tex_image(
-        &self,
-        target: TextureTarget,
-        level: i32,
-        format: PixelFormat,
-        kind: PixelType,
-        buf_size: i32,
-        pixels: Sink<'_>,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glGetnTexImage(target.0, level, format.0, kind.0, buf_size, pixels.as_raw())
-        }
-    }
-
-    /// `void glGetnUniformdv(GLuint program, GLint location, GLsizei bufSize, GLdouble *params)`
-    ///
-    /// From OpenGL 4.5.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetnUniformdv")]
-    #[inline]
-    pub unsafe fn getn_uniformdv(
-        &self,
-        program: u32,
-        location: i32,
-        buf_size: i32,
-        params: *mut f64,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glGetnUniformdv(program, location, buf_size, params) }
-    }
-
-    /// `void glGetnUniformdv(GLuint program, GLint location, GLsizei bufSize, GLdouble *params)`
-    ///
-    /// From OpenGL 4.5.
-    ///
-    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetnUniformdv")]
-    #[inline]
-    pub unsafe fn getn_uniformd<A: Answer<f64>>(&self, program: u32, location: i32) -> A {
-        // SAFETY: the caller's promise.
-        unsafe {
-            ask(|buf_size, params| {
-                self
-                    .table
-                    .glGetnUniformdv(program, location, convert::count(buf_size), params)
-            })
-        }
-    }
-
-    /// `void glGetnUniformfv(GLuint program, GLint location, GLsizei bufSize, GLfloat *params)`
-    ///
-    /// From OpenGL 4.5 and `GL_KHR_robustness`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetnUniformfv")]
-    #[inline]
-    pub unsafe fn getn_uniformfv(
-        &self,
-        program: u32,
-        location: i32,
-        buf_size: i32,
-        params: *mut f32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glGetnUniformfv(program, location, buf_size, params) }
-    }
-
-    /// `void glGetnUniformfv(GLuint program, GLint location, GLsizei bufSize, GLfloat *params)`
-    ///
-    /// From OpenGL 4.5 and `GL_KHR_robustness`.
-    ///
-    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetnUniformfv")]
-    #[inline]
-    pub unsafe fn getn_uniformf<A: Answer<f32>>(&self, program: u32, location: i32) -> A {
-        // SAFETY: the caller's promise.
-        unsafe {
-            ask(|buf_size, params| {
-                self
-                    .table
-                    .glGetnUniformfv(program, location, convert::count(buf_size), params)
-            })
-        }
-    }
-
-    /// `void glGetnUniformiv(GLuint program, GLint location, GLsizei bufSize, GLint *params)`
-    ///
-    /// From OpenGL 4.5 and `GL_KHR_robustness`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetnUniformiv")]
-    #[inline]
-    pub unsafe fn getn_uniformiv(
-        &self,
-        program: u32,
-        location: i32,
-        buf_size: i32,
-        params: *mut i32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glGetnUniformiv(program, location, buf_size, params) }
-    }
-
-    /// `void glGetnUniformiv(GLuint program, GLint location, GLsizei bufSize, GLint *params)`
-    ///
-    /// From OpenGL 4.5 and `GL_KHR_robustness`.
-    ///
-    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetnUniformiv")]
-    #[inline]
-    pub unsafe fn getn_uniformi<A: Answer<i32>>(&self, program: u32, location: i32) -> A {
-        // SAFETY: the caller's promise.
-        unsafe {
-            ask(|buf_size, params| {
-                self
-                    .table
-                    .glGetnUniformiv(program, location, convert::count(buf_size), params)
-            })
-        }
-    }
-
-    /// `void glGetnUniformuiv(GLuint program, GLint location, GLsizei bufSize, GLuint *params)`
-    ///
-    /// From OpenGL 4.5 and `GL_KHR_robustness`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetnUniformuiv")]
-    #[inline]
-    pub unsafe fn getn_uniformuiv(
-        &self,
-        program: u32,
-        location: i32,
-        buf_size: i32,
-        params: *mut u32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glGetnUniformuiv(program, location, buf_size, params) }
-    }
-
-    /// `void glGetnUniformuiv(GLuint program, GLint location, GLsizei bufSize, GLuint *params)`
-    ///
-    /// From OpenGL 4.5 and `GL_KHR_robustness`.
-    ///
-    /// It gives a number, a constant, an array or a `Vec`: see `Answer`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetnUniformuiv")]
-    #[inline]
-    pub unsafe fn getn_uniformui<A: Answer<u32>>(&self, program: u32, location: i32) -> A {
-        // SAFETY: the caller's promise.
-        unsafe {
-            ask(|buf_size, params| {
-                self
-                    .table
-                    .glGetnUniformuiv(program, location, convert::count(buf_size), params)
-            })
         }
     }
 
@@ -2729,24 +2288,6 @@ impl Gl {
         }
     }
 
-    /// `void glTextureStorage1D(GLuint texture, GLsizei levels, GLenum internalformat, GLsizei width)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glTextureStorage1D")]
-    #[inline]
-    pub unsafe fn texture_storage_1d(
-        &self,
-        texture: u32,
-        levels: i32,
-        internalformat: SizedInternalFormat,
-        width: i32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glTextureStorage1D(texture, levels, internalformat.0, width) }
-    }
-
     /// `void glTextureStorage2D(GLuint texture, GLsizei levels, GLenum internalformat, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -2853,38 +2394,6 @@ impl Gl {
         }
     }
 
-    /// `void glTextureSubImage1D(GLuint texture, GLint level, GLint xoffset, GLsizei width, GLenum format, GLenum type, const void *pixels)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glTextureSubImage1D")]
-    #[inline]
-    pub unsafe fn texture_sub_image_1d(
-        &self,
-        texture: u32,
-        level: i32,
-        xoffset: i32,
-        width: i32,
-        format: PixelFormat,
-        kind: PixelType,
-        pixels: Source<'_>,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glTextureSubImage1D(
-                    texture,
-                    level,
-                    xoffset,
-                    width,
-                    format.0,
-                    kind.0,
-                    pixels.as_raw(),
-                )
-        }
-    }
-
     /// `void glTextureSubImage2D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLsizei width, GLsizei height, GLenum format, GLenum type, const void *pixels)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -2958,39 +2467,6 @@ impl Gl {
                     kind.0,
                     pixels.as_raw(),
                 )
-        }
-    }
-
-    /// `void glTransformFeedbackBufferBase(GLuint xfb, GLuint index, GLuint buffer)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glTransformFeedbackBufferBase")]
-    #[inline]
-    pub unsafe fn transform_feedback_buffer_base(&self, xfb: u32, index: u32, buffer: u32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glTransformFeedbackBufferBase(xfb, index, buffer) }
-    }
-
-    /// `void glTransformFeedbackBufferRange(GLuint xfb, GLuint index, GLuint buffer, GLintptr offset, GLsizeiptr size)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glTransformFeedbackBufferRange")]
-    #[inline]
-    pub unsafe fn transform_feedback_buffer_range(
-        &self,
-        xfb: u32,
-        index: u32,
-        buffer: u32,
-        offset: isize,
-        size: isize,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table.glTransformFeedbackBufferRange(xfb, index, buffer, offset, size)
         }
     }
 

@@ -6,7 +6,7 @@
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
 ///
 /// # Commands
-/// - [`glBlendBarrierKHR`](super::Commands::glBlendBarrierKHR)
+/// - `glBlendBarrierKHR`
 ///
 /// # Constants
 /// - [`GL_COLORBURN_KHR`](const@super::GL_COLORBURN_KHR)
@@ -117,7 +117,7 @@ pub mod GL_KHR_no_error {}
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_parallel_shader_compile.txt>.
 ///
 /// # Commands
-/// - [`glMaxShaderCompilerThreadsKHR`](super::Commands::glMaxShaderCompilerThreadsKHR)
+/// - `glMaxShaderCompilerThreadsKHR`
 ///
 /// # Constants
 /// - [`GL_COMPLETION_STATUS_KHR`](const@super::GL_COMPLETION_STATUS_KHR)
@@ -135,9 +135,9 @@ pub mod GL_KHR_robust_buffer_access_behavior {}
 ///
 /// # Commands
 /// - [`glGetGraphicsResetStatus`](super::Commands::glGetGraphicsResetStatus)
-/// - [`glGetnUniformfv`](super::Commands::glGetnUniformfv)
-/// - [`glGetnUniformiv`](super::Commands::glGetnUniformiv)
-/// - [`glGetnUniformuiv`](super::Commands::glGetnUniformuiv)
+/// - `glGetnUniformfv`
+/// - `glGetnUniformiv`
+/// - `glGetnUniformuiv`
 /// - [`glReadnPixels`](super::Commands::glReadnPixels)
 ///
 /// # Constants
@@ -292,7 +292,7 @@ pub mod GL_ARB_ES3_1_compatibility {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_ES3_2_compatibility.txt>.
 ///
 /// # Commands
-/// - [`glPrimitiveBoundingBoxARB`](super::Commands::glPrimitiveBoundingBoxARB)
+/// - `glPrimitiveBoundingBoxARB`
 ///
 /// # Constants
 /// - [`GL_MULTISAMPLE_LINE_WIDTH_GRANULARITY_ARB`](const@super::GL_MULTISAMPLE_LINE_WIDTH_GRANULARITY_ARB)
@@ -340,22 +340,22 @@ pub mod GL_ARB_base_instance {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_bindless_texture.txt>.
 ///
 /// # Commands
-/// - [`glGetImageHandleARB`](super::Commands::glGetImageHandleARB)
-/// - [`glGetTextureHandleARB`](super::Commands::glGetTextureHandleARB)
-/// - [`glGetTextureSamplerHandleARB`](super::Commands::glGetTextureSamplerHandleARB)
-/// - [`glGetVertexAttribLui64vARB`](super::Commands::glGetVertexAttribLui64vARB)
-/// - [`glIsImageHandleResidentARB`](super::Commands::glIsImageHandleResidentARB)
-/// - [`glIsTextureHandleResidentARB`](super::Commands::glIsTextureHandleResidentARB)
-/// - [`glMakeImageHandleNonResidentARB`](super::Commands::glMakeImageHandleNonResidentARB)
-/// - [`glMakeImageHandleResidentARB`](super::Commands::glMakeImageHandleResidentARB)
-/// - [`glMakeTextureHandleNonResidentARB`](super::Commands::glMakeTextureHandleNonResidentARB)
-/// - [`glMakeTextureHandleResidentARB`](super::Commands::glMakeTextureHandleResidentARB)
-/// - [`glProgramUniformHandleui64ARB`](super::Commands::glProgramUniformHandleui64ARB)
-/// - [`glProgramUniformHandleui64vARB`](super::Commands::glProgramUniformHandleui64vARB)
-/// - [`glUniformHandleui64ARB`](super::Commands::glUniformHandleui64ARB)
-/// - [`glUniformHandleui64vARB`](super::Commands::glUniformHandleui64vARB)
-/// - [`glVertexAttribL1ui64ARB`](super::Commands::glVertexAttribL1ui64ARB)
-/// - [`glVertexAttribL1ui64vARB`](super::Commands::glVertexAttribL1ui64vARB)
+/// - `glGetImageHandleARB`
+/// - `glGetTextureHandleARB`
+/// - `glGetTextureSamplerHandleARB`
+/// - `glGetVertexAttribLui64vARB`
+/// - `glIsImageHandleResidentARB`
+/// - `glIsTextureHandleResidentARB`
+/// - `glMakeImageHandleNonResidentARB`
+/// - `glMakeImageHandleResidentARB`
+/// - `glMakeTextureHandleNonResidentARB`
+/// - `glMakeTextureHandleResidentARB`
+/// - `glProgramUniformHandleui64ARB`
+/// - `glProgramUniformHandleui64vARB`
+/// - `glUniformHandleui64ARB`
+/// - `glUniformHandleui64vARB`
+/// - `glVertexAttribL1ui64ARB`
+/// - `glVertexAttribL1ui64vARB`
 ///
 /// # Constants
 /// - [`GL_UNSIGNED_INT64_ARB`](const@super::GL_UNSIGNED_INT64_ARB)
@@ -401,7 +401,7 @@ pub mod GL_ARB_buffer_storage {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_cl_event.txt>.
 ///
 /// # Commands
-/// - [`glCreateSyncFromCLeventARB`](super::Commands::glCreateSyncFromCLeventARB)
+/// - `glCreateSyncFromCLeventARB`
 ///
 /// # Constants
 /// - [`GL_SYNC_CL_EVENT_ARB`](const@super::GL_SYNC_CL_EVENT_ARB)
@@ -494,7 +494,7 @@ pub mod GL_ARB_compute_shader {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_compute_variable_group_size.txt>.
 ///
 /// # Commands
-/// - [`glDispatchComputeGroupSizeARB`](super::Commands::glDispatchComputeGroupSizeARB)
+/// - `glDispatchComputeGroupSizeARB`
 ///
 /// # Constants
 /// - [`GL_MAX_COMPUTE_FIXED_GROUP_INVOCATIONS_ARB`](const@super::GL_MAX_COMPUTE_FIXED_GROUP_INVOCATIONS_ARB)
@@ -553,10 +553,10 @@ pub mod GL_ARB_cull_distance {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_debug_output.txt>.
 ///
 /// # Commands
-/// - [`glDebugMessageCallbackARB`](super::Commands::glDebugMessageCallbackARB)
-/// - [`glDebugMessageControlARB`](super::Commands::glDebugMessageControlARB)
-/// - [`glDebugMessageInsertARB`](super::Commands::glDebugMessageInsertARB)
-/// - [`glGetDebugMessageLogARB`](super::Commands::glGetDebugMessageLogARB)
+/// - `glDebugMessageCallbackARB`
+/// - `glDebugMessageControlARB`
+/// - `glDebugMessageInsertARB`
+/// - `glGetDebugMessageLogARB`
 ///
 /// # Constants
 /// - [`GL_DEBUG_CALLBACK_FUNCTION_ARB`](const@super::GL_DEBUG_CALLBACK_FUNCTION_ARB)
@@ -620,21 +620,21 @@ pub mod GL_ARB_derivative_control {}
 /// - [`glClearNamedFramebufferfv`](super::Commands::glClearNamedFramebufferfv)
 /// - [`glClearNamedFramebufferiv`](super::Commands::glClearNamedFramebufferiv)
 /// - [`glClearNamedFramebufferuiv`](super::Commands::glClearNamedFramebufferuiv)
-/// - [`glCompressedTextureSubImage1D`](super::Commands::glCompressedTextureSubImage1D)
+/// - `glCompressedTextureSubImage1D`
 /// - [`glCompressedTextureSubImage2D`](super::Commands::glCompressedTextureSubImage2D)
 /// - [`glCompressedTextureSubImage3D`](super::Commands::glCompressedTextureSubImage3D)
 /// - [`glCopyNamedBufferSubData`](super::Commands::glCopyNamedBufferSubData)
-/// - [`glCopyTextureSubImage1D`](super::Commands::glCopyTextureSubImage1D)
+/// - `glCopyTextureSubImage1D`
 /// - [`glCopyTextureSubImage2D`](super::Commands::glCopyTextureSubImage2D)
 /// - [`glCopyTextureSubImage3D`](super::Commands::glCopyTextureSubImage3D)
 /// - [`glCreateBuffers`](super::Commands::glCreateBuffers)
 /// - [`glCreateFramebuffers`](super::Commands::glCreateFramebuffers)
-/// - [`glCreateProgramPipelines`](super::Commands::glCreateProgramPipelines)
+/// - `glCreateProgramPipelines`
 /// - [`glCreateQueries`](super::Commands::glCreateQueries)
 /// - [`glCreateRenderbuffers`](super::Commands::glCreateRenderbuffers)
 /// - [`glCreateSamplers`](super::Commands::glCreateSamplers)
 /// - [`glCreateTextures`](super::Commands::glCreateTextures)
-/// - [`glCreateTransformFeedbacks`](super::Commands::glCreateTransformFeedbacks)
+/// - `glCreateTransformFeedbacks`
 /// - [`glCreateVertexArrays`](super::Commands::glCreateVertexArrays)
 /// - [`glDisableVertexArrayAttrib`](super::Commands::glDisableVertexArrayAttrib)
 /// - [`glEnableVertexArrayAttrib`](super::Commands::glEnableVertexArrayAttrib)
@@ -659,9 +659,9 @@ pub mod GL_ARB_derivative_control {}
 /// - [`glGetTextureParameterIuiv`](super::Commands::glGetTextureParameterIuiv)
 /// - [`glGetTextureParameterfv`](super::Commands::glGetTextureParameterfv)
 /// - [`glGetTextureParameteriv`](super::Commands::glGetTextureParameteriv)
-/// - [`glGetTransformFeedbacki64_v`](super::Commands::glGetTransformFeedbacki64_v)
-/// - [`glGetTransformFeedbacki_v`](super::Commands::glGetTransformFeedbacki_v)
-/// - [`glGetTransformFeedbackiv`](super::Commands::glGetTransformFeedbackiv)
+/// - `glGetTransformFeedbacki64_v`
+/// - `glGetTransformFeedbacki_v`
+/// - `glGetTransformFeedbackiv`
 /// - [`glGetVertexArrayIndexed64iv`](super::Commands::glGetVertexArrayIndexed64iv)
 /// - [`glGetVertexArrayIndexediv`](super::Commands::glGetVertexArrayIndexediv)
 /// - [`glGetVertexArrayiv`](super::Commands::glGetVertexArrayiv)
@@ -689,16 +689,16 @@ pub mod GL_ARB_derivative_control {}
 /// - [`glTextureParameterfv`](super::Commands::glTextureParameterfv)
 /// - [`glTextureParameteri`](super::Commands::glTextureParameteri)
 /// - [`glTextureParameteriv`](super::Commands::glTextureParameteriv)
-/// - [`glTextureStorage1D`](super::Commands::glTextureStorage1D)
+/// - `glTextureStorage1D`
 /// - [`glTextureStorage2D`](super::Commands::glTextureStorage2D)
 /// - [`glTextureStorage2DMultisample`](super::Commands::glTextureStorage2DMultisample)
 /// - [`glTextureStorage3D`](super::Commands::glTextureStorage3D)
 /// - [`glTextureStorage3DMultisample`](super::Commands::glTextureStorage3DMultisample)
-/// - [`glTextureSubImage1D`](super::Commands::glTextureSubImage1D)
+/// - `glTextureSubImage1D`
 /// - [`glTextureSubImage2D`](super::Commands::glTextureSubImage2D)
 /// - [`glTextureSubImage3D`](super::Commands::glTextureSubImage3D)
-/// - [`glTransformFeedbackBufferBase`](super::Commands::glTransformFeedbackBufferBase)
-/// - [`glTransformFeedbackBufferRange`](super::Commands::glTransformFeedbackBufferRange)
+/// - `glTransformFeedbackBufferBase`
+/// - `glTransformFeedbackBufferRange`
 /// - [`glUnmapNamedBuffer`](super::Commands::glUnmapNamedBuffer)
 /// - [`glVertexArrayAttribBinding`](super::Commands::glVertexArrayAttribBinding)
 /// - [`glVertexArrayAttribFormat`](super::Commands::glVertexArrayAttribFormat)
@@ -730,10 +730,10 @@ pub mod GL_ARB_direct_state_access {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_draw_buffers_blend.txt>.
 ///
 /// # Commands
-/// - [`glBlendEquationSeparateiARB`](super::Commands::glBlendEquationSeparateiARB)
-/// - [`glBlendEquationiARB`](super::Commands::glBlendEquationiARB)
-/// - [`glBlendFuncSeparateiARB`](super::Commands::glBlendFuncSeparateiARB)
-/// - [`glBlendFunciARB`](super::Commands::glBlendFunciARB)
+/// - `glBlendEquationSeparateiARB`
+/// - `glBlendEquationiARB`
+/// - `glBlendFuncSeparateiARB`
+/// - `glBlendFunciARB`
 pub mod GL_ARB_draw_buffers_blend {}
 
 /// The extension `GL_ARB_draw_elements_base_vertex`.
@@ -765,8 +765,8 @@ pub mod GL_ARB_draw_indirect {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_draw_instanced.txt>.
 ///
 /// # Commands
-/// - [`glDrawArraysInstancedARB`](super::Commands::glDrawArraysInstancedARB)
-/// - [`glDrawElementsInstancedARB`](super::Commands::glDrawElementsInstancedARB)
+/// - `glDrawArraysInstancedARB`
+/// - `glDrawElementsInstancedARB`
 pub mod GL_ARB_draw_instanced {}
 
 /// The extension `GL_ARB_enhanced_layouts`.
@@ -840,7 +840,7 @@ pub mod GL_ARB_framebuffer_no_attachments {}
 /// - [`glDeleteFramebuffers`](super::Commands::glDeleteFramebuffers)
 /// - [`glDeleteRenderbuffers`](super::Commands::glDeleteRenderbuffers)
 /// - [`glFramebufferRenderbuffer`](super::Commands::glFramebufferRenderbuffer)
-/// - [`glFramebufferTexture1D`](super::Commands::glFramebufferTexture1D)
+/// - `glFramebufferTexture1D`
 /// - [`glFramebufferTexture2D`](super::Commands::glFramebufferTexture2D)
 /// - [`glFramebufferTexture3D`](super::Commands::glFramebufferTexture3D)
 /// - [`glFramebufferTextureLayer`](super::Commands::glFramebufferTextureLayer)
@@ -942,10 +942,10 @@ pub mod GL_ARB_framebuffer_sRGB {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_geometry_shader4.txt>.
 ///
 /// # Commands
-/// - [`glFramebufferTextureARB`](super::Commands::glFramebufferTextureARB)
-/// - [`glFramebufferTextureFaceARB`](super::Commands::glFramebufferTextureFaceARB)
-/// - [`glFramebufferTextureLayerARB`](super::Commands::glFramebufferTextureLayerARB)
-/// - [`glProgramParameteriARB`](super::Commands::glProgramParameteriARB)
+/// - `glFramebufferTextureARB`
+/// - `glFramebufferTextureFaceARB`
+/// - `glFramebufferTextureLayerARB`
+/// - `glProgramParameteriARB`
 ///
 /// # Constants
 /// - [`GL_FRAMEBUFFER_ATTACHMENT_LAYERED_ARB`](const@super::GL_FRAMEBUFFER_ATTACHMENT_LAYERED_ARB)
@@ -1000,7 +1000,7 @@ pub mod GL_ARB_get_texture_sub_image {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gl_spirv.txt>.
 ///
 /// # Commands
-/// - [`glSpecializeShaderARB`](super::Commands::glSpecializeShaderARB)
+/// - `glSpecializeShaderARB`
 ///
 /// # Constants
 /// - [`GL_SHADER_BINARY_FORMAT_SPIR_V_ARB`](const@super::GL_SHADER_BINARY_FORMAT_SPIR_V_ARB)
@@ -1026,23 +1026,23 @@ pub mod GL_ARB_gpu_shader5 {}
 ///
 /// # Commands
 /// - [`glGetUniformdv`](super::Commands::glGetUniformdv)
-/// - [`glUniform1d`](super::Commands::glUniform1d)
-/// - [`glUniform1dv`](super::Commands::glUniform1dv)
-/// - [`glUniform2d`](super::Commands::glUniform2d)
-/// - [`glUniform2dv`](super::Commands::glUniform2dv)
-/// - [`glUniform3d`](super::Commands::glUniform3d)
-/// - [`glUniform3dv`](super::Commands::glUniform3dv)
-/// - [`glUniform4d`](super::Commands::glUniform4d)
-/// - [`glUniform4dv`](super::Commands::glUniform4dv)
-/// - [`glUniformMatrix2dv`](super::Commands::glUniformMatrix2dv)
-/// - [`glUniformMatrix2x3dv`](super::Commands::glUniformMatrix2x3dv)
-/// - [`glUniformMatrix2x4dv`](super::Commands::glUniformMatrix2x4dv)
-/// - [`glUniformMatrix3dv`](super::Commands::glUniformMatrix3dv)
-/// - [`glUniformMatrix3x2dv`](super::Commands::glUniformMatrix3x2dv)
-/// - [`glUniformMatrix3x4dv`](super::Commands::glUniformMatrix3x4dv)
-/// - [`glUniformMatrix4dv`](super::Commands::glUniformMatrix4dv)
-/// - [`glUniformMatrix4x2dv`](super::Commands::glUniformMatrix4x2dv)
-/// - [`glUniformMatrix4x3dv`](super::Commands::glUniformMatrix4x3dv)
+/// - `glUniform1d`
+/// - `glUniform1dv`
+/// - `glUniform2d`
+/// - `glUniform2dv`
+/// - `glUniform3d`
+/// - `glUniform3dv`
+/// - `glUniform4d`
+/// - `glUniform4dv`
+/// - `glUniformMatrix2dv`
+/// - `glUniformMatrix2x3dv`
+/// - `glUniformMatrix2x4dv`
+/// - `glUniformMatrix3dv`
+/// - `glUniformMatrix3x2dv`
+/// - `glUniformMatrix3x4dv`
+/// - `glUniformMatrix4dv`
+/// - `glUniformMatrix4x2dv`
+/// - `glUniformMatrix4x3dv`
 ///
 /// # Constants
 /// - [`GL_DOUBLE`](const@super::GL_DOUBLE)
@@ -1065,42 +1065,42 @@ pub mod GL_ARB_gpu_shader_fp64 {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_gpu_shader_int64.txt>.
 ///
 /// # Commands
-/// - [`glGetUniformi64vARB`](super::Commands::glGetUniformi64vARB)
-/// - [`glGetUniformui64vARB`](super::Commands::glGetUniformui64vARB)
-/// - [`glGetnUniformi64vARB`](super::Commands::glGetnUniformi64vARB)
-/// - [`glGetnUniformui64vARB`](super::Commands::glGetnUniformui64vARB)
-/// - [`glProgramUniform1i64ARB`](super::Commands::glProgramUniform1i64ARB)
-/// - [`glProgramUniform1i64vARB`](super::Commands::glProgramUniform1i64vARB)
-/// - [`glProgramUniform1ui64ARB`](super::Commands::glProgramUniform1ui64ARB)
-/// - [`glProgramUniform1ui64vARB`](super::Commands::glProgramUniform1ui64vARB)
-/// - [`glProgramUniform2i64ARB`](super::Commands::glProgramUniform2i64ARB)
-/// - [`glProgramUniform2i64vARB`](super::Commands::glProgramUniform2i64vARB)
-/// - [`glProgramUniform2ui64ARB`](super::Commands::glProgramUniform2ui64ARB)
-/// - [`glProgramUniform2ui64vARB`](super::Commands::glProgramUniform2ui64vARB)
-/// - [`glProgramUniform3i64ARB`](super::Commands::glProgramUniform3i64ARB)
-/// - [`glProgramUniform3i64vARB`](super::Commands::glProgramUniform3i64vARB)
-/// - [`glProgramUniform3ui64ARB`](super::Commands::glProgramUniform3ui64ARB)
-/// - [`glProgramUniform3ui64vARB`](super::Commands::glProgramUniform3ui64vARB)
-/// - [`glProgramUniform4i64ARB`](super::Commands::glProgramUniform4i64ARB)
-/// - [`glProgramUniform4i64vARB`](super::Commands::glProgramUniform4i64vARB)
-/// - [`glProgramUniform4ui64ARB`](super::Commands::glProgramUniform4ui64ARB)
-/// - [`glProgramUniform4ui64vARB`](super::Commands::glProgramUniform4ui64vARB)
-/// - [`glUniform1i64ARB`](super::Commands::glUniform1i64ARB)
-/// - [`glUniform1i64vARB`](super::Commands::glUniform1i64vARB)
-/// - [`glUniform1ui64ARB`](super::Commands::glUniform1ui64ARB)
-/// - [`glUniform1ui64vARB`](super::Commands::glUniform1ui64vARB)
-/// - [`glUniform2i64ARB`](super::Commands::glUniform2i64ARB)
-/// - [`glUniform2i64vARB`](super::Commands::glUniform2i64vARB)
-/// - [`glUniform2ui64ARB`](super::Commands::glUniform2ui64ARB)
-/// - [`glUniform2ui64vARB`](super::Commands::glUniform2ui64vARB)
-/// - [`glUniform3i64ARB`](super::Commands::glUniform3i64ARB)
-/// - [`glUniform3i64vARB`](super::Commands::glUniform3i64vARB)
-/// - [`glUniform3ui64ARB`](super::Commands::glUniform3ui64ARB)
-/// - [`glUniform3ui64vARB`](super::Commands::glUniform3ui64vARB)
-/// - [`glUniform4i64ARB`](super::Commands::glUniform4i64ARB)
-/// - [`glUniform4i64vARB`](super::Commands::glUniform4i64vARB)
-/// - [`glUniform4ui64ARB`](super::Commands::glUniform4ui64ARB)
-/// - [`glUniform4ui64vARB`](super::Commands::glUniform4ui64vARB)
+/// - `glGetUniformi64vARB`
+/// - `glGetUniformui64vARB`
+/// - `glGetnUniformi64vARB`
+/// - `glGetnUniformui64vARB`
+/// - `glProgramUniform1i64ARB`
+/// - `glProgramUniform1i64vARB`
+/// - `glProgramUniform1ui64ARB`
+/// - `glProgramUniform1ui64vARB`
+/// - `glProgramUniform2i64ARB`
+/// - `glProgramUniform2i64vARB`
+/// - `glProgramUniform2ui64ARB`
+/// - `glProgramUniform2ui64vARB`
+/// - `glProgramUniform3i64ARB`
+/// - `glProgramUniform3i64vARB`
+/// - `glProgramUniform3ui64ARB`
+/// - `glProgramUniform3ui64vARB`
+/// - `glProgramUniform4i64ARB`
+/// - `glProgramUniform4i64vARB`
+/// - `glProgramUniform4ui64ARB`
+/// - `glProgramUniform4ui64vARB`
+/// - `glUniform1i64ARB`
+/// - `glUniform1i64vARB`
+/// - `glUniform1ui64ARB`
+/// - `glUniform1ui64vARB`
+/// - `glUniform2i64ARB`
+/// - `glUniform2i64vARB`
+/// - `glUniform2ui64ARB`
+/// - `glUniform2ui64vARB`
+/// - `glUniform3i64ARB`
+/// - `glUniform3i64vARB`
+/// - `glUniform3ui64ARB`
+/// - `glUniform3ui64vARB`
+/// - `glUniform4i64ARB`
+/// - `glUniform4i64vARB`
+/// - `glUniform4ui64ARB`
+/// - `glUniform4ui64vARB`
 ///
 /// # Constants
 /// - [`GL_INT64_ARB`](const@super::GL_INT64_ARB)
@@ -1151,8 +1151,8 @@ pub mod GL_ARB_imaging {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_indirect_parameters.txt>.
 ///
 /// # Commands
-/// - [`glMultiDrawArraysIndirectCountARB`](super::Commands::glMultiDrawArraysIndirectCountARB)
-/// - [`glMultiDrawElementsIndirectCountARB`](super::Commands::glMultiDrawElementsIndirectCountARB)
+/// - `glMultiDrawArraysIndirectCountARB`
+/// - `glMultiDrawElementsIndirectCountARB`
 ///
 /// # Constants
 /// - [`GL_PARAMETER_BUFFER_ARB`](const@super::GL_PARAMETER_BUFFER_ARB)
@@ -1164,7 +1164,7 @@ pub mod GL_ARB_indirect_parameters {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_instanced_arrays.txt>.
 ///
 /// # Commands
-/// - [`glVertexAttribDivisorARB`](super::Commands::glVertexAttribDivisorARB)
+/// - `glVertexAttribDivisorARB`
 ///
 /// # Constants
 /// - [`GL_VERTEX_ATTRIB_ARRAY_DIVISOR_ARB`](const@super::GL_VERTEX_ATTRIB_ARRAY_DIVISOR_ARB)
@@ -1398,7 +1398,7 @@ pub mod GL_ARB_occlusion_query2 {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_parallel_shader_compile.txt>.
 ///
 /// # Commands
-/// - [`glMaxShaderCompilerThreadsARB`](super::Commands::glMaxShaderCompilerThreadsARB)
+/// - `glMaxShaderCompilerThreadsARB`
 ///
 /// # Constants
 /// - [`GL_COMPLETION_STATUS_ARB`](const@super::GL_COMPLETION_STATUS_ARB)
@@ -1550,14 +1550,14 @@ pub mod GL_ARB_robust_buffer_access_behavior {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_robustness.txt>.
 ///
 /// # Commands
-/// - [`glGetGraphicsResetStatusARB`](super::Commands::glGetGraphicsResetStatusARB)
-/// - [`glGetnCompressedTexImageARB`](super::Commands::glGetnCompressedTexImageARB)
-/// - [`glGetnTexImageARB`](super::Commands::glGetnTexImageARB)
-/// - [`glGetnUniformdvARB`](super::Commands::glGetnUniformdvARB)
-/// - [`glGetnUniformfvARB`](super::Commands::glGetnUniformfvARB)
-/// - [`glGetnUniformivARB`](super::Commands::glGetnUniformivARB)
-/// - [`glGetnUniformuivARB`](super::Commands::glGetnUniformuivARB)
-/// - [`glReadnPixelsARB`](super::Commands::glReadnPixelsARB)
+/// - `glGetGraphicsResetStatusARB`
+/// - `glGetnCompressedTexImageARB`
+/// - `glGetnTexImageARB`
+/// - `glGetnUniformdvARB`
+/// - `glGetnUniformfvARB`
+/// - `glGetnUniformivARB`
+/// - `glGetnUniformuivARB`
+/// - `glReadnPixelsARB`
 ///
 /// # Constants
 /// - [`GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT_ARB`](const@super::GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT_ARB)
@@ -1580,9 +1580,9 @@ pub mod GL_ARB_robustness_isolation {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_locations.txt>.
 ///
 /// # Commands
-/// - [`glEvaluateDepthValuesARB`](super::Commands::glEvaluateDepthValuesARB)
-/// - [`glFramebufferSampleLocationsfvARB`](super::Commands::glFramebufferSampleLocationsfvARB)
-/// - [`glNamedFramebufferSampleLocationsfvARB`](super::Commands::glNamedFramebufferSampleLocationsfvARB)
+/// - `glEvaluateDepthValuesARB`
+/// - `glFramebufferSampleLocationsfvARB`
+/// - `glNamedFramebufferSampleLocationsfvARB`
 ///
 /// # Constants
 /// - [`GL_FRAMEBUFFER_PROGRAMMABLE_SAMPLE_LOCATIONS_ARB`](const@super::GL_FRAMEBUFFER_PROGRAMMABLE_SAMPLE_LOCATIONS_ARB)
@@ -1600,7 +1600,7 @@ pub mod GL_ARB_sample_locations {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sample_shading.txt>.
 ///
 /// # Commands
-/// - [`glMinSampleShadingARB`](super::Commands::glMinSampleShadingARB)
+/// - `glMinSampleShadingARB`
 ///
 /// # Constants
 /// - [`GL_MIN_SAMPLE_SHADING_VALUE_ARB`](const@super::GL_MIN_SAMPLE_SHADING_VALUE_ARB)
@@ -1653,66 +1653,66 @@ pub mod GL_ARB_seamless_cubemap_per_texture {}
 ///
 /// # Commands
 /// - [`glActiveShaderProgram`](super::Commands::glActiveShaderProgram)
-/// - [`glBindProgramPipeline`](super::Commands::glBindProgramPipeline)
+/// - `glBindProgramPipeline`
 /// - [`glCreateShaderProgramv`](super::Commands::glCreateShaderProgramv)
-/// - [`glDeleteProgramPipelines`](super::Commands::glDeleteProgramPipelines)
-/// - [`glGenProgramPipelines`](super::Commands::glGenProgramPipelines)
-/// - [`glGetProgramPipelineInfoLog`](super::Commands::glGetProgramPipelineInfoLog)
-/// - [`glGetProgramPipelineiv`](super::Commands::glGetProgramPipelineiv)
-/// - [`glIsProgramPipeline`](super::Commands::glIsProgramPipeline)
+/// - `glDeleteProgramPipelines`
+/// - `glGenProgramPipelines`
+/// - `glGetProgramPipelineInfoLog`
+/// - `glGetProgramPipelineiv`
+/// - `glIsProgramPipeline`
 /// - [`glProgramParameteri`](super::Commands::glProgramParameteri)
-/// - [`glProgramUniform1d`](super::Commands::glProgramUniform1d)
-/// - [`glProgramUniform1dv`](super::Commands::glProgramUniform1dv)
-/// - [`glProgramUniform1f`](super::Commands::glProgramUniform1f)
-/// - [`glProgramUniform1fv`](super::Commands::glProgramUniform1fv)
-/// - [`glProgramUniform1i`](super::Commands::glProgramUniform1i)
-/// - [`glProgramUniform1iv`](super::Commands::glProgramUniform1iv)
-/// - [`glProgramUniform1ui`](super::Commands::glProgramUniform1ui)
-/// - [`glProgramUniform1uiv`](super::Commands::glProgramUniform1uiv)
-/// - [`glProgramUniform2d`](super::Commands::glProgramUniform2d)
-/// - [`glProgramUniform2dv`](super::Commands::glProgramUniform2dv)
-/// - [`glProgramUniform2f`](super::Commands::glProgramUniform2f)
-/// - [`glProgramUniform2fv`](super::Commands::glProgramUniform2fv)
-/// - [`glProgramUniform2i`](super::Commands::glProgramUniform2i)
-/// - [`glProgramUniform2iv`](super::Commands::glProgramUniform2iv)
-/// - [`glProgramUniform2ui`](super::Commands::glProgramUniform2ui)
-/// - [`glProgramUniform2uiv`](super::Commands::glProgramUniform2uiv)
-/// - [`glProgramUniform3d`](super::Commands::glProgramUniform3d)
-/// - [`glProgramUniform3dv`](super::Commands::glProgramUniform3dv)
-/// - [`glProgramUniform3f`](super::Commands::glProgramUniform3f)
-/// - [`glProgramUniform3fv`](super::Commands::glProgramUniform3fv)
-/// - [`glProgramUniform3i`](super::Commands::glProgramUniform3i)
-/// - [`glProgramUniform3iv`](super::Commands::glProgramUniform3iv)
-/// - [`glProgramUniform3ui`](super::Commands::glProgramUniform3ui)
-/// - [`glProgramUniform3uiv`](super::Commands::glProgramUniform3uiv)
-/// - [`glProgramUniform4d`](super::Commands::glProgramUniform4d)
-/// - [`glProgramUniform4dv`](super::Commands::glProgramUniform4dv)
-/// - [`glProgramUniform4f`](super::Commands::glProgramUniform4f)
-/// - [`glProgramUniform4fv`](super::Commands::glProgramUniform4fv)
-/// - [`glProgramUniform4i`](super::Commands::glProgramUniform4i)
-/// - [`glProgramUniform4iv`](super::Commands::glProgramUniform4iv)
-/// - [`glProgramUniform4ui`](super::Commands::glProgramUniform4ui)
-/// - [`glProgramUniform4uiv`](super::Commands::glProgramUniform4uiv)
-/// - [`glProgramUniformMatrix2dv`](super::Commands::glProgramUniformMatrix2dv)
-/// - [`glProgramUniformMatrix2fv`](super::Commands::glProgramUniformMatrix2fv)
-/// - [`glProgramUniformMatrix2x3dv`](super::Commands::glProgramUniformMatrix2x3dv)
-/// - [`glProgramUniformMatrix2x3fv`](super::Commands::glProgramUniformMatrix2x3fv)
-/// - [`glProgramUniformMatrix2x4dv`](super::Commands::glProgramUniformMatrix2x4dv)
-/// - [`glProgramUniformMatrix2x4fv`](super::Commands::glProgramUniformMatrix2x4fv)
-/// - [`glProgramUniformMatrix3dv`](super::Commands::glProgramUniformMatrix3dv)
-/// - [`glProgramUniformMatrix3fv`](super::Commands::glProgramUniformMatrix3fv)
-/// - [`glProgramUniformMatrix3x2dv`](super::Commands::glProgramUniformMatrix3x2dv)
-/// - [`glProgramUniformMatrix3x2fv`](super::Commands::glProgramUniformMatrix3x2fv)
-/// - [`glProgramUniformMatrix3x4dv`](super::Commands::glProgramUniformMatrix3x4dv)
-/// - [`glProgramUniformMatrix3x4fv`](super::Commands::glProgramUniformMatrix3x4fv)
-/// - [`glProgramUniformMatrix4dv`](super::Commands::glProgramUniformMatrix4dv)
-/// - [`glProgramUniformMatrix4fv`](super::Commands::glProgramUniformMatrix4fv)
-/// - [`glProgramUniformMatrix4x2dv`](super::Commands::glProgramUniformMatrix4x2dv)
-/// - [`glProgramUniformMatrix4x2fv`](super::Commands::glProgramUniformMatrix4x2fv)
-/// - [`glProgramUniformMatrix4x3dv`](super::Commands::glProgramUniformMatrix4x3dv)
-/// - [`glProgramUniformMatrix4x3fv`](super::Commands::glProgramUniformMatrix4x3fv)
+/// - `glProgramUniform1d`
+/// - `glProgramUniform1dv`
+/// - `glProgramUniform1f`
+/// - `glProgramUniform1fv`
+/// - `glProgramUniform1i`
+/// - `glProgramUniform1iv`
+/// - `glProgramUniform1ui`
+/// - `glProgramUniform1uiv`
+/// - `glProgramUniform2d`
+/// - `glProgramUniform2dv`
+/// - `glProgramUniform2f`
+/// - `glProgramUniform2fv`
+/// - `glProgramUniform2i`
+/// - `glProgramUniform2iv`
+/// - `glProgramUniform2ui`
+/// - `glProgramUniform2uiv`
+/// - `glProgramUniform3d`
+/// - `glProgramUniform3dv`
+/// - `glProgramUniform3f`
+/// - `glProgramUniform3fv`
+/// - `glProgramUniform3i`
+/// - `glProgramUniform3iv`
+/// - `glProgramUniform3ui`
+/// - `glProgramUniform3uiv`
+/// - `glProgramUniform4d`
+/// - `glProgramUniform4dv`
+/// - `glProgramUniform4f`
+/// - `glProgramUniform4fv`
+/// - `glProgramUniform4i`
+/// - `glProgramUniform4iv`
+/// - `glProgramUniform4ui`
+/// - `glProgramUniform4uiv`
+/// - `glProgramUniformMatrix2dv`
+/// - `glProgramUniformMatrix2fv`
+/// - `glProgramUniformMatrix2x3dv`
+/// - `glProgramUniformMatrix2x3fv`
+/// - `glProgramUniformMatrix2x4dv`
+/// - `glProgramUniformMatrix2x4fv`
+/// - `glProgramUniformMatrix3dv`
+/// - `glProgramUniformMatrix3fv`
+/// - `glProgramUniformMatrix3x2dv`
+/// - `glProgramUniformMatrix3x2fv`
+/// - `glProgramUniformMatrix3x4dv`
+/// - `glProgramUniformMatrix3x4fv`
+/// - `glProgramUniformMatrix4dv`
+/// - `glProgramUniformMatrix4fv`
+/// - `glProgramUniformMatrix4x2dv`
+/// - `glProgramUniformMatrix4x2fv`
+/// - `glProgramUniformMatrix4x3dv`
+/// - `glProgramUniformMatrix4x3fv`
 /// - [`glUseProgramStages`](super::Commands::glUseProgramStages)
-/// - [`glValidateProgramPipeline`](super::Commands::glValidateProgramPipeline)
+/// - `glValidateProgramPipeline`
 ///
 /// # Constants
 /// - [`GL_ACTIVE_PROGRAM`](const@super::GL_ACTIVE_PROGRAM)
@@ -1917,14 +1917,14 @@ pub mod GL_ARB_shader_storage_buffer_object {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_shader_subroutine.txt>.
 ///
 /// # Commands
-/// - [`glGetActiveSubroutineName`](super::Commands::glGetActiveSubroutineName)
-/// - [`glGetActiveSubroutineUniformName`](super::Commands::glGetActiveSubroutineUniformName)
-/// - [`glGetActiveSubroutineUniformiv`](super::Commands::glGetActiveSubroutineUniformiv)
+/// - `glGetActiveSubroutineName`
+/// - `glGetActiveSubroutineUniformName`
+/// - `glGetActiveSubroutineUniformiv`
 /// - [`glGetProgramStageiv`](super::Commands::glGetProgramStageiv)
-/// - [`glGetSubroutineIndex`](super::Commands::glGetSubroutineIndex)
-/// - [`glGetSubroutineUniformLocation`](super::Commands::glGetSubroutineUniformLocation)
-/// - [`glGetUniformSubroutineuiv`](super::Commands::glGetUniformSubroutineuiv)
-/// - [`glUniformSubroutinesuiv`](super::Commands::glUniformSubroutinesuiv)
+/// - `glGetSubroutineIndex`
+/// - `glGetSubroutineUniformLocation`
+/// - `glGetUniformSubroutineuiv`
+/// - `glUniformSubroutinesuiv`
 ///
 /// # Constants
 /// - [`GL_ACTIVE_SUBROUTINES`](const@super::GL_ACTIVE_SUBROUTINES)
@@ -1960,12 +1960,12 @@ pub mod GL_ARB_shading_language_420pack {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_shading_language_include.txt>.
 ///
 /// # Commands
-/// - [`glCompileShaderIncludeARB`](super::Commands::glCompileShaderIncludeARB)
-/// - [`glDeleteNamedStringARB`](super::Commands::glDeleteNamedStringARB)
-/// - [`glGetNamedStringARB`](super::Commands::glGetNamedStringARB)
-/// - [`glGetNamedStringivARB`](super::Commands::glGetNamedStringivARB)
-/// - [`glIsNamedStringARB`](super::Commands::glIsNamedStringARB)
-/// - [`glNamedStringARB`](super::Commands::glNamedStringARB)
+/// - `glCompileShaderIncludeARB`
+/// - `glDeleteNamedStringARB`
+/// - `glGetNamedStringARB`
+/// - `glGetNamedStringivARB`
+/// - `glIsNamedStringARB`
+/// - `glNamedStringARB`
 ///
 /// # Constants
 /// - [`GL_NAMED_STRING_LENGTH_ARB`](const@super::GL_NAMED_STRING_LENGTH_ARB)
@@ -1983,9 +1983,9 @@ pub mod GL_ARB_shading_language_packing {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_buffer.txt>.
 ///
 /// # Commands
-/// - [`glBufferPageCommitmentARB`](super::Commands::glBufferPageCommitmentARB)
-/// - [`glNamedBufferPageCommitmentARB`](super::Commands::glNamedBufferPageCommitmentARB)
-/// - [`glNamedBufferPageCommitmentEXT`](super::Commands::glNamedBufferPageCommitmentEXT)
+/// - `glBufferPageCommitmentARB`
+/// - `glNamedBufferPageCommitmentARB`
+/// - `glNamedBufferPageCommitmentEXT`
 ///
 /// # Constants
 /// - [`GL_SPARSE_BUFFER_PAGE_SIZE_ARB`](const@super::GL_SPARSE_BUFFER_PAGE_SIZE_ARB)
@@ -1997,7 +1997,7 @@ pub mod GL_ARB_sparse_buffer {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_sparse_texture.txt>.
 ///
 /// # Commands
-/// - [`glTexPageCommitmentARB`](super::Commands::glTexPageCommitmentARB)
+/// - `glTexPageCommitmentARB`
 ///
 /// # Constants
 /// - [`GL_MAX_SPARSE_3D_TEXTURE_SIZE_ARB`](const@super::GL_MAX_SPARSE_3D_TEXTURE_SIZE_ARB)
@@ -2140,7 +2140,7 @@ pub mod GL_ARB_texture_border_clamp {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_buffer_object.txt>.
 ///
 /// # Commands
-/// - [`glTexBufferARB`](super::Commands::glTexBufferARB)
+/// - `glTexBufferARB`
 ///
 /// # Constants
 /// - [`GL_MAX_TEXTURE_BUFFER_SIZE_ARB`](const@super::GL_MAX_TEXTURE_BUFFER_SIZE_ARB)
@@ -2353,7 +2353,7 @@ pub mod GL_ARB_texture_stencil8 {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_texture_storage.txt>.
 ///
 /// # Commands
-/// - [`glTexStorage1D`](super::Commands::glTexStorage1D)
+/// - `glTexStorage1D`
 /// - [`glTexStorage2D`](super::Commands::glTexStorage2D)
 /// - [`glTexStorage3D`](super::Commands::glTexStorage3D)
 ///
@@ -2416,13 +2416,13 @@ pub mod GL_ARB_timer_query {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_transform_feedback2.txt>.
 ///
 /// # Commands
-/// - [`glBindTransformFeedback`](super::Commands::glBindTransformFeedback)
-/// - [`glDeleteTransformFeedbacks`](super::Commands::glDeleteTransformFeedbacks)
-/// - [`glDrawTransformFeedback`](super::Commands::glDrawTransformFeedback)
-/// - [`glGenTransformFeedbacks`](super::Commands::glGenTransformFeedbacks)
-/// - [`glIsTransformFeedback`](super::Commands::glIsTransformFeedback)
-/// - [`glPauseTransformFeedback`](super::Commands::glPauseTransformFeedback)
-/// - [`glResumeTransformFeedback`](super::Commands::glResumeTransformFeedback)
+/// - `glBindTransformFeedback`
+/// - `glDeleteTransformFeedbacks`
+/// - `glDrawTransformFeedback`
+/// - `glGenTransformFeedbacks`
+/// - `glIsTransformFeedback`
+/// - `glPauseTransformFeedback`
+/// - `glResumeTransformFeedback`
 ///
 /// # Constants
 /// - [`GL_TRANSFORM_FEEDBACK`](const@super::GL_TRANSFORM_FEEDBACK)
@@ -2437,7 +2437,7 @@ pub mod GL_ARB_transform_feedback2 {}
 ///
 /// # Commands
 /// - [`glBeginQueryIndexed`](super::Commands::glBeginQueryIndexed)
-/// - [`glDrawTransformFeedbackStream`](super::Commands::glDrawTransformFeedbackStream)
+/// - `glDrawTransformFeedbackStream`
 /// - [`glEndQueryIndexed`](super::Commands::glEndQueryIndexed)
 /// - [`glGetQueryIndexediv`](super::Commands::glGetQueryIndexediv)
 ///
@@ -2451,8 +2451,8 @@ pub mod GL_ARB_transform_feedback3 {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_transform_feedback_instanced.txt>.
 ///
 /// # Commands
-/// - [`glDrawTransformFeedbackInstanced`](super::Commands::glDrawTransformFeedbackInstanced)
-/// - [`glDrawTransformFeedbackStreamInstanced`](super::Commands::glDrawTransformFeedbackStreamInstanced)
+/// - `glDrawTransformFeedbackInstanced`
+/// - `glDrawTransformFeedbackStreamInstanced`
 pub mod GL_ARB_transform_feedback_instanced {}
 
 /// The extension `GL_ARB_transform_feedback_overflow_query`.
@@ -2544,15 +2544,15 @@ pub mod GL_ARB_vertex_array_object {}
 ///
 /// # Commands
 /// - [`glGetVertexAttribLdv`](super::Commands::glGetVertexAttribLdv)
-/// - [`glVertexAttribL1d`](super::Commands::glVertexAttribL1d)
-/// - [`glVertexAttribL1dv`](super::Commands::glVertexAttribL1dv)
-/// - [`glVertexAttribL2d`](super::Commands::glVertexAttribL2d)
-/// - [`glVertexAttribL2dv`](super::Commands::glVertexAttribL2dv)
-/// - [`glVertexAttribL3d`](super::Commands::glVertexAttribL3d)
-/// - [`glVertexAttribL3dv`](super::Commands::glVertexAttribL3dv)
-/// - [`glVertexAttribL4d`](super::Commands::glVertexAttribL4d)
-/// - [`glVertexAttribL4dv`](super::Commands::glVertexAttribL4dv)
-/// - [`glVertexAttribLPointer`](super::Commands::glVertexAttribLPointer)
+/// - `glVertexAttribL1d`
+/// - `glVertexAttribL1dv`
+/// - `glVertexAttribL2d`
+/// - `glVertexAttribL2dv`
+/// - `glVertexAttribL3d`
+/// - `glVertexAttribL3dv`
+/// - `glVertexAttribL4d`
+/// - `glVertexAttribL4dv`
+/// - `glVertexAttribLPointer`
 ///
 /// # Constants
 /// - [`GL_DOUBLE_MAT2`](const@super::GL_DOUBLE_MAT2)
@@ -2579,7 +2579,7 @@ pub mod GL_ARB_vertex_attrib_64bit {}
 /// - [`glVertexAttribBinding`](super::Commands::glVertexAttribBinding)
 /// - [`glVertexAttribFormat`](super::Commands::glVertexAttribFormat)
 /// - [`glVertexAttribIFormat`](super::Commands::glVertexAttribIFormat)
-/// - [`glVertexAttribLFormat`](super::Commands::glVertexAttribLFormat)
+/// - `glVertexAttribLFormat`
 /// - [`glVertexBindingDivisor`](super::Commands::glVertexBindingDivisor)
 ///
 /// # Constants
@@ -2605,14 +2605,14 @@ pub mod GL_ARB_vertex_type_10f_11f_11f_rev {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_vertex_type_2_10_10_10_rev.txt>.
 ///
 /// # Commands
-/// - [`glVertexAttribP1ui`](super::Commands::glVertexAttribP1ui)
-/// - [`glVertexAttribP1uiv`](super::Commands::glVertexAttribP1uiv)
-/// - [`glVertexAttribP2ui`](super::Commands::glVertexAttribP2ui)
-/// - [`glVertexAttribP2uiv`](super::Commands::glVertexAttribP2uiv)
-/// - [`glVertexAttribP3ui`](super::Commands::glVertexAttribP3ui)
-/// - [`glVertexAttribP3uiv`](super::Commands::glVertexAttribP3uiv)
-/// - [`glVertexAttribP4ui`](super::Commands::glVertexAttribP4ui)
-/// - [`glVertexAttribP4uiv`](super::Commands::glVertexAttribP4uiv)
+/// - `glVertexAttribP1ui`
+/// - `glVertexAttribP1uiv`
+/// - `glVertexAttribP2ui`
+/// - `glVertexAttribP2uiv`
+/// - `glVertexAttribP3ui`
+/// - `glVertexAttribP3uiv`
+/// - `glVertexAttribP4ui`
+/// - `glVertexAttribP4uiv`
 ///
 /// # Constants
 /// - [`GL_INT_2_10_10_10_REV`](const@super::GL_INT_2_10_10_10_REV)
@@ -2624,10 +2624,10 @@ pub mod GL_ARB_vertex_type_2_10_10_10_rev {}
 /// See <https://registry.khronos.org/OpenGL/extensions/ARB/ARB_viewport_array.txt>.
 ///
 /// # Commands
-/// - [`glDepthRangeArraydvNV`](super::Commands::glDepthRangeArraydvNV)
+/// - `glDepthRangeArraydvNV`
 /// - [`glDepthRangeArrayv`](super::Commands::glDepthRangeArrayv)
 /// - [`glDepthRangeIndexed`](super::Commands::glDepthRangeIndexed)
-/// - [`glDepthRangeIndexeddNV`](super::Commands::glDepthRangeIndexeddNV)
+/// - `glDepthRangeIndexeddNV`
 /// - [`glGetDoublei_v`](super::Commands::glGetDoublei_v)
 /// - [`glGetFloati_v`](super::Commands::glGetFloati_v)
 /// - [`glScissorArrayv`](super::Commands::glScissorArrayv)
@@ -2667,25 +2667,25 @@ pub mod GL_EXT_framebuffer_sRGB {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_memory_object.txt>.
 ///
 /// # Commands
-/// - [`glBufferStorageMemEXT`](super::Commands::glBufferStorageMemEXT)
-/// - [`glCreateMemoryObjectsEXT`](super::Commands::glCreateMemoryObjectsEXT)
-/// - [`glDeleteMemoryObjectsEXT`](super::Commands::glDeleteMemoryObjectsEXT)
-/// - [`glGetMemoryObjectParameterivEXT`](super::Commands::glGetMemoryObjectParameterivEXT)
-/// - [`glGetUnsignedBytei_vEXT`](super::Commands::glGetUnsignedBytei_vEXT)
-/// - [`glGetUnsignedBytevEXT`](super::Commands::glGetUnsignedBytevEXT)
-/// - [`glIsMemoryObjectEXT`](super::Commands::glIsMemoryObjectEXT)
-/// - [`glMemoryObjectParameterivEXT`](super::Commands::glMemoryObjectParameterivEXT)
-/// - [`glNamedBufferStorageMemEXT`](super::Commands::glNamedBufferStorageMemEXT)
-/// - [`glTexStorageMem1DEXT`](super::Commands::glTexStorageMem1DEXT)
-/// - [`glTexStorageMem2DEXT`](super::Commands::glTexStorageMem2DEXT)
-/// - [`glTexStorageMem2DMultisampleEXT`](super::Commands::glTexStorageMem2DMultisampleEXT)
-/// - [`glTexStorageMem3DEXT`](super::Commands::glTexStorageMem3DEXT)
-/// - [`glTexStorageMem3DMultisampleEXT`](super::Commands::glTexStorageMem3DMultisampleEXT)
-/// - [`glTextureStorageMem1DEXT`](super::Commands::glTextureStorageMem1DEXT)
-/// - [`glTextureStorageMem2DEXT`](super::Commands::glTextureStorageMem2DEXT)
-/// - [`glTextureStorageMem2DMultisampleEXT`](super::Commands::glTextureStorageMem2DMultisampleEXT)
-/// - [`glTextureStorageMem3DEXT`](super::Commands::glTextureStorageMem3DEXT)
-/// - [`glTextureStorageMem3DMultisampleEXT`](super::Commands::glTextureStorageMem3DMultisampleEXT)
+/// - `glBufferStorageMemEXT`
+/// - `glCreateMemoryObjectsEXT`
+/// - `glDeleteMemoryObjectsEXT`
+/// - `glGetMemoryObjectParameterivEXT`
+/// - `glGetUnsignedBytei_vEXT`
+/// - `glGetUnsignedBytevEXT`
+/// - `glIsMemoryObjectEXT`
+/// - `glMemoryObjectParameterivEXT`
+/// - `glNamedBufferStorageMemEXT`
+/// - `glTexStorageMem1DEXT`
+/// - `glTexStorageMem2DEXT`
+/// - `glTexStorageMem2DMultisampleEXT`
+/// - `glTexStorageMem3DEXT`
+/// - `glTexStorageMem3DMultisampleEXT`
+/// - `glTextureStorageMem1DEXT`
+/// - `glTextureStorageMem2DEXT`
+/// - `glTextureStorageMem2DMultisampleEXT`
+/// - `glTextureStorageMem3DEXT`
+/// - `glTextureStorageMem3DMultisampleEXT`
 ///
 /// # Constants
 /// - [`GL_DEDICATED_MEMORY_OBJECT_EXT`](const@super::GL_DEDICATED_MEMORY_OBJECT_EXT)
@@ -2706,7 +2706,7 @@ pub mod GL_EXT_memory_object {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_memory_object_fd.txt>.
 ///
 /// # Commands
-/// - [`glImportMemoryFdEXT`](super::Commands::glImportMemoryFdEXT)
+/// - `glImportMemoryFdEXT`
 ///
 /// # Constants
 /// - [`GL_HANDLE_TYPE_OPAQUE_FD_EXT`](const@super::GL_HANDLE_TYPE_OPAQUE_FD_EXT)
@@ -2717,8 +2717,8 @@ pub mod GL_EXT_memory_object_fd {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_memory_object_win32.txt>.
 ///
 /// # Commands
-/// - [`glImportMemoryWin32HandleEXT`](super::Commands::glImportMemoryWin32HandleEXT)
-/// - [`glImportMemoryWin32NameEXT`](super::Commands::glImportMemoryWin32NameEXT)
+/// - `glImportMemoryWin32HandleEXT`
+/// - `glImportMemoryWin32NameEXT`
 ///
 /// # Constants
 /// - [`GL_DEVICE_LUID_EXT`](const@super::GL_DEVICE_LUID_EXT)
@@ -2737,15 +2737,15 @@ pub mod GL_EXT_memory_object_win32 {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_semaphore.txt>.
 ///
 /// # Commands
-/// - [`glDeleteSemaphoresEXT`](super::Commands::glDeleteSemaphoresEXT)
-/// - [`glGenSemaphoresEXT`](super::Commands::glGenSemaphoresEXT)
-/// - [`glGetSemaphoreParameterui64vEXT`](super::Commands::glGetSemaphoreParameterui64vEXT)
-/// - [`glGetUnsignedBytei_vEXT`](super::Commands::glGetUnsignedBytei_vEXT)
-/// - [`glGetUnsignedBytevEXT`](super::Commands::glGetUnsignedBytevEXT)
-/// - [`glIsSemaphoreEXT`](super::Commands::glIsSemaphoreEXT)
-/// - [`glSemaphoreParameterui64vEXT`](super::Commands::glSemaphoreParameterui64vEXT)
-/// - [`glSignalSemaphoreEXT`](super::Commands::glSignalSemaphoreEXT)
-/// - [`glWaitSemaphoreEXT`](super::Commands::glWaitSemaphoreEXT)
+/// - `glDeleteSemaphoresEXT`
+/// - `glGenSemaphoresEXT`
+/// - `glGetSemaphoreParameterui64vEXT`
+/// - `glGetUnsignedBytei_vEXT`
+/// - `glGetUnsignedBytevEXT`
+/// - `glIsSemaphoreEXT`
+/// - `glSemaphoreParameterui64vEXT`
+/// - `glSignalSemaphoreEXT`
+/// - `glWaitSemaphoreEXT`
 ///
 /// # Constants
 /// - [`GL_DEVICE_UUID_EXT`](const@super::GL_DEVICE_UUID_EXT)
@@ -2768,7 +2768,7 @@ pub mod GL_EXT_semaphore {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_semaphore_fd.txt>.
 ///
 /// # Commands
-/// - [`glImportSemaphoreFdEXT`](super::Commands::glImportSemaphoreFdEXT)
+/// - `glImportSemaphoreFdEXT`
 ///
 /// # Constants
 /// - [`GL_HANDLE_TYPE_OPAQUE_FD_EXT`](const@super::GL_HANDLE_TYPE_OPAQUE_FD_EXT)
@@ -2779,8 +2779,8 @@ pub mod GL_EXT_semaphore_fd {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_semaphore_win32.txt>.
 ///
 /// # Commands
-/// - [`glImportSemaphoreWin32HandleEXT`](super::Commands::glImportSemaphoreWin32HandleEXT)
-/// - [`glImportSemaphoreWin32NameEXT`](super::Commands::glImportSemaphoreWin32NameEXT)
+/// - `glImportSemaphoreWin32HandleEXT`
+/// - `glImportSemaphoreWin32NameEXT`
 ///
 /// # Constants
 /// - [`GL_D3D12_FENCE_VALUE_EXT`](const@super::GL_D3D12_FENCE_VALUE_EXT)
@@ -2860,6 +2860,6 @@ pub mod GL_EXT_texture_sRGB_decode {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_win32_keyed_mutex.txt>.
 ///
 /// # Commands
-/// - [`glAcquireKeyedMutexWin32EXT`](super::Commands::glAcquireKeyedMutexWin32EXT)
-/// - [`glReleaseKeyedMutexWin32EXT`](super::Commands::glReleaseKeyedMutexWin32EXT)
+/// - `glAcquireKeyedMutexWin32EXT`
+/// - `glReleaseKeyedMutexWin32EXT`
 pub mod GL_EXT_win32_keyed_mutex {}

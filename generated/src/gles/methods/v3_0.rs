@@ -15,18 +15,6 @@ impl Gl {
         unsafe { self.table.glBeginQuery(target.0, id) }
     }
 
-    /// `void glBeginTransformFeedback(GLenum primitiveMode)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glBeginTransformFeedback")]
-    #[inline]
-    pub unsafe fn begin_transform_feedback(&self, primitive_mode: PrimitiveType) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glBeginTransformFeedback(primitive_mode.0) }
-    }
-
     /// `void glBindBufferBase(GLenum target, GLuint index, GLuint buffer)`
     ///
     /// From OpenGL ES 3.0.
@@ -68,22 +56,6 @@ impl Gl {
     pub unsafe fn bind_sampler(&self, unit: u32, sampler: u32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glBindSampler(unit, sampler) }
-    }
-
-    /// `void glBindTransformFeedback(GLenum target, GLuint id)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glBindTransformFeedback")]
-    #[inline]
-    pub unsafe fn bind_transform_feedback(
-        &self,
-        target: BindTransformFeedbackTarget,
-        id: u32,
-    ) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glBindTransformFeedback(target.0, id) }
     }
 
     /// `void glBindVertexArray(GLuint array)`
@@ -458,33 +430,6 @@ impl Gl {
         unsafe { self.table.glDeleteSync(sync) }
     }
 
-    /// `void glDeleteTransformFeedbacks(GLsizei n, const GLuint *ids)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glDeleteTransformFeedbacks")]
-    #[inline]
-    pub unsafe fn delete_transform_feedbacks(&self, ids: &[u32]) {
-        let n = ids.len();
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table.glDeleteTransformFeedbacks(convert::count(n), convert::start(ids))
-        }
-    }
-
-    /// `void glDeleteTransformFeedbacks(GLsizei n, const GLuint *ids)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glDeleteTransformFeedbacks")]
-    #[inline]
-    pub unsafe fn delete_transform_feedback(&self, ids: u32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glDeleteTransformFeedbacks(1, &ids) }
-    }
-
     /// `void glDeleteVertexArrays(GLsizei n, const GLuint *arrays)`
     ///
     /// From OpenGL ES 3.0.
@@ -604,18 +549,6 @@ impl Gl {
         unsafe { self.table.glEndQuery(target.0) }
     }
 
-    /// `void glEndTransformFeedback(void)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glEndTransformFeedback")]
-    #[inline]
-    pub unsafe fn end_transform_feedback(&self) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glEndTransformFeedback() }
-    }
-
     /// `GLsync glFenceSync(GLenum condition, GLbitfield flags)`
     ///
     /// From OpenGL ES 3.0.
@@ -728,37 +661,6 @@ impl Gl {
         unsafe {
             self.table.glGenSamplers(1, &mut samplers);
             samplers
-        }
-    }
-
-    /// `void glGenTransformFeedbacks(GLsizei n, GLuint *ids)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGenTransformFeedbacks")]
-    #[inline]
-    pub unsafe fn gen_transform_feedbacks(&self, ids: &mut [u32]) {
-        let n = ids.len();
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table.glGenTransformFeedbacks(convert::count(n), convert::start_mut(ids))
-        }
-    }
-
-    /// `void glGenTransformFeedbacks(GLsizei n, GLuint *ids)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGenTransformFeedbacks")]
-    #[inline]
-    pub unsafe fn gen_transform_feedback(&self) -> u32 {
-        let mut ids = 0;
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table.glGenTransformFeedbacks(1, &mut ids);
-            ids
         }
     }
 
@@ -1453,71 +1355,6 @@ impl Gl {
         }
     }
 
-    /// `void glGetTransformFeedbackVarying(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLsizei *size, GLenum *type, GLchar *name)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetTransformFeedbackVarying")]
-    #[inline]
-    pub unsafe fn get_transform_feedback_varying(
-        &self,
-        program: u32,
-        index: u32,
-        length: *mut i32,
-        size: *mut i32,
-        kind: *mut u32,
-        name: &mut [u8],
-    ) {
-        let buf_size = name.len();
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glGetTransformFeedbackVarying(
-                    program,
-                    index,
-                    convert::count(buf_size),
-                    length,
-                    size,
-                    kind,
-                    convert::start_mut(name),
-                )
-        }
-    }
-
-    /// `void glGetTransformFeedbackVarying(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLsizei *size, GLenum *type, GLchar *name)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glGetTransformFeedbackVarying")]
-    #[inline]
-    pub unsafe fn transform_feedback_varying(
-        &self,
-        program: u32,
-        index: u32,
-    ) -> (i32, AttributeType, String) {
-        let mut size = 0;
-        let mut kind = 0;
-        // SAFETY: the caller's promise.
-        unsafe {
-            let name = grow_text(|buf_size, length, name| {
-                self
-                    .table
-                    .glGetTransformFeedbackVarying(
-                        program,
-                        index,
-                        convert::count(buf_size),
-                        length,
-                        &mut size,
-                        &mut kind,
-                        name,
-                    )
-            });
-            (size, AttributeType::from_raw(kind), name)
-        }
-    }
-
     /// `GLuint glGetUniformBlockIndex(GLuint program, const GLchar *uniformBlockName)`
     ///
     /// From OpenGL ES 3.0.
@@ -1766,18 +1603,6 @@ impl Gl {
         unsafe { self.table.glIsSync(sync) != 0 }
     }
 
-    /// `GLboolean glIsTransformFeedback(GLuint id)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glIsTransformFeedback")]
-    #[inline]
-    pub unsafe fn is_transform_feedback(&self, id: u32) -> bool {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glIsTransformFeedback(id) != 0 }
-    }
-
     /// `GLboolean glIsVertexArray(GLuint array)`
     ///
     /// From OpenGL ES 3.0.
@@ -1806,18 +1631,6 @@ impl Gl {
     ) -> *mut c_void {
         // SAFETY: the caller's promise.
         unsafe { self.table.glMapBufferRange(target.0, offset, length, access.0) }
-    }
-
-    /// `void glPauseTransformFeedback(void)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glPauseTransformFeedback")]
-    #[inline]
-    pub unsafe fn pause_transform_feedback(&self) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glPauseTransformFeedback() }
     }
 
     /// `void glProgramBinary(GLuint program, GLenum binaryFormat, const void *binary, GLsizei length)`
@@ -1901,18 +1714,6 @@ impl Gl {
                     height,
                 )
         }
-    }
-
-    /// `void glResumeTransformFeedback(void)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glResumeTransformFeedback")]
-    #[inline]
-    pub unsafe fn resume_transform_feedback(&self) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glResumeTransformFeedback() }
     }
 
     /// `void glSamplerParameterf(GLuint sampler, GLenum pname, GLfloat param)`
@@ -2139,33 +1940,6 @@ impl Gl {
                     format.0,
                     kind.0,
                     pixels.as_raw(),
-                )
-        }
-    }
-
-    /// `void glTransformFeedbackVaryings(GLuint program, GLsizei count, const GLchar *const *varyings, GLenum bufferMode)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glTransformFeedbackVaryings")]
-    #[inline]
-    pub unsafe fn transform_feedback_varyings(
-        &self,
-        program: u32,
-        varyings: &[&str],
-        buffer_mode: TransformFeedbackBufferMode,
-    ) {
-        let varyings = texts(varyings);
-        let count = varyings.len();
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.table
-                .glTransformFeedbackVaryings(
-                    program,
-                    convert::count(count),
-                    varyings.as_ptr(),
-                    buffer_mode.0,
                 )
         }
     }
@@ -2476,54 +2250,6 @@ impl Gl {
     pub unsafe fn vertex_attrib_divisor(&self, index: u32, divisor: u32) {
         // SAFETY: the caller's promise.
         unsafe { self.table.glVertexAttribDivisor(index, divisor) }
-    }
-
-    /// `void glVertexAttribI4i(GLuint index, GLint x, GLint y, GLint z, GLint w)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI4i")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i4i(&self, index: u32, x: i32, y: i32, z: i32, w: i32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI4i(index, x, y, z, w) }
-    }
-
-    /// `void glVertexAttribI4iv(GLuint index, const GLint *v)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI4iv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i4iv(&self, index: u32, v: *const i32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI4iv(index, v) }
-    }
-
-    /// `void glVertexAttribI4ui(GLuint index, GLuint x, GLuint y, GLuint z, GLuint w)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI4ui")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i4ui(&self, index: u32, x: u32, y: u32, z: u32, w: u32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI4ui(index, x, y, z, w) }
-    }
-
-    /// `void glVertexAttribI4uiv(GLuint index, const GLuint *v)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// # Safety
-    /// As in C, with this table's context current.
-    #[doc(alias = "glVertexAttribI4uiv")]
-    #[inline]
-    pub unsafe fn vertex_attrib_i4uiv(&self, index: u32, v: *const u32) {
-        // SAFETY: the caller's promise.
-        unsafe { self.table.glVertexAttribI4uiv(index, v) }
     }
 
     /// `void glVertexAttribIPointer(GLuint index, GLint size, GLenum type, GLsizei stride, const void *pointer)`

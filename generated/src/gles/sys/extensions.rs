@@ -6,7 +6,7 @@
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_blend_equation_advanced.txt>.
 ///
 /// # Commands
-/// - [`glBlendBarrierKHR`](super::Commands::glBlendBarrierKHR)
+/// - `glBlendBarrierKHR`
 ///
 /// # Constants
 /// - [`GL_COLORBURN_KHR`](const@super::GL_COLORBURN_KHR)
@@ -50,27 +50,27 @@ pub mod GL_KHR_context_flush_control {}
 ///
 /// # Commands
 /// - [`glDebugMessageCallback`](super::Commands::glDebugMessageCallback)
-/// - [`glDebugMessageCallbackKHR`](super::Commands::glDebugMessageCallbackKHR)
+/// - `glDebugMessageCallbackKHR`
 /// - [`glDebugMessageControl`](super::Commands::glDebugMessageControl)
-/// - [`glDebugMessageControlKHR`](super::Commands::glDebugMessageControlKHR)
+/// - `glDebugMessageControlKHR`
 /// - [`glDebugMessageInsert`](super::Commands::glDebugMessageInsert)
-/// - [`glDebugMessageInsertKHR`](super::Commands::glDebugMessageInsertKHR)
+/// - `glDebugMessageInsertKHR`
 /// - [`glGetDebugMessageLog`](super::Commands::glGetDebugMessageLog)
-/// - [`glGetDebugMessageLogKHR`](super::Commands::glGetDebugMessageLogKHR)
+/// - `glGetDebugMessageLogKHR`
 /// - [`glGetObjectLabel`](super::Commands::glGetObjectLabel)
-/// - [`glGetObjectLabelKHR`](super::Commands::glGetObjectLabelKHR)
+/// - `glGetObjectLabelKHR`
 /// - [`glGetObjectPtrLabel`](super::Commands::glGetObjectPtrLabel)
-/// - [`glGetObjectPtrLabelKHR`](super::Commands::glGetObjectPtrLabelKHR)
+/// - `glGetObjectPtrLabelKHR`
 /// - [`glGetPointerv`](super::Commands::glGetPointerv)
-/// - [`glGetPointervKHR`](super::Commands::glGetPointervKHR)
+/// - `glGetPointervKHR`
 /// - [`glObjectLabel`](super::Commands::glObjectLabel)
-/// - [`glObjectLabelKHR`](super::Commands::glObjectLabelKHR)
+/// - `glObjectLabelKHR`
 /// - [`glObjectPtrLabel`](super::Commands::glObjectPtrLabel)
-/// - [`glObjectPtrLabelKHR`](super::Commands::glObjectPtrLabelKHR)
+/// - `glObjectPtrLabelKHR`
 /// - [`glPopDebugGroup`](super::Commands::glPopDebugGroup)
-/// - [`glPopDebugGroupKHR`](super::Commands::glPopDebugGroupKHR)
+/// - `glPopDebugGroupKHR`
 /// - [`glPushDebugGroup`](super::Commands::glPushDebugGroup)
-/// - [`glPushDebugGroupKHR`](super::Commands::glPushDebugGroupKHR)
+/// - `glPushDebugGroupKHR`
 ///
 /// # Constants
 /// - [`GL_BUFFER`](const@super::GL_BUFFER)
@@ -168,7 +168,7 @@ pub mod GL_KHR_no_error {}
 /// See <https://registry.khronos.org/OpenGL/extensions/KHR/KHR_parallel_shader_compile.txt>.
 ///
 /// # Commands
-/// - [`glMaxShaderCompilerThreadsKHR`](super::Commands::glMaxShaderCompilerThreadsKHR)
+/// - `glMaxShaderCompilerThreadsKHR`
 ///
 /// # Constants
 /// - [`GL_COMPLETION_STATUS_KHR`](const@super::GL_COMPLETION_STATUS_KHR)
@@ -186,15 +186,15 @@ pub mod GL_KHR_robust_buffer_access_behavior {}
 ///
 /// # Commands
 /// - [`glGetGraphicsResetStatus`](super::Commands::glGetGraphicsResetStatus)
-/// - [`glGetGraphicsResetStatusKHR`](super::Commands::glGetGraphicsResetStatusKHR)
-/// - [`glGetnUniformfv`](super::Commands::glGetnUniformfv)
-/// - [`glGetnUniformfvKHR`](super::Commands::glGetnUniformfvKHR)
-/// - [`glGetnUniformiv`](super::Commands::glGetnUniformiv)
-/// - [`glGetnUniformivKHR`](super::Commands::glGetnUniformivKHR)
-/// - [`glGetnUniformuiv`](super::Commands::glGetnUniformuiv)
-/// - [`glGetnUniformuivKHR`](super::Commands::glGetnUniformuivKHR)
+/// - `glGetGraphicsResetStatusKHR`
+/// - `glGetnUniformfv`
+/// - `glGetnUniformfvKHR`
+/// - `glGetnUniformiv`
+/// - `glGetnUniformivKHR`
+/// - `glGetnUniformuiv`
+/// - `glGetnUniformuivKHR`
 /// - [`glReadnPixels`](super::Commands::glReadnPixels)
-/// - [`glReadnPixelsKHR`](super::Commands::glReadnPixelsKHR)
+/// - `glReadnPixelsKHR`
 ///
 /// # Constants
 /// - [`GL_CONTEXT_LOST`](const@super::GL_CONTEXT_LOST)
@@ -314,8 +314,8 @@ pub mod GL_KHR_texture_compression_astc_sliced_3d {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_EGL_image.txt>.
 ///
 /// # Commands
-/// - [`glEGLImageTargetRenderbufferStorageOES`](super::Commands::glEGLImageTargetRenderbufferStorageOES)
-/// - [`glEGLImageTargetTexture2DOES`](super::Commands::glEGLImageTargetTexture2DOES)
+/// - `glEGLImageTargetRenderbufferStorageOES`
+/// - `glEGLImageTargetTexture2DOES`
 ///
 /// # Types
 /// - [`GLeglImageOES`](type@super::GLeglImageOES)
@@ -326,7 +326,7 @@ pub mod GL_OES_EGL_image {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_EGL_image_external.txt>.
 ///
 /// # Commands
-/// - [`glEGLImageTargetTexture2DOES`](super::Commands::glEGLImageTargetTexture2DOES)
+/// - `glEGLImageTargetTexture2DOES`
 ///
 /// # Constants
 /// - [`GL_REQUIRED_TEXTURE_IMAGE_UNITS_OES`](const@super::GL_REQUIRED_TEXTURE_IMAGE_UNITS_OES)
@@ -378,7 +378,7 @@ pub mod GL_OES_compressed_paletted_texture {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_copy_image.txt>.
 ///
 /// # Commands
-/// - [`glCopyImageSubDataOES`](super::Commands::glCopyImageSubDataOES)
+/// - `glCopyImageSubDataOES`
 pub mod GL_OES_copy_image {}
 
 /// The extension `GL_OES_depth24`.
@@ -412,14 +412,14 @@ pub mod GL_OES_depth_texture {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_draw_buffers_indexed.txt>.
 ///
 /// # Commands
-/// - [`glBlendEquationSeparateiOES`](super::Commands::glBlendEquationSeparateiOES)
-/// - [`glBlendEquationiOES`](super::Commands::glBlendEquationiOES)
-/// - [`glBlendFuncSeparateiOES`](super::Commands::glBlendFuncSeparateiOES)
-/// - [`glBlendFunciOES`](super::Commands::glBlendFunciOES)
-/// - [`glColorMaskiOES`](super::Commands::glColorMaskiOES)
-/// - [`glDisableiOES`](super::Commands::glDisableiOES)
-/// - [`glEnableiOES`](super::Commands::glEnableiOES)
-/// - [`glIsEnablediOES`](super::Commands::glIsEnablediOES)
+/// - `glBlendEquationSeparateiOES`
+/// - `glBlendEquationiOES`
+/// - `glBlendFuncSeparateiOES`
+/// - `glBlendFunciOES`
+/// - `glColorMaskiOES`
+/// - `glDisableiOES`
+/// - `glEnableiOES`
+/// - `glIsEnablediOES`
 ///
 /// # Constants
 /// - [`GL_BLEND`](const@super::GL_BLEND)
@@ -457,10 +457,10 @@ pub mod GL_OES_draw_buffers_indexed {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_draw_elements_base_vertex.txt>.
 ///
 /// # Commands
-/// - [`glDrawElementsBaseVertexOES`](super::Commands::glDrawElementsBaseVertexOES)
-/// - [`glDrawElementsInstancedBaseVertexOES`](super::Commands::glDrawElementsInstancedBaseVertexOES)
-/// - [`glDrawRangeElementsBaseVertexOES`](super::Commands::glDrawRangeElementsBaseVertexOES)
-/// - [`glMultiDrawElementsBaseVertexEXT`](super::Commands::glMultiDrawElementsBaseVertexEXT)
+/// - `glDrawElementsBaseVertexOES`
+/// - `glDrawElementsInstancedBaseVertexOES`
+/// - `glDrawRangeElementsBaseVertexOES`
+/// - `glMultiDrawElementsBaseVertexEXT`
 pub mod GL_OES_draw_elements_base_vertex {}
 
 /// The extension `GL_OES_element_index_uint`.
@@ -491,7 +491,7 @@ pub mod GL_OES_geometry_point_size {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_geometry_shader.txt>.
 ///
 /// # Commands
-/// - [`glFramebufferTextureOES`](super::Commands::glFramebufferTextureOES)
+/// - `glFramebufferTextureOES`
 ///
 /// # Constants
 /// - [`GL_FIRST_VERTEX_CONVENTION_OES`](const@super::GL_FIRST_VERTEX_CONVENTION_OES)
@@ -534,8 +534,8 @@ pub mod GL_OES_geometry_shader {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_get_program_binary.txt>.
 ///
 /// # Commands
-/// - [`glGetProgramBinaryOES`](super::Commands::glGetProgramBinaryOES)
-/// - [`glProgramBinaryOES`](super::Commands::glProgramBinaryOES)
+/// - `glGetProgramBinaryOES`
+/// - `glProgramBinaryOES`
 ///
 /// # Constants
 /// - [`GL_NUM_PROGRAM_BINARY_FORMATS_OES`](const@super::GL_NUM_PROGRAM_BINARY_FORMATS_OES)
@@ -553,9 +553,9 @@ pub mod GL_OES_gpu_shader5 {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_mapbuffer.txt>.
 ///
 /// # Commands
-/// - [`glGetBufferPointervOES`](super::Commands::glGetBufferPointervOES)
-/// - [`glMapBufferOES`](super::Commands::glMapBufferOES)
-/// - [`glUnmapBufferOES`](super::Commands::glUnmapBufferOES)
+/// - `glGetBufferPointervOES`
+/// - `glMapBufferOES`
+/// - `glUnmapBufferOES`
 ///
 /// # Constants
 /// - [`GL_BUFFER_ACCESS_OES`](const@super::GL_BUFFER_ACCESS_OES)
@@ -579,7 +579,7 @@ pub mod GL_OES_packed_depth_stencil {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_primitive_bounding_box.txt>.
 ///
 /// # Commands
-/// - [`glPrimitiveBoundingBoxOES`](super::Commands::glPrimitiveBoundingBoxOES)
+/// - `glPrimitiveBoundingBoxOES`
 ///
 /// # Constants
 /// - [`GL_PRIMITIVE_BOUNDING_BOX_OES`](const@super::GL_PRIMITIVE_BOUNDING_BOX_OES)
@@ -621,7 +621,7 @@ pub mod GL_OES_rgb8_rgba8 {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_sample_shading.txt>.
 ///
 /// # Commands
-/// - [`glMinSampleShadingOES`](super::Commands::glMinSampleShadingOES)
+/// - `glMinSampleShadingOES`
 ///
 /// # Constants
 /// - [`GL_MIN_SAMPLE_SHADING_VALUE_OES`](const@super::GL_MIN_SAMPLE_SHADING_VALUE_OES)
@@ -695,7 +695,7 @@ pub mod GL_OES_tessellation_point_size {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_tessellation_shader.txt>.
 ///
 /// # Commands
-/// - [`glPatchParameteriOES`](super::Commands::glPatchParameteriOES)
+/// - `glPatchParameteriOES`
 ///
 /// # Constants
 /// - [`GL_CCW`](const@super::GL_CCW)
@@ -752,12 +752,12 @@ pub mod GL_OES_tessellation_shader {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_texture_3D.txt>.
 ///
 /// # Commands
-/// - [`glCompressedTexImage3DOES`](super::Commands::glCompressedTexImage3DOES)
-/// - [`glCompressedTexSubImage3DOES`](super::Commands::glCompressedTexSubImage3DOES)
-/// - [`glCopyTexSubImage3DOES`](super::Commands::glCopyTexSubImage3DOES)
-/// - [`glFramebufferTexture3DOES`](super::Commands::glFramebufferTexture3DOES)
-/// - [`glTexImage3DOES`](super::Commands::glTexImage3DOES)
-/// - [`glTexSubImage3DOES`](super::Commands::glTexSubImage3DOES)
+/// - `glCompressedTexImage3DOES`
+/// - `glCompressedTexSubImage3DOES`
+/// - `glCopyTexSubImage3DOES`
+/// - `glFramebufferTexture3DOES`
+/// - `glTexImage3DOES`
+/// - `glTexSubImage3DOES`
 ///
 /// # Constants
 /// - [`GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_3D_ZOFFSET_OES`](const@super::GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_3D_ZOFFSET_OES)
@@ -773,14 +773,14 @@ pub mod GL_OES_texture_3D {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_texture_border_clamp.txt>.
 ///
 /// # Commands
-/// - [`glGetSamplerParameterIivOES`](super::Commands::glGetSamplerParameterIivOES)
-/// - [`glGetSamplerParameterIuivOES`](super::Commands::glGetSamplerParameterIuivOES)
-/// - [`glGetTexParameterIivOES`](super::Commands::glGetTexParameterIivOES)
-/// - [`glGetTexParameterIuivOES`](super::Commands::glGetTexParameterIuivOES)
-/// - [`glSamplerParameterIivOES`](super::Commands::glSamplerParameterIivOES)
-/// - [`glSamplerParameterIuivOES`](super::Commands::glSamplerParameterIuivOES)
-/// - [`glTexParameterIivOES`](super::Commands::glTexParameterIivOES)
-/// - [`glTexParameterIuivOES`](super::Commands::glTexParameterIuivOES)
+/// - `glGetSamplerParameterIivOES`
+/// - `glGetSamplerParameterIuivOES`
+/// - `glGetTexParameterIivOES`
+/// - `glGetTexParameterIuivOES`
+/// - `glSamplerParameterIivOES`
+/// - `glSamplerParameterIuivOES`
+/// - `glTexParameterIivOES`
+/// - `glTexParameterIuivOES`
 ///
 /// # Constants
 /// - [`GL_CLAMP_TO_BORDER_OES`](const@super::GL_CLAMP_TO_BORDER_OES)
@@ -792,8 +792,8 @@ pub mod GL_OES_texture_border_clamp {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_texture_buffer.txt>.
 ///
 /// # Commands
-/// - [`glTexBufferOES`](super::Commands::glTexBufferOES)
-/// - [`glTexBufferRangeOES`](super::Commands::glTexBufferRangeOES)
+/// - `glTexBufferOES`
+/// - `glTexBufferRangeOES`
 ///
 /// # Constants
 /// - [`GL_IMAGE_BUFFER_OES`](const@super::GL_IMAGE_BUFFER_OES)
@@ -928,7 +928,7 @@ pub mod GL_OES_texture_stencil8 {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_texture_storage_multisample_2d_array.txt>.
 ///
 /// # Commands
-/// - [`glTexStorage3DMultisampleOES`](super::Commands::glTexStorage3DMultisampleOES)
+/// - `glTexStorage3DMultisampleOES`
 ///
 /// # Constants
 /// - [`GL_INT_SAMPLER_2D_MULTISAMPLE_ARRAY_OES`](const@super::GL_INT_SAMPLER_2D_MULTISAMPLE_ARRAY_OES)
@@ -943,7 +943,7 @@ pub mod GL_OES_texture_storage_multisample_2d_array {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_texture_view.txt>.
 ///
 /// # Commands
-/// - [`glTextureViewOES`](super::Commands::glTextureViewOES)
+/// - `glTextureViewOES`
 ///
 /// # Constants
 /// - [`GL_TEXTURE_IMMUTABLE_LEVELS`](const@super::GL_TEXTURE_IMMUTABLE_LEVELS)
@@ -958,10 +958,10 @@ pub mod GL_OES_texture_view {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_vertex_array_object.txt>.
 ///
 /// # Commands
-/// - [`glBindVertexArrayOES`](super::Commands::glBindVertexArrayOES)
-/// - [`glDeleteVertexArraysOES`](super::Commands::glDeleteVertexArraysOES)
-/// - [`glGenVertexArraysOES`](super::Commands::glGenVertexArraysOES)
-/// - [`glIsVertexArrayOES`](super::Commands::glIsVertexArrayOES)
+/// - `glBindVertexArrayOES`
+/// - `glDeleteVertexArraysOES`
+/// - `glGenVertexArraysOES`
+/// - `glIsVertexArrayOES`
 ///
 /// # Constants
 /// - [`GL_VERTEX_ARRAY_BINDING_OES`](const@super::GL_VERTEX_ARRAY_BINDING_OES)
@@ -989,18 +989,18 @@ pub mod GL_OES_vertex_type_10_10_10_2 {}
 /// See <https://registry.khronos.org/OpenGL/extensions/OES/OES_viewport_array.txt>.
 ///
 /// # Commands
-/// - [`glDepthRangeArrayfvOES`](super::Commands::glDepthRangeArrayfvOES)
-/// - [`glDepthRangeIndexedfOES`](super::Commands::glDepthRangeIndexedfOES)
-/// - [`glDisableiOES`](super::Commands::glDisableiOES)
-/// - [`glEnableiOES`](super::Commands::glEnableiOES)
-/// - [`glGetFloati_vOES`](super::Commands::glGetFloati_vOES)
-/// - [`glIsEnablediOES`](super::Commands::glIsEnablediOES)
-/// - [`glScissorArrayvOES`](super::Commands::glScissorArrayvOES)
-/// - [`glScissorIndexedOES`](super::Commands::glScissorIndexedOES)
-/// - [`glScissorIndexedvOES`](super::Commands::glScissorIndexedvOES)
-/// - [`glViewportArrayvOES`](super::Commands::glViewportArrayvOES)
-/// - [`glViewportIndexedfOES`](super::Commands::glViewportIndexedfOES)
-/// - [`glViewportIndexedfvOES`](super::Commands::glViewportIndexedfvOES)
+/// - `glDepthRangeArrayfvOES`
+/// - `glDepthRangeIndexedfOES`
+/// - `glDisableiOES`
+/// - `glEnableiOES`
+/// - `glGetFloati_vOES`
+/// - `glIsEnablediOES`
+/// - `glScissorArrayvOES`
+/// - `glScissorIndexedOES`
+/// - `glScissorIndexedvOES`
+/// - `glViewportArrayvOES`
+/// - `glViewportIndexedfOES`
+/// - `glViewportIndexedfvOES`
 ///
 /// # Constants
 /// - [`GL_DEPTH_RANGE`](const@super::GL_DEPTH_RANGE)
@@ -1023,8 +1023,8 @@ pub mod GL_EXT_EGL_image_array {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_EGL_image_storage.txt>.
 ///
 /// # Commands
-/// - [`glEGLImageTargetTexStorageEXT`](super::Commands::glEGLImageTargetTexStorageEXT)
-/// - [`glEGLImageTargetTextureStorageEXT`](super::Commands::glEGLImageTargetTextureStorageEXT)
+/// - `glEGLImageTargetTexStorageEXT`
+/// - `glEGLImageTargetTextureStorageEXT`
 ///
 /// # Types
 /// - [`GLeglImageOES`](type@super::GLeglImageOES)
@@ -1056,9 +1056,9 @@ pub mod GL_EXT_YUV_target {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_base_instance.txt>.
 ///
 /// # Commands
-/// - [`glDrawArraysInstancedBaseInstanceEXT`](super::Commands::glDrawArraysInstancedBaseInstanceEXT)
-/// - [`glDrawElementsInstancedBaseInstanceEXT`](super::Commands::glDrawElementsInstancedBaseInstanceEXT)
-/// - [`glDrawElementsInstancedBaseVertexBaseInstanceEXT`](super::Commands::glDrawElementsInstancedBaseVertexBaseInstanceEXT)
+/// - `glDrawArraysInstancedBaseInstanceEXT`
+/// - `glDrawElementsInstancedBaseInstanceEXT`
+/// - `glDrawElementsInstancedBaseVertexBaseInstanceEXT`
 pub mod GL_EXT_base_instance {}
 
 /// The extension `GL_EXT_blend_func_extended`.
@@ -1066,10 +1066,10 @@ pub mod GL_EXT_base_instance {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_blend_func_extended.txt>.
 ///
 /// # Commands
-/// - [`glBindFragDataLocationEXT`](super::Commands::glBindFragDataLocationEXT)
-/// - [`glBindFragDataLocationIndexedEXT`](super::Commands::glBindFragDataLocationIndexedEXT)
-/// - [`glGetFragDataIndexEXT`](super::Commands::glGetFragDataIndexEXT)
-/// - [`glGetProgramResourceLocationIndexEXT`](super::Commands::glGetProgramResourceLocationIndexEXT)
+/// - `glBindFragDataLocationEXT`
+/// - `glBindFragDataLocationIndexedEXT`
+/// - `glGetFragDataIndexEXT`
+/// - `glGetProgramResourceLocationIndexEXT`
 ///
 /// # Constants
 /// - [`GL_LOCATION_INDEX_EXT`](const@super::GL_LOCATION_INDEX_EXT)
@@ -1095,7 +1095,7 @@ pub mod GL_EXT_blend_minmax {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_buffer_storage.txt>.
 ///
 /// # Commands
-/// - [`glBufferStorageEXT`](super::Commands::glBufferStorageEXT)
+/// - `glBufferStorageEXT`
 ///
 /// # Constants
 /// - [`GL_BUFFER_IMMUTABLE_STORAGE_EXT`](const@super::GL_BUFFER_IMMUTABLE_STORAGE_EXT)
@@ -1114,8 +1114,8 @@ pub mod GL_EXT_buffer_storage {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_clear_texture.txt>.
 ///
 /// # Commands
-/// - [`glClearTexImageEXT`](super::Commands::glClearTexImageEXT)
-/// - [`glClearTexSubImageEXT`](super::Commands::glClearTexSubImageEXT)
+/// - `glClearTexImageEXT`
+/// - `glClearTexSubImageEXT`
 pub mod GL_EXT_clear_texture {}
 
 /// The extension `GL_EXT_clip_control`.
@@ -1123,7 +1123,7 @@ pub mod GL_EXT_clear_texture {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_clip_control.txt>.
 ///
 /// # Commands
-/// - [`glClipControlEXT`](super::Commands::glClipControlEXT)
+/// - `glClipControlEXT`
 ///
 /// # Constants
 /// - [`GL_CLIP_DEPTH_MODE_EXT`](const@super::GL_CLIP_DEPTH_MODE_EXT)
@@ -1180,7 +1180,7 @@ pub mod GL_EXT_conservative_depth {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_copy_image.txt>.
 ///
 /// # Commands
-/// - [`glCopyImageSubDataEXT`](super::Commands::glCopyImageSubDataEXT)
+/// - `glCopyImageSubDataEXT`
 pub mod GL_EXT_copy_image {}
 
 /// The extension `GL_EXT_debug_label`.
@@ -1188,8 +1188,8 @@ pub mod GL_EXT_copy_image {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_debug_label.txt>.
 ///
 /// # Commands
-/// - [`glGetObjectLabelEXT`](super::Commands::glGetObjectLabelEXT)
-/// - [`glLabelObjectEXT`](super::Commands::glLabelObjectEXT)
+/// - `glGetObjectLabelEXT`
+/// - `glLabelObjectEXT`
 ///
 /// # Constants
 /// - [`GL_BUFFER_OBJECT_EXT`](const@super::GL_BUFFER_OBJECT_EXT)
@@ -1207,9 +1207,9 @@ pub mod GL_EXT_debug_label {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_debug_marker.txt>.
 ///
 /// # Commands
-/// - [`glInsertEventMarkerEXT`](super::Commands::glInsertEventMarkerEXT)
-/// - [`glPopGroupMarkerEXT`](super::Commands::glPopGroupMarkerEXT)
-/// - [`glPushGroupMarkerEXT`](super::Commands::glPushGroupMarkerEXT)
+/// - `glInsertEventMarkerEXT`
+/// - `glPopGroupMarkerEXT`
+/// - `glPushGroupMarkerEXT`
 pub mod GL_EXT_debug_marker {}
 
 /// The extension `GL_EXT_depth_clamp`.
@@ -1225,7 +1225,7 @@ pub mod GL_EXT_depth_clamp {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_discard_framebuffer.txt>.
 ///
 /// # Commands
-/// - [`glDiscardFramebufferEXT`](super::Commands::glDiscardFramebufferEXT)
+/// - `glDiscardFramebufferEXT`
 ///
 /// # Constants
 /// - [`GL_COLOR_EXT`](const@super::GL_COLOR_EXT)
@@ -1238,18 +1238,18 @@ pub mod GL_EXT_discard_framebuffer {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_disjoint_timer_query.txt>.
 ///
 /// # Commands
-/// - [`glBeginQueryEXT`](super::Commands::glBeginQueryEXT)
-/// - [`glDeleteQueriesEXT`](super::Commands::glDeleteQueriesEXT)
-/// - [`glEndQueryEXT`](super::Commands::glEndQueryEXT)
-/// - [`glGenQueriesEXT`](super::Commands::glGenQueriesEXT)
-/// - [`glGetInteger64vEXT`](super::Commands::glGetInteger64vEXT)
-/// - [`glGetQueryObjecti64vEXT`](super::Commands::glGetQueryObjecti64vEXT)
-/// - [`glGetQueryObjectivEXT`](super::Commands::glGetQueryObjectivEXT)
-/// - [`glGetQueryObjectui64vEXT`](super::Commands::glGetQueryObjectui64vEXT)
-/// - [`glGetQueryObjectuivEXT`](super::Commands::glGetQueryObjectuivEXT)
-/// - [`glGetQueryivEXT`](super::Commands::glGetQueryivEXT)
-/// - [`glIsQueryEXT`](super::Commands::glIsQueryEXT)
-/// - [`glQueryCounterEXT`](super::Commands::glQueryCounterEXT)
+/// - `glBeginQueryEXT`
+/// - `glDeleteQueriesEXT`
+/// - `glEndQueryEXT`
+/// - `glGenQueriesEXT`
+/// - `glGetInteger64vEXT`
+/// - `glGetQueryObjecti64vEXT`
+/// - `glGetQueryObjectivEXT`
+/// - `glGetQueryObjectui64vEXT`
+/// - `glGetQueryObjectuivEXT`
+/// - `glGetQueryivEXT`
+/// - `glIsQueryEXT`
+/// - `glQueryCounterEXT`
 ///
 /// # Constants
 /// - [`GL_CURRENT_QUERY_EXT`](const@super::GL_CURRENT_QUERY_EXT)
@@ -1266,7 +1266,7 @@ pub mod GL_EXT_disjoint_timer_query {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_draw_buffers.txt>.
 ///
 /// # Commands
-/// - [`glDrawBuffersEXT`](super::Commands::glDrawBuffersEXT)
+/// - `glDrawBuffersEXT`
 ///
 /// # Constants
 /// - [`GL_COLOR_ATTACHMENT0_EXT`](const@super::GL_COLOR_ATTACHMENT0_EXT)
@@ -1310,14 +1310,14 @@ pub mod GL_EXT_draw_buffers {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_draw_buffers_indexed.txt>.
 ///
 /// # Commands
-/// - [`glBlendEquationSeparateiEXT`](super::Commands::glBlendEquationSeparateiEXT)
-/// - [`glBlendEquationiEXT`](super::Commands::glBlendEquationiEXT)
-/// - [`glBlendFuncSeparateiEXT`](super::Commands::glBlendFuncSeparateiEXT)
-/// - [`glBlendFunciEXT`](super::Commands::glBlendFunciEXT)
-/// - [`glColorMaskiEXT`](super::Commands::glColorMaskiEXT)
-/// - [`glDisableiEXT`](super::Commands::glDisableiEXT)
-/// - [`glEnableiEXT`](super::Commands::glEnableiEXT)
-/// - [`glIsEnablediEXT`](super::Commands::glIsEnablediEXT)
+/// - `glBlendEquationSeparateiEXT`
+/// - `glBlendEquationiEXT`
+/// - `glBlendFuncSeparateiEXT`
+/// - `glBlendFunciEXT`
+/// - `glColorMaskiEXT`
+/// - `glDisableiEXT`
+/// - `glEnableiEXT`
+/// - `glIsEnablediEXT`
 ///
 /// # Constants
 /// - [`GL_BLEND`](const@super::GL_BLEND)
@@ -1355,10 +1355,10 @@ pub mod GL_EXT_draw_buffers_indexed {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_draw_elements_base_vertex.txt>.
 ///
 /// # Commands
-/// - [`glDrawElementsBaseVertexEXT`](super::Commands::glDrawElementsBaseVertexEXT)
-/// - [`glDrawElementsInstancedBaseVertexEXT`](super::Commands::glDrawElementsInstancedBaseVertexEXT)
-/// - [`glDrawRangeElementsBaseVertexEXT`](super::Commands::glDrawRangeElementsBaseVertexEXT)
-/// - [`glMultiDrawElementsBaseVertexEXT`](super::Commands::glMultiDrawElementsBaseVertexEXT)
+/// - `glDrawElementsBaseVertexEXT`
+/// - `glDrawElementsInstancedBaseVertexEXT`
+/// - `glDrawRangeElementsBaseVertexEXT`
+/// - `glMultiDrawElementsBaseVertexEXT`
 pub mod GL_EXT_draw_elements_base_vertex {}
 
 /// The extension `GL_EXT_draw_instanced`.
@@ -1366,8 +1366,8 @@ pub mod GL_EXT_draw_elements_base_vertex {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_draw_instanced.txt>.
 ///
 /// # Commands
-/// - [`glDrawArraysInstancedEXT`](super::Commands::glDrawArraysInstancedEXT)
-/// - [`glDrawElementsInstancedEXT`](super::Commands::glDrawElementsInstancedEXT)
+/// - `glDrawArraysInstancedEXT`
+/// - `glDrawElementsInstancedEXT`
 pub mod GL_EXT_draw_instanced {}
 
 /// The extension `GL_EXT_draw_transform_feedback`.
@@ -1375,8 +1375,8 @@ pub mod GL_EXT_draw_instanced {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_draw_transform_feedback.txt>.
 ///
 /// # Commands
-/// - [`glDrawTransformFeedbackEXT`](super::Commands::glDrawTransformFeedbackEXT)
-/// - [`glDrawTransformFeedbackInstancedEXT`](super::Commands::glDrawTransformFeedbackInstancedEXT)
+/// - `glDrawTransformFeedbackEXT`
+/// - `glDrawTransformFeedbackInstancedEXT`
 pub mod GL_EXT_draw_transform_feedback {}
 
 /// The extension `GL_EXT_external_buffer`.
@@ -1384,8 +1384,8 @@ pub mod GL_EXT_draw_transform_feedback {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_external_buffer.txt>.
 ///
 /// # Commands
-/// - [`glBufferStorageExternalEXT`](super::Commands::glBufferStorageExternalEXT)
-/// - [`glNamedBufferStorageExternalEXT`](super::Commands::glNamedBufferStorageExternalEXT)
+/// - `glBufferStorageExternalEXT`
+/// - `glNamedBufferStorageExternalEXT`
 pub mod GL_EXT_external_buffer {}
 
 /// The extension `GL_EXT_float_blend`.
@@ -1398,10 +1398,10 @@ pub mod GL_EXT_float_blend {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_fragment_shading_rate.txt>.
 ///
 /// # Commands
-/// - [`glFramebufferShadingRateEXT`](super::Commands::glFramebufferShadingRateEXT)
-/// - [`glGetFragmentShadingRatesEXT`](super::Commands::glGetFragmentShadingRatesEXT)
-/// - [`glShadingRateCombinerOpsEXT`](super::Commands::glShadingRateCombinerOpsEXT)
-/// - [`glShadingRateEXT`](super::Commands::glShadingRateEXT)
+/// - `glFramebufferShadingRateEXT`
+/// - `glGetFragmentShadingRatesEXT`
+/// - `glShadingRateCombinerOpsEXT`
+/// - `glShadingRateEXT`
 ///
 /// # Constants
 /// - [`GL_FRAGMENT_SHADING_RATE_ATTACHMENT_WITH_DEFAULT_FRAMEBUFFER_SUPPORTED_EXT`](const@super::GL_FRAGMENT_SHADING_RATE_ATTACHMENT_WITH_DEFAULT_FRAMEBUFFER_SUPPORTED_EXT)
@@ -1437,8 +1437,8 @@ pub mod GL_EXT_fragment_shading_rate {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_framebuffer_blit_layers.txt>.
 ///
 /// # Commands
-/// - [`glBlitFramebufferLayerEXT`](super::Commands::glBlitFramebufferLayerEXT)
-/// - [`glBlitFramebufferLayersEXT`](super::Commands::glBlitFramebufferLayersEXT)
+/// - `glBlitFramebufferLayerEXT`
+/// - `glBlitFramebufferLayersEXT`
 pub mod GL_EXT_framebuffer_blit_layers {}
 
 /// The extension `GL_EXT_geometry_point_size`.
@@ -1451,7 +1451,7 @@ pub mod GL_EXT_geometry_point_size {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_geometry_shader.txt>.
 ///
 /// # Commands
-/// - [`glFramebufferTextureEXT`](super::Commands::glFramebufferTextureEXT)
+/// - `glFramebufferTextureEXT`
 ///
 /// # Constants
 /// - [`GL_FIRST_VERTEX_CONVENTION_EXT`](const@super::GL_FIRST_VERTEX_CONVENTION_EXT)
@@ -1499,9 +1499,9 @@ pub mod GL_EXT_gpu_shader5 {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_instanced_arrays.txt>.
 ///
 /// # Commands
-/// - [`glDrawArraysInstancedEXT`](super::Commands::glDrawArraysInstancedEXT)
-/// - [`glDrawElementsInstancedEXT`](super::Commands::glDrawElementsInstancedEXT)
-/// - [`glVertexAttribDivisorEXT`](super::Commands::glVertexAttribDivisorEXT)
+/// - `glDrawArraysInstancedEXT`
+/// - `glDrawElementsInstancedEXT`
+/// - `glVertexAttribDivisorEXT`
 ///
 /// # Constants
 /// - [`GL_VERTEX_ATTRIB_ARRAY_DIVISOR_EXT`](const@super::GL_VERTEX_ATTRIB_ARRAY_DIVISOR_EXT)
@@ -1512,8 +1512,8 @@ pub mod GL_EXT_instanced_arrays {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_map_buffer_range.txt>.
 ///
 /// # Commands
-/// - [`glFlushMappedBufferRangeEXT`](super::Commands::glFlushMappedBufferRangeEXT)
-/// - [`glMapBufferRangeEXT`](super::Commands::glMapBufferRangeEXT)
+/// - `glFlushMappedBufferRangeEXT`
+/// - `glMapBufferRangeEXT`
 ///
 /// # Constants
 /// - [`GL_MAP_FLUSH_EXPLICIT_BIT_EXT`](const@super::GL_MAP_FLUSH_EXPLICIT_BIT_EXT)
@@ -1529,23 +1529,23 @@ pub mod GL_EXT_map_buffer_range {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_memory_object.txt>.
 ///
 /// # Commands
-/// - [`glBufferStorageMemEXT`](super::Commands::glBufferStorageMemEXT)
-/// - [`glCreateMemoryObjectsEXT`](super::Commands::glCreateMemoryObjectsEXT)
-/// - [`glDeleteMemoryObjectsEXT`](super::Commands::glDeleteMemoryObjectsEXT)
-/// - [`glGetMemoryObjectParameterivEXT`](super::Commands::glGetMemoryObjectParameterivEXT)
-/// - [`glGetUnsignedBytei_vEXT`](super::Commands::glGetUnsignedBytei_vEXT)
-/// - [`glGetUnsignedBytevEXT`](super::Commands::glGetUnsignedBytevEXT)
-/// - [`glIsMemoryObjectEXT`](super::Commands::glIsMemoryObjectEXT)
-/// - [`glMemoryObjectParameterivEXT`](super::Commands::glMemoryObjectParameterivEXT)
-/// - [`glNamedBufferStorageMemEXT`](super::Commands::glNamedBufferStorageMemEXT)
-/// - [`glTexStorageMem2DEXT`](super::Commands::glTexStorageMem2DEXT)
-/// - [`glTexStorageMem2DMultisampleEXT`](super::Commands::glTexStorageMem2DMultisampleEXT)
-/// - [`glTexStorageMem3DEXT`](super::Commands::glTexStorageMem3DEXT)
-/// - [`glTexStorageMem3DMultisampleEXT`](super::Commands::glTexStorageMem3DMultisampleEXT)
-/// - [`glTextureStorageMem2DEXT`](super::Commands::glTextureStorageMem2DEXT)
-/// - [`glTextureStorageMem2DMultisampleEXT`](super::Commands::glTextureStorageMem2DMultisampleEXT)
-/// - [`glTextureStorageMem3DEXT`](super::Commands::glTextureStorageMem3DEXT)
-/// - [`glTextureStorageMem3DMultisampleEXT`](super::Commands::glTextureStorageMem3DMultisampleEXT)
+/// - `glBufferStorageMemEXT`
+/// - `glCreateMemoryObjectsEXT`
+/// - `glDeleteMemoryObjectsEXT`
+/// - `glGetMemoryObjectParameterivEXT`
+/// - `glGetUnsignedBytei_vEXT`
+/// - `glGetUnsignedBytevEXT`
+/// - `glIsMemoryObjectEXT`
+/// - `glMemoryObjectParameterivEXT`
+/// - `glNamedBufferStorageMemEXT`
+/// - `glTexStorageMem2DEXT`
+/// - `glTexStorageMem2DMultisampleEXT`
+/// - `glTexStorageMem3DEXT`
+/// - `glTexStorageMem3DMultisampleEXT`
+/// - `glTextureStorageMem2DEXT`
+/// - `glTextureStorageMem2DMultisampleEXT`
+/// - `glTextureStorageMem3DEXT`
+/// - `glTextureStorageMem3DMultisampleEXT`
 ///
 /// # Constants
 /// - [`GL_DEDICATED_MEMORY_OBJECT_EXT`](const@super::GL_DEDICATED_MEMORY_OBJECT_EXT)
@@ -1566,7 +1566,7 @@ pub mod GL_EXT_memory_object {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_memory_object_fd.txt>.
 ///
 /// # Commands
-/// - [`glImportMemoryFdEXT`](super::Commands::glImportMemoryFdEXT)
+/// - `glImportMemoryFdEXT`
 ///
 /// # Constants
 /// - [`GL_HANDLE_TYPE_OPAQUE_FD_EXT`](const@super::GL_HANDLE_TYPE_OPAQUE_FD_EXT)
@@ -1577,8 +1577,8 @@ pub mod GL_EXT_memory_object_fd {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_memory_object_win32.txt>.
 ///
 /// # Commands
-/// - [`glImportMemoryWin32HandleEXT`](super::Commands::glImportMemoryWin32HandleEXT)
-/// - [`glImportMemoryWin32NameEXT`](super::Commands::glImportMemoryWin32NameEXT)
+/// - `glImportMemoryWin32HandleEXT`
+/// - `glImportMemoryWin32NameEXT`
 ///
 /// # Constants
 /// - [`GL_DEVICE_LUID_EXT`](const@super::GL_DEVICE_LUID_EXT)
@@ -1597,10 +1597,10 @@ pub mod GL_EXT_memory_object_win32 {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_mesh_shader.txt>.
 ///
 /// # Commands
-/// - [`glDrawMeshTasksEXT`](super::Commands::glDrawMeshTasksEXT)
-/// - [`glDrawMeshTasksIndirectEXT`](super::Commands::glDrawMeshTasksIndirectEXT)
-/// - [`glMultiDrawMeshTasksIndirectCountEXT`](super::Commands::glMultiDrawMeshTasksIndirectCountEXT)
-/// - [`glMultiDrawMeshTasksIndirectEXT`](super::Commands::glMultiDrawMeshTasksIndirectEXT)
+/// - `glDrawMeshTasksEXT`
+/// - `glDrawMeshTasksIndirectEXT`
+/// - `glMultiDrawMeshTasksIndirectCountEXT`
+/// - `glMultiDrawMeshTasksIndirectEXT`
 ///
 /// # Constants
 /// - [`GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_MESH_SHADER_EXT`](const@super::GL_ATOMIC_COUNTER_BUFFER_REFERENCED_BY_MESH_SHADER_EXT)
@@ -1676,8 +1676,8 @@ pub mod GL_EXT_mesh_shader {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_multi_draw_arrays.txt>.
 ///
 /// # Commands
-/// - [`glMultiDrawArraysEXT`](super::Commands::glMultiDrawArraysEXT)
-/// - [`glMultiDrawElementsEXT`](super::Commands::glMultiDrawElementsEXT)
+/// - `glMultiDrawArraysEXT`
+/// - `glMultiDrawElementsEXT`
 pub mod GL_EXT_multi_draw_arrays {}
 
 /// The extension `GL_EXT_multi_draw_indirect`.
@@ -1685,8 +1685,8 @@ pub mod GL_EXT_multi_draw_arrays {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_multi_draw_indirect.txt>.
 ///
 /// # Commands
-/// - [`glMultiDrawArraysIndirectEXT`](super::Commands::glMultiDrawArraysIndirectEXT)
-/// - [`glMultiDrawElementsIndirectEXT`](super::Commands::glMultiDrawElementsIndirectEXT)
+/// - `glMultiDrawArraysIndirectEXT`
+/// - `glMultiDrawElementsIndirectEXT`
 pub mod GL_EXT_multi_draw_indirect {}
 
 /// The extension `GL_EXT_multisampled_compatibility`.
@@ -1703,8 +1703,8 @@ pub mod GL_EXT_multisampled_compatibility {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_multisampled_render_to_texture.txt>.
 ///
 /// # Commands
-/// - [`glFramebufferTexture2DMultisampleEXT`](super::Commands::glFramebufferTexture2DMultisampleEXT)
-/// - [`glRenderbufferStorageMultisampleEXT`](super::Commands::glRenderbufferStorageMultisampleEXT)
+/// - `glFramebufferTexture2DMultisampleEXT`
+/// - `glRenderbufferStorageMultisampleEXT`
 ///
 /// # Constants
 /// - [`GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_SAMPLES_EXT`](const@super::GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_SAMPLES_EXT)
@@ -1723,9 +1723,9 @@ pub mod GL_EXT_multisampled_render_to_texture2 {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_multiview_draw_buffers.txt>.
 ///
 /// # Commands
-/// - [`glDrawBuffersIndexedEXT`](super::Commands::glDrawBuffersIndexedEXT)
-/// - [`glGetIntegeri_vEXT`](super::Commands::glGetIntegeri_vEXT)
-/// - [`glReadBufferIndexedEXT`](super::Commands::glReadBufferIndexedEXT)
+/// - `glDrawBuffersIndexedEXT`
+/// - `glGetIntegeri_vEXT`
+/// - `glReadBufferIndexedEXT`
 ///
 /// # Constants
 /// - [`GL_COLOR_ATTACHMENT_EXT`](const@super::GL_COLOR_ATTACHMENT_EXT)
@@ -1755,13 +1755,13 @@ pub mod GL_EXT_multiview_timer_query {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_occlusion_query_boolean.txt>.
 ///
 /// # Commands
-/// - [`glBeginQueryEXT`](super::Commands::glBeginQueryEXT)
-/// - [`glDeleteQueriesEXT`](super::Commands::glDeleteQueriesEXT)
-/// - [`glEndQueryEXT`](super::Commands::glEndQueryEXT)
-/// - [`glGenQueriesEXT`](super::Commands::glGenQueriesEXT)
-/// - [`glGetQueryObjectuivEXT`](super::Commands::glGetQueryObjectuivEXT)
-/// - [`glGetQueryivEXT`](super::Commands::glGetQueryivEXT)
-/// - [`glIsQueryEXT`](super::Commands::glIsQueryEXT)
+/// - `glBeginQueryEXT`
+/// - `glDeleteQueriesEXT`
+/// - `glEndQueryEXT`
+/// - `glGenQueriesEXT`
+/// - `glGetQueryObjectuivEXT`
+/// - `glGetQueryivEXT`
+/// - `glIsQueryEXT`
 ///
 /// # Constants
 /// - [`GL_ANY_SAMPLES_PASSED_CONSERVATIVE_EXT`](const@super::GL_ANY_SAMPLES_PASSED_CONSERVATIVE_EXT)
@@ -1776,7 +1776,7 @@ pub mod GL_EXT_occlusion_query_boolean {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_polygon_offset_clamp.txt>.
 ///
 /// # Commands
-/// - [`glPolygonOffsetClampEXT`](super::Commands::glPolygonOffsetClampEXT)
+/// - `glPolygonOffsetClampEXT`
 ///
 /// # Constants
 /// - [`GL_POLYGON_OFFSET_CLAMP_EXT`](const@super::GL_POLYGON_OFFSET_CLAMP_EXT)
@@ -1792,7 +1792,7 @@ pub mod GL_EXT_post_depth_coverage {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_primitive_bounding_box.txt>.
 ///
 /// # Commands
-/// - [`glPrimitiveBoundingBoxEXT`](super::Commands::glPrimitiveBoundingBoxEXT)
+/// - `glPrimitiveBoundingBoxEXT`
 ///
 /// # Constants
 /// - [`GL_PRIMITIVE_BOUNDING_BOX_EXT`](const@super::GL_PRIMITIVE_BOUNDING_BOX_EXT)
@@ -1825,7 +1825,7 @@ pub mod GL_EXT_pvrtc_sRGB {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_raster_multisample.txt>.
 ///
 /// # Commands
-/// - [`glRasterSamplesEXT`](super::Commands::glRasterSamplesEXT)
+/// - `glRasterSamplesEXT`
 ///
 /// # Constants
 /// - [`GL_EFFECTIVE_RASTER_SAMPLES_EXT`](const@super::GL_EFFECTIVE_RASTER_SAMPLES_EXT)
@@ -1866,10 +1866,10 @@ pub mod GL_EXT_render_snorm {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_robustness.txt>.
 ///
 /// # Commands
-/// - [`glGetGraphicsResetStatusEXT`](super::Commands::glGetGraphicsResetStatusEXT)
-/// - [`glGetnUniformfvEXT`](super::Commands::glGetnUniformfvEXT)
-/// - [`glGetnUniformivEXT`](super::Commands::glGetnUniformivEXT)
-/// - [`glReadnPixelsEXT`](super::Commands::glReadnPixelsEXT)
+/// - `glGetGraphicsResetStatusEXT`
+/// - `glGetnUniformfvEXT`
+/// - `glGetnUniformivEXT`
+/// - `glReadnPixelsEXT`
 ///
 /// # Constants
 /// - [`GL_CONTEXT_ROBUST_ACCESS_EXT`](const@super::GL_CONTEXT_ROBUST_ACCESS_EXT)
@@ -1906,15 +1906,15 @@ pub mod GL_EXT_sRGB_write_control {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_semaphore.txt>.
 ///
 /// # Commands
-/// - [`glDeleteSemaphoresEXT`](super::Commands::glDeleteSemaphoresEXT)
-/// - [`glGenSemaphoresEXT`](super::Commands::glGenSemaphoresEXT)
-/// - [`glGetSemaphoreParameterui64vEXT`](super::Commands::glGetSemaphoreParameterui64vEXT)
-/// - [`glGetUnsignedBytei_vEXT`](super::Commands::glGetUnsignedBytei_vEXT)
-/// - [`glGetUnsignedBytevEXT`](super::Commands::glGetUnsignedBytevEXT)
-/// - [`glIsSemaphoreEXT`](super::Commands::glIsSemaphoreEXT)
-/// - [`glSemaphoreParameterui64vEXT`](super::Commands::glSemaphoreParameterui64vEXT)
-/// - [`glSignalSemaphoreEXT`](super::Commands::glSignalSemaphoreEXT)
-/// - [`glWaitSemaphoreEXT`](super::Commands::glWaitSemaphoreEXT)
+/// - `glDeleteSemaphoresEXT`
+/// - `glGenSemaphoresEXT`
+/// - `glGetSemaphoreParameterui64vEXT`
+/// - `glGetUnsignedBytei_vEXT`
+/// - `glGetUnsignedBytevEXT`
+/// - `glIsSemaphoreEXT`
+/// - `glSemaphoreParameterui64vEXT`
+/// - `glSignalSemaphoreEXT`
+/// - `glWaitSemaphoreEXT`
 ///
 /// # Constants
 /// - [`GL_DEVICE_UUID_EXT`](const@super::GL_DEVICE_UUID_EXT)
@@ -1937,7 +1937,7 @@ pub mod GL_EXT_semaphore {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_semaphore_fd.txt>.
 ///
 /// # Commands
-/// - [`glImportSemaphoreFdEXT`](super::Commands::glImportSemaphoreFdEXT)
+/// - `glImportSemaphoreFdEXT`
 ///
 /// # Constants
 /// - [`GL_HANDLE_TYPE_OPAQUE_FD_EXT`](const@super::GL_HANDLE_TYPE_OPAQUE_FD_EXT)
@@ -1948,8 +1948,8 @@ pub mod GL_EXT_semaphore_fd {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_semaphore_win32.txt>.
 ///
 /// # Commands
-/// - [`glImportSemaphoreWin32HandleEXT`](super::Commands::glImportSemaphoreWin32HandleEXT)
-/// - [`glImportSemaphoreWin32NameEXT`](super::Commands::glImportSemaphoreWin32NameEXT)
+/// - `glImportSemaphoreWin32HandleEXT`
+/// - `glImportSemaphoreWin32NameEXT`
 ///
 /// # Constants
 /// - [`GL_D3D12_FENCE_VALUE_EXT`](const@super::GL_D3D12_FENCE_VALUE_EXT)
@@ -1971,50 +1971,50 @@ pub mod GL_EXT_separate_depth_stencil {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_separate_shader_objects.txt>.
 ///
 /// # Commands
-/// - [`glActiveShaderProgramEXT`](super::Commands::glActiveShaderProgramEXT)
-/// - [`glBindProgramPipelineEXT`](super::Commands::glBindProgramPipelineEXT)
-/// - [`glCreateShaderProgramvEXT`](super::Commands::glCreateShaderProgramvEXT)
-/// - [`glDeleteProgramPipelinesEXT`](super::Commands::glDeleteProgramPipelinesEXT)
-/// - [`glGenProgramPipelinesEXT`](super::Commands::glGenProgramPipelinesEXT)
-/// - [`glGetProgramPipelineInfoLogEXT`](super::Commands::glGetProgramPipelineInfoLogEXT)
-/// - [`glGetProgramPipelineivEXT`](super::Commands::glGetProgramPipelineivEXT)
-/// - [`glIsProgramPipelineEXT`](super::Commands::glIsProgramPipelineEXT)
-/// - [`glProgramParameteriEXT`](super::Commands::glProgramParameteriEXT)
-/// - [`glProgramUniform1fEXT`](super::Commands::glProgramUniform1fEXT)
-/// - [`glProgramUniform1fvEXT`](super::Commands::glProgramUniform1fvEXT)
-/// - [`glProgramUniform1iEXT`](super::Commands::glProgramUniform1iEXT)
-/// - [`glProgramUniform1ivEXT`](super::Commands::glProgramUniform1ivEXT)
-/// - [`glProgramUniform1uiEXT`](super::Commands::glProgramUniform1uiEXT)
-/// - [`glProgramUniform1uivEXT`](super::Commands::glProgramUniform1uivEXT)
-/// - [`glProgramUniform2fEXT`](super::Commands::glProgramUniform2fEXT)
-/// - [`glProgramUniform2fvEXT`](super::Commands::glProgramUniform2fvEXT)
-/// - [`glProgramUniform2iEXT`](super::Commands::glProgramUniform2iEXT)
-/// - [`glProgramUniform2ivEXT`](super::Commands::glProgramUniform2ivEXT)
-/// - [`glProgramUniform2uiEXT`](super::Commands::glProgramUniform2uiEXT)
-/// - [`glProgramUniform2uivEXT`](super::Commands::glProgramUniform2uivEXT)
-/// - [`glProgramUniform3fEXT`](super::Commands::glProgramUniform3fEXT)
-/// - [`glProgramUniform3fvEXT`](super::Commands::glProgramUniform3fvEXT)
-/// - [`glProgramUniform3iEXT`](super::Commands::glProgramUniform3iEXT)
-/// - [`glProgramUniform3ivEXT`](super::Commands::glProgramUniform3ivEXT)
-/// - [`glProgramUniform3uiEXT`](super::Commands::glProgramUniform3uiEXT)
-/// - [`glProgramUniform3uivEXT`](super::Commands::glProgramUniform3uivEXT)
-/// - [`glProgramUniform4fEXT`](super::Commands::glProgramUniform4fEXT)
-/// - [`glProgramUniform4fvEXT`](super::Commands::glProgramUniform4fvEXT)
-/// - [`glProgramUniform4iEXT`](super::Commands::glProgramUniform4iEXT)
-/// - [`glProgramUniform4ivEXT`](super::Commands::glProgramUniform4ivEXT)
-/// - [`glProgramUniform4uiEXT`](super::Commands::glProgramUniform4uiEXT)
-/// - [`glProgramUniform4uivEXT`](super::Commands::glProgramUniform4uivEXT)
-/// - [`glProgramUniformMatrix2fvEXT`](super::Commands::glProgramUniformMatrix2fvEXT)
-/// - [`glProgramUniformMatrix2x3fvEXT`](super::Commands::glProgramUniformMatrix2x3fvEXT)
-/// - [`glProgramUniformMatrix2x4fvEXT`](super::Commands::glProgramUniformMatrix2x4fvEXT)
-/// - [`glProgramUniformMatrix3fvEXT`](super::Commands::glProgramUniformMatrix3fvEXT)
-/// - [`glProgramUniformMatrix3x2fvEXT`](super::Commands::glProgramUniformMatrix3x2fvEXT)
-/// - [`glProgramUniformMatrix3x4fvEXT`](super::Commands::glProgramUniformMatrix3x4fvEXT)
-/// - [`glProgramUniformMatrix4fvEXT`](super::Commands::glProgramUniformMatrix4fvEXT)
-/// - [`glProgramUniformMatrix4x2fvEXT`](super::Commands::glProgramUniformMatrix4x2fvEXT)
-/// - [`glProgramUniformMatrix4x3fvEXT`](super::Commands::glProgramUniformMatrix4x3fvEXT)
-/// - [`glUseProgramStagesEXT`](super::Commands::glUseProgramStagesEXT)
-/// - [`glValidateProgramPipelineEXT`](super::Commands::glValidateProgramPipelineEXT)
+/// - `glActiveShaderProgramEXT`
+/// - `glBindProgramPipelineEXT`
+/// - `glCreateShaderProgramvEXT`
+/// - `glDeleteProgramPipelinesEXT`
+/// - `glGenProgramPipelinesEXT`
+/// - `glGetProgramPipelineInfoLogEXT`
+/// - `glGetProgramPipelineivEXT`
+/// - `glIsProgramPipelineEXT`
+/// - `glProgramParameteriEXT`
+/// - `glProgramUniform1fEXT`
+/// - `glProgramUniform1fvEXT`
+/// - `glProgramUniform1iEXT`
+/// - `glProgramUniform1ivEXT`
+/// - `glProgramUniform1uiEXT`
+/// - `glProgramUniform1uivEXT`
+/// - `glProgramUniform2fEXT`
+/// - `glProgramUniform2fvEXT`
+/// - `glProgramUniform2iEXT`
+/// - `glProgramUniform2ivEXT`
+/// - `glProgramUniform2uiEXT`
+/// - `glProgramUniform2uivEXT`
+/// - `glProgramUniform3fEXT`
+/// - `glProgramUniform3fvEXT`
+/// - `glProgramUniform3iEXT`
+/// - `glProgramUniform3ivEXT`
+/// - `glProgramUniform3uiEXT`
+/// - `glProgramUniform3uivEXT`
+/// - `glProgramUniform4fEXT`
+/// - `glProgramUniform4fvEXT`
+/// - `glProgramUniform4iEXT`
+/// - `glProgramUniform4ivEXT`
+/// - `glProgramUniform4uiEXT`
+/// - `glProgramUniform4uivEXT`
+/// - `glProgramUniformMatrix2fvEXT`
+/// - `glProgramUniformMatrix2x3fvEXT`
+/// - `glProgramUniformMatrix2x4fvEXT`
+/// - `glProgramUniformMatrix3fvEXT`
+/// - `glProgramUniformMatrix3x2fvEXT`
+/// - `glProgramUniformMatrix3x4fvEXT`
+/// - `glProgramUniformMatrix4fvEXT`
+/// - `glProgramUniformMatrix4x2fvEXT`
+/// - `glProgramUniformMatrix4x3fvEXT`
+/// - `glUseProgramStagesEXT`
+/// - `glValidateProgramPipelineEXT`
 ///
 /// # Constants
 /// - [`GL_ACTIVE_PROGRAM_EXT`](const@super::GL_ACTIVE_PROGRAM_EXT)
@@ -2038,7 +2038,7 @@ pub mod GL_EXT_shader_framebuffer_fetch {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_shader_framebuffer_fetch_non_coherent.txt>.
 ///
 /// # Commands
-/// - [`glFramebufferFetchBarrierEXT`](super::Commands::glFramebufferFetchBarrierEXT)
+/// - `glFramebufferFetchBarrierEXT`
 ///
 /// # Constants
 /// - [`GL_FRAGMENT_SHADER_DISCARDS_SAMPLES_EXT`](const@super::GL_FRAGMENT_SHADER_DISCARDS_SAMPLES_EXT)
@@ -2084,9 +2084,9 @@ pub mod GL_EXT_shader_pixel_local_storage {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_shader_pixel_local_storage2.txt>.
 ///
 /// # Commands
-/// - [`glClearPixelLocalStorageuiEXT`](super::Commands::glClearPixelLocalStorageuiEXT)
-/// - [`glFramebufferPixelLocalStorageSizeEXT`](super::Commands::glFramebufferPixelLocalStorageSizeEXT)
-/// - [`glGetFramebufferPixelLocalStorageSizeEXT`](super::Commands::glGetFramebufferPixelLocalStorageSizeEXT)
+/// - `glClearPixelLocalStorageuiEXT`
+/// - `glFramebufferPixelLocalStorageSizeEXT`
+/// - `glGetFramebufferPixelLocalStorageSizeEXT`
 ///
 /// # Constants
 /// - [`GL_FRAMEBUFFER_INCOMPLETE_INSUFFICIENT_SHADER_COMBINED_LOCAL_STORAGE_EXT`](const@super::GL_FRAMEBUFFER_INCOMPLETE_INSUFFICIENT_SHADER_COMBINED_LOCAL_STORAGE_EXT)
@@ -2125,7 +2125,7 @@ pub mod GL_EXT_shadow_samplers {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_sparse_texture.txt>.
 ///
 /// # Commands
-/// - [`glTexPageCommitmentEXT`](super::Commands::glTexPageCommitmentEXT)
+/// - `glTexPageCommitmentEXT`
 ///
 /// # Constants
 /// - [`GL_MAX_SPARSE_3D_TEXTURE_SIZE_EXT`](const@super::GL_MAX_SPARSE_3D_TEXTURE_SIZE_EXT)
@@ -2161,7 +2161,7 @@ pub mod GL_EXT_tessellation_point_size {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_tessellation_shader.txt>.
 ///
 /// # Commands
-/// - [`glPatchParameteriEXT`](super::Commands::glPatchParameteriEXT)
+/// - `glPatchParameteriEXT`
 ///
 /// # Constants
 /// - [`GL_CCW`](const@super::GL_CCW)
@@ -2218,14 +2218,14 @@ pub mod GL_EXT_tessellation_shader {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_border_clamp.txt>.
 ///
 /// # Commands
-/// - [`glGetSamplerParameterIivEXT`](super::Commands::glGetSamplerParameterIivEXT)
-/// - [`glGetSamplerParameterIuivEXT`](super::Commands::glGetSamplerParameterIuivEXT)
-/// - [`glGetTexParameterIivEXT`](super::Commands::glGetTexParameterIivEXT)
-/// - [`glGetTexParameterIuivEXT`](super::Commands::glGetTexParameterIuivEXT)
-/// - [`glSamplerParameterIivEXT`](super::Commands::glSamplerParameterIivEXT)
-/// - [`glSamplerParameterIuivEXT`](super::Commands::glSamplerParameterIuivEXT)
-/// - [`glTexParameterIivEXT`](super::Commands::glTexParameterIivEXT)
-/// - [`glTexParameterIuivEXT`](super::Commands::glTexParameterIuivEXT)
+/// - `glGetSamplerParameterIivEXT`
+/// - `glGetSamplerParameterIuivEXT`
+/// - `glGetTexParameterIivEXT`
+/// - `glGetTexParameterIuivEXT`
+/// - `glSamplerParameterIivEXT`
+/// - `glSamplerParameterIuivEXT`
+/// - `glTexParameterIivEXT`
+/// - `glTexParameterIuivEXT`
 ///
 /// # Constants
 /// - [`GL_CLAMP_TO_BORDER_EXT`](const@super::GL_CLAMP_TO_BORDER_EXT)
@@ -2237,8 +2237,8 @@ pub mod GL_EXT_texture_border_clamp {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_buffer.txt>.
 ///
 /// # Commands
-/// - [`glTexBufferEXT`](super::Commands::glTexBufferEXT)
-/// - [`glTexBufferRangeEXT`](super::Commands::glTexBufferRangeEXT)
+/// - `glTexBufferEXT`
+/// - `glTexBufferRangeEXT`
 ///
 /// # Constants
 /// - [`GL_IMAGE_BUFFER_EXT`](const@super::GL_IMAGE_BUFFER_EXT)
@@ -2443,12 +2443,12 @@ pub mod GL_EXT_texture_shadow_lod {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_storage.txt>.
 ///
 /// # Commands
-/// - [`glTexStorage1DEXT`](super::Commands::glTexStorage1DEXT)
-/// - [`glTexStorage2DEXT`](super::Commands::glTexStorage2DEXT)
-/// - [`glTexStorage3DEXT`](super::Commands::glTexStorage3DEXT)
-/// - [`glTextureStorage1DEXT`](super::Commands::glTextureStorage1DEXT)
-/// - [`glTextureStorage2DEXT`](super::Commands::glTextureStorage2DEXT)
-/// - [`glTextureStorage3DEXT`](super::Commands::glTextureStorage3DEXT)
+/// - `glTexStorage1DEXT`
+/// - `glTexStorage2DEXT`
+/// - `glTexStorage3DEXT`
+/// - `glTextureStorage1DEXT`
+/// - `glTextureStorage2DEXT`
+/// - `glTextureStorage3DEXT`
 ///
 /// # Constants
 /// - [`GL_ALPHA16F_EXT`](const@super::GL_ALPHA16F_EXT)
@@ -2481,8 +2481,8 @@ pub mod GL_EXT_texture_storage {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_storage_compression.txt>.
 ///
 /// # Commands
-/// - [`glTexStorageAttribs2DEXT`](super::Commands::glTexStorageAttribs2DEXT)
-/// - [`glTexStorageAttribs3DEXT`](super::Commands::glTexStorageAttribs3DEXT)
+/// - `glTexStorageAttribs2DEXT`
+/// - `glTexStorageAttribs3DEXT`
 ///
 /// # Constants
 /// - [`GL_NUM_SURFACE_COMPRESSION_FIXED_RATES_EXT`](const@super::GL_NUM_SURFACE_COMPRESSION_FIXED_RATES_EXT)
@@ -2516,7 +2516,7 @@ pub mod GL_EXT_texture_type_2_10_10_10_REV {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_texture_view.txt>.
 ///
 /// # Commands
-/// - [`glTextureViewEXT`](super::Commands::glTextureViewEXT)
+/// - `glTextureViewEXT`
 ///
 /// # Constants
 /// - [`GL_TEXTURE_IMMUTABLE_LEVELS`](const@super::GL_TEXTURE_IMMUTABLE_LEVELS)
@@ -2541,8 +2541,8 @@ pub mod GL_EXT_unpack_subimage {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_win32_keyed_mutex.txt>.
 ///
 /// # Commands
-/// - [`glAcquireKeyedMutexWin32EXT`](super::Commands::glAcquireKeyedMutexWin32EXT)
-/// - [`glReleaseKeyedMutexWin32EXT`](super::Commands::glReleaseKeyedMutexWin32EXT)
+/// - `glAcquireKeyedMutexWin32EXT`
+/// - `glReleaseKeyedMutexWin32EXT`
 pub mod GL_EXT_win32_keyed_mutex {}
 
 /// The extension `GL_EXT_window_rectangles`.
@@ -2550,7 +2550,7 @@ pub mod GL_EXT_win32_keyed_mutex {}
 /// See <https://registry.khronos.org/OpenGL/extensions/EXT/EXT_window_rectangles.txt>.
 ///
 /// # Commands
-/// - [`glWindowRectanglesEXT`](super::Commands::glWindowRectanglesEXT)
+/// - `glWindowRectanglesEXT`
 ///
 /// # Constants
 /// - [`GL_EXCLUSIVE_EXT`](const@super::GL_EXCLUSIVE_EXT)

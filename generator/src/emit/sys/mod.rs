@@ -53,15 +53,17 @@ pub(super) fn module<'a>(
     for definition in &sys.definitions {
         definition
             .defined_by
-            .inspect(|(feature, _)| shared.entry(*feature).or_default().push(definition));
+            .as_ref()
+            .inspect(|(features, _)| shared.entry(features).or_default().push(definition));
     }
-    for (feature, definitions) in shared {
+    for (features, definitions) in shared {
+        let feature = &features[0];
         let stand_ins = definitions.clone();
         let with = Module::flattened(&format!("with_{feature}"), "")
             .with(jobs.add(move || printer.imports(&definitions)));
         let without = Module::flattened(&format!("without_{feature}"), "")
             .with(jobs.add(move || printer.types(&stand_ins)));
-        types.children.extend([with.only_if(feature, true), without.only_if(feature, false)]);
+        types.children.extend([with.only_if(features, true), without.only_if(features, false)]);
     }
     module.children.push(types.with(jobs.add(move || printer.alignments())));
 

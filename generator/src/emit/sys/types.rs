@@ -20,7 +20,8 @@ impl Printer<'_> {
     pub(super) fn imports(self, definitions: &[&Definition]) -> String {
         let mut code = Code::default();
         for Definition { name, predicate, defined_by, .. } in definitions {
-            let (name, module) = (ident(name), defined_by.map(|(_, module)| ident(module)));
+            let (name, module) =
+                (ident(name), defined_by.as_ref().map(|(_, module)| ident(module)));
             let cfg = cfg_of(predicate.as_deref());
             code.item("", quote!(#cfg pub use super::super::super::super::#module::sys::#name;));
         }

@@ -18,7 +18,6 @@ use super::docs::Documenter;
 use super::module::{Jobs, Module};
 use super::rust_type::Speller;
 use crate::plan::{Sys, Typed};
-use heck::ToSnakeCase;
 
 const PRELUDE: &str = "use super::*;";
 const NESTED_PRELUDE: &str = "use super::super::*;";
@@ -90,9 +89,31 @@ pub(super) fn add_to<'a>(
     // First, so that a type's page begins with the methods that most programs want.
     for template in &typed.templates {
         let bridged = typed.bridges.iter().filter(|it| it.0 == template.name);
-        module
-            .children
-            .push(bridged.fold(Module::from_template(template), |it, to| it.only_if(to.1, true)));
+        let mut child =
+            bridged.fold(Module::from_template(template), |it, to| it.only_if(&[to.1], true));
+        child.attributes.extend(
+            sys.core
+                .iter()
+                .filter(|it| it.beyond.contains(template.name))
+                .map(|it| format!("#[cfg(feature = \"{}\")]\n", it.whole)),
+        );
+        module.children.push(child);
+    }
+    let about_extensions = "The values whose methods are extensions' commands.";
+    let (beyond, within): (Vec<_>, Vec<_>) = typed.extensions.iter().partition(|it| {
+        sys.core.as_ref().is_some_and(|core| core.beyond.contains(&*it.provider.name))
+    });
+    let whole = sys.core.as_ref().map(|it| it.whole);
+    for (name, values, feature) in
+        [("extensions", within, None), ("in_all_extensions", beyond, whole)]
+    {
+        if !values.is_empty() {
+            let child = Module::flattened(name, about_extensions)
+                .with(jobs.add(move || layer.extensions(&values)));
+            module
+                .children
+                .push(feature.into_iter().fold(child, |it, feature| it.only_if(&[feature], true)));
+        }
     }
     let mut add = |name: &str, docs: &str, items: usize, emit: fn(Layer<'a>) -> String| {
         module.children.extend(
@@ -107,8 +128,6 @@ pub(super) fn add_to<'a>(
     add("lists", "Property lists.", typed.lists.len(), Layer::lists);
     let about_callbacks = "Closure types, and the functions that drivers call them through.";
     add("callbacks", about_callbacks, typed.callbacks.len(), Layer::callbacks);
-    let about_extensions = "The values whose methods are extensions' commands.";
-    add("extensions", about_extensions, typed.extensions.len(), Layer::extensions);
     add("providers", "Who provides each command.", typed.lists_providers.into(), Layer::providers);
     add("answers", "The types that queries answer with.", typed.queries.len(), Layer::answers);
 
@@ -128,10 +147,7 @@ pub(super) fn add_to<'a>(
     let methods = Module::flattened("methods", "The typed form of each command.");
     module.children.push(methods.by_topic(jobs, functions, move |it| layer.commands(it)));
     if !typed.queries.is_empty() {
-        let queries = typed.queries.iter().map(|query| {
-            let owner = query.signature.owner.as_ref().map_or("", |owner| typed.shown(&owner.id));
-            (format!("of_{}", owner.to_snake_case()), query)
-        });
+        let queries = typed.queries.iter().map(|query| (&*query.topic, query));
         let parent = Module::flattened("queries", "A method for each query.");
         module.children.push(parent.by_topic(jobs, queries, move |it| layer.queries(it)));
     }

@@ -2,14 +2,15 @@
 
 use super::{Layer, PRELUDE};
 use crate::emit::code::{Code, alias};
+use crate::plan::ExtensionValue;
 use khronogen_registry::ir::Version;
 use proc_macro2::Literal;
 use quote::quote;
 
 impl Layer<'_> {
-    pub(super) fn extensions(self) -> String {
+    pub(super) fn extensions(self, values: &[&ExtensionValue]) -> String {
         let mut code = Code::new(PRELUDE);
-        for value in &self.typed.extensions {
+        for value in values {
             let (name, c_name) = (self.id(&value.id), &value.provider.name);
             let (alias, experimental) =
                 (alias(c_name, self.typed.shown(&value.id)), value.extension.experimental);

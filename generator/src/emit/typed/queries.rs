@@ -86,7 +86,7 @@ impl Layer<'_> {
 
     fn query(
         self,
-        Query { name, signature, safety: judged, by, arguments }: &Query,
+        Query { name, signature, safety: judged, by, arguments, .. }: &Query,
         code: &mut Code,
     ) {
         let arguments = arguments.iter().map(|argument| match argument {

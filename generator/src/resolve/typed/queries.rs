@@ -72,7 +72,9 @@ impl<'a> Planner<'_, 'a> {
             );
             let signature =
                 Signature { params, results: vec![answer], ..function.signature.clone() };
+            let owner = signature.owner.as_ref().map_or("", |owner| self.plan.shown(&owner.id));
             self.plan.queries.push(Query {
+                topic: format!("of_{}", heck::ToSnakeCase::to_snake_case(owner)),
                 name,
                 signature,
                 safety: function.safety,

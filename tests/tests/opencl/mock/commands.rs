@@ -11,9 +11,9 @@ pub fn functions() -> Vec<(&'static str, Function)> {
         ("clCreateContext", context as Function),
         ("clCreateContextFromType", context_from_type as Function),
         ("clCreateCommandQueue", queue as Function),
-        ("clCreateBuffer", with_three_arguments as Function),
+        ("clCreateBuffer", with_three_arguments::<u64> as Function),
         ("clCreateBufferWithProperties", external::buffer as Function),
-        ("clCreateProgramWithSource", with_three_arguments as Function),
+        ("clCreateProgramWithSource", with_three_arguments::<u32> as Function),
         ("clCreateKernel", kernel as Function),
         ("clBuildProgram", build as Function),
         ("clCompileProgram", compile as Function),
@@ -135,9 +135,9 @@ extern "system" fn queue(
     made(Ok(context.get().child(Details { queue_properties, ..Details::default() })), status)
 }
 
-extern "system" fn with_three_arguments(
+extern "system" fn with_three_arguments<First>(
     context: Lent,
-    _: Word,
+    _: First,
     _: Word,
     _: Word,
     status: Out<cl_int>,

@@ -17,8 +17,8 @@ pub fn of_extension(name: &str) -> Option<Function> {
     })
 }
 
-fn import(context: Lent, properties: Items<isize>, key: u32, status: Out<cl_int>) -> Handle {
-    let fd = properties.pairs().into_iter().find(|pair| pair.0 == key as isize);
+fn import(context: Lent, properties: Items<u64>, key: u32, status: Out<cl_int>) -> Handle {
+    let fd = properties.pairs().into_iter().find(|pair| pair.0 == u64::from(key));
     // SAFETY: a successful import takes it over.
     let descriptor = fd.map(|pair| unsafe { OwnedFd::from_raw_fd(pair.1 as i32) });
     made(Ok(context.get().child(Details { _descriptor: descriptor, ..Details::default() })), status)
@@ -26,7 +26,7 @@ fn import(context: Lent, properties: Items<isize>, key: u32, status: Out<cl_int>
 
 pub extern "system" fn buffer(
     context: Lent,
-    properties: Items<isize>,
+    properties: Items<u64>,
     flags: u64,
     _: usize,
     _: usize,
@@ -38,11 +38,7 @@ pub extern "system" fn buffer(
     import(context, properties, CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR, status)
 }
 
-extern "system" fn semaphore(
-    context: Lent,
-    properties: Items<isize>,
-    status: Out<cl_int>,
-) -> Handle {
+extern "system" fn semaphore(context: Lent, properties: Items<u64>, status: Out<cl_int>) -> Handle {
     import(context, properties, CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR, status)
 }
 

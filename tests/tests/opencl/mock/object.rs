@@ -129,11 +129,11 @@ impl<T: Copy> Items<T> {
     }
 }
 
-impl Items<isize> {
+impl<T: Copy + Default + PartialEq> Items<T> {
     /// The keys and values of a property list.
-    pub fn pairs(&self) -> Vec<(isize, isize)> {
+    pub fn pairs(&self) -> Vec<(T, T)> {
         let mut pairs = Vec::new();
-        while !self.0.is_null() && self.read(2 * pairs.len() + 1).pop() != Some(0) {
+        while !self.0.is_null() && self.read(2 * pairs.len() + 1).pop() != Some(T::default()) {
             let [.., key, value] = self.read(2 * pairs.len() + 2)[..] else { unreachable!() };
             pairs.push((key, value));
         }

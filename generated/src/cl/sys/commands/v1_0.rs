@@ -136,82 +136,6 @@ impl Commands {
         }
     }
 
-    /// `cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_row_pitch, void *host_ptr, cl_int *errcode_ret)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html>.
-    /// Typed: `Context::create_image_2d`.
-    /// # Safety
-    /// As in C.
-    #[deprecated = "since OpenCL 1.2"]
-    #[inline]
-    pub unsafe fn clCreateImage2D(
-        &self,
-        context: cl_context,
-        flags: cl_mem_flags,
-        image_format: *const cl_image_format,
-        image_width: usize,
-        image_height: usize,
-        image_row_pitch: usize,
-        host_ptr: *mut c_void,
-        errcode_ret: *mut cl_int,
-    ) -> cl_mem {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call8(
-                Command::clCreateImage2D,
-                context,
-                flags,
-                image_format,
-                image_width,
-                image_height,
-                image_row_pitch,
-                host_ptr,
-                errcode_ret,
-            )
-        }
-    }
-
-    /// `cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_depth, size_t image_row_pitch, size_t image_slice_pitch, void *host_ptr, cl_int *errcode_ret)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html>.
-    /// Typed: `Context::create_image_3d`.
-    /// # Safety
-    /// As in C.
-    #[deprecated = "since OpenCL 1.2"]
-    #[inline]
-    pub unsafe fn clCreateImage3D(
-        &self,
-        context: cl_context,
-        flags: cl_mem_flags,
-        image_format: *const cl_image_format,
-        image_width: usize,
-        image_height: usize,
-        image_depth: usize,
-        image_row_pitch: usize,
-        image_slice_pitch: usize,
-        host_ptr: *mut c_void,
-        errcode_ret: *mut cl_int,
-    ) -> cl_mem {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call10(
-                Command::clCreateImage3D,
-                context,
-                flags,
-                image_format,
-                image_width,
-                image_height,
-                image_depth,
-                image_row_pitch,
-                image_slice_pitch,
-                host_ptr,
-                errcode_ret,
-            )
-        }
-    }
-
     /// `cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *errcode_ret)`
     ///
     /// From OpenCL 1.0.
@@ -319,36 +243,6 @@ impl Commands {
         }
     }
 
-    /// `cl_sampler clCreateSampler(cl_context context, cl_bool normalized_coords, cl_addressing_mode addressing_mode, cl_filter_mode filter_mode, cl_int *errcode_ret)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html>.
-    /// Typed: `Context::create_sampler`.
-    /// # Safety
-    /// As in C.
-    #[deprecated = "since OpenCL 2.0"]
-    #[inline]
-    pub unsafe fn clCreateSampler(
-        &self,
-        context: cl_context,
-        normalized_coords: cl_bool,
-        addressing_mode: cl_addressing_mode,
-        filter_mode: cl_filter_mode,
-        errcode_ret: *mut cl_int,
-    ) -> cl_sampler {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(
-                Command::clCreateSampler,
-                context,
-                normalized_coords,
-                addressing_mode,
-                filter_mode,
-                errcode_ret,
-            )
-        }
-    }
-
     /// `cl_int clEnqueueBarrier(cl_command_queue command_queue)`
     ///
     /// From OpenCL 1.0.
@@ -400,117 +294,6 @@ impl Commands {
         }
     }
 
-    /// `cl_int clEnqueueCopyBufferToImage(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_image, size_t src_offset, const size_t *dst_origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferToImage.html>.
-    /// Typed: `CommandQueue::enqueue_copy_buffer_to_image`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clEnqueueCopyBufferToImage(
-        &self,
-        command_queue: cl_command_queue,
-        src_buffer: cl_mem,
-        dst_image: cl_mem,
-        src_offset: usize,
-        dst_origin: *const usize,
-        region: *const usize,
-        num_events_in_wait_list: cl_uint,
-        event_wait_list: *const cl_event,
-        event: *mut cl_event,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call9(
-                Command::clEnqueueCopyBufferToImage,
-                command_queue,
-                src_buffer,
-                dst_image,
-                src_offset,
-                dst_origin,
-                region,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
-            )
-        }
-    }
-
-    /// `cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_mem dst_image, const size_t *src_origin, const size_t *dst_origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImage.html>.
-    /// Typed: `CommandQueue::enqueue_copy_image`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clEnqueueCopyImage(
-        &self,
-        command_queue: cl_command_queue,
-        src_image: cl_mem,
-        dst_image: cl_mem,
-        src_origin: *const usize,
-        dst_origin: *const usize,
-        region: *const usize,
-        num_events_in_wait_list: cl_uint,
-        event_wait_list: *const cl_event,
-        event: *mut cl_event,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call9(
-                Command::clEnqueueCopyImage,
-                command_queue,
-                src_image,
-                dst_image,
-                src_origin,
-                dst_origin,
-                region,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
-            )
-        }
-    }
-
-    /// `cl_int clEnqueueCopyImageToBuffer(cl_command_queue command_queue, cl_mem src_image, cl_mem dst_buffer, const size_t *src_origin, const size_t *region, size_t dst_offset, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImageToBuffer.html>.
-    /// Typed: `CommandQueue::enqueue_copy_image_to_buffer`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clEnqueueCopyImageToBuffer(
-        &self,
-        command_queue: cl_command_queue,
-        src_image: cl_mem,
-        dst_buffer: cl_mem,
-        src_origin: *const usize,
-        region: *const usize,
-        dst_offset: usize,
-        num_events_in_wait_list: cl_uint,
-        event_wait_list: *const cl_event,
-        event: *mut cl_event,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call9(
-                Command::clEnqueueCopyImageToBuffer,
-                command_queue,
-                src_image,
-                dst_buffer,
-                src_origin,
-                region,
-                dst_offset,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
-            )
-        }
-    }
-
     /// `void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_map, cl_map_flags map_flags, size_t offset, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event, cl_int *errcode_ret)`
     ///
     /// From OpenCL 1.0.
@@ -542,49 +325,6 @@ impl Commands {
                 map_flags,
                 offset,
                 size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
-                errcode_ret,
-            )
-        }
-    }
-
-    /// `void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_map, cl_map_flags map_flags, const size_t *origin, const size_t *region, size_t *image_row_pitch, size_t *image_slice_pitch, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event, cl_int *errcode_ret)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapImage.html>.
-    /// Typed: `CommandQueue::enqueue_map_image`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clEnqueueMapImage(
-        &self,
-        command_queue: cl_command_queue,
-        image: cl_mem,
-        blocking_map: cl_bool,
-        map_flags: cl_map_flags,
-        origin: *const usize,
-        region: *const usize,
-        image_row_pitch: *mut usize,
-        image_slice_pitch: *mut usize,
-        num_events_in_wait_list: cl_uint,
-        event_wait_list: *const cl_event,
-        event: *mut cl_event,
-        errcode_ret: *mut cl_int,
-    ) -> *mut c_void {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call12(
-                Command::clEnqueueMapImage,
-                command_queue,
-                image,
-                blocking_map,
-                map_flags,
-                origin,
-                region,
-                image_row_pitch,
-                image_slice_pitch,
                 num_events_in_wait_list,
                 event_wait_list,
                 event,
@@ -648,45 +388,6 @@ impl Commands {
         }
     }
 
-    /// `cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void (*user_func)(void *arg0), void *args, size_t cb_args, cl_uint num_mem_objects, const cl_mem *mem_list, const void **args_mem_loc, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNativeKernel.html>.
-    /// Typed: `CommandQueue::enqueue_native_kernel`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clEnqueueNativeKernel(
-        &self,
-        command_queue: cl_command_queue,
-        user_func: Option<unsafe extern "system" fn(*mut c_void)>,
-        args: *mut c_void,
-        cb_args: usize,
-        num_mem_objects: cl_uint,
-        mem_list: *const cl_mem,
-        args_mem_loc: *mut *const c_void,
-        num_events_in_wait_list: cl_uint,
-        event_wait_list: *const cl_event,
-        event: *mut cl_event,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call10(
-                Command::clEnqueueNativeKernel,
-                command_queue,
-                user_func,
-                args,
-                cb_args,
-                num_mem_objects,
-                mem_list,
-                args_mem_loc,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
-            )
-        }
-    }
-
     /// `cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, size_t offset, size_t size, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)`
     ///
     /// From OpenCL 1.0.
@@ -717,77 +418,6 @@ impl Commands {
                 offset,
                 size,
                 ptr,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
-            )
-        }
-    }
-
-    /// `cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_read, const size_t *origin, const size_t *region, size_t row_pitch, size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html>.
-    /// Typed: `CommandQueue::enqueue_read_image`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clEnqueueReadImage(
-        &self,
-        command_queue: cl_command_queue,
-        image: cl_mem,
-        blocking_read: cl_bool,
-        origin: *const usize,
-        region: *const usize,
-        row_pitch: usize,
-        slice_pitch: usize,
-        ptr: *mut c_void,
-        num_events_in_wait_list: cl_uint,
-        event_wait_list: *const cl_event,
-        event: *mut cl_event,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call11(
-                Command::clEnqueueReadImage,
-                command_queue,
-                image,
-                blocking_read,
-                origin,
-                region,
-                row_pitch,
-                slice_pitch,
-                ptr,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
-            )
-        }
-    }
-
-    /// `cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueTask.html>.
-    /// Typed: `CommandQueue::enqueue_task`.
-    /// # Safety
-    /// As in C.
-    #[deprecated = "since OpenCL 2.0"]
-    #[inline]
-    pub unsafe fn clEnqueueTask(
-        &self,
-        command_queue: cl_command_queue,
-        kernel: cl_kernel,
-        num_events_in_wait_list: cl_uint,
-        event_wait_list: *const cl_event,
-        event: *mut cl_event,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(
-                Command::clEnqueueTask,
-                command_queue,
-                kernel,
                 num_events_in_wait_list,
                 event_wait_list,
                 event,
@@ -876,47 +506,6 @@ impl Commands {
                 blocking_write,
                 offset,
                 size,
-                ptr,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
-            )
-        }
-    }
-
-    /// `cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_write, const size_t *origin, const size_t *region, size_t input_row_pitch, size_t input_slice_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html>.
-    /// Typed: `CommandQueue::enqueue_write_image`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clEnqueueWriteImage(
-        &self,
-        command_queue: cl_command_queue,
-        image: cl_mem,
-        blocking_write: cl_bool,
-        origin: *const usize,
-        region: *const usize,
-        input_row_pitch: usize,
-        input_slice_pitch: usize,
-        ptr: *const c_void,
-        num_events_in_wait_list: cl_uint,
-        event_wait_list: *const cl_event,
-        event: *mut cl_event,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call11(
-                Command::clEnqueueWriteImage,
-                command_queue,
-                image,
-                blocking_write,
-                origin,
-                region,
-                input_row_pitch,
-                input_slice_pitch,
                 ptr,
                 num_events_in_wait_list,
                 event_wait_list,
@@ -1137,35 +726,6 @@ impl Commands {
     pub unsafe fn clGetExtensionFunctionAddress(&self, func_name: *const c_char) -> *mut c_void {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::clGetExtensionFunctionAddress, func_name) }
-    }
-
-    /// `cl_int clGetImageInfo(cl_mem image, cl_image_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html>.
-    /// Typed: `Image::info`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clGetImageInfo(
-        &self,
-        image: cl_mem,
-        param_name: cl_image_info,
-        param_value_size: usize,
-        param_value: *mut c_void,
-        param_value_size_ret: *mut usize,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(
-                Command::clGetImageInfo,
-                image,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
-            )
-        }
     }
 
     /// `cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)`
@@ -1389,37 +949,6 @@ impl Commands {
                 param_value_size,
                 param_value,
                 param_value_size_ret,
-            )
-        }
-    }
-
-    /// `cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem_object_type image_type, cl_uint num_entries, cl_image_format *image_formats, cl_uint *num_image_formats)`
-    ///
-    /// From OpenCL 1.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html>.
-    /// Typed: `Context::supported_image_formats`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clGetSupportedImageFormats(
-        &self,
-        context: cl_context,
-        flags: cl_mem_flags,
-        image_type: cl_mem_object_type,
-        num_entries: cl_uint,
-        image_formats: *mut cl_image_format,
-        num_image_formats: *mut cl_uint,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(
-                Command::clGetSupportedImageFormats,
-                context,
-                flags,
-                image_type,
-                num_entries,
-                image_formats,
-                num_image_formats,
             )
         }
     }

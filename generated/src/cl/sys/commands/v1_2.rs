@@ -3,74 +3,6 @@
 use super::super::{Command, Commands, types::*};
 
 impl Commands {
-    /// `cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list, const char *options, cl_uint num_input_headers, const cl_program *input_headers, const char **header_include_names, void (*pfn_notify)(cl_program program, void *user_data), void *user_data)`
-    ///
-    /// From OpenCL 1.2.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCompileProgram.html>.
-    /// Typed: `Program::compile_unchecked`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clCompileProgram(
-        &self,
-        program: cl_program,
-        num_devices: cl_uint,
-        device_list: *const cl_device_id,
-        options: *const c_char,
-        num_input_headers: cl_uint,
-        input_headers: *const cl_program,
-        header_include_names: *mut *const c_char,
-        pfn_notify: Option<unsafe extern "system" fn(cl_program, *mut c_void)>,
-        user_data: *mut c_void,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call9(
-                Command::clCompileProgram,
-                program,
-                num_devices,
-                device_list,
-                options,
-                num_input_headers,
-                input_headers,
-                header_include_names,
-                pfn_notify,
-                user_data,
-            )
-        }
-    }
-
-    /// `cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)`
-    ///
-    /// From OpenCL 1.2.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html>.
-    /// Typed: `Context::create_image`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clCreateImage(
-        &self,
-        context: cl_context,
-        flags: cl_mem_flags,
-        image_format: *const cl_image_format,
-        image_desc: *const cl_image_desc,
-        host_ptr: *mut c_void,
-        errcode_ret: *mut cl_int,
-    ) -> cl_mem {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(
-                Command::clCreateImage,
-                context,
-                flags,
-                image_format,
-                image_desc,
-                host_ptr,
-                errcode_ret,
-            )
-        }
-    }
-
     /// `cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices, const cl_device_id *device_list, const char *kernel_names, cl_int *errcode_ret)`
     ///
     /// From OpenCL 1.2.
@@ -193,41 +125,6 @@ impl Commands {
         }
     }
 
-    /// `cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)`
-    ///
-    /// From OpenCL 1.2.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html>.
-    /// Typed: `CommandQueue::enqueue_fill_image`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clEnqueueFillImage(
-        &self,
-        command_queue: cl_command_queue,
-        image: cl_mem,
-        fill_color: *const c_void,
-        origin: *const usize,
-        region: *const usize,
-        num_events_in_wait_list: cl_uint,
-        event_wait_list: *const cl_event,
-        event: *mut cl_event,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call8(
-                Command::clEnqueueFillImage,
-                command_queue,
-                image,
-                fill_color,
-                origin,
-                region,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
-            )
-        }
-    }
-
     /// `cl_int clEnqueueMarkerWithWaitList(cl_command_queue command_queue, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)`
     ///
     /// From OpenCL 1.2.
@@ -334,43 +231,6 @@ impl Commands {
                 param_value_size,
                 param_value,
                 param_value_size_ret,
-            )
-        }
-    }
-
-    /// `cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_device_id *device_list, const char *options, cl_uint num_input_programs, const cl_program *input_programs, void (*pfn_notify)(cl_program program, void *user_data), void *user_data, cl_int *errcode_ret)`
-    ///
-    /// From OpenCL 1.2.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clLinkProgram.html>.
-    /// Typed: `Context::link_program_unchecked`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clLinkProgram(
-        &self,
-        context: cl_context,
-        num_devices: cl_uint,
-        device_list: *const cl_device_id,
-        options: *const c_char,
-        num_input_programs: cl_uint,
-        input_programs: *const cl_program,
-        pfn_notify: Option<unsafe extern "system" fn(cl_program, *mut c_void)>,
-        user_data: *mut c_void,
-        errcode_ret: *mut cl_int,
-    ) -> cl_program {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call9(
-                Command::clLinkProgram,
-                context,
-                num_devices,
-                device_list,
-                options,
-                num_input_programs,
-                input_programs,
-                pfn_notify,
-                user_data,
-                errcode_ret,
             )
         }
     }

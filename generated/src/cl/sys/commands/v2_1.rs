@@ -3,23 +3,6 @@
 use super::super::{Command, Commands, types::*};
 
 impl Commands {
-    /// `cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)`
-    ///
-    /// From OpenCL 2.1.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCloneKernel.html>.
-    /// Typed: `Kernel::duplicate`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clCloneKernel(
-        &self,
-        source_kernel: cl_kernel,
-        errcode_ret: *mut cl_int,
-    ) -> cl_kernel {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::clCloneKernel, source_kernel, errcode_ret) }
-    }
-
     /// `cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length, cl_int *errcode_ret)`
     ///
     /// From OpenCL 2.1.
@@ -37,78 +20,6 @@ impl Commands {
     ) -> cl_program {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::clCreateProgramWithIL, context, il, length, errcode_ret) }
-    }
-
-    /// `cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers, const void **svm_pointers, const size_t *sizes, cl_mem_migration_flags flags, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)`
-    ///
-    /// From OpenCL 2.1.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMigrateMem.html>.
-    /// Typed: `CommandQueue::enqueue_svm_migrate_mem`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clEnqueueSVMMigrateMem(
-        &self,
-        command_queue: cl_command_queue,
-        num_svm_pointers: cl_uint,
-        svm_pointers: *mut *const c_void,
-        sizes: *const usize,
-        flags: cl_mem_migration_flags,
-        num_events_in_wait_list: cl_uint,
-        event_wait_list: *const cl_event,
-        event: *mut cl_event,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call8(
-                Command::clEnqueueSVMMigrateMem,
-                command_queue,
-                num_svm_pointers,
-                svm_pointers,
-                sizes,
-                flags,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
-            )
-        }
-    }
-
-    /// `cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_timestamp, cl_ulong *host_timestamp)`
-    ///
-    /// From OpenCL 2.1.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceAndHostTimer.html>.
-    /// Typed: `Device::device_and_host_timer`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clGetDeviceAndHostTimer(
-        &self,
-        device: cl_device_id,
-        device_timestamp: *mut cl_ulong,
-        host_timestamp: *mut cl_ulong,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::clGetDeviceAndHostTimer, device, device_timestamp, host_timestamp)
-        }
-    }
-
-    /// `cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_timestamp)`
-    ///
-    /// From OpenCL 2.1.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetHostTimer.html>.
-    /// Typed: `Device::host_timer`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clGetHostTimer(
-        &self,
-        device: cl_device_id,
-        host_timestamp: *mut cl_ulong,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::clGetHostTimer, device, host_timestamp) }
     }
 
     /// `cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info param_name, size_t input_value_size, const void *input_value, size_t param_value_size, void *param_value, size_t *param_value_size_ret)`
@@ -143,26 +54,6 @@ impl Commands {
                 param_value,
                 param_value_size_ret,
             )
-        }
-    }
-
-    /// `cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, cl_command_queue command_queue)`
-    ///
-    /// From OpenCL 2.1.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetDefaultDeviceCommandQueue.html>.
-    /// Typed: `Context::set_default_device_command_queue`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clSetDefaultDeviceCommandQueue(
-        &self,
-        context: cl_context,
-        device: cl_device_id,
-        command_queue: cl_command_queue,
-    ) -> cl_int {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::clSetDefaultDeviceCommandQueue, context, device, command_queue)
         }
     }
 }

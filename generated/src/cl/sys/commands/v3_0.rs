@@ -34,39 +34,6 @@ impl Commands {
         }
     }
 
-    /// `cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)`
-    ///
-    /// From OpenCL 3.0.
-    /// See <https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html>.
-    /// Typed: `Context::create_image_with_properties`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn clCreateImageWithProperties(
-        &self,
-        context: cl_context,
-        properties: *const cl_mem_properties,
-        flags: cl_mem_flags,
-        image_format: *const cl_image_format,
-        image_desc: *const cl_image_desc,
-        host_ptr: *mut c_void,
-        errcode_ret: *mut cl_int,
-    ) -> cl_mem {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call7(
-                Command::clCreateImageWithProperties,
-                context,
-                properties,
-                flags,
-                image_format,
-                image_desc,
-                host_ptr,
-                errcode_ret,
-            )
-        }
-    }
-
     /// `cl_int clSetContextDestructorCallback(cl_context context, void (*pfn_notify)(cl_context context, void *user_data), void *user_data)`
     ///
     /// From OpenCL 3.0.

@@ -63,32 +63,6 @@ impl Commands {
         unsafe { self.call1(Command::cuCtxDetach, ctx) }
     }
 
-    /// `CUresult cuCtxDisablePeerAccess(CUcontext peerContext)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 4.0.
-    /// Typed: `Context::disable_peer_access`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuCtxDisablePeerAccess(&self, peerContext: CUcontext) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call1(Command::cuCtxDisablePeerAccess, peerContext) }
-    }
-
-    /// `CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned int Flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 4.0.
-    /// Typed: `Context::enable_peer_access`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuCtxEnablePeerAccess(&self, peerContext: CUcontext, Flags: c_uint) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::cuCtxEnablePeerAccess, peerContext, Flags) }
-    }
-
     /// `CUresult cuCtxFromGreenCtx(CUcontext *pContext, CUgreenCtx hCtx)`
     ///
     /// From `cuda.h`.
@@ -139,24 +113,6 @@ impl Commands {
     pub unsafe fn cuCtxGetCurrent(&self, pctx: *mut CUcontext) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::cuCtxGetCurrent, pctx) }
-    }
-
-    /// `CUresult cuCtxGetDevResource(CUcontext hCtx, CUdevResource *resource, CUdevResourceType type)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.4.
-    /// Typed: `Context::dev_resource`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuCtxGetDevResource(
-        &self,
-        hCtx: CUcontext,
-        resource: *mut CUdevResource,
-        r#type: CUdevResourceType,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call3(Command::cuCtxGetDevResource, hCtx, resource, r#type) }
     }
 
     /// `CUresult cuCtxGetDevice(CUdevice *device)`
@@ -255,23 +211,6 @@ impl Commands {
         unsafe { self.call1(Command::cuCtxGetSharedMemConfig, pConfig) }
     }
 
-    /// `CUresult cuCtxGetStreamPriorityRange(int *leastPriority, int *greatestPriority)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 5.5.
-    /// Typed: `Context::stream_priority_range`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuCtxGetStreamPriorityRange(
-        &self,
-        leastPriority: *mut c_int,
-        greatestPriority: *mut c_int,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::cuCtxGetStreamPriorityRange, leastPriority, greatestPriority) }
-    }
-
     /// `CUresult cuCtxPopCurrent(CUcontext *pctx)`
     ///
     /// From `cuda.h`.
@@ -326,19 +265,6 @@ impl Commands {
         unsafe { self.call0(Command::cuCtxResetPersistingL2Cache) }
     }
 
-    /// `CUresult cuCtxSetCacheConfig(CUfunc_cache config)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 3.2.
-    /// Typed: `Context::set_cache_config`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuCtxSetCacheConfig(&self, config: CUfunc_cache) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call1(Command::cuCtxSetCacheConfig, config) }
-    }
-
     /// `CUresult cuCtxSetCurrent(CUcontext ctx)`
     ///
     /// From `cuda.h`.
@@ -376,20 +302,6 @@ impl Commands {
     pub unsafe fn cuCtxSetLimit(&self, limit: CUlimit, value: usize) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuCtxSetLimit, limit, value) }
-    }
-
-    /// `CUresult cuCtxSetSharedMemConfig(CUsharedconfig config)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 4.2.
-    /// Typed: `Context::set_shared_mem_config`.
-    /// # Safety
-    /// As in C.
-    #[deprecated]
-    #[inline]
-    pub unsafe fn cuCtxSetSharedMemConfig(&self, config: CUsharedconfig) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call1(Command::cuCtxSetSharedMemConfig, config) }
     }
 
     /// `CUresult cuCtxSynchronize(void)`

@@ -3,24 +3,6 @@
 use super::super::{Command, Commands, types::*};
 
 impl Commands {
-    /// `CUresult cuDeviceCanAccessPeer(int *canAccessPeer, CUdevice dev, CUdevice peerDev)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 4.0.
-    /// Typed: `Device::can_access_peer`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuDeviceCanAccessPeer(
-        &self,
-        canAccessPeer: *mut c_int,
-        dev: CUdevice,
-        peerDev: CUdevice,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call3(Command::cuDeviceCanAccessPeer, canAccessPeer, dev, peerDev) }
-    }
-
     /// `CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice dev)`
     ///
     /// From `cuda.h`.
@@ -147,24 +129,6 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuDeviceGetDefaultMemPool, pool_out, dev) }
-    }
-
-    /// `CUresult cuDeviceGetDevResource(CUdevice device, CUdevResource *resource, CUdevResourceType type)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.4.
-    /// Typed: `Device::dev_resource`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuDeviceGetDevResource(
-        &self,
-        device: CUdevice,
-        resource: *mut CUdevResource,
-        r#type: CUdevResourceType,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call3(Command::cuDeviceGetDevResource, device, resource, r#type) }
     }
 
     /// `CUresult cuDeviceGetExecAffinitySupport(int *pi, CUexecAffinityType type, CUdevice dev)`
@@ -517,33 +481,6 @@ impl Commands {
         unsafe { self.call2(Command::cuDevicePrimaryCtxSetFlags, dev, flags) }
     }
 
-    /// `CUresult cuDeviceRegisterAsyncNotification(CUdevice device, CUasyncCallback callbackFunc, void *userData, CUasyncCallbackHandle *callback)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.4.
-    /// Typed: `Device::register_async_notification`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuDeviceRegisterAsyncNotification(
-        &self,
-        device: CUdevice,
-        callbackFunc: CUasyncCallback,
-        userData: *mut c_void,
-        callback: *mut CUasyncCallbackHandle,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(
-                Command::cuDeviceRegisterAsyncNotification,
-                device,
-                callbackFunc,
-                userData,
-                callback,
-            )
-        }
-    }
-
     /// `CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attr, void *value)`
     ///
     /// From `cuda.h`.
@@ -587,21 +524,5 @@ impl Commands {
     pub unsafe fn cuDeviceTotalMem(&self, bytes: *mut usize, dev: CUdevice) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::cuDeviceTotalMem, bytes, dev) }
-    }
-
-    /// `CUresult cuDeviceUnregisterAsyncNotification(CUdevice device, CUasyncCallbackHandle callback)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.4.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuDeviceUnregisterAsyncNotification(
-        &self,
-        device: CUdevice,
-        callback: CUasyncCallbackHandle,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::cuDeviceUnregisterAsyncNotification, device, callback) }
     }
 }

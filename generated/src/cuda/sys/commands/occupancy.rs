@@ -86,24 +86,6 @@ impl Commands {
         }
     }
 
-    /// `CUresult cuOccupancyMaxActiveClusters(int *numClusters, CUfunction func, const CUlaunchConfig *config)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 11.7.
-    /// Typed: `Function::occupancy_max_active_clusters`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuOccupancyMaxActiveClusters(
-        &self,
-        numClusters: *mut c_int,
-        func: CUfunction,
-        config: *const CUlaunchConfig,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call3(Command::cuOccupancyMaxActiveClusters, numClusters, func, config) }
-    }
-
     /// `CUresult cuOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, CUfunction func, CUoccupancyB2DSize blockSizeToDynamicSMemSize, size_t dynamicSMemSize, int blockSizeLimit)`
     ///
     /// From `cuda.h`.
@@ -165,26 +147,6 @@ impl Commands {
                 blockSizeLimit,
                 flags,
             )
-        }
-    }
-
-    /// `CUresult cuOccupancyMaxPotentialClusterSize(int *clusterSize, CUfunction func, const CUlaunchConfig *config)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 11.7.
-    /// Typed: `Function::occupancy_max_potential_cluster_size`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuOccupancyMaxPotentialClusterSize(
-        &self,
-        clusterSize: *mut c_int,
-        func: CUfunction,
-        config: *const CUlaunchConfig,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call3(Command::cuOccupancyMaxPotentialClusterSize, clusterSize, func, config)
         }
     }
 }

@@ -41,92 +41,6 @@ impl Commands {
         unsafe { self.call4(Command::cuStreamAttachMemAsync, hStream, dptr, length, flags) }
     }
 
-    /// `CUresult cuStreamBatchMemOp(CUstream stream, unsigned int count, CUstreamBatchMemOpParams *paramArray, unsigned int flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 8.0.
-    /// Binds to `cuStreamBatchMemOp_v2`.
-    /// Typed: `Stream::batch_mem_op`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamBatchMemOp(
-        &self,
-        stream: CUstream,
-        count: c_uint,
-        paramArray: *mut CUstreamBatchMemOpParams,
-        flags: c_uint,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::cuStreamBatchMemOp, stream, count, paramArray, flags) }
-    }
-
-    /// `CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 10.1.
-    /// Binds to `cuStreamBeginCapture_v2`.
-    /// Typed: `Stream::begin_capture`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamBeginCapture(
-        &self,
-        hStream: CUstream,
-        mode: CUstreamCaptureMode,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::cuStreamBeginCapture, hStream, mode) }
-    }
-
-    /// `CUresult cuStreamBeginCaptureToCig(CUstream hStream, CUstreamCigCaptureParams *streamCigCaptureParams)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 13.1.
-    /// Typed: `Stream::begin_capture_to_cig`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamBeginCaptureToCig(
-        &self,
-        hStream: CUstream,
-        streamCigCaptureParams: *mut CUstreamCigCaptureParams,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::cuStreamBeginCaptureToCig, hStream, streamCigCaptureParams) }
-    }
-
-    /// `CUresult cuStreamBeginCaptureToGraph(CUstream hStream, CUgraph hGraph, const CUgraphNode *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies, CUstreamCaptureMode mode)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.3.
-    /// Typed: `Stream::begin_capture_to_graph`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamBeginCaptureToGraph(
-        &self,
-        hStream: CUstream,
-        hGraph: CUgraph,
-        dependencies: *const CUgraphNode,
-        dependencyData: *const CUgraphEdgeData,
-        numDependencies: usize,
-        mode: CUstreamCaptureMode,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(
-                Command::cuStreamBeginCaptureToGraph,
-                hStream,
-                hGraph,
-                dependencies,
-                dependencyData,
-                numDependencies,
-                mode,
-            )
-        }
-    }
-
     /// `CUresult cuStreamBeginRecaptureToGraph(CUstream hStream, CUstreamCaptureMode mode, CUgraph hGraph, CUgraphRecaptureCallback callbackFunc, void *userData)`
     ///
     /// From `cuda.h`.
@@ -154,19 +68,6 @@ impl Commands {
                 userData,
             )
         }
-    }
-
-    /// `CUresult cuStreamCopyAttributes(CUstream dst, CUstream src)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 11.0.
-    /// Typed: `Stream::copy_attributes`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamCopyAttributes(&self, dst: CUstream, src: CUstream) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::cuStreamCopyAttributes, dst, src) }
     }
 
     /// `CUresult cuStreamCreate(CUstream *phStream, unsigned int Flags)`
@@ -213,32 +114,6 @@ impl Commands {
         unsafe { self.call1(Command::cuStreamDestroy, hStream) }
     }
 
-    /// `CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 10.0.
-    /// Typed: `Stream::end_capture`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamEndCapture(&self, hStream: CUstream, phGraph: *mut CUgraph) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::cuStreamEndCapture, hStream, phGraph) }
-    }
-
-    /// `CUresult cuStreamEndCaptureToCig(CUstream hStream)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 13.1.
-    /// Typed: `Stream::end_capture_to_cig`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamEndCaptureToCig(&self, hStream: CUstream) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call1(Command::cuStreamEndCaptureToCig, hStream) }
-    }
-
     /// `CUresult cuStreamGetAttribute(CUstream hStream, CUstreamAttrID attr, CUstreamAttrValue *value_out)`
     ///
     /// From `cuda.h`.
@@ -255,40 +130,6 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::cuStreamGetAttribute, hStream, attr, value_out) }
-    }
-
-    /// `CUresult cuStreamGetCaptureInfo(CUstream hStream, CUstreamCaptureStatus *captureStatus_out, cuuint64_t *id_out, CUgraph *graph_out, const CUgraphNode **dependencies_out, const CUgraphEdgeData **edgeData_out, size_t *numDependencies_out)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.3.
-    /// Binds to `cuStreamGetCaptureInfo_v3`.
-    /// Typed: `Stream::capture_info`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamGetCaptureInfo(
-        &self,
-        hStream: CUstream,
-        captureStatus_out: *mut CUstreamCaptureStatus,
-        id_out: *mut cuuint64_t,
-        graph_out: *mut CUgraph,
-        dependencies_out: *mut *const CUgraphNode,
-        edgeData_out: *mut *const CUgraphEdgeData,
-        numDependencies_out: *mut usize,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call7(
-                Command::cuStreamGetCaptureInfo,
-                hStream,
-                captureStatus_out,
-                id_out,
-                graph_out,
-                dependencies_out,
-                edgeData_out,
-                numDependencies_out,
-            )
-        }
     }
 
     /// `CUresult cuStreamGetCtx(CUstream hStream, CUcontext *pctx)`
@@ -320,24 +161,6 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::cuStreamGetCtx_v2, hStream, pCtx, pGreenCtx) }
-    }
-
-    /// `CUresult cuStreamGetDevResource(CUstream hStream, CUdevResource *resource, CUdevResourceType type)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 13.1.
-    /// Typed: `Stream::dev_resource`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamGetDevResource(
-        &self,
-        hStream: CUstream,
-        resource: *mut CUdevResource,
-        r#type: CUdevResourceType,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call3(Command::cuStreamGetDevResource, hStream, resource, r#type) }
     }
 
     /// `CUresult cuStreamGetDevice(CUstream hStream, CUdevice *device)`
@@ -439,24 +262,6 @@ impl Commands {
         unsafe { self.call1(Command::cuStreamQuery, hStream) }
     }
 
-    /// `CUresult cuStreamSetAttribute(CUstream hStream, CUstreamAttrID attr, const CUstreamAttrValue *value)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 11.0.
-    /// Typed: `Stream::set_attribute`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamSetAttribute(
-        &self,
-        hStream: CUstream,
-        attr: CUstreamAttrID,
-        value: *const CUstreamAttrValue,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call3(Command::cuStreamSetAttribute, hStream, attr, value) }
-    }
-
     /// `CUresult cuStreamSynchronize(CUstream hStream)`
     ///
     /// From `cuda.h`.
@@ -468,36 +273,6 @@ impl Commands {
     pub unsafe fn cuStreamSynchronize(&self, hStream: CUstream) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::cuStreamSynchronize, hStream) }
-    }
-
-    /// `CUresult cuStreamUpdateCaptureDependencies(CUstream hStream, CUgraphNode *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies, unsigned int flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 12.3.
-    /// Binds to `cuStreamUpdateCaptureDependencies_v2`.
-    /// Typed: `Stream::update_capture_dependencies`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamUpdateCaptureDependencies(
-        &self,
-        hStream: CUstream,
-        dependencies: *mut CUgraphNode,
-        dependencyData: *const CUgraphEdgeData,
-        numDependencies: usize,
-        flags: c_uint,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(
-                Command::cuStreamUpdateCaptureDependencies,
-                hStream,
-                dependencies,
-                dependencyData,
-                numDependencies,
-                flags,
-            )
-        }
     }
 
     /// `CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned int Flags)`
@@ -516,85 +291,5 @@ impl Commands {
     ) -> CUresult {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::cuStreamWaitEvent, hStream, hEvent, Flags) }
-    }
-
-    /// `CUresult cuStreamWaitValue32(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned int flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 8.0.
-    /// Binds to `cuStreamWaitValue32_v2`.
-    /// Typed: `Stream::wait_value32`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamWaitValue32(
-        &self,
-        stream: CUstream,
-        addr: CUdeviceptr,
-        value: cuuint32_t,
-        flags: c_uint,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::cuStreamWaitValue32, stream, addr, value, flags) }
-    }
-
-    /// `CUresult cuStreamWaitValue64(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned int flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 9.0.
-    /// Binds to `cuStreamWaitValue64_v2`.
-    /// Typed: `Stream::wait_value64`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamWaitValue64(
-        &self,
-        stream: CUstream,
-        addr: CUdeviceptr,
-        value: cuuint64_t,
-        flags: c_uint,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::cuStreamWaitValue64, stream, addr, value, flags) }
-    }
-
-    /// `CUresult cuStreamWriteValue32(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned int flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 8.0.
-    /// Binds to `cuStreamWriteValue32_v2`.
-    /// Typed: `Stream::write_value32`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamWriteValue32(
-        &self,
-        stream: CUstream,
-        addr: CUdeviceptr,
-        value: cuuint32_t,
-        flags: c_uint,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::cuStreamWriteValue32, stream, addr, value, flags) }
-    }
-
-    /// `CUresult cuStreamWriteValue64(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned int flags)`
-    ///
-    /// From `cuda.h`.
-    /// Needs a driver for CUDA 9.0.
-    /// Binds to `cuStreamWriteValue64_v2`.
-    /// Typed: `Stream::write_value64`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn cuStreamWriteValue64(
-        &self,
-        stream: CUstream,
-        addr: CUdeviceptr,
-        value: cuuint64_t,
-        flags: c_uint,
-    ) -> CUresult {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::cuStreamWriteValue64, stream, addr, value, flags) }
     }
 }

@@ -56,11 +56,11 @@ mod tensor;
 pub use tensor::*;
 mod tex;
 pub use tex::*;
-#[cfg(feature = "gl")]
+#[cfg(any(feature = "gl", feature = "gl-core"))]
 mod with_gl;
-#[cfg(feature = "gl")]
+#[cfg(any(feature = "gl", feature = "gl-core"))]
 pub use with_gl::*;
-#[cfg(not(feature = "gl"))]
+#[cfg(not(any(feature = "gl", feature = "gl-core")))]
 mod without_gl;
-#[cfg(not(feature = "gl"))]
+#[cfg(not(any(feature = "gl", feature = "gl-core")))]
 pub use without_gl::*;

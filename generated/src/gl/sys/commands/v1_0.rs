@@ -529,40 +529,6 @@ impl Commands {
         unsafe { self.call3(Command::glStencilOp, fail, zfail, zpass) }
     }
 
-    /// `void glTexImage1D(GLenum target, GLint level, GLint internalformat, GLsizei width, GLint border, GLenum format, GLenum type, const void *pixels)`
-    ///
-    /// From OpenGL 1.0.
-    /// Typed: `Gl::tex_image_1d`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glTexImage1D(
-        &self,
-        target: GLenum,
-        level: GLint,
-        internalformat: GLint,
-        width: GLsizei,
-        border: GLint,
-        format: GLenum,
-        r#type: GLenum,
-        pixels: *const c_void,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call8(
-                Command::glTexImage1D,
-                target,
-                level,
-                internalformat,
-                width,
-                border,
-                format,
-                r#type,
-                pixels,
-            )
-        }
-    }
-
     /// `void glTexImage2D(GLenum target, GLint level, GLint internalformat, GLsizei width, GLsizei height, GLint border, GLenum format, GLenum type, const void *pixels)`
     ///
     /// From OpenGL 1.0.

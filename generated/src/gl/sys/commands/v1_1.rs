@@ -15,38 +15,6 @@ impl Commands {
         unsafe { self.call2(Command::glBindTexture, target, texture) }
     }
 
-    /// `void glCopyTexImage1D(GLenum target, GLint level, GLenum internalformat, GLint x, GLint y, GLsizei width, GLint border)`
-    ///
-    /// From OpenGL 1.1.
-    /// Typed: `Gl::copy_tex_image_1d`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glCopyTexImage1D(
-        &self,
-        target: GLenum,
-        level: GLint,
-        internalformat: GLenum,
-        x: GLint,
-        y: GLint,
-        width: GLsizei,
-        border: GLint,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call7(
-                Command::glCopyTexImage1D,
-                target,
-                level,
-                internalformat,
-                x,
-                y,
-                width,
-                border,
-            )
-        }
-    }
-
     /// `void glCopyTexImage2D(GLenum target, GLint level, GLenum internalformat, GLint x, GLint y, GLsizei width, GLsizei height, GLint border)`
     ///
     /// From OpenGL 1.1.
@@ -79,26 +47,6 @@ impl Commands {
                 border,
             )
         }
-    }
-
-    /// `void glCopyTexSubImage1D(GLenum target, GLint level, GLint xoffset, GLint x, GLint y, GLsizei width)`
-    ///
-    /// From OpenGL 1.1.
-    /// Typed: `Gl::copy_tex_sub_image_1d`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glCopyTexSubImage1D(
-        &self,
-        target: GLenum,
-        level: GLint,
-        xoffset: GLint,
-        x: GLint,
-        y: GLint,
-        width: GLsizei,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call6(Command::glCopyTexSubImage1D, target, level, xoffset, x, y, width) }
     }
 
     /// `void glCopyTexSubImage2D(GLenum target, GLint level, GLint xoffset, GLint yoffset, GLint x, GLint y, GLsizei width, GLsizei height)`
@@ -211,38 +159,6 @@ impl Commands {
     pub unsafe fn glPolygonOffset(&self, factor: GLfloat, units: GLfloat) {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glPolygonOffset, factor, units) }
-    }
-
-    /// `void glTexSubImage1D(GLenum target, GLint level, GLint xoffset, GLsizei width, GLenum format, GLenum type, const void *pixels)`
-    ///
-    /// From OpenGL 1.1.
-    /// Typed: `Gl::tex_sub_image_1d`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glTexSubImage1D(
-        &self,
-        target: GLenum,
-        level: GLint,
-        xoffset: GLint,
-        width: GLsizei,
-        format: GLenum,
-        r#type: GLenum,
-        pixels: *const c_void,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call7(
-                Command::glTexSubImage1D,
-                target,
-                level,
-                xoffset,
-                width,
-                format,
-                r#type,
-                pixels,
-            )
-        }
     }
 
     /// `void glTexSubImage2D(GLenum target, GLint level, GLint xoffset, GLint yoffset, GLsizei width, GLsizei height, GLenum format, GLenum type, const void *pixels)`

@@ -15,38 +15,6 @@ impl Commands {
         unsafe { self.call1(Command::glActiveTexture, texture) }
     }
 
-    /// `void glCompressedTexImage1D(GLenum target, GLint level, GLenum internalformat, GLsizei width, GLint border, GLsizei imageSize, const void *data)`
-    ///
-    /// From OpenGL 1.3.
-    /// Typed: `Gl::compressed_tex_image_1d`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glCompressedTexImage1D(
-        &self,
-        target: GLenum,
-        level: GLint,
-        internalformat: GLenum,
-        width: GLsizei,
-        border: GLint,
-        imageSize: GLsizei,
-        data: *const c_void,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call7(
-                Command::glCompressedTexImage1D,
-                target,
-                level,
-                internalformat,
-                width,
-                border,
-                imageSize,
-                data,
-            )
-        }
-    }
-
     /// `void glCompressedTexImage2D(GLenum target, GLint level, GLenum internalformat, GLsizei width, GLsizei height, GLint border, GLsizei imageSize, const void *data)`
     ///
     /// From OpenGL 1.3.
@@ -111,38 +79,6 @@ impl Commands {
                 height,
                 depth,
                 border,
-                imageSize,
-                data,
-            )
-        }
-    }
-
-    /// `void glCompressedTexSubImage1D(GLenum target, GLint level, GLint xoffset, GLsizei width, GLenum format, GLsizei imageSize, const void *data)`
-    ///
-    /// From OpenGL 1.3.
-    /// Typed: `Gl::compressed_tex_sub_image_1d`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glCompressedTexSubImage1D(
-        &self,
-        target: GLenum,
-        level: GLint,
-        xoffset: GLint,
-        width: GLsizei,
-        format: GLenum,
-        imageSize: GLsizei,
-        data: *const c_void,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call7(
-                Command::glCompressedTexSubImage1D,
-                target,
-                level,
-                xoffset,
-                width,
-                format,
                 imageSize,
                 data,
             )

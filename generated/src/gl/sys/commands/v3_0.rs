@@ -15,18 +15,6 @@ impl Commands {
         unsafe { self.call2(Command::glBeginConditionalRender, id, mode) }
     }
 
-    /// `void glBeginTransformFeedback(GLenum primitiveMode)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::begin_transform_feedback`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glBeginTransformFeedback(&self, primitiveMode: GLenum) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call1(Command::glBeginTransformFeedback, primitiveMode) }
-    }
-
     /// `void glBindBufferBase(GLenum target, GLuint index, GLuint buffer)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_uniform_buffer_object`.
@@ -318,18 +306,6 @@ impl Commands {
         unsafe { self.call0(Command::glEndConditionalRender) }
     }
 
-    /// `void glEndTransformFeedback(void)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::end_transform_feedback`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glEndTransformFeedback(&self) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call0(Command::glEndTransformFeedback) }
-    }
-
     /// `void glFlushMappedBufferRange(GLenum target, GLintptr offset, GLsizeiptr length)`
     ///
     /// From OpenGL 3.0 and `GL_ARB_map_buffer_range`.
@@ -369,34 +345,6 @@ impl Commands {
                 attachment,
                 renderbuffertarget,
                 renderbuffer,
-            )
-        }
-    }
-
-    /// `void glFramebufferTexture1D(GLenum target, GLenum attachment, GLenum textarget, GLuint texture, GLint level)`
-    ///
-    /// From OpenGL 3.0 and `GL_ARB_framebuffer_object`.
-    /// Typed: `Gl::framebuffer_texture_1d`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glFramebufferTexture1D(
-        &self,
-        target: GLenum,
-        attachment: GLenum,
-        textarget: GLenum,
-        texture: GLuint,
-        level: GLint,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(
-                Command::glFramebufferTexture1D,
-                target,
-                attachment,
-                textarget,
-                texture,
-                level,
             )
         }
     }
@@ -650,38 +598,6 @@ impl Commands {
         unsafe { self.call3(Command::glGetTexParameterIuiv, target, pname, params) }
     }
 
-    /// `void glGetTransformFeedbackVarying(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLsizei *size, GLenum *type, GLchar *name)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::get_transform_feedback_varying`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetTransformFeedbackVarying(
-        &self,
-        program: GLuint,
-        index: GLuint,
-        bufSize: GLsizei,
-        length: *mut GLsizei,
-        size: *mut GLsizei,
-        r#type: *mut GLenum,
-        name: *mut GLchar,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call7(
-                Command::glGetTransformFeedbackVarying,
-                program,
-                index,
-                bufSize,
-                length,
-                size,
-                r#type,
-                name,
-            )
-        }
-    }
-
     /// `void glGetUniformuiv(GLuint program, GLint location, GLuint *params)`
     ///
     /// From OpenGL 3.0.
@@ -854,26 +770,6 @@ impl Commands {
         unsafe { self.call3(Command::glTexParameterIuiv, target, pname, params) }
     }
 
-    /// `void glTransformFeedbackVaryings(GLuint program, GLsizei count, const GLchar *const *varyings, GLenum bufferMode)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::transform_feedback_varyings`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glTransformFeedbackVaryings(
-        &self,
-        program: GLuint,
-        count: GLsizei,
-        varyings: *const *const GLchar,
-        bufferMode: GLenum,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glTransformFeedbackVaryings, program, count, varyings, bufferMode)
-        }
-    }
-
     /// `void glUniform1ui(GLint location, GLuint v0)`
     ///
     /// From OpenGL 3.0.
@@ -975,253 +871,6 @@ impl Commands {
     pub unsafe fn glUniform4uiv(&self, location: GLint, count: GLsizei, value: *const GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glUniform4uiv, location, count, value) }
-    }
-
-    /// `void glVertexAttribI1i(GLuint index, GLint x)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i1i`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI1i(&self, index: GLuint, x: GLint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI1i, index, x) }
-    }
-
-    /// `void glVertexAttribI1iv(GLuint index, const GLint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i1iv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI1iv(&self, index: GLuint, v: *const GLint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI1iv, index, v) }
-    }
-
-    /// `void glVertexAttribI1ui(GLuint index, GLuint x)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i1ui`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI1ui(&self, index: GLuint, x: GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI1ui, index, x) }
-    }
-
-    /// `void glVertexAttribI1uiv(GLuint index, const GLuint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i1uiv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI1uiv(&self, index: GLuint, v: *const GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI1uiv, index, v) }
-    }
-
-    /// `void glVertexAttribI2i(GLuint index, GLint x, GLint y)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i2i`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI2i(&self, index: GLuint, x: GLint, y: GLint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call3(Command::glVertexAttribI2i, index, x, y) }
-    }
-
-    /// `void glVertexAttribI2iv(GLuint index, const GLint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i2iv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI2iv(&self, index: GLuint, v: *const GLint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI2iv, index, v) }
-    }
-
-    /// `void glVertexAttribI2ui(GLuint index, GLuint x, GLuint y)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i2ui`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI2ui(&self, index: GLuint, x: GLuint, y: GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call3(Command::glVertexAttribI2ui, index, x, y) }
-    }
-
-    /// `void glVertexAttribI2uiv(GLuint index, const GLuint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i2uiv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI2uiv(&self, index: GLuint, v: *const GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI2uiv, index, v) }
-    }
-
-    /// `void glVertexAttribI3i(GLuint index, GLint x, GLint y, GLint z)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i3i`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI3i(&self, index: GLuint, x: GLint, y: GLint, z: GLint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glVertexAttribI3i, index, x, y, z) }
-    }
-
-    /// `void glVertexAttribI3iv(GLuint index, const GLint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i3iv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI3iv(&self, index: GLuint, v: *const GLint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI3iv, index, v) }
-    }
-
-    /// `void glVertexAttribI3ui(GLuint index, GLuint x, GLuint y, GLuint z)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i3ui`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI3ui(&self, index: GLuint, x: GLuint, y: GLuint, z: GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glVertexAttribI3ui, index, x, y, z) }
-    }
-
-    /// `void glVertexAttribI3uiv(GLuint index, const GLuint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i3uiv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI3uiv(&self, index: GLuint, v: *const GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI3uiv, index, v) }
-    }
-
-    /// `void glVertexAttribI4bv(GLuint index, const GLbyte *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i4bv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI4bv(&self, index: GLuint, v: *const GLbyte) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI4bv, index, v) }
-    }
-
-    /// `void glVertexAttribI4i(GLuint index, GLint x, GLint y, GLint z, GLint w)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i4i`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI4i(&self, index: GLuint, x: GLint, y: GLint, z: GLint, w: GLint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call5(Command::glVertexAttribI4i, index, x, y, z, w) }
-    }
-
-    /// `void glVertexAttribI4iv(GLuint index, const GLint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i4iv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI4iv(&self, index: GLuint, v: *const GLint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI4iv, index, v) }
-    }
-
-    /// `void glVertexAttribI4sv(GLuint index, const GLshort *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i4sv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI4sv(&self, index: GLuint, v: *const GLshort) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI4sv, index, v) }
-    }
-
-    /// `void glVertexAttribI4ubv(GLuint index, const GLubyte *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i4ubv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI4ubv(&self, index: GLuint, v: *const GLubyte) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI4ubv, index, v) }
-    }
-
-    /// `void glVertexAttribI4ui(GLuint index, GLuint x, GLuint y, GLuint z, GLuint w)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i4ui`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI4ui(
-        &self,
-        index: GLuint,
-        x: GLuint,
-        y: GLuint,
-        z: GLuint,
-        w: GLuint,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call5(Command::glVertexAttribI4ui, index, x, y, z, w) }
-    }
-
-    /// `void glVertexAttribI4uiv(GLuint index, const GLuint *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i4uiv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI4uiv(&self, index: GLuint, v: *const GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI4uiv, index, v) }
-    }
-
-    /// `void glVertexAttribI4usv(GLuint index, const GLushort *v)`
-    ///
-    /// From OpenGL 3.0.
-    /// Typed: `Gl::vertex_attrib_i4usv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI4usv(&self, index: GLuint, v: *const GLushort) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI4usv, index, v) }
     }
 
     /// `void glVertexAttribIPointer(GLuint index, GLint size, GLenum type, GLsizei stride, const void *pointer)`

@@ -125,49 +125,6 @@ impl Commands {
         }
     }
 
-    /// `void glDrawTransformFeedbackInstanced(GLenum mode, GLuint id, GLsizei instancecount)`
-    ///
-    /// From OpenGL 4.2 and `GL_ARB_transform_feedback_instanced`.
-    /// Typed: `Gl::draw_transform_feedback_instanced`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glDrawTransformFeedbackInstanced(
-        &self,
-        mode: GLenum,
-        id: GLuint,
-        instancecount: GLsizei,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call3(Command::glDrawTransformFeedbackInstanced, mode, id, instancecount) }
-    }
-
-    /// `void glDrawTransformFeedbackStreamInstanced(GLenum mode, GLuint id, GLuint stream, GLsizei instancecount)`
-    ///
-    /// From OpenGL 4.2 and `GL_ARB_transform_feedback_instanced`.
-    /// Typed: `Gl::draw_transform_feedback_stream_instanced`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glDrawTransformFeedbackStreamInstanced(
-        &self,
-        mode: GLenum,
-        id: GLuint,
-        stream: GLuint,
-        instancecount: GLsizei,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(
-                Command::glDrawTransformFeedbackStreamInstanced,
-                mode,
-                id,
-                stream,
-                instancecount,
-            )
-        }
-    }
-
     /// `void glGetActiveAtomicCounterBufferiv(GLuint program, GLuint bufferIndex, GLenum pname, GLint *params)`
     ///
     /// From OpenGL 4.2 and `GL_ARB_shader_atomic_counters`.
@@ -225,24 +182,6 @@ impl Commands {
     pub unsafe fn glMemoryBarrier(&self, barriers: GLbitfield) {
         // SAFETY: this is its C signature.
         unsafe { self.call1(Command::glMemoryBarrier, barriers) }
-    }
-
-    /// `void glTexStorage1D(GLenum target, GLsizei levels, GLenum internalformat, GLsizei width)`
-    ///
-    /// From OpenGL 4.2 and `GL_ARB_texture_storage`.
-    /// Typed: `Gl::tex_storage_1d`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glTexStorage1D(
-        &self,
-        target: GLenum,
-        levels: GLsizei,
-        internalformat: GLenum,
-        width: GLsizei,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glTexStorage1D, target, levels, internalformat, width) }
     }
 
     /// `void glTexStorage2D(GLenum target, GLsizei levels, GLenum internalformat, GLsizei width, GLsizei height)`

@@ -930,26 +930,6 @@ impl Commands {
         }
     }
 
-    /// `void glVertexAttribLFormat(GLuint attribindex, GLint size, GLenum type, GLuint relativeoffset)`
-    ///
-    /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.
-    /// Typed: `Gl::vertex_attrib_l_format`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribLFormat(
-        &self,
-        attribindex: GLuint,
-        size: GLint,
-        r#type: GLenum,
-        relativeoffset: GLuint,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glVertexAttribLFormat, attribindex, size, r#type, relativeoffset)
-        }
-    }
-
     /// `void glVertexBindingDivisor(GLuint bindingindex, GLuint divisor)`
     ///
     /// From OpenGL 4.3 and `GL_ARB_vertex_attrib_binding`.

@@ -233,38 +233,6 @@ impl Commands {
         unsafe { self.call2(Command::glClipControl, origin, depth) }
     }
 
-    /// `void glCompressedTextureSubImage1D(GLuint texture, GLint level, GLint xoffset, GLsizei width, GLenum format, GLsizei imageSize, const void *data)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// Typed: `Gl::compressed_texture_sub_image_1d`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glCompressedTextureSubImage1D(
-        &self,
-        texture: GLuint,
-        level: GLint,
-        xoffset: GLint,
-        width: GLsizei,
-        format: GLenum,
-        imageSize: GLsizei,
-        data: *const c_void,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call7(
-                Command::glCompressedTextureSubImage1D,
-                texture,
-                level,
-                xoffset,
-                width,
-                format,
-                imageSize,
-                data,
-            )
-        }
-    }
-
     /// `void glCompressedTextureSubImage2D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLsizei width, GLsizei height, GLenum format, GLsizei imageSize, const void *data)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -369,28 +337,6 @@ impl Commands {
         }
     }
 
-    /// `void glCopyTextureSubImage1D(GLuint texture, GLint level, GLint xoffset, GLint x, GLint y, GLsizei width)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// Typed: `Gl::copy_texture_sub_image_1d`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glCopyTextureSubImage1D(
-        &self,
-        texture: GLuint,
-        level: GLint,
-        xoffset: GLint,
-        x: GLint,
-        y: GLint,
-        width: GLsizei,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(Command::glCopyTextureSubImage1D, texture, level, xoffset, x, y, width)
-        }
-    }
-
     /// `void glCopyTextureSubImage2D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint x, GLint y, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -485,18 +431,6 @@ impl Commands {
         unsafe { self.call2(Command::glCreateFramebuffers, n, framebuffers) }
     }
 
-    /// `void glCreateProgramPipelines(GLsizei n, GLuint *pipelines)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// Typed: `Gl::create_program_pipelines`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glCreateProgramPipelines(&self, n: GLsizei, pipelines: *mut GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glCreateProgramPipelines, n, pipelines) }
-    }
-
     /// `void glCreateQueries(GLenum target, GLsizei n, GLuint *ids)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -543,18 +477,6 @@ impl Commands {
     pub unsafe fn glCreateTextures(&self, target: GLenum, n: GLsizei, textures: *mut GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glCreateTextures, target, n, textures) }
-    }
-
-    /// `void glCreateTransformFeedbacks(GLsizei n, GLuint *ids)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// Typed: `Gl::create_transform_feedbacks`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glCreateTransformFeedbacks(&self, n: GLsizei, ids: *mut GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glCreateTransformFeedbacks, n, ids) }
     }
 
     /// `void glCreateVertexArrays(GLsizei n, GLuint *arrays)`
@@ -1061,54 +983,6 @@ impl Commands {
         }
     }
 
-    /// `void glGetTransformFeedbacki64_v(GLuint xfb, GLenum pname, GLuint index, GLint64 *param)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// Typed: `Gl::get_transform_feedbacki64_v`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetTransformFeedbacki64_v(
-        &self,
-        xfb: GLuint,
-        pname: GLenum,
-        index: GLuint,
-        param: *mut GLint64,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glGetTransformFeedbacki64_v, xfb, pname, index, param) }
-    }
-
-    /// `void glGetTransformFeedbacki_v(GLuint xfb, GLenum pname, GLuint index, GLint *param)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// Typed: `Gl::get_transform_feedbacki_v`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetTransformFeedbacki_v(
-        &self,
-        xfb: GLuint,
-        pname: GLenum,
-        index: GLuint,
-        param: *mut GLint,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glGetTransformFeedbacki_v, xfb, pname, index, param) }
-    }
-
-    /// `void glGetTransformFeedbackiv(GLuint xfb, GLenum pname, GLint *param)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// Typed: `Gl::get_transform_feedbackiv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetTransformFeedbackiv(&self, xfb: GLuint, pname: GLenum, param: *mut GLint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call3(Command::glGetTransformFeedbackiv, xfb, pname, param) }
-    }
-
     /// `void glGetVertexArrayIndexed64iv(GLuint vaobj, GLuint index, GLenum pname, GLint64 *param)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -1155,118 +1029,6 @@ impl Commands {
     pub unsafe fn glGetVertexArrayiv(&self, vaobj: GLuint, pname: GLenum, param: *mut GLint) {
         // SAFETY: this is its C signature.
         unsafe { self.call3(Command::glGetVertexArrayiv, vaobj, pname, param) }
-    }
-
-    /// `void glGetnCompressedTexImage(GLenum target, GLint lod, GLsizei bufSize, void *pixels)`
-    ///
-    /// From OpenGL 4.5.
-    /// Typed: `Gl::getn_compressed_tex_image`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetnCompressedTexImage(
-        &self,
-        target: GLenum,
-        lod: GLint,
-        bufSize: GLsizei,
-        pixels: *mut c_void,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glGetnCompressedTexImage, target, lod, bufSize, pixels) }
-    }
-
-    /// `void glGetnTexImage(GLenum target, GLint level, GLenum format, GLenum type, GLsizei bufSize, void *pixels)`
-    ///
-    /// From OpenGL 4.5.
-    /// Typed: `Gl::getn_tex_image`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetnTexImage(
-        &self,
-        target: GLenum,
-        level: GLint,
-        format: GLenum,
-        r#type: GLenum,
-        bufSize: GLsizei,
-        pixels: *mut c_void,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call6(Command::glGetnTexImage, target, level, format, r#type, bufSize, pixels)
-        }
-    }
-
-    /// `void glGetnUniformdv(GLuint program, GLint location, GLsizei bufSize, GLdouble *params)`
-    ///
-    /// From OpenGL 4.5.
-    /// Typed: `Gl::getn_uniformdv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetnUniformdv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        bufSize: GLsizei,
-        params: *mut GLdouble,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glGetnUniformdv, program, location, bufSize, params) }
-    }
-
-    /// `void glGetnUniformfv(GLuint program, GLint location, GLsizei bufSize, GLfloat *params)`
-    ///
-    /// From OpenGL 4.5 and `GL_KHR_robustness`.
-    /// Typed: `Gl::getn_uniformfv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetnUniformfv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        bufSize: GLsizei,
-        params: *mut GLfloat,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glGetnUniformfv, program, location, bufSize, params) }
-    }
-
-    /// `void glGetnUniformiv(GLuint program, GLint location, GLsizei bufSize, GLint *params)`
-    ///
-    /// From OpenGL 4.5 and `GL_KHR_robustness`.
-    /// Typed: `Gl::getn_uniformiv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetnUniformiv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        bufSize: GLsizei,
-        params: *mut GLint,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glGetnUniformiv, program, location, bufSize, params) }
-    }
-
-    /// `void glGetnUniformuiv(GLuint program, GLint location, GLsizei bufSize, GLuint *params)`
-    ///
-    /// From OpenGL 4.5 and `GL_KHR_robustness`.
-    /// Typed: `Gl::getn_uniformuiv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetnUniformuiv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        bufSize: GLsizei,
-        params: *mut GLuint,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glGetnUniformuiv, program, location, bufSize, params) }
     }
 
     /// `void glInvalidateNamedFramebufferData(GLuint framebuffer, GLsizei numAttachments, const GLenum *attachments)`
@@ -1763,24 +1525,6 @@ impl Commands {
         unsafe { self.call3(Command::glTextureParameteriv, texture, pname, param) }
     }
 
-    /// `void glTextureStorage1D(GLuint texture, GLsizei levels, GLenum internalformat, GLsizei width)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// Typed: `Gl::texture_storage_1d`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glTextureStorage1D(
-        &self,
-        texture: GLuint,
-        levels: GLsizei,
-        internalformat: GLenum,
-        width: GLsizei,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glTextureStorage1D, texture, levels, internalformat, width) }
-    }
-
     /// `void glTextureStorage2D(GLuint texture, GLsizei levels, GLenum internalformat, GLsizei width, GLsizei height)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -1894,38 +1638,6 @@ impl Commands {
         }
     }
 
-    /// `void glTextureSubImage1D(GLuint texture, GLint level, GLint xoffset, GLsizei width, GLenum format, GLenum type, const void *pixels)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// Typed: `Gl::texture_sub_image_1d`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glTextureSubImage1D(
-        &self,
-        texture: GLuint,
-        level: GLint,
-        xoffset: GLint,
-        width: GLsizei,
-        format: GLenum,
-        r#type: GLenum,
-        pixels: *const c_void,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call7(
-                Command::glTextureSubImage1D,
-                texture,
-                level,
-                xoffset,
-                width,
-                format,
-                r#type,
-                pixels,
-            )
-        }
-    }
-
     /// `void glTextureSubImage2D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLsizei width, GLsizei height, GLenum format, GLenum type, const void *pixels)`
     ///
     /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
@@ -1999,39 +1711,6 @@ impl Commands {
                 r#type,
                 pixels,
             )
-        }
-    }
-
-    /// `void glTransformFeedbackBufferBase(GLuint xfb, GLuint index, GLuint buffer)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// Typed: `Gl::transform_feedback_buffer_base`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glTransformFeedbackBufferBase(&self, xfb: GLuint, index: GLuint, buffer: GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call3(Command::glTransformFeedbackBufferBase, xfb, index, buffer) }
-    }
-
-    /// `void glTransformFeedbackBufferRange(GLuint xfb, GLuint index, GLuint buffer, GLintptr offset, GLsizeiptr size)`
-    ///
-    /// From OpenGL 4.5 and `GL_ARB_direct_state_access`.
-    /// Typed: `Gl::transform_feedback_buffer_range`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glTransformFeedbackBufferRange(
-        &self,
-        xfb: GLuint,
-        index: GLuint,
-        buffer: GLuint,
-        offset: GLintptr,
-        size: GLsizeiptr,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call5(Command::glTransformFeedbackBufferRange, xfb, index, buffer, offset, size)
         }
     }
 

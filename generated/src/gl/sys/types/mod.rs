@@ -6,11 +6,11 @@ pub(super) use ::core::ffi::{c_uchar, c_uint, c_ulong, c_ulonglong, c_ushort};
 
 mod other;
 pub use other::*;
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "opencl-core"))]
 mod with_opencl;
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "opencl-core"))]
 pub use with_opencl::*;
-#[cfg(not(feature = "opencl"))]
+#[cfg(not(any(feature = "opencl", feature = "opencl-core")))]
 mod without_opencl;
-#[cfg(not(feature = "opencl"))]
+#[cfg(not(any(feature = "opencl", feature = "opencl-core")))]
 pub use without_opencl::*;

@@ -15,18 +15,6 @@ impl Commands {
         unsafe { self.call2(Command::glBeginQuery, target, id) }
     }
 
-    /// `void glBeginTransformFeedback(GLenum primitiveMode)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::begin_transform_feedback`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glBeginTransformFeedback(&self, primitiveMode: GLenum) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call1(Command::glBeginTransformFeedback, primitiveMode) }
-    }
-
     /// `void glBindBufferBase(GLenum target, GLuint index, GLuint buffer)`
     ///
     /// From OpenGL ES 3.0.
@@ -68,18 +56,6 @@ impl Commands {
     pub unsafe fn glBindSampler(&self, unit: GLuint, sampler: GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glBindSampler, unit, sampler) }
-    }
-
-    /// `void glBindTransformFeedback(GLenum target, GLuint id)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::bind_transform_feedback`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glBindTransformFeedback(&self, target: GLenum, id: GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glBindTransformFeedback, target, id) }
     }
 
     /// `void glBindVertexArray(GLuint array)`
@@ -379,18 +355,6 @@ impl Commands {
         unsafe { self.call1(Command::glDeleteSync, sync) }
     }
 
-    /// `void glDeleteTransformFeedbacks(GLsizei n, const GLuint *ids)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::delete_transform_feedbacks`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glDeleteTransformFeedbacks(&self, n: GLsizei, ids: *const GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glDeleteTransformFeedbacks, n, ids) }
-    }
-
     /// `void glDeleteVertexArrays(GLsizei n, const GLuint *arrays)`
     ///
     /// From OpenGL ES 3.0.
@@ -495,18 +459,6 @@ impl Commands {
         unsafe { self.call1(Command::glEndQuery, target) }
     }
 
-    /// `void glEndTransformFeedback(void)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::end_transform_feedback`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glEndTransformFeedback(&self) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call0(Command::glEndTransformFeedback) }
-    }
-
     /// `GLsync glFenceSync(GLenum condition, GLbitfield flags)`
     ///
     /// From OpenGL ES 3.0.
@@ -586,18 +538,6 @@ impl Commands {
     pub unsafe fn glGenSamplers(&self, count: GLsizei, samplers: *mut GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glGenSamplers, count, samplers) }
-    }
-
-    /// `void glGenTransformFeedbacks(GLsizei n, GLuint *ids)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::gen_transform_feedbacks`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGenTransformFeedbacks(&self, n: GLsizei, ids: *mut GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glGenTransformFeedbacks, n, ids) }
     }
 
     /// `void glGenVertexArrays(GLsizei n, GLuint *arrays)`
@@ -907,38 +847,6 @@ impl Commands {
         unsafe { self.call5(Command::glGetSynciv, sync, pname, count, length, values) }
     }
 
-    /// `void glGetTransformFeedbackVarying(GLuint program, GLuint index, GLsizei bufSize, GLsizei *length, GLsizei *size, GLenum *type, GLchar *name)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::get_transform_feedback_varying`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetTransformFeedbackVarying(
-        &self,
-        program: GLuint,
-        index: GLuint,
-        bufSize: GLsizei,
-        length: *mut GLsizei,
-        size: *mut GLsizei,
-        r#type: *mut GLenum,
-        name: *mut GLchar,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call7(
-                Command::glGetTransformFeedbackVarying,
-                program,
-                index,
-                bufSize,
-                length,
-                size,
-                r#type,
-                name,
-            )
-        }
-    }
-
     /// `GLuint glGetUniformBlockIndex(GLuint program, const GLchar *uniformBlockName)`
     ///
     /// From OpenGL ES 3.0.
@@ -1102,18 +1010,6 @@ impl Commands {
         unsafe { self.call1(Command::glIsSync, sync) }
     }
 
-    /// `GLboolean glIsTransformFeedback(GLuint id)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::is_transform_feedback`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glIsTransformFeedback(&self, id: GLuint) -> GLboolean {
-        // SAFETY: this is its C signature.
-        unsafe { self.call1(Command::glIsTransformFeedback, id) }
-    }
-
     /// `GLboolean glIsVertexArray(GLuint array)`
     ///
     /// From OpenGL ES 3.0.
@@ -1142,18 +1038,6 @@ impl Commands {
     ) -> *mut c_void {
         // SAFETY: this is its C signature.
         unsafe { self.call4(Command::glMapBufferRange, target, offset, length, access) }
-    }
-
-    /// `void glPauseTransformFeedback(void)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::pause_transform_feedback`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glPauseTransformFeedback(&self) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call0(Command::glPauseTransformFeedback) }
     }
 
     /// `void glProgramBinary(GLuint program, GLenum binaryFormat, const void *binary, GLsizei length)`
@@ -1224,18 +1108,6 @@ impl Commands {
                 height,
             )
         }
-    }
-
-    /// `void glResumeTransformFeedback(void)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::resume_transform_feedback`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glResumeTransformFeedback(&self) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call0(Command::glResumeTransformFeedback) }
     }
 
     /// `void glSamplerParameterf(GLuint sampler, GLenum pname, GLfloat param)`
@@ -1417,26 +1289,6 @@ impl Commands {
                 r#type,
                 pixels,
             )
-        }
-    }
-
-    /// `void glTransformFeedbackVaryings(GLuint program, GLsizei count, const GLchar *const *varyings, GLenum bufferMode)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::transform_feedback_varyings`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glTransformFeedbackVaryings(
-        &self,
-        program: GLuint,
-        count: GLsizei,
-        varyings: *const *const GLchar,
-        bufferMode: GLenum,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe {
-            self.call4(Command::glTransformFeedbackVaryings, program, count, varyings, bufferMode)
         }
     }
 
@@ -1697,61 +1549,6 @@ impl Commands {
     pub unsafe fn glVertexAttribDivisor(&self, index: GLuint, divisor: GLuint) {
         // SAFETY: this is its C signature.
         unsafe { self.call2(Command::glVertexAttribDivisor, index, divisor) }
-    }
-
-    /// `void glVertexAttribI4i(GLuint index, GLint x, GLint y, GLint z, GLint w)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::vertex_attrib_i4i`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI4i(&self, index: GLuint, x: GLint, y: GLint, z: GLint, w: GLint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call5(Command::glVertexAttribI4i, index, x, y, z, w) }
-    }
-
-    /// `void glVertexAttribI4iv(GLuint index, const GLint *v)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::vertex_attrib_i4iv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI4iv(&self, index: GLuint, v: *const GLint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI4iv, index, v) }
-    }
-
-    /// `void glVertexAttribI4ui(GLuint index, GLuint x, GLuint y, GLuint z, GLuint w)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::vertex_attrib_i4ui`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI4ui(
-        &self,
-        index: GLuint,
-        x: GLuint,
-        y: GLuint,
-        z: GLuint,
-        w: GLuint,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call5(Command::glVertexAttribI4ui, index, x, y, z, w) }
-    }
-
-    /// `void glVertexAttribI4uiv(GLuint index, const GLuint *v)`
-    ///
-    /// From OpenGL ES 3.0.
-    /// Typed: `Gl::vertex_attrib_i4uiv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glVertexAttribI4uiv(&self, index: GLuint, v: *const GLuint) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call2(Command::glVertexAttribI4uiv, index, v) }
     }
 
     /// `void glVertexAttribIPointer(GLuint index, GLint size, GLenum type, GLsizei stride, const void *pointer)`

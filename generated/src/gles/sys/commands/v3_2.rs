@@ -481,60 +481,6 @@ impl Commands {
         unsafe { self.call3(Command::glGetTexParameterIuiv, target, pname, params) }
     }
 
-    /// `void glGetnUniformfv(GLuint program, GLint location, GLsizei bufSize, GLfloat *params)`
-    ///
-    /// From OpenGL ES 3.2.
-    /// Typed: `Gl::getn_uniformfv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetnUniformfv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        bufSize: GLsizei,
-        params: *mut GLfloat,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glGetnUniformfv, program, location, bufSize, params) }
-    }
-
-    /// `void glGetnUniformiv(GLuint program, GLint location, GLsizei bufSize, GLint *params)`
-    ///
-    /// From OpenGL ES 3.2.
-    /// Typed: `Gl::getn_uniformiv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetnUniformiv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        bufSize: GLsizei,
-        params: *mut GLint,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glGetnUniformiv, program, location, bufSize, params) }
-    }
-
-    /// `void glGetnUniformuiv(GLuint program, GLint location, GLsizei bufSize, GLuint *params)`
-    ///
-    /// From OpenGL ES 3.2.
-    /// Typed: `Gl::getn_uniformuiv`.
-    /// # Safety
-    /// As in C.
-    #[inline]
-    pub unsafe fn glGetnUniformuiv(
-        &self,
-        program: GLuint,
-        location: GLint,
-        bufSize: GLsizei,
-        params: *mut GLuint,
-    ) {
-        // SAFETY: this is its C signature.
-        unsafe { self.call4(Command::glGetnUniformuiv, program, location, bufSize, params) }
-    }
-
     /// `GLboolean glIsEnabledi(GLenum target, GLuint index)`
     ///
     /// From OpenGL ES 3.2.

@@ -6,11 +6,11 @@ pub(super) use ::core::ffi::{c_uchar, c_uint, c_ulong, c_ulonglong, c_ushort};
 
 mod other;
 pub use other::*;
-#[cfg(feature = "gl")]
+#[cfg(any(feature = "gl", feature = "gl-core"))]
 mod with_gl;
-#[cfg(feature = "gl")]
+#[cfg(any(feature = "gl", feature = "gl-core"))]
 pub use with_gl::*;
-#[cfg(not(feature = "gl"))]
+#[cfg(not(any(feature = "gl", feature = "gl-core")))]
 mod without_gl;
-#[cfg(not(feature = "gl"))]
+#[cfg(not(any(feature = "gl", feature = "gl-core")))]
 pub use without_gl::*;

@@ -239,13 +239,13 @@ pub use with_glx::*;
 mod without_glx;
 #[cfg(not(feature = "glx"))]
 pub use without_glx::*;
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "opencl-core"))]
 mod with_opencl;
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "opencl-core"))]
 pub use with_opencl::*;
-#[cfg(not(feature = "opencl"))]
+#[cfg(not(any(feature = "opencl", feature = "opencl-core")))]
 mod without_opencl;
-#[cfg(not(feature = "opencl"))]
+#[cfg(not(any(feature = "opencl", feature = "opencl-core")))]
 pub use without_opencl::*;
 #[cfg(feature = "wgl")]
 mod with_wgl;

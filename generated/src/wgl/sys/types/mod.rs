@@ -6,13 +6,13 @@ pub(super) use ::core::ffi::{c_uchar, c_uint, c_ulong, c_ulonglong, c_ushort};
 
 mod other;
 pub use other::*;
-#[cfg(feature = "gl")]
+#[cfg(any(feature = "gl", feature = "gl-core"))]
 mod with_gl;
-#[cfg(feature = "gl")]
+#[cfg(any(feature = "gl", feature = "gl-core"))]
 pub use with_gl::*;
-#[cfg(not(feature = "gl"))]
+#[cfg(not(any(feature = "gl", feature = "gl-core")))]
 mod without_gl;
-#[cfg(not(feature = "gl"))]
+#[cfg(not(any(feature = "gl", feature = "gl-core")))]
 pub use without_gl::*;
 #[cfg(feature = "glx")]
 mod with_glx;
@@ -22,11 +22,11 @@ pub use with_glx::*;
 mod without_glx;
 #[cfg(not(feature = "glx"))]
 pub use without_glx::*;
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "opencl-core"))]
 mod with_opencl;
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "opencl-core"))]
 pub use with_opencl::*;
-#[cfg(not(feature = "opencl"))]
+#[cfg(not(any(feature = "opencl", feature = "opencl-core")))]
 mod without_opencl;
-#[cfg(not(feature = "opencl"))]
+#[cfg(not(any(feature = "opencl", feature = "opencl-core")))]
 pub use without_opencl::*;
