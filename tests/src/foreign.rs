@@ -1,6 +1,6 @@
 //! Other kinds of Linux, on which this machine can run the tests of the mock drivers.
 
-use crate::{Need, compile, paths};
+use crate::{Need, compile, paths, process};
 use std::{env, ffi::OsStr, process::Command};
 
 /// Tells a test program which of them it was built for.
@@ -52,7 +52,7 @@ impl Machine {
     /// `cargo test` for it, in the workspace.
     pub fn cargo(self) -> Command {
         let mut cargo = compile::cargo_of(Need::CrossRust, paths::workspace());
-        // The programs would take the variable for the host's folder, which has their tools.
+        // It builds in a folder of its own; the variable tells the tests where their tools are.
         let target =
             paths::target().join(Need::CrossRust.name()).join(format!("{self:?}").to_lowercase());
         cargo.env("CARGO_TARGET_DIR", paths::target()).env(VARIABLE, self.triple());
@@ -64,8 +64,16 @@ impl Machine {
         match self {
             Self::X86 => cargo.arg("-Zbuild-std").env("RUSTC_BOOTSTRAP", "1"),
             Self::Arm => {
-                let root = Need::GccArm.prefix().join("aarch64-conda-linux-gnu/sysroot");
-                cargo.arg(format!("{key}.runner={QEMU:?}")).env("QEMU_LD_PREFIX", root)
+                let root = Need::GccArm.prefix().join("aarch64-conda-linux-gnu");
+                let mut gcc = Command::new(&self.compiler()[0]);
+                let runtime = process::succeed(gcc.arg("-print-file-name=libgcc_s.so.1"));
+                cargo.env(
+                    "QEMU_SET_ENV",
+                    format!("LD_LIBRARY_PATH={}", runtime.trim().trim_end_matches("libgcc_s.so.1")),
+                );
+                cargo
+                    .arg(format!("{key}.runner={QEMU:?}"))
+                    .env("QEMU_LD_PREFIX", root.join("sysroot"))
             }
         };
         cargo

@@ -15,8 +15,9 @@ const APIS: [&str; 9] = ["opencl", "cuda", "gl", "gles", "egl", "glx", "wgl", "n
 
 suite![
     case!(from_the_packages).needs([Need::Pocl]),
-    case!(from_git).needs([Need::Git, Need::Pocl]),
+    case!(from_git).needs([Need::Git, Need::Pocl, Need::Mesa, Need::Lavapipe]),
     case!(each_feature_builds_alone),
+    case!(the_core_features_run_an_ordinary_program).needs([Need::Pocl, Need::Mesa]),
     case!(the_oldest_rust_builds_every_package).needs([Need::OldestRust]),
 ];
 
@@ -85,6 +86,20 @@ fn from_git() {
     let add = ["add", "gpu-bindings", "--features=opencl", "--git", &url];
     process::succeed(compile::cargo(&project).args(add));
     process::succeed(compile::cargo(&project).arg("run"));
+
+    let add = ["add", "gpu-bindings", "--features=cuda,egl,gl,vulkan", "--git", &url];
+    process::succeed(compile::cargo(&project).args(add));
+    for (example, driver) in
+        [("gl_triangle", Need::Mesa), ("vk_info", Need::Lavapipe), ("cuda_saxpy", Need::Gpu)]
+    {
+        fs::copy(
+            repository.join(format!("generated/examples/{example}.rs")),
+            project.join("src/main.rs"),
+        )
+        .unwrap();
+        let verb = if driver.is_gpu() { "check" } else { "run" };
+        process::succeed(compile::cargo(&project).arg(verb).envs(driver.environment()));
+    }
 }
 
 /// Uses the program that is installed below `root`, in an empty folder.
@@ -102,8 +117,28 @@ fn generate_and_run_a_kernel(root: &Path, example: &str) {
 
 fn each_feature_builds_alone() {
     let root = paths::workspace().join("generated/src/lib.rs");
-    for features in APIS.chunks(1).chain([&[][..], &APIS]) {
+    let cores = ["opencl-core", "cuda-core", "gl-core", "gles-core"];
+    let mixed = [&cores[..], &["cuda-core", "nvrtc", "gl"], &["trace"], &["opencl-core", "trace"]];
+    for features in APIS.chunks(1).chain(cores.chunks(1)).chain([&[][..], &APIS]).chain(mixed) {
         compile::check(&root, features).unwrap_or_else(|errors| panic!("{features:?}\n{errors}"));
+    }
+}
+
+/// There is no GPU here, so CUDA's is only built.
+fn the_core_features_run_an_ordinary_program() {
+    for (example, features) in [
+        ("saxpy", &["opencl-core"][..]),
+        ("gl_scene", &["gl-core", "egl"]),
+        ("cuda_saxpy", &["cuda-core"]),
+    ] {
+        let (out, crate_folder) = (tempdir().unwrap(), paths::workspace().join("generated"));
+        compile::library(&crate_folder.join("src/lib.rs"), features, out.path());
+        let mut rustc =
+            compile::rustc(&crate_folder.join(format!("examples/{example}.rs")), &[], out.path());
+        process::succeed(rustc.args(["--extern", "gpu_bindings", "-L"]).arg(out.path()));
+        if example != "cuda_saxpy" {
+            process::succeed(Command::new(out.path().join(example)).current_dir(&out));
+        }
     }
 }
 

@@ -151,9 +151,9 @@ pub(crate) mod usm;
 #[cfg(feature = "opencl")]
 pub use usm::*;
 #[cfg(feature = "opencl")]
-mod in_all_extensions;
+mod extensions_in_all;
 #[cfg(feature = "opencl")]
-pub use in_all_extensions::*;
+pub use extensions_in_all::*;
 mod structs;
 pub use structs::*;
 mod handles;

@@ -13,9 +13,9 @@ impl<'a> Side<'a> {
     /// Each API's module, with its feature.
     pub(super) fn modules(self) -> impl Iterator<Item = (&'a str, &'a str)> {
         let root = self.files.get("lib.rs").map_or("", String::as_str);
-        root.split("#[cfg(feature = \"").skip(1).filter_map(|declaration| {
+        root.split("#[cfg(").skip(1).filter_map(|declaration| {
             let module = declaration.split_once("pub mod ")?.1.split_once(';')?.0;
-            Some((module, declaration.split_once('"')?.0))
+            Some((module, declaration.split('"').nth(1)?))
         })
     }
 

@@ -88,7 +88,7 @@ fn confirm(change: &mut Change, differences: Vec<(Detail, bool)>, old: Side) {
         differences.iter().any(|(it, is_raw)| *is_raw && it.impact != Impact::Compatible);
     // An extension's value refuses a driver that has another revision.
     let alias = format!("\"{}\"", change.name);
-    let has_value = || old.files_of(&change.api, "extensions.rs").any(|it| it.contains(&alias));
+    let has_value = || old.files_of(&change.api, "extensions").any(|it| it.contains(&alias));
     let holds = breaks_sys || change.kind == Kind::Extension && has_value();
     // These change what a driver gets, and no declaration.
     let has_function = || old.files_of(&change.api, "methods/").any(|it| it.contains(&alias));

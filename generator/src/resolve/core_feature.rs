@@ -12,7 +12,7 @@ use khronogen_registry::overrides::matches;
 pub(super) const CORE: &str = "core";
 
 impl<'a> Model<'a> {
-    /// Its `patterns` choose extensions; those after a `!` take names out again.
+    /// Its `patterns` choose extensions; those after a `!` take commands out again.
     pub(super) fn resolve_core(
         &mut self,
         unit: &'a Unit,
@@ -25,7 +25,8 @@ impl<'a> Model<'a> {
             .flat_map(|it| &it.sections)
             .filter(|it| !it.removes && selected.choice.applies(it));
         let is_taken_out = |name: &&str| {
-            patterns.iter().filter_map(|it| it.strip_prefix('!')).any(|it| matches(it, name))
+            self.spec.registry.command(name).is_some()
+                && patterns.iter().filter_map(|it| it.strip_prefix('!')).any(|it| matches(it, name))
         };
         let mut within =
             HashSet::from_iter(sections.flat_map(names_in).filter(|name| !is_taken_out(name)));

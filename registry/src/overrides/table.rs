@@ -39,7 +39,8 @@ pub struct Entry<T> {
 pub struct Table<T> {
     entries: Vec<Entry<T>>,
     by_name: HashMap<String, Vec<usize>>,
-    patterns: Vec<usize>,
+    /// The index of each entry whose subject is a pattern, with the length of that.
+    patterns: Vec<(usize, usize)>,
 }
 
 impl<T> Default for Table<T> {
@@ -71,7 +72,7 @@ impl<T> Table<T> {
     fn push(&mut self, entry: Entry<T>) {
         let subject = entry.subject();
         if is_pattern(subject) {
-            self.patterns.push(self.entries.len());
+            self.patterns.push((self.entries.len(), subject.len()));
         } else {
             self.by_name.entry(subject.to_owned()).or_default().push(self.entries.len());
         }
@@ -90,9 +91,12 @@ impl<T> Table<T> {
     /// The lines whose subject matches `name`, from the weakest to the one that wins: patterns
     /// before names, and each of those in the order of the files.
     pub fn matching(&self, name: &str) -> impl DoubleEndedIterator<Item = &Entry<T>> {
-        let patterns = self.patterns.iter().map(|&index| &self.entries[index]);
+        let patterns = self.patterns.iter().map(|&(index, len)| (&self.entries[index], len));
         let named = self.by_name.get(name).into_iter().flatten().map(|&index| &self.entries[index]);
-        patterns.filter(move |entry| matches(entry.subject(), name)).chain(named)
+        patterns
+            .filter(move |(entry, len)| matches(&entry.key[..*len], name))
+            .map(|it| it.0)
+            .chain(named)
     }
 
     /// The lines that no later one with the same key replaces.

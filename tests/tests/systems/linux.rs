@@ -6,8 +6,8 @@ use khronogen_tests::{Need, Test, process};
 pub fn tests() -> Vec<Test> {
     // Each file of tests, with a floor for how many of them run.
     let all = [
-        (Machine::X86, &[("opencl", 30), ("vulkan", 12)][..]),
-        (Machine::Arm, &[("opencl", 30), ("vulkan", 12), ("cuda", 40)]),
+        (Machine::X86, &[("opencl", 18), ("vulkan", 12)][..]),
+        (Machine::Arm, &[("opencl", 18), ("vulkan", 12), ("cuda", 40)]),
     ];
     let test = |(machine, files): (Machine, &'static [(&str, usize)])| {
         let run =

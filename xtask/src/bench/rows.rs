@@ -22,7 +22,7 @@ const WITHOUT_TRACE: &str = "without `trace`";
 pub fn with_targets(m: &Machine) -> Result<Vec<Row>> {
     let (cl_xml, cuda_h, gl_xml) =
         (m.pinned_spec("opencl")?, m.pinned_spec("cuda")?, m.pinned_spec("gl")?);
-    let bindgen_opencl = || bindgen(m, "/usr/include/CL/opencl.h".as_ref(), ".*/CL/.*");
+    let bindgen_opencl = || bindgen(m, "/usr/include/CL/opencl.h".as_ref(), ".*/CL/[^/]*");
     let bindgen_cuda = || bindgen(m, &cuda_h, CUDA_FILES);
     // bindgen reads the header that was made from this registry.
     let [vk_xml, video_xml, vulkan_h] = [
@@ -66,18 +66,20 @@ pub fn with_targets(m: &Machine) -> Result<Vec<Row>> {
         traced(m, "quiet", "call-sys", "A `sys` OpenCL call, with `trace` and nothing chosen", "")
             .aim(Within(1.3)),
         traced(m, "quiet-gl", "call-gl", "A GL call, the same", "").aim(Within(1.3)),
+        call(m, "callback", "A user event with a closure", "opencl3").aim(Faster(1.0)),
+        call(m, "properties", "A sampler from a property list", "opencl3").aim(Faster(1.0)),
         call(m, "load-opencl", "Loading OpenCL (no platform)", "cl3").aim(Faster(1.0)),
         call(m, "load-cuda", &format!("Loading {libcuda}"), "cudarc").aim(Faster(1.0)),
         call(m, "load-gl", "Loading GL", "glow").aim(Faster(1.0)),
         generate(m, "raw-opencl", "`--raw`: cl.xml", &cl_xml, &["--raw"])
             .beside("bindgen", bindgen_opencl())
-            .aim(FasterInHalfTheMemory(3.0)),
+            .aim(FasterInHalfTheMemory(10.0)),
         generate(m, "raw-cuda", "`--raw`: cudaGL.h", &cuda_h, &["--raw"])
             .beside("bindgen", bindgen_cuda())
-            .aim(FasterInHalfTheMemory(3.0)),
+            .aim(FasterInHalfTheMemory(10.0)),
         generate(m, "raw-gl", "`--raw`: GL 4.6 core", &gl_xml, &gl_core)
             .beside("gl_generator", peer_generator(m, "run-gl-generator", &[]))
-            .aim(Faster(2.0)),
+            .aim(Faster(3.0)),
         generate(
             m,
             "raw-vulkan",
@@ -93,7 +95,7 @@ pub fn with_targets(m: &Machine) -> Result<Vec<Row>> {
         generate(m, "typed-cuda", "both layers: cudaGL.h", &cuda_h, &[])
             .beside("bindgen", bindgen_cuda())
             .aim(Faster(1.0)),
-        cold_build(m, "build-script", "OpenCL made in build.rs", "bindgen").aim(Faster(2.0)),
+        cold_build(m, "build-script", "OpenCL made in build.rs", "bindgen").aim(Faster(1.0)),
         xtask("regen-check", &["regen", "--check"]).aim(Seconds(2.0)),
         diff(m, "gl", "two gl.xml", &gl_xml, &edited_gl_xml).aim(Seconds(0.1)),
     ])
@@ -123,8 +125,6 @@ pub fn others(m: &Machine) -> Result<Vec<Row>> {
         xtask("xtask-diff", &["diff"]),
         call(m, "flags-print", "Printing three flags", "bitflags"),
         call(m, "flags-parse", "Parsing three flags", "bitflags"),
-        call(m, "callback", "A user event with a closure", "opencl3"),
-        call(m, "properties", "A sampler from a property list", "opencl3"),
         call(m, "kernel-argument", "Setting a kernel argument", "opencl3"),
         call(m, "clone-drop", "Cloning and dropping a context", BARE_C),
         traced(

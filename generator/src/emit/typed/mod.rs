@@ -105,7 +105,7 @@ pub(super) fn add_to<'a>(
     });
     let whole = sys.core.as_ref().map(|it| it.whole);
     for (name, values, feature) in
-        [("extensions", within, None), ("in_all_extensions", beyond, whole)]
+        [("extensions", within, None), ("extensions_in_all", beyond, whole)]
     {
         if !values.is_empty() {
             let child = Module::flattened(name, about_extensions)
