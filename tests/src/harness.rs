@@ -51,7 +51,6 @@ pub struct Test {
     needs: Vec<Need>,
     is_isolated: bool,
     is_portable: bool,
-    is_slow: bool,
     environment: Vec<(OsString, OsString)>,
     judge: Option<fn(&Output)>,
 }
@@ -65,7 +64,6 @@ impl Test {
             needs: Vec::new(),
             is_isolated: false,
             is_portable: false,
-            is_slow: false,
             environment: Vec::new(),
             judge: None,
         }
@@ -98,11 +96,6 @@ impl Test {
     /// Runs the test on each foreign [`Machine`] too, where it has a C compiler and no other of its needs.
     pub fn portable(self) -> Self {
         Self { is_portable: true, ..self }
-    }
-
-    /// Keeps the test out of the light set.
-    pub fn slow(self) -> Self {
-        Self { is_slow: true, ..self }
     }
 
     /// Runs the test in a process of its own.
@@ -218,7 +211,7 @@ pub fn run(tests: impl IntoIterator<Item = Test>) -> ExitCode {
     }
     let arguments = Arguments::from_args();
     if env::var_os(LIGHT_VARIABLE).is_some() {
-        tests.retain(|test| !test.is_slow && test.needs.iter().all(|need| *need == Need::Pocl));
+        tests.retain(|test| test.needs.iter().all(|need| *need == Need::Pocl));
     }
     if env::var_os(NEEDS_VARIABLE).is_some() {
         let chosen = tests

@@ -70,8 +70,11 @@ impl Options {
 
     /// Only the tests know, so this builds them.
     fn needs(&self, workspace: &Workspace) -> Result<Vec<Need>> {
+        terminal::status(format_args!("Building the tests, to ask what they need"));
         let mut cargo = self.cargo(workspace);
-        cargo.args(self.file.is_empty().then_some("--tests").filter(|_| !self.is_light()));
+        cargo
+            .arg("--quiet")
+            .args(self.file.is_empty().then_some("--tests").filter(|_| !self.is_light()));
         let listed = process::output(
             cargo.args(["--", "--list"]).env(NEEDS_VARIABLE, "1").stderr(Stdio::inherit()),
         )?;
