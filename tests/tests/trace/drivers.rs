@@ -85,8 +85,9 @@ fn cuda_from_threads() {
             _ = scope.spawn(|| drop(cuda::Buffer::<u32>::unpooled(&context, 100).unwrap()))
         });
     });
+    // The bindings allocate a little for themselves in between.
     assert_lines(
-        &lines,
+        &[&lines[0], &lines[1], &lines[lines.len() - 1]],
         &[
             "cuDeviceGet(device: 0x*, ordinal: 1000) = CUDA_ERROR_INVALID_DEVICE, * µs",
             "cuMemAlloc(dptr: 0x*, bytesize: 400) = CUDA_SUCCESS, ?dptr: 0x*, * µs",

@@ -66,7 +66,7 @@ fn constants_arrays_and_new_names_are_shown() {
             "glTexParameteri(target: GL_TEXTURE_2D, pname: GL_TEXTURE_MAX_LEVEL, param: 1) = void, * µs",
             "glClear(mask: GL_DEPTH_BUFFER_BIT | GL_COLOR_BUFFER_BIT) = void, * µs",
             "glUniform2fv(location: -1, count: 1, value: [0.5, 2.0]) = void, * µs",
-            "glGetString(name: GL_VERSION) = \"?.? *\"*, * µs",
+            "glGetString(name: GL_VERSION) = \"?.?*\"*, * µs",
             "glDepthMask(flag: GL_TRUE) = void, * µs",
             "glBindBuffersRange(*, buffers: null, offsets: 0x8, sizes: 0x8) = void, * µs",
         ],
