@@ -70,14 +70,15 @@ pub(crate) fn single_file(apis: &[Api]) -> String {
     // all that is here.
     let modules = apis.iter().map(|api| &api.module).chain([&support]);
     let text = modules.fold(first_line("//", None), |text, module| {
-        text + "\n#[allow(dead_code, unexpected_cfgs)]\n" + &inline(module)
+        text + "\n#[allow(dead_code, unexpected_cfgs)]\n"
+            + &inline(module).replace("#[allow(dead_code)]\n", "")
     });
     // All themes are on.
     let themes =
         apis.iter().flat_map(|api| &api.themes).map(|it| format!("feature = \"{}\"", it.0));
     let themes = Vec::from_iter(themes);
     let is_kept =
-        |line: &&str| !line.starts_with("#[cfg(") || !themes.iter().any(|it| line.contains(it));
+        |line: &&str| !line.starts_with("#[cfg") || !themes.iter().any(|it| line.contains(it));
     String::from_iter(text.split_inclusive('\n').filter(is_kept)).replace("```no_run", "```ignore")
 }
 
