@@ -128,7 +128,7 @@ fn each_feature_builds_alone() {
 fn the_core_features_run_an_ordinary_program() {
     for (example, features) in [
         ("saxpy", &["opencl-core"][..]),
-        ("gl_scene", &["gl-core", "egl"]),
+        ("gl_scene/main", &["gl-core", "egl"]),
         ("cuda_saxpy", &["cuda-core"]),
     ] {
         let (out, crate_folder) = (tempdir().unwrap(), paths::workspace().join("generated"));
@@ -137,7 +137,10 @@ fn the_core_features_run_an_ordinary_program() {
             compile::rustc(&crate_folder.join(format!("examples/{example}.rs")), &[], out.path());
         process::succeed(rustc.args(["--extern", "gpu_bindings", "-L"]).arg(out.path()));
         if example != "cuda_saxpy" {
-            process::succeed(Command::new(out.path().join(example)).current_dir(&out));
+            process::succeed(
+                Command::new(out.path().join(example.rsplit('/').next().unwrap()))
+                    .current_dir(&out),
+            );
         }
     }
 }

@@ -77,6 +77,7 @@ fn rust_type(c_type: &str, source: &str) -> String {
         "cl_pipe_properties" => "isize",
         "void*" => "*mut c_void",
         "cl_version_khr" => "Version",
+        "cl_name_version_khr" => "NameVersion",
         // A second owner would break these handles' rules, and these structs have no typed form.
         "cl_kernel"
         | "cl_command_buffer_khr"
