@@ -34,6 +34,8 @@ pub(crate) mod enqueue;
 pub use enqueue::*;
 pub(crate) mod family;
 pub use family::*;
+pub(crate) mod hold;
+pub use hold::*;
 pub(crate) mod kernel;
 pub use kernel::*;
 pub(crate) mod parameter;

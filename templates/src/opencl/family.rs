@@ -4,13 +4,13 @@
 //! was made from it. Drivers need not let a parent be used through its child once the program's own
 //! references are gone, and not all of them keep it at all.
 
-use super::parent_of;
 use super::sys::Command;
-use super::{CommandQueue, Context, IN_CALLBACK, Result, count_reference, invalid};
+use super::{Claim, CommandQueue, Context, IN_CALLBACK, Result};
+use super::{count_reference, invalid, parent_of, settle_claims};
 use std::collections::HashMap;
 use std::ffi::c_void;
 use std::hash::{BuildHasherDefault, Hasher};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// An object's address.
 pub(super) type Key = usize;
@@ -53,6 +53,8 @@ pub(super) struct Notes {
     pub(super) own_queue: Key,
     /// A buffer: a reference to each sub-buffer that is to live as long as it, oldest first.
     pub(super) parts: Vec<(Part, Key)>,
+    /// The parameters of kernels that have had it.
+    pub(super) claims: Vec<Arc<Claim>>,
 }
 
 /// The flags, the start and the size of a sub-buffer.
@@ -223,34 +225,6 @@ impl Kept {
     pub(super) fn new(key: Key) -> Option<Self> {
         with_entry(key, |entry| entry.dependents += 1).map(|()| Self(key))
     }
-
-    /// As [`new`](Self::new), with the object's context; zeros if it has no entry.
-    #[inline]
-    pub(super) fn with_context(key: Key) -> (Self, Key) {
-        let keep = |entry: &mut Entry| {
-            entry.dependents += 1;
-            (Self(key), entry.context)
-        };
-        if key == 0 { None } else { with_entry(key, keep) }.unwrap_or_default()
-    }
-}
-
-impl Kept {
-    /// Keeps `key` in place of its own object, under one lock. That is only done if both are of one
-    /// context, and its own has a handle, so that nothing is released.
-    #[inline]
-    pub(super) fn trade(&mut self, key: Key) -> bool {
-        let mut all = family();
-        let [Some(old), Some(new)] = all.entries.get_disjoint_mut([&self.0, &key]) else {
-            return false;
-        };
-        let is_simple = old.handles > 0 && old.context == new.context;
-        if is_simple {
-            (old.dependents, new.dependents, self.0) =
-                (old.dependents - 1, new.dependents + 1, key);
-        }
-        is_simple
-    }
 }
 
 impl Clone for Kept {
@@ -274,6 +248,9 @@ fn let_go(mut key: Key, mut is_handle: bool) {
         let Some(entry) = all.entries.get_mut(&key) else { return };
         let is_queue = entry.counter == CommandQueue::COUNTER;
         *(if is_handle { &mut entry.handles } else { &mut entry.dependents }) -= 1;
+        if entry.handles + entry.dependents == 0 {
+            settle_claims(key, entry);
+        }
         if entry.handles + entry.dependents > 0 {
             if is_queue && is_handle && entry.handles == 0 {
                 // Releasing a queue flushes it, and its events may be waited for in any way.

@@ -1,7 +1,7 @@
 //! Setting a kernel's arguments, and keeping them alive.
 
 use super::sys::{self, Command};
-use super::{Addressed, ArgKind, CallError, CommandQueue, Error, Event, Given, Kept, Kernel};
+use super::{Addressed, ArgKind, CallError, CommandQueue, Error, Event, Given, Hold, Kernel};
 use super::{KernelArg, Key, Parameter, Result, enter, failure, invalid, key_of, with_entry};
 use std::{cell::Cell, ffi::c_void, fmt, hash, panic, ptr, sync::Arc};
 
@@ -25,7 +25,7 @@ struct Slot {
     /// Those of its argument, which has been found to fit.
     kind: ArgKind,
     element: &'static str,
-    object: Kept,
+    object: Hold,
     unified: Option<Arc<dyn Addressed>>,
     /// The driver's function, if the same argument can be set again with no more ado.
     direct: Option<SetArg>,
@@ -144,12 +144,18 @@ impl Kernel {
             // Two names at one address are of one type. The slow way compares their text.
             && ptr::eq(slot.element, given.element)
             && given.unified.is_none()
-            && (slot.object.0 == given.object
-                || given.kind == ArgKind::Buffer && slot.object.trade(given.object))
+            && let is_same = slot.object.key() == given.object
+            && (is_same || given.kind == ArgKind::Buffer && slot.object.has_claimed(given.object))
         {
             // SAFETY: the caller's promise, and `KernelArg`'s.
             let status = unsafe { set(self.0, index, size, address) };
-            return if status == 0 { Ok(()) } else { Err(self.refused(index, status)) };
+            if status != 0 {
+                return Err(self.refused(index, status));
+            }
+            if !is_same {
+                slot.object.go_back_to(given.object);
+            }
+            return Ok(());
         }
         // SAFETY: as above.
         unsafe { self.set_other(index, size, address, given) }
@@ -232,10 +238,14 @@ impl Kernel {
         if given.kind == ArgKind::Mem || !slot.is_some_and(fits) {
             self.check_argument(index, size, given).map_err(|error| self.about(index, error))?;
         }
-        let (object, context) = Kept::with_context(given.object);
-        let context = given.unified.map_or(context, |memory| memory.context());
+        let context_of = |key| with_entry(key, |entry| entry.context).unwrap_or(0);
+        let context = match given.unified {
+            Some(memory) => memory.context(),
+            None if given.object == 0 => 0,
+            None => context_of(given.object),
+        };
         if context != 0 && self.1.context == 0 {
-            self.1.context = with_entry(key_of(self.0), |entry| entry.context).unwrap_or(0);
+            self.1.context = context_of(key_of(self.0));
         }
         if context != 0 && self.1.context != 0 && context != self.1.context {
             let error = invalid(Command::clSetKernelArg, "it is from another context".to_owned());
@@ -254,10 +264,11 @@ impl Kernel {
         if self.1.slots.len() <= index as usize {
             self.1.slots.resize(index as usize + 1, Slot::default());
         }
-        let (kind, element, unified) = (given.kind, given.element, given.unified.cloned());
-        self.1.has_unified |= unified.is_some();
-        self.1.slots[index as usize] =
-            Slot { is_set: true, kind, element, object, unified, direct };
+        self.1.has_unified |= given.unified.is_some();
+        let slot = &mut self.1.slots[index as usize];
+        (slot.is_set, slot.kind, slot.element) = (true, given.kind, given.element);
+        (slot.unified, slot.direct) = (given.unified.cloned(), direct);
+        slot.object.take(given.object);
         Ok(())
     }
 
@@ -293,12 +304,7 @@ impl Kernel {
     }
 
     #[cold]
-    fn refused(&mut self, index: u32, status: sys::cl_int) -> CallError {
-        // The driver may still have the last object, which is no longer kept.
-        if self.1.slots[index as usize].kind == ArgKind::Buffer {
-            self.1.slots[index as usize] = Slot::default();
-            self.1.is_ready.set(false);
-        }
+    fn refused(&self, index: u32, status: sys::cl_int) -> CallError {
         self.about(index, failure(Command::clSetKernelArg, Error::from_raw(status)))
     }
 

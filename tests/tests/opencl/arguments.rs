@@ -16,6 +16,8 @@ pub fn tests() -> impl IntoIterator<Item = Test> {
         a_launch_needs_every_argument,
         a_kernel_keeps_its_arguments,
         a_kernel_trades_one_buffer_for_another,
+        a_kernel_keeps_only_the_last_of_buffers_that_take_turns,
+        buffers_are_dropped_on_another_thread_while_they_are_traded,
     ])
 }
 
@@ -169,5 +171,68 @@ fn a_kernel_trades_one_buffer_for_another() -> cl::Result<()> {
     crate::setup::next(&reports);
     launch(&setup, &kernel)?;
     assert_eq!(setup.read(&out)?, [15.0]);
+    Ok(())
+}
+
+fn a_kernel_keeps_only_the_last_of_buffers_that_take_turns() -> cl::Result<()> {
+    let (setup, (report, reports)) = (Setup::new()?, mpsc::channel());
+    let (program, out) = (setup.program(SOURCE)?, setup.buffer(&[0f32])?);
+    let [mut kernel, mut other] =
+        [program.create_kernel("scale")?, program.create_kernel("scale")?];
+    // From the second round on, new buffers may have the addresses of old ones.
+    for round in 0..4u8 {
+        let values = [1, 2, 3].map(|value| 10 * round + value);
+        let [first, second, third] = values.map(|value| {
+            let (buffer, report) = (setup.buffer(&[f32::from(value)]).unwrap(), report.clone());
+            buffer.set_destructor_callback(move || _ = report.send(value)).unwrap();
+            buffer
+        });
+        for buffer in [&first, &second, &third, &first, &third, &second] {
+            // SAFETY: these are its parameters.
+            unsafe { kernel.set_args(&[&out, buffer, &1f32]) }?;
+        }
+        if round > 0 {
+            assert_eq!(crate::setup::next(&reports), values[1] - 10);
+        }
+        set(&mut other, "in", &first)?;
+        drop((first, second, third));
+        assert_eq!(crate::setup::next(&reports), values[2]);
+        assert!(reports.try_recv().is_err());
+        set(&mut other, "in", &out)?;
+        assert_eq!(crate::setup::next(&reports), values[0]);
+    }
+    launch(&setup, &kernel)?;
+    assert_eq!(setup.read(&out)?, [32.0]);
+    drop((kernel, other, program, out, setup));
+    assert_eq!(crate::setup::next(&reports), 32);
+    Ok(())
+}
+
+fn buffers_are_dropped_on_another_thread_while_they_are_traded() -> cl::Result<()> {
+    const ROUNDS: u16 = 300;
+    let (setup, (report, reports)) = (Setup::new()?, mpsc::channel());
+    let (mut kernel, out) =
+        (setup.program(SOURCE)?.create_kernel("scale")?, setup.buffer(&[0f32])?);
+    let (bin, to_drop) = mpsc::channel();
+    let dropper = std::thread::spawn(move || to_drop.into_iter().for_each(drop));
+    for round in 0..ROUNDS {
+        let [old, new] = [-1.0, f32::from(round)].map(|value| setup.buffer(&[value]).unwrap());
+        for buffer in [&new, &old] {
+            let report = report.clone();
+            buffer.set_destructor_callback(move || report.send(()).unwrap())?;
+            // SAFETY: these are its parameters.
+            unsafe { kernel.set_args(&[&out, buffer, &1f32]) }?;
+        }
+        bin.send(old).unwrap();
+        // SAFETY: as above.
+        unsafe { kernel.set_arg(1, &new) }?;
+        bin.send(new).unwrap();
+        launch(&setup, &kernel)?;
+        assert_eq!(setup.read(&out)?, [f32::from(round)]);
+    }
+    drop(bin);
+    dropper.join().unwrap();
+    drop((kernel, out, setup));
+    (0..2 * ROUNDS).for_each(|_| crate::setup::next(&reports));
     Ok(())
 }
