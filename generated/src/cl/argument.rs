@@ -18,16 +18,14 @@ pub unsafe trait KernelArg {
     #[doc(hidden)]
     #[inline]
     fn given(&self) -> Given<'_> {
-        Given::new(ArgKind::Unknown, "", 0)
+        Given::new(&const { Sort::new::<()>(ArgKind::Unknown) }, 0)
     }
 }
 
 /// What is known of an argument.
 #[doc(hidden)]
 pub struct Given<'a> {
-    pub(super) kind: ArgKind,
-    /// The name of its type, or of its elements' type.
-    pub(super) element: &'static str,
+    pub(super) sort: &'static Sort,
     /// The object that the kernel is to keep, or zero.
     pub(super) object: Key,
     pub(super) unified: Option<&'a Arc<dyn Addressed>>,
@@ -35,15 +33,27 @@ pub struct Given<'a> {
 
 impl Given<'_> {
     #[inline]
-    pub(super) fn new(kind: ArgKind, element: &'static str, object: Key) -> Self {
-        Self { kind, element, object, unified: None }
+    pub(super) fn new(sort: &'static Sort, object: Key) -> Self {
+        Self { sort, object, unified: None }
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Default)]
+/// What all arguments of one type have in common. Two at one address are the same.
+pub(super) struct Sort {
+    pub(super) kind: ArgKind,
+    /// Gives the name of the type, or of its elements' type.
+    pub(super) element: fn() -> &'static str,
+}
+
+impl Sort {
+    pub(super) const fn new<T>(kind: ArgKind) -> Self {
+        Self { kind, element: type_name::<T> }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum ArgKind {
     /// A type of the user's own.
-    #[default]
     Unknown,
     Value,
     Local,
@@ -84,7 +94,7 @@ unsafe impl<T: Element> KernelArg for Local<T> {
     }
 
     fn given(&self) -> Given<'_> {
-        Given::new(ArgKind::Local, type_name::<T>(), 0)
+        Given::new(&const { Sort::new::<T>(ArgKind::Local) }, 0)
     }
 }
 
@@ -101,7 +111,7 @@ unsafe impl KernelArg for NoBuffer {
 
     #[inline]
     fn given(&self) -> Given<'_> {
-        Given::new(ArgKind::Buffer, type_name::<u8>(), 0)
+        Given::new(&const { Sort::new::<u8>(ArgKind::Buffer) }, 0)
     }
 }
 
@@ -117,7 +127,7 @@ macro_rules! by_value {
             #[inline]
             fn given(&self) -> Given<'_> {
                 let key: fn(&Self) -> Key = $key;
-                Given::new(ArgKind::$kind, type_name::<$element>(), key(self))
+                Given::new(&const { Sort::new::<$element>(ArgKind::$kind) }, key(self))
             }
         }
     )*};

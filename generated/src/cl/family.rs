@@ -6,9 +6,9 @@
 //! references are gone, and not all of them keep it at all.
 
 use super::sys::Command;
-use super::{Claim, CommandQueue, Context, IN_CALLBACK, Result};
-use super::{count_reference, invalid, parent_of, settle_claims};
-use std::collections::HashMap;
+use super::{Claim, CommandQueue, Context, Cot, Event, IN_CALLBACK, Result};
+use super::{count_on, count_reference, invalid, parent_of, settle_claims};
+use std::collections::{HashMap, hash_map};
 use std::ffi::c_void;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -33,6 +33,13 @@ pub(super) struct Entry {
     /// Its context, or zero.
     pub(super) context: Key,
     pub(super) notes: Notes,
+}
+
+impl Entry {
+    #[inline]
+    fn new(counter: Counter, parent: Key, context: Key) -> Self {
+        Self { counter, handles: 1, dependents: 0, parent, context, notes: Notes::default() }
+    }
 }
 
 /// What the driver cannot be asked.
@@ -62,6 +69,11 @@ pub(super) struct Notes {
 pub(super) type Part = (u64, usize, usize);
 
 /// One multiplication: the default hasher takes longer than many calls of a driver.
+#[inline]
+pub(super) fn hash_of(key: Key) -> u64 {
+    (key as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26)
+}
+
 #[derive(Default)]
 struct AddressHasher(u64);
 
@@ -72,7 +84,7 @@ impl Hasher for AddressHasher {
 
     #[inline]
     fn write_usize(&mut self, address: usize) {
-        self.0 = (address as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
+        self.0 = hash_of(address);
     }
 
     #[inline]
@@ -86,6 +98,29 @@ struct Family {
     /// Queues and contexts whose last dependent went inside a callback, where a release may wait
     /// for the very command that is calling. The next drop elsewhere lets them go.
     put_off: Vec<Key>,
+}
+
+impl Family {
+    /// Gives an event that is in a cot its entry. It has one already if a driver gave it out twice.
+    fn take_in(&mut self, key: Key) {
+        let cot = if self.entries.contains_key(&key) { None } else { Cot::take(key) };
+        let Some((queue, is_counted)) = cot.map(Cot::leave) else { return };
+        let mut entry = Entry::new(Event::COUNTER, 0, 0);
+        if let Some(parent) = self.entries.get_mut(&queue) {
+            parent.dependents += usize::from(!is_counted);
+            (entry.parent, entry.context) = (queue, parent.context);
+        }
+        self.entries.insert(key, entry);
+    }
+}
+
+/// The family, with an entry for `key` if that has a handle.
+fn family_with(key: Key) -> MutexGuard<'static, Family> {
+    let mut all = family();
+    if Cot::has(key) {
+        all.take_in(key);
+    }
+    all
 }
 
 fn family() -> MutexGuard<'static, Family> {
@@ -108,7 +143,7 @@ pub(super) fn raw_at<T>(key: Key) -> *mut T {
 
 /// What `look` makes of the object's entry, if it has one. `look` makes no call and drops no handle.
 pub(super) fn with_entry<R>(key: Key, look: impl FnOnce(&mut Entry) -> R) -> Option<R> {
-    family().entries.get_mut(&key).map(look)
+    family_with(key).entries.get_mut(&key).map(look)
 }
 
 impl Counter {
@@ -124,7 +159,8 @@ impl Counter {
     /// # Safety
     /// As for [`adopt`](Self::adopt); and `raw` was made from `parent`.
     pub(super) unsafe fn adopt_from(self, raw: *mut c_void, parent: Option<(Self, *mut c_void)>) {
-        let (key, mut all) = (key_of(raw), family());
+        let key = key_of(raw);
+        let mut all = family_with(key);
         let (mut parent_key, mut context) = (0, if self == Context::COUNTER { key } else { 0 });
         if let Some((counter, parent)) = parent {
             let Some(entry) = all.entries.get_mut(&key_of(parent)) else {
@@ -142,17 +178,18 @@ impl Counter {
             entry.dependents += 1;
             (parent_key, context) = (key_of(parent), entry.context);
         }
-        let (counter, notes) = (self, Notes::default());
-        let new = Entry { counter, handles: 0, dependents: 0, parent: parent_key, context, notes };
-        let entry = all.entries.entry(key).or_insert(new);
-        let is_new = entry.handles + entry.dependents == 0;
-        entry.handles += 1;
-        entry.notes.is_ours_alone = false;
-        drop(all);
-        if !is_new {
-            // SAFETY: the entry has a reference of its own.
-            let _ = unsafe { count_reference(self, self.release, raw) };
-            drop(Kept(parent_key));
+        match all.entries.entry(key) {
+            hash_map::Entry::Vacant(place) => {
+                _ = place.insert(Entry::new(self, parent_key, context))
+            }
+            hash_map::Entry::Occupied(known) => {
+                let entry = known.into_mut();
+                (entry.handles, entry.notes.is_ours_alone) = (entry.handles + 1, false);
+                drop(all);
+                // SAFETY: the entry has a reference of its own.
+                let _ = unsafe { count_reference(self, self.release, raw) };
+                drop(Kept(parent_key));
+            }
         }
     }
 
@@ -212,8 +249,14 @@ impl Counter {
 
 /// # Safety
 /// A handle of `raw` was counted, and is not used again.
+#[inline]
 pub(super) unsafe fn drop_handle(raw: *mut c_void) {
-    let_go(key_of(raw), true);
+    let Some(cot) = Cot::take(key_of(raw)) else { return let_go(key_of(raw), true) };
+    // SAFETY: the reference was the cot's. A failure could only leak the event.
+    let _ = unsafe { count_on(&*Event::lent(raw.cast()), Event::COUNTER.release, raw) };
+    if let (queue, true) = cot.leave() {
+        let_go(queue, false);
+    }
 }
 
 /// Keeps an object alive, without being a handle of it. Zero keeps nothing.
@@ -249,6 +292,9 @@ fn let_go(mut key: Key, mut is_handle: bool) {
         let Some(entry) = all.entries.get_mut(&key) else { return };
         let is_queue = entry.counter == CommandQueue::COUNTER;
         *(if is_handle { &mut entry.handles } else { &mut entry.dependents }) -= 1;
+        if is_queue && entry.handles == 0 {
+            entry.dependents += Cot::count_for(key);
+        }
         if entry.handles + entry.dependents == 0 {
             settle_claims(key, entry);
         }

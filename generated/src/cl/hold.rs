@@ -5,21 +5,18 @@
 //! [`Claim`] with an object when it first gets it, and from then on only writes down which object
 //! it has. Whoever is about to end an object looks at the claims on it.
 
-use super::{Entry, Kept, Key, with_entry};
+use super::{Entry, Kept, Key, hash_of, with_entry};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
-
-/// A parameter that has had more objects starts afresh, so that adding one stays quick.
-const MOST_CLAIMED: usize = 4096;
 
 /// The object of one parameter.
 #[derive(Default)]
 pub(super) struct Hold {
-    /// Zero for none.
-    key: Key,
-    /// The objects that `claim` was left with, in order.
-    claimed: Vec<Key>,
     claim: Option<Arc<Claim>>,
+    /// The objects that `claim` was left with, each at its hash or soon after. Most of it
+    /// is zeros. A lookup in a `HashSet` takes half as long as the driver's call.
+    claimed: Vec<Key>,
+    count: usize,
 }
 
 /// What the objects that a parameter has had know of it.
@@ -33,46 +30,67 @@ pub(super) struct Claim {
 }
 
 impl Hold {
-    #[inline]
-    pub(super) fn key(&self) -> Key {
-        self.key
+    /// What makes `key` the parameter's object, if it has had this very object before. The caller
+    /// has a handle of it, so whoever ends it later sees what was stored.
+    #[inline(always)]
+    pub(super) fn claim_on(&self, key: Key) -> Option<&Claim> {
+        self.current().filter(|_| self.find(key).is_ok())
     }
 
-    /// Whether the parameter has had this very object.
-    #[inline]
-    pub(super) fn has_claimed(&self, key: Key) -> bool {
-        self.is_current() && self.claimed.binary_search(&key).is_ok()
-    }
-
-    #[inline]
-    fn is_current(&self) -> bool {
+    #[inline(always)]
+    fn current(&self) -> Option<&Claim> {
         // A new object at an old address was entered under the lock under which this was set.
-        self.claim.as_ref().is_some_and(|claim| !claim.is_outdated.load(Ordering::Relaxed))
+        self.claim.as_deref().filter(|claim| !claim.is_outdated.load(Ordering::Relaxed))
     }
 
-    /// Keeps `key`, which it [has claimed](Self::has_claimed), in place of its object. The caller
-    /// has a handle of it, so whoever ends it later sees this.
-    #[inline]
-    pub(super) fn go_back_to(&mut self, key: Key) {
-        self.key = key;
-        if let Some(claim) = &self.claim {
-            claim.key.store(key, Ordering::Release);
+    /// Where `key` is, or else belongs. Zero is always found.
+    #[inline(always)]
+    fn find(&self, key: Key) -> Result<usize, usize> {
+        let mut place = hash_of(key) as usize;
+        loop {
+            place &= self.claimed.len().wrapping_sub(1);
+            match self.claimed.get(place) {
+                Some(&found) if found == key => return Ok(place),
+                Some(0) | None => return Err(place),
+                Some(_) => place += 1,
+            }
         }
     }
 
     /// Keeps `key` in place of its object. One that has no entry is not kept.
-    pub(super) fn take(&mut self, mut key: Key) {
-        let is_spent = !self.is_current() || self.claimed.len() == MOST_CLAIMED;
+    pub(super) fn take(&mut self, key: Key) {
         // It may be all that keeps the new object, so it goes last.
-        let _last = is_spent.then(|| std::mem::take(self));
-        if let (1.., Err(place)) = (key, self.claimed.binary_search(&key)) {
+        let _last = self.current().is_none().then(|| std::mem::take(self));
+        if key != 0 && self.find(key).is_err() {
             let claim = self.claim.get_or_insert_default();
-            match with_entry(key, |entry| entry.notes.claims.push(claim.clone())) {
-                Some(()) => self.claimed.insert(place, key),
-                None => key = 0,
+            if with_entry(key, |entry| entry.notes.claims.push(claim.clone())).is_some() {
+                self.add(key);
             }
         }
-        self.go_back_to(key);
+        if let Some(claim) = &self.claim {
+            claim.point_at(key);
+        }
+    }
+
+    fn add(&mut self, key: Key) {
+        self.count += 1;
+        let mut moved = Vec::new();
+        if 4 * self.count > self.claimed.len() {
+            moved = vec![0; (8 * self.count).next_power_of_two()];
+            std::mem::swap(&mut moved, &mut self.claimed);
+        }
+        for &key in moved.iter().chain([&key]) {
+            if let Err(place) = self.find(key) {
+                self.claimed[place] = key;
+            }
+        }
+    }
+}
+
+impl Claim {
+    #[inline]
+    pub(super) fn point_at(&self, key: Key) {
+        self.key.store(key, Ordering::Release);
     }
 }
 
@@ -80,7 +98,7 @@ impl Clone for Hold {
     #[inline]
     fn clone(&self) -> Self {
         let mut copy = Self::default();
-        copy.take(self.key);
+        copy.take(self.claim.as_ref().map_or(0, |claim| claim.key.load(Ordering::Relaxed)));
         copy
     }
 }
@@ -88,7 +106,7 @@ impl Clone for Hold {
 impl Drop for Hold {
     fn drop(&mut self) {
         let Some(claim) = &self.claim else { return };
-        for &key in &self.claimed {
+        for &key in self.claimed.iter().filter(|&&key| key != 0) {
             with_entry(key, |entry| entry.notes.claims.retain(|it| !Arc::ptr_eq(it, claim)));
         }
     }

@@ -38,6 +38,8 @@ pub(crate) mod hold;
 pub use hold::*;
 pub(crate) mod kernel;
 pub use kernel::*;
+pub(crate) mod newborn;
+pub use newborn::*;
 pub(crate) mod parameter;
 pub use parameter::*;
 pub(crate) mod parents;

@@ -104,7 +104,7 @@ impl Parameter {
     /// Why `given`, of `size` bytes, does not fit.
     pub(super) fn mismatch(&self, given: &Given, size: usize) -> Option<String> {
         let mut image = "";
-        let is = match given.kind {
+        let is = match given.sort.kind {
             ArgKind::Unknown => return None,
             ArgKind::Value => Takes::Value,
             ArgKind::Local => Takes::Local,
@@ -130,7 +130,7 @@ impl Parameter {
         if is != self.takes && !(may_be && self.takes == Takes::Value) {
             return Some(format!("it takes {}, not {}", self.takes.words(), is.words()));
         }
-        let element = given.element;
+        let element = (given.sort.element)();
         match (is, wanted, in_rust_type(element)) {
             (Takes::Image, ..) => {
                 let name =

@@ -1,9 +1,12 @@
 //! What every enqueue does with its wait list and its event.
 
 use super::sys::{self, Command};
-use super::{After, Call, CommandQueue, Event, EventRequest, Fault, Kept, Object, Result, Turn};
 use super::{
-    ErrorKind, has_any_gate_failed, is_marked_failed, refusal, take_failure, wait_for_gates,
+    After, Call, CommandQueue, Cot, Event, EventRequest, Fault, Kept, Object, Result, Turn,
+};
+use super::{
+    ErrorKind, IN_CALLBACK, has_any_gate_failed, is_marked_failed, refusal, take_failure,
+    wait_for_gates,
 };
 use super::{enter, failed_before, gates_before, is_any_gate_shut, key_of, put_behind, raw_at};
 use std::mem::ManuallyDrop;
@@ -94,9 +97,21 @@ impl<'a> Enqueue<'a> {
     /// The command has succeeded, with the [`target`](Self::target) for `R`.
     #[inline]
     pub(super) unsafe fn output<R: EventRequest>(self) -> Result<R::Output> {
-        let has_more = R::IS_WANTED || self.gated.is_some() || !self.awaited.is_empty();
+        if self.gated.is_none() && self.awaited.is_empty() {
+            if !R::IS_WANTED {
+                return Ok(R::output(None));
+            }
+            // A queue that a callback was lent may have no entry.
+            if let Some(queue) = self.queue.filter(|_| !self.event.is_null() && !IN_CALLBACK.get())
+                && Cot::put(key_of(self.event), key_of(queue.0))
+            {
+                // SAFETY: the cot has the reference that the command gave, for this handle.
+                let event = ManuallyDrop::into_inner(unsafe { Event::lent(self.event) });
+                return Ok(R::output(Some(event)));
+            }
+        }
         // SAFETY: the caller's promise.
-        Ok(R::output(if has_more { unsafe { self.end(R::IS_WANTED) }? } else { None }))
+        unsafe { self.end(R::IS_WANTED) }.map(R::output)
     }
 
     /// # Safety

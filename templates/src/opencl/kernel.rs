@@ -2,7 +2,7 @@
 
 use super::sys::{self, Command};
 use super::{Addressed, ArgKind, CallError, CommandQueue, Error, Event, Given, Hold, Kernel};
-use super::{KernelArg, Key, Parameter, Result, enter, failure, invalid, key_of, with_entry};
+use super::{KernelArg, Key, Parameter, Result, Sort, enter, failure, invalid, key_of, with_entry};
 use std::{cell::Cell, ffi::c_void, fmt, hash, panic, ptr, sync::Arc};
 
 /// What a kernel has been given.
@@ -21,14 +21,12 @@ type SetArg = unsafe extern "system" fn(sys::cl_kernel, u32, usize, *const c_voi
 
 #[derive(Clone, Default)]
 struct Slot {
-    is_set: bool,
-    /// Those of its argument, which has been found to fit.
-    kind: ArgKind,
-    element: &'static str,
+    /// That of its argument, which has been found to fit. `None` if it is not set.
+    sort: Option<&'static Sort>,
     object: Hold,
     unified: Option<Arc<dyn Addressed>>,
-    /// The driver's function, if the same argument can be set again with no more ado.
-    direct: Option<SetArg>,
+    /// That sort and the driver's function, if such an argument can be set with no more ado.
+    direct: Option<(&'static Sort, SetArg)>,
 }
 
 impl KernelState {
@@ -89,7 +87,7 @@ pub(super) fn all_arguments_set(command: Command, kernel: &Kernel) -> Result<()>
     if state.is_ready.get() || state.is_handed_out.get() {
         return Ok(());
     }
-    let Some(index) = state.slots.iter().position(|slot| !slot.is_set) else {
+    let Some(index) = state.slots.iter().position(|slot| slot.sort.is_none()) else {
         state.is_ready.set(true);
         return Ok(());
     };
@@ -138,27 +136,26 @@ impl Kernel {
     #[inline]
     pub unsafe fn set_arg<A: KernelArg + ?Sized>(&mut self, index: u32, arg: &A) -> Result<()> {
         let ((size, address), given) = (arg.size_and_address(), arg.given());
-        if let Some(slot) = self.1.slots.get_mut(index as usize)
-            && let Some(set) = slot.direct.filter(|_| may_go_past_the_table())
-            && slot.kind == given.kind
-            // Two names at one address are of one type. The slow way compares their text.
-            && ptr::eq(slot.element, given.element)
+        let is_plain =
+            matches!(given.sort.kind, ArgKind::Value | ArgKind::Local | ArgKind::Unknown);
+        if let Some(slot) = self.1.slots.get(index as usize)
+            && let Some((sort, set)) = slot.direct
+            && ptr::eq(sort, given.sort)
             && given.unified.is_none()
-            && let is_same = slot.object.key() == given.object
-            && (is_same || given.kind == ArgKind::Buffer && slot.object.has_claimed(given.object))
+            && may_go_past_the_table()
+            && let claim = if is_plain { None } else { slot.object.claim_on(given.object) }
+            && (is_plain || claim.is_some())
         {
             // SAFETY: the caller's promise, and `KernelArg`'s.
             let status = unsafe { set(self.0, index, size, address) };
             if status != 0 {
                 return Err(self.refused(index, status));
             }
-            if !is_same {
-                slot.object.go_back_to(given.object);
-            }
+            claim.inspect(|claim| claim.point_at(given.object));
             return Ok(());
         }
         // SAFETY: as above.
-        unsafe { self.set_other(index, size, address, given) }
+        unsafe { self.set_other(index, (size, address), given.sort, given.object, given.unified) }
     }
 
     /// As [`set_arg`](Self::set_arg), for the parameter called `name`.
@@ -220,22 +217,24 @@ impl Kernel {
         }
     }
 
-    /// Sets an argument of another type than the last, or another object.
+    /// Sets an argument of another type than the last, or an object that is new to the parameter.
+    /// It takes the parts of a [`Given`], so that the quick way need not put one in memory.
     ///
     /// # Safety
     /// As for [`set_arg`](Self::set_arg).
+    #[cold]
     unsafe fn set_other(
         &mut self,
         index: u32,
-        size: usize,
-        address: *const c_void,
-        given: Given,
+        (size, address): (usize, *const c_void),
+        sort: &'static Sort,
+        object: Key,
+        unified: Option<&Arc<dyn Addressed>>,
     ) -> Result<()> {
-        let given = &given;
-        let slot = self.1.slots.get(index as usize);
-        let fits =
-            |slot: &Slot| slot.is_set && (slot.kind, slot.element) == (given.kind, given.element);
-        if given.kind == ArgKind::Mem || !slot.is_some_and(fits) {
+        let given = &Given { sort, object, unified };
+        let last = self.1.slots.get(index as usize).and_then(|slot| slot.sort);
+        let fits = |last: &Sort| last.kind == sort.kind && (last.element)() == (sort.element)();
+        if sort.kind == ArgKind::Mem || !last.is_some_and(fits) {
             self.check_argument(index, size, given).map_err(|error| self.about(index, error))?;
         }
         let context_of = |key| with_entry(key, |entry| entry.context).unwrap_or(0);
@@ -266,8 +265,8 @@ impl Kernel {
         }
         self.1.has_unified |= given.unified.is_some();
         let slot = &mut self.1.slots[index as usize];
-        (slot.is_set, slot.kind, slot.element) = (true, given.kind, given.element);
-        (slot.unified, slot.direct) = (given.unified.cloned(), direct);
+        (slot.sort, slot.unified) = (Some(sort), unified.cloned());
+        slot.direct = direct.map(|set| (sort, set));
         slot.object.take(given.object);
         Ok(())
     }
@@ -281,7 +280,7 @@ impl Kernel {
         }
         let mismatch = match Parameter::of(self, index) {
             Some(parameter) => parameter.mismatch(given, size),
-            None => self.undescribed_mismatch(index, size, given.kind),
+            None => self.undescribed_mismatch(index, size, given.sort.kind),
         };
         mismatch.map_or(Ok(()), |explanation| Err(invalid(command, explanation)))
     }

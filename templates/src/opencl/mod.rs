@@ -7,7 +7,7 @@ pub fn templates() -> ApiTemplates {
         "sys": vectors for_platform;
     };
     let runtime = templates! {
-        ".": answer argument enqueue family hold kernel parameter parents signal discovery entry
+        ".": answer argument enqueue family hold kernel newborn parameter parents signal discovery entry
             event extension owned_handle installed memory objects program vector_elements version;
         "guards": builds faults gates optional regions sub_devices turn;
         "../per_api": call process;

@@ -68,16 +68,23 @@ pub(super) trait Object {
 }
 
 /// If `objects` start with a queue, checks that the memory objects among them are in its context.
+/// Inlined, it leaves nothing of a call that has none.
+#[inline]
 pub(super) fn same_context(command: Command, objects: &[&dyn Object]) -> Result<()> {
     let Some(queue) = objects[0].as_queue() else { return Ok(()) };
     for object in &objects[1..] {
-        let Some(mem) = object.as_mem() else { continue };
-        if mem.raw_context()? != queue.raw_context()? {
-            let explanation = "a memory object is from another context than the queue";
-            return Err(invalid(command, explanation.to_owned()));
+        if let Some(mem) = object.as_mem() {
+            in_context_of(command, queue, mem)?;
         }
     }
     Ok(())
+}
+
+fn in_context_of(command: Command, queue: &CommandQueue, mem: &Mem) -> Result<()> {
+    if mem.raw_context()? == queue.raw_context()? {
+        return Ok(());
+    }
+    Err(invalid(command, "a memory object is from another context than the queue".to_owned()))
 }
 
 /// The one platform of the handles of a call.

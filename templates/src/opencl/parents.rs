@@ -71,13 +71,8 @@ pub(super) unsafe fn count_reference(
     command: Command,
     raw: *mut c_void,
 ) -> Result<()> {
-    let count = |object: &dyn Object| match enter(command, &[object]) {
-        // SAFETY: the caller's promise.
-        Ok(call) => unsafe { call.count_reference(raw) },
-        // Before OpenCL 1.2 devices are not counted.
-        Err(error) if error.kind() == ErrorKind::Unsupported => Ok(()),
-        Err(error) => Err(error),
-    };
+    // SAFETY: the caller's promise.
+    let count = |object: &dyn Object| unsafe { count_on(object, command, raw) };
     // SAFETY: the caller's promise.
     unsafe {
         match counter {
@@ -90,5 +85,22 @@ pub(super) unsafe fn count_reference(
             Event::COUNTER => count(&*Event::lent(raw.cast())),
             _ => count(&*Sampler::lent(raw.cast())),
         }
+    }
+}
+
+/// # Safety
+/// As for [`count_reference`]; and `object` is a handle of `raw`.
+#[inline]
+pub(super) unsafe fn count_on(
+    object: &dyn Object,
+    command: Command,
+    raw: *mut c_void,
+) -> Result<()> {
+    match enter(command, &[object]) {
+        // SAFETY: the caller's promise.
+        Ok(call) => unsafe { call.count_reference(raw) },
+        // Before OpenCL 1.2 devices are not counted.
+        Err(error) if error.kind() == ErrorKind::Unsupported => Ok(()),
+        Err(error) => Err(error),
     }
 }

@@ -1,7 +1,7 @@
 //! Memory that kernels and the host know by one address.
 
 use super::sys::Command;
-use super::{Addressed, ArgKind, CommandQueue, Context, Element, Event, Given, Kernel};
+use super::{Addressed, ArgKind, CommandQueue, Context, Element, Event, Given, Kernel, Sort};
 use super::{Kept, raw_at};
 use super::{
     KernelArg, Key, Result, WithEvent, invalid, key_of, size_of_elements, with_entry, zeros,
@@ -288,7 +288,7 @@ unsafe impl<T: Element> KernelArg for Unified<T> {
     fn given(&self) -> Given<'_> {
         Given {
             unified: Some(&self.allocation),
-            ..Given::new(ArgKind::Buffer, type_name::<T>(), 0)
+            ..Given::new(&const { Sort::new::<T>(ArgKind::Buffer) }, 0)
         }
     }
 }

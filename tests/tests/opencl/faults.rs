@@ -18,6 +18,7 @@ pub fn tests() -> impl IntoIterator<Item = Test> {
         sub_buffers_are_dropped_in_any_order_with_work_under_way,
         a_context_keeps_its_sub_device,
         each_object_keeps_its_parents,
+        events_keep_their_queue_until_the_last_is_dropped,
         a_callback_has_its_object_when_no_handle_is_left,
         copies_that_overlap_are_refused,
         an_empty_slice_moves_nothing,
@@ -152,6 +153,34 @@ fn each_object_keeps_its_parents() -> cl::Result<()> {
     let (mode, filter) = (cl::AddressingMode::NONE, cl::FilterMode::NEAREST);
     let sampler = cl::Sampler::new(&Setup::new()?.context, false, mode, filter)?;
     usable(sampler.context()?).map(drop)
+}
+
+/// There are more events than cots, and some are cloned or asked, which gives them entries.
+fn events_keep_their_queue_until_the_last_is_dropped() -> cl::Result<()> {
+    for count in [1, 2, 5, 200].repeat(5) {
+        let (Setup { queue, context, .. }, (report, reports)) = (Setup::new()?, mpsc::channel());
+        let is_told = context.set_destructor_callback(move || report.send(()).unwrap()).is_ok();
+        let marker = |_| queue.enqueue_marker_with_wait_list(&[], WithEvent);
+        let mut events = (0..count).map(marker).collect::<cl::Result<Vec<_>>>()?;
+        queue.finish()?;
+        let (last, raw) = (events.pop().unwrap(), queue.as_raw());
+        let clones = Vec::from_iter(events.iter().step_by(3).cloned());
+        std::thread::scope(|scope| {
+            scope.spawn(move || drop(events));
+            scope.spawn(move || drop((queue, context)));
+            drop(clones);
+        });
+        assert!(reports.try_recv().is_err());
+        assert_eq!((last.command_queue()?, last.context()?.num_devices()?), (raw, 1));
+        if count > 2 {
+            last.wait()?;
+        }
+        drop(last);
+        if is_told {
+            next(&reports);
+        }
+    }
+    Ok(())
 }
 
 fn a_callback_has_its_object_when_no_handle_is_left() -> cl::Result<()> {

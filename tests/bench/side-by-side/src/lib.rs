@@ -1,11 +1,13 @@
 //! Times one piece of work through several libraries in turn, in one process, and prints a table.
 //! A program that uses it needs nothing but its driver, so it can be copied to a machine with a GPU.
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 /// A row gets at least this many rounds, and more while it has time left.
 const FEWEST_ROUNDS: usize = 11;
-const TIME_FOR_A_ROW: Duration = Duration::from_millis(800);
+const TIME_FOR_A_ROW: Duration = Duration::from_secs(3);
+const COPIES: usize = 7;
 /// How many times C's time we may take.
 const MOST_OVER_C: f64 = 1.15;
 /// The same calls, timed as two sides, differ by up to this factor.
@@ -13,6 +15,23 @@ const NOISE: f64 = 1.03;
 
 /// One batch: the seconds that each repetition took, and a result that all sides must agree on.
 pub type Batch = (f64, Vec<f32>);
+
+/// Copies of a side, which take turns. Where a driver's objects happen to lie in memory changes its
+/// time by more than the sides differ.
+pub struct Several<S>(VecDeque<S>);
+
+impl<S> Several<S> {
+    /// Makes the copies.
+    pub fn of(new: impl Fn() -> S) -> Self {
+        Self((0..COPIES).map(|_| new()).collect())
+    }
+
+    /// The copy whose turn it is.
+    pub fn take_turn(&mut self) -> &mut S {
+        self.0.rotate_left(1);
+        &mut self.0[0]
+    }
+}
 
 /// Times `work`, which makes `repetitions` and gives a result.
 pub fn timed(repetitions: u32, work: impl FnOnce() -> Vec<f32>) -> Batch {
@@ -60,9 +79,10 @@ pub fn medians(work: &str, sides: &mut [&mut dyn FnMut() -> Batch]) -> Vec<f64> 
             break;
         }
         let mut results = Vec::new();
-        // Each side goes first in its turn.
-        for turn in round..round + sides.len() {
-            let index = turn % sides.len();
+        // Each side goes first in its turn, and not always after the same other.
+        for turn in 0..sides.len() {
+            let steps = if round % 2 == 0 { turn } else { sides.len() - turn };
+            let index = (round / 2 + steps) % sides.len();
             let (seconds, result) = sides[index]();
             samples[index].push(seconds * 1e6);
             results.push(result);

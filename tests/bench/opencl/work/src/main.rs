@@ -5,7 +5,7 @@ mod ours;
 mod with_ocl;
 mod with_opencl3;
 
-use side_by_side::{Batch, head, row, timed};
+use side_by_side::{Batch, Several, head, row, timed};
 
 const SOURCE: &str = "kernel void put(global float *x, float to) { x[get_global_id(0)] = to; }";
 const SMALL: usize = 1 << 8;
@@ -71,17 +71,33 @@ fn stepped<S: Side>(
     })
 }
 
+/// Sets `count` buffers in turn, and then launches on the last.
+fn cycled<S: Side>(side: &mut S, count: usize) -> Batch {
+    const TIMES: u32 = 100;
+    let buffers = Vec::from_iter((0..count).map(|_| side.upload(&[0.0; SMALL])));
+    let turns = Vec::from_iter(buffers.iter().cycle().take(1000));
+    side.set_number(3.0);
+    timed(TIMES, || {
+        for _ in 0..TIMES {
+            turns.iter().for_each(|buffer| side.set_buffer(buffer));
+        }
+        side.launch(SMALL, false);
+        side.first(&buffers[count - 1])
+    })
+}
+
 fn main() {
-    let (mut ours, mut ocl) = (ours::Ours::new(), with_ocl::Ocl::new());
-    let (mut opencl3, mut bare) = (with_opencl3::OpenCl3::new(), bare::Bare::new());
-    head(&ours.machine(), &["ocl", "opencl3"]);
+    let (mut ours, mut ocl) = (Several::of(ours::Ours::new), Several::of(with_ocl::Ocl::new));
+    let mut opencl3 = Several::of(with_opencl3::OpenCl3::new);
+    let mut bare = Several::of(bare::Bare::new);
+    head(&ours.take_turn().machine(), &["ocl", "opencl3"]);
     macro_rules! each {
         ($work:expr, $function:ident($($argument:expr),*)) => {
             row($work, &mut [
-                &mut || $function(&mut ours, $($argument),*),
-                &mut || $function(&mut ocl, $($argument),*),
-                &mut || $function(&mut opencl3, $($argument),*),
-                &mut || $function(&mut bare, $($argument),*),
+                &mut || $function(ours.take_turn(), $($argument),*),
+                &mut || $function(ocl.take_turn(), $($argument),*),
+                &mut || $function(opencl3.take_turn(), $($argument),*),
+                &mut || $function(bare.take_turn(), $($argument),*),
             ])
         };
     }
@@ -114,5 +130,6 @@ fn main() {
         "Set a buffer again, 1,000 times",
         stepped(SMALL, 100, |side, buffer| (0..1000).for_each(|_| side.set_buffer(buffer)))
     );
-    each!("Set another buffer", stepped(SMALL, 100_000, |side, buffer| side.set_buffer(buffer)));
+    each!("Set each of 2 buffers in turn, 1,000 times in all", cycled(2));
+    each!("The same with 250 buffers", cycled(250));
 }
