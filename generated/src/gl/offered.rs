@@ -19,7 +19,8 @@ impl Commands {
         is_wanted: fn(Command) -> bool,
         address: &mut dyn FnMut(&CStr) -> *const c_void,
     ) {
-        let (mut offered, mut is_provided) = (Vec::new(), [false; Command::COUNT]);
+        let mut offered = Vec::with_capacity(PROVIDERS.len());
+        let mut is_provided = [false; Command::COUNT];
         for provider in PROVIDERS {
             if is_offered(provider) {
                 offered.push(provider.aliases);
@@ -35,14 +36,17 @@ impl Commands {
                 unsafe { self.set_address(command, address(sys::NAMES[command as usize])) };
             }
         }
-        let mut aliases: Vec<&Alias<Command>> = Vec::new();
-        for alias in offered.into_iter().flatten() {
-            if !self.has(alias.0) && is_wanted(alias.0) {
-                aliases.push(alias);
+        let (mut aliases, mut last_rank): (Vec<&Alias<Command>>, _) = (Vec::new(), 0);
+        for &list in &offered {
+            for alias in list {
+                if !self.has(alias.0) && is_wanted(alias.0) {
+                    aliases.push(alias);
+                    last_rank = alias.1.max(last_rank);
+                }
             }
         }
         // By rank, so that a standard alias comes before a vendor's.
-        for rank in 1..=aliases.iter().map(|alias| alias.1).max().unwrap_or(0) {
+        for rank in 1..=last_rank {
             for &&(command, its_rank, alias, twin) in &aliases {
                 if its_rank == rank && !self.has(command) {
                     // SAFETY: the caller's promise. A command of that name has been looked up.

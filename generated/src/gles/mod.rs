@@ -31,6 +31,8 @@ pub(crate) mod data;
 pub use data::*;
 pub(crate) mod debug;
 pub use debug::*;
+pub(crate) mod extensions;
+pub use extensions::*;
 pub(crate) mod offered;
 pub use offered::*;
 pub(crate) mod text;

@@ -1,5 +1,6 @@
 //! The table of one context.
 
+use super::ExtensionNames;
 use super::support::closures::{Closures, Registration};
 use super::support::convert::{leading_version, text_at};
 use super::support::provider::Provider;
@@ -42,9 +43,7 @@ struct Offer {
     /// The registry's name for its API.
     api: &'static str,
     version: (u32, u32),
-    extensions: Vec<String>,
-    /// The indexes of those, in the order of their names.
-    sorted: Vec<usize>,
+    extensions: ExtensionNames,
 }
 
 impl Gl {
@@ -74,17 +73,19 @@ impl Gl {
     /// As for `load_with`.
     #[inline]
     unsafe fn load(address: &mut dyn FnMut(&CStr) -> *const c_void) -> Result<Self, NoContext> {
-        let first = Commands::empty();
+        let table = Commands::empty();
         // SAFETY: the caller's promise, so the table is the current context's.
         let offer = unsafe {
-            first.fill(Command::glGetString, Some(c"glGetString"), address);
-            first.fill(Command::glGetStringi, Some(c"glGetStringi"), address);
-            first.fill(Command::glGetIntegerv, Some(c"glGetIntegerv"), address);
-            Offer::of(&first)
+            for command in [Command::glGetString, Command::glGetStringi, Command::glGetIntegerv] {
+                table.set_address(command, address(sys::NAMES[command as usize]));
+            }
+            Offer::of(&table)
         };
         let Some(offer) = offer else { return Err(NoContext) };
-
-        let table = Commands::empty();
+        if offer.version.0 < 3 {
+            // SAFETY: null is no function.
+            unsafe { table.set_address(Command::glGetStringi, ptr::null()) };
+        }
         #[cfg(feature = "trace")]
         let table = {
             let mut table = table;
@@ -111,7 +112,7 @@ impl Gl {
     /// The names of the context's extensions.
     #[inline]
     pub fn extensions(&self) -> impl Iterator<Item = &str> {
-        self.offer.extensions.iter().map(String::as_str)
+        self.offer.extensions.iter()
     }
 
     /// Whether the context has the extension called `name`.
@@ -165,8 +166,8 @@ impl Offer {
         };
         let version = leading_version(number)?;
 
-        let mut extensions = Vec::new();
-        // SAFETY: each version has the query that it is asked with.
+        let mut extensions = ExtensionNames::with_room_for(256);
+        // SAFETY: each version has the query that it is asked with, and a name is a C string.
         unsafe {
             if version.0 >= 3
                 && table.has(Command::glGetStringi)
@@ -174,19 +175,22 @@ impl Offer {
             {
                 let mut count = 0;
                 table.glGetIntegerv(sys::GL_NUM_EXTENSIONS, &mut count);
-                while extensions.len() < count.max(0) as usize {
-                    extensions.push(text_at(
-                        table.glGetStringi(sys::GL_EXTENSIONS, extensions.len() as u32),
-                    ));
+                for index in 0..count.max(0) as u32 {
+                    let name = table.glGetStringi(sys::GL_EXTENSIONS, index);
+                    if !name.is_null()
+                        && let Ok(name) = CStr::from_ptr(name.cast()).to_str()
+                    {
+                        extensions.push(name);
+                    }
                 }
             } else {
-                let all = text_at(table.glGetString(sys::GL_EXTENSIONS));
-                extensions.extend(all.split_ascii_whitespace().map(str::to_owned));
+                for name in text_at(table.glGetString(sys::GL_EXTENSIONS)).split_ascii_whitespace()
+                {
+                    extensions.push(name);
+                }
             }
         }
-        let mut sorted = Vec::from_iter(0..extensions.len());
-        sorted.sort_by_key(|&index| extensions[index].as_str());
-        Some(Self { api, version, extensions, sorted })
+        Some(Self { api, version, extensions })
     }
 
     #[inline]
@@ -200,9 +204,7 @@ impl Offer {
 
     #[inline]
     fn has_extension(&self, name: &str) -> bool {
-        let lists = |name: &str| {
-            self.sorted.binary_search_by_key(&name, |&it| &self.extensions[it]).is_ok()
-        };
+        let lists = |name: &str| self.extensions.contains(name);
         !name.is_empty() && super::support::provider::is_proven(name, super::PROOFS, &lists)
     }
 }

@@ -5,7 +5,7 @@ use crate::{ApiTemplates, Calls, declared::with_declarations, support, templates
 pub fn templates() -> ApiTemplates {
     let sys = Vec::new();
     let runtime = templates! {
-        ".": answer context data debug;
+        ".": answer context data debug extensions;
         "../per_api": offered text;
     };
     let extras = templates! {
