@@ -5,7 +5,8 @@ use anyhow::{Context, Result, ensure};
 use khronogen::terminal;
 use khronogen_registry::Diagnostic;
 use khronogen_tests::{Need, Origin, paths};
-use std::{collections::BTreeSet, fmt, path::Path, process::Command};
+use std::path::{Path, PathBuf};
+use std::{collections::BTreeSet, fmt, fs, process::Command};
 
 /// The needs that are unmet, and can be got. It prints as what that takes.
 pub struct Plan(Vec<Need>);
@@ -46,6 +47,8 @@ impl Plan {
             }
             need.apis().iter().for_each(|api| warn_on_error(download(workspace, api)));
         }
+        // What was installed from it is linked, and stays.
+        let _ = fs::remove_dir_all(package_cache());
     }
 }
 
@@ -111,9 +114,17 @@ fn from_conda_forge(packages: &[&str], prefix: &Path) -> Result<()> {
         terminal::status(format_args!("Installing in {}: {list}", prefix.display()));
         let mut micromamba = Command::new("micromamba");
         micromamba.args(["create", "--yes", "--override-channels", "--channel=conda-forge"]);
-        process::output(micromamba.arg("--prefix").arg(prefix).args(packages)).map(drop)
+        micromamba.env("CONDA_PKGS_DIRS", package_cache());
+        process::output(micromamba.arg("--prefix").arg(prefix).args(packages))?;
+        // Rust's is half of its size.
+        let _ = fs::remove_dir_all(prefix.join("share/doc"));
+        Ok(())
     };
     install().with_context(|| format!("can't install {list} from conda-forge"))
+}
+
+fn package_cache() -> PathBuf {
+    paths::target().join("tools/packages")
 }
 
 fn is_installed(program: &str) -> bool {
