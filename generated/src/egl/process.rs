@@ -71,7 +71,7 @@ pub(super) fn find(command: Command) -> Result<bool, LoadError> {
         Source::Chosen(chosen) => chosen.address(command),
     };
     // SAFETY: either source gives the command's own address, for the life of the process.
-    Ok(TABLE.has(command) || unsafe { TABLE.fill(command, command.symbols(), &mut address) })
+    Ok(unsafe { TABLE.fill(command, &mut address) })
 }
 
 #[inline]

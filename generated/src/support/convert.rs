@@ -19,13 +19,19 @@ pub(crate) fn start_mut<T, C>(items: &mut [T]) -> *mut C {
 /// The address of `item`, or null.
 #[inline]
 pub(crate) fn address<T, C>(item: Option<&T>) -> *mut C {
-    item.map_or(ptr::null_mut(), |item| ptr::from_ref(item).cast_mut().cast())
+    match item {
+        Some(item) => ptr::from_ref(item).cast_mut().cast(),
+        None => ptr::null_mut(),
+    }
 }
 
 /// As [`address`], for the driver to write to.
 #[inline]
 pub(crate) fn address_mut<T, C>(item: Option<&mut T>) -> *mut C {
-    item.map_or(ptr::null_mut(), |item| ptr::from_mut(item).cast())
+    match item {
+        Some(item) => ptr::from_mut(item).cast(),
+        None => ptr::null_mut(),
+    }
 }
 
 /// `len` as the C type of a count.

@@ -57,7 +57,7 @@ impl<C> CallError<C> {
     }
 
     pub(crate) fn explained(mut self, explanation: &str) -> Self {
-        explanation.clone_into(&mut self.0.explanation);
+        self.0.explanation = explanation.to_owned();
         self
     }
 
@@ -132,7 +132,7 @@ impl<C: fmt::Display> fmt::Display for CallError<C> {
             write!(f, ": {explanation}")?;
         }
         match log {
-            Some(log) => write!(f, "\n{}", log.trim_end()),
+            Some(log) => write!(f, "\n{}", log.trim_ascii_end()),
             None => Ok(()),
         }
     }

@@ -30,8 +30,10 @@ impl Device {
         api_version: u32,
         extensions: &[Extension],
     ) -> Self {
-        let enabled =
-            Enabled { api_version, extensions: [extensions, instance.extensions()].concat() };
+        let mut enabled = Enabled { api_version, extensions: extensions.to_vec() };
+        for &extension in instance.extensions() {
+            enabled.extensions.push(extension);
+        }
         let (table, raw) = (Arc::new(DeviceCommands::empty()), handle.as_raw());
         let address = &mut |name: &_| {
             // SAFETY: the caller's promise.

@@ -43,7 +43,9 @@ pub(super) unsafe fn names_at<'a>(start: *const *const c_char, count: u32) -> &'
 pub(super) fn known_among(names: &[Name<'_>]) -> Vec<Extension> {
     let mut known = Vec::with_capacity(names.len());
     for name in names {
-        known.extend(row(name.as_c_str().to_bytes()).map(|row| Extension::new(row.0)));
+        if let Some(row) = row(name.as_c_str().to_bytes()) {
+            known.push(Extension::new(row.0));
+        }
     }
     known
 }

@@ -185,7 +185,7 @@ impl Owner {
                 .map_or(of_the_loader, |own| own.cast_const())
         };
         // SAFETY: the platform advertises the extension, so these are its functions.
-        if unsafe { self.table.fill(command, command.symbols(), &mut address) } {
+        if unsafe { self.table.fill(command, &mut address) } {
             return Ok(());
         }
         Err(refusal(

@@ -110,14 +110,16 @@ impl<T: Default + Copy> Lists for Vec<T> {
     const NULL: *mut T = ptr::null_mut();
 
     fn room_for(&mut self, len: usize) -> *mut T {
-        self.resize(len + if size_of::<T>() == 1 { ALIGNMENT } else { 0 }, T::default());
+        *self = blank_items(len + if size_of::<T>() == 1 { ALIGNMENT } else { 0 });
         let start = padding(self);
         self.as_mut_ptr().wrapping_add(start)
     }
 
     fn keep(&mut self, len: usize) {
-        let start = padding(self);
-        self.copy_within(start.., 0);
+        if const { size_of::<T>() == 1 } {
+            let start = padding(self);
+            self.copy_within(start.., 0);
+        }
         self.truncate(len);
     }
 }
@@ -126,7 +128,7 @@ impl<T: Default + Copy> Lists for Vec<T> {
 const ALIGNMENT: usize = 16;
 
 fn padding<T>(room: &[T]) -> usize {
-    if size_of::<T>() == 1 { room.as_ptr().addr().wrapping_neg() % ALIGNMENT } else { 0 }
+    if const { size_of::<T>() == 1 } { room.as_ptr().addr().wrapping_neg() % ALIGNMENT } else { 0 }
 }
 
 impl<A: Lists, B: Lists> Lists for (A, B) {
@@ -144,7 +146,7 @@ impl<A: Lists, B: Lists> Lists for (A, B) {
 }
 
 /// Asks how many items there are, then for the items, and again while there have come to be more.
-pub(super) fn list_all<N, L>(mut call: impl FnMut(*mut N, L::Starts) -> VkResult) -> (VkResult, L)
+pub(super) fn list_all<N, L>(call: &mut dyn FnMut(*mut N, L::Starts) -> VkResult) -> (VkResult, L)
 where
     N: Copy + Default + TryInto<usize>,
     L: Lists,
@@ -167,7 +169,15 @@ where
 
 /// Room for `len` results.
 pub(super) fn blank_items<T: Default + Copy>(len: usize) -> Vec<T> {
-    vec![T::default(); len]
+    if const { size_of::<T>() == 1 } {
+        return vec![T::default(); len];
+    }
+    // Other lists are short, and a loop is much less to compile.
+    let mut all = Vec::with_capacity(len);
+    while all.len() < len {
+        all.push(T::default());
+    }
+    all
 }
 
 /// Where each of `slices` starts.

@@ -1,34 +1,66 @@
 //! Finds out what was missing when an instance or a device could not be made.
+//!
+//! Every program compiles this, so it keeps to plain loops: `str::contains` and `join` alone would
+//! add a seventh to a small program's build.
 
-use super::support::convert::{slice_at, text_at};
-use super::sys::{self, Command, VkExtensionProperties, VkPhysicalDevice, VkResult};
-use super::{Entry, Instance, Name, Next, SWITCHES, list_all};
-use std::{ffi::c_void, ptr};
+use super::sys::{self, Command, VkPhysicalDevice, VkResult};
+use super::{Entry, Instance, Name, SWITCHES, list_all};
+use std::ffi::{CStr, c_char, c_void};
+use std::{fmt::Display, fmt::Write, ptr};
 
-/// `what`, and those of `wanted` that are not `present`.
+/// Adds `item` to a list that starts with `what`.
 #[inline]
-fn lacking(what: &str, wanted: &[Name<'_>], present: &[String]) -> String {
-    let mut text = String::new();
-    for name in wanted.iter().map(|name| name.as_c_str().to_string_lossy()) {
-        if !present.iter().any(|it| *it == name) {
-            text =
-                if text.is_empty() { format!("{what} {name}") } else { format!("{text}, {name}") };
+fn add(list: &mut String, what: &str, item: &dyn Display) {
+    let _ = if list.is_empty() { write!(list, "{what} {item}") } else { write!(list, ", {item}") };
+}
+
+/// Names that were asked for, less those that have been found.
+struct Lacking<'a>(&'a [Name<'a>], Vec<u32>);
+
+impl<'a> Lacking<'a> {
+    #[inline]
+    fn among(wanted: &'a [Name<'a>]) -> Self {
+        Self(wanted, super::blank_items(wanted.len()))
+    }
+
+    /// # Safety
+    /// `call` lists records of `size` bytes, each of which starts with a name.
+    #[inline]
+    unsafe fn strike(&mut self, size: usize, call: &dyn Fn(*mut u32, *mut c_void) -> VkResult) {
+        let words = size as u32 / 4;
+        let (_, records) = list_all::<u32, Vec<u32>>(&mut |count, all| {
+            // SAFETY: it is `list_all`'s own count, which is of words here.
+            let count = unsafe { &mut *count };
+            *count /= words;
+            let status = call(count, all.cast());
+            *count *= words;
+            status
+        });
+        for record in 0..records.len() / words as usize {
+            let start: *const c_char = records[record * words as usize..].as_ptr().cast();
+            for index in 0..self.0.len() {
+                // SAFETY: the caller's promise.
+                if self.0[index].as_c_str() == unsafe { CStr::from_ptr(start) } {
+                    self.1[index] = 1;
+                }
+            }
         }
     }
-    text
-}
 
-/// Adds the names that `call` lists.
-#[inline]
-fn add_extensions(
-    names: &mut Vec<String>,
-    call: &dyn Fn(*mut u32, *mut VkExtensionProperties) -> VkResult,
-) {
-    for it in list_all::<u32, Vec<_>>(call).1 {
-        // SAFETY: the driver ends each name.
-        names.push(unsafe { text_at(it.extensionName.as_ptr()) });
+    #[inline]
+    fn listed(&self, what: &str) -> String {
+        let mut list = String::new();
+        for index in 0..self.0.len() {
+            if self.1[index] == 0 {
+                add(&mut list, what, &self.0[index].as_c_str().to_string_lossy());
+            }
+        }
+        list
     }
 }
+
+const LAYER: usize = size_of::<sys::VkLayerProperties>();
+const EXTENSION: usize = size_of::<sys::VkExtensionProperties>();
 
 impl Entry {
     #[cold]
@@ -39,27 +71,28 @@ impl Entry {
         layers: &[Name<'_>],
         extensions: &[Name<'_>],
     ) -> String {
-        let (table, mut present) = (&self.table, Vec::new());
+        let table = &self.table;
         // SAFETY: each call has the room that it is told of, and the driver ends each name.
         unsafe {
             match status {
                 sys::VK_ERROR_LAYER_NOT_PRESENT => {
-                    let all = list_all::<u32, Vec<_>>(|count, all| {
-                        table.vkEnumerateInstanceLayerProperties(count, all)
+                    let mut lacking = Lacking::among(layers);
+                    lacking.strike(LAYER, &|count, all| {
+                        table.vkEnumerateInstanceLayerProperties(count, all.cast())
                     });
-                    for layer in all.1 {
-                        present.push(text_at(layer.layerName.as_ptr()));
-                    }
-                    lacking("the system lacks the layer", layers, &present)
+                    lacking.listed("the system lacks the layer")
                 }
                 sys::VK_ERROR_EXTENSION_NOT_PRESENT => {
-                    for layer in layers.iter().map(|it| it.as_c_str().as_ptr()).chain([ptr::null()])
-                    {
-                        add_extensions(&mut present, &|count, all| {
-                            table.vkEnumerateInstanceExtensionProperties(layer, count, all)
+                    let mut lacking = Lacking::among(extensions);
+                    for index in 0..layers.len() + 1 {
+                        let is_layer = index < layers.len();
+                        let layer =
+                            if is_layer { layers[index].as_c_str().as_ptr() } else { ptr::null() };
+                        lacking.strike(EXTENSION, &|count, all| {
+                            table.vkEnumerateInstanceExtensionProperties(layer, count, all.cast())
                         });
                     }
-                    lacking("no driver or enabled layer has", extensions, &present)
+                    lacking.listed("no driver or enabled layer has")
                 }
                 sys::VK_ERROR_INCOMPATIBLE_DRIVER => {
                     format!("there is no driver for this version. {}", sys::INSTALL)
@@ -82,20 +115,16 @@ impl Instance {
         info: &sys::VkDeviceCreateInfo,
         extensions: &[Name<'_>],
     ) -> String {
-        let mut present = Vec::new();
         // SAFETY: the caller's promise.
         unsafe {
             match status {
                 sys::VK_ERROR_EXTENSION_NOT_PRESENT => {
-                    add_extensions(&mut present, &|count, all| {
-                        self.table.vkEnumerateDeviceExtensionProperties(
-                            gpu,
-                            ptr::null(),
-                            count,
-                            all,
-                        )
+                    let mut lacking = Lacking::among(extensions);
+                    lacking.strike(EXTENSION, &|count, all| {
+                        let (table, all) = (&self.table, all.cast());
+                        table.vkEnumerateDeviceExtensionProperties(gpu, ptr::null(), count, all)
                     });
-                    lacking("the device lacks", extensions, &present)
+                    lacking.listed("the device lacks")
                 }
                 sys::VK_ERROR_FEATURE_NOT_PRESENT => self.missing_features(gpu, info),
                 _ => String::new(),
@@ -116,56 +145,67 @@ impl Instance {
             sType: sys::VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
             ..Default::default()
         };
-        let (mut core, mut missing) = (info.pEnabledFeatures.cast::<c_void>(), Vec::new());
+        let (mut core, mut missing) = (info.pEnabledFeatures.cast::<c_void>(), String::new());
+        let (mut node, may_ask) =
+            (info.pNext, self.table.has(Command::vkGetPhysicalDeviceFeatures2));
         // SAFETY: the caller's promise. In each of these structs, all after the header is a truth value.
         unsafe {
-            for (tag, node) in Next::from_raw(info.pNext).iter() {
-                let row =
-                    SWITCHES.iter().find(|row| row.0 == tag.as_raw() && row.1.contains("Features"));
-                if tag.as_raw() == all.sType {
+            while !node.is_null() {
+                let sys::VkBaseInStructure { sType: tag, pNext: next } =
+                    node.cast::<sys::VkBaseInStructure>().read();
+                if tag == all.sType {
                     core = node.byte_add(HEADER);
-                } else if let Some(row) =
-                    row.filter(|_| self.table.has(Command::vkGetPhysicalDeviceFeatures2))
-                {
-                    // Zero, with room to spare, and aligned for a pointer.
-                    let mut present = vec![0u64; HEADER + row.2.len()];
-                    all.pNext = present.as_mut_ptr().cast();
-                    all.pNext.cast::<u32>().write(row.0);
-                    self.table.vkGetPhysicalDeviceFeatures2(gpu, &mut all);
-                    compare(row, node.byte_add(HEADER), all.pNext.byte_add(HEADER), &mut missing);
+                }
+                for row in SWITCHES {
+                    if may_ask && row.0 == tag && row.1.starts_with("VkPhysicalDevice") {
+                        // Zero, with room to spare, also to align it for a pointer.
+                        let mut present = super::blank_items::<u32>(HEADER + row.2.len());
+                        all.pNext =
+                            present.as_mut_ptr().add(present.as_ptr().addr() / 4 % 2).cast();
+                        all.pNext.cast::<u32>().write(tag);
+                        self.table.vkGetPhysicalDeviceFeatures2(gpu, &mut all);
+                        compare(
+                            row,
+                            node.byte_add(HEADER),
+                            all.pNext.byte_add(HEADER),
+                            &mut missing,
+                        );
+                    }
+                }
+                node = next.cast();
+            }
+            for row in SWITCHES {
+                if !core.is_null() && row.1 == "VkPhysicalDeviceFeatures" {
+                    self.table.vkGetPhysicalDeviceFeatures(gpu, &mut all.features);
+                    compare(row, core, (&raw const all.features).cast(), &mut missing);
                 }
             }
-            if let Some(row) = SWITCHES.iter().find(|row| row.1 == "VkPhysicalDeviceFeatures") {
-                self.table.vkGetPhysicalDeviceFeatures(gpu, &mut all.features);
-                compare(row, core, (&raw const all.features).cast(), &mut missing);
-            }
         }
-        if missing.is_empty() {
-            String::new()
-        } else {
-            format!("the device lacks {}", missing.join(", "))
-        }
+        missing
     }
 }
 
 /// Adds the name of each switch of `row` that is on in `wanted` alone.
 ///
 /// # Safety
-/// Both are null, or point to a truth value for each.
+/// Both point to a truth value for each.
 #[inline]
 unsafe fn compare(
-    row: &(u32, &str, &str),
+    &(_, owner, names): &(u32, &str, &str),
     wanted: *const c_void,
     present: *const c_void,
-    missing: &mut Vec<String>,
+    missing: &mut String,
 ) {
-    let count = row.2.split(' ').count();
-    // SAFETY: the caller's promise.
-    let (wanted, present): (&[u32], &[u32]) =
-        unsafe { (slice_at(wanted, count), slice_at(present, count)) };
-    for (index, name) in row.2.split(' ').enumerate().take(wanted.len()) {
-        if wanted[index] != 0 && present[index] == 0 {
-            missing.push(format!("{}::{name}", row.1));
+    let (mut start, mut index) = (0, 0);
+    for end in 1..names.len() + 1 {
+        if end < names.len() && names.as_bytes()[end] != b' ' {
+            continue;
         }
+        // SAFETY: the caller's promise.
+        let is_on = |all: *const c_void| unsafe { all.cast::<u32>().add(index).read() != 0 };
+        if is_on(wanted) && !is_on(present) {
+            add(missing, "the device lacks", &format_args!("{owner}::{}", &names[start..end]));
+        }
+        (start, index) = (end + 1, index + 1);
     }
 }

@@ -1159,7 +1159,12 @@ impl Commands {
             return unsafe { super::traced_calls::call0(self, command) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn() -> R>(command)() }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn() -> R,
+            >(self.callable(command))()
+        }
     }
 
     /// # Safety
@@ -1172,7 +1177,12 @@ impl Commands {
             return unsafe { super::traced_calls::call1(self, command, a0) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn(A0) -> R>(command)(a0) }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0) -> R,
+            >(self.callable(command))(a0)
+        }
     }
 
     /// # Safety
@@ -1185,7 +1195,12 @@ impl Commands {
             return unsafe { super::traced_calls::call2(self, command, a0, a1) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn(A0, A1) -> R>(command)(a0, a1) }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1) -> R,
+            >(self.callable(command))(a0, a1)
+        }
     }
 
     /// # Safety
@@ -1205,7 +1220,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self.function::<unsafe extern "system" fn(A0, A1, A2) -> R>(command)(a0, a1, a2)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2) -> R,
+            >(self.callable(command))(a0, a1, a2)
         }
     }
 
@@ -1227,10 +1245,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3) -> R,
-                >(command)(a0, a1, a2, a3)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3) -> R,
+            >(self.callable(command))(a0, a1, a2, a3)
         }
     }
 
@@ -1253,10 +1271,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4) -> R,
-                >(command)(a0, a1, a2, a3, a4)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4)
         }
     }
 
@@ -1282,10 +1300,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5)
         }
     }
 
@@ -1312,10 +1330,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6)
         }
     }
 
@@ -1343,10 +1361,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7)
         }
     }
 
@@ -1389,10 +1407,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8, A9) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8, A9) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9)
         }
     }
 
@@ -1437,22 +1455,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(
-                        A0,
-                        A1,
-                        A2,
-                        A3,
-                        A4,
-                        A5,
-                        A6,
-                        A7,
-                        A8,
-                        A9,
-                        A10,
-                    ) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10)
         }
     }
 
@@ -1499,23 +1505,23 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(
-                        A0,
-                        A1,
-                        A2,
-                        A3,
-                        A4,
-                        A5,
-                        A6,
-                        A7,
-                        A8,
-                        A9,
-                        A10,
-                        A11,
-                    ) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(
+                    A0,
+                    A1,
+                    A2,
+                    A3,
+                    A4,
+                    A5,
+                    A6,
+                    A7,
+                    A8,
+                    A9,
+                    A10,
+                    A11,
+                ) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11)
         }
     }
 
@@ -1585,26 +1591,28 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(
-                        A0,
-                        A1,
-                        A2,
-                        A3,
-                        A4,
-                        A5,
-                        A6,
-                        A7,
-                        A8,
-                        A9,
-                        A10,
-                        A11,
-                        A12,
-                        A13,
-                        A14,
-                    ) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(
+                    A0,
+                    A1,
+                    A2,
+                    A3,
+                    A4,
+                    A5,
+                    A6,
+                    A7,
+                    A8,
+                    A9,
+                    A10,
+                    A11,
+                    A12,
+                    A13,
+                    A14,
+                ) -> R,
+            >(
+                self.callable(command),
+            )(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14)
         }
     }
 
@@ -1677,29 +1685,29 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(
-                        A0,
-                        A1,
-                        A2,
-                        A3,
-                        A4,
-                        A5,
-                        A6,
-                        A7,
-                        A8,
-                        A9,
-                        A10,
-                        A11,
-                        A12,
-                        A13,
-                        A14,
-                        A15,
-                    ) -> R,
-                >(
-                    command,
-                )(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(
+                    A0,
+                    A1,
+                    A2,
+                    A3,
+                    A4,
+                    A5,
+                    A6,
+                    A7,
+                    A8,
+                    A9,
+                    A10,
+                    A11,
+                    A12,
+                    A13,
+                    A14,
+                    A15,
+                ) -> R,
+            >(
+                self.callable(command),
+            )(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15)
         }
     }
 }

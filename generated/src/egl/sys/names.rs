@@ -379,7 +379,12 @@ impl Commands {
             return unsafe { super::traced_calls::call0(self, command) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn() -> R>(command)() }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn() -> R,
+            >(self.callable(command))()
+        }
     }
 
     /// # Safety
@@ -392,7 +397,12 @@ impl Commands {
             return unsafe { super::traced_calls::call1(self, command, a0) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn(A0) -> R>(command)(a0) }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0) -> R,
+            >(self.callable(command))(a0)
+        }
     }
 
     /// # Safety
@@ -405,7 +415,12 @@ impl Commands {
             return unsafe { super::traced_calls::call2(self, command, a0, a1) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn(A0, A1) -> R>(command)(a0, a1) }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1) -> R,
+            >(self.callable(command))(a0, a1)
+        }
     }
 
     /// # Safety
@@ -425,7 +440,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self.function::<unsafe extern "system" fn(A0, A1, A2) -> R>(command)(a0, a1, a2)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2) -> R,
+            >(self.callable(command))(a0, a1, a2)
         }
     }
 
@@ -447,10 +465,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3) -> R,
-                >(command)(a0, a1, a2, a3)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3) -> R,
+            >(self.callable(command))(a0, a1, a2, a3)
         }
     }
 
@@ -473,10 +491,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4) -> R,
-                >(command)(a0, a1, a2, a3, a4)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4)
         }
     }
 
@@ -502,10 +520,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5)
         }
     }
 
@@ -532,10 +550,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6)
         }
     }
 }

@@ -2519,7 +2519,12 @@ impl Commands {
             return unsafe { super::traced_calls::call0(self, command) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn() -> R>(command)() }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn() -> R,
+            >(self.callable(command))()
+        }
     }
 
     /// # Safety
@@ -2532,7 +2537,12 @@ impl Commands {
             return unsafe { super::traced_calls::call1(self, command, a0) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn(A0) -> R>(command)(a0) }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0) -> R,
+            >(self.callable(command))(a0)
+        }
     }
 
     /// # Safety
@@ -2545,7 +2555,12 @@ impl Commands {
             return unsafe { super::traced_calls::call2(self, command, a0, a1) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn(A0, A1) -> R>(command)(a0, a1) }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1) -> R,
+            >(self.callable(command))(a0, a1)
+        }
     }
 
     /// # Safety
@@ -2565,7 +2580,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self.function::<unsafe extern "system" fn(A0, A1, A2) -> R>(command)(a0, a1, a2)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2) -> R,
+            >(self.callable(command))(a0, a1, a2)
         }
     }
 
@@ -2587,10 +2605,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3) -> R,
-                >(command)(a0, a1, a2, a3)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3) -> R,
+            >(self.callable(command))(a0, a1, a2, a3)
         }
     }
 
@@ -2613,10 +2631,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4) -> R,
-                >(command)(a0, a1, a2, a3, a4)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4)
         }
     }
 
@@ -2642,10 +2660,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5)
         }
     }
 
@@ -2672,10 +2690,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6)
         }
     }
 
@@ -2703,10 +2721,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7)
         }
     }
 
@@ -2735,10 +2753,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7, a8)
         }
     }
 
@@ -2781,10 +2799,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8, A9) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8, A9) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9)
         }
     }
 
@@ -2829,22 +2847,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(
-                        A0,
-                        A1,
-                        A2,
-                        A3,
-                        A4,
-                        A5,
-                        A6,
-                        A7,
-                        A8,
-                        A9,
-                        A10,
-                    ) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10)
         }
     }
 
@@ -2891,23 +2897,23 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(
-                        A0,
-                        A1,
-                        A2,
-                        A3,
-                        A4,
-                        A5,
-                        A6,
-                        A7,
-                        A8,
-                        A9,
-                        A10,
-                        A11,
-                    ) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(
+                    A0,
+                    A1,
+                    A2,
+                    A3,
+                    A4,
+                    A5,
+                    A6,
+                    A7,
+                    A8,
+                    A9,
+                    A10,
+                    A11,
+                ) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11)
         }
     }
 
@@ -2977,26 +2983,28 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(
-                        A0,
-                        A1,
-                        A2,
-                        A3,
-                        A4,
-                        A5,
-                        A6,
-                        A7,
-                        A8,
-                        A9,
-                        A10,
-                        A11,
-                        A12,
-                        A13,
-                        A14,
-                    ) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(
+                    A0,
+                    A1,
+                    A2,
+                    A3,
+                    A4,
+                    A5,
+                    A6,
+                    A7,
+                    A8,
+                    A9,
+                    A10,
+                    A11,
+                    A12,
+                    A13,
+                    A14,
+                ) -> R,
+            >(
+                self.callable(command),
+            )(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14)
         }
     }
 }

@@ -2264,7 +2264,12 @@ impl Commands {
             return unsafe { super::traced_calls::call0(self, command) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn() -> R>(command)() }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn() -> R,
+            >(self.callable(command))()
+        }
     }
 
     /// # Safety
@@ -2277,7 +2282,12 @@ impl Commands {
             return unsafe { super::traced_calls::call1(self, command, a0) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn(A0) -> R>(command)(a0) }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0) -> R,
+            >(self.callable(command))(a0)
+        }
     }
 
     /// # Safety
@@ -2290,7 +2300,12 @@ impl Commands {
             return unsafe { super::traced_calls::call2(self, command, a0, a1) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn(A0, A1) -> R>(command)(a0, a1) }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1) -> R,
+            >(self.callable(command))(a0, a1)
+        }
     }
 
     /// # Safety
@@ -2310,7 +2325,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self.function::<unsafe extern "system" fn(A0, A1, A2) -> R>(command)(a0, a1, a2)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2) -> R,
+            >(self.callable(command))(a0, a1, a2)
         }
     }
 
@@ -2332,10 +2350,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3) -> R,
-                >(command)(a0, a1, a2, a3)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3) -> R,
+            >(self.callable(command))(a0, a1, a2, a3)
         }
     }
 
@@ -2358,10 +2376,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4) -> R,
-                >(command)(a0, a1, a2, a3, a4)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4)
         }
     }
 
@@ -2387,10 +2405,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5)
         }
     }
 
@@ -2417,10 +2435,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6)
         }
     }
 
@@ -2448,10 +2466,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7)
         }
     }
 
@@ -2480,10 +2498,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7, a8)
         }
     }
 
@@ -2526,10 +2544,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8, A9) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8, A9) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9)
         }
     }
 
@@ -2574,22 +2592,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(
-                        A0,
-                        A1,
-                        A2,
-                        A3,
-                        A4,
-                        A5,
-                        A6,
-                        A7,
-                        A8,
-                        A9,
-                        A10,
-                    ) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10)
         }
     }
 
@@ -2636,23 +2642,23 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(
-                        A0,
-                        A1,
-                        A2,
-                        A3,
-                        A4,
-                        A5,
-                        A6,
-                        A7,
-                        A8,
-                        A9,
-                        A10,
-                        A11,
-                    ) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(
+                    A0,
+                    A1,
+                    A2,
+                    A3,
+                    A4,
+                    A5,
+                    A6,
+                    A7,
+                    A8,
+                    A9,
+                    A10,
+                    A11,
+                ) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11)
         }
     }
 
@@ -2722,26 +2728,28 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(
-                        A0,
-                        A1,
-                        A2,
-                        A3,
-                        A4,
-                        A5,
-                        A6,
-                        A7,
-                        A8,
-                        A9,
-                        A10,
-                        A11,
-                        A12,
-                        A13,
-                        A14,
-                    ) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(
+                    A0,
+                    A1,
+                    A2,
+                    A3,
+                    A4,
+                    A5,
+                    A6,
+                    A7,
+                    A8,
+                    A9,
+                    A10,
+                    A11,
+                    A12,
+                    A13,
+                    A14,
+                ) -> R,
+            >(
+                self.callable(command),
+            )(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14)
         }
     }
 }

@@ -55,39 +55,33 @@ impl Commands {
     /// As for [`load_with`](Self::load_with).
     #[inline]
     pub(crate) unsafe fn fill_all(&self, address: &mut dyn FnMut(&CStr) -> *const c_void) {
-        let mut others = SYMBOLS;
         for command in Command::all() {
-            let own = [(command, NAMES[command as usize])];
-            let mut symbols = &own[..];
-            let count = others.iter().take_while(|other| other.0 == command).count();
-            if count > 0 {
-                (symbols, others) = others.split_at(count);
-            }
             // SAFETY: the caller's promise.
-            unsafe { self.fill(command, symbols.iter().map(|symbol| symbol.1), address) };
+            unsafe { self.fill(command, address) };
         }
     }
 
-    /// Gives `command`, if it is still missing, the first of `symbols` that has an address.
+    /// Gives `command`, if it is still missing, the first of its symbols that has an address.
     /// Returns whether it has one now.
     ///
     /// # Safety
-    /// As for [`load_with`](Self::load_with); and `symbols` are among the command's own.
+    /// As for [`load_with`](Self::load_with).
+    #[inline]
     pub(crate) unsafe fn fill(
         &self,
         command: Command,
-        symbols: impl IntoIterator<Item = &'static CStr>,
         address: &mut dyn FnMut(&CStr) -> *const c_void,
     ) -> bool {
-        for symbol in symbols {
-            if self.has(command) {
-                break;
-            }
+        let mut rank = 0;
+        while !self.has(command)
+            && let Some(symbol) = command.symbol_of_rank(rank)
+        {
             let found = address(symbol);
             if !found.is_null() {
                 // SAFETY: the caller's promise.
                 unsafe { self.set_address(command, found) };
             }
+            rank += 1;
         }
         self.has(command)
     }
@@ -99,18 +93,25 @@ impl Commands {
         self.addresses[command as usize].store(address.cast_mut(), Ordering::Release);
     }
 
-    /// The address of `command` as the function pointer `F`.
-    ///
-    /// # Safety
-    /// `F` is the command's type.
+    /// The address of `command`, which is not null.
     #[inline]
-    pub(crate) unsafe fn function<F: Copy>(&self, command: Command) -> F {
+    pub(crate) fn callable(&self, command: Command) -> *const c_void {
         let address = self.address(command);
         if address.is_null() {
             missing(command);
         }
+        address
+    }
+
+    /// That as the function pointer `F`.
+    ///
+    /// # Safety
+    /// `F` is the command's type.
+    #[inline]
+    #[allow(dead_code, reason = "only some runtimes keep a function")]
+    pub(crate) unsafe fn function<F: Copy>(&self, command: Command) -> F {
         // SAFETY: the address is that of a function, whose type the caller knows.
-        unsafe { *(&raw const address).cast::<F>() }
+        unsafe { ::core::mem::transmute_copy(&self.callable(command)) }
     }
 }
 
@@ -161,15 +162,25 @@ impl Command {
     /// The symbol that the C name binds to.
     #[inline]
     pub fn symbol(self) -> &'static CStr {
-        self.symbols().next().unwrap_or_default()
+        self.symbol_of_rank(0).unwrap_or_default()
     }
 
     /// Its symbol, then those that may stand in for it.
     #[inline]
     pub fn symbols(self) -> impl Iterator<Item = &'static CStr> {
-        let others = &SYMBOLS[SYMBOLS.partition_point(|it| (it.0 as u32) < self as u32)..];
-        let own = others.first().is_none_or(|it| it.0 != self).then_some(NAMES[self as usize]);
-        others.iter().take_while(move |it| it.0 == self).map(|it| it.1).chain(own)
+        (0..).map_while(move |rank| self.symbol_of_rank(rank))
+    }
+
+    #[inline]
+    fn symbol_of_rank(self, rank: usize) -> Option<&'static CStr> {
+        let index = SYMBOLS.partition_point(|it| (it.0 as u32) < self as u32) + rank;
+        if index < SYMBOLS.len() && SYMBOLS[index].0 == self {
+            Some(SYMBOLS[index].1)
+        } else if rank == 0 {
+            Some(NAMES[self as usize])
+        } else {
+            None
+        }
     }
 
     #[inline]

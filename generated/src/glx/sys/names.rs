@@ -306,7 +306,12 @@ impl Commands {
             return unsafe { super::traced_calls::call0(self, command) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn() -> R>(command)() }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn() -> R,
+            >(self.callable(command))()
+        }
     }
 
     /// # Safety
@@ -319,7 +324,12 @@ impl Commands {
             return unsafe { super::traced_calls::call1(self, command, a0) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn(A0) -> R>(command)(a0) }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0) -> R,
+            >(self.callable(command))(a0)
+        }
     }
 
     /// # Safety
@@ -332,7 +342,12 @@ impl Commands {
             return unsafe { super::traced_calls::call2(self, command, a0, a1) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn(A0, A1) -> R>(command)(a0, a1) }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1) -> R,
+            >(self.callable(command))(a0, a1)
+        }
     }
 
     /// # Safety
@@ -352,7 +367,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self.function::<unsafe extern "system" fn(A0, A1, A2) -> R>(command)(a0, a1, a2)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2) -> R,
+            >(self.callable(command))(a0, a1, a2)
         }
     }
 
@@ -374,10 +392,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3) -> R,
-                >(command)(a0, a1, a2, a3)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3) -> R,
+            >(self.callable(command))(a0, a1, a2, a3)
         }
     }
 
@@ -400,10 +418,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4) -> R,
-                >(command)(a0, a1, a2, a3, a4)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4)
         }
     }
 
@@ -429,10 +447,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5)
         }
     }
 
@@ -459,10 +477,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6)
         }
     }
 
@@ -490,10 +508,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7)
         }
     }
 
@@ -538,22 +556,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(
-                        A0,
-                        A1,
-                        A2,
-                        A3,
-                        A4,
-                        A5,
-                        A6,
-                        A7,
-                        A8,
-                        A9,
-                        A10,
-                    ) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10)
         }
     }
 
@@ -632,50 +638,31 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(
-                        A0,
-                        A1,
-                        A2,
-                        A3,
-                        A4,
-                        A5,
-                        A6,
-                        A7,
-                        A8,
-                        A9,
-                        A10,
-                        A11,
-                        A12,
-                        A13,
-                        A14,
-                        A15,
-                        A16,
-                        A17,
-                    ) -> R,
-                >(
-                    command,
-                )(
-                a0,
-                a1,
-                a2,
-                a3,
-                a4,
-                a5,
-                a6,
-                a7,
-                a8,
-                a9,
-                a10,
-                a11,
-                a12,
-                a13,
-                a14,
-                a15,
-                a16,
-                a17,
-            )
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(
+                    A0,
+                    A1,
+                    A2,
+                    A3,
+                    A4,
+                    A5,
+                    A6,
+                    A7,
+                    A8,
+                    A9,
+                    A10,
+                    A11,
+                    A12,
+                    A13,
+                    A14,
+                    A15,
+                    A16,
+                    A17,
+                ) -> R,
+            >(
+                self.callable(command),
+            )(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17)
         }
     }
 }

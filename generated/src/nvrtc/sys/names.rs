@@ -96,7 +96,12 @@ impl Commands {
             return unsafe { super::traced_calls::call1(self, command, a0) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn(A0) -> R>(command)(a0) }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0) -> R,
+            >(self.callable(command))(a0)
+        }
     }
 
     /// # Safety
@@ -109,7 +114,12 @@ impl Commands {
             return unsafe { super::traced_calls::call2(self, command, a0, a1) };
         }
         // SAFETY: the caller's promise.
-        unsafe { self.function::<unsafe extern "system" fn(A0, A1) -> R>(command)(a0, a1) }
+        unsafe {
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1) -> R,
+            >(self.callable(command))(a0, a1)
+        }
     }
 
     /// # Safety
@@ -129,7 +139,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self.function::<unsafe extern "system" fn(A0, A1, A2) -> R>(command)(a0, a1, a2)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2) -> R,
+            >(self.callable(command))(a0, a1, a2)
         }
     }
 
@@ -155,10 +168,10 @@ impl Commands {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            self
-                .function::<
-                    unsafe extern "system" fn(A0, A1, A2, A3, A4, A5) -> R,
-                >(command)(a0, a1, a2, a3, a4, a5)
+            ::core::mem::transmute::<
+                *const ::core::ffi::c_void,
+                unsafe extern "system" fn(A0, A1, A2, A3, A4, A5) -> R,
+            >(self.callable(command))(a0, a1, a2, a3, a4, a5)
         }
     }
 }

@@ -312,15 +312,17 @@ impl Device {
             let (result, swapchain_images) = list_all::<
                 u32,
                 Vec<Image>,
-            >(|swapchain_image_count, swapchain_images| {
-                self.table
-                    .vkGetSwapchainImagesKHR(
-                        self.as_raw(),
-                        swapchain.as_raw(),
-                        swapchain_image_count.cast(),
-                        swapchain_images.cast(),
-                    )
-            });
+            >(
+                &mut |swapchain_image_count, swapchain_images| {
+                    self.table
+                        .vkGetSwapchainImagesKHR(
+                            self.as_raw(),
+                            swapchain.as_raw(),
+                            swapchain_image_count.cast(),
+                            swapchain_images.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(swapchain_images)
         }
@@ -498,15 +500,17 @@ impl Instance {
             let (result, rects) = list_all::<
                 u32,
                 Vec<Rect2D>,
-            >(|rect_count, rects| {
-                self.table
-                    .vkGetPhysicalDevicePresentRectanglesKHR(
-                        physical_device.as_raw(),
-                        surface.as_raw(),
-                        rect_count.cast(),
-                        rects.cast(),
-                    )
-            });
+            >(
+                &mut |rect_count, rects| {
+                    self.table
+                        .vkGetPhysicalDevicePresentRectanglesKHR(
+                            physical_device.as_raw(),
+                            surface.as_raw(),
+                            rect_count.cast(),
+                            rects.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(rects)
         }
@@ -590,15 +594,17 @@ impl Instance {
             let (result, surface_formats) = list_all::<
                 u32,
                 Vec<SurfaceFormat2KHR<'static>>,
-            >(|surface_format_count, surface_formats| {
-                self.table
-                    .vkGetPhysicalDeviceSurfaceFormats2KHR(
-                        physical_device.as_raw(),
-                        convert::address(Some(surface_info)),
-                        surface_format_count.cast(),
-                        surface_formats.cast(),
-                    )
-            });
+            >(
+                &mut |surface_format_count, surface_formats| {
+                    self.table
+                        .vkGetPhysicalDeviceSurfaceFormats2KHR(
+                            physical_device.as_raw(),
+                            convert::address(Some(surface_info)),
+                            surface_format_count.cast(),
+                            surface_formats.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(surface_formats)
         }
@@ -657,15 +663,17 @@ impl Instance {
             let (result, surface_formats) = list_all::<
                 u32,
                 Vec<SurfaceFormatKHR>,
-            >(|surface_format_count, surface_formats| {
-                self.table
-                    .vkGetPhysicalDeviceSurfaceFormatsKHR(
-                        physical_device.as_raw(),
-                        surface.as_raw(),
-                        surface_format_count.cast(),
-                        surface_formats.cast(),
-                    )
-            });
+            >(
+                &mut |surface_format_count, surface_formats| {
+                    self.table
+                        .vkGetPhysicalDeviceSurfaceFormatsKHR(
+                            physical_device.as_raw(),
+                            surface.as_raw(),
+                            surface_format_count.cast(),
+                            surface_formats.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(surface_formats)
         }
@@ -690,15 +698,17 @@ impl Instance {
             let (result, present_modes) = list_all::<
                 u32,
                 Vec<PresentModeKHR>,
-            >(|present_mode_count, present_modes| {
-                self.table
-                    .vkGetPhysicalDeviceSurfacePresentModesKHR(
-                        physical_device.as_raw(),
-                        surface.as_raw(),
-                        present_mode_count.cast(),
-                        present_modes.cast(),
-                    )
-            });
+            >(
+                &mut |present_mode_count, present_modes| {
+                    self.table
+                        .vkGetPhysicalDeviceSurfacePresentModesKHR(
+                            physical_device.as_raw(),
+                            surface.as_raw(),
+                            present_mode_count.cast(),
+                            present_modes.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(present_modes)
         }

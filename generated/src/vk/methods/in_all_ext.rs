@@ -3176,15 +3176,17 @@ impl Device {
             let (result, data) = list_all::<
                 usize,
                 Vec<u8>,
-            >(|data_size, data| {
-                self.table
-                    .vkGetShaderBinaryDataEXT(
-                        self.as_raw(),
-                        shader.as_raw(),
-                        data_size.cast(),
-                        data.cast(),
-                    )
-            });
+            >(
+                &mut |data_size, data| {
+                    self.table
+                        .vkGetShaderBinaryDataEXT(
+                            self.as_raw(),
+                            shader.as_raw(),
+                            data_size.cast(),
+                            data.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(data)
         }
@@ -3387,15 +3389,17 @@ impl Device {
             let (result, data) = list_all::<
                 usize,
                 Vec<u8>,
-            >(|data_size, data| {
-                self.table
-                    .vkGetValidationCacheDataEXT(
-                        self.as_raw(),
-                        validation_cache.as_raw(),
-                        data_size.cast(),
-                        data.cast(),
-                    )
-            });
+            >(
+                &mut |data_size, data| {
+                    self.table
+                        .vkGetValidationCacheDataEXT(
+                            self.as_raw(),
+                            validation_cache.as_raw(),
+                            data_size.cast(),
+                            data.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(data)
         }
@@ -4038,14 +4042,16 @@ impl Instance {
             let (result, time_domains) = list_all::<
                 u32,
                 Vec<TimeDomainKHR>,
-            >(|time_domain_count, time_domains| {
-                self.table
-                    .vkGetPhysicalDeviceCalibrateableTimeDomainsEXT(
-                        physical_device.as_raw(),
-                        time_domain_count.cast(),
-                        time_domains.cast(),
-                    )
-            });
+            >(
+                &mut |time_domain_count, time_domains| {
+                    self.table
+                        .vkGetPhysicalDeviceCalibrateableTimeDomainsEXT(
+                            physical_device.as_raw(),
+                            time_domain_count.cast(),
+                            time_domains.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(time_domains)
         }
@@ -4071,15 +4077,17 @@ impl Instance {
             let (result, properties) = list_all::<
                 u32,
                 Vec<CooperativeMatrixProperties2EXT<'static>>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetPhysicalDeviceCooperativeMatrixProperties2EXT(
-                        physical_device.as_raw(),
-                        convert::address(Some(cooperative_matrix_info)),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetPhysicalDeviceCooperativeMatrixProperties2EXT(
+                            physical_device.as_raw(),
+                            convert::address(Some(cooperative_matrix_info)),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -4219,14 +4227,16 @@ impl Instance {
             let (result, tool_properties) = list_all::<
                 u32,
                 Vec<PhysicalDeviceToolProperties<'static>>,
-            >(|tool_count, tool_properties| {
-                self.table
-                    .vkGetPhysicalDeviceToolPropertiesEXT(
-                        physical_device.as_raw(),
-                        tool_count.cast(),
-                        tool_properties.cast(),
-                    )
-            });
+            >(
+                &mut |tool_count, tool_properties| {
+                    self.table
+                        .vkGetPhysicalDeviceToolPropertiesEXT(
+                            physical_device.as_raw(),
+                            tool_count.cast(),
+                            tool_properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(tool_properties)
         }

@@ -1473,16 +1473,18 @@ impl Device {
             let (_, sparse_memory_requirements) = list_all::<
                 u32,
                 Vec<SparseImageMemoryRequirements2<'static>>,
-            >(|sparse_memory_requirement_count, sparse_memory_requirements| {
-                self.table
-                    .vkGetDeviceImageSparseMemoryRequirementsKHR(
-                        self.as_raw(),
-                        convert::address(Some(info)),
-                        sparse_memory_requirement_count.cast(),
-                        sparse_memory_requirements.cast(),
-                    );
-                0
-            });
+            >(
+                &mut |sparse_memory_requirement_count, sparse_memory_requirements| {
+                    self.table
+                        .vkGetDeviceImageSparseMemoryRequirementsKHR(
+                            self.as_raw(),
+                            convert::address(Some(info)),
+                            sparse_memory_requirement_count.cast(),
+                            sparse_memory_requirements.cast(),
+                        );
+                    0
+                },
+            );
             sparse_memory_requirements
         }
     }
@@ -1585,16 +1587,18 @@ impl Device {
             let (_, sparse_memory_requirements) = list_all::<
                 u32,
                 Vec<SparseImageMemoryRequirements2<'static>>,
-            >(|sparse_memory_requirement_count, sparse_memory_requirements| {
-                self.table
-                    .vkGetImageSparseMemoryRequirements2KHR(
-                        self.as_raw(),
-                        convert::address(Some(info)),
-                        sparse_memory_requirement_count.cast(),
-                        sparse_memory_requirements.cast(),
-                    );
-                0
-            });
+            >(
+                &mut |sparse_memory_requirement_count, sparse_memory_requirements| {
+                    self.table
+                        .vkGetImageSparseMemoryRequirements2KHR(
+                            self.as_raw(),
+                            convert::address(Some(info)),
+                            sparse_memory_requirement_count.cast(),
+                            sparse_memory_requirements.cast(),
+                        );
+                    0
+                },
+            );
             sparse_memory_requirements
         }
     }
@@ -1651,16 +1655,18 @@ impl Device {
             let (result, pipeline_binary_data) = list_all::<
                 usize,
                 Vec<u8>,
-            >(|pipeline_binary_data_size, pipeline_binary_data| {
-                self.table
-                    .vkGetPipelineBinaryDataKHR(
-                        self.as_raw(),
-                        convert::address(Some(info)),
-                        convert::address_mut(Some(pipeline_binary_key)),
-                        pipeline_binary_data_size.cast(),
-                        pipeline_binary_data.cast(),
-                    )
-            });
+            >(
+                &mut |pipeline_binary_data_size, pipeline_binary_data| {
+                    self.table
+                        .vkGetPipelineBinaryDataKHR(
+                            self.as_raw(),
+                            convert::address(Some(info)),
+                            convert::address_mut(Some(pipeline_binary_key)),
+                            pipeline_binary_data_size.cast(),
+                            pipeline_binary_data.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(pipeline_binary_data)
         }
@@ -1685,15 +1691,17 @@ impl Device {
             let (result, internal_representations) = list_all::<
                 u32,
                 Vec<PipelineExecutableInternalRepresentationKHR<'static>>,
-            >(|internal_representation_count, internal_representations| {
-                self.table
-                    .vkGetPipelineExecutableInternalRepresentationsKHR(
-                        self.as_raw(),
-                        convert::address(Some(executable_info)),
-                        internal_representation_count.cast(),
-                        internal_representations.cast(),
-                    )
-            });
+            >(
+                &mut |internal_representation_count, internal_representations| {
+                    self.table
+                        .vkGetPipelineExecutableInternalRepresentationsKHR(
+                            self.as_raw(),
+                            convert::address(Some(executable_info)),
+                            internal_representation_count.cast(),
+                            internal_representations.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(internal_representations)
         }
@@ -1754,15 +1762,17 @@ impl Device {
             let (result, properties) = list_all::<
                 u32,
                 Vec<PipelineExecutablePropertiesKHR<'static>>,
-            >(|executable_count, properties| {
-                self.table
-                    .vkGetPipelineExecutablePropertiesKHR(
-                        self.as_raw(),
-                        convert::address(Some(pipeline_info)),
-                        executable_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |executable_count, properties| {
+                    self.table
+                        .vkGetPipelineExecutablePropertiesKHR(
+                            self.as_raw(),
+                            convert::address(Some(pipeline_info)),
+                            executable_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -1821,15 +1831,17 @@ impl Device {
             let (result, statistics) = list_all::<
                 u32,
                 Vec<PipelineExecutableStatisticKHR<'static>>,
-            >(|statistic_count, statistics| {
-                self.table
-                    .vkGetPipelineExecutableStatisticsKHR(
-                        self.as_raw(),
-                        convert::address(Some(executable_info)),
-                        statistic_count.cast(),
-                        statistics.cast(),
-                    )
-            });
+            >(
+                &mut |statistic_count, statistics| {
+                    self.table
+                        .vkGetPipelineExecutableStatisticsKHR(
+                            self.as_raw(),
+                            convert::address(Some(executable_info)),
+                            statistic_count.cast(),
+                            statistics.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(statistics)
         }
@@ -2290,14 +2302,16 @@ impl Instance {
             let (result, physical_device_group_properties) = list_all::<
                 u32,
                 Vec<PhysicalDeviceGroupProperties<'static>>,
-            >(|physical_device_group_count, physical_device_group_properties| {
-                self.table
-                    .vkEnumeratePhysicalDeviceGroupsKHR(
-                        self.as_raw(),
-                        physical_device_group_count.cast(),
-                        physical_device_group_properties.cast(),
-                    )
-            });
+            >(
+                &mut |physical_device_group_count, physical_device_group_properties| {
+                    self.table
+                        .vkEnumeratePhysicalDeviceGroupsKHR(
+                            self.as_raw(),
+                            physical_device_group_count.cast(),
+                            physical_device_group_properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(physical_device_group_properties)
         }
@@ -2364,16 +2378,18 @@ impl Instance {
                     Vec<PerformanceCounterKHR<'static>>,
                     Vec<PerformanceCounterDescriptionKHR<'static>>,
                 ),
-            >(|counter_count, (counters, counter_descriptions)| {
-                self.table
-                    .vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR(
-                        physical_device.as_raw(),
-                        queue_family_index,
-                        counter_count.cast(),
-                        counters.cast(),
-                        counter_descriptions.cast(),
-                    )
-            });
+            >(
+                &mut |counter_count, (counters, counter_descriptions)| {
+                    self.table
+                        .vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR(
+                            physical_device.as_raw(),
+                            queue_family_index,
+                            counter_count.cast(),
+                            counters.cast(),
+                            counter_descriptions.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok((counters, counter_descriptions))
         }
@@ -2398,14 +2414,16 @@ impl Instance {
             let (result, time_domains) = list_all::<
                 u32,
                 Vec<TimeDomainKHR>,
-            >(|time_domain_count, time_domains| {
-                self.table
-                    .vkGetPhysicalDeviceCalibrateableTimeDomainsKHR(
-                        physical_device.as_raw(),
-                        time_domain_count.cast(),
-                        time_domains.cast(),
-                    )
-            });
+            >(
+                &mut |time_domain_count, time_domains| {
+                    self.table
+                        .vkGetPhysicalDeviceCalibrateableTimeDomainsKHR(
+                            physical_device.as_raw(),
+                            time_domain_count.cast(),
+                            time_domains.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(time_domains)
         }
@@ -2610,15 +2628,17 @@ impl Instance {
             let (_, queue_family_properties) = list_all::<
                 u32,
                 Vec<QueueFamilyProperties2<'static>>,
-            >(|queue_family_property_count, queue_family_properties| {
-                self.table
-                    .vkGetPhysicalDeviceQueueFamilyProperties2KHR(
-                        physical_device.as_raw(),
-                        queue_family_property_count.cast(),
-                        queue_family_properties.cast(),
-                    );
-                0
-            });
+            >(
+                &mut |queue_family_property_count, queue_family_properties| {
+                    self.table
+                        .vkGetPhysicalDeviceQueueFamilyProperties2KHR(
+                            physical_device.as_raw(),
+                            queue_family_property_count.cast(),
+                            queue_family_properties.cast(),
+                        );
+                    0
+                },
+            );
             queue_family_properties
         }
     }
@@ -2671,16 +2691,18 @@ impl Instance {
             let (_, properties) = list_all::<
                 u32,
                 Vec<SparseImageFormatProperties2<'static>>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetPhysicalDeviceSparseImageFormatProperties2KHR(
-                        physical_device.as_raw(),
-                        convert::address(Some(format_info)),
-                        property_count.cast(),
-                        properties.cast(),
-                    );
-                0
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetPhysicalDeviceSparseImageFormatProperties2KHR(
+                            physical_device.as_raw(),
+                            convert::address(Some(format_info)),
+                            property_count.cast(),
+                            properties.cast(),
+                        );
+                    0
+                },
+            );
             properties
         }
     }

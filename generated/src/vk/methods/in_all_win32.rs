@@ -103,15 +103,17 @@ impl Instance {
             let (result, present_modes) = list_all::<
                 u32,
                 Vec<PresentModeKHR>,
-            >(|present_mode_count, present_modes| {
-                self.table
-                    .vkGetPhysicalDeviceSurfacePresentModes2EXT(
-                        physical_device.as_raw(),
-                        convert::address(Some(surface_info)),
-                        present_mode_count.cast(),
-                        present_modes.cast(),
-                    )
-            });
+            >(
+                &mut |present_mode_count, present_modes| {
+                    self.table
+                        .vkGetPhysicalDeviceSurfacePresentModes2EXT(
+                            physical_device.as_raw(),
+                            convert::address(Some(surface_info)),
+                            present_mode_count.cast(),
+                            present_modes.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(present_modes)
         }

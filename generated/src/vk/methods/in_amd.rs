@@ -651,16 +651,18 @@ impl Device {
             let (result, data) = list_all::<
                 usize,
                 Vec<u8>,
-            >(|size_in_bytes, data| {
-                self.table
-                    .vkGetGpaSessionResultsAMD(
-                        self.as_raw(),
-                        gpa_session.as_raw(),
-                        sample_id,
-                        size_in_bytes.cast(),
-                        data.cast(),
-                    )
-            });
+            >(
+                &mut |size_in_bytes, data| {
+                    self.table
+                        .vkGetGpaSessionResultsAMD(
+                            self.as_raw(),
+                            gpa_session.as_raw(),
+                            sample_id,
+                            size_in_bytes.cast(),
+                            data.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(data)
         }
@@ -762,17 +764,19 @@ impl Device {
             let (result, info) = list_all::<
                 usize,
                 Vec<u8>,
-            >(|info_size, info| {
-                self.table
-                    .vkGetShaderInfoAMD(
-                        self.as_raw(),
-                        pipeline.as_raw(),
-                        shader_stage.0,
-                        info_type.0,
-                        info_size.cast(),
-                        info.cast(),
-                    )
-            });
+            >(
+                &mut |info_size, info| {
+                    self.table
+                        .vkGetShaderInfoAMD(
+                            self.as_raw(),
+                            pipeline.as_raw(),
+                            shader_stage.0,
+                            info_type.0,
+                            info_size.cast(),
+                            info.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(info)
         }

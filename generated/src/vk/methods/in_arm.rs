@@ -483,16 +483,18 @@ impl Instance {
                     Vec<PerformanceCounterARM<'static>>,
                     Vec<PerformanceCounterDescriptionARM<'static>>,
                 ),
-            >(|counter_count, (counters, counter_descriptions)| {
-                self.table
-                    .vkEnumeratePhysicalDeviceQueueFamilyPerformanceCountersByRegionARM(
-                        physical_device.as_raw(),
-                        queue_family_index,
-                        counter_count.cast(),
-                        counters.cast(),
-                        counter_descriptions.cast(),
-                    )
-            });
+            >(
+                &mut |counter_count, (counters, counter_descriptions)| {
+                    self.table
+                        .vkEnumeratePhysicalDeviceQueueFamilyPerformanceCountersByRegionARM(
+                            physical_device.as_raw(),
+                            queue_family_index,
+                            counter_count.cast(),
+                            counters.cast(),
+                            counter_descriptions.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok((counters, counter_descriptions))
         }
@@ -517,14 +519,16 @@ impl Instance {
             let (result, descriptions) = list_all::<
                 u32,
                 Vec<ShaderInstrumentationMetricDescriptionARM<'static>>,
-            >(|description_count, descriptions| {
-                self.table
-                    .vkEnumeratePhysicalDeviceShaderInstrumentationMetricsARM(
-                        physical_device.as_raw(),
-                        description_count.cast(),
-                        descriptions.cast(),
-                    )
-            });
+            >(
+                &mut |description_count, descriptions| {
+                    self.table
+                        .vkEnumeratePhysicalDeviceShaderInstrumentationMetricsARM(
+                            physical_device.as_raw(),
+                            description_count.cast(),
+                            descriptions.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(descriptions)
         }
@@ -647,17 +651,19 @@ impl Instance {
             let (result, image_format_properties) = list_all::<
                 u32,
                 Vec<DataGraphOpticalFlowImageFormatPropertiesARM<'static>>,
-            >(|format_count, image_format_properties| {
-                self.table
-                    .vkGetPhysicalDeviceQueueFamilyDataGraphOpticalFlowImageFormatsARM(
-                        physical_device.as_raw(),
-                        queue_family_index,
-                        convert::address(Some(queue_family_data_graph_properties)),
-                        convert::address(Some(optical_flow_image_format_info)),
-                        format_count.cast(),
-                        image_format_properties.cast(),
-                    )
-            });
+            >(
+                &mut |format_count, image_format_properties| {
+                    self.table
+                        .vkGetPhysicalDeviceQueueFamilyDataGraphOpticalFlowImageFormatsARM(
+                            physical_device.as_raw(),
+                            queue_family_index,
+                            convert::address(Some(queue_family_data_graph_properties)),
+                            convert::address(Some(optical_flow_image_format_info)),
+                            format_count.cast(),
+                            image_format_properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(image_format_properties)
         }

@@ -180,15 +180,17 @@ impl Device {
             let (result, properties) = list_all::<
                 u32,
                 Vec<DataGraphPipelinePropertyARM>,
-            >(|properties_count, properties| {
-                self.table
-                    .vkGetDataGraphPipelineAvailablePropertiesARM(
-                        self.as_raw(),
-                        convert::address(Some(pipeline_info)),
-                        properties_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |properties_count, properties| {
+                    self.table
+                        .vkGetDataGraphPipelineAvailablePropertiesARM(
+                            self.as_raw(),
+                            convert::address(Some(pipeline_info)),
+                            properties_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -245,15 +247,17 @@ impl Device {
             let (result, bind_point_requirements) = list_all::<
                 u32,
                 Vec<DataGraphPipelineSessionBindPointRequirementARM<'static>>,
-            >(|bind_point_requirement_count, bind_point_requirements| {
-                self.table
-                    .vkGetDataGraphPipelineSessionBindPointRequirementsARM(
-                        self.as_raw(),
-                        convert::address(Some(info)),
-                        bind_point_requirement_count.cast(),
-                        bind_point_requirements.cast(),
-                    )
-            });
+            >(
+                &mut |bind_point_requirement_count, bind_point_requirements| {
+                    self.table
+                        .vkGetDataGraphPipelineSessionBindPointRequirementsARM(
+                            self.as_raw(),
+                            convert::address(Some(info)),
+                            bind_point_requirement_count.cast(),
+                            bind_point_requirements.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(bind_point_requirements)
         }
@@ -372,15 +376,20 @@ impl Instance {
             let (result, queue_family_data_graph_properties) = list_all::<
                 u32,
                 Vec<QueueFamilyDataGraphPropertiesARM<'static>>,
-            >(|queue_family_data_graph_property_count, queue_family_data_graph_properties| {
-                self.table
-                    .vkGetPhysicalDeviceQueueFamilyDataGraphPropertiesARM(
-                        physical_device.as_raw(),
-                        queue_family_index,
-                        queue_family_data_graph_property_count.cast(),
-                        queue_family_data_graph_properties.cast(),
-                    )
-            });
+            >(
+                &mut |
+                    queue_family_data_graph_property_count,
+                    queue_family_data_graph_properties|
+                {
+                    self.table
+                        .vkGetPhysicalDeviceQueueFamilyDataGraphPropertiesARM(
+                            physical_device.as_raw(),
+                            queue_family_index,
+                            queue_family_data_graph_property_count.cast(),
+                            queue_family_data_graph_properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(queue_family_data_graph_properties)
         }

@@ -1572,15 +1572,17 @@ impl Device {
             let (result, cache_data) = list_all::<
                 usize,
                 Vec<u8>,
-            >(|cache_size, cache_data| {
-                self.table
-                    .vkGetCudaModuleCacheNV(
-                        self.as_raw(),
-                        module.as_raw(),
-                        cache_size.cast(),
-                        cache_data.cast(),
-                    )
-            });
+            >(
+                &mut |cache_size, cache_data| {
+                    self.table
+                        .vkGetCudaModuleCacheNV(
+                            self.as_raw(),
+                            module.as_raw(),
+                            cache_size.cast(),
+                            cache_data.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(cache_data)
         }
@@ -1889,15 +1891,17 @@ impl Device {
             let (_, checkpoint_data) = list_all::<
                 u32,
                 Vec<CheckpointData2NV<'static>>,
-            >(|checkpoint_data_count, checkpoint_data| {
-                self.table
-                    .vkGetQueueCheckpointData2NV(
-                        queue.as_raw(),
-                        checkpoint_data_count.cast(),
-                        checkpoint_data.cast(),
-                    );
-                0
-            });
+            >(
+                &mut |checkpoint_data_count, checkpoint_data| {
+                    self.table
+                        .vkGetQueueCheckpointData2NV(
+                            queue.as_raw(),
+                            checkpoint_data_count.cast(),
+                            checkpoint_data.cast(),
+                        );
+                    0
+                },
+            );
             checkpoint_data
         }
     }
@@ -1949,15 +1953,17 @@ impl Device {
             let (_, checkpoint_data) = list_all::<
                 u32,
                 Vec<CheckpointDataNV<'static>>,
-            >(|checkpoint_data_count, checkpoint_data| {
-                self.table
-                    .vkGetQueueCheckpointDataNV(
-                        queue.as_raw(),
-                        checkpoint_data_count.cast(),
-                        checkpoint_data.cast(),
-                    );
-                0
-            });
+            >(
+                &mut |checkpoint_data_count, checkpoint_data| {
+                    self.table
+                        .vkGetQueueCheckpointDataNV(
+                            queue.as_raw(),
+                            checkpoint_data_count.cast(),
+                            checkpoint_data.cast(),
+                        );
+                    0
+                },
+            );
             checkpoint_data
         }
     }
@@ -2326,15 +2332,17 @@ impl Instance {
             let (result, properties) = list_all::<
                 u32,
                 Vec<DisplayModeProperties2KHR<'static>>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetDisplayModeProperties2KHR(
-                        physical_device.as_raw(),
-                        display.as_raw(),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetDisplayModeProperties2KHR(
+                            physical_device.as_raw(),
+                            display.as_raw(),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -2395,15 +2403,17 @@ impl Instance {
             let (result, properties) = list_all::<
                 u32,
                 Vec<DisplayModePropertiesKHR>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetDisplayModePropertiesKHR(
-                        physical_device.as_raw(),
-                        display.as_raw(),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetDisplayModePropertiesKHR(
+                            physical_device.as_raw(),
+                            display.as_raw(),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -2492,15 +2502,17 @@ impl Instance {
             let (result, displays) = list_all::<
                 u32,
                 Vec<DisplayKHR>,
-            >(|display_count, displays| {
-                self.table
-                    .vkGetDisplayPlaneSupportedDisplaysKHR(
-                        physical_device.as_raw(),
-                        plane_index,
-                        display_count.cast(),
-                        displays.cast(),
-                    )
-            });
+            >(
+                &mut |display_count, displays| {
+                    self.table
+                        .vkGetDisplayPlaneSupportedDisplaysKHR(
+                            physical_device.as_raw(),
+                            plane_index,
+                            display_count.cast(),
+                            displays.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(displays)
         }
@@ -2527,14 +2539,16 @@ impl Instance {
             let (result, properties) = list_all::<
                 u32,
                 Vec<CooperativeMatrixFlexibleDimensionsPropertiesNV<'static>>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetPhysicalDeviceCooperativeMatrixFlexibleDimensionsPropertiesNV(
-                        physical_device.as_raw(),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetPhysicalDeviceCooperativeMatrixFlexibleDimensionsPropertiesNV(
+                            physical_device.as_raw(),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -2594,14 +2608,16 @@ impl Instance {
             let (result, properties) = list_all::<
                 u32,
                 Vec<CooperativeMatrixPropertiesNV<'static>>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetPhysicalDeviceCooperativeMatrixPropertiesNV(
-                        physical_device.as_raw(),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetPhysicalDeviceCooperativeMatrixPropertiesNV(
+                            physical_device.as_raw(),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -2659,14 +2675,16 @@ impl Instance {
             let (result, properties) = list_all::<
                 u32,
                 Vec<CooperativeVectorPropertiesNV<'static>>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetPhysicalDeviceCooperativeVectorPropertiesNV(
-                        physical_device.as_raw(),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetPhysicalDeviceCooperativeVectorPropertiesNV(
+                            physical_device.as_raw(),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -2724,14 +2742,16 @@ impl Instance {
             let (result, properties) = list_all::<
                 u32,
                 Vec<DisplayPlaneProperties2KHR<'static>>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetPhysicalDeviceDisplayPlaneProperties2KHR(
-                        physical_device.as_raw(),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetPhysicalDeviceDisplayPlaneProperties2KHR(
+                            physical_device.as_raw(),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -2789,14 +2809,16 @@ impl Instance {
             let (result, properties) = list_all::<
                 u32,
                 Vec<DisplayPlanePropertiesKHR>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetPhysicalDeviceDisplayPlanePropertiesKHR(
-                        physical_device.as_raw(),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetPhysicalDeviceDisplayPlanePropertiesKHR(
+                            physical_device.as_raw(),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -2821,14 +2843,16 @@ impl Instance {
             let (result, properties) = list_all::<
                 u32,
                 Vec<DisplayProperties2KHR<'static>>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetPhysicalDeviceDisplayProperties2KHR(
-                        physical_device.as_raw(),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetPhysicalDeviceDisplayProperties2KHR(
+                            physical_device.as_raw(),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -2886,14 +2910,16 @@ impl Instance {
             let (result, properties) = list_all::<
                 u32,
                 Vec<DisplayPropertiesKHR<'static>>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetPhysicalDeviceDisplayPropertiesKHR(
-                        physical_device.as_raw(),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetPhysicalDeviceDisplayPropertiesKHR(
+                            physical_device.as_raw(),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -2959,14 +2985,16 @@ impl Instance {
             let (result, fragment_shading_rates) = list_all::<
                 u32,
                 Vec<PhysicalDeviceFragmentShadingRateKHR<'static>>,
-            >(|fragment_shading_rate_count, fragment_shading_rates| {
-                self.table
-                    .vkGetPhysicalDeviceFragmentShadingRatesKHR(
-                        physical_device.as_raw(),
-                        fragment_shading_rate_count.cast(),
-                        fragment_shading_rates.cast(),
-                    )
-            });
+            >(
+                &mut |fragment_shading_rate_count, fragment_shading_rates| {
+                    self.table
+                        .vkGetPhysicalDeviceFragmentShadingRatesKHR(
+                            physical_device.as_raw(),
+                            fragment_shading_rate_count.cast(),
+                            fragment_shading_rates.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(fragment_shading_rates)
         }
@@ -3025,15 +3053,17 @@ impl Instance {
             let (result, image_format_properties) = list_all::<
                 u32,
                 Vec<OpticalFlowImageFormatPropertiesNV<'static>>,
-            >(|format_count, image_format_properties| {
-                self.table
-                    .vkGetPhysicalDeviceOpticalFlowImageFormatsNV(
-                        physical_device.as_raw(),
-                        convert::address(Some(optical_flow_image_format_info)),
-                        format_count.cast(),
-                        image_format_properties.cast(),
-                    )
-            });
+            >(
+                &mut |format_count, image_format_properties| {
+                    self.table
+                        .vkGetPhysicalDeviceOpticalFlowImageFormatsNV(
+                            physical_device.as_raw(),
+                            convert::address(Some(optical_flow_image_format_info)),
+                            format_count.cast(),
+                            image_format_properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(image_format_properties)
         }
@@ -3095,14 +3125,16 @@ impl Instance {
             let (result, combinations) = list_all::<
                 u32,
                 Vec<FramebufferMixedSamplesCombinationNV<'static>>,
-            >(|combination_count, combinations| {
-                self.table
-                    .vkGetPhysicalDeviceSupportedFramebufferMixedSamplesCombinationsNV(
-                        physical_device.as_raw(),
-                        combination_count.cast(),
-                        combinations.cast(),
-                    )
-            });
+            >(
+                &mut |combination_count, combinations| {
+                    self.table
+                        .vkGetPhysicalDeviceSupportedFramebufferMixedSamplesCombinationsNV(
+                            physical_device.as_raw(),
+                            combination_count.cast(),
+                            combinations.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(combinations)
         }

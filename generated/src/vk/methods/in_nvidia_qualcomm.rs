@@ -22,14 +22,16 @@ impl Instance {
             let (result, properties) = list_all::<
                 u32,
                 Vec<CooperativeMatrixPropertiesKHR<'static>>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR(
-                        physical_device.as_raw(),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR(
+                            physical_device.as_raw(),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }

@@ -147,15 +147,17 @@ impl Device {
             let (result, properties) = list_all::<
                 u32,
                 Vec<TilePropertiesQCOM<'static>>,
-            >(|properties_count, properties| {
-                self.table
-                    .vkGetFramebufferTilePropertiesQCOM(
-                        self.as_raw(),
-                        framebuffer.as_raw(),
-                        properties_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |properties_count, properties| {
+                    self.table
+                        .vkGetFramebufferTilePropertiesQCOM(
+                            self.as_raw(),
+                            framebuffer.as_raw(),
+                            properties_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }

@@ -289,17 +289,19 @@ impl Device {
             let (result, data) = list_all::<
                 usize,
                 Vec<u8>,
-            >(|data_size, data| {
-                let feedback_info = feedback_info.as_deref_mut();
-                self.table
-                    .vkGetEncodedVideoSessionParametersKHR(
-                        self.as_raw(),
-                        convert::address(Some(video_session_parameters_info)),
-                        convert::address_mut(feedback_info),
-                        data_size.cast(),
-                        data.cast(),
-                    )
-            });
+            >(
+                &mut |data_size, data| {
+                    let feedback_info = feedback_info.as_deref_mut();
+                    self.table
+                        .vkGetEncodedVideoSessionParametersKHR(
+                            self.as_raw(),
+                            convert::address(Some(video_session_parameters_info)),
+                            convert::address_mut(feedback_info),
+                            data_size.cast(),
+                            data.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(data)
         }
@@ -324,15 +326,17 @@ impl Device {
             let (result, memory_requirements) = list_all::<
                 u32,
                 Vec<VideoSessionMemoryRequirementsKHR<'static>>,
-            >(|memory_requirements_count, memory_requirements| {
-                self.table
-                    .vkGetVideoSessionMemoryRequirementsKHR(
-                        self.as_raw(),
-                        video_session.as_raw(),
-                        memory_requirements_count.cast(),
-                        memory_requirements.cast(),
-                    )
-            });
+            >(
+                &mut |memory_requirements_count, memory_requirements| {
+                    self.table
+                        .vkGetVideoSessionMemoryRequirementsKHR(
+                            self.as_raw(),
+                            video_session.as_raw(),
+                            memory_requirements_count.cast(),
+                            memory_requirements.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(memory_requirements)
         }
@@ -483,15 +487,17 @@ impl Instance {
             let (result, video_format_properties) = list_all::<
                 u32,
                 Vec<VideoFormatPropertiesKHR<'static>>,
-            >(|video_format_property_count, video_format_properties| {
-                self.table
-                    .vkGetPhysicalDeviceVideoFormatPropertiesKHR(
-                        physical_device.as_raw(),
-                        convert::address(Some(video_format_info)),
-                        video_format_property_count.cast(),
-                        video_format_properties.cast(),
-                    )
-            });
+            >(
+                &mut |video_format_property_count, video_format_properties| {
+                    self.table
+                        .vkGetPhysicalDeviceVideoFormatPropertiesKHR(
+                            physical_device.as_raw(),
+                            convert::address(Some(video_format_info)),
+                            video_format_property_count.cast(),
+                            video_format_properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(video_format_properties)
         }

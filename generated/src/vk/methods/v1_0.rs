@@ -2721,16 +2721,18 @@ impl Device {
             let (_, sparse_memory_requirements) = list_all::<
                 u32,
                 Vec<SparseImageMemoryRequirements>,
-            >(|sparse_memory_requirement_count, sparse_memory_requirements| {
-                self.table
-                    .vkGetImageSparseMemoryRequirements(
-                        self.as_raw(),
-                        image.as_raw(),
-                        sparse_memory_requirement_count.cast(),
-                        sparse_memory_requirements.cast(),
-                    );
-                0
-            });
+            >(
+                &mut |sparse_memory_requirement_count, sparse_memory_requirements| {
+                    self.table
+                        .vkGetImageSparseMemoryRequirements(
+                            self.as_raw(),
+                            image.as_raw(),
+                            sparse_memory_requirement_count.cast(),
+                            sparse_memory_requirements.cast(),
+                        );
+                    0
+                },
+            );
             sparse_memory_requirements
         }
     }
@@ -2780,15 +2782,17 @@ impl Device {
             let (result, data) = list_all::<
                 usize,
                 Vec<u8>,
-            >(|data_size, data| {
-                self.table
-                    .vkGetPipelineCacheData(
-                        self.as_raw(),
-                        pipeline_cache.as_raw(),
-                        data_size.cast(),
-                        data.cast(),
-                    )
-            });
+            >(
+                &mut |data_size, data| {
+                    self.table
+                        .vkGetPipelineCacheData(
+                            self.as_raw(),
+                            pipeline_cache.as_raw(),
+                            data_size.cast(),
+                            data.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(data)
         }
@@ -3235,14 +3239,16 @@ impl Entry {
             let (result, properties) = list_all::<
                 u32,
                 Vec<ExtensionProperties>,
-            >(|property_count, properties| {
-                self.table
-                    .vkEnumerateInstanceExtensionProperties(
-                        layer_name.map_or(ptr::null(), CStr::as_ptr),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkEnumerateInstanceExtensionProperties(
+                            layer_name.map_or(ptr::null(), CStr::as_ptr),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -3261,13 +3267,15 @@ impl Entry {
             let (result, properties) = list_all::<
                 u32,
                 Vec<LayerProperties>,
-            >(|property_count, properties| {
-                self.table
-                    .vkEnumerateInstanceLayerProperties(
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkEnumerateInstanceLayerProperties(
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -3307,15 +3315,17 @@ impl Instance {
             let (result, properties) = list_all::<
                 u32,
                 Vec<ExtensionProperties>,
-            >(|property_count, properties| {
-                self.table
-                    .vkEnumerateDeviceExtensionProperties(
-                        physical_device.as_raw(),
-                        layer_name.map_or(ptr::null(), CStr::as_ptr),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkEnumerateDeviceExtensionProperties(
+                            physical_device.as_raw(),
+                            layer_name.map_or(ptr::null(), CStr::as_ptr),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -3339,14 +3349,16 @@ impl Instance {
             let (result, properties) = list_all::<
                 u32,
                 Vec<LayerProperties>,
-            >(|property_count, properties| {
-                self.table
-                    .vkEnumerateDeviceLayerProperties(
-                        physical_device.as_raw(),
-                        property_count.cast(),
-                        properties.cast(),
-                    )
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkEnumerateDeviceLayerProperties(
+                            physical_device.as_raw(),
+                            property_count.cast(),
+                            properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(properties)
         }
@@ -3367,14 +3379,16 @@ impl Instance {
             let (result, physical_devices) = list_all::<
                 u32,
                 Vec<PhysicalDevice>,
-            >(|physical_device_count, physical_devices| {
-                self.table
-                    .vkEnumeratePhysicalDevices(
-                        self.as_raw(),
-                        physical_device_count.cast(),
-                        physical_devices.cast(),
-                    )
-            });
+            >(
+                &mut |physical_device_count, physical_devices| {
+                    self.table
+                        .vkEnumeratePhysicalDevices(
+                            self.as_raw(),
+                            physical_device_count.cast(),
+                            physical_devices.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(physical_devices)
         }
@@ -3546,15 +3560,17 @@ impl Instance {
             let (_, queue_family_properties) = list_all::<
                 u32,
                 Vec<QueueFamilyProperties>,
-            >(|queue_family_property_count, queue_family_properties| {
-                self.table
-                    .vkGetPhysicalDeviceQueueFamilyProperties(
-                        physical_device.as_raw(),
-                        queue_family_property_count.cast(),
-                        queue_family_properties.cast(),
-                    );
-                0
-            });
+            >(
+                &mut |queue_family_property_count, queue_family_properties| {
+                    self.table
+                        .vkGetPhysicalDeviceQueueFamilyProperties(
+                            physical_device.as_raw(),
+                            queue_family_property_count.cast(),
+                            queue_family_properties.cast(),
+                        );
+                    0
+                },
+            );
             queue_family_properties
         }
     }
@@ -3581,20 +3597,22 @@ impl Instance {
             let (_, properties) = list_all::<
                 u32,
                 Vec<SparseImageFormatProperties>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetPhysicalDeviceSparseImageFormatProperties(
-                        physical_device.as_raw(),
-                        format.0,
-                        kind.0,
-                        samples.0,
-                        usage.0,
-                        tiling.0,
-                        property_count.cast(),
-                        properties.cast(),
-                    );
-                0
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetPhysicalDeviceSparseImageFormatProperties(
+                            physical_device.as_raw(),
+                            format.0,
+                            kind.0,
+                            samples.0,
+                            usage.0,
+                            tiling.0,
+                            property_count.cast(),
+                            properties.cast(),
+                        );
+                    0
+                },
+            );
             properties
         }
     }

@@ -359,16 +359,18 @@ impl Device {
             let (_, sparse_memory_requirements) = list_all::<
                 u32,
                 Vec<SparseImageMemoryRequirements2<'static>>,
-            >(|sparse_memory_requirement_count, sparse_memory_requirements| {
-                self.table
-                    .vkGetImageSparseMemoryRequirements2(
-                        self.as_raw(),
-                        convert::address(Some(info)),
-                        sparse_memory_requirement_count.cast(),
-                        sparse_memory_requirements.cast(),
-                    );
-                0
-            });
+            >(
+                &mut |sparse_memory_requirement_count, sparse_memory_requirements| {
+                    self.table
+                        .vkGetImageSparseMemoryRequirements2(
+                            self.as_raw(),
+                            convert::address(Some(info)),
+                            sparse_memory_requirement_count.cast(),
+                            sparse_memory_requirements.cast(),
+                        );
+                    0
+                },
+            );
             sparse_memory_requirements
         }
     }
@@ -468,14 +470,16 @@ impl Instance {
             let (result, physical_device_group_properties) = list_all::<
                 u32,
                 Vec<PhysicalDeviceGroupProperties<'static>>,
-            >(|physical_device_group_count, physical_device_group_properties| {
-                self.table
-                    .vkEnumeratePhysicalDeviceGroups(
-                        self.as_raw(),
-                        physical_device_group_count.cast(),
-                        physical_device_group_properties.cast(),
-                    )
-            });
+            >(
+                &mut |physical_device_group_count, physical_device_group_properties| {
+                    self.table
+                        .vkEnumeratePhysicalDeviceGroups(
+                            self.as_raw(),
+                            physical_device_group_count.cast(),
+                            physical_device_group_properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(physical_device_group_properties)
         }
@@ -729,15 +733,17 @@ impl Instance {
             let (_, queue_family_properties) = list_all::<
                 u32,
                 Vec<QueueFamilyProperties2<'static>>,
-            >(|queue_family_property_count, queue_family_properties| {
-                self.table
-                    .vkGetPhysicalDeviceQueueFamilyProperties2(
-                        physical_device.as_raw(),
-                        queue_family_property_count.cast(),
-                        queue_family_properties.cast(),
-                    );
-                0
-            });
+            >(
+                &mut |queue_family_property_count, queue_family_properties| {
+                    self.table
+                        .vkGetPhysicalDeviceQueueFamilyProperties2(
+                            physical_device.as_raw(),
+                            queue_family_property_count.cast(),
+                            queue_family_properties.cast(),
+                        );
+                    0
+                },
+            );
             queue_family_properties
         }
     }
@@ -788,16 +794,18 @@ impl Instance {
             let (_, properties) = list_all::<
                 u32,
                 Vec<SparseImageFormatProperties2<'static>>,
-            >(|property_count, properties| {
-                self.table
-                    .vkGetPhysicalDeviceSparseImageFormatProperties2(
-                        physical_device.as_raw(),
-                        convert::address(Some(format_info)),
-                        property_count.cast(),
-                        properties.cast(),
-                    );
-                0
-            });
+            >(
+                &mut |property_count, properties| {
+                    self.table
+                        .vkGetPhysicalDeviceSparseImageFormatProperties2(
+                            physical_device.as_raw(),
+                            convert::address(Some(format_info)),
+                            property_count.cast(),
+                            properties.cast(),
+                        );
+                    0
+                },
+            );
             properties
         }
     }

@@ -769,16 +769,18 @@ impl Device {
             let (_, sparse_memory_requirements) = list_all::<
                 u32,
                 Vec<SparseImageMemoryRequirements2<'static>>,
-            >(|sparse_memory_requirement_count, sparse_memory_requirements| {
-                self.table
-                    .vkGetDeviceImageSparseMemoryRequirements(
-                        self.as_raw(),
-                        convert::address(Some(info)),
-                        sparse_memory_requirement_count.cast(),
-                        sparse_memory_requirements.cast(),
-                    );
-                0
-            });
+            >(
+                &mut |sparse_memory_requirement_count, sparse_memory_requirements| {
+                    self.table
+                        .vkGetDeviceImageSparseMemoryRequirements(
+                            self.as_raw(),
+                            convert::address(Some(info)),
+                            sparse_memory_requirement_count.cast(),
+                            sparse_memory_requirements.cast(),
+                        );
+                    0
+                },
+            );
             sparse_memory_requirements
         }
     }
@@ -926,14 +928,16 @@ impl Instance {
             let (result, tool_properties) = list_all::<
                 u32,
                 Vec<PhysicalDeviceToolProperties<'static>>,
-            >(|tool_count, tool_properties| {
-                self.table
-                    .vkGetPhysicalDeviceToolProperties(
-                        physical_device.as_raw(),
-                        tool_count.cast(),
-                        tool_properties.cast(),
-                    )
-            });
+            >(
+                &mut |tool_count, tool_properties| {
+                    self.table
+                        .vkGetPhysicalDeviceToolProperties(
+                            physical_device.as_raw(),
+                            tool_count.cast(),
+                            tool_properties.cast(),
+                        )
+                },
+            );
             call.check(result)?;
             Ok(tool_properties)
         }

@@ -34,9 +34,11 @@ impl<L: CommandLevel> CommandTable<L> {
     /// Each address is that of the function named, and stays valid while the table is used.
     pub unsafe fn load_with(mut address: impl FnMut(&CStr) -> *const c_void) -> Self {
         let table = Self::empty();
-        for command in Command::all().filter(|&command| L::has(command)) {
-            // SAFETY: the caller's promise.
-            unsafe { table.0.fill(command, command.symbols(), &mut address) };
+        for command in Command::all() {
+            if L::has(command) {
+                // SAFETY: the caller's promise.
+                unsafe { table.0.fill(command, &mut address) };
+            }
         }
         table
     }

@@ -107,7 +107,7 @@ impl Printer<'_> {
                                 return unsafe { super::traced_calls::#name(self, command, #(#args),*) };
                             }
                             #safety
-                            unsafe { self.function::<#function>(command)(#(#args),*) }
+                            unsafe { ::core::mem::transmute::<*const ::core::ffi::c_void, #function>(self.callable(command))(#(#args),*) }
                         }
                     },
                 );

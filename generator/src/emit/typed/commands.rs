@@ -170,7 +170,7 @@ impl Layer<'_> {
                 });
                 let lent = Vec::from_iter(lent.filter_map(Argument::local).map(local));
                 let lists = tuple(types.map(|ty| quote!(Vec<#ty>)));
-                quote!(#(let mut #lent = #lent;)* let (#result, #names) = list_all::<#(#count)*, #lists>(|#total, #names| {
+                quote!(#(let mut #lent = #lent;)* let (#result, #names) = list_all::<#(#count)*, #lists>(&mut |#total, #names| {
                     #(let #lent = #lent.as_deref_mut();)*
                     #call
                 });)

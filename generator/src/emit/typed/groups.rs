@@ -49,15 +49,13 @@ impl<'a> Layer<'a> {
     }
 
     /// Each has the name of its type, which is what a compiler's error then shows.
-    pub(super) fn markers(self) -> String {
-        let handles = self.typed.handles.iter().filter(|it| it.generic.is_some()).map(|it| &it.id);
-        let ids = self.typed.groups.iter().map(|it| &it.id).chain(handles);
-        let mut names = Vec::from_iter(ids.map(|id| self.typed.shown(id)));
+    pub(super) fn markers(import: &str, names: &[&str]) -> String {
+        let mut names = names.to_vec();
         names.sort_unstable();
         let markers = names.iter().map(|name| {
             format!("\n#[doc(hidden)]\n#[derive(PartialEq)]\npub enum {name} {{}}\nimpl Sealed for {name} {{}}\n")
         });
-        markers.fold("\nuse super::support::seal::Sealed;\n".to_owned(), |text, it| text + &it)
+        markers.fold(format!("\nuse {import};\n"), |text, it| text + &it)
     }
 
     fn group(self, index: usize, code: &mut Code) {

@@ -15,7 +15,7 @@ mod setters;
 mod structs;
 
 use super::docs::Documenter;
-use super::module::{Jobs, Module};
+use super::module::{Exposure, Jobs, Module};
 use super::rust_type::Speller;
 use crate::plan::{Sys, Typed};
 
@@ -58,8 +58,7 @@ pub(super) fn add_to<'a>(
     module.children.extend([
         Module::flattened("groups", "Flag and value types.")
             .by_topic(jobs, groups, move |it| layer.groups(it)),
-        Module::private("of", "What tells one flag or value type from another.")
-            .with(jobs.add(move || layer.markers())),
+        markers(layer, jobs),
     ]);
     let members = typed
         .groups
@@ -154,4 +153,19 @@ pub(super) fn add_to<'a>(
     if typed.has_process_table {
         module.text += "pub use support::ErrorKind;\n";
     }
+}
+
+/// Only those that are behind a feature have files of their own.
+fn markers<'a>(Layer { sys, typed, .. }: Layer<'a>, jobs: &mut Jobs<'a>) -> Module {
+    let handles = typed.handles.iter().filter_map(|it| Some((&*it.generic.as_ref()?.0, &it.id)));
+    let all = typed.groups.iter().map(|it| (&*it.topic, &it.id)).chain(handles);
+    let (gated, others): (Vec<_>, Vec<_>) = all
+        .map(|(topic, id)| (topic, typed.shown(id)))
+        .partition(|it| sys.gates.contains_key(it.0));
+    let others = Vec::from_iter(others.iter().map(|it| it.1));
+    let mut module = Module::flattened("of", "What tells one flag or value type from another.")
+        .with(jobs.add(move || Layer::markers("super::support::seal::Sealed", &others)))
+        .by_topic(jobs, gated, |names| Layer::markers("super::Sealed", names));
+    module.exposure = Exposure::Private;
+    module
 }
