@@ -152,7 +152,9 @@ impl Kernel {
             if status != 0 {
                 return Err(self.refused(index, status));
             }
-            claim.inspect(|claim| claim.point_at(given.object));
+            if claim.is_some_and(|claim| !claim.point_at(given.object)) {
+                self.1.slots[index as usize].object.take(given.object);
+            }
             return Ok(());
         }
         // SAFETY: as above.

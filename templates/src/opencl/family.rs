@@ -10,6 +10,7 @@ use super::{count_on, count_reference, invalid, parent_of, settle_claims};
 use std::collections::{HashMap, hash_map};
 use std::ffi::c_void;
 use std::hash::{BuildHasherDefault, Hasher};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// An object's address.
@@ -99,13 +100,27 @@ struct Family {
     put_off: Vec<Key>,
 }
 
+/// For a drop that takes no lock.
+static IS_ANY_PUT_OFF: AtomicBool = AtomicBool::new(false);
+
 impl Family {
+    /// Zero if there is none, or this is no place to let it go.
+    fn next_put_off(&mut self) -> Key {
+        if self.put_off.is_empty() || IN_CALLBACK.get() {
+            return 0;
+        }
+        IS_ANY_PUT_OFF.store(self.put_off.len() > 1, Ordering::Relaxed);
+        self.put_off.pop().unwrap_or(0)
+    }
+
     /// Gives an event that is in a cot its entry. It has one already if a driver gave it out twice.
     fn take_in(&mut self, key: Key) {
         let cot = if self.entries.contains_key(&key) { None } else { Cot::take(key) };
         let Some((queue, is_counted)) = cot.map(Cot::leave) else { return };
         let mut entry = Entry::new(Event::COUNTER, 0, 0);
-        if let Some(parent) = self.entries.get_mut(&queue) {
+        if let Some(parent) = self.entries.get_mut(&queue)
+            && parent.counter == CommandQueue::COUNTER
+        {
             parent.dependents += usize::from(!is_counted);
             (entry.parent, entry.context) = (queue, parent.context);
         }
@@ -255,6 +270,9 @@ pub(super) unsafe fn drop_handle(raw: *mut c_void) {
     let _ = unsafe { count_on(&*Event::lent(raw.cast()), Event::COUNTER.release, raw) };
     if let (queue, true) = cot.leave() {
         let_go(queue, false);
+    } else if IS_ANY_PUT_OFF.load(Ordering::Relaxed) {
+        let next = family().next_put_off();
+        let_go(next, false);
     }
 }
 
@@ -307,14 +325,12 @@ fn let_go(mut key: Key, mut is_handle: bool) {
                 is_handle = false;
                 continue;
             }
-            if all.put_off.is_empty() || IN_CALLBACK.get() {
-                return;
-            }
-            (key, is_handle) = (all.put_off.pop().unwrap_or(0), false);
+            (key, is_handle) = (all.next_put_off(), false);
             continue;
         }
         if !is_handle && (is_queue || entry.counter == Context::COUNTER) && IN_CALLBACK.get() {
             entry.dependents = 1;
+            IS_ANY_PUT_OFF.store(true, Ordering::Relaxed);
             return all.put_off.push(key);
         }
         let Some(Entry { counter, parent, notes, .. }) = all.entries.remove(&key) else { return };
@@ -335,8 +351,8 @@ fn let_go(mut key: Key, mut is_handle: bool) {
             let _ = count_reference(counter, counter.release, raw_at(key));
         }
         (key, is_handle) = (parent, false);
-        if key == 0 && !IN_CALLBACK.get() {
-            key = family().put_off.pop().unwrap_or(0);
+        if key == 0 {
+            key = family().next_put_off();
         }
     }
 }

@@ -57,6 +57,7 @@ impl Hold {
     }
 
     /// Keeps `key` in place of its object. One that has no entry is not kept.
+    #[cold]
     pub(super) fn take(&mut self, key: Key) {
         // It may be all that keeps the new object, so it goes last.
         let _last = self.current().is_none().then(|| std::mem::take(self));
@@ -66,16 +67,16 @@ impl Hold {
                 self.add(key);
             }
         }
-        if let Some(claim) = &self.claim {
-            claim.point_at(key);
+        if self.claim.as_ref().is_some_and(|claim| !claim.point_at(key)) {
+            self.take(key);
         }
     }
 
     fn add(&mut self, key: Key) {
         self.count += 1;
         let mut moved = Vec::new();
-        if 4 * self.count > self.claimed.len() {
-            moved = vec![0; (8 * self.count).next_power_of_two()];
+        if 8 * self.count > self.claimed.len() {
+            moved = vec![0; (16 * self.count).next_power_of_two()];
             std::mem::swap(&mut moved, &mut self.claimed);
         }
         for &key in moved.iter().chain([&key]) {
@@ -87,9 +88,13 @@ impl Hold {
 }
 
 impl Claim {
+    /// If this gives `false`, another thread may just have handed over the last object: [`Hold::take`]
+    /// lets it go. One that does so in the very instant of the store leaves it for the next argument.
     #[inline]
-    pub(super) fn point_at(&self, key: Key) {
+    #[must_use]
+    pub(super) fn point_at(&self, key: Key) -> bool {
         self.key.store(key, Ordering::Release);
+        !self.is_outdated.load(Ordering::Relaxed)
     }
 }
 
