@@ -70,6 +70,8 @@ pub struct ApiTemplates {
     pub always: &'static str,
     /// The shared templates that the others use, beside [`support::GROUPS`].
     pub support: Vec<&'static Template>,
+    /// Whether the runtime reads `PROOFS`: its drivers may list an extension, and not those that it needs.
+    pub infers_extensions: bool,
     /// How commands reach the driver.
     pub calls: Calls,
     /// The types that implement the runtime's `Object`, beside the owned handles.

@@ -35,7 +35,7 @@ pub(crate) struct Typed<'a> {
     /// Whether the runtime asks who provides a command.
     pub lists_providers: bool,
     /// An extension, and another that cannot be without it.
-    pub proofs: Vec<(&'a str, &'a str)>,
+    pub proofs: Option<Vec<(&'a str, &'a str)>>,
     /// Without any there are groups alone.
     pub templates: Vec<&'static Template>,
     /// Whether calls go through the process's table, and so can fail.

@@ -1,6 +1,6 @@
 //! The part of a unit that its feature `<unit>-core` has: the line `core` of `[features]`.
 //!
-//! Only functions are left out of it, since types and constants cost a build little.
+//! Only functions are left out of it, so that a value of any type can still be named and printed.
 
 use super::Model;
 use crate::Unit;
@@ -62,7 +62,7 @@ impl<'a> Model<'a> {
     }
 
     fn gated_topic(&mut self, plain: &str, feature: &str) -> String {
-        let topic = format!("in_all_{}", plain.trim_start_matches("in_all_"));
+        let topic = format!("in_all_{plain}");
         self.sys
             .gates
             .insert(topic.clone(), Gate { features: vec![feature.to_owned()], platforms: None });
@@ -77,11 +77,12 @@ impl<'a> Model<'a> {
                 query.topic = self.gated_topic(&query.topic, core.whole);
             }
         }
-        let is_command = |name: &&str| {
+        let is_command_or_provider = |name: &&str| {
             self.command(name).is_some() || self.spec.registry.provider(name).is_some()
         };
         while let Some(extra) = unit.templates.extras.iter().find(|it| {
-            let mut needs = it.needs().filter(is_command).chain(it.fellows.iter().copied());
+            let mut needs =
+                it.needs().filter(is_command_or_provider).chain(it.fellows.iter().copied());
             !core.beyond.contains(it.name) && needs.any(|name| core.beyond.contains(name))
         }) {
             core.beyond.insert(extra.name);

@@ -23,6 +23,7 @@ pub fn templates() -> ApiTemplates {
         extras,
         support: vec![&support::CONVERT, &support::ELEMENT, &support::ERROR, &support::PROVIDER],
         objects: &["DeviceExt", "Display"],
+        infers_extensions: true,
         ..ApiTemplates::default()
     }
 }

@@ -34,6 +34,7 @@ pub fn templates() -> ApiTemplates {
             ("Source<'_>", "const void *"),
         ],
         hooks: &["until hold_debug_closure(&Gl)"],
+        infers_extensions: true,
         ..ApiTemplates::default()
     }
 }

@@ -22,6 +22,7 @@ pub fn templates() -> ApiTemplates {
         support: vec![&support::CONVERT, &support::ELEMENT, &support::PROVIDER],
         calls: Calls::ThroughTableOf("Glx"),
         give_way: true,
+        infers_extensions: true,
         ..ApiTemplates::default()
     }
 }

@@ -85,6 +85,7 @@ pub fn templates() -> ApiTemplates {
             "until release_with_context(Context)",
             "request EventRequest(Event)",
         ],
+        infers_extensions: true,
         ..ApiTemplates::default()
     }
 }

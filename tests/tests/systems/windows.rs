@@ -1,7 +1,7 @@
 //! Programs for Windows under Wine, which passes their calls to this machine's drivers.
 
 use khronogen_tests::wine::{self, Wine};
-use khronogen_tests::{Need, Test, case, compile, golden, paths, process};
+use khronogen_tests::{Need, Test, case, compile, paths, process};
 use std::{ffi::OsString, fs, path::PathBuf};
 
 pub fn tests() -> Vec<Test> {
@@ -68,7 +68,7 @@ fn vulkan_computes_draws_and_calls_back() {
     }
 }
 
-/// From snapshots, a registry and a header, into new folders and over what is there.
+/// From snapshots, a registry and a header, each written over the last.
 fn khronogen_writes_the_same_bytes() {
     let (exe, wine) = (
         wine::build(paths::workspace(), &["--package=khronogen", "--bin=khronogen"]),
@@ -89,18 +89,12 @@ fn khronogen_writes_the_same_bytes() {
                     .args(specs.iter().map(OsString::from))
                     .args(["--out", out]),
             );
-            let files = walkdir::WalkDir::new(folder.path().join(out))
-                .sort_by_file_name()
-                .into_iter()
-                .flatten();
-            let bytes =
-                files.filter(|it| it.file_type().is_file()).map(|it| fs::read(it.path()).unwrap());
-            (
-                Vec::from_iter(golden::read_folder(&folder.path().join(out)).into_keys()),
-                Vec::from_iter(bytes),
-            )
+            let root = folder.path().join(out);
+            let files = walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().flatten();
+            Vec::from_iter(files.filter(|it| it.file_type().is_file()).map(|it| {
+                (it.path().strip_prefix(&root).unwrap().to_owned(), fs::read(it.path()).unwrap())
+            }))
         });
-        assert_eq!(linux.0, windows.0);
-        assert!(linux.1 == windows.1 && linux.1.len() > 8, "{specs:?}");
+        assert!(linux == windows && linux.len() > 8, "{specs:?}");
     }
 }

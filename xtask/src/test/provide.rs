@@ -81,6 +81,9 @@ pub fn needs(workspace: &Workspace, needs: &[Need]) {
         terminal::status(format_args!("{}", plan.to_string().trim_end()));
         plan.carry_out(workspace);
     }
+    // Specs that were there already are checked, and fetched anew if they have changed.
+    let apis = needs.iter().filter(|need| !plan.0.contains(need)).flat_map(|need| need.apis());
+    apis.for_each(|api| warn_on_error(download(workspace, api)));
 }
 
 fn download(workspace: &Workspace, api: &str) -> Result<()> {

@@ -71,8 +71,8 @@ impl Layer<'_> {
             "PROVIDERS: &[Provider<Command>]",
             rows,
         );
-        if self.typed.templates.iter().any(|it| it.text.contains("PROOFS")) {
-            let proofs = self.typed.proofs.iter().map(|pair| format!("{pair:?}"));
+        if let Some(proofs) = &self.typed.proofs {
+            let proofs = proofs.iter().map(|pair| format!("{pair:?}"));
             code.array(
                 "An extension, and another that cannot be without it.",
                 "PROOFS: &[(&str, &str)]",

@@ -128,8 +128,7 @@ impl<'m, 'a> Planner<'m, 'a> {
         planner.resolve_lists();
         planner.resolve_extensions();
         planner.resolve_providers();
-        // There, extensions are enabled, each with all that it needs.
-        if !matches!(unit.templates.calls, Calls::ThroughLevels(_)) {
+        if unit.templates.infers_extensions {
             planner.resolve_proofs();
         }
         planner.resolve_callbacks();

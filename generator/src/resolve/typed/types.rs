@@ -348,7 +348,7 @@ impl<'a> Planner<'_, 'a> {
         let proofs = needs
             .into_iter()
             .flat_map(|(by, all)| all.into_iter().filter(is_extension).map(move |it| (it, by)));
-        self.plan.proofs = proofs.collect();
+        self.plan.proofs = Some(proofs.collect());
     }
 
     /// Selected or not: a driver may have a command through any of them, or only as an alias.
