@@ -21,12 +21,14 @@ impl Event {
         let kept = Kept::new(key_of(self.0)).unwrap_or_default();
         self.set_plain_callback(status, move |event: &Self, mut reached: ExecutionStatus| {
             let _kept = kept;
-            if event.was_behind_failure() && reached.error().is_none() {
+            let has_failed = with_entry(key_of(event.0), |entry| {
+                let notes = &mut entry.notes;
+                notes.is_synchronised |= reached == ExecutionStatus::COMPLETE && !notes.has_failed;
+                notes.has_failed
+            });
+            if has_failed == Some(true) && reached.error().is_none() {
                 let code = Error::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
                 reached = ExecutionStatus::from_raw(code.as_raw());
-            }
-            if reached == ExecutionStatus::COMPLETE {
-                with_entry(key_of(event.0), |entry| entry.notes.is_synchronised = true);
             }
             closure(event, reached);
         })

@@ -2,7 +2,7 @@
 //! Lists of keys and values that end in a terminator.
 
 use super::{Group, Value};
-use std::fmt;
+use std::{fmt, ops::Range};
 
 /// A group whose members are the keys of a property list.
 pub trait Keys: Group {
@@ -25,19 +25,22 @@ pub trait Keys: Group {
 pub struct Properties<G: Keys> {
     /// Keys and values, then the terminator.
     words: Vec<G::Raw>,
-    /// Where each key stands in `words`.
-    keys: Vec<usize>,
+    /// Each key that has not exactly one value, with how many. Most lists have none.
+    counts: Vec<(G::Raw, usize)>,
     /// The keys that were left out, as the terminator was among their values.
     flawed: Vec<G::Raw>,
 }
 
 impl<G: Keys> Properties<G> {
+    /// What `as_raw` gives for an empty list.
+    pub(crate) const EMPTY: [G::Raw; 1] = [G::END];
+
     /// An empty list.
     pub fn new() -> Self {
         // Room for the usual few keys, so that building a list does not move it.
         let mut words = Vec::with_capacity(16);
         words.push(G::END);
-        Self { words, keys: Vec::new(), flawed: Vec::new() }
+        Self { words, counts: Vec::new(), flawed: Vec::new() }
     }
 
     /// Adds any key, followed by `values` as they are.
@@ -52,7 +55,7 @@ impl<G: Keys> Properties<G> {
 
     /// The value of `key`, or the first of its values.
     pub fn get(&self, key: Value<G>) -> Option<G::Raw> {
-        self.position(key.0).map(|index| self.words[self.keys[index] + 1])
+        self.find(key.0).map(|span| self.words[span.start + 1])
     }
 
     /// The list as C takes it, terminator included.
@@ -60,15 +63,19 @@ impl<G: Keys> Properties<G> {
         &self.words
     }
 
+    #[inline]
     pub(crate) fn with(mut self, key: G::Raw, values: &[G::Raw]) -> Self {
-        self.flawed.retain(|flawed| *flawed != key);
-        if let Some(index) = self.position(key) {
-            let removed = self.words.drain(self.span(index)).len();
-            self.keys.remove(index);
-            self.keys[index..].iter_mut().for_each(|start| *start -= removed);
+        if !self.flawed.is_empty() {
+            self.flawed.retain(|flawed| *flawed != key);
+        }
+        if let Some(span) = self.find(key) {
+            self.words.drain(span);
+            self.counts.retain(|it| it.0 != key);
+        }
+        if values.len() != 1 {
+            self.counts.push((key, values.len()));
         }
         self.words.pop();
-        self.keys.push(self.words.len());
         self.words.push(key);
         self.words.extend_from_slice(values);
         self.words.push(G::END);
@@ -93,12 +100,22 @@ impl<G: Keys> Properties<G> {
         Some(format!("{} cannot be a value of {key}", G::END))
     }
 
-    fn position(&self, key: G::Raw) -> Option<usize> {
-        self.keys.iter().position(|&start| self.words[start] == key)
+    /// Where `key` stands in `words`, with its values.
+    #[inline]
+    fn find(&self, key: G::Raw) -> Option<Range<usize>> {
+        let mut span = self.span_at(0)?;
+        while self.words[span.start] != key {
+            span = self.span_at(span.end)?;
+        }
+        Some(span)
     }
 
-    fn span(&self, index: usize) -> std::ops::Range<usize> {
-        self.keys[index]..self.keys.get(index + 1).copied().unwrap_or(self.words.len() - 1)
+    /// The same for the key at `start`, unless the terminator is there.
+    #[inline]
+    fn span_at(&self, start: usize) -> Option<Range<usize>> {
+        let (key, _) = self.words[start..].split_first().filter(|it| !it.1.is_empty())?;
+        let count = self.counts.iter().find(|it| it.0 == *key).map_or(1, |it| it.1);
+        Some(start..start + 1 + count)
     }
 }
 
@@ -110,15 +127,15 @@ impl<G: Keys> Default for Properties<G> {
 
 impl<G: Keys> Clone for Properties<G> {
     fn clone(&self) -> Self {
-        Self { words: self.words.clone(), keys: self.keys.clone(), flawed: self.flawed.clone() }
+        Self { words: self.words.clone(), counts: self.counts.clone(), flawed: self.flawed.clone() }
     }
 }
 
 impl<G: Keys> fmt::Debug for Properties<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut map = f.debug_map();
-        for index in 0..self.keys.len() {
-            let words = &self.words[self.span(index)];
+        for span in std::iter::successors(self.span_at(0), |span| self.span_at(span.end)) {
+            let words = &self.words[span];
             let values: Vec<_> = words[1..].iter().map(ToString::to_string).collect();
             map.entry(&Value::<G>(words[0]), &format_args!("{}", values.join(" ")));
         }

@@ -313,7 +313,8 @@ impl Context {
                 .clCreateSamplerWithProperties(
                     self.as_raw(),
                     convert::start(
-                        sampler_properties.unwrap_or(&SamplerPropertyList::new()).as_raw(),
+                        sampler_properties
+                            .map_or(&SamplerPropertyList::EMPTY, SamplerPropertyList::as_raw),
                     ),
                     &mut errcode_ret,
                 );

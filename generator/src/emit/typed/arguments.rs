@@ -177,7 +177,7 @@ impl Layer<'_> {
             Argument::List { list, is_optional, never_null, .. } => {
                 match (self.id(&list.id), is_optional, never_null) {
                     (list, true, true) => {
-                        quote!(convert::start(#of.unwrap_or(&#list::new()).as_raw()))
+                        quote!(convert::start(#of.map_or(&#list::EMPTY, #list::as_raw)))
                     }
                     (list, true, false) => quote!(convert::start(#of.map_or(&[], #list::as_raw))),
                     (_, false, _) => quote!(convert::start(#of.as_raw())),
