@@ -20,6 +20,8 @@ pub struct Row {
     pub theirs: Option<(&'static str, Side)>,
     /// What ours should reach.
     pub target: Option<Target>,
+    /// How often each side runs, unless the command line says.
+    pub runs: usize,
 }
 
 /// What a row's figures are.
@@ -84,8 +86,7 @@ impl Row {
         let sides: Vec<&Side> = [&self.ours].into_iter().chain(theirs).collect();
         let runs = match self.metric {
             Metric::Size => 1,
-            Metric::BuildCpu => runs.map_or(3, usize::from),
-            Metric::Wall | Metric::Reported => runs.map_or(11, usize::from),
+            _ => runs.map_or(self.runs, usize::from),
         };
         sides.iter().try_for_each(|side| side.build(machine))?;
 

@@ -18,7 +18,7 @@ use std::num::NonZeroUsize;
 pub struct Options {
     /// Measure only the rows whose names contain one of these, such as `build` or `cuda`
     rows: Vec<String>,
-    /// How often to run each side [default: 3 for builds, else 11]
+    /// How often to run each side [default: 3 for builds, 201 for loading, else 11]
     #[arg(long)]
     runs: Option<NonZeroUsize>,
 }

@@ -68,9 +68,9 @@ pub fn with_targets(m: &Machine) -> Result<Vec<Row>> {
         traced(m, "quiet-gl", "call-gl", "A GL call, the same", "").aim(Within(1.3)),
         call(m, "callback", "A user event with a closure", "opencl3").aim(Faster(1.0)),
         call(m, "properties", "A sampler from a property list", "opencl3").aim(Faster(1.0)),
-        call(m, "load-opencl", "Loading OpenCL (no platform)", "cl3").aim(Faster(1.0)),
-        call(m, "load-cuda", &format!("Loading {libcuda}"), "cudarc").aim(Faster(1.0)),
-        call(m, "load-gl", "Loading GL", "glow").aim(Faster(1.0)),
+        load(m, "load-opencl", "Loading OpenCL (no platform)", "cl3").aim(Faster(1.0)),
+        load(m, "load-cuda", &format!("Loading {libcuda}"), "cudarc").aim(Faster(1.0)),
+        load(m, "load-gl", "Loading GL", "glow").aim(Faster(1.0)),
         generate(m, "raw-opencl", "`--raw`: cl.xml", &cl_xml, &["--raw"])
             .beside("bindgen", bindgen_opencl())
             .aim(FasterInHalfTheMemory(10.0)),
@@ -182,7 +182,16 @@ const CUDA_FILES: &str = r".*/cuda(GL)?\.h";
 
 impl Row {
     fn new(name: impl Into<String>, work: impl Into<String>, metric: Metric, ours: Side) -> Self {
-        Self { name: name.into(), work: work.into(), metric, ours, theirs: None, target: None }
+        let runs = if metric == Metric::BuildCpu { 3 } else { 11 };
+        Self {
+            name: name.into(),
+            work: work.into(),
+            metric,
+            ours,
+            theirs: None,
+            target: None,
+            runs,
+        }
     }
 
     fn beside(self, peer: &'static str, side: Side) -> Self {
@@ -221,6 +230,11 @@ fn size(m: &Machine, name: &str, what: &str, peer: &'static str) -> Row {
     let side = |side| program(m, &m.sources(), &format!("{name}-{side}"), Vec::new());
     Row::new(format!("size-{name}"), format!("Release size: {what}"), Metric::Size, side("ours"))
         .beside(peer, side("peer"))
+}
+
+/// A process loads once, so a run gives one sample.
+fn load(m: &Machine, case: &str, work: &str, peer: &'static str) -> Row {
+    Row { runs: 201, ..call(m, case, work, peer) }
 }
 
 /// A case of tests/bench/calls.
