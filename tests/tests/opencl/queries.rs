@@ -128,7 +128,7 @@ fn every_answer_has_its_size() -> cl::Result<()> {
     let built_in = BUILT_IN.iter().find(|it| it.name == "opencl").unwrap();
     let registry = Spec::parse(&Source::new("snapshot.jsonl", built_in.snapshot)).unwrap().registry;
     let types = &built_in.overrides.parse::<toml::Table>().unwrap()["queries"];
-    let mut checked = 0;
+    let (mut checked, mut misfits, mut refused) = (0, Vec::new(), Vec::new());
     let mut check = |query: String, bytes: cl::Result<Vec<u8>>| {
         let (Ok(bytes), Some(c_type)) = (bytes, types.get(&query).and_then(|it| it.as_str()))
         else {
@@ -146,7 +146,7 @@ fn every_answer_has_its_size() -> cl::Result<()> {
             "]" => bytes.len() % size == 0,
             len => bytes.len() == size * len.trim_end_matches(']').parse::<usize>().unwrap(),
         };
-        assert!(is_right, "{query} is a {c_type}, and has {} bytes", bytes.len());
+        misfits.extend((!is_right).then_some(query));
         checked += 1;
     };
 
@@ -168,8 +168,8 @@ fn every_answer_has_its_size() -> cl::Result<()> {
         ($($group:ident: $object:ident.$bytes:ident($($argument:expr)?) $($text:ident)?;)*) => {$(
             for query in cl::$group::known() {
                 let bytes = $object.$bytes($($argument,)? query);
-                $(if bytes.is_ok() {
-                    $object.$text(query).unwrap_or_else(|error| panic!("{query}: {error}"));
+                $(if bytes.is_ok() && $object.$text(query).is_err() {
+                    refused.push(query.to_string());
                 })?
                 check(query.to_string(), bytes);
             }
@@ -190,6 +190,19 @@ fn every_answer_has_its_size() -> cl::Result<()> {
         KernelWorkGroupInfo: kernel.work_group_info(device);
         EventInfo: event.info() info_text;
         ProfilingInfo: event.profiling_info() profiling_info_text;
+    }
+    // NVIDIA's driver answers the first with text, and the others with four bytes. Only a number is widened.
+    let odd = [
+        "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR",
+        "CL_QUEUE_DEVICE_DEFAULT",
+        "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE",
+    ];
+    if running_on(Need::GpuOpenCl) {
+        assert_eq!(misfits, odd);
+        assert_eq!(refused, odd[..2]);
+        assert_eq!(program.build_global_variable_total_size(device)?, 0);
+    } else {
+        assert!(misfits.is_empty() && refused.is_empty(), "{misfits:?} {refused:?}");
     }
     assert!(checked > if running_on(Need::Oclgrind) { 130 } else { 170 }, "only {checked}");
 
