@@ -80,7 +80,7 @@ pub struct Figures {
 }
 
 impl Row {
-    /// Our medians, then the peer's.
+    /// Our medians, then the peer's; for a program's own times, the turn with the median ratio.
     pub fn measure(&self, machine: &Machine, runs: Option<NonZeroUsize>) -> Result<Vec<Figures>> {
         let theirs = self.theirs.iter().map(|(_, side)| side);
         let sides: Vec<&Side> = [&self.ours].into_iter().chain(theirs).collect();
@@ -101,6 +101,13 @@ impl Row {
             if let [ours, theirs] = &evidence[..] {
                 self.ours.product.compare(ours, theirs)?;
             }
+        }
+        // Such runs are so short that a busy neighbour on the machine doubles some of them whole.
+        if let (Metric::Reported, [ours, theirs]) = (self.metric, &mut samples[..]) {
+            let mut turns = Vec::from_iter(ours.drain(..).zip(theirs.drain(..)));
+            let ratio = |turn: &(Figures, Figures)| turn.1.value / turn.0.value;
+            turns.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)));
+            return Ok(<[Figures; 2]>::from(turns.swap_remove(runs / 2)).into());
         }
         Ok(samples.iter().map(|samples| medians(samples)).collect())
     }
