@@ -103,12 +103,9 @@ fn check(command: Command, objects: &[&dyn Object]) -> Result<()> {
         let explanation = format!("it needs {}, which the driver does not have", origin());
         return Err(refusal(command, ErrorKind::Unsupported, explanation));
     }
-    // An alias is of an extension that the driver may lack.
-    let own = &mut |name: &_| {
-        if name == command.symbol() { proc_address(name) } else { std::ptr::null() }
-    };
     // SAFETY: the driver has the extension, so the address is the command's.
-    let mut look_up = || unsafe { process::TABLE.fill(command, own) };
+    let look_up =
+        || unsafe { process::TABLE.fill_from(command, command.symbol(), &mut proc_address) };
     if !is_exported(command)? && (is_core || !look_up()) {
         return Err(refusal(
             command,

@@ -78,7 +78,7 @@ impl Gl {
         // SAFETY: the caller's promise, so the table is the current context's.
         let offer = unsafe {
             for command in [Command::glGetString, Command::glGetStringi, Command::glGetIntegerv] {
-                table.set_address(command, address(sys::NAMES[command as usize]));
+                table.fill_from(command, sys::NAMES[command as usize], address);
             }
             Offer::of(&table)
         };

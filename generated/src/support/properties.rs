@@ -65,9 +65,7 @@ impl<G: Keys> Properties<G> {
 
     #[inline]
     pub(crate) fn with(mut self, key: G::Raw, values: &[G::Raw]) -> Self {
-        if !self.flawed.is_empty() {
-            self.flawed.retain(|flawed| *flawed != key);
-        }
+        self.flawed.retain(|flawed| *flawed != key);
         if let Some(span) = self.find(key) {
             self.words.drain(span);
             self.counts.retain(|it| it.0 != key);

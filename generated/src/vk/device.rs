@@ -31,9 +31,7 @@ impl Device {
         extensions: &[Extension],
     ) -> Self {
         let mut enabled = Enabled { api_version, extensions: extensions.to_vec() };
-        for &extension in instance.extensions() {
-            enabled.extensions.push(extension);
-        }
+        enabled.extensions.extend_from_slice(instance.extensions());
         let (table, raw) = (Arc::new(DeviceCommands::empty()), handle.as_raw());
         let address = &mut |name: &_| {
             // SAFETY: the caller's promise.

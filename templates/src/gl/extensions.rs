@@ -1,7 +1,7 @@
 //! The names of a context's extensions.
 //!
-//! Loading asks about hundreds of names. With a string for each, sorted or in a `HashSet`, that
-//! took a tenth of its time.
+//! Loading asks about hundreds of names. A sorted list with a string for each makes it
+//! measurably slower.
 
 const CHAINS: usize = 256;
 

@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub(super) struct Hold {
     claim: Option<Arc<Claim>>,
     /// The objects that `claim` was left with, each at its hash or soon after. Most of it
-    /// is zeros. A lookup in a `HashSet` takes half as long as the driver's call.
+    /// is zeros. So finding one is a few instructions, beside a driver's call of a few nanoseconds.
     claimed: Vec<Key>,
     count: usize,
 }

@@ -1,10 +1,9 @@
 //! Finds out what was missing when an instance or a device could not be made.
 //!
-//! Every program compiles this, so it keeps to plain loops: `str::contains` and `join` alone would
-//! add a seventh to a small program's build.
+//! Every program compiles this, so it keeps to plain loops: `str::contains` and `join` are much code.
 
 use super::sys::{self, Command, VkPhysicalDevice, VkResult};
-use super::{Entry, Instance, Name, SWITCHES, list_all};
+use super::{Entry, Instance, Name, Next, SWITCHES, blank_items, list_all};
 use std::ffi::{CStr, c_char, c_void};
 use std::{fmt::Display, fmt::Write, ptr};
 
@@ -20,7 +19,7 @@ struct Lacking<'a>(&'a [Name<'a>], Vec<u32>);
 impl<'a> Lacking<'a> {
     #[inline]
     fn among(wanted: &'a [Name<'a>]) -> Self {
-        Self(wanted, super::blank_items(wanted.len()))
+        Self(wanted, blank_items(wanted.len()))
     }
 
     /// # Safety
@@ -146,22 +145,19 @@ impl Instance {
             ..Default::default()
         };
         let (mut core, mut missing) = (info.pEnabledFeatures.cast::<c_void>(), String::new());
-        let (mut node, may_ask) =
-            (info.pNext, self.table.has(Command::vkGetPhysicalDeviceFeatures2));
+        let may_ask = self.table.has(Command::vkGetPhysicalDeviceFeatures2);
         // SAFETY: the caller's promise. In each of these structs, all after the header is a truth value.
         unsafe {
-            while !node.is_null() {
-                let sys::VkBaseInStructure { sType: tag, pNext: next } =
-                    node.cast::<sys::VkBaseInStructure>().read();
+            for (tag, node) in Next::from_raw(info.pNext).iter() {
+                let tag = tag.as_raw();
                 if tag == all.sType {
                     core = node.byte_add(HEADER);
                 }
                 for row in SWITCHES {
                     if may_ask && row.0 == tag && row.1.starts_with("VkPhysicalDevice") {
-                        // Zero, with room to spare, also to align it for a pointer.
-                        let mut present = super::blank_items::<u32>(HEADER + row.2.len());
-                        all.pNext =
-                            present.as_mut_ptr().add(present.as_ptr().addr() / 4 % 2).cast();
+                        // Zero, with room to spare, and aligned for a pointer.
+                        let mut present = blank_items::<u64>(HEADER + row.2.len());
+                        all.pNext = present.as_mut_ptr().cast();
                         all.pNext.cast::<u32>().write(tag);
                         self.table.vkGetPhysicalDeviceFeatures2(gpu, &mut all);
                         compare(
@@ -172,7 +168,6 @@ impl Instance {
                         );
                     }
                 }
-                node = next.cast();
             }
             for row in SWITCHES {
                 if !core.is_null() && row.1 == "VkPhysicalDeviceFeatures" {

@@ -47,7 +47,7 @@ impl Wgl {
         let (table, list) = (&wgl.table, Command::wglGetExtensionsStringARB);
         // SAFETY: the addresses are the current context's, and its driver keeps the string.
         unsafe {
-            if table.fill(list, &mut proc_address) {
+            if table.fill_from(list, list.symbol(), &mut proc_address) {
                 wgl.extensions = text_at(table.wglGetExtensionsStringARB(table.wglGetCurrentDC()));
             }
             table.fill_offered(

@@ -76,12 +76,30 @@ impl Commands {
         while !self.has(command)
             && let Some(symbol) = command.symbol_of_rank(rank)
         {
-            let found = address(symbol);
-            if !found.is_null() {
-                // SAFETY: the caller's promise.
-                unsafe { self.set_address(command, found) };
-            }
+            // SAFETY: the caller's promise.
+            unsafe { self.fill_from(command, symbol, address) };
             rank += 1;
+        }
+        self.has(command)
+    }
+
+    /// The same from one symbol, where a driver gives an address for any name.
+    ///
+    /// # Safety
+    /// As for [`load_with`](Self::load_with); and `symbol` is among the command's own.
+    #[inline]
+    pub(crate) unsafe fn fill_from(
+        &self,
+        command: Command,
+        symbol: &CStr,
+        address: &mut dyn FnMut(&CStr) -> *const c_void,
+    ) -> bool {
+        if !self.has(command)
+            && let found = address(symbol)
+            && !found.is_null()
+        {
+            // SAFETY: the caller's promise.
+            unsafe { self.set_address(command, found) };
         }
         self.has(command)
     }
